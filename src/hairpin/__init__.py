@@ -1,0 +1,33 @@
+"""hairpin: 3D car physics, race logic and computer drivers for Python.
+
+The names listed here are the public interface. Everything else may change between releases.
+They are imported on first use, so that `hairpin --help` need not wait for the compiler.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from hairpin.base.errors import InputError as InputError
+    from hairpin.ground.ground import Ground as Ground
+    from hairpin.ground.surface import SURFACES as SURFACES
+    from hairpin.ground.surface import Surface as Surface
+
+_HOMES = {
+    "InputError": "base.errors",
+    "Ground": "ground.ground",
+    "SURFACES": "ground.surface",
+    "Surface": "ground.surface",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'hairpin' has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"hairpin.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

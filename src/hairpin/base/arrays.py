@@ -1,0 +1,13 @@
+"""Names for the array types in use."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.int64]
+Bools: TypeAlias = NDArray[np.bool_]
+# Compiled code reads a structured array's fields as attributes, which no static type describes.
+Record: TypeAlias = Any
+Records: TypeAlias = Any

@@ -1,0 +1,67 @@
+"""The three ways in which a function is compiled.
+
+- A `formula` is small, and is inlined into its callers so that their loops can vectorise.
+- A `stage` is a loop or a large step. It is compiled once and called, which compiles faster.
+- An `entry` is what Python calls. Its machine code, with all that it calls, is kept on disk.
+
+Called from Python, a formula or a stage runs as the plain Python that it is.
+
+Compiled code allocates nothing, so it needs no reference counts. It uses no `fastmath` and no
+maths library, only + - * / and sqrt, which give the same bits on every processor.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.compiler import Compiler
+
+from hairpin.base.compile_cache import CompileCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_rewrites": True, "_nrt": False}
+
+
+class _DistinctRecords(Compiler):  # type: ignore[misc]
+    """Promises that no two record arguments overlap, so loops over them need no run-time check."""
+
+    def define_pipelines(self) -> Any:
+        self.state.flags.noalias = True
+        return super().define_pipelines()
+
+
+def _callable_when_compiled(function: Function, **options: Any) -> Function:
+    dispatcher = numba.njit(function, no_cpython_wrapper=True, **OPTIONS, **options)
+    vars(function).update(dispatcher=dispatcher, _numba_type_=numba.types.Dispatcher(dispatcher))
+    return function
+
+
+def formula(function: Function) -> Function:
+    """Compile a small function into each of its callers."""
+    return _callable_when_compiled(function, forceinline=True)
+
+
+def stage(function: Function) -> Function:
+    """Compile a function on its own. Never pass it the same record twice."""
+    return _callable_when_compiled(function, pipeline_class=_DistinctRecords)
+
+
+def entry(purpose: str) -> Callable[[Function], Function]:
+    """Compile a function on its first call from Python, saying "compiling <purpose>" meanwhile."""
+
+    def decorate(function: Function) -> Function:
+        dispatcher = numba.njit(function, nogil=True, **OPTIONS)
+        dispatcher._cache = CompileCache(function, purpose)
+        return cast(Function, dispatcher)
+
+    return decorate
+
+
+def specialise(function: Function, *arguments: object) -> Function:
+    """Return an entry's machine code for arguments of exactly these types.
+
+    Calling that skips the look at each argument's type, which costs more than stepping one car.
+    """
+    signature = tuple(numba.typeof(argument) for argument in arguments)
+    return cast(Function, cast(Any, function).compile(signature))

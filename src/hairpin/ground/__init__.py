@@ -1,0 +1,1 @@
+"""What cars drive on: surfaces, triangle meshes, their index, and rays."""

@@ -1,0 +1,170 @@
+"""`Ground`: the fixed scenery that wheels roll on."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hairpin.base import checks
+from hairpin.base.arrays import Floats, Ints
+from hairpin.base.errors import InputError, brief
+from hairpin.base.limits import MAX_COORDINATE, MAX_TRIANGLES
+from hairpin.ground.box_tree import build_box_tree
+from hairpin.ground.exposure import mark_exposed
+from hairpin.ground.rays import find_decks
+from hairpin.ground.surface import Surface, find_surface, pack_surfaces
+from hairpin.ground.triangles import GroundArrays, face_normals, pack_plane, pack_triangles
+
+_LEAST_AREA = 1e-12  # m²: anything smaller has no direction to speak of
+
+
+class Ground:
+    """An endless plane or a mesh of triangles. Make one with `flat` or `mesh`; it never changes.
+
+    >>> float(Ground.flat(slope=0.1).height((20, 5)))
+    2.0
+    """
+
+    def __init__(
+        self, arrays: GroundArrays, surfaces: Sequence[Surface], vertices: Floats, triangles: Ints
+    ) -> None:
+        self._arrays = arrays
+        self._vertices, self._triangles = vertices, triangles
+        self.surfaces = tuple(surfaces)
+
+    @classmethod
+    def flat(cls, surface: str | Surface = "tarmac", slope: float = 0.0) -> "Ground":
+        """An endless plane through the origin that rises `slope` metres per metre along +X."""
+        surfaces = [find_surface(surface)]
+        plane = pack_plane(checks.number("slope", slope, -10, 10))
+        everywhere = np.full((1, 3), 1e300)
+        tree = build_box_tree(-everywhere, everywhere)
+        arrays = GroundArrays(plane, tree, pack_surfaces(surfaces))
+        return cls(arrays, surfaces, np.empty((0, 3)), np.empty((0, 3), np.int64))
+
+    @classmethod
+    def mesh(
+        cls,
+        vertices: ArrayLike,
+        triangles: ArrayLike,
+        surface: str | Surface | Iterable[str | Surface] = "tarmac",
+        *,
+        smooth: bool = False,
+    ) -> "Ground":
+        """Any triangles, wound either way. `surface` is one for all, or one for each triangle.
+
+        With `smooth`, normals are blended across shared vertices, so that wheels don't feel the
+        facets of a curved surface. Triangles with no area are left out.
+        """
+        points = checks.numbers("vertices", vertices, MAX_COORDINATE)
+        if points.ndim != 2 or points.shape[1] != 3:
+            raise InputError(f"vertices must be rows of x, y, z, not of shape {points.shape}")
+        indices = _check_triangles(triangles, len(points))
+        surfaces, chosen = _number_surfaces(surface, len(indices))
+        solid = np.linalg.norm(face_normals(points[indices]), axis=1) > 2 * _LEAST_AREA
+        if not solid.any():
+            raise InputError("none of the triangles has any area")
+        indices, corners = indices[solid], points[indices[solid]]
+        arrays = GroundArrays(
+            pack_triangles(points, indices, chosen[solid], smooth),
+            build_box_tree(corners.min(axis=1), corners.max(axis=1)),
+            pack_surfaces(surfaces),
+        )
+        mark_exposed(arrays, corners)
+        return cls(arrays, surfaces, points, indices)
+
+    @property
+    def vertices(self) -> Floats:
+        """The mesh's vertices, as rows of x, y, z. A plane has none."""
+        return self._vertices.copy()
+
+    @property
+    def triangles(self) -> Ints:
+        """The mesh's triangles, as rows of three indices into `vertices`."""
+        return self._triangles.copy()
+
+    @property
+    def triangle_surfaces(self) -> Ints:
+        """For each triangle, an index into `surfaces`."""
+        return np.array(self._arrays.triangles["surface"][: len(self._triangles)], np.int64)
+
+    def height(self, position: ArrayLike) -> Floats:
+        """The ground's z at `(x, y)`, or at each of an array of them; NaN where there is none.
+
+        Where there are several decks this is the highest or, given `(x, y, z)`, the nearest to z.
+        """
+        return self._decks(position)[0][()]
+
+    def surface_at(self, position: ArrayLike) -> Surface | None:
+        """The surface at one position, on the deck that `height` chooses."""
+        triangle = self._decks(position)[1]
+        if triangle.ndim:
+            raise InputError(f"surface_at takes one position, not {triangle.size}")
+        number = int(self._arrays.triangles["surface"][triangle])
+        return self.surfaces[number] if triangle >= 0 else None
+
+    def _decks(self, position: ArrayLike) -> tuple[Floats, Ints]:
+        """The height and the triangle at each position."""
+        given = checks.numbers("position", position, MAX_COORDINATE)
+        if given.ndim == 0 or given.shape[-1] not in (2, 3):
+            raise InputError(f"a position must be (x, y) or (x, y, z), not {brief(position)}")
+        points = np.full((given.size // given.shape[-1], 3), MAX_COORDINATE)
+        points[:, : given.shape[-1]] = given.reshape(-1, given.shape[-1])
+        heights, triangles = np.empty(len(points)), np.empty(len(points), np.int64)
+        find_decks(self._arrays, points, heights, triangles)
+        return heights.reshape(given.shape[:-1]), triangles.reshape(given.shape[:-1])
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        """Tells this ground from another, so that a snapshot is restored only where it belongs."""
+        arrays = self._arrays
+        return hashlib.sha256(arrays.triangles.tobytes() + arrays.surfaces.tobytes()).hexdigest()
+
+    def __repr__(self) -> str:
+        shape = f"{len(self._triangles)} triangles" if len(self._triangles) else "endless plane"
+        return f"<Ground: {shape} of {', '.join(surface.name for surface in self.surfaces)}>"
+
+
+@runtime_checkable
+class HasGround(Protocol):
+    """Anything that can be baked into ground, as a track can."""
+
+    @property
+    def ground(self) -> Ground: ...
+
+
+def _check_triangles(triangles: ArrayLike, vertex_count: int) -> Ints:
+    given = checks.numbers("triangles", triangles)
+    if given.ndim != 2 or given.shape[1] != 3 or not 1 <= len(given) <= MAX_TRIANGLES:
+        raise InputError(
+            f"triangles must be 1 to {MAX_TRIANGLES:,} rows of three vertex numbers, "
+            f"not of shape {given.shape}"
+        )
+    bad = (given != np.floor(given)) | (given < 0) | (given >= vertex_count)
+    if bad.any():
+        row, column = np.argwhere(bad)[0]
+        raise InputError(
+            f"triangle {row} names vertex {given[row, column]:g}, "
+            f"but the vertices are numbered 0 to {vertex_count - 1}"
+        )
+    return given.astype(np.int64)
+
+
+def _number_surfaces(surface: object, count: int) -> tuple[list[Surface], Ints]:
+    """Return the distinct surfaces, and each triangle's index among them."""
+    if isinstance(surface, str | Surface) or not isinstance(surface, Iterable):
+        return [find_surface(surface)], np.zeros(count, np.int64)
+    given = list(surface)
+    if len(given) != count:
+        raise InputError(
+            f"surface must be one name, or {count} for the triangles, not {len(given)}"
+        )
+    numbers: dict[object, int] = {}
+    try:
+        chosen = np.array([numbers.setdefault(one, len(numbers)) for one in given], np.int64)
+    except TypeError:
+        raise InputError("each triangle's surface must be a name or a Surface") from None
+    return [find_surface(one) for one in numbers], chosen
