@@ -9,6 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from hairpin.base.errors import InputError as InputError
+    from hairpin.base.units import average_speed as average_speed
+    from hairpin.base.units import distance_covered as distance_covered
+    from hairpin.base.units import format_time as format_time
+    from hairpin.base.units import to_kmh as to_kmh
+    from hairpin.base.units import to_mph as to_mph
     from hairpin.ground.ground import Ground as Ground
     from hairpin.ground.surface import SURFACES as SURFACES
     from hairpin.ground.surface import Surface as Surface
@@ -18,6 +23,11 @@ _HOMES = {
     "Ground": "ground.ground",
     "SURFACES": "ground.surface",
     "Surface": "ground.surface",
+    "average_speed": "base.units",
+    "distance_covered": "base.units",
+    "format_time": "base.units",
+    "to_kmh": "base.units",
+    "to_mph": "base.units",
 }
 __all__ = list(_HOMES)
 

@@ -1,0 +1,1 @@
+"""The `hairpin` command: one thin module for each of its commands."""

@@ -1,0 +1,46 @@
+"""The entry point. A command's module imports the library only when it runs, so help is instant."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from hairpin.base.errors import InputError
+from hairpin.cli.output import warn
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print("hairpin", version("hairpin"))
+        raise typer.Exit
+
+
+@app.callback()
+def _hairpin(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """A racing-game kit: 3D car physics, race logic and computer drivers."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command, and exit: with 2 for bad input, and with 130 after Ctrl-C."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every console can show every name
+    try:
+        app(arguments, prog_name="hairpin")
+    except InputError as error:
+        warn(error)
+        sys.exit(2)

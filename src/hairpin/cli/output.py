@@ -1,0 +1,95 @@
+"""What every command prints with: tables and progress for people, one JSON object for programs.
+
+Results go to standard output, and all else to standard error.
+"""
+
+import json
+import sys
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stdout
+from typing import Annotated
+
+import typer
+
+JsonOption = Annotated[
+    bool, typer.Option("--json", help="Print one JSON object, and nothing else, on stdout.")
+]
+
+# Control characters move the cursor or start escape codes; the others break or reorder a line.
+_UNSAFE_CATEGORIES = {"Cc", "Cs", "Zl", "Zp"}
+_UNSAFE_DIRECTIONS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
+
+
+def harmless(text: object) -> str:
+    r"""Spell out the characters that a terminal would act on.
+
+    >>> print(harmless("Zoë\x1b[2J"))
+    Zoë\x1b[2J
+    """
+    return "".join(
+        character.encode("unicode_escape").decode()
+        if unicodedata.category(character) in _UNSAFE_CATEGORIES
+        or unicodedata.bidirectional(character) in _UNSAFE_DIRECTIONS
+        else character
+        for character in str(text)
+    )
+
+
+def say(text: object) -> None:
+    """Print one line of a command's result."""
+    print(harmless(text))
+
+
+def warn(text: object) -> None:
+    """Print a warning or an error, of one line or several."""
+    print("hairpin:", "\n".join(map(harmless, str(text).split("\n"))), file=sys.stderr)
+
+
+def print_json(result: Mapping[str, object]) -> None:
+    """Print a command's whole result. NaN is not JSON, so use `None` for a missing figure."""
+    print(json.dumps(result, indent=2, allow_nan=False))
+
+
+def print_table(
+    headings: Sequence[str], rows: Iterable[Sequence[object]], *, left: Sequence[int] = (0,)
+) -> None:
+    """Print a table. Columns are set to the right, as numbers are, except those in `left`."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for number, heading in enumerate(headings):
+        justify_left = number in left
+        table.add_column(
+            Text(harmless(heading)), justify="left" if justify_left else "right", overflow="fold"
+        )
+    for row in rows:
+        table.add_row(*(Text(harmless(cell)) for cell in row))
+    # A pipe has no width to fit, so its rows stay whole.
+    Console(width=None if sys.stdout.isatty() else 10_000).print(table)
+
+
+@contextmanager
+def working(label: str) -> Iterator[Callable[[float], None]]:
+    """Show a progress bar, on a terminal only. Yields a function that takes the share done.
+
+    Whatever a user's code prints meanwhile goes to standard error, to keep the result clean.
+    """
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+    console = Console(stderr=True)
+    bar = Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+    )
+    with redirect_stdout(sys.stderr), bar:
+        task = bar.add_task(harmless(label), total=1.0)
+        yield lambda share: bar.update(task, completed=share)
