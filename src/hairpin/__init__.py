@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from hairpin.ground.ground import Ground as Ground
     from hairpin.ground.surface import SURFACES as SURFACES
     from hairpin.ground.surface import Surface as Surface
+    from hairpin.track.load import load_track as load_track
+    from hairpin.track.track import Track as Track
 
 _HOMES = {
     "InputError": "base.errors",
@@ -28,6 +30,8 @@ _HOMES = {
     "format_time": "base.units",
     "to_kmh": "base.units",
     "to_mph": "base.units",
+    "load_track": "track.load",
+    "Track": "track.track",
 }
 __all__ = list(_HOMES)
 

@@ -1,0 +1,1 @@
+"""Tracks: their description, their geometry, their files, and their baking into ground."""

@@ -1,0 +1,80 @@
+"""Smooth curves through points, as cubics given by their values and slopes at the knots.
+
+A closed curve repeats its first value at its last knot. These few lines stand in for SciPy's
+splines, which have no closed monotone form, and whose import would slow every script's start.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hairpin.base.arrays import Floats
+
+
+class Spline(NamedTuple):
+    """A cubic between each pair of knots. `values` and `slopes` have a row for each knot."""
+
+    knots: Floats
+    values: Floats
+    slopes: Floats
+
+    def __call__(self, where: Floats) -> tuple[Floats, Floats, Floats]:
+        """The value, and its first and second derivatives, at each place."""
+        span = np.clip(np.searchsorted(self.knots, where, "right") - 1, 0, len(self.knots) - 2)
+        step = np.diff(self.knots)[span, None]
+        t = (where - self.knots[span])[:, None]
+        start, end = self.slopes[span], self.slopes[span + 1]
+        mean = (self.values[span + 1] - self.values[span]) / step
+        square, cube = (3 * mean - 2 * start - end) / step, (start + end - 2 * mean) / step**2
+        return (
+            self.values[span] + t * (start + t * (square + t * cube)),
+            start + t * (2 * square + 3 * t * cube),
+            2 * square + 6 * t * cube,
+        )
+
+
+def smoothest(knots: Floats, values: Floats, closed: bool) -> Spline:
+    """The spline whose second derivative never jumps.
+
+    That ties each slope m to its neighbours', by the steps h and mean slopes d on either side:
+    h₊m₋ + 2(h₋ + h₊)m + h₋m₊ = 3(h₊d₋ + h₋d₊). Solving each for m, over and over, at least halves
+    the error every time.
+    """
+    step_before, step_after, before, after = _either_side(knots, values, closed)
+    share = step_after / (step_before + step_after)
+    slopes = estimate = share * before + (1 - share) * after
+    for _ in range(50):
+        # An open end doesn't bend, which is to say that it mirrors its neighbour.
+        first, last = (slopes[-2], slopes[1]) if closed else (slopes[1], slopes[-2])
+        previous, following = np.vstack([first, slopes[:-1]]), np.vstack([slopes[1:], last])
+        slopes = (3 * estimate - share * previous - (1 - share) * following) / 2
+    return Spline(knots, values, slopes)
+
+
+def monotone(knots: Floats, values: Floats, closed: bool) -> Spline:
+    """A spline that never overshoots, so a level road stays level and a width stays positive.
+
+    Each slope is a weighted harmonic mean of those on either side, or 0 at a peak or a trough.
+    """
+    step_before, step_after, before, after = _either_side(knots, values, closed)
+    share = (step_before + 2 * step_after) / (3 * (step_before + step_after))
+    steady = before * after > 0
+    divisor = np.where(steady, share * after + (1 - share) * before, 1.0)
+    return Spline(knots, values, np.where(steady, before * after / divisor, 0.0))
+
+
+def ease(share: Floats) -> Floats:
+    """Rise from 0 to 1 as `share` does, and level off at both ends."""
+    share = np.clip(share, 0.0, 1.0)
+    return share * share * (3 - 2 * share)
+
+
+def _either_side(
+    knots: Floats, values: Floats, closed: bool
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """The steps before and after each knot, and the mean slopes over those steps."""
+    count = len(knots) - 1
+    spans = np.r_[count - 1, :count, 0] if closed else np.r_[0, :count, count - 1]
+    steps = np.diff(knots)[spans, None]
+    means = np.diff(values, axis=0)[spans] / steps
+    return steps[:-1], steps[1:], means[:-1], means[1:]
