@@ -14,9 +14,19 @@ if TYPE_CHECKING:
     from hairpin.base.units import format_time as format_time
     from hairpin.base.units import to_kmh as to_kmh
     from hairpin.base.units import to_mph as to_mph
+    from hairpin.car.grip_curve import GripPoints as GripPoints
+    from hairpin.car.grip_curve import MagicFormula as MagicFormula
+    from hairpin.car.loading import load_car as load_car
+    from hairpin.car.spec import CarSpec as CarSpec
     from hairpin.ground.ground import Ground as Ground
     from hairpin.ground.surface import SURFACES as SURFACES
     from hairpin.ground.surface import Surface as Surface
+    from hairpin.sim.car import Car as Car
+    from hairpin.sim.fleet import Fleet as Fleet
+    from hairpin.sim.readings import Pose as Pose
+    from hairpin.sim.snapshot import Snapshot as Snapshot
+    from hairpin.sim.wheel import Wheel as Wheel
+    from hairpin.sim.world import World as World
     from hairpin.track.load import load_track as load_track
     from hairpin.track.track import Track as Track
 
@@ -25,6 +35,16 @@ _HOMES = {
     "Ground": "ground.ground",
     "SURFACES": "ground.surface",
     "Surface": "ground.surface",
+    "CarSpec": "car.spec",
+    "load_car": "car.loading",
+    "MagicFormula": "car.grip_curve",
+    "GripPoints": "car.grip_curve",
+    "World": "sim.world",
+    "Car": "sim.car",
+    "Fleet": "sim.fleet",
+    "Wheel": "sim.wheel",
+    "Pose": "sim.readings",
+    "Snapshot": "sim.snapshot",
     "average_speed": "base.units",
     "distance_covered": "base.units",
     "format_time": "base.units",

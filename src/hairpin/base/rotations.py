@@ -1,0 +1,65 @@
+"""Rotations on NumPy arrays, for one body or many. A quaternion is x, y, z, w on the last axis."""
+
+import numpy as np
+
+from hairpin.base.arrays import Floats
+
+_NEXT, _LAST = [1, 2, 0], [2, 0, 1]
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    """As `np.cross`, which is several times slower on a single pair."""
+    return a[..., _NEXT] * b[..., _LAST] - a[..., _LAST] * b[..., _NEXT]
+
+
+def norm(vectors: Floats) -> Floats:
+    return np.asarray(np.sqrt((vectors * vectors).sum(axis=-1)))
+
+
+def normalised(vectors: Floats) -> Floats:
+    return vectors / norm(vectors)[..., None]
+
+
+def rotate(orientation: Floats, vectors: Floats) -> Floats:
+    """From a body's frame to the world's."""
+    swing = 2 * cross(orientation[..., :3], vectors)
+    return vectors + orientation[..., 3:] * swing + cross(orientation[..., :3], swing)
+
+
+def unrotate(orientation: Floats, vectors: Floats) -> Floats:
+    """From the world's frame to a body's."""
+    return rotate(orientation * (1, 1, 1, -1), vectors)
+
+
+def heading_of(orientation: Floats) -> Floats:
+    """In (-π, π], with 0 along +X."""
+    x, y, z, w = orientation.T
+    heading = np.arctan2(2 * (x * y + w * z), 1 - 2 * (y * y + z * z))
+    return np.where(heading == -np.pi, np.pi, heading).T
+
+
+def pitch_of(orientation: Floats) -> Floats:
+    """Positive with the nose down, by the right-hand rule about Y."""
+    x, y, z, w = orientation.T
+    return np.asarray(np.arcsin(np.clip(2 * (w * y - x * z), -1, 1))).T
+
+
+def roll_of(orientation: Floats) -> Floats:
+    """Positive with the right side down, by the right-hand rule about X."""
+    x, y, z, w = orientation.T
+    return np.asarray(np.arctan2(2 * (y * z + w * x), 1 - 2 * (x * x + y * y))).T
+
+
+def upright_orientation(forward: Floats, up: Floats) -> Floats:
+    """The quaternions of bodies, right way up, with these unit axes at right angles.
+
+    It is a turn about Z followed by the shortest tilt from Z to `up`. Only square roots are used,
+    so that it gives the same bits on every machine.
+    """
+    zero = np.zeros(len(up))
+    tilt = normalised(np.stack([-up[:, 1], up[:, 0], zero, 1 + up[:, 2]], axis=1))
+    cos, sin, _ = unrotate(tilt, forward).T
+    half = np.where(cos >= 0, [sin, 1 + cos], [1 - cos, sin])
+    z, w = normalised(half.T).T
+    x, y, _, real = tilt.T
+    return np.stack([x * w + y * z, y * w - x * z, real * z, real * w], axis=1)

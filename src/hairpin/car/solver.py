@@ -1,0 +1,141 @@
+"""The coupled solve of each wheel's brake and tyre with the body.
+
+Springs, tyres, brakes and the driveline all push on the same body, so each is solved in turn, with
+the others' latest impulses in place, and the round is repeated. Last step's impulses are the first
+guess, which is why two rounds are enough. sim/step.py has the order.
+"""
+
+from typing import NamedTuple
+
+from hairpin.base.arrays import Record
+from hairpin.base.compiler import formula, stage
+from hairpin.base.lanes import lanes, load
+from hairpin.base.maths import TINY, hypot
+from hairpin.base.vector import dot
+from hairpin.car.body import push
+from hairpin.car.brakes import brake_within
+from hairpin.car.differential import Line
+from hairpin.car.drivetrain import store_line
+from hairpin.car.tyre import grip_at_load, measure_speeds
+from hairpin.car.wheel import closing_speed, patch_velocity
+
+
+class _Solution(NamedTuple):
+    along: float  # the tyre's impulses
+    across: float
+    braking: float
+    line: Line  # how the wheel's spin would answer a change of drive
+
+
+@stage
+def warm_start(cars: Record, wheel: Record, dt: float) -> None:
+    """Apply last step's impulses, and any force that a script added at the tyre."""
+    for i in lanes(cars):
+        added = dt if wheel.load[i] > 0.0 else 0.0
+        impulse = (
+            load(wheel.normal, i) * (wheel.support[i] * wheel.lean[i])
+            + load(wheel.along, i) * (wheel.impulse_along[i] + wheel.added_along[i] * added)
+            + load(wheel.across, i) * (wheel.impulse_across[i] + wheel.added_across[i] * added)
+        )
+        push(cars, i, load(wheel.arm, i), impulse)
+        wheel.added_along[i] = wheel.added_across[i] = 0.0
+
+
+@formula
+def _driven_momentum(wheel: Record, i: int, dt: float) -> float:
+    """The wheel's angular momentum before its brake and tyre act."""
+    own = wheel.spin[i] * wheel.wheel_inertia[i]
+    return float(own + wheel.drive[i] + wheel.script_torque[i] * dt)
+
+
+@formula
+def _share_within_ellipse(wheel: Record, i: int, along: float, across: float, peak: float) -> float:
+    used = hypot(along * wheel.per_limit_along[i], across * wheel.per_limit_across[i])
+    return min(1.0, peak / max(used, TINY))
+
+
+@formula
+def _solve_wheel(cars: Record, wheel: Record, i: int, dt: float) -> _Solution:
+    """Solve a wheel's brake and both directions of its tyre together. Nothing is applied.
+
+    As separate rows, brake and tyre would pass the car's momentum through the light wheel a little
+    at a time. So suppose the wheel held, and see what that asks of the brake; if too much, let it
+    roll against the full brake. A damper's impulse j = -rate·(v + give·j) is solved for j.
+    """
+    radius, inertia, wheel_give = wheel.radius[i], wheel.wheel_inertia[i], wheel.wheel_give[i]
+    pressed = wheel.support[i] * wheel.lean[i]
+    relative_load = pressed * cars.per_rated_load[i] * (1.0 / dt)
+    peak = pressed * grip_at_load(cars.load_sensitivity[i], relative_load)
+    rate, rate_across = peak * wheel.rate_along[i], peak * wheel.rate_across[i]
+
+    # The speeds as they would be without this wheel's own impulses.
+    velocity = patch_velocity(cars, wheel, i)
+    give, give_across = wheel.give_along[i], wheel.give_across[i]
+    travelling = dot(velocity, load(wheel.along, i))
+    v_along = travelling - give * wheel.impulse_along[i]
+    v_across = dot(velocity, load(wheel.across, i)) - give_across * wheel.impulse_across[i]
+    across = -v_across * rate_across / (1.0 + give_across * rate_across)
+
+    held_rim = wheel.abs_keep[i] * travelling
+    momentum = _driven_momentum(wheel, i, dt)
+    surplus = momentum - inertia * held_rim / radius
+    if_held = (held_rim - v_along) * rate / (1.0 + give * rate)
+    needed = if_held * _share_within_ellipse(wheel, i, if_held, across, peak) * radius - surplus
+    braking = brake_within(cars, wheel, i, needed, held_rim)
+    held = braking == needed
+    rim = (momentum + braking) * radius * wheel_give
+    if_rolling = (rim - v_along) * rate / (1.0 + rate * (give + radius * radius * wheel_give))
+
+    along = if_held if held else if_rolling
+    share = _share_within_ellipse(wheel, i, along, across, peak)
+    along, across = along * share, across * share
+    spin = (momentum + braking - along * radius) * wheel_give
+
+    # A gripping tyre lends the wheel the car's inertia. The body's give counts twice, as an axle
+    # has two wheels. At its limit the tyre's force can only turn, so it lends little. A held wheel
+    # is heavy but not immovable, or the drive could never overcome the brake.
+    turning = across * wheel.per_limit_across[i] / max(peak, TINY)
+    lent = rate / (1.0 + 2.0 * give * rate) * (share * turning * turning if share < 1.0 else 1.0)
+    lent = 0.5 / give if held else lent
+    spin_give = 1.0 / (inertia + lent * radius * radius)
+    return _Solution(along, across, braking, Line(spin - spin_give * wheel.drive[i], spin_give))
+
+
+@stage
+def feel_tyre(cars: Record, wheel: Record, dt: float) -> None:
+    """Tell the driveline how this wheel would answer it, with its tyre and brake at work."""
+    for i in lanes(cars):
+        store_line(wheel.line, i, _solve_wheel(cars, wheel, i, dt).line)
+
+
+@stage
+def solve_tyre(cars: Record, wheel: Record, dt: float) -> None:
+    for i in lanes(cars):
+        along, across, braking, _ = _solve_wheel(cars, wheel, i, dt)
+        change = load(wheel.along, i) * (along - wheel.impulse_along[i])
+        change = change + load(wheel.across, i) * (across - wheel.impulse_across[i])
+        push(cars, i, load(wheel.arm, i), change)
+        wheel.impulse_along[i], wheel.impulse_across[i], wheel.braking[i] = along, across, braking
+
+        # The same wheel with those impulses fixed: its bare inertia, for the driveline's last pass.
+        momentum = _driven_momentum(wheel, i, dt) + braking - along * wheel.radius[i]
+        give = wheel.wheel_give[i]
+        store_line(wheel.line, i, Line((momentum - wheel.drive[i]) * give, give))
+
+
+@stage
+def finish_wheel(cars: Record, wheel: Record, dt: float) -> None:
+    """Turn the wheel, and note what there is to read.
+
+    The driveline's last pass may have nudged a braked wheel, so the brake is applied afresh.
+    """
+    for i in lanes(cars):
+        measure_speeds(cars, wheel, i)
+        radius = wheel.radius[i]
+        momentum = _driven_momentum(wheel, i, dt) - wheel.impulse_along[i] * radius
+        floor = wheel.abs_keep[i] * wheel.speed_along[i] / radius
+        needed = floor * wheel.wheel_inertia[i] - momentum
+        wheel.braking[i] = brake_within(cars, wheel, i, needed, floor)
+        wheel.spin[i] = (momentum + wheel.braking[i]) * wheel.wheel_give[i]
+        wheel.load[i] = wheel.support[i] * wheel.lean[i] * (1.0 / dt)
+        wheel.compression[i] += closing_speed(cars, wheel, i) * dt

@@ -1,0 +1,180 @@
+"""`CarSpec`: all of a car's settings, and the figures that follow from them."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import Field, model_validator
+
+from hairpin.base.arrays import Floats
+from hairpin.base.files import PathLike, write_file
+from hairpin.base.paths import with_changes
+from hairpin.base.settings import Settings, option
+from hairpin.base.toml_writer import settings_as_toml
+from hairpin.car.aero import Aero
+from hairpin.car.assists import Assists
+from hairpin.car.axle import Axle
+from hairpin.car.body import Body
+from hairpin.car.brakes import Brakes
+from hairpin.car.clutch import Clutch
+from hairpin.car.drivetrain import Drivetrain
+from hairpin.car.engine import Engine
+from hairpin.car.gearbox import Gearbox, upshift_rpms, wheel_torque
+from hairpin.car.steering import Steering
+from hairpin.car.tyre import Tyres
+from hairpin.car.wheel import Wheels
+
+FORMAT = 1
+STANDARD_GRAVITY = 9.81
+
+
+class CarSpec(Settings):
+    """A car's settings. It is frozen: `change` gives a validated copy.
+
+    >>> CarSpec().change({"body.mass": 1200}).body.mass
+    1200.0
+    """
+
+    name: str = Field("car", max_length=200, description="What results and reports call it")
+    body: Body = option(Body(), "Mass and outline")
+    aero: Aero = option(Aero(), "Drag")
+    engine: Engine = option(Engine(), "Torque and revs")
+    clutch: Clutch = option(Clutch(), "Between engine and gearbox")
+    gearbox: Gearbox = option(Gearbox(), "Ratios and shifting")
+    drivetrain: Drivetrain = option(Drivetrain(), "Which wheels are driven, and how")
+    brakes: Brakes = option(Brakes(), "Pedal and handbrake")
+    steering: Steering = option(Steering(), "Lock and geometry")
+    wheels: Wheels = option(Wheels(), "Size and inertia")
+    tyres: Tyres = option(Tyres(), "Grip")
+    assists: Assists = option(Assists(), "Driving aids")
+    axles: tuple[Axle, ...] = option(
+        (Axle(position=1.16, steer=1), Axle(position=-1.16)), "From front to rear"
+    )
+
+    @model_validator(mode="after")
+    def _stands_on_its_axles(self) -> Self:
+        positions = [axle.position for axle in self.axles]
+        if not 2 <= len(positions) <= 4:
+            raise ValueError(f"a car has 2 to 4 axles, not {len(positions)}")
+        if any(ahead - behind < 0.05 for ahead, behind in pairwise(positions)):
+            raise ValueError(
+                f"axles must run from front to rear, at least 0.05 m apart, not at {positions}"
+            )
+        if not positions[0] > 0 > positions[-1]:
+            raise ValueError(
+                "the centre of mass must lie between the first and last axles, so their positions "
+                f"must be above and below 0, not {positions[0]:g} and {positions[-1]:g}"
+            )
+        return self
+
+    def change(self, changes: Mapping[str, Any]) -> Self:
+        """A copy with other values, given by their paths: `{"axles.0.suspension.length": 0.4}`.
+
+        `*` stands for every axle, and `suspension.length` is short for `axles.*.suspension.length`.
+        """
+        shorthands = {"suspension": "axles.*.suspension", "differential": "axles.*.differential"}
+        return self._from_data(with_changes(self, changes, shorthands))
+
+    def save(self, path: PathLike) -> None:
+        """Write a TOML file that `load_car` reads, with each setting's unit and meaning."""
+        write_file(path, settings_as_toml(self, FORMAT))
+
+    @property
+    def wheelbase(self) -> float:
+        """From the first axle to the last."""
+        return self.axles[0].position - self.axles[-1].position
+
+    @property
+    def wheel_radii(self) -> Floats:
+        """For each axle."""
+        return np.array([axle.wheel_radius or self.wheels.radius for axle in self.axles])
+
+    @property
+    def wheel_mounts(self) -> Floats:
+        """The top of each strut, from the centre of mass."""
+        floor = -self.body.centre_above_floor
+        return np.array(
+            [
+                (axle.position, side * axle.track / 2, floor + axle.suspension.mount_above_floor)
+                for axle in self.axles
+                for side in (1, -1)
+            ]
+        )
+
+    @property
+    def rated_load(self) -> float:
+        """The load, in newtons, at which a tyre has its stated grip."""
+        return self.tyres.rated_load or self.body.mass * STANDARD_GRAVITY / (2 * len(self.axles))
+
+    @property
+    def curvature_per_radian(self) -> float:
+        """How tightly a little steering turns it at a crawl: 1 / wheelbase, on an ordinary car."""
+        positions = np.array([axle.position for axle in self.axles])
+        positions -= positions.mean()
+        return float((positions * [axle.steer for axle in self.axles]).sum() / (positions**2).sum())
+
+    @property
+    def drive_shares(self) -> Floats:
+        """Each axle's share of the drive torque, while the differentials are free."""
+        front = {"fwd": 1.0, "rwd": 0.0, "awd": self.drivetrain.front_share}
+        return self.share_between_axles(front[self.drivetrain.layout])
+
+    @property
+    def driven_radius(self) -> float:
+        """Metres travelled for each radian that the final drive turns."""
+        return float(1 / (self.drive_shares / self.wheel_radii).sum())
+
+    @property
+    def centre_height(self) -> float:
+        """Of the centre of mass, at rest on level ground."""
+        return self._at_rest()[0]
+
+    @property
+    def ride_height(self) -> float:
+        """Of the floor below the centre of mass, at rest on level ground."""
+        return self.centre_height - self.body.centre_above_floor
+
+    @property
+    def axle_loads(self) -> Floats:
+        """In newtons, at rest on level ground."""
+        return self._at_rest()[1]
+
+    @property
+    def gear_ranges_rpm(self) -> tuple[tuple[float, float], ...]:
+        """For each forward gear, the revs at which a full-throttle run enters it and leaves it."""
+        ends, ratios = upshift_rpms(self.engine, self.gearbox), self.gearbox.ratios
+        starts = [end * new / old for end, (old, new) in zip(ends, pairwise(ratios), strict=False)]
+        return tuple(zip((self.engine.idle_rpm, *starts), ends, strict=True))
+
+    def wheel_torque(self, gear: int, rpm: ArrayLike) -> Floats:
+        """Of all the driven wheels together, at full throttle, in N·m."""
+        return wheel_torque(self.engine, self.gearbox, gear, rpm)
+
+    def share_between_axles(self, front_share: float) -> Floats:
+        """Give `front_share` to the axles ahead of the centre of mass, and the rest to the rear."""
+        front = np.array([axle.position > 0 for axle in self.axles])
+        counts = np.count_nonzero(front), np.count_nonzero(~front)
+        return np.where(front, front_share / counts[0], (1 - front_share) / counts[1])
+
+    def _at_rest(self) -> tuple[float, Floats]:
+        """The height and axle loads at which the springs balance the weight and its moment."""
+        x, _, top = self.wheel_mounts[::2].T
+        rates = np.array([2 * axle.suspension.stiffness for axle in self.axles])
+        unloaded = self.wheel_radii + [axle.suspension.length for axle in self.axles] - top
+        levers = np.array([np.ones_like(x), x])
+        weight = self.body.mass * STANDARD_GRAVITY, 0
+        height, rake = np.linalg.solve(
+            levers * rates @ levers.T, levers * rates @ unloaded - weight
+        )
+        return float(height), rates * (unloaded - height - rake * x)
+
+    def __repr__(self) -> str:
+        return (
+            f"<CarSpec {self.name!r}: {self.body.mass:g} kg, "
+            f"{self.engine.peak_power / 1e3:.0f} kW, "
+            f"{self.drivetrain.layout}, {2 * len(self.axles)} wheels>"
+        )
+
+    __str__ = __repr__

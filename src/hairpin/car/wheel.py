@@ -1,0 +1,141 @@
+"""The wheel: where it meets the ground, and the three directions in which the ground pushes it."""
+
+from typing import TYPE_CHECKING
+
+from hairpin.base.arrays import Record
+from hairpin.base.compiler import formula, stage
+from hairpin.base.curves import Tables
+from hairpin.base.lanes import lanes, load, scratch, setting, state, store
+from hairpin.base.maths import clamp
+from hairpin.base.settings import Settings, quantity
+from hairpin.base.vector import Vec3, cross, dot, unit
+from hairpin.car.body import give, into_body, into_world, velocity_at
+from hairpin.car.disc import Touch, roll_as_disc
+from hairpin.car.part import Fields, Packed
+from hairpin.ground.rays import cast, normal_at
+from hairpin.ground.surface import bump
+from hairpin.ground.triangles import GroundArrays
+
+if TYPE_CHECKING:
+    from hairpin.car.spec import CarSpec
+
+OUT_OF_REACH = 1e3  # m: the distance to the ground of a wheel that found none
+_LEAST_UPRIGHT = 0.2  # the cosine of 78°: ground steeper than that to the strut is a wall
+_LOOK_AHEAD = 0.15  # m: how far a ray reaches beyond what this step can bring
+
+
+class Wheels(Settings):
+    """The wheels with their tyres. An axle may have its own `wheel_radius`."""
+
+    radius: float = quantity(0.3, 0.02, 2, "m", "From the hub to the ground")
+    width: float = quantity(0.205, 0.01, 2, "m", "Of the tread")
+    inertia: float = quantity(1.0, 1e-4, 2000, "kg·m²", "Of one wheel about its axle")
+    rays: int = quantity(1, 1, 64, "", "With 3 or more a wheel rolls over edges like a disc")
+
+
+FIELDS = Fields(
+    wheel=[
+        setting("radius half_width ray_count wheel_inertia wheel_give"),
+        setting("mount", 3),  # the top of the strut
+        setting("reach"),  # from there to the bottom of the tyre, with the spring unloaded
+        state("spin triangle surface"),
+        state("arm normal", 3),  # the contact patch and the ground's normal, in the body's frame
+        scratch("ground_distance on_edge"),
+        scratch("ground_normal along across", 3),
+        scratch("lean"),  # compression for each metre moved along the normal
+        scratch("give_normal give_along give_across"),
+        scratch("surface_friction surface_slip surface_falloff surface_rolling"),
+    ]
+)
+
+
+def pack(spec: "CarSpec", tables: Tables) -> Packed:
+    struts = [axle.suspension for axle in spec.axles]
+    return {
+        "radius": spec.wheel_radii,
+        "half_width": spec.wheels.width / 2,
+        "ray_count": spec.wheels.rays,
+        "wheel_inertia": spec.wheels.inertia,
+        "wheel_give": 1 / spec.wheels.inertia,
+        "mount": spec.wheel_mounts,
+        "reach": [strut.length + r for strut, r in zip(struts, spec.wheel_radii, strict=True)],
+    }
+
+
+@formula
+def _roughen(touch: Touch, point: Vec3, down: Vec3, surface: Record) -> Touch:
+    """Raise the ground by its bumps, and tilt its normal to match, so that they do no work."""
+    height, slope_x, slope_y = bump(surface, point.x, point.y)
+    normal = touch.normal - Vec3(slope_x, slope_y, 0.0)
+    rise = height / max(-dot(touch.normal, down), _LEAST_UPRIGHT)
+    return Touch(touch.distance - rise, normal, touch.triangle, touch.on_edge)
+
+
+@stage
+def cast_rays(cars: Record, wheel: Record, ground: GroundArrays, dt: float) -> None:
+    """Look for the ground down the strut, as far as the car can move in this step."""
+    for i in lanes(cars):
+        if not cars.live[i]:
+            continue
+        top = load(cars.position, i) + into_world(cars, i, load(wheel.mount, i))
+        down = -load(cars.up, i)
+        reach = wheel.reach[i] + _LOOK_AHEAD + max(-cars.local_velocity[2, i] * dt, 0.0)
+        distance, index = cast(ground, top, down, reach, int(wheel.triangle[i]))
+        touch = Touch(OUT_OF_REACH, -down, index, False)
+        if index >= 0:
+            normal = normal_at(ground.triangles[index], top + down * distance, down)
+            touch = Touch(distance, normal, index, False)
+        if wheel.ray_count[i] > 1.0:
+            ahead = into_world(cars, i, Vec3(wheel.steer_cos[i], wheel.steer_sin[i], 0.0))
+            size = wheel.radius[i], wheel.half_width[i], int(wheel.ray_count[i])
+            touch = roll_as_disc(ground, top, down, ahead, reach, size, touch)
+        if touch.triangle >= 0:
+            wheel.surface[i] = ground.triangles[touch.triangle].surface
+        surface = ground.surfaces[int(wheel.surface[i])]
+        if surface.roughness > 0.0 and touch.triangle >= 0:
+            touch = _roughen(touch, top + down * touch.distance, down, surface)
+
+        wheel.ground_distance[i], wheel.on_edge[i] = touch.distance, touch.on_edge
+        wheel.triangle[i] = touch.triangle
+        store(wheel.ground_normal, i, touch.normal)
+        wheel.surface_friction[i], wheel.surface_slip[i] = surface.friction, surface.peak_slip_scale
+        wheel.surface_falloff[i] = surface.falloff
+        wheel.surface_rolling[i] = surface.rolling_resistance
+
+
+@formula
+def patch_velocity(cars: Record, wheel: Record, i: int) -> Vec3:
+    """How the body's point at the contact patch moves over the ground."""
+    return velocity_at(cars, i, load(wheel.arm, i))
+
+
+@formula
+def closing_speed(cars: Record, wheel: Record, i: int) -> float:
+    """How fast the strut is being compressed."""
+    return float(-dot(patch_velocity(cars, wheel, i), load(wheel.normal, i)) * wheel.lean[i])
+
+
+@stage
+def place_patch(cars: Record, wheel: Record) -> None:
+    """Find the patch, its three directions, and how easily the body moves along each."""
+    up = Vec3(0.0, 0.0, 1.0)
+    for i in lanes(cars):
+        normal = unit(into_body(cars, i, load(wheel.ground_normal, i)))
+        usable = normal.z > _LEAST_UPRIGHT
+        distance = wheel.ground_distance[i] if usable else OUT_OF_REACH
+        normal = normal if usable else up
+        lean = 1.0 / normal.z
+        along = unit(cross(Vec3(-wheel.steer_sin[i], wheel.steer_cos[i], 0.0), normal))
+        across = cross(normal, along)
+        arm = load(wheel.mount, i) - up * clamp(distance, 0.0, wheel.reach[i])
+        arm = arm + (up - normal) * (wheel.radius[i] * wheel.on_edge[i])
+
+        store(wheel.arm, i, arm)
+        store(wheel.normal, i, normal)
+        store(wheel.along, i, along)
+        store(wheel.across, i, across)
+        wheel.lean[i], wheel.compression[i] = lean, wheel.reach[i] - distance
+        wheel.give_normal[i] = give(cars, i, arm, normal * lean)
+        wheel.give_along[i] = give(cars, i, arm, along)
+        wheel.give_across[i] = give(cars, i, arm, across)
+        wheel.start_speed[i] = closing_speed(cars, wheel, i)

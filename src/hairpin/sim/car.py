@@ -1,0 +1,53 @@
+"""`Car`: one car in a world."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, cast
+
+from hairpin.base.errors import InputError
+from hairpin.base.lanes import LANES
+from hairpin.car.block import CAR
+from hairpin.car.spec import CarSpec
+from hairpin.sim.commands import Commands
+from hairpin.sim.readings import Readings
+from hairpin.sim.wheel import Wheel
+
+_OFFSETS = {name: row * LANES for name, row in CAR.rows.items() if isinstance(row, int)}
+
+
+class Car(Readings[float, int, bool], Commands):
+    """Made by `world.add_car`. It holds no state of its own: it reads and writes the world's."""
+
+    @property
+    def id(self) -> int:
+        """Counts from 0 in the order added, and is never given to another car of this world."""
+        return cast(int, self._ids)
+
+    @property
+    def spec(self) -> CarSpec:
+        return cast(CarSpec, self._storage.specs[self._slots])
+
+    @cached_property
+    def wheels(self) -> tuple[Wheel[float, bool, str], ...]:
+        """From front to rear, left before right."""
+        return tuple(Wheel(self, index) for index in range(2 * len(self.spec.axles)))
+
+    def change(self, changes: Mapping[str, Any]) -> None:
+        """Change its settings while it drives. The paths are those of `CarSpec.change`."""
+        self._use_specs([self.spec.change(changes)])
+
+    def _set_inputs(self, inputs: dict[str, Any]) -> None:
+        block, lane = divmod(self._slots, LANES)
+        first, flat = block * CAR.height * LANES + lane, self._storage.flat
+        for name, value in inputs.items():
+            flat[first + _OFFSETS[name]] = value
+
+    def __repr__(self) -> str:
+        try:
+            x, y, z = self.position
+        except InputError:
+            return f"<Car {self.id}: removed>"
+        return (
+            f"<Car {self.id}: {self.spec.name!r} at ({x:.1f}, {y:.1f}, {z:.1f}), "
+            f"{self.speed:.1f} m/s in gear {self.gear}>"
+        )

@@ -1,0 +1,179 @@
+"""What can be done to a car, or to every car of a fleet. Each checks everything before it acts."""
+
+import math
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hairpin.base import checks
+from hairpin.base.arrays import Floats
+from hairpin.base.errors import InputError, brief
+from hairpin.base.limits import MAX_COORDINATE, MAX_FORCE, MAX_SPEED, MAX_SPIN
+from hairpin.base.maths import atan2
+from hairpin.base.rotations import cross, norm, normalised, rotate, unrotate
+from hairpin.car.controls import AUTO
+from hairpin.car.spec import CarSpec
+from hairpin.sim.selection import Selection
+from hairpin.sim.settle import find_footing
+
+
+class Commands(Selection):
+    """For a fleet, each argument is one value for all the cars, or an array with one for each."""
+
+    def control(
+        self,
+        *,
+        throttle: ArrayLike | None = None,
+        brake: ArrayLike | None = None,
+        handbrake: ArrayLike | None = None,
+        clutch: ArrayLike | None = None,
+        steer: ArrayLike | None = None,
+        steer_angle: ArrayLike | None = None,
+        gear: ArrayLike | Literal["auto"] | None = None,
+    ) -> None:
+        """Set the controls that are given. They hold until they are changed.
+
+        Pedals run from 0 to 1 and `steer` from -1 (right) to 1; values beyond are clamped.
+        `steer_angle` asks for the road wheels' mean angle instead, whatever the speed, up to full
+        lock. `gear` holds a gear (-1 is reverse), and "auto" hands the choice back to the gearbox.
+        """
+        inputs: dict[str, Any] = {}
+        if throttle is not None:
+            inputs["throttle_input"] = self._clamped("throttle", throttle, 0.0, 1.0)
+        if brake is not None:
+            inputs["brake_input"] = self._clamped("brake", brake, 0.0, 1.0)
+        if handbrake is not None:
+            inputs["handbrake_input"] = self._clamped("handbrake", handbrake, 0.0, 1.0)
+        if clutch is not None:
+            inputs["clutch_input"] = self._clamped("clutch", clutch, 0.0, 1.0)
+        if steer is not None:
+            if steer_angle is not None:
+                raise InputError("give steer or steer_angle, not both")
+            inputs["steer_input"] = self._clamped("steer", steer, -1.0, 1.0)
+            inputs["steer_is_angle"] = 0.0
+        elif steer_angle is not None:
+            inputs["steer_input"] = self._clamped("steer_angle", steer_angle, -math.pi, math.pi)
+            inputs["steer_is_angle"] = 1.0
+        if gear is not None:
+            inputs["gear_input"] = self._checked_gear(gear)
+        self._set_inputs(inputs)
+
+    def shift_up(self) -> None:
+        """Hold the next gear up, if there is one."""
+        self._shift(1)
+
+    def shift_down(self) -> None:
+        """Hold the next gear down: after first come neutral, then reverse."""
+        self._shift(-1)
+
+    def reset(
+        self,
+        position: ArrayLike | None = None,
+        heading: ArrayLike | None = None,
+        speed: ArrayLike = 0.0,
+    ) -> None:
+        """Stand it upright, settled and as new: by default where it is, facing as it does."""
+        slots = np.atleast_1d(self._slots)
+        here = self._storage.car_cells(slots)
+        if heading is None:
+            forward = rotate(here.get("orientation"), np.array([1.0, 0.0, 0.0])).tolist()
+            heading = [atan2(y, x) for x, y, _ in forward]  # NumPy's may differ between machines
+        if position is None:
+            # From the bottom of the wheels, so that a low bridge is not mistaken for the road.
+            wheel = self._storage.wheel_cells(slots, 0)
+            drop = wheel.get("reach") - wheel.get("mount")[:, 2]
+            position = here.get("position") - drop[:, None] * (0, 0, 1)
+        footing = find_footing(
+            self._world.ground, *check_start(len(slots), position, heading, speed)
+        )
+        self._world._settle(slots, footing)
+
+    def place(
+        self,
+        position: ArrayLike | None = None,
+        orientation: ArrayLike | None = None,
+        velocity: ArrayLike | None = None,
+        angular_velocity: ArrayLike | None = None,
+    ) -> None:
+        """Set exactly what is given, of the centre of mass and in the world's frame."""
+        changes: dict[str, Floats] = {}
+        turn = self._get("orientation")
+        spin = rotate(turn, self._get("angular_velocity"))
+        if position is not None:
+            point = self._each("position", position, 3, MAX_COORDINATE)
+            changes |= {"position": point, "previous_position": point}
+        if orientation is not None:
+            turn = self._each("orientation", orientation, 4, 1e6)
+            if (norm(turn) < 1e-6).any():
+                raise InputError("orientation must be a quaternion x, y, z, w that is not zero")
+            turn = np.where(abs(norm(turn) - 1)[..., None] < 1e-15, turn, normalised(turn))
+            changes |= {"orientation": turn, "previous_orientation": turn}
+        if velocity is not None:
+            changes["velocity"] = self._each("velocity", velocity, 3, MAX_SPEED)
+        if angular_velocity is not None:
+            spin = self._each("angular_velocity", angular_velocity, 3, MAX_SPIN)
+        if angular_velocity is not None or orientation is not None:
+            changes["angular_velocity"] = unrotate(turn, spin)
+        for name, value in changes.items():
+            self._cells.set(name, value)
+
+    def add_force(self, force: ArrayLike, at: ArrayLike | None = None) -> None:
+        """Push for one step, at a point of the world or else at the centre of mass."""
+        push = self._each("force", force, 3, MAX_FORCE)
+        if at is not None:
+            arm = self._each("at", at, 3, MAX_COORDINATE) - self._get("position")
+            self._cells.add("added_torque", cross(arm, push))
+        self._cells.add("added_force", push)
+
+    def _use_specs(self, specs: list[CarSpec]) -> None:
+        slots = np.atleast_1d(self._slots)
+        if (self._storage.axle_counts(slots) != [len(spec.axles) for spec in specs]).any():
+            raise InputError("a car can't change its number of axles: remove it and add another")
+        self._storage.repack(slots, specs)
+        top, asked = self._get("top_gear"), self._get("gear_input")
+        self._cells.set("gear", np.minimum(self._get("gear"), top))
+        self._cells.set("gear_input", np.where(asked == AUTO, AUTO, np.minimum(asked, top)))
+
+    def _set_inputs(self, inputs: dict[str, Any]) -> None:
+        cells = self._cells
+        for name, value in inputs.items():
+            cells.set(name, value)
+
+    def _clamped(self, name: str, value: object, low: float, high: float) -> float | Floats:
+        if isinstance(value, float) and low <= value <= high:
+            return value
+        if isinstance(value, float | int):
+            return min(high, max(low, checks.number(name, value)))
+        return np.clip(self._each(name, value), low, high)
+
+    def _checked_gear(self, gear: object) -> float | Floats:
+        if isinstance(gear, str) and gear == "auto":
+            return float(AUTO)
+        top = self._get("top_gear")
+        gears = np.array(np.nan) if isinstance(gear, str) else self._each("gear", gear)
+        if not ((gears == np.floor(gears)) & (gears >= -1) & (gears <= top)).all():
+            raise InputError(
+                f'gear must be "auto" or a whole number from -1 to {top.min(initial=AUTO):g}, '
+                f"not {brief(gear)}"
+            )
+        return gears
+
+    def _shift(self, by: int) -> None:
+        asked = self._get("gear_input")
+        gear = np.where(asked == AUTO, self._get("gear"), asked)
+        self._cells.set("gear_input", np.clip(gear + by, -1, self._get("top_gear")))
+
+
+def check_start(
+    count: int, position: object, heading: object, speed: object
+) -> tuple[Floats, Floats, Floats]:
+    """Return a position, a heading and a speed for each of `count` cars."""
+    given = checks.numbers("position", position, MAX_COORDINATE)
+    if given.ndim == 0 or given.shape[-1] not in (2, 3):
+        raise InputError(f"position must be (x, y) or (x, y, z), not of shape {given.shape}")
+    return (
+        checks.each("position", given, count, given.shape[-1]),
+        checks.each("heading", heading, count),
+        checks.each("speed", speed, count, bound=MAX_SPEED),
+    )

@@ -1,0 +1,54 @@
+"""What `Car` and `Fleet` stand on: one car or several, found by id in their world's storage."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hairpin.base import checks
+from hairpin.base.arrays import Floats, Ints
+from hairpin.sim.storage import Cells
+
+if TYPE_CHECKING:
+    from hairpin.sim.world import World
+
+
+class Selection:
+    """`ids` is one id, an array of them, or None for all the cars that the world has at the time.
+
+    Readings are written once, on arrays. For one car those have no axis of cars.
+    """
+
+    def __init__(self, world: "World", ids: int | Ints | None) -> None:
+        self._world, self._storage, self._ids = world, world._storage, ids
+        self._version = -1
+        self._known_slots: Any = None
+
+    @property
+    def _slots(self) -> Any:
+        """An int for one car, or else an array."""
+        storage = self._storage
+        if self._version != storage.version:
+            slots = storage.slots if self._ids is None else storage.slots_of(np.asarray(self._ids))
+            self._known_slots = int(slots) if isinstance(self._ids, int) else slots
+            self._version = storage.version
+        return self._known_slots
+
+    @property
+    def _cells(self) -> Cells:
+        return self._storage.car_cells(self._slots)
+
+    def _get(self, name: str) -> Floats:
+        return self._cells.get(name)
+
+    def _plain(self, values: ArrayLike) -> Any:
+        """A Python number, bool or string for one car; an array for several."""
+        array = np.asarray(values)
+        return array.item() if isinstance(self._ids, int) else array
+
+    def _each(
+        self, name: str, value: object, width: int | None = None, bound: float = np.inf
+    ) -> Floats:
+        """Check an argument that has one value for all the cars, or one for each."""
+        values = checks.each(name, value, np.size(self._slots), width, bound)
+        return values[0] if isinstance(self._ids, int) else values

@@ -1,0 +1,116 @@
+"""One step of the world. Each stage lives in its car part's file, with its derivation."""
+
+from hairpin.base.arrays import Floats, Record, Records
+from hairpin.base.compiler import entry, formula
+from hairpin.car.aero import apply_downforce, apply_drag
+from hairpin.car.assists import help_driver, help_wheel, limit_traction
+from hairpin.car.block import AXLE_COUNT, FIRST_AXLE, LANES_TO_RUN
+from hairpin.car.body import apply_gravity, enter_body_frame, leave_body_frame, move
+from hairpin.car.brakes import press_brake
+from hairpin.car.clutch import limit_clutch, match_revs
+from hairpin.car.drivetrain import drive_axle, merge_axle, sense_driven_wheel, solve_clutch
+from hairpin.car.engine import finish_engine, look_up_torque, open_throttle
+from hairpin.car.gearbox import shift_gears
+from hairpin.car.solver import feel_tyre, finish_wheel, solve_tyre, warm_start
+from hairpin.car.steering import look_up_lock, steer_axle, turn_rack
+from hairpin.car.suspension import solve_strut
+from hairpin.car.tyre import linearise, look_up_grip, measure_slip
+from hairpin.car.wheel import cast_rays, place_patch
+from hairpin.ground.triangles import GroundArrays
+
+
+@formula
+def _steer(cars: Record, axles: Records, wheels: Records, tables: Floats, dt: float) -> None:
+    help_driver(cars, dt)
+    look_up_lock(cars, tables)
+    turn_rack(cars, dt)
+    for a in range(len(axles)):
+        steer_axle(cars, axles[a], wheels[2 * a], wheels[2 * a + 1])
+
+
+@formula
+def _meet_ground(
+    cars: Record, wheels: Records, ground: GroundArrays, tables: Floats, dt: float
+) -> None:
+    for w in range(len(wheels)):
+        wheel = wheels[w]
+        cast_rays(cars, wheel, ground, dt)
+        place_patch(cars, wheel)
+        measure_slip(cars, wheel)  # before gravity, or a parked car creeps
+        look_up_grip(cars, wheel, tables)
+        linearise(cars, wheel)
+        help_wheel(cars, wheel, w == 0, dt)
+        press_brake(cars, wheel, dt)
+        sense_driven_wheel(cars, wheel, w == 0)
+
+
+@formula
+def _prepare_engine(cars: Record, tables: Floats, dt: float) -> None:
+    shift_gears(cars, tables, dt)
+    match_revs(cars)
+    limit_traction(cars)
+    look_up_torque(cars, tables)
+    open_throttle(cars, dt)
+    limit_clutch(cars, dt)
+
+
+@formula
+def _solve_driveline(cars: Record, axles: Records, wheels: Records, dt: float) -> None:
+    last = len(axles) - 1
+    for a in range(last, -1, -1):
+        merge_axle(cars, axles[a], wheels[2 * a], wheels[2 * a + 1], a == last, dt)
+    solve_clutch(cars)
+    for a in range(len(axles)):
+        drive_axle(cars, axles[a], wheels[2 * a], wheels[2 * a + 1])
+
+
+@formula
+def _solve(cars: Record, axles: Records, wheels: Records, rounds: int, dt: float) -> None:
+    for w in range(len(wheels)):
+        warm_start(cars, wheels[w], dt)
+    for _ in range(rounds):
+        for w in range(len(wheels)):
+            solve_strut(cars, axles[w >> 1], wheels[w], wheels[w ^ 1], dt)
+        for w in range(len(wheels)):
+            feel_tyre(cars, wheels[w], dt)
+        _solve_driveline(cars, axles, wheels, dt)
+        for w in range(len(wheels)):
+            solve_tyre(cars, wheels[w], dt)
+    # The wheels' lines were only tangents. If a tyre then let go, its light wheel would keep an
+    # impulse meant for the whole car. A last pass on the bare inertias is exact, and takes it back.
+    _solve_driveline(cars, axles, wheels, dt)
+    for w in range(len(wheels)):
+        finish_wheel(cars, wheels[w], dt)
+    finish_engine(cars)
+
+
+@entry("the car physics")
+def step_blocks(
+    blocks: Records,
+    all_axles: Records,
+    all_wheels: Records,
+    tables: Floats,
+    ground: GroundArrays,
+    gravity: float,
+    dt: float,
+    rounds: int,
+    steps: int,
+) -> None:
+    """Advance blocks of cars by `steps` steps of `dt` seconds."""
+    for b in range(len(blocks)):
+        cars = blocks[b]
+        first = int(cars.header[FIRST_AXLE])
+        end = first + int(cars.header[AXLE_COUNT])
+        axles, wheels = all_axles[first:end], all_wheels[2 * first : 2 * end]
+        for _ in range(steps if cars.header[LANES_TO_RUN] else 0):
+            enter_body_frame(cars)
+            _steer(cars, axles, wheels, tables, dt)
+            _meet_ground(cars, wheels, ground, tables, dt)
+            _prepare_engine(cars, tables, dt)
+            apply_drag(cars, dt)
+            for a in range(len(axles)):
+                apply_downforce(cars, axles[a], dt)
+            apply_gravity(cars, gravity, dt)
+            _solve(cars, axles, wheels, rounds, dt)
+            leave_body_frame(cars)
+            move(cars, dt)
