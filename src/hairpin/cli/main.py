@@ -8,6 +8,7 @@ import typer
 
 from hairpin.base.errors import InputError
 from hairpin.cli.output import warn
+from hairpin.cli.track import track
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -33,6 +34,9 @@ def _hairpin(
     ] = False,
 ) -> None:
     """A racing-game kit: 3D car physics, race logic and computer drivers."""
+
+
+app.command("track")(track)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -3,11 +3,13 @@
 from pathlib import Path
 from typing import Any
 
+from hairpin.base import checks
 from hairpin.base.errors import InputError, brief, suggest
 from hairpin.base.files import PathLike, as_path, read_text
 from hairpin.track.formats.csv_file import read_csv
 from hairpin.track.formats.toml_file import read_toml
-from hairpin.track.spec import TrackSpec
+from hairpin.track.resize import resized
+from hairpin.track.spec import MAX_NAME, MAX_WIDTH, MIN_WIDTH, TrackSpec
 from hairpin.track.track import Track
 
 MAX_BYTES = 50_000_000
@@ -20,11 +22,29 @@ def built_in_tracks() -> list[str]:
     return sorted(path.stem for path in _BUILT_IN.glob("*.toml"))
 
 
-def load_track(name_or_path: PathLike = "circuit") -> Track:
-    """Load a built-in track by its name, or a TOML or CSV file."""
-    path = _find(name_or_path)
-    source = str(name_or_path)
-    spec = TrackSpec._from_data({"name": path.stem, **_read(path, source)}, source)
+def load_track(
+    name_or_path: PathLike = "circuit",
+    *,
+    width: float | None = None,
+    scale: float = 1.0,
+    closed: bool | None = None,
+) -> Track:
+    """Load a built-in track by its name, or a TOML or CSV file.
+
+    `scale` multiplies the file's positions and widths. `width` and `closed` replace the file's own.
+
+    >>> load_track("oval")
+    <Track 'oval': 1611 m, closed>
+    """
+    scale = checks.number("scale", scale, 1e-6, 1e6)
+    width = None if width is None else checks.number("width", width, MIN_WIDTH, MAX_WIDTH)
+    path, source = _find(name_or_path), str(name_or_path)
+    data = {"name": path.stem.encode(errors="replace").decode()[:MAX_NAME], **_read(path, source)}
+    if closed is not None:
+        data["closed"] = closed
+    spec = TrackSpec._from_data(data, source)
+    if scale != 1 or width is not None:
+        spec = TrackSpec._from_data(resized(spec, scale, width), f"{source}, at scale {scale:g}")
     try:
         return Track(spec)
     except InputError as error:

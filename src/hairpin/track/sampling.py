@@ -2,13 +2,18 @@
 
 import numpy as np
 
-from hairpin.base.arrays import Floats, Ints
+from hairpin.base.arrays import Bools, Floats, Ints, Records
 from hairpin.track.centre_line import CentreLine
 
 
 def sample_distances(line: CentreLine) -> Floats:
     """The distance of each of the line's samples."""
     return line.first + line.spacing * np.arange(len(line.samples), dtype=np.float64)
+
+
+def on_course(line: CentreLine) -> Ints:
+    """The samples from the start line to the finish line."""
+    return round(-line.first / line.spacing) + np.arange(round(line.length / line.spacing) + 1)
 
 
 def ahead(line: CentreLine, start: Floats | float, end: Floats | float) -> Floats:
@@ -24,11 +29,7 @@ def apart(line: CentreLine, one: Floats | float, other: Floats | float) -> Float
 
 def read(line: CentreLine, field: str, distance: Floats) -> Floats:
     """One field of the samples, interpolated."""
-    return interpolate(line, line.samples[field], distance)
-
-
-def interpolate(line: CentreLine, values: Floats, distance: Floats) -> Floats:
-    """Interpolate anything that has one value for each sample."""
+    values: Floats = line.samples[field]
     index, share = _spans(line, distance)
     return values[index] + (values[index + 1] - values[index]) * np.clip(share, 0.0, 1.0)
 
@@ -51,6 +52,30 @@ def points(line: CentreLine, distance: Floats, offset: Floats | float = 0.0) -> 
         ],
         axis=-1,
     )
+
+
+def taper(line: CentreLine, values: Floats, slope: float) -> Floats:
+    """Lower per-sample values as little as will keep them from changing faster than `slope`."""
+    count = len(values) - 1
+    laps = np.concatenate([values[:-1], values[:-1], values]) if line.closed else values
+    ramp = slope * line.spacing * np.arange(len(laps))
+    forward = np.minimum.accumulate(laps - ramp) + ramp
+    backward = np.minimum.accumulate((laps + ramp)[::-1])[::-1] - ramp
+    result = np.minimum(forward, backward)
+    return np.append(result[count : 2 * count], result[count]) if line.closed else result
+
+
+def runs(mask: Bools, closed: bool) -> list[Ints]:
+    """The indices of each unbroken run of true values. If `closed`, a run may wrap round."""
+    first = int(np.argmin(mask)) if closed else 0
+    chosen = np.flatnonzero(np.roll(mask, -first))
+    pieces = np.split(chosen, np.flatnonzero(np.diff(chosen) > 1) + 1)
+    return [(piece + first) % len(mask) for piece in pieces if len(piece)]
+
+
+def on_map(samples: Records) -> Floats:
+    """The samples' positions, as rows of x and y."""
+    return np.column_stack([samples["x"], samples["y"]])
 
 
 def _spans(line: CentreLine, distance: Floats) -> tuple[Ints, Floats]:

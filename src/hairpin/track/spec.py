@@ -16,6 +16,7 @@ MAX_POINTS = 200_000
 MAX_LENGTH = 200_000.0  # m
 MAX_COORDINATE = 2e7  # m: room for any map projection
 MIN_WIDTH, MAX_WIDTH = 0.1, 200.0  # m
+MAX_NAME = 200  # characters
 MAX_FEATURES = 5_000  # of each kind
 
 Side: TypeAlias = Literal["left", "right"]
@@ -136,7 +137,7 @@ class PitLaneSpec(Span):
 class TrackSpec(Settings):
     """A whole track, as its file holds it."""
 
-    name: str = Field("track", max_length=200, description="Shown in results and reports")
+    name: str = Field("track", max_length=MAX_NAME, description="Shown in results and reports")
     closed: bool = option(True, "A lap, or else a stage from one end to the other")
     width: float = quantity(12.0, MIN_WIDTH, MAX_WIDTH, "m", "For points that give none")
     surface: str = option("tarmac", "The road's surface")

@@ -54,13 +54,14 @@ def smoothest(knots: Floats, values: Floats, closed: bool) -> Spline:
 def monotone(knots: Floats, values: Floats, closed: bool) -> Spline:
     """A spline that never overshoots, so a level road stays level and a width stays positive.
 
-    Each slope is a weighted harmonic mean of those on either side, or 0 at a peak or a trough.
+    It is the smoothest spline, except that a slope is 0 at a peak, a trough or a level span, and is
+    at most three times the mean slope on either side: that keeps a cubic from turning back.
     """
-    step_before, step_after, before, after = _either_side(knots, values, closed)
-    share = (step_before + 2 * step_after) / (3 * (step_before + step_after))
-    steady = before * after > 0
-    divisor = np.where(steady, share * after + (1 - share) * before, 1.0)
-    return Spline(knots, values, np.where(steady, before * after / divisor, 0.0))
+    _, _, before, after = _either_side(knots, values, closed)
+    most = np.where(before * after > 0, 3 * np.minimum(np.abs(before), np.abs(after)), 0.0)
+    sign = np.sign(after)
+    slopes = sign * np.clip(sign * smoothest(knots, values, closed).slopes, 0.0, most)
+    return Spline(knots, values, slopes)
 
 
 def ease(share: Floats) -> Floats:

@@ -9,14 +9,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hairpin.base import checks
-from hairpin.base.arrays import Floats
+from hairpin.base.arrays import Floats, Records
 from hairpin.base.errors import InputError, brief
+from hairpin.base.files import PathLike, as_path, write_file
 from hairpin.base.limits import MAX_CARS, MAX_COORDINATE
 from hairpin.ground.ground import Ground
 from hairpin.track import sampling
+from hairpin.track.bake.baked import Baked
+from hairpin.track.bridges import raise_bridges
 from hairpin.track.centre_line import locate_all
+from hairpin.track.formats.toml_file import write_toml
 from hairpin.track.grid import Grid, lay_out_grid
+from hairpin.track.inspection import inspect
 from hairpin.track.pit_lane import PitLane, add_pit_lane
+from hairpin.track.scenery import Barrier, Prop
 from hairpin.track.spec import MAX_POINTS, TrackSpec
 from hairpin.track.survey import survey
 
@@ -48,6 +54,11 @@ class Track:
     def __init__(self, spec: TrackSpec) -> None:
         self._spec = spec
         self._line, self._ruler = survey(spec)
+        if spec.auto_bridges:
+            self._line = raise_bridges(self._line, self._ruler, spec.runoff.width)
+        for group in ("stretches", "kerbs"):
+            for index, span in enumerate(getattr(spec, group)):
+                self._ruler.span(f"{group}.{index}", span)  # refused now, not when it is baked
         self._pit_lane = None
         if spec.pit_lane:
             self._line, self._pit_lane = add_pit_lane(self._line, spec.pit_lane, self._ruler)
@@ -119,6 +130,17 @@ class Track:
         return self._line.closed
 
     @property
+    def min_width(self) -> float:
+        """The road's width where it is narrowest."""
+        course = self._course()
+        return float((course["left"] + course["right"]).min())
+
+    @property
+    def climb(self) -> float:
+        """The centre line's highest point less its lowest."""
+        return float(np.ptp(self._course()["z"]))
+
+    @property
     def sectors(self) -> Floats:
         """The distance at which each sector ends. The last is `length`."""
         return self._sectors.copy()
@@ -132,10 +154,35 @@ class Track:
     def pit_lane(self) -> PitLane | None:
         return self._pit_lane
 
-    @cached_property
+    @property
     def ground(self) -> Ground:
         """The mesh that cars drive on. It is baked when first asked for."""
-        return Ground.flat(self._spec.surface)
+        return self._baked.ground
+
+    @property
+    def barriers(self) -> tuple[Barrier, ...]:
+        """The walls round the run-off, along bridges and the pit lane, and from the file."""
+        return self._baked.barriers
+
+    @property
+    def props(self) -> tuple[Prop, ...]:
+        """The cones and boxes, standing on the ground."""
+        return self._baked.props
+
+    @cached_property
+    def warnings(self) -> tuple[str, ...]:
+        """What may spoil the driving, or was left out, in a sentence each."""
+        return (*inspect(self._line, self.ground), *self._baked.omissions)
+
+    @cached_property
+    def _baked(self) -> Baked:
+        return Baked(self._spec, self._line, self._ruler, self._pit_lane)
+
+    def save(self, path: PathLike) -> None:
+        """Write the track as TOML. Loading that file gives exactly this track."""
+        if as_path(path).suffix.lower() != ".toml":
+            raise InputError(f"{path}: a track is saved as TOML, so its name must end in .toml")
+        write_file(path, write_toml(self._spec))
 
     def point(self, distance: ArrayLike, offset: ArrayLike = 0.0) -> Floats:
         """The x, y and z of the road's surface, `offset` to the left of the centre line."""
@@ -166,6 +213,13 @@ class Track:
     def widths(self, distance: ArrayLike) -> tuple[Any, Any]:
         """The distances from the centre line to the left edge and to the right edge."""
         return _plain(self._read("left", distance)), _plain(self._read("right", distance))
+
+    def friction(self, distance: ArrayLike, offset: ArrayLike = 0.0) -> Any:
+        """The friction of the surface at a place, where dry tarmac is 1. With no ground it is 0."""
+        ground = self.ground
+        triangle = ground._decks(self.point(distance, offset))[1]
+        frictions = np.array([surface.friction for surface in ground.surfaces])
+        return _plain(np.where(triangle >= 0, frictions[ground.triangle_surfaces[triangle]], 0.0))
 
     def edges(self, spacing: float = 1.0) -> tuple[Floats, Floats]:
         """The left and right edges from start to finish, as rows of x, y, z about `spacing` apart.
@@ -216,6 +270,9 @@ class Track:
 
     def __repr__(self) -> str:
         return f"<Track {self.name!r}: {self.length:.0f} m, {'closed' if self.closed else 'open'}>"
+
+    def _course(self) -> Records:
+        return self._line.samples[sampling.on_course(self._line)]
 
     def _read(self, field: str, distance: ArrayLike) -> Floats:
         return sampling.read(self._line, field, _distances(distance))

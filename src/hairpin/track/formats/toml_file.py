@@ -14,13 +14,14 @@ def read_toml(text: str, source: str) -> dict[str, Any]:
 
 
 def write_toml(spec: TrackSpec) -> str:
-    """Return the text of a track's file. Settings that have their default value are left out."""
+    """Return the text of a track's file. Most settings at their defaults are left out."""
     import tomlkit
 
     data = spec.model_dump(mode="json", exclude_defaults=True)
     points = data.pop("points")
     tables = {key: data.pop(key) for key in list(data) if _is_table(data[key])}
-    head = tomlkit.dumps({"format": FORMAT, "name": spec.name, "closed": spec.closed, **data})
+    always = spec.model_dump(include={"name", "closed", "width"})
+    head = tomlkit.dumps({"format": FORMAT, **always, **data})
     # Points are only numbers, and tomlkit takes seconds over thousands of them.
     rows = (", ".join(f"{key} = {value!r}" for key, value in point.items()) for point in points)
     body = "".join(f"    {{ {row} }},\n" for row in rows)

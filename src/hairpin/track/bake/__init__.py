@@ -1,0 +1,1 @@
+"""Turns a track into the ground that cars drive on, and the things that stand on it."""

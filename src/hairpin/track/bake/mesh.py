@@ -1,0 +1,90 @@
+"""Triangles through given points, cut wherever an outline crosses them."""
+
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from hairpin.base.arrays import Bools, Floats, Ints
+from hairpin.track.shapes import GRID, Shape, as_lines
+
+_HAIR = 1e-4  # a line must enter a triangle by this share of its size to cut it
+_LEAST_WIDTH = 4 * GRID  # m: anything thinner is rounding error
+
+
+class Mesh(NamedTuple):
+    vertices: Floats
+    triangles: Ints
+
+
+def triangulate(points: Floats, lines: Floats) -> Floats:
+    """Return triangles' corners as x, y, z, such that none of `lines` crosses a triangle.
+
+    Delaunay's triangles are as well shaped as the points allow, so their normals are good. The
+    pieces of a cut triangle may be slivers, so they stay in its plane and keep its normal.
+    """
+    keys, first = np.unique(_keys(points), return_index=True)
+    points = points[first]
+    faces = shapely.delaunay_triangles(as_lines(points[:, :2]))
+    triangles = np.searchsorted(keys, _keys(_corners(faces)))
+    corners = points[triangles[_is_solid(points[triangles])]]
+
+    # Nearly all the lines were drawn through the points, and are edges already.
+    edges = np.stack([triangles, np.roll(triangles, 1, axis=1)], axis=-1).reshape(-1, 2)
+    ends = np.minimum(np.searchsorted(keys, _keys(lines)), len(keys) - 1)
+    is_edge = np.isin(_keys(np.sort(ends)), _keys(np.sort(edges)))
+    is_edge &= (keys[ends] == _keys(lines)).all(axis=1)
+    return _cut(corners, as_lines(lines[~is_edge]))
+
+
+def weld(corners: Floats) -> Mesh:
+    """Share vertices between triangles. Those at one x and y are one, unless on different decks."""
+    points = corners.reshape(-1, 3)
+    order = np.lexsort(points.T[::-1])
+    steps = np.diff(points[order], axis=0, prepend=np.inf)
+    is_new = (steps[:, :2] != 0).any(axis=1) | (steps[:, 2] > 1.0)
+    numbers = np.empty(len(points), np.int64)
+    numbers[order] = np.cumsum(is_new) - 1
+    return Mesh(points[order][is_new], numbers.reshape(-1, 3))
+
+
+def _cut(corners: Floats, lines: Shape) -> Floats:
+    flat = corners[..., :2]
+    shrunk = flat + (flat.mean(axis=1, keepdims=True) - flat) * _HAIR
+    cutting, crossed = shapely.STRtree(shapely.polygons(shrunk)).query(lines, "intersects")
+    if not len(crossed):
+        return corners
+    crossed = np.unique(crossed)
+    parents = shapely.polygons(flat[crossed])
+    network = np.concatenate([shapely.boundary(parents), lines[np.unique(cutting)]])
+    noded = shapely.unary_union(shapely.geometrycollections(network), grid_size=GRID)
+    faces = shapely.get_parts(shapely.polygonize(shapely.get_parts(noded)))
+    face, parent = shapely.STRtree(parents).query(shapely.point_on_surface(faces), "within")
+    fans = shapely.constrained_delaunay_triangles(faces[face])
+    planes = corners[crossed[np.repeat(parent, shapely.get_num_geometries(fans))]]
+    pieces = _lift_onto(planes, _corners(fans))
+    return np.concatenate([np.delete(corners, crossed, axis=0), pieces[_is_solid(pieces)]])
+
+
+def _lift_onto(planes: Floats, pieces: Floats) -> Floats:
+    """Give each piece's corners the heights of its parent triangle's plane."""
+    origin = planes[:, :1]
+    normal = np.cross(planes[:, 1:2] - origin, planes[:, 2:] - origin)
+    drop = ((pieces - origin[..., :2]) * normal[..., :2]).sum(axis=2) / normal[..., 2]
+    return np.dstack([pieces, origin[..., 2] - drop])
+
+
+def _is_solid(corners: Floats) -> Bools:
+    sides = (corners - np.roll(corners, 1, axis=1))[..., :2]
+    twice_area = np.abs(sides[:, 0, 0] * sides[:, 1, 1] - sides[:, 0, 1] * sides[:, 1, 0])
+    solid: Bools = twice_area > _LEAST_WIDTH * np.linalg.norm(sides, axis=2).max(axis=1)
+    return solid
+
+
+def _corners(triangles: Shape) -> Floats:
+    return shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3]
+
+
+def _keys(pairs: Floats | Ints) -> np.ndarray:
+    """One sortable number for each x and y."""
+    return pairs[..., 0] + 1j * pairs[..., 1]

@@ -1,0 +1,43 @@
+"""Looks over a baked track for what would spoil the driving."""
+
+import numpy as np
+
+from hairpin.ground.ground import Ground
+from hairpin.track.bridges import crossings
+from hairpin.track.centre_line import CentreLine
+from hairpin.track.sampling import points, sample_distances
+
+_NARROW = 3.0  # m
+_TIGHT = 5.0  # m: about the radius that a road car can turn in
+_STEEP = 0.35
+_STEP = 0.1  # m between the road as drawn and as baked
+_LOW_BRIDGE = 4.0  # m
+
+
+def inspect(line: CentreLine, ground: Ground) -> list[str]:
+    """One sentence for each kind of fault, naming its worst place."""
+    samples, distance = line.samples, sample_distances(line)
+    middle = points(line, distance)
+    width = samples["left"] + samples["right"]
+    radius = 1 / np.maximum(np.abs(samples["curvature"]), 1e-9)
+    slope = np.abs(samples["grade"])
+    step = np.abs(ground.height(middle) - middle[:, 2])
+    headroom = np.full(len(samples), np.inf)
+    for one, other in crossings(line):
+        headroom[one] = abs(middle[one, 2] - middle[other, 2])
+
+    rules = (  # what is measured, by how much it is out of bounds, and what to say
+        (width, _NARROW - width, "the road is only {:.1f} m wide"),
+        (radius, _TIGHT - radius, "a corner's radius is only {:.1f} m, which few cars can turn in"),
+        (slope, slope - _STEEP, "the road has a slope of {:.0%}"),
+        (step, step - _STEP, "roads overlap at different heights, leaving a bump of {:.1f} m"),
+        (headroom, _LOW_BRIDGE - headroom, "the road crosses itself with {:.1f} m of headroom"),
+    )
+    found = []
+    for values, excess, fault in rules:
+        worst = np.argmax(excess)
+        if excess[worst] > 0:
+            x, y, _ = middle[worst]
+            place = f"at {distance[worst]:.0f} m (x = {x:.0f}, y = {y:.0f})"
+            found.append(f"{place} {fault.format(values[worst])}")
+    return found
