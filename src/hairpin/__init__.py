@@ -27,6 +27,9 @@ if TYPE_CHECKING:
     from hairpin.sim.snapshot import Snapshot as Snapshot
     from hairpin.sim.wheel import Wheel as Wheel
     from hairpin.sim.world import World as World
+    from hairpin.timing.events import Event as Event
+    from hairpin.timing.standings import Standing as Standing
+    from hairpin.timing.timing import Timing as Timing
     from hairpin.track.load import load_track as load_track
     from hairpin.track.track import Track as Track
 
@@ -52,6 +55,9 @@ _HOMES = {
     "to_mph": "base.units",
     "load_track": "track.load",
     "Track": "track.track",
+    "Timing": "timing.timing",
+    "Event": "timing.events",
+    "Standing": "timing.standings",
 }
 __all__ = list(_HOMES)
 

@@ -1,0 +1,240 @@
+"""The officials: they start the race, count gates and laps, give penalties and wave the flag."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from hairpin.base.arrays import Floats, Record
+from hairpin.base.maths import lerp
+from hairpin.timing import follow
+from hairpin.timing.course import Course
+from hairpin.timing.events import Event, to_millisecond
+from hairpin.timing.follow import FINISHED, RETIRED, RUNNING, clock_at, share_at
+from hairpin.timing.ledger import FIRST_SECTOR, LAP_IS_VALID, LAP_TIME, Ledger
+from hairpin.timing.rules import TimingRules
+from hairpin.track.track import Track
+
+_HEAD_START = 5.0  # m: a first lap that begins further past the line is too short to be a best lap
+_SAME_LINE = 1e-6  # m
+_BOX_REACH = 2.0  # m from the middle of its box within which a car has stopped in it
+
+
+class Officials:
+    """They write in the ledger, and leave what they have to announce in `events`."""
+
+    def __init__(
+        self, track: Track, course: Course, rules: TimingRules, laps: int | None, ledger: Ledger
+    ) -> None:
+        self.track, self.course, self.rules, self.ledger = track, course, rules, ledger
+        self.laps = laps
+        self.events: list[Event] = []
+        self.is_race = rules.mode == "race"
+        # A sector's end is a gate too, unless there is one there already.
+        gates, sectors = track.gates, track.sectors - _SAME_LINE
+        apart = gates[np.searchsorted(gates, sectors)] - sectors > 2 * _SAME_LINE
+        self.gates: list[float] = np.union1d(gates, track.sectors[apart]).tolist()
+        ends = np.searchsorted(self.gates, sectors).tolist()
+        self._sector_ending_at = {gate: n for n, gate in enumerate(ends)}
+
+    def start(self, time: float, positions: Floats, distances: Floats, offsets: Floats) -> None:
+        ledger, cars, length = self.ledger, self.ledger.cars, self.track.length
+        ledger.started, ledger.start = True, time
+        places = _as_one_field(distances, length) if self.track.closed else distances
+        cars["x"], cars["y"], cars["offset"] = positions[:, 0], positions[:, 1], offsets
+        for field in ("place", "progress", "last_progress", "left_at", "furthest"):
+            cars[field] = places
+        cars["next_mark"] = np.floor(places / self.course.mark_spacing) + 1
+        cars["lap_is_valid"] = places <= _HEAD_START
+        cars["lap_is_timed"] = self.is_race | (places >= -follow.TOUCH)
+        # Gates are numbered on from lap to lap, and the start line is number -1.
+        first = np.minimum(np.searchsorted(self.gates, places, "right"), len(self.gates) - 1)
+        for car, gate in zip(cars, np.where(cars["lap_is_timed"], first, -1), strict=True):
+            self._expect_gate(car, int(gate))
+        ledger.order[:] = self._ranked()
+
+    def review(self, before: float) -> None:
+        """Deal with the news of the update that ran from `before` until now."""
+        cars = self.ledger.cars
+        crossings: list[tuple[float, int, int]] = []
+        for n in np.flatnonzero(cars["news"]).tolist():
+            car = cars[n]
+            news = int(car.news)
+            if news & ~follow.GATE:
+                self._review_conduct(n, news)
+            if news & follow.GATE:
+                crossings += [(time, n, gate) for time, gate in self._gates_swept(car, before)]
+        # Who crossed first decides who meets the chequered flag.
+        for time, n, gate in sorted(crossings):
+            if cars[n].status == RUNNING:
+                self._pass_gate(n, gate, time)
+        self.rank()
+
+    def rank(self) -> None:
+        """Put the cars in order, and announce the changes."""
+        ledger, order = self.ledger, self._ranked()
+        changed = np.flatnonzero(order != ledger.order).tolist()
+        previous = {int(ledger.order[rank]): rank + 1 for rank in changed}
+        ledger.order[:] = order
+        for rank in changed:
+            n = int(order[rank])
+            self.announce("position", n, rank=rank + 1, previous_rank=previous[n])
+
+    def announce(self, kind: str, n: int | None, at: float | None = None, **details: Any) -> None:
+        time = self.ledger.now if at is None else at
+        self.events.append(Event(kind, n, self.ledger.start + time, **details))
+
+    def void_lap(self, n: int, reason: str) -> None:
+        car = self.ledger.cars[n]
+        if car.lap_is_valid and car.lap_is_timed:
+            car.lap_is_valid = False
+            self.announce("lap_void", n, lap=int(car.laps) + 1, reason=reason)
+
+    def penalise(self, n: int, seconds: float, reason: str) -> None:
+        """Add to a car's total time. In a time trial, where totals don't count, void the lap."""
+        car, seconds = self.ledger.cars[n], to_millisecond(seconds)
+        if seconds > 0:
+            car.penalty = to_millisecond(car.penalty + seconds)
+            self.announce("penalty", n, seconds=seconds, reason=reason)
+            if not self.is_race and car.status == RUNNING:
+                self.void_lap(n, reason)
+
+    def retire(self, n: int, reason: str) -> None:
+        car = self.ledger.cars[n]
+        car.status, car.total = RETIRED, self.ledger.now - car.paused
+        self.announce("retired", n, reason=reason)
+
+    def _review_conduct(self, n: int, news: int) -> None:
+        ledger, car = self.ledger, self.ledger.cars[n]
+        if news & follow.LEFT_TRACK:
+            self.announce("off_track", n)
+            self.void_lap(n, "track limits")
+        if news & follow.SHORT_CUT:
+            rejoin_at = float(car.left_at)
+            rejoin_at = rejoin_at % self.track.length if self.track.closed else rejoin_at
+            reason = f"short cut: nothing counts until the car is back at {rejoin_at:.0f} m"
+            self.announce("short_cut", n, rejoin_at=rejoin_at, reason=reason)
+            self.void_lap(n, "short cut")
+        if news & follow.REJOINED:
+            self.announce("on_track", n)
+        if news & follow.CORNER_CUT:
+            self.penalise(n, self.rules.cut_penalty, "cut a corner")
+        if news & follow.CUT_REPAID:
+            self.announce("back_on_course", n)
+        if news & follow.TURNED:
+            self.announce("wrong_way" if car.wrong_way else "right_way", n)
+        if news & follow.PIT_ENTRY:
+            self.announce("pit_entry", n, float(car.pit_from))
+        if news & follow.SPEEDING:
+            self.penalise(n, self.rules.speeding_penalty, "speeding in the pit lane")
+        if news & follow.STOPPED_IN_PITS and self._is_in_its_box(n):
+            car.pit_stops += 1
+            self.announce("pit_stop", n)
+        if news & follow.PIT_EXIT:
+            self.announce("pit_exit", n, float(car.pit_to))
+        if news & follow.LAPPED:
+            leader = int(ledger.order[0])
+            car.laps_behind += 1
+            self.announce("lapped", n, by=leader, laps_behind=int(car.laps_behind))
+
+    def _is_in_its_box(self, n: int) -> bool:
+        car, boxes = self.ledger.cars[n], self.track.pit_lane.boxes if self.track.pit_lane else ()
+        box = self.track.point(*boxes[n % len(boxes)])
+        return math.dist(box[:2], (car.x, car.y)) <= _BOX_REACH
+
+    def _gate_distance(self, gate: int) -> float:
+        lap, index = divmod(gate, len(self.gates))
+        return lap * self.track.length + self.gates[index]
+
+    def _expect_gate(self, car: Record, gate: int) -> None:
+        car.next_gate, car.next_gate_at = gate, self._gate_distance(gate)
+
+    def _gates_swept(self, car: Record, before: float) -> Iterator[tuple[float, int]]:
+        """Each gate that a car has just reached for the first time, and when."""
+        start, end, first = float(car.last_progress), float(car.progress), car.next_gate
+        for gate in range(first, first + 2 * len(self.gates)):  # no update covers two laps
+            distance = self._gate_distance(gate)
+            if distance > end + follow.TOUCH:
+                return
+            yield lerp(before, self.ledger.now, share_at(start, end, distance)), gate
+
+    def _pass_gate(self, n: int, gate: int, time: float) -> None:
+        car, index = self.ledger.cars[n], gate % len(self.gates)
+        self._expect_gate(car, gate + 1)
+        if gate >= 0:
+            self.announce("gate", n, time, gate=index, distance=self.gates[index])
+        if index not in self._sector_ending_at:
+            return
+        exact = clock_at(self.course, car, time)
+        clock = to_millisecond(exact)
+        if gate < 0:
+            car.lap_is_timed, car.lap_start, car.sector_start = True, clock, clock
+            self.announce("clock_started", n, time)
+            self._void_if_off_track(n)
+            return
+        lap, sector = int(car.laps), self._sector_ending_at[index]
+        sector_time = to_millisecond(clock - car.sector_start)
+        self.ledger.laps[n, lap, FIRST_SECTOR + sector], car.sector_start = sector_time, clock
+        self.announce("sector", n, time, lap=lap + 1, sector=sector + 1, sector_time=sector_time)
+        if index == len(self.gates) - 1:
+            self._complete_lap(n, time, clock)
+            self._show_flag(n, time, exact)
+
+    def _complete_lap(self, n: int, time: float, clock: float) -> None:
+        ledger, car = self.ledger, self.ledger.cars[n]
+        lap, valid = int(car.laps), bool(car.lap_is_valid)
+        lap_time = to_millisecond(clock - car.lap_start)
+        best = valid and lap_time > 0 and not 0 < car.best_lap <= lap_time
+        ledger.laps[n, lap, LAP_TIME], ledger.laps[n, lap, LAP_IS_VALID] = lap_time, valid
+        ledger.make_room_for(lap + 1)
+        if best:
+            marks = np.split(ledger.passed[n], 2)[lap % 2]
+            ledger.best_marks[n] = np.append(np.maximum(marks - car.lap_start, 0), lap_time)
+            car.best_lap = lap_time
+        car.laps, car.lap_start, car.lap_is_valid = lap + 1, clock, True
+        self.announce("lap", n, time, lap=lap + 1, lap_time=lap_time, valid=valid, best=best)
+
+    def _show_flag(self, n: int, time: float, clock: float) -> None:
+        """Once the leader has finished a race, everyone else finishes on reaching the line."""
+        cars, car = self.ledger.cars, self.ledger.cars[n]
+        flag_is_out = self.is_race and bool((cars["status"] == FINISHED).any())
+        if car.laps != self.laps and not flag_is_out:
+            self._void_if_off_track(n)
+            return
+        if car.most_saved > follow.SLIGHT_SAVING:  # it will never rejoin, to be judged then
+            self.penalise(n, self.rules.cut_penalty, "cut a corner")
+        car.status, car.total = FINISHED, clock
+        car.progress = car.laps * self.track.length
+        if self.is_race and not flag_is_out:
+            self.announce("chequered_flag", n, time)
+        total = to_millisecond(to_millisecond(clock) + car.penalty)
+        self.announce("finish", n, time, laps=int(car.laps), total_time=total)
+
+    def _void_if_off_track(self, n: int) -> None:
+        if self.ledger.cars[n].off_track:
+            self.void_lap(n, "track limits")
+
+    def _ranked(self) -> Any:
+        """By distance, and then by time. Cars that are level keep their order."""
+        order = self.ledger.order
+        cars, status = self.ledger.cars, self.ledger.cars["status"]
+        keys = [np.where(status == FINISHED, cars["total"] + cars["penalty"], np.inf)]
+        keys.append(-cars["progress"])
+        if not self.is_race:
+            keys.append(np.where(cars["best_lap"] > 0, cars["best_lap"], np.inf))
+        return order[np.lexsort([key[order] for key in keys])]
+
+
+def _as_one_field(distances: Floats, length: float) -> Floats:
+    """Places on a lap for cars that are starting: negative for those yet to reach the line.
+
+    The field begins after the longest empty stretch, so that the line never splits it, and its
+    middle lies within half a lap of the line.
+    """
+    ordered = np.sort(distances)
+    empty_behind = np.diff(ordered, prepend=ordered[-1] - length)
+    last_car = ordered[np.argmax(empty_behind >= empty_behind.max() - follow.TOUCH)]
+    places = np.where(distances < last_car, distances + length, distances)
+    middle = (places.min() + places.max()) / 2
+    return np.asarray(places - length * (middle > length / 2))

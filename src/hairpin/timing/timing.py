@@ -1,0 +1,202 @@
+"""`Timing`: laps, positions and rules for any game that can say where its cars are."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hairpin.base import checks
+from hairpin.base.arrays import Floats
+from hairpin.base.compiler import specialise
+from hairpin.base.errors import InputError, brief
+from hairpin.base.limits import MAX_COORDINATE
+from hairpin.timing.course import Course, measure_inside
+from hairpin.timing.events import Event
+from hairpin.timing.follow import RUNNING, follow_cars
+from hairpin.timing.ledger import Ledger
+from hairpin.timing.officials import Officials
+from hairpin.timing.rescue import Spot, find_spot
+from hairpin.timing.rules import MAX_LAPS, MAX_PENALTY, MAX_TIME, MAX_TIMED_CARS, TimingRules
+from hairpin.timing.standings import Standing, read_standings
+from hairpin.track.track import Track
+
+_MARK_SPACING, _FEWEST_MARKS, _MOST_MARKS = 5.0, 100, 2000
+_MOST_SAVED, _MOST_SAVED_SHARE = 30.0, 0.05  # m, and a share of a lap: whichever is less
+_MAX_NAME = 200
+
+
+class Timing:
+    """Race maths with no physics. Tell it where the cars are, as often or as seldom as you like.
+
+    `laps=None` runs until you stop; an open track is always one run. Any of `TimingRules` may be
+    given by name.
+
+    >>> road = Track.from_points([(0, 0), (50, 0), (100, 0)], closed=False)
+    >>> timing = Timing(road)
+    >>> timing.update(0.0, [(0, 0)])
+    []
+    >>> timing.update(6.0, [(120, 0)])[-1]
+    Event(kind='finish', car=0, time=5.0, laps=1, total_time=5.0)
+    """
+
+    def __init__(
+        self,
+        track: Track,
+        *,
+        car_count: int = 1,
+        laps: int | None = 3,
+        names: Sequence[str] | None = None,
+        **rules: Any,
+    ) -> None:
+        if not isinstance(track, Track):
+            raise InputError(f"track must be a Track, such as load_track gives, not {brief(track)}")
+        count = checks.whole("car_count", car_count, 1, MAX_TIMED_CARS)
+        laps = count_laps(track, laps)
+        self._names = _check_names(names, count)
+        chosen = TimingRules(**rules)
+
+        marks = min(max(math.ceil(track.length / _MARK_SPACING), _FEWEST_MARKS), _MOST_MARKS)
+        self._course = Course(
+            line=track._line,
+            inside=measure_inside(track._line),
+            mark_spacing=track.length / marks,
+            track_margin=float(chosen.track_margin),
+            most_saved=min(_MOST_SAVED, _MOST_SAVED_SHARE * track.length),
+            pit_speed=track.pit_lane.speed_limit if track.pit_lane else 0.0,
+            pause_in_pits=chosen.pause_clock_in_pits,
+        )
+        self._ledger = ledger = Ledger.blank(count, marks, len(track.sectors))
+        self._officials = Officials(track, self._course, chosen, laps, ledger)
+        self._positions = np.empty((count, 3))
+        by_progress = ledger.order if chosen.mode == "race" else ledger.order[:0]
+        self._arguments = self._course, ledger.cars, ledger.passed, by_progress, self._positions
+        self._follow_cars = specialise(follow_cars, *self._arguments, 0.0, 0.0)
+
+    @property
+    def track(self) -> Track:
+        return self._officials.track
+
+    @property
+    def laps(self) -> int | None:
+        """How many laps the race is."""
+        return self._officials.laps
+
+    @property
+    def rules(self) -> TimingRules:
+        return self._officials.rules
+
+    @property
+    def finished(self) -> bool:
+        """Whether every car has finished or retired."""
+        return RUNNING not in self._ledger.cars["status"].tolist()
+
+    def update(self, time: float, positions: ArrayLike) -> list[Event]:
+        """Take one `(x, y)` or `(x, y, z)` for each car, and return the events since, in order.
+
+        The first update starts the race. One that is no later than the last is ignored.
+        """
+        time = checks.number("time", time, -MAX_TIME, MAX_TIME)
+        given, count = checks.numbers("positions", positions, MAX_COORDINATE), len(self._names)
+        given = given[None] if given.ndim == 1 and count == 1 else given
+        if given.shape not in ((count, 2), (count, 3)):
+            raise InputError(
+                f"positions must be one (x, y) or (x, y, z) for each of the {count} cars, "
+                f"not an array of shape {given.shape}"
+            )
+        self._positions[:, 2] = np.nan
+        self._positions[:, : given.shape[1]] = given
+        if not self._ledger.started:
+            self._start(time, given)
+        return self._advance(time - self._ledger.start)
+
+    def standings(self) -> list[Standing]:
+        """A row for each car, leader first."""
+        return read_standings(self._officials, self._names)
+
+    def penalise(self, car: int, seconds: float, reason: str = "") -> None:
+        """Add to a car's total time. This and the next two are announced by the next update."""
+        n, seconds = self._index(car), checks.number("seconds", seconds, 0, MAX_PENALTY)
+        self._officials.penalise(n, seconds, str(reason))
+        self._officials.rank()
+
+    def retire(self, car: int, reason: str = "") -> None:
+        """Take a car out of the race, if it is still in. It is classified by how far it got."""
+        n = self._index(car)
+        if self._ledger.cars[n].status == RUNNING:
+            self._officials.retire(n, str(reason))
+
+    def rescue(self, car: int, *, clearance: float = 8.0) -> Spot:
+        """Find a spot for a stuck car, and expect it there: move it before the next update.
+
+        The spot is no further on than where the car left the road, and `clearance` from the others.
+        """
+        n, clearance = self._index(car), checks.number("clearance", clearance, 0, 100)
+        if not self._ledger.started:
+            raise InputError("no car can be rescued before the first update has placed it")
+        return self._rescue(n, clearance, np.flatnonzero(np.arange(len(self._names)) != n))
+
+    def __repr__(self) -> str:
+        laps = f"{self.laps} laps" if self.laps else "no end"
+        return f"<Timing on {self.track.name!r}: {len(self._names)} cars, {laps}>"
+
+    def _start(self, time: float, positions: Floats, near: Floats | None = None) -> None:
+        found = self.track.locate(positions, near)
+        self._officials.start(time, positions, found.distance, found.offset)
+
+    def _advance(self, now: float) -> list[Event]:
+        """Follow the cars to `_positions`, at `now` seconds into the race."""
+        before, officials = self._ledger.now, self._officials
+        if now > before:
+            self._ledger.now = now
+            if self._follow_cars(*self._arguments, before, now):
+                officials.review(before)
+        if not officials.events:
+            return []
+        events, officials.events = officials.events, []
+        return sorted(events, key=lambda event: event.time)
+
+    def _rescue(self, n: int, clearance: float, solid: Any) -> Spot:
+        """Rescue a car, keeping it clear of the cars whose indices are in `solid`."""
+        cars, car = self._ledger.cars, self._ledger.cars[n]
+        running = car.status == RUNNING
+        no_further = min(car.progress, car.left_at) if running else car.place
+        others = np.column_stack([cars[field][solid] for field in ("place", "offset", "speed")])
+        spot = find_spot(self.track, float(no_further), others, clearance)
+        car.x, car.y = spot.position[:2]
+        car.place, car.offset, car.speed = spot.distance, spot.offset, 0.0
+        self._officials.announce("rescue", n)
+        if running:
+            for field in ("progress", "last_progress", "left_at", "furthest"):
+                car[field] = spot.distance
+            for field in ("saved", "saved_backwards", "most_saved", "off_track", "owes_cut"):
+                car[field] = 0
+            car.wrong_way = False
+            self._officials.void_lap(n, "rescued")
+            self._officials.penalise(n, self.rules.rescue_penalty, "rescued")
+            self._officials.rank()
+        return spot._replace(distance=self.track.locate(spot.position, spot.distance).distance)
+
+    def _index(self, car: object) -> int:
+        return checks.whole("car", car, 0, len(self._names) - 1)
+
+
+def count_laps(track: Track, laps: object) -> int | None:
+    """Check a number of laps. A stage is run once, whatever was asked."""
+    checked = None if laps is None else checks.whole("laps", laps, 1, MAX_LAPS)
+    return checked if track.closed else 1
+
+
+def check_name(name: object) -> str:
+    if not isinstance(name, str) or not 0 < len(name) <= _MAX_NAME:
+        raise InputError(f"a name must be text of 1 to {_MAX_NAME} characters, not {brief(name)}")
+    return name
+
+
+def _check_names(names: Sequence[str] | None, count: int) -> list[str]:
+    if names is None:
+        return [f"Car {n + 1}" for n in range(count)]
+    if not isinstance(names, list | tuple) or len(names) != count:
+        raise InputError(f"names must be a list of {count}, one for each car, not {brief(names)}")
+    return [check_name(name) for name in names]
