@@ -1,0 +1,1 @@
+"""Measuring cars and races, and showing the results as pages."""
