@@ -8,6 +8,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from hairpin.ai.driver import Driver as Driver
+    from hairpin.ai.senses import Senses as Senses
     from hairpin.base.errors import InputError as InputError
     from hairpin.base.units import average_speed as average_speed
     from hairpin.base.units import distance_covered as distance_covered
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
     from hairpin.ground.ground import Ground as Ground
     from hairpin.ground.surface import SURFACES as SURFACES
     from hairpin.ground.surface import Surface as Surface
+    from hairpin.race.race import Race as Race
+    from hairpin.race.results import Result as Result
     from hairpin.sim.car import Car as Car
     from hairpin.sim.fleet import Fleet as Fleet
     from hairpin.sim.readings import Pose as Pose
@@ -58,6 +62,10 @@ _HOMES = {
     "Timing": "timing.timing",
     "Event": "timing.events",
     "Standing": "timing.standings",
+    "Driver": "ai.driver",
+    "Senses": "ai.senses",
+    "Race": "race.race",
+    "Result": "race.results",
 }
 __all__ = list(_HOMES)
 

@@ -8,6 +8,7 @@ import typer
 
 from hairpin.base.errors import InputError
 from hairpin.cli.output import warn
+from hairpin.cli.race import race
 from hairpin.cli.track import track
 
 app = typer.Typer(
@@ -36,6 +37,7 @@ def _hairpin(
     """A racing-game kit: 3D car physics, race logic and computer drivers."""
 
 
+app.command("race")(race)
 app.command("track")(track)
 
 

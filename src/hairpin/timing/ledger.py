@@ -5,10 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from hairpin.base.arrays import Floats, Ints, Records
-from hairpin.timing.follow import TIMED_CAR
+from hairpin.base.errors import InputError
+from hairpin.timing.follow import RETIRED, RUNNING, TIMED_CAR
+from hairpin.timing.snapshot import Arrays, check_like
 
 # The columns of a lap's row. Its sectors' times follow.
 LAP_TIME, LAP_IS_VALID, FIRST_SECTOR = range(3)
+_FIXED_SIZE = "cars", "order", "passed", "best_marks"
 
 
 @dataclass
@@ -37,3 +40,33 @@ class Ledger:
     def make_room_for(self, lap: int) -> None:
         if lap >= self.laps.shape[1]:
             self.laps = np.concatenate([self.laps, np.zeros_like(self.laps)], axis=1)
+
+    def save(self) -> Arrays:
+        arrays = {name: getattr(self, name).copy() for name in (*_FIXED_SIZE, "laps")}
+        return arrays | {"times": np.array([self.started, self.start, self.now], np.float64)}
+
+    def check(self, saved: Arrays, gates: int) -> None:
+        """Refuse what `save` could not have given, for a lap of this many gates."""
+        for name in _FIXED_SIZE:
+            check_like(saved, name, getattr(self, name))
+        check_like(saved, "laps", self.laps, any_length=1)
+        check_like(saved, "times", np.zeros(3))
+        cars = saved["cars"]
+        sound = (cars["status"] >= RUNNING) & (cars["status"] <= RETIRED)
+        sound &= (cars["laps"] >= 0) & (cars["laps"] < saved["laps"].shape[1])
+        sound &= (cars["next_gate"] >= -1) & (
+            np.maximum(cars["next_gate"], 0) // gates == cars["laps"]
+        )
+        sound &= np.sort(saved["order"]) == np.arange(len(cars))
+        if not sound.all():
+            raise InputError(
+                f"this snapshot's car {sound.argmin()} has its laps or rank out of range"
+            )
+
+    def load(self, saved: Arrays) -> None:
+        """The arrays that compiled code holds are filled in, not replaced."""
+        for name in _FIXED_SIZE:
+            getattr(self, name)[...] = saved[name]
+        self.laps = saved["laps"].copy()
+        started, self.start, self.now = saved["times"].tolist()
+        self.started = bool(started)

@@ -1,14 +1,16 @@
 """`Timing`: laps, positions and rules for any game that can say where its cars are."""
 
+import json
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hairpin.base import checks
-from hairpin.base.arrays import Floats
+from hairpin.base.arrays import Bools, Floats
 from hairpin.base.compiler import specialise
 from hairpin.base.errors import InputError, brief
 from hairpin.base.limits import MAX_COORDINATE
@@ -19,6 +21,7 @@ from hairpin.timing.ledger import Ledger
 from hairpin.timing.officials import Officials
 from hairpin.timing.rescue import Spot, find_spot
 from hairpin.timing.rules import MAX_LAPS, MAX_PENALTY, MAX_TIME, MAX_TIMED_CARS, TimingRules
+from hairpin.timing.snapshot import Arrays, TimingSnapshot, as_text, from_text, read_arrays
 from hairpin.timing.standings import Standing, read_standings
 from hairpin.track.track import Track
 
@@ -135,11 +138,39 @@ class Timing:
         n, clearance = self._index(car), checks.number("clearance", clearance, 0, 100)
         if not self._ledger.started:
             raise InputError("no car can be rescued before the first update has placed it")
-        return self._rescue(n, clearance, np.flatnonzero(np.arange(len(self._names)) != n))
+        return self._rescue(n, clearance, np.arange(len(self._names)) != n, np.zeros((0, 3)))
+
+    def snapshot(self) -> TimingSnapshot:
+        """A copy of all that it knows."""
+        waiting = json.dumps([vars(event) for event in self._officials.events])
+        texts = {"race": as_text(self._description), "events": as_text(waiting)}
+        return TimingSnapshot(self._ledger.save() | texts)
+
+    def restore(self, snapshot: TimingSnapshot | bytes) -> None:
+        """Go back to a snapshot, or its bytes, of a race with the same track, cars and rules."""
+        saved = snapshot._arrays if isinstance(snapshot, TimingSnapshot) else read_arrays(snapshot)
+        self._officials.events = self._check(saved)
+        self._ledger.load(saved)
 
     def __repr__(self) -> str:
         laps = f"{self.laps} laps" if self.laps else "no end"
         return f"<Timing on {self.track.name!r}: {len(self._names)} cars, {laps}>"
+
+    @cached_property
+    def _description(self) -> str:
+        """Tells this race from another, in a way that is the same on every machine."""
+        gates = self._officials.gates
+        return f"{self.track.length:.3f} m, {len(gates)} gates, {self.laps} laps, {self.rules!r}"
+
+    def _check(self, saved: Arrays) -> list[Event]:
+        """Make sure that a snapshot can be restored, and return its unannounced events."""
+        if from_text(saved, "race") != self._description:
+            raise InputError("this snapshot is of another race: its track, laps or rules differ")
+        self._ledger.check(saved, len(self._officials.gates))
+        try:
+            return [Event(**event) for event in json.loads(from_text(saved, "events"))]
+        except (TypeError, ValueError, OverflowError, RecursionError):
+            raise InputError("this snapshot's events are damaged") from None
 
     def _start(self, time: float, positions: Floats, near: Floats | None = None) -> None:
         found = self.track.locate(positions, near)
@@ -157,13 +188,13 @@ class Timing:
         events, officials.events = officials.events, []
         return sorted(events, key=lambda event: event.time)
 
-    def _rescue(self, n: int, clearance: float, solid: Any) -> Spot:
-        """Rescue a car, keeping it clear of the cars whose indices are in `solid`."""
+    def _rescue(self, n: int, clearance: float, solid: Bools, bystanders: Floats) -> Spot:
+        """Rescue a car, clear of the `solid` ones and of bystanders, given as `find_spot` asks."""
         cars, car = self._ledger.cars, self._ledger.cars[n]
         running = car.status == RUNNING
         no_further = min(car.progress, car.left_at) if running else car.place
         others = np.column_stack([cars[field][solid] for field in ("place", "offset", "speed")])
-        spot = find_spot(self.track, float(no_further), others, clearance)
+        spot = find_spot(self.track, float(no_further), np.vstack([others, bystanders]), clearance)
         car.x, car.y = spot.position[:2]
         car.place, car.offset, car.speed = spot.distance, spot.offset, 0.0
         self._officials.announce("rescue", n)

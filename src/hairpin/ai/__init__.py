@@ -1,0 +1,1 @@
+"""Computer drivers: their line, their planned speed, and their hands and feet."""

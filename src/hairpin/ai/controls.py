@@ -1,0 +1,150 @@
+"""A driver's hands and feet: from the path and speed that it wants, to wheel and pedals."""
+
+import math
+from typing import NamedTuple
+
+from hairpin.base.arrays import Floats, Record, Records
+from hairpin.base.compiler import formula
+from hairpin.base.curves import look_up
+from hairpin.base.maths import TINY, atan2, clamp, saturate, within
+
+_WALKING = 3.0  # m/s: slower than this, a slip angle means little
+_TRIM_RATE = 1.0  # 1/s
+_EASING, _RECOVERY = 8.0, 1.5  # 1/s: how fast a foot lifts from a slipping wheel, and goes back
+
+
+class Feel(NamedTuple):
+    """What the tyres tell the driver."""
+
+    friction: float  # of the surface
+    slip_scale: float  # a loose surface needs more slip
+    spinning: float  # the worst wheel's slip ratio, over the peak's
+    locking: float  # likewise, under braking
+    on_ground: bool
+
+
+@formula
+def feel_tyres(cars: Record, i: int, wheels: Records, surfaces: Records) -> Feel:
+    friction = slip_scale = spinning = locking = load = 0.0
+    for w in range(len(wheels)):
+        wheel = wheels[w]
+        surface = surfaces[int(wheel.surface[i])]
+        friction += surface.friction / len(wheels)
+        slip_scale += surface.peak_slip_scale / len(wheels)
+        load += wheel.load[i]
+        speed = abs(wheel.speed_along[i])
+        peak = max(speed, _WALKING) * cars.rated_slip_along[i] * surface.peak_slip_scale
+        slip = (abs(wheel.spin[i]) * wheel.radius[i] - speed) / peak
+        if wheel.load[i] * cars.per_rated_load[i] > 0.15:  # a lifted wheel has nothing to say
+            spinning, locking = max(spinning, slip), max(locking, -slip)
+    return Feel(friction, slip_scale, spinning, locking, load > 0.0)
+
+
+@formula
+def rear_slip_angle(setup: Record, body: Record) -> float:
+    sideways = body.sideways_speed + body.yaw_rate * setup.rear_x
+    return atan2(sideways, max(body.forward_speed, _WALKING))
+
+
+@formula
+def steer_for(
+    setup: Record,
+    body: Record,
+    mind: Record,
+    feel: Feel,
+    curvature: float,
+    effort: float,
+    dt: float,
+) -> float:
+    """The road wheels' angle for a path, where `effort` is the share of the grip that it takes.
+
+    angle = the angle at a crawl + the front tyres' slip angle - the rear tyres'
+
+    The rear's is measured, not predicted, so when the tail slides this steers into the slide.
+    """
+    speed = max(body.forward_speed, 0.0)
+    shortfall = speed * curvature - body.yaw_rate
+    if feel.on_ground and abs(effort + mind.trim) < 1.0:
+        missing = shortfall * speed / (setup.cornering * 9.81)
+        mind.trim += _TRIM_RATE * within(missing, 0.3) * dt
+    mind.trim -= 0.3 * _TRIM_RATE * mind.trim * dt
+    u = within(effort + mind.trim, 1.0)
+    front_slip = (setup.slip_first * u + setup.slip_last * u * u * u * u * u) * feel.slip_scale
+    damping = setup.yaw_gain * shortfall * saturate(speed / 10.0) * feel.slip_scale
+    at_a_crawl = atan2(curvature / setup.curvature_per_radian, 1.0)
+    return float(at_a_crawl + front_slip + rear_slip_angle(setup, body) + damping)
+
+
+@formula
+def turn_wheel(
+    cars: Record, i: int, tables: Floats, setup: Record, body: Record, angle: float
+) -> None:
+    """Ask for an angle with the `steer` control, whose reach falls with speed."""
+    slide, calm = rear_slip_angle(setup, body), 0.5 * cars.rated_slip_across[i]
+    assisted = cars.counter_steer_gain[i] * (slide - within(slide, calm))
+    assisted *= saturate(body.forward_speed / _WALKING - 1.0)
+    reach = look_up(tables, cars.steer_curve[i], abs(body.forward_speed))
+    cars.steer_input[i] = within((angle - assisted) / max(reach, TINY), 1.0)
+    cars.steer_is_angle[i] = 0.0
+
+
+@formula
+def press_pedals(
+    cars: Record,
+    i: int,
+    setup: Record,
+    gears: Records,
+    body: Record,
+    mind: Record,
+    feel: Feel,
+    push: float,
+    effort: float,
+    dt: float,
+) -> None:
+    """Ask the tyres for an acceleration of `push`, within the grip that cornering leaves."""
+    speed = abs(body.forward_speed)
+    load = 9.81 + setup.downforce * speed * speed
+    spare = math.sqrt(max(1.0 - effort * effort, 0.1))
+    peak_slide = cars.rated_slip_across[i] * feel.slip_scale
+    sliding = abs(rear_slip_angle(setup, body)) / peak_slide
+
+    too_much = max(feel.spinning - 1.0, 2.0 * (sliding - 0.8)) * (
+        1.0 - cars.has_traction[i] * (sliding < 0.8)
+    )
+    mind.throttle_eased = _ease(mind.throttle_eased, too_much, dt)
+    too_much = max((feel.locking - 0.9) * (1.0 - cars.has_abs[i]), sliding - 0.9)
+    mind.brake_eased = min(_ease(mind.brake_eased, too_much, dt), 0.7)
+
+    pull = max(gears[max(int(cars.gear[i]), 1) - 1].pull, TINY)
+    traction = setup.traction * setup.driven_weight * feel.friction * load * spare
+    throttle = min(saturate(min(push, 1.1 * traction) / pull), setup.throttle_used)
+    cars.throttle_input[i] = throttle * (1.0 - mind.throttle_eased) if feel.on_ground else 0.0
+    braking = setup.braking * feel.friction * load * max(spare, 0.5)
+    cars.brake_input[i] = saturate(min(-push, braking) * (1.0 - mind.brake_eased) / setup.brakes)
+    cars.handbrake_input[i] = 0.0
+
+
+@formula
+def _ease(eased: float, too_much: float, dt: float) -> float:
+    return saturate(eased + (_EASING * min(too_much, 1.0) if too_much > 0.0 else -_RECOVERY) * dt)
+
+
+@formula
+def work_gearbox(
+    cars: Record,
+    i: int,
+    setup: Record,
+    gears: Records,
+    body: Record,
+    automatic: float,
+    backwards: bool,
+) -> None:
+    """Choose a gear, and feed in the clutch as the revs rise, where the car does neither itself."""
+    gear = int(clamp(cars.gear[i], 1.0, cars.top_gear[i]))
+    if body.forward_speed > gears[gear - 1].change_up and gear < cars.top_gear[i]:
+        gear += 1
+    elif gear > 1 and body.forward_speed < 0.8 * gears[gear - 2].change_up:
+        gear -= 1
+    cars.gear_input[i] = -1.0 if backwards else (gear if setup.shifts_gears else automatic)
+    revs = cars.engine_spin[i] / max(cars.idle[i], TINY)
+    cars.clutch_input[i] = 1.0 - saturate(revs - 1.2) if setup.works_clutch else 0.0

@@ -1,0 +1,1 @@
+"""A race being run: the grid, the start, one loop of drivers, physics and timing, and results."""

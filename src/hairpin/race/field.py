@@ -1,0 +1,163 @@
+"""The cars of a race, with their drivers, their timing and the marshals' logs of them."""
+
+import logging
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from hairpin.ai.driver import Driver
+from hairpin.ai.drivers import Drivers
+from hairpin.ai.senses import DriverFunction, Senses
+from hairpin.base.arrays import Floats, Records
+from hairpin.base.compiler import specialise
+from hairpin.base.errors import InputError, brief
+from hairpin.car.spec import CarSpec
+from hairpin.race.marshals import LOG, watch_cars
+from hairpin.race.rules import RaceRules
+from hairpin.sim.car import Car
+from hairpin.sim.fleet import Fleet
+from hairpin.sim.world import World
+from hairpin.timing.events import Event
+from hairpin.timing.follow import FINISHED, RETIRED, RUNNING
+from hairpin.timing.timing import Timing
+
+_log = logging.getLogger("hairpin")
+_RESCUE_ROOM = 3.0  # m of clear road round a rescued car
+
+
+class Entry(NamedTuple):
+    car: Car
+    name: str
+    driver: Driver | DriverFunction | None
+
+
+class Field:
+    """Made once the entry list is settled. It keeps the compiled parts in step with the world."""
+
+    def __init__(
+        self, world: World, entries: list[Entry], drivers: Drivers, timing: Timing, rules: RaceRules
+    ) -> None:
+        self.world, self.entries, self.drivers = world, entries, drivers
+        self.timing, self.rules = timing, rules
+        self.logs: Records = np.zeros(len(entries), LOG)
+        self.present = Fleet(world, np.zeros(0, np.int64))  # its cars that are still in the world
+        self._timed = timing._ledger.cars
+        self._functions = [n for n, entry in enumerate(entries) if callable(entry.driver)]
+        self._seen: tuple[int, list[CarSpec]] = (-1, [])
+        self._drive: Callable[[float, float], None]
+        self._watch: Callable[[float, float], bool]
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Catch up with any car that has come, gone or changed its settings."""
+        world, storage = self.world, self.world._storage
+        state = storage.version, storage.specs[storage.slots].tolist()
+        if state == self._seen:
+            return
+        others = {car.id: car for car in world.cars}
+        cars = [others.pop(entry.car.id, None) for entry in self.entries]
+        self._drive = self.drivers.prepare([*cars, *others.values()], self._timed)
+        self.present = Fleet(world, np.array([car.id for car in cars if car], np.int64))
+        arguments = (
+            storage.cars.records, storage.wheels.records, self.timing.track._line,
+            self.drivers.bodies, self._timed, self.logs, self.timing._positions,
+        )  # fmt: skip
+        self._watch = partial(specialise(watch_cars, *arguments, 0.0, 0.0), *arguments)
+        self._seen = state
+        for n, car in enumerate(cars):
+            if car is None:
+                self.timing.retire(n, "removed from the world")
+        self.sideline()
+
+    def sideline(self) -> None:
+        """Take the cars whose race is over out of the others' way."""
+        bodies, status = self.drivers.bodies[: len(self.entries)], self._timed["status"]
+        racing = (status == RUNNING) & (self.rules.mode == "race")
+        bodies["solid"] = racing & (bodies["slot"] >= 0)
+        driven = self.drivers.setups["end_row"] > 0
+        self.drivers.setups["active"] = driven & (status != RETIRED)
+
+    def line_up(self) -> None:
+        """Have timing start from where the cars now stand."""
+        self.refresh()
+        positions, here = (
+            self.timing._positions,
+            self.drivers.bodies["slot"][: len(self.entries)] >= 0,
+        )
+        positions[here], positions[~here] = self.present.position, self.timing.track.point(0.0)
+        self.timing._start(0.0, positions)
+        self.logs["furthest"] = self.logs["mark"] = self._timed["progress"]
+
+    def drive(self, time: float) -> None:
+        self._drive(time, self.world.dt)
+        for n in self._functions:
+            if self._timed[n].status != RETIRED and self.drivers.bodies[n].slot >= 0:
+                self._call_driver(n, time)
+
+    def observe(self, time: float, unattended: bool) -> list[Event]:
+        """Time the cars after a step, and see to any that is stuck."""
+        rules = self.rules
+        patience = min(rules.rescue_after or rules.retire_after, rules.retire_after)
+        alarm = self._watch(patience, self.world.dt)
+        events = self.timing._advance(time)
+        if alarm:
+            self._see_to_stuck_cars(unattended)
+            events += self.timing._advance(time)
+        if events and any(event.kind in ("finish", "retired") for event in events):
+            self.sideline()
+        return events
+
+    def rescue(self, n: int) -> None:
+        bodies, log = self.drivers.bodies[: len(self.entries)], self.logs[n]
+        solid = (bodies["solid"] != 0) & (np.arange(len(bodies)) != n)
+        size = (
+            2
+            * np.hypot(self.drivers.bodies["half_length"], self.drivers.bodies["half_width"]).max()
+        )
+        spot = self.timing._rescue(n, size + _RESCUE_ROOM, solid, self._bystanders())
+        self.entries[n].car.reset(spot.position, spot.heading)
+        log.rescues, log.mark, log.stuck_for = log.rescues + 1, self._timed[n].progress, 0.0
+        self.drivers.minds[n] = 0
+
+    def retire(self, n: int, reason: str) -> None:
+        if self._timed[n].status == RUNNING:
+            self.timing.retire(n, reason)
+            self.entries[n].car.control(throttle=0.0, brake=1.0, clutch=1.0)
+            self.sideline()
+
+    def _bystanders(self) -> Floats:
+        """The distance, offset and speed of each car in the world that is not in the race."""
+        others = self.world.fleet[~np.isin(self.world.fleet.ids, self.present.ids)]
+        if not len(others):
+            return np.zeros((0, 3))
+        found = self.timing.track.locate(others.position)
+        return np.column_stack([found.distance, found.offset, others.speed])
+
+    def _call_driver(self, n: int, time: float) -> None:
+        (car, name, function), timed, track = self.entries[n], self._timed[n], self.timing.track
+        assert callable(function)
+        place = float(timed.place) % track.length if track.closed else float(timed.place)
+        try:
+            controls = function(Senses(car, track, time, place, float(timed.offset)))
+            if controls is not None and not isinstance(controls, Mapping):
+                raise InputError(f"a driver must return a dict of controls, not {brief(controls)}")
+            car.control(**(controls or {}))
+        except Exception as error:  # whatever a user's code does, the others' race goes on
+            if timed.status == RUNNING:
+                _log.warning("hairpin: the driver of %r failed, and retires", name, exc_info=True)
+            self.retire(n, f"its driver raised {type(error).__name__}: {error}")
+
+    def _see_to_stuck_cars(self, unattended: bool) -> None:
+        """A person may take as long as they like, unless the race is only waiting for them."""
+        rules, running = self.rules, self._timed["status"] == RUNNING
+        waiting = unattended or bool((self._timed["status"] == FINISHED).any())
+        for n in np.flatnonzero(running).tolist():
+            log, has_driver = self.logs[n], self.entries[n].driver is not None
+            if not has_driver and not waiting:
+                log.still_for = log.stuck_for = 0.0
+            elif log.still_for > rules.retire_after:
+                self.retire(n, f"no progress in {rules.retire_after:g} s")
+            elif has_driver and rules.rescue_after and log.stuck_for > rules.rescue_after:
+                self.rescue(n)
