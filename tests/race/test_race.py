@@ -138,7 +138,7 @@ def test_a_driver_on_its_roof_is_rescued_and_finishes():
 
 def test_d7_a_lapped_car_finishes_and_a_retired_one_does_not():
     race = race_of(hp.Driver(skill=1), hp.Driver(), hp.Driver(), laps=3)
-    race.cars[2].change({"aero.drag_area": 30, "gearbox.efficiency": 0.5})
+    race.cars[2].change({"aero.drag_area": 50, "gearbox.efficiency": 0.4})
     race.run(20)
     race.retire(race.cars[1], "gearbox")
     race.run()
