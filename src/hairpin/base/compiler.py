@@ -23,12 +23,16 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_rewrites": True, "_nrt": False}
 
 
-class _DistinctRecords(Compiler):  # type: ignore[misc]
-    """Promises that no two record arguments overlap, so loops over them need no run-time check."""
+class _StageCompiler(Compiler):  # type: ignore[misc]
+    """Gives a function two properties for which Numba has no option."""
 
-    def define_pipelines(self) -> Any:
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        # No two record arguments overlap, so that loops over them need no check at run time.
         self.state.flags.noalias = True
-        return super().define_pipelines()
+        result = super().compile_extra(function)
+        # It stays a function of its own, which a profiler can name and a test can inspect.
+        result.library.get_function(result.fndesc.mangled_name).add_function_attribute("noinline")
+        return result
 
 
 def _callable_when_compiled(function: Function, **options: Any) -> Function:
@@ -44,7 +48,7 @@ def formula(function: Function) -> Function:
 
 def stage(function: Function) -> Function:
     """Compile a function on its own. Never pass it the same record twice."""
-    return _callable_when_compiled(function, pipeline_class=_DistinctRecords)
+    return _callable_when_compiled(function, forceinline=False, pipeline_class=_StageCompiler)
 
 
 def entry(purpose: str) -> Callable[[Function], Function]:

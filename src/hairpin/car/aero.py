@@ -7,7 +7,7 @@ from hairpin.base.compiler import stage
 from hairpin.base.curves import Tables
 from hairpin.base.lanes import lanes, load, setting, store
 from hairpin.base.settings import Settings, quantity
-from hairpin.base.vector import Vec3, length
+from hairpin.base.vector import Vec3, cross, length
 from hairpin.car.body import push, velocity_at
 from hairpin.car.part import Fields, Packed
 
@@ -49,4 +49,5 @@ def apply_downforce(cars: Record, axle: Record, dt: float) -> None:
     for i in lanes(cars):
         arm = Vec3(axle.wing_x[i], 0.0, 0.0)
         air = velocity_at(cars, i, arm)
-        push(cars, i, arm, Vec3(air.z, 0.0, -air.x) * (axle.downforce[i] * air.x * dt))
+        impulse = Vec3(air.z, 0.0, -air.x) * (axle.downforce[i] * air.x * dt)
+        push(cars, i, impulse, cross(arm, impulse))

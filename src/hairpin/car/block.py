@@ -21,6 +21,7 @@ from hairpin.car import (
     drivetrain,
     engine,
     gearbox,
+    solver,
     steering,
     suspension,
     tyre,
@@ -39,7 +40,7 @@ PARTS = (
 LANES_TO_RUN, FIRST_AXLE, AXLE_COUNT = range(3)
 CAR = Layout([scratch("header live"), *(field for part in PARTS for field in part.FIELDS.car)])
 AXLE = Layout([field for part in PARTS for field in part.FIELDS.axle])
-WHEEL = Layout([field for part in PARTS for field in part.FIELDS.wheel])
+WHEEL = Layout([field for part in (*PARTS, solver) for field in part.FIELDS.wheel])
 
 
 class Columns(NamedTuple):

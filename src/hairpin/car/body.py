@@ -105,19 +105,19 @@ def velocity_at(cars: Record, i: int, arm: Vec3) -> Vec3:
 
 
 @formula
-def push(cars: Record, i: int, arm: Vec3, impulse: Vec3) -> None:
-    """Apply an impulse at `arm`."""
-    spin = scale(cross(arm, impulse), load(cars.inverse_inertia, i))
+def push(cars: Record, i: int, impulse: Vec3, moment: Vec3) -> None:
+    """Apply an impulse, and its moment about the centre of mass."""
+    spin = scale(moment, load(cars.inverse_inertia, i))
     store(cars.local_velocity, i, load(cars.local_velocity, i) + impulse * cars.inverse_mass[i])
     store(cars.angular_velocity, i, load(cars.angular_velocity, i) + spin)
 
 
 @formula
-def give(cars: Record, i: int, arm: Vec3, direction: Vec3) -> float:
-    """How much a unit of impulse along `direction` at `arm` speeds that point up along it."""
-    lever = cross(arm, direction)
-    turning = dot(lever, scale(lever, load(cars.inverse_inertia, i)))
-    return float(dot(direction, direction) * cars.inverse_mass[i] + turning)
+def give(cars: Record, i: int, arm: Vec3, direction: Vec3, other_arm: Vec3, other: Vec3) -> float:
+    """How much a unit of impulse along `direction` at `arm` speeds `other_arm` up along `other`."""
+    levers = scale(cross(arm, direction), cross(other_arm, other))
+    turning = dot(levers, load(cars.inverse_inertia, i))
+    return float(dot(direction, other) * cars.inverse_mass[i] + turning)
 
 
 @stage

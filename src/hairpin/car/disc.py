@@ -15,8 +15,9 @@ from hairpin.base.vector import Vec3, cross, dot, vec3
 from hairpin.ground.rays import cast
 from hairpin.ground.triangles import GroundArrays
 
+LEAST_UPRIGHT = 0.2  # the cosine of 78°: ground steeper than that to the strut is a wall
 _SPREAD = 0.97  # of the radius: where the outermost rays stand
-_SAME_PLANE = 2e-3  # m: a point this near a plane lies on it
+_SAME_PLANE = 2e-3  # m: a ray that ends this near a plane ends on it
 _BISECTIONS = 12
 
 
@@ -44,8 +45,9 @@ def _probe(ground: GroundArrays, fan: _Fan, offset: Vec3, plane: int) -> tuple[i
     distance, index = cast(ground, origin, fan.down, fan.reach, plane)
     if index >= 0 and plane >= 0:
         known = ground.triangles[plane]
-        height = dot(origin + fan.down * distance - vec3(known.corner), vec3(known.normal))
-        index = plane if abs(height) < _SAME_PLANE else index
+        normal = vec3(known.normal)
+        height = dot(origin + fan.down * distance - vec3(known.corner), normal)
+        index = plane if abs(height) <= _SAME_PLANE * abs(dot(fan.down, normal)) else index
     return index, distance
 
 
@@ -59,6 +61,8 @@ def _rest_on(ground: GroundArrays, fan: _Fan, index: int, one: float, two: float
     triangle, radius = ground.triangles[index], fan.radius
     normal = vec3(triangle.normal)
     facing = dot(normal, fan.down)
+    if abs(facing) < LEAST_UPRIGHT:
+        return Touch(math.inf, normal, index, True)
     depth = dot(vec3(triangle.corner) - fan.top, normal) / facing
     rise = dot(normal, fan.ahead) / facing
     x = clamp(radius * rise / hypot(1.0, rise), min(one, two), max(one, two))

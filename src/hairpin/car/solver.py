@@ -3,21 +3,32 @@
 Springs, tyres, brakes and the driveline all push on the same body, so each is solved in turn, with
 the others' latest impulses in place, and the round is repeated. Last step's impulses are the first
 guess, which is why two rounds are enough. sim/step.py has the order.
+
+The two wheels of an axle are solved from the same velocity, and then push together. Taken one after
+the other, the first would always be favoured, and a car driven straight would pull to one side.
 """
 
 from typing import NamedTuple
 
 from hairpin.base.arrays import Record
 from hairpin.base.compiler import formula, stage
-from hairpin.base.lanes import lanes, load
+from hairpin.base.lanes import lanes, load, scratch, store
 from hairpin.base.maths import TINY, hypot
-from hairpin.base.vector import dot
-from hairpin.car.body import push
+from hairpin.base.vector import Vec3, cross, dot
+from hairpin.car.body import give, push
 from hairpin.car.brakes import brake_within
 from hairpin.car.differential import Line
 from hairpin.car.drivetrain import store_line
+from hairpin.car.part import Fields
 from hairpin.car.tyre import grip_at_load, measure_speeds
 from hairpin.car.wheel import closing_speed, patch_velocity
+
+FIELDS = Fields(
+    wheel=[
+        scratch("give_normal give_along give_across"),  # the change of speed for a unit of impulse
+        scratch("pending", 3),  # an impulse at the patch, solved but not yet applied
+    ]
+)
 
 
 class _Solution(NamedTuple):
@@ -27,9 +38,44 @@ class _Solution(NamedTuple):
     line: Line  # how the wheel's spin would answer a change of drive
 
 
+@formula
+def _gives(
+    cars: Record, i: int, left: Record, right: Record, on_left: Vec3, on_right: Vec3
+) -> tuple[float, float]:
+    """Each wheel's give in one direction, counting its partner's push as if it were as hard.
+
+    The solve ends at the same impulses whatever give it assumes. This one can't overshoot them.
+    """
+    one, two = load(left.arm, i), load(right.arm, i)
+    shared = abs(give(cars, i, one, on_left, two, on_right))
+    return (
+        give(cars, i, one, on_left, one, on_left) + shared,
+        give(cars, i, two, on_right, two, on_right) + shared,
+    )
+
+
+@stage
+def weigh_axle(cars: Record, left: Record, right: Record) -> None:
+    """Find how easily the body moves at each patch, in each of its three directions."""
+    for i in lanes(cars):
+        one, two = load(left.normal, i) * left.lean[i], load(right.normal, i) * right.lean[i]
+        left.give_normal[i], right.give_normal[i] = _gives(cars, i, left, right, one, two)
+        one, two = load(left.along, i), load(right.along, i)
+        left.give_along[i], right.give_along[i] = _gives(cars, i, left, right, one, two)
+        one, two = load(left.across, i), load(right.across, i)
+        left.give_across[i], right.give_across[i] = _gives(cars, i, left, right, one, two)
+
+
+@stage
+def push_axle(cars: Record, left: Record, right: Record) -> None:
+    for i in lanes(cars):
+        one, two = load(left.pending, i), load(right.pending, i)
+        push(cars, i, one + two, cross(load(left.arm, i), one) + cross(load(right.arm, i), two))
+
+
 @stage
 def warm_start(cars: Record, wheel: Record, dt: float) -> None:
-    """Apply last step's impulses, and any force that a script added at the tyre."""
+    """Repeat last step's impulses, and any force that a script added at the tyre."""
     for i in lanes(cars):
         added = dt if wheel.load[i] > 0.0 else 0.0
         impulse = (
@@ -37,7 +83,7 @@ def warm_start(cars: Record, wheel: Record, dt: float) -> None:
             + load(wheel.along, i) * (wheel.impulse_along[i] + wheel.added_along[i] * added)
             + load(wheel.across, i) * (wheel.impulse_across[i] + wheel.added_across[i] * added)
         )
-        push(cars, i, load(wheel.arm, i), impulse)
+        store(wheel.pending, i, impulse)
         wheel.added_along[i] = wheel.added_across[i] = 0.0
 
 
@@ -70,33 +116,32 @@ def _solve_wheel(cars: Record, wheel: Record, i: int, dt: float) -> _Solution:
 
     # The speeds as they would be without this wheel's own impulses.
     velocity = patch_velocity(cars, wheel, i)
-    give, give_across = wheel.give_along[i], wheel.give_across[i]
+    give_along, give_across = wheel.give_along[i], wheel.give_across[i]
     travelling = dot(velocity, load(wheel.along, i))
-    v_along = travelling - give * wheel.impulse_along[i]
+    v_along = travelling - give_along * wheel.impulse_along[i]
     v_across = dot(velocity, load(wheel.across, i)) - give_across * wheel.impulse_across[i]
     across = -v_across * rate_across / (1.0 + give_across * rate_across)
 
     held_rim = wheel.abs_keep[i] * travelling
     momentum = _driven_momentum(wheel, i, dt)
     surplus = momentum - inertia * held_rim / radius
-    if_held = (held_rim - v_along) * rate / (1.0 + give * rate)
+    if_held = (held_rim - v_along) * rate / (1.0 + give_along * rate)
     needed = if_held * _share_within_ellipse(wheel, i, if_held, across, peak) * radius - surplus
     braking = brake_within(cars, wheel, i, needed, held_rim)
     held = braking == needed
     rim = (momentum + braking) * radius * wheel_give
-    if_rolling = (rim - v_along) * rate / (1.0 + rate * (give + radius * radius * wheel_give))
+    if_rolling = (rim - v_along) * rate / (1.0 + rate * (give_along + radius * radius * wheel_give))
 
     along = if_held if held else if_rolling
     share = _share_within_ellipse(wheel, i, along, across, peak)
     along, across = along * share, across * share
     spin = (momentum + braking - along * radius) * wheel_give
 
-    # A gripping tyre lends the wheel the car's inertia. The body's give counts twice, as an axle
-    # has two wheels. At its limit the tyre's force can only turn, so it lends little. A held wheel
-    # is heavy but not immovable, or the drive could never overcome the brake.
+    # A gripping tyre lends the wheel the car's inertia. At its limit its force can only turn, so it
+    # lends little. A held wheel is heavy but not immovable, or no drive could overcome the brake.
     turning = across * wheel.per_limit_across[i] / max(peak, TINY)
-    lent = rate / (1.0 + 2.0 * give * rate) * (share * turning * turning if share < 1.0 else 1.0)
-    lent = 0.5 / give if held else lent
+    lent = rate / (1.0 + give_along * rate) * (share * turning * turning if share < 1.0 else 1.0)
+    lent = 1.0 / give_along if held else lent
     spin_give = 1.0 / (inertia + lent * radius * radius)
     return _Solution(along, across, braking, Line(spin - spin_give * wheel.drive[i], spin_give))
 
@@ -114,7 +159,7 @@ def solve_tyre(cars: Record, wheel: Record, dt: float) -> None:
         along, across, braking, _ = _solve_wheel(cars, wheel, i, dt)
         change = load(wheel.along, i) * (along - wheel.impulse_along[i])
         change = change + load(wheel.across, i) * (across - wheel.impulse_across[i])
-        push(cars, i, load(wheel.arm, i), change)
+        store(wheel.pending, i, change)
         wheel.impulse_along[i], wheel.impulse_across[i], wheel.braking[i] = along, across, braking
 
         # The same wheel with those impulses fixed: its bare inertia, for the driveline's last pass.

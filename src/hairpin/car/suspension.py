@@ -11,10 +11,9 @@ from pydantic import model_validator
 from hairpin.base.arrays import Record
 from hairpin.base.compiler import stage
 from hairpin.base.curves import Tables
-from hairpin.base.lanes import impulse, lanes, load, scratch, setting, state
+from hairpin.base.lanes import impulse, lanes, load, scratch, setting, state, store
 from hairpin.base.maths import saturate
 from hairpin.base.settings import Settings, quantity
-from hairpin.car.body import push
 from hairpin.car.part import Fields, Packed
 from hairpin.car.wheel import closing_speed
 
@@ -121,7 +120,5 @@ def solve_strut(cars: Record, axle: Record, wheel: Record, other: Record, dt: fl
         # The stop lets the strut use the travel that is left. It never pushes it back out.
         allowed = max(axle.travel[i] - x, 0.0) / dt
         total = max(spring, (free - allowed) / give)
-        push(
-            cars, i, load(wheel.arm, i), load(wheel.normal, i) * ((total - before) * wheel.lean[i])
-        )
+        store(wheel.pending, i, load(wheel.normal, i) * ((total - before) * wheel.lean[i]))
         wheel.support[i] = total

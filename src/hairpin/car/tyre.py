@@ -137,9 +137,15 @@ def measure_speeds(cars: Record, wheel: Record, i: int) -> None:
 
 
 @stage
-def measure_slip(cars: Record, wheel: Record) -> None:
+def measure_slip(cars: Record, wheel: Record, dt: float) -> None:
+    """Find the slip as the solve will leave it, for that is the slip that the damper acts on.
+
+    In a corner the body has turned since the last step, and this step will turn its velocity after
+    it. Ignoring that would overstate the slip angle by a·dt/v, and cost grip at low rates.
+    """
     for i in lanes(cars):
         measure_speeds(cars, wheel, i)
+        wheel.speed_across[i] += dot(load(cars.local_acceleration, i), load(wheel.across, i)) * dt
         overload = min(wheel.load[i] * cars.per_rated_load[i] - 1.0, 1.0)
         surface = wheel.surface_slip[i]
         growth = 1.0 + cars.slip_growth_along[i] * overload

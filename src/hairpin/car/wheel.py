@@ -9,8 +9,8 @@ from hairpin.base.lanes import lanes, load, scratch, setting, state, store
 from hairpin.base.maths import clamp
 from hairpin.base.settings import Settings, quantity
 from hairpin.base.vector import Vec3, cross, dot, unit
-from hairpin.car.body import give, into_body, into_world, velocity_at
-from hairpin.car.disc import Touch, roll_as_disc
+from hairpin.car.body import into_body, into_world, velocity_at
+from hairpin.car.disc import LEAST_UPRIGHT, Touch, roll_as_disc
 from hairpin.car.part import Fields, Packed
 from hairpin.ground.rays import cast, normal_at
 from hairpin.ground.surface import bump
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from hairpin.car.spec import CarSpec
 
 OUT_OF_REACH = 1e3  # m: the distance to the ground of a wheel that found none
-_LEAST_UPRIGHT = 0.2  # the cosine of 78°: ground steeper than that to the strut is a wall
 _LOOK_AHEAD = 0.15  # m: how far a ray reaches beyond what this step can bring
 
 
@@ -43,7 +42,6 @@ FIELDS = Fields(
         scratch("ground_distance on_edge"),
         scratch("ground_normal along across", 3),
         scratch("lean"),  # compression for each metre moved along the normal
-        scratch("give_normal give_along give_across"),
         scratch("surface_friction surface_slip surface_falloff surface_rolling"),
     ]
 )
@@ -67,7 +65,7 @@ def _roughen(touch: Touch, point: Vec3, down: Vec3, surface: Record) -> Touch:
     """Raise the ground by its bumps, and tilt its normal to match, so that they do no work."""
     height, slope_x, slope_y = bump(surface, point.x, point.y)
     normal = touch.normal - Vec3(slope_x, slope_y, 0.0)
-    rise = height / max(-dot(touch.normal, down), _LEAST_UPRIGHT)
+    rise = height / max(-dot(touch.normal, down), LEAST_UPRIGHT)
     return Touch(touch.distance - rise, normal, touch.triangle, touch.on_edge)
 
 
@@ -117,11 +115,11 @@ def closing_speed(cars: Record, wheel: Record, i: int) -> float:
 
 @stage
 def place_patch(cars: Record, wheel: Record) -> None:
-    """Find the patch, its three directions, and how easily the body moves along each."""
+    """Find the patch, and its three directions."""
     up = Vec3(0.0, 0.0, 1.0)
     for i in lanes(cars):
         normal = unit(into_body(cars, i, load(wheel.ground_normal, i)))
-        usable = normal.z > _LEAST_UPRIGHT
+        usable = normal.z > LEAST_UPRIGHT
         distance = wheel.ground_distance[i] if usable else OUT_OF_REACH
         normal = normal if usable else up
         lean = 1.0 / normal.z
@@ -135,7 +133,4 @@ def place_patch(cars: Record, wheel: Record) -> None:
         store(wheel.along, i, along)
         store(wheel.across, i, across)
         wheel.lean[i], wheel.compression[i] = lean, wheel.reach[i] - distance
-        wheel.give_normal[i] = give(cars, i, arm, normal * lean)
-        wheel.give_along[i] = give(cars, i, arm, along)
-        wheel.give_across[i] = give(cars, i, arm, across)
         wheel.start_speed[i] = closing_speed(cars, wheel, i)

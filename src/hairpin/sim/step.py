@@ -11,12 +11,24 @@ from hairpin.car.clutch import limit_clutch, match_revs
 from hairpin.car.drivetrain import drive_axle, merge_axle, sense_driven_wheel, solve_clutch
 from hairpin.car.engine import finish_engine, look_up_torque, open_throttle
 from hairpin.car.gearbox import shift_gears
-from hairpin.car.solver import feel_tyre, finish_wheel, solve_tyre, warm_start
+from hairpin.car.solver import (
+    feel_tyre,
+    finish_wheel,
+    push_axle,
+    solve_tyre,
+    warm_start,
+    weigh_axle,
+)
 from hairpin.car.steering import look_up_lock, steer_axle, turn_rack
 from hairpin.car.suspension import solve_strut
 from hairpin.car.tyre import linearise, look_up_grip, measure_slip
 from hairpin.car.wheel import cast_rays, place_patch
 from hairpin.ground.triangles import GroundArrays
+
+
+def solver_rounds(dt: float) -> int:
+    """A long step starts further from the answer, since last step's impulses are a worse guess."""
+    return 3 if dt > 1 / 60 else 2
 
 
 @formula
@@ -36,7 +48,7 @@ def _meet_ground(
         wheel = wheels[w]
         cast_rays(cars, wheel, ground, dt)
         place_patch(cars, wheel)
-        measure_slip(cars, wheel)  # before gravity, or a parked car creeps
+        measure_slip(cars, wheel, dt)  # before gravity, or a parked car creeps
         look_up_grip(cars, wheel, tables)
         linearise(cars, wheel)
         help_wheel(cars, wheel, w == 0, dt)
@@ -66,16 +78,26 @@ def _solve_driveline(cars: Record, axles: Records, wheels: Records, dt: float) -
 
 @formula
 def _solve(cars: Record, axles: Records, wheels: Records, rounds: int, dt: float) -> None:
-    for w in range(len(wheels)):
-        warm_start(cars, wheels[w], dt)
+    for a in range(len(axles)):
+        left, right = wheels[2 * a], wheels[2 * a + 1]
+        weigh_axle(cars, left, right)
+        warm_start(cars, left, dt)
+        warm_start(cars, right, dt)
+        push_axle(cars, left, right)
     for _ in range(rounds):
-        for w in range(len(wheels)):
-            solve_strut(cars, axles[w >> 1], wheels[w], wheels[w ^ 1], dt)
+        for a in range(len(axles)):
+            left, right = wheels[2 * a], wheels[2 * a + 1]
+            solve_strut(cars, axles[a], left, right, dt)
+            solve_strut(cars, axles[a], right, left, dt)
+            push_axle(cars, left, right)
         for w in range(len(wheels)):
             feel_tyre(cars, wheels[w], dt)
         _solve_driveline(cars, axles, wheels, dt)
-        for w in range(len(wheels)):
-            solve_tyre(cars, wheels[w], dt)
+        for a in range(len(axles)):
+            left, right = wheels[2 * a], wheels[2 * a + 1]
+            solve_tyre(cars, left, dt)
+            solve_tyre(cars, right, dt)
+            push_axle(cars, left, right)
     # The wheels' lines were only tangents. If a tyre then let go, its light wheel would keep an
     # impulse meant for the whole car. A last pass on the bare inertias is exact, and takes it back.
     _solve_driveline(cars, axles, wheels, dt)

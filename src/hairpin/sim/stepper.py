@@ -9,7 +9,7 @@ import numpy as np
 from hairpin.base.compiler import specialise
 from hairpin.ground.ground import Ground
 from hairpin.sim.clock import Clock
-from hairpin.sim.step import step_blocks
+from hairpin.sim.step import solver_rounds, step_blocks
 from hairpin.sim.storage import Storage
 
 _BLOCKS_PER_THREAD = 4  # with fewer, waking a thread costs more than it saves
@@ -52,9 +52,8 @@ class Stepper:
     def _prepare(self, dt: float) -> None:
         storage = self._storage
         blocks = storage.cars.records
-        rounds = 3 if dt > 1 / 60 else 2
         arrays = storage.axles.records, storage.wheels.records, storage.tables.values
-        rest = (*arrays, self._ground._arrays, self._gravity, dt, rounds)
+        rest = (*arrays, self._ground._arrays, self._gravity, dt, solver_rounds(dt))
         threads = max(1, min(self._threads, len(blocks) // _BLOCKS_PER_THREAD))
         parts = np.array_split(blocks, threads) if len(storage.ids) else []
         self._shares = [(part, *rest) for part in parts]
