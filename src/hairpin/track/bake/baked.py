@@ -1,6 +1,6 @@
 """The whole bake. Its steps, each in its own module, are:
 
-1. corridor: how far the kerbs, run-off and barriers reach, and which parts are bridges.
+1. corridor: how far the kerbs, run-off and barriers reach, and (levels) which parts are bridges.
 2. stations: where the mesh needs a row of vertices.
 3. sheet: for each level, its outline, heights, triangles and paint.
 4. barriers: what stands round and between the roads.
@@ -13,7 +13,7 @@ import numpy as np
 
 from hairpin.base.limits import MAX_COORDINATE
 from hairpin.ground.ground import Ground
-from hairpin.track.bake.barriers import build_barriers, place_barriers
+from hairpin.track.bake.barriers import build_barriers, place_barrier
 from hairpin.track.bake.corridor import Corridor
 from hairpin.track.bake.mesh import weld
 from hairpin.track.bake.paint import plan_stripes
@@ -67,7 +67,7 @@ class Baked:
 
     @cached_property
     def _placed_barriers(self) -> list[list[Barrier]]:
-        return place_barriers(self._sheets[0], self.ground)
+        return [place_barrier(self._sheets, self.ground, one) for one in self._spec.barriers]
 
     @cached_property
     def _prop_heights(self) -> list[float]:

@@ -1,16 +1,20 @@
 """Where the barriers go: all round the ground, between close roads, and along the pit lane."""
 
+from typing import NamedTuple
+
 import numpy as np
 import shapely
 
 from hairpin.base.arrays import Floats
 from hairpin.ground.ground import Ground
 from hairpin.track.bake.corridor import LEAST_RUNOFF
+from hairpin.track.bake.levels import DECK_HEIGHT
 from hairpin.track.bake.sheet import Sheet
 from hairpin.track.pit_lane import PitLane
 from hairpin.track.sampling import ahead, apart, runs
 from hairpin.track.scenery import Barrier
 from hairpin.track.shapes import Shape, as_lines, as_points, border, segments
+from hairpin.track.spec import BarrierSpec
 
 _THICKNESS = 0.5  # m
 _ROAD_MARGIN = 0.2  # m from the road to the face of a barrier
@@ -23,27 +27,64 @@ _LONGEST_PIECE = 4.0  # m, for a barrier that doesn't follow the road, so that i
 
 def build_barriers(sheets: list[Sheet], ground: Ground, pit_lane: PitLane | None) -> list[Barrier]:
     """The barriers that every track gets."""
-    pieces = [_stand(sheet, _fence(sheet), ground) for sheet in sheets]
-    lines = _join(np.concatenate(pieces))
+    height = sheets[0].corridor.spec.runoff.barrier_height
+    site = _Site(sheets, ground, height, _THICKNESS)
+    barriers = site.join(np.concatenate([site.stand(sheet, _fence(sheet)) for sheet in sheets]))
     for sheet in sheets:
         inner = _dividers(sheet) + (_pit_wall(sheet, pit_lane) if pit_lane else [])
         clear = _clear_of_roads(sheet, shapely.MultiLineString(inner), _THICKNESS)
         if sheet.areas:
             clear = clear.difference(shapely.union_all(sheet.areas).buffer(_THICKNESS))
         parts = [part for part in shapely.get_parts(clear) if part.length > _LEAST_DIVIDER]
-        lines += _join(_stand(sheet, segments(parts), ground)) if parts else []
-    height = sheets[0].corridor.spec.runoff.barrier_height
-    return [Barrier(points, height, _THICKNESS) for points in lines]
+        barriers += site.join(site.stand(sheet, segments(shapely.MultiLineString(parts))))
+    return barriers
 
 
-def place_barriers(land: Sheet, ground: Ground) -> list[list[Barrier]]:
-    """What is left of each of the file's own barriers, once kept off the road."""
-    placed = []
-    for spec in land.corridor.spec.barriers:
-        clear = _clear_of_roads(land, shapely.LineString(spec.points), spec.thickness)
-        lines = _join(_stand(land, segments(clear), ground))
-        placed.append([Barrier(points, spec.height, spec.thickness) for points in lines])
-    return placed
+def place_barrier(sheets: list[Sheet], ground: Ground, spec: BarrierSpec) -> list[Barrier]:
+    """What is left of one of the file's own barriers, once it is kept off the road."""
+    site, land = _Site(sheets, ground, spec.height, spec.thickness), sheets[0]
+    clear = _clear_of_roads(land, shapely.LineString(spec.points), spec.thickness)
+    return site.join(site.stand(land, segments(clear)))
+
+
+class _Site(NamedTuple):
+    """Makes barriers of one size out of straight pieces, which are given as pairs of ends."""
+
+    sheets: list[Sheet]
+    ground: Ground
+    height: float
+    thickness: float
+
+    def stand(self, sheet: Sheet, pieces: Floats) -> Floats:
+        """Give each end the height of a sheet's ground."""
+        for other in self.sheets:
+            if other is not sheet:
+                pieces = self._make_way(sheet, pieces, other)
+        points = pieces.reshape(-1, 2)
+        corners, same = np.unique(points, axis=0, return_inverse=True)
+        roughly = sheet.terrain(corners)[0]
+        z = self.ground.height(np.column_stack([corners, roughly]))
+        return np.column_stack([points, z[same]]).reshape(-1, 2, 3)
+
+    def join(self, pieces: Floats) -> list[Barrier]:
+        """Join standing pieces end to end."""
+        lines = shapely.line_merge(shapely.MultiLineString(list(as_lines(pieces))))
+        return [
+            Barrier(shapely.get_coordinates(line, include_z=True), self.height, self.thickness)
+            for line in shapely.get_parts(lines)
+        ]
+
+    def _make_way(self, sheet: Sheet, pieces: Floats, other: Sheet) -> Floats:
+        """Cut out whatever would block a road on another level: that is, not pass over or under."""
+        roads = other.roads.buffer(self.thickness / 2 + _ROAD_MARGIN)
+        shapely.prepare(roads)
+        lines = as_lines(pieces)
+        met = np.flatnonzero(shapely.intersects(roads, lines))
+        ends, piece = shapely.get_coordinates(roads.intersection(lines[met]), return_index=True)
+        above = sheet.terrain(ends)[0] - other.terrain(ends)[0]
+        blocking = np.unique(met[piece[(above > -self.height) & (above < DECK_HEIGHT)]])
+        remains = segments(shapely.difference(lines[blocking], roads))
+        return np.concatenate([np.delete(pieces, blocking, axis=0), remains])
 
 
 def _fence(sheet: Sheet) -> Floats:
@@ -111,20 +152,3 @@ def _clear_of_roads(sheet: Sheet, lines: Shape, thickness: float) -> Shape:
     lines = lines.simplify(0.05).intersection(sheet.enclosure)
     nearby = sheet.roads.intersection(lines.buffer(2 * margin))
     return shapely.line_merge(lines.difference(nearby.buffer(margin))).segmentize(_LONGEST_PIECE)
-
-
-def _stand(sheet: Sheet, pieces: Floats, ground: Ground) -> Floats:
-    """Add the height of a sheet's ground to each end of each piece."""
-    points = pieces.reshape(-1, 2)
-    corners, same = np.unique(points, axis=0, return_inverse=True)
-    roughly = sheet.terrain(corners)[0]
-    exactly = ground.height(np.column_stack([corners, roughly]))
-    z = np.where(np.isnan(exactly), roughly, exactly)
-    return np.column_stack([points, z[same]]).reshape(-1, 2, 3)
-
-
-def _join(pieces: Floats) -> list[Floats]:
-    """Join pieces end to end."""
-    lines = shapely.line_merge(shapely.multilinestrings(as_lines(pieces)))
-    parts: Shape = shapely.get_parts(lines) if len(pieces) else []
-    return [shapely.get_coordinates(part, include_z=True) for part in parts]

@@ -12,9 +12,10 @@ import numpy as np
 import shapely
 
 from hairpin.base.arrays import Bools, Floats, Ints
+from hairpin.track.bake.levels import find_levels
 from hairpin.track.centre_line import CentreLine
-from hairpin.track.sampling import ahead, apart, on_map, runs, sample_distances, taper
-from hairpin.track.shapes import Shape, as_lines, as_points, snap
+from hairpin.track.sampling import ahead, on_map, sample_distances, taper
+from hairpin.track.shapes import Shape, as_lines, snap
 from hairpin.track.spec import Span, TrackSpec
 from hairpin.track.survey import Ruler
 
@@ -22,9 +23,6 @@ KERB_WIDTH = 1.0  # m
 APRON = 2.0  # m of ground behind the barrier
 LEAST_RUNOFF = 0.75  # m from the verge to the middle of a barrier
 _FUNNEL = 0.2  # the most that a barrier closes in, per metre along the road
-_DECK_HEIGHT = 2.5  # m: a road this far above another is a deck of its own
-_DECK_MARGIN = 4.0  # m by which a deck overshoots the ground below
-_SEARCH_STEP = 3.0  # m between the samples that are compared with each other
 
 
 class Sided(NamedTuple):
@@ -63,9 +61,9 @@ class Corridor:
             np.minimum(self.edge.right, self.pit_lane.right),
         ).widened(KERB_WIDTH, KERB_WIDTH)
 
-        runoff = {side: self._runoff_widths(side) for side in (1, -1)}
-        self.level = self._find_levels(self.verge.furthest + np.maximum(runoff[1], runoff[-1]))
-        left, right = (taper(line, runoff[side] * (self.level == 0), _FUNNEL) for side in (1, -1))
+        runoff = [self._runoff_widths(side) for side in (1, -1)]
+        self.level, room = find_levels(line, self.verge.furthest, np.maximum(*runoff))
+        left, right = (taper(line, np.minimum(widths, room), _FUNNEL) for widths in runoff)
         self.fence = Sided(
             np.maximum(self.kerb.left + left, self.verge.left + LEAST_RUNOFF),
             np.minimum(self.kerb.right - right, self.verge.right - LEAST_RUNOFF),
@@ -101,29 +99,3 @@ class Corridor:
             if stretch.runoff_width is not None and side in self.ruler.sides(stretch.side):
                 widths[self.covered_by(f"stretches.{index}", stretch)] = stretch.runoff_width
         return widths
-
-    def _find_levels(self, reach: Floats) -> Ints:
-        """Level 0 is the land. A road that passes over another is one level above it, for as far
-        as it is over that road's run-off."""
-        line, stride = self.line, max(1, int(_SEARCH_STEP / self.line.spacing))
-        count = len(self.distance) - line.closed
-        chosen = np.arange(0, count, stride)
-        z, half = line.samples["z"][chosen], self.verge.furthest[chosen]
-        levels = np.zeros(len(chosen), np.int64)
-        if np.ptp(z) > _DECK_HEIGHT:
-            below = reach[chosen] + LEAST_RUNOFF + 2 * APRON + _DECK_MARGIN
-            centre, distance = self.centre[chosen], self.distance[chosen]
-            places = as_points(centre)
-            under, over = shapely.STRtree(places).query(places, "dwithin", below + half.max())
-            gap = np.linalg.norm(centre[over] - centre[under], axis=1) - half[over]
-            stacked = (z[over] - z[under] > _DECK_HEIGHT) & (gap < below[under])
-            stacked &= apart(line, distance[over], distance[under]) > 2 * (gap + 2 * half[over])
-            overhanging = over[stacked & (gap < half[under])]
-            near_another = np.isin(np.arange(len(chosen)), over[stacked])
-            for run in runs(near_another, line.closed):
-                levels[run] = np.isin(run, overhanging).any()
-            stacked &= levels[over] > 0
-            over, under = over[stacked], under[stacked]
-            while (levels[over] <= levels[under]).any():
-                np.maximum.at(levels, over, levels[under] + 1)
-        return levels[np.arange(len(self.distance)) % count // stride]

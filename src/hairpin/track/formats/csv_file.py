@@ -6,6 +6,7 @@ Columns are found by name. With no header they are `x, y` or `x, y, right width,
 import csv
 import math
 import re
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,6 +29,7 @@ _DEGREES = {"deg": 1.0, "degrees": 1.0, "rad": 180 / math.pi, "radians": 180 / m
 _UNNAMED = {2: ("x", "y"), 4: ("x", "y", "right", "left")}
 _DELIMITERS = ("\t", ";", ",", "|", " ")  # a comma may be a decimal mark, so it comes late
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
+_SHEET_ERROR = re.compile(r"#[A-ZÄÖÜ¡¿/0]+[!?]|#N/[AD]|#NV")  # a cell, not a comment
 _LINES_SAMPLED = 200
 
 
@@ -70,8 +72,8 @@ def _split(lines: list[str], delimiter: str) -> list[_Row]:
             while cells and not cells[-1]:
                 cells.pop()
             if cells:
-                comment = cells[0].startswith("#")
-                cells[0] = cells[0].lstrip("# ")
+                comment = cells[0].startswith("#") and not _SHEET_ERROR.fullmatch(cells[0])
+                cells[0] = cells[0].lstrip("# ") if comment else cells[0]
                 alone = comment and delimiter == " " and not cells[0]
                 rows.append(_Row(reader.line_num, cells[1:] if alone else cells, comment))
     except csv.Error as error:
@@ -112,9 +114,15 @@ def _decimal_mark(cells: list[str], delimiter: str) -> str:
 def _find_columns(rows: list[_Row]) -> tuple[dict[str, _Column], list[_Row]]:
     """Return the columns, and the rows of data: those below the header or any title."""
     for index, row in enumerate(rows[:_LINES_SAMPLED]):
-        columns = _name_columns(row)
-        if "x" in columns and "y" in columns:
-            return columns, [below for below in rows[index + 1 :] if below.cells != row.cells]
+        following = rows[index + 1 : index + 2]
+        units = following[0].cells if following and _is_units(following[0]) else []
+        names = [" ".join(pair).strip() for pair in zip_longest(row.cells, units, fillvalue="")]
+        if columns := _name_columns(row._replace(cells=names)):
+            if ("left" in columns) != ("right" in columns):
+                raise InputError(f"line {row.line}: give both a right and a left width, or neither")
+            return columns, [
+                one for one in rows[index + 1 :] if one.cells not in (row.cells, units)
+            ]
 
     data = [row for row in rows if not row.comment]
     first = next((n for n, row in enumerate(data) if any(map(_is_numeric, row.cells))), None)
@@ -138,23 +146,36 @@ def _find_columns(rows: list[_Row]) -> tuple[dict[str, _Column], list[_Row]]:
     return {name: _Column(n, 1.0) for n, name in enumerate(_UNNAMED[count])}, data[first:]
 
 
+def _is_units(row: _Row) -> bool:
+    return all(cell.strip("[]()").lower() in _METRES | _DEGREES for cell in row.cells)
+
+
 def _name_columns(row: _Row) -> dict[str, _Column]:
-    """The columns that a row names, as in "x_m", "X (m)" or "Right width"."""
-    columns: dict[str, _Column] = {}
+    """The columns that a row names, as in "x_m", "X (m)" or "Right width". A header has x and y."""
+    found = []
     for place, cell in enumerate(row.cells):
         words = re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell).lower())
-        unit = words.pop() if len(words) > 1 and words[-1] in _METRES | _DEGREES else ""
-        for name, pattern in _NAMES.items():
-            if not re.fullmatch(pattern, " ".join(words)):
-                continue
-            units = _DEGREES if name == "banking_deg" else _METRES
-            if name in columns:
-                raise InputError(f"line {row.line}: two columns give {name}: remove one")
-            if unit in units:
-                columns[name] = _Column(place, units[unit])
-            elif "x" in columns:
-                allowed = ", ".join(filter(None, units))
-                raise InputError(f"line {row.line}: {brief(cell)} must end in a unit: {allowed}")
+        unit = ""
+        while len(words) > 1 and words[-1] in _METRES | _DEGREES:
+            unit = words.pop()
+        name = next(
+            (key for key, form in _NAMES.items() if re.fullmatch(form, " ".join(words))), None
+        )
+        if name is not None:
+            found.append((name, place, unit))
+    if not {"x", "y"} <= {name for name, _, _ in found}:
+        return {}
+    columns: dict[str, _Column] = {}
+    for name, place, unit in found:
+        units = _DEGREES if name == "banking_deg" else _METRES
+        if name in columns:
+            raise InputError(f"line {row.line}: two columns give {name}: remove one")
+        if unit not in units:
+            raise InputError(
+                f"line {row.line}: {brief(row.cells[place])} must end in one of these units: "
+                + ", ".join(filter(None, units))
+            )
+        columns[name] = _Column(place, units[unit])
     return columns
 
 
