@@ -6,6 +6,7 @@ import numpy as np
 import shapely
 
 from hairpin.base.arrays import Bools, Floats, Ints
+from hairpin.base.errors import InputError
 from hairpin.track.centre_line import CentreLine
 from hairpin.track.sampling import ahead, apart, on_course, on_map, runs, sample_distances
 from hairpin.track.shapes import as_lines
@@ -18,6 +19,8 @@ _RAMP = 50.0  # length per metre of lift: a 3% slope, and a crest that takes 0.1
 _STEEPEST_RAMP = 7.5  # a 20% slope: with less room than this, the crossing stays level
 _ABUTMENT = 10.0  # m of deck beyond the run-off below
 _LONGEST_DECK = 200.0  # m either side of the crossing
+_MOST_CROSSINGS = 100
+_SHALLOWEST = 0.1  # the sine of an angle: roads that meet at less than this only merge
 _STRIDE = 4  # samples: enough to find crossings
 
 
@@ -32,7 +35,13 @@ def raise_bridges(line: CentreLine, ruler: Ruler, runoff: float) -> CentreLine:
     """Return the line with ramps and decks added. The higher road goes over, or else the later."""
     distance, holds = sample_distances(line), list[_Hold]()
     in_file = (ruler.origin + ruler.sign * distance) % ruler.total
-    for pair in crossings(line):
+    pairs = crossings(line)
+    if len(pairs) > _MOST_CROSSINGS:
+        raise InputError(
+            f"the road crosses itself {len(pairs)} times, and the limit is {_MOST_CROSSINGS}: "
+            "keep the points of one lap, in order, or set auto_bridges = false"
+        )
+    for pair in pairs:
         ranked = sorted(pair, key=lambda at: (round(line.samples["z"][at], 2), in_file[at]))
         for under, over in (ranked, ranked[::-1]):
             wanted = _plan_bridge(line, under, over, runoff)
@@ -56,6 +65,10 @@ def crossings(line: CentreLine) -> list[tuple[int, int]]:
     ones, others = corners[shapely.STRtree(chords).query(chords, predicate="intersects")]
     close = 2.5 * _STRIDE * line.spacing
     real = (ones < others) & (apart(line, distance[ones], distance[others]) > close)
+    x, y = line.samples["tangent_x"], line.samples["tangent_y"]
+    real &= np.abs(x[ones] * y[others] - y[ones] * x[others]) > _SHALLOWEST
+    if not line.closed:  # a stage that ends where it began only touches itself
+        real &= (distance[ones] > close) | (distance[others] < line.length - close)
     found: list[tuple[int, int]] = []
     for pair in sorted(zip(ones[real].tolist(), others[real].tolist(), strict=True)):
         if not found or np.abs(np.subtract(pair, found[-1])).max() > _STRIDE:

@@ -21,7 +21,9 @@ def inspect(line: CentreLine, ground: Ground) -> list[str]:
     width = samples["left"] + samples["right"]
     radius = 1 / np.maximum(np.abs(samples["curvature"]), 1e-9)
     slope = np.abs(samples["grade"])
-    step = np.abs(ground.height(middle) - middle[:, 2])
+    sides = (samples["left"], -samples["right"])
+    across = np.stack([points(line, distance, edge / 2) for edge in sides])
+    step = np.abs(ground.height(across) - across[..., 2]).max(axis=0)
     headroom = np.full(len(samples), np.inf)
     for one, other in crossings(line):
         headroom[one] = abs(middle[one, 2] - middle[other, 2])
@@ -30,7 +32,7 @@ def inspect(line: CentreLine, ground: Ground) -> list[str]:
         (width, _NARROW - width, "the road is only {:.1f} m wide"),
         (radius, _TIGHT - radius, "a corner's radius is only {:.1f} m, which few cars can turn in"),
         (slope, slope - _STEEP, "the road has a slope of {:.0%}"),
-        (step, step - _STEP, "roads overlap at different heights, leaving a bump of {:.1f} m"),
+        (step, step - _STEP, "the road overlaps itself on a slope, leaving a bump of {:.1f} m"),
         (headroom, _LOW_BRIDGE - headroom, "the road crosses itself with {:.1f} m of headroom"),
     )
     found = []

@@ -48,6 +48,13 @@ class Point(Settings):
     right: float | None = quantity(None, 0, MAX_WIDTH, "m", "To the right edge, likewise")
     banking_deg: float = quantity(0.0, -60, 60, "°", "Positive raises the left edge")
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_row(cls, given: Any) -> Any:
+        """Take [x, y] or [x, y, z] too."""
+        is_row = isinstance(given, list | tuple) and len(given) in (2, 3)
+        return dict(zip("xyz", given, strict=False)) if is_row else given
+
 
 class Span(Settings):
     """A length of road. On a closed track it may run on past the first point."""

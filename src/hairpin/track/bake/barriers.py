@@ -18,6 +18,8 @@ from hairpin.track.spec import BarrierSpec
 
 _THICKNESS = 0.5  # m
 _ROAD_MARGIN = 0.2  # m from the road to the face of a barrier
+_DECK_MARGIN = 0.5  # m from the top of a barrier to a deck above it
+_SHORTEST_PIECE = 0.1  # m
 _LEAST_PIT_GAP = 2.0  # m: a narrower one has no wall
 _SHORT_CUT = 80.0  # m: roads that are further apart than this along the lap are kept apart
 _DIVIDER_STEP = 2.0  # m
@@ -71,7 +73,7 @@ class _Site(NamedTuple):
         lines = shapely.line_merge(shapely.MultiLineString(list(as_lines(pieces))))
         return [
             Barrier(shapely.get_coordinates(line, include_z=True), self.height, self.thickness)
-            for line in shapely.get_parts(lines)
+            for line in shapely.get_parts(shapely.remove_repeated_points(lines, _SHORTEST_PIECE))
         ]
 
     def _make_way(self, sheet: Sheet, pieces: Floats, other: Sheet) -> Floats:
@@ -82,7 +84,9 @@ class _Site(NamedTuple):
         met = np.flatnonzero(shapely.intersects(roads, lines))
         ends, piece = shapely.get_coordinates(roads.intersection(lines[met]), return_index=True)
         above = sheet.terrain(ends)[0] - other.terrain(ends)[0]
-        blocking = np.unique(met[piece[(above > -self.height) & (above < DECK_HEIGHT)]])
+        blocking = np.unique(
+            met[piece[(above > -self.height - _DECK_MARGIN) & (above < DECK_HEIGHT)]]
+        )
         remains = segments(shapely.difference(lines[blocking], roads))
         return np.concatenate([np.delete(pieces, blocking, axis=0), remains])
 

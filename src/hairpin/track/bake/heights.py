@@ -16,6 +16,7 @@ from hairpin.track.shapes import as_lines, as_points
 _LEVELLING = 6.0  # m beyond the road over which its slopes die away
 _SOFTNESS = 0.02  # m: keeps the weight finite on the road itself
 _OUTPOST_REACH = 25.0  # m
+_YIELDING = 3.0  # m from a stage within which the spare road beyond its ends gives way
 _BATCH = 5_000  # points at a time, to bound the memory in use
 
 
@@ -41,19 +42,23 @@ class Terrain:
 
     def __call__(self, points: Floats) -> tuple[Floats, Floats]:
         """Each point's height, and its gap from the nearest verge."""
-        heights, gaps = np.empty(len(points)), np.full(len(points), np.inf)
-        for start in range(0, len(points), _BATCH):
-            batch = points[start : start + _BATCH]
-            point, cell = self._tree.query(as_points(batch))
-            z, gap = self._propose(batch[point], self._cells[cell])
-            fade = np.maximum(1 - gap / self._reach[cell], 1e-4) ** 2
-            weight = np.diff(self._cells)[cell, 0] * fade / (gap + _SOFTNESS) ** 3
-            mean = np.bincount(point, weight * z, len(batch)) / np.bincount(
-                point, weight, len(batch)
-            )
-            heights[start : start + _BATCH] = mean
-            np.minimum.at(gaps, start + point, gap)
+        batches = np.split(points, range(_BATCH, len(points), _BATCH))
+        heights, gaps = np.concatenate([self._blend(batch) for batch in batches], axis=1)
         return heights, gaps
+
+    def _blend(self, points: Floats) -> Floats:
+        count, line = len(points), self._corridor.line
+        point, cell = self._tree.query(as_points(points))
+        z, gap = self._propose(points[point], self._cells[cell])
+        start, end = self._corridor.distance[self._cells[cell]].T
+        fade = np.maximum(1 - gap / self._reach[cell], 1e-4) ** 2
+        weight = (end - start) * fade / (gap + _SOFTNESS) ** 3
+        # The road beyond a stage's ends may run into the stage itself, and must not dent it.
+        spare = (end <= 0) | (start >= line.length - 1e-6)
+        from_course = _least(gap[~spare], point[~spare], count)[point[spare]]
+        weight[spare] *= np.minimum(from_course / _YIELDING, 1.0) ** 3
+        heights = np.bincount(point, weight * z, count) / np.bincount(point, weight, count)
+        return np.stack([heights, _least(gap, point, count)])
 
     def _propose(self, points: Floats, cells: Ints) -> tuple[Floats, Floats]:
         """The height that each cell proposes for its point, and the gap between them."""
@@ -78,6 +83,12 @@ class Terrain:
         x, y = (points - self._corridor.centre[samples]).T
         left_x, left_y = self._corridor.leftward[samples].T
         return x * left_y - y * left_x, x * left_x + y * left_y
+
+
+def _least(values: Floats, owners: Ints, count: int) -> Floats:
+    least = np.full(count, np.inf)
+    np.minimum.at(least, owners, values)
+    return least
 
 
 def _levelled(beyond: Floats) -> Floats:

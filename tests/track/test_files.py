@@ -1,0 +1,164 @@
+"""Reading and writing tracks, and the `hairpin track` command."""
+
+import csv
+import json
+
+import numpy as np
+import pytest
+from track.layouts import BUILT_IN, TUM, ring
+
+import hairpin as hp
+from hairpin.cli.main import main
+
+ROWS = [(x, y, 4 + n / 8, 6.25) for n, (x, y) in enumerate(ring(1500, 12).round(2).tolist())]
+HEADER = "x_m,y_m,w_tr_right_m,w_tr_left_m"
+
+
+def lines(form="{},{},{},{}"):
+    return "".join(form.format(*row) + "\n" for row in ROWS)
+
+
+def load(tmp_path, content, name="lap.csv", **options):
+    path = tmp_path / name
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return hp.load_track(path, **options)
+
+
+def run(capsys, *arguments):
+    with pytest.raises(SystemExit) as stopped:
+        main(["track", *map(str, arguments)])
+    return stopped.value.code, *capsys.readouterr()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        pytest.param(f"# {HEADER}\n{lines()}", id="commented header"),
+        pytest.param(lines(), id="no header"),
+        pytest.param(f"My lap\n\n{HEADER}\n,,,\n{lines()}\n\n# end\n", id="title and blanks"),
+        pytest.param(f"{HEADER}\n{lines()}".replace("\n", "\r\n").encode("utf-16"), id="Windows"),
+        pytest.param(f"{HEADER}\n{lines()}".replace(",", ";").replace(".", ","), id="European"),
+        pytest.param(lines("{}  {}   {} {}"), id="spaces"),
+        pytest.param(lines('"{:,}","{:,}",{},{}'), id="thousands"),
+        pytest.param(
+            "Left width\tY (m)\tNote\tX (m)\tRight width\n" + lines("{3}\t{1}\tok\t{0}\t{2}"),
+            id="reordered",
+        ),
+        pytest.param(f"x,y,right,left\nm,m,m,m\n{lines()}", id="row of units"),
+    ],
+)
+def test_a_csv_reads_the_same_however_it_was_saved(tmp_path, content):
+    track = load(tmp_path, content)
+    assert [(p.x, p.y, p.right, p.left) for p in track.spec.points] == ROWS
+    assert (track.name, track.closed) == ("lap", True)
+    assert track.widths(0) == (6.25, 4)
+
+
+def test_a_csv_may_give_height_banking_and_other_units(tmp_path):
+    track = load(
+        tmp_path, "x_km,y_km,z_ft,width,banking_rad\n0,0,0,8,.1\n.1,0,5,8,.1\n.2,0,10,8,.1"
+    )
+    assert not track.closed
+    assert (track.length, track.climb, track.banking(5)) == pytest.approx((200, 3.048, 0.1))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "", "no rows of numbers"),
+        ("a.csv", "0,0,5,5\n100,0,5,5\n", "at least 3 different points, not 2"),
+        ("a.csv", f"{HEADER}\n{lines()}1,nan,5,5", "line 14: y must be a finite number, not 'nan'"),
+        ("a.csv", f"{HEADER}\n#DIV/0!,1,5,5\n{lines()}", "line 2: x must be a finite number"),
+        ("a.csv", f"{HEADER}\n1,1,-5,5\n{lines()}", "line 2: right must be a number from 0"),
+        ("a.csv", lines("{},{},{}"), "add a header"),
+        ("a.csv", "x,y,right\n" + lines("{},{},{}"), "both a right and a left"),
+        ("a.csv", "lat,lon\n" + lines("{},{}"), "line 1: expected columns named x and y"),
+        ("a.csv", "x,y,banking\n" + lines("{},{},{}"), "must end in one of these units: deg"),
+        ("a.png", "x", "must end in one of .toml, .csv"),
+        ("a.toml", "points = []", "format = 1"),
+        ("a.toml", "format = 2", "upgrade hairpin"),
+        ("a.toml", "format = 1\npoints = [{x = 0, y = 0, widht = 3}]", "did you mean 'width'"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_name_and_cause(tmp_path, name, content, message):
+    with pytest.raises(hp.InputError, match=f"{name}: .*{message}"):
+        load(tmp_path, content, name)
+
+
+def test_a_missing_track_is_named():
+    with pytest.raises(hp.InputError, match="did you mean 'circuit'"):
+        hp.load_track("circut")
+    with pytest.raises(hp.InputError, match=r"nowhere\.csv: no such file"):
+        hp.load_track("nowhere.csv")
+
+
+@pytest.mark.parametrize("name", TUM)
+def test_real_tracks_have_their_reference_length(shared, name):
+    with (shared / "data/tracks/tum/reference.csv").open() as file:
+        lengths = {(row["track"], row["line"]): row["length_m"] for row in csv.DictReader(file)}
+    track = hp.load_track(shared / f"data/tracks/tum/{name}.csv")
+    assert track.closed
+    # The reference is also a spline through these points, and is given to the centimetre.
+    assert track.length == pytest.approx(float(lengths[name, "centre"]), abs=0.05)
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_saving_and_loading_a_built_in_changes_nothing(tmp_path, name):
+    track = hp.load_track(name)
+    track.save(tmp_path / "copy.toml")
+    assert hp.load_track(tmp_path / "copy.toml") == track
+
+
+def test_saving_and_loading_keeps_every_bit_of_the_ground(tmp_path):
+    places = ring(60) + np.random.default_rng(3).normal(0, 1, (36, 2))
+    made = hp.Track.from_points(places, banking=0.1, name='"Zoë"\n\x1b\x7f\\', sectors=[50 / 3])
+    for track in (made, load(tmp_path, lines(), scale=0.1)):
+        track.save(tmp_path / "one.toml")
+        copy = hp.load_track(tmp_path / "one.toml")
+        copy.save(tmp_path / "two.toml")
+        assert copy == track
+        assert np.array_equal(copy.ground.vertices, track.ground.vertices)
+        assert (tmp_path / "one.toml").read_bytes() == (tmp_path / "two.toml").read_bytes()
+
+
+def test_saving_never_overwrites_a_csv(tmp_path):
+    track = load(tmp_path, lines())
+    with pytest.raises(hp.InputError, match=r"must end in \.toml"):
+        track.save(tmp_path / "lap.csv")
+    assert (tmp_path / "lap.csv").read_text() == lines()
+
+
+def test_scaling_moves_everything_together():
+    track, large = hp.load_track("rallycross"), hp.load_track("rallycross", scale=2)
+    assert (large.length, large.climb) == pytest.approx(
+        (2 * track.length, 2 * track.climb), rel=1e-4
+    )
+    assert large.min_width == 2 * track.min_width
+    distance = np.arange(3.0, track.length, 40)
+    assert (large.friction(2 * distance) == track.friction(distance)).all()
+    assert large.props[0].position[:2] == tuple(2 * at for at in track.props[0].position[:2])
+
+
+def test_the_command_converts_a_csv(tmp_path, capsys):
+    (tmp_path / "lap.csv").write_text(lines())
+    options = ["-o", tmp_path / "lap.toml", "--scale", 0.1, "--width", 2.5, "--json"]
+    code, out, _ = run(capsys, tmp_path / "lap.csv", *options)
+    result = json.loads(out)
+    assert code == 0
+    assert result["length_m"] == pytest.approx(2 * np.pi * 150, rel=1e-3)  # only 12 points
+    assert (result["closed"], result["min_width_m"], result["climb_m"]) == (True, 2.5, 0)
+    assert "only 2.5 m wide" in result["warnings"][0]
+    assert hp.load_track(tmp_path / "lap.toml").length == result["length_m"]
+
+
+def test_the_command_describes_a_built_in(capsys):
+    code, out, err = run(capsys, "hillclimb")
+    assert (code, err) == (0, "")
+    assert "hillclimb: a stage of" in out
+
+
+def test_the_command_refuses_bad_input_and_writes_nothing(tmp_path, capsys):
+    code, out, err = run(capsys, "oval", "-o", tmp_path / "a.toml", "--scale", -1)
+    assert (code, out) == (2, "")
+    assert "scale must be" in err
+    assert not list(tmp_path.iterdir())
