@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from hairpin.ground.ground import Ground as Ground
     from hairpin.ground.surface import SURFACES as SURFACES
     from hairpin.ground.surface import Surface as Surface
+    from hairpin.lab.road_test import RoadTest as RoadTest
+    from hairpin.lab.road_test import test_drive as test_drive
     from hairpin.race.race import Race as Race
     from hairpin.race.results import Result as Result
     from hairpin.sim.car import Car as Car
@@ -52,6 +54,8 @@ _HOMES = {
     "Wheel": "sim.wheel",
     "Pose": "sim.readings",
     "Snapshot": "sim.snapshot",
+    "test_drive": "lab.road_test",
+    "RoadTest": "lab.road_test",
     "average_speed": "base.units",
     "distance_covered": "base.units",
     "format_time": "base.units",

@@ -46,8 +46,8 @@ class Chart:
             "xaxis": _axis(x_title),
             "yaxis": _axis(y_title),
             "showlegend": True,
-            "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
-            "margin": {"l": 60, "r": 20, "t": 30, "b": 50},
+            "legend": {"orientation": "h", "x": 0, "y": 0, "yref": "container"},
+            "margin": {"l": 60, "r": 20, "t": 28, "b": 50},
             "font": {"family": "system-ui, sans-serif", "color": "#333a42"},
             "hoverlabel": {"namelength": -1},
         }
