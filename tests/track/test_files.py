@@ -2,6 +2,7 @@
 
 import csv
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -83,6 +84,13 @@ def test_a_csv_may_give_height_banking_and_other_units(tmp_path):
 def test_a_bad_file_is_refused_with_its_name_and_cause(tmp_path, name, content, message):
     with pytest.raises(hp.InputError, match=f"{name}: .*{message}"):
         load(tmp_path, content, name)
+
+
+def test_the_manuals_example_loads(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs/tracks.md").read_text(encoding="utf-8")
+    track = load(tmp_path, manual.split("```toml")[1].split("```")[0], "quarry.toml")
+    assert (track.name, track.climb, track.warnings) == ("Quarry", pytest.approx(9, abs=0.01), ())
+    assert track.friction([100, 600]) == pytest.approx([1, 0.6])
 
 
 def test_a_missing_track_is_named():

@@ -118,7 +118,7 @@ def test_a_stage_can_start_and_finish_part_way_along():
     assert track.change({"reverse": True}).point(0)[0] == pytest.approx(900)
 
 
-@pytest.mark.parametrize(("name", "count"), [("circuit", 200), ("hillclimb", 24), ("oval", 1)])
+@pytest.mark.parametrize(("name", "count"), [("circuit", 200), ("hillclimb", 50), ("oval", 1)])
 def test_the_grid_stands_on_the_road_behind_the_line_with_no_car_touching(name, count):
     track = hp.load_track(name)
     grid = track.grid(count)
@@ -181,6 +181,7 @@ def test_bad_questions_are_refused():
         lambda: track.locate((1, 2, 3, 4)),
         lambda: track.locate([(1, 2)] * 3, near=[1, 2]),
         lambda: track.grid(-1),
+        lambda: hp.Track(ring(50)),
         lambda: track.change({"points.9.z": 1}),
         lambda: track.change({"runoff.widht": 1}),
     ):

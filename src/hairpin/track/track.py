@@ -52,6 +52,8 @@ class Track:
     """
 
     def __init__(self, spec: TrackSpec) -> None:
+        if not isinstance(spec, TrackSpec):
+            raise InputError("make a track with Track.from_points(points) or load_track(path)")
         self._spec = spec
         self._line, self._ruler = survey(spec)
         if spec.auto_bridges:

@@ -49,21 +49,28 @@ def weld(corners: Floats) -> Mesh:
 
 
 def _cut(corners: Floats, lines: Shape) -> Floats:
+    """Replace the triangles that the lines cross by their pieces."""
     flat = corners[..., :2]
-    shrunk = flat + (flat.mean(axis=1, keepdims=True) - flat) * _HAIR
-    cutting, crossed = shapely.STRtree(shapely.polygons(shrunk)).query(lines, "intersects")
-    if not len(crossed):
+    whole: Shape = shapely.polygons(flat)
+    index = shapely.STRtree(whole)
+    line, met = index.query(lines, "intersects")
+    shrunk = flat[met] + (flat[met].mean(axis=1, keepdims=True) - flat[met]) * _HAIR
+    lines = lines[np.unique(line[shapely.intersects(lines[line], shapely.polygons(shrunk))])]
+    if not len(lines):
         return corners
-    crossed = np.unique(crossed)
-    parents = shapely.polygons(flat[crossed])
-    network = np.concatenate([shapely.boundary(parents), lines[np.unique(cutting)]])
-    noded = shapely.unary_union(shapely.geometrycollections(network), grid_size=GRID)
+
+    # Rounding a new vertex bends the edge that it is on, so redo the triangles on both sides.
+    redone = np.unique(index.query(lines, "dwithin", 2 * GRID)[1])
+    network = shapely.geometrycollections([*shapely.boundary(whole[redone]), *lines])
+    noded = shapely.union_all(network, grid_size=GRID)
     faces = shapely.get_parts(shapely.polygonize(shapely.get_parts(noded)))
-    face, parent = shapely.STRtree(parents).query(shapely.point_on_surface(faces), "within")
+    face, parent = shapely.STRtree(whole[redone]).query_nearest(
+        shapely.point_on_surface(faces), max_distance=GRID, all_matches=False
+    )
     fans = shapely.constrained_delaunay_triangles(faces[face])
-    planes = corners[crossed[np.repeat(parent, shapely.get_num_geometries(fans))]]
+    planes = corners[redone[np.repeat(parent, shapely.get_num_geometries(fans))]]
     pieces = _lift_onto(planes, _corners(fans))
-    return np.concatenate([np.delete(corners, crossed, axis=0), pieces[_is_solid(pieces)]])
+    return np.concatenate([np.delete(corners, redone, axis=0), pieces])
 
 
 def _lift_onto(planes: Floats, pieces: Floats) -> Floats:
