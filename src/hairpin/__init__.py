@@ -28,6 +28,10 @@ if TYPE_CHECKING:
     from hairpin.race.race import Race as Race
     from hairpin.race.results import Result as Result
     from hairpin.sim.car import Car as Car
+    from hairpin.sim.contact.events import Contact as Contact
+    from hairpin.sim.contact.things import Platform as Platform
+    from hairpin.sim.contact.things import Prop as Prop
+    from hairpin.sim.contact.things import Wall as Wall
     from hairpin.sim.fleet import Fleet as Fleet
     from hairpin.sim.readings import Pose as Pose
     from hairpin.sim.snapshot import Snapshot as Snapshot
@@ -53,6 +57,10 @@ _HOMES = {
     "Fleet": "sim.fleet",
     "Wheel": "sim.wheel",
     "Pose": "sim.readings",
+    "Contact": "sim.contact.events",
+    "Wall": "sim.contact.things",
+    "Prop": "sim.contact.things",
+    "Platform": "sim.contact.things",
     "Snapshot": "sim.snapshot",
     "test_drive": "lab.road_test",
     "RoadTest": "lab.road_test",

@@ -21,6 +21,7 @@ from hairpin.car import (
     drivetrain,
     engine,
     gearbox,
+    shell,
     solver,
     steering,
     suspension,
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
 
 PARTS = (
     controls, body, aero, assists, steering, wheel, suspension, tyre, brakes,
-    engine, clutch, gearbox, drivetrain,
+    engine, clutch, gearbox, drivetrain, shell,
 )  # fmt: skip
 
 # The header's lanes hold these numbers about the block itself. `live` is 1 in a lane with a car.

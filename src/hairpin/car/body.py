@@ -135,7 +135,7 @@ def enter_body_frame(cars: Record) -> None:
 
 
 @formula
-def _precess(spin: Vec3, inertia: Vec3, inverse_inertia: Vec3, dt: float) -> Vec3:
+def precess(spin: Vec3, inertia: Vec3, inverse_inertia: Vec3, dt: float) -> Vec3:
     """Integrate Euler's equation I dω/dt = -ω × Iω, with ω taken at the middle of the step.
 
     Taken at the start, it makes a tumbling car spin ever faster. At the middle it does no work,
@@ -157,7 +157,7 @@ def apply_gravity(cars: Record, gravity: float, dt: float) -> None:
         pull = load(cars.added_force, i) * cars.inverse_mass[i] + Vec3(0.0, 0.0, -gravity)
         store(cars.local_velocity, i, load(cars.local_velocity, i) + into_body(cars, i, pull) * dt)
         inverse_inertia = load(cars.inverse_inertia, i)
-        spin = _precess(load(cars.angular_velocity, i), load(cars.inertia, i), inverse_inertia, dt)
+        spin = precess(load(cars.angular_velocity, i), load(cars.inertia, i), inverse_inertia, dt)
         twist = scale(into_body(cars, i, load(cars.added_torque, i)), inverse_inertia)
         store(cars.angular_velocity, i, spin + twist * dt)
         store(cars.added_force, i, zero)

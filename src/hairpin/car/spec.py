@@ -22,6 +22,7 @@ from hairpin.car.clutch import Clutch
 from hairpin.car.drivetrain import Drivetrain
 from hairpin.car.engine import Engine
 from hairpin.car.gearbox import Gearbox, upshift_rpms, wheel_torque
+from hairpin.car.shell import Shell
 from hairpin.car.steering import Steering
 from hairpin.car.tyre import Tyres
 from hairpin.car.wheel import Wheels
@@ -39,6 +40,7 @@ class CarSpec(Settings):
 
     name: str = Field("car", max_length=200, description="What results and reports call it")
     body: Body = option(Body(), "Mass and outline")
+    shell: Shell = option(Shell(), "How the body slides and bounces")
     aero: Aero = option(Aero(), "Drag")
     engine: Engine = option(Engine(), "Torque and revs")
     clutch: Clutch = option(Clutch(), "Between engine and gearbox")

@@ -39,6 +39,7 @@ FIELDS = Fields(
         setting("reach"),  # from there to the bottom of the tyre, with the spring unloaded
         state("spin triangle surface"),
         state("arm normal", 3),  # the contact patch and the ground's normal, in the body's frame
+        state("ground_velocity", 3),  # likewise: zero but on a platform
         scratch("ground_distance on_edge"),
         scratch("ground_normal along across", 3),
         scratch("lean"),  # compression for each metre moved along the normal
@@ -104,7 +105,7 @@ def cast_rays(cars: Record, wheel: Record, ground: GroundArrays, dt: float) -> N
 @formula
 def patch_velocity(cars: Record, wheel: Record, i: int) -> Vec3:
     """How the body's point at the contact patch moves over the ground."""
-    return velocity_at(cars, i, load(wheel.arm, i))
+    return velocity_at(cars, i, load(wheel.arm, i)) - load(wheel.ground_velocity, i)
 
 
 @formula

@@ -14,11 +14,10 @@ from hairpin.base.maths import atan2
 from hairpin.base.rotations import cross, norm, normalised, rotate, unrotate
 from hairpin.car.controls import AUTO
 from hairpin.car.spec import CarSpec
-from hairpin.sim.selection import Selection
-from hairpin.sim.settle import find_footing
+from hairpin.sim.contact.groups import Grouping
 
 
-class Commands(Selection):
+class Commands(Grouping):
     """For a fleet, each argument is one value for all the cars, or an array with one for each."""
 
     def control(
@@ -84,10 +83,7 @@ class Commands(Selection):
             wheel = self._storage.wheel_cells(slots, 0)
             drop = wheel.get("reach") - wheel.get("mount")[:, 2]
             position = here.get("position") - drop[:, None] * (0, 0, 1)
-        footing = find_footing(
-            self._world.ground, *check_start(len(slots), position, heading, speed)
-        )
-        self._world._settle(slots, footing)
+        self._world._settle(slots, self._world._find_berths(len(slots), position, heading, speed))
 
     def place(
         self,

@@ -18,6 +18,8 @@ from hairpin.car.block import AXLE, CAR, WHEEL
 from hairpin.car.controls import AUTO
 from hairpin.car.spec import CarSpec
 from hairpin.sim.clock import Clock
+from hairpin.sim.contact.groups import check_grouping
+from hairpin.sim.contact.scene import FORMS, SceneState
 from hairpin.sim.storage import Storage, by_spec
 
 if TYPE_CHECKING:
@@ -28,7 +30,8 @@ _MAGIC = b"hairpin snapshot"
 _START = struct.Struct(f"<{len(_MAGIC)}sII")  # the magic, the format, the header's length
 _CHECKSUM = struct.Struct("<I")
 _LAYOUTS = CAR, AXLE, WHEEL
-_PHYSICS = hashlib.sha256(repr([layout.rows for layout in _LAYOUTS]).encode()).hexdigest()[:16]
+_FIELDS = [layout.rows for layout in _LAYOUTS] + [list(form.columns) for form in FORMS]
+_PHYSICS = hashlib.sha256(repr(_FIELDS).encode()).hexdigest()[:16]
 _LARGEST = 1e18
 _SHARES = "throttle_input brake_input handbrake_input clutch_input throttle brake eagerness"
 
@@ -40,11 +43,13 @@ class Snapshot:
     """
 
     _clock: Clock
-    _setting: str  # a digest of the ground and gravity
+    _setting: str  # a digest of the ground, the barriers and gravity
     _lineage: str
     _ids: Ints
     _specs: tuple[CarSpec, ...]
     _states: tuple[Floats, ...]  # a row for each car, each axle and each wheel
+    _grouping: Floats  # for each car, whether it collides and its group
+    _scene: SceneState
 
     @property
     def time(self) -> float:
@@ -61,13 +66,13 @@ class Snapshot:
             "lineage": self._lineage,
             "clock": astuple(self._clock)[:5],
             "cars": len(self._ids),
+            "scene": [len(rows) for rows in self._scene],
             "specs": [spec.model_dump() for spec, _ in groups],
         }
         text = json.dumps(header).encode()
         text += b" " * (-len(text) % 8)
-        arrays = [
-            array.astype("<f8").tobytes() for array in (self._ids, spec_numbers, *self._states)
-        ]
+        parts = self._ids, spec_numbers, *self._states, self._grouping, *self._scene.numbers()
+        arrays = [array.astype("<f8").tobytes() for array in parts]
         body = b"".join([_START.pack(_MAGIC, _FORMAT, len(text)), text, *arrays])
         return body + _CHECKSUM.pack(zlib.crc32(body))
 
@@ -104,6 +109,11 @@ def states(storage: Storage) -> tuple[Floats, ...]:
     )
 
 
+def grouping(storage: Storage) -> Floats:
+    slots = storage.slots
+    return np.column_stack([storage.collide[slots], storage.groups[slots]]).astype(np.float64)
+
+
 def take(world: "World") -> Snapshot:
     storage = world._storage
     specs = tuple(storage.specs[storage.slots])
@@ -114,6 +124,8 @@ def take(world: "World") -> Snapshot:
         storage.ids,
         specs,
         states(storage),
+        grouping(storage),
+        world._scene.state(),
     )
 
 
@@ -124,6 +136,7 @@ def restore(world: "World", given: Snapshot | bytes) -> None:
     arrays = world.ground._arrays
     _check_index(WHEEL, snapshot._states[2], "triangle", -1, len(arrays.triangles) - 1)
     _check_index(WHEEL, snapshot._states[2], "surface", 0, len(arrays.surfaces) - 1)
+    world._scene.check(snapshot._scene)
 
     if not np.array_equal(ids, storage.ids):
         storage.remove(np.setdiff1d(storage.ids, ids))
@@ -135,6 +148,8 @@ def restore(world: "World", given: Snapshot | bytes) -> None:
         storage.repack(storage.slots[changed], [specs[place] for place in changed])
     for cells, values in zip(storage.all_cells(storage.slots), snapshot._states, strict=True):
         cells.set_rows(cells.sheet.layout.states, values)
+    storage.regroup(storage.slots, *snapshot._grouping.T)
+    world._scene.restore(snapshot._scene)
     world._clock = replace(snapshot._clock)
     world._next_id = max(world._next_id, int(ids.max(initial=-1)) + 1)
     if snapshot._lineage not in world._lineage:
@@ -142,13 +157,15 @@ def restore(world: "World", given: Snapshot | bytes) -> None:
 
 
 def _setting(world: "World") -> str:
-    return f"{world.ground._fingerprint} {world.gravity!r}"
+    return f"{world.ground._fingerprint} {world._scene.fingerprint} {world.gravity!r}"
 
 
 def _check_belongs(snapshot: Snapshot, world: "World") -> None:
     """A world takes its own past; or, on the same ground, any if it is new or has its cars."""
     if snapshot._setting != _setting(world):
-        raise InputError("this snapshot is of another world: its ground or gravity differs")
+        raise InputError(
+            "this snapshot is of another world: its ground, barriers or gravity differ"
+        )
     storage = world._storage
     _, here, there = np.intersect1d(storage.ids, snapshot._ids, True, return_indices=True)
     axles = [len(snapshot._specs[place].axles) for place in there]
@@ -186,17 +203,28 @@ def _parse(header: Any, numbers: Floats) -> Snapshot:
         (rows, len(layout.states))
         for rows, layout in zip((count, axles, 2 * axles), _LAYOUTS, strict=True)
     ]
+    shapes.append((count, 2))
+    for rows, form in zip(header["scene"], FORMS, strict=True):
+        shapes.append((checks.whole(f"the number of {form.noun}s", rows, 0, form.most), form.width))
     ends = 2 * count + np.cumsum([0, *(rows * width for rows, width in shapes)])
     if ends[-1] != len(numbers):
-        raise InputError(f"it holds {len(numbers)} numbers, and its cars need {ends[-1]}")
-    parts = tuple(numbers[ends[n] : ends[n + 1]].reshape(shapes[n]) for n in range(3))
+        raise InputError(f"it holds {len(numbers)} numbers, and its contents need {ends[-1]}")
+    parts = tuple(numbers[ends[n] : ends[n + 1]].reshape(shape) for n, shape in enumerate(shapes))
     _check_cars(parts[0], specs)
     if (_column(WHEEL, parts[2], "load") < 0).any() or (
         _column(WHEEL, parts[2], "support") < 0
     ).any():
         raise InputError("a wheel's load is negative")
+    check_grouping(count, *parts[3].T)
     return Snapshot(
-        clock, str(header["setting"]), str(header["lineage"]), np.array(ids, np.int64), specs, parts
+        clock,
+        str(header["setting"]),
+        str(header["lineage"]),
+        np.array(ids, np.int64),
+        specs,
+        parts[:3],
+        parts[3],
+        SceneState.from_numbers(parts[4:]),
     )
 
 

@@ -11,6 +11,7 @@ from hairpin.car.clutch import limit_clutch, match_revs
 from hairpin.car.drivetrain import drive_axle, merge_axle, sense_driven_wheel, solve_clutch
 from hairpin.car.engine import finish_engine, look_up_torque, open_throttle
 from hairpin.car.gearbox import shift_gears
+from hairpin.car.platform import ride_platforms
 from hairpin.car.solver import (
     feel_tyre,
     finish_wheel,
@@ -42,13 +43,22 @@ def _steer(cars: Record, axles: Records, wheels: Records, tables: Floats, dt: fl
 
 @formula
 def _meet_ground(
-    cars: Record, wheels: Records, ground: GroundArrays, tables: Floats, dt: float
+    cars: Record,
+    wheels: Records,
+    ground: GroundArrays,
+    platforms: Records,
+    tables: Floats,
+    dt: float,
 ) -> None:
     for w in range(len(wheels)):
         wheel = wheels[w]
         cast_rays(cars, wheel, ground, dt)
+        if len(platforms):
+            ride_platforms(cars, wheel, platforms, ground.surfaces, -dt)
         place_patch(cars, wheel)
         measure_slip(cars, wheel, dt)  # before gravity, or a parked car creeps
+        if len(platforms):
+            ride_platforms(cars, wheel, platforms, ground.surfaces, dt)
         look_up_grip(cars, wheel, tables)
         linearise(cars, wheel)
         help_wheel(cars, wheel, w == 0, dt)
@@ -113,6 +123,7 @@ def step_blocks(
     all_wheels: Records,
     tables: Floats,
     ground: GroundArrays,
+    platforms: Records,
     gravity: float,
     dt: float,
     rounds: int,
@@ -127,7 +138,7 @@ def step_blocks(
         for _ in range(steps if cars.header[LANES_TO_RUN] else 0):
             enter_body_frame(cars)
             _steer(cars, axles, wheels, tables, dt)
-            _meet_ground(cars, wheels, ground, tables, dt)
+            _meet_ground(cars, wheels, ground, platforms, tables, dt)
             _prepare_engine(cars, tables, dt)
             apply_drag(cars, dt)
             for a in range(len(axles)):

@@ -1,4 +1,4 @@
-"""Calls the compiled step, on one thread or several."""
+"""Calls the compiled step, on one thread or several, and collects the contacts that it logs."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -7,57 +7,87 @@ from typing import Any
 import numpy as np
 
 from hairpin.base.compiler import specialise
+from hairpin.base.linking import address_of
 from hairpin.ground.ground import Ground
 from hairpin.sim.clock import Clock
+from hairpin.sim.contact.events import ContactLog
+from hairpin.sim.contact.scene import Scene
+from hairpin.sim.contact.step import step_with_contact
 from hairpin.sim.step import solver_rounds, step_blocks
 from hairpin.sim.storage import Storage
 
 _BLOCKS_PER_THREAD = 4  # with fewer, waking a thread costs more than it saves
-_CAR_STEPS_PER_CALL = 100_000  # compiled code can't be interrupted, so Ctrl-C waits for a call
+_BODY_STEPS_PER_CALL = 100_000  # compiled code can't be interrupted, so Ctrl-C waits for a call
 
 
 class Stepper:
-    def __init__(self, storage: Storage, ground: Ground, gravity: float, threads: int) -> None:
-        self._storage, self._ground, self._gravity = storage, ground, gravity
+    """On one thread, one call takes many steps. Several threads share the car physics of a step,
+    and then one of them runs the contact pass, which ties the blocks together.
+    """
+
+    def __init__(
+        self, storage: Storage, scene: Scene, ground: Ground, gravity: float, threads: int
+    ) -> None:
+        self._storage, self._scene, self._ground, self._gravity = storage, scene, ground, gravity
         self._threads = threads
         self._pool = ThreadPoolExecutor(threads - 1) if threads > 1 else None
         self._version, self._dt = -1, 0.0
-        self._kernel: Callable[..., None] = step_blocks
-        self._shares: list[tuple[Any, ...]] = []  # each thread's arguments
+        self._physics: Callable[..., None] = step_blocks
+        self._step: Callable[..., tuple[int, int]] = step_with_contact
+        self._address = 0
+        self._arguments: tuple[Any, ...] = ()
+        self._shares: list[tuple[Any, ...]] = []  # each thread's arguments, if there are several
+        self._hits = np.zeros(0)
         self._steps_per_call = 1
 
-    def step(self, clock: Clock, count: int) -> None:
+    def step(self, clock: Clock, count: int, also: ContactLog | None = None) -> ContactLog | None:
+        """Take steps, and return their contacts if there were any. `also` gets them too."""
         if self._version != self._storage.version or self._dt != clock.dt:
+            if self._scene.is_still:
+                clock.steps += count
+                return None
             self._prepare(clock.dt)
-        if count == 1 and len(self._shares) == 1:  # a game's usual call, kept short
-            self._kernel(*self._shares[0], 1)
-            clock.steps += 1
-            return
+        log = None
         while count:
-            steps = min(count, self._steps_per_call) if self._shares else count
-            self._step_shares(steps)
+            if self._shares:
+                self._share_physics()
+            steps = count if count < self._steps_per_call else self._steps_per_call
+            steps, hits = self._step(*self._arguments, clock.time, steps)
             clock.steps += steps
             count -= steps
+            if hits:
+                log = log or ContactLog()
+                log.add(self._hits[:hits], clock.dt)
+                if also:
+                    also.add(self._hits[:hits], clock.dt)
+        return log
 
-    def _step_shares(self, steps: int) -> None:
-        pool, shares = self._pool, self._shares
-        others = [pool.submit(self._kernel, *share, steps) for share in shares[1:] if pool]
+    def _share_physics(self) -> None:
+        own, *rest = self._shares
+        others = [self._pool.submit(self._physics, *share) for share in rest if self._pool]
         try:
-            for share in shares[:1]:
-                self._kernel(*share, steps)
+            self._physics(*own)
         finally:
             for other in others:
                 other.result()
 
     def _prepare(self, dt: float) -> None:
         storage = self._storage
-        blocks = storage.cars.records
-        arrays = storage.axles.records, storage.wheels.records, storage.tables.values
-        rest = (*arrays, self._ground._arrays, self._gravity, dt, solver_rounds(dt))
-        threads = max(1, min(self._threads, len(blocks) // _BLOCKS_PER_THREAD))
-        parts = np.array_split(blocks, threads) if len(storage.ids) else []
+        movers, crowd, _, _, ledger = arrays = self._scene.arrays()
+        rest = (
+            *(movers.axles, movers.wheels, storage.tables.values, self._ground._arrays),
+            *(movers.platforms, self._gravity, dt, solver_rounds(dt), 1),
+        )
+        whole = (movers.blocks, *rest)
+        if not self._address:
+            self._physics = specialise(step_blocks, *whole)
+            self._address = address_of(step_blocks, *whole)
+            self._step = specialise(step_with_contact, 0, whole, *arrays, 0.0, 0.0, 0.0, 0)
+
+        threads = min(self._threads, len(movers.blocks) // _BLOCKS_PER_THREAD)
+        parts = np.array_split(movers.blocks, threads) if threads > 1 else []
         self._shares = [(part, *rest) for part in parts]
-        if self._shares and self._kernel is step_blocks:
-            self._kernel = specialise(step_blocks, *self._shares[0], 1)
-        self._steps_per_call = max(1, _CAR_STEPS_PER_CALL // max(len(storage.ids), 4))
+        self._arguments = (0 if parts else self._address, whole, *arrays, self._gravity, dt)
+        self._steps_per_call = 1 if parts else 1 + _BODY_STEPS_PER_CALL // (len(crowd.bubbles) + 4)
+        self._hits = ledger.hits
         self._version, self._dt = storage.version, dt

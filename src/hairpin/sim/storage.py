@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hairpin.base.arrays import Floats, Ints, Records
+from hairpin.base.arrays import Bools, Floats, Ints, Records
 from hairpin.base.curves import Tables
 from hairpin.base.errors import InputError
 from hairpin.base.lanes import LANES, Layout
@@ -74,8 +74,10 @@ class Storage:
         self.tables = Tables()
         self.ids: Ints = np.zeros(0, np.int64)  # rising, so in the order added
         self.slots: Ints = np.zeros(0, np.int64)  # of those ids
-        self.specs: NDArray[np.object_] = np.zeros(0, object)  # by slot
-        self.version = 0  # changes whenever a car comes or goes, or an array moves
+        self.specs: NDArray[np.object_] = np.zeros(0, object)  # by slot, as are the next two
+        self.collide: Bools = np.zeros(0, bool)
+        self.groups: Ints = np.zeros(0, np.int64)
+        self.version = 0  # changes whenever anything comes or goes, or an array moves
         self.flat: Any = self.cars.numbers.reshape(-1).data  # the quickest way to one number
         self._tables_when_cleared = 0
 
@@ -87,14 +89,19 @@ class Storage:
     def axle_counts(self, slots: Any) -> Ints:
         return np.asarray(self._header[slots // LANES, AXLE_COUNT], np.int64)
 
+    def first_axles(self, slots: Any) -> Any:
+        return self._header[slots // LANES, FIRST_AXLE].astype(np.int64)
+
     def car_cells(self, slots: Any) -> Cells:
         return Cells(self.cars, slots // LANES, slots % LANES)
 
     def axle_cells(self, slots: Any, axle: Any) -> Cells:
-        return Cells(self.axles, *np.broadcast_arrays(self._first(slots) + axle, slots % LANES))
+        return Cells(
+            self.axles, *np.broadcast_arrays(self.first_axles(slots) + axle, slots % LANES)
+        )
 
     def wheel_cells(self, slots: Any, wheel: Any) -> Cells:
-        record, lane = 2 * self._first(slots) + wheel, slots % LANES
+        record, lane = 2 * self.first_axles(slots) + wheel, slots % LANES
         return Cells(
             self.wheels, *(np.broadcast_arrays(record, lane) if np.ndim(lane) else (record, lane))
         )
@@ -145,12 +152,15 @@ class Storage:
             self._tables_when_cleared = self.tables.used
         self.version += 1
 
+    def regroup(self, slots: Any, collide: ArrayLike, groups: ArrayLike) -> None:
+        """Say which cars collide, and in which groups."""
+        if np.any(self.collide[slots] != collide) or np.any(self.groups[slots] != groups):
+            self.collide[slots], self.groups[slots] = collide, groups
+            self.version += 1
+
     @property
     def _header(self) -> Floats:
         return self.cars.numbers[:, CAR.rows["header"]]
-
-    def _first(self, slots: Any) -> Any:
-        return self._header[slots // LANES, FIRST_AXLE].astype(np.int64)
 
     def _free_slots(self, axles: int, count: int) -> Ints:
         while True:
@@ -167,6 +177,8 @@ class Storage:
         self.wheels.grow(count * axles * 2)
         self._header[-count:, FIRST_AXLE], self._header[-count:, AXLE_COUNT] = first_axles, axles
         self.specs = np.append(self.specs, np.full(count * LANES, None))
+        self.collide = np.append(self.collide, np.zeros(count * LANES, bool))
+        self.groups = np.append(self.groups, np.zeros(count * LANES, np.int64))
         self.flat = self.cars.numbers.reshape(-1).data
 
     def _count_lanes(self, slots: Ints) -> None:

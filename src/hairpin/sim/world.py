@@ -1,4 +1,4 @@
-"""`World`: the ground, the cars on it, and time."""
+"""`World`: the ground, all that is on it, and time."""
 
 import hashlib
 from collections.abc import Callable, Sequence
@@ -17,8 +17,13 @@ from hairpin.sim import snapshot as snapshots
 from hairpin.sim.car import Car
 from hairpin.sim.clock import Clock
 from hairpin.sim.commands import check_start
+from hairpin.sim.contact.boarding import Berths, berth, find_berths
+from hairpin.sim.contact.events import Contact, ContactLog
+from hairpin.sim.contact.furnishing import Furnishing
+from hairpin.sim.contact.groups import check_grouping
+from hairpin.sim.contact.placing import prop_rows
+from hairpin.sim.contact.scene import Scene
 from hairpin.sim.fleet import Fleet
-from hairpin.sim.settle import Footing, find_footing, settle
 from hairpin.sim.snapshot import Snapshot
 from hairpin.sim.stepper import Stepper
 from hairpin.sim.storage import Storage
@@ -27,7 +32,7 @@ Hook: TypeAlias = Callable[["World", float], object]
 AnyHook = TypeVar("AnyHook", bound=Hook)
 
 
-class World:
+class World(Furnishing):
     """Cars on a ground or a track, stepped at a fixed rate.
 
     >>> import hairpin as hp
@@ -56,13 +61,17 @@ class World:
         self._ground = baked
         self._track = None if isinstance(ground, Ground) else ground
         self._storage = Storage()
-        self._stepper = Stepper(self._storage, baked, self._gravity, threads)
+        self._scene = scene = Scene(baked, self._storage, getattr(ground, "barriers", ()))
+        scene.props.add(prop_rows(baked, scene.platforms.rows, getattr(ground, "props", ()), 0))
+        self._stepper = Stepper(self._storage, scene, baked, self._gravity, threads)
         self._fleet = Fleet(self, None)
         self._handles: dict[int, Car] = {}
         self._next_id = 0
         self._lineage = [""]  # a running digest of the cars added, by which it knows its snapshots
         self._hooks: tuple[Hook, ...] = ()
         self._in_hook = False
+        self._log: ContactLog | None = None  # of the last call, if it had any contacts
+        self._last_step_log: ContactLog | None = None  # for hooks
 
     @property
     def ground(self) -> Ground:
@@ -108,6 +117,15 @@ class World:
         """In the order added."""
         return tuple(self._fleet)
 
+    @property
+    def contacts(self) -> tuple[Contact, ...]:
+        """What cars touched in the last call of `step`, `run` or `advance`, earliest first.
+
+        Inside a hook, it is what they touched in the step before.
+        """
+        log = self._last_step_log if self._in_hook else self._log
+        return log.in_order() if log else ()
+
     def add_car(
         self,
         spec: CarSpec,
@@ -116,12 +134,14 @@ class World:
         heading: float = 0.0,
         speed: float = 0.0,
         collide: bool = True,
+        group: int = 0,
     ) -> Car:
         """Stand a car, settled, on the ground at (x, y). A z only chooses the deck of a bridge.
 
-        With a speed, its wheels roll and a fitting gear is in.
+        With a speed, its wheels roll and a fitting gear is in. It meets the cars and props of its
+        own `group`; or, with `collide=False`, none. All cars meet the ground and the walls.
         """
-        return self._car(int(self._add([spec], position, heading, speed, collide)[0]))
+        return self._car(int(self._add([spec], position, heading, speed, collide, group)[0]))
 
     def add_cars(
         self,
@@ -131,6 +151,7 @@ class World:
         heading: ArrayLike = 0.0,
         speed: ArrayLike = 0.0,
         collide: ArrayLike = True,
+        group: ArrayLike = 0,
     ) -> Fleet:
         """Add a car at each row of `positions`. The rest are one for all, or one each."""
         points = checks.numbers("positions", positions, MAX_COORDINATE)
@@ -141,7 +162,7 @@ class World:
         specs = list(spec) if isinstance(spec, list | tuple) else [spec] * len(points)
         if len(specs) != len(points):
             raise InputError(f"there are {len(specs)} specs for {len(points)} positions")
-        return Fleet(self, self._add(specs, points, heading, speed, collide))
+        return Fleet(self, self._add(specs, points, heading, speed, collide, group))
 
     def remove_car(self, car: Car) -> None:
         if not isinstance(car, Car) or car._world is not self:
@@ -156,11 +177,10 @@ class World:
         clock = self._clock
         clock.pose_lag = 0.0
         if self._hooks or self._in_hook:
-            for _ in range(count):
-                self._call_hooks()
-                self._stepper.step(self._clock, 1)
+            self._step_with_hooks(count)
         else:
-            self._stepper.step(clock, count)
+            self._log = self._stepper.step(clock, count)
+            self._last_step_log = None
 
     def run(self, seconds: float) -> None:
         """Take the whole number of steps that is nearest to `seconds`."""
@@ -190,17 +210,20 @@ class World:
         self._hooks = self._hooks[:place] + self._hooks[place + 1 :]
 
     def snapshot(self) -> Snapshot:
-        """Copy the time, the rate, and every car with its settings. Hooks are not included."""
+        """Copy the time, the rate, and every car, wall, prop and platform. Not the hooks."""
         return snapshots.take(self)
 
     def restore(self, snapshot: Snapshot | bytes) -> None:
         """Go back to a snapshot, or its bytes. From there the world goes on bit for bit."""
         snapshots.restore(self, snapshot)
+        self._log = self._last_step_log = None
 
     def state_hash(self) -> str:
-        """A digest of the time and of every car's state, to the last bit."""
+        """A digest of the time and of everything's state, to the last bit."""
         digest = hashlib.sha256(np.float64(self.time).tobytes())
-        for values in snapshots.states(self._storage):
+        storage = self._storage
+        cars = *snapshots.states(storage), snapshots.grouping(storage)
+        for values in (*cars, *self._scene.state().physical_numbers()):
             digest.update((values + 0.0).tobytes())  # adding zero turns -0.0 into 0.0
         return digest.hexdigest()
 
@@ -220,6 +243,7 @@ class World:
         heading: object,
         speed: object,
         collide: object,
+        group: object,
     ) -> Ints:
         checked = [spec for spec in specs if isinstance(spec, CarSpec)]
         if len(checked) != len(specs):
@@ -227,17 +251,33 @@ class World:
             raise InputError(f"a car's spec must come from hp.load_car(), not {brief(wrong)}")
         if len(self._storage.ids) + len(specs) > MAX_CARS:
             raise InputError(f"a world holds at most {MAX_CARS:,} cars")
-        checks.each("collide", collide, len(specs))
-        footing = find_footing(self._ground, *check_start(len(specs), position, heading, speed))
+        grouping = check_grouping(len(specs), collide, group)
+        berths = self._find_berths(len(specs), position, heading, speed)
         ids = self._next_id + np.arange(len(specs))
-        self._settle(self._storage.add(ids, checked), footing)
+        slots = self._storage.add(ids, checked)
+        self._storage.regroup(slots, *grouping)
+        self._settle(slots, berths)
         self._next_id += len(specs)
         birth = repr((self._lineage[-1], [spec.name for spec in checked])).encode()
-        self._lineage.append(hashlib.sha256(birth + footing.points.tobytes()).hexdigest())
+        self._lineage.append(hashlib.sha256(birth + berths.footing.points.tobytes()).hexdigest())
         return ids
 
-    def _settle(self, slots: Ints, footing: Footing) -> None:
-        settle(self._storage, slots, footing, self._ground, self._gravity, self.dt)
+    def _find_berths(self, count: int, position: object, heading: object, speed: object) -> Berths:
+        start = check_start(count, position, heading, speed)
+        return find_berths(self._ground, self._scene.platforms.rows, *start)
+
+    def _settle(self, slots: Ints, berths: Berths) -> None:
+        platforms = self._scene.platforms.rows
+        berth(self._storage, slots, berths, self._ground, platforms, self._gravity, self.dt)
+
+    def _step_with_hooks(self, count: int) -> None:
+        whole = ContactLog()
+        try:
+            for _ in range(count):
+                self._call_hooks()
+                self._last_step_log = self._stepper.step(self._clock, 1, whole)
+        finally:
+            self._log = whole
 
     def _call_hooks(self) -> None:
         if self._in_hook:

@@ -1,0 +1,70 @@
+"""The shell: the shape with which a car's body meets things. sim/contact/ does the meeting.
+
+Other cars, walls and props meet the body's box. The ground meets that box with its underside cut
+away, so that the body does not catch on what the wheels can climb:
+
+         ___________________________
+        |                           |
+        |                           |   chin
+         `-._____________________.-'    sole
+             O                 O
+"""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from hairpin.base.curves import Tables
+from hairpin.base.lanes import setting
+from hairpin.base.settings import Settings, quantity
+from hairpin.car.part import Fields, Packed
+
+if TYPE_CHECKING:
+    from hairpin.car.spec import CarSpec
+
+_BEVEL_SLOPE = 0.58  # 30°
+_HIGHEST_CUT = 0.6  # of the body's height
+_STEP = 0.11  # m: at rest the sole clears a step this high, if the wheels are big enough for it
+_ABOVE_STOPS = 0.01  # m: on its end stops, a car is still carried by its wheels
+
+
+class Shell(Settings):
+    """How the body slides and bounces. In a pair, frictions multiply and the duller bounce wins."""
+
+    friction: float = quantity(0.5, 0, 2, "", "Of the bodywork on tarmac")
+    restitution: float = quantity(0.2, 0, 1, "", "Speed of parting over speed of impact")
+
+
+FIELDS = Fields(
+    car=[
+        setting("shell_friction restitution"),
+        setting("box_middle box_half", 3),  # from the centre of mass; half of each side
+        setting("sole chin sole_half_length"),  # from the box's middle
+    ]
+)
+
+
+def pack(spec: "CarSpec", tables: Tables) -> Packed:
+    body, struts = spec.body, [axle.suspension for axle in spec.axles]
+    ahead = (spec.axles[0].position + spec.axles[-1].position) / 2
+    above, floor = body.height / 2 - body.centre_above_floor, -body.height / 2
+
+    # Where the road lies, from the box's middle: with the springs unloaded, at rest, at the stops.
+    drop = np.array([strut.mount_above_floor - strut.length for strut in struts])
+    unloaded = floor + drop - spec.wheel_radii
+    at_rest = unloaded.mean() + body.mass * 9.81 / sum(2 * strut.stiffness for strut in struts)
+    at_stops = (unloaded + [strut.travel for strut in struts]).max()
+
+    step = min(_STEP, 0.8 * spec.wheel_radii.min())
+    highest = floor + _HIGHEST_CUT * body.height
+    sole = min(max(floor, at_stops + _ABOVE_STOPS, at_rest + step), highest)
+    overhang = max(body.length - spec.wheelbase, 0.01 * body.length) / 2
+    return {
+        "shell_friction": spec.shell.friction,
+        "restitution": spec.shell.restitution,
+        "box_middle": (ahead, 0.0, above),
+        "box_half": (body.length / 2, body.width / 2, body.height / 2),
+        "sole": sole,
+        "chin": min(sole + _BEVEL_SLOPE * overhang, highest + 0.01 * body.height),
+        "sole_half_length": body.length / 2 - overhang,
+    }

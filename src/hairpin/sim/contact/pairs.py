@@ -1,0 +1,137 @@
+"""One body against one other thing: the points at which they touch now, and when they next will.
+
+`hulls[0]` is the body's own hull, and `hulls[1]` the other's.
+"""
+
+import math
+
+from hairpin.base.arrays import Record, Records
+from hairpin.base.compiler import formula, stage
+from hairpin.base.vector import Vec3, dot, length, unit, vec3
+from hairpin.sim.contact.bodies import fastest_along, lowest_along, velocity_of
+from hairpin.sim.contact.hulls import shape_body
+from hairpin.sim.contact.records import (
+    CAR,
+    GROUND,
+    KIND_STRIDE,
+    NEAR,
+    PLATFORM,
+    WALL,
+    Bench,
+    put,
+)
+from hairpin.sim.contact.separation import separate, touch_points
+
+_TOUCHING = 1.5e-3  # m
+_SINK = 4e-3  # m: how much deeper a pair may get before their contact must be solved again
+_LOST = 0.1  # m: bodies that overlap by more than this were put there, and are not swept
+_MOST_ADVANCES = 64
+_SAME_SPOT = 0.1  # of a body's radius: of two points that are this close, one is enough
+_POINTS_COMPARED = 24
+
+
+@stage
+def stay_apart(body: Record, other: Record, seconds: float) -> bool:
+    """A quick test of two boxes, along their own axes. If it fails they may still be apart."""
+    offset = vec3(body.position) - vec3(other.position)
+    for axis in range(6):
+        normal = vec3(other.axes[axis >> 1] if axis & 1 else body.axes[axis >> 1])
+        normal = normal if dot(normal, offset) > 0.0 else -normal
+        gap = dot(normal, offset) + lowest_along(body, normal) + lowest_along(other, -normal) - NEAR
+        if gap > 0.0:
+            closing = fastest_along(body, -normal) + fastest_along(other, normal)
+            if gap > closing * seconds:
+                return True
+    return False
+
+
+@stage
+def _gap_after(
+    bodies: Records, hulls: Records, pair: tuple[int, int, int], seconds: float
+) -> tuple[Vec3, float]:
+    """The normal and the gap after some seconds. The hull of a piece of scenery must be ready."""
+    body, other, kind = bodies[pair[0]], bodies[pair[1]], pair[2] // KIND_STRIDE
+    origin = vec3(body.position)
+    bevelled = body.key // KIND_STRIDE == CAR and kind in (GROUND, PLATFORM)
+    shape_body(hulls[0], body, origin, seconds, bevelled)
+    if kind < WALL:
+        shape_body(hulls[1], other, origin, seconds, kind == WALL)
+    heading = unit(velocity_of(body) - velocity_of(other))
+    return separate(hulls[0], hulls[1], heading, kind < PLATFORM)
+
+
+@stage
+def time_of_impact(
+    bodies: Records, hulls: Records, pair: tuple[int, int, int], seconds: float
+) -> float:
+    """For how many of these seconds a pair can move on as they are. A pair is two bodies and a key.
+
+    No point closes faster than a known bound, so the pair can safely advance by the gap over that
+    bound, again and again. To touch is not enough to stop them: they must go on to sink in, which
+    a near miss never does, nor a slide along a surface.
+    """
+    body, other = bodies[pair[0]], bodies[pair[1]]
+    time = touched = 0.0
+    deepest = math.nan
+    for advance in range(_MOST_ADVANCES):
+        normal, gap = _gap_after(bodies, hulls, pair, time)
+        if advance == 0:
+            deepest = min(gap, 0.0) - _SINK
+            if gap < -_LOST and other.inverse_mass > 0.0:
+                return seconds
+        if gap < deepest:
+            return touched if touched > 0.0 else time
+        if gap > _TOUCHING:
+            touched = -1.0
+        elif touched < 0.0:
+            touched = time
+        closing = fastest_along(body, -normal) + fastest_along(other, normal)
+        if closing * (seconds - time) <= max(gap, _SINK):
+            return seconds
+        time += max(gap, _SINK) / closing
+    return time
+
+
+@formula
+def _place_for(
+    points: Records,
+    count: int,
+    body: Record,
+    pair: tuple[int, int, int],
+    normal: Vec3,
+    arm: Vec3,
+    gap: float,
+) -> int:
+    """Where to put a new point: last, or over a lesser one at the same spot, or nowhere (-1)."""
+    for n in range(count - 1, max(count - _POINTS_COMPARED, 0) - 1, -1):
+        point = points[n]
+        if point.owner != pair[0] or point.other_key != pair[2]:
+            break
+        near = length(vec3(point.arm) - arm) < _SAME_SPOT * min(body.radius, 2.0 * body.half[1])
+        if near and dot(vec3(point.normal), normal) > 0.9999:
+            further_out = length(arm) - length(vec3(point.arm))
+            return n if gap - point.gap < 0.01 * further_out else -1
+    return count
+
+
+@stage
+def add_points(bench: Bench, pair: tuple[int, int, int], friction: float, room: int) -> bool:
+    """Add a pair's points of contact, while there are fewer than `room`. Returns if it has any."""
+    bodies, hulls, tally = bench.bodies, bench.hulls, bench.tally[0]
+    normal, gap = _gap_after(bodies, hulls, pair, 0.0)
+    if gap > NEAR:
+        return False
+    body, other, found = bodies[pair[0]], bodies[pair[1]], False
+    for corner in range(touch_points(hulls[0], hulls[1], normal, bench.polygons)):
+        arm, gap = vec3(bench.polygons[0, corner]), bench.polygons[0, corner, 3]
+        place = _place_for(bench.points, tally.points, body, pair, normal, arm, gap)
+        if gap < NEAR and 0 <= place < room:
+            point, found = bench.points[place], True
+            tally.points = max(tally.points, place + 1)
+            point.owner, point.other, point.other_key = pair
+            put(point.normal, normal)
+            put(point.arm, arm)
+            put(point.other_arm, vec3(body.position) - vec3(other.position) + arm)
+            point.gap, point.friction = gap, body.friction * friction
+            point.restitution = min(body.restitution, other.restitution)
+    return found

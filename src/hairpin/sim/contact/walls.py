@@ -1,0 +1,106 @@
+"""Walls as rows of straight pieces, and the index of all that can reach a car on its wheels."""
+
+from collections.abc import Iterable
+from typing import Protocol
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from hairpin.base import checks
+from hairpin.base.arrays import Floats, Ints, Records
+from hairpin.base.errors import InputError, brief
+from hairpin.base.limits import MAX_COORDINATE
+from hairpin.base.rotations import norm
+from hairpin.ground.box_tree import build_box_tree
+from hairpin.ground.ground import Ground
+from hairpin.sim.contact.hulls import WALL_FOOTING
+from hairpin.sim.contact.records import Scenery
+from hairpin.sim.contact.tables import WALLS
+
+WALL_FRICTION = 0.5  # times that of tarmac
+SHORTEST_PIECE = 1e-4  # m, on the map
+_PIECE_LENGTH, _MOST_PIECES = 2.0, 10_000  # into which a wall is cut, to follow a mesh
+_GENTLE = 0.866  # the cosine of 30°: wheels meet a gentler slope before the body does
+_RAISED = 0.01  # m above other ground
+
+_obstacles: WeakKeyDictionary[Ground, tuple[Floats, Ints]] = WeakKeyDictionary()
+
+
+class Barrier(Protocol):
+    """What a track gives."""
+
+    @property
+    def points(self) -> Floats: ...
+    @property
+    def height(self) -> float: ...
+    @property
+    def thickness(self) -> float: ...
+
+
+def wall_rows(points: Floats, height: float, thickness: float, friction: float) -> Records:
+    """The pieces between points along a wall's foot."""
+    rows = np.zeros(len(points) - 1, WALLS.dtype)
+    rows["start"], rows["end"] = points[:-1], points[1:]
+    rows["height"], rows["thickness"], rows["friction"] = height, thickness, friction
+    return rows[piece_lengths(rows) >= SHORTEST_PIECE]
+
+
+def piece_lengths(rows: Records) -> Floats:
+    return norm((rows["end"] - rows["start"])[:, :2])
+
+
+def barrier_rows(barriers: Iterable[Barrier]) -> Records:
+    """The pieces of a track's barriers. Each barrier's id is its place among them."""
+    numbers = [np.zeros((0, WALLS.width))]
+    for place, barrier in enumerate(barriers):
+        rows = wall_rows(barrier.points, barrier.height, barrier.thickness, WALL_FRICTION)
+        rows["id"] = place
+        numbers.append(WALLS.numbers(rows))
+    return WALLS.rows(np.concatenate(numbers))
+
+
+def foot_between(ground: Ground, start: object, end: object) -> Floats:
+    """Points on the ground from one (x, y) to another. A z chooses the deck of a bridge."""
+    ends = [checks.numbers(*named, MAX_COORDINATE) for named in (("start", start), ("end", end))]
+    if ends[0].shape != ends[1].shape or ends[0].shape not in ((2,), (3,)):
+        raise InputError(
+            f"start and end must both be (x, y) or (x, y, z), not {brief(start)} and {brief(end)}"
+        )
+    span = float(norm((ends[1] - ends[0])[:2]))
+    if span < 10 * SHORTEST_PIECE:
+        raise InputError(f"a wall's ends must be at least 1 mm apart, not both at {brief(start)}")
+    pieces = min(int(span / _PIECE_LENGTH) + 1, _MOST_PIECES) if len(ground._triangles) else 1
+    points, places = np.linspace(ends[0], ends[1], pieces + 1), np.arange(pieces + 1)
+    heights = ground.height(points)
+    known = ~np.isnan(heights)
+    if known.any():  # over a hole, or past the edge, the wall carries on from where it stood
+        heights = np.interp(places, places[known], heights[known])
+    else:
+        heights = points[:, 2] if points.shape[1] == 3 else np.zeros(len(points))
+    return np.column_stack([points[:, :2], heights])
+
+
+def index_scenery(ground: Ground, walls: Records) -> Scenery:
+    if ground not in _obstacles:
+        _obstacles[ground] = _find_obstacles(ground)
+    corners, obstacles = _obstacles[ground]
+    side = 0.5 * walls["thickness"][:, None] * (1, 1, 0)
+    low = np.minimum(walls["start"], walls["end"]) - side - (0, 0, WALL_FOOTING)
+    high = np.maximum(walls["start"], walls["end"]) + side + walls["height"][:, None] * (0, 0, 1)
+    tree = build_box_tree(
+        np.concatenate([low, corners[obstacles].min(axis=1)]),
+        np.concatenate([high, corners[obstacles].max(axis=1)]),
+    )
+    pieces = np.concatenate([-1 - np.arange(len(walls)), obstacles])
+    return Scenery(ground._arrays, corners, walls, tree, pieces)
+
+
+def _find_obstacles(ground: Ground) -> tuple[Floats, Ints]:
+    """Each triangle's corners; and which of them are steep, or hang over other ground."""
+    corners = ground._vertices[ground._triangles]
+    centres = corners.mean(axis=1)
+    lowest = ground.height(
+        np.column_stack([centres[:, :2], np.full(len(centres), -MAX_COORDINATE)])
+    )
+    steep = ground._arrays.triangles["normal"][: len(centres), 2] < _GENTLE
+    return corners, np.flatnonzero(steep | (lowest < centres[:, 2] - _RAISED))
