@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     from hairpin.car.grip_curve import GripPoints as GripPoints
     from hairpin.car.grip_curve import MagicFormula as MagicFormula
     from hairpin.car.loading import load_car as load_car
+    from hairpin.car.measured_tyre import MeasuredTyre as MeasuredTyre
     from hairpin.car.spec import CarSpec as CarSpec
+    from hairpin.car.tir_file import load_tyre as load_tyre
     from hairpin.ground.ground import Ground as Ground
     from hairpin.ground.surface import SURFACES as SURFACES
     from hairpin.ground.surface import Surface as Surface
@@ -52,6 +54,8 @@ _HOMES = {
     "load_car": "car.loading",
     "MagicFormula": "car.grip_curve",
     "GripPoints": "car.grip_curve",
+    "load_tyre": "car.tir_file",
+    "MeasuredTyre": "car.measured_tyre",
     "World": "sim.world",
     "Car": "sim.car",
     "Fleet": "sim.fleet",

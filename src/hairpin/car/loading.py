@@ -7,6 +7,7 @@ from hairpin.base.errors import InputError, brief, suggest
 from hairpin.base.files import PathLike, as_path
 from hairpin.base.toml_file import read_toml
 from hairpin.car.spec import FORMAT, CarSpec
+from hairpin.car.tir_file import tyres_from_file
 
 MAX_FILE_BYTES = 2_000_000
 _PRESETS = Path(__file__).with_name("presets")
@@ -35,4 +36,8 @@ def _load_preset(name: str) -> CarSpec:
 
 def _read(path: Path) -> CarSpec:
     data = read_toml(path, kind="car", newest=FORMAT, max_bytes=MAX_FILE_BYTES)
-    return CarSpec._from_data({"name": path.stem[:200]} | data, str(path), {"folder": path.parent})
+    try:
+        data["tyres"] = tyres_from_file(data.get("tyres", {}), path.parent)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return CarSpec._from_data({"name": path.stem[:200]} | data, str(path))

@@ -1,6 +1,6 @@
 """`CarSpec`: all of a car's settings, and the figures that follow from them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any, Self
 
@@ -18,12 +18,14 @@ from hairpin.car.assists import Assists
 from hairpin.car.axle import Axle
 from hairpin.car.body import Body
 from hairpin.car.brakes import Brakes
+from hairpin.car.brochure import Brochure, car_data
 from hairpin.car.clutch import Clutch
 from hairpin.car.drivetrain import Drivetrain
 from hairpin.car.engine import Engine
 from hairpin.car.gearbox import Gearbox, upshift_rpms, wheel_torque
 from hairpin.car.shell import Shell
 from hairpin.car.steering import Steering
+from hairpin.car.tir_file import changes_from_file
 from hairpin.car.tyre import Tyres
 from hairpin.car.wheel import Wheels
 
@@ -71,13 +73,40 @@ class CarSpec(Settings):
             )
         return self
 
+    @classmethod
+    def from_brochure(
+        cls,
+        *,
+        mass: float,
+        wheelbase: float,
+        front_weight_share: float,
+        layout: str,
+        peak_torque: float,
+        peak_torque_rpm: float | Sequence[float],
+        peak_power_kw: float,
+        peak_power_rpm: float | Sequence[float],
+        redline_rpm: float,
+        ratios: Sequence[float],
+        final_drive: float,
+        tyre: str = "205/45R17",
+        drag_area: float,
+        name: str = "car",
+    ) -> Self:
+        """A whole, well-mannered car from published figures. `mass` includes the driver.
+
+        Each peak's rpm is a number, or a range `(low, high)`. `drag_area` is Cd times area.
+        """
+        figures = {key: value for key, value in locals().items() if key in Brochure.model_fields}
+        return cls._from_data({"name": name} | car_data(Brochure(**figures)))
+
     def change(self, changes: Mapping[str, Any]) -> Self:
         """A copy with other values, given by their paths: `{"axles.0.suspension.length": 0.4}`.
 
         `*` stands for every axle, and `suspension.length` is short for `axles.*.suspension.length`.
+        `tyres.file` reads a `.tir` file, there and then, into the other tyre settings.
         """
         shorthands = {"suspension": "axles.*.suspension", "differential": "axles.*.differential"}
-        return self._from_data(with_changes(self, changes, shorthands))
+        return self._from_data(with_changes(self, changes_from_file(changes), shorthands))
 
     def save(self, path: PathLike) -> None:
         """Write a TOML file that `load_car` reads, with each setting's unit and meaning."""
