@@ -63,7 +63,7 @@ def test_the_aids_leave_gentle_driving_alone():
     for changes in (NO_ASSISTS, aids | {"assists.counter_steer": 1}):
         world, car = start(changes=changes, speed=20)
         for controls in ({"throttle": 0.3, "steer": 0.1}, {"throttle": 0, "brake": 0.15}):
-            car.control(gear=3, **controls)
+            car.control(gear=2, **controls)
             world.run(3)
         ends.append(car.position)
     assert ends[0] == pytest.approx(ends[1], abs=1e-6)

@@ -98,8 +98,10 @@ def test_a_clutch_slips_at_its_torque_limit():
 
 @every_preset
 def test_b2_kicking_the_clutch_in_a_corner_breaks_the_driven_wheels_loose(preset):
-    world, car = start(preset, PEDAL, speed=9, ground=hp.Ground.flat("wet"))
-    car.control(steer_angle=1 / 22 / car.spec.curvature_per_radian)
+    world, car = start(
+        preset, PEDAL, speed=9, ground=hp.Ground.flat(hp.Surface(name="damp", friction=0.5))
+    )
+    car.control(steer_angle=1 / 35 / car.spec.curvature_per_radian)
     ratios = [car.spec.gearbox.total_ratio(g + 1) for g in range(len(car.spec.gearbox.ratios))]
     revs = np.array(ratios) * 9 / car.spec.driven_radius / RPM
     car.control(gear=1 + int(np.argmax(revs < 0.6 * car.spec.engine.redline_rpm)))
@@ -199,14 +201,14 @@ def test_b4_with_one_wheel_on_ice_only_a_locking_differential_climbs(preset, kin
     differential = {"kind": kind, "preload": preload, "power_lock": 0.5}
     changes = NO_ASSISTS | {"differential": differential, "drivetrain.layout": layout}
     world, car = start(preset, changes, ground=ice_on_the_left())
-    car.control(throttle=1, gear=1)
-    world.run(5)
+    car.control(throttle=0.6, gear=1)
+    world.run(3)
     left, right = car.wheels[:2] if layout == "fwd" else car.wheels[-2:]
     if kind == "open":
         assert left.slip_ratio > 3
-        assert car.position[0] < 2
+        assert car.position[0] < 0.75
     else:
-        assert car.position[0] > 4
+        assert car.position[0] > 1.5
     if kind == "locked":
         assert left.spin == pytest.approx(right.spin, rel=1e-6)
 
@@ -230,7 +232,7 @@ def test_differentials_share_the_torque_as_set():
 @every_preset
 def test_b5_the_driven_end_lets_go_first_and_all_wheel_drive_launches_best(preset):
     spec = hp.load_car(preset)
-    balance, launched = {}, {}
+    turning, launched = {}, {}
     for layout in ("fwd", "rwd", "awd"):
         changes = overpowered(preset) | {"drivetrain.layout": layout}
         changes |= {"differential.kind": "locked", "drivetrain.centre.kind": "locked"}
@@ -243,9 +245,9 @@ def test_b5_the_driven_end_lets_go_first_and_all_wheel_drive_launches_best(prese
         car.control(steer_angle=1 / 25 / spec.curvature_per_radian)
         world.run(1)
         car.control(throttle=1)
-        world.run(1)
-        balance[layout] = abs(car.wheels[0].slip_angle) - abs(car.wheels[-1].slip_angle)
-    assert balance["fwd"] > 0 > balance["rwd"]
+        turning[layout] = record(world, 1, lambda car=car: car.yaw_rate / car.speed)
+    assert turning["fwd"][-1] < 0.7 / 25
+    assert turning["rwd"].max() > 1.5 / 25
     assert launched["awd"] > max(launched["fwd"], launched["rwd"])
 
 

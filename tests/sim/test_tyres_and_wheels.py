@@ -60,7 +60,9 @@ def roll_over(preset, profile, rays, speed=0.5):
     changes = NO_AIR | {"wheels.rays": rays}
     first = hp.load_car(preset).axles[0].position
     ground = profile_mesh([(-30, 0), *profile])
-    world, car = start(preset, changes, ground=ground, position=(-first - 0.8, 0), speed=speed)
+    world, car = start(
+        preset, changes, ground=ground, position=(-first - 0.8, 0), speed=speed, hz=240
+    )
     car.control(gear=0)
 
     @world.on_step

@@ -68,8 +68,11 @@ class Layout:
 
 @formula
 def lanes(cars: Record) -> range:
-    """The lanes to run. Some may hold no car: what is computed for those is never read."""
-    return range(int(cars.header[0]))
+    """The lanes to run. Some may hold no car: what is computed for those is never read.
+
+    The index is unsigned, so that the compiler need not allow for counting from the end.
+    """
+    return range(np.uint64(cars.header[0]))
 
 
 @formula

@@ -119,7 +119,7 @@ def help_wheel(cars: Record, wheel: Record, first: bool, dt: float) -> None:
 
         # A rear wheel keeps the grip that it needs to hold the car straight. A front one that is
         # steered hard must slip more, or it would do all steering and no stopping.
-        target = peak_slip * (0.95 + 0.5 * cornering if at_front else 0.8 * slip_to_spare)
+        target = peak_slip * (0.95 + cornering if at_front else 0.9 * slip_to_spare)
         by_hand = cars.handbrake_input[i] * wheel.handbrake_torque[i] + wheel.script_brake[i] > 0.0
         watched = (cars.has_abs[i] != 0.0) & (cars.brake[i] > 0.0) | (steadying > 0.0)
         active = watched & (not by_hand) & (abs(speed) > _ABS_OFF_BELOW)

@@ -39,9 +39,10 @@ PARTS = (
 
 # The header's lanes hold these numbers about the block itself. `live` is 1 in a lane with a car.
 LANES_TO_RUN, FIRST_AXLE, AXLE_COUNT = range(3)
-CAR = Layout([scratch("header live"), *(field for part in PARTS for field in part.FIELDS.car)])
-AXLE = Layout([field for part in PARTS for field in part.FIELDS.axle])
-WHEEL = Layout([field for part in (*PARTS, solver) for field in part.FIELDS.wheel])
+_FIELDS = [part.FIELDS for part in (*PARTS, solver)]
+CAR = Layout([scratch("header live"), *(field for fields in _FIELDS for field in fields.car)])
+AXLE = Layout([field for fields in _FIELDS for field in fields.axle])
+WHEEL = Layout([field for fields in _FIELDS for field in fields.wheel])
 
 
 class Columns(NamedTuple):

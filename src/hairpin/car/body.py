@@ -30,9 +30,9 @@ class Body(Settings):
     width: float = quantity(1.72, 0.05, 5, "m", "From side to side")
     height: float = quantity(1.05, 0.02, 5, "m", "From the floor to the roof")
     centre_above_floor: float = quantity(0.32, 0, 4, "m", "Height of the centre of mass")
-    roll_inertia: float | None = quantity(None, 1e-3, 1e7, "kg·m²", "Follows the mass if not given")
-    pitch_inertia: float | None = quantity(None, 1e-3, 1e7, "kg·m²", "Likewise")
-    yaw_inertia: float | None = quantity(None, 1e-3, 1e7, "kg·m²", "Likewise")
+    roll_inertia: float | None = quantity(None, 1e-3, 1e7, "kg·m²", "About X; or a solid box's")
+    pitch_inertia: float | None = quantity(None, 1e-3, 1e7, "kg·m²", "About Y; or a solid box's")
+    yaw_inertia: float | None = quantity(None, 1e-3, 1e7, "kg·m²", "About Z; or a solid box's")
 
     @property
     def inertia(self) -> tuple[float, float, float]:

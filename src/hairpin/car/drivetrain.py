@@ -98,7 +98,8 @@ def store_line(field: Floats, i: int, line: Line) -> None:
 
 @formula
 def _transfer_limit(cars: Record, lock: Floats, i: int, carried: float, dt: float) -> float:
-    share = lock[1, i] if cars.clutch_impulse[i] >= 0.0 else lock[2, i]
+    on_power, coasting = lock[1, i], lock[2, i]  # both read, or the choice would stay a branch
+    share = on_power if cars.clutch_impulse[i] >= 0.0 else coasting
     return float(lock[0, i] * dt + share * abs(carried))
 
 
@@ -113,7 +114,8 @@ def merge_axle(
         own = merge(
             _load_line(left.line, i), _load_line(right.line, i), 0.5, carried, axle.axle_limit[i]
         )
-        behind = own if last else _load_line(cars.tree, i)
+        merged = _load_line(cars.tree, i)
+        behind = own if last else merged
         carried = axle.link_impulse[i]
         axle.link_limit[i] = _transfer_limit(cars, axle.link_lock, i, carried, dt)
         store_line(axle.own_line, i, own)

@@ -20,14 +20,16 @@ from hairpin.car.brakes import brake_within
 from hairpin.car.differential import Line
 from hairpin.car.drivetrain import store_line
 from hairpin.car.part import Fields
+from hairpin.car.passivity import friction_work
 from hairpin.car.tyre import grip_at_load, measure_speeds
 from hairpin.car.wheel import closing_speed, patch_velocity
 
 FIELDS = Fields(
+    car=[scratch("friction_work")],
     wheel=[
         scratch("give_normal give_along give_across"),  # the change of speed for a unit of impulse
         scratch("pending", 3),  # an impulse at the patch, solved but not yet applied
-    ]
+    ],
 )
 
 
@@ -75,8 +77,18 @@ def push_axle(cars: Record, left: Record, right: Record) -> None:
 
 @stage
 def warm_start(cars: Record, wheel: Record, dt: float) -> None:
-    """Repeat last step's impulses, and any force that a script added at the tyre."""
+    """Repeat last step's impulses, and any force that a script added at the tyre.
+
+    The blow of a landing does not come twice, so a sudden leap is not repeated in full.
+    """
     for i in lanes(cars):
+        support = wheel.support[i]
+        likely = 1.5 * wheel.support_before[i] + 0.25 * dt / cars.per_rated_load[i]
+        kept = min(1.0, likely / max(support, TINY))
+        wheel.support[i], wheel.support_before[i] = support * kept, support
+        wheel.impulse_along[i] *= kept
+        wheel.impulse_across[i] *= kept
+
         added = dt if wheel.load[i] > 0.0 else 0.0
         impulse = (
             load(wheel.normal, i) * (wheel.support[i] * wheel.lean[i])
@@ -169,7 +181,7 @@ def solve_tyre(cars: Record, wheel: Record, dt: float) -> None:
 
 
 @stage
-def finish_wheel(cars: Record, wheel: Record, dt: float) -> None:
+def finish_wheel(cars: Record, wheel: Record, first: bool, dt: float) -> None:
     """Turn the wheel, and note what there is to read.
 
     The driveline's last pass may have nudged a braked wheel, so the brake is applied afresh.
@@ -183,4 +195,6 @@ def finish_wheel(cars: Record, wheel: Record, dt: float) -> None:
         wheel.braking[i] = brake_within(cars, wheel, i, needed, floor)
         wheel.spin[i] = (momentum + wheel.braking[i]) * wheel.wheel_give[i]
         wheel.load[i] = wheel.support[i] * wheel.lean[i] * (1.0 / dt)
+        work = friction_work(wheel, i)
+        cars.friction_work[i] = work if first else cars.friction_work[i] + work
         wheel.compression[i] += closing_speed(cars, wheel, i) * dt

@@ -50,7 +50,7 @@ FIELDS = Fields(
     wheel=[
         state("compression"),  # negative in the air
         state("load"),  # N, along the ground's normal
-        impulse("support"),  # of the whole strut, along it
+        impulse("support support_before"),  # of the whole strut, along it; and a step earlier
         scratch("start_speed"),  # of compression, before gravity
     ],
 )

@@ -1,6 +1,6 @@
 """Standing cars on the ground with their springs already carrying them, so that none drops."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from hairpin.ground.ground import Ground
 from hairpin.sim.storage import Storage, by_spec
 
 _UP = np.array([0.0, 0.0, 1.0])
-_ROUNDS = 30  # of Newton's method at most; it takes about three
+_ROUNDS = 60  # of Newton's method at most; it takes about five
 _CLOSE_ENOUGH = 1e-7  # m
 _END_STOP = 1e3  # how many times stiffer than its spring an end stop is taken to be
 _FITTING_REVS = 0.8  # of the revs at which to change up
@@ -75,9 +75,7 @@ def _stand(
     wings = 0.5 * axles.get("downforce") * footing.speeds[:, None] ** 2
     levers = np.concatenate([np.ones_like(mount[..., :1]), mount[..., :2]], axis=2)  # 1, x, y
 
-    turn = (footing.headings + np.pi) % (2 * np.pi) - np.pi
-    sin, cos = sin_cos(np.where(abs(footing.headings) <= np.pi, footing.headings, turn))  # type: ignore[arg-type]
-    level = np.column_stack([cos, sin, np.zeros(len(slots))])
+    level = _directions(footing.headings)
     normal = up = ground._arrays.triangles["normal"][footing.triangles]
     centre = footing.points + _UP * ((reach - mount[..., 2]).mean(axis=1) / up[:, 2])[:, None]
     expected = np.zeros_like(reach)
@@ -100,14 +98,16 @@ def _stand(
         excess = (levers * (force - wings)[..., None]).sum(axis=1) - needed
         response = levers * rate[..., None] + (levers - levers[:, index ^ 1]) * bar[..., None]
         step = _solve((levers[..., None] * response[..., None, :]).sum(axis=1), excess)
+        # Short steps, so as not to leap far past an end stop.
+        stride = (abs((levers * step[:, None]).sum(axis=2)) / travel).max(axis=1, keepdims=True)
+        step /= np.maximum(2 * stride, 1)
         # A car that is done stays still, so that its place does not depend on the others.
         moving = norm(step)[:, None] > _CLOSE_ENOUGH
         if not moving.any():
             break
         expected = np.where(moving, compression - (levers * step[:, None]).sum(axis=2), expected)
         centre = centre + _UP * np.where(moving, step[:, :1] / up[:, 2:], 0)
-        tilt = np.clip(step[:, 1:], -0.1, 0.1)
-        tilted = normalised(up - forward * tilt[:, :1] - left * tilt[:, 1:])
+        tilted = normalised(up - forward * step[:, 1:2] - left * step[:, 2:])
         up = np.where(moving & (tilted[:, 2:] > 0.05), tilted, up)
 
     along = normalised(level - _UP * ((level * normal).sum(axis=1) / normal[:, 2])[:, None])
@@ -116,9 +116,10 @@ def _stand(
         cars.set(name, centre)
     for name in ("orientation", "previous_orientation"):
         cars.set(name, orientation)
-    force = np.maximum(force, 0)
+    force = np.clip(force, 0, (weight + abs(wings).sum(axis=1))[:, None])
     wheels.set("compression", np.minimum(compression, travel))
-    wheels.set("support", force * dt)
+    for name in ("support", "support_before"):
+        wheels.set(name, force * dt)
     wheels.set("load", force * lean)
     wheels.set("arm", arm)
     wheels.set("normal", _UP)
@@ -127,6 +128,14 @@ def _stand(
     wheels.set("surface", ground._arrays.triangles["surface"][triangles])
     wheels.set("speed_along", footing.speeds[:, None])
     wheels.set("spin", footing.speeds[:, None] / wheels.get("radius"))
+
+
+def _directions(headings: Floats) -> Floats:
+    """Level unit vectors. Whole half turns are taken out first, so that π is exactly -X."""
+    half_turns = np.round(headings / np.pi)
+    rest: Any = np.clip(headings - np.pi * half_turns, -np.pi, np.pi)
+    sin, cos = sin_cos(rest)
+    return np.column_stack([cos, sin, 0 * rest]) * (1 - 2 * (half_turns % 2))[:, None] + 0.0
 
 
 def _ground_near(

@@ -12,6 +12,7 @@ from hairpin.car.drivetrain import drive_axle, merge_axle, sense_driven_wheel, s
 from hairpin.car.engine import finish_engine, look_up_torque, open_throttle
 from hairpin.car.gearbox import shift_gears
 from hairpin.car.platform import ride_platforms
+from hairpin.car.passivity import keep_passive
 from hairpin.car.solver import (
     feel_tyre,
     finish_wheel,
@@ -112,7 +113,8 @@ def _solve(cars: Record, axles: Records, wheels: Records, rounds: int, dt: float
     # impulse meant for the whole car. A last pass on the bare inertias is exact, and takes it back.
     _solve_driveline(cars, axles, wheels, dt)
     for w in range(len(wheels)):
-        finish_wheel(cars, wheels[w], dt)
+        finish_wheel(cars, wheels[w], w == 0, dt)
+    keep_passive(cars, wheels)
     finish_engine(cars)
 
 

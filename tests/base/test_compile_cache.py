@@ -1,0 +1,88 @@
+"""Compiled code is kept between runs, and is never stale."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import hairpin
+
+CALLER = """
+from hairpin.base.compiler import entry
+from hairpin.middle import relay
+
+@entry("the answer")
+def answer():
+    return relay()
+"""
+MIDDLE = """
+from hairpin.base.compiler import stage
+from hairpin.callee import value
+
+@stage
+def relay():
+    return value()
+"""
+CALLEE = """
+from hairpin.base.compiler import formula
+
+@formula
+def value():
+    return {}
+"""
+
+
+@pytest.fixture
+def package(tmp_path):
+    """A copy of the package's base, with an entry that calls through two other files."""
+    home = tmp_path / "hairpin"
+    shutil.copytree(Path(hairpin.__file__).parent / "base", home / "base")
+    for name, text in {
+        "__init__": "",
+        "caller": CALLER,
+        "middle": MIDDLE,
+        "callee": CALLEE.format(1),
+    }.items():
+        (home / f"{name}.py").write_text(text)
+    return home
+
+
+def begin(package, cache="cache"):
+    return subprocess.Popen(
+        [sys.executable, "-B", "-c", "from hairpin.caller import answer; print(answer())"],
+        cwd=package.parent,
+        env=os.environ | {"HAIRPIN_CACHE": str(package.parent / cache)},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+
+
+def finish(process):
+    """The answer, and whether it had to be compiled."""
+    out, err = process.communicate()
+    assert process.returncode == 0, err
+    return int(out), "compiling the answer" in err
+
+
+def test_the_cache_is_shared_renewed_by_an_edit_and_survives_damage(package):
+    together = [begin(package), begin(package)]
+    assert [finish(process)[0] for process in together] == [1, 1]
+    assert finish(begin(package)) == (1, False)
+
+    (package / "callee.py").write_text(CALLEE.format(2))
+    assert finish(begin(package)) == (2, True)
+
+    for file in (package.parent / "cache" / "compiled").iterdir():
+        file.write_bytes(file.read_bytes()[:-100])
+    assert finish(begin(package)) == (2, True)
+
+
+def test_a_cache_that_cannot_be_written_is_only_a_warning(package):
+    (package.parent / "file").touch()
+    out, err = begin(package, cache="file").communicate()
+    assert out == "1\n"
+    assert "Set HAIRPIN_CACHE" in err
