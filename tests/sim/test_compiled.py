@@ -57,7 +57,7 @@ def test_every_stage_that_should_vectorise_does(tmp_path):
     """One stray branch would silently make a stage several times slower."""
     show = "from hairpin.sim.step import step_blocks as f; print(*f.inspect_llvm().values())"
     code = run(DRIVE + show, HAIRPIN_CACHE=str(tmp_path))
-    functions = {part.partition("(ptr")[0]: part for part in code.split("\ndefine ")}
+    functions = {part.partition("(ptr")[0]: part for part in code.split("\ndefine ")[1:]}
     stages = [
         name
         for name, value in vars(step).items()
@@ -65,5 +65,6 @@ def test_every_stage_that_should_vectorise_does(tmp_path):
     ]
     assert len(stages) > 25
     for name in set(stages) - SCALAR:
-        (body,) = [body for head, body in functions.items() if f"{len(name)}{name}B" in head]
+        mangled = rf"[a-z]{len(name)}{name}B\d"
+        (body,) = [body for head, body in functions.items() if re.search(mangled, head)]
         assert re.search(r"<\d+ x double>", body), f"{name} is scalar"

@@ -135,7 +135,8 @@ def _directions(headings: Floats) -> Floats:
     half_turns = np.round(headings / np.pi)
     rest: Any = np.clip(headings - np.pi * half_turns, -np.pi, np.pi)
     sin, cos = sin_cos(rest)
-    return np.column_stack([cos, sin, 0 * rest]) * (1 - 2 * (half_turns % 2))[:, None] + 0.0
+    sense: Floats = 1 - 2 * (half_turns % 2)
+    return np.column_stack([sense * cos, sense * sin, 0 * rest]) + 0.0
 
 
 def _ground_near(
