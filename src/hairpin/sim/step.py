@@ -11,8 +11,8 @@ from hairpin.car.clutch import limit_clutch, match_revs
 from hairpin.car.drivetrain import drive_axle, merge_axle, sense_driven_wheel, solve_clutch
 from hairpin.car.engine import finish_engine, look_up_torque, open_throttle
 from hairpin.car.gearbox import shift_gears
-from hairpin.car.platform import ride_platforms
 from hairpin.car.passivity import keep_passive
+from hairpin.car.platform import ride_platforms
 from hairpin.car.solver import (
     feel_tyre,
     finish_wheel,
