@@ -133,6 +133,8 @@ def test_the_presets_differ_as_their_names_say():
         ({"body.centre_above_floor": 0.75}, "rolls over before it slides"),
         ({"gearbox.final_drive": 2}, "can't reach top gear"),
         ({"gearbox.final_drive": 7}, "hits the rev limiter"),
+        ({"engine.torque_curve": [[0, 900]], "assists.traction": False}, "still slip at 80"),
+        ({"body.centre_above_floor": 1.05}, "turns over under full braking"),
         ({"axles.*.downforce_area": 5}, "onto its end stops at top speed"),
         ({"brakes.max_torque": 1500}, "brakes are weak"),
         ({"brakes.front_bias": 0.4, "assists.abs": False}, "front_bias"),

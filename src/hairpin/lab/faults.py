@@ -7,19 +7,16 @@ from numpy.typing import ArrayLike
 
 from hairpin.base.arrays import Floats
 from hairpin.base.units import KMH
+from hairpin.car.part import RPM
 from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
 from hairpin.car.tyre import grip_at_load
 from hairpin.lab.manoeuvres import STOPPED, Run, travel_used
-from hairpin.lab.rig import Rig
+from hairpin.lab.rig import Rig, Trace
 
 _BOTTOMED = 0.95  # of a strut's travel
 _LEAST_DAMPING = 0.1  # of critical; road cars have 0.2 to 0.4
 _OVERSTEER = -0.25  # °/g
 
-SPINS_UNDER_POWER = (
-    "It spins at full throttle in a straight line, so it was timed with traction control. "
-    "Turn on assists.traction, or give it less torque or more rear grip."
-)
 CANNOT_TURN = (
     "It can't hold the skidpad's circle even slowly. "
     "Check the steering, its axles' steer, and tyres.lateral_grip."
@@ -75,6 +72,11 @@ def flat_out(spec: CarSpec, sprint: Run) -> list[str]:
             "Check engine.torque_curve, clutch.max_torque, the gearbox and tyres.forward_grip."
         ]
     found = []
+    if _seconds_of_slip(spec, trace) > 1.0:
+        found.append(
+            "Its wheels or its clutch still slip at 80 km/h, so its power goes to waste. Turn on "
+            "assists.traction, raise tyres.forward_grip or clutch.max_torque, or lower the torque."
+        )
     if (reached := int(trace.gear.max())) < top_gear:
         found.append(
             f"It can't reach top gear: it runs out of pull in gear {reached} of {top_gear}. "
@@ -133,6 +135,14 @@ def cornering(spec: CarSpec, tipped: bool, understeer: float | None) -> list[str
             "Give the rear axle more grip, or move its weight forward."
         )
     return found
+
+
+def _seconds_of_slip(spec: CarSpec, trace: Trace) -> float:
+    """For how long, well after the launch, the engine turns half as fast again as it need."""
+    ratios = np.array([spec.gearbox.total_ratio(int(gear)) for gear in trace.gear])
+    needed = trace.speed / spec.driven_radius * ratios / RPM
+    slipping = (trace.speed > 80 * KMH) & (trace.rpm > 1.5 * needed)
+    return float(np.diff(trace.time)[slipping[1:]].sum())
 
 
 def _pull_to_spare(spec: CarSpec, speed: float, rpm: float) -> float:

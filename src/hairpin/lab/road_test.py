@@ -70,9 +70,6 @@ def test_drive(
     warnings = faults.standing(spec, hz)
 
     sprint = manoeuvres.accelerate(spec, hz)
-    if sprint.upset and not spec.assists.traction:
-        warnings.append(faults.SPINS_UNDER_POWER)
-        sprint = manoeuvres.accelerate(spec.change({"assists.traction": True}), hz)
     warnings += faults.flat_out(spec, sprint)
     launch, top_speed = sprint.trace, float(sprint.trace.speed.max())
     traces = {"acceleration": launch}
