@@ -15,6 +15,7 @@ from hairpin.lab.rig import Rig, Trace
 
 _BOTTOMED = 0.95  # of a strut's travel
 _LEAST_DAMPING = 0.1  # of critical; road cars have 0.2 to 0.4
+_LEAN = 0.9  # a sprung body leans out, and so tips a tenth sooner than a rigid one
 _OVERSTEER = -0.25  # °/g
 
 CANNOT_TURN = (
@@ -119,7 +120,7 @@ def cornering(spec: CarSpec, tipped: bool, understeer: float | None) -> list[str
     found = []
     loads = spec.axle_loads
     half_track = sum(load * axle.track / 2 for load, axle in zip(loads, spec.axles, strict=True))
-    tips_at = half_track / loads.sum() / max(spec.centre_height, 1e-3)
+    tips_at = _LEAN * half_track / loads.sum() / max(spec.centre_height, 1e-3)
     slides_at = spec.tyres.lateral_friction * min(
         axle.grip * grip_at_load(spec.tyres.load_sensitivity, load / spec.rated_load)
         for load, axle in zip(loads, spec.axles, strict=True)
@@ -138,10 +139,11 @@ def cornering(spec: CarSpec, tipped: bool, understeer: float | None) -> list[str
 
 
 def _seconds_of_slip(spec: CarSpec, trace: Trace) -> float:
-    """For how long, well after the launch, the engine turns half as fast again as it need."""
+    """For how long, well after the launch, the engine is at its limiter and the road is not."""
     ratios = np.array([spec.gearbox.total_ratio(int(gear)) for gear in trace.gear])
     needed = trace.speed / spec.driven_radius * ratios / RPM
-    slipping = (trace.speed > 80 * KMH) & (trace.rpm > 1.5 * needed)
+    at_limiter = trace.rpm > 0.98 * spec.engine.redline_rpm
+    slipping = (trace.speed > 80 * KMH) & at_limiter & (trace.rpm > 1.2 * needed)
     return float(np.diff(trace.time)[slipping[1:]].sum())
 
 
