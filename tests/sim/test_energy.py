@@ -85,16 +85,15 @@ def worst_gains(hz, seed):
         specs, starts, speed=speeds, heading=rng.uniform(-3, 3, CARS), collide=False
     )
     weight = np.array([spec.body.mass for spec in specs]) * world.gravity
-    held, own, tipped = [], [], []
+    held, own = [], []
     for tick in range(SECONDS * 30):
         if tick % 7 == 0:
             thrash(fleet, rng)
         held.append(fleet.energy + 1.5 * weight)  # above the lowest ground
         own.append(held[-1] - fleet.engine_work)
-        tipped.append(np.maximum(abs(fleet.roll), abs(fleet.pitch)) > 1)
         world.run(1 / 30)
     assert np.isfinite(own).all()
-    rises = (own - np.minimum.accumulate(own)) * ~np.maximum.accumulate(tipped)
+    rises = own - np.minimum.accumulate(own)
     return rises.max(axis=0) / np.max(held, axis=0)
 
 

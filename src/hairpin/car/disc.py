@@ -39,8 +39,8 @@ class _Fan(NamedTuple):
 
 
 @stage
-def _probe(ground: GroundArrays, fan: _Fan, offset: Vec3, plane: int) -> tuple[int, float]:
-    """Cast one ray. Returns the triangle hit, or `plane` if it lies in that, and the distance."""
+def _probe(ground: GroundArrays, fan: _Fan, offset: Vec3, plane: int) -> int:
+    """Cast one ray. Returns the triangle hit, or `plane` if it lies in that."""
     origin = fan.top + offset
     distance, index = cast(ground, origin, fan.down, fan.reach, plane)
     if index >= 0 and plane >= 0:
@@ -48,7 +48,7 @@ def _probe(ground: GroundArrays, fan: _Fan, offset: Vec3, plane: int) -> tuple[i
         normal = vec3(known.normal)
         height = dot(origin + fan.down * distance - vec3(known.corner), normal)
         index = plane if abs(height) <= _SAME_PLANE * abs(dot(fan.down, normal)) else index
-    return index, distance
+    return index
 
 
 @stage
@@ -96,13 +96,13 @@ def roll_as_disc(
         for ray in range(1, count + 1):
             outer = sense * radius * _SPREAD * ray / count
             for _ in range(3):  # a narrow gap may put two or three edges between two rays
-                found = _probe(ground, fan, ahead * outer, plane)[0]
+                found = _probe(ground, fan, ahead * outer, plane)
                 if found == plane:
                     break
                 beyond = outer
                 for _ in range(_BISECTIONS):
                     middle = 0.5 * (inner + beyond)
-                    at_middle = _probe(ground, fan, ahead * middle, plane)[0]
+                    at_middle = _probe(ground, fan, ahead * middle, plane)
                     if at_middle == plane:
                         inner = middle
                     else:
@@ -116,9 +116,11 @@ def roll_as_disc(
 
     for side in range(at_sides):
         offset = cross(ahead, down) * (half_width * (1.0 - 2.0 * side))
-        found, distance = _probe(ground, fan, offset, centre.triangle)
+        found = _probe(ground, fan, offset, centre.triangle)
         if found >= 0 and found != centre.triangle:
-            best = _higher(
-                best, Touch(distance, vec3(ground.triangles[found].normal), found, False)
-            )
+            # Take its plane on to the middle of the tread, where the middle ray would find it.
+            distance = _rest_on(ground, fan, found, 0.0, 0.0).distance
+            normal = vec3(ground.triangles[found].normal)
+            normal = normal * (-1.0 if dot(normal, down) > 0.0 else 1.0)
+            best = _higher(best, Touch(distance, normal, found, False))
     return best

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from hairpin.car.spec import CarSpec
 
 OUT_OF_REACH = 1e3  # m: the distance to the ground of a wheel that found none
+_LEAST_ON_ITS_SIDE = 0.04
 _LOOK_AHEAD = 0.15  # m: how far a ray reaches beyond what this step can bring
 
 
@@ -120,7 +121,9 @@ def place_patch(cars: Record, wheel: Record) -> None:
     up = Vec3(0.0, 0.0, 1.0)
     for i in lanes(cars):
         normal = unit(into_body(cars, i, load(wheel.ground_normal, i)))
-        usable = normal.z > LEAST_UPRIGHT
+        # A car on its side has no walls to fear. Ignoring the ground there would let a wheel sink
+        # in, and then spring out as the car came back over.
+        usable = normal.z > max(LEAST_UPRIGHT * cars.up[2, i], _LEAST_ON_ITS_SIDE)
         distance = wheel.ground_distance[i] if usable else OUT_OF_REACH
         normal = normal if usable else up
         lean = 1.0 / normal.z
