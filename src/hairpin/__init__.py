@@ -25,10 +25,19 @@ if TYPE_CHECKING:
     from hairpin.ground.ground import Ground as Ground
     from hairpin.ground.surface import SURFACES as SURFACES
     from hairpin.ground.surface import Surface as Surface
+    from hairpin.lab.race_report import save_race_report as save_race_report
     from hairpin.lab.road_test import RoadTest as RoadTest
     from hairpin.lab.road_test import test_drive as test_drive
     from hairpin.race.race import Race as Race
     from hairpin.race.results import Result as Result
+    from hairpin.record.best_laps import BestLap as BestLap
+    from hairpin.record.best_laps import BestLaps as BestLaps
+    from hairpin.record.ghost import Ghost as Ghost
+    from hairpin.record.live_telemetry import record_telemetry as record_telemetry
+    from hairpin.record.recorder import record_replay as record_replay
+    from hairpin.record.replay import Replay as Replay
+    from hairpin.record.replay import load_replay as load_replay
+    from hairpin.record.telemetry import Telemetry as Telemetry
     from hairpin.sim.car import Car as Car
     from hairpin.sim.contact.events import Contact as Contact
     from hairpin.sim.contact.things import Platform as Platform
@@ -82,6 +91,15 @@ _HOMES = {
     "Senses": "ai.senses",
     "Race": "race.race",
     "Result": "race.results",
+    "record_telemetry": "record.live_telemetry",
+    "Telemetry": "record.telemetry",
+    "record_replay": "record.recorder",
+    "load_replay": "record.replay",
+    "Replay": "record.replay",
+    "BestLaps": "record.best_laps",
+    "BestLap": "record.best_laps",
+    "Ghost": "record.ghost",
+    "save_race_report": "lab.race_report",
 }
 __all__ = list(_HOMES)
 

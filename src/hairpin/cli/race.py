@@ -1,6 +1,9 @@
 """`hairpin race`: computer drivers race, and the results are printed."""
 
+from contextlib import ExitStack, nullcontext
 from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -9,7 +12,6 @@ from hairpin.cli.output import JsonOption, print_json, print_table, say, working
 
 if TYPE_CHECKING:
     from hairpin.race.race import Race
-    from hairpin.race.results import Result
 
 _SKILLS, _AGGRESSIONS = (0.75, 1.0), (0.2, 0.8)
 _STEPS_PER_REPORT = 500
@@ -22,32 +24,38 @@ def race(
     laps: Annotated[int, typer.Option(help="How many laps. An open track is one run.")] = 3,
     hz: Annotated[float, typer.Option(help="Physics steps a second, 30 to 2000.")] = 120,
     seed: Annotated[int, typer.Option(help="Chooses the drivers and their whims.")] = 0,
+    replay: Annotated[Path | None, typer.Option(help="Record a replay.", metavar="F")] = None,
+    report: Annotated[
+        Path | None, typer.Option(help="Write a page of results and charts.", metavar="F.html")
+    ] = None,
+    telemetry: Annotated[
+        Path | None,
+        typer.Option(help="Write every car's channels as .csv, .parquet or .npz.", metavar="F"),
+    ] = None,
+    best_laps: Annotated[
+        bool, typer.Option(help="Keep the computer's best lap in your data folder.")
+    ] = True,
     as_json: JsonOption = False,
 ) -> None:
     """Race computer drivers round a track, and print the results."""
+    import hairpin as hp
+
     contest = _set_up(track, car, cars, laps, hz, seed)
-    with working("Racing") as show:
-        while not contest.finished:
-            contest.run(_STEPS_PER_REPORT / hz)
-            show(
-                min(
-                    (r.fraction_done for r in contest.standings() if r.status == "running"),
-                    default=1,
-                )
-            )
-    if as_json:
-        print_json(
-            {
-                "track": contest.track.name,
-                "laps": contest.laps,
-                "seed": seed,
-                "simulated_s": contest.world.time,
-                "state_hash": contest.world.state_hash(),
-                "results": [asdict(result) for result in contest.results()],
-            }
-        )
-    else:
-        _print_results(contest)
+    _check_outputs([track, car], {"--replay": replay, "--report": report, "--telemetry": telemetry})
+    with ExitStack() as stack:
+        if replay is None and (report or telemetry):  # both are made from a replay
+            replay = Path(stack.enter_context(TemporaryDirectory()), "race.replay")
+        if best_laps:
+            hp.BestLaps().watch(contest)
+        with hp.record_replay(contest, replay) if replay else nullcontext():
+            _run(contest)
+            _print_json(contest, seed) if as_json else _print_results(contest)
+        if replay and (report or telemetry):
+            recorded = hp.load_replay(replay)
+            if report:
+                hp.save_race_report(recorded, report)
+            if telemetry:
+                recorded.telemetry().save(telemetry)
 
 
 def _set_up(track: str, car: str, cars: int, laps: int, hz: float, seed: int) -> "Race":
@@ -72,55 +80,51 @@ def _set_up(track: str, car: str, cars: int, laps: int, hz: float, seed: int) ->
     return contest
 
 
-def _print_results(contest: "Race") -> None:
-    from hairpin.base.units import format_time
+def _check_outputs(inputs: list[str], outputs: dict[str, Path | None]) -> None:
+    """Find out before the race, and not after it, that a file can't be written."""
+    from hairpin.base.errors import InputError
+    from hairpin.base.files import as_path
+    from hairpin.record.export import writer_for
+    from hairpin.record.growing_file import GrowingFile
 
-    track, results = contest.track, contest.results()
+    used = {as_path(name).resolve(): "an input" for name in inputs if Path(name).suffix}
+    for option, path in outputs.items():
+        if path is not None:
+            if (other := used.setdefault(as_path(path).resolve(), option)) != option:
+                raise InputError(f"{path}: {option} would overwrite {other}: choose another name")
+            if option == "--telemetry":
+                writer_for(path)
+            GrowingFile(path).close()
+
+
+def _run(contest: "Race") -> None:
+    with working("Racing") as show:
+        while not contest.finished:
+            contest.run(_STEPS_PER_REPORT / contest.world.hz)
+            running = (row for row in contest.standings() if row.status == "running")
+            show(min((row.fraction_done for row in running), default=1))
+
+
+def _print_results(contest: "Race") -> None:
+    from hairpin.race.results import classification, counted
+
+    track = contest.track
     distance = f"{track.length / 1000:.3f} km"
     if track.closed:
-        distance = f"{_counted(contest.laps or 0, 'lap')} of {distance}"
+        distance = f"{counted(contest.laps or 0, 'lap')} of {distance}"
     say(f"{track.name}, {distance}, in {contest.cars[0].spec.name}")
     say("")
-    print_table(
-        ["Pos", "Driver", "Grid", "Laps", "Time", "Gap", "Best lap", "Notes"],
-        [
-            [
-                row.rank,
-                row.name,
-                row.car + 1,
-                row.laps,
-                format_time(row.total_s) if row.status == "finished" else "retired",
-                _gap(row),
-                format_time(row.best_lap_s),
-                _notes(row),
-            ]
-            for row in results
-        ],
-        left=(1, 7),
+    print_table(*classification(contest.results()), left=(1, 7))
+
+
+def _print_json(contest: "Race", seed: int) -> None:
+    print_json(
+        {
+            "track": contest.track.name,
+            "laps": contest.laps,
+            "seed": seed,
+            "simulated_s": contest.world.time,
+            "state_hash": contest.world.state_hash(),
+            "results": [asdict(result) for result in contest.results()],
+        }
     )
-
-
-def _gap(row: "Result") -> str:
-    from hairpin.base.units import format_time
-
-    if row.rank == 1 or row.status != "finished":
-        return ""
-    return (
-        f"+{_counted(row.laps_behind, 'lap')}"
-        if row.laps_behind
-        else format_time(row.gap_s, signed=True)
-    )
-
-
-def _notes(row: "Result") -> str:
-    notes = [
-        (row.penalty_s, f"{row.penalty_s:g} s penalty"),
-        (row.off_track_s, f"{row.off_track_s:.1f} s off track"),
-        (row.contacts, _counted(row.contacts, "contact")),
-        (row.rescues, _counted(row.rescues, "rescue")),
-    ]
-    return ", ".join(text for amount, text in notes if amount)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

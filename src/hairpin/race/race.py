@@ -232,6 +232,13 @@ class Race:
             self._made_field = Field(self._world, self._entries, self._drivers, timing, self._rules)
         return self._made_field
 
+    def _timing(self) -> Timing:
+        """For the recorders, as is the next."""
+        return self._lined_up().timing
+
+    def _is_computer(self, car: int) -> bool:
+        return isinstance(self._entries[car].driver, Driver)
+
     def _lined_up(self) -> Field:
         """The field, brought up to date. Until the start, cars may still be moved about."""
         field = self._field

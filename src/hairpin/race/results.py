@@ -1,8 +1,10 @@
-"""`Result`: how a car's race went."""
+"""`Result`: how a car's race went, and the table in which people read that."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from hairpin.base.arrays import Record
+from hairpin.base.units import format_time
 from hairpin.timing.events import to_millisecond
 from hairpin.timing.standings import Standing
 
@@ -46,3 +48,42 @@ class Result:
             contacts=int(log.contacts),
             rescues=int(log.rescues),
         )
+
+
+def classification(results: Iterable[Result]) -> tuple[list[str], list[list[object]]]:
+    """The headings and rows of the table of results."""
+    return ["Pos", "Driver", "Grid", "Laps", "Time", "Gap", "Best lap", "Notes"], [
+        [
+            row.rank,
+            row.name,
+            row.car + 1,
+            row.laps,
+            format_time(row.total_s) if row.status == "finished" else row.status,
+            _gap(row),
+            format_time(row.best_lap_s),
+            _notes(row),
+        ]
+        for row in results
+    ]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def _gap(row: Result) -> str:
+    if row.rank == 1 or row.status != "finished":
+        return ""
+    if row.laps_behind:
+        return f"+{counted(row.laps_behind, 'lap')}"
+    return format_time(row.gap_s, signed=True)
+
+
+def _notes(row: Result) -> str:
+    notes = [
+        (row.penalty_s, f"{row.penalty_s:g} s penalty"),
+        (row.off_track_s, f"{row.off_track_s:.1f} s off track"),
+        (row.contacts, counted(row.contacts, "contact")),
+        (row.rescues, counted(row.rescues, "rescue")),
+    ]
+    return ", ".join(text for amount, text in notes if amount)

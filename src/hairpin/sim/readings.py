@@ -8,12 +8,11 @@ from hairpin.base.arrays import Floats
 from hairpin.base.rotations import heading_of, norm, normalised, pitch_of, roll_of, rotate, unrotate
 from hairpin.car.part import RPM
 from hairpin.sim.selection import Selection
+from hairpin.sim.thresholds import AT_REST
 
 Number = TypeVar("Number")
 Whole = TypeVar("Whole")
 Truth = TypeVar("Truth")
-
-AT_REST = 1e-3  # m/s: slower than this, the direction of travel is only noise
 
 
 class Pose(NamedTuple, Generic[Number]):

@@ -10,12 +10,12 @@ from hairpin.base.limits import MAX_FORCE
 from hairpin.base.maths import TINY, sin_cos
 from hairpin.base.rotations import rotate
 from hairpin.car.tyre import grip_at_load
-from hairpin.sim.readings import AT_REST, Number, Truth, slip_angle
+from hairpin.sim.readings import Number, Truth, slip_angle
 from hairpin.sim.selection import Selection
 from hairpin.sim.storage import Cells
+from hairpin.sim.thresholds import AT_REST, SLIDING
 
 Text = TypeVar("Text")
-_SLIDING = 0.02  # m/s: a tread that moves over the road slower than this is gripping it
 
 
 class Wheel(Generic[Number, Truth, Text]):
@@ -117,7 +117,7 @@ class Wheel(Generic[Number, Truth, Text]):
             self._get("impulse_across") / np.maximum(self._peak("friction_across") * support, TINY),
         )
         slip = np.maximum(self._get("slip"), 1.0)
-        sliding = np.hypot(self._sliding_speed(), self._get("speed_across")) > _SLIDING
+        sliding = np.hypot(self._sliding_speed(), self._get("speed_across")) > SLIDING
         past_peak = (slip > 1) & sliding & (support > 0)
         return self._number(np.where(past_peak, 1 / slip - 1, np.maximum(1 - used, 0.0)))
 

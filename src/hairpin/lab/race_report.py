@@ -1,0 +1,141 @@
+"""The page that `hairpin race --report` writes. It is made from a replay."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from hairpin.base.errors import InputError, brief
+from hairpin.base.files import PathLike
+from hairpin.base.units import format_time
+from hairpin.lab import race_charts
+from hairpin.lab.page import COLOURS, Page
+from hairpin.lab.race_charts import Lap
+from hairpin.race.results import classification, counted
+from hairpin.record.replay import Replay
+from hairpin.timing.standings import Standing
+
+_MARGIN = 0.5  # s of frames on either side of a lap
+
+
+def save_race_report(replay: Replay, path: PathLike) -> None:
+    """Write one HTML page, which needs no network, about a recorded race."""
+    if not isinstance(replay, Replay):
+        raise InputError(f"a race report needs what hp.load_replay gives, not {brief(replay)}")
+    rows = replay.standings()
+    page = Page(
+        f"{'Race' if replay.rules['mode'] == 'race' else 'Time trial'}: {replay.track.name}"
+    )
+    page.paragraph(_summary(replay))
+    for warning in replay.warnings:
+        page.warning(warning)
+    _add_classification(page, replay, rows)
+    page.charts(race_charts.lap_chart(replay, rows))
+    _add_best_laps(page, replay, rows)
+    page.save(path)
+
+
+def _summary(replay: Replay) -> str:
+    track = replay.track
+    distance = f"{track.length / 1000:.3f} km"
+    if track.closed:
+        distance = f"{counted(replay.laps, 'lap') if replay.laps else 'Laps'} of {distance}"
+    models = ", ".join(dict.fromkeys(spec.name for spec in replay.specs))
+    return f"{distance}, with {counted(len(replay.names), 'car')}: {models}."
+
+
+def _add_classification(page: Page, replay: Replay, rows: Sequence[Standing]) -> None:
+    page.heading("Classification")
+    results: Sequence[Any] = replay.results() or [_Unofficial(row) for row in rows]
+    headings, cells = classification(results)
+    page.table(headings, cells, left=(1, len(headings) - 1))
+
+
+class _Unofficial:
+    """Stands in for a result where a replay was cut off, without what only the marshals know."""
+
+    off_track_s = contacts = rescues = 0
+
+    def __init__(self, row: Standing) -> None:
+        self.rank, self.car, self.name, self.status = row.rank, row.car, row.name, row.status
+        self.laps, self.laps_behind, self.gap_s = row.laps, row.laps_behind, row.gap
+        self.total_s, self.penalty_s, self.best_lap_s = row.total_time, row.penalty, row.best_lap
+
+
+def _add_best_laps(page: Page, replay: Replay, rows: Sequence[Standing]) -> None:
+    page.heading("Best laps")
+    laps = _laps_to_compare(replay, rows)
+    timed = [lap for lap in laps if lap.number]
+    if not timed:
+        page.warning("No whole lap was recorded, so the charts show as far as each car got.")
+    elif not timed[0].valid:
+        page.warning("Every lap was void, so the charts show the fastest of those.")
+    if timed:
+        page.table(*_lap_table(replay, timed), left=(0,))
+    if len(rows) > len(laps) == len(COLOURS):
+        page.paragraph(f"These are the best {len(laps)} of the {len(rows)} cars.")
+    page.charts(race_charts.speed_map(replay.track, laps[0]), race_charts.g_g_diagram(laps))
+    page.charts(race_charts.speed_trace(replay.track, laps))
+    page.charts(race_charts.delta_trace(replay.track, timed))
+
+
+def _laps_to_compare(replay: Replay, rows: Sequence[Standing]) -> list[Lap]:
+    """Each car's best lap, fastest first. A car has the same colour in every chart."""
+    whole = [
+        event
+        for event in replay.events
+        if event.kind == "lap" and event.time - event.lap_time >= replay.start - _MARGIN
+    ]
+    best: dict[int | None, Any] = {}
+    for event in sorted([e for e in whole if e.valid] or whole, key=lambda e: e.lap_time):
+        best.setdefault(event.car, event)
+    colours = {row.car: place for place, row in enumerate(rows)}
+    length = replay.track.length
+
+    def whole_lap(event: Any) -> Lap:
+        begun = [
+            other.time
+            for other in replay.events
+            if other.car == event.car and other.kind in ("lap", "clock_started")
+            if other.time < event.time
+        ]
+        start = begun[-1] if begun else max(event.time - event.lap_time - _MARGIN, 0.0)
+        frames = replay.telemetry(event.car, start=start - _MARGIN, end=event.time + _MARGIN)
+        return Lap(
+            car=event.car,
+            name=replay.names[event.car],
+            colour=colours[event.car],
+            telemetry=frames,
+            distance=frames["progress"] - (event.lap - 1) * length,
+            number=event.lap,
+            time=event.lap_time,
+            valid=event.valid,
+        )
+
+    def part_of_a_lap(row: Standing) -> Lap:
+        frames = replay.telemetry(row.car)
+        distance = frames["progress"] - frames["laps"][0] * length
+        return Lap(row.car, row.name, colours[row.car], frames, distance)
+
+    laps = [whole_lap(event) for event in list(best.values())[: len(COLOURS)]]
+    return laps or [part_of_a_lap(row) for row in rows[: len(COLOURS)]]
+
+
+def _lap_table(replay: Replay, laps: Sequence[Lap]) -> tuple[list[str], list[list[object]]]:
+    count = len(replay.track.sectors)
+    sectors = {
+        (event.car, event.lap, event.sector): f"{event.sector_time:.3f}"
+        for event in replay.events
+        if event.kind == "sector"
+    }
+    headings = ["Driver", "Lap", "Time", "Gap", *(f"Sector {n + 1}" for n in range(count))]
+    cells: list[list[object]] = [
+        [
+            lap.name,
+            lap.number,
+            format_time(lap.time),
+            format_time(lap.time - laps[0].time, signed=True) if lap is not laps[0] else "",
+            *(sectors.get((lap.car, lap.number, n + 1), "") for n in range(count)),
+            f"{race_charts.top_speed_kmh(replay.track, lap):.0f} km/h",
+        ]
+        for lap in laps
+    ]
+    return [*headings, "Top speed"], cells

@@ -1,0 +1,1 @@
+"""Telemetry, replays, and best laps with their ghosts."""

@@ -1,0 +1,129 @@
+"""A replay's file: messages by topic, in MCAP (https://mcap.dev).
+
+Messages are gathered in chunks, each with a checksum. The reader goes through them
+from the front and needs no index, so it reads a file that was never finished.
+"""
+
+import json
+import struct
+from collections.abc import Iterator
+from io import BytesIO
+from typing import IO, Any, cast
+
+import zstandard
+from mcap.exceptions import McapError
+from mcap.records import Chunk, Footer, Message, Metadata
+from mcap.stream_reader import CRCValidationError, StreamReader, breakup_chunk
+from mcap.writer import MCAP0_MAGIC, CompressionType, Writer
+
+from hairpin.base.errors import InputError, brief
+from hairpin.base.files import PathLike, as_path
+from hairpin.record.growing_file import GrowingFile
+
+FORMAT = 1
+# These are MCAP's channels 1, 2, 3... so a new one goes at the end.
+TOPICS = ("setup", "frames", "events", "props", "cars", "rewind", "results")
+_LABEL = "hairpin.replay"
+_LARGEST_CHUNK = 2**40  # bytes: a chunk ends only when it is told to
+_DAMAGE = (
+    McapError, CRCValidationError, zstandard.ZstdError, struct.error,
+    ValueError, OverflowError, MemoryError,
+)  # fmt: skip
+
+
+class MessageWriter:
+    def __init__(self, file: GrowingFile) -> None:
+        # The frames come compressed, and the rest is small.
+        self._mcap = Writer(cast(IO[bytes], file), _LARGEST_CHUNK, CompressionType.NONE)
+        self._mcap.start()
+        self._mcap.add_metadata(_LABEL, {"format": str(FORMAT)})
+        self._ids = {
+            topic: self._mcap.register_channel(topic, _encoding(topic), schema_id=0)
+            for topic in TOPICS
+        }
+
+    def add(self, topic: str, seconds: float, content: object) -> None:
+        """`seconds` is only for other tools that read MCAP, and must not be negative."""
+        data = content if isinstance(content, bytes) else _as_json(content)
+        stamp = round(seconds * 1e9)
+        self._mcap.add_message(self._ids[topic], stamp, data, stamp)
+
+    def end_chunk(self) -> None:
+        self._mcap.flush()  # type: ignore[no-untyped-call]
+
+    def finish(self) -> None:
+        self._mcap.finish()  # type: ignore[no-untyped-call]
+
+
+class MessageReader:
+    """After `messages` has run out, `finished` and `damaged` say what state the file was in."""
+
+    def __init__(self, path: PathLike) -> None:
+        self._path = path
+        self.finished = False
+        self.damaged = 0  # chunks
+        try:
+            with as_path(path).open("rb") as file:
+                start = file.read(len(MCAP0_MAGIC))
+                if not start or not MCAP0_MAGIC.startswith(start):
+                    found = "it is empty" if not start else f"it begins with {brief(start)}"
+                    raise InputError(f"{path}: this is not a hairpin replay: {found}")
+                self._data = start + file.read()
+        except FileNotFoundError:
+            raise InputError(f"{path}: no such file") from None
+        except OSError as error:
+            raise InputError(f"{path}: can't be read: {error.strerror}") from None
+
+    def messages(self) -> Iterator[tuple[str, bytes]]:
+        """Those of every sound chunk, with their topics. Unknown topics are left out."""
+        labelled = False
+        for record in self._records():
+            if isinstance(record, Metadata) and record.name == _LABEL:
+                self._check_format(record.metadata.get("format", ""))
+                labelled = True
+            elif isinstance(record, Chunk | Message | Footer) and not labelled:
+                raise InputError(f"{self._path}: this is an MCAP file, but not a hairpin replay")
+            elif isinstance(record, Chunk):
+                yield from self._open(record)
+            elif isinstance(record, Footer):
+                self.finished = True
+
+    def _open(self, chunk: Chunk) -> list[tuple[str, bytes]]:
+        try:
+            records = breakup_chunk(chunk, validate_crc=True)
+        except _DAMAGE:
+            self.damaged += 1
+            return []
+        return [
+            (TOPICS[record.channel_id - 1], record.data)
+            for record in records
+            if isinstance(record, Message) and 1 <= record.channel_id <= len(TOPICS)
+        ]
+
+    def _records(self) -> Iterator[object]:
+        """As far as they can be read."""
+        try:
+            yield from StreamReader(BytesIO(self._data), emit_chunks=True).records
+        except _DAMAGE:
+            return
+
+    def _check_format(self, found: str) -> None:
+        if not (found.isascii() and found.isdecimal() and len(found) < 10 and int(found) > 0):
+            raise InputError(f"{self._path}: its format must be a whole number, not {brief(found)}")
+        if int(found) > FORMAT:
+            raise InputError(
+                f"{self._path}: this replay has format {found}, and this hairpin reads up to "
+                f"{FORMAT}: upgrade hairpin to open it"
+            )
+
+
+def _encoding(topic: str) -> str:
+    return "x-hairpin-frames" if topic == "frames" else "json"
+
+
+def _as_json(content: Any) -> bytes:
+    return json.dumps(content, separators=(",", ":"), default=_plain).encode()
+
+
+def _plain(value: Any) -> object:
+    return value.tolist() if hasattr(value, "tolist") else str(value)

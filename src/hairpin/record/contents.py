@@ -1,0 +1,95 @@
+"""What a replay's file holds, gathered in one pass through its messages."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from hairpin.base.errors import InputError
+from hairpin.base.files import PathLike
+from hairpin.record.container import MessageReader
+from hairpin.record.frames import Frames, blank_absent
+from hairpin.record.packing import Packing, read_times
+from hairpin.record.reel import Strip
+from hairpin.timing.events import Event
+
+_NONSENSE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
+
+
+class Contents:
+    def __init__(self, path: PathLike) -> None:
+        self.path = path
+        self.setup: dict[str, Any] = {}
+        self.strips: list[Strip] = []
+        # Each note has the time of the step in which it was made, so that a rewind can undo it.
+        self.notes: dict[str, list[dict[str, Any]]] = {"events": [], "props": [], "cars": []}
+        self.results: list[dict[str, Any]] | None = None
+
+        reader = MessageReader(path)
+        with self.understood():
+            for topic, data in reader.messages():
+                if topic == "frames":
+                    self._add_strip(Strip(read_times(data), partial(self._unpack, data)))
+                else:
+                    self._add(topic, json.loads(data))
+            if not self.setup or not self.strips:
+                fault = "damaged" if reader.finished else "cut off"
+                raise InputError(f"{path}: this replay is {fault} before its first frame")
+            self._packing = Packing.from_data(self.setup["channels"])
+            self.wheel_counts = [int(car["wheels"]) for car in self.setup["cars"]]
+            events = (Event(**note["event"]) for note in self.notes["events"])
+            self.events = sorted(events, key=lambda event: event.time)
+        self.warnings = self._warnings(reader)
+
+    @contextmanager
+    def understood(self) -> Iterator[None]:
+        """Checksums catch damage, so what fails here was not written by hairpin."""
+        try:
+            yield
+        except InputError:
+            raise
+        except _NONSENSE as error:
+            fault = f"{type(error).__name__}: {error}"
+            raise InputError(f"{self.path}: this replay makes no sense ({fault})") from None
+
+    def _add(self, topic: str, content: Any) -> None:
+        if topic == "setup":
+            self.setup = dict(content)
+        elif topic in self.notes:
+            self.notes[topic] += [dict(note) for note in content]
+        elif topic == "results":
+            self.results = [dict(row) for row in content]
+        elif topic == "rewind":
+            self._forget_after(content["time"])
+
+    def _add_strip(self, strip: Strip) -> None:
+        if self.strips and strip.times[0] <= self.strips[-1].times[-1]:
+            self._forget_after(strip.times[0] - 1e-5)  # the chunk with the rewind was lost
+        self.strips.append(strip)
+
+    def _forget_after(self, time: float) -> None:
+        time += 1e-9
+        while self.strips and self.strips[-1].times[0] > time:
+            self.strips.pop()
+        for strip in self.strips[-1:]:
+            strip.times = strip.times[strip.times <= time]
+        for notes in self.notes.values():
+            while notes and notes[-1]["time"] > time:
+                notes.pop()
+        self.results = None
+
+    def _unpack(self, data: bytes) -> Frames:
+        with self.understood():
+            frames = self._packing.unpack(data)
+            blank_absent(frames.values, self.wheel_counts)
+        return frames
+
+    def _warnings(self, reader: MessageReader) -> tuple[str, ...]:
+        warnings = []
+        if reader.damaged and (reader.finished or reader.damaged > 1):
+            warnings.append(f"about {reader.damaged} s of this replay are damaged, and left out")
+        if not reader.finished:
+            end = self.strips[-1].times[-1]
+            warnings.append(f"this replay is cut off: it holds the race up to {end:.1f} s")
+        return tuple(f"{self.path}: {warning}" for warning in warnings)

@@ -1,0 +1,46 @@
+"""What the recorders need of a race."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol, runtime_checkable
+
+from hairpin.base.errors import InputError, brief
+from hairpin.sim.car import Car
+from hairpin.sim.world import World
+from hairpin.timing.rules import TimingRules
+from hairpin.timing.standings import Standing
+from hairpin.timing.timing import Timing
+from hairpin.track.track import Track
+
+
+@runtime_checkable
+class Recordable(Protocol):
+    """`Race`, which lies in a layer above this one."""
+
+    @property
+    def world(self) -> World: ...
+    @property
+    def track(self) -> Track: ...
+    @property
+    def laps(self) -> int | None: ...
+    @property
+    def rules(self) -> TimingRules: ...
+    @property
+    def cars(self) -> tuple[Car, ...]: ...
+    @property
+    def names(self) -> tuple[str, ...]: ...
+    @property
+    def time(self) -> float: ...
+    @property
+    def finished(self) -> bool: ...
+    def standings(self) -> list[Standing]: ...
+    def results(self) -> Sequence[Any]: ...
+    def on_step(self, function: Any) -> Any: ...
+    def remove_hook(self, function: Any) -> None: ...
+    def _timing(self) -> Timing: ...
+    def _is_computer(self, car: int) -> bool: ...
+
+
+def check_race(race: object) -> Recordable:
+    if isinstance(race, type) or not isinstance(race, Recordable):
+        raise InputError(f"expected a Race, not {brief(race)}")
+    return race

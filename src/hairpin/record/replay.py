@@ -1,0 +1,152 @@
+"""`Replay`: a recorded race, which can be looked at from any time."""
+
+import logging
+import math
+from functools import cached_property
+from types import SimpleNamespace
+from typing import Any
+
+from hairpin.base import checks
+from hairpin.base.arrays import Floats
+from hairpin.base.files import PathLike
+from hairpin.base.toml_file import parse_toml
+from hairpin.car.spec import FORMAT as CAR_FORMAT
+from hairpin.car.spec import CarSpec
+from hairpin.record.contents import Contents
+from hairpin.record.frames import join, pose_of
+from hairpin.record.moment import RecordedCar
+from hairpin.record.props import PropHistory, RecordedProp
+from hairpin.record.reel import Reel
+from hairpin.record.scoreboard import Scoreboard
+from hairpin.record.telemetry import Subjects, Telemetry
+from hairpin.sim.readings import Pose
+from hairpin.timing.events import Event
+from hairpin.timing.standings import Standing
+from hairpin.track.formats.toml_file import read_toml
+from hairpin.track.spec import TrackSpec
+from hairpin.track.track import Track
+
+_log = logging.getLogger("hairpin")
+
+
+def load_replay(path: PathLike) -> "Replay":
+    """Read a replay. One that is cut off or damaged opens with what it has, and `warnings`."""
+    replay = Replay(Contents(path))
+    for warning in replay.warnings:
+        _log.warning("hairpin: %s", warning)
+    return replay
+
+
+class Replay:
+    """Times are the race's, 0 at the start. Beyond either end, the frame at that end holds."""
+
+    def __init__(self, contents: Contents) -> None:
+        self._contents, setup = contents, contents.setup
+        self._reel = Reel(contents.strips)
+        self._parsed: dict[str, CarSpec] = {}
+        with contents.understood():
+            names = [str(car["name"]) for car in setup["cars"]]
+            surfaces = [str(name) for name in setup["surfaces"]]
+            self._subjects = Subjects(range(len(names)), names, contents.wheel_counts, surfaces)
+            self._first_specs = [str(setup["specs"][car["spec"]]) for car in setup["cars"]]
+            self._track_text = str(setup["track"])
+            self._props = PropHistory(contents.notes["props"], setup["hz"])
+            self._scoreboard = Scoreboard(setup, contents.events, self._reel)
+            self._scoreboard.standings(self.start)  # so that nonsense is refused now, not later
+
+    @cached_property
+    def track(self) -> Track:
+        source = f"{self._contents.path}, its track"
+        return Track(TrackSpec._from_data(read_toml(self._track_text, source), source))
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of the cars, in the order of the grid. A row's or event's `car` indexes it."""
+        return tuple(self._subjects.names)
+
+    @property
+    def specs(self) -> tuple[CarSpec, ...]:
+        """Each car's settings as the replay begins."""
+        return tuple(map(self._spec, self._first_specs))
+
+    @property
+    def laps(self) -> int | None:
+        laps: int | None = self._contents.setup["laps"]
+        return laps
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        return dict(self._contents.setup["rules"])
+
+    @property
+    def start(self) -> float:
+        """The time of the first frame, which is negative if that is in the countdown."""
+        return self._reel.start
+
+    @property
+    def end(self) -> float:
+        return self._reel.end
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What is missing from the file, in a sentence each. A whole replay has none."""
+        return self._contents.warnings
+
+    @property
+    def events(self) -> tuple[Event, ...]:
+        """All the race's events but `gate`, in order of time."""
+        return tuple(self._contents.events)
+
+    def results(self) -> list[SimpleNamespace] | None:
+        """The rows of `race.results()` as the recording ended, or None if it was cut off before."""
+        rows = self._contents.results
+        return None if rows is None else [SimpleNamespace(**row) for row in rows]
+
+    def standings(self, time: float | None = None) -> list[Standing]:
+        """A row for each car, leader first: at a time, or else at the end."""
+        return self._scoreboard.standings(self.end if time is None else _time(time))
+
+    def poses(self, time: float) -> Pose[Floats]:
+        """Where to draw the cars, as arrays with a row for each."""
+        values = self._reel.at(_time(time))
+        return pose_of(values["position"], values["orientation"])
+
+    def cars(self, time: float) -> tuple[RecordedCar, ...]:
+        """The cars as they were at a time, with their wheels, controls and settings."""
+        values, texts = self._reel.at(_time(time)), list(self._first_specs)
+        for change in self._contents.notes["cars"]:
+            if change["time"] <= time:
+                texts[change["car"]] = change["spec"]
+        specs = enumerate(map(self._spec, texts))
+        return tuple(RecordedCar(values, self._subjects, n, spec) for n, spec in specs)
+
+    def props(self, time: float) -> tuple[RecordedProp, ...]:
+        """The loose cones and boxes, each with its `kind`, `size` and `pose`."""
+        return self._props.at(max(_time(time), self.start))
+
+    def telemetry(
+        self, car: int | str | None = None, *, start: float | None = None, end: float | None = None
+    ) -> Telemetry:
+        """The frames of one car, by its index or name, or of all. Times may narrow them down."""
+        first = -math.inf if start is None else checks.number("start", start)
+        last = math.inf if end is None else checks.number("end", end)
+        pieces, subjects = self._reel.between(first, last), self._subjects
+        if car is None:
+            return Telemetry(join(list(pieces)), subjects, single=False)
+        n = subjects.find(car)
+        frames = join([subjects.pick(piece, n) for piece in pieces])
+        return Telemetry(frames, subjects.only(n), single=True)
+
+    def __repr__(self) -> str:
+        return f"<Replay of {len(self.names)} cars, from {self.start:.1f} s to {self.end:.1f} s>"
+
+    def _spec(self, text: str) -> CarSpec:
+        if text not in self._parsed:
+            source = f"{self._contents.path}, one of its cars"
+            data = parse_toml(text, source, kind="car", newest=CAR_FORMAT)
+            self._parsed[text] = CarSpec._from_data(data, source)
+        return self._parsed[text]
+
+
+def _time(time: object) -> float:
+    return checks.number("time", time)

@@ -1,0 +1,167 @@
+"""`Telemetry`: a table of named channels against time, for one car or several."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hairpin.base import checks
+from hairpin.base.errors import InputError, brief, suggest
+from hairpin.base.files import PathLike
+from hairpin.record import export
+from hairpin.record.channels import CHANNELS, DERIVED, STATUSES, is_of_wheels
+from hairpin.record.frames import Frames, StoredReadings
+
+
+class Subjects(NamedTuple):
+    """The cars that some frames are of."""
+
+    numbers: Sequence[int]  # each car's index in its race, or else its id
+    names: Sequence[str]
+    wheel_counts: Sequence[int]
+    surfaces: Sequence[str]  # what the numbers of the channel `wheels.surface` mean
+
+    def pick(self, frames: Frames, car: int) -> Frames:
+        """One car's part of the frames."""
+        first = sum(self.wheel_counts[:car])
+        wheels, body = slice(first, first + self.wheel_counts[car]), slice(car, car + 1)
+        values = {
+            name: array[:, wheels if is_of_wheels(name) else body].copy()
+            for name, array in frames.values.items()
+        }
+        return Frames(frames.times, values)
+
+    def only(self, car: int) -> "Subjects":
+        return Subjects(
+            [self.numbers[car]], [self.names[car]], [self.wheel_counts[car]], self.surfaces
+        )
+
+    def find(self, car: object) -> int:
+        """Find a car by its place, or by its name."""
+        if not isinstance(car, str):
+            return checks.whole("car", car, 0, len(self.names) - 1)
+        if car not in self.names:
+            raise InputError(f"no car is called {brief(car)}: {suggest(car, self.names[:20])}")
+        return self.names.index(car)
+
+    def labels(self, channel: str) -> Sequence[str]:
+        return STATUSES if channel == "status" else self.surfaces
+
+
+class _Source(NamedTuple):
+    channel: str
+    part: int | None  # which part of a vector, or which wheel
+
+
+class Telemetry:
+    """`telemetry["speed"]` has a value for each of `telemetry["time"]`.
+
+    If it is of several cars, that is a row with a value for each car; `of` picks one.
+    """
+
+    def __init__(self, frames: Frames, subjects: Subjects, *, single: bool) -> None:
+        self._held, self._subjects, self._single = frames, subjects, single
+
+    def _frames(self) -> Frames:
+        return self._held
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of the cars."""
+        self._frames()
+        return tuple(self._subjects.names)
+
+    @property
+    def units(self) -> dict[str, str]:
+        """Every channel's name, with its unit. That is "" for a ratio, a count or text."""
+        sources = self._sources().items()
+        return {"time": "s"} | {name: CHANNELS[source.channel].unit for name, source in sources}
+
+    def of(self, car: int | str) -> "Telemetry":
+        """One car's telemetry so far, by its place among these cars or by its name."""
+        frames, subjects = self._frames(), self._subjects
+        n = subjects.find(car)
+        return Telemetry(subjects.pick(frames, n), subjects.only(n), single=True)
+
+    def to_numpy(self, channels: Iterable[str] | None = None) -> NDArray[Any]:
+        """A structured array with a row for each car at each time, as the files have."""
+        return export.as_records(self._columns(channels))
+
+    def save(self, path: PathLike, channels: Iterable[str] | None = None) -> None:
+        """Write a `.csv`, `.parquet` or `.npz` file, of all the channels or of those named."""
+        write = export.writer_for(path)
+        write(path, self._columns(channels), self.units)
+
+    def __getitem__(self, channel: str) -> NDArray[Any]:
+        if isinstance(channel, str) and channel == "time":
+            return self._frames().times.copy()
+        values = self._read(self._source(channel))
+        return values[:, 0] if self._single else values
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.units)
+
+    def __len__(self) -> int:
+        """The number of samples."""
+        return len(self._frames().times)
+
+    def __repr__(self) -> str:
+        cars = repr(self.names[0]) if self._single else f"{len(self.names)} cars"
+        return f"<Telemetry of {cars}: {len(self)} samples of {len(self.units)} channels>"
+
+    def _sources(self) -> dict[str, _Source]:
+        """The table's channels, in which vectors and sets of wheels are taken apart."""
+        held, sources = self._frames().values, {}
+        for name, channel in CHANNELS.items():
+            if name not in held and name not in DERIVED:
+                continue
+            if is_of_wheels(name):
+                for n in range(max(self._subjects.wheel_counts)):
+                    sources[name.replace("wheels.", f"wheel{n}_")] = _Source(name, n)
+            elif channel.parts:
+                for n, part in enumerate(channel.parts):
+                    sources[f"{name}_{part}"] = _Source(name, n)
+            else:
+                sources[name] = _Source(name, None)
+        return sources
+
+    def _source(self, name: object) -> _Source:
+        sources = self._sources()
+        if not isinstance(name, str) or name not in sources:
+            raise InputError(f"there is no channel {brief(name)}: {suggest(name, self.units)}")
+        return sources[name]
+
+    def _read(self, source: _Source) -> NDArray[Any]:
+        """A row for each time, with an item for each car."""
+        (name, part), held = source, self._frames().values
+        values = getattr(StoredReadings(held.__getitem__), name) if name in DERIVED else held[name]
+        if name in DERIVED:
+            values = values.copy()
+            values[held["present"] == 0] = np.nan
+        if part is not None and is_of_wheels(name):
+            counts = np.array(self._subjects.wheel_counts)
+            places = np.minimum(np.cumsum(counts) - counts + part, counts.sum() - 1)
+            values = np.where(part < counts, values[:, places], np.nan)
+        elif part is not None:
+            values = values[..., part]
+
+        kind = CHANNELS[name].kind
+        if kind is str:
+            labels = np.array([*self._subjects.labels(name), ""])
+            return labels[np.nan_to_num(values, nan=-1).astype(np.int64)]
+        return np.array(values if kind is float else np.nan_to_num(values), kind)
+
+    def _columns(self, channels: Iterable[str] | None) -> export.Columns:
+        """One car's samples follow another's."""
+        if channels is not None and (type(channels) is str or not isinstance(channels, Iterable)):
+            raise InputError(f"channels must be a list of names, not {brief(channels)}")
+        times, subjects = self._frames().times, self._subjects
+        wanted = [name for name in (self if channels is None else channels) if name != "time"]
+        sources = [self._source(name) for name in wanted]
+        return {
+            "name": np.repeat(np.array(subjects.names, object), len(times)),
+            "car": np.repeat(subjects.numbers, len(times)),
+            "time": np.tile(times, len(subjects.names)),
+            **{name: self._read(s).T.ravel() for name, s in zip(wanted, sources, strict=True)},
+        }

@@ -1,0 +1,59 @@
+"""Files written by the first release of each format. They must open for ever: never remake them."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from pyarrow import parquet
+
+import hairpin as hp
+
+SAMPLES = Path(__file__).with_name("samples")
+
+# What the races that made them showed. The positions are at 11 s.
+RESULTS = [("Ada", 18.037), ("Zoë", 24.981)]
+POSITION = [-48.094, -10.859, 0.458]
+FRAMES = 54
+LAP_TIME = 18.101
+GHOST_POSITION = [-48.409, -9.863, 0.458]
+
+
+def test_a_replay_of_format_1_opens_whole():
+    replay = hp.load_replay(SAMPLES / "format-1.replay")
+    assert (replay.warnings, replay.names, replay.track.name) == ((), ("Ada", "Zoë"), "ring")
+    assert [spec.name for spec in replay.specs] == ["roadster", "truck"]
+    results = replay.results()
+    assert [(row.name, row.total_s) for row in results] == RESULTS
+    assert [row.lap_times for row in replay.standings()] == [row.lap_times_s for row in results]
+    assert replay.poses(11.0).position[0].tolist() == pytest.approx(POSITION, abs=1e-3)
+    assert replay.cars(replay.end)[1].spec.brakes.front_bias == 0.55
+    assert [len(replay.props(time)) for time in (0, replay.end)] == [1, 2]
+    assert "penalty" not in {event.kind for event in replay.events}  # it was rewound
+    telemetry = replay.telemetry("Zoë")
+    assert replay.track.locate(replay.poses(replay.end).position).on_road.all()
+    assert len(telemetry.to_numpy()) == FRAMES
+    assert len(telemetry.units) >= 117
+
+
+def test_best_laps_of_format_1_open_whole(tmp_path):
+    replay = hp.load_replay(SAMPLES / "format-1.replay")
+    laps = hp.BestLaps(shutil.copy(SAMPLES / "format-1.sqlite", tmp_path))
+    (lap,) = laps.table(replay.track, replay.specs[0])
+    assert (lap.name, lap.lap_time, lap.date.year) == ("Computer", LAP_TIME, 2026)
+    assert lap.ghost.pose(11.0).position.tolist() == pytest.approx(GHOST_POSITION, abs=1e-3)
+
+
+def test_telemetry_is_still_written_as_in_format_1(tmp_path):
+    telemetry = hp.load_replay(SAMPLES / "format-1.replay").telemetry(start=9.9, end=10.6)
+    for kind in ("csv", "parquet", "npz"):
+        telemetry.save(tmp_path / f"new.{kind}", ["position_x", "gear", "wheel5_load", "status"])
+    assert (tmp_path / "new.csv").read_text("utf-8") == (SAMPLES / "format-1.csv").read_text(
+        "utf-8"
+    )
+    old, new = (
+        parquet.read_table(p) for p in (SAMPLES / "format-1.parquet", tmp_path / "new.parquet")
+    )
+    assert new.equals(old, check_metadata=True)
+    with np.load(SAMPLES / "format-1.npz") as old, np.load(tmp_path / "new.npz") as new:
+        np.testing.assert_equal(dict(new), dict(old))

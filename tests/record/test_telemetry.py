@@ -1,0 +1,173 @@
+import csv
+import re
+
+import numpy as np
+import pytest
+from pyarrow import parquet
+from recording import disk_full_at, new_race
+
+import hairpin as hp
+
+NOT_READINGS = {"time", "present", "handbrake", "clutch", "steer"}
+
+
+def flat_car(name="roadster", **start):
+    world = hp.World(hp.Ground.flat())
+    return world, world.add_car(hp.load_car(name), **start)
+
+
+def reading(car, channel):
+    if wheel := re.fullmatch(r"wheel(\d)_(.*)", channel):
+        return getattr(car.wheels[int(wheel[1])], wheel[2])
+    if channel[-2:] in ("_x", "_y", "_z", "_w"):
+        return getattr(car, channel[:-2])["xyzw".index(channel[-1])]
+    return getattr(car, channel)
+
+
+@pytest.mark.parametrize("name", ["drift", "truck"])
+def test_every_channel_is_what_the_car_itself_reads(name):
+    """At rest, in wheelspin, in a slide and in the air. Only rounding may differ."""
+    world, car = flat_car(name)
+    telemetry = hp.record_telemetry(car)
+    expected = {}
+    for act in (
+        lambda: None,
+        lambda: car.control(throttle=1),
+        lambda: car.control(steer=0.8),
+        lambda: car.place(velocity=(25, 0, 0)),
+        lambda: car.control(throttle=0, brake=1, handbrake=1),
+        lambda: car.place(position=(0, 0, 9)),
+    ):
+        act()
+        world.step(77)
+        row = len(telemetry) - 1
+        expected[row] = {c: reading(car, c) for c in telemetry if c not in NOT_READINGS}
+    assert sorted(expected) == [77 * n for n in range(1, 7)]
+    for row, readings in expected.items():
+        assert {c: telemetry[c][row] for c in readings} == pytest.approx(readings, abs=1e-9)
+    assert telemetry["wheel2_grip_margin"].min() < 0
+    assert (telemetry["steer"][-1], telemetry["handbrake"][-1]) == (0.8, 1)
+
+
+def test_recording_does_not_change_the_run():
+    hashes = []
+    for recorded in (False, True):
+        race = new_race()
+        if recorded:
+            hp.record_telemetry(race)
+            hp.record_telemetry(race.cars[0])
+        race.run(5)
+        hashes.append(race.world.state_hash())
+    assert hashes[0] == hashes[1]
+
+
+def test_rate_window_and_stop():
+    world, car = flat_car(speed=10)
+    with hp.record_telemetry(car, hz=20, keep=2) as telemetry:
+        world.run(30)
+    world.run(1)
+    assert telemetry["time"] == pytest.approx(np.linspace(28, 30, 41))
+
+
+def test_a_restore_drops_what_it_undid():
+    world, car = flat_car(speed=10)
+    telemetry = hp.record_telemetry(car, hz=10)
+    world.run(1)
+    saved = world.snapshot()
+    car.control(brake=1)
+    world.run(1)
+    world.restore(saved)
+    world.run(0.5)
+    assert telemetry["time"] == pytest.approx(np.linspace(0, 1.5, 16))
+    assert telemetry["brake"].max() == 0
+
+
+def test_a_fleet_of_unlike_cars_in_a_world_that_changes():
+    world, car = flat_car(speed=10)
+    truck = world.add_car(hp.load_car("truck"), (0, 20), speed=5)
+    telemetry = hp.record_telemetry(world.fleet, hz=2)
+    world.run(0.9)
+    world.remove_car(car)
+    world.add_cars(hp.load_car("kart"), [(10 * n, 50) for n in range(70)])  # the arrays move
+    world.run(0.6)
+    assert telemetry["present"].tolist() == [[True, True]] * 2 + [[False, True]] * 2
+    assert np.isnan(telemetry["speed"][2:, 0]).all()
+    assert np.isnan(telemetry["wheel5_load"][:, 0]).all()
+    assert telemetry.of("truck")["wheel5_load"][-1] == truck.wheels[5].load
+    assert "wheel5_load" not in telemetry.of(0).units
+
+
+def test_a_race_adds_its_timing_and_any_car_that_joins_late():
+    race = new_race()
+    telemetry = hp.record_telemetry(race, hz=10)
+    race.add_car(hp.load_car("kart"), name="Cy", driver=hp.Driver())
+    race.run(26)
+    assert telemetry.names == ("Ada", "Bo", "Cy")
+    for row in race.standings():
+        own = telemetry.of(row.car)
+        for name in ("rank", "status", "laps", "progress", "current_lap_time", "total_time"):
+            assert own[name][-1] == pytest.approx(getattr(row, name), abs=1e-3)
+
+
+@pytest.fixture(scope="module")
+def awkward():
+    names = ["=1+1", "+x", "@SUM(A1)", "\t=2", "007", "1-2", "Mar 3", "true", 'a;=1,"b"\n', "Zoë"]
+    race = new_race(names)
+    with hp.record_telemetry(race, hz=2) as telemetry:
+        race.run(3)
+    return telemetry
+
+
+def test_names_stay_text_in_a_spreadsheet(awkward, tmp_path):
+    awkward.save(tmp_path / "run.csv", ["speed", "gear"])
+    assert (tmp_path / "run.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+    for delimiter in ",;":
+        with (tmp_path / "run.csv").open(encoding="utf-8-sig", newline="") as file:
+            rows = list(csv.reader(file, delimiter=delimiter))
+        assert not any(cell.lstrip().startswith(("=", "+", "@")) for row in rows for cell in row)
+    with (tmp_path / "run.csv").open(encoding="utf-8-sig", newline="") as file:
+        headings, *rows = csv.reader(file)
+    assert headings == ["name", "car", "time [s]", "speed [m/s]", "gear"]
+    guarded = [f"'{name}" for name in awkward.names[:8]]
+    assert [row[0] for row in rows[:: len(awkward)]] == [*guarded, *awkward.names[8:]]
+    assert [float(row[3]) for row in rows] == awkward["speed"].T.ravel().tolist()
+
+
+def test_parquet_and_numpy_hold_every_value_and_unit(awkward, tmp_path):
+    awkward.save(tmp_path / "run.parquet")
+    awkward.save(tmp_path / "run.NPZ")
+    table, records = parquet.read_table(tmp_path / "run.parquet"), awkward.to_numpy()
+    with np.load(tmp_path / "run.NPZ") as arrays:
+        units = dict(arrays["units"].tolist())
+        for name, unit in awkward.units.items():
+            assert table[name].to_pylist() == arrays[name].tolist() == records[name].tolist()
+            assert table.schema.field(name).metadata[b"unit"].decode() == units[name] == unit
+        assert table["name"][0].as_py() == arrays["name"][0] == "=1+1"
+    assert records["rpm"][records["car"] == 3].tolist() == awkward.of(3)["rpm"].tolist()
+
+
+@pytest.mark.parametrize("name", ["run.csv", "run.parquet", "run.npz"])
+def test_a_full_disk_leaves_the_old_file(awkward, tmp_path, name):
+    awkward.save(tmp_path / name, ["speed"])
+    before = (tmp_path / name).read_bytes()
+    with disk_full_at(4000), pytest.raises(hp.InputError, match=f"{name}: can't be written"):
+        awkward.save(tmp_path / name)
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
+
+
+@pytest.mark.parametrize(
+    ("misuse", "message"),
+    [
+        (lambda t: t["sped"], "did you mean 'speed'"),
+        (lambda t: t.of("Zoe"), "no car is called 'Zoe'"),
+        (lambda t: t.of(10), "from 0 to 9"),
+        (lambda t: t.save("run.xlsx"), r"must end in \.csv, \.parquet, \.npz"),
+        (lambda t: t.to_numpy("speed"), "a list of names"),
+        (lambda t: hp.record_telemetry(flat_car()[0]), "a Car, a Fleet or a Race"),
+        (lambda t: hp.record_telemetry(flat_car()[1], hz=0), "hz must be"),
+        (lambda t: hp.record_telemetry(hp.World(hp.Ground.flat()).fleet), "no cars"),
+    ],
+)
+def test_misuse_is_explained(awkward, misuse, message):
+    with pytest.raises(hp.InputError, match=message):
+        misuse(awkward)
