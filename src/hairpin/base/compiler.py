@@ -14,6 +14,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
 from hairpin.base.compile_cache import CompileCache
@@ -23,7 +24,36 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_rewrites": True, "_nrt": False}
 
 
-class _StageCompiler(Compiler):  # type: ignore[misc]
+class _SourceLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """Holds a function as LLVM's source, for entries to take in and optimise."""
+
+    has_lane_loop = False
+
+    def _optimize_final_module(self) -> None:
+        if self.has_lane_loop:  # such a loop vectorises only if it is optimised on its own first
+            super()._optimize_final_module()
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _InnerCompiler(Compiler):  # type: ignore[misc]
+    """Makes no machine code. Numba would make some for each function with all that it calls, and
+    so compile the innermost ones many times over, though only an entry's copy is ever run.
+    """
+
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        context = self.state.targetctx
+        self.state.flags.no_compile = True
+        self.state.library = _SourceLibrary(context.codegen(), function.__qualname__)
+        self.state.library.has_lane_loop = "lanes" in function.__code__.co_names
+        result = super().compile_extra(function)
+        handle = object().__sizeof__  # never called: Numba wants a distinct built-in as its key
+        context.insert_user_function(handle, result.fndesc, [result.library])
+        return result._replace(entry_point=handle)
+
+
+class _StageCompiler(_InnerCompiler):
     """Gives a function two properties for which Numba has no option."""
 
     def compile_extra(self, function: Callable[..., Any]) -> Any:
@@ -43,7 +73,7 @@ def _callable_when_compiled(function: Function, **options: Any) -> Function:
 
 def formula(function: Function) -> Function:
     """Compile a small function into each of its callers."""
-    return _callable_when_compiled(function, forceinline=True)
+    return _callable_when_compiled(function, forceinline=True, pipeline_class=_InnerCompiler)
 
 
 def stage(function: Function) -> Function:
