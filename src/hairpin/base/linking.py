@@ -23,9 +23,10 @@ def _call_at(_: Any, address: Any, arguments: Any) -> Any:
         convention, nothing, kinds = context.call_conv, numba.types.none, tuple(arguments)
         pointer_type = convention.get_function_type(nothing, kinds).as_pointer()
         unpacked = [builder.extract_value(values[1], place) for place in range(len(kinds))]
-        convention.call_function(
-            builder, builder.inttoptr(values[0], pointer_type), nothing, kinds, unpacked
-        )
+        callee = builder.inttoptr(values[0], pointer_type)
+        status, _ = convention.call_function(builder, callee, nothing, kinds, unpacked)
+        with builder.if_then(status.is_error, likely=False):
+            convention.return_status_propagate(builder, status)
         return context.get_dummy_value()
 
     return numba.types.none(address, arguments), generate

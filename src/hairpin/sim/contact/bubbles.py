@@ -13,7 +13,15 @@ from hairpin.base.compiler import formula, stage
 from hairpin.base.lanes import LANES, load
 from hairpin.base.vector import Vec3, dot, length, vec3
 from hairpin.sim.contact.bodies import SLEEP_AFTER, prop_middle, shell_radius
-from hairpin.sim.contact.records import MOST_NEIGHBOURS, Crowd, Scenery, put, put_turn, quaternion
+from hairpin.sim.contact.records import (
+    MOST_NEIGHBOURS,
+    NEAR,
+    Crowd,
+    Scenery,
+    put,
+    put_turn,
+    quaternion,
+)
 from hairpin.sim.contact.scenery import clearance
 
 NOBODY = -1
@@ -21,6 +29,7 @@ _SLACK = 0.06  # m: room for the contact distance, and for being pushed out of a
 _SKIN = 4.0  # m that a body may move before the neighbours are listed again
 _LOOKOUT = 40.0  # m: the furthest that it looks for walls
 _DANGLING = 0.15  # m: a wheel that is further than this from the ground says nothing about it
+_LONGEST_STRIDE = 1.0  # m in a step: with more, even a gentle bend could rise past the wheels
 _OFF_THE_STOP = 0.95  # of its travel
 
 
@@ -37,7 +46,7 @@ def overlap(bubble: Record, other: Record) -> bool:
 
 
 @formula
-def inflate(bubble: Record, travel: float) -> None:
+def _inflate(bubble: Record, travel: float) -> None:
     bubble.radius = bubble.body_radius + 1.1 * travel + _SLACK
 
 
@@ -51,8 +60,9 @@ def watch_cars(
         put(bubble.centre, load(cars.previous_position, i))
         if bubble.body_radius == 0.0:
             bubble.body_radius = shell_radius(load(cars.box_middle, i), load(cars.box_half, i))
-        inflate(bubble, length(load(cars.velocity, i)) * dt)
-        carried = True
+        travel = length(load(cars.velocity, i)) * dt
+        _inflate(bubble, travel)
+        carried = travel < _LONGEST_STRIDE
         for a in range(bubble.first_axle, bubble.end_axle):
             left, right = wheels[2 * a].compression[i], wheels[2 * a + 1].compression[i]
             carried &= min(left, right) > -_DANGLING
@@ -70,7 +80,7 @@ def watch_props(bubbles: Records, props: Records, gravity: float, dt: float) -> 
             put_turn(prop.previous_orientation, quaternion(prop.orientation))
             put(bubble.centre, vec3(prop.position))
             bubble.body_radius = shell_radius(prop_middle(prop), vec3(prop.size) * 0.5)
-            inflate(bubble, (length(vec3(prop.velocity)) + gravity * dt) * dt)
+            _inflate(bubble, (length(vec3(prop.velocity)) + gravity * dt) * dt)
             bubble.awake = bubble.engaged = awake
 
 
@@ -195,5 +205,15 @@ def find_islands(bubbles: Records, cells: Records) -> bool:
 
 
 @formula
+def make_room(bubbles: Records) -> None:
+    """Give larger bubbles to the bodies that were knocked out of theirs."""
+    for bubble in bubbles:
+        if bubble.overrun > 0.0:
+            _inflate(bubble, 1.5 * bubble.overrun)
+            bubble.overrun = 0.0
+
+
+@formula
 def has_escaped(bubble: Record, position: Vec3) -> bool:
-    return not length(position - vec3(bubble.centre)) + bubble.body_radius < bubble.radius - 0.02
+    reach = length(position - vec3(bubble.centre)) + bubble.body_radius + NEAR
+    return bool(reach > bubble.radius)

@@ -20,7 +20,7 @@ from hairpin.sim.contact.bodies import (
     turn_after,
     velocity_of,
 )
-from hairpin.sim.contact.bubbles import has_escaped, inflate, is_near_platform, overlap
+from hairpin.sim.contact.bubbles import has_escaped, is_near_platform, overlap
 from hairpin.sim.contact.ledger import log_hits, recall, remember
 from hairpin.sim.contact.pairs import add_points, stay_apart, time_of_impact
 from hairpin.sim.contact.records import (
@@ -165,7 +165,8 @@ def _advance(bodies: Records, bubbles: Records, members: Ints, seconds: float, l
             tumble(body, seconds)
             body.path += speed * seconds
             if bubble.group >= 0 and has_escaped(bubble, position):
-                inflate(bubble, 1.5 * (length(position - vec3(bubble.centre)) + speed * left))
+                reach = length(position - vec3(bubble.centre)) + speed * left
+                bubble.overrun = max(bubble.overrun, reach)
                 escaped = True
     return escaped
 

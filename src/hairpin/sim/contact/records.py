@@ -65,6 +65,7 @@ BUBBLE = _record(
     lookout=_XYZ,  # no wall or obstacle lies within `clearance` of this point
     clearance=_F,
     body_radius=_F,
+    overrun=_F,  # how far it may have gone, if it was knocked out of the bubble; else 0
     group=_I,  # negative if it passes through other cars and props
     slot="i4",  # of a car in the blocks
     first_axle="i4",

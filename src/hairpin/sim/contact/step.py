@@ -17,6 +17,7 @@ from hairpin.sim.contact.bubbles import (
     NOBODY,
     find_islands,
     list_neighbours,
+    make_room,
     watch_cars,
     watch_props,
     watch_scenery,
@@ -114,6 +115,7 @@ def _contact_pass(
                     strayed |= march(members, crowd, scenery, platforms, bench, ledger, time, dt)
         if not strayed:
             break
+        make_room(bubbles)
 
     tally.memories = 0
     if busy:

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from hairpin.base import checks
-from hairpin.base.arrays import Floats, Ints, Records
+from hairpin.base.arrays import Bools, Floats, Ints, Records
 from hairpin.base.errors import InputError, brief
 from hairpin.base.limits import MAX_COORDINATE
 from hairpin.base.rotations import norm
@@ -21,6 +21,7 @@ WALL_FRICTION = 0.5  # times that of tarmac
 SHORTEST_PIECE = 1e-4  # m, on the map
 _PIECE_LENGTH, _MOST_PIECES = 2.0, 10_000  # into which a wall is cut, to follow a mesh
 _GENTLE = 0.866  # the cosine of 30°: wheels meet a gentler slope before the body does
+_SMOOTH = 0.996  # the cosine of 5°, which is half of a crease of 10°
 _RAISED = 0.01  # m above other ground
 
 _obstacles: WeakKeyDictionary[Ground, tuple[Floats, Ints]] = WeakKeyDictionary()
@@ -96,11 +97,21 @@ def index_scenery(ground: Ground, walls: Records) -> Scenery:
 
 
 def _find_obstacles(ground: Ground) -> tuple[Floats, Ints]:
-    """Each triangle's corners; and which of them are steep, or hang over other ground."""
+    """Each triangle's corners; and which are steep, or at a crease, or hang over other ground."""
     corners = ground._vertices[ground._triangles]
     centres = corners.mean(axis=1)
     lowest = ground.height(
         np.column_stack([centres[:, :2], np.full(len(centres), -MAX_COORDINATE)])
     )
-    steep = ground._arrays.triangles["normal"][: len(centres), 2] < _GENTLE
-    return corners, np.flatnonzero(steep | (lowest < centres[:, 2] - _RAISED))
+    normals = ground._arrays.triangles["normal"][: len(centres)]
+    steep, raised = normals[:, 2] < _GENTLE, lowest < centres[:, 2] - _RAISED
+    return corners, np.flatnonzero(steep | raised | _creased(ground, normals))
+
+
+def _creased(ground: Ground, normals: Floats) -> Bools:
+    """Whether each triangle leans away from the mean of those that meet at one of its corners."""
+    spots = np.unique(ground._vertices, axis=0, return_inverse=True)[1][ground._triangles]
+    sums = np.zeros((len(ground._vertices), 3))
+    np.add.at(sums, spots, normals[:, None])
+    cosines = (sums[spots] * normals[:, None]).sum(axis=2)
+    return np.asarray((cosines < _SMOOTH * norm(sums[spots])).any(axis=1))
