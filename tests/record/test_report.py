@@ -9,7 +9,7 @@ from recording import new_race, ring
 import hairpin as hp
 from hairpin.cli.main import main
 
-NAMES = ("<img src=x onerror=console.log(1)>", "</script><b>Bo</b>", "Zoë & %{y}")
+NAMES = ("<img src=x onerror=f()>", "</script><b>Bo</b>", "Zoë & %{y}")
 
 
 def report_of(race, folder, seconds=None):

@@ -148,7 +148,7 @@ def g_g_diagram(laps: Sequence[Lap]) -> Chart:
         every = math.ceil(len(lap.telemetry) / _G_POINTS)
         forward = lap.telemetry["local_acceleration_x"][::every] / STANDARD_GRAVITY
         left = lap.telemetry["local_acceleration_y"][::every] / STANDARD_GRAVITY
-        trace = chart.markers(lap.name, -left, forward, colour=lap.colour)
+        trace = chart.markers(_shortened(lap.name), -left, forward, colour=lap.colour)
         trace["marker"] |= {"size": 4, "opacity": 0.6}
         trace["visible"] = True if place < 3 else "legendonly"
         trace["hovertemplate"] = "%{x:.2f} g sideways, %{y:.2f} g forward"
@@ -210,7 +210,7 @@ def _against_distance(track: Track, title: str, y_title: str, digits: str) -> Ch
 
 def _add_trace(chart: Chart, track: Track, lap: Lap, values: Floats) -> None:
     trace = chart.line(
-        lap.name, _distances(track), values, colour=lap.colour, dash=_dash(lap.colour)
+        _shortened(lap.name), _distances(track), values, colour=lap.colour, dash=_dash(lap.colour)
     )
     trace["line"]["width"] = 1.5
 
@@ -229,4 +229,5 @@ def _dash(colour: int) -> str:
 
 
 def _shortened(name: str) -> str:
+    """A long name would leave its chart no room. The tables have it whole."""
     return name if len(name) <= 24 else f"{name[:23]}…"

@@ -69,7 +69,7 @@ def _add_best_laps(page: Page, replay: Replay, rows: Sequence[Standing]) -> None
     elif not timed[0].valid:
         page.warning("Every lap was void, so the charts show the fastest of those.")
     if timed:
-        page.table(*_lap_table(replay, timed), left=(0,))
+        page.table(*_lap_table(replay, timed), left=(0, 1))
     if len(rows) > len(laps) == len(COLOURS):
         page.paragraph(f"These are the best {len(laps)} of the {len(rows)} cars.")
     page.charts(race_charts.speed_map(replay.track, laps[0]), race_charts.g_g_diagram(laps))
@@ -120,16 +120,17 @@ def _laps_to_compare(replay: Replay, rows: Sequence[Standing]) -> list[Lap]:
 
 
 def _lap_table(replay: Replay, laps: Sequence[Lap]) -> tuple[list[str], list[list[object]]]:
-    count = len(replay.track.sectors)
+    count, specs = len(replay.track.sectors), replay.specs
     sectors = {
         (event.car, event.lap, event.sector): f"{event.sector_time:.3f}"
         for event in replay.events
         if event.kind == "sector"
     }
-    headings = ["Driver", "Lap", "Time", "Gap", *(f"Sector {n + 1}" for n in range(count))]
+    headings = ["Driver", "Car", "Lap", "Time", "Gap", *(f"Sector {n + 1}" for n in range(count))]
     cells: list[list[object]] = [
         [
             lap.name,
+            specs[lap.car].name,
             lap.number,
             format_time(lap.time),
             format_time(lap.time - laps[0].time, signed=True) if lap is not laps[0] else "",

@@ -49,6 +49,7 @@ class LapKeeper:
         self._to_beat: dict[tuple[str, CarSpec], float] = {}
         self._seen = self._due = -math.inf
         self._version = -1
+        self._complaint = ""  # the last, which is not repeated
         self._watching = True
         race.on_step(self._on_step)
 
@@ -135,7 +136,9 @@ class LapKeeper:
         try:
             kept = self._offer(attempt.spec, name, lap_time, self._ghost(n, attempt, event))
         except InputError as error:
-            _log.warning("hairpin: a best lap was not kept: %s", error)
+            if str(error) != self._complaint:
+                self._complaint = str(error)
+                _log.warning("hairpin: a best lap was not kept: %s", error)
         else:
             self.kept += [kept] if kept else []
 

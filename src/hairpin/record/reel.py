@@ -1,10 +1,9 @@
 """`Reel`: all of a replay's frames, kept packed and unpacked a second at a time."""
 
-import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -20,7 +19,11 @@ class Strip:
 
     times: Floats
     unpack: Callable[[], Frames]
-    progress: Floats | None = None  # noted when it is first unpacked
+
+    @cached_property
+    def furthest(self) -> Floats:
+        """Each car's greatest progress so far in this run, at each time."""
+        return np.maximum.accumulate(_unpack(self).values["progress"])
 
 
 class Reel:
@@ -50,13 +53,13 @@ class Reel:
             frames = self._frames(strip)
             yield frames.rows((frames.times >= start) & (frames.times <= end))
 
-    def time_of(self, car: int, progress: float, before: float = math.inf) -> float | None:
-        """When a car reached this progress, if that was recorded and was `before` a time."""
-        strips = self._strips[: self._strip_at(before) + 1]
-        n = bisect_left(strips, progress, key=lambda strip: self._progress(strip)[:, car].max())
+    def time_of(self, car: int, progress: float, before: float) -> float | None:
+        """When a car reached this progress, if the frames up to about `before` show it."""
+        strips, last = self._strips, self._strip_at(before)
+        n = bisect_left(strips, progress, hi=last, key=lambda strip: strip.furthest[-1, car])
         near = strips[max(n - 1, 0) : n + 1]
         times = np.concatenate([strip.times for strip in near])
-        furthest = np.maximum.accumulate(np.concatenate([self._progress(s)[:, car] for s in near]))
+        furthest = np.maximum.accumulate(np.concatenate([s.furthest[:, car] for s in near]))
         if not furthest[0] <= progress <= furthest[-1]:
             return None
         row = int(np.searchsorted(furthest, progress))
@@ -65,11 +68,6 @@ class Reel:
 
     def _strip_at(self, time: float) -> int:
         return max(bisect_right(self._starts, time) - 1, 0)
-
-    def _progress(self, strip: Strip) -> Floats:
-        if strip.progress is None:
-            strip.progress = _unpack(strip).values["progress"].copy()
-        return strip.progress
 
 
 def _unpack(strip: Strip) -> Frames:
