@@ -242,3 +242,48 @@ def test_no_car_joins_once_the_race_has_begun_or_the_grid_is_full():
         race.add_car(ROADSTER)
     with pytest.raises(hp.InputError, match=r"holds \d+ cars"):
         race_of(*[None] * 30, track=straight(100, width=4))
+
+
+def test_a_crash_is_one_contact_for_each_car():
+    race = race_of(None, None, countdown=0)
+    target, missile = race.cars
+    target.reset(TRACK.point(30))
+    missile.reset(TRACK.point(20), speed=10)
+    first, second = of_kind(race.run(1.2), "contact")
+    assert (first.car, first.other, second.car, second.other, first.hit) == (0, 1, 1, 0, "car")
+    assert 8 < first.closing_speed < 10  # it coasts for 6 m first
+    assert [row.contacts for row in race.results()] == [1, 1]
+
+
+def test_a_retired_car_blocks_no_one_until_a_restore_brings_it_back():
+    race = race_of(None, hp.Driver(), track=stadium(straight=200, width=3))
+    snapshot = race.snapshot()
+    race.retire(0)
+    race.run()
+    assert (race.results()[0].status, race.results()[0].contacts) == ("finished", 0)
+    race.restore(snapshot)
+    race.run(8)
+    assert row_of(race, 1).rank == 2
+
+
+def test_d5_a_real_car_laps_through_the_pit_lane():
+    track = stadium(pit_lane={"start": 660, "end": 130})
+    lane, lap = track.pit_lane, track.length
+    middle = -(6 + lane.gap + lane.width / 2)
+    marks = lane.entry, lane.limit_start, lap + lane.limit_end, lap + lane.exit
+
+    def by_the_pits(senses):
+        distance = senses.lap_distance + 8 + lap * (senses.time > 40 and senses.lap_distance < 300)
+        aim = track.point(distance, np.interp(distance, marks, [0, middle, middle, 0]))
+        x, y, _ = aim - senses.position
+        turn = math.remainder(math.atan2(y, x) - senses.heading, math.tau)
+        return {"steer": 1.5 * turn, "throttle": float(senses.speed < 13)}
+
+    totals = []
+    for paused in False, True:
+        race = race_of(by_the_pits, track=track, hz=30, pause_clock_in_pits=paused)
+        entered, finished = of_kind(race.run(), "pit_entry", "finish")
+        (result,) = race.results()
+        assert (result.best_lap_s, result.contacts) == (result.total_s, 0)
+        totals.append(result.total_s)
+    assert totals[0] - totals[1] == pytest.approx(finished.time - entered.time, abs=2e-3)

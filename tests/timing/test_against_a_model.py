@@ -2,7 +2,7 @@
 
 import pytest
 from circuits import of_kind, ring
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import hairpin as hp
@@ -57,7 +57,7 @@ car_moves = st.tuples(moves, st.floats(-5.5, 5.5))
 updates = st.tuples(st.sampled_from([0.001, 0.37, 1.0, 2.5, 0.0, -1.0]), car_moves, car_moves)
 
 
-@settings(max_examples=60)
+@settings(max_examples=60, phases=[Phase.generate])  # paths this long take minutes to shrink
 @given(
     st.tuples(st.integers(-100, 100), st.integers(-100, 100)),
     st.lists(updates, min_size=60, max_size=90),

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from hairpin.base.arrays import Floats, Record, Records
 from hairpin.base.compiler import formula
 from hairpin.base.curves import look_up
-from hairpin.base.maths import TINY, atan2, clamp, saturate, within
+from hairpin.base.maths import TINY, atan2, clamp, lerp, saturate, within
 
 _WALKING = 3.0  # m/s: slower than this, a slip angle means little
+_LIFTED = 0.15  # of its rated load: a wheel that carries less tells the driver nothing
 _TRIM_RATE = 1.0  # 1/s
 _EASING, _RECOVERY = 8.0, 1.5  # 1/s: how fast a foot lifts from a slipping wheel, and goes back
 
@@ -18,14 +19,14 @@ class Feel(NamedTuple):
 
     friction: float  # of the surface
     slip_scale: float  # a loose surface needs more slip
-    spinning: float  # the worst wheel's slip ratio, over the peak's
-    locking: float  # likewise, under braking
+    spinning: float  # the worst axle's slip ratio, over the peak's
+    locking: float  # the worst wheel's, under braking
     on_ground: bool
 
 
 @formula
 def feel_tyres(cars: Record, i: int, wheels: Records, surfaces: Records) -> Feel:
-    friction = slip_scale = spinning = locking = load = 0.0
+    friction = slip_scale = spinning = locking = load = other_side = 0.0
     for w in range(len(wheels)):
         wheel = wheels[w]
         surface = surfaces[int(wheel.surface[i])]
@@ -35,8 +36,11 @@ def feel_tyres(cars: Record, i: int, wheels: Records, surfaces: Records) -> Feel
         speed = abs(wheel.speed_along[i])
         peak = max(speed, _WALKING) * cars.rated_slip_along[i] * surface.peak_slip_scale
         slip = (abs(wheel.spin[i]) * wheel.radius[i] - speed) / peak
-        if wheel.load[i] * cars.per_rated_load[i] > 0.15:  # a lifted wheel has nothing to say
-            spinning, locking = max(spinning, slip), max(locking, -slip)
+        slip *= wheel.load[i] * cars.per_rated_load[i] > _LIFTED
+        locking = max(locking, -slip)
+        if w % 2:  # in a corner, one wheel of a locked axle must spin while the other drags
+            spinning = max(spinning, 0.5 * (slip + other_side))
+        other_side = slip
     return Feel(friction, slip_scale, spinning, locking, load > 0.0)
 
 
@@ -65,7 +69,7 @@ def steer_for(
     speed = max(body.forward_speed, 0.0)
     shortfall = speed * curvature - body.yaw_rate
     if feel.on_ground and abs(effort + mind.trim) < 1.0:
-        missing = shortfall * speed / (setup.cornering * 9.81)
+        missing = shortfall * speed / max(setup.cornering * setup.gravity, TINY)
         mind.trim += _TRIM_RATE * within(missing, 0.3) * dt
     mind.trim -= 0.3 * _TRIM_RATE * mind.trim * dt
     u = within(effort + mind.trim, 1.0)
@@ -103,21 +107,22 @@ def press_pedals(
 ) -> None:
     """Ask the tyres for an acceleration of `push`, within the grip that cornering leaves."""
     speed = abs(body.forward_speed)
-    load = 9.81 + setup.downforce * speed * speed
+    load = setup.gravity + setup.downforce * speed * speed
     spare = math.sqrt(max(1.0 - effort * effort, 0.1))
-    peak_slide = cars.rated_slip_across[i] * feel.slip_scale
-    sliding = abs(rear_slip_angle(setup, body)) / peak_slide
 
-    too_much = max(feel.spinning - 1.0, 2.0 * (sliding - 0.8)) * (
-        1.0 - cars.has_traction[i] * (sliding < 0.8)
-    )
-    mind.throttle_eased = _ease(mind.throttle_eased, too_much, dt)
-    too_much = max((feel.locking - 0.9) * (1.0 - cars.has_abs[i]), sliding - 0.9)
-    mind.brake_eased = min(_ease(mind.brake_eased, too_much, dt), 0.7)
+    # Each foot lifts while its wheels slip too much, or while the tail slides at speed.
+    peak_slide = cars.rated_slip_across[i] * feel.slip_scale
+    sliding = abs(rear_slip_angle(setup, body)) / peak_slide * saturate(speed / 10.0)
+    spinning = 0.0 if cars.has_traction[i] else feel.spinning
+    locking = 0.0 if cars.has_abs[i] else feel.locking
+    mind.throttle_eased = _ease(mind.throttle_eased, max(spinning - 1.0, 2.0 * sliding - 1.6), dt)
+    mind.brake_eased = min(_ease(mind.brake_eased, max(locking, sliding) - 0.9, dt), 0.7)
 
     pull = max(gears[max(int(cars.gear[i]), 1) - 1].pull, TINY)
     traction = setup.traction * setup.driven_weight * feel.friction * load * spare
-    throttle = min(saturate(min(push, 1.1 * traction) / pull), setup.throttle_used)
+    traction *= 1.1 + spare * cars.has_traction[i]
+    boldest = lerp(1.0, setup.throttle_used, saturate(speed / 10.0 - 1.0))  # all climb a hill
+    throttle = clamp(min(push, traction) / pull, 0.0, boldest)
     cars.throttle_input[i] = throttle * (1.0 - mind.throttle_eased) if feel.on_ground else 0.0
     braking = setup.braking * feel.friction * load * max(spare, 0.5)
     cars.brake_input[i] = saturate(min(-push, braking) * (1.0 - mind.brake_eased) / setup.brakes)

@@ -3,35 +3,25 @@
 import math
 from typing import NamedTuple
 
-from hairpin.ai.controls import Feel, feel_tyres, press_pedals, steer_for, turn_wheel, work_gearbox
+from hairpin.ai import controls, traffic
 from hairpin.ai.route import Bearing, lane_speed, row_after, take_bearing
-from hairpin.ai.traffic import choose_lane, is_anyone_behind, lane_change_slope, safe_speed
-from hairpin.base.arrays import Floats, Record, Records
+from hairpin.ai.sight import Scene, find_bystander, measure_body
+from hairpin.base.arrays import Record, Records
 from hairpin.base.compiler import entry, formula, stage
-from hairpin.base.lanes import LANES, load, load_turn
+from hairpin.base.lanes import LANES
 from hairpin.base.maths import clamp, lerp, saturate, within
-from hairpin.base.vector import Vec3, to_body, to_world
-from hairpin.track.centre_line import CentreLine, locate_near, nearest_distance, tangent_at
+from hairpin.track.centre_line import CentreLine, widths_at
 
 _LOOK_EVERY = 0.1  # s between thoughts of changing lane
-_STEERING_LEAD = 0.15  # s that a car takes to answer the wheel
+_STARTING = 3.0  # s for which it keeps to its side of the grid
+_LOOK_AHEAD = 2.0  # s: how soon it sees that the road will narrow
 _COURSE_TIME, _LANE_TIME = 0.35, 0.9  # s in which it means to correct its direction, and its place
 _SPEED_TIME = 0.25  # s, likewise
-_TURNING_ROUND = 4.0  # m/s
-_STUCK_AFTER, _REVERSING = 1.2, 1.8  # s
+_WALKING_PACE = 2.0  # m/s
+_TURNING_ROUND = 5.0  # m/s
+_STUCK_AFTER, _BLOCKED_AFTER, _REVERSING = 1.2, 3.0, 1.8  # s
 _MOOD_SWING = 700.0  # m from one spell of slow driving to the next
-
-
-class Scene(NamedTuple):
-    """The world, as arrays."""
-
-    blocks: Records
-    wheels: Records
-    tables: Floats
-    surfaces: Records
-    line: CentreLine
-    gravity: float
-    automatic: float  # the gear input that leaves the choice to the gearbox
+_ROLLING = 0.015  # rolling resistance, near enough for any car
 
 
 class Paddock(NamedTuple):
@@ -42,37 +32,33 @@ class Paddock(NamedTuple):
     gears: Records
     minds: Records
     plans: Records
+    seen: Records  # scratch, for the driver whose turn it is
 
 
 @formula
-def _sense(scene: Scene, body: Record) -> None:
-    cars, i = scene.blocks[body.slot // LANES], body.slot % LANES
-    orientation, velocity = load_turn(cars.orientation, i), load(cars.velocity, i)
-    forward, local = to_world(orientation, Vec3(1.0, 0.0, 0.0)), to_body(orientation, velocity)
-    body.x, body.y = cars.position[0, i], cars.position[1, i]
-    body.forward_x, body.forward_y = forward.x, forward.y
-    body.velocity_x, body.velocity_y = velocity.x, velocity.y
-    body.forward_speed, body.sideways_speed = local.x, local.y
-    body.yaw_rate = cars.angular_velocity[2, i]
-    surface = scene.surfaces[int(scene.wheels[body.first_wheel].surface[i])]
-    body.braking = body.best_braking * clamp(surface.friction, 0.05, 1.0)
-
-    road_x, road_y = tangent_at(scene.line, body.place)
-    body.along = velocity.x * road_x + velocity.y * road_y
-    body.across = velocity.y * road_x - velocity.x * road_y
-    cos = abs(forward.x * road_x + forward.y * road_y)
-    sin = abs(forward.y * road_x - forward.x * road_y)
-    body.reach_along = body.half_length * cos + body.half_width * sin
-    body.reach_across = body.half_length * sin + body.half_width * cos
+def _planned_speed(
+    line: CentreLine, plan: Records, setup: Record, body: Record, bearing: Bearing, lane: float
+) -> float:
+    """The plan is read a little ahead, which makes up for the time taken to reach a speed."""
+    rows = int((abs(body.forward_speed) * _SPEED_TIME + bearing.past) / setup.spacing + 1.0)
+    here, soon = plan[bearing.row], plan[row_after(line, plan, bearing.row, rows)]
+    speed = min(lane_speed(soon, bearing.side), lane_speed(soon, lane))
+    phase = body.place / _MOOD_SWING + setup.mood
+    lapse = setup.unsteadiness * abs(2.0 * (phase - math.floor(phase)) - 1.0)
+    return float(setup.pace * (1.0 - lapse) * min(speed, lane_speed(here, bearing.side) + 1.0))
 
 
 @formula
-def _pace(setup: Record, place: float) -> float:
-    """The share of the planned speed that it goes for, which drifts as the race goes on."""
-    phase = place / _MOOD_SWING + setup.mood
-    return float(
-        setup.pace * (1.0 - setup.unsteadiness * abs(2.0 * (phase - math.floor(phase)) - 1.0))
-    )
+def _room(
+    line: CentreLine, plan: Records, setup: Record, body: Record, row: int
+) -> tuple[float, float]:
+    """How far its lane may lie to the left and to the right, here and for a little way on."""
+    left = right = math.inf
+    stride = int(0.25 * _LOOK_AHEAD * abs(body.forward_speed) / setup.spacing)
+    for n in range(5):
+        point = plan[row_after(line, plan, row, n * stride)]
+        left, right = min(left, point.room_left), min(right, point.room_right)
+    return left, right
 
 
 @formula
@@ -81,31 +67,54 @@ def _choose_path(
 ) -> float:
     """The curvature to drive: the lane's, and what it takes to head back into the lane."""
     speed = max(body.forward_speed, 0.0)
-    lead = (bearing.past + speed * _STEERING_LEAD) / setup.spacing
+    # It steers early, by the time that the tyres take to build up their slip angles.
+    delay = 0.05 + 0.05 * speed * setup.slip_first / setup.cornering
+    lead = (bearing.past + speed * delay + 0.5 * setup.rear_x) / setup.spacing
     rows = math.floor(lead)
-    near, far = (
-        row_after(line, plan, bearing.row, rows),
-        row_after(line, plan, bearing.row, rows + 1),
-    )
-    curvature = lerp(plan[near].curvature, plan[far].curvature, lead - rows)
-    curvature /= max(1.0 - curvature * bearing.side, 0.5)
+    before = plan[row_after(line, plan, bearing.row, rows)].curvature
+    after = plan[row_after(line, plan, bearing.row, rows + 1)].curvature
+    bend = lerp(before, after, lead - rows)
 
-    size = 1.0 / setup.curvature_per_radian
-    error = (lane - bearing.side) / (speed * _LANE_TIME + 1.5 * size)
-    course = within(error, lane_change_slope(speed) * (1.0 + 0.1 * abs(lane - bearing.side)))
-    actual = bearing.course if body.forward_speed > 0.0 else bearing.heading
-    return float(curvature + (within(course, 0.8) - actual) / (speed * _COURSE_TIME + 0.6 * size))
+    wheelbase, error = 1.0 / setup.curvature_per_radian, lane - bearing.side
+    steepest = min(traffic.lane_change_slope(speed) * (1.0 + 0.1 * abs(error)), 0.8)
+    course = within(error / (speed * _LANE_TIME + wheelbase), steepest)
+    turn = course - (bearing.course if body.forward_speed > 0.0 else bearing.heading)
+    correction = turn / (speed * _COURSE_TIME + 0.4 * wheelbase)
+    return within(bend / max(1.0 - bend * bearing.side, 0.5) + correction, setup.tightest)
 
 
 @formula
-def _is_reversing(
-    mind: Record, body: Record, feel: Feel, wanted: float, blocked: bool, dt: float
-) -> bool:
-    """A car that won't move, or can't for the car ahead, backs off to try again."""
-    stuck = abs(body.forward_speed) < 0.4 and feel.on_ground and wanted > 1.0
-    mind.stuck_for = mind.stuck_for + dt * (0.25 if blocked else 1.0) if stuck else 0.0
+def _effort(setup: Record, point: Record, speed: float, curvature: float, friction: float) -> float:
+    """The share of the sideways grip that a path takes. It is positive to the left."""
+    square, gravity = speed * speed, setup.gravity
+    load = gravity + (setup.downforce - point.bank * curvature) * square
+    grip = setup.cornering * friction * max(load, 0.3 * gravity)
+    return float((square * curvature + gravity * point.bank) / max(grip, 0.01))
+
+
+@formula
+def _cautious_speed(speed: float, effort: float, bearing: Bearing, lane: float) -> float:
+    """It slows down when its path takes all the grip, and crawls when it is far from its way."""
+    astray = max(abs(bearing.heading) - 0.6, 0.15 * (abs(bearing.side - lane) - 6.0))
+    gripping = speed + clamp(6.0 * (1.0 - abs(effort)), -1.5, 6.0)
+    return min(max(gripping, 1.5), _TURNING_ROUND / max(saturate(2.0 * astray), 0.01))
+
+
+@formula
+def _has_no_room_to_turn(line: CentreLine, body: Record, bearing: Bearing) -> bool:
+    """Whether a car that is turning round has its nose at the edge, and must turn in three."""
+    left, right = widths_at(line, body.place)
+    to_edge = left - body.offset if bearing.heading > 0.0 else right + body.offset
+    crossways = 1.0 < abs(bearing.heading) < 2.4
+    return bool(crossways and body.forward_speed > 0.5 and to_edge < body.half_length)
+
+
+@formula
+def _is_reversing(mind: Record, stuck: bool, blocked: bool, dt: float) -> bool:
+    """A car that won't move, or can't for a car that stands in its way, backs off to try again."""
+    mind.stuck_for = mind.stuck_for + dt if stuck else 0.0
     mind.reverse_for = max(mind.reverse_for - dt, 0.0)
-    if mind.stuck_for > _STUCK_AFTER:
+    if mind.stuck_for > (_BLOCKED_AFTER if blocked else _STUCK_AFTER):
         mind.stuck_for, mind.reverse_for = 0.0, 0.0 if mind.reverse_for else _REVERSING
     return bool(mind.reverse_for > 0.0)
 
@@ -116,66 +125,57 @@ def _drive(scene: Scene, paddock: Paddock, n: int, time: float, dt: float) -> No
     cars, i = scene.blocks[body.slot // LANES], body.slot % LANES
     plan = paddock.plans[setup.first_row : setup.end_row]
     wheels = scene.wheels[body.first_wheel : body.first_wheel + body.wheel_count]
-    feel = feel_tyres(cars, i, wheels, scene.surfaces)
+
+    feel = controls.feel_tyres(cars, i, wheels, scene.surfaces)
     bearing = take_bearing(line, plan, setup.spacing, body)
-    speed, point = abs(body.forward_speed), plan[bearing.row]
+    count = traffic.look_around(line, plan, paddock.bodies, n, paddock.seen) if body.solid else 0
+    seen, point, speed = paddock.seen[:count], plan[bearing.row], abs(body.forward_speed)
 
-    # The plan is read a little ahead, which makes up for the time taken to reach a speed.
-    rows = int((speed * _SPEED_TIME + bearing.past) / setup.spacing + 1.0)
-    soon, pace = plan[row_after(line, plan, bearing.row, rows)], _pace(setup, body.place)
-    planned = pace * min(lane_speed(soon, bearing.side), lane_speed(soon, mind.lane))
-    planned = min(planned, pace * lane_speed(point, bearing.side) + 1.0)
-    if body.solid and time >= mind.next_look:
-        hoped = min(planned, max(speed + 2.0, 10.0))
-        mind.lane = choose_lane(line, plan, setup, paddock.bodies, n, bearing, mind.lane, hoped)
-        mind.next_look = time + _LOOK_EVERY
-    lane = clamp(mind.lane, -point.room_right, point.room_left) if body.solid else 0.0
-
-    curvature = _choose_path(line, plan, setup, body, bearing, lane)
-    grip = max(
-        setup.cornering * feel.friction * (scene.gravity + setup.downforce * speed * speed), 0.01
-    )
-    grip *= 1.0 - within(
-        point.bank * point.curvature * speed * speed / max(scene.gravity, 0.01), 0.9
-    )
-    banking = scene.gravity * point.bank
-    effort = (speed * speed * curvature + banking) / grip
-
-    # It slows down if the path that it needs is more than the tyres can give, or if it is lost.
-    wanted = planned if abs(effort) < 1.0 else min(planned, speed * (0.9 + 0.1 / abs(effort)))
-    astray = max(abs(bearing.heading) - 0.6, 0.15 * (abs(bearing.side - lane) - 6.0))
-    wanted = min(wanted, _TURNING_ROUND / max(saturate(2.0 * astray), 0.01))
-    safe = (
-        safe_speed(line, plan, setup, paddock.bodies, n, bearing.side, lane)
-        if body.solid
-        else wanted
-    )
-    backwards = _is_reversing(mind, body, feel, wanted, safe < 1.0, dt)
-    wanted = min(wanted, safe) if time >= setup.reaction else 0.0
-
-    if backwards:
-        angle = -curvature / setup.curvature_per_radian
-        wanted, going, effort = (
-            0.0 if is_anyone_behind(line, paddock.bodies, n) else 3.0,
-            -body.forward_speed,
-            0.0,
+    wanted = _planned_speed(line, plan, setup, body, bearing, mind.lane)
+    dozing = time < setup.reaction
+    in_queue = speed < _WALKING_PACE and traffic.is_queueing(body, seen)
+    if dozing:
+        mind.lane, mind.next_look = bearing.side, _STARTING
+    elif time >= mind.next_look and not in_queue:
+        room, hoped = (
+            _room(line, plan, setup, body, bearing.row),
+            min(wanted, max(speed + 2.0, 10.0)),
         )
+        mind.lane = traffic.choose_lane(setup, body, seen, room, bearing.side, mind.lane, hoped)
+        mind.next_look = time + _LOOK_EVERY
+    mind.aim = point.offset + mind.lane
+    curvature = _choose_path(line, plan, setup, body, bearing, mind.lane)
+    effort = _effort(setup, point, speed, curvature, feel.friction)
+    wanted = min(wanted, _cautious_speed(speed, effort + mind.trim, bearing, mind.lane))
+
+    safe = traffic.safe_speed(setup, body, seen, bearing, mind.lane)
+    blocked = safe < 1.0
+    mind.queueing = dozing or (blocked and in_queue)
+    stuck = speed < 0.4 and wanted > 1.0 and feel.on_ground and not mind.queueing
+    if _has_no_room_to_turn(line, body, bearing):
+        mind.reverse_for = _REVERSING
+    backwards = _is_reversing(mind, stuck, blocked, dt)
+    if backwards:
+        angle, going = -curvature / setup.curvature_per_radian, -body.forward_speed
+        wanted = 0.0 if traffic.is_anyone_behind(seen, bearing.side) else 0.8 * _TURNING_ROUND
     else:
-        angle = steer_for(setup, body, mind, feel, curvature, effort, dt)
-        going = body.forward_speed
+        angle = controls.steer_for(setup, body, mind, feel, curvature, effort, dt)
+        going, wanted = body.forward_speed, 0.0 if dozing else min(wanted, safe)
+
+    climb = point.grade if (abs(bearing.heading) < 1.5) != backwards else -point.grade
     push = (wanted - going) / _SPEED_TIME + setup.drag * speed * speed
-    push += 0.0 if backwards else scene.gravity * point.grade
+    push += setup.gravity * (climb + _ROLLING)
     if going < -0.5 or (wanted < 0.3 and going < 1.0):
         push = -setup.brakes
-    turn_wheel(cars, i, scene.tables, setup, body, angle if feel.on_ground else 0.0)
-    press_pedals(cars, i, setup, paddock.gears[n], body, mind, feel, push, effort, dt)
-    work_gearbox(cars, i, setup, paddock.gears[n], body, scene.automatic, backwards)
+    controls.turn_wheel(cars, i, scene.tables, setup, body, angle if feel.on_ground else 0.0)
+    controls.press_pedals(cars, i, setup, paddock.gears[n], body, mind, feel, push, effort, dt)
+    controls.work_gearbox(cars, i, setup, paddock.gears[n], body, scene.automatic, backwards)
 
 
 @entry("the computer drivers")
 def drive_cars(scene: Scene, paddock: Paddock, timed: Records, time: float, dt: float) -> None:
     """Set the controls of every car that has a computer driver. `timed` says where each car is."""
-    bodies, line = paddock.bodies, scene.line
+    bodies = paddock.bodies
     for n in range(len(bodies)):
         body = bodies[n]
         if body.slot < 0:
@@ -183,10 +183,10 @@ def drive_cars(scene: Scene, paddock: Paddock, timed: Records, time: float, dt: 
         if n < len(timed):
             body.place, body.offset = timed[n].place, timed[n].offset
         else:
-            at = load(scene.blocks[body.slot // LANES].position, body.slot % LANES)
-            near = nearest_distance(line, at.x, at.y, at.z)
-            body.place, body.offset = locate_near(line, at.x, at.y, near)
-        _sense(scene, body)
+            find_bystander(scene, body)
+        measure_body(scene, body)
+        if n < len(timed) and paddock.setups[n].active:  # it signals what it means to do
+            body.aim, body.queueing = paddock.minds[n].aim, paddock.minds[n].queueing
     for n in range(len(timed)):
         if paddock.setups[n].active and bodies[n].slot >= 0:
             _drive(scene, paddock, n, time, dt)

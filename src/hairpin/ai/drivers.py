@@ -5,12 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from hairpin.ai.drive import Paddock, Scene, drive_cars
+from hairpin.ai.drive import Paddock, drive_cars
 from hairpin.ai.driver import Driver
 from hairpin.ai.line import Line, line_through, middle_line
 from hairpin.ai.plan import make_plan
 from hairpin.ai.setup import describe_body, learn_car, learn_gears, set_character
-from hairpin.ai.state import BODY, GEAR, MIND, SETUP, WAYPOINT
+from hairpin.ai.sight import Scene
+from hairpin.ai.state import BODY, GEAR, MIND, NEIGHBOUR, SETUP, WAYPOINT
 from hairpin.base.arrays import Records
 from hairpin.base.compiler import specialise
 from hairpin.car.controls import AUTO
@@ -29,9 +30,9 @@ class Drivers:
         self._drivers: list[Driver | None] = []
         self._lines: dict[bytes, Line] = {}
         self._plans: dict[tuple[bytes, CarSpec], Records] = {}
+        self._packed_for: list[tuple[int, CarSpec] | None] = []
+        self.paddock: Paddock
         self.minds: Records = np.zeros(0, MIND)
-        self.bodies: Records = np.zeros(0, BODY)
-        self.setups: Records = np.zeros(0, SETUP)
 
     def check(self, driver: Driver) -> None:
         """Make sure that a driver's line suits the track."""
@@ -46,7 +47,7 @@ class Drivers:
     def add(self, driver: Driver | None) -> None:
         """Take on the next car of the race, with None if a person or a function drives it."""
         self._drivers.append(driver)
-        self.minds = np.zeros(len(self._drivers), MIND)
+        self.minds, self._packed_for = np.zeros(len(self._drivers), MIND), []
 
     def prepare(self, cars: Sequence[Car | None], timed: Records) -> Callable[[float, float], None]:
         """Return a function of the time and the timestep that drives the cars.
@@ -54,47 +55,53 @@ class Drivers:
         `cars` holds the race's cars, with None for any that has left the world, and then any
         others that are in the way. The function serves until a car comes, goes or changes.
         """
-        world, storage = self._world, self._world._storage
-        self.bodies, self.setups = np.zeros(len(cars), BODY), np.zeros(len(self._drivers), SETUP)
-        self.bodies["slot"] = -1
-        for body, car in zip(self.bodies, cars, strict=True):
-            if car is not None:
-                describe_body(body, car.spec, world.gravity)
-                body.slot, body.solid, body.wheel_count = car._slots, True, len(car.wheels)
-                body.first_wheel = storage.wheel_cells(car._slots, 0).record
+        storage = self._world._storage
+        field = [(car._slots, car.spec) if car else None for car in cars]
+        if field != self._packed_for:
+            self.paddock, self._packed_for = self._pack(cars), field
+        bodies = self.paddock.bodies
+        bodies["solid"] = storage.collide[bodies["slot"]] & (bodies["slot"] >= 0)
+        bodies["group"] = storage.groups[bodies["slot"]]
+        if not self._plans:  # then there is nothing to compile
+            return lambda time, dt: None
+        scene = Scene(
+            blocks=storage.cars.records,
+            wheels=storage.wheels.records,
+            tables=storage.tables.values,
+            surfaces=self._world.ground._arrays.surfaces,
+            line=self._track._line,
+            automatic=float(AUTO),
+        )
+        arguments = scene, self.paddock, timed
+        return partial(specialise(drive_cars, *arguments, 0.0, 0.0), *arguments)
 
-        gears = np.zeros((len(self._drivers), MAX_GEARS), GEAR)
-        plans: dict[tuple[bytes, CarSpec], Records] = {}
-        rows: dict[tuple[bytes, CarSpec], int] = {}
+    def _pack(self, cars: Sequence[Car | None]) -> Paddock:
+        world, count = self._world, len(self._drivers)
+        bodies, setups = np.zeros(len(cars), BODY), np.zeros(count, SETUP)
+        for body, car in zip(bodies, cars, strict=True):
+            body.slot = car._slots if car else -1
+            if car:
+                describe_body(body, car.spec, world.gravity)
+                body.first_wheel = world._storage.wheel_cells(car._slots, 0).record
+
+        # Drivers with the same line and car share a plan, and plans lie end to end in one array.
+        gears, known, self._plans = np.zeros((count, MAX_GEARS), GEAR), self._plans, {}
+        first_rows: dict[tuple[bytes, CarSpec], int] = {}
         for n, (driver, car) in enumerate(zip(self._drivers, cars, strict=False)):
             if driver is None or car is None:
                 continue
-            setup, key = self.setups[n], (_line_key(driver), car.spec)
+            setup, key = setups[n], (_line_key(driver), car.spec)
             line = self._lines[key[0]]
-            if key not in plans:
-                rows[key] = sum(map(len, plans.values()))
-                known = self._plans.get(key)
-                plans[key] = (
-                    make_plan(self._track, line, car.spec, world.gravity)
-                    if known is None
-                    else known
-                )
-            setup.first_row, setup.end_row = rows[key], rows[key] + len(plans[key])
-            setup.active, setup.spacing = True, line.spacing
+            if key not in known:
+                known[key] = make_plan(self._track, line, car.spec, world.gravity)
+            setup.first_row = first_rows.setdefault(key, sum(map(len, self._plans.values())))
+            setup.end_row, self._plans[key] = setup.first_row + len(known[key]), known[key]
+            setup.spacing, setup.gravity = line.spacing, world.gravity
             set_character(setup, driver, np.random.default_rng([self._seed, n]))
             learn_car(setup, car.spec)
             gears[n] = learn_gears(car.spec)
-        self._plans = plans
-        if not plans:
-            return lambda time, dt: None
-
-        sheets = storage.cars.records, storage.wheels.records, storage.tables.values
-        scene = Scene(
-            *sheets, world.ground._arrays.surfaces, self._track._line, world.gravity, float(AUTO)
-        )
-        all_plans = np.concatenate(list(plans.values())).view(WAYPOINT)
-        arguments = scene, Paddock(self.bodies, self.setups, gears, self.minds, all_plans), timed
-        return partial(specialise(drive_cars, *arguments, 0.0, 0.0), *arguments)
+        plans = np.concatenate([np.zeros(0, WAYPOINT), *self._plans.values()]).view(WAYPOINT)
+        return Paddock(bodies, setups, gears, self.minds, plans, np.zeros(len(cars), NEIGHBOUR))
 
 
 def _line_key(driver: Driver) -> bytes:

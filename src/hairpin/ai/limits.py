@@ -8,6 +8,7 @@ from hairpin.base.arrays import Floats
 from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
 
 _TIPPING_MARGIN = 0.75  # body roll and a quick change of direction both tip a car sooner
+_LOCKED_AXLE = 0.88  # the front tyres spend the rest on making its wheels slip
 
 
 class Limits(NamedTuple):
@@ -40,6 +41,8 @@ class Limits(NamedTuple):
         load = spec.axle_loads / (2 * spec.rated_load)
         grips = [axle.grip for axle in axles] / (1 + tyres.load_sensitivity * (load - 1))
         cornering = tyres.lateral_friction * (1 - tyres.load_sensitivity * transfer**2)
+        if any(axle.differential.kind == "locked" for axle in axles):
+            cornering *= _LOCKED_AXLE
         return cls(
             cornering=max(float(cornering * grips.min()), 0.01),
             tipping=_TIPPING_MARGIN * tipping,
@@ -73,3 +76,9 @@ class Limits(NamedTuple):
         rear = (1 - self.front_weight) / (1 - self.front_bias + shift + 1e-6)
         share = np.minimum(np.minimum(front, rear), 1.0)
         return np.asarray(grip * ((share + 1) / 2 if self.has_abs else share))
+
+
+def tightest_turn(spec: CarSpec, speed: Floats) -> Floats:
+    """The curvature that the steering allows: tan(lock) / wheelbase, by two terms of its series."""
+    lock = spec.steering.limit(speed)
+    return np.asarray((lock + lock**3 / 3) * abs(spec.curvature_per_radian))

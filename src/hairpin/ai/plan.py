@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from hairpin.ai.limits import Limits
+from hairpin.ai.limits import Limits, tightest_turn
 from hairpin.ai.line import Line, neighbours, road_ends, smooth
 from hairpin.ai.state import GRIP_USED, WAYPOINT
 from hairpin.base.arrays import Floats, Records
@@ -58,7 +58,7 @@ class _Planner:
         """How far a lane may lie to one side: on the road, and no tighter than the car can turn."""
         line, spec, closed = self.line, self.spec, self.track.closed
         radius = 1 / np.maximum(side * line.curvature, 1e-6)
-        least_radius = 1 / max(self._tightest(np.array(0.0)).item(), 1e-3)
+        least_radius = 1 / max(tightest_turn(spec, np.zeros(1))[0], 1e-3)
         # In a tight corner the rear wheels run inside the front ones.
         sweep = np.abs(line.curvature) * spec.wheelbase**2 / 2
         room = to_edge - spec.body.width / 2 - _EDGE_MARGIN - sweep
@@ -90,11 +90,6 @@ class _Planner:
             fastest[line.distance > line.distance[-1] - 2 * self.spec.body.length] = 0.0
         return self._brake_in_time(fastest, friction, weight, squeeze, line.spacing * stretch)
 
-    def _tightest(self, speed: Floats) -> Floats:
-        """The curvature that the steering allows at a speed."""
-        lock = self.spec.steering.limit(speed)
-        return np.asarray((lock + lock**3 / 3) * abs(self.spec.curvature_per_radian))
-
     def _cornering_speeds(
         self, curvature: Floats, friction: Floats, weight: Floats, squeeze: Floats, level: Floats
     ) -> Floats:
@@ -107,7 +102,7 @@ class _Planner:
             needed = (np.abs(curvature) * speed**2 - banking) * level
             holds = needed <= GRIP_USED * self.limits.most_sideways(friction, load)
             holds &= load >= _LIGHTEST * weight
-            holds &= np.abs(curvature) <= _LOCK_USED * self._tightest(speed)
+            holds &= np.abs(curvature) <= _LOCK_USED * tightest_turn(self.spec, speed)
             low, high = np.where(holds, speed, low), np.where(holds, high, speed)
         return low
 

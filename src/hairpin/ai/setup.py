@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from hairpin.ai.driver import Driver
-from hairpin.ai.limits import Limits
+from hairpin.ai.limits import Limits, tightest_turn
 from hairpin.ai.state import GEAR, GRIP_USED
 from hairpin.base.arrays import Record, Records
 from hairpin.base.maths import lerp
@@ -43,6 +43,7 @@ def learn_car(setup: Record, spec: CarSpec) -> None:
     )
     setup.driven_weight = min(weight / max(1 - shift, 0.5), 1.0)
     setup.curvature_per_radian = max(spec.curvature_per_radian, 1e-3)
+    setup.tightest = tightest_turn(spec, np.zeros(1))[0]
     setup.rear_x = np.mean([axle.position for axle in spec.axles if axle.position <= 0])
     setup.shifts_gears, setup.works_clutch = spec.gearbox.mode == "manual", not works_itself(spec)
 
@@ -74,4 +75,5 @@ def describe_body(body: Record, spec: CarSpec, gravity: float) -> None:
     limits = Limits.of(spec)
     off_centre = abs(spec.axles[0].position + spec.axles[-1].position) / 2
     body.half_length, body.half_width = spec.body.length / 2 + off_centre, spec.body.width / 2
+    body.wheel_count = 2 * len(spec.axles)
     body.best_braking = max(min(limits.braking_friction(1.0) * gravity, limits.brakes), 0.1)

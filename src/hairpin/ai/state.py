@@ -22,21 +22,36 @@ BODY = record_type(
         "best_braking",  # m/s², on dry tarmac
         "x y forward_x forward_y velocity_x velocity_y forward_speed sideways_speed yaw_rate",
         "place offset",  # on the track
-        "along across",  # its velocity, on the track
+        "along",  # its speed along the track
+        "aim",  # the offset that it seems to be making for
+        "half_lane",  # half the width that it needs, when it follows the road
         "reach_along reach_across",  # half the room that it takes up there
         "braking",  # m/s², on the surface that it is on
     ],
-    ints=["slot first_wheel wheel_count solid"],  # the slot is -1 once it has left the world
+    ints=[
+        "slot first_wheel wheel_count solid group queueing"
+    ],  # the slot is -1 once it has left the world
+)
+
+# A car near by, as one driver sees it.
+NEIGHBOUR = record_type(
+    floats=[
+        "ahead gap",  # m between their centres, negative if it is behind; and between their ends
+        "side next_side",
+        "touching",  # the difference of sides at which they would touch
+        "speed closing braking",
+    ],
+    ints=["queueing"],
 )
 
 # What a driver knows before the start.
 SETUP = record_type(
     floats=[
         "pace throttle_used aggression reaction unsteadiness mood",
-        "spacing",  # of its plan
+        "gravity spacing",  # the second is its plan's
         "cornering braking traction downforce drag brakes",  # as in `Limits`
         "driven_weight",  # the share of the weight that is on the driven wheels
-        "curvature_per_radian rear_x",
+        "curvature_per_radian tightest rear_x",
         "slip_first slip_last",  # u of the grip takes a slip angle of slip_first·u + slip_last·u⁵
         "yaw_gain",
     ],
@@ -53,9 +68,11 @@ GEAR = record_type(floats=["pull change_up"])
 MIND = record_type(
     floats=[
         "lane",  # to the left of its line
+        "aim",  # the same, as an offset on the track
         "next_look",  # when it will next think about changing lane
         "trim",  # steering that the car turns out to need, as a share of the grip
         "throttle_eased brake_eased",  # how far wheel slip has made it lift each foot
         "stuck_for reverse_for",
-    ]
+    ],
+    ints=["queueing"],
 )

@@ -10,7 +10,7 @@ import numpy as np
 from hairpin.ai.driver import Driver
 from hairpin.ai.drivers import Drivers
 from hairpin.ai.senses import DriverFunction, Senses
-from hairpin.base.arrays import Floats, Records
+from hairpin.base.arrays import Records
 from hairpin.base.compiler import specialise
 from hairpin.base.errors import InputError, brief
 from hairpin.car.spec import CarSpec
@@ -25,6 +25,7 @@ from hairpin.timing.timing import Timing
 
 _log = logging.getLogger("hairpin")
 _RESCUE_ROOM = 3.0  # m of clear road round a rescued car
+_SAME_CONTACT = 0.25  # s: touches closer together than this are one contact
 
 
 class Entry(NamedTuple):
@@ -62,7 +63,7 @@ class Field:
         self.present = Fleet(world, np.array([car.id for car in cars if car], np.int64))
         arguments = (
             storage.cars.records, storage.wheels.records, self.timing.track._line,
-            self.drivers.bodies, self._timed, self.logs, self.timing._positions,
+            self.drivers.paddock.bodies, self._timed, self.logs, self.timing._positions,
         )  # fmt: skip
         self._watch = partial(specialise(watch_cars, *arguments, 0.0, 0.0), *arguments)
         self._seen = state
@@ -72,20 +73,16 @@ class Field:
         self.sideline()
 
     def sideline(self) -> None:
-        """Take the cars whose race is over out of the others' way."""
-        bodies, status = self.drivers.bodies[: len(self.entries)], self._timed["status"]
-        racing = (status == RUNNING) & (self.rules.mode == "race")
-        bodies["solid"] = racing & (bodies["slot"] >= 0)
-        driven = self.drivers.setups["end_row"] > 0
-        self.drivers.setups["active"] = driven & (status != RETIRED)
+        """Turn the cars whose race is over into ghosts, and stand down the drivers who retired."""
+        status, setups = self._timed["status"], self.drivers.paddock.setups
+        setups["active"] = (setups["end_row"] > 0) & (status != RETIRED)
+        for n in np.flatnonzero((status != RUNNING) & (self._bodies["solid"] != 0)).tolist():
+            self.entries[n].car.collide = False
 
     def line_up(self) -> None:
         """Have timing start from where the cars now stand."""
         self.refresh()
-        positions, here = (
-            self.timing._positions,
-            self.drivers.bodies["slot"][: len(self.entries)] >= 0,
-        )
+        positions, here = self.timing._positions, self._bodies["slot"] >= 0
         positions[here], positions[~here] = self.present.position, self.timing.track.point(0.0)
         self.timing._start(0.0, positions)
         self.logs["furthest"] = self.logs["mark"] = self._timed["progress"]
@@ -93,7 +90,7 @@ class Field:
     def drive(self, time: float) -> None:
         self._drive(time, self.world.dt)
         for n in self._functions:
-            if self._timed[n].status != RETIRED and self.drivers.bodies[n].slot >= 0:
+            if self._timed[n].status != RETIRED and self.drivers.paddock.bodies[n].slot >= 0:
                 self._call_driver(n, time)
 
     def observe(self, time: float, unattended: bool) -> list[Event]:
@@ -101,7 +98,8 @@ class Field:
         rules = self.rules
         patience = min(rules.rescue_after or rules.retire_after, rules.retire_after)
         alarm = self._watch(patience, self.world.dt)
-        events = self.timing._advance(time)
+        contacts = self._report_contacts(time) if self.world.contacts else []
+        events = self.timing._advance(time) + contacts
         if alarm:
             self._see_to_stuck_cars(unattended)
             events += self.timing._advance(time)
@@ -110,14 +108,13 @@ class Field:
         return events
 
     def rescue(self, n: int) -> None:
-        bodies, log = self.drivers.bodies[: len(self.entries)], self.logs[n]
-        solid = (bodies["solid"] != 0) & (np.arange(len(bodies)) != n)
-        size = (
-            2
-            * np.hypot(self.drivers.bodies["half_length"], self.drivers.bodies["half_width"]).max()
-        )
-        spot = self.timing._rescue(n, size + _RESCUE_ROOM, solid, self._bystanders())
-        self.entries[n].car.reset(spot.position, spot.heading)
+        car, log, bodies = self.entries[n].car, self.logs[n], self.drivers.paddock.bodies
+        others = self.world.fleet[self.world.fleet.ids != car.id]
+        found = self.timing.track.locate(others.position)
+        traffic = np.column_stack([found.distance, found.offset, others.speed])
+        longest = 2 * np.hypot(bodies["half_length"], bodies["half_width"]).max()
+        spot = self.timing._rescue(n, longest + _RESCUE_ROOM, traffic)
+        car.reset(spot.position, spot.heading)
         log.rescues, log.mark, log.stuck_for = log.rescues + 1, self._timed[n].progress, 0.0
         self.drivers.minds[n] = 0
 
@@ -127,13 +124,33 @@ class Field:
             self.entries[n].car.control(throttle=0.0, brake=1.0, clutch=1.0)
             self.sideline()
 
-    def _bystanders(self) -> Floats:
-        """The distance, offset and speed of each car in the world that is not in the race."""
-        others = self.world.fleet[~np.isin(self.world.fleet.ids, self.present.ids)]
-        if not len(others):
-            return np.zeros((0, 3))
-        found = self.timing.track.locate(others.position)
-        return np.column_stack([found.distance, found.offset, others.speed])
+    @property
+    def _bodies(self) -> Records:
+        return self.drivers.paddock.bodies[: len(self.entries)]
+
+    def _report_contacts(self, time: float) -> list[Event]:
+        """One event for each car in a new contact. A scrape is one, however long it lasts."""
+        events, indices = [], {entry.car.id: n for n, entry in enumerate(self.entries)}
+        for contact in self.world.contacts:
+            if contact.kind in ("ground", "platform"):
+                continue
+            first = indices.get(contact.car)
+            second = indices.get(contact.other or 0) if contact.kind == "car" else None
+            for n, other in (first, second), (second, first):
+                if n is None or self._timed[n].status != RUNNING:
+                    continue
+                log = self.logs[n]
+                if time >= log.clear_at:
+                    log.contacts += 1
+                    force = {"impulse": contact.impulse, "closing_speed": contact.closing_speed}
+                    point = tuple(contact.point.tolist())
+                    events.append(
+                        Event(
+                            "contact", n, time, hit=contact.kind, other=other, point=point, **force
+                        )
+                    )
+                log.clear_at = time + _SAME_CONTACT
+        return events
 
     def _call_driver(self, n: int, time: float) -> None:
         (car, name, function), timed, track = self.entries[n], self._timed[n], self.timing.track

@@ -18,7 +18,8 @@ LOG = record_type(
     floats=[
         "off_track",  # s with any wheel off the road
         "furthest still_for",  # its greatest progress, and the time since it last added to that
-        "mark stuck_for",  # the same, but since it was last rescued or turned round
+        "clear_at",  # the time from which a touch counts as a new contact
+        "mark stuck_for",  # as `furthest` and `still_for`, but since it last lost ground
     ],
     ints=["contacts rescues"],
 )
@@ -68,7 +69,7 @@ def watch_cars(
 
         overturned = to_world(load_turn(cars.orientation, i), Vec3(0.0, 0.0, 1.0)).z < _OVERTURNED
         log.still_for += dt
-        log.stuck_for += dt * (_OVERTURNED_HASTE if overturned else 1.0)
+        log.stuck_for += dt * (_OVERTURNED_HASTE if overturned else 1.0 - body.queueing)
         if car.progress > log.furthest + _HEADWAY:
             log.furthest, log.still_for = car.progress, 0.0
         if car.progress > log.mark + _HEADWAY:

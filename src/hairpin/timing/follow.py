@@ -44,7 +44,7 @@ RUNNING, FINISHED, RETIRED = range(3)
 TIMED_CAR = record_type(
     floats=[
         "x y speed place offset progress",
-        "last_progress",  # before the latest update
+        "swept_from",  # where the latest update began
         "left_at",  # its progress when it was last on the track
         "saved saved_backwards most_saved",  # m, by leaving the track: see _judge_route
         "furthest",  # its furthest place in the direction in which it is going
@@ -134,7 +134,7 @@ def _judge_route(course: Course, car: Record, advance: float, moved: float, beyo
 
     # A short cut is repaid by going back to where it began, or by coming round to there again.
     if car.owes_cut:
-        came_round = course.line.closed and car.place >= car.left_at + course.line.length
+        came_round = course.line.closed and car.place + TOUCH >= car.left_at + course.line.length
         if came_round:
             car.place -= course.line.length
         went_back = not off_track and car.place <= car.left_at + SLIGHT_SAVING
@@ -198,7 +198,7 @@ def _note_marks(course: Course, car: Record, passed: Floats, before: float, now:
     """Note the car's clock at each mark that it passes, in a ring that holds two laps."""
     reached = math.floor(car.progress / course.mark_spacing)
     for mark in range(car.next_mark, min(reached + 1, car.next_mark + len(passed))):
-        share = share_at(car.last_progress, car.progress, mark * course.mark_spacing)
+        share = share_at(car.swept_from, car.progress, mark * course.mark_spacing)
         passed[mark % len(passed)] = clock_at(course, car, lerp(before, now, share))
         car.next_mark = mark + 1
 
@@ -226,10 +226,11 @@ def follow_cars(
         distance, car.offset, beyond = _find(course, last_place, position, step)
         swept = separation(line, last_place, distance)
         car.x, car.y, car.place = position.x, position.y, last_place + swept
-        car.news, car.last_progress = 0, car.progress
+        car.news = 0
         if car.status == RUNNING:
             advance = inside_distance(course, car.place) - inside_distance(course, last_place)
             _judge_route(course, car, advance, moved, beyond)
+            car.swept_from = car.place - swept
             _judge_direction(car)
             if line.limit_length > 0.0:
                 _watch_pits(course, car, swept, speed, before, now)

@@ -43,7 +43,7 @@ class Officials:
         ledger.started, ledger.start = True, time
         places = _as_one_field(distances, length) if self.track.closed else distances
         cars["x"], cars["y"], cars["offset"] = positions[:, 0], positions[:, 1], offsets
-        for field in ("place", "progress", "last_progress", "left_at", "furthest"):
+        for field in ("place", "progress", "left_at", "furthest"):
             cars[field] = places
         cars["next_mark"] = np.floor(places / self.course.mark_spacing) + 1
         cars["lap_is_valid"] = places <= _HEAD_START
@@ -152,7 +152,7 @@ class Officials:
 
     def _gates_swept(self, car: Record, before: float) -> Iterator[tuple[float, int]]:
         """Each gate that a car has just reached for the first time, and when."""
-        start, end, first = float(car.last_progress), float(car.progress), car.next_gate
+        start, end, first = float(car.swept_from), float(car.progress), car.next_gate
         for gate in range(first, first + 2 * len(self.gates)):  # no update covers two laps
             distance = self._gate_distance(gate)
             if distance > end + follow.TOUCH:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hairpin.base import checks
-from hairpin.base.arrays import Bools, Floats
+from hairpin.base.arrays import Floats
 from hairpin.base.compiler import specialise
 from hairpin.base.errors import InputError, brief
 from hairpin.base.limits import MAX_COORDINATE
@@ -138,7 +138,9 @@ class Timing:
         n, clearance = self._index(car), checks.number("clearance", clearance, 0, 100)
         if not self._ledger.started:
             raise InputError("no car can be rescued before the first update has placed it")
-        return self._rescue(n, clearance, np.arange(len(self._names)) != n, np.zeros((0, 3)))
+        cars = np.delete(self._ledger.cars, n)
+        others = np.column_stack([cars["place"], cars["offset"], cars["speed"]])
+        return self._rescue(n, clearance, others)
 
     def snapshot(self) -> TimingSnapshot:
         """A copy of all that it knows."""
@@ -188,18 +190,16 @@ class Timing:
         events, officials.events = officials.events, []
         return sorted(events, key=lambda event: event.time)
 
-    def _rescue(self, n: int, clearance: float, solid: Bools, bystanders: Floats) -> Spot:
-        """Rescue a car, clear of the `solid` ones and of bystanders, given as `find_spot` asks."""
-        cars, car = self._ledger.cars, self._ledger.cars[n]
+    def _rescue(self, n: int, clearance: float, others: Floats) -> Spot:
+        car = self._ledger.cars[n]
         running = car.status == RUNNING
         no_further = min(car.progress, car.left_at) if running else car.place
-        others = np.column_stack([cars[field][solid] for field in ("place", "offset", "speed")])
-        spot = find_spot(self.track, float(no_further), np.vstack([others, bystanders]), clearance)
+        spot = find_spot(self.track, float(no_further), others, clearance)
         car.x, car.y = spot.position[:2]
         car.place, car.offset, car.speed = spot.distance, spot.offset, 0.0
         self._officials.announce("rescue", n)
         if running:
-            for field in ("progress", "last_progress", "left_at", "furthest"):
+            for field in ("progress", "left_at", "furthest"):
                 car[field] = spot.distance
             for field in ("saved", "saved_backwards", "most_saved", "off_track", "owes_cut"):
                 car[field] = 0
