@@ -203,3 +203,16 @@ def test_hundreds_of_cars_on_one_spot_overflow_nothing():
     world.step(3)
     assert world.state_hash() == expected
     assert fleet.speed.max() < 6
+
+
+@every_preset
+@pytest.mark.parametrize("hz", [30, 120])
+def test_a_braked_car_does_not_creep_when_another_leans_on_it(preset, hz):
+    world, lower = start(preset, ground=hp.Ground.flat(slope=0.15), hz=hz)
+    world.add_car(lower.spec, (lower.spec.body.length + 0.02, 0))
+    world.fleet.control(gear=0, brake=[1, 0])
+    world.run(8)
+    before = lower.position
+    world.run(10)
+    assert [contact.kind for contact in world.contacts] == ["car"]
+    assert lower.position == pytest.approx(before, abs=1e-4)  # what a parked car is allowed

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from hairpin.base.curves import Tables
-from hairpin.base.lanes import setting
+from hairpin.base.lanes import setting, state
 from hairpin.base.settings import Settings, quantity
 from hairpin.car.part import Fields, Packed
 
@@ -40,6 +40,8 @@ FIELDS = Fields(
         setting("shell_friction restitution"),
         setting("box_middle box_half", 3),  # from the centre of mass; half of each side
         setting("sole chin sole_half_length"),  # from the box's middle
+        state("leaning_force leaning_torque", 3),  # of resting contacts, in the world's frame
+        state("is_leaning"),
     ]
 )
 

@@ -3,6 +3,7 @@
 from hairpin.base.arrays import Record
 from hairpin.base.compiler import formula, stage
 from hairpin.base.lanes import load, load_turn, store, store_turn
+from hairpin.base.maths import TINY
 from hairpin.base.vector import (
     Quaternion,
     Vec3,
@@ -19,6 +20,7 @@ from hairpin.car.body import precess
 from hairpin.sim.contact.records import BOX, CONE, MOTION, put, put_turn, quaternion
 
 CONE_CENTRE = 0.25  # of its height: where a cone's centre of mass lies
+_MOST_LEANING = 20.0  # N for each kilogram: more than tyres can hold
 SLEEP_AFTER = 0.4  # s for which props must be still before they are left alone
 
 
@@ -92,10 +94,16 @@ def shell_radius(middle: Vec3, half: Vec3) -> float:
 
 @stage
 def load_car(body: Record, cars: Record, i: int, dt: float) -> None:
-    """Copy a car as it was at the start of this step, but with the velocity that it has now."""
+    """Copy a car as it was at the start of this step, but with the velocity that it has now.
+
+    The forces that `save_car` lent to the car's own step are taken back: the pass finds them anew.
+    """
     set_pose(body, load(cars.previous_position, i), load_turn(cars.previous_orientation, i))
-    put(body.velocity[MOTION], load(cars.velocity, i))
-    put(body.spin[MOTION], outward(body, load(cars.angular_velocity, i)))
+    lent = load(cars.leaning_force, i) * cars.inverse_mass[i]
+    lent_spin = scale(inward(body, load(cars.leaning_torque, i)), load(cars.inverse_inertia, i))
+    put(body.velocity[MOTION], load(cars.velocity, i) - lent * dt)
+    put(body.spin[MOTION], outward(body, load(cars.angular_velocity, i) - lent_spin * dt))
+    body.disturbed = cars.is_leaning[i] != 0.0
     put(body.inertia, load(cars.inertia, i))
     put(body.inverse_inertia, load(cars.inverse_inertia, i))
     put(body.middle, load(cars.box_middle, i))
@@ -109,7 +117,11 @@ def load_car(body: Record, cars: Record, i: int, dt: float) -> None:
 
 @stage
 def save_car(body: Record, cars: Record, i: int, dt: float) -> None:
-    """Replace the move that a car made, as if nothing were in its way, by the one that it had."""
+    """Replace the move that a car made, as if nothing were in its way, by the one that it had.
+
+    What leans on the car is lent to its next step as an added force. Otherwise its tyres would
+    answer a steady push a step late, every step, and a braked car would creep.
+    """
     unhindered, velocity = load(cars.velocity, i), velocity_of(body)
     store(cars.position, i, vec3(body.position))
     store_turn(cars.orientation, i, quaternion(body.orientation))
@@ -117,6 +129,14 @@ def save_car(body: Record, cars: Record, i: int, dt: float) -> None:
     store(cars.angular_velocity, i, inward(body, spin_of(body)))
     store(cars.acceleration, i, load(cars.acceleration, i) + (velocity - unhindered) * (1.0 / dt))
     cars.odometer[i] += body.path - length(unhindered) * dt
+
+    force, torque = vec3(body.leaning[0]), vec3(body.leaning[1])
+    share = min(1.0, _MOST_LEANING * cars.mass[i] / max(length(force), TINY))
+    cars.is_leaning[i] = length(force) + length(torque) > 0.0
+    store(cars.leaning_force, i, force * share)
+    store(cars.leaning_torque, i, torque * share)
+    store(cars.added_force, i, force * share)
+    store(cars.added_torque, i, torque * share)
 
 
 @formula

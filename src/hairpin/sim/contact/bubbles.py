@@ -68,6 +68,7 @@ def watch_cars(
             carried &= min(left, right) > -_DANGLING
             carried &= max(left, right) < _OFF_THE_STOP * axles[a].travel[i]
         bubble.awake, bubble.carried, bubble.engaged = True, carried, not carried
+        bubble.engaged |= cars.is_leaning[i] != 0.0
 
 
 @stage
@@ -106,7 +107,7 @@ def watch_scenery(bubbles: Records, scenery: Scenery, platforms: Records, dt: fl
             most = min(bubble.clearance + length(centre - lookout), _LOOKOUT) + bubble.radius
             put(bubble.lookout, centre)
             bubble.clearance = clearance(scenery, centre, most)
-            bubble.engaged = bubble.clearance < bubble.radius
+            bubble.engaged |= bubble.clearance < bubble.radius
         for platform in platforms:
             moves = platform.yaw_rate != 0.0 or length(vec3(platform.velocity)) > 0.0
             if (bubble.awake or moves) and is_near_platform(platform, centre, bubble.radius, dt):

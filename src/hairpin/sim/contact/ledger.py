@@ -2,7 +2,7 @@
 
 from hairpin.base.arrays import Record, Records
 from hairpin.base.compiler import formula, stage
-from hairpin.base.vector import Vec3, dot, length, unit, vec3
+from hairpin.base.vector import Vec3, cross, dot, length, unit, vec3
 from hairpin.sim.contact.records import CAR, KIND_STRIDE, MOTION, Ledger, put
 from hairpin.sim.contact.solver import IMPACT, start_from
 
@@ -35,6 +35,12 @@ def recall(bodies: Records, points: Records, memories: Records, dt: float) -> No
                 break
 
 
+@formula
+def _lean(body: Record, arm: Vec3, force: Vec3) -> None:
+    put(body.leaning[0], vec3(body.leaning[0]) + force)
+    put(body.leaning[1], vec3(body.leaning[1]) + cross(arm, force))
+
+
 @stage
 def remember(
     bodies: Records, points: Records, ledger: Ledger, tally: Record, per_impulse: float
@@ -48,7 +54,10 @@ def remember(
             memory.key, memory.other_key = key, point.other_key
             put(memory.arm, vec3(point.arm))
             impulse = vec3(point.normal) * point.pressure[MOTION] + vec3(point.rub)
-            put(memory.force, impulse * per_impulse)
+            force = impulse * per_impulse
+            put(memory.force, force)
+            _lean(bodies[point.owner], vec3(point.arm), force)
+            _lean(bodies[point.other], vec3(point.other_arm), -force)
             tally.fresh += 1
 
 

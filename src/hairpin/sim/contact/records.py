@@ -48,6 +48,7 @@ BODY = _record(
     friction=_F,
     restitution=_F,
     before="(2,3)f8",  # its velocity and spin before the solve
+    leaning="(2,3)f8",  # the force and the torque of its resting contacts
     path=_F,  # how far it has moved in this step
     awake="?",
     carried="?",  # by its wheels, so that gentle ground can't reach it

@@ -11,7 +11,7 @@ from hairpin.base.arrays import Records
 from hairpin.base.compiler import entry, formula
 from hairpin.base.lanes import LANES
 from hairpin.base.linking import call_at
-from hairpin.base.vector import vec3
+from hairpin.base.vector import Vec3, vec3
 from hairpin.sim.contact.bodies import load_car, load_platform, load_prop, save_car, save_prop
 from hairpin.sim.contact.bubbles import (
     NOBODY,
@@ -58,6 +58,8 @@ def _load_island(
             load_prop(body, movers.props[n - car_count], gravity if bubble.awake else 0.0, dt)
         body.awake, body.carried, body.radius = bubble.awake, bubble.carried, bubble.body_radius
         body.leaned_on, body.path = False, 0.0
+        for part in range(2):
+            put(body.leaning[part], Vec3(0.0, 0.0, 0.0))
     return count if awake else 0
 
 
