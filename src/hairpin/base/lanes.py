@@ -12,6 +12,7 @@ import numpy as np
 
 from hairpin.base.arrays import Floats, Record
 from hairpin.base.compiler import formula
+from hairpin.base.prefetch import prefetch_some
 from hairpin.base.vector import Quaternion, Vec3
 
 LANES = 64
@@ -70,8 +71,11 @@ class Layout:
 def lanes(cars: Record) -> range:
     """The lanes to run. Some may hold no car: what is computed for those is never read.
 
-    The index is unsigned, so that the compiler need not allow for counting from the end.
+    The index is unsigned, so that the compiler need not allow for counting from the end. Every
+    stage begins here, which makes it the place to fetch a little of the next block.
     """
+    if cars.prefetch_queue[1]:
+        prefetch_some(cars.prefetch_queue)
     return range(np.uint64(cars.header[0]))
 
 

@@ -2,6 +2,7 @@
 
 from hairpin.base.arrays import Floats, Record, Records
 from hairpin.base.compiler import entry, formula
+from hairpin.base.prefetch import enqueue
 from hairpin.car.aero import apply_downforce, apply_drag
 from hairpin.car.assists import help_driver, help_wheel, limit_traction
 from hairpin.car.block import AXLE_COUNT, FIRST_AXLE, LANES_TO_RUN
@@ -26,6 +27,8 @@ from hairpin.car.suspension import solve_strut
 from hairpin.car.tyre import linearise, look_up_grip, measure_slip
 from hairpin.car.wheel import cast_rays, place_patch
 from hairpin.ground.triangles import GroundArrays
+
+_BLOCKS_IN_CACHE = 48  # about 13 MB
 
 
 def solver_rounds(dt: float) -> int:
@@ -137,6 +140,10 @@ def step_blocks(
         first = int(cars.header[FIRST_AXLE])
         end = first + int(cars.header[AXLE_COUNT])
         axles, wheels = all_axles[first:end], all_wheels[2 * first : 2 * end]
+        if len(blocks) > _BLOCKS_IN_CACHE:  # the next block's records follow this one's
+            enqueue(cars.prefetch_queue, 0, blocks[b + 1 : b + 2])
+            enqueue(cars.prefetch_queue, 1, all_axles[end : end + len(axles)])
+            enqueue(cars.prefetch_queue, 2, all_wheels[2 * end : 2 * end + len(wheels)])
         for _ in range(steps if cars.header[LANES_TO_RUN] else 0):
             enter_body_frame(cars)
             _steer(cars, axles, wheels, tables, dt)

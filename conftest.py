@@ -1,0 +1,26 @@
+"""Runs the Python examples of the README and the docs, each page in an empty folder."""
+
+import os
+import tempfile
+
+from sybil import Sybil
+from sybil.parsers.markdown import PythonCodeBlockParser, SkipParser
+
+
+def enter_empty_folder(namespace):
+    namespace["_folders"] = os.getcwd(), tempfile.TemporaryDirectory()  # noqa: PTH109
+    os.chdir(namespace["_folders"][1].name)
+
+
+def leave_folder(namespace):
+    before, folder = namespace["_folders"]
+    os.chdir(before)
+    folder.cleanup()
+
+
+pytest_collect_file = Sybil(
+    parsers=[PythonCodeBlockParser(), SkipParser()],
+    patterns=["README.md", "docs/*.md"],
+    setup=enter_empty_folder,
+    teardown=leave_folder,
+).pytest()
