@@ -3,8 +3,15 @@
 import os
 import tempfile
 
+import pytest
 from sybil import Sybil
 from sybil.parsers.markdown import PythonCodeBlockParser, SkipParser
+
+
+@pytest.fixture(autouse=True)
+def _own_data_folder(tmp_path_factory, monkeypatch):
+    """No test may touch the real best laps."""
+    monkeypatch.setenv("HAIRPIN_DATA", str(tmp_path_factory.mktemp("data")))
 
 
 def enter_empty_folder(namespace):

@@ -20,12 +20,6 @@ def shared():
     return SHARED
 
 
-@pytest.fixture(autouse=True)
-def _own_data_folder(tmp_path_factory, monkeypatch):
-    """No test may touch the real best laps."""
-    monkeypatch.setenv("HAIRPIN_DATA", str(tmp_path_factory.mktemp("data")))
-
-
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

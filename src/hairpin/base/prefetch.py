@@ -28,7 +28,9 @@ def _hint(_: Any, address: Any) -> Any:
         kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
         function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
         to_read, into_second_level, as_data = word(0), word(2), word(1)
-        builder.call(function, [builder.inttoptr(values[0], pointer), to_read, into_second_level, as_data])
+        builder.call(
+            function, [builder.inttoptr(values[0], pointer), to_read, into_second_level, as_data]
+        )
         return context.get_dummy_value()
 
     return numba.types.none(address), generate

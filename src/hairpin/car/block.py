@@ -40,7 +40,9 @@ PARTS = (
 # The header's lanes hold these numbers about the block itself. `live` is 1 in a lane with a car.
 LANES_TO_RUN, FIRST_AXLE, AXLE_COUNT = range(3)
 _FIELDS = [part.FIELDS for part in (*PARTS, solver)]
-CAR = Layout([scratch("header prefetch_queue live"), *(field for fields in _FIELDS for field in fields.car)])
+CAR = Layout(
+    [scratch("header prefetch_queue live"), *(field for fields in _FIELDS for field in fields.car)]
+)
 AXLE = Layout([field for fields in _FIELDS for field in fields.axle])
 WHEEL = Layout([field for fields in _FIELDS for field in fields.wheel])
 
