@@ -17,11 +17,11 @@ SPACING = 25.0  # m between the cars of a crowd
 PACE = 30.0  # m/s along the track
 
 
-def seconds(step, count):
-    start = time.process_time()
+def seconds(step, count, clock=time.process_time):
+    start = clock()
     for _ in range(count):
         step()
-    return time.process_time() - start
+    return clock() - start
 
 
 def compare(name, limit, first, second, rounds, steps):
@@ -108,13 +108,22 @@ def on_track(track, cars, solid):
     return four_steps, 4 * cars
 
 
-def crowd(cars):
+def crowd(cars, world=None):
     """Cars on a square grid, all driving the same wide circle, so that none meets another."""
-    world, places = hp.World(hp.Ground.flat()), np.arange(cars)
+    world, places = world or hp.World(hp.Ground.flat()), np.arange(cars)
     side = int(np.ceil(np.sqrt(cars)))
     positions = SPACING * np.column_stack([places // side, places % side])
     world.add_cars(hp.load_car("roadster"), positions, speed=20)
     return untouched(world, lambda: world.fleet.control(throttle=0.2, steer=0.1))
+
+
+def second_thread(cars):
+    """How many times as fast two threads are as one. It needs two idle cores, so has no limit."""
+    worlds = [hp.World(hp.Ground.flat(), threads=threads) for threads in (1, 2)]
+    steps = [crowd(cars, world)[0] for world in worlds]
+    times = [[seconds(step, 10, time.perf_counter) for step in steps] for _ in range(30)]
+    one, two = np.min(times, axis=0)
+    print(f"{cars:,} cars, all solid: two threads are {one / two:.2f} times as fast as one")
 
 
 def main():
@@ -138,6 +147,8 @@ def main():
     )
     worlds = peers_scene(1024, True), peers_scene(100_000, False)
     passed.append(compare("peers' scene: 1024 cars, 100,000 ghosts", 1 / 0.7, *worlds, 10, 6))
+    for cars in (1024, 10_000):
+        second_thread(cars)
     return 0 if all(passed) else 1
 
 

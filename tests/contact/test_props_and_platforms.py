@@ -163,3 +163,11 @@ def test_a_platform_pushes_what_is_in_its_way():
     assert {contact.kind for contact in world.contacts} == {"platform"}
     assert car.position[0] == pytest.approx(10 + car.spec.body.length / 2, abs=0.05)
     assert box.position[0] == pytest.approx(10.4, abs=0.05)
+
+
+@every_preset
+def test_a_field_of_cones_does_not_throw_a_car(preset):
+    world, car = start(preset, speed=20)
+    for n in range(20):
+        world.add_cone((10 + n // 4, 0.6 * (n % 4 - 1.5)), mass=car.spec.body.mass / 1000)
+    assert np.ptp(record(world, 1.5, lambda: car.position[2])) < car.spec.axles[0].suspension.travel

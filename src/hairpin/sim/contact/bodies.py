@@ -17,7 +17,16 @@ from hairpin.base.vector import (
     vec3,
 )
 from hairpin.car.body import precess
-from hairpin.sim.contact.records import BOX, CONE, MOTION, put, put_turn, quaternion
+from hairpin.sim.contact.records import (
+    BOX,
+    CAR,
+    CONE,
+    KIND_STRIDE,
+    MOTION,
+    put,
+    put_turn,
+    quaternion,
+)
 
 CONE_CENTRE = 0.25  # of its height: where a cone's centre of mass lies
 _MOST_LEANING = 20.0  # N for each kilogram: more than tyres can hold
@@ -45,6 +54,12 @@ def velocity_of(body: Record) -> Vec3:
 @formula
 def spin_of(body: Record) -> Vec3:
     return vec3(body.spin[MOTION])
+
+
+@formula
+def crushes(other_key: int, body: Record) -> bool:
+    """A cone gives way to a car. Were it rigid, one caught underneath would throw a truck."""
+    return bool(body.shape == CONE and other_key // KIND_STRIDE == CAR)
 
 
 @stage

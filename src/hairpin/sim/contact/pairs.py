@@ -8,7 +8,7 @@ import math
 from hairpin.base.arrays import Record, Records
 from hairpin.base.compiler import formula, stage
 from hairpin.base.vector import Vec3, dot, length, unit, vec3
-from hairpin.sim.contact.bodies import fastest_along, lowest_along, velocity_of
+from hairpin.sim.contact.bodies import crushes, fastest_along, lowest_along, velocity_of
 from hairpin.sim.contact.hulls import shape_body
 from hairpin.sim.contact.records import (
     CAR,
@@ -77,7 +77,8 @@ def time_of_impact(
         normal, gap = _gap_after(bodies, hulls, pair, time)
         if advance == 0:
             deepest = min(gap, 0.0) - _SINK
-            if gap < -_LOST and other.inverse_mass > 0.0:
+            lost = _SINK if crushes(pair[2], body) else _LOST
+            if gap < -lost and other.inverse_mass > 0.0:
                 return seconds
         if gap < deepest:
             return touched if touched > 0.0 else time

@@ -108,6 +108,7 @@ POINT = _record(
     mass=_F,
     sliding_mass=_F,
     pressure="2f8",  # the impulse along the normal, for MOTION and for PUSH
+    most="2f8",  # the limit of that
     rub=_XYZ,  # the impulse of friction
 )
 

@@ -9,9 +9,9 @@ import math
 
 from hairpin.base.arrays import Ints, Record, Records
 from hairpin.base.compiler import formula, stage
-from hairpin.base.maths import TINY
+from hairpin.base.maths import TINY, clamp
 from hairpin.base.vector import Vec3, cross, dot, length, scale, vec3
-from hairpin.sim.contact.bodies import inward, outward, spin_of, velocity_of
+from hairpin.sim.contact.bodies import crushes, inward, outward, spin_of, velocity_of
 from hairpin.sim.contact.records import MOTION, PUSH, put
 
 IMPACT = 0.5  # m/s: things that meet more gently than this don't bounce
@@ -19,6 +19,7 @@ _REST_GAP = 1e-3  # m: bodies rest this far apart, so that they slide clear over
 _SLOP = 5e-4  # m of that which may be lost before they are pushed
 _PUSH_SHARE = 0.8  # of an overlap that is undone at once...
 _PUSH_SPEED, _LONGEST_PUSH = 3.0, 0.02  # ...up to this speed in m/s, and this distance in m
+_CRUSH = 100.0  # N for each kilogram of a cone
 _MOST_ROUNDS = 40, 12  # for MOTION and for PUSH
 _SETTLED = 1e-6, 1e-5  # m/s and m: a round that changes less than this is the last
 
@@ -63,8 +64,8 @@ def _give(body: Record, arm: Vec3, normal: Vec3) -> tuple[float, float]:
 def prepare(bodies: Records, points: Records, seconds: float, dt: float) -> None:
     """Set each point's targets, for the `seconds` that are left of this step."""
     for point in points:
-        normal, other = vec3(point.normal), bodies[point.other]
-        along, across = _give(bodies[point.owner], vec3(point.arm), normal)
+        normal, body, other = vec3(point.normal), bodies[point.owner], bodies[point.other]
+        along, across = _give(body, vec3(point.arm), normal)
         other_along, other_across = _give(other, vec3(point.other_arm), normal)
         point.mass, point.sliding_mass = 1.0 / (along + other_along), 1.0 / (across + other_across)
 
@@ -76,6 +77,12 @@ def prepare(bodies: Records, points: Records, seconds: float, dt: float) -> None
         point.target[PUSH] = push if gap < 0.0 else -gap
         point.pressure[MOTION] = point.pressure[PUSH] = 0.0
         put(point.rub, Vec3(0.0, 0.0, 0.0))
+        point.most[MOTION] = point.most[PUSH] = math.inf
+        if crushes(point.other_key, body):  # enough to send it flying, and little more
+            blow = 2.0 * max(closing, 0.0) if gap > -_LONGEST_PUSH else 0.0
+            once = 1.0 if seconds == dt else 0.0  # however many impacts the step has
+            point.most[MOTION] = (blow + once * _CRUSH * dt) / body.inverse_mass
+            point.most[PUSH] = once * _LONGEST_PUSH / body.inverse_mass
 
         # A body moves in a straight line, so to ride a turning platform it must take the chord.
         spin, offset = spin_of(other), vec3(point.other_arm) - vec3(point.arm)
@@ -103,7 +110,7 @@ def relax(bodies: Records, points: Records, which: int) -> None:
             point = points[n]
             normal, before = vec3(point.normal), point.pressure[which]
             shortfall = point.target[which] - dot(_parting(bodies, point, which), normal)
-            pressure = max(before + shortfall * point.mass, 0.0)
+            pressure = clamp(before + shortfall * point.mass, 0.0, point.most[which])
             if pressure == 0.0 and before == 0.0:
                 continue
             point.pressure[which] = pressure
