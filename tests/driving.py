@@ -1,5 +1,7 @@
 """Ways to set a car up and drive it, shared by the physics tests."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 
@@ -100,6 +102,7 @@ def profile_mesh(points, half_width=20):
     return hp.Ground.mesh(vertices, triangles)
 
 
+@cache
 def hills(origin=(0, 0), **options):
     line = np.linspace(-300, 300, 101)
     return grid_mesh(

@@ -3,11 +3,13 @@
 import os
 import platform
 import re
+import shutil
 import subprocess
 import sys
 
 import pytest
 
+from hairpin.base.compile_cache import cache_folder
 from hairpin.sim import step
 
 # Eight presets slide over rough hills, one on wheels of several rays.
@@ -53,8 +55,12 @@ def test_a12_the_plainest_processor_gives_the_same_bits_with_every_index_checked
     assert other == usual_hash
 
 
+@pytest.mark.usefixtures("usual_hash")
 def test_every_stage_that_should_vectorise_does(tmp_path):
     """One stray branch would silently make a stage several times slower."""
+    # Only a fresh compile can be inspected, so this one entry is left out of the cache.
+    without_it = shutil.ignore_patterns("*step_blocks*")
+    shutil.copytree(cache_folder() / "compiled", tmp_path / "compiled", ignore=without_it)
     show = "from hairpin.sim.step import step_blocks as f; print(*f.inspect_llvm().values())"
     code = run(DRIVE + show, HAIRPIN_CACHE=str(tmp_path))
     functions = {part.partition("(ptr")[0]: part for part in code.split("\ndefine ")[1:]}

@@ -132,13 +132,19 @@ def test_a9_locked_wheels_slide_straight_on_whatever_the_steering(preset, hz):
     assert abs(car.heading) < np.radians(5)
 
 
-@every_preset
-@pytest.mark.parametrize("smooth", [False, True])
-def test_a10_a_coasting_car_never_gains_energy(preset, smooth):
+@pytest.fixture(scope="module", params=["faceted", "smooth"])
+def bumps(request):
     line = np.linspace(-120, 120, 241)
-    bumps = grid_mesh(
-        lambda x, y: 0.05 * np.sin(x / 1.3) * np.cos(y / 1.7), line, line, smooth=smooth
+    return grid_mesh(
+        lambda x, y: 0.05 * np.sin(x / 1.3) * np.cos(y / 1.7),
+        line,
+        line,
+        smooth=request.param == "smooth",
     )
+
+
+@every_preset
+def test_a10_a_coasting_car_never_gains_energy(preset, bumps):
     world, car = start(preset, NO_AIR, ground=bumps, speed=14, position=(-40, 0))
     car.control(gear=0)
 
@@ -171,7 +177,7 @@ def test_a_tumbling_car_keeps_its_energy_and_angular_momentum():
 def test_a11_a_drive_far_from_the_origin_ends_in_the_same_place(preset):
     ends = []
     for origin in np.array([(0, 0), (1e5, -1e5)]):
-        world, car = start(preset, ground=hills(origin), position=origin + np.array([1, 2]))
+        world, car = start(preset, ground=hills(tuple(origin)), position=origin + np.array([1, 2]))
         for second in range(30):
             car.control(throttle=0.7 if car.speed < 8 else 0.0, brake=0.1 * (second % 5 == 4))
             car.control(steer_angle=(0.02 + 0.01 * np.sin(second)) / car.spec.curvature_per_radian)

@@ -3,8 +3,10 @@
 import numpy as np
 
 from hairpin.base.arrays import Floats
+from hairpin.base.vector import Quaternion, Vec3, to_world
 
 _NEXT, _LAST = [1, 2, 0], [2, 0, 1]
+_INVERSE = np.array([1.0, 1.0, 1.0, -1.0])
 
 
 def cross(a: Floats, b: Floats) -> Floats:
@@ -22,13 +24,16 @@ def normalised(vectors: Floats) -> Floats:
 
 def rotate(orientation: Floats, vectors: Floats) -> Floats:
     """From a body's frame to the world's."""
+    if orientation.ndim == vectors.ndim == 1:  # for one, plain floats are quicker than arrays
+        *axis, real = orientation.tolist()
+        return np.array(to_world(Quaternion(Vec3(*axis), real), Vec3(*vectors.tolist())))
     swing = 2 * cross(orientation[..., :3], vectors)
     return vectors + orientation[..., 3:] * swing + cross(orientation[..., :3], swing)
 
 
 def unrotate(orientation: Floats, vectors: Floats) -> Floats:
     """From the world's frame to a body's."""
-    return rotate(orientation * (1, 1, 1, -1), vectors)
+    return rotate(orientation * _INVERSE, vectors)
 
 
 def heading_of(orientation: Floats) -> Floats:

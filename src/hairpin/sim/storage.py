@@ -51,13 +51,16 @@ class Cells(NamedTuple):
 
     def get(self, name: str) -> Floats:
         """A copy of a field. A vector's parts are on the last axis."""
-        return np.array(self.sheet.numbers[self.record, self.sheet.layout.rows[name], self.lane])
+        values = self.sheet.numbers[self.record, self.sheet.layout.rows[name], self.lane]
+        return values if values.base is None else values.copy()
 
     def set(self, name: str, value: ArrayLike) -> None:
         self.sheet.numbers[self.record, self.sheet.layout.rows[name], self.lane] = value
 
     def add(self, name: str, value: ArrayLike) -> None:
-        self.set(name, self.get(name) + np.asarray(value))
+        self.sheet.numbers[self.record, self.sheet.layout.rows[name], self.lane] += np.asarray(
+            value
+        )
 
     def get_rows(self, rows: Ints) -> Floats:
         return np.asarray(self.sheet.numbers[self.record[..., None], rows, self.lane[..., None]])
@@ -80,11 +83,13 @@ class Storage:
         self.version = 0  # changes whenever anything comes or goes, or an array moves
         self.flat: Any = self.cars.numbers.reshape(-1).data  # the quickest way to one number
         self._tables_when_cleared = 0
+        self._last_packed: tuple[CarSpec, Tables, block.Columns] | None = None
 
     def slots_of(self, ids: Ints) -> Ints:
-        if not np.isin(ids, self.ids).all():
+        places = np.searchsorted(self.ids, ids)
+        if (places == len(self.ids)).any() or (self.ids[places] != ids).any():
             raise InputError("this car has been removed from its world")
-        return self.slots[np.searchsorted(self.ids, ids)]
+        return self.slots[places]
 
     def axle_counts(self, slots: Any) -> Ints:
         return np.asarray(self._header[slots // LANES, AXLE_COUNT], np.int64)
@@ -141,14 +146,15 @@ class Storage:
     def repack(self, slots: Ints, specs: Sequence[CarSpec]) -> None:
         """Give cars other settings, with the same number of axles. Their state is kept."""
         self.specs[slots] = np.fromiter(specs, object, len(specs))
-        if self.tables.used > 2 * self._tables_when_cleared + _SPARE_TABLES:
+        clearing = self.tables.used > 2 * self._tables_when_cleared + _SPARE_TABLES
+        if clearing:
             self.tables, slots = Tables(), self.slots
         for spec, members in by_spec(self.specs[slots]):
-            packed = block.pack(spec, self.tables)
+            packed = self._pack(spec)
             for cells, values in zip(self.all_cells(slots[members]), packed, strict=True):
                 rows = cells.sheet.layout.settings
                 cells.set_rows(rows, np.tile(values[..., rows], (len(members), 1)))
-        if len(slots) == len(self.slots):
+        if clearing:
             self._tables_when_cleared = self.tables.used
         self.version += 1
 
@@ -157,6 +163,13 @@ class Storage:
         if np.any(self.collide[slots] != collide) or np.any(self.groups[slots] != groups):
             self.collide[slots], self.groups[slots] = collide, groups
             self.version += 1
+
+    def _pack(self, spec: CarSpec) -> block.Columns:
+        """Remembers the last, since a program often adds one kind of car many times over."""
+        last = self._last_packed
+        if not (last and last[0] is spec and last[1] is self.tables):
+            self._last_packed = last = spec, self.tables, block.pack(spec, self.tables)
+        return last[2]
 
     @property
     def _header(self) -> Floats:

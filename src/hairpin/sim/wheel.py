@@ -26,7 +26,7 @@ class Wheel(Generic[Number, Truth, Text]):
 
     @property
     def _cells(self) -> Cells:
-        return self._owner._storage.wheel_cells(self._owner._slots, self.index)
+        return self._owner._cells_of(self.index)
 
     def _get(self, name: str) -> Floats:
         return self._cells.get(name)
