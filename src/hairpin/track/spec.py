@@ -161,7 +161,7 @@ class TrackSpec(Settings):
     points: tuple[Point, ...] = Field(max_length=MAX_POINTS, description="The centre line")
     runoff: Runoff = Field(default_factory=Runoff, description="The ground beside the road")
     pit_lane: PitLaneSpec | None = option(None, "The pit lane, if there is one")
-    surfaces: tuple[Surface, ...] = _several("Surfaces of your own, for use by name")
+    surfaces: tuple[Surface, ...] = _several("Your own, by name; one may replace a preset")
     stretches: tuple[Stretch, ...] = _several("Lengths of road that differ; later ones win")
     kerbs: tuple[Kerb, ...] = _several("Kerbs placed by hand")
     areas: tuple[Area, ...] = _several("Extra ground")
@@ -181,15 +181,10 @@ class TrackSpec(Settings):
             for index, item in enumerate(getattr(self, group)):
                 for field in ("surface", "runoff_surface"):
                     used[f"{group}.{index}.{field}"] = getattr(item, field, None)
-        known = known_surfaces(self)
+        known = {**SURFACES, **{surface.name: surface for surface in self.surfaces}}
         for path, name in used.items():
             if name is not None and name not in known:
                 raise ValueError(
                     f"{path}: there is no surface {brief(name)}: {suggest(name, known)}"
                 )
         return self
-
-
-def known_surfaces(spec: TrackSpec) -> dict[str, Surface]:
-    """The presets and the track's own surfaces, by name. Its own may replace a preset."""
-    return {**SURFACES, **{surface.name: surface for surface in spec.surfaces}}

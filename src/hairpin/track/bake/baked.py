@@ -22,7 +22,7 @@ from hairpin.track.bake.stations import choose_stations
 from hairpin.track.centre_line import CentreLine
 from hairpin.track.pit_lane import PitLane
 from hairpin.track.scenery import Barrier, Prop, make_prop
-from hairpin.track.spec import TrackSpec, known_surfaces
+from hairpin.track.spec import TrackSpec
 from hairpin.track.survey import Ruler
 
 
@@ -38,8 +38,8 @@ class Baked:
         self._sheets = [Sheet(corridor, stations, stripes, level) for level in levels]
 
         corners, names = zip(*(sheet.bake() for sheet in self._sheets), strict=True)
-        known = known_surfaces(spec)
-        surfaces = [known[name] for sheet in names for name in sheet]
+        own = {surface.name: surface for surface in spec.surfaces}
+        surfaces = [own.get(name, name) for sheet in names for name in sheet]  # names hash quickly
         self.ground = Ground.mesh(*weld(np.concatenate(corners)), surfaces, smooth=True)
 
     @cached_property
