@@ -109,6 +109,28 @@ def test_a_race_adds_its_timing_and_any_car_that_joins_late():
             assert own[name][-1] == pytest.approx(getattr(row, name), abs=1e-3)
 
 
+def test_a_car_picks_its_own_telemetry():
+    world, first = flat_car()
+    second = world.add_car(hp.load_car("kart"), (0, 10), speed=5)
+    telemetry = hp.record_telemetry(world.fleet)
+    world.run(0.1)
+    for car in (first, second):
+        assert telemetry.of(car)["speed"][-1] == pytest.approx(car.speed)
+    with pytest.raises(hp.InputError, match="not among the cars"):
+        telemetry.of(flat_car()[1])
+
+
+def test_a_vector_can_be_read_whole():
+    world, car = flat_car(speed=10, heading=1.0)
+    one, fleet = hp.record_telemetry(car), hp.record_telemetry(world.fleet)
+    world.run(0.1)
+    for name in ("position", "orientation", "local_velocity"):
+        assert name in one
+        assert one[name][-1] == pytest.approx(getattr(car, name))
+        assert fleet[name][-1] == pytest.approx(getattr(world.fleet, name))
+    assert one.to_numpy(["position"]).dtype.names[3:] == ("position_x", "position_y", "position_z")
+
+
 @pytest.fixture(scope="module")
 def awkward():
     names = ["=1+1", "+x", "@SUM(A1)", "\t=2", "007", "1-2", "Mar 3", "true", 'a;=1,"b"\n', "Zoë"]
@@ -160,6 +182,7 @@ def test_a_full_disk_leaves_the_old_file(awkward, tmp_path, name):
     [
         (lambda t: t["sped"], "did you mean 'speed'"),
         (lambda t: t.of("Zoe"), "no car is called 'Zoe'"),
+        (lambda t: t.of("nobody"), re.escape(repr("\t=2"))),
         (lambda t: t.of(10), "from 0 to 9"),
         (lambda t: t.save("run.xlsx"), r"must end in \.csv, \.parquet, \.npz"),
         (lambda t: t.to_numpy("speed"), "a list of names"),

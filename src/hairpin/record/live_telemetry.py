@@ -69,6 +69,15 @@ class LiveTelemetry(Telemetry):
             self._clock.remove_hook(self._on_step)
             self._recording = False
 
+    def of(self, car: Car | int | str) -> Telemetry:
+        """One car's telemetry so far: give the car itself, its place among these, or its name."""
+        if not isinstance(car, Car):
+            return super().of(car)
+        self._frames()  # which admits any car that has just joined the race
+        if car not in self._cars:
+            raise InputError(f"{brief(car)} is not among the cars of this telemetry")
+        return super().of(self._cars.index(car))
+
     def __enter__(self) -> Self:
         return self
 

@@ -42,7 +42,8 @@ class Subjects(NamedTuple):
         if not isinstance(car, str):
             return checks.whole("car", car, 0, len(self.names) - 1)
         if car not in self.names:
-            raise InputError(f"no car is called {brief(car)}: {suggest(car, self.names[:20])}")
+            names = ", ".join(map(brief, self.names[:20]))
+            raise InputError(f"no car is called {brief(car)}: choose from {names}")
         return self.names.index(car)
 
     def labels(self, channel: str) -> Sequence[str]:
@@ -57,7 +58,8 @@ class _Source(NamedTuple):
 class Telemetry:
     """`telemetry["speed"]` has a value for each of `telemetry["time"]`.
 
-    If it is of several cars, that is a row with a value for each car; `of` picks one.
+    If it is of several cars, that is a row with a value for each car; `of` picks one. A vector may
+    be read whole, as `"position"`, or by its parts, as `"position_x"`.
     """
 
     def __init__(self, frames: Frames, subjects: Subjects, *, single: bool) -> None:
@@ -96,8 +98,12 @@ class Telemetry:
     def __getitem__(self, channel: str) -> NDArray[Any]:
         if isinstance(channel, str) and channel == "time":
             return self._frames().times.copy()
-        values = self._read(self._source(channel))
+        parts = [self._read(self._source(name)) for name in _parts_of(channel)]
+        values = parts[0] if len(parts) == 1 else np.stack(parts, axis=-1)
         return values[:, 0] if self._single else values
+
+    def __contains__(self, channel: str) -> bool:
+        return _parts_of(channel)[0] in list(self)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.units)
@@ -120,8 +126,8 @@ class Telemetry:
                 for n in range(max(self._subjects.wheel_counts)):
                     sources[name.replace("wheels.", f"wheel{n}_")] = _Source(name, n)
             elif channel.parts:
-                for n, part in enumerate(channel.parts):
-                    sources[f"{name}_{part}"] = _Source(name, n)
+                for n, part in enumerate(_parts_of(name)):
+                    sources[part] = _Source(name, n)
             else:
                 sources[name] = _Source(name, None)
         return sources
@@ -157,7 +163,8 @@ class Telemetry:
         if channels is not None and (type(channels) is str or not isinstance(channels, Iterable)):
             raise InputError(f"channels must be a list of names, not {brief(channels)}")
         times, subjects = self._frames().times, self._subjects
-        wanted = [name for name in (self if channels is None else channels) if name != "time"]
+        named = self if channels is None else channels
+        wanted = [part for name in named if name != "time" for part in _parts_of(name)]
         sources = [self._source(name) for name in wanted]
         return {
             "name": np.repeat(np.array(subjects.names, object), len(times)),
@@ -165,3 +172,9 @@ class Telemetry:
             "time": np.tile(times, len(subjects.names)),
             **{name: self._read(s).T.ravel() for name, s in zip(wanted, sources, strict=True)},
         }
+
+
+def _parts_of(name: str) -> list[str]:
+    """The names of a vector's columns. Anything else is its own only part."""
+    channel = CHANNELS.get(name) if isinstance(name, str) else None
+    return [f"{name}_{part}" for part in channel.parts] if channel and channel.parts else [name]
