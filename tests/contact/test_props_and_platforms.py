@@ -171,3 +171,15 @@ def test_a_field_of_cones_does_not_throw_a_car(preset):
     for n in range(20):
         world.add_cone((10 + n // 4, 0.6 * (n % 4 - 1.5)), mass=car.spec.body.mass / 1000)
     assert np.ptp(record(world, 1.5, lambda: car.position[2])) < car.spec.axles[0].suspension.travel
+
+
+def test_a_car_stands_on_a_low_platform_but_may_be_put_under_a_high_one():
+    world = hp.World(hp.Ground.flat())
+    world.add_platform((0, 0), size=(12, 6, 0.15))
+    world.add_platform((30, 0, 4))
+    fleet = world.add_cars(hp.load_car("roadster"), [(0, 0, 0), (30, 0, 0), (30, 0, 4)])
+    for _ in range(2):
+        world.run(1)
+        floors = fleet.position[:, 2] - fleet.specs[0].centre_height
+        assert floors == pytest.approx([0.15, 0, 4], abs=1e-3)
+        fleet.reset()

@@ -19,6 +19,7 @@ from hairpin.sim.contact.things import centre_height
 _UP = np.array([0.0, 0.0, 1.0])
 _SHAPES = {"box": BOX, "cone": CONE}
 _FRICTION, _RESTITUTION = 0.7, 0.3  # of a prop
+_LEAST_HEADROOM = 0.5  # m: nothing is stood on the ground below a platform that is lower
 _ON_THE_GROUND = 0.05  # m: a prop that is put lower than this is stood on the ground
 
 
@@ -91,8 +92,10 @@ def platforms_below(platforms: Records, positions: Floats, ground_heights: Float
     for index, platform in enumerate(platforms):
         offset = np.column_stack([positions[:, :2] - platform["position"][:2], chosen * 0.0])
         within = (abs(unrotate(platform["orientation"], offset)) <= platform["size"] / 2).all(1)
-        distance = abs(platform["position"][2] - wanted)
-        better = within & (distance <= least)
+        top = platform["position"][2]
+        distance, headroom = abs(top - wanted), top - platform["size"][2] - ground_heights
+        covers_ground = (chosen < 0) & (ground_heights <= top) & (headroom < _LEAST_HEADROOM)
+        better = within & ((distance <= least) | covers_ground)
         chosen, least = np.where(better, index, chosen), np.where(better, distance, least)
     return chosen
 
