@@ -118,12 +118,15 @@ def crowd(cars, world=None):
 
 
 def second_thread(cars):
-    """How many times as fast two threads are as one. It needs two idle cores, so has no limit."""
+    """How many times as fast two threads are as one. It needs two idle cores, so has no limit.
+
+    On a busy machine, the calling thread's own CPU time shows the most that can be hoped for.
+    """
     worlds = [hp.World(hp.Ground.flat(), threads=threads) for threads in (1, 2)]
     steps = [crowd(cars, world)[0] for world in worlds]
-    times = [[seconds(step, 10, time.perf_counter) for step in steps] for _ in range(30)]
-    one, two = np.min(times, axis=0)
-    print(f"{cars:,} cars, all solid: two threads are {one / two:.2f} times as fast as one")
+    for name, clock in (("by the clock", time.perf_counter), ("caller's CPU", time.thread_time)):
+        one, two = np.min([[seconds(step, 3, clock) for step in steps] for _ in range(50)], axis=0)
+        print(f"{cars:,} solid cars, one thread over two, {name}: {one / two:.2f}")
 
 
 def main():
