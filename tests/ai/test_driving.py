@@ -73,6 +73,10 @@ def test_it_corners_just_under_the_speed_that_friction_allows(surface, degrees):
     assert 0.87 * limit < speed < limit
 
 
+def test_it_pulls_away_and_laps_on_ice():
+    assert_all_clean(time_trial(stadium(straight=100, surface="ice"), [ROADSTER], hz=30))
+
+
 def test_it_uses_downforce():
     formula = hp.load_car("formula")
     without_wings = math.sqrt(9.81 * 100 * formula.tyres.lateral_friction)

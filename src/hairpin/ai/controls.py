@@ -122,7 +122,12 @@ def press_pedals(
     traction = setup.traction * setup.driven_weight * feel.friction * load * spare
     traction *= 1.1 + spare * cars.has_traction[i]
     boldest = lerp(1.0, setup.throttle_used, saturate(speed / 10.0 - 1.0))  # all climb a hill
-    throttle = clamp(min(push, traction) / pull, 0.0, boldest)
+    # Some throttle only offsets the engine's own braking, which on ice is enough to slide the car.
+    revs = saturate(cars.engine_spin[i] / cars.redline[i])
+    losses = cars.engine_braking[i] * lerp(0.25, 1.0, revs) / max(cars.peak_torque[i], TINY)
+    drive = min(max(push, -0.7 * traction) if speed > _WALKING else push, traction)
+    throttle = clamp((drive / pull + losses) / (1.0 + losses), 0.0, boldest)
+    push += min(losses * pull, 0.7 * traction) if speed > _WALKING else 0.0
     cars.throttle_input[i] = throttle * (1.0 - mind.throttle_eased) if feel.on_ground else 0.0
     braking = setup.braking * feel.friction * load * max(spare, 0.5)
     cars.brake_input[i] = saturate(min(-push, braking) * (1.0 - mind.brake_eased) / setup.brakes)

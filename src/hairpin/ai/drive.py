@@ -17,6 +17,7 @@ _STARTING = 3.0  # s for which it keeps to its side of the grid
 _LOOK_AHEAD = 2.0  # s: how soon it sees that the road will narrow
 _COURSE_TIME, _LANE_TIME = 0.35, 0.9  # s in which it means to correct its direction, and its place
 _SPEED_TIME = 0.25  # s, likewise
+_STANDING = 0.4  # m/s on tarmac: a car gathers speed more slowly on less grip
 _WALKING_PACE = 2.0  # m/s
 _TURNING_ROUND = 5.0  # m/s
 _STUCK_AFTER, _BLOCKED_AFTER, _REVERSING = 1.2, 3.0, 1.8  # s
@@ -151,7 +152,9 @@ def _drive(scene: Scene, paddock: Paddock, n: int, time: float, dt: float) -> No
     safe = traffic.safe_speed(setup, body, seen, bearing, mind.lane)
     blocked = safe < 1.0
     mind.queueing = dozing or (blocked and in_queue)
-    stuck = speed < 0.4 and wanted > 1.0 and feel.on_ground and not mind.queueing
+    stuck = (
+        speed < _STANDING * feel.friction and wanted > 1.0 and feel.on_ground and not mind.queueing
+    )
     if _has_no_room_to_turn(line, body, bearing):
         mind.reverse_for = _REVERSING
     backwards = _is_reversing(mind, stuck, blocked, dt)
