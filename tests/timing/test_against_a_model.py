@@ -41,6 +41,8 @@ class ModelCar:
     def settle(self):
         if self.owed is not None and self.cell <= self.owed:
             self.owed = None
+        if self.cell < (len(self.crossings) - 1) * METRES:  # a lap backwards is not held against it
+            self.cell += METRES
 
     @property
     def progress(self):

@@ -60,10 +60,13 @@ def test_d2_reversing_over_the_line_and_crossing_again_is_one_lap():
     assert timing.standings()[0].laps == 1
 
 
-def test_d2_a_lap_driven_backwards_is_no_lap():
+@pytest.mark.parametrize(("back", "forward", "laps"), [(1.2, 0.3, 0), (1.2, 2.3, 2), (3.5, 1.4, 0)])
+def test_d2_only_whole_laps_forwards_count_after_driving_backwards(back, forward, laps):
     timing = hp.Timing(RING)
-    events = tour(timing, road(RING, 0, -LAP - 20), road(RING, -LAP - 20, 20))
-    assert [event.kind for event in events] == ["wrong_way", "right_way"]
+    turn = -back * LAP
+    events = tour(timing, road(RING, 0, turn), road(RING, turn, turn + forward * LAP))
+    told = of_kind(events, "wrong_way", "right_way", "lap")
+    assert [event.kind for event in told] == ["wrong_way", "right_way"] + ["lap"] * laps
 
 
 def test_d4_cars_that_cross_in_one_update_are_ordered_by_when_they_crossed():
@@ -116,6 +119,24 @@ def test_d8_progress_never_jumps_where_a_figure_of_eight_crosses(dimensions, off
         events = timing.update(distance / 30, [track.point(distance, offset)[:dimensions]])
         assert timing.standings()[0].progress == pytest.approx(distance, abs=1e-6)
         assert not of_kind(events, "short_cut", "wrong_way")
+
+
+@pytest.mark.parametrize("dimensions", [2, 3])
+@pytest.mark.parametrize(("start", "offset"), [(0, 0), (0, 2), (-4, -3), (3, 5)])
+def test_d8_a_race_may_start_on_the_crossing(dimensions, start, offset):
+    angle = np.linspace(0, 2 * np.pi, 80, endpoint=False)
+    track = hp.Track.from_points(np.column_stack([200 * np.sin(angle), 100 * np.sin(2 * angle)]))
+    timing = hp.Timing(track)
+    timing.update(0, [track.point(start, offset)[:dimensions]])
+    assert timing.standings()[0].progress == pytest.approx(start, abs=1e-6)
+
+
+@pytest.mark.parametrize("start", [-20, -10, 0])
+def test_a_stage_that_ends_beside_its_start_must_still_be_driven(start):
+    track = hp.Track.from_points(RING.point(np.arange(0, LAP - 10, 16)), closed=False)
+    timing = hp.Timing(track)
+    feed(timing, *steady(track, [30], [start], 25))
+    assert timing.standings()[0].lap_times == pytest.approx([(track.length - start) / 30], abs=MS)
 
 
 def test_d9_a_repeated_or_earlier_time_changes_nothing():

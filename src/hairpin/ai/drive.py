@@ -132,16 +132,15 @@ def _drive(scene: Scene, paddock: Paddock, n: int, time: float, dt: float) -> No
     count = traffic.look_around(line, plan, paddock.bodies, n, paddock.seen) if body.solid else 0
     seen, point, speed = paddock.seen[:count], plan[bearing.row], abs(body.forward_speed)
 
+    # Which lane, by what path, and how fast?
     wanted = _planned_speed(line, plan, setup, body, bearing, mind.lane)
     dozing = time < setup.reaction
     in_queue = speed < _WALKING_PACE and traffic.is_queueing(body, seen)
     if dozing:
         mind.lane, mind.next_look = bearing.side, _STARTING
     elif time >= mind.next_look and not in_queue:
-        room, hoped = (
-            _room(line, plan, setup, body, bearing.row),
-            min(wanted, max(speed + 2.0, 10.0)),
-        )
+        room = _room(line, plan, setup, body, bearing.row)
+        hoped = min(wanted, max(speed + 2.0, 10.0))
         mind.lane = traffic.choose_lane(setup, body, seen, room, bearing.side, mind.lane, hoped)
         mind.next_look = time + _LOOK_EVERY
     mind.aim = point.offset + mind.lane
@@ -149,12 +148,12 @@ def _drive(scene: Scene, paddock: Paddock, n: int, time: float, dt: float) -> No
     effort = _effort(setup, point, speed, curvature, feel.friction)
     wanted = min(wanted, _cautious_speed(speed, effort + mind.trim, bearing, mind.lane))
 
+    # Is the way clear, or must it wait, or back off?
     safe = traffic.safe_speed(setup, body, seen, bearing, mind.lane)
     blocked = safe < 1.0
     mind.queueing = dozing or (blocked and in_queue)
-    stuck = (
-        speed < _STANDING * feel.friction and wanted > 1.0 and feel.on_ground and not mind.queueing
-    )
+    standing = speed < _STANDING * feel.friction and feel.on_ground
+    stuck = standing and wanted > 1.0 and not mind.queueing
     if _has_no_room_to_turn(line, body, bearing):
         mind.reverse_for = _REVERSING
     backwards = _is_reversing(mind, stuck, blocked, dt)
@@ -165,6 +164,7 @@ def _drive(scene: Scene, paddock: Paddock, n: int, time: float, dt: float) -> No
         angle = controls.steer_for(setup, body, mind, feel, curvature, effort, dt)
         going, wanted = body.forward_speed, 0.0 if dozing else min(wanted, safe)
 
+    # What must the tyres do for that, against drag and the slope?
     climb = point.grade if (abs(bearing.heading) < 1.5) != backwards else -point.grade
     push = (wanted - going) / _SPEED_TIME + setup.drag * speed * speed
     push += setup.gravity * (climb + _ROLLING)

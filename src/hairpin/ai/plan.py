@@ -18,7 +18,7 @@ _WIDEST_LANE = 4.5  # m from the line: enough to get round anything
 _EDGE_MARGIN = 0.9  # m between the car's side and the edge, in the outermost lanes
 _BRAKING_USED = 0.8
 _LOCK_USED = 0.9
-_LIGHTEST = 0.2  # of its weight: the least that a crest may leave on the wheels
+_LIGHTEST = 0.35  # of its weight: the least that a crest may leave on the wheels
 
 
 def make_plan(track: Track, line: Line, spec: CarSpec, gravity: float) -> Records:

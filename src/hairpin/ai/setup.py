@@ -16,6 +16,7 @@ from hairpin.car.part import RPM
 from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
 
 _LEAST_GRIP_USED, _LEAST_THROTTLE = 0.42, 0.55  # by a driver with no skill
+_GAINS_WEIGHT = {"fwd": -1, "awd": 0, "rwd": 1}
 _YAW_RESPONSE = 5.0  # 1/s: how fast the steering corrects the rate of turn
 
 
@@ -36,11 +37,10 @@ def learn_car(setup: Record, spec: CarSpec) -> None:
     setup.cornering, setup.traction = limits.cornering, limits.traction
     setup.braking, setup.brakes = limits.braking_friction(1.0), limits.brakes
     setup.downforce, setup.drag = limits.downforce, limits.drag
+    # The first driven axle to spin limits the rest. Accelerating moves weight to the rear.
     loads, shares = spec.axle_loads, spec.drive_shares
     weight = (loads[shares > 0] / shares[shares > 0]).min() / loads.sum()
-    shift = (
-        limits.traction * limits.pitching * (1 - 2 * shares[0]) * (spec.drivetrain.layout != "awd")
-    )
+    shift = limits.traction * limits.pitching * _GAINS_WEIGHT[spec.drivetrain.layout]
     setup.driven_weight = min(weight / max(1 - shift, 0.5), 1.0)
     setup.curvature_per_radian = max(spec.curvature_per_radian, 1e-3)
     setup.tightest = tightest_turn(spec, np.zeros(1))[0]

@@ -31,7 +31,7 @@ REACH = 20.0  # m: how far the gates stretch beyond the road's edge
 SLIGHT_SAVING = 5.0  # m: less than this is just an untidy line
 WRONG_WAY_AFTER = 10.0  # m backwards, which is more than it takes to back away from a wall
 _STRIDE = 2.0  # m: a longer move than this may have skipped round a hairpin
-_SAME_LEVEL = 2.0  # m: roads further apart in height than this are the decks of a bridge
+SAME_LEVEL = 2.0  # m: roads further apart in height than this are the decks of a bridge
 _STOPPED = 0.1  # m/s
 _SPEED_TOLERANCE = 0.15  # m/s over the pit lane's limit
 
@@ -77,7 +77,7 @@ def _has_joined(line: CentreLine, own: float, other: float, step: Vec3) -> bool:
     """Whether a car that is off its own road is driving along another, not just crossing it."""
     here, there = line.samples[span_at(line, own)[0]], line.samples[span_at(line, other)[0]]
     along = step.x * there.tangent_x + step.y * there.tangent_y
-    return bool(along > 0.9 * hypot(step.x, step.y) and abs(there.z - here.z) < _SAME_LEVEL)
+    return bool(along > 0.9 * hypot(step.x, step.y) and abs(there.z - here.z) < SAME_LEVEL)
 
 
 @stage
@@ -151,6 +151,15 @@ def _judge_route(course: Course, car: Record, advance: float, moved: float, beyo
     car.saved = saved if off_track else 0.0
     car.saved_backwards = saved_backwards if off_track else 0.0
     car.most_saved = most_saved if off_track else 0.0
+
+
+@formula
+def _forgive_lap_backwards(line: CentreLine, car: Record) -> None:
+    """However far a car has gone backwards, its next whole lap from line to line counts."""
+    if line.closed and not car.off_track and car.place + TOUCH < (car.laps - 1) * line.length:
+        car.place += line.length
+        car.furthest += line.length
+        car.progress = car.left_at = car.place
 
 
 @formula
@@ -230,6 +239,7 @@ def follow_cars(
         if car.status == RUNNING:
             advance = inside_distance(course, car.place) - inside_distance(course, last_place)
             _judge_route(course, car, advance, moved, beyond)
+            _forgive_lap_backwards(line, car)
             car.swept_from = car.place - swept
             _judge_direction(car)
             if line.limit_length > 0.0:

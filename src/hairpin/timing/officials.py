@@ -38,10 +38,9 @@ class Officials:
         ends = np.searchsorted(self.gates, sectors).tolist()
         self._sector_ending_at = {gate: n for n, gate in enumerate(ends)}
 
-    def start(self, time: float, positions: Floats, distances: Floats, offsets: Floats) -> None:
-        ledger, cars, length = self.ledger, self.ledger.cars, self.track.length
+    def start(self, time: float, positions: Floats, places: Floats, offsets: Floats) -> None:
+        ledger, cars = self.ledger, self.ledger.cars
         ledger.started, ledger.start = True, time
-        places = _as_one_field(distances, length) if self.track.closed else distances
         cars["x"], cars["y"], cars["offset"] = positions[:, 0], positions[:, 1], offsets
         for field in ("place", "progress", "left_at", "furthest"):
             cars[field] = places
@@ -224,17 +223,3 @@ class Officials:
         if not self.is_race:
             keys.append(np.where(cars["best_lap"] > 0, cars["best_lap"], np.inf))
         return order[np.lexsort([key[order] for key in keys])]
-
-
-def _as_one_field(distances: Floats, length: float) -> Floats:
-    """Places on a lap for cars that are starting: negative for those yet to reach the line.
-
-    The field begins after the longest empty stretch, so that the line never splits it, and its
-    middle lies within half a lap of the line.
-    """
-    ordered = np.sort(distances)
-    empty_behind = np.diff(ordered, prepend=ordered[-1] - length)
-    last_car = ordered[np.argmax(empty_behind >= empty_behind.max() - follow.TOUCH)]
-    places = np.where(distances < last_car, distances + length, distances)
-    middle = (places.min() + places.max()) / 2
-    return np.asarray(places - length * (middle > length / 2))

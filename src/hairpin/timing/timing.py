@@ -23,6 +23,7 @@ from hairpin.timing.rescue import Spot, find_spot
 from hairpin.timing.rules import MAX_LAPS, MAX_PENALTY, MAX_TIME, MAX_TIMED_CARS, TimingRules
 from hairpin.timing.snapshot import Arrays, TimingSnapshot, as_text, from_text, read_arrays
 from hairpin.timing.standings import Standing, read_standings
+from hairpin.timing.start import place_starters
 from hairpin.track.track import Track
 
 _MARK_SPACING, _FEWEST_MARKS, _MOST_MARKS = 5.0, 100, 2000
@@ -174,9 +175,8 @@ class Timing:
         except (TypeError, ValueError, OverflowError, RecursionError):
             raise InputError("this snapshot's events are damaged") from None
 
-    def _start(self, time: float, positions: Floats, near: Floats | None = None) -> None:
-        found = self.track.locate(positions, near)
-        self._officials.start(time, positions, found.distance, found.offset)
+    def _start(self, time: float, positions: Floats) -> None:
+        self._officials.start(time, positions, *place_starters(self.track, positions))
 
     def _advance(self, now: float) -> list[Event]:
         """Follow the cars to `_positions`, at `now` seconds into the race."""
