@@ -125,6 +125,21 @@ def test_d6_a_rescue_gains_nothing_and_lands_on_no_other_car():
     assert min(math.dist(stuck.position, car.position) for car in (parked, bystander)) > 5
 
 
+def test_a_rescue_on_the_grid_keeps_the_place():
+    race = race_of(None, None, None)
+    race.run(1)
+    race.rescue(0)
+    assert [row.car for row in race.standings()] == [0, 1, 2]
+
+
+def test_a_lap_in_which_the_car_was_moved_by_hand_is_no_best_lap():
+    race = race_of(hp.Driver(), laps=2, hz=30)
+    race.run(5)
+    race.cars[0].reset(TRACK.point(60))
+    (void,) = of_kind(race.run(), "lap_void")
+    assert (void.reason, row_of(race, 0).valid_laps) == ("moved by hand", [False, True])
+
+
 def test_a_driver_on_its_roof_is_rescued_and_finishes():
     race = race_of(hp.Driver(), countdown=0)
     race.run(4)

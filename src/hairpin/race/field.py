@@ -98,6 +98,8 @@ class Field:
         rules = self.rules
         patience = min(rules.rescue_after or rules.retire_after, rules.retire_after)
         alarm = self._watch(patience, self.world.dt)
+        if alarm:  # before timing, since the leap may have been over the line
+            self._void_laps_with_leaps()
         contacts = self._report_contacts(time) if self.world.contacts else []
         events = self.timing._advance(time) + contacts
         if alarm:
@@ -165,6 +167,11 @@ class Field:
             if timed.status == RUNNING:
                 _log.warning("hairpin: the driver of %r failed, and retires", name, exc_info=True)
             self.retire(n, f"its driver raised {type(error).__name__}: {error}")
+
+    def _void_laps_with_leaps(self) -> None:
+        leapt = (self.logs["leapt"] != 0) & (self._timed["status"] == RUNNING)
+        for n in np.flatnonzero(leapt).tolist():
+            self.timing._officials.void_lap(n, "moved by hand")
 
     def _see_to_stuck_cars(self, unattended: bool) -> None:
         """A person may take as long as they like, unless the race is only waiting for them."""

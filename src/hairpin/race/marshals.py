@@ -11,6 +11,7 @@ from hairpin.timing.records import record_type
 from hairpin.track.centre_line import CentreLine, locate_near
 
 _HEADWAY = 3.0  # m: a car that has gained this much is not stuck
+_LEAP = 2.0  # m more than its speed explains: then a car was moved by hand
 _OVERTURNED = 0.3  # the cosine of its tilt
 _OVERTURNED_HASTE = 4.0  # an overturned car is rescued this many times sooner
 
@@ -21,7 +22,7 @@ LOG = record_type(
         "clear_at",  # the time from which a touch counts as a new contact
         "mark stuck_for",  # as `furthest` and `still_for`, but since it last lost ground
     ],
-    ints=["contacts rescues"],
+    ints=["contacts rescues leapt"],
 )
 
 
@@ -48,7 +49,7 @@ def watch_cars(
     patience: float,
     dt: float,
 ) -> bool:
-    """Fill in `positions` and `logs`. Returns whether any car has been stuck for `patience`."""
+    """Fill in `positions` and `logs`. Returns whether any car leapt, or is stuck for `patience`."""
     alarm = False
     for n in range(len(logs)):
         body, car, log = bodies[n], timed[n], logs[n]
@@ -62,6 +63,7 @@ def watch_cars(
             continue
 
         moved = hypot(positions[n, 0] - car.x, positions[n, 1] - car.y)
+        log.leapt = moved > _LEAP + 2.0 * dt * hypot(cars.velocity[0, i], cars.velocity[1, i])
         reach = hypot(body.half_length, body.half_width) + moved
         if beyond_edge(line, car.place, car.offset) > -1.5 * reach:
             wheels = all_wheels[body.first_wheel : body.first_wheel + body.wheel_count]
@@ -75,5 +77,5 @@ def watch_cars(
         if car.progress > log.mark + _HEADWAY:
             log.mark, log.stuck_for = car.progress, 0.0
         log.mark = min(log.mark, car.progress)
-        alarm |= max(log.stuck_for, log.still_for) > patience
+        alarm |= log.leapt != 0 or max(log.stuck_for, log.still_for) > patience
     return alarm

@@ -160,7 +160,10 @@ class Race:
     def rescue(self, car: Car | int) -> None:
         """Stand a car on a clear piece of road, no further on than where it left it."""
         n = self._index(car)
-        self._lined_up().rescue(n)
+        if self._count and self._is_on_its_mark(n):
+            self._entries[n].car.reset()
+        else:
+            self._lined_up().rescue(n)
 
     def retire(self, car: Car | int, reason: str = "") -> None:
         """Stop a car and take it out of the race. It is classified by how far it got."""
@@ -299,11 +302,13 @@ class Race:
         """A longer car or a bigger field changes the grid, so move the cars that were on it."""
         if self._grid is None:
             return
-        before = self._grid.position
-        for n in np.flatnonzero((before != places.position[:-1]).any(axis=1)).tolist():
-            car = self._entries[n].car
-            if math.dist(car.position[:2], before[n, :2]) < _ON_ITS_MARK:
-                car.reset(places.position[n], places.heading[n])
+        for n in np.flatnonzero((self._grid.position != places.position[:-1]).any(axis=1)).tolist():
+            if self._is_on_its_mark(n):
+                self._entries[n].car.reset(places.position[n], places.heading[n])
+
+    def _is_on_its_mark(self, n: int) -> bool:
+        here = self._entries[n].car.position[:2]
+        return self._grid is not None and math.dist(here, self._grid.position[n, :2]) < _ON_ITS_MARK
 
     def _index(self, car: object) -> int:
         if not isinstance(car, Car):
