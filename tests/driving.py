@@ -94,12 +94,12 @@ def grid_mesh(height, xs, ys, origin=(0, 0), **options):
     return hp.Ground.mesh(vertices, np.stack([a, b, c, a, c, d], -1).reshape(-1, 3), **options)
 
 
-def profile_mesh(points, half_width=20):
+def profile_mesh(points, half_width=20, **options):
     """Ground whose side view is the given (x, z) points."""
     vertices = [(x, y, z) for x, z in points for y in (-half_width, half_width)]
     quads = range(0, len(vertices) - 2, 2)
     triangles = [t for n in quads for t in ((n, n + 2, n + 1), (n + 1, n + 2, n + 3))]
-    return hp.Ground.mesh(vertices, triangles)
+    return hp.Ground.mesh(vertices, triangles, **options)
 
 
 @cache

@@ -3,11 +3,13 @@
 import numpy as np
 import pytest
 from driving import (
+    NO_AIR,
     NO_ASSISTS,
     PRESETS,
     cruise,
     every_preset,
     overpowered,
+    profile_mesh,
     record,
     rough_top_speed,
     run_until,
@@ -70,6 +72,22 @@ def test_a_cornering_tyre_reaches_its_peak_at_any_rate(hz):
         cruise(world, car, 15, 0.2)
         used.append(wheel.lateral_force / (wheel.friction * wheel.load))
     assert max(used) == pytest.approx(1, abs=0.005)
+
+
+@pytest.mark.parametrize(("smooth", "rates"), [(False, (120, 500)), (True, (60, 120, 500))])
+def test_a_loop_taken_on_the_end_stops_costs_little_speed(smooth, rates):
+    """v² = v₀² - 4·g·R at the top. Rolling resistance under 6 g takes 4% of that speed, and the
+    blows of 90 facets up to 6% more. At lower rates the floor scrapes, as docs/world.md says."""
+    turn = np.linspace(0, 1.2 * np.pi, 109)
+    profile = [(-40, 0), *zip(10 * np.sin(turn), 10 - 10 * np.cos(turn), strict=True)]
+    loop, tops = profile_mesh(profile, smooth=smooth), []
+    for hz in rates:
+        world, car = start(changes=NO_AIR, ground=loop, position=(-15, 0), speed=30, hz=hz)
+        car.control(gear=0)
+        run_until(world, lambda car=car: car.velocity[0] < 0 and car.velocity[2] < 0, limit=3)
+        tops.append(car.speed)
+    assert tops == pytest.approx([np.sqrt(30**2 - 4 * 9.81 * 9.6)] * len(rates), rel=0.12)
+    assert spread(tops) < 0.02
 
 
 @every_preset

@@ -6,7 +6,6 @@ from driving import (
     NO_AIR,
     NO_ASSISTS,
     RPM,
-    G,
     cruise,
     every_preset,
     overpowered,
@@ -162,6 +161,34 @@ def test_an_automatic_shifts_early_on_a_light_throttle_and_kicks_down():
     assert 0.55 < car.rpm / car.spec.engine.redline_rpm < 0.9
 
 
+@every_preset
+@pytest.mark.parametrize(
+    ("surface", "slope", "throttle"),
+    [
+        ("tarmac", 0.15, 1),
+        ("tarmac", 0.2, 0.5),
+        ("tarmac", 0.1, 0.5),
+        ("grass", 0, 1),
+        ("sand", 0, 1),
+    ],
+)
+def test_an_automatic_does_not_hunt_under_load(preset, surface, slope, throttle):
+    changes = {"assists.traction": True}
+    world, car = start(preset, changes, ground=hp.Ground.flat(surface, slope))
+    car.control(throttle=throttle)
+    gears = record(world, 40, lambda: car.gear, every=12)
+    assert (np.diff(gears) < 0).sum() <= 1, gears[np.flatnonzero(np.diff(gears)) + 1]
+
+
+@every_preset
+@pytest.mark.parametrize("coupling", ["clutch", "rigid"])
+def test_a_touch_of_throttle_moves_the_car(preset, coupling):
+    world, car = start(preset, {"drivetrain.coupling": coupling})
+    car.control(throttle=0.12)
+    world.run(20)
+    assert car.speed > 0.2
+
+
 def test_a_shift_leaves_the_wheels_undriven_for_its_shift_time():
     world, car = start(changes={"gearbox.mode": "manual", "clutch.automatic": True}, speed=10)
     car.control(throttle=1)
@@ -197,20 +224,26 @@ def ice_on_the_left():
 def test_b4_with_one_wheel_on_ice_only_a_locking_differential_climbs(preset, kind):
     spec = hp.load_car(preset)
     layout = spec.drivetrain.layout.replace("awd", "rwd")
-    preload = 0.15 * spec.body.mass * G * spec.wheels.radius
-    differential = {"kind": kind, "preload": preload, "power_lock": 0.5}
-    changes = NO_ASSISTS | {"differential": differential, "drivetrain.layout": layout}
+    changes = NO_ASSISTS | {"differential": {"kind": kind}, "drivetrain.layout": layout}
     world, car = start(preset, changes, ground=ice_on_the_left())
     car.control(throttle=0.6, gear=1)
     world.run(3)
     left, right = car.wheels[:2] if layout == "fwd" else car.wheels[-2:]
     if kind == "open":
         assert left.slip_ratio > 3
-        assert car.position[0] < 0.75
+        assert car.position[0] < 0.5
     else:
-        assert car.position[0] > 1.5
+        assert car.position[0] > 1
     if kind == "locked":
         assert left.spin == pytest.approx(right.spin, rel=1e-6)
+
+
+@pytest.mark.parametrize("preset", ["roadster", "rally", "drift", "formula", "kart", "arcade"])
+def test_b4_the_presets_with_locking_differentials_climb_as_shipped(preset):
+    world, car = start(preset, ground=ice_on_the_left())
+    car.control(throttle=0.6)
+    world.run(3)
+    assert car.position[0] > 1
 
 
 def test_differentials_share_the_torque_as_set():

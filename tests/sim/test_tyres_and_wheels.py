@@ -97,6 +97,17 @@ def test_b8_a_wheel_climbs_a_step_like_a_disc_with_no_launch(preset, rays):
     assert load[x > 0].min() > 0
 
 
+@every_preset
+@pytest.mark.parametrize("hz", [60, 120, 500])
+def test_b8_a_step_taken_at_speed_does_not_launch_the_car(preset, hz):
+    """An undamped spring would overshoot a 10 cm step by another 10 cm."""
+    step = profile_mesh([(-50, 0), (6, 0), (6, 0.1), (400, 0.1)])
+    for speed in (4, 10, 20):
+        world, car = start(preset, {"wheels.rays": 9}, ground=step, speed=speed, hz=hz)
+        before = car.position[2]
+        assert record(world, 3, lambda car=car: car.position[2], every=2).max() < before + 0.2
+
+
 def test_one_ray_drops_into_the_gap():
     _, (_, z, _, _) = roll_over(
         "roadster", [(-0.05, 0), (-0.05, -1), (0.05, -1), (0.05, 0), (30, 0)], 1

@@ -236,7 +236,7 @@ SPEC = hp.load_car()
 BAD = {
     "throttle must be a finite": lambda w, car: car.control(brake=1.0, throttle=NAN),
     "steer must be a finite": lambda w, car: car.control(steer=np.inf),
-    "brake must be numbers": lambda w, car: car.control(brake="hard"),
+    "brake must be a number": lambda w, car: car.control(brake="hard"),
     "not both": lambda w, car: car.control(steer=0, steer_angle=0),
     "from -1 to 6, not 7": lambda w, car: car.control(throttle=1, gear=7),
     "not 1.5": lambda w, car: car.control(gear=1.5),
@@ -261,6 +261,9 @@ BAD = {
     r"position\[0\]": lambda w, car: w.add_car(SPEC, (NAN, 0)),
     "count must be a whole number": lambda w, car: w.step(-1),
     "seconds must be": lambda w, car: w.run(NAN),
+    r"function of \(world, dt\)": lambda w, car: w.on_step(lambda world: None),
+    "frozen: use change": lambda w, car: setattr(car.spec.body, "mass", 1),
+    "did you mean 'body.mass'": lambda w, car: car.change({"mass": 900}),
     "not a hook": lambda w, car: w.remove_hook(print),
     "not a car of this world": lambda w, car: w.remove_car(start()[1]),
     "hz must be a finite number from 30 to 2000": lambda w, car: hp.World(w.ground, hz=10),

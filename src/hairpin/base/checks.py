@@ -1,6 +1,8 @@
 """Checks on arguments. Compiled code trusts what it is given, so nothing reaches it unchecked."""
 
 import math
+from collections.abc import Iterator
+from inspect import signature
 from numbers import Integral, Real
 
 import numpy as np
@@ -34,12 +36,13 @@ def whole(name: str, value: object, low: float = -math.inf, high: float = math.i
 def numbers(name: str, value: object, bound: float = math.inf) -> Floats:
     """Return a copy of `value` as finite floats, of any shape, none further from 0 than `bound`."""
     try:
-        given = np.asarray(value)
+        given = np.asarray(list(value) if isinstance(value, Iterator) else value)
         if given.dtype.kind not in "biufO" or value is None:
             raise TypeError
         array = np.array(given, dtype=np.float64, order="C")
     except (TypeError, ValueError, OverflowError):
-        raise InputError(f"{name} must be numbers, in equal rows, not {brief(value)}") from None
+        rows = ", in equal rows" if isinstance(value, list | tuple) else ""
+        raise InputError(f"{name} must be a number or numbers{rows}, not {brief(value)}") from None
     bad = ~np.isfinite(array) | (np.abs(array) > bound)
     if bad.any():
         index = np.argwhere(bad)[0].tolist()
@@ -63,7 +66,20 @@ def each(
     return np.broadcast_to(array, (count, *one))
 
 
+def function_of(name: str, value: object, *arguments: str) -> None:
+    """Check that `value` can be called with these arguments."""
+    wanted = f"{name} must be a function of ({', '.join(arguments)}), not {brief(value)}"
+    try:
+        signature(value).bind(*arguments)  # type: ignore[arg-type]
+    except TypeError:
+        raise InputError(wanted) from None
+    except ValueError:  # some built-in functions don't tell
+        return
+
+
 def _span(low: float, high: float) -> str:
     if math.isfinite(low):
-        return f" from {low:g} to {high:g}" if math.isfinite(high) else f" of {low:g} or more"
-    return f" of {high:g} or less" if math.isfinite(high) else ""
+        return (
+            f" from {low:.16g} to {high:.16g}" if math.isfinite(high) else f" of {low:.16g} or more"
+        )
+    return f" of {high:.16g} or less" if math.isfinite(high) else ""

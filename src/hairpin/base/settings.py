@@ -10,6 +10,7 @@ from hairpin.base.errors import InputError, brief, suggest
 
 REQUIRED: Any = PydanticUndefined
 _MOST_FAULTS_SHOWN = 5
+_PLAIN_RULES = {"tuple_type": "must be a list", "model_type": "must be a table of settings"}
 
 
 def quantity(default: Any, low: float, high: float, unit: str, meaning: str) -> Any:
@@ -36,12 +37,15 @@ class Settings(BaseModel):
     # Marks this __init__ as pydantic's own, so that nested settings report their whole path.
     __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
 
+    def __setattr__(self, name: str, value: object) -> None:
+        raise InputError(f"settings are frozen: use change() for a copy with another {name}")
+
     @model_validator(mode="before")
     @classmethod
     def _refuse_truth_as_number(cls, values: Any) -> Any:
         for name, value in values.items() if isinstance(values, Mapping) else ():
-            field = cls.model_fields.get(name)
-            if isinstance(value, bool) and field and field.json_schema_extra:
+            field = cls.model_fields.get(name) if isinstance(value, bool) else None
+            if field and field.json_schema_extra:
                 raise ValueError(f"{name} must be a number, not {value}")
         return values
 
@@ -74,7 +78,7 @@ def _explain_fault(model: type[BaseModel], fault: ErrorDetails) -> str:
         if part in model.model_fields:
             model = next(models_in(model.model_fields[str(part)].annotation), model)
     if kind == "extra_forbidden":
-        return f"{path} is not a setting: {suggest(place[-1], model.model_fields)}"
+        return f"{path} is not a setting: {_suggest_setting(model, str(place[-1]))}"
     if kind == "missing":
         return f"{path} is missing"
     if kind == "value_error":
@@ -85,8 +89,16 @@ def _explain_fault(model: type[BaseModel], fault: ErrorDetails) -> str:
         what = "a whole number" if int in (field.annotation, *get_args(field.annotation)) else ""
         allowed = f"{what or 'a number'} from {low:g} to {high:g} {field.json_schema_extra['unit']}"
         return f"{path} must be {allowed.strip()}, not {brief(fault['input'])}"
-    rule = fault["msg"][0].lower() + fault["msg"][1:]
+    rule = _PLAIN_RULES.get(kind) or fault["msg"][0].lower() + fault["msg"][1:]
     return f"{path or 'the settings'}: {rule} (found {brief(fault['input'])})"
+
+
+def _suggest_setting(model: type[BaseModel], name: str) -> str:
+    """The name may be misspelt, or may belong one level down."""
+    for group, field in model.model_fields.items():
+        if any(name in part.model_fields for part in models_in(field.annotation)):
+            return f"did you mean '{group}.{name}'?"
+    return suggest(name, model.model_fields)
 
 
 def models_in(annotation: Any) -> Iterator[type[BaseModel]]:

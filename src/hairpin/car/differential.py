@@ -12,25 +12,29 @@ from hairpin.base.maths import within
 from hairpin.base.settings import Settings, option, quantity
 
 _UNBREAKABLE = 1e12  # N·m
+_USUAL_PRELOAD = 0.04  # of weight × wheel radius: enough to climb 10% with one wheel on ice
 
 
 class Differential(Settings):
     """The locks act only when `kind` is "limited_slip"."""
 
     kind: Literal["open", "limited_slip", "locked"] = option("open", "How far the sides may differ")
-    preload: float = quantity(80.0, 0, 1e6, "N·m", "Difference in torque that it always holds")
+    preload: float | None = quantity(
+        None, 0, 1e6, "N·m", "Difference in torque that it always holds; or 4% of weight × radius"
+    )
     power_lock: float = quantity(
-        0.4, 0, 1, "", "Further difference, as a share of the drive torque"
+        0.5, 0, 1, "", "Further difference, as a share of the drive torque"
     )
     coast_lock: float = quantity(0.2, 0, 1, "", "Likewise, under engine braking")
 
-    def _transfer_limits(self) -> tuple[float, float, float]:
+    def _transfer_limits(self, weight_torque: float) -> tuple[float, float, float]:
         """The most transfer: always, and for each unit of driving and of braking torque.
 
         What one side loses the other gains, so the transfer is half the difference.
         """
         if self.kind == "limited_slip":
-            return self.preload / 2, self.power_lock / 2, self.coast_lock / 2
+            preload = _USUAL_PRELOAD * weight_torque if self.preload is None else self.preload
+            return preload / 2, self.power_lock / 2, self.coast_lock / 2
         return (_UNBREAKABLE if self.kind == "locked" else 0.0), 0.0, 0.0
 
 

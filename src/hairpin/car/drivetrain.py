@@ -62,14 +62,15 @@ FIELDS = Fields(
 
 def pack(spec: "CarSpec", tables: Tables) -> Packed:
     shares = spec.drive_shares
+    weight_torque = spec.axle_loads.sum() * spec.driven_radius
     from_here_back = np.cumsum(shares[::-1])[::-1]
     linked = (shares > 0) & (np.append(from_here_back[1:], 0) > 0)
     return {
         "drive_share": shares / 2,
         "link_share": shares / np.where(from_here_back > 0, from_here_back, 1),
-        "link_lock": np.outer(linked, spec.drivetrain.centre._transfer_limits()),
+        "link_lock": np.outer(linked, spec.drivetrain.centre._transfer_limits(weight_torque)),
         "axle_lock": [
-            axle.differential._transfer_limits() if share > 0 else (0, 0, 0)
+            axle.differential._transfer_limits(weight_torque) if share > 0 else (0, 0, 0)
             for axle, share in zip(spec.axles, shares, strict=True)
         ],
     }

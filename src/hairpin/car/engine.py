@@ -5,7 +5,7 @@
 The limiter and the idle governor are solved implicitly, so each holds its speed without hunting.
 """
 
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,14 +15,14 @@ from hairpin.base.arrays import Floats, Record
 from hairpin.base.compiler import formula, stage
 from hairpin.base.curves import Curve, Tables, curve_of, evaluate, look_up
 from hairpin.base.lanes import lanes, scratch, setting, state
-from hairpin.base.maths import clamp
+from hairpin.base.maths import clamp, saturate
 from hairpin.base.settings import Settings, option, quantity
 from hairpin.car.part import RPM, Fields, Packed
 
 if TYPE_CHECKING:
     from hairpin.car.spec import CarSpec
 
-_BRAKING_AT_REST = 0.25  # of that at the redline; it rises in a straight line between
+_DEAD_FRICTION = 0.25  # of the braking torque: what stops an engine that has stalled
 _STALL = 0.4  # of the idle speed
 _GOVERNOR = 0.4  # of the peak torque: the most that it, or the starter, will use to hold idle
 _OVER_REV = 1.005  # of the redline: forced past this, the engine gets no fuel
@@ -39,7 +39,7 @@ class Engine(Settings):
     redline_rpm: float = quantity(7000.0, 100, 100_000, "rpm", "Where the limiter holds it")
     inertia: float = quantity(0.13, 1e-5, 100, "kg·m²", "Of the crankshaft, flywheel and clutch")
     braking_torque: float = quantity(
-        45.0, 0, 1e5, "N·m", "At the redline with the throttle shut; a quarter of it at rest"
+        45.0, 0, 1e5, "N·m", "At the redline with the throttle shut; it falls to nothing at idle"
     )
 
     def torque(self, rpm: ArrayLike) -> Floats:
@@ -48,8 +48,7 @@ class Engine(Settings):
 
     def braking(self, rpm: ArrayLike) -> Floats:
         """The torque that slows it with the throttle shut, in N·m."""
-        share: Any = np.asarray(rpm, float) / self.redline_rpm
-        return np.asarray(self.braking_torque * _friction_share(share))[()]
+        return evaluate(((self.idle_rpm, 0.0), (self.redline_rpm, self.braking_torque)), rpm)
 
     @property
     def peak_torque(self) -> float:
@@ -96,8 +95,10 @@ def pack(spec: "CarSpec", tables: Tables) -> Packed:
 
 
 @formula
-def _friction_share(share_of_redline: float) -> float:
-    return _BRAKING_AT_REST + (1.0 - _BRAKING_AT_REST) * share_of_redline
+def engine_braking(cars: Record, i: int, spin: float) -> float:
+    """At idle a shut throttle lets in just enough air to meet the friction, so there is none."""
+    share = saturate((spin - cars.idle[i]) / (cars.redline[i] - cars.idle[i]))
+    return float(cars.engine_braking[i] * share)
 
 
 @stage
@@ -116,7 +117,8 @@ def open_throttle(cars: Record, dt: float) -> None:
         shifting = cars.shift_time_left[i] > 0.0
         fuelled = (not stalled) & (not shifting) & (spin < _OVER_REV * redline)
         throttle = cars.throttle[i] * cars.throttle_allowed[i] if fuelled else 0.0
-        friction = (1.0 - throttle) * cars.engine_braking[i] * _friction_share(spin / redline)
+        dead = _DEAD_FRICTION * cars.engine_braking[i]
+        friction = dead if stalled else (1.0 - throttle) * engine_braking(cars, i, spin)
         governor = cars.peak_torque[i] * (1.0 if shifting else _GOVERNOR) + friction
 
         cars.stalled[i] = stalled

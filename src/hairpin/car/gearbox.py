@@ -15,7 +15,7 @@ from hairpin.base.lanes import lanes, scratch, setting, state
 from hairpin.base.maths import clamp, hypot, lerp
 from hairpin.base.settings import Settings, option, quantity
 from hairpin.car.controls import AUTO
-from hairpin.car.engine import Engine
+from hairpin.car.engine import Engine, engine_braking
 from hairpin.car.part import RPM, Fields, Packed
 
 if TYPE_CHECKING:
@@ -26,6 +26,9 @@ _AT_LIMITER = 0.995  # of the redline, which the limiter never lets the revs pas
 _HYSTERESIS = 0.85  # it changes down only to this share of the revs at which it would change up
 _LEAST_TIME_IN_GEAR = 0.5  # s
 _CALMING = 0.3  # 1/s: how fast it forgets a wide throttle, so that a lift is not a change up
+_FEELING = 3.0  # 1/s: how fast it notices a hill
+_BEARABLE_SLOWING = 0.05  # m/s²: a gear that loses speed faster than this is too high
+_SPARE = 1.3  # on the speed that a shift is expected to cost
 
 Efficiency: TypeAlias = float | tuple[float | Curve, ...]
 
@@ -115,6 +118,7 @@ FIELDS = Fields(
         setting("gear_table top_gear automatic shift_time driven_radius"),
         state("gear shift_time_left time_in_gear"),
         state("eagerness"),  # the widest throttle of late
+        state("resistance"),  # m/s²: how fast the car would slow if nothing drove it
         scratch("ratio efficiency"),  # the ratio is 0 while no gear drives
         scratch("shaft_spin"),  # the engine speed that matches the wheels in this gear
     ]
@@ -162,26 +166,51 @@ def _past_shift_point(cars: Record, i: int, tables: Floats, gear: int, wheel_spi
 
 
 @formula
+def _can_keep_going(cars: Record, i: int, tables: Floats, gear: int, wheel_spin: float) -> bool:
+    """Whether a gear would hold the car's speed against the hill, on the present throttle."""
+    ratio, throttle = _read(cars, i, tables, gear, _RATIO), cars.throttle[i]
+    torque = throttle * look_up(tables, cars.torque_curve[i], wheel_spin * ratio)
+    torque *= look_up(tables, _read(cars, i, tables, gear, _EFFICIENCY), wheel_spin * ratio)
+    torque -= (1.0 - throttle) * engine_braking(cars, i, wheel_spin * ratio)
+    pull = torque * ratio * cars.inverse_mass[i] / cars.driven_radius[i]
+    return bool(pull > cars.resistance[i] - _BEARABLE_SLOWING)
+
+
+@formula
 def _choose_gear(cars: Record, i: int, tables: Floats, gear: int) -> int:
     """The automatic's choice. It goes by the road's speed, whatever the wheels are doing."""
+    if gear >= 1 and (cars.time_in_gear[i] < _LEAST_TIME_IN_GEAR or cars.driven_load[i] == 0.0):
+        return gear
     forward, sideways = cars.local_velocity[0, i], cars.local_velocity[1, i]
     road_spin = hypot(forward, sideways) / cars.driven_radius[i] if forward > 0.0 else 0.0
     # It believes the wheels only as far as a tyre slips while it grips.
-    wheel_spin = clamp(
-        cars.driven_spin[i], road_spin, road_spin * (1.0 + 1.2 * cars.driven_slip[i])
-    )
-    settled = cars.time_in_gear[i] >= _LEAST_TIME_IN_GEAR and cars.driven_load[i] > 0.0
-    if gear >= 1 and not settled:
-        return gear
+    gripping_spin = road_spin * (1.0 + 1.2 * cars.driven_slip[i])
+    wheel_spin = clamp(cars.driven_spin[i], road_spin, gripping_spin)
+    # A shift ends the slip, and on a hill it costs speed. Neither is a reason to change back.
+    lost = max(cars.resistance[i], 0.0) * cars.shift_time[i] / cars.driven_radius[i]
+    undisturbed = max(wheel_spin, 1.03 * _HYSTERESIS * gripping_spin)
+    undisturbed += min(_SPARE * lost, wheel_spin)
+
     lowest = 1
     while lowest < (gear if gear >= 1 else cars.top_gear[i]):
-        if _past_shift_point(cars, i, tables, lowest, wheel_spin) < _HYSTERESIS:
+        if _past_shift_point(cars, i, tables, lowest, undisturbed) < _HYSTERESIS:
             break
         lowest += 1
     if lowest != gear:
         return lowest
-    due = _past_shift_point(cars, i, tables, gear, wheel_spin) >= 1.0
-    return gear + 1 if due and gear < cars.top_gear[i] and cars.brake[i] < 0.1 else gear
+    due = gear < cars.top_gear[i] and _past_shift_point(cars, i, tables, gear, wheel_spin) >= 1.0
+    if due and cars.brake[i] < 0.1 and 2.0 * lost < wheel_spin:
+        return gear + _can_keep_going(cars, i, tables, gear + 1, wheel_spin - lost)
+    return gear
+
+
+@formula
+def _feel_resistance(cars: Record, i: int, tables: Floats, dt: float) -> None:
+    """Whatever the drive does not turn into speed is being lost to the hill, the air or the mud."""
+    ratio = _read(cars, i, tables, int(cars.gear[i]), _RATIO)
+    pull = cars.clutch_impulse[i] * ratio * cars.inverse_mass[i] / (cars.driven_radius[i] * dt)
+    felt = pull - cars.local_acceleration[0, i] if cars.brake[i] == 0.0 else 0.0
+    cars.resistance[i] += (felt - cars.resistance[i]) * _FEELING * dt
 
 
 @stage
@@ -193,6 +222,7 @@ def shift_gears(cars: Record, tables: Floats, dt: float) -> None:
         cars.eagerness[i] = max(cars.throttle[i], cars.eagerness[i] - calming)
         cars.time_in_gear[i] = min(cars.time_in_gear[i] + dt, _LEAST_TIME_IN_GEAR)
         time_left = cars.shift_time_left[i] - dt
+        _feel_resistance(cars, i, tables, dt)
 
         gear = before = int(cars.gear[i])
         if cars.gear_input[i] != AUTO:

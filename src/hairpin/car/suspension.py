@@ -9,13 +9,13 @@ import numpy as np
 from pydantic import model_validator
 
 from hairpin.base.arrays import Record
-from hairpin.base.compiler import stage
+from hairpin.base.compiler import formula, stage
 from hairpin.base.curves import Tables
 from hairpin.base.lanes import impulse, lanes, load, scratch, setting, state, store
-from hairpin.base.maths import saturate
+from hairpin.base.maths import clamp, saturate
 from hairpin.base.settings import Settings, quantity
 from hairpin.car.part import Fields, Packed
-from hairpin.car.wheel import closing_speed
+from hairpin.car.wheel import closing_speed, patch_velocity
 
 if TYPE_CHECKING:
     from hairpin.car.spec import CarSpec
@@ -82,6 +82,20 @@ def _fastest_bounce(spec: "CarSpec") -> float:
     return float(np.sqrt(max(heave / body.mass, pitch / body.inertia[1], roll / body.inertia[0])))
 
 
+@formula
+def _speed_allowed_by_stop(cars: Record, axle: Record, wheel: Record, i: int, dt: float) -> float:
+    """A strut may use the travel that is left. The stop takes away speed, and never adds any."""
+    # A step is a straight line, so in a loop it must leave the road by as much as it met it, which
+    # is half the angle turned. Leaving along the road would cost speed at every step.
+    chord = 0.5 * abs(cars.local_velocity[0, i] * cars.angular_velocity[1, i]) * dt
+    leaving = clamp(wheel.start_speed[i], 0.0, chord) * (1.0 - wheel.on_edge[i])
+    # A tyre wraps round an edge. Handing that blow to the stop would launch the car.
+    velocity, normal = patch_velocity(cars, wheel, i), load(wheel.normal, i)
+    climbing = max(-(velocity.x * normal.x + velocity.y * normal.y) * wheel.lean[i], 0.0)
+    travel_left = axle.travel[i] - wheel.compression[i]
+    return float(max(travel_left / dt, -leaving) + climbing * wheel.on_edge[i])
+
+
 @stage
 def solve_strut(cars: Record, axle: Record, wheel: Record, other: Record, dt: float) -> None:
     """Solve the spring, damper and bar as one row that can only push, and then the end stop.
@@ -117,8 +131,6 @@ def solve_strut(cars: Record, axle: Record, wheel: Record, other: Record, dt: fl
         free = closing_speed(cars, wheel, i) + give * before
         spring = max(0.0, dt * (force + rate * free) / (1.0 + dt * rate * give))
 
-        # The stop lets the strut use the travel that is left. It never pushes it back out.
-        allowed = max(axle.travel[i] - x, 0.0) / dt
-        total = max(spring, (free - allowed) / give)
+        total = max(spring, (free - _speed_allowed_by_stop(cars, axle, wheel, i, dt)) / give)
         store(wheel.pending, i, load(wheel.normal, i) * ((total - before) * wheel.lean[i]))
         wheel.support[i] = total

@@ -124,6 +124,7 @@ def _skidpad_gear(spec: CarSpec, top_speed: float) -> int:
 def step_steer(spec: CarSpec, hz: float, speed: float, angle: float) -> Run:
     """At a steady speed, turn the wheels to an angle and hold it. The turn starts at time 0."""
     rig = Rig(spec, hz, speed)
+    rig.car.control(gear=rig.car.gear)  # a shift would upset it
     while rig.time < _SETTLING:
         rig.drive(throttle=rig.throttle_for(speed))
     rig.start_log()

@@ -135,6 +135,20 @@ class Readings(Selection, Generic[Number, Whole, Truth]):
         return self._number(self._get("brake"))
 
     @property
+    def handbrake(self) -> Number:
+        return self._number(self._get("handbrake_input"))
+
+    @property
+    def clutch(self) -> Number:
+        """The pedal: 1 is pressed."""
+        return self._number(self._get("clutch_input"))
+
+    @property
+    def steer(self) -> Number:
+        """As it was in the last step, after any smoothing; 0 while `steer_angle` is in use."""
+        return self._number(self._get("steer"))
+
+    @property
     def distance(self) -> Number:
         """The odometer: how far the centre of mass has moved, in metres."""
         return self._number(self._get("odometer"))

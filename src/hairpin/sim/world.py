@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from typing import TypeAlias, TypeVar
+from typing import NoReturn, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -198,8 +198,7 @@ class World(Furnishing):
 
     def on_step(self, function: AnyHook) -> AnyHook:
         """Call `function(world, dt)` before every step, after those added earlier."""
-        if not callable(function):
-            raise InputError(f"a hook must be a function of (world, dt), not {brief(function)}")
+        checks.function_of("a hook", function, "world", "dt")
         self._hooks += (function,)
         return function
 
@@ -288,6 +287,11 @@ class World(Furnishing):
                 hook(self, self.dt)
         finally:
             self._in_hook = False
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            "a World can't be copied or pickled: restore its snapshot() into a new World instead"
+        )
 
     def __repr__(self) -> str:
         return f"<World: {len(self._fleet)} cars at {self.time:.3f} s, {self.hz:g} Hz>"
