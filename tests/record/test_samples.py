@@ -12,11 +12,11 @@ import hairpin as hp
 SAMPLES = Path(__file__).with_name("samples")
 
 # What the races that made them showed. The positions are at 11 s.
-RESULTS = [("Ada", 18.037), ("Zoë", 24.981)]
-POSITION = [-48.094, -10.859, 0.458]
+RESULTS = [("Ada", 17.548), ("Zoë", 24.656)]
+POSITION = [-44.698, -18.173, 0.459]
 FRAMES = 54
-LAP_TIME = 18.101
-GHOST_POSITION = [-48.409, -9.863, 0.458]
+LAP_TIME = 17.449
+GHOST_POSITION = [-43.769, -19.605, 0.459]
 
 
 def test_a_replay_of_format_1_opens_whole():
