@@ -177,8 +177,7 @@ class Race:
 
     def on_step(self, function: AnyObserver) -> AnyObserver:
         """Call `function(race, events)` after every step, with that step's events."""
-        if not callable(function):
-            raise InputError(f"expected a function of (race, events), not {brief(function)}")
+        checks.function_of("a hook", function, "race", "events")
         self._observers += (function,)
         return function
 
