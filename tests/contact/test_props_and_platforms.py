@@ -76,6 +76,8 @@ def test_a_car_scatters_a_sleeping_wall_of_boxes():
     boxes = [world.add_box(place) for place in places]
     world.run(1.2)
     assert all(box.asleep for box in boxes)
+    world.run(3)
+    car.control(brake=0.3)
     world.run(12)
     assert car.position[0] > 30
     assert min(box.position[2] for box in boxes) > 0.39

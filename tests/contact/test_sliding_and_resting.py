@@ -141,6 +141,13 @@ def test_c6_a_loop_needs_the_speed_that_the_formula_gives(preset, margin, goes_r
         preset, NO_AIR, ground=loop(radius), position=(-9, -1.2, 0), heading=heading, speed=speed
     )
     car.control(gear=0)
+
+    @world.on_step
+    def follow_the_road(world, dt):
+        """Unsteered, a car would run off the side of the loop as it steps across."""
+        sideways = car.velocity[1] / max(car.speed, 1) - np.sin(heading)
+        car.control(steer_angle=-0.3 * sideways)
+
     energy = free_energy(world)
     x, _, z, up = record(
         world, 4.6, lambda: (*car.position, 1 - 2 * (car.orientation[:2] ** 2).sum()), every=4

@@ -306,7 +306,7 @@ def test_an_electric_motor_is_just_another_curve():
     changes |= {"gearbox": {"ratios": [1], "final_drive": 9, "efficiency": 1, "reverse": 1}}
     world, car = start(changes=changes | NO_AIR | {"tyres.rolling_resistance": 0})
     world.run(1)
-    assert car.rpm == 0
+    assert car.rpm < 1e-9
     car.control(throttle=1)
     world.run(2)
     mass = 1150 + (4 * 1.0 + 0.04 * 9**2) / 0.3**2

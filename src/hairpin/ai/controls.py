@@ -7,6 +7,7 @@ from hairpin.base.arrays import Floats, Record, Records
 from hairpin.base.compiler import formula
 from hairpin.base.curves import look_up
 from hairpin.base.maths import TINY, atan2, clamp, lerp, saturate, within
+from hairpin.car.engine import engine_braking
 
 _WALKING = 3.0  # m/s: slower than this, a slip angle means little
 _LIFTED = 0.15  # of its rated load: a wheel that carries less tells the driver nothing
@@ -123,8 +124,7 @@ def press_pedals(
     traction *= 1.1 + spare * cars.has_traction[i]
     boldest = lerp(1.0, setup.throttle_used, saturate(speed / 10.0 - 1.0))  # all climb a hill
     # Some throttle only offsets the engine's own braking, which on ice is enough to slide the car.
-    revs = saturate(cars.engine_spin[i] / cars.redline[i])
-    losses = cars.engine_braking[i] * lerp(0.25, 1.0, revs) / max(cars.peak_torque[i], TINY)
+    losses = engine_braking(cars, i, cars.engine_spin[i]) / max(cars.peak_torque[i], TINY)
     drive = min(max(push, -0.7 * traction) if speed > _WALKING else push, traction)
     throttle = clamp((drive / pull + losses) / (1.0 + losses), 0.0, boldest)
     push += min(losses * pull, 0.7 * traction) if speed > _WALKING else 0.0
