@@ -183,7 +183,7 @@ def test_c7_twenty_cars_in_a_dead_end_come_to_rest(preset, pedal):
 
     if pedal == "brake":
         fleet.control(throttle=0, brake=1)
-    world.run(4 if pedal == "brake" else 9)
+    world.run(4 if pedal == "brake" else 15)  # one that bounced back takes long to creep up
     assert fleet.speed.max() < (1e-3 if pedal == "brake" else 0.01)  # spinning tyres shuffle them
     assert worst_overlap(world.cars) < 0.02
     assert (fleet.position[:, 0] < -min(overhangs(spec)[0], spec.body.width / 2)).all()

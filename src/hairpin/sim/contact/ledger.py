@@ -7,6 +7,7 @@ from hairpin.sim.contact.records import CAR, KIND_STRIDE, MOTION, Ledger, put
 from hairpin.sim.contact.solver import IMPACT, start_from
 
 _SAME_POINT = 0.02  # m
+_STEADY = 200.0  # m/s²: what closes this much faster in each step may be only a load, and no blow
 _LEAST_HIT = 1e-6  # m/s: an impulse that changes a speed by less is only rounding
 
 
@@ -21,16 +22,21 @@ def _first_at(memories: Records, key: int) -> int:
 
 @stage
 def recall(bodies: Records, points: Records, memories: Records, dt: float) -> None:
-    """Start each resting point from the force that it bore a step ago."""
+    """Start each resting point from the force that it bore a step ago.
+
+    In a long step, a heavy load closes a point as fast as a blow does. But a point that took a blow
+    would have parted, so one that closes again is resting, and must not bounce.
+    """
     for point in points:
         key = bodies[point.owner].key
         for n in range(_first_at(memories, key), len(memories)):
             memory = memories[n]
-            if memory.key != key or point.closing_speed > IMPACT:
+            if memory.key != key or point.closing_speed > IMPACT + _STEADY * dt:
                 break
             offset, force = vec3(memory.arm) - vec3(point.arm), vec3(memory.force)
             same = memory.other_key == point.other_key and length(offset) < _SAME_POINT
-            if same and dot(force, vec3(point.normal)) > 0.5 * length(force):
+            if same and dot(force, vec3(point.normal)) >= 0.5 * length(force):
+                point.resting, point.target[MOTION] = True, min(point.target[MOTION], 0.0)
                 start_from(bodies, point, force * dt)
                 break
 
@@ -45,16 +51,16 @@ def _lean(body: Record, arm: Vec3, force: Vec3) -> None:
 def remember(
     bodies: Records, points: Records, ledger: Ledger, tally: Record, per_impulse: float
 ) -> None:
+    """Note the force at each point that pressed. A blow is noted too, but as no force."""
     for point in points:
-        resting = point.pressure[MOTION] > 0.0 and point.closing_speed <= IMPACT
-        if resting and tally.fresh < len(ledger.fresh):
+        if point.pressure[MOTION] > 0.0 and tally.fresh < len(ledger.fresh):
             memory, key = ledger.fresh[tally.fresh], bodies[point.owner].key
             if tally.fresh == 0 or ledger.fresh[tally.fresh - 1].key != key:
                 ledger.first_fresh[point.owner] = tally.fresh
             memory.key, memory.other_key = key, point.other_key
             put(memory.arm, vec3(point.arm))
             impulse = vec3(point.normal) * point.pressure[MOTION] + vec3(point.rub)
-            force = impulse * per_impulse
+            force = impulse * (per_impulse if point.resting else 0.0)
             put(memory.force, force)
             _lean(bodies[point.owner], vec3(point.arm), force)
             _lean(bodies[point.other], vec3(point.other_arm), -force)

@@ -12,6 +12,7 @@ from hairpin.sim.contact.bodies import crushes, fastest_along, lowest_along, vel
 from hairpin.sim.contact.hulls import shape_body
 from hairpin.sim.contact.records import (
     CAR,
+    DEEPEST_CRUMPLE,
     GROUND,
     KIND_STRIDE,
     NEAR,
@@ -28,6 +29,7 @@ _LOST = 0.1  # m: bodies that overlap by more than this were put there, and are 
 _MOST_ADVANCES = 64
 _SAME_SPOT = 0.1  # of a body's radius: of two points that are this close, one is enough
 _POINTS_COMPARED = 24
+_SIDE_ON = 0.5  # the sine of 30°: a normal this near a car's own level meets a side, and no floor
 
 
 @stage
@@ -119,14 +121,16 @@ def _place_for(
 def add_points(bench: Bench, pair: tuple[int, int, int], friction: float, room: int) -> bool:
     """Add a pair's points of contact, while there are fewer than `room`. Returns if it has any."""
     bodies, hulls, tally = bench.bodies, bench.hulls, bench.tally[0]
-    normal, gap = _gap_after(bodies, hulls, pair, 0.0)
-    if gap > NEAR:
+    normal, least_gap = _gap_after(bodies, hulls, pair, 0.0)
+    if least_gap > NEAR:
         return False
     body, other, found = bodies[pair[0]], bodies[pair[1]], False
+    crumples = body.key // KIND_STRIDE == CAR and abs(dot(normal, vec3(body.axes[2]))) < _SIDE_ON
+    reach = DEEPEST_CRUMPLE if crumples else NEAR
     for corner in range(touch_points(hulls[0], hulls[1], normal, bench.polygons)):
         arm, gap = vec3(bench.polygons[0, corner]), bench.polygons[0, corner, 3]
         place = _place_for(bench.points, tally.points, body, pair, normal, arm, gap)
-        if gap < NEAR and 0 <= place < room:
+        if gap < reach and 0 <= place < room:
             point, found = bench.points[place], True
             tally.points = max(tally.points, place + 1)
             point.owner, point.other, point.other_key = pair
@@ -134,5 +138,6 @@ def add_points(bench: Bench, pair: tuple[int, int, int], friction: float, room: 
             put(point.arm, arm)
             put(point.other_arm, vec3(body.position) - vec3(other.position) + arm)
             point.gap, point.friction = gap, body.friction * friction
+            point.crumples, point.setback = crumples, max(gap - max(least_gap, 0.0), 0.0)
             point.restitution = min(body.restitution, other.restitution)
     return found

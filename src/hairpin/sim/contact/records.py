@@ -11,6 +11,7 @@ from hairpin.ground.box_tree import BoxTree
 from hairpin.ground.triangles import GroundArrays
 
 NEAR = 0.015  # m: shapes that are further apart than this have no contact points
+DEEPEST_CRUMPLE = 0.3  # m of a car's nose, tail or side that may give way in a blow
 
 # A key names a thing for good: its kind × KIND_STRIDE + its id. Bodies are kept in order of key.
 CAR, PROP, PLATFORM, WALL, GROUND = range(5)
@@ -100,9 +101,12 @@ POINT = _record(
     arm=_XYZ,
     other_arm=_XYZ,
     gap=_F,
+    crumples="?",  # if it is on a car's nose, tail or side
+    setback=_F,  # how much wider its gap is than the pair's least
     friction=_F,
     restitution=_F,
     closing_speed=_F,
+    resting="?",  # if it bears a steady load, and not a blow
     target="2f8",  # the least speed of parting, for MOTION and for PUSH
     drift=_XYZ,  # the sliding velocity at which friction aims
     mass=_F,

@@ -12,7 +12,7 @@ from hairpin.base.compiler import formula, stage
 from hairpin.base.maths import TINY, clamp
 from hairpin.base.vector import Vec3, cross, dot, length, scale, vec3
 from hairpin.sim.contact.bodies import crushes, inward, outward, spin_of, velocity_of
-from hairpin.sim.contact.records import MOTION, PUSH, put
+from hairpin.sim.contact.records import MOTION, NEAR, PUSH, put
 
 IMPACT = 0.5  # m/s: things that meet more gently than this don't bounce
 _REST_GAP = 1e-3  # m: bodies rest this far apart, so that they slide clear over joints
@@ -20,8 +20,14 @@ _SLOP = 5e-4  # m of that which may be lost before they are pushed
 _PUSH_SHARE = 0.8  # of an overlap that is undone at once...
 _PUSH_SPEED, _LONGEST_PUSH = 3.0, 0.02  # ...up to this speed in m/s, and this distance in m
 _CRUSH = 100.0  # N for each kilogram of a cone
-_MOST_ROUNDS = 40, 12  # for MOTION and for PUSH
+_BUMPER_SPEED = 1.5  # m/s that a car takes without crumpling...
+_CRUMPLE_TIME = 0.025  # ...and the metres that it gives for each m/s over that
+_ROUNDS = 40, 12  # for MOTION and for PUSH
 _SETTLED = 1e-6, 1e-5  # m/s and m: a round that changes less than this is the last
+# A kart that holds up a truck passes on only a seventieth of what is lacking in each round.
+_OVERTIME = 10  # times the rounds, at most...
+_ROUGH = 2e-3, 2e-4  # ...while a round changes more than this...
+_MOST_VISITS = 100_000  # ...and rounds times points is less than this
 
 
 @formula
@@ -60,9 +66,25 @@ def _give(body: Record, arm: Vec3, normal: Vec3) -> tuple[float, float]:
     return along, 3.0 * body.inverse_mass + turning - along
 
 
+@formula
+def _crumple_depth(bodies: Records, points: Records) -> float:
+    """How far the island's hardest blow would crush a car.
+
+    A rigid box that is a hair off square lands on one edge, and then vaults over the other. A car
+    gives way, so all of a face that is within this depth bears at once. That goes for the cars
+    that only pass the blow on, too.
+    """
+    hardest = _BUMPER_SPEED
+    for point in points:
+        if point.crumples and point.gap < NEAR:
+            hardest = max(hardest, -dot(_parting(bodies, point, MOTION), vec3(point.normal)))
+    return (hardest - _BUMPER_SPEED) * _CRUMPLE_TIME
+
+
 @stage
 def prepare(bodies: Records, points: Records, seconds: float, dt: float) -> None:
     """Set each point's targets, for the `seconds` that are left of this step."""
+    crumple = _crumple_depth(bodies, points)
     for point in points:
         normal, body, other = vec3(point.normal), bodies[point.owner], bodies[point.other]
         along, across = _give(body, vec3(point.arm), normal)
@@ -70,9 +92,11 @@ def prepare(bodies: Records, points: Records, seconds: float, dt: float) -> None
         point.mass, point.sliding_mass = 1.0 / (along + other_along), 1.0 / (across + other_across)
 
         closing, gap = -dot(_parting(bodies, point, MOTION), normal), point.gap - _REST_GAP
-        bounces = closing > IMPACT and closing * seconds > gap
-        point.closing_speed = closing
-        point.target[MOTION] = point.restitution * closing if bounces else -max(gap, 0.0) / seconds
+        room = gap - min(point.setback, crumple) if point.crumples else gap
+        bounces = closing > IMPACT and closing * seconds > room
+        point.closing_speed, point.resting = closing, closing <= IMPACT
+        rebound = point.restitution * closing
+        point.target[MOTION] = rebound if bounces else -max(room, 0.0) / seconds
         push = min(_PUSH_SHARE * (-gap - _SLOP), _PUSH_SPEED * dt, _LONGEST_PUSH)
         point.target[PUSH] = push if gap < 0.0 else -gap
         point.pressure[MOTION] = point.pressure[PUSH] = 0.0
@@ -104,7 +128,7 @@ def start_from(bodies: Records, point: Record, impulse: Vec3) -> None:
 @stage
 def relax(bodies: Records, points: Records, which: int) -> None:
     """Solve for MOTION or for PUSH. Going backwards gives the scenery the last word on a body."""
-    for _ in range(_MOST_ROUNDS[which]):
+    for done in range(1, _OVERTIME * _ROUNDS[which] + 1):
         unsettled = 0.0
         for n in range(len(points) - 1, -1, -1):
             point = points[n]
@@ -125,7 +149,8 @@ def relax(bodies: Records, points: Records, which: int) -> None:
                 put(point.rub, rub)
                 _apply(bodies, point, which, change)
                 unsettled = max(unsettled, length(change) / point.sliding_mass)
-        if unsettled < _SETTLED[which]:
+        will_do = unsettled < _ROUGH[which] or done * len(points) > _MOST_VISITS
+        if unsettled < _SETTLED[which] or (will_do and done >= _ROUNDS[which]):
             return
 
 
