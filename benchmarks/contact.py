@@ -64,7 +64,7 @@ def physics_alone(cars):
     """The same scene with no contact pass at all, which no public call offers."""
     world = scene_drive.build("scene", cars)
     world.step()
-    physics, arguments = world._stepper._physics, world._stepper._arguments[1]
+    physics, arguments = world._stepper._physics, world._stepper._binding._first[1]
 
     def step():
         throttle, brake, steer = scene.controls(world.time)

@@ -18,15 +18,24 @@ def address_of(function: Any, *arguments: object) -> int:
     return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
 
 
+def members(builder: Any, value: Any, kind: Any) -> list[Any]:
+    """Write the instructions that take a tuple apart."""
+    return [builder.extract_value(value, place) for place in range(len(kind))]
+
+
+def call_with(
+    context: Any, builder: Any, address: Any, result: Any, kinds: Any, arguments: list[Any]
+) -> Any:
+    """Write the instructions that call the entry at an address."""
+    pointer_type = context.call_conv.get_function_type(result, kinds).as_pointer()
+    function = builder.inttoptr(address, pointer_type)
+    return context.call_conv.call_function(builder, function, result, kinds, arguments)[1]
+
+
 def _call_at(_: Any, address: Any, arguments: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        convention, nothing, kinds = context.call_conv, numba.types.none, tuple(arguments)
-        pointer_type = convention.get_function_type(nothing, kinds).as_pointer()
-        unpacked = [builder.extract_value(values[1], place) for place in range(len(kinds))]
-        callee = builder.inttoptr(values[0], pointer_type)
-        status, _ = convention.call_function(builder, callee, nothing, kinds, unpacked)
-        with builder.if_then(status.is_error, likely=False):
-            convention.return_status_propagate(builder, status)
+        unpacked = members(builder, values[1], arguments)
+        call_with(context, builder, values[0], numba.types.none, tuple(arguments), unpacked)
         return context.get_dummy_value()
 
     return numba.types.none(address, arguments), generate

@@ -12,11 +12,12 @@ from hairpin.sim.commands import Commands
 from hairpin.sim.readings import Readings
 from hairpin.sim.wheel import Wheel
 
-_OFFSETS = {name: row * LANES for name, row in CAR.rows.items() if isinstance(row, int)}
-
 
 class Car(Readings[float, int, bool], Commands):
     """Made by `world.add_car`. It holds no state of its own: it reads and writes the world's."""
+
+    _lane: Any = None  # a memoryview: the quickest way to set one number
+    _lane_version = -1
 
     @property
     def id(self) -> int:
@@ -37,10 +38,13 @@ class Car(Readings[float, int, bool], Commands):
         self._use_specs([self.spec.change(changes)])
 
     def _set_inputs(self, inputs: dict[str, Any]) -> None:
-        block, lane = divmod(self._slots, LANES)
-        first, flat = block * CAR.height * LANES + lane, self._storage.flat
-        for name, value in inputs.items():
-            flat[first + _OFFSETS[name]] = value
+        if self._lane_version != self._storage.version:
+            block, lane = divmod(self._slots, LANES)
+            self._lane = self._storage.cars.numbers[block, :, lane].data
+            self._lane_version = self._storage.version
+        lane, rows = self._lane, CAR.rows
+        for name in inputs:
+            lane[rows[name]] = inputs[name]
 
     def __repr__(self) -> str:
         try:

@@ -137,7 +137,7 @@ class Commands(Grouping):
             cells.set(name, value)
 
     def _clamped(self, name: str, value: object, low: float, high: float) -> float | Floats:
-        if isinstance(value, float) and low <= value <= high:
+        if type(value) is float and low <= value <= high:
             return value
         if isinstance(value, float | int):
             return min(high, max(low, checks.number(name, value)))

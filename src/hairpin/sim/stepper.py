@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from hairpin.base.binding import Binding
 from hairpin.base.compiler import specialise
 from hairpin.base.linking import address_of
 from hairpin.ground.ground import Ground
@@ -33,9 +34,9 @@ class Stepper:
         self._pool = ThreadPoolExecutor(threads - 1) if threads > 1 else None
         self._version, self._dt = -1, 0.0
         self._physics: Callable[..., None] = step_blocks
+        self._binding: Binding | None = None
         self._step: Callable[..., tuple[int, int]] = step_with_contact
         self._address = 0
-        self._arguments: tuple[Any, ...] = ()
         self._shares: list[tuple[Any, ...]] = []  # each thread's arguments, if there are several
         self._hits = np.zeros(0)
         self._steps_per_call = 1
@@ -52,7 +53,7 @@ class Stepper:
             if self._shares:
                 self._share_physics()
             steps = count if count < self._steps_per_call else self._steps_per_call
-            steps, hits = self._step(*self._arguments, clock.time, steps)
+            steps, hits = self._step((clock.time, steps))
             clock.steps += steps
             count -= steps
             if hits:
@@ -82,12 +83,14 @@ class Stepper:
         if not self._address:
             self._physics = specialise(step_blocks, *whole)
             self._address = address_of(step_blocks, *whole)
-            self._step = specialise(step_with_contact, 0, whole, *arrays, 0.0, 0.0, 0.0, 0)
 
         threads = min(self._threads, len(movers.blocks) // _BLOCKS_PER_THREAD)
         parts = np.array_split(movers.blocks, threads) if threads > 1 else []
         self._shares = [(part, *rest) for part in parts]
-        self._arguments = (0 if parts else self._address, whole, *arrays, self._gravity, dt)
+        arguments = (0 if parts else self._address, whole, *arrays, self._gravity, dt)
+        self._binding = self._binding or Binding(step_with_contact, arguments, (0.0, 0))
+        self._binding.rebind(arguments)
+        self._step = self._binding.call
         self._steps_per_call = 1 if parts else 1 + _BODY_STEPS_PER_CALL // (len(crowd.bubbles) + 4)
         self._hits = ledger.hits
         self._version, self._dt = storage.version, dt

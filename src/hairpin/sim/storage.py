@@ -81,7 +81,6 @@ class Storage:
         self.collide: Bools = np.zeros(0, bool)
         self.groups: Ints = np.zeros(0, np.int64)
         self.version = 0  # changes whenever anything comes or goes, or an array moves
-        self.flat: Any = self.cars.numbers.reshape(-1).data  # the quickest way to one number
         self._tables_when_cleared = 0
         self._last_packed: tuple[CarSpec, Tables, block.Columns] | None = None
 
@@ -192,7 +191,6 @@ class Storage:
         self.specs = np.append(self.specs, np.full(count * LANES, None))
         self.collide = np.append(self.collide, np.zeros(count * LANES, bool))
         self.groups = np.append(self.groups, np.zeros(count * LANES, np.int64))
-        self.flat = self.cars.numbers.reshape(-1).data
 
     def _count_lanes(self, slots: Ints) -> None:
         """Run each block as far as its last car, rounded up to a whole vector."""
