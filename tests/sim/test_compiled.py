@@ -32,6 +32,7 @@ SCALAR = {
     "look_up_torque",
     "shift_gears",
     "keep_passive",
+    "is_driven",
 }
 
 

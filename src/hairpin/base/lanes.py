@@ -15,7 +15,9 @@ from hairpin.base.compiler import formula
 from hairpin.base.prefetch import prefetch_some
 from hairpin.base.vector import Quaternion, Vec3
 
-LANES = 64
+# Seven cache lines to a field. With eight, one car's fields would all compete for the same eighth
+# of the processor's first cache.
+LANES = 56
 Kind = Literal["setting", "state", "impulse", "scratch"]
 
 

@@ -18,7 +18,7 @@ from hairpin.base.arrays import Floats, Records
 from hairpin.base.compiler import formula, stage
 
 _CACHE_LINE = 64  # bytes
-_BYTES_AT_ONCE = 36 * _CACHE_LINE  # a block, divided by the number of stages in a step
+_BYTES_AT_ONCE = 32 * _CACHE_LINE  # a block, divided by the number of stages in a step
 _STRETCHES = 3
 
 

@@ -87,6 +87,15 @@ def sense_driven_wheel(cars: Record, wheel: Record, first: bool) -> None:
         cars.driven_load[i] = (0.0 if first else cars.driven_load[i]) + share * wheel.load[i]
 
 
+@stage
+def is_driven(cars: Record, wheel: Record) -> bool:
+    """Whether any car of the block drives this wheel. If none does, its line changes nothing."""
+    driven = False
+    for i in lanes(cars):
+        driven |= wheel.drive_share[i] != 0.0
+    return driven
+
+
 @formula
 def _load_line(field: Floats, i: int) -> Line:
     return Line(field[0, i], field[1, i])

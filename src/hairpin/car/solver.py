@@ -97,6 +97,7 @@ def warm_start(cars: Record, wheel: Record, dt: float) -> None:
         )
         store(wheel.pending, i, impulse)
         wheel.added_along[i] = wheel.added_across[i] = 0.0
+        store_line(wheel.line, i, Line(0.0, wheel.wheel_give[i]))  # any will do, if it is undriven
 
 
 @formula

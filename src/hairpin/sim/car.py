@@ -5,8 +5,6 @@ from functools import cached_property
 from typing import Any, cast
 
 from hairpin.base.errors import InputError
-from hairpin.base.lanes import LANES
-from hairpin.car.block import CAR
 from hairpin.car.spec import CarSpec
 from hairpin.sim.commands import Commands
 from hairpin.sim.readings import Readings
@@ -15,9 +13,6 @@ from hairpin.sim.wheel import Wheel
 
 class Car(Readings[float, int, bool], Commands):
     """Made by `world.add_car`. It holds no state of its own: it reads and writes the world's."""
-
-    _lane: Any = None  # a memoryview: the quickest way to set one number
-    _lane_version = -1
 
     @property
     def id(self) -> int:
@@ -36,15 +31,6 @@ class Car(Readings[float, int, bool], Commands):
     def change(self, changes: Mapping[str, Any]) -> None:
         """Change its settings while it drives. The paths are those of `CarSpec.change`."""
         self._use_specs([self.spec.change(changes)])
-
-    def _set_inputs(self, inputs: dict[str, Any]) -> None:
-        if self._lane_version != self._storage.version:
-            block, lane = divmod(self._slots, LANES)
-            self._lane = self._storage.cars.numbers[block, :, lane].data
-            self._lane_version = self._storage.version
-        lane, rows = self._lane, CAR.rows
-        for name in inputs:
-            lane[rows[name]] = inputs[name]
 
     def __repr__(self) -> str:
         try:

@@ -12,13 +12,38 @@ from hairpin.base.errors import InputError, brief
 from hairpin.base.limits import MAX_COORDINATE, MAX_FORCE, MAX_SPEED, MAX_SPIN
 from hairpin.base.maths import atan2
 from hairpin.base.rotations import cross, norm, normalised, rotate, unrotate
+from hairpin.car.block import CAR
 from hairpin.car.controls import AUTO
 from hairpin.car.spec import CarSpec
 from hairpin.sim.contact.groups import Grouping
+from hairpin.sim.storage import Cells
+
+_THROTTLE, _BRAKE, _HANDBRAKE, _CLUTCH, _STEER, _GEAR = (
+    CAR.rows[f"{name}_input"]
+    for name in ("throttle", "brake", "handbrake", "clutch", "steer", "gear")
+)
+_STEER_IS_ANGLE = CAR.rows["steer_is_angle"]
+
+
+class _Rows:
+    """Sets one row of several cars."""
+
+    def __init__(self, cells: Cells, whole_world: bool) -> None:
+        self._cells, self._whole_world = cells, whole_world
+
+    def __setitem__(self, row: int, value: float | Floats) -> None:
+        sheet, record, lane = self._cells
+        if self._whole_world and isinstance(value, float):  # empty lanes take no harm
+            sheet.numbers[:, row] = value
+        else:
+            sheet.numbers[record, row, lane] = value
 
 
 class Commands(Grouping):
     """For a fleet, each argument is one value for all the cars, or an array with one for each."""
+
+    _rows: Any = None
+    _rows_version = -1
 
     def control(
         self,
@@ -37,26 +62,37 @@ class Commands(Grouping):
         `steer_angle` asks for the road wheels' mean angle instead, whatever the speed, up to full
         lock. `gear` holds a gear (-1 is reverse), and "auto" hands the choice back to the gearbox.
         """
-        inputs: dict[str, Any] = {}
-        if throttle is not None:
-            inputs["throttle_input"] = self._clamped("throttle", throttle, 0.0, 1.0)
-        if brake is not None:
-            inputs["brake_input"] = self._clamped("brake", brake, 0.0, 1.0)
+        # A game calls this at every step, so a float that is in range costs no further call.
+        if throttle is not None and not (type(throttle) is float and 0.0 <= throttle <= 1.0):
+            throttle = self._clamped("throttle", throttle, 0.0, 1.0)
+        if brake is not None and not (type(brake) is float and 0.0 <= brake <= 1.0):
+            brake = self._clamped("brake", brake, 0.0, 1.0)
         if handbrake is not None:
-            inputs["handbrake_input"] = self._clamped("handbrake", handbrake, 0.0, 1.0)
+            handbrake = self._clamped("handbrake", handbrake, 0.0, 1.0)
         if clutch is not None:
-            inputs["clutch_input"] = self._clamped("clutch", clutch, 0.0, 1.0)
-        if steer is not None:
-            if steer_angle is not None:
-                raise InputError("give steer or steer_angle, not both")
-            inputs["steer_input"] = self._clamped("steer", steer, -1.0, 1.0)
-            inputs["steer_is_angle"] = 0.0
-        elif steer_angle is not None:
-            inputs["steer_input"] = self._clamped("steer_angle", steer_angle, -math.pi, math.pi)
-            inputs["steer_is_angle"] = 1.0
+            clutch = self._clamped("clutch", clutch, 0.0, 1.0)
+        if steer is not None and steer_angle is not None:
+            raise InputError("give steer or steer_angle, not both")
+        turn = steer_angle if steer is None else steer
+        if turn is not None and not (type(turn) is float and -1.0 <= turn <= 1.0):
+            name, most = ("steer_angle", math.pi) if steer is None else ("steer", 1.0)
+            turn = self._clamped(name, turn, -most, most)
         if gear is not None:
-            inputs["gear_input"] = self._checked_gear(gear)
-        self._set_inputs(inputs)
+            gear = self._checked_gear(gear)
+
+        rows = self._rows if self._rows_version == self._storage.version else self._find_rows()
+        if throttle is not None:
+            rows[_THROTTLE] = throttle
+        if brake is not None:
+            rows[_BRAKE] = brake
+        if handbrake is not None:
+            rows[_HANDBRAKE] = handbrake
+        if clutch is not None:
+            rows[_CLUTCH] = clutch
+        if turn is not None:
+            rows[_STEER], rows[_STEER_IS_ANGLE] = turn, (1.0 if steer is None else 0.0)
+        if gear is not None:
+            rows[_GEAR] = gear
 
     def shift_up(self) -> None:
         """Hold the next gear up, if there is one."""
@@ -131,16 +167,21 @@ class Commands(Grouping):
         self._cells.set("gear", np.minimum(self._get("gear"), top))
         self._cells.set("gear_input", np.where(asked == AUTO, AUTO, np.minimum(asked, top)))
 
-    def _set_inputs(self, inputs: dict[str, Any]) -> None:
-        cells = self._cells
-        for name, value in inputs.items():
-            cells.set(name, value)
+    def _find_rows(self) -> Any:
+        """The quickest thing to which `rows[row] = value` sets a field of these cars."""
+        sheet, record, lane = cells = self._cells
+        self._rows = (
+            sheet.numbers[record, :, lane].data
+            if isinstance(lane, int)
+            else _Rows(cells, self._ids is None)
+        )
+        self._rows_version = self._storage.version
+        return self._rows
 
     def _clamped(self, name: str, value: object, low: float, high: float) -> float | Floats:
-        if type(value) is float and low <= value <= high:
-            return value
         if isinstance(value, float | int):
-            return min(high, max(low, checks.number(name, value)))
+            finite = isinstance(value, float) and math.isfinite(value)
+            return float(min(high, max(low, value if finite else checks.number(name, value))))
         return np.clip(self._each(name, value), low, high)
 
     def _checked_gear(self, gear: object) -> float | Floats:

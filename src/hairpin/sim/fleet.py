@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from hairpin.base.arrays import Bools, Floats, Ints
 from hairpin.base.errors import InputError, brief
-from hairpin.car.block import CAR
 from hairpin.car.spec import CarSpec
 from hairpin.sim.car import Car
 from hairpin.sim.commands import Commands
@@ -75,13 +74,6 @@ class Fleet(Readings[Floats, Ints, Bools], Commands):
             changed = {id(spec): spec.change(changes) for spec, _ in by_spec(specs)}
             specs = [changed[id(spec)] for spec in specs]
         self._use_specs(specs)
-
-    def _set_inputs(self, inputs: dict[str, Any]) -> None:
-        for name, value in inputs.items():
-            if self._ids is None and isinstance(value, float):  # empty lanes take no harm
-                self._storage.cars.numbers[:, CAR.rows[name]] = value
-            else:
-                self._cells.set(name, value)
 
     def __len__(self) -> int:
         return len(self._slots)

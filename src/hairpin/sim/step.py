@@ -9,7 +9,13 @@ from hairpin.car.block import AXLE_COUNT, FIRST_AXLE, LANES_TO_RUN
 from hairpin.car.body import apply_gravity, enter_body_frame, leave_body_frame, move
 from hairpin.car.brakes import press_brake
 from hairpin.car.clutch import limit_clutch, match_revs
-from hairpin.car.drivetrain import drive_axle, merge_axle, sense_driven_wheel, solve_clutch
+from hairpin.car.drivetrain import (
+    drive_axle,
+    is_driven,
+    merge_axle,
+    sense_driven_wheel,
+    solve_clutch,
+)
 from hairpin.car.engine import finish_engine, look_up_torque, open_throttle
 from hairpin.car.gearbox import shift_gears
 from hairpin.car.passivity import keep_passive
@@ -104,8 +110,10 @@ def _solve(cars: Record, axles: Records, wheels: Records, rounds: int, dt: float
             solve_strut(cars, axles[a], left, right, dt)
             solve_strut(cars, axles[a], right, left, dt)
             push_axle(cars, left, right)
-        for w in range(len(wheels)):
-            feel_tyre(cars, wheels[w], dt)
+        for a in range(len(axles)):
+            if is_driven(cars, wheels[2 * a]):
+                feel_tyre(cars, wheels[2 * a], dt)
+                feel_tyre(cars, wheels[2 * a + 1], dt)
         _solve_driveline(cars, axles, wheels, dt)
         for a in range(len(axles)):
             left, right = wheels[2 * a], wheels[2 * a + 1]

@@ -48,6 +48,10 @@ class Stepper:
                 clock.steps += count
                 return None
             self._prepare(clock.dt)
+        if count == 1 and not self._shares:  # a game's usual call, kept short
+            hits = self._step((clock.time, 1))[1]
+            clock.steps += 1
+            return self._log_hits(hits, None, also) if hits else None
         log = None
         while count:
             if self._shares:
@@ -56,11 +60,14 @@ class Stepper:
             steps, hits = self._step((clock.time, steps))
             clock.steps += steps
             count -= steps
-            if hits:
-                log = log or ContactLog()
-                log.add(self._hits[:hits], clock.dt)
-                if also:
-                    also.add(self._hits[:hits], clock.dt)
+            log = self._log_hits(hits, log, also) if hits else log
+        return log
+
+    def _log_hits(self, hits: int, log: ContactLog | None, also: ContactLog | None) -> ContactLog:
+        log = log or ContactLog()
+        log.add(self._hits[:hits], self._dt)
+        if also:
+            also.add(self._hits[:hits], self._dt)
         return log
 
     def _share_physics(self) -> None:
