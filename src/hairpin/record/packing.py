@@ -112,17 +112,20 @@ def _encode(
 ) -> tuple[int, int, int]:
     """Fill in `planes`. Returns how many the first frame took, how many the rest, and the size."""
     count, width = changes.shape
+    for t in range(count):
+        row, steps = rows[t], changes[t]
+        for c in range(width):
+            value = row[np.uint64(places[c])] * scales[c]
+            steps[c] = math.floor(value + 0.5) if abs(value) < _LARGEST else 0  # NaN too
     first_bits = later_bits = 0
-    for c in range(width):
-        before = 0
-        for t in range(count):
-            value = rows[t, places[c]] * scales[c]
-            steps = math.floor(value + 0.5) if abs(value) < _LARGEST else 0  # NaN too
+    for t in range(count - 1, -1, -1):  # backwards, so that the frame before is still whole
+        steps, before, bits = changes[t], changes[max(t - 1, 0)], 0
+        for c in range(width):
+            change = steps[c] - (before[c] if t else 0)
             # 0, -1, 1, -2... become 0, 1, 2, 3..., so that small changes of either sign are short.
-            changes[t, c] = ((steps - before) << 1) ^ ((steps - before) >> 63)
-            later_bits |= changes[t, c] if t else 0
-            before = steps
-        first_bits |= changes[0, c]
+            steps[c] = (change << 1) ^ (change >> 63)
+            bits |= steps[c]
+        first_bits, later_bits = bits, later_bits | (bits if t else 0)
     first = _split(changes[:1], first_bits, planes)
     later = _split(changes[1:], later_bits, planes[first * width :])
     return first, later, (first + later * (count - 1)) * width
