@@ -150,7 +150,8 @@ class BestLaps:
         try:
             if writing:
                 self._path.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self._path, _PATIENCE, isolation_level=None)) as database:
+            database = sqlite3.connect(self._path, timeout=_PATIENCE, isolation_level=None)
+            with closing(database):
                 database.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
                 if self._is_blank(database) and writing:
                     database.execute(_SCHEMA)

@@ -77,19 +77,6 @@ def tangent_at(line: CentreLine, distance: float) -> tuple[float, float]:
     return x / hypot(x, y), y / hypot(x, y)
 
 
-@stage
-def point_at(line: CentreLine, distance: float, offset: float) -> tuple[float, float, float]:
-    """The x, y and z of the road's surface, `offset` to the left of the centre line."""
-    index, share = span_at(line, distance)
-    a, b = line.samples[index], line.samples[index + 1]
-    forward_x, forward_y = tangent_at(line, distance)
-    return (
-        lerp(a.x, b.x, share) - forward_y * offset,
-        lerp(a.y, b.y, share) + forward_x * offset,
-        lerp(a.z + a.bank * offset, b.z + b.bank * offset, saturate(share)),
-    )
-
-
 @formula
 def widths_at(line: CentreLine, distance: float) -> tuple[float, float]:
     """The distances to the left and right edges."""
@@ -133,7 +120,7 @@ def locate_near(line: CentreLine, x: float, y: float, near: float) -> tuple[floa
     """The distance and offset of a position, found by walking along the line from `near`.
 
     The walk stops at the first place abreast of the position, so it never jumps to another part of
-    the track that passes close by. This is the exact inverse of `point_at`.
+    the track that passes close by. This is the exact inverse of `Track.point`.
     """
     spans = len(line.samples) - 1
     index = span_at(line, near)[0]
