@@ -1,0 +1,1 @@
+"""The playground: the only home of OpenGL, SDL and ImGui."""

@@ -1,0 +1,1 @@
+"""Cameras, projection and overlays, as plain data that any game can draw."""
