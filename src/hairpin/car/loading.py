@@ -40,4 +40,4 @@ def _read(path: Path) -> CarSpec:
         data["tyres"] = tyres_from_file(data.get("tyres", {}), path.parent)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    return CarSpec._from_data({"name": path.stem[:200]} | data, str(path))
+    return CarSpec._from_data({"name": path.stem[:200]} | data, str(path), {"folder": path.parent})

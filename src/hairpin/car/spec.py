@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -9,11 +10,12 @@ from numpy.typing import ArrayLike
 from pydantic import Field, model_validator
 
 from hairpin.base.arrays import Floats
-from hairpin.base.files import PathLike, write_file
+from hairpin.base.files import PathLike, as_path, write_file
 from hairpin.base.paths import with_changes
 from hairpin.base.settings import Settings, option
 from hairpin.base.toml_writer import settings_as_toml
 from hairpin.car.aero import Aero
+from hairpin.car.appearance import Appearance
 from hairpin.car.assists import Assists
 from hairpin.car.axle import Axle
 from hairpin.car.body import Body
@@ -53,6 +55,7 @@ class CarSpec(Settings):
     wheels: Wheels = option(Wheels(), "Size and inertia")
     tyres: Tyres = option(Tyres(), "Grip")
     assists: Assists = option(Assists(), "Driving aids")
+    appearance: Appearance = option(Appearance(), "How it is drawn")
     axles: tuple[Axle, ...] = option(
         (Axle(position=1.16, steer=1), Axle(position=-1.16)), "From front to rear"
     )
@@ -106,11 +109,27 @@ class CarSpec(Settings):
         `tyres.file` reads a `.tir` file, there and then, into the other tyre settings.
         """
         shorthands = {"suspension": "axles.*.suspension", "differential": "axles.*.differential"}
-        return self._from_data(with_changes(self, changes_from_file(changes), shorthands))
+        data = with_changes(self, changes_from_file(changes), shorthands)
+        named = {"appearance", "appearance.model"} & changes.keys()
+        own = named or Path(self.appearance.model or "").is_absolute()
+        return self._from_data(data, context={"folder": Path() if own else None})
 
     def save(self, path: PathLike) -> None:
         """Write a TOML file that `load_car` reads, with each setting's unit and meaning."""
-        write_file(path, settings_as_toml(self, FORMAT))
+        write_file(path, settings_as_toml(self._seen_from(as_path(path).parent), FORMAT))
+
+    @classmethod
+    def _from_data(
+        cls, data: object, source: str = "", context: Mapping[str, Any] | None = None
+    ) -> Self:
+        """Unless told its folder, take data to be a stranger's, who may not name a path."""
+        return super()._from_data(data, source, context or {"folder": None})
+
+    def _seen_from(self, folder: Path | None) -> Self:
+        """As it is written to a file in `folder`. With None, it tells nothing of this disk."""
+        if self.appearance.model is None:
+            return self
+        return self.model_copy(update={"appearance": self.appearance._seen_from(folder)})
 
     @property
     def wheelbase(self) -> float:

@@ -190,7 +190,7 @@ def _keys(track: object, spec: object) -> dict[str, object]:
 
 def _digest(settings: Settings) -> str:
     """Defaults are left out, so that a release which adds a setting still finds the old laps."""
-    data = settings.model_dump(mode="json", exclude={"name"}, exclude_defaults=True)
+    data = settings.model_dump(mode="json", exclude={"name", "appearance"}, exclude_defaults=True)
     return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()
 
 

@@ -144,7 +144,7 @@ class ReplayRecorder:
         ]
         return {
             "track": write_toml(race.track.spec),
-            "specs": [settings_as_toml(spec, CAR_FORMAT) for spec in distinct],
+            "specs": [settings_as_toml(spec._seen_from(None), CAR_FORMAT) for spec in distinct],
             "cars": cars,
             "hz": self._hz,
             "laps": race.laps,
@@ -193,7 +193,7 @@ class ReplayRecorder:
         for n, (old, new) in enumerate(zip(self._specs, specs, strict=True)):
             if new is not None and new is not old and new != old:
                 self._changed.add(n)
-                text = settings_as_toml(new, CAR_FORMAT)
+                text = settings_as_toml(new._seen_from(None), CAR_FORMAT)
                 self._add("cars", [{"time": time, "car": n, "spec": text}])
         self._specs = specs
 

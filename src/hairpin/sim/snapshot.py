@@ -67,7 +67,7 @@ class Snapshot:
             "clock": astuple(self._clock)[:5],
             "cars": len(self._ids),
             "scene": [len(rows) for rows in self._scene],
-            "specs": [spec.model_dump() for spec, _ in groups],
+            "specs": [spec._seen_from(None).model_dump() for spec, _ in groups],
         }
         text = json.dumps(header).encode()
         text += b" " * (-len(text) % 8)
@@ -172,7 +172,10 @@ def _check_belongs(snapshot: Snapshot, world: "World") -> None:
     if (storage.axle_counts(storage.slots[here]) == axles).all() and (
         snapshot._lineage in world._lineage
         or world._next_id == 0
-        or (np.array_equal(storage.ids, snapshot._ids) and snapshot._specs == world.fleet.specs)
+        or (
+            np.array_equal(storage.ids, snapshot._ids)
+            and _alike(snapshot._specs, world.fleet.specs)
+        )
     ):
         return
     raise InputError("this snapshot is of another world: its cars differ")
@@ -226,6 +229,11 @@ def _parse(header: Any, numbers: Floats) -> Snapshot:
         parts[3],
         SceneState.from_numbers(parts[4:]),
     )
+
+
+def _alike(some: tuple[CarSpec, ...], others: tuple[CarSpec, ...]) -> bool:
+    """Whether they are the same, but for the folders of their models, which bytes don't keep."""
+    return [spec._seen_from(None) for spec in some] == [spec._seen_from(None) for spec in others]
 
 
 def _check_cars(cars: Floats, specs: tuple[CarSpec, ...]) -> None:
