@@ -113,11 +113,7 @@ class Replay:
 
     def cars(self, time: float) -> tuple[RecordedCar, ...]:
         """The cars as they were at a time, with their wheels, controls and settings."""
-        values, texts = self._reel.at(_time(time)), list(self._first_specs)
-        for change in self._contents.notes["cars"]:
-            if change["time"] <= time:
-                texts[change["car"]] = change["spec"]
-        specs = enumerate(map(self._spec, texts))
+        values, specs = self._reel.at(_time(time)), enumerate(self._specs_at(time))
         return tuple(RecordedCar(values, self._subjects, n, spec) for n, spec in specs)
 
     def props(self, time: float) -> tuple[RecordedProp, ...]:
@@ -139,6 +135,13 @@ class Replay:
 
     def __repr__(self) -> str:
         return f"<Replay of {len(self.names)} cars, from {self.start:.1f} s to {self.end:.1f} s>"
+
+    def _specs_at(self, time: float) -> list[CarSpec]:
+        texts = list(self._first_specs)
+        for change in self._contents.notes["cars"]:
+            if change["time"] <= time:
+                texts[change["car"]] = change["spec"]
+        return [self._spec(text) for text in texts]
 
     def _spec(self, text: str) -> CarSpec:
         if text not in self._parsed:

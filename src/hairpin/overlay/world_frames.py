@@ -1,0 +1,145 @@
+"""`WorldFrames`: a live world, one `Frame` at a time."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from hairpin.base.arrays import Floats, Ints
+from hairpin.base.errors import InputError, brief
+from hairpin.car.spec import CarSpec
+from hairpin.overlay.assembly import CAR_READINGS, WHEEL_READINGS, Assembly
+from hairpin.overlay.frame import Frame, FrameContact, FrameProp
+from hairpin.sim.car import Car
+from hairpin.sim.contact.events import Contact
+from hairpin.sim.fleet import Fleet
+from hairpin.sim.storage import Cells
+from hairpin.sim.wheel import Wheel
+from hairpin.sim.world import World
+
+_POSE = "position", "orientation"
+
+
+class _AllWheels(Wheel[Floats, Any, Any]):
+    """Every wheel of some cars, read at once by `Wheel`'s own formulas."""
+
+    def __init__(self, world: World, ids: Ints) -> None:
+        storage = world._storage
+        slots = storage.slots_of(ids)
+        super().__init__(Fleet(world, np.repeat(ids, 2 * storage.axle_counts(slots))), 0)
+        self._all = storage.all_cells(slots)[2]
+        self._fields: dict[str, Floats] = {}
+
+    @property
+    def _cells(self) -> Cells:
+        return self._all
+
+    def _get(self, name: str) -> Floats:
+        if name not in self._fields:  # most readings share their fields
+            self._fields[name] = self._all.get(name)
+        return self._fields[name]
+
+    def read(self) -> dict[str, Floats]:
+        self._fields = {}
+        values = {name: getattr(self, name) for name in WHEEL_READINGS if name != "surface"}
+        return values | {"surface": self._get("surface")}
+
+
+class WorldFrames:
+    """Make one for a world, and call `frame()` after each `advance`.
+
+    It shows the `cars` given, or else all that the world has at the time.
+
+    >>> import hairpin as hp
+    >>> world = hp.World(hp.Ground.flat())
+    >>> car = world.add_car(hp.load_car("truck"))
+    >>> WorldFrames(world).frame().wheels.hub.shape
+    (6, 3)
+    """
+
+    def __init__(
+        self, world: World, cars: Iterable[Car] | None = None, names: Sequence[str] | None = None
+    ) -> None:
+        if not isinstance(world, World):
+            raise InputError(f"frames are made from a World, not {brief(world)}")
+        self._world, self._names = world, names
+        self._chosen = None if cars is None else tuple(cars)
+        for car in self._chosen or ():
+            if not isinstance(car, Car) or car._world is not world:
+                raise InputError(f"{brief(car)} is not a car of this world")
+        if names is not None and len(names) != len(self._chosen or ()):
+            raise InputError("names must go with cars, one for each")
+        self._specs: dict[int, CarSpec] = {}  # by id. A removed car keeps its last
+        self._props: tuple[bytes, tuple[FrameProp, ...]] = b"", ()
+        self._find_cars()
+
+    def frame(self, time: float | None = None, contacts: Iterable[Contact] | None = None) -> Frame:
+        """The world as it should be drawn now. By default it has the world's time and contacts."""
+        world = self._world
+        if self._version != world._storage.version:
+            self._find_cars()
+        fleet = self._fleet
+        cars = {name: getattr(fleet, name) for name in CAR_READINGS if name not in _POSE}
+        cars["position"], cars["orientation"], _ = fleet.pose
+        wheels = self._wheels.read()
+        if not self._here.all():
+            cars, wheels = _spread(cars, self._here), _spread(wheels, self._wheels_here)
+        return self._assembly.frame(
+            world.time if time is None else time,
+            cars,
+            wheels,
+            self._read_props(),
+            self._read_contacts(world.contacts if contacts is None else contacts),
+        )
+
+    def _find_cars(self) -> None:
+        world, storage = self._world, self._world._storage
+        ids = storage.ids.tolist() if self._chosen is None else [car.id for car in self._chosen]
+        self._here = np.isin(ids, storage.ids)
+        present = np.array(ids, np.int64)[self._here]
+        self._fleet, self._wheels = Fleet(world, present), _AllWheels(world, present)
+        known = self._specs | dict(zip(present.tolist(), self._fleet.specs, strict=True))
+        if missing := [n for n in ids if n not in known]:
+            raise InputError(f"car {missing[0]} has been removed from its world")
+        self._specs = {n: known[n] for n in ids}
+        specs = [known[n] for n in ids]
+        self._wheels_here = np.repeat(self._here, [2 * len(spec.axles) for spec in specs])
+        self._rows = {n: row for row, n in enumerate(ids)}
+        names = self._names or [f"Car {n + 1}" for n in ids]
+        self._assembly = Assembly(names, specs, [s.name for s in world.ground.surfaces])
+        self._version = storage.version
+
+    def _read_props(self) -> tuple[FrameProp, ...]:
+        """Most props lie still, so only those that are awake are read again."""
+        rows, (before, props) = self._world._scene.props.rows, self._props
+        if (now := rows.tobytes()) != before:
+            handles, size = self._world.props, rows.itemsize
+            props = tuple(
+                props[n]
+                if now[n * size : (n + 1) * size] == before[n * size : (n + 1) * size]
+                else FrameProp(prop.kind, tuple(prop.size.tolist()), prop.pose)
+                for n, prop in enumerate(handles)
+            )
+            self._props = now, props
+        return props
+
+    def _read_contacts(self, contacts: Iterable[Contact]) -> tuple[FrameContact, ...]:
+        seen = []
+        for hit in contacts:
+            sides = (hit.car, 1), (hit.other if hit.kind == "car" else None, -1)
+            seen += [
+                FrameContact(
+                    self._rows[n], hit.point, sign * hit.normal, hit.impulse, hit.closing_speed
+                )
+                for n, sign in sides
+                if n is not None and n in self._rows
+            ][:1]
+        return tuple(seen)
+
+
+def _spread(readings: Mapping[str, Floats], here: Any) -> dict[str, Floats]:
+    """Give the cars that have gone a row of NaN."""
+    spread = {name: np.full((len(here), *v.shape[1:]), np.nan) for name, v in readings.items()}
+    for name, values in readings.items():
+        spread[name][here] = values
+    return spread
