@@ -1,0 +1,126 @@
+"""`Camera`: follows a car from frame to frame, and gives the `View` to draw it from."""
+
+import math
+
+import numpy as np
+
+from hairpin.base import checks
+from hairpin.base.arrays import Floats
+from hairpin.base.errors import InputError, brief, suggest
+from hairpin.ground.ground import Ground
+from hairpin.overlay import rigs
+from hairpin.overlay.frame import Frame
+from hairpin.overlay.view import View, axes_towards, screen_size
+from hairpin.track.track import Track
+
+CAMERAS = ("chase", "bonnet", "orbit", "trackside", "top-down")
+_LONGEST_GAP = 0.5  # s between frames: any more is a seek
+_SIGHT_LINE = np.array([0.5, 0.75, 1.0])  # where it is kept off the ground, from target to eye
+
+
+class Camera:
+    """One of `CAMERAS`. Given the track or the ground, it never goes under it.
+
+    It moves by the frames' own time, so it pauses and slows with the game. It cuts, with no swoop,
+    when time or the car jumps.
+    """
+
+    def __init__(self, name: str = "chase", scene: Track | Ground | None = None) -> None:
+        if not isinstance(scene, Track | Ground | None):
+            raise InputError(f"scene must be a Track, a Ground or None, not {brief(scene)}")
+        self._ground = scene.ground if isinstance(scene, Track) else scene
+        track = scene if isinstance(scene, Track) else None
+        made: tuple[rigs.Rig, ...] = (
+            rigs.Chase(),
+            rigs.Bonnet(),
+            rigs.Orbit(),
+            rigs.Trackside(track),
+            rigs.TopDown(),
+        )
+        self._rigs = dict(zip(CAMERAS, made, strict=True))
+        self._handles = {one: rigs.Handle() for one in CAMERAS}
+        self._last: tuple[float, int, rigs.Subject] | None = None
+        self.name = name
+
+    @property
+    def name(self) -> str:
+        """Which camera is in use. It can be set."""
+        return self._name
+
+    @name.setter
+    def name(self, name: str) -> None:
+        if name not in CAMERAS:
+            raise InputError(f"there is no camera {brief(name)}: {suggest(name, CAMERAS)}")
+        if name != getattr(self, "_name", None):
+            self.cut()
+        self._name = name
+
+    def next(self) -> str:
+        """Change to the next camera, and return its name."""
+        self.name = CAMERAS[(CAMERAS.index(self._name) + 1) % len(CAMERAS)]
+        return self._name
+
+    def cut(self) -> None:
+        """Take the next view afresh, with no memory of the last."""
+        self._last = None
+
+    def drag(self, right: float, down: float) -> None:
+        """Swing the orbit camera, as for a drag of the mouse by these shares of the screen's height."""
+        right, down = checks.number("right", right), checks.number("down", down)
+        handle = self._handles[self._name]
+        handle.turn -= 4 * right
+        handle.tilt = min(max(handle.tilt + 3 * down, -0.5), 1.05)
+
+    def zoom(self, clicks: float) -> None:
+        """Move in by so many clicks of a mouse wheel, or out if negative."""
+        handle = self._handles[self._name]
+        distance = handle.distance * 0.88 ** checks.number("clicks", clicks, -1000, 1000)
+        handle.distance = min(max(distance, 0.45), 8.0)
+
+    def view(self, frame: Frame, size: tuple[int, int], car: int = 0) -> View:
+        """The view of one of the frame's cars, for a screen of `size` pixels."""
+        car, size = checks.whole("car", car, 0, len(frame.specs) - 1), screen_size(size)
+        subject = rigs.Subject(
+            frame.specs[car],
+            frame.position[car].copy(),
+            frame.orientation[car].copy(),
+            frame.velocity[car].copy(),
+        )
+        dt = self._time_since_last(frame.time, car, subject)
+        self._last = frame.time, car, subject
+        shot = self._rigs[self._name].shoot(subject, self._handles[self._name], dt)
+        eye = self._above_ground(shot, subject)
+        target = shot.target + (eye - shot.eye) * (self._name == "bonnet")
+        axes = axes_towards(target - eye, shot.up)
+        return View(eye, axes, size, _fitted(math.radians(shot.fov_deg), size), near=shot.near)
+
+    def _time_since_last(self, time: float, car: int, now: rigs.Subject) -> float | None:
+        """None if this frame does not follow on from the last. Time may run backwards."""
+        if self._last is None:
+            return None
+        then, last_car, before = self._last
+        dt = time - then
+        expected = before.position + (before.velocity + now.velocity) * (dt / 2)
+        turned = 2 * math.acos(min(abs(float(before.orientation @ now.orientation)), 1.0))
+        jumped = (
+            math.dist(expected, now.position) > 0.5 + 20 * abs(dt)
+            or turned > 0.3 + 12 * abs(dt)  # rad: no car spins at 12 rad/s
+        )
+        return None if jumped or car != last_car or abs(dt) > _LONGEST_GAP else abs(dt)
+
+    def _above_ground(self, shot: rigs.Shot, car: rigs.Subject) -> Floats:
+        """The eye, raised until it and its line of sight are clear."""
+        if self._ground is None:
+            return shot.eye
+        shares = _SIGHT_LINE[-1:] if self._name == "trackside" else _SIGHT_LINE
+        line = shot.target + shares[:, None] * (shot.eye - shot.target)
+        probes = line.copy()
+        probes[:, 2] = np.minimum(line[:, 2], car.position[2])  # the car's deck, not one above it
+        lifts = (self._ground.height(probes) - line[:, 2]) / shares + shot.clearance
+        return shot.eye + rigs.UP * float(np.fmax.reduce(lifts, initial=0.0))
+
+
+def _fitted(fov: float, size: tuple[int, int]) -> float:
+    """Narrow a very wide screen's view, and widen a tall one's, so that a split screen looks right."""
+    aspect = size[0] / size[1]
+    return 2 * math.atan(math.tan(fov / 2) * math.sqrt(min(max(aspect, 1.3), 2.0) / aspect))
