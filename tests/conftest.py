@@ -20,6 +20,31 @@ def shared():
     return SHARED
 
 
+@pytest.fixture(scope="module")
+def window():
+    """An offscreen window, shared by a file's tests."""
+    from hairpin import InputError
+    from hairpin.app.window import Window
+    from playground import SIZE
+
+    try:
+        opened = Window(SIZE, offscreen=True)
+    except InputError as error:
+        pytest.skip(str(error))
+    with opened:
+        yield opened
+
+
+@pytest.fixture
+def rig(window):
+    """An empty `App` in that window, with a keyboard and a mouse."""
+    from playground import Rig
+
+    made = Rig(window)
+    yield made
+    made.close()
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

@@ -1,0 +1,108 @@
+"""Runs the real window offscreen, and works its keyboard and mouse through SDL's own queue.
+
+Take the fixture `window` (in conftest.py) or `rig`: a test file shares one window.
+"""
+
+import ctypes
+
+from hairpin.app.loop import App
+from hairpin.app.sdl import sdl2
+
+SIZE = (640, 360)
+
+
+class Rig:
+    """A player at the window."""
+
+    def __init__(self, window, fps=60):
+        self.window, self.fps = window, fps
+        self.app = App(window)
+        self._held = set()
+
+    @property
+    def screen(self):
+        return self.app.screens[-1]
+
+    def frames(self, count=1, draw=False):
+        for _ in range(count):
+            self.app.frame(1 / self.fps, draw=draw)
+
+    def run(self, seconds):
+        """Play for a while, with everything but the drawing of pixels."""
+        self.frames(round(seconds * self.fps))
+
+    def look(self):
+        """Draw a frame, and return its pixels."""
+        self.frames(draw=True)
+        return self.window.screenshot()
+
+    def press(self, *keys):
+        """Hold keys down, by SDL's names for them: "Up", "W", "Space", "F1"."""
+        for key in keys:
+            self._held.add(key)
+            _push_key(key, sdl2.SDL_KEYDOWN)
+
+    def release(self, *keys):
+        for key in keys:
+            self._held.discard(key)
+            _push_key(key, sdl2.SDL_KEYUP)
+
+    def tap(self, *keys):
+        for key in keys:
+            self.press(key)
+            self.frames()
+            self.release(key)
+            self.frames()
+
+    def type(self, text):
+        for character in text:
+            event = sdl2.SDL_Event(type=sdl2.SDL_TEXTINPUT)
+            event.text.text = character.encode()
+            push(event)
+        self.frames(2)
+
+    def move(self, x, y):
+        event = sdl2.SDL_Event(type=sdl2.SDL_MOUSEMOTION)
+        event.motion.x, event.motion.y = round(x), round(y)
+        push(event)
+        self.frames(2)
+
+    def button(self, down, button=sdl2.SDL_BUTTON_LEFT):
+        event = sdl2.SDL_Event(type=sdl2.SDL_MOUSEBUTTONDOWN if down else sdl2.SDL_MOUSEBUTTONUP)
+        event.button.button, event.button.state = button, down
+        push(event)
+        self.frames(2)
+
+    def click(self, x, y):
+        self.drag((x, y), (x, y))
+
+    def drag(self, start, end, button=sdl2.SDL_BUTTON_LEFT):
+        self.move(*start)
+        self.button(True, button)
+        self.move(*end)
+        self.button(False, button)
+
+    def scroll(self, clicks):
+        event = sdl2.SDL_Event(type=sdl2.SDL_MOUSEWHEEL)
+        event.wheel.y = clicks
+        push(event)
+        self.frames(2)
+
+    def close(self):
+        self.release(*self._held)
+        self.app.quit()
+        self.frames()
+
+
+def push(event):
+    assert sdl2.SDL_PushEvent(ctypes.byref(event)) == 1
+
+
+def _push_key(name, kind):
+    event = sdl2.SDL_Event(type=kind)
+    key = event.key
+    key.state = kind == sdl2.SDL_KEYDOWN
+    key.keysym.scancode = sdl2.SDL_GetScancodeFromName(name.encode())
+    key.keysym.sym = sdl2.SDL_GetKeyFromName(name.encode())
+    assert key.keysym.scancode, f"SDL has no key called {name!r}"
+    push(event)
