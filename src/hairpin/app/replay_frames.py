@@ -16,7 +16,7 @@ _LONGEST_FRAME = 0.5  # s: after a longer jump, what happened on the way is not 
 
 
 class ReplayFrames:
-    """Move it with `go_to`. `events`, and the contacts in a frame, are those since the last move."""
+    """Move it with `go_to`. `events`, and a frame's contacts, are those since the last move."""
 
     def __init__(self, replay: Replay) -> None:
         self.replay, self.time = replay, replay.start
