@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from hairpin.lab.race_report import save_race_report as save_race_report
     from hairpin.lab.road_test import RoadTest as RoadTest
     from hairpin.lab.road_test import test_drive as test_drive
+    from hairpin.race.game import Game as Game
+    from hairpin.race.headless import run_script as run_script
     from hairpin.race.race import Race as Race
     from hairpin.race.results import Result as Result
     from hairpin.record.best_laps import BestLap as BestLap
@@ -90,6 +92,8 @@ _HOMES = {
     "Driver": "ai.driver",
     "Senses": "ai.senses",
     "Race": "race.race",
+    "Game": "race.game",
+    "run_script": "race.headless",
     "Result": "race.results",
     "record_telemetry": "record.live_telemetry",
     "Telemetry": "record.telemetry",

@@ -1,0 +1,156 @@
+"""`Script`: a Python file whose functions hook into a race, and that reloads when it is saved."""
+
+import math
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
+from typing import Any
+
+from hairpin.ai.senses import Senses
+from hairpin.base.curves import evaluate
+from hairpin.base.errors import InputError, brief, suggest
+from hairpin.base.files import PathLike, as_path, read_text
+from hairpin.base.units import to_kmh
+from hairpin.base.watch import Watch
+from hairpin.race.game import Game
+from hairpin.race.race import Race
+from hairpin.race.script_choices import Choices
+from hairpin.race.script_file import MAX_BYTES, Fault, Hook, fault_of, load_program
+from hairpin.race.script_undo import undoing
+from hairpin.sim.car import Car
+from hairpin.sim.world import World
+from hairpin.timing.events import Event
+
+_LEVERS = ("throttle", "brake", "handbrake", "clutch", "steer")
+_CONTROLS = (*_LEVERS, "steer_angle", "gear")
+
+
+class Script:
+    """Nothing that the file does can stop the race: it goes to `faults`, and that hook rests.
+
+    A file that won't load leaves the last good one's hooks at work.
+    """
+
+    def __init__(self, path: PathLike) -> None:
+        read_text(path, max_bytes=MAX_BYTES)  # a wrong path is refused at once
+        self.path = as_path(path).absolute()
+        self.choices = Choices()
+        self.faults: list[Fault] = []  # since it was last loaded
+        self.game: Game | None = None
+        self._watch = Watch(self.path, MAX_BYTES)
+        self._hooks: dict[str, Hook] = {}
+        self._setup = ExitStack()  # closing it undoes what `on_setup` did
+        self._players_own: dict[str, float] | None = None  # controls that `on_input` replaced
+        self._load()
+
+    def attach(self, race: Race, car: Car) -> Game:
+        """Start on a race, with `car` as the player's. For a second race the file is run afresh."""
+        if self.game is not None:
+            self.game.world.remove_hook(self._before_step)
+            self.game.race.remove_hook(self._after_step)
+            self._setup = ExitStack()
+            self._load()
+        self.game = game = Game(race, car)
+        race.world.on_step(self._before_step)
+        race.on_step(self._after_step)
+        self._set_up(game)
+        return game
+
+    def poll(self, now: float | None = None) -> bool:
+        """Reload the file if it has been saved. True if a new version is now at work."""
+        if not self._watch.saved(now) or not self._load():
+            return False
+        if game := self.game:
+            self._setup.close()
+            game._plots.clear()
+            game.show("")
+            self._set_up(game)
+        return True
+
+    def has(self, hook: str) -> bool:
+        return hook in self._hooks
+
+    def draw(self, canvas: object) -> None:
+        self._call("on_draw", self.game, canvas)
+
+    def _load(self) -> bool:
+        program = load_program(self.path)
+        if isinstance(program, Fault):
+            self.faults = [program]
+            return False
+        self._hooks, self.choices, self.faults = program
+        return True
+
+    def _set_up(self, game: Game) -> None:
+        with undoing(game, self._setup):
+            self._call("on_setup", game)
+
+    def _call(self, name: str, *given: object, use: Callable[[Any], None] | None = None) -> None:
+        """Call a hook, and hand what it returns to `use`."""
+        if (hook := self._hooks.get(name)) is None:
+            return
+        try:
+            result = hook.function(*given[: hook.takes])
+            if use is None and result is not None:
+                raise InputError(f"{name} must return nothing, not {brief(result)}")
+            if use is not None:
+                if not isinstance(result, Mapping | None):
+                    raise InputError(f"{name} must return a dict or nothing, not {brief(result)}")
+                use(result or {})
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            del self._hooks[name]
+            self.faults.append(fault_of(self.path, error, hook.line))
+
+    def _before_step(self, world: World, dt: float) -> None:
+        assert self.game is not None
+        self._call("on_step", self.game, dt)
+        if "on_input" in self._hooks and not self.game.race._count:  # not while held on the grid
+            with suppress(InputError):  # the car has been removed
+                self._take_input(self.game)
+
+    def _after_step(self, race: Race, events: list[Event]) -> None:
+        assert self.game is not None
+        if self._players_own is not None:
+            # Or the hook would be shown its own last answer, as if the player had given it.
+            with suppress(InputError):
+                self.game.car.control(**self._players_own)  # type: ignore[arg-type]
+            self._players_own = None
+        self._call("on_plot", self.game, use=self._plot)
+        for event in events:
+            self._call("on_event", self.game, event)
+
+    def _take_input(self, game: Game) -> None:
+        car, track, timed = game.car, game.track, game.race._field._timed[game.player]
+        asked = {name: float(car._get(f"{name}_input")) for name in _LEVERS}
+        own = dict(asked)
+        if car._get("steer_is_angle"):  # a computer driver stands in for the player
+            own["steer_angle"] = own.pop("steer")
+            asked["steer"] = _steer_for(car, own["steer_angle"])
+        controls = dict(asked)
+
+        def obey(returned: Mapping[str, Any]) -> None:
+            changes = {}
+            for name, value in {**controls, **returned}.items():
+                if name not in _CONTROLS:
+                    raise InputError(f"{brief(name)} is not a control: {suggest(name, _CONTROLS)}")
+                if value is not asked.get(name):
+                    changes[name] = value
+            car.control(**changes)
+            self._players_own = own
+
+        place = float(timed.place) % track.length if track.closed else float(timed.place)
+        senses = Senses(car, track, game.time, place, float(timed.offset))
+        self._call("on_input", senses, controls, use=obey)
+
+    def _plot(self, values: Mapping[str, float]) -> None:
+        assert self.game is not None
+        for name, value in values.items():
+            self.game.plot(name, value)
+
+
+def _steer_for(car: Car, angle: float) -> float:
+    """The `steer` that comes nearest to this angle of the road wheels, at the car's speed."""
+    steering = car.spec.steering
+    lock = math.radians(steering.max_angle_deg) * evaluate(steering.speed_curve, to_kmh(car.speed))
+    return min(max(angle / float(lock), -1.0), 1.0) if lock else 0.0
