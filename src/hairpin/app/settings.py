@@ -1,0 +1,117 @@
+"""What the playground remembers from one run to the next."""
+
+import os
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Self
+
+import platformdirs
+from pydantic import BaseModel, ConfigDict, PrivateAttr, ValidationError
+
+from hairpin.app.input.actions import MAX_PLAYERS
+from hairpin.app.input.bindings import Bindings, Buttons, Keys
+from hairpin.base import settings as base
+from hairpin.base.errors import InputError
+from hairpin.base.files import write_file
+from hairpin.base.settings import option, quantity
+from hairpin.base.toml_file import read_toml
+from hairpin.base.toml_writer import settings_as_toml
+
+FORMAT = 1
+_MAX_BYTES = 1_000_000
+_HEADING = "# hairpin's playground rewrites this file as it runs. Delete it to start afresh.\n"
+
+
+def settings_path() -> Path:
+    folder = os.environ.get("HAIRPIN_DATA") or platformdirs.user_config_dir("hairpin", False)
+    return Path(folder, "settings.toml").expanduser()
+
+
+class Settings(base.Settings):
+    """Assign to a field, then `save`. A new field needs a default, so that old files still open."""
+
+    model_config = ConfigDict(frozen=False, validate_assignment=True)
+
+    units: Literal["km/h", "mph"] = option("km/h", 'Of speed: "km/h" or "mph"')
+    volume: float = quantity(0.7, 0, 1, "", "From 0 to 1")
+    muted: bool = option(False, "Whether the sound is off")
+    car: str = option("roadster", "The last car: a preset or a file")
+    track: str = option("circuit", "The last track: a built-in one or a file")
+    rivals: int = quantity(5, 0, 1000, "", "Computer drivers in the last race")
+    laps: int = quantity(3, 0, 100_000, "", "Of the last race; 0 is free practice")
+    players: int = quantity(1, 1, MAX_PLAYERS, "", "In the last race")
+    skill: float = quantity(0.7, 0, 1, "", "Of the rivals, from 0 to 1")
+    ghost: bool = option(True, "Whether the best lap's ghost is shown")
+    key_card: bool = option(True, "Whether the key card is shown")
+    fullscreen: bool = option(False, "Whether the window fills the screen")
+    camera: str = option("chase", "The last camera")
+    overlays: tuple[str, ...] = option((), "The overlays that were on")
+    steering_help: float = quantity(
+        1.0, 0, 1, "", "From 0 to 1: keeps to the lock that the tyres can use, and catches slides"
+    )
+    auto_clutch: bool = option(True, "Works the pedal of a car whose clutch doesn't work itself")
+    dead_zone: float = quantity(0.12, 0, 0.5, "", "Share of a stick's travel that does nothing")
+    if TYPE_CHECKING:  # these two classes are made from the list of actions
+        keys: Bindings = Keys()
+        buttons: Bindings = Buttons()
+    else:
+        keys: Keys = option(Keys(), "The keyboard")
+        buttons: Buttons = option(Buttons(), "Game controllers")
+
+    _path: Path | None = PrivateAttr(None)  # with none, nothing is saved
+    _problem: str | None = PrivateAttr(None)
+
+    @classmethod
+    def load(cls, path: Path | None = None) -> Self:
+        """Read the file. If it can't be used, it is kept aside, and `problem` says so."""
+        path = path or settings_path()
+        try:
+            settings = cls._read(path) if os.path.lexists(path) else cls()
+            settings._path = path
+        except InputError as error:
+            settings = cls()
+            settings._start_afresh(path, error)
+        return settings
+
+    @property
+    def problem(self) -> str | None:
+        """What to tell the player, if the file could not be read."""
+        return self._problem
+
+    def save(self) -> str | None:
+        """Write the file that these came from. If that fails, return a message, the first time."""
+        if self._path is None:
+            return None
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            write_file(self._path, _HEADING + settings_as_toml(self, FORMAT))
+        except (OSError, InputError, UnicodeError) as error:
+            self._path = None
+            return (
+                f"Settings won't be remembered: {error}. "
+                "Set HAIRPIN_DATA to a folder that you can write to."
+            )
+        return None
+
+    def __setattr__(self, name: str, value: object) -> None:
+        try:
+            BaseModel.__setattr__(self, name, value)
+        except ValidationError as error:
+            raise InputError(base._explain(type(self), error)) from None
+
+    @classmethod
+    def _read(cls, path: Path) -> Self:
+        data = read_toml(path, kind="settings", newest=FORMAT, max_bytes=_MAX_BYTES)
+        return cls._from_data(data, str(path))
+
+    def _start_afresh(self, path: Path, error: InputError) -> None:
+        names = (path.with_stem(f"{path.stem}-kept-{n}") for n in count(1))
+        kept = next(name for name in names if not os.path.lexists(name))
+        try:
+            path.rename(kept)
+        except OSError:
+            advice = "Nothing will be remembered until you mend or delete it."
+        else:
+            self._path = path
+            advice = f"It is kept as {kept.name}: to use it, put that right and rename it back."
+        self._problem = f"{error}. Playing with the default settings. {advice}"
