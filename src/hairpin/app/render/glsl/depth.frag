@@ -1,0 +1,2 @@
+// A shadow map needs only depth.
+void main() {}

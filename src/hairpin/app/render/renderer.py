@@ -1,0 +1,154 @@
+"""`Renderer`: draws a track, and whatever has been added to it, from any `View`."""
+
+from typing import Protocol
+
+import moderngl
+import numpy as np
+
+from hairpin.app.render import shaders
+from hairpin.app.render.canvas import Canvas
+from hairpin.app.render.mesh import Mesh
+from hairpin.app.render.models import Model
+from hairpin.app.render.quality import find_quality
+from hairpin.app.render.scene_block import SceneBlock
+from hairpin.app.render.scenery import Scenery
+from hairpin.app.render.shadows import Shadows
+from hairpin.base.errors import InputError, brief
+from hairpin.ground.ground import Ground
+from hairpin.overlay.view import View
+from hairpin.track.track import Track
+
+_MOST_CANVASES = 3  # a split screen's halves may differ by a pixel
+
+
+class Layer(Protocol):
+    """Something with a shader of its own, such as smoke. `shaders.program` compiles one."""
+
+    def draw(self, view: View) -> None:
+        """Called after all that is solid. Blending is on, and depth is tested but not written."""
+
+
+class Renderer:
+    """`quality` is "low", "medium" or "high". A bare `Ground` may stand in for the track."""
+
+    def __init__(self, ctx: moderngl.Context, track: Track | Ground, quality: str = "high") -> None:
+        if not isinstance(track, Track | Ground):
+            raise InputError(f"a renderer draws a Track or a Ground, not {brief(track)}")
+        self.ctx, self._quality = ctx, find_quality(quality)
+        self._models: list[Model] = []
+        self._layers: list[Layer] = []
+        self._canvases: dict[tuple[int, int], Canvas] = {}
+        self._lit = shaders.load(ctx, "model", "model")
+        self._depth = shaders.load(ctx, "model", "depth")
+        self._copy = ctx.vertex_array(shaders.load(ctx, "screen", "copy"), [])
+        self._scenery = Scenery(ctx, track, self._quality)
+        self._shadows = Shadows(ctx, self._quality, self._scenery.sun)
+        self._block = SceneBlock(ctx, self._shadows, self._scenery.sun)
+
+    def add_model(self, mesh: Mesh) -> Model:
+        """It is hidden until it is placed."""
+        self._models.append(Model(self._lit, self._depth, mesh))
+        return self._models[-1]
+
+    def remove_model(self, model: Model) -> None:
+        self._models.remove(model)
+        model.release()
+
+    def add_layer(self, layer: Layer) -> None:
+        """Layers are drawn in the order in which they were added."""
+        self._layers.append(layer)
+
+    def remove_layer(self, layer: Layer) -> None:
+        self._layers.remove(layer)
+
+    def draw(
+        self,
+        view: View,
+        target: moderngl.Framebuffer,
+        corner: tuple[int, int] = (0, 0),
+        *,
+        time: float | None = None,
+        focus: float = 0.0,
+    ) -> None:
+        """Fill `view.size` pixels of `target`, from `corner`, which is counted from the top left.
+
+        `time` is the race's, for the start lights. Shadows are finest `focus` metres ahead.
+        """
+        shown = [model for model in self._models if len(model)]
+        for model in shown:
+            model.upload(view.position)
+        solid = [model for model in shown if not model.is_translucent]
+        self._block.aim(view, focus, time)
+        self._cast_shadows(solid)
+
+        canvas = self._canvas(view.size)
+        canvas.begin()
+        self._block.use_view()
+        for model in solid:
+            model.draw()
+        self._scenery.draw(view)
+        self._draw_translucent(canvas, [model for model in shown if model.is_translucent])
+        for layer in self._layers:
+            self._blend()
+            layer.draw(view)
+        canvas.write_depth(True)
+        self._show(canvas.finish(), target, corner, view.size)
+
+    def release(self) -> None:
+        """Free all that it holds on the graphics card, its models included."""
+        parts = (self._scenery, self._shadows, self._block, self._copy.program, self._copy)
+        for held in (*self._models, *self._canvases.values(), self._lit, self._depth, *parts):
+            held.release()  # type: ignore[attr-defined]
+        self._models, self._layers, self._canvases = [], [], {}
+
+    def _cast_shadows(self, models: list[Model]) -> None:
+        self.ctx.enable_only(moderngl.DEPTH_TEST)
+        self.ctx.depth_func = "<="
+        self._shadows.begin()
+        for cascade, matrix in enumerate(self._block.shadow_matrices):
+            self._shadows.select(cascade)
+            self._block.use_cascade(cascade)
+            for model in models:
+                model.draw(depth_only=True)
+            self._scenery.draw_depth(matrix, self._block.eye)
+        self._shadows.finish()
+
+    def _draw_translucent(self, canvas: Canvas, models: list[Model]) -> None:
+        """Depth goes first, so that only a ghost's nearest skin shows, and not its insides."""
+        self._blend()
+        self.ctx.blend_func = moderngl.ZERO, moderngl.ONE
+        for model in models:
+            model.draw()
+        canvas.write_depth(False)
+        self._blend()
+        for model in models:
+            model.draw()
+
+    def _blend(self) -> None:
+        self.ctx.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
+        self.ctx.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
+
+    def _canvas(self, size: tuple[int, int]) -> Canvas:
+        if size not in self._canvases:
+            if len(self._canvases) == _MOST_CANVASES:
+                self._canvases.pop(next(iter(self._canvases))).release()
+            shrink = min(1.0, self._quality.most_rows / size[1])
+            width, height = np.maximum(np.rint(shrink * np.array(size)), 1).astype(int).tolist()
+            samples = min(self._quality.samples, self.ctx.max_samples)
+            self._canvases[size] = Canvas(self.ctx, (width, height), samples)
+        return self._canvases[size]
+
+    def _show(
+        self,
+        picture: moderngl.Texture,
+        target: moderngl.Framebuffer,
+        corner: tuple[int, int],
+        size: tuple[int, int],
+    ) -> None:
+        self.ctx.enable_only(moderngl.NOTHING)
+        target.use()
+        whole = target.viewport
+        target.viewport = (corner[0], target.height - corner[1] - size[1], *size)
+        picture.use(0)
+        self._copy.render(moderngl.TRIANGLES, 3)
+        target.viewport = whole

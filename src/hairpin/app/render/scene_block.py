@@ -1,0 +1,73 @@
+"""`SceneBlock`: the uniforms that every shader shares, laid out as `glsl/scene.glsl` says."""
+
+import math
+
+import moderngl
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hairpin.app.render.shaders import SCENE_BLOCK
+from hairpin.app.render.shadows import HALF_DEPTH, Shadows
+from hairpin.base.arrays import Floats
+from hairpin.overlay.view import View
+
+_TICK = 1 / 1024  # m
+_ROWS = 32  # of four numbers, for each pass: padded to suit any driver's alignment
+_START_LIGHTS, _LIGHT_SECONDS, _GREEN_SECONDS = 5, 0.6, 3.0
+
+
+def to_ticks(points: ArrayLike) -> NDArray[np.int32]:
+    """Places on the scenery's lattice. They wrap at 32 bits, which leaves differences right."""
+    return np.rint(np.asarray(points) / _TICK).astype(np.int64).astype(np.int32)
+
+
+def start_lights(time: float | None) -> tuple[int, bool]:
+    """How many red lights are lit at this time of a race, and whether the green ones are."""
+    if time is None or time >= 0:
+        return 0, time is not None and time < _GREEN_SECONDS
+    return max(0, _START_LIGHTS - int(-time / _LIGHT_SECONDS)), False
+
+
+class SceneBlock:
+    """One buffer holds the view's pass and then each cascade's."""
+
+    def __init__(self, ctx: moderngl.Context, shadows: Shadows, sun: Floats) -> None:
+        self._shadows = shadows
+        count = len(shadows.radii)
+        self._passes = np.zeros((1 + count, _ROWS, 4), "f4")
+        self._buffer = ctx.buffer(reserve=self._passes.nbytes, dynamic=True)
+        self._three = np.minimum(np.arange(3), count - 1)
+        self._passes[:, 4:7, :3] = shadows.axes.T
+        self._passes[:, 8:11, 3] = 1 / shadows.radii[self._three]
+        self._passes[:, 16, :3] = sun
+        self._passes[:, 17, :3] = count, shadows.texels, HALF_DEPTH
+        self.eye: Floats = np.zeros(3)
+        self.shadow_matrices: Floats = np.empty((0, 4, 4))
+
+    def aim(self, view: View, focus: float, time: float | None) -> None:
+        self.eye, passes = view.position, self._passes
+        centres = self._shadows.centres(view.position, view.forward, focus)
+        self.shadow_matrices = self._shadows.projections(centres)
+        passes[0, :4], passes[1:, :4] = view.matrix.T, self.shadow_matrices.transpose(0, 2, 1)
+        passes[:, 8:11, :3] = centres[self._three]
+        passes[:, 11:14, :3] = view.axes
+        half = 0.0 if view.orthographic else math.tan(view.fov / 2)
+        passes[:, 11:13, 3] = half * view.size[0] / view.size[1], half
+        passes[:, 14, :3] = view.position - np.rint(view.position / _TICK) * _TICK
+        passes.view("i4")[:, 15, :3] = to_ticks(view.position)
+        passes[:, 18, :2] = start_lights(time)
+        self._buffer.orphan()
+        self._buffer.write(passes)
+
+    def use_view(self) -> None:
+        self._use(0)
+
+    def use_cascade(self, cascade: int) -> None:
+        self._use(1 + cascade)
+
+    def release(self) -> None:
+        self._buffer.release()
+
+    def _use(self, index: int) -> None:
+        size = self._passes[0].nbytes
+        self._buffer.bind_to_uniform_block(SCENE_BLOCK, offset=index * size, size=size)

@@ -1,0 +1,47 @@
+"""Compiles shaders, which may `#include "name"` any file of `glsl/`."""
+
+import re
+from functools import cache
+from importlib.resources import files
+
+import moderngl
+
+SCENE_BLOCK = 0  # the binding of the uniforms that every shader shares
+SHADOW_UNIT, NOISE_UNIT, LOOKS_UNIT = 5, 6, 7  # texture units; the lower ones are free for layers
+_UNITS = {"shadow_map": SHADOW_UNIT, "noise_map": NOISE_UNIT, "looks": LOOKS_UNIT}
+_INCLUDE = re.compile(r'^\s*#include "(\w+)"\s*$', re.MULTILINE)
+_VERSION = re.compile(r"^\s*#version.*$", re.MULTILINE)
+
+
+def program(ctx: moderngl.Context, vertex: str, fragment: str) -> moderngl.Program:
+    """A program from the text of its two shaders, joined to the scene's uniforms and textures."""
+    made = ctx.program(vertex_shader=_complete(vertex), fragment_shader=_complete(fragment))
+    for name in made:
+        member = made[name]
+        if name == "Scene" and isinstance(member, moderngl.UniformBlock):
+            member.binding = SCENE_BLOCK
+        elif name in _UNITS:
+            made[name] = _UNITS[name]
+    return made
+
+
+def load(ctx: moderngl.Context, vertex: str, fragment: str) -> moderngl.Program:
+    """A program from the files `glsl/VERTEX.vert` and `glsl/FRAGMENT.frag`."""
+    return program(ctx, _read(f"{vertex}.vert"), _read(f"{fragment}.frag"))
+
+
+def _complete(source: str) -> str:
+    included: set[str] = set()
+
+    def paste(match: re.Match[str]) -> str:
+        if match[1] in included:
+            return ""
+        included.add(match[1])
+        return _INCLUDE.sub(paste, _read(f"{match[1]}.glsl"))
+
+    return "#version 330 core\n" + _INCLUDE.sub(paste, _VERSION.sub("", source))
+
+
+@cache
+def _read(name: str) -> str:
+    return (files("hairpin.app.render") / "glsl" / name).read_text("utf-8")
