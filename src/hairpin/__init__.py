@@ -28,6 +28,9 @@ if TYPE_CHECKING:
     from hairpin.lab.race_report import save_race_report as save_race_report
     from hairpin.lab.road_test import RoadTest as RoadTest
     from hairpin.lab.road_test import test_drive as test_drive
+    from hairpin.overlay.cameras import Camera as Camera
+    from hairpin.overlay.sketch import Sketch as Sketch
+    from hairpin.overlay.view import View as View
     from hairpin.race.game import Game as Game
     from hairpin.race.headless import run_script as run_script
     from hairpin.race.race import Race as Race
@@ -103,6 +106,9 @@ _HOMES = {
     "BestLaps": "record.best_laps",
     "BestLap": "record.best_laps",
     "Ghost": "record.ghost",
+    "Sketch": "overlay.sketch",
+    "View": "overlay.view",
+    "Camera": "overlay.cameras",
     "save_race_report": "lab.race_report",
 }
 __all__ = list(_HOMES)

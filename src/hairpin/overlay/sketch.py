@@ -1,0 +1,222 @@
+"""`Sketch`: lines, arrows, circles, dots and labels in the world, for any game to draw."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hairpin.base import checks
+from hairpin.base.arrays import Floats
+from hairpin.base.errors import InputError, brief
+from hairpin.overlay import shapes
+from hairpin.overlay.colours import Colour, ColourLike, read_colour
+from hairpin.overlay.flat import FlatSketch, flatten
+from hairpin.overlay.shapes import ARROW, DOT, LINE, RING, Arrow, Circle, Dot, Label, Line
+from hairpin.overlay.view import View
+
+MAX_SHAPES, MAX_LABELS, MAX_LABEL_LENGTH = 1_000_000, 10_000, 200
+_FAR = 1e9  # m
+
+
+class Sketch:
+    """Wherever a method takes a point, it takes an array of them too, and adds a shape for each.
+
+    A point is `(x, y, z)`, or `(x, y)` at height 0. Shapes show through the scene unless
+    `on_top` is false.
+
+    >>> sketch = Sketch()
+    >>> sketch.arrow((0, 0, 1), (5, 0, 1), "#ff8000")
+    >>> sketch.arrows
+    [Arrow(start=(0.0, 0.0, 1.0), end=(5.0, 0.0, 1.0), colour=(255, 128, 0, 255), width=3.0)]
+    """
+
+    def __init__(self) -> None:
+        self._rows = np.zeros((256, shapes.COLUMNS))
+        self._count = 0
+        self._labels: list[Label] = []
+
+    def line(
+        self,
+        start: ArrayLike,
+        end: ArrayLike,
+        colour: ColourLike = "white",
+        width: float = 2,
+        *,
+        on_top: bool = True,
+    ) -> None:
+        self._add_checked(LINE, *_pairs(start, end), colour, width, on_top)
+
+    def arrow(
+        self,
+        start: ArrayLike,
+        end: ArrayLike,
+        colour: ColourLike = "white",
+        width: float = 3,
+        *,
+        on_top: bool = True,
+    ) -> None:
+        self._add_checked(ARROW, *_pairs(start, end), colour, width, on_top)
+
+    def path(
+        self,
+        points: ArrayLike,
+        colour: ColourLike = "white",
+        width: float = 2,
+        *,
+        closed: bool = False,
+        on_top: bool = True,
+    ) -> None:
+        """Lines from each point to the next."""
+        rows = _points("points", points)
+        rows = np.concatenate([rows, rows[:1]]) if closed else rows
+        self._add_checked(LINE, rows[:-1], rows[1:], colour, width, on_top)
+
+    def circle(
+        self,
+        centre: ArrayLike,
+        radius: ArrayLike,
+        colour: ColourLike = "white",
+        width: float = 2,
+        *,
+        normal: ArrayLike = (0, 0, 1),
+        on_top: bool = True,
+    ) -> None:
+        """A ring of `radius` metres. It lies level, unless `normal` says which way it faces."""
+        centres = _points("centre", centre)
+        radii = checks.each("radius", radius, len(centres), bound=_FAR)[:, None]
+        facing = checks.each("normal", normal, len(centres), 3, _FAR)
+        if (radii < 0).any():
+            raise InputError(f"radius must be 0 or more, not {brief(radius)}")
+        if not (size := np.linalg.norm(facing, axis=1, keepdims=True)).all():
+            raise InputError(f"normal must be a direction, not {brief(normal)}")
+        across = np.cross(facing, np.eye(3)[np.abs(facing).argmin(axis=1)])
+        across *= radii / np.linalg.norm(across, axis=1, keepdims=True)
+        rows = self._add_checked(RING, centres, across, colour, width, on_top)
+        rows[:, shapes.SIDE] = np.cross(facing / size, across)
+
+    def dot(
+        self,
+        point: ArrayLike,
+        colour: ColourLike = "white",
+        size: float = 8,
+        *,
+        on_top: bool = True,
+    ) -> None:
+        """A disc that is `size` pixels across, however far away it is."""
+        points = _points("point", point)
+        self._add_checked(DOT, points, points, colour, checks.number("size", size, 0, 200), on_top)
+
+    def label(self, point: ArrayLike, text: object, colour: ColourLike = "white") -> None:
+        """A line of text by one point. If there is no room for all, earlier labels win."""
+        points = _points("point", point)
+        if len(points) != 1:
+            raise InputError(f"a label has one point, not {len(points)}")
+        if len(self._labels) >= MAX_LABELS:
+            raise InputError(f"a sketch holds at most {MAX_LABELS:,} labels")
+        words = "".join(c if c.isprintable() else " " for c in str(text)[:MAX_LABEL_LENGTH])
+        self._write(points[0], words, _whole(np.ravel(read_colour(colour, 1)).tolist()))
+
+    def extend(self, other: "Sketch") -> None:
+        """Add all that another sketch holds."""
+        if not isinstance(other, Sketch):
+            raise InputError(f"a sketch is extended by a Sketch, not {brief(other)}")
+        rows = other._table
+        self._take(len(rows))[:] = rows
+        self._labels += other._labels
+
+    def clear(self) -> None:
+        self._count, self._labels = 0, []
+
+    @property
+    def lines(self) -> list[Line]:
+        return [Line(start, end, *look) for start, end, _, *look in self._of(LINE)]
+
+    @property
+    def arrows(self) -> list[Arrow]:
+        return [Arrow(start, end, *look) for start, end, _, *look in self._of(ARROW)]
+
+    @property
+    def circles(self) -> list[Circle]:
+        return [Circle(*parts) for parts in self._of(RING)]
+
+    @property
+    def dots(self) -> list[Dot]:
+        return [Dot(point, *look) for point, _, _, *look in self._of(DOT)]
+
+    @property
+    def labels(self) -> list[Label]:
+        return list(self._labels)
+
+    def to_screen(self, view: View) -> FlatSketch:
+        """What a view sees of it, in pixels. Arrows and circles become plain lines."""
+        if not isinstance(view, View):
+            raise InputError(f"view must be a View, not {brief(view)}")
+        return flatten(self._table, self._labels, view)
+
+    def __len__(self) -> int:
+        return self._count + len(self._labels)
+
+    def __repr__(self) -> str:
+        return f"<Sketch: {self._count} shapes, {len(self._labels)} labels>"
+
+    @property
+    def _table(self) -> Floats:
+        return self._rows[: self._count]
+
+    def _add(
+        self, kind: int, start: Floats, end: Any, colour: Any, width: float, on_top: bool = True
+    ) -> Floats:
+        """With no checks, for hairpin's own overlays. Returns the new rows."""
+        rows = self._take(len(start))
+        rows[:, shapes.START], rows[:, shapes.END], rows[:, shapes.COLOUR] = start, end, colour
+        rows[:, shapes.WIDTH :] = width, kind, on_top
+        return rows
+
+    def _write(self, point: Floats, text: str, colour: Colour) -> None:
+        self._labels.append(Label(tuple(point.tolist()), text, colour))
+
+    def _add_checked(
+        self, kind: int, start: Floats, end: Floats, colour: ColourLike, width: float, on_top: bool
+    ) -> Floats:
+        look = read_colour(colour, len(start)), checks.number("width", width, 0, 200)
+        return self._add(kind, start, end, *look, bool(on_top))
+
+    def _take(self, count: int) -> Floats:
+        first, last = self._count, self._count + count
+        if last > len(self._rows):
+            if last > MAX_SHAPES:
+                raise InputError(f"a sketch holds at most {MAX_SHAPES:,} shapes")
+            self._rows = np.resize(self._rows, (min(2 * last, MAX_SHAPES), shapes.COLUMNS))
+        self._count = last
+        return self._rows[first:last]
+
+    def _of(self, kind: int) -> list[list[Any]]:
+        rows = self._table[self._table[:, shapes.KIND] == kind].tolist()
+        points = shapes.START, shapes.END, shapes.SIDE
+        return [
+            [*(tuple(row[part]) for part in points), _whole(row[shapes.COLOUR]), row[shapes.WIDTH]]
+            for row in rows
+        ]
+
+
+def _whole(parts: list[float]) -> Colour:
+    red, green, blue, alpha = map(round, parts)
+    return red, green, blue, alpha
+
+
+def _points(name: str, value: ArrayLike) -> Floats:
+    points = checks.numbers(name, value, _FAR)
+    if points.shape == (0,):
+        return np.zeros((0, 3))
+    if points.ndim not in (1, 2) or points.shape[-1] not in (2, 3):
+        raise InputError(f"{name} must be (x, y, z) or (x, y), or rows of them, not {brief(value)}")
+    rows = np.atleast_2d(points)
+    return rows if rows.shape[1] == 3 else np.column_stack([rows, np.zeros(len(rows))])
+
+
+def _pairs(start: ArrayLike, end: ArrayLike) -> tuple[Floats, Floats]:
+    starts, ends = _points("start", start), _points("end", end)
+    if len(starts) != len(ends) and 1 not in (len(starts), len(ends)):
+        raise InputError(f"start has {len(starts)} points, but end has {len(ends)}")
+    starts, ends = np.broadcast_arrays(starts, ends)
+    return starts, ends
