@@ -1,0 +1,22 @@
+"""The colour by which each entrant is known, on the track, on the map and in the tables."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hairpin.base.arrays import Floats
+from hairpin.car.spec import CarSpec
+
+# Neighbours on the grid differ in both hue and lightness.
+_PAINTS = (
+    *("#d9261c", "#1f66d9", "#f7c21a", "#19a05b", "#eceef0", "#f5771a", "#8445cf", "#1cc2d4"),
+    *("#ee5aa0", "#9ad12b", "#8a1f3a", "#86b4f5", "#b98b4e", "#0f6f6b", "#c9a6f0", "#59626e"),
+    *("#ff9a80", "#27338f", "#8fe8bd", "#7c7f1f"),
+)
+
+
+def car_colours(specs: Sequence[CarSpec]) -> Floats:
+    """A row of sRGB for each car: its own colour if it names one, or else that of its place."""
+    codes = (spec.appearance.colour or _PAINTS[n % len(_PAINTS)] for n, spec in enumerate(specs))
+    packed = bytes.fromhex("".join(codes).replace("#", ""))
+    return np.frombuffer(packed, np.uint8).reshape(-1, 3) / 255
