@@ -63,6 +63,11 @@ class Controllers:
             return (controller, pressed[0]) if pressed else None
         return None
 
+    def swap(self) -> None:
+        """Give each controller to the next player."""
+        for controller in self.plugged.values():
+            controller.player = (controller.player + 1) % MAX_PLAYERS
+
     def close(self) -> None:
         while self.plugged:
             sdl2.SDL_GameControllerClose(self.plugged.popitem()[1].handle)
