@@ -52,6 +52,36 @@ def label(text: object) -> str:
     return " ".join(str(text).replace("\0", " ").replace("#", "#\u200b").split())
 
 
+def shortened(text: str, width: float) -> str:
+    """One line of text, cut short if it is wider than this in the present font."""
+    text = " ".join(text[:200].replace("\0", " ").split())
+    while len(text) > 1 and imgui.calc_text_size(text).x > width:
+        text = text[:-2] + "…"
+    return text
+
+
+@contextmanager
+def box(
+    name: str, at: tuple[float, float], pivot: tuple[float, float], flags: int = 0
+) -> Iterator[None]:
+    """A plain window that fits what is put in it. `pivot` says which part of it lies `at`."""
+    kind = imgui.WindowFlags_
+    imgui.set_next_window_pos(at, imgui.Cond_.always, pivot)
+    plain = kind.no_decoration | kind.always_auto_resize | kind.no_move | kind.no_nav
+    imgui.begin(name, None, plain | flags)
+    try:
+        yield
+    finally:
+        imgui.end()
+
+
+def write(text: str, colour: Colour = TEXT) -> None:
+    """Put text in the present window, as it is."""
+    imgui.push_style_color(imgui.Col_.text, rgba(colour))
+    imgui.text_unformatted(text.replace("\0", " "))
+    imgui.pop_style_color()
+
+
 def get_font(style: FontStyle = "regular") -> imgui.ImFont:
     return imgui.get_io().fonts.fonts[list(_FONT_FILES).index(style)]
 

@@ -1,0 +1,55 @@
+"""`Loader`: makes races on another thread, so that the window lives through a first compile."""
+
+import math
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from threading import get_ident
+from typing import TypeVar
+
+from numba.core import event as numba_events
+
+Result = TypeVar("Result")
+
+_FUNCTIONS = 330  # about how many a first run compiles. It paces the progress bar, and no more
+
+
+class Loader(numba_events.Listener):  # type: ignore[misc]
+    """Does one job at a time. Close it, or the program waits for the job to end."""
+
+    def __init__(self) -> None:
+        self._pool = ThreadPoolExecutor(1, "hairpin-loader", self._note_thread)
+        self._thread: int | None = None
+        self._compiled = 0
+        self._closed = False
+        numba_events.register("numba:compile", self)
+
+    @property
+    def progress(self) -> float | None:
+        """From 0 towards 1, or None if nothing has had to be compiled."""
+        return math.tanh(1.8 * self._compiled / _FUNCTIONS) if self._compiled else None
+
+    def start(self, job: Callable[[], Result]) -> Future[Result]:
+        return self._pool.submit(job)
+
+    def close(self) -> None:
+        """Give up at the next function to be compiled. Whatever is whole stays in the cache."""
+        if not self._closed:
+            self._closed = True
+            self._pool.shutdown(cancel_futures=True)
+            numba_events.unregister("numba:compile", self)
+
+    def on_start(self, event: object) -> None:
+        if get_ident() == self._thread:
+            if self._closed:
+                raise _Stop
+            self._compiled += 1
+
+    def on_end(self, event: object) -> None:
+        """Numba asks for this too."""
+
+    def _note_thread(self) -> None:
+        self._thread = get_ident()
+
+
+class _Stop(BaseException):
+    """Not an `Exception`, which the compiler would take for a fault in the code and report."""
