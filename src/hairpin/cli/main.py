@@ -9,6 +9,7 @@ import typer
 from hairpin.base.errors import InputError
 from hairpin.cli.output import warn
 from hairpin.cli.race import race
+from hairpin.cli.run import run
 from hairpin.cli.test_drive import drive
 from hairpin.cli.track import track
 
@@ -39,6 +40,7 @@ def _hairpin(
 
 
 app.command("race")(race)
+app.command("run")(run)
 app.command("test-drive")(drive)
 app.command("track")(track)
 

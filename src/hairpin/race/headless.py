@@ -4,9 +4,10 @@ from pathlib import Path
 
 from hairpin.ai.driver import Driver
 from hairpin.base import checks
-from hairpin.base.errors import InputError
+from hairpin.base.errors import InputError, brief
 from hairpin.base.files import PathLike
 from hairpin.car.spec import CarSpec
+from hairpin.overlay.sketch import Sketch
 from hairpin.race.game import Game
 from hairpin.race.race import Race
 from hairpin.race.script import Script
@@ -22,13 +23,17 @@ def run_script(
     track: Track | PathLike | None = None,
     car: CarSpec | PathLike | None = None,
     driver: Driver | None = None,
+    sketch: Sketch | None = None,
 ) -> Game:
     """Run a script until it calls `game.stop()`, the race ends, or `seconds` have passed.
 
     `track` and `car` replace the script's own, and `driver` stands in for the player. There is no
-    countdown. A fault in the script raises `InputError`, with its file and line.
+    countdown. `on_draw` is not called, unless there is a `sketch` for it to draw the last instant
+    on. A fault in the script raises `InputError`, with its file and line.
     """
     seconds = checks.number("seconds", seconds, 0, 1e9)
+    if not isinstance(sketch, Sketch | None):
+        raise InputError(f"sketch must be an hp.Sketch(), not {brief(sketch)}")
     script = Script(path)
     _raise_any_fault(script)
     chosen = script.choices
@@ -44,6 +49,8 @@ def run_script(
         if world.time + world.dt / 2 > seconds:
             break
         race.step()
+    if sketch is not None and not script.faults:
+        script.draw(sketch)
     _raise_any_fault(script)
     return game
 

@@ -11,11 +11,13 @@ from hairpin.base.errors import InputError, brief, suggest
 from hairpin.base.files import PathLike, as_path, read_text
 from hairpin.base.units import to_kmh
 from hairpin.base.watch import Watch
+from hairpin.overlay.sketch import Sketch
 from hairpin.race.game import Game
 from hairpin.race.race import Race
 from hairpin.race.script_choices import Choices
 from hairpin.race.script_file import MAX_BYTES, Fault, Hook, fault_of, load_program
-from hairpin.race.script_undo import undoing
+from hairpin.race.script_guard import guard_new
+from hairpin.race.script_undo import if_it_still_can, undoing
 from hairpin.sim.car import Car
 from hairpin.sim.world import World
 from hairpin.timing.events import Event
@@ -39,38 +41,51 @@ class Script:
         self._watch = Watch(self.path, MAX_BYTES)
         self._hooks: dict[str, Hook] = {}
         self._setup = ExitStack()  # closing it undoes what `on_setup` did
-        self._players_own: dict[str, float] | None = None  # controls that `on_input` replaced
+        self._players_own: dict[str, Any] | None = None  # controls that `on_input` replaced
+        self._used = False
         self._load()
 
     def attach(self, race: Race, car: Car) -> Game:
         """Start on a race, with `car` as the player's. For a second race the file is run afresh."""
-        if self.game is not None:
-            self.game.world.remove_hook(self._before_step)
-            self.game.race.remove_hook(self._after_step)
-            self._setup = ExitStack()
+        self.detach()
+        if self._used:
+            self._watch.catch_up()
             self._load()
         self.game = game = Game(race, car)
+        self._used = True
         race.world.on_step(self._before_step)
         race.on_step(self._after_step)
         self._set_up(game)
         return game
 
-    def poll(self, now: float | None = None) -> bool:
-        """Reload the file if it has been saved. True if a new version is now at work."""
+    def detach(self) -> None:
+        """Leave the race, and undo the set-up."""
+        if self.game is not None:
+            self._setup.close()
+            self.game.world.remove_hook(self._before_step)
+            self.game.race.remove_hook(self._after_step)
+            self.game = None
+
+    def poll(self, now: float | None = None, between: Callable[[], None] = lambda: None) -> bool:
+        """Reload the file if it has been saved. True if a new version is now at work.
+
+        `between` is called when the old set-up has been undone, and before the new one.
+        """
         if not self._watch.saved(now) or not self._load():
             return False
         if game := self.game:
             self._setup.close()
             game._plots.clear()
             game.show("")
+            between()
             self._set_up(game)
         return True
 
     def has(self, hook: str) -> bool:
         return hook in self._hooks
 
-    def draw(self, canvas: object) -> None:
-        self._call("on_draw", self.game, canvas)
+    def draw(self, sketch: Sketch) -> None:
+        self._call("on_draw", self.game, sketch)
 
     def _load(self) -> bool:
         program = load_program(self.path)
@@ -86,8 +101,10 @@ class Script:
 
     def _call(self, name: str, *given: object, use: Callable[[Any], None] | None = None) -> None:
         """Call a hook, and hand what it returns to `use`."""
-        if (hook := self._hooks.get(name)) is None:
+        if (hook := self._hooks.get(name)) is None or self.game is None:
             return
+        world, race = self.game.world, self.game.race
+        before = world._hooks, race._observers
         try:
             result = hook.function(*given[: hook.takes])
             if use is None and result is not None:
@@ -100,7 +117,24 @@ class Script:
             raise
         except BaseException as error:
             del self._hooks[name]
-            self.faults.append(fault_of(self.path, error, hook.line))
+            self._blame(error, hook.line)
+        if world._hooks is not before[0]:
+            world._hooks = self._adopt(world._hooks, before[0], world.remove_hook)
+        if race._observers is not before[1]:
+            race._observers = self._adopt(race._observers, before[1], race.remove_hook)
+
+    def _adopt(
+        self, hooks: tuple[Any, ...], before: tuple[Any, ...], remove: Callable[[Any], None]
+    ) -> tuple[Any, ...]:
+        """Hooks that the script has added can't stop the race either, and go when it reloads."""
+        guarded = guard_new(hooks, before, self._blame)
+        for hook in guarded:
+            if hook not in before:
+                self._setup.callback(if_it_still_can, remove, hook)
+        return guarded
+
+    def _blame(self, error: BaseException, line: int | None = None) -> None:
+        self.faults.append(fault_of(self.path, error, line))
 
     def _before_step(self, world: World, dt: float) -> None:
         assert self.game is not None
@@ -114,7 +148,7 @@ class Script:
         if self._players_own is not None:
             # Or the hook would be shown its own last answer, as if the player had given it.
             with suppress(InputError):
-                self.game.car.control(**self._players_own)  # type: ignore[arg-type]
+                self.game.car.control(**self._players_own)
             self._players_own = None
         self._call("on_plot", self.game, use=self._plot)
         for event in events:

@@ -1,6 +1,7 @@
 """Running a script's file, to find its hooks and its choices, or the line that is at fault."""
 
 import ast
+import importlib
 import inspect
 import sys
 import traceback
@@ -99,9 +100,15 @@ def _as_a_module(module: ModuleType, folder: Path) -> Iterator[None]:
     """Let it import its neighbours, as `python` would. Dataclasses look for it in `sys.modules`."""
     sys.modules[_MODULE] = module
     sys.path.append(str(folder))
+    importlib.invalidate_caches()  # a neighbour may be new
+    known = set(sys.modules)
     try:
         yield
     finally:
+        # Forget the neighbours, so that a reload reads them again, and another script its own.
+        for name in sys.modules.keys() - known:
+            if getattr(sys.modules[name], "__file__", None) == str(folder / f"{name}.py"):
+                del sys.modules[name]
         if str(folder) in sys.path:
             sys.path.remove(str(folder))
 

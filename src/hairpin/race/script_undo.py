@@ -16,22 +16,23 @@ def undoing(game: Game, undo: ExitStack) -> Iterator[None]:
     kinds: list[tuple[Callable[[], tuple[Any, ...]], Callable[[Any], None]]] = [
         (lambda: (*world.walls, *world.platforms, *world.props), world.remove),
         (lambda: tuple(one for one in world.cars if one not in race.cars), world.remove_car),
-        (lambda: world._hooks, world.remove_hook),
-        (lambda: race._observers, race.remove_hook),
     ]
     before = [listed() for listed, _ in kinds]
     spec = car.spec if car in world.cars else None
+    hz = world.hz
     yield
+    if world.hz != hz:
+        undo.callback(setattr, world, "hz", hz)
     for old, (listed, remove) in zip(before, kinds, strict=True):
         for thing in listed():
             if thing not in old:
-                undo.callback(_if_it_still_can, remove, thing)
+                undo.callback(if_it_still_can, remove, thing)
     if spec is not None and car in world.cars:
-        undo.callback(_if_it_still_can, car.change, differences(car.spec, spec))
+        undo.callback(if_it_still_can, car.change, differences(car.spec, spec))
         for wheel in car.wheels:
-            undo.callback(_if_it_still_can, wheel.release)
+            undo.callback(if_it_still_can, wheel.release)
 
 
-def _if_it_still_can(action: Callable[..., None], *arguments: object) -> None:
+def if_it_still_can(action: Callable[..., None], *arguments: object) -> None:
     with suppress(InputError):  # it has gone already, or other settings have since changed
         action(*arguments)

@@ -1,0 +1,46 @@
+"""`hairpin run`: a playground script runs with no window, and what it plotted is summed up."""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hairpin.cli.output import JsonOption, print_json, print_table, say
+
+if TYPE_CHECKING:
+    from hairpin.base.series import Series
+
+
+def run(
+    script: Annotated[Path, typer.Argument(help="A script, as `play --script` takes.")],
+    seconds: Annotated[float, typer.Option(help="The most simulated time to run for.")] = 60,
+    track: Annotated[str | None, typer.Option(help="In place of the script's TRACK.")] = None,
+    car: Annotated[str | None, typer.Option(help="In place of the script's CAR.")] = None,
+    bot: Annotated[bool, typer.Option("--bot", help="A computer drives for the player.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Run a playground script with no window."""
+    import hairpin as hp
+
+    driver = hp.Driver() if bot else None
+    with redirect_stdout(sys.stderr if as_json else sys.stdout):
+        game = hp.run_script(script, seconds, track=track, car=car, driver=driver)
+    plots = {name: _summary(series) for name, series in game.plots.items()}
+    if as_json:
+        ending = {"simulated_s": game.world.time, "state_hash": game.world.state_hash()}
+        print_json(ending | {"message": game.message, "plots": plots})
+        return
+    say(f"{script.name} ran for {game.world.time:.2f} s on {game.track.name}")
+    for line in game.message.splitlines():
+        say(line)
+    if plots:
+        say("")
+        rows = [[name, *(f"{x:.5g}" for x in figures.values())] for name, figures in plots.items()]
+        print_table(["Plot", "Last", "Least", "Most"], rows)
+
+
+def _summary(series: "Series") -> dict[str, float]:
+    values = series.values.tolist()
+    return {"last": values[-1], "min": min(values), "max": max(values)}

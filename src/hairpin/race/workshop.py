@@ -1,0 +1,110 @@
+"""`Workshop`: all that the playground lets a player change while the car drives."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from hairpin.base.errors import InputError
+from hairpin.base.files import PathLike
+from hairpin.base.series import Series
+from hairpin.car.spec import CarSpec
+from hairpin.overlay.sketch import Sketch
+from hairpin.race.garage import Garage
+from hairpin.race.race import Race
+from hairpin.race.script import Script
+from hairpin.race.script_choices import Choices
+from hairpin.race.script_file import Fault
+from hairpin.sim.car import Car
+
+
+class Workshop:
+    """A script, if there is one, and the car's tuning. Both reload when their files are saved."""
+
+    def __init__(self, script: PathLike | None = None) -> None:
+        self.script = None if script is None else Script(script)
+        self.garage: Garage | None = None
+        self.news = ""  # of the last reload
+        self.reloads = 0
+        self._given: tuple[PathLike | None, CarSpec] | None = None
+
+    @property
+    def choices(self) -> Choices:
+        return self.script.choices if self.script else Choices()
+
+    @property
+    def faults(self) -> list[Fault]:
+        of_car = [self.garage.fault] if self.garage and self.garage.fault else []
+        return of_car + (self.script.faults if self.script else [])
+
+    @property
+    def plots(self) -> Mapping[str, Series]:
+        return self.script.game.plots if self.script and self.script.game else {}
+
+    @property
+    def message(self) -> str:
+        """What the script has asked to show."""
+        return self.script.game.message if self.script and self.script.game else ""
+
+    @property
+    def drives(self) -> bool:
+        """Whether the script has a hand on the controls."""
+        return self.script is not None and self.script.has("on_input")
+
+    def attach(self, race: Race, car: Car, source: PathLike | None = None) -> None:
+        """Start on a race. If it has the same car as the last one, that car keeps its tuning."""
+        if self.script:
+            self.script.detach()
+        if not self._carry_tuning_to(car, source):
+            self.garage, self._given = Garage(car, source), (source, car.spec)
+        if self.script:
+            self.script.attach(race, car)
+
+    def poll(self, now: float | None = None) -> bool:
+        """Reload whatever has been saved. True if a new version of the script is at work."""
+        if self.garage and self.garage.poll(now) and self.garage.path:
+            self._announce(f"Reloaded {self.garage.path.name}")
+        old = self.choices
+        if not self.script or not self.script.poll(now, lambda: self._take_up_choices(old)):
+            return False
+        self._announce(f"Reloaded {self.script.path.name}")
+        return True
+
+    def draw(self, sketch: Sketch) -> None:
+        if self.script:
+            self.script.draw(sketch)
+
+    def take_stop(self) -> bool:
+        """True once for each time that the script has called `game.stop()`."""
+        game = self.script.game if self.script else None
+        if game is None or not game._stopped:
+            return False
+        game._stopped = False
+        return True
+
+    def _carry_tuning_to(self, car: Car, source: PathLike | None) -> bool:
+        if self.garage is None or self._given is None or self._given[0] != source:
+            return False
+        if car.spec not in (self._given[1], self.garage.saved):
+            return False
+        try:
+            self.garage.move_to(car)
+        except InputError:  # the last car was removed from its world
+            return False
+        return True
+
+    def _take_up_choices(self, old: Choices) -> None:
+        """An edit to `CAR` or `HZ` acts at once. The others wait for the next race."""
+        new = self.choices
+        if self.garage is None:
+            return
+        car = self.garage.car
+        if new.hz and new.hz != old.hz:
+            car._world.hz = self.garage.first_hz = new.hz
+        # A car's own file is watched already.
+        if new.car and new.car != old.car and (new.car.path or 0) != self.garage.path:
+            with suppress(InputError):  # it has other axles, so it must wait too
+                car._use_specs([new.car.spec])
+                self.garage = Garage(car, new.car.path)
+                self._given = None
+
+    def _announce(self, news: str) -> None:
+        self.news, self.reloads = news, self.reloads + 1
