@@ -113,7 +113,10 @@ class Inputs:
             return
         self._down.add(key)
         self._new_taps.add(key)
-        for slot in self.settings.keys.slots_with(key):
+        slots = list(self.settings.keys.slots_with(key))
+        if key == "escape" and not slots:  # whatever was rebound, there is a way back
+            slots = ["menu"]
+        for slot in slots:
             action, player = _PRESSES[slot]
             self._new_presses.append(Press(action, min(player, self.players - 1)))
 

@@ -66,10 +66,10 @@ def engine_loop(motor: Motor, loaded: bool) -> Samples:
     spectrum = np.fft.rfft(pulses) / (1 + 1j * order / (1.6 if loaded else 0.9))
     spectrum *= order / (order + 0.25)
     wave = _loop(spectrum)
-    wave = wave + (0.4 if loaded else 0.15) * np.maximum(wave, 0) * random.standard_normal(LOOP)
+    rough = wave + (0.4 if loaded else 0.15) * np.maximum(wave, 0) * random.standard_normal(LOOP)
     highest = _HIGHEST / motor.pitch(motor.redline_rpm)
     mellow = 1 / np.hypot(1, order / (9 if loaded else 3))
-    return _loop(np.fft.rfft(wave) * mellow / (1 + (order / max(highest, 2)) ** 8))
+    return _loop(np.fft.rfft(rough) * mellow / (1 + (order / max(highest, 2)) ** 8))
 
 
 @cache
