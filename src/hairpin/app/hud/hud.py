@@ -1,0 +1,147 @@
+"""`Hud`: the whole head-up display, for any car and any part of the window."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from imgui_bundle import imgui
+
+from hairpin.app import theme
+from hairpin.app.feed import Feed
+from hairpin.app.hud import boards
+from hairpin.app.hud.clock import draw_clock, draw_delta
+from hairpin.app.hud.dial import DIAL_SIZE, SPEED_UNITS, Dial
+from hairpin.app.hud.minimap import Minimap
+from hairpin.app.hud.notices import GREEN_FOR, NOTICES_BOTTOM, NOTICES_WIDTH, Notices
+from hairpin.app.hud.order import Order
+from hairpin.app.hud.pen import GAP, MARGIN, Area, Pen
+from hairpin.app.liveries import car_colours
+from hairpin.app.theme import Colour
+from hairpin.base.errors import InputError, brief, suggest
+from hairpin.car.spec import CarSpec
+from hairpin.overlay.frame import Frame
+from hairpin.timing.events import Event
+from hairpin.timing.standings import Standing
+
+_SIDE_SHARE = 0.32  # of the width: the most that legends or panels may take
+_FOOT, _FOOT_SHARE = 130.0, 0.25  # the room at the bottom, and the most of the height that it takes
+_MOST_PENS = 8
+_URGENT = {"start", "clock_started", "lap", "lap_void", "finish", "retired"}
+
+
+class Room(NamedTuple):
+    """What the HUD leaves free, in pixels. None of these overlaps another."""
+
+    left: Area  # for legends
+    right: Area  # for panels
+    bottom: Area  # for the key card or a timeline
+    middle: Area  # it has no height while the results are up
+
+
+class Hud:
+    """One serves all the views of a split screen. It is drawn under ImGui's windows."""
+
+    def __init__(self, feed: Feed) -> None:
+        self._track, self._laps = feed.track, feed.laps
+        self._order, self._map = Order(feed), Minimap(feed.track)
+        self._notices = Notices(feed.track, feed.laps)
+        self._specs: Sequence[CarSpec] = ()
+        self._colours: list[Colour] = []
+        self._dials: dict[int, Dial] = {}
+        self._pens: dict[tuple[Area, float], Pen] = {}
+        self._saw_countdown = False
+
+    def hear(self, events: Iterable[Event]) -> None:
+        """Pass on the race's events, for the notices."""
+        events = tuple(events)
+        self._notices.hear(events)
+        if any(event.kind in _URGENT for event in events):
+            self._order.expire()
+
+    def say(self, text: str, car: int | None = None) -> None:
+        """Show one line for a moment, to one car's driver or to all."""
+        self._notices.say(text, car)
+
+    def draw(
+        self,
+        frame: Frame,
+        car: int,
+        area: Area | None = None,
+        *,
+        units: str = "km/h",
+        delta: float | None = None,
+        results: bool = True,
+    ) -> Room:
+        """`delta` replaces the car's own, which is to its best lap of this race.
+
+        With `results`, their table replaces the rest once the car has finished or retired.
+        """
+        if units not in SPEED_UNITS:
+            raise InputError(f"there is no unit {brief(units)}: {suggest(units, SPEED_UNITS)}")
+        pen, order = self._pen(area), self._order
+        order.update(frame.time)
+        self._meet(frame.specs, car)
+        own = order.by_car.get(car)
+        over = results and own is not None and own.status != "running"
+        if over:
+            table = order.standings, own, self._colours, _foot(pen)
+            pen.part((order.reading, car), boards.draw_results, *table)
+        else:
+            self._map.draw(pen, frame, car, self._colours)
+            if frame.present[car]:
+                self._dials[car].draw(pen, frame, car, units)
+            if own is not None:
+                self._draw_race(pen, frame, own, units, own.delta if delta is None else delta)
+        pen.flush()
+        return self._room(pen, over)
+
+    def _draw_race(
+        self, pen: Pen, frame: Frame, own: Standing, units: str, delta: float | None
+    ) -> None:
+        pen.part((self._order.reading, own.car), self._draw_order, own)
+        draw_clock(pen, own, self._order.stopwatch(own.car, frame.time), self._track.closed)
+        if delta is not None:
+            draw_delta(pen, delta)
+        self._saw_countdown |= frame.time < -0.1  # the first frame of any race is a step behind
+        self._notices.draw(pen, frame, own, units, self._saw_countdown and frame.time < GREEN_FOR)
+
+    def _draw_order(self, pen: Pen, own: Standing) -> None:
+        standings = self._order.standings
+        boards.draw_position(pen, own, len(standings), self._laps, self._track)
+        if len(standings) > 1:
+            boards.draw_leaderboard(pen, standings, own, self._colours)
+
+    def _room(self, pen: Pen, results: bool) -> Room:
+        centre = boards.RESULTS_WIDTH if results else NOTICES_WIDTH
+        side = min(_SIDE_SHARE * pen.width, (pen.width - centre) / 2 - GAP)
+        right, bottom, foot = pen.width - MARGIN, pen.height - MARGIN, _foot(pen)
+        under_board = boards.board_bottom(pen, len(self._order.standings)) + GAP
+        over_map = min(bottom - self._map.height, foot) - GAP
+        corner = MARGIN + DIAL_SIZE + GAP  # the map is no wider than the dial
+        under_notices = foot if results else NOTICES_BOTTOM
+        return Room(
+            left=pen.between(MARGIN, under_board, side, over_map),
+            right=pen.between(pen.width - side, MARGIN, right, bottom - DIAL_SIZE - GAP),
+            bottom=pen.between(corner, foot, pen.width - corner, bottom),
+            middle=pen.between(side + GAP, under_notices, pen.width - side - GAP, foot - GAP),
+        )
+
+    def _pen(self, area: Area | None) -> Pen:
+        size = imgui.get_io().display_size
+        key = area or (0, 0, size.x, size.y), theme.scale()
+        if key not in self._pens:
+            if len(self._pens) == _MOST_PENS:  # the window is being resized
+                self._pens.clear()
+            self._pens[key] = Pen(key[0])
+        return self._pens[key]
+
+    def _meet(self, specs: Sequence[CarSpec], car: int) -> None:
+        if specs is not self._specs:
+            self._specs, self._dials = specs, {}
+            self._colours = [(r, g, b, 1.0) for r, g, b in car_colours(specs).tolist()]
+        if car not in self._dials:
+            self._dials[car] = Dial(specs[car])
+
+
+def _foot(pen: Pen) -> float:
+    """Where the room at the bottom begins."""
+    return pen.height - MARGIN - min(_FOOT, _FOOT_SHARE * pen.height)
