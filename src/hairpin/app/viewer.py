@@ -1,0 +1,175 @@
+"""`Viewer`: shows any feed, with its cameras, HUD, overlays, panels and sound."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from imgui_bundle import imgui
+
+from hairpin.app.feed import Feed
+from hairpin.app.hud.hud import Hud
+from hairpin.app.key_card import Hint, draw_key_card
+from hairpin.app.overlay_layer import OverlayLayer
+from hairpin.app.panels.host import Panels
+from hairpin.app.stage import Stage
+from hairpin.base.series import Series
+from hairpin.car.spec import CarSpec
+from hairpin.overlay.cameras import CAMERAS, Camera
+from hairpin.overlay.overlays import OVERLAYS
+from hairpin.overlay.sketch import Sketch
+from hairpin.overlay.view import View
+from hairpin.sim.readings import Pose
+
+_DIVIDER = 2  # pixels between the halves of a split screen
+
+
+@dataclass
+class Seat:
+    """One view of the race."""
+
+    camera: Camera
+    car: int  # the one that it follows
+    area: tuple[int, int, int, int] = (0, 0, 1, 1)  # left, top, width and height, in pixels
+    delta: float | None = None  # for the HUD, in place of the car's own
+
+
+class Viewer:
+    """Each frame: `obey`, `update`, `draw_scene`, `draw_gui`. Two watched cars split the screen.
+
+    `ghost`, `sketch`, `plots` and `key_card` are shown too, for whoever sets them.
+    """
+
+    def __init__(self, stage: Stage, feed: Feed, watched: Sequence[int] = (0,)) -> None:
+        self._stage, settings = stage, stage.settings
+        camera = settings.camera if settings.camera in CAMERAS else CAMERAS[0]
+        self.seats = [Seat(Camera(camera, feed.track), car) for car in watched]
+        self.panels = Panels()
+        self.ghost: tuple[CarSpec, Pose[float]] | None = None
+        self.sketch: Sketch | None = None
+        self.plots: Mapping[str, Series] = {}
+        self.key_card: Sequence[Hint] = ()
+        self.views: list[View] = []
+        self._told: set[str] = set()
+        self._start(feed, [name for name in settings.overlays if name in OVERLAYS])
+
+    def show(self, feed: Feed) -> None:
+        """Go on to another feed of the same track, with the same cameras, overlays and panels."""
+        self._start(feed, self.overlays.shown)
+
+    def obey(self) -> None:
+        """Act on this frame's keys and mouse."""
+        for action, player in self._stage.inputs.presses:
+            self._act(action, self.seats[min(player, len(self.seats) - 1)])
+        io = imgui.get_io()
+        if not io.want_capture_mouse:
+            seat = next(s for s in self.seats[::-1] if s is self.seats[0] or _is_under_mouse(s))
+            if io.mouse_wheel:
+                seat.camera.zoom(io.mouse_wheel)
+            if imgui.is_mouse_dragging(0) or imgui.is_mouse_dragging(1):
+                seat.camera.name = "orbit"
+                seat.camera.drag(io.mouse_delta.x / seat.area[3], io.mouse_delta.y / seat.area[3])
+
+    def update(self, seconds: float, playing: bool = True, *, rate: float = 1.0) -> None:
+        """Take the feed's present frame. `rate` is how fast its time runs, for the sound."""
+        stage = self._stage
+        self.frame = frame = self.feed.frame()
+        self._share_out_window()
+        for seat in self.seats:
+            if not frame.present[seat.car]:
+                seat.car = self._car_after(seat.car)
+        if frame.present.any():
+            self.views = [seat.camera.view(frame, seat.area[2:], seat.car) for seat in self.seats]
+        _, cast = stage.scene.of(self.feed.track, stage.quality)
+        cast.show(frame, ghost=self.ghost)
+        for problem in set(cast.problems) - self._told:
+            self._told.add(problem)
+            stage.complain(problem)
+        if frame.present.any():
+            self.panels.update(frame, self.seats[0].car, self.feed, plots=self.plots)
+        if stage.sound and self.views:
+            cars = [seat.car for seat in self.seats]
+            stage.sound.update(frame, cars, self.views[0], rate=rate if playing else 0.0)
+
+    def draw_scene(self) -> None:
+        renderer, _ = self._stage.scene.of(self.feed.track, self._stage.quality)
+        for seat, view in zip(self.seats, self.views, strict=False):
+            ahead = float((self.frame.position[seat.car] - view.position) @ view.forward)
+            renderer.draw(
+                view,
+                self._stage.window.target,
+                seat.area[:2],
+                time=self.frame.time,
+                focus=float(np.fmax(ahead, 0.0)),
+            )
+
+    def draw_gui(self, status: str = "", *, results: bool = True) -> None:
+        """`status` says how time is running, if not as usual."""
+        if not self.frame.present.any():
+            return
+        units, rooms = self._stage.settings.units, []
+        self.overlays.miles = units == "mph"
+        for seat, view in zip(self.seats, self.views, strict=False):
+            self.overlays.draw(self.frame, view, seat.car, seat.area[:2], self.sketch)
+            rooms.append(
+                self.hud.draw(
+                    self.frame, seat.car, seat.area, units=units, delta=seat.delta, results=results
+                )
+            )
+        if not rooms:
+            return
+        self.room = rooms[-1]
+        self.overlays.draw_legends(rooms[0].left)
+        _, top, _, height = self.room.right
+        self.panels.draw(top, top + height)
+        self._draw_bottom(status)
+
+    def close(self) -> None:
+        self._stage.silence()
+        self._stage.scene.clear()
+
+    def _start(self, feed: Feed, overlays: Iterable[str]) -> None:
+        self.feed, self.frame = feed, feed.frame()
+        self.hud = Hud(feed)
+        self.overlays = OverlayLayer(feed, tuple(overlays))
+        self._stage.scene.clear()
+
+    def _act(self, action: str, seat: Seat) -> None:
+        notices, settings = self._stage.notices, self._stage.settings
+        if action == "camera":
+            settings.camera = seat.camera.next()
+            advice = ": drag to turn, scroll to zoom" if settings.camera == "orbit" else ""
+            notices.show(f"{settings.camera.capitalize()} camera{advice}", topic="camera")
+        elif action == "next_car":
+            seat.car = self._car_after(seat.car)
+            notices.show(f"Watching {self.frame.names[seat.car]}", topic="camera")
+        elif action == "panels":
+            self.panels.cycle()
+        elif action == "key_card":
+            settings.key_card = not settings.key_card
+        elif action == "all_overlays":
+            self.overlays.shown = settings.overlays = () if self.overlays.shown else tuple(OVERLAYS)
+        elif action.startswith("overlay_"):
+            self.overlays.toggle(tuple(OVERLAYS)[int(action.removeprefix("overlay_")) - 1])
+            settings.overlays = self.overlays.shown
+
+    def _car_after(self, car: int) -> int:
+        present = np.flatnonzero(self.frame.present).tolist() or [car]
+        return int(next((n for n in present if n > car), present[0]))
+
+    def _share_out_window(self) -> None:
+        """Side by side, each half has the height for its HUD, its legends and a panel."""
+        (width, height), count = self._stage.window.size, len(self.seats)
+        share = max((width - _DIVIDER * (count - 1)) // count, 1)
+        for n, seat in enumerate(self.seats):
+            seat.area = n * (share + _DIVIDER), 0, share, height
+
+    def _draw_bottom(self, status: str) -> None:
+        left, top, width, height = self.room.bottom
+        hints = [((), status)] if status else []
+        floor = draw_key_card([*self.key_card], left + width / 2, top + height, width)
+        floor = draw_key_card(hints, left + width / 2, floor - 4, width)
+        self._stage.notices.floor = self._stage.window.size[1] - floor
+
+
+def _is_under_mouse(seat: Seat) -> bool:
+    return imgui.get_mouse_pos().x >= seat.area[0]
