@@ -117,7 +117,7 @@ class Window:
         if draw:
             self.ctx.copy_framebuffer(self._picture, self.target)
             self._gui.draw(self._picture)  # it smooths its own edges
-        self.ctx.gc()
+        self._free_unused()
 
     def present(self) -> None:
         if not self.offscreen:
@@ -176,6 +176,12 @@ class Window:
         sdl2.SDL_GL_SetSwapInterval(1)
         moderngl.init_context(_SdlLoader())
         self.ctx = moderngl.get_context()
+
+    def _free_unused(self) -> None:
+        """moderngl also queues what was released by hand, and its own `gc` then fails."""
+        while self.ctx.objects:
+            if not isinstance(unused := self.ctx.objects.popleft(), moderngl.InvalidObject):
+                unused.release()
 
     def _close_sdl(self) -> None:
         if self._gl:
