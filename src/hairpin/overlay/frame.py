@@ -69,6 +69,7 @@ class Frame:
     steer_angle: Floats
     rpm: Floats
     gear: Ints
+    distance: Floats
     first_wheel: Ints  # each car's first row in `wheels`, and then the number of rows
     wheels: FrameWheels
     props: Sequence[FrameProp] = ()
