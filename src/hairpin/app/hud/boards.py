@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hairpin.app import theme
-from hairpin.app.hud.pen import BEST, FAINT, GAP, LEFT, MARGIN, RIGHT, Pen
+from hairpin.app.hud.pen import BEST, FAINT, GAP, MARGIN, RIGHT, Pen
 from hairpin.app.theme import MUTED, TEXT, Colour
 from hairpin.base.units import format_time
 from hairpin.race.results import counted
@@ -13,7 +13,8 @@ from hairpin.track.track import Track
 BOARD_WIDTH, RESULTS_WIDTH = 200.0, 430.0
 _HEAD, _ROW = 58.0, 19.0
 _RESULT_HEAD, _RESULT_ROW, _MOST_RESULTS = 82.0, 22.0, 20
-_RESULT_COLUMNS = {"TIME": 268, "GAP": 336, "BEST LAP": 412}  # their right edges
+_LAP_COLUMNS = {"TIME": 268, "GAP": 336, "BEST LAP": 412}  # their right edges
+_STAGE_COLUMNS = {"TIME": 330, "GAP": 412}
 
 
 def rows_around(standings: Sequence[Standing], own: Standing, count: int) -> list[Standing]:
@@ -78,15 +79,24 @@ def draw_leaderboard(
 
 
 def draw_results(
-    pen: Pen, standings: Sequence[Standing], own: Standing, colours: Sequence[Colour], bottom: float
+    pen: Pen,
+    standings: Sequence[Standing],
+    own: Standing,
+    colours: Sequence[Colour],
+    bottom: float,
+    laps: bool,
 ) -> None:
-    """As many rows as fit above `bottom`."""
+    """As many rows as fit above `bottom`. A stage has no `laps` to compare."""
+    columns = _LAP_COLUMNS if laps else _STAGE_COLUMNS
     room = int((bottom - GAP - MARGIN - _RESULT_HEAD - 12) / _RESULT_ROW)
     rows = rows_around(standings, own, min(room, _MOST_RESULTS))
     high = _RESULT_HEAD + len(rows) * _RESULT_ROW + 12
     left, top = (pen.width - RESULTS_WIDTH) / 2, max((bottom - high) / 2, MARGIN)
     pen.box(left, top, RESULTS_WIDTH, high, theme.PANEL, 10)
     _draw_results_head(pen, left, top, own, len(standings))
+    pen.text(left + 52, top + 70, "DRIVER", 12, MUTED)
+    for heading, x in columns.items():
+        pen.text(left + x, top + 70, heading, 12, MUTED, align=RIGHT)
     fastest = min((row.best_lap for row in standings if row.best_lap), default=0.0)
     for line, row in enumerate(rows):
         y = top + _RESULT_HEAD + (line + 0.5) * _RESULT_ROW
@@ -99,7 +109,7 @@ def draw_results(
             (gap_text(row) if row.finished else "", TEXT),
             (format_time(row.best_lap), BEST if row.best_lap == fastest else MUTED),
         )
-        for x, (text, colour) in zip(_RESULT_COLUMNS.values(), cells, strict=True):
+        for x, (text, colour) in zip(columns.values(), cells, strict=False):
             pen.text(left + x, y, text, 15, colour, "regular", RIGHT)
 
 
@@ -112,9 +122,6 @@ def _draw_results_head(pen: Pen, left: float, top: float, own: Standing, cars: i
         pen.box(flag + 8 * column, top + 19 + 8 * line, 8, 8, TEXT, 0)
     if own.penalty:
         pen.text(flag - 12, top + 31, f"{own.penalty:g} s penalty", 14, theme.BAD, align=RIGHT)
-    pen.text(left + 52, top + 70, "DRIVER", 12, MUTED, align=LEFT)
-    for heading, x in _RESULT_COLUMNS.items():
-        pen.text(left + x, top + 70, heading, 12, MUTED, align=RIGHT)
 
 
 def _board_rows(pen: Pen, cars: int) -> int:

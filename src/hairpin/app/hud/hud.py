@@ -24,6 +24,7 @@ from hairpin.timing.standings import Standing
 
 _SIDE_SHARE = 0.32  # of the width: the most that legends or panels may take
 _FOOT, _FOOT_SHARE = 130.0, 0.25  # the room at the bottom, and the most of the height that it takes
+_HEAD_SHARE = 0.35  # of the height: notices that reach lower push the middle's room down
 _MOST_PENS = 8
 _URGENT = {"start", "clock_started", "lap", "lap_void", "finish", "retired"}
 
@@ -82,27 +83,32 @@ class Hud:
         self._meet(frame.specs, car)
         own = order.by_car.get(car)
         over = results and own is not None and own.status != "running"
+        reach = 0.0
         if over:
-            table = order.standings, own, self._colours, _foot(pen)
+            reach = _foot(pen)
+            table = order.standings, own, self._colours, reach, self._track.closed
             pen.part((order.reading, car), boards.draw_results, *table)
         else:
             self._map.draw(pen, frame, car, self._colours)
             if frame.present[car]:
                 self._dials[car].draw(pen, frame, car, units)
             if own is not None:
-                self._draw_race(pen, frame, own, units, own.delta if delta is None else delta)
+                reach = self._draw_race(pen, frame, own, units, delta)
         pen.flush()
-        return self._room(pen, over)
+        return self._room(pen, over, reach)
 
     def _draw_race(
         self, pen: Pen, frame: Frame, own: Standing, units: str, delta: float | None
-    ) -> None:
+    ) -> float:
+        """Returns how far down the middle it reaches."""
+        delta = own.delta if delta is None else delta
         pen.part((self._order.reading, own.car), self._draw_order, own)
         draw_clock(pen, own, self._order.stopwatch(own.car, frame.time), self._track.closed)
         if delta is not None:
             draw_delta(pen, delta)
         self._saw_countdown |= frame.time < -0.1  # the first frame of any race is a step behind
-        self._notices.draw(pen, frame, own, units, self._saw_countdown and frame.time < GREEN_FOR)
+        lights = self._saw_countdown and frame.time < GREEN_FOR
+        return self._notices.draw(pen, frame, own, units, lights)
 
     def _draw_order(self, pen: Pen, own: Standing) -> None:
         standings = self._order.standings
@@ -110,14 +116,14 @@ class Hud:
         if len(standings) > 1:
             boards.draw_leaderboard(pen, standings, own, self._colours)
 
-    def _room(self, pen: Pen, results: bool) -> Room:
+    def _room(self, pen: Pen, results: bool, reach: float) -> Room:
         centre = boards.RESULTS_WIDTH if results else NOTICES_WIDTH
         side = min(_SIDE_SHARE * pen.width, (pen.width - centre) / 2 - GAP)
         right, bottom, foot = pen.width - MARGIN, pen.height - MARGIN, _foot(pen)
         under_board = boards.board_bottom(pen, len(self._order.standings)) + GAP
         over_map = min(bottom - self._map.height, foot) - GAP
         corner = MARGIN + DIAL_SIZE + GAP  # the map is no wider than the dial
-        under_notices = foot if results else NOTICES_BOTTOM
+        under_notices = max(reach, min(NOTICES_BOTTOM, _HEAD_SHARE * pen.height))
         return Room(
             left=pen.between(MARGIN, under_board, side, over_map),
             right=pen.between(pen.width - side, MARGIN, right, bottom - DIAL_SIZE - GAP),

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 import shapely
+from imgui_bundle import imgui
 
 from hairpin.app import theme
-from hairpin.app.hud.pen import MARGIN, Pen
+from hairpin.app.hud.pen import MARGIN, Pen, Point
 from hairpin.app.theme import Colour
 from hairpin.base.arrays import Floats
 from hairpin.base.rotations import heading_of
@@ -15,6 +16,8 @@ from hairpin.overlay.frame import Frame
 from hairpin.track.track import Track
 
 _SIDE, _BORDER = 146.0, 14.0
+_UPDATES = 15  # a second: a dot moves about a pixel in that time
+_FRAMES_KEPT = 16  # cars may be moved in a pause too
 _ROAD: Colour = (0.78, 0.81, 0.86, 1.0)
 
 
@@ -42,6 +45,12 @@ class Minimap:
     def draw(self, pen: Pen, frame: Frame, car: int, colours: Sequence[Colour]) -> None:
         corner = MARGIN, pen.height - MARGIN - self.height
         pen.part(None, self._draw_road, *corner)
+        state = int(frame.time * _UPDATES), imgui.get_frame_count() // _FRAMES_KEPT, car
+        pen.part(state, self._draw_cars, corner, frame, car, colours)
+
+    def _draw_cars(
+        self, pen: Pen, corner: Point, frame: Frame, car: int, colours: Sequence[Colour]
+    ) -> None:
         places = (self.place(frame.position) + corner).tolist()
         for n, present in enumerate(frame.present.tolist()):
             if present and n != car:

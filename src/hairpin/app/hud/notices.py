@@ -42,6 +42,7 @@ class Notices:
 
     def __init__(self, track: Track, laps: int | None) -> None:
         self._laps, self._closed, self._pit_lane = laps, track.closed, track.pit_lane
+        self._sectors = len(track.sectors)
         self._kept: deque[Notice] = deque(maxlen=_MOST_KEPT)
         self._said: dict[int | None, Notice] = {}
 
@@ -78,7 +79,8 @@ class Notices:
             return f"PIT LIMIT {limit / unit:.0f} {units}", _ALARM if speeding else _ADVICE
         return None
 
-    def draw(self, pen: Pen, frame: Frame, own: Standing, units: str, lights: bool) -> None:
+    def draw(self, pen: Pen, frame: Frame, own: Standing, units: str, lights: bool) -> float:
+        """Returns how far down they reach."""
         top, middle = _TOP, pen.width / 2
         if lights:
             top += _draw_start_lights(pen, frame.time)
@@ -94,6 +96,7 @@ class Notices:
             pen.box(middle - wide / 2, top, wide, 26)
             pen.text(middle, top + 13, text, 16, notice.colour, align=CENTRE)
             top += 30
+        return top
 
     def _news(self, event: Event) -> list[tuple[str, Colour]]:
         match event.kind:
@@ -107,7 +110,7 @@ class Notices:
                 if not event.valid:
                     news = f"{text}   void", BAD
                 return [news, ("Final lap", ACCENT)] if event.lap + 1 == self._laps else [news]
-            case "sector":
+            case "sector" if event.sector < self._sectors:  # the last is news as a lap
                 return [(f"Sector {event.sector}   {event.sector_time:.3f}", TEXT)]
             case "lap_void":
                 return [(f"Lap void: {event.reason}", BAD)]
