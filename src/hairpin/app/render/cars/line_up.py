@@ -1,0 +1,104 @@
+"""`LineUp` puts each car's body and wheels where a frame has them, and `GhostCar` a ghost's."""
+
+import operator
+from collections.abc import Sequence
+
+import numpy as np
+
+from hairpin.app.liveries import car_colours
+from hairpin.app.render.cars.garage import Garage
+from hairpin.app.render.cars.shapes import SPOKES
+from hairpin.app.render.models import Model
+from hairpin.app.render.renderer import Renderer
+from hairpin.base.arrays import Floats, Ints
+from hairpin.base.rotations import rotate
+from hairpin.car.spec import CarSpec
+from hairpin.overlay.frame import Frame
+from hairpin.sim.readings import Pose
+
+# Past half the gap between spokes in one frame, a wheel would seem to stand still or run back.
+_MOST_TURN = 0.4 * 2 * np.pi / SPOKES
+_GHOST_COLOUR, _GHOST_OPACITY = (0.7, 0.9, 1.0), 0.4
+_NOWHERE = np.empty((0, 3))
+
+
+class LineUp:
+    def __init__(self, renderer: Renderer) -> None:
+        self.garage = Garage(renderer)
+        self._specs: Sequence[CarSpec] = ()
+        self._present = b""
+        self._bodies: dict[Model, Ints] = {}  # the rows of the frame that each model shows
+        self._wheels: dict[Model, Ints] = {}
+        self._colours = self._sizes = _NOWHERE
+        self._turned = np.zeros(0)
+
+    def show(self, frame: Frame, dt: float) -> None:
+        """`dt` is the time since the last frame, and is negative in a rewind."""
+        same = len(frame.specs) == len(self._specs) and all(
+            map(operator.is_, frame.specs, self._specs)
+        )
+        if not same or frame.present.tobytes() != self._present:
+            self._enter(frame)
+        braking = np.minimum(frame.brake * 10, 1.0)
+        for model, rows in self._bodies.items():
+            model.place(
+                frame.position[rows],
+                frame.orientation[rows],
+                colours=self._colours[rows],
+                glow=braking[rows],
+            )
+        wheels = frame.wheels
+        self._turned += np.minimum(np.maximum(wheels.spin * dt, -_MOST_TURN), _MOST_TURN)
+        turns = wheel_orientations(frame.orientation[wheels.car], wheels.steer_angle, self._turned)
+        for model, rows in self._wheels.items():
+            model.place(wheels.hub[rows], turns[rows], scales=self._sizes[rows])
+
+    def _enter(self, frame: Frame) -> None:
+        self._specs, self._present = tuple(frame.specs), frame.present.tobytes()
+        pairs, owners = self.garage.models_for(frame.specs), frame.wheels.car
+        self._bodies, self._wheels = {}, {}
+        for body, wheel in pairs:
+            if body not in self._bodies:
+                self._bodies[body] = np.flatnonzero(frame.present & [b is body for b, _ in pairs])
+            if wheel not in self._wheels:
+                fitted = frame.present & [w is wheel for _, w in pairs]
+                self._wheels[wheel] = np.flatnonzero(fitted[owners])
+        self._colours = car_colours(frame.specs)
+        widths = np.array([spec.wheels.width for spec in frame.specs])[owners]
+        self._sizes = np.column_stack([frame.wheels.radius, widths, frame.wheels.radius])
+        self._turned = np.resize(self._turned, len(owners))
+
+
+class GhostCar:
+    """A lap's record holds only the body's pose, so its wheels are shown at rest."""
+
+    def __init__(self, renderer: Renderer) -> None:
+        self.garage = Garage(renderer)
+        self._spec: CarSpec | None = None
+        self._models: tuple[Model, ...] = ()
+        self._hubs = self._sizes = _NOWHERE
+
+    def show(self, spec: CarSpec, pose: Pose[float], opacity: float = 1.0) -> None:
+        if spec is not self._spec:
+            self._spec, self._models = spec, self.garage.models_for([spec])[0]
+            radii = np.repeat(spec.wheel_radii, 2)
+            self._hubs = np.column_stack([spec.wheel_mounts[:, :2], radii - spec.centre_height])
+            self._sizes = np.column_stack([radii, np.full_like(radii, spec.wheels.width), radii])
+        (body, wheel), turn = self._models, pose.orientation
+        opacity *= _GHOST_OPACITY
+        body.place(pose.position, turn, colours=_GHOST_COLOUR, glow=0.0, opacity=opacity)
+        hubs = pose.position + self._hubs @ np.array([rotate(turn, axis) for axis in np.eye(3)])
+        wheel.place(hubs, turn, scales=self._sizes, opacity=opacity)
+
+    def hide(self) -> None:
+        for model in self._models:
+            model.place(_NOWHERE)
+
+
+def wheel_orientations(bodies: Floats, steer: Floats, turned: Floats) -> Floats:
+    """Each body's quaternion, times a turn about its z, times a turn about the axle."""
+    x, y, z, w = bodies.T
+    sin, cos = np.sin(steer / 2), np.cos(steer / 2)
+    x, y, z, w = x * cos + y * sin, y * cos - x * sin, z * cos + w * sin, w * cos - z * sin
+    sin, cos = np.sin(turned / 2), np.cos(turned / 2)
+    return np.array([x * cos - z * sin, y * cos + w * sin, z * cos + x * sin, w * cos - y * sin]).T

@@ -1,0 +1,52 @@
+"""`Cast`: all that moves in a frame, which is its cars, its props and what their tyres raise."""
+
+import math
+
+from hairpin.app.render.cars.line_up import GhostCar, LineUp
+from hairpin.app.render.effects.tyre_effects import TyreEffects
+from hairpin.app.render.props import Props
+from hairpin.app.render.renderer import Renderer
+from hairpin.car.spec import CarSpec
+from hairpin.overlay.frame import Frame
+from hairpin.sim.readings import Pose
+
+
+class Cast:
+    """Call `show` once for each frame, and then have the renderer draw any number of views.
+
+    Its only clock is the frame's time, so it pauses, slows and rewinds as the frames do.
+    """
+
+    def __init__(self, renderer: Renderer) -> None:
+        self._cars, self._ghost = LineUp(renderer), GhostCar(renderer)
+        self._props, self.effects = Props(renderer), TyreEffects(renderer)
+        self._time: float | None = None
+
+    @property
+    def problems(self) -> list[str]:
+        """A message for each car's model that could not be read."""
+        return self._cars.garage.problems
+
+    def show(self, frame: Frame, ghost: tuple[CarSpec, Pose[float]] | None = None) -> None:
+        dt = 0.0 if self._time is None else frame.time - self._time
+        self._time = frame.time
+        self._cars.show(frame, dt)
+        self._props.show(frame)
+        self.effects.show(frame, dt)
+        if ghost is not None and (opacity := _ghost_opacity(frame, *ghost)) > 0:
+            self._ghost.show(*ghost, opacity)
+        else:
+            self._ghost.hide()
+
+    def release(self) -> None:
+        """Take everything out of the renderer. Call it before releasing that."""
+        self._cars.garage.models_for([])
+        self._ghost.garage.models_for([])
+        self._props.release()
+        self.effects.release()
+
+
+def _ghost_opacity(frame: Frame, spec: CarSpec, pose: Pose[float]) -> float:
+    """It fades as a car drives into it, where the two would flicker and hide the road."""
+    gaps = ((frame.position[frame.present] - pose.position) ** 2).sum(axis=1)
+    return min(math.sqrt(gaps.min(initial=math.inf)) / spec.body.length * 1.25 - 0.1, 1.0)

@@ -1,0 +1,1 @@
+"""What tyres leave behind them: skid marks, smoke, dust and spray."""

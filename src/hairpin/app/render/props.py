@@ -1,0 +1,59 @@
+"""`Props`: the cones, boxes, walls and platforms of a frame."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hairpin.app.render.mesh import Mesh, box, join, lathe
+from hairpin.app.render.renderer import Renderer
+from hairpin.overlay.frame import Frame, FrameProp
+from hairpin.sim.contact.bodies import CONE_CENTRE
+
+_ORANGE, _WHITE, _DARK = (1.0, 0.4, 0.06), (0.95, 0.95, 0.93), (0.14, 0.14, 0.15)
+_PLANK, _BATTEN = (0.76, 0.6, 0.38), (0.56, 0.41, 0.24)
+
+
+class Props:
+    def __init__(self, renderer: Renderer) -> None:
+        self._renderer = renderer
+        meshes = {"cone": _cone(), "box": _crate()}
+        self._models = {kind: renderer.add_model(mesh) for kind, mesh in meshes.items()}
+        self._props: Sequence[FrameProp] = ()
+
+    def show(self, frame: Frame) -> None:
+        if frame.props is not self._props:  # it is the same object while they all lie still
+            self._props = frame.props
+            for kind in ("cone", "box"):
+                self._place(kind, [prop for prop in frame.props if prop.kind == kind])
+
+    def release(self) -> None:
+        while self._models:
+            self._renderer.remove_model(self._models.popitem()[1])
+
+    def _place(self, kind: str, props: Sequence[FrameProp]) -> None:
+        self._models[kind].place(
+            [prop.pose.position for prop in props],
+            [prop.pose.orientation for prop in props],
+            scales=[prop.size for prop in props],
+        )
+
+
+def _cone() -> Mesh:
+    """Like the rest, it is 1 m each way, and measured from the point that its pose gives."""
+    heights = 0.05, 0.42, 0.58, 0.68, 0.8, 1.0
+    bands = [
+        lathe([(0.4 - 0.33 * z, z) for z in heights[n : n + 2]], colour, 12, gloss=0.3)
+        for n, colour in enumerate((_ORANGE, _WHITE, _ORANGE, _WHITE, _ORANGE))
+    ]
+    return join([box((1, 1, 0.05), _DARK, (0, 0, 0.025)), *bands]).moved((0, 0, -CONE_CENTRE))
+
+
+def _crate() -> Mesh:
+    battens = [
+        box(np.roll((0.998 - 0.004 * axis, 0.12, 0.12), axis), _BATTEN, np.roll((0, a, b), axis))
+        for axis in range(3)
+        for a in (-0.44, 0.44)
+        for b in (-0.44, 0.44)
+    ]
+    brace = box((1.15, 0.98, 0.11), _BATTEN).turned(np.pi / 4, (0, 1, 0))
+    return join([box((0.94, 0.94, 0.94), _PLANK), *battens, brace, brace.turned(np.pi / 2)])
