@@ -160,6 +160,14 @@ def test_a_stick_can_be_bound_and_escape_cancels(rig, garage):
     assert (settings.buttons.throttle, garage.cars[0].throttle) == (("righty-",), 1)
 
 
+def test_the_page_stops_waiting_when_its_tab_is_left(rig, garage):
+    garage.page.listen("keys", "throttle")
+    rig.frames(2)
+    assert garage.page.waiting
+    rig.click(53, 12)  # the second tab
+    assert not garage.page.waiting
+
+
 def test_escape_still_opens_the_menu_when_that_has_no_key(rig, garage):
     settings = garage.inputs.settings
     settings.keys = settings.keys.model_copy(update={"menu": ()})

@@ -111,3 +111,9 @@ def test_a_value_that_could_not_be_read_back_is_refused():
     with pytest.raises(hp.InputError, match="skill must be a number from 0 to 1"):
         settings.skill = 2
     assert settings.skill == 0.7
+
+
+def test_the_manuals_example_opens():
+    manual = (Path(__file__).parents[2] / "docs" / "controls.md").read_text("utf-8")
+    settings = opened(manual.split("```toml")[1].split("```")[0].encode())
+    assert (settings.problem, settings.keys.handbrake) == (None, ("lshift", "kp_0"))

@@ -7,7 +7,7 @@ from hairpin.base.maths import clamp, lerp, saturate, within
 from hairpin.base.rotations import unrotate
 from hairpin.car.clutch import works_itself
 from hairpin.car.part import RPM
-from hairpin.car.spec import CarSpec
+from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
 from hairpin.overlay.frame import Frame
 
 Gear: TypeAlias = int | Literal["auto"] | None  # None leaves it as it is
@@ -16,7 +16,7 @@ _STEER_TIME = (0.2, 0.45)  # s for a key to reach full steer: at rest, and at sp
 _AT_SPEED = 40.0  # m/s
 _PEDAL_TIME = 0.15  # s
 _RELEASE = 2.5  # times as fast as it was applied
-_HARD_CORNERING = 13.0  # m/s²: more than road tyres give
+_OVER_ASKING = 1.25  # times the grip, so that the limit can always be reached
 _SPARE_SLIP = 0.09  # rad of lock beyond what that corner needs, for the tyres' slip
 _SLIDE = 0.07  # rad: the rear axle slips this much in any quick corner
 _WALKING = 3.0  # m/s
@@ -121,7 +121,8 @@ class ControlMapping:
         lock = float(spec.steering.limit(math.hypot(car.forward, car.sideways)))
         if car.forward < _WALKING or lock <= 0 or spec.curvature_per_radian <= 0:
             return steer
-        useful = _HARD_CORNERING / car.forward**2 / spec.curvature_per_radian + _SPARE_SLIP
+        curvature = _OVER_ASKING * _grip(spec, car.forward) / car.forward**2
+        useful = curvature / spec.curvature_per_radian + _SPARE_SLIP
         angle = steer * min(useful, lock)
         if not spec.assists.counter_steer:
             slide = math.atan2(car.sideways + car.yaw_rate * spec.axles[-1].position, car.forward)
@@ -167,6 +168,13 @@ class ControlMapping:
             return 0.0
         bite, launch = 1.1 * idle, max(spec.engine.redline_rpm / 2, 1.5 * idle)
         return 1.0 - saturate((car.rpm - bite) / (launch - bite)) if throttle else 1.0
+
+
+def _grip(spec: CarSpec, speed: float) -> float:
+    """Sideways, in m/s², on dry tarmac: friction times weight and downforce, per kilogram."""
+    wings = sum(axle.downforce_area for axle in spec.axles)
+    downforce = 0.5 * spec.aero.air_density * max(wings, 0.0) * speed**2 / spec.body.mass
+    return spec.tyres.lateral_friction * (STANDARD_GRAVITY + downforce)
 
 
 def _ramp(value: float, target: float, step: float) -> float:

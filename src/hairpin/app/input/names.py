@@ -42,6 +42,8 @@ ANALOGUE = {
     "righttrigger": "RT",
 }
 BUTTON_LABELS = BUTTONS | ANALOGUE
+# A small mark alone on a button is hard to make out.
+_PLAINER = {"Escape": "Esc", ".": "Full stop", ",": "Comma", ";": "Semicolon", "'": "Quote"}
 
 
 def key_label(name: str) -> str:
@@ -49,4 +51,4 @@ def key_label(name: str) -> str:
     code = _SCANCODES[name]
     printed = b"" if name.isdigit() else sdl2.SDL_GetKeyName(sdl2.SDL_GetKeyFromScancode(code))
     label: str = (printed or sdl2.SDL_GetScancodeName(code)).decode(errors="replace") or name
-    return "Esc" if name == "escape" else label
+    return _PLAINER.get(label, label)

@@ -22,7 +22,7 @@ class ControlsPage:
     def __init__(self, inputs: Inputs) -> None:
         self._inputs, self._settings = inputs, inputs.settings
         self._waiting: tuple[Device, str] | None = None
-        self._note = ""
+        self._note = self._tab = ""
 
     @property
     def waiting(self) -> bool:
@@ -32,11 +32,10 @@ class ControlsPage:
     def draw(self) -> None:
         if imgui.begin_tab_bar("controls"):
             for title, actions in _GROUPS.items():
-                if imgui.begin_tab_item(title)[0]:
+                if self._begin_tab(title):
                     self._draw_bindings(actions)
                     imgui.end_tab_item()
-            if imgui.begin_tab_item("Options")[0]:
-                self.close()
+            if self._begin_tab("Options"):
                 self._draw_options()
                 imgui.end_tab_item()
             imgui.end_tab_bar()
@@ -50,6 +49,13 @@ class ControlsPage:
     def close(self) -> None:
         """Stop waiting for a press."""
         self._waiting, self._inputs.listener, self._note = None, None, ""
+
+    def _begin_tab(self, title: str) -> bool:
+        shown = imgui.begin_tab_item(title)[0]
+        if shown and title != self._tab:
+            self._tab = title
+            self.close()  # what was waiting for a press is now out of sight
+        return shown
 
     def _hear(self, device: Device, control: str) -> None:
         if control == "escape":

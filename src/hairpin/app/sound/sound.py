@@ -8,7 +8,7 @@ import numpy as np
 from hairpin.app.settings import Settings
 from hairpin.app.sound.hearing import Hearing
 from hairpin.app.sound.mixer import Mixer, Voice
-from hairpin.app.sound.speaker import FADE, Speaker
+from hairpin.app.sound.speaker import Speaker
 from hairpin.app.sound.timbres import RATE, Samples
 from hairpin.base.errors import InputError
 from hairpin.base.maths import clamp
@@ -16,7 +16,8 @@ from hairpin.base.rotations import rotate
 from hairpin.overlay.frame import Frame
 from hairpin.overlay.view import View
 
-_LEAD = (0.06, 0.3)  # s of sound kept ready: at least, and at most on a slow machine
+_SHORTEST_BLOCK = 0.025  # s: a long block costs little more to make than a short one
+_LEAD = (0.075, 0.3)  # s of sound kept ready: at least, and at most on a slow machine
 _BETWEEN_IMPACTS = 0.09  # s, or one crash would be a burst of them
 _RIGHT = np.array([0.0, -1.0, 0.0])
 
@@ -86,7 +87,7 @@ class Sound:
         wanted = max(2.0 * (self._filled - queued), 0.99 * self._lead)
         self._lead = clamp(wanted, _LEAD[0] * RATE, _LEAD[1] * RATE)
         count = int(self._lead) - queued
-        count = count if count >= 2 * FADE else 0
+        count = count if count >= _SHORTEST_BLOCK * RATE else 0
         volume = 0.0 if self._settings.muted else self._settings.volume**2  # as the ear judges it
         block = self._synthesiser.render(count, frame, cars, view, rate=rate, volume=volume)
         if count:

@@ -1,5 +1,9 @@
 """`Speaker`: SDL's queue of samples for the sound card."""
 
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
 import numpy as np
 
 from hairpin.app.sdl import last_error, sdl2
@@ -9,6 +13,7 @@ from hairpin.base.errors import InputError
 FADE = 128  # samples
 _DEVICE_BLOCK = 512
 _ROW_BYTES = 8
+_STDERR = 2
 _RISE = np.linspace(0, 1, FADE, dtype=np.float32)[:, None]
 
 
@@ -19,10 +24,11 @@ class Speaker:
     """
 
     def __init__(self) -> None:
-        if sdl2.SDL_InitSubSystem(sdl2.SDL_INIT_AUDIO):
-            raise InputError(last_error())
         wanted = sdl2.SDL_AudioSpec(RATE, sdl2.AUDIO_F32SYS, 2, _DEVICE_BLOCK)
-        self._device = sdl2.SDL_OpenAudioDevice(None, 0, wanted, None, 0)
+        with _hushed():
+            if sdl2.SDL_InitSubSystem(sdl2.SDL_INIT_AUDIO):
+                raise InputError(last_error())
+            self._device = sdl2.SDL_OpenAudioDevice(None, 0, wanted, None, 0)
         if not self._device:
             reason = last_error()
             sdl2.SDL_QuitSubSystem(sdl2.SDL_INIT_AUDIO)
@@ -54,3 +60,17 @@ class Speaker:
     def close(self) -> None:
         sdl2.SDL_CloseAudioDevice(self._device)
         sdl2.SDL_QuitSubSystem(sdl2.SDL_INIT_AUDIO)
+
+
+@contextmanager
+def _hushed() -> Iterator[None]:
+    """With no card, ALSA prints a page of its own errors, which would bury our one message."""
+    with ExitStack() as undo:
+        with suppress(OSError):  # a program with no console has no stderr
+            kept = os.dup(_STDERR)
+            undo.callback(os.close, kept)
+            undo.callback(os.dup2, kept, _STDERR)
+            nowhere = os.open(os.devnull, os.O_WRONLY)
+            undo.callback(os.close, nowhere)
+            os.dup2(nowhere, _STDERR)
+        yield
