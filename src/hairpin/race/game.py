@@ -14,6 +14,11 @@ from hairpin.track.track import Track
 MAX_PLOTS = 32
 
 
+def showable(text: str) -> str:
+    """Half a surrogate pair is legal in a string, but a window can't draw it."""
+    return text.encode(errors="replace").decode()
+
+
 class Game:
     """A race, the player's car in it, and what the script has to show."""
 
@@ -73,7 +78,7 @@ class Game:
 
     def show(self, text: object) -> None:
         """Put text on the screen, until other text replaces it. "" clears it."""
-        self._message = str(text)[:1000]
+        self._message = showable(str(text)[:1000])
 
     def stop(self) -> None:
         """End a run that has no window. In the playground, pause."""

@@ -93,7 +93,7 @@ class Garage:
         text, spec = read
         if len(spec.axles) != len(self.saved.axles):
             message = "the number of axles can't change in a race: choose the car again in the menu"
-            self.fault = Fault(self._watch.path, _first_difference(self._text, text), message)
+            self.fault = Fault.at(self._watch.path, _first_difference(self._text, text), message)
             return False
         edits = differences(self._filed, spec)
         self.saved = _changed(self.saved, edits, otherwise=spec)
@@ -114,7 +114,7 @@ class Garage:
             return text, load_car(self.path)
         except InputError as error:
             message = str(error).removeprefix(f"{self.path}: ")
-            self.fault = Fault(self.path, _line_at_fault(message, text, self._text), message)
+            self.fault = Fault.at(self.path, _line_at_fault(message, text, self._text), message)
             return None
 
     def _save_over(self, path: Path, wanted: CarSpec, changes: Mapping[str, Any]) -> None:

@@ -6,7 +6,7 @@ import inspect
 import sys
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 from pathlib import Path
 from types import ModuleType
@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from hairpin.base.errors import InputError, brief
 from hairpin.base.files import read_text
+from hairpin.race.game import showable
 from hairpin.race.script_choices import CHECKS, Choices
 
 MAX_BYTES = 1_000_000
@@ -26,6 +27,7 @@ HOOKS = {
     "on_event": ("game", "event"),
 }
 _LONGEST_MESSAGE = 400
+_LONGEST_SOURCE = 120
 _MODULE = "hairpin_script"
 
 
@@ -35,9 +37,21 @@ class Fault(NamedTuple):
     path: Path
     line: int | None
     message: str
+    source: str = ""  # that line's text
+
+    @classmethod
+    def at(cls, path: Path, line: int | None, message: str) -> "Fault":
+        source = ""
+        with suppress(InputError, IndexError):
+            source = read_text(path, max_bytes=MAX_BYTES).split("\n")[line - 1] if line else ""
+        return cls(path, line, message[:_LONGEST_MESSAGE], source.strip()[:_LONGEST_SOURCE])
+
+    @property
+    def place(self) -> str:
+        return f"{self.path.name}, line {self.line}" if self.line else self.path.name
 
     def __str__(self) -> str:
-        return f"{self.path.name}{f', line {self.line}' if self.line else ''}: {self.message}"
+        return f"{self.place}: {self.message}"
 
 
 class Hook(NamedTuple):
@@ -65,7 +79,7 @@ def fault_of(path: Path, error: BaseException, line: int | None = None) -> Fault
     else:
         report = traceback.TracebackException.from_exception(error, lookup_lines=False)
         message = " ".join(part.strip() for part in report.format_exception_only())
-    return Fault(path, line, message[:_LONGEST_MESSAGE])
+    return Fault.at(path, line, showable(message))
 
 
 def load_program(path: Path) -> Program | Fault:
@@ -83,7 +97,7 @@ def load_program(path: Path) -> Program | Fault:
 
     names, lines = vars(module), _lines_of_names(tree)
     hooks, chosen = {}, dict[str, Any]()
-    faults = [Fault(path, line, message) for line, message in _misspelt_hooks(tree)]
+    faults = [Fault.at(path, line, message) for line, message in _misspelt_hooks(tree)]
     for name in names.keys() & {*HOOKS, *CHECKS}:
         try:
             if name in HOOKS:

@@ -1,7 +1,9 @@
 """`Workshop`: all that the playground lets a player change while the car drives."""
 
+import time
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 
 from hairpin.base.errors import InputError
 from hairpin.base.files import PathLike
@@ -15,6 +17,8 @@ from hairpin.race.script_choices import Choices
 from hairpin.race.script_file import Fault
 from hairpin.sim.car import Car
 
+_NEWS_SECONDS = 2.0
+
 
 class Workshop:
     """A script, if there is one, and the car's tuning. Both reload when their files are saved."""
@@ -22,8 +26,8 @@ class Workshop:
     def __init__(self, script: PathLike | None = None) -> None:
         self.script = None if script is None else Script(script)
         self.garage: Garage | None = None
-        self.news = ""  # of the last reload
-        self.reloads = 0
+        self.news = ""  # of a reload, for a moment after it
+        self._news_ends = 0.0
         self._given: tuple[PathLike | None, CarSpec] | None = None
 
     @property
@@ -60,12 +64,15 @@ class Workshop:
 
     def poll(self, now: float | None = None) -> bool:
         """Reload whatever has been saved. True if a new version of the script is at work."""
+        now = time.monotonic() if now is None else now
+        if now > self._news_ends:
+            self.news = ""
         if self.garage and self.garage.poll(now) and self.garage.path:
-            self._announce(f"Reloaded {self.garage.path.name}")
+            self._announce(self.garage.path, now)
         old = self.choices
         if not self.script or not self.script.poll(now, lambda: self._take_up_choices(old)):
             return False
-        self._announce(f"Reloaded {self.script.path.name}")
+        self._announce(self.script.path, now)
         return True
 
     def draw(self, sketch: Sketch) -> None:
@@ -99,12 +106,12 @@ class Workshop:
         car = self.garage.car
         if new.hz and new.hz != old.hz:
             car._world.hz = self.garage.first_hz = new.hz
-        # A car's own file is watched already.
-        if new.car and new.car != old.car and (new.car.path or 0) != self.garage.path:
+        watched = new.car and new.car.path and new.car.path == self.garage.path
+        if new.car and new.car != old.car and not watched:
             with suppress(InputError):  # it has other axles, so it must wait too
                 car._use_specs([new.car.spec])
                 self.garage = Garage(car, new.car.path)
                 self._given = None
 
-    def _announce(self, news: str) -> None:
-        self.news, self.reloads = news, self.reloads + 1
+    def _announce(self, path: Path, now: float) -> None:
+        self.news, self._news_ends = f"Reloaded {path.name}", now + _NEWS_SECONDS

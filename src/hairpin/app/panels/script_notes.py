@@ -1,0 +1,54 @@
+"""Showing what a script says, and what is wrong with it or with the car's file."""
+
+from imgui_bundle import imgui
+
+from hairpin.app import theme
+from hairpin.race.script_file import Fault
+from hairpin.race.workshop import Workshop
+
+_WIDEST = 520
+_MOST_FAULTS = 3
+_MOST_LINES = 8  # of the script's own text
+_FLAGS = (
+    imgui.WindowFlags_.no_decoration
+    | imgui.WindowFlags_.no_inputs
+    | imgui.WindowFlags_.always_auto_resize
+    | imgui.WindowFlags_.no_focus_on_appearing
+)
+
+
+def draw_script_notes(workshop: Workshop, area: tuple[float, float, float, float]) -> None:
+    """At the top of `area`, which is left, top, width and height in pixels."""
+    faults, message = workshop.faults, workshop.message
+    news = "" if faults else workshop.news
+    if not (faults or message or news):
+        return
+    left, top, width, height = area
+    widest = min(width, _WIDEST * theme.scale())
+    imgui.set_next_window_pos(imgui.ImVec2(left + width / 2, top), 0, imgui.ImVec2(0.5, 0))
+    imgui.set_next_window_size_constraints(imgui.ImVec2(0, 0), imgui.ImVec2(widest, height))
+    imgui.begin("##script notes", None, _FLAGS)
+    imgui.push_text_wrap_pos(widest - imgui.get_style().window_padding.x)
+    for fault in faults[:_MOST_FAULTS]:
+        _draw_fault(fault)
+    if faults:
+        more = len(faults) - _MOST_FAULTS
+        lead = f"And {more} more. " if more > 0 else ""
+        with theme.font(12.5):
+            theme.write(f"{lead}The game goes on. Save the file to try again.", theme.MUTED)
+    if message:
+        theme.write("\n".join(message.split("\n")[:_MOST_LINES]))
+    if news:
+        theme.write(news, theme.GOOD)
+    imgui.pop_text_wrap_pos()
+    imgui.end()
+
+
+def _draw_fault(fault: Fault) -> None:
+    with theme.font(style="bold"):
+        theme.write(fault.place, theme.BAD)
+    if fault.source:
+        with theme.font(14, "mono"):
+            theme.write(fault.source, theme.ACCENT)
+    theme.write(fault.message)
+    imgui.spacing()
