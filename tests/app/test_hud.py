@@ -1,6 +1,7 @@
 """The HUD in the real window: what it writes, and which pixels it touches."""
 
 from dataclasses import replace
+from functools import cache
 from itertools import combinations
 from types import SimpleNamespace
 
@@ -20,6 +21,7 @@ from hairpin.base.units import format_time
 from hairpin.timing.events import Event
 
 NAMES = ["Ada", "Wolfram " * 7, "100%s ##x", "two\nlines\0", *(f"Car {n}" for n in range(5, 21))]
+load_track = cache(hp.load_track)  # each is baked once
 
 
 class Cockpit:
@@ -27,7 +29,7 @@ class Cockpit:
 
     def __init__(self, window, track="oval", cars=1, driven=True, **rules):
         self.window, self.changes = window, {}
-        self.race = hp.Race(hp.World(hp.load_track(track)), **rules)
+        self.race = hp.Race(hp.World(load_track(track)), **rules)
         spec = hp.load_car("roadster")
         for name in NAMES[:cars]:
             self.race.add_car(spec, name=name, driver=hp.Driver() if driven else None)
@@ -70,7 +72,7 @@ class Cockpit:
         self.window.target.clear(1.0, 1.0, 1.0, 1.0)
         room = self.hud.draw(self.feed.frame(), 0, **options)
         self.window.end_frame()
-        return (self.window.screenshot() != 255).any(axis=2), room
+        return self.window.screenshot()[..., 0] != 255, room
 
 
 def pixels_of(area):
@@ -131,7 +133,7 @@ def test_a_stage_has_no_laps(window):
 
 
 def test_warnings_stay_until_they_are_put_right(window):
-    cockpit = Cockpit(window, "circuit", countdown=0)
+    cockpit = Cockpit(window, "circuit", driven=False, countdown=0)
     limit = cockpit.race.track.pit_lane.speed_limit * 3.6
     warnings = {
         "wrong_way": "WRONG WAY",
@@ -208,6 +210,13 @@ def test_the_shift_range_ends_where_the_gear_does():
     assert [dial.shift_range(gear) for gear in (-1, 0, top)] == [None] * 3
 
 
+@pytest.fixture(scope="module")
+def crowded(window):
+    cockpit = Cockpit(window, "hillclimb", cars=20, driven=False)
+    cockpit.hud.hear([Event("penalty", 0, -3.0, seconds=5, reason="W" * 90)] * 5)
+    return cockpit
+
+
 @pytest.mark.parametrize(
     ("size", "area"),
     [
@@ -217,15 +226,13 @@ def test_the_shift_range_ends_where_the_gear_does():
         ((1920, 1080), (0, 0, 1920, 540)),
     ],
 )
-def test_the_room_that_it_leaves_is_empty(window, size, area):
-    cockpit = Cockpit(window, "hillclimb", cars=20, driven=False)
-    cockpit.hud.hear([Event("penalty", 0, -3.0, seconds=5, reason="W" * 90)] * 5)
+def test_the_room_that_it_leaves_is_empty(window, crowded, size, area):
     window.resize(size)
     try:
         for changes in ({}, {"status": "finished", "finished": True}):
-            cockpit.changes = changes
-            cockpit.show(area=area)
-            inked, room = cockpit.inked(area=area, delta=-99.0)
+            crowded.changes = changes
+            crowded.show(area=area)
+            inked, room = crowded.inked(area=area, delta=-99.0)
             assert inked[pixels_of(area)].sum() == inked.sum() > 20_000
             assert not any(inked[pixels_of(free)].any() for free in room)
             assert room.right[2] <= 0.32 * area[2]
