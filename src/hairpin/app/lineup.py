@@ -1,16 +1,18 @@
 """`Lineup`: what is to be raced, and by whom."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 
 from hairpin.ai.driver import Driver
+from hairpin.app.live_frames import LiveFrames
+from hairpin.car.spec import CarSpec
+from hairpin.overlay.cameras import Camera
 from hairpin.race.race import Race
-from hairpin.race.script import Script
-from hairpin.race.script_choices import ChosenCar
 from hairpin.sim.world import World
-from hairpin.track.load import load_track
+from hairpin.track.load import built_in_tracks, load_track
 from hairpin.track.track import Track
 
 MAX_RIVALS = 49
@@ -24,13 +26,14 @@ _RIVALS = (
 @dataclass(frozen=True)
 class Lineup:
     track: Track | str  # a name or a path is loaded when the race is made
-    car: ChosenCar
+    car: CarSpec
+    car_source: str | Path | None = None  # the preset or the file that it came from
     rivals: int = 0
     laps: int | None = None  # None is free practice
     players: int = 1
     skill: float = 0.7  # of the best rival
     hz: float = 120.0
-    script: Script | None = None
+    start: float | None = None  # m along the track, for player one, in place of the grid
     self_driving: bool = False  # the computer stands in for the players, with no countdown
 
     @property
@@ -39,17 +42,38 @@ class Lineup:
         return tuple(range(self.rivals, self.rivals + self.players))
 
     def make_race(self) -> Race:
-        track = self.track if isinstance(self.track, Track) else _load_track(self.track)
-        countdown = 3.0 if self.laps is not None and not self.self_driving else 0.0
-        race = Race(World(track, hz=self.hz), laps=self.laps, countdown=countdown)
+        track = find_track(self.track)
+        counts_down = (self.laps or self.rivals) and self.start is None and not self.self_driving
+        race = Race(World(track, hz=self.hz), laps=self.laps, countdown=3 if counts_down else 0)
         skills = np.linspace(self.skill, max(self.skill - _SPREAD, 0.0), self.rivals)
         for n, skill in enumerate(skills.tolist()):
             name = _RIVALS[n] if n < len(_RIVALS) else None
-            race.add_car(self.car.spec, name=name, driver=Driver(skill))
+            race.add_car(self.car, name=name, driver=Driver(skill))
         for n in range(self.players):
             name = "You" if self.players == 1 else f"Player {n + 1}"
-            race.add_car(self.car.spec, name=name, driver=Driver() if self.self_driving else None)
+            race.add_car(self.car, name=name, driver=Driver() if self.self_driving else None)
+        if self.start is not None:
+            race.cars[self.rivals].reset(track.point(self.start), track.heading(self.start))
+        return race
+
+    def rehearse(self) -> Race:
+        """Make the race, having run all the compiled code that showing it will need."""
+        race = self.make_race()
+        trial = replace(self, track=race.track, rivals=1, players=1, self_driving=True).make_race()
+        feed = LiveFrames(trial)
+        trial.advance(0.05)
+        trial.rescue(0)
+        trial.restore(trial.snapshot())
+        Camera("chase", race.track).view(feed.frame(), (16, 9))
+        race.standings()  # the drivers plan their lines
         return race
 
 
-_load_track = lru_cache(maxsize=6)(load_track)  # a track keeps its baked ground
+def find_track(track: Track | str) -> Track:
+    """A file is read afresh, since it may have been edited."""
+    if isinstance(track, Track):
+        return track
+    return _load_built_in(track) if track in built_in_tracks() else load_track(track)
+
+
+_load_built_in = lru_cache(maxsize=None)(load_track)  # a track keeps its baked ground

@@ -72,8 +72,8 @@ class MenuList:
                 self._pushed.add(stick)
                 self._moves.append(_STICK[event.caxis.axis][travel > 0])
 
-    def update(self, rows: Sequence[Row]) -> bool:
-        """Do what the player has asked of these rows. Returns whether that was to go back."""
+    def update(self, make_rows: Callable[[], Sequence[Row]]) -> bool:
+        """Do what the player has asked of the rows. Returns whether that was to go back."""
         moves, self._moves = self._moves, []
         if self._clicked:
             (self.focus, click), self._clicked = self._clicked, None
@@ -81,8 +81,7 @@ class MenuList:
         for move in moves:
             if move == "back":
                 return True
-            if not rows:
-                continue
+            rows = make_rows()  # afresh, since the move before may have changed a value
             self.focus = (self.focus + (move == "down") - (move == "up")) % len(rows)
             row = rows[self.focus]
             if row.accept and move == "accept":

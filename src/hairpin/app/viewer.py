@@ -7,7 +7,7 @@ import numpy as np
 from imgui_bundle import imgui
 
 from hairpin.app.feed import Feed
-from hairpin.app.hud.hud import Hud
+from hairpin.app.hud.hud import Hud, Room
 from hairpin.app.key_card import Hint, draw_key_card
 from hairpin.app.overlay_layer import OverlayLayer
 from hairpin.app.panels.host import Panels
@@ -49,6 +49,7 @@ class Viewer:
         self.plots: Mapping[str, Series] = {}
         self.key_card: Sequence[Hint] = ()
         self.views: list[View] = []
+        self.room: Room | None = None  # what the HUD left free when it was last drawn
         self._told: set[str] = set()
         self._start(feed, [name for name in settings.overlays if name in OVERLAYS])
 
@@ -71,8 +72,15 @@ class Viewer:
 
     def update(self, seconds: float, playing: bool = True, *, rate: float = 1.0) -> None:
         """Take the feed's present frame. `rate` is how fast its time runs, for the sound."""
-        stage = self._stage
-        self.frame = frame = self.feed.frame()
+        self.take_frame()
+        self.present(playing, rate)
+
+    def take_frame(self) -> None:
+        self.frame = self.feed.frame()
+
+    def present(self, playing: bool, rate: float) -> None:
+        """Bring the cameras, the cars, the panels and the sound up to the frame."""
+        stage, frame = self._stage, self.frame
         self._share_out_window()
         for seat in self.seats:
             if not frame.present[seat.car]:
@@ -119,9 +127,8 @@ class Viewer:
             return
         self.room = rooms[-1]
         self.overlays.draw_legends(rooms[0].left)
-        _, top, _, height = self.room.right
-        self.panels.draw(top, top + height)
-        self._draw_bottom(status)
+        self.panels.draw(rooms[-1].right, units=units)
+        self._draw_bottom(rooms[-1], status)
 
     def close(self) -> None:
         self._stage.silence()
@@ -163,8 +170,8 @@ class Viewer:
         for n, seat in enumerate(self.seats):
             seat.area = n * (share + _DIVIDER), 0, share, height
 
-    def _draw_bottom(self, status: str) -> None:
-        left, top, width, height = self.room.bottom
+    def _draw_bottom(self, room: Room, status: str) -> None:
+        left, top, width, height = room.bottom
         hints = [((), status)] if status else []
         floor = draw_key_card([*self.key_card], left + width / 2, top + height, width)
         floor = draw_key_card(hints, left + width / 2, floor - 4, width)

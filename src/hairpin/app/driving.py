@@ -1,0 +1,203 @@
+"""`DrivingScreen`: a race with people at the wheel."""
+
+from dataclasses import replace
+
+from hairpin.app import theme
+from hairpin.app.ghost_laps import GhostLaps
+from hairpin.app.hints import driving_hints
+from hairpin.app.lineup import Lineup
+from hairpin.app.live_frames import LiveFrames
+from hairpin.app.loading import LoadingScreen
+from hairpin.app.menu_list import Row
+from hairpin.app.panels.script_notes import draw_script_notes
+from hairpin.app.panels.tuning import TuningPanel
+from hairpin.app.pause import Pause
+from hairpin.app.sdl import SdlEvent, sdl2
+from hairpin.app.stage import Stage, StageScreen
+from hairpin.app.time_travel import TimeTravel
+from hairpin.app.viewer import Viewer
+from hairpin.base.units import format_time
+from hairpin.overlay.frame import Frame
+from hairpin.overlay.sketch import Sketch
+from hairpin.race.race import Race
+from hairpin.race.workshop import Workshop
+from hairpin.timing.events import Event
+from hairpin.timing.standings import Standing
+
+_LONGEST_FRAME = 0.1  # s: after a longer stall, the controls don't leap
+
+
+def start_driving(stage: Stage, lineup: Lineup, workshop: Workshop | None = None) -> None:
+    """Race over the present screen, which comes back when the player leaves."""
+    stage.app.push(
+        LoadingScreen(stage, lineup, lambda race: DrivingScreen(stage, lineup, race, workshop))
+    )
+
+
+class _Feed(LiveFrames):
+    """The HUD, the overlays and the ghost all want the standings, so they are read once a frame."""
+
+    _rows: list[Standing] | None = None
+
+    def frame(self) -> Frame:
+        self._rows = None
+        return super().frame()
+
+    def standings(self) -> list[Standing]:
+        self._rows = self._rows or super().standings()
+        return self._rows
+
+
+class DrivingScreen(StageScreen):
+    """`race` is what `lineup` made. Best laps are left alone if the computer drives."""
+
+    def __init__(
+        self, stage: Stage, lineup: Lineup, race: Race, workshop: Workshop | None = None
+    ) -> None:
+        super().__init__(stage)
+        self.lineup = replace(lineup, track=race.track)
+        self.workshop = workshop or Workshop(None)
+        self.pause: Pause | None = None
+        stage.inputs.players = lineup.players
+        self.viewer = Viewer(stage, self._begin(race), lineup.player_cars)
+        self.viewer.panels.add("Tuning", TuningPanel(self.workshop).draw)
+        self._hints_for: object = None
+
+    def handle(self, event: SdlEvent) -> None:
+        super().handle(event)
+        if self.pause:
+            self.pause.handle(event)
+        elif event.type == sdl2.SDL_WINDOWEVENT:
+            if event.window.event == sdl2.SDL_WINDOWEVENT_MINIMIZED:
+                self._stop()
+
+    def update(self, seconds: float) -> None:
+        super().update(seconds)
+        self.workshop.poll()
+        if self.pause:
+            self.pause.update()
+            self.pause = self.pause if self.pause.open else None
+        elif self.stage.inputs.pressed("menu"):
+            self._stop()
+        else:
+            self.viewer.obey()
+            self._obey()
+            self._hear(self._advance(seconds))
+        if self in self.stage.app.screens:
+            self._show(seconds)
+
+    def draw_scene(self) -> None:
+        self.viewer.draw_scene()
+
+    def draw_gui(self) -> None:
+        if self.pause:
+            self.pause.draw()
+        else:
+            self.viewer.draw_gui(self.travel.label)
+            if self.viewer.room:
+                draw_script_notes(self.workshop, self.viewer.room.middle)
+        super().draw_gui()
+
+    def close(self) -> None:
+        self.viewer.close()
+        self.stage.inputs.players = 1
+        self.stage.remember()
+
+    def restart(self) -> None:
+        """What has been tuned stays tuned."""
+        spec = self.viewer.frame.specs[self.lineup.player_cars[0]]
+        race = replace(self.lineup, hz=self.race.world.hz).make_race()
+        race.cars[self.lineup.player_cars[0]]._use_specs([spec])
+        self.viewer.show(self._begin(race))
+        for seat, car in zip(self.viewer.seats, self.lineup.player_cars, strict=True):
+            seat.car = car
+        self.pause = None
+
+    def _begin(self, race: Race) -> LiveFrames:
+        lineup = self.lineup
+        self.race, self.travel = race, TimeTravel(race)
+        self.workshop.attach(race, race.cars[lineup.player_cars[0]], lineup.car_source)
+        self._ghosts = None
+        if not lineup.self_driving:
+            # A script can push the car along, and a lap from mid-track is not a whole one.
+            keep = self.workshop.script is None and lineup.start is None
+            self._ghosts = GhostLaps(race, lineup.player_cars, self.stage.complain, keep=keep)
+        return _Feed(race)
+
+    def _stop(self) -> None:
+        app = self.stage.app
+        ways_out = [Row("Leave the race", app.pop)] * (len(app.screens) > 1)
+        last = [*ways_out, Row("Quit", app.quit)]
+        self.pause = Pause(self.stage, [Row("Restart", self.restart)], last)
+
+    def _obey(self) -> None:
+        stage, pace = self.stage, self.travel.pace
+        for action, player in stage.inputs.presses:
+            if action == "reset" and self.viewer.frame.present[car := self._car_of(player)]:
+                self.race.rescue(car)
+                self.viewer.seats[player].car = car
+            elif action == "restart":
+                self.restart()
+            elif action == "freeze":
+                pace.toggle_freeze()
+            elif action == "slow_motion":
+                pace.cycle_speed()
+            elif action == "ghost":
+                stage.settings.ghost = not stage.settings.ghost
+                stage.notices.show(f"Ghost {'on' if stage.settings.ghost else 'off'}", topic="ghost")
+
+    def _advance(self, seconds: float) -> list[Event]:
+        inputs, travel = self.stage.inputs, self.travel
+        if inputs.pressed("step"):
+            self._take_controls(self.race.world.dt)
+            return travel.single_step()
+        self._take_controls(travel.pace.scaled(min(seconds, _LONGEST_FRAME)))
+        return travel.advance(seconds, inputs.held("rewind"))
+
+    def _take_controls(self, dt: float) -> None:
+        if self.lineup.self_driving:
+            return
+        frame, cars = self.viewer.frame, self.race.cars
+        for player, n in enumerate(self.lineup.player_cars):
+            if frame.present[n]:
+                controls = self.stage.inputs.controls(player, frame, n, dt)
+                if self.race.time < 0:  # on the grid, the brake is a brake
+                    controls = controls._replace(gear=None)
+                cars[n].control(**controls._asdict())
+
+    def _hear(self, events: list[Event]) -> None:
+        self.viewer.hud.hear(events)
+        if self.workshop.take_stop():
+            self.travel.pace.frozen = True
+        for lap in self._ghosts.take_records() if self._ghosts else ():
+            whose = "Your" if self.lineup.players == 1 else f"{lap.name}'s"
+            text = f"{whose} best lap here in this car: {format_time(lap.lap_time)}"
+            self.stage.notices.show(text, colour=theme.GOOD)
+
+    def _show(self, seconds: float) -> None:
+        viewer, pace = self.viewer, self.travel.pace
+        viewer.plots, viewer.sketch = self.workshop.plots, Sketch()
+        self.workshop.draw(viewer.sketch)
+        playing = not (self.pause or pace.frozen or self.travel.rewinding)
+        viewer.take_frame()
+        rows = {row.car: row for row in viewer.feed.standings()}
+        self._chase_ghosts(rows)
+        viewer.present(playing, pace.speed)
+        over = all(rows[n].status != "running" for n in self.lineup.player_cars)
+        state = over, self.stage.settings.key_card, self.stage.settings.keys
+        if state != self._hints_for:
+            self._hints_for, viewer.key_card = state, driving_hints(self.stage.inputs, over)
+
+    def _chase_ghosts(self, rows: dict[int, Standing]) -> None:
+        viewer, specs = self.viewer, self.viewer.frame.specs
+        if self._ghosts is None:
+            return
+        for seat in viewer.seats:
+            own = seat.car in self.lineup.player_cars
+            seat.delta = self._ghosts.delta(rows[seat.car], specs[seat.car]) if own else None
+        n = self._car_of(0)
+        pose = self._ghosts.pose(rows[n], specs[n]) if self.stage.settings.ghost else None
+        viewer.ghost = None if pose is None else (specs[n], pose)
+
+    def _car_of(self, player: int) -> int:
+        return self.lineup.player_cars[player]

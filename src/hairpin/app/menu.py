@@ -1,0 +1,157 @@
+"""`MenuScreen`: choose a race, while the chosen car laps the chosen track behind."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
+from pathlib import Path
+
+from imgui_bundle import imgui
+
+from hairpin.app import theme
+from hairpin.app.driving import start_driving
+from hairpin.app.lineup import MAX_RIVALS, Lineup
+from hairpin.app.loading import draw_progress, draw_title
+from hairpin.app.menu_list import MenuList, Row
+from hairpin.app.options import WIDTH, Options, choice
+from hairpin.app.preview import Preview
+from hairpin.app.sdl import SdlEvent
+from hairpin.app.stage import Stage, StageScreen
+from hairpin.base.errors import InputError
+from hairpin.car.loading import load_car, preset_names
+from hairpin.race.race import Race
+from hairpin.timing.rules import MAX_LAPS
+from hairpin.track.load import built_in_tracks
+
+_MARGIN = 44.0
+_RIVALS = (0, 1, 2, 3, 5, 7, 9, 11, 15, 19)
+_LAPS = (0, 1, 2, 3, 5, 10, 20, 50)
+_SKILLS = {0.3: "Gentle", 0.5: "Steady", 0.7: "Quick", 0.85: "Fast", 1.0: "Flat out"}
+
+
+class MenuScreen(StageScreen):
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        self.list = MenuList()
+        self.options: Options | None = None
+        self.preview: Preview | None = None
+        # A file that was last raced stays on offer.
+        self._cars = list(dict.fromkeys([*preset_names(), stage.settings.car]))
+        self._tracks = list(dict.fromkeys([*built_in_tracks(), stage.settings.track]))
+        self._wanted: tuple[str, str] | None = None
+        self._coming: Future[Race] | None = None
+
+    def handle(self, event: SdlEvent) -> None:
+        super().handle(event)
+        (self.options or self.list).handle(event)
+
+    def update(self, seconds: float) -> None:
+        super().update(seconds)
+        self._keep_up_preview()
+        if self.preview:
+            self.preview.update(seconds)
+        if self.options:
+            self.options.update()
+            self.options = self.options if self.options.open else None
+        elif self.list.update(self._rows):
+            self.list.focus = len(self._rows()) - 1  # Esc offers Quit, but doesn't take it
+
+    def draw_scene(self) -> None:
+        if self.preview:
+            self.preview.draw_scene()
+
+    def draw_gui(self) -> None:
+        if self.options:
+            self.options.draw()
+        else:
+            self._draw_column()
+            if self.preview:
+                self.preview.draw_facts()
+        super().draw_gui()
+
+    def _rows(self) -> list[Row]:
+        pick: Callable[..., Row] = partial(choice, self.stage.settings)
+        return [
+            Row("Drive", self._drive),
+            pick("Car", "car", self._cars, _title),
+            pick("Track", "track", self._tracks, _title),
+            pick("Rivals", "rivals", _RIVALS, lambda count: str(count or "None")),
+            pick("Their pace", "skill", list(_SKILLS), lambda s: _SKILLS.get(s, f"{s:.0%}")),
+            pick("Laps", "laps", _LAPS, lambda count: str(count or "Free practice")),
+            pick("Players", "players", (1, 2), lambda n: "One" if n == 1 else "Two, split screen"),
+            Row("Settings", self._set),
+            Row("Quit", self.stage.app.quit),
+        ]
+
+    def _set(self) -> None:
+        self.options = Options(self.stage)
+
+    def _drive(self) -> None:
+        settings = self.stage.settings
+        try:
+            car = load_car(settings.car)
+        except InputError as error:
+            self.stage.complain(error)
+            return
+        lineup = Lineup(
+            settings.track,
+            car,
+            settings.car,
+            rivals=min(settings.rivals, MAX_RIVALS),
+            laps=min(settings.laps, MAX_LAPS) or None,
+            players=settings.players,
+            skill=settings.skill,
+        )
+        self.stage.remember()
+        self._forget_preview()
+        self.preview = None
+        start_driving(self.stage, lineup)
+
+    def _keep_up_preview(self) -> None:
+        settings = self.stage.settings
+        if self._wanted != (settings.track, settings.car):
+            self._forget_preview()
+            self._wanted = settings.track, settings.car
+            self._coming = self.stage.loader.start(partial(_make_preview, *self._wanted))
+        elif self._coming and self._coming.done():
+            done, self._coming = self._coming, None
+            try:
+                self.preview = Preview(self.stage, done.result())
+            except InputError as error:
+                self.preview = None
+                self.stage.complain(error)
+        elif self.preview and self.preview.over and not self._coming:
+            self._wanted = None
+
+    def _forget_preview(self) -> None:
+        if self._coming:
+            self._coming.cancel()
+        self._wanted = self._coming = None
+
+    def _draw_column(self) -> None:
+        size, unit = imgui.get_io().display_size, theme.scale()
+        edge, draw = (WIDTH + 2 * _MARGIN) * unit, imgui.get_background_draw_list()
+        dark, clear = theme.rgba(theme.BACKDROP, 0.9), theme.rgba(theme.BACKDROP, 0.0)
+        draw.add_rect_filled((0, 0), (edge - _MARGIN * unit, size.y), dark)
+        fade = (edge - _MARGIN * unit, 0), (edge + 140 * unit, size.y)
+        draw.add_rect_filled_multi_color(*fade, dark, clear, clear, dark)
+        plain = imgui.WindowFlags_.no_background
+        with theme.box("menu", (edge / 2, size.y / 2), (0.5, 0.5), plain):
+            draw_title()
+            with theme.font(17):
+                theme.write("Drive it. See the maths. Change it live.", theme.MUTED)
+            imgui.dummy((0, 16 * unit))
+            self.list.draw(self._rows(), WIDTH * unit)
+            imgui.dummy((0, 6 * unit))
+            theme.write("↑ ↓  choose      ← →  change      Enter  go", theme.MUTED)
+        if self._coming and not self.preview:
+            with theme.box("progress", ((edge + size.x) / 2, size.y / 2), (0.5, 0.5), plain):
+                draw_progress(self.stage.loader.progress, WIDTH * unit)
+
+
+def _make_preview(track: str, car: str) -> Race:
+    return Lineup(track, load_car(car), rivals=2, skill=1.0, self_driving=True).rehearse()
+
+
+def _title(name_or_path: str) -> str:
+    path = Path(name_or_path)
+    return path.name if path.suffix else name_or_path.replace("-", " ").capitalize()

@@ -1,0 +1,44 @@
+"""`Pause`: the menu over a race that has been stopped."""
+
+from collections.abc import Sequence
+
+from hairpin.app import theme
+from hairpin.app.menu_list import MenuList, Row
+from hairpin.app.options import WIDTH, Options, centred, heading
+from hairpin.app.sdl import SdlEvent
+from hairpin.app.stage import Stage
+
+
+class Pause:
+    """`rows` come between Resume and Settings, and `last` after them."""
+
+    def __init__(self, stage: Stage, rows: Sequence[Row], last: Sequence[Row]) -> None:
+        self.open = True
+        self.list = MenuList()
+        self.options: Options | None = None
+        self._stage = stage
+        self._rows = [Row("Resume", self._resume), *rows, Row("Settings", self._set), *last]
+
+    def handle(self, event: SdlEvent) -> None:
+        (self.options or self.list).handle(event)
+
+    def update(self) -> None:
+        if self.options:
+            self.options.update()
+            self.options = self.options if self.options.open else None
+        elif self.list.update(lambda: self._rows) or self._stage.inputs.pressed("menu"):
+            self._resume()
+
+    def draw(self) -> None:
+        if self.options:
+            self.options.draw()
+            return
+        with centred("pause"):
+            heading("Paused")
+            self.list.draw(self._rows, 0.75 * WIDTH * theme.scale())
+
+    def _resume(self) -> None:
+        self.open = False
+
+    def _set(self) -> None:
+        self.options = Options(self._stage)
