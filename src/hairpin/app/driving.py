@@ -52,7 +52,7 @@ class DrivingScreen(StageScreen):
     """`race` is what `lineup` made. Best laps are left alone if the computer drives."""
 
     def __init__(
-        self, stage: Stage, lineup: Lineup, race: Race, workshop: Workshop | None = None
+        self, stage: Stage, lineup: Lineup, race: Race, workshop: Workshop | None = None, panel: str | None = None
     ) -> None:
         super().__init__(stage)
         self.lineup = replace(lineup, track=race.track)
@@ -61,6 +61,7 @@ class DrivingScreen(StageScreen):
         stage.inputs.players = lineup.players
         self.viewer = Viewer(stage, self._begin(race), lineup.player_cars)
         self.viewer.panels.add("Tuning", TuningPanel(self.workshop).draw)
+        self.viewer.open_panel(panel)
         self._hints_for: object = None
 
     def handle(self, event: SdlEvent) -> None:
@@ -105,9 +106,7 @@ class DrivingScreen(StageScreen):
 
     def restart(self) -> None:
         """What has been tuned stays tuned."""
-        spec = self.viewer.frame.specs[self.lineup.player_cars[0]]
         race = replace(self.lineup, hz=self.race.world.hz).make_race()
-        race.cars[self.lineup.player_cars[0]]._use_specs([spec])
         self.viewer.show(self._begin(race))
         for seat, car in zip(self.viewer.seats, self.lineup.player_cars, strict=True):
             seat.car = car

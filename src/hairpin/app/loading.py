@@ -17,10 +17,11 @@ _FIRST_RUN = "Compiling the physics for this computer. It takes about a minute, 
 
 
 class LoadingScreen(StageScreen):
-    """If the race can't be made, the screen beneath gets a notice. With none, the error is raised."""
+    """If the race can't be made, the screen beneath gets a notice; `must_load` raises instead."""
 
-    def __init__(self, stage: Stage, lineup: Lineup, then: Callable[[Race], Screen]) -> None:
+    def __init__(self, stage: Stage, lineup: Lineup, then: Callable[[Race], Screen], *, must_load: bool = False) -> None:
         super().__init__(stage)
+        self._must_load = must_load
         self._race, self._then = stage.loader.start(lineup.rehearse), then
 
     def update(self, seconds: float) -> None:
@@ -32,7 +33,7 @@ class LoadingScreen(StageScreen):
             try:
                 app.replace(self._then(self._race.result()))
             except InputError as error:
-                if len(app.screens) == 1:
+                if self._must_load:
                     raise
                 self.stage.complain(error)
                 app.pop()

@@ -1,5 +1,7 @@
 """`Preview`: the race that runs behind the menu, and a card of facts about its car and track."""
 
+from dataclasses import replace
+
 import numpy as np
 from imgui_bundle import imgui
 
@@ -9,7 +11,6 @@ from hairpin.app.stage import Stage
 from hairpin.base.errors import InputError
 from hairpin.base.units import format_time
 from hairpin.overlay.cameras import Camera
-from hairpin.overlay.view import View
 from hairpin.race.race import Race
 from hairpin.record.best_laps import BestLaps
 
@@ -45,7 +46,7 @@ class Preview:
         view = self._camera.view(self._frame, window.size)
         ahead = float((self._frame.position[0] - view.position) @ view.forward)
         eye = view.position - view.right * _ASIDE * window.size[0] * ahead / view.scale
-        view = View(eye, view.axes, view.size, view.fov, near=view.near)
+        view = replace(view, position=eye)
         renderer, _ = self._stage.scene.of(self._race.track, self._stage.quality)
         renderer.draw(view, window.target, time=self._frame.time, focus=ahead)
 
@@ -69,7 +70,7 @@ class Preview:
 
 def _facts(race: Race) -> list[tuple[str, str]]:
     track, spec = race.track, race.cars[0].spec
-    power = max(rpm * torque for rpm, torque in spec.engine.torque_curve) * np.pi / 30_000
+    power = spec.engine.peak_power / 1000
     of_car = [f"{power:,.0f} kW", f"{spec.body.mass:,.0f} kg", _LAYOUTS[spec.drivetrain.layout]]
     of_track = [f"{track.length / 1000:.2f} km"]
     of_track += [f"{track.climb:.0f} m of climb"] * (track.climb >= 2)

@@ -14,7 +14,8 @@ from PIL import Image
 from hairpin.app import theme
 from hairpin.app.gui import Gui
 from hairpin.app.sdl import SdlEvent, last_error, sdl2
-from hairpin.base.errors import InputError
+from hairpin.base import checks
+from hairpin.base.errors import InputError, brief
 from hairpin.base.files import PathLike, replacing
 
 MIN_SIZE, MAX_SIZE = (320, 180), (7680, 4320)
@@ -211,6 +212,13 @@ class Window:
         points = ctypes.c_int()
         sdl2.SDL_GetWindowSize(self._handle, points, None)
         return self._drawable_size()[0] / max(points.value, 1)
+
+
+def check_size(size: object) -> tuple[int, int]:
+    if not isinstance(size, tuple | list) or len(size) != 2:
+        raise InputError(f"size must be a width and a height in pixels, not {brief(size)}")
+    width = checks.whole("the size's width", size[0], MIN_SIZE[0], MAX_SIZE[0])
+    return width, checks.whole("the size's height", size[1], MIN_SIZE[1], MAX_SIZE[1])
 
 
 class _SdlLoader:

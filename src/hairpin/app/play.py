@@ -1,0 +1,123 @@
+"""`play`: the playground's front door. It checks what it is given before any window opens."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from hairpin.app.extra import need_play_extra
+from hairpin.app.input.actions import MAX_PLAYERS
+from hairpin.app.lineup import MAX_RIVALS, Lineup
+from hairpin.base import checks
+from hairpin.base.errors import InputError, brief, suggest
+from hairpin.base.files import PathLike, as_path
+from hairpin.base.limits import MAX_HZ, MIN_HZ
+from hairpin.car.loading import load_car, preset_names
+from hairpin.car.spec import CarSpec
+from hairpin.overlay.cameras import Camera
+from hairpin.overlay.overlays import read_names
+from hairpin.race.script_choices import PANELS, Choices
+from hairpin.race.workshop import Workshop
+from hairpin.record.growing_file import GrowingFile
+from hairpin.timing.rules import MAX_LAPS
+from hairpin.track.load import built_in_tracks, load_track
+from hairpin.track.track import Track
+
+MAX_SECONDS = 86_400
+_USUAL_LAPS = 3
+
+
+def play(
+    track: Track | PathLike | None = None,
+    *,
+    car: CarSpec | PathLike | None = None,
+    rivals: int | None = None,
+    laps: int | None = None,
+    players: int | None = None,
+    hz: float | None = None,
+    script: PathLike | None = None,
+    overlays: str | Iterable[str] | None = None,
+    panel: str | None = None,
+    camera: str | None = None,
+    size: tuple[int, int] = (1280, 720),
+    seconds: float | None = None,
+    screenshot: PathLike | None = None,
+) -> None:
+    """Open the playground, and return when it is closed. It needs the `play` extra.
+
+    It opens at the menu, unless something is said about the race. What is not said is then the
+    script's choice, or else `roadster` alone on `circuit`. `laps=0` is free practice, which is the
+    default with nobody to race. It closes by itself after `seconds` of the race.
+
+    With `screenshot` no display is needed: the computer drives for `seconds` (5 by default), and
+    the last frame is saved as a PNG file.
+    """
+    need_play_extra()
+    from hairpin.app import opening
+    from hairpin.app.window import check_size
+
+    size = check_size(size)
+    seconds = None if seconds is None else checks.number("seconds", seconds, 0, MAX_SECONDS)
+    camera = None if camera is None else Camera(camera).name
+    picture = None if screenshot is None else _check_picture(screenshot)
+    if panel is not None and panel not in PANELS:
+        raise InputError(f"there is no panel {brief(panel)}: {suggest(panel, PANELS)}")
+    workshop = Workshop(script)
+    chosen = workshop.choices
+    overlays = chosen.overlays if overlays is None else overlays
+    look = opening.Look(
+        camera, None if overlays is None else read_names(overlays), panel or chosen.panel
+    )
+    about_race = track, car, rivals, laps, players, hz, script, seconds, picture, panel
+    if all(said is None for said in about_race):
+        opening.open_menu(size, look)
+        return
+    lineup = _line_up(chosen, track, car, rivals, laps, players, hz)
+    if picture:
+        opening.photograph(size, look, lineup, workshop, 5 if seconds is None else seconds, picture)
+    else:
+        opening.open_race(size, look, lineup, workshop, seconds)
+
+
+def _line_up(
+    chosen: Choices,
+    track: Track | PathLike | None,
+    car: CarSpec | PathLike | None,
+    rivals: int | None,
+    laps: int | None,
+    players: int | None,
+    hz: float | None,
+) -> Lineup:
+    rivals = checks.whole("rivals", chosen.rivals or 0 if rivals is None else rivals, 0, MAX_RIVALS)
+    players = checks.whole("players", 1 if players is None else players, 1, MAX_PLAYERS)
+    if laps is None:
+        laps = chosen.laps or (_USUAL_LAPS if rivals + players > 1 else 0)
+    laps = checks.whole("laps", laps, 0, MAX_LAPS)
+    hz = checks.number("hz", chosen.hz or 120 if hz is None else hz, MIN_HZ, MAX_HZ)
+    if car is None and chosen.car:
+        spec, source = chosen.car.spec, chosen.car.path
+        return Lineup(_course(track, chosen), spec, source, rivals, laps or None, players, hz=hz)
+    return Lineup(_course(track, chosen), *_car(car), rivals, laps or None, players, hz=hz)
+
+
+def _car(car: CarSpec | PathLike | None) -> tuple[CarSpec, str | Path | None]:
+    if isinstance(car, CarSpec):
+        return car, None
+    car = "roadster" if car is None else car
+    is_preset = isinstance(car, str) and car.lower() in preset_names()
+    return load_car(car), str(car).lower() if is_preset else as_path(car).absolute()
+
+
+def _course(track: Track | PathLike | None, chosen: Choices) -> Track | str:
+    """A built-in track can't be wrong, so it waits for the window, which shows the progress."""
+    if track is None:
+        return chosen.track or "circuit"
+    if isinstance(track, Track) or (isinstance(track, str) and track in built_in_tracks()):
+        return track
+    return load_track(track)
+
+
+def _check_picture(screenshot: PathLike) -> Path:
+    path = as_path(screenshot)
+    if path.suffix.lower() != ".png":
+        raise InputError(f"{path}: a screenshot's name must end in .png")
+    GrowingFile(path).close()  # find out now if it can't be written
+    return path
