@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from hairpin.ai.driver import Driver as Driver
     from hairpin.ai.senses import Senses as Senses
+    from hairpin.app.play import play as play
     from hairpin.base.errors import InputError as InputError
     from hairpin.base.units import average_speed as average_speed
     from hairpin.base.units import distance_covered as distance_covered
@@ -110,6 +111,7 @@ _HOMES = {
     "View": "overlay.view",
     "Camera": "overlay.cameras",
     "save_race_report": "lab.race_report",
+    "play": "app.play",
 }
 __all__ = list(_HOMES)
 

@@ -8,6 +8,7 @@ import typer
 
 from hairpin.base.errors import InputError
 from hairpin.cli.output import warn
+from hairpin.cli.play import play
 from hairpin.cli.race import race
 from hairpin.cli.run import run
 from hairpin.cli.test_drive import drive
@@ -39,6 +40,7 @@ def _hairpin(
     """A racing-game kit: 3D car physics, race logic and computer drivers."""
 
 
+app.command("play")(play)
 app.command("race")(race)
 app.command("run")(run)
 app.command("test-drive")(drive)
