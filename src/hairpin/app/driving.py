@@ -17,12 +17,11 @@ from hairpin.app.stage import Stage, StageScreen
 from hairpin.app.time_travel import TimeTravel
 from hairpin.app.viewer import Viewer
 from hairpin.base.units import format_time
-from hairpin.overlay.frame import Frame
 from hairpin.overlay.sketch import Sketch
 from hairpin.race.race import Race
 from hairpin.race.workshop import Workshop
 from hairpin.timing.events import Event
-from hairpin.timing.standings import Standing
+from hairpin.timing.follow import RUNNING
 
 _LONGEST_FRAME = 0.1  # s: after a longer stall, the controls don't leap
 
@@ -32,20 +31,6 @@ def start_driving(stage: Stage, lineup: Lineup, workshop: Workshop | None = None
     stage.app.push(
         LoadingScreen(stage, lineup, lambda race: DrivingScreen(stage, lineup, race, workshop))
     )
-
-
-class _Feed(LiveFrames):
-    """The HUD, the overlays and the ghost all want the standings, so they are read once a frame."""
-
-    _rows: list[Standing] | None = None
-
-    def frame(self) -> Frame:
-        self._rows = None
-        return super().frame()
-
-    def standings(self) -> list[Standing]:
-        self._rows = self._rows or super().standings()
-        return self._rows
 
 
 class DrivingScreen(StageScreen):
@@ -65,12 +50,12 @@ class DrivingScreen(StageScreen):
         self._hints_for: object = None
 
     def handle(self, event: SdlEvent) -> None:
-        super().handle(event)
         if self.pause:
             self.pause.handle(event)
         elif event.type == sdl2.SDL_WINDOWEVENT:
             if event.window.event == sdl2.SDL_WINDOWEVENT_MINIMIZED:
                 self._stop()
+        super().handle(event)  # last, or the Esc that cancels a rebinding would leave its page too
 
     def update(self, seconds: float) -> None:
         super().update(seconds)
@@ -121,7 +106,7 @@ class DrivingScreen(StageScreen):
             # A script can push the car along, and a lap from mid-track is not a whole one.
             keep = self.workshop.script is None and lineup.start is None
             self._ghosts = GhostLaps(race, lineup.player_cars, self.stage.complain, keep=keep)
-        return _Feed(race)
+        return LiveFrames(race)
 
     def _stop(self) -> None:
         app = self.stage.app
@@ -178,24 +163,23 @@ class DrivingScreen(StageScreen):
         viewer.plots, viewer.sketch = self.workshop.plots, Sketch()
         self.workshop.draw(viewer.sketch)
         playing = not (self.pause or pace.frozen or self.travel.rewinding)
-        viewer.take_frame()
-        rows = {row.car: row for row in viewer.feed.standings()}
-        self._chase_ghosts(rows)
-        viewer.present(playing, pace.speed)
-        over = all(rows[n].status != "running" for n in self.lineup.player_cars)
+        self._chase_ghosts()
+        viewer.update(seconds, playing, rate=pace.speed)
+        status = self.race._field._timed["status"]
+        over = all(status[n] != RUNNING for n in self.lineup.player_cars)
         state = over, self.stage.settings.key_card, self.stage.settings.keys
         if state != self._hints_for:
             self._hints_for, viewer.key_card = state, driving_hints(self.stage.inputs, over)
 
-    def _chase_ghosts(self, rows: dict[int, Standing]) -> None:
+    def _chase_ghosts(self) -> None:
         viewer, specs = self.viewer, self.viewer.frame.specs
         if self._ghosts is None:
             return
         for seat in viewer.seats:
             own = seat.car in self.lineup.player_cars
-            seat.delta = self._ghosts.delta(rows[seat.car], specs[seat.car]) if own else None
+            seat.delta = self._ghosts.delta(seat.car, specs[seat.car]) if own else None
         n = self._car_of(0)
-        pose = self._ghosts.pose(rows[n], specs[n]) if self.stage.settings.ghost else None
+        pose = self._ghosts.pose(n, specs[n]) if self.stage.settings.ghost else None
         viewer.ghost = None if pose is None else (specs[n], pose)
 
     def _car_of(self, player: int) -> int:

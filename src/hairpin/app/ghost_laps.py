@@ -7,7 +7,7 @@ from hairpin.car.spec import CarSpec
 from hairpin.race.race import Race
 from hairpin.record.best_laps import BestLap, BestLaps
 from hairpin.sim.readings import Pose
-from hairpin.timing.standings import Standing
+from hairpin.timing.follow import RUNNING
 
 
 class GhostLaps:
@@ -32,27 +32,33 @@ class GhostLaps:
             self._best.pop(names[lap.name], None)
         return records
 
-    def pose(self, row: Standing, spec: CarSpec) -> Pose[float] | None:
+    def pose(self, car: int, spec: CarSpec) -> Pose[float] | None:
         """Where the ghost of that car's best lap is, while both are on their way."""
-        lap = self._best_of(row, spec)
-        if lap is None or row.status != "running" or not 0 < row.current_lap_time < lap.lap_time:
+        lap, (time, _), world = self._best_of(car, spec), self._lap_so_far(car), self._race.world
+        if lap is None or not 0 < time < lap.lap_time:
             return None
-        world = self._race.world
-        return lap.ghost.pose(row.current_lap_time - world._pose_lag * world.dt)
+        return lap.ghost.pose(time - world._pose_lag * world.dt)
 
-    def delta(self, row: Standing, spec: CarSpec) -> float | None:
+    def delta(self, car: int, spec: CarSpec) -> float | None:
         """Seconds behind the stored best lap, at this place."""
-        lap, distance = self._best_of(row, spec), row.progress - row.laps * self._race.track.length
-        if lap is None or row.status != "running" or distance <= 0:
-            return None
-        return row.current_lap_time - lap.ghost.time_at(distance)
+        lap, (time, distance) = self._best_of(car, spec), self._lap_so_far(car)
+        return time - lap.ghost.time_at(distance) if lap and time > 0 and distance > 0 else None
 
-    def _best_of(self, row: Standing, spec: CarSpec) -> BestLap | None:
+    def _lap_so_far(self, car: int) -> tuple[float, float]:
+        """Its time and distance, straight from the ledger: the standings cost too much a frame."""
+        ledger = self._race._field.timing._ledger
+        timed = ledger.cars[car]
+        if not timed["lap_is_timed"] or timed["status"] != RUNNING:
+            return 0.0, 0.0
+        time = ledger.now - timed["paused"] - timed["lap_start"]
+        return float(time), float(timed["progress"] - timed["laps"] * self._race.track.length)
+
+    def _best_of(self, car: int, spec: CarSpec) -> BestLap | None:
         """A car that is tuned as it goes chases the lap that it was chasing, until it sets one."""
-        if row.car not in self._best:
+        if car not in self._best:
             try:
-                self._best[row.car] = self._store.best(self._race.track, spec, row.name)
+                self._best[car] = self._store.best(self._race.track, spec, self._race.names[car])
             except InputError as error:
-                self._best[row.car] = None
+                self._best[car] = None
                 self._complain(error)
-        return self._best[row.car]
+        return self._best[car]

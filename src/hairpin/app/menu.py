@@ -41,8 +41,8 @@ class MenuScreen(StageScreen):
         self._coming: Future[Race] | None = None
 
     def handle(self, event: SdlEvent) -> None:
-        super().handle(event)
         (self.options or self.list).handle(event)
+        super().handle(event)  # last, or the Esc that cancels a rebinding would leave its page too
 
     def update(self, seconds: float) -> None:
         super().update(seconds)

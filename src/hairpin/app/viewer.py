@@ -57,6 +57,10 @@ class Viewer:
         """Go on to another feed of the same track, with the same cameras, overlays and panels."""
         self._start(feed, self.overlays.shown)
 
+    def open_panel(self, name: str | None) -> None:
+        """By the name that a script or the command line gives it."""
+        self.panels.shown = "Drag" if name == "drive" else name
+
     def obey(self) -> None:
         """Act on this frame's keys and mouse."""
         for action, player in self._stage.inputs.presses:
@@ -72,15 +76,8 @@ class Viewer:
 
     def update(self, seconds: float, playing: bool = True, *, rate: float = 1.0) -> None:
         """Take the feed's present frame. `rate` is how fast its time runs, for the sound."""
-        self.take_frame()
-        self.present(playing, rate)
-
-    def take_frame(self) -> None:
-        self.frame = self.feed.frame()
-
-    def present(self, playing: bool, rate: float) -> None:
-        """Bring the cameras, the cars, the panels and the sound up to the frame."""
-        stage, frame = self._stage, self.frame
+        stage = self._stage
+        self.frame = frame = self.feed.frame()
         self._share_out_window()
         for seat in self.seats:
             if not frame.present[seat.car]:

@@ -1,0 +1,253 @@
+"""A player at the real window, offscreen."""
+
+import math
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+import hairpin as hp
+from hairpin.app.driving import DrivingScreen, start_driving
+from hairpin.app.lineup import Lineup
+from hairpin.app.loading import LoadingScreen
+from hairpin.app.loop import Screen
+from hairpin.app.menu import MenuScreen
+from hairpin.app.settings import Settings
+from hairpin.app.stage import Stage
+from hairpin.overlay.cameras import CAMERAS
+from hairpin.overlay.overlays import OVERLAYS
+from hairpin.race.workshop import Workshop
+from playground import Rig, wait_until
+
+ANGLES = np.linspace(0, math.tau, 24, endpoint=False)
+RING = hp.Track.from_points(25 * np.column_stack([np.cos(ANGLES), np.sin(ANGLES)]), width=12)
+
+
+@pytest.fixture(scope="module")
+def shared_stage(window):
+    """It keeps the scenery from one test to the next."""
+    with closing(Stage(Rig(window).app, Settings())) as stage:
+        yield stage
+
+
+@pytest.fixture
+def stage(shared_stage, rig):
+    rig.fps, shared_stage.app = 20, rig.app
+    shared_stage.settings = shared_stage.inputs.settings = Settings.load()
+    shared_stage.settings.quality = "low"
+    return shared_stage
+
+
+def drive(stage, track="oval", script=None, **choices):
+    lineup = Lineup(track, hp.load_car("roadster"), **choices)
+    screen = DrivingScreen(stage, lineup, lineup.make_race(), Workshop(script))
+    stage.app.push(screen)
+    return screen, screen.race.cars[lineup.rivals]
+
+
+def hold(rig, key, seconds):
+    rig.press(key)
+    rig.run(seconds)
+    rig.release(key)
+
+
+def click(rig, menu, label, share=0.5):
+    rig.frames(3)
+    x, y, width, height = menu.places[label]
+    rig.click(x + share * width, y + height / 2)
+
+
+def test_a_player_drives_brakes_to_a_stop_and_reverses(rig, stage):
+    _, car = drive(stage)
+    hold(rig, "Up", 3)
+    assert car.local_velocity[0] > 10
+    rig.press("Down")
+    wait_until(rig, lambda: car.speed < 0.3)
+    assert car.gear > 0
+    rig.run(2)
+    assert car.gear == -1
+    assert car.local_velocity[0] < -2
+
+
+def test_the_brake_held_on_the_grid_does_not_select_reverse(rig, stage):
+    screen, car = drive(stage, laps=1)
+    hold(rig, "Down", 2)
+    assert screen.race.time < 0
+    assert car.gear > 0
+
+
+@pytest.mark.parametrize("fps", [17, 144])
+def test_physics_keeps_its_rate_and_the_drawn_car_moves_evenly(rig, stage, fps):
+    screen, car = drive(stage)
+    car.reset(speed=20)
+    rig.fps, places = fps, []
+    for _ in range(fps):
+        rig.frames()
+        places.append(screen.viewer.frame.position[0])
+    assert screen.race.world.time == pytest.approx(1.0, abs=1 / 120)
+    # Coasting loses under 5% in a second. Without interpolation, some frames would not move at all.
+    speeds = np.linalg.norm(np.diff(places[2:], axis=0), axis=1) * fps
+    assert speeds == pytest.approx(19.5, rel=0.05)
+
+
+def test_keys_choose_overlays_cameras_and_cars(rig, stage):
+    viewer = drive(stage, rivals=1)[0].viewer
+    rig.tap("P")
+    plain = rig.look()
+    rig.tap("5")
+    assert viewer.overlays.shown == ("springs",)
+    assert (rig.look() != plain).any(axis=2).sum() > 200
+    rig.tap("0")
+    assert viewer.overlays.shown == ()
+    rig.tap("0")
+    assert set(viewer.overlays.shown) == set(OVERLAYS)
+    seen = []
+    for _ in CAMERAS:
+        seen.append(viewer.seats[0].camera.name)
+        rig.tap("C")
+    assert tuple(seen) == CAMERAS
+    rig.tap("V")
+    assert viewer.seats[0].car == 0
+
+
+def test_dragging_the_mouse_orbits_the_car(rig, stage):
+    screen, car = drive(stage)
+    rig.drag((300, 180), (310, 180))
+    before = screen.viewer.views[0].position - car.position
+    rig.drag((300, 180), (390, 180))
+    after = screen.viewer.views[0].position - car.position
+    assert np.linalg.norm(after) == pytest.approx(np.linalg.norm(before), rel=0.01)
+    assert np.linalg.norm(after - before) > 3
+
+
+def test_freeze_step_slow_motion_and_rewind(rig, stage):
+    screen, car = drive(stage)
+    world = screen.race.world
+    hold(rig, "Up", 2)
+    rig.tap("P")
+    time, speed = world.time, car.speed
+    rig.tap("N")
+    assert world.time == pytest.approx(time + world.dt)
+    rig.tap("T", "P")
+    time = world.time
+    rig.run(1)
+    assert world.time == pytest.approx(time + 0.5, abs=world.dt)
+    hold(rig, "B", 1.5)  # at twice the half speed
+    assert world.time == pytest.approx(time - 1.0, abs=0.1)
+    assert car.speed < 0.7 * speed
+    speed = car.speed
+    hold(rig, "Up", 2)
+    assert car.speed > speed + 2
+
+
+def test_reset_returns_the_car_to_the_road_and_restart_to_the_grid(rig, stage):
+    screen, car = drive(stage)
+    track, start = screen.race.track, car.position
+    hold(rig, "Up", 1)
+    car.reset(track.point(0.0, 40.0))
+    rig.tap("R")
+    assert track.locate(car.position).on_road
+    rig.tap("F5")
+    assert screen.race.time < 0.2
+    assert screen.race.cars[0].position == pytest.approx(start, abs=0.01)
+
+
+def test_two_players_have_their_own_keys_and_halves(rig, stage):
+    screen, first = drive(stage, players=2)
+    hold(rig, "W", 1.5)
+    assert first.speed < 0.1 < 3 < screen.race.cars[1].speed
+    left, right = (seat.area for seat in screen.viewer.seats)
+    assert left[0] + left[2] <= right[0] < right[0] + right[2] <= rig.window.size[0]
+    picture = rig.look()
+    assert all(picture[:, x : x + width].std() > 20 for x, _, width, _ in (left, right))
+
+
+def test_a_saved_script_reloads_and_a_fault_does_not_stop_the_game(rig, stage, tmp_path):
+    script = tmp_path / "lesson.py"
+    script.write_text("def on_setup(game):\n    game.show('one')\n")
+    screen, car = drive(stage, script=script)
+    script.write_text("def on_input(senses):\n    return {'throttle': 1.0}\n")
+    wait_until(rig, lambda: car.speed > 2)
+    script.write_text("def on_step(game):\n    pass\n    1 / 0\n")
+    wait_until(rig, lambda: screen.workshop.faults)
+    assert screen.workshop.faults[0].line == 3
+    time = screen.race.time
+    rig.run(0.5)
+    assert screen.race.time > time + 0.4
+
+
+def test_the_game_goes_on_when_a_script_removes_every_car(rig, stage):
+    screen, car = drive(stage)
+    rig.run(0.2)
+    screen.race.world.remove_car(car)
+    rig.tap("0", "Tab", "R", "V", "Up")
+    rig.look()
+    rig.tap("F5")
+    assert screen.viewer.frame.present.all()
+
+
+def test_a_stored_best_lap_is_chased_as_a_ghost(rig, stage):
+    spec = hp.load_car("roadster")
+
+    def circle(senses):
+        return {"throttle": 0.3 * (senses.car.speed < 9), "steer_angle": 0.1 - 0.02 * senses.offset}
+
+    earlier = hp.Race(hp.World(RING), laps=1, countdown=0)
+    earlier.add_car(spec, name="You", driver=circle)
+    hp.BestLaps().watch(earlier)
+    earlier.run(4)
+    was_at = earlier.cars[0].position
+    earlier.run()
+    screen, _ = drive(stage, RING)
+    rig.run(4)
+    # Half a metre is under a frame and a half of the ghost's travel.
+    assert screen.viewer.ghost[1].position == pytest.approx(was_at, abs=0.5)
+    rig.tap("G")
+    assert screen.viewer.ghost is None
+
+
+def test_a_race_can_start_mid_track_and_return_to_the_screen_beneath(rig, stage):
+    beneath = Screen()
+    stage.app.push(beneath)
+    start_driving(stage, Lineup(RING, hp.load_car("kart"), start=80.0))
+    wait_until(rig, lambda: isinstance(rig.screen, DrivingScreen))
+    rig.run(0.2)
+    assert RING.locate(rig.screen.race.cars[0].position).distance == pytest.approx(80, abs=0.2)
+    rig.tap("Escape")
+    click(rig, rig.screen.pause.list, "Leave the race")
+    assert rig.screen is beneath
+
+
+def test_the_pause_menu_stops_the_race_and_its_settings_are_remembered(rig, stage):
+    screen, _ = drive(stage)
+    rig.tap("Escape")
+    time = screen.race.time
+    rig.tap("Down", "Down", "Return", "Right", "Escape")
+    assert screen.race.time == time
+    assert Settings.load().units == "mph"
+    rig.tap("Escape")
+    assert screen.pause is None
+
+
+def test_the_menu_starts_the_race_that_was_chosen_and_remembers_it(rig, stage):
+    stage.settings.track, stage.settings.rivals = "oval", 0
+    stage.app.push(menu := MenuScreen(stage))
+    rig.tap("Down", "Left")
+    click(rig, menu.list, "Rivals", share=0.95)
+    click(rig, menu.list, "Laps", share=0.42)
+    wait_until(rig, lambda: menu.preview)
+    click(rig, menu.list, "Drive")
+    wait_until(rig, lambda: isinstance(rig.screen, DrivingScreen))
+    race, saved = rig.screen.race, Settings.load()
+    assert (race.track.name, race.cars[0].spec.name) == ("oval", "rally")
+    assert (len(race.cars), race.laps) == (2, 2)
+    assert (saved.car, saved.rivals, saved.laps) == ("rally", 1, 2)
+
+
+def test_the_menu_outlives_a_remembered_track_that_has_gone(rig, stage, tmp_path):
+    stage.settings.track = str(tmp_path / "gone.toml")
+    stage.app.push(menu := MenuScreen(stage))
+    rig.tap("Return")
+    wait_until(rig, lambda: not isinstance(rig.screen, LoadingScreen))
+    assert rig.screen is menu
+    assert "gone.toml" in stage.notices.texts[-1]
