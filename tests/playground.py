@@ -4,6 +4,7 @@ Take the fixture `window` (in conftest.py) or `rig`: a test file shares one wind
 """
 
 import ctypes
+import time
 
 from hairpin.app.loop import App
 from hairpin.app.sdl import sdl2
@@ -106,3 +107,12 @@ def _push_key(name, kind):
     key.keysym.sym = sdl2.SDL_GetKeyFromName(name.encode())
     assert key.keysym.scancode, f"SDL has no key called {name!r}"
     push(event)
+
+
+def wait_until(rig, done, patience=300.0):
+    """Play on until `done()`: another thread may be compiling, or a file may not yet be seen."""
+    give_up = time.monotonic() + patience
+    while not done():
+        assert time.monotonic() < give_up, "it never happened"
+        rig.frames()
+        time.sleep(0.005)

@@ -1,0 +1,169 @@
+"""`hairpin play` as a whole program: with no display, under a real X server, and failing to start."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from hairpin.cli.main import main
+
+# Tells the test, outside the process, what the player's car is doing.
+REPORTER = """
+import json, os, pathlib
+def on_draw(game, sketch):
+    file = pathlib.Path(__file__).with_name("state.json")
+    speed = float(game.car.local_velocity[0])
+    state = {"time": game.time, "speed": speed, "gear": game.car.gear, "version": VERSION}
+    file.with_suffix(".new").write_text(json.dumps(state))
+    os.replace(file.with_suffix(".new"), file)
+VERSION = 1
+"""
+
+
+def without_display(**more):
+    unset = "DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"
+    return {name: value for name, value in os.environ.items() if name not in unset} | more
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "hairpin", "play", *map(str, arguments)]
+
+
+def refusal(capsys, *arguments):
+    with pytest.raises(SystemExit) as stopped:
+        main(["play", *map(str, arguments)])
+    assert stopped.value.code == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    return line
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["ovall"], "oval"),
+        (["--car", "cart"], "kart"),
+        (["--rivals", "50"], "49"),
+        (["--laps", "-1"], "laps"),
+        (["--players", "3"], "players"),
+        (["--overlays", "tyres,grp"], "grip"),
+        (["--camera", "bonet"], "bonnet"),
+        (["--panel", "tires"], "tyres"),
+        (["--size", "big"], "1280x720"),
+        (["--size", "10x10"], "320"),
+        (["--seconds", "nan"], "seconds"),
+        (["--script", "missing.py"], "missing.py"),
+        (["--screenshot", "picture.jpg"], ".png"),
+        (["--screenshot", "no/such/folder.png"], "can't be written"),
+    ],
+)
+def test_bad_input_is_refused_before_a_window_opens(capsys, arguments, words):
+    assert words in refusal(capsys, *arguments)
+
+
+def test_without_the_play_extra_it_says_how_to_install_it():
+    hide = "import sys; sys.modules.update(dict.fromkeys(['moderngl', 'imgui_bundle', 'sdl2']))"
+    program = f"{hide}; from hairpin.cli.main import main; main(['play'])"
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.returncode == 2
+    (line,) = done.stderr.splitlines()
+    assert "pip install 'hairpin[play]'" in line
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_with_no_display_it_suggests_a_screenshot(capsys, monkeypatch):
+    for name in "DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER":
+        monkeypatch.delenv(name, raising=False)
+    assert "--screenshot" in refusal(capsys)
+
+
+def test_with_no_opengl_it_says_what_to_install(capsys, monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")  # a display that has no OpenGL
+    assert "graphics driver" in refusal(capsys)
+
+
+def test_a_screenshot_needs_no_display_and_the_car_drives_itself(tmp_path, opengl):
+    (script := tmp_path / "report.py").write_text(REPORTER)
+    picture = tmp_path / "shot.png"
+    arguments = "--rivals", 2, "--overlays", "all", "--size", "480x270", "--script", script
+    done = subprocess.run(
+        command("oval", *arguments, "--seconds", 2, "--screenshot", picture, "--json"),
+        env=without_display(),
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    assert json.loads(done.stdout)["screenshot"] == str(picture)
+    state = json.loads((tmp_path / "state.json").read_text())
+    assert state["time"] == pytest.approx(2, abs=0.01)
+    assert state["speed"] > 3
+    with Image.open(picture) as image:
+        assert image.size == (480, 270)
+        assert len(np.unique(np.asarray(image).reshape(-1, 3), axis=0)) > 1000
+    assert not os.listdir(os.environ["HAIRPIN_DATA"])  # noqa: PTH208
+
+
+@pytest.fixture
+def opengl():
+    from hairpin import InputError
+    from hairpin.app.window import MIN_SIZE, Window
+
+    try:
+        Window(MIN_SIZE, offscreen=True).close()
+    except InputError as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture
+def display(opengl):
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        pytest.skip("needs Xvfb and xdotool")
+    arguments = ["Xvfb", "-displayfd", "1", "-screen", "0", "480x270x24", "-nolisten", "tcp"]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        yield f":{int(server.stdout.readline())}"
+        server.terminate()
+
+
+def test_real_keys_under_an_x_server_with_no_sound_card_and_corrupt_settings(tmp_path, display):
+    (script := tmp_path / "report.py").write_text(REPORTER)
+    (settings := tmp_path / "settings.toml").write_text("volume = [")
+    env = without_display(DISPLAY=display, HAIRPIN_DATA=str(tmp_path), SDL_AUDIODRIVER="none")
+
+    def xdotool(*arguments):
+        subprocess.run(["xdotool", *map(str, arguments)], env=env, check=True)
+
+    def wait_for(condition):
+        give_up, file = time.monotonic() + 300, tmp_path / "state.json"  # it may have to compile
+        while not (file.exists() and condition(state := json.loads(file.read_text()))):
+            assert game.poll() is None, game.stderr.read()
+            assert time.monotonic() < give_up
+            time.sleep(0.02)
+        return state
+
+    arguments = command("oval", "--script", script, "--size", "480x270")
+    with subprocess.Popen(arguments, env=env, stderr=subprocess.PIPE, text=True) as game:
+        try:
+            wait_for(lambda state: state["time"] > 0.2)
+            xdotool("mousemove", 240, 100, "keydown", "Up")
+            wait_for(lambda state: state["speed"] > 5)
+            xdotool("keyup", "Up", "keydown", "Down")
+            latest = wait_for(lambda state: state["speed"] < -1 and state["gear"] == -1)
+            xdotool("keyup", "Down", "key", 3, "keydown", "b")
+            wait_for(lambda state: state["time"] < latest["time"] and state["speed"] > 1)
+            xdotool("keyup", "b")
+            script.write_text(REPORTER.replace("VERSION = 1", "VERSION = 22"))
+            wait_for(lambda state: state["version"] == 22)
+            xdotool("key", "Escape", "sleep", 1, "key", "Up", "Return")  # Quit
+            complaints = game.communicate(timeout=60)[1].splitlines()
+        finally:
+            game.kill()
+    assert game.returncode == 0
+    assert 'overlays = ["tyres"]' in settings.read_text()
+    assert len(complaints) == 2
+    assert "settings-kept-1.toml" in complaints[0]
+    assert "No sound card" in complaints[1]
