@@ -33,6 +33,7 @@ class Settings(base.Settings):
     model_config = ConfigDict(frozen=False, validate_assignment=True)
 
     units: Literal["km/h", "mph"] = option("km/h", 'Of speed: "km/h" or "mph"')
+    quality: Literal["auto", "low", "medium", "high"] = option("auto", "Of the picture")
     volume: float = quantity(0.7, 0, 1, "", "From 0 to 1")
     muted: bool = option(False, "Whether the sound is off")
     car: str = option("roadster", "The last car: a preset or a file")
