@@ -65,7 +65,7 @@ class Camera:
         self._last = None
 
     def drag(self, right: float, down: float) -> None:
-        """Swing the orbit camera, as for a drag of the mouse by these shares of the screen's height."""
+        """Swing the orbit camera, as a mouse does by these shares of the screen's height."""
         right, down = checks.number("right", right), checks.number("down", down)
         handle = self._handles[self._name]
         handle.turn -= 4 * right
@@ -117,10 +117,10 @@ class Camera:
         probes = line.copy()
         probes[:, 2] = np.minimum(line[:, 2], car.position[2])  # the car's deck, not one above it
         lifts = (self._ground.height(probes) - line[:, 2]) / shares + shot.clearance
-        return shot.eye + rigs.UP * float(np.fmax.reduce(lifts, initial=0.0))
+        return np.asarray(shot.eye + rigs.UP * float(np.fmax.reduce(lifts, initial=0.0)))
 
 
 def _fitted(fov: float, size: tuple[int, int]) -> float:
-    """Narrow a very wide screen's view, and widen a tall one's, so that a split screen looks right."""
+    """Narrow a very wide screen's view and widen a tall one's, as a split screen needs."""
     aspect = size[0] / size[1]
     return 2 * math.atan(math.tan(fov / 2) * math.sqrt(min(max(aspect, 1.3), 2.0) / aspect))

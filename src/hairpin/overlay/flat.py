@@ -98,7 +98,7 @@ def _barbs(starts: Floats, tips: Floats, widths: Floats) -> tuple[Floats, Floats
 def _cut_to_screen(
     starts: Floats, ends: Floats, size: tuple[int, int]
 ) -> tuple[Floats, Floats, Bools]:
-    """A line that passes close to the eye ends millions of pixels away, which few libraries like."""
+    """A line that passes the eye ends millions of pixels away, which few libraries like."""
     step = ends - starts
     safe = np.where(np.abs(step) < 1e-9, 1e-9, step)
     low, high = (-_MARGIN - starts) / safe, (np.add(size, _MARGIN) - starts) / safe

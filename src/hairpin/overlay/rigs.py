@@ -189,4 +189,4 @@ def _posts_round(track: Track) -> Floats:
     distance = (np.arange(count) + 0.4) * track.length / count
     left, right = track.widths(distance)
     offset = np.where(track.curvature(distance) > 0, -right - 4, left + 4)
-    return track.point(distance, offset) + UP * 4.0
+    return np.asarray(track.point(distance, offset) + UP * 4.0)

@@ -186,7 +186,7 @@ class View:
 
     @cached_property
     def _middle(self) -> Floats:
-        return np.array(self.size) / 2
+        return np.array([self.size[0] / 2, self.size[1] / 2])
 
     @cached_property
     def _stretch(self) -> Floats:
