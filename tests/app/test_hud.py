@@ -160,13 +160,6 @@ def test_news_is_for_its_own_car_and_a_rewind_takes_it_back(window):
     assert not any("penalty" in text for text in cockpit.read(frames=1))
 
 
-def test_what_is_said_fades_even_in_a_pause(window):
-    cockpit = Cockpit(window)
-    cockpit.hud.say("Camera: chase")
-    assert "Camera: chase" in cockpit.read()
-    assert "Camera: chase" not in cockpit.read(frames=120)
-
-
 def test_names_stay_text_on_one_line(window):
     texts = Cockpit(window, cars=4).read()
     assert {"100%s ##x", "two lines"} <= set(texts)

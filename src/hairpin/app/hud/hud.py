@@ -58,10 +58,6 @@ class Hud:
         if any(event.kind in _URGENT for event in events):
             self._order.expire()
 
-    def say(self, text: str, car: int | None = None) -> None:
-        """Show one line for a moment, to one car's driver or to all."""
-        self._notices.say(text, car)
-
     def draw(
         self,
         frame: Frame,

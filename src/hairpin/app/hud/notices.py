@@ -5,8 +5,6 @@ from collections import deque
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from imgui_bundle import imgui
-
 from hairpin.app import theme
 from hairpin.app.hud.dial import SPEED_UNITS, speed_of
 from hairpin.app.hud.pen import BEST, CENTRE, MARGIN, Pen
@@ -20,7 +18,7 @@ from hairpin.track.track import Track
 NOTICES_WIDTH, NOTICES_BOTTOM = 296.0, 250.0
 GREEN_FOR = 1.0  # s
 _TOP = MARGIN + 76
-_SHOWN_FOR, _SAID_FOR = 3.5, 2.0  # s
+_SHOWN_FOR = 3.5  # s
 _MOST_KEPT = 256
 _EARLY = 0.1  # s: a frame is drawn up to a step behind the events that it follows
 _STALLED = 0.4  # of the idle speed
@@ -44,24 +42,18 @@ class Notices:
         self._laps, self._closed, self._pit_lane = laps, track.closed, track.pit_lane
         self._sectors = len(track.sectors)
         self._kept: deque[Notice] = deque(maxlen=_MOST_KEPT)
-        self._said: dict[int | None, Notice] = {}
 
     def hear(self, events: Iterable[Event]) -> None:
         for event in events:
             car = None if event.kind == "chequered_flag" else event.car
             self._kept += [Notice(event.time, car, *news) for news in self._news(event)]
 
-    def say(self, text: str, car: int | None) -> None:
-        """This goes by the window's clock."""
-        self._said[car] = Notice(imgui.get_time(), car, text, TEXT)
-
     def current(self, time: float, car: int) -> list[Notice]:
         while self._kept and self._kept[-1].time > time + _EARLY:
             self._kept.pop()
         while self._kept and self._kept[0].time < time - _SHOWN_FOR:
             self._kept.popleft()
-        said = [old for old in self._said.values() if imgui.get_time() < old.time + _SAID_FOR]
-        return [notice for notice in (*self._kept, *said) if notice.car in (car, None)]
+        return [notice for notice in self._kept if notice.car in (car, None)]
 
     def warning(self, frame: Frame, own: Standing, units: str) -> tuple[str, Colour] | None:
         """What most needs putting right. It stays until it has been."""
