@@ -18,6 +18,7 @@ from hairpin.sim.readings import Pose
 
 # Past half the gap between spokes in one frame, a wheel would seem to stand still or run back.
 _MOST_TURN = 0.4 * 2 * np.pi / SPOKES
+_LAMP_GLOW = 2.5
 _GHOST_COLOUR, _GHOST_OPACITY = (0.7, 0.9, 1.0), 0.4
 _NOWHERE = np.empty((0, 3))
 
@@ -39,7 +40,7 @@ class LineUp:
         )
         if not same or frame.present.tobytes() != self._present:
             self._enter(frame)
-        braking = np.minimum(frame.brake * 10, 1.0)
+        braking = _LAMP_GLOW * np.minimum(frame.brake * 10, 1.0)
         for model, rows in self._bodies.items():
             model.place(
                 frame.position[rows],

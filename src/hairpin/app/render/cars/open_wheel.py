@@ -46,7 +46,8 @@ def formula_car(plan: Blueprint) -> Mesh:
             tube([halo[-1], (0.72, 0, up(0.6))], 0.022, CARBON),
             both_sides(tube(halo, 0.026, CARBON), _side_pod(plan)),
             both_sides(*(_wishbones(axle, plan.tyre_width) for axle in plan.axles)),
-            block((0.3 - end, 0.36 - end), 0.07, (up(0.2), up(0.38)), BRAKE_LAMP),
+            block((0.14 - end, 0.5 - end), 0.11, (up(0.1), up(0.34)), BLACK),
+            block((0.12 - end, 0.14 - end), 0.085, (up(0.13), up(0.31)), BRAKE_LAMP),
             _formula_wings(plan),
         ]
     )

@@ -43,7 +43,7 @@ _STYLES = {
         (0.2, 0.04, -0.12, -0.2, -0.39),
         CARBON,
     ),
-    "hatchback": _Lines(_HATCH, (0.25, 0.08, -0.13, -0.38, -0.475), PAINT),
+    "hatchback": _Lines(_HATCH, (0.26, 0.08, -0.14, -0.33, -0.47), PAINT),
     "rally": _Lines(_HATCH, (0.23, 0.07, -0.13, -0.33, -0.46), WHITE),
 }
 _ARCH = 1.17  # an arch's radius over its wheel's
@@ -178,13 +178,13 @@ def _nose(plan: Blueprint, lines: _Lines) -> Mesh:
 
 def _tail(plan: Blueprint, lines: _Lines) -> Mesh:
     x, half, top = -plan.length / 2, _PLAN[0] * plan.width / 2, _waist(plan, lines, -0.5)
-    face, chin = (x - 0.015, x + 0.06), plan.floor + 0.09
+    face, lens, chin = (x - 0.012, x + 0.06), (x - 0.03, x), plan.floor + 0.09
     pipe = [(x - 0.06, 0.6 * half, chin + 0.03), (x + 0.1, 0.6 * half, chin + 0.03)]
     return join(
         [
-            block(face, (0.42 * half, 0.96 * half), (top - 0.15, top - 0.04), parts.BRAKE_LAMP),
-            block(face, (0, 0.42 * half), (top - 0.11, top - 0.06), BLACK),
-            block(face, (0, 0.2), (top - 0.27, top - 0.17), WHITE),
+            block(face, (0, 0.97 * half), (top - 0.19, top - 0.02), BLACK),
+            block(lens, (0.38 * half, 0.91 * half), (top - 0.16, top - 0.05), parts.BRAKE_LAMP),
+            block(lens, (0, 0.19), (top - 0.15, top - 0.06), WHITE),
             block((x - 0.02, x + 0.3), (0, 0.92 * half), (chin - 0.03, chin + 0.11), CARBON),
             tube(pipe, 0.042, METAL, 8),
         ]
