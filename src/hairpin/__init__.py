@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from hairpin.lab.road_test import RoadTest as RoadTest
     from hairpin.lab.road_test import test_drive as test_drive
     from hairpin.overlay.cameras import Camera as Camera
+    from hairpin.overlay.overlays import Overlays as Overlays
     from hairpin.overlay.sketch import Sketch as Sketch
     from hairpin.overlay.view import View as View
     from hairpin.race.game import Game as Game
@@ -107,6 +108,7 @@ _HOMES = {
     "BestLaps": "record.best_laps",
     "BestLap": "record.best_laps",
     "Ghost": "record.ghost",
+    "Overlays": "overlay.overlays",
     "Sketch": "overlay.sketch",
     "View": "overlay.view",
     "Camera": "overlay.cameras",

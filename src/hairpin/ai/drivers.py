@@ -7,6 +7,7 @@ import numpy as np
 
 from hairpin.ai.drive import Paddock, drive_cars
 from hairpin.ai.driver import Driver
+from hairpin.ai.forecast import forecast
 from hairpin.ai.line import Line, line_through, middle_line
 from hairpin.ai.plan import make_plan
 from hairpin.ai.setup import describe_body, learn_car, learn_gears, set_character
@@ -19,6 +20,7 @@ from hairpin.car.gearbox import MAX_GEARS
 from hairpin.car.spec import CarSpec
 from hairpin.sim.car import Car
 from hairpin.sim.world import World
+from hairpin.track.route import Route, Routes
 from hairpin.track.track import Track
 
 
@@ -31,6 +33,8 @@ class Drivers:
         self._lines: dict[bytes, Line] = {}
         self._plans: dict[tuple[bytes, CarSpec], Records] = {}
         self._packed_for: list[tuple[int, CarSpec] | None] = []
+        self._forecasts: dict[tuple[bytes, CarSpec], Route] = {}
+        self._routes: Routes | None = None
         self.paddock: Paddock
         self.minds: Records = np.zeros(0, MIND)
 
@@ -59,6 +63,7 @@ class Drivers:
         field = [(car._slots, car.spec) if car else None for car in cars]
         if field != self._packed_for:
             self.paddock, self._packed_for = self._pack(cars), field
+            self._routes = None
         bodies = self.paddock.bodies
         bodies["solid"] = storage.collide[bodies["slot"]] & (bodies["slot"] >= 0)
         bodies["group"] = storage.groups[bodies["slot"]]
@@ -74,6 +79,24 @@ class Drivers:
         )
         arguments = scene, self.paddock, timed
         return partial(specialise(drive_cars, *arguments, 0.0, 0.0), *arguments)
+
+    def routes(self) -> Routes:
+        """What each driver means to do, as of the last `prepare`."""
+        if self._routes is None:
+            self._forecasts = {k: r for k, r in self._forecasts.items() if k in self._plans}
+            self._routes = tuple(map(self._route_of, range(len(self._drivers))))
+        return self._routes
+
+    def _route_of(self, n: int) -> tuple[Route, float] | None:
+        driver, packed, setup = self._drivers[n], self._packed_for[n], self.paddock.setups[n]
+        if driver is None or packed is None:
+            return None
+        line, spec = key = _line_key(driver), packed[1]
+        if key not in self._forecasts:
+            self._forecasts[key] = forecast(
+                self._lines[line], self._plans[key], spec, setup, self._track.closed
+            )
+        return self._forecasts[key], float(setup.pace)
 
     def _pack(self, cars: Sequence[Car | None]) -> Paddock:
         world, count = self._world, len(self._drivers)

@@ -3,8 +3,6 @@
 import operator
 from bisect import bisect_right
 
-import numpy as np
-
 from hairpin.overlay.assembly import WHEEL_READINGS, Assembly
 from hairpin.overlay.frame import Frame, FrameContact, FrameProp
 from hairpin.record.replay import Replay
@@ -16,11 +14,12 @@ _LONGEST_FRAME = 0.5  # s: after a longer jump, what happened on the way is not 
 
 
 class ReplayFrames:
-    """Move it with `go_to`. `events`, and a frame's contacts, are those since the last move."""
+    """Move it with `go_to`. `events`, and the next frame's contacts, are those of the move."""
 
     def __init__(self, replay: Replay) -> None:
         self.replay, self.time = replay, replay.start
         self.events: tuple[Event, ...] = ()
+        self._contacts: list[FrameContact] = []
         self._all_events = replay.events
         self._event_times = [event.time for event in self._all_events]
         self._assembly = Assembly(replay.names, replay.specs, replay._subjects.surfaces)
@@ -37,7 +36,10 @@ class ReplayFrames:
     def go_to(self, time: float) -> None:
         before, self.time = self.time, min(max(time, self.replay.start), self.replay.end)
         first, last = (bisect_right(self._event_times, t) for t in (before, self.time))
-        self.events = self._all_events[first:last] if self.time - before < _LONGEST_FRAME else ()
+        played = self.time - before < _LONGEST_FRAME
+        self.events = self._all_events[first:last] if played else ()
+        knocks = self.replay._backstage.contacts(before, self.time) if played else []
+        self._contacts = [FrameContact(*knock) for knock in knocks]
 
     def frame(self) -> Frame:
         replay = self.replay
@@ -45,16 +47,19 @@ class ReplayFrames:
         if any(map(operator.is_not, specs, self._assembly.specs)):
             self._assembly = Assembly(replay.names, specs, replay._subjects.surfaces)
         values = replay._reel.at(self.time)
+        cell_size, walls, routes = replay._backstage.at(self.time)
+        contacts, self._contacts = self._contacts, []
         return self._assembly.frame(
             self.time,
             values,
             {name: values[f"wheels.{name}"] for name in WHEEL_READINGS},
             [FrameProp(prop.kind, prop.size, prop.pose) for prop in replay.props(self.time)],
-            [
-                FrameContact(e.car, np.array(e.point), np.zeros(3), e.impulse, e.closing_speed)
-                for e in self.events
-                if e.kind == "contact" and e.car is not None
-            ],
+            contacts,
+            walls=walls,
+            cell_size=cell_size,
+            gravity=replay._gravity,
+            progress=values["progress"],
+            routes=routes,
         )
 
     def standings(self) -> list[Standing]:

@@ -1,6 +1,7 @@
 """Making a `Frame` out of readings: the wheels are hung on the bodies where those are drawn."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -40,6 +41,7 @@ class Assembly:
         wheels: Mapping[str, Floats],
         props: Sequence[FrameProp] = (),
         contacts: Sequence[FrameContact] = (),
+        **rest: Any,
     ) -> Frame:
         """`cars` and `wheels` hold the readings by name. A car that reads NaN is not present."""
         present = ~np.isnan(cars["position"][:, 0])
@@ -58,7 +60,7 @@ class Assembly:
             wheels=self._hang_wheels(cars["position"], cars["orientation"], wheels),
             props=props,
             contacts=contacts,
-            **{name: cars[name] for name in CAR_READINGS if name != "gear"},
+            **({name: cars[name] for name in CAR_READINGS if name != "gear"} | rest),
         )
 
     def _hang_wheels(

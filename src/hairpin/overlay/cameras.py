@@ -11,6 +11,7 @@ from hairpin.ground.ground import Ground
 from hairpin.overlay import rigs
 from hairpin.overlay.frame import Frame
 from hairpin.overlay.view import View, axes_towards, screen_size
+from hairpin.sim.car import Car
 from hairpin.track.track import Track
 
 CAMERAS = ("chase", "bonnet", "orbit", "trackside", "top-down")
@@ -21,7 +22,7 @@ _SIGHT_LINE = np.array([0.5, 0.75, 1.0])  # where it is kept off the ground, fro
 class Camera:
     """One of `CAMERAS`. Given the track or the ground, it never goes under it.
 
-    It moves by the frames' own time, so it pauses and slows with the game. It cuts, with no swoop,
+    It moves by the world's own time, so it pauses and slows with the game. It cuts, with no swoop,
     when time or the car jumps.
     """
 
@@ -77,19 +78,13 @@ class Camera:
         distance = handle.distance * 0.88 ** checks.number("clicks", clicks, -1000, 1000)
         handle.distance = min(max(distance, 0.45), 8.0)
 
-    def view(self, frame: Frame, size: tuple[int, int], car: int = 0) -> View:
-        """The view of one of the frame's cars, for a screen of `size` pixels."""
-        car, size = checks.whole("car", car, 0, len(frame.specs) - 1), screen_size(size)
-        subject = rigs.Subject(
-            frame.specs[car],
-            frame.position[car].copy(),
-            frame.orientation[car].copy(),
-            frame.velocity[car].copy(),
-        )
-        dt = self._time_since_last(frame.time, car, subject)
-        self._last = frame.time, car, subject
-        shot = self._rigs[self._name].shoot(subject, self._handles[self._name], dt)
-        eye = self._above_ground(shot, subject)
+    def view(self, subject: Car | Frame, size: tuple[int, int], car: int = 0) -> View:
+        """The view of a car, or of that `car` of a frame, for a screen of `size` pixels."""
+        size, (time, car, filmed) = screen_size(size), _look_at(subject, car)
+        dt = self._time_since_last(time, car, filmed)
+        self._last = time, car, filmed
+        shot = self._rigs[self._name].shoot(filmed, self._handles[self._name], dt)
+        eye = self._above_ground(shot, filmed)
         target = shot.target + (eye - shot.eye) * (self._name == "bonnet")
         axes = axes_towards(target - eye, shot.up)
         return View(eye, axes, size, _fitted(math.radians(shot.fov_deg), size), near=shot.near)
@@ -118,6 +113,18 @@ class Camera:
         probes[:, 2] = np.minimum(line[:, 2], car.position[2])  # the car's deck, not one above it
         lifts = (self._ground.height(probes) - line[:, 2]) / shares + shot.clearance
         return np.asarray(shot.eye + rigs.UP * float(np.fmax.reduce(lifts, initial=0.0)))
+
+
+def _look_at(subject: Car | Frame, car: int) -> tuple[float, int, rigs.Subject]:
+    if isinstance(subject, Car):
+        world, (position, orientation, _) = subject._world, subject.pose
+        filmed = rigs.Subject(subject.spec, position, orientation, subject.velocity)
+        return world.time - world._pose_lag * world.dt, subject.id, filmed
+    if not isinstance(subject, Frame):
+        raise InputError(f"a camera films a Car, not {brief(subject)}")
+    car = checks.whole("car", car, 0, len(subject.specs) - 1)
+    readings = subject.position, subject.orientation, subject.velocity
+    return subject.time, car, rigs.Subject(subject.specs[car], *(r[car].copy() for r in readings))
 
 
 def _fitted(fov: float, size: tuple[int, int]) -> float:

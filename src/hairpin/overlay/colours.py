@@ -51,3 +51,7 @@ def read_colour(colour: ColourLike, count: int) -> Colour | Floats:
 
 def faded(name: str, opacity: float) -> Colour:
     return *COLOURS[name][:3], round(255 * opacity)
+
+
+WHITE, GREY, _, RED, ORANGE, YELLOW, GREEN, CYAN, BLUE, PURPLE, PINK = COLOURS.values()
+FAINT = faded("white", 0.55)

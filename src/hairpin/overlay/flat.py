@@ -1,6 +1,7 @@
 """A sketch as a view sees it: lines, dots and labels in pixels, for a 2D library to draw."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -14,7 +15,8 @@ from hairpin.overlay.view import View
 Pixel: TypeAlias = tuple[float, float]
 
 _MARGIN = 100.0  # pixels beyond the screen's edge at which a line is cut
-_TURN = np.linspace(0, 2 * np.pi, shapes.RING_SIDES + 1)[:, None]
+_TURN = np.linspace(0, 2 * np.pi, shapes.RING_SIDES + 1)
+_ROUND = np.column_stack([np.ones_like(_TURN), np.cos(_TURN), np.sin(_TURN)])
 
 
 class FlatLine(NamedTuple):
@@ -43,44 +45,46 @@ class FlatSketch(NamedTuple):
 
 
 def flatten(table: Floats, labels: Sequence[Label], view: View) -> FlatSketch:
+    starts, ends, rows = strokes(table, view)
+    lines = zip(_pixels(starts), _pixels(ends), *_looks(rows), strict=True)
+    return FlatSketch([FlatLine(*line) for line in lines], *marks(table, labels, view))
+
+
+def strokes(table: Floats, view: View, zoom: float = 1.0) -> tuple[Floats, Floats, Floats]:
+    """The pixels at the ends of each straight piece that is seen, and its shape's row."""
     kinds = table[:, KIND]
-    straight = table[(kinds == shapes.LINE) | (kinds == shapes.ARROW)]
-    rows = np.concatenate([straight, _sides_of(table[kinds == shapes.RING])])
-    starts, ends, seen = view.lines_to_screen(rows[:, START], rows[:, END])
-    tipped = (rows[:, KIND] == shapes.ARROW) & view.to_screen(rows[:, END]).in_front
-    barbs = _barbs(starts[tipped], ends[tipped], rows[tipped, WIDTH])
-    starts = np.concatenate([starts[seen], *barbs])
-    ends = np.concatenate([ends[seen], ends[tipped], ends[tipped]])
-    rows = np.concatenate([rows[seen], rows[tipped], rows[tipped]])
-    starts, ends, seen = _cut_to_screen(starts, ends, view.size)
-    lines = zip(_pixels(starts[seen]), _pixels(ends[seen]), *_looks(rows[seen]), strict=True)
-
-    dots = table[kinds == shapes.DOT]
-    pixels, seen = _on_screen(dots[:, START], view)
-    return FlatSketch(
-        [FlatLine(*line) for line in lines],
-        [FlatDot(*dot) for dot in zip(_pixels(pixels[seen]), *_looks(dots[seen]), strict=True)],
-        flatten_labels(labels, view),
-    )
+    rows = np.concatenate([_sides_of(table[kinds == shapes.RING]), table[kinds <= shapes.ARROW]])
+    starts, ends, seen, end_seen = view._cut_lines(rows[:, START], rows[:, END])
+    tipped = np.flatnonzero((rows[:, KIND] == shapes.ARROW) & end_seen)
+    tips = ends[tipped]
+    starts = np.concatenate([starts, *_barbs(starts[tipped], tips, rows[tipped, WIDTH] * zoom)])
+    starts, ends, kept = _cut_to_screen(starts, np.concatenate([ends, tips, tips]), view.size)
+    kept[: len(rows)] &= seen
+    owners = np.concatenate([np.arange(len(rows)), tipped, tipped])
+    return starts[kept], ends[kept], rows[owners[kept]]
 
 
-def flatten_labels(labels: Sequence[Label], view: View) -> list[FlatLabel]:
-    pixels, seen = _on_screen(np.array([label.point for label in labels]), view)
-    return [
-        FlatLabel(pixel, label.text, label.colour)
-        for pixel, label, shown in zip(_pixels(pixels), labels, seen.tolist(), strict=True)
-        if shown
-    ]
+def marks(
+    table: Floats, labels: Sequence[Label], view: View
+) -> tuple[list[FlatDot], list[FlatLabel]]:
+    dots = table[table[:, KIND] == shapes.DOT]
+    points = np.array([*dots[:, START].tolist(), *(label.point for label in labels)])
+    pixels, seen = _on_screen(points, view)
+    flat_dots = map(FlatDot, pixels, *_looks(dots))
+    places = zip(pixels[len(dots) :], labels, strict=True)
+    flat_labels = (FlatLabel(pixel, text, colour) for pixel, (_, text, colour) in places)
+    return list(compress(flat_dots, seen)), list(compress(flat_labels, seen[len(dots) :]))
 
 
-def _on_screen(points: Floats, view: View) -> tuple[Floats, Bools]:
+def _on_screen(points: Floats, view: View) -> tuple[list[Pixel], list[bool]]:
     pixels, _, in_front = view.to_screen(points)
-    return pixels, in_front & ((pixels >= 0) & (pixels <= view.size)).all(axis=1)
+    return _pixels(pixels), (
+        in_front & ((pixels >= 0) & (pixels <= view.size)).all(axis=1)
+    ).tolist()
 
 
 def _sides_of(rings: Floats) -> Floats:
-    across, along = rings[:, None, END], rings[:, None, SIDE]
-    corners = rings[:, None, START] + across * np.cos(_TURN) + along * np.sin(_TURN)
+    corners = _ROUND @ rings[:, : SIDE.stop].reshape(-1, 3, 3)
     sides = np.repeat(rings, shapes.RING_SIDES, axis=0)
     sides[:, START], sides[:, END] = corners[:, :-1].reshape(-1, 3), corners[:, 1:].reshape(-1, 3)
     return sides
@@ -102,8 +106,8 @@ def _cut_to_screen(
     step = ends - starts
     safe = np.where(np.abs(step) < 1e-9, 1e-9, step)
     low, high = (-_MARGIN - starts) / safe, (np.add(size, _MARGIN) - starts) / safe
-    enters = np.maximum(np.minimum(low, high).max(axis=1), 0.0)[:, None]
-    leaves = np.minimum(np.maximum(low, high).min(axis=1), 1.0)[:, None]
+    enters = np.maximum(np.maximum(*np.minimum(low, high).T), 0.0)[:, None]
+    leaves = np.minimum(np.minimum(*np.maximum(low, high).T), 1.0)[:, None]
     return starts + step * enters, starts + step * leaves, (enters < leaves)[:, 0]
 
 

@@ -1,12 +1,16 @@
 """`Frame`: all that there is to show of one instant, be it live, replayed or from a server."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from hairpin.base.arrays import Bools, Floats, Ints
-from hairpin.car.spec import CarSpec
+import numpy as np
+
+from hairpin.base.arrays import Bools, Floats, Ints, Records
+from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
+from hairpin.sim.contact.tables import WALLS
 from hairpin.sim.readings import Pose
+from hairpin.track.route import Routes
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class FrameProp(NamedTuple):
 class FrameContact(NamedTuple):
     car: int
     point: Floats
-    normal: Floats  # zero if it is not known
+    normal: Floats  # towards `car`
     impulse: float
     closing_speed: float
 
@@ -74,6 +78,11 @@ class Frame:
     wheels: FrameWheels
     props: Sequence[FrameProp] = ()
     contacts: Sequence[FrameContact] = ()
+    walls: Records = field(default_factory=lambda: np.zeros(0, WALLS.dtype))  # not the track's own
+    cell_size: float = 0.0  # of the spatial hash; 0 if it is empty
+    gravity: float = STANDARD_GRAVITY
+    progress: Floats | None = None  # these two come only from a race
+    routes: Routes = ()
 
     def wheels_of(self, car: int) -> slice:
         """The rows of `wheels` that are this car's."""

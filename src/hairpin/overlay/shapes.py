@@ -9,10 +9,10 @@ Point: TypeAlias = tuple[float, float, float]
 # A sketch keeps its shapes as the rows of one table, so that a thousand cost little more than one.
 # A ring is the points START + END cos t + SIDE sin t.
 START, END, SIDE, COLOUR = slice(0, 3), slice(3, 6), slice(6, 9), slice(9, 13)
-WIDTH, KIND, ON_TOP, COLUMNS = 13, 14, 15, 16
+WIDTH, KIND, COLUMNS = 13, 14, 15
 LINE, ARROW, DOT, RING = range(4)
 
-RING_SIDES = 32
+RING_SIDES = 28
 HEAD_LENGTH, HEAD_WIDTH = 4.2, 3.6  # of an arrow, in widths of its shaft
 
 

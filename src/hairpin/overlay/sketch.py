@@ -21,8 +21,7 @@ _FAR = 1e9  # m
 class Sketch:
     """Wherever a method takes a point, it takes an array of them too, and adds a shape for each.
 
-    A point is `(x, y, z)`, or `(x, y)` at height 0. Shapes show through the scene unless
-    `on_top` is false.
+    A point is `(x, y, z)`, or `(x, y)` at height 0. Shapes show through the scene.
 
     >>> sketch = Sketch()
     >>> sketch.arrow((0, 0, 1), (5, 0, 1), "#ff8000")
@@ -36,26 +35,14 @@ class Sketch:
         self._labels: list[Label] = []
 
     def line(
-        self,
-        start: ArrayLike,
-        end: ArrayLike,
-        colour: ColourLike = "white",
-        width: float = 2,
-        *,
-        on_top: bool = True,
+        self, start: ArrayLike, end: ArrayLike, colour: ColourLike = "white", width: float = 2
     ) -> None:
-        self._add_checked(LINE, *_pairs(start, end), colour, width, on_top)
+        self._add_checked(LINE, *_pairs(start, end), colour, width)
 
     def arrow(
-        self,
-        start: ArrayLike,
-        end: ArrayLike,
-        colour: ColourLike = "white",
-        width: float = 3,
-        *,
-        on_top: bool = True,
+        self, start: ArrayLike, end: ArrayLike, colour: ColourLike = "white", width: float = 3
     ) -> None:
-        self._add_checked(ARROW, *_pairs(start, end), colour, width, on_top)
+        self._add_checked(ARROW, *_pairs(start, end), colour, width)
 
     def path(
         self,
@@ -64,12 +51,11 @@ class Sketch:
         width: float = 2,
         *,
         closed: bool = False,
-        on_top: bool = True,
     ) -> None:
         """Lines from each point to the next."""
         rows = _points("points", points)
         rows = np.concatenate([rows, rows[:1]]) if closed else rows
-        self._add_checked(LINE, rows[:-1], rows[1:], colour, width, on_top)
+        self._add_checked(LINE, rows[:-1], rows[1:], colour, width)
 
     def circle(
         self,
@@ -79,7 +65,6 @@ class Sketch:
         width: float = 2,
         *,
         normal: ArrayLike = (0, 0, 1),
-        on_top: bool = True,
     ) -> None:
         """A ring of `radius` metres. It lies level, unless `normal` says which way it faces."""
         centres = _points("centre", centre)
@@ -91,20 +76,13 @@ class Sketch:
             raise InputError(f"normal must be a direction, not {brief(normal)}")
         across = np.cross(facing, np.eye(3)[np.abs(facing).argmin(axis=1)])
         across *= radii / np.linalg.norm(across, axis=1, keepdims=True)
-        rows = self._add_checked(RING, centres, across, colour, width, on_top)
+        rows = self._add_checked(RING, centres, across, colour, width)
         rows[:, shapes.SIDE] = np.cross(facing / size, across)
 
-    def dot(
-        self,
-        point: ArrayLike,
-        colour: ColourLike = "white",
-        size: float = 8,
-        *,
-        on_top: bool = True,
-    ) -> None:
+    def dot(self, point: ArrayLike, colour: ColourLike = "white", size: float = 8) -> None:
         """A disc that is `size` pixels across, however far away it is."""
         points = _points("point", point)
-        self._add_checked(DOT, points, points, colour, checks.number("size", size, 0, 200), on_top)
+        self._add_checked(DOT, points, points, colour, checks.number("size", size, 0, 200))
 
     def label(self, point: ArrayLike, text: object, colour: ColourLike = "white") -> None:
         """A line of text by one point. If there is no room for all, earlier labels win."""
@@ -163,23 +141,26 @@ class Sketch:
     def _table(self) -> Floats:
         return self._rows[: self._count]
 
-    def _add(
-        self, kind: int, start: Floats, end: Any, colour: Any, width: float, on_top: bool = True
-    ) -> Floats:
+    def _add(self, kind: int, start: Floats, end: Any, colour: Any, width: float) -> Floats:
         """With no checks, for hairpin's own overlays. Returns the new rows."""
         rows = self._take(len(start))
         rows[:, shapes.START], rows[:, shapes.END], rows[:, shapes.COLOUR] = start, end, colour
-        rows[:, shapes.WIDTH :] = width, kind, on_top
+        rows[:, shapes.WIDTH], rows[:, shapes.KIND] = width, kind
         return rows
+
+    def _ring(
+        self, centre: Floats, across: Floats, along: Floats, colour: Any, width: float
+    ) -> None:
+        self._add(RING, centre, across, colour, width)[:, shapes.SIDE] = along
 
     def _write(self, point: Floats, text: str, colour: Colour) -> None:
         self._labels.append(Label(tuple(point.tolist()), text, colour))
 
     def _add_checked(
-        self, kind: int, start: Floats, end: Floats, colour: ColourLike, width: float, on_top: bool
+        self, kind: int, start: Floats, end: Floats, colour: ColourLike, width: float
     ) -> Floats:
         look = read_colour(colour, len(start)), checks.number("width", width, 0, 200)
-        return self._add(kind, start, end, *look, bool(on_top))
+        return self._add(kind, start, end, *look)
 
     def _take(self, count: int) -> Floats:
         first, last = self._count, self._count + count

@@ -108,7 +108,7 @@ class View:
 
     def to_screen(self, points: ArrayLike) -> Projection:
         """Project points. `to_world` undoes it, for those behind the eye too."""
-        local = self._local(points)
+        local = self._local(_rows("points", points, 3))
         depth = local[..., 2]
         return Projection(self._pixels(local), depth[()], depth >= self.near)
 
@@ -145,9 +145,14 @@ class View:
 
     def lines_to_screen(self, starts: ArrayLike, ends: ArrayLike) -> tuple[Floats, Floats, Bools]:
         """The pixels of each line's ends, cut at the near plane, and whether any of it is left."""
-        first, last = self._local(starts), self._local(ends)
+        first, last = _rows("starts", starts, 3), _rows("ends", ends, 3)
         if first.shape != last.shape:
             raise InputError(f"starts and ends differ in shape: {first.shape} and {last.shape}")
+        return self._cut_lines(first, last)[:3]
+
+    def _cut_lines(self, starts: Floats, ends: Floats) -> tuple[Floats, Floats, Bools, Bools]:
+        """It also says whether each line's end is in front."""
+        first, last = self._local(starts), self._local(ends)
         first_clear, last_clear = first[..., 2:] - self.near, last[..., 2:] - self.near
         crosses = (first_clear < 0) != (last_clear < 0)
         share = first_clear / np.where(crosses, first_clear - last_clear, 1.0)
@@ -156,6 +161,7 @@ class View:
             self._pixels(np.where(crosses & (first_clear < 0), cut, first)),
             self._pixels(np.where(crosses & (last_clear < 0), cut, last)),
             ((first_clear >= 0) | (last_clear >= 0))[..., 0],
+            last_clear[..., 0] >= 0,
         )
 
     @cached_property
@@ -192,9 +198,9 @@ class View:
     def _stretch(self) -> Floats:
         return np.array([self.scale, -self.scale])  # pixels count downwards
 
-    def _local(self, points: ArrayLike) -> Floats:
+    def _local(self, points: Floats) -> Floats:
         """Metres to the right, up and forward."""
-        return np.asarray((_rows("points", points, 3) - self.position) @ self.axes.T)
+        return np.asarray((points - self.position) @ self.axes.T)
 
     def _pixels(self, local: Floats) -> Floats:
         return self._middle + local[..., :2] * self._stretch / self._divisor(local[..., 2:])

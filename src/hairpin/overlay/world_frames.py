@@ -73,7 +73,9 @@ class WorldFrames:
         self._props: tuple[bytes, tuple[FrameProp, ...]] = b"", ()
         self._find_cars()
 
-    def frame(self, time: float | None = None, contacts: Iterable[Contact] | None = None) -> Frame:
+    def frame(
+        self, time: float | None = None, contacts: Iterable[Contact] | None = None, **racing: Any
+    ) -> Frame:
         """The world as it should be drawn now. By default it has the world's time and contacts."""
         world = self._world
         if self._version != world._storage.version:
@@ -90,7 +92,16 @@ class WorldFrames:
             wheels,
             self._read_props(),
             self._read_contacts(world.contacts if contacts is None else contacts),
+            walls=world._scene.walls.rows,
+            cell_size=world._scene.cell_size,
+            gravity=world.gravity,
+            **racing,
         )
+
+    @property
+    def ids(self) -> list[int]:
+        """Of the cars in the last frame, row by row."""
+        return list(self._rows)
 
     def _find_cars(self) -> None:
         world, storage = self._world, self._world._storage

@@ -24,6 +24,7 @@ from hairpin.timing.snapshot import check_like
 from hairpin.timing.standings import Standing
 from hairpin.timing.timing import Timing, check_name, count_laps
 from hairpin.track.grid import Grid
+from hairpin.track.route import Routes
 from hairpin.track.track import Track
 
 Observer: TypeAlias = Callable[["Race", list[Event]], object]
@@ -235,8 +236,12 @@ class Race:
         return self._made_field
 
     def _timing(self) -> Timing:
-        """For the recorders, as is the next."""
+        """For the recorders and the overlays, as are the next two."""
         return self._lined_up().timing
+
+    def _routes(self) -> Routes:
+        self._field.refresh()
+        return self._drivers.routes()
 
     def _is_computer(self, car: int) -> bool:
         return isinstance(self._entries[car].driver, Driver)

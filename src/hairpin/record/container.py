@@ -22,7 +22,7 @@ from hairpin.record.growing_file import GrowingFile
 
 FORMAT = 1
 # These are MCAP's channels 1, 2, 3... so a new one goes at the end.
-TOPICS = ("setup", "frames", "events", "props", "cars", "rewind", "results")
+TOPICS = ("setup", "frames", "events", "props", "cars", "rewind", "results", "backstage")
 _LABEL = "hairpin.replay"
 _LARGEST_CHUNK = 2**40  # bytes: a chunk ends only when it is told to
 _DAMAGE = (

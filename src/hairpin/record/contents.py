@@ -14,6 +14,7 @@ from hairpin.record.packing import Packing, read_times
 from hairpin.record.reel import Strip
 from hairpin.timing.events import Event
 
+_NOTES = "events", "props", "cars", "backstage"
 _NONSENSE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
 
 
@@ -23,7 +24,7 @@ class Contents:
         self.setup: dict[str, Any] = {}
         self.strips: list[Strip] = []
         # Each note has the time of the step in which it was made, so that a rewind can undo it.
-        self.notes: dict[str, list[dict[str, Any]]] = {"events": [], "props": [], "cars": []}
+        self.notes: dict[str, list[dict[str, Any]]] = {topic: [] for topic in _NOTES}
         self.results: list[dict[str, Any]] | None = None
 
         reader = MessageReader(path)

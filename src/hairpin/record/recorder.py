@@ -16,6 +16,7 @@ from hairpin.base.files import PathLike
 from hairpin.base.toml_writer import settings_as_toml
 from hairpin.car.spec import FORMAT as CAR_FORMAT
 from hairpin.car.spec import CarSpec
+from hairpin.record.backstage import BackstageWatcher
 from hairpin.record.container import MessageWriter
 from hairpin.record.growing_file import GrowingFile
 from hairpin.record.packing import Packing
@@ -51,6 +52,7 @@ class ReplayRecorder:
         self._sampler: Sampler | None = None  # made at the first step, when no more cars can join
         self._pack: Callable[[Floats, Floats], bytes]
         self._props = PropWatcher(race.world)
+        self._backstage = BackstageWatcher(race)
         self._specs: list[CarSpec | None] = []
         self._changed: set[int] = set()
         self._version = -1  # of the world's cars, when their settings were last compared
@@ -89,6 +91,7 @@ class ReplayRecorder:
 
     def _on_step(self, race: Recordable, events: list[Event]) -> None:
         time = race.time
+        self._backstage.contacts += race.world.contacts
         if events or not self._seen < time < self._due:
             self._attend(time, events)
         self._seen = time
@@ -114,6 +117,7 @@ class ReplayRecorder:
     def _sample(self, sampler: Sampler, time: float) -> None:
         sampler.sample(time)
         self._props.sample(time)
+        self._backstage.sample(time)
         self._sampled, self._due = time, next_sample_time(time, self._hz)
 
     def _begin(self, time: float) -> Sampler:
@@ -148,6 +152,7 @@ class ReplayRecorder:
             "cars": cars,
             "hz": self._hz,
             "laps": race.laps,
+            "gravity": race.world.gravity,
             "lap_length": race.track.length,
             "rules": race.rules.model_dump(mode="json"),
             "surfaces": [surface.name for surface in race.world.ground.surfaces],
@@ -160,6 +165,7 @@ class ReplayRecorder:
             self._write(sampler)
             self._add("rewind", {"time": time - self._race.world.dt})
         self._props.start_again()
+        self._backstage.forget_after(time - self._race.world.dt)
         self._version = -1
         for n in self._changed:  # the note of its change may have been undone
             self._specs[n] = None
@@ -174,6 +180,8 @@ class ReplayRecorder:
             self._events = []
         if changes := self._props.take():
             self._add("props", changes)
+        if notes := self._backstage.take():
+            self._add("backstage", notes)
         if with_results:
             self._add("results", [asdict(row) for row in self._race.results()])
         self._messages.end_chunk()

@@ -11,7 +11,8 @@ from hairpin.base.arrays import Floats
 from hairpin.base.files import PathLike
 from hairpin.base.toml_file import parse_toml
 from hairpin.car.spec import FORMAT as CAR_FORMAT
-from hairpin.car.spec import CarSpec
+from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
+from hairpin.record.backstage import BackstageHistory
 from hairpin.record.contents import Contents
 from hairpin.record.frames import join, pose_of
 from hairpin.record.moment import RecordedCar
@@ -51,6 +52,8 @@ class Replay:
             self._first_specs = [str(setup["specs"][car["spec"]]) for car in setup["cars"]]
             self._track_text = str(setup["track"])
             self._props = PropHistory(contents.notes["props"], setup["hz"])
+            self._backstage = BackstageHistory(contents.notes["backstage"], len(names))
+            self._gravity = float(setup.get("gravity", STANDARD_GRAVITY))
             self._scoreboard = Scoreboard(setup, contents.events, self._reel)
             self._scoreboard.standings(self.start)  # so that nonsense is refused now, not later
 

@@ -66,12 +66,19 @@ class Scene:
         self.props, self.platforms = Table(PROPS), Table(PLATFORMS)
         self._memories = np.zeros(0, MEMORIES.dtype)
         self._tally = np.zeros(1, records.TALLY)
+        self._bubbles = np.zeros(0, records.BUBBLE)
         self._scenery: tuple[Records, Scenery] | None = None  # and the walls that it was made from
 
     @property
     def is_still(self) -> bool:
         """Whether there is nothing in the world that could move."""
         return not (len(self._storage.ids) or len(self.props.rows) or len(self.platforms.rows))
+
+    @property
+    def cell_size(self) -> float:
+        """The side of the spatial hash's cells in the last step, or 0 if it held nothing."""
+        leashes = self._bubbles["leash"][self._bubbles["group"] >= 0]
+        return 2 * float(leashes.max(initial=0.0))
 
     def changed(self) -> None:
         """Call this when a thing has come or gone."""
@@ -119,7 +126,7 @@ class Scene:
         storage = self._storage
         sheets = storage.cars.records, storage.axles.records, storage.wheels.records
         crowd = self._crowd()
-        count = len(crowd.bubbles)
+        self._bubbles, count = crowd.bubbles, len(crowd.bubbles)
         room = min(_FEWEST_POINTS + _POINTS_EACH * count, _MOST_POINTS)
         self._tally["lists_are_whole"] = False
         bench = Bench(

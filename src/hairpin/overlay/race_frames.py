@@ -1,0 +1,61 @@
+"""`RaceFrames`: a live race, one `Frame` at a time."""
+
+from collections import deque
+from typing import Any, Protocol, runtime_checkable
+
+from hairpin.overlay.frame import Frame
+from hairpin.overlay.world_frames import WorldFrames
+from hairpin.sim.car import Car
+from hairpin.sim.contact.events import Contact
+from hairpin.sim.world import World
+from hairpin.timing.timing import Timing
+from hairpin.track.route import Routes
+
+_MOST_CONTACTS = 256  # in one frame, however many steps went undrawn
+
+
+@runtime_checkable
+class Showable(Protocol):
+    """`Race`, which lies in a layer above this one."""
+
+    @property
+    def world(self) -> World: ...
+    @property
+    def cars(self) -> tuple[Car, ...]: ...
+    @property
+    def names(self) -> tuple[str, ...]: ...
+    @property
+    def time(self) -> float: ...
+    def on_step(self, function: Any) -> Any: ...
+    def _timing(self) -> Timing: ...
+    def _routes(self) -> Routes: ...
+
+
+class RaceFrames:
+    """A frame has the contacts since the frame before."""
+
+    def __init__(self, race: Showable) -> None:
+        self._shown = race
+        self._frames = WorldFrames(race.world, race.cars, race.names)
+        self._contacts: deque[Contact] = deque(maxlen=_MOST_CONTACTS)
+        race.on_step(self._gather_contacts)
+
+    def frame(self) -> Frame:
+        race, world = self._shown, self._shown.world
+        if len(self.ids) != len(race.names):
+            self._frames = WorldFrames(world, race.cars, race.names)
+        racing: dict[str, Any] = {}
+        if self.ids:
+            progress = race._timing()._ledger.cars["progress"].copy()
+            racing = {"progress": progress, "routes": race._routes()}
+        time = race.time - world._pose_lag * world.dt
+        frame = self._frames.frame(time, self._contacts, **racing)
+        self._contacts.clear()
+        return frame
+
+    @property
+    def ids(self) -> list[int]:
+        return self._frames.ids
+
+    def _gather_contacts(self, race: object, events: object) -> None:
+        self._contacts += self._shown.world.contacts
