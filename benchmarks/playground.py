@@ -89,7 +89,7 @@ def resident_mb():
 
 
 def memory_growth(stage, minutes):
-    """From a sixth of the way, when the rewind's and the skid marks' stores are full, to the end."""
+    """From a sixth of the way, when the rewind and the skid marks are full, to the end."""
     sizes = []
     for minute in range(minutes):
         for n in range(60 * 20):

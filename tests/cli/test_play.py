@@ -1,4 +1,4 @@
-"""`hairpin play` as a whole program: with no display, under a real X server, and failing to start."""
+"""`hairpin play` as a whole program: with no display, under an X server, and failing to start."""
 
 import json
 import os

@@ -33,11 +33,21 @@ def start_driving(stage: Stage, lineup: Lineup, workshop: Workshop | None = None
     )
 
 
+def _is_minimising(event: SdlEvent) -> bool:
+    about_window = event.type == sdl2.SDL_WINDOWEVENT
+    return bool(about_window and event.window.event == sdl2.SDL_WINDOWEVENT_MINIMIZED)
+
+
 class DrivingScreen(StageScreen):
     """`race` is what `lineup` made. Best laps are left alone if the computer drives."""
 
     def __init__(
-        self, stage: Stage, lineup: Lineup, race: Race, workshop: Workshop | None = None, panel: str | None = None
+        self,
+        stage: Stage,
+        lineup: Lineup,
+        race: Race,
+        workshop: Workshop | None = None,
+        panel: str | None = None,
     ) -> None:
         super().__init__(stage)
         self.lineup = replace(lineup, track=race.track)
@@ -52,9 +62,8 @@ class DrivingScreen(StageScreen):
     def handle(self, event: SdlEvent) -> None:
         if self.pause:
             self.pause.handle(event)
-        elif event.type == sdl2.SDL_WINDOWEVENT:
-            if event.window.event == sdl2.SDL_WINDOWEVENT_MINIMIZED:
-                self._stop()
+        elif _is_minimising(event):
+            self._stop()
         super().handle(event)  # last, or the Esc that cancels a rebinding would leave its page too
 
     def update(self, seconds: float) -> None:
@@ -128,7 +137,9 @@ class DrivingScreen(StageScreen):
                 pace.cycle_speed()
             elif action == "ghost":
                 stage.settings.ghost = not stage.settings.ghost
-                stage.notices.show(f"Ghost {'on' if stage.settings.ghost else 'off'}", topic="ghost")
+                stage.notices.show(
+                    f"Ghost {'on' if stage.settings.ghost else 'off'}", topic="ghost"
+                )
 
     def _advance(self, seconds: float) -> list[Event]:
         inputs, travel = self.stage.inputs, self.travel

@@ -19,7 +19,9 @@ def driving_hints(inputs: Inputs, race_is_over: bool) -> list[Hint]:
     hints = []
     for player in range(inputs.players):
         hints += [
-            hint("drive" if inputs.players == 1 else f"player {player + 1}", *_DRIVE, player=player),
+            hint(
+                "drive" if inputs.players == 1 else f"player {player + 1}", *_DRIVE, player=player
+            ),
             hint("handbrake", "handbrake", player=player),
             hint("reset", "reset", player=player),
             hint("camera", "camera", player=player),

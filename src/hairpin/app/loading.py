@@ -13,13 +13,22 @@ from hairpin.base.errors import InputError
 from hairpin.race.race import Race
 
 _WIDTH = 440.0
-_FIRST_RUN = "Compiling the physics for this computer. It takes about a minute, the first time only."
+_FIRST_RUN = (
+    "Compiling the physics for this computer. It takes about a minute, the first time only."
+)
 
 
 class LoadingScreen(StageScreen):
     """If the race can't be made, the screen beneath gets a notice; `must_load` raises instead."""
 
-    def __init__(self, stage: Stage, lineup: Lineup, then: Callable[[Race], Screen], *, must_load: bool = False) -> None:
+    def __init__(
+        self,
+        stage: Stage,
+        lineup: Lineup,
+        then: Callable[[Race], Screen],
+        *,
+        must_load: bool = False,
+    ) -> None:
         super().__init__(stage)
         self._must_load = must_load
         self._race, self._then = stage.loader.start(lineup.rehearse), then

@@ -1,7 +1,8 @@
 """`Options`: the pages of settings, which the menu and the pause menu share."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from contextlib import AbstractContextManager
+from typing import TypeVar
 
 from imgui_bundle import imgui
 
@@ -12,7 +13,7 @@ from hairpin.app.sdl import SdlEvent
 from hairpin.app.settings import Settings
 from hairpin.app.stage import Stage
 
-Value = TypeVar("Value")
+Value = TypeVar("Value", str, int, float)
 
 WIDTH = 400.0
 _CONTROLS_SIZE = 640.0, 520.0
@@ -29,7 +30,7 @@ def choice(
     wraps: bool = True,
 ) -> Row:
     """A row that steps a setting through `values`. A number between them goes to the next."""
-    now: Any = getattr(settings, name)
+    now: Value = getattr(settings, name)
 
     def change(step: int) -> None:
         ring = list(values) if now in values else sorted([*values, now])
@@ -46,7 +47,7 @@ def heading(text: str) -> None:
     imgui.spacing()
 
 
-def centred(name: str) -> Any:
+def centred(name: str) -> AbstractContextManager[None]:
     """A box in the middle of the window, over a dimmed scene."""
     size = imgui.get_io().display_size
     imgui.get_background_draw_list().add_rect_filled((0, 0), size, theme.rgba(theme.BACKDROP, 0.55))
@@ -89,9 +90,9 @@ class Options:
             choice(settings, "Quality", "quality", qualities, str.capitalize),
             choice(settings, "Volume", "volume", _TENTHS, _per_cent, wraps=False),
             choice(settings, "Steering help", "steering_help", _TENTHS, _per_cent, wraps=False),
-            choice(settings, "Auto clutch", "auto_clutch", (False, True), _on_or_off),
-            choice(settings, "Ghost", "ghost", (False, True), _on_or_off),
-            choice(settings, "Key card", "key_card", (False, True), _on_or_off),
+            _switch(settings, "Auto clutch", "auto_clutch"),
+            _switch(settings, "Ghost", "ghost"),
+            _switch(settings, "Key card", "key_card"),
             Row("Keys and buttons", self._open_controls),
             back,
         ]
@@ -112,5 +113,6 @@ def _per_cent(share: float) -> str:
     return f"{share:.0%}"
 
 
-def _on_or_off(on: bool) -> str:
-    return "On" if on else "Off"
+def _switch(settings: Settings, label: str, name: str) -> Row:
+    on = getattr(settings, name)
+    return Row(label, value="On" if on else "Off", change=lambda _: setattr(settings, name, not on))

@@ -53,7 +53,11 @@ class Window:
     """
 
     def __init__(
-        self, size: tuple[int, int] = (1280, 720), *, offscreen: bool = False, title: str = "hairpin"
+        self,
+        size: tuple[int, int] = (1280, 720),
+        *,
+        offscreen: bool = False,
+        title: str = "hairpin",
     ) -> None:
         self.offscreen = offscreen
         self._handle = self._gl = None
