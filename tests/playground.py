@@ -5,11 +5,16 @@ Take the fixture `window` (in conftest.py) or `rig`: a test file shares one wind
 
 import ctypes
 import time
+from math import cos, sin, tau
 
+import hairpin as hp
 from hairpin.app.loop import App
 from hairpin.app.sdl import sdl2
 
 SIZE = (640, 360)
+RING = hp.Track.from_points(
+    [(25 * cos(n * tau / 24), 25 * sin(n * tau / 24)) for n in range(24)], width=12
+)
 
 
 class Rig:

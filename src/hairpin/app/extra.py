@@ -7,8 +7,8 @@ from hairpin.base.errors import InputError
 _NEEDED = ("moderngl", "imgui_bundle", "PIL", "hairpin.app.sdl")
 
 
-def need_play_extra() -> None:
-    for module in _NEEDED:
+def need_play_extra(*, video: bool = False) -> None:
+    for module in (*_NEEDED, "av") if video else _NEEDED:
         try:
             import_module(module)
         except ImportError as error:

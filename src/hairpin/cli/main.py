@@ -10,6 +10,7 @@ from hairpin.base.errors import InputError
 from hairpin.cli.output import warn
 from hairpin.cli.play import play
 from hairpin.cli.race import race
+from hairpin.cli.replay import replay
 from hairpin.cli.run import run
 from hairpin.cli.test_drive import drive
 from hairpin.cli.track import track
@@ -43,6 +44,7 @@ def _hairpin(
 app.command("play")(play)
 app.command("race")(race)
 app.command("run")(run)
+app.command("replay")(replay)
 app.command("test-drive")(drive)
 app.command("track")(track)
 

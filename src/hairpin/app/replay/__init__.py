@@ -1,0 +1,1 @@
+"""Watching a replay, and filming it."""

@@ -1,0 +1,138 @@
+"""Watching a replay in the real window, and filming it."""
+
+import json
+import subprocess
+import sys
+from contextlib import closing
+
+import av
+import numpy as np
+import pytest
+from hairpin.overlay.overlays import OVERLAYS
+from playground import RING
+
+import hairpin as hp
+from hairpin.app.replay.screen import ReplayScreen
+from hairpin.app.replay.video import write_video
+from hairpin.app.settings import Settings
+from hairpin.app.stage import Stage
+from hairpin.cli.main import main
+from hairpin.overlay.cameras import CAMERAS
+
+
+@pytest.fixture(scope="module")
+def recorded(tmp_path_factory):
+    path = tmp_path_factory.mktemp("replay") / "race.replay"
+    race = hp.Race(hp.World(RING), laps=2)
+    for name in "Ada", "Bo":
+        race.add_car(hp.load_car("roadster"), name=name, driver=hp.Driver())
+    with hp.record_replay(race, path):
+        race.run()
+    return path
+
+
+@pytest.fixture
+def screen(rig, recorded):
+    rig.fps = 20
+    with closing(Stage(rig.app, Settings(quality="low"))) as stage:
+        rig.app.push(ReplayScreen(stage, hp.load_replay(recorded), car=0, start=5.0))
+        yield rig.screen
+
+
+def test_it_plays_freezes_steps_skips_and_rewinds(rig, screen):
+    feed = screen.feed
+    rig.run(1.0)
+    assert feed.time == pytest.approx(6.0)
+    assert screen.viewer.frame.position == pytest.approx(feed.replay.poses(6.0).position)
+    rig.tap("P")
+    rig.run(0.5)
+    assert feed.time == pytest.approx(6.0)
+    rig.tap("N", "Right")
+    assert feed.time == pytest.approx(11 + 1 / 60)
+    rig.press("Down")
+    rig.run(1.0)
+    assert feed.time == pytest.approx(9 + 1 / 60)
+    rig.release("Down")
+    rig.tap("F5")
+    assert feed.time == feed.replay.start
+    rig.tap("Escape")
+    assert not rig.app.screens
+
+
+def test_dragging_the_timeline_seeks(rig, screen):
+    rig.tap("P")
+    rig.frames(3)
+    (left, top, width, height), replay = screen.timeline.bar, screen.feed.replay
+    rig.drag((left + 3, top + height / 2), (left + 0.75 * width, top + height / 2))
+    length = replay.end - replay.start
+    assert screen.feed.time == pytest.approx(replay.start + 0.75 * length, abs=length / width)
+    assert screen.viewer.seats[0].camera.name == "chase", "the drag was not the camera's"
+
+
+def test_every_camera_and_overlay_changes_the_picture(rig, screen):
+    rig.tap("P")
+    pictures = []
+    for key in "C" * len(CAMERAS) + "123456789":
+        rig.tap(key)
+        pictures.append(rig.look().tobytes())
+    assert set(screen.viewer.overlays.shown) == set(OVERLAYS)
+    assert len(set(pictures)) == len(pictures)
+
+
+def read_video(path):
+    with av.open(str(path)) as file:
+        rate = file.streams.video[0].average_rate
+        return rate, [frame.to_ndarray(format="rgb24") for frame in file.decode(video=0)]
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".MOV", ".mkv", ".webm"])
+def test_a_video_holds_the_pictures_that_it_was_given(tmp_path, suffix):
+    colours = [(200, 40, 40), (40, 200, 40), (40, 40, 200)]
+    pictures = (np.full((36, 64, 3), colour, np.uint8) for colour in colours)
+    assert write_video(tmp_path / f"a{suffix}", pictures, (64, 36), 25) == 3
+    rate, found = read_video(tmp_path / f"a{suffix}")
+    assert rate == 25
+    # Compression, and the trip to YUV and back, move a flat colour by a few levels.
+    assert np.array(found).mean(axis=(1, 2)) == pytest.approx(np.array(colours), abs=6)
+
+
+def test_an_interrupted_video_leaves_the_old_file(tmp_path):
+    def pictures():
+        yield np.zeros((36, 64, 3), np.uint8)
+        raise KeyboardInterrupt
+
+    (path := tmp_path / "a.mp4").write_text("old")
+    with pytest.raises(KeyboardInterrupt):
+        write_video(path, pictures(), (64, 36), 25)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_the_command_films_a_clip(window, recorded, tmp_path):
+    options = "--follow Bo --start 6 --end 7 --fps 4 --size 320x180 --overlays all --json"
+    command = [sys.executable, "-m", "hairpin", "replay", recorded, "--video", tmp_path / "a.mp4"]
+    done = subprocess.run([*command, *options.split()], capture_output=True, text=True, check=True)
+    rate, pictures = read_video(tmp_path / "a.mp4")
+    assert json.loads(done.stdout)["frames"] == len(pictures) == rate == 4
+    assert pictures[0].shape == (180, 320, 3)
+    assert np.abs(pictures[0].astype(int) - pictures[-1]).mean() > 1, "the car has moved"
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("--video a.gif", ".mp4"),
+        ("--video a.mp4 --size 321x180", "even"),
+        ("--follow Cy", "Ada"),
+        ("--follow 3", "--follow"),
+        ("--start 1000", "--start"),
+        ("--start 5 --end 4", "--end"),
+        ("--camera chaise", "chase"),
+        ("--panel tuning", "tyres"),
+        ("--fps 0", "--fps"),
+    ],
+)
+def test_bad_options_are_refused(recorded, capsys, options, words):
+    with pytest.raises(SystemExit) as stopped:
+        main(["replay", str(recorded), *options.split()])
+    assert stopped.value.code == 2
+    assert words in capsys.readouterr().err
