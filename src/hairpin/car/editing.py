@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, MutableMapping
 from typing import Any
 
+import tomlkit
 from pydantic import BaseModel
+from tomlkit.items import Array, InlineTable
 
 from hairpin.base.settings_diff import is_list_of_groups
 from hairpin.car.spec import CarSpec
@@ -16,8 +18,6 @@ _KEY = re.compile(r"\s*([\w.\s\"'-]+)=")
 
 def rewritten(text: str, spec: CarSpec, paths: Iterable[str]) -> str:
     """The file's text with the settings at these paths as `spec` has them, and the rest kept."""
-    import tomlkit  # here, since most programs never save
-
     document = tomlkit.parse(text)
     for path in paths:
         _write(document, spec, path.split("."))
@@ -34,6 +34,10 @@ def _write(table: Any, group: Any, steps: list[str]) -> None:
         _write(table[step], value, rest)
     elif value is None:
         table.pop(step, None)
+    elif isinstance(value, BaseModel) and isinstance(table.get(step), InlineTable | Array):
+        inline = tomlkit.inline_table()  # so that it stays on its line, with its comment
+        inline.update(_plain(value))
+        table[step] = inline
     else:
         table[step] = _plain(value)
 
