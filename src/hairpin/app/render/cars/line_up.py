@@ -18,7 +18,7 @@ from hairpin.sim.readings import Pose
 
 # Past half the gap between spokes in one frame, a wheel would seem to stand still or run back.
 _MOST_TURN = 0.4 * 2 * np.pi / SPOKES
-_LAMP_GLOW = 2.5
+_LAMP_GLOW = 5.0
 _GHOST_COLOUR, _GHOST_OPACITY = (0.7, 0.9, 1.0), 0.4
 _NOWHERE = np.empty((0, 3))
 

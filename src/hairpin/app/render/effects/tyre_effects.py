@@ -114,7 +114,7 @@ class TyreEffects:
         colours = np.where(grit[:, None], ground.mark[surface], ground.cloud[surface])
         colours[:, 3] = np.where(grit, 1.0, colours[:, 3] * (0.4 + 0.6 * strength[rows]))
         vigour = 0.6 + 0.4 * chance[:, 5]
-        sizes = np.where(grit, 0.1, 4.2) * radius * vigour
+        sizes = np.where(grit, 0.1, 5.5) * radius * vigour
         lives = np.where(grit, 0.8, ground.life[surface]) * vigour
         self.puffs.add(places, drift[rows] + scatter, colours, sizes, lives, grit.astype(float))
 

@@ -22,11 +22,11 @@ void main() {
         gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
         return;
     }
-    vec3 drifted = velocity * (1.0 - exp(-DRAG * age)) / DRAG + vec3(0.0, 0.0, 0.3 * age);
+    vec3 drifted = velocity * (1.0 - exp(-DRAG * age)) / DRAG + vec3(0.0, 0.0, 0.45 * age);
     vec3 thrown = velocity * age - vec3(0.0, 0.0, 4.9 * age * age);
     vec3 moved = mix(drifted, thrown, weight);
     vec3 centre = anchor + place + moved;
-    float radius = size_life_weight.x * mix(0.16 + 0.84 * sqrt(spent), 1.0, weight);
+    float radius = size_life_weight.x * mix(0.1 + 0.9 * sqrt(spent), 1.0, weight);
 
     // It thins out as it nears the camera, so that a driver can see through the smoke.
     float clear = smoothstep(0.8, 3.5, dot(centre, camera_forward) - radius);
