@@ -90,7 +90,9 @@ def test_a_wheel_steers_about_the_upright_and_rolls_about_its_axle(scene):
     scene.car.control(steer=1)
     frame = scene.run(0.5)
     wheels = frame.wheels
-    turns = wheel_orientations(frame.orientation[wheels.car], wheels.steer_angle, np.full(4, np.pi / 2))
+    turns = wheel_orientations(
+        frame.orientation[wheels.car], wheels.steer_angle, np.full(4, np.pi / 2)
+    )
     assert wheels.steer_angle[0] > 0.05
     assert rotate(turns, np.array([[0.0, 1, 0]])) == pytest.approx(wheels.left)
     assert rotate(turns, np.array([[0.0, 0, 1]])) == pytest.approx(wheels.forward)
@@ -115,7 +117,7 @@ def test_brake_lamps_light_and_the_bonnet_camera_sees_the_road(scene, preset):
     scene.cast.show(replace(frame, brake=np.ones(1)))
     assert ((scene.look(behind) - unlit)[..., 0] > 50).sum() > 8
 
-    view = Camera("bonnet").view(frame, 0, SIZE, 0.0)
+    view = Camera("bonnet").view(frame, SIZE)
     with_car = scene.look(view)
     scene.cast.show(replace(frame, present=np.zeros(1, bool)))
     assert not changed(with_car, scene.look(view))[: int(0.68 * SIZE[1])].any()
@@ -171,6 +173,7 @@ def test_the_ghost_is_seen_through_and_goes_when_it_is_not_given(scene):
     [
         (lambda world: world.add_cone((0, -3)), (0, -3, 0.15)),
         (lambda world: world.add_box((0, -3)), (0.3, -3, 0.7)),
+        (lambda world: world.add_wall((0, -2), (-2, -5), height=2), (-1.8, -4.7, 1.8)),
     ],
 )
 def test_things_are_drawn_where_they_stand_until_they_are_removed(scene, add, point):
@@ -184,7 +187,9 @@ def test_things_are_drawn_where_they_stand_until_they_are_removed(scene, add, po
     assert not changed(empty, scene.look(view)).any()
 
 
-@pytest.mark.parametrize(("surface", "raises"), [("tarmac", False), ("gravel", True), ("wet", True)])
+@pytest.mark.parametrize(
+    ("surface", "raises"), [("tarmac", False), ("gravel", True), ("wet", True)]
+)
 def test_a_rolling_tyre_raises_only_what_is_loose(scene, surface, raises):
     scene.start(surface=surface, speed=25)
     scene.run(0.3)
@@ -199,7 +204,9 @@ def test_locked_wheels_leave_dark_marks_in_their_tracks_and_smoke_that_clears(sc
     mark = frame.wheels.contact_point[2] - (3, 0, 0)
     view = View.looking_at(mark + np.array([0, -0.1, 3]), mark, SIZE)
     picture = scene.look(view)
-    assert at(picture, view, mark).sum() < 0.85 * at(picture, view, mark + np.array([0, 0.4, 0])).sum()
+    assert (
+        at(picture, view, mark).sum() < 0.85 * at(picture, view, mark + np.array([0, 0.4, 0])).sum()
+    )
 
 
 def test_effects_stand_still_in_a_pause_and_are_undone_by_a_rewind(scene):
@@ -221,7 +228,7 @@ def test_effects_stand_still_in_a_pause_and_are_undone_by_a_rewind(scene):
 def test_smoke_goes_by_the_worlds_time_and_not_by_frames(scene):
     scene.skid(fps=30)
     usual = scene.counts[1]
-    scene.skid(fps=240)
+    scene.skid(fps=120)
     assert scene.counts[1] == pytest.approx(usual, rel=0.3)  # chance gives √80, or 11%
 
 

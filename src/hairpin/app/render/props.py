@@ -1,4 +1,4 @@
-"""`Props`: the cones, boxes, walls and platforms of a frame."""
+"""`Props`: the cones and boxes of a frame, and the walls that a script has added."""
 
 from collections.abc import Sequence
 
@@ -6,25 +6,32 @@ import numpy as np
 
 from hairpin.app.render.mesh import Mesh, box, join, lathe
 from hairpin.app.render.renderer import Renderer
+from hairpin.base.arrays import Records
+from hairpin.base.rotations import norm, normalised, upright_orientation
 from hairpin.overlay.frame import Frame, FrameProp
 from hairpin.sim.contact.bodies import CONE_CENTRE
 
 _ORANGE, _WHITE, _DARK = (1.0, 0.4, 0.06), (0.95, 0.95, 0.93), (0.14, 0.14, 0.15)
+_CONCRETE = 0.76, 0.75, 0.72
 _PLANK, _BATTEN = (0.76, 0.6, 0.38), (0.56, 0.41, 0.24)
 
 
 class Props:
     def __init__(self, renderer: Renderer) -> None:
         self._renderer = renderer
-        meshes = {"cone": _cone(), "box": _crate()}
+        meshes = {"cone": _cone(), "box": _crate(), "wall": _wall()}
         self._models = {kind: renderer.add_model(mesh) for kind, mesh in meshes.items()}
         self._props: Sequence[FrameProp] = ()
+        self._walls = b""
 
     def show(self, frame: Frame) -> None:
         if frame.props is not self._props:  # it is the same object while they all lie still
             self._props = frame.props
             for kind in ("cone", "box"):
                 self._place(kind, [prop for prop in frame.props if prop.kind == kind])
+        if (walls := frame.walls.tobytes()) != self._walls:
+            self._walls = walls
+            self._place_walls(frame.walls)
 
     def release(self) -> None:
         while self._models:
@@ -35,6 +42,16 @@ class Props:
             [prop.pose.position for prop in props],
             [prop.pose.orientation for prop in props],
             scales=[prop.size for prop in props],
+        )
+
+    def _place_walls(self, pieces: Records) -> None:
+        spans = pieces["end"] - pieces["start"]
+        along = normalised(spans)
+        up = normalised((0, 0, 1) - along * along[:, 2:])
+        self._models["wall"].place(
+            pieces["start"] + spans / 2,
+            upright_orientation(along, up),
+            scales=np.column_stack([norm(spans), pieces["thickness"], pieces["height"]]),
         )
 
 
@@ -57,3 +74,12 @@ def _crate() -> Mesh:
     ]
     brace = box((1.15, 0.98, 0.11), _BATTEN).turned(np.pi / 4, (0, 1, 0))
     return join([box((0.94, 0.94, 0.94), _PLANK), *battens, brace, brace.turned(np.pi / 2)])
+
+
+def _wall() -> Mesh:
+    """It reaches below its foot, so that no gap shows on uneven ground."""
+    layers = (-0.2, 0.7, _CONCRETE), (0.7, 0.88, _ORANGE), (0.88, 1.0, _WHITE)
+    return join(
+        box((1, 1, top - bottom), colour, (0, 0, (top + bottom) / 2))
+        for bottom, top, colour in layers
+    )
