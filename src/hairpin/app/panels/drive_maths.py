@@ -14,7 +14,7 @@ from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
 
 _AT_LIMITER = 0.995  # of the redline
 _CLUTCH_SLIP = 0.03  # of the revs: any more is not rounding
-_CUT = 0.15  # of the engine's greatest force: any more is not the lag of one step
+_CUT = 0.05  # of the engine's greatest force: any more is not the lag of one step
 _SAMPLES = 400  # along each gear's curve
 
 
@@ -24,7 +24,7 @@ def crank_torque(subject: Subject) -> float:
     return float(throttle * engine.torque(rpm) - (1 - throttle) * engine.braking(rpm))
 
 
-def engine_working(subject: Subject) -> Working:
+def _drive_working(subject: Subject) -> Working:
     spec, gear = subject.spec, subject.gear
     engine, gearbox, radius = spec.engine, spec.gearbox, spec.driven_radius
     rpm, throttle, ratio = (
@@ -49,8 +49,19 @@ def engine_working(subject: Subject) -> Working:
     working.result("torque at the wheels", digits=digits, unit="N·m")
     working.step("÷", "wheel radius", radius, unit="m")
     working.result("drive force", digits=digits, unit="N")
+    return working
 
-    inertia = engine.inertia * ratio**2 / radius**2
+
+def drive_force(subject: Subject) -> float:
+    """Positive when the engine drives the car, in reverse too."""
+    return _drive_working(subject).totals[0] * (-1 if subject.gear < 0 else 1)
+
+
+def engine_working(subject: Subject) -> Working:
+    working, spec = _drive_working(subject), subject.spec
+    digits = digits_for(spec.rated_load)
+    gearing = spec.gearbox.total_ratio(subject.gear) / spec.driven_radius
+    inertia = spec.engine.inertia * gearing**2  # as a mass that moves with the car
     inertia += float((spec.wheels.inertia / subject.wheels("radius") ** 2).sum())
     hint = "The flywheel and the wheels must speed up too, and that takes some of the force."
     spinning = inertia * subject.forward("acceleration")
@@ -78,10 +89,10 @@ def interference(subject: Subject, working: Working) -> str:
     ratio = spec.gearbox.total_ratio(subject.gear)
     shaft_rpm = np.repeat(spec.drive_shares / 2, 2) @ subject.wheels("spin") * ratio / RPM
     if abs(shaft_rpm - rpm) > _CLUTCH_SLIP * rpm + 1:
-        return "The clutch is open or slipping."
+        return "The clutch is open or slipping, as in a start or a shift."
     most = spec.engine.peak_torque * abs(ratio) / spec.driven_radius
     if abs(working.totals[0] - _push(subject)) > _CUT * most:
-        return "A shift, wheelspin or a driving aid takes the rest."
+        return "A shift, changing slip or a driving aid explains the gap."
     return ""
 
 
@@ -143,14 +154,6 @@ def top_speed(balance: Balance) -> TopSpeed:
             pair = [enough[-1] + 1, enough[-1]]
             best = max(best, TopSpeed(float(np.interp(0, spare[pair], speeds[pair])), gear, False))
     return best
-
-
-def drive_force(subject: Subject) -> float:
-    """As on the engine's panel, but positive when it drives the car in reverse too."""
-    spec, rpm, throttle = subject.spec, subject.reading("rpm"), subject.reading("throttle")
-    lost = throttle * spec.engine.torque(rpm) * (1 - spec.gearbox.efficiency_at(subject.gear, rpm))
-    torque = (crank_torque(subject) - lost) * abs(spec.gearbox.total_ratio(subject.gear))
-    return float(torque / spec.driven_radius)
 
 
 def drag_working(subject: Subject) -> Working:

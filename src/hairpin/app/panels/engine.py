@@ -7,13 +7,23 @@ from hairpin.app.panels import sheet
 from hairpin.app.panels.chart import PALETTE, Axis, chart, dot, faint, line, note
 from hairpin.app.panels.drive_maths import crank_torque, engine_working, interference
 from hairpin.app.panels.subject import Subject
+from hairpin.app.panels.working import Working, remembering
 
 
-def draw_engine(now: Subject, held: Subject) -> None:
-    working = engine_working(held)
-    _draw_chart(now, sheet.room_above(1 + sheet.lines_in(working)))
-    sheet.write_working(working)
-    sheet.write(interference(held, working), theme.MUTED)
+class EnginePanel:
+    def __init__(self) -> None:
+        self._explain = remembering(_explain)
+
+    def draw(self, now: Subject, held: Subject) -> None:
+        working, remark = self._explain(held)
+        _draw_chart(now, sheet.room_above(1 + sheet.lines_in(working)))
+        sheet.write_working(working)
+        sheet.write(remark, theme.MUTED)
+
+
+def _explain(subject: Subject) -> tuple[Working, str]:
+    working = engine_working(subject)
+    return working, interference(subject, working)
 
 
 def _draw_chart(subject: Subject, height: float) -> None:
@@ -31,6 +41,6 @@ def _draw_chart(subject: Subject, height: float) -> None:
         line(revs, full, theme.ACCENT, 2.2)
         line(revs, shut, PALETTE[0])
         note(redline, 0, "redline", theme.BAD, (-1, -1))
-        note(revs[full.argmax()], full.max(), "full throttle", theme.ACCENT, (0, -1))
+        note(revs[full.argmax()], full.max(), "full throttle", theme.ACCENT, (0, -1.4))
         note(revs[100], shut[100], "throttle shut", PALETTE[0], (-1, 1))
         dot(rpm, crank_torque(subject), theme.TEXT)

@@ -7,7 +7,7 @@ from imgui_bundle import imgui
 from hairpin.app import theme
 from hairpin.app.feed import Feed
 from hairpin.app.panels.drag import DragPanel
-from hairpin.app.panels.engine import draw_engine
+from hairpin.app.panels.engine import EnginePanel
 from hairpin.app.panels.history import LiveHistory, ReplayHistory
 from hairpin.app.panels.plots import PlotsPanel
 from hairpin.app.panels.subject import Subject
@@ -33,10 +33,10 @@ class Panels:
 
     def __init__(self) -> None:
         self.plots = PlotsPanel()
-        tyres, drag = TyresPanel(), DragPanel()
+        tyres, engine, drag = TyresPanel(), EnginePanel(), DragPanel()
         self._tabs: dict[str, Callable[[], None]] = {
             "Tyres": lambda: tyres.draw(self._now, self._held),
-            "Engine": lambda: draw_engine(self._now, self._held),
+            "Engine": lambda: engine.draw(self._now, self._held),
             "Drag": lambda: drag.draw(self._now, self._held, self._units),
             "Plots": lambda: self.plots.draw(self._now, self._history, self._script_plots),
         }

@@ -31,6 +31,7 @@ class Trace(NamedTuple):
     values: Floats  # a column for each part
     parts: Sequence[str] = ()
     names: Sequence[str] = ()  # of the values, if they stand for words
+    whole: bool = False
 
 
 class PlotsPanel:
@@ -77,7 +78,9 @@ class PlotsPanel:
             parts = wheel_initials(values.shape[1]) if wheels else CHANNELS[name].parts
             words = {"status": STATUSES, "wheels.surface": subject.frame.surfaces}.get(name, ())
             names = ("no", "yes") if CHANNELS[name].kind is bool else words
-            traces.append(Trace(name, _title(name), times, values, parts, names))
+            traces.append(
+                Trace(name, _title(name), times, values, parts, names, CHANNELS[name].kind is int)
+            )
         return traces
 
     def _draw_choices(self, plots: Mapping[str, Series]) -> None:
@@ -127,7 +130,7 @@ def steady_range(values: Floats, before: tuple[float, float] | None) -> tuple[fl
     if before and before[0] <= low and high <= before[1] and before[1] - before[0] < 4 * size:
         return before
     step = round_up(size / 4)
-    floor = low if low >= 0 else low - step / 8  # what is never negative may rest on the axis
+    floor = max(low - step / 8, 0) if low >= 0 else low - step / 8
     return math.floor(floor / step) * step, math.ceil(
         max(high + step / 8, low + size) / step
     ) * step
@@ -149,4 +152,6 @@ def _draw_heading(trace: Trace, largest: float) -> None:
         latest = float(trace.values[-1, 0]) if len(trace.times) else math.nan
         if not (trace.parts or trace.names) and abs(latest) < _LARGEST:
             imgui.same_line()
-            imgui.text_colored(PALETTE[0], figure(latest, digits_for(largest)))
+            imgui.text_colored(
+                PALETTE[0], figure(latest, 0 if trace.whole else digits_for(largest))
+            )

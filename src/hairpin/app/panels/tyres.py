@@ -11,13 +11,13 @@ from hairpin.app.panels.chart import PALETTE, Axis, chart, dot, faint, line, not
 from hairpin.app.panels.drive_maths import Balance, top_speed
 from hairpin.app.panels.subject import Subject, wheel_initials, wheel_names
 from hairpin.app.panels.tyre_maths import Tyre, tyres_of
-from hairpin.app.panels.working import figure
+from hairpin.app.panels.working import Working, figure, remembering
 from hairpin.car.grip_curve import MagicFormula
 from hairpin.car.spec import CarSpec
 
 _MOST_SLIP = 3.0
 _SLIPS = np.linspace(0, _MOST_SLIP, 61)
-_WEIGHT_TRANSFER = 1.7  # about the most load that a tyre carries, over its load at rest
+_HEADROOM = 2.0  # times the load at rest: a tyre carries that once its partner lifts
 _SLIP_HINT = (
     "s is the combined slip, and grip peaks where it is 1. It joins the slip ratio and the tangent "
     "of the slip angle, each divided by its value at the peak, on this surface and at this load."
@@ -35,13 +35,12 @@ _POINTS_HINT = (
 class TyresPanel:
     def __init__(self) -> None:
         self._wheel = 0
-        self._scale: tuple[CarSpec, float] | None = None
+        self._greatest_force, self._explain = remembering(_greatest_force), remembering(_explain)
 
     def draw(self, now: Subject, held: Subject) -> None:
         tyres = tyres_of(now)
         self._choose_wheel(len(tyres))
-        tyre = Tyre(held, self._wheel, held.surfaces[self._wheel])
-        working = tyre.working()
+        tyre, working = self._explain(held)[self._wheel]
         self._draw_chart(now.spec, tyres, sheet.room_above(3 + sheet.lines_in(working)))
 
         sheet.write(f"slip s = {tyre.slip_formula()}", end=f"= {tyre.slip:.3f}", hint=_SLIP_HINT)
@@ -77,9 +76,7 @@ class TyresPanel:
                 imgui.pop_style_color(3)
 
     def _draw_chart(self, spec: CarSpec, tyres: list[Tyre], height: float) -> None:
-        if self._scale is None or self._scale[0] is not spec:
-            self._scale = spec, _greatest_force(spec)
-        top = self._scale[1]
+        top = self._greatest_force(spec)
         across = Axis(0, _MOST_SLIP, "slip s (1 is the peak)")
         with chart("tyres", across, Axis(0, top, "force (N)"), height) as visible:
             if not visible:
@@ -96,12 +93,16 @@ class TyresPanel:
                 dot(tyres[n].slip, force, PALETTE[n], 5.5 if n == self._wheel else 3.8)
 
 
+def _explain(subject: Subject) -> list[tuple[Tyre, Working]]:
+    return [(tyre, tyre.working()) for tyre in tyres_of(subject)]
+
+
 def _greatest_force(spec: CarSpec) -> float:
     """Room for weight transfer and for downforce, so that the chart's scale can stay fixed."""
     speed = top_speed(Balance(spec, spec.tyres.rolling_resistance)).speed
     pressure = 0.5 * spec.aero.air_density * speed**2
     loads = [
-        (_WEIGHT_TRANSFER * load + axle.downforce_area * pressure) / 2 * axle.grip
+        (_HEADROOM * load + axle.downforce_area * pressure) / 2 * axle.grip
         for axle, load in zip(spec.axles, spec.axle_loads.tolist(), strict=True)
     ]
     return float(

@@ -5,9 +5,11 @@ Each result comes from the figures as they are shown, so a calculator gives the 
 
 import math
 import operator
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
 
+_Given = TypeVar("_Given")
+_Made = TypeVar("_Made")
 _OPERATIONS = {"+": operator.add, "−": operator.sub, "×": operator.mul, "÷": operator.truediv}
 
 
@@ -58,6 +60,18 @@ class Working:
         figures = tuple(figure(value, digits) for value in values)
         self.lines.append(Line(sign, name, figures, unit, hint))
         return [float(text.replace("−", "-")) for text in figures]
+
+
+def remembering(work_out: Callable[[_Given], _Made]) -> Callable[[_Given], _Made]:
+    """Keep the last answer, for as long as the very same object is asked about."""
+    last: list[tuple[_Given, _Made]] = []
+
+    def answer(given: _Given) -> _Made:
+        if not last or last[0][0] is not given:
+            last[:] = [(given, work_out(given))]
+        return last[0][1]
+
+    return answer
 
 
 def figure(value: float, digits: int = 3) -> str:
