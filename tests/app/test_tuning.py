@@ -1,7 +1,10 @@
 """The tuning panel and a script's faults, in the real window."""
 
+from functools import cache
+
 import pytest
 from imgui_bundle import imgui, implot
+from playground import push
 
 import hairpin as hp
 from hairpin.app.loop import Screen
@@ -11,7 +14,11 @@ from hairpin.app.panels.tuning_rows import list_rows, usable_range, usual_value
 from hairpin.app.sdl import sdl2
 from hairpin.car.loading import preset_names
 from hairpin.race.workshop import Workshop
-from playground import push
+
+
+@cache
+def oval():
+    return hp.load_track("oval")
 
 
 class Bench(Screen):
@@ -19,7 +26,7 @@ class Bench(Screen):
 
     def __init__(self, rig, monkeypatch, car="roadster", script=None):
         self.rig, self.shop, self.places = rig, Workshop(script), {}
-        self.race = hp.Race(hp.World(hp.load_track("oval")), countdown=0)
+        self.race = hp.Race(hp.World(oval()), countdown=0)
         self.car = self.race.add_car(hp.load_car(car))
         self.shop.attach(self.race, self.car, car)
         self.panel = tuning.TuningPanel(self.shop)
@@ -33,7 +40,10 @@ class Bench(Screen):
     def _noting(self, draw, name=None):
         def noted(*arguments):
             result = draw(*arguments)
-            self.places[name or arguments[0]] = *imgui.get_item_rect_min(), *imgui.get_item_rect_max()
+            self.places[name or arguments[0]] = (
+                *imgui.get_item_rect_min(),
+                *imgui.get_item_rect_max(),
+            )
             return result
 
         return noted

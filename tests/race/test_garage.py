@@ -1,5 +1,6 @@
 """Tuning a car as it drives: saving it, and reloading its file."""
 
+from functools import cache
 from itertools import count
 
 import pytest
@@ -27,6 +28,11 @@ position = -1.2
 stiffness = 30000  # firm
 """
 CLOCK = count(1)
+
+
+@cache
+def oval():
+    return hp.load_track("oval")
 
 
 @pytest.fixture
@@ -133,7 +139,7 @@ def test_tuning_is_carried_to_the_next_race_in_the_same_car_only():
     shop = Workshop()
 
     def start(name):
-        race = hp.Race(hp.World(hp.load_track("oval")))
+        race = hp.Race(hp.World(oval()))
         car = race.add_car(hp.load_car(name))
         shop.attach(race, car, name)
         return car.spec.body.mass, race.world.hz

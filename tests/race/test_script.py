@@ -1,6 +1,7 @@
 """Scripts: their hooks, their faults, and reloading."""
 
 import json
+from functools import cache
 from itertools import count
 
 import pytest
@@ -8,6 +9,11 @@ import pytest
 import hairpin as hp
 from hairpin.cli.main import main
 from hairpin.race.workshop import Workshop
+
+
+@cache
+def oval():
+    return hp.load_track("oval")
 
 
 class Desk:
@@ -20,7 +26,7 @@ class Desk:
         self.start(countdown)
 
     def start(self, countdown=0):
-        self.race = hp.Race(hp.World(hp.load_track("oval")), countdown=countdown)
+        self.race = hp.Race(hp.World(oval()), countdown=countdown)
         self.car = self.race.add_car(hp.load_car("roadster"))
         self.shop.attach(self.race, self.car, "roadster")
 
@@ -38,8 +44,8 @@ def path(tmp_path):
 
 
 def run(path, text, seconds=1.0, **options):
-    path.write_text(f'TRACK = "oval"\n{text}', "utf-8")
-    return hp.run_script(path, seconds, **options)
+    path.write_text(text, "utf-8")
+    return hp.run_script(path, seconds, track=oval(), **options)
 
 
 def test_on_step_comes_once_a_step_at_the_chosen_rate(path):
@@ -50,7 +56,7 @@ def test_on_step_comes_once_a_step_at_the_chosen_rate(path):
 
 def test_on_input_drives_as_the_same_calls_would(path):
     game = run(path, "def on_input(car):\n return {'throttle': 1, 'steer': 0.1 * car.speed}")
-    race = hp.Race(hp.World(hp.load_track("oval")), countdown=0)
+    race = hp.Race(hp.World(oval()), countdown=0)
     car = race.add_car(hp.load_car("roadster"))
     for _ in range(120):
         car.control(throttle=1, steer=0.1 * car.speed)
@@ -131,7 +137,7 @@ def test_a_fault_has_its_line_and_the_race_goes_on(path, text, line, words):
     assert words in fault.message
     assert desk.race.time == pytest.approx(0.1)
     with pytest.raises(hp.InputError, match=f"lesson.py, line {line}: "):
-        hp.run_script(path, 0.1, track="oval")
+        hp.run_script(path, 0.1, track=oval())
 
 
 def test_a_broken_save_leaves_the_old_hooks_at_work_until_it_is_mended(path):

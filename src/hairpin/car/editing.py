@@ -27,7 +27,8 @@ def rewritten(text: str, spec: CarSpec, paths: Iterable[str]) -> str:
 def _write(table: Any, group: Any, steps: list[str]) -> None:
     step, *rest = steps
     if step.isdigit():
-        return _write(table[int(step)], group[int(step)], rest)
+        _write(table[int(step)], group[int(step)], rest)
+        return
     value = getattr(group, step)
     kind = list if is_list_of_groups(value) else MutableMapping
     if rest and isinstance(table.get(step), kind):

@@ -32,7 +32,9 @@ class TuningPanel:
         self._footer_height = 0.0
 
     def draw(self) -> None:
-        if (garage := self._workshop.garage) is None:
+        garage = self._workshop.garage
+        if garage is None or garage.car not in garage.car._world.cars:
+            theme.write("There is no car to tune.", theme.MUTED)
             return
         self._refresh(garage)
         self._draw_search()

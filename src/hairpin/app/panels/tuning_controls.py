@@ -66,7 +66,8 @@ def _choice(row: Row, garage: Garage) -> Changes:
     labels: dict[Any, str] = {None: "auto", True: "on", False: "off"}
     if get_origin(row.field.annotation) is Literal:
         labels = {name: name.replace("_", " ") for name in get_args(row.field.annotation)}
-    return {row.path: chosen for chosen in widgets.choice(row.value, labels)}
+    chosen = widgets.choice(row.value, labels)
+    return {row.path: chosen[0]} if chosen else {}
 
 
 def _text(row: Row, garage: Garage) -> Changes:

@@ -138,7 +138,9 @@ def _table(points: Curve, reach: list[float]) -> Curve | None:
 
 def _table_row(points: Curve, n: int, reach: list[float]) -> Curve | None:
     edited, point, side = None, list(points[n]), imgui.get_frame_height()
-    width = (imgui.get_content_region_avail().x - 2 * side) / 2 - 2 * imgui.get_style().item_spacing.x
+    width = (
+        imgui.get_content_region_avail().x - 2 * side
+    ) / 2 - 2 * imgui.get_style().item_spacing.x
     for axis, most in enumerate(reach):
         decimals = decimals_for(most)
         imgui.set_next_item_width(width)
