@@ -162,9 +162,10 @@ def test_every_panel_draws_odd_cars_and_odd_plots(rig):
     race.cars[1].change(electric)
     race.cars[2].change(useless)
     screen.panels.plots.channels = list(CHANNELS)
-    for screen.car in range(3):
-        for screen.panels.shown in screen.panels.titles:
+    for car in range(3):
+        for title in screen.panels.titles:
+            screen.car, screen.panels.shown = car, title
             rig.frames()
             pixels = rig.look()[..., :3]
-            assert (pixels[30:, AREA[0] :].max(axis=2) > 90).sum() > 200, screen.panels.shown
+            assert (pixels[30:, AREA[0] :].max(axis=2) > 90).sum() > 200, title
             assert np.ptp(pixels[:, : AREA[0]].reshape(-1, 3), axis=0).max() == 0
