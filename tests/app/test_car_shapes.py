@@ -108,6 +108,15 @@ def test_a_model_keeps_its_colours_and_names_its_paint_and_lamps(tmp_path):
     assert mesh.colours[mesh.glow > 0] == pytest.approx(np.tile((0, 1, 0.2), (12, 1)))
 
 
+def test_a_models_own_wheels_are_left_out(tmp_path):
+    scene = trimesh.Scene()
+    for name in "Body", "Steering wheel", "wheel_arch", "Wheel.FL", "rear tire":
+        scene.add_geometry(brick(), node_name=name)
+    scene.add_geometry(brick(), node_name="hub cap", parent_node_name="Wheel.FL")
+    scene.export(tmp_path / "car.glb")
+    assert len(gltf.read_model(tmp_path / "car.glb")) == 3 * 12
+
+
 @pytest.mark.parametrize(
     ("edit", "message"),
     [

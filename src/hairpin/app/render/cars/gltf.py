@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import warnings
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ MAX_BYTES = 50_000_000  # of the file and those that it names, together
 MAX_TRIANGLES = 200_000
 MAX_NODES = 5000
 _AXES = [2, 0, 1]  # glTF's z points forward, its x left and its y up
+_WHEEL = re.compile("(?<!steering)(?<!steering.)wheel(?!.?(arch|well))|tyre|(?<!en)tire", re.I)
 _GREY = 0.8, 0.8, 0.8
 
 
@@ -68,7 +70,7 @@ def fit_model(mesh: Mesh, plan: Blueprint) -> Mesh:
 
 
 def _read(path: Path) -> Mesh:
-    import trimesh  # noqa: PLC0415 (it is slow to import, and most cars have no model)
+    import trimesh  # it is slow to import, and most cars have no model
 
     folder = _Folder(path.parent)
     data = folder.read(path.name)
@@ -79,13 +81,20 @@ def _read(path: Path) -> Mesh:
     with warnings.catch_warnings(action="ignore"):
         loader: Any = trimesh.load_scene
         scene = loader(io.BytesIO(data), "glb" if binary else "gltf", folder, process=False)
-    placed = [scene.graph[node] for node in scene.graph.nodes_geometry]
+    placed = [scene.graph[node] for node in _body_nodes(scene.graph)]
     solids = [(m, scene.geometry[n]) for m, n in placed if hasattr(scene.geometry[n], "faces")]
     _check_count(sum(len(solid.faces) for _, solid in solids))
     mesh = join(_triangles(solid, matrix) for matrix, solid in solids)
     if not len(mesh) or not np.isfinite(mesh.corners).all() or np.ptp(mesh.corners[..., 0]) < 1e-9:
         raise InputError("a model needs triangles, with finite corners and some length along z")
     return mesh
+
+
+def _body_nodes(graph: Any) -> list[str]:
+    """A model's own wheels could not steer or spin, so they make way for the built ones."""
+    wheels = [node for node in graph.nodes if _WHEEL.search(str(node))]
+    dropped = {part for wheel in wheels for part in graph.transforms.successors(wheel)}
+    return [node for node in graph.nodes_geometry if node not in dropped]
 
 
 def _check_contents(header: dict[str, Any], folder: _Folder) -> None:

@@ -138,7 +138,9 @@ def _cabin(plan: Blueprint, lines: _Lines) -> Mesh:
         rail[:, 0], rail[[0, -1], 2] = eaves[:, 0], eaves[[0, -1], 2]
     strips = [
         faces(np.stack([outer[:-1], outer[1:], inner[1:], inner[:-1]], axis=1), finish).smoothed()
-        for outer, inner, finish in zip(rails, rails[1:], (PAINT, lines.stripe, PAINT), strict=False)
+        for outer, inner, finish in zip(
+            rails, rails[1:], (PAINT, lines.stripe, PAINT), strict=False
+        )
     ]
     return join([both_sides(*sides, *strips), *ends])
 
@@ -150,7 +152,9 @@ def _cockpit(plan: Blueprint, lines: _Lines) -> Mesh:
     left = np.array([(screen + 0.03, 0.78 * half, deck), (brow, 0.66 * half, top - 0.07)])
     screen_corners = np.vstack([left, left[::-1] * (1, -1, 1)])
     y, leather = 0.36 * half, Finish((0.6, 0.42, 0.26), gloss=0.2)
-    hoop = [(back, y + side, top - drop) for side, drop in ((0.18, 0.4), (0.13, 0.11), (0.06, 0.06))]
+    hoop = [
+        (back, y + side, top - drop) for side, drop in ((0.18, 0.4), (0.13, 0.11), (0.06, 0.06))
+    ]
     hoop += [(x, 2 * y - side, z) for x, side, z in reversed(hoop)]
     seat = [(back + 0.07, 0.15, deck, top - 0.12), (back + 0.2, 0.22, deck, top - 0.2)]
     fairing = [(back - 0.65, 0.08, deck, deck + 0.07), (back - 0.03, 0.17, deck, top - 0.17)]

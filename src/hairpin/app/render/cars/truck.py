@@ -87,7 +87,9 @@ def _cab_side(plan: Blueprint) -> Mesh:
     return join(
         [
             block((back + 0.02, front - 0.02), (half, half + 0.012), (up(0.42), up(0.48)), WHITE),
-            block((front - 0.2, front - 0.13), (half + 0.1, half + 0.28), (up(0.58), up(0.74)), BLACK),
+            block(
+                (front - 0.2, front - 0.13), (half + 0.1, half + 0.28), (up(0.58), up(0.74)), BLACK
+            ),
             tube([(front - 0.16, half + out, up(0.56 + out / 4)) for out in (0, 0.2)], 0.02, BLACK),
             tube(tank, 0.27, METAL, 10),
             tube(stack, 0.07, METAL, 8),
@@ -105,7 +107,10 @@ def _bed_side(plan: Blueprint) -> Mesh:
         [
             block((tail + 0.03, head), (0, half - 0.03), (deck - 0.1, deck + 0.02), _PLANKS),
             block((tail + 0.02, head - 0.02), (half - 0.07, half - 0.01), wall, PAINT),
-            *(block((x, x + 0.06), (0, half - 0.05), wall, PAINT) for x in (tail + 0.02, head - 0.08)),
+            *(
+                block((x, x + 0.06), (0, half - 0.05), wall, PAINT)
+                for x in (tail + 0.02, head - 0.08)
+            ),
             *(block((x, x + 0.1), post, (deck - 0.12, deck + 0.58), DARK_PAINT) for x in posts),
             block((tail, tail + 0.1), (0, half - 0.05), (deck - 0.42, deck - 0.1), CARBON),
             block((tail - 0.02, tail), (0.62, 1.0), (deck - 0.35, deck - 0.17), parts.BRAKE_LAMP),
@@ -123,5 +128,7 @@ def _mudguard(axle: AxlePlan, tyre_width: float) -> Mesh:
         for r, side in ((1.3 * radius, 0.5), (1.27 * radius, y + tyre_width / 2 + 0.03))
     )
     lip = outer + 0.1 * ((x, outer[0, 1], radius) - outer)
-    strips = [np.stack([a[:-1], a[1:], b[1:], b[:-1]], 1) for a, b in ((inner, outer), (outer, lip))]
+    strips = [
+        np.stack([a[:-1], a[1:], b[1:], b[:-1]], 1) for a, b in ((inner, outer), (outer, lip))
+    ]
     return join(faces(strip, PAINT if x > _CAB[0] else CARBON).smoothed() for strip in strips)
