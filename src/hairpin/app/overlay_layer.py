@@ -11,13 +11,13 @@ from hairpin.app.strokes import Strokes
 from hairpin.overlay import flat
 from hairpin.overlay.frame import Frame
 from hairpin.overlay.overlays import Chosen
-from hairpin.overlay.placing import Block, Box, place_labels
+from hairpin.overlay.placing import Block, Box, outline_of, place_labels
 from hairpin.overlay.shapes import COLOUR, WIDTH
 from hairpin.overlay.sketch import Sketch
 from hairpin.overlay.view import View
 
 _TEXT_SIZE = 13.0
-_PLATE, _LEADER = packed((14, 17, 23, 200)), packed((255, 255, 255, 130))
+_PLATE, _LEADER = packed((14, 17, 23, 220)), packed((255, 255, 255, 130))
 
 
 class OverlayLayer(Chosen):
@@ -27,6 +27,7 @@ class OverlayLayer(Chosen):
         super().__init__(feed.track, names, "km/h")
         self.avoid: list[Rect] = []  # what else is on the screen, which labels keep off
         self.blocks: list[Block] = []  # the labels of the last view, where they were put
+        self._column: list[Rect] = []
         self._sketch, self._strokes, self._card = Sketch(), Strokes(), LegendCard()
 
     @property
@@ -67,14 +68,16 @@ class OverlayLayer(Chosen):
         for (x, y), colour, size in dots:
             drawing.add_circle_filled((left + x, top + y), size * unit / 2, packed(colour))
         if labels:
-            x, y = view.to_screen(frame.position[car]).pixel.tolist()
             with theme.font(_TEXT_SIZE, "bold"):
-                self._write(drawing, labels, origin, view.size, (x, y))
+                self._write(drawing, labels, origin, view.size, outline_of(frame, car, view))
         drawing.pop_clip_rect()
 
     def draw_legends(self, room: Rect) -> None:
         """In the top left of `room`, with as much detail as fits."""
         self._card.draw(self, room)
+        x, y, width, height = self._card.rect
+        below = room[1] + room[3]  # the HUD's corners are above and below the room
+        self._column = [(0, 0, x + width, y + height), (0, below, x + width, below)]
 
     def _write(
         self,
@@ -82,14 +85,14 @@ class OverlayLayer(Chosen):
         labels: list[flat.FlatLabel],
         origin: tuple[float, float],
         size: tuple[int, int],
-        focus: flat.Pixel,
+        subject: Box,
     ) -> None:
         (x0, y0), line = origin, imgui.get_font_size()
         taken: list[Box] = [
             (x - x0, y - y0, x - x0 + width, y - y0 + height)
-            for x, y, width, height in (*self.avoid, self._card.rect)
+            for x, y, width, height in (*self.avoid, *self._column)
         ]
-        self.blocks = place_labels(labels, _width_of, line, (0, 0, *size), focus, taken)
+        self.blocks = place_labels(labels, _width_of, line, (0, 0, *size), subject, taken)
         for (left, top, right, bottom), group in self.blocks:
             x, y = group[0].pixel
             nearest = min(max(x, left), right), min(max(y, top), bottom)

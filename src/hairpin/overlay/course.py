@@ -65,7 +65,7 @@ class Course:
         """Progress is the distance along the centre line, so only moving along that counts."""
         track, gates, progress = self._track, self._gates, self._progress(car)
         here = self._in_lap(progress)
-        spot = track.point([here])
+        spot = self._centre_at(here)
         sketch._add(LINE, spot, car.patches.mean(axis=0), BLUE, 2)
         sketch._add(DOT, spot, 0.0, BLUE, 10)
         if progress < 0:
@@ -93,6 +93,18 @@ class Course:
         # Twice, since a hair below 0 rounds to a whole lap.
         length = self._track.length
         return progress % length % length if self._track.closed else progress
+
+    def _centre_at(self, distance: float) -> Floats:
+        """From a table, since `track.point` takes longer than a whole overlay may."""
+        places, points = self._centre_line
+        n = min(max(int(places.searchsorted(distance)), 1), len(places) - 1)
+        share = (distance - places[n - 1]) / (places[n] - places[n - 1])
+        return np.array([[1 - share, share]]) @ points[n - 1 : n + 1]
+
+    @cached_property
+    def _centre_line(self) -> tuple[Floats, Floats]:
+        places = np.linspace(0, self._track.length, max(round(self._track.length), 400) + 1)
+        return places, self._track.point(places)
 
     @cached_property
     def _gate_corners(self) -> Floats:

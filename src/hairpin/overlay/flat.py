@@ -69,7 +69,7 @@ def marks(
 ) -> tuple[list[FlatDot], list[FlatLabel]]:
     dots = table[table[:, KIND] == shapes.DOT]
     points = np.array([*dots[:, START].tolist(), *(label.point for label in labels)])
-    pixels, seen = _on_screen(points, view)
+    pixels, seen = _on_screen(points.reshape(-1, 3), view)
     flat_dots = map(FlatDot, pixels, *_looks(dots))
     places = zip(pixels[len(dots) :], labels, strict=True)
     flat_labels = (FlatLabel(pixel, text, colour) for pixel, (_, text, colour) in places)
@@ -77,7 +77,8 @@ def marks(
 
 
 def _on_screen(points: Floats, view: View) -> tuple[list[Pixel], list[bool]]:
-    pixels, _, in_front = view.to_screen(points)
+    local = view._local(points)
+    pixels, in_front = view._pixels(local), local[:, 2] >= view.near
     return _pixels(pixels), (
         in_front & ((pixels >= 0) & (pixels <= view.size)).all(axis=1)
     ).tolist()

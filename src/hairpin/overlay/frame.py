@@ -38,7 +38,7 @@ class FrameWheels:
 
 
 class FrameProp(NamedTuple):
-    kind: str  # "cone" or "box"
+    kind: str  # "cone", "box" or "platform"
     size: Sequence[float]
     pose: Pose[float]
 
@@ -79,6 +79,7 @@ class Frame:
     props: Sequence[FrameProp] = ()
     contacts: Sequence[FrameContact] = ()
     walls: Records = field(default_factory=lambda: np.zeros(0, WALLS.dtype))  # not the track's own
+    platforms: Sequence[FrameProp] = ()  # each pose is of the middle of the top
     cell_size: float = 0.0  # of the spatial hash; 0 if it is empty
     gravity: float = STANDARD_GRAVITY
     progress: Floats | None = None  # these two come only from a race

@@ -138,7 +138,7 @@ class Overlays(Chosen):
             return self._frames.frame()
         contacts, heard = self._world.contacts, self._heard  # they stay until the next step
         self._heard = contacts
-        return self._frames.frame(contacts=() if contacts is heard else contacts)
+        return self._frames.frame(contacts=() if contacts == heard else contacts)
 
     def _row_of(self, car: Car | int) -> int:
         ids = self._frames.ids

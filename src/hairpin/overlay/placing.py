@@ -1,12 +1,19 @@
 """Finding room on the screen for labels, so that none lies on another."""
 
 from collections.abc import Callable, Iterable
+from itertools import product
 from typing import NamedTuple, TypeAlias
 
+import numpy as np
+
 from hairpin.overlay.flat import FlatLabel, Pixel
+from hairpin.overlay.frame import Frame
+from hairpin.overlay.study import axes_of
+from hairpin.overlay.view import View
 
 Box: TypeAlias = tuple[float, float, float, float]  # left, top, right, bottom
 
+_CORNERS = np.array(list(product((-0.45, 0.45), (-0.5, 0.5), (-0.3, 0.5))))
 _MOST_BLOCKS = 60
 _MOST_MOVES = 4
 
@@ -23,10 +30,10 @@ def place_labels(
     width_of: Callable[[str], float],
     line_height: float,
     room: Box,
-    focus: Pixel,
+    subject: Box,
     taken: Iterable[Box] = (),
 ) -> list[Block]:
-    """Each block lies on the side of its point that is away from `focus`, and inside `room`.
+    """Each block lies inside `room`, on the side of its point that is away from `subject`.
 
     One that would cover an earlier one, or anything `taken`, moves up or down, or is left out.
     """
@@ -37,10 +44,7 @@ def place_labels(
     for (x, y), group in list(groups.items())[:_MOST_BLOCKS]:
         width = max([width_of(label.text) for label in group]) + 2 * gap
         height = len(group) * line_height + gap
-        if abs(x - focus[0]) < 1.5 * line_height:
-            left, top = x - width / 2, y - height - gap if y <= focus[1] else y + gap
-        else:
-            left, top = x + gap if x > focus[0] else x - gap - width, y - height / 2
+        left, top = _beside((x, y), width, height, subject, gap)
         left = max(min(left, room[2] - width), room[0])
         top = max(min(top, room[3] - height), room[1])
         wanted = left, top, left + width, top + height
@@ -48,6 +52,29 @@ def place_labels(
             boxes.append(box)
             blocks.append(Block(box, group))
     return blocks
+
+
+def _beside(point: Pixel, width: float, height: float, subject: Box, gap: float) -> Pixel:
+    """The top left corner of a block that hides neither the car nor the road straight ahead."""
+    (x, y), (left, top, right, bottom) = point, subject
+    across = x - (left + right) / 2
+    is_central, is_level = abs(across) < 0.15 * (right - left), top - height < y < bottom + height
+    if is_level and is_central:
+        return right + gap, min(y, top) - height
+    if across > 0 or is_central:
+        return (max(x, right) if is_level else x) + gap, y - height / 2
+    return (min(x, left) if is_level else x) - gap - width, y - height / 2
+
+
+def outline_of(frame: Frame, car: int, view: View) -> Box:
+    """Of a car on the screen. If the eye is in it, or it is not in view, a point in the middle."""
+    body, (width, height) = frame.specs[car].body, view.size
+    corners = _CORNERS * (body.length, body.width, body.height) @ axes_of(frame.orientation[car])
+    local = view._local(frame.position[car] + corners)
+    xs, ys = view._pixels(local).T.tolist()
+    if local[:, 2].min() < view.near or max(xs) - min(xs) > 0.6 * width:
+        return width / 2, height / 2, width / 2, height / 2
+    return min(xs), min(ys), max(xs), max(ys)
 
 
 def _nearest_clear(wanted: Box, boxes: list[Box], room: Box, gap: float) -> Box | None:

@@ -32,7 +32,7 @@ class Study:
     def __init__(self, frame: Frame, car: int, build: Build, miles: bool) -> None:
         self.frame, self.car, self.build, self.spec = frame, car, build, build.spec
         self.centre = frame.position[car : car + 1]
-        self.axes = self.ahead, self.left, self.up = _axes_of(frame.orientation[car])
+        self.axes = self.ahead, self.left, self.up = axes_of(frame.orientation[car])
         self.wheels, self.rows = frame.wheels, frame.wheels_of(car)
         self.patches = self.wheels.contact_point[self.rows]
         self.forwards, self.lefts = self.wheels.forward[self.rows], self.wheels.left[self.rows]
@@ -58,7 +58,7 @@ def force_text(newtons: float, build: Build, sign: str = "") -> str:
     return f"{newtons / 1000:{sign}z.1f} kN"
 
 
-def _axes_of(orientation: Floats) -> Floats:
+def axes_of(orientation: Floats) -> Floats:
     """Rows: ahead, to the left and up. In plain floats, as `rotate` is slow on so few."""
     x, y, z, w = orientation.tolist()
     return np.array(

@@ -93,6 +93,7 @@ class WorldFrames:
             self._read_props(),
             self._read_contacts(world.contacts if contacts is None else contacts),
             walls=world._scene.walls.rows,
+            platforms=[FrameProp("platform", p.size.tolist(), p.pose) for p in world.platforms],
             cell_size=world._scene.cell_size,
             gravity=world.gravity,
             **racing,
