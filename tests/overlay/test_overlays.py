@@ -114,7 +114,8 @@ def test_braking_moves_the_centre_of_load_by_a_h_over_g():
 @pytest.mark.parametrize("name", ["kart", "truck"])
 def test_a_car_in_the_air_has_no_forces_and_no_nan(name):
     world = hp.World(hp.Ground.flat())
-    car = world.add_car(hp.load_car(name), (0, 0, 20))
+    car = world.add_car(hp.load_car(name))
+    car.add_impulse((0, 0, 10 * car.spec.body.mass))
     world.run(0.2)
     sketch = hp.Overlays(world).sketch(car)
     assert texts(sketch).count("no grip in the air") == len(car.wheels)
@@ -167,19 +168,20 @@ def solo(track, skill=0.9):
 @pytest.mark.parametrize("skill", [0.5, 1.0])
 def test_a_driver_brakes_at_its_braking_points(circuit, skill):
     race, car = solo(circuit, skill)
-    overlays, misses, mark = hp.Overlays(race, "lines"), [], None
-    race.run(20.0)  # the forecast is of a flying lap
-    for _ in range(600):
+    overlays, marks, onsets = hp.Overlays(race, "lines"), set(), []
+    race.run(18.0)  # past the first corner, since the forecast is of a flying lap
+    for n in range(400):
         coasting = car.brake == 0
         race.run(0.1)
-        dots = overlays.sketch().dots
-        mark = dots[0].point if dots and math.dist(dots[0].point, car.position) < 30 else mark
-        if coasting and car.brake > 0 and mark:
-            misses.append(math.dist(mark, car.position) / car.speed)
-            mark = None
-    # It reads its plan 0.25 s ahead, is looked at every 0.1 s, and loses 0.3 s in changing gear.
-    assert len(misses) >= 3
-    assert max(misses) < 0.65
+        if coasting and car.brake > 0:
+            onsets.append((car.position, car.speed))
+        if n % 10 == 0 and n < 250:
+            marks |= {dot.point for dot in overlays.sketch().dots}
+
+    assert len(marks) >= 3
+    for mark in marks:
+        # It reads its plan 0.25 s ahead, is looked at every 0.1 s, and marks are 3 m apart.
+        assert min(math.dist(mark, place) / speed for place, speed in onsets) < 0.45
 
 
 def test_the_next_gate_spans_the_road_ahead(circuit):

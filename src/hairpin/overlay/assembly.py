@@ -49,6 +49,7 @@ class Assembly:
             cars = {name: np.nan_to_num(cars[name]) for name in CAR_READINGS}
             wheels = {name: np.nan_to_num(wheels[name]) for name in WHEEL_READINGS}
             cars["orientation"][~present] = _UPRIGHT
+        rest |= {name: cars[name] for name in CAR_READINGS if name != "gear"}
         return Frame(
             time=time,
             names=self._names,
@@ -60,7 +61,7 @@ class Assembly:
             wheels=self._hang_wheels(cars["position"], cars["orientation"], wheels),
             props=props,
             contacts=contacts,
-            **({name: cars[name] for name in CAR_READINGS if name != "gear"} | rest),
+            **rest,
         )
 
     def _hang_wheels(

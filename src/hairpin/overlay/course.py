@@ -99,7 +99,7 @@ class Course:
         places, points = self._centre_line
         n = min(max(int(places.searchsorted(distance)), 1), len(places) - 1)
         share = (distance - places[n - 1]) / (places[n] - places[n - 1])
-        return np.array([[1 - share, share]]) @ points[n - 1 : n + 1]
+        return np.asarray([[1 - share, share]] @ points[n - 1 : n + 1])
 
     @cached_property
     def _centre_line(self) -> tuple[Floats, Floats]:
