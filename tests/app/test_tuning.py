@@ -153,6 +153,13 @@ def test_a_typed_value_waits_for_enter_and_a_bad_one_is_explained(bench):
     assert (bench.car.spec.body.mass, bench.panel.refusal) == (mass, None)
 
 
+def test_tab_does_not_start_typing(bench):
+    bench.click("hz")
+    bench.rig.tap("Tab")
+    bench.rig.frames(2)
+    assert not imgui.get_io().want_text_input
+
+
 def test_search_finds_one_axles_spring(bench):
     bench.click("##search")
     bench.rig.type("rear stiff")

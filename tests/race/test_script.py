@@ -191,6 +191,11 @@ def test_an_edit_to_the_car_or_rate_acts_at_once(path):
     desk.save("CAR = 'kart'\nHZ = 240\ndef on_setup(game): game.car.change({'body.mass': 200})")
     assert desk.car.spec == hp.load_car("kart").change({"body.mass": 200})
     assert desk.race.world.hz == 240
+    desk.start()
+    assert (desk.car.spec.name, desk.race.world.hz) == ("kart", 240)
+    desk.save("CAR = 'truck'\nLAPS = 2")
+    assert desk.car.spec.name == "kart"
+    assert desk.shop.news.endswith("Start the game again for the new LAPS, CAR.")
 
 
 def test_a_neighbour_is_read_again_on_a_reload(path):

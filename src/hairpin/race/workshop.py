@@ -17,7 +17,7 @@ from hairpin.race.script_choices import Choices
 from hairpin.race.script_file import Fault
 from hairpin.sim.car import Car
 
-_NEWS_SECONDS = 2.0
+_NEWS_SECONDS = 3.0
 
 
 class Workshop:
@@ -73,6 +73,8 @@ class Workshop:
         if not self.script or not self.script.poll(now, lambda: self._take_up_choices(old)):
             return False
         self._announce(self.script.path, now)
+        if waiting := self._not_taken_up(old):
+            self.news += f". Start the game again for the new {', '.join(waiting)}."
         return True
 
     def draw(self, sketch: Sketch) -> None:
@@ -99,7 +101,7 @@ class Workshop:
         return True
 
     def _take_up_choices(self, old: Choices) -> None:
-        """An edit to `CAR` or `HZ` acts at once. The others wait for the next race."""
+        """An edit to `CAR` or `HZ` acts at once. The others are read as the game opens."""
         new = self.choices
         if self.garage is None:
             return
@@ -111,7 +113,14 @@ class Workshop:
             with suppress(InputError):  # it has other axles, so it must wait too
                 car._use_specs([new.car.spec])
                 self.garage = Garage(car, new.car.path)
-                self._given = None
+
+    def _not_taken_up(self, old: Choices) -> list[str]:
+        new, garage = self.choices, self.garage
+        fits = not (new.car and garage) or len(new.car.spec.axles) == len(garage.saved.axles)
+        names = ["rivals", "laps", "overlays", "panel", *([] if fits else ["car"])]
+        edited = [name for name in names if getattr(new, name) != getattr(old, name)]
+        tracks = {track and (track.name, track.length) for track in (old.track, new.track)}
+        return ["TRACK"] * (len(tracks) > 1) + [name.upper() for name in edited]
 
     def _announce(self, path: Path, now: float) -> None:
         self.news, self._news_ends = f"Reloaded {path.name}", now + _NEWS_SECONDS

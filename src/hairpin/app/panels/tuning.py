@@ -37,6 +37,8 @@ class TuningPanel:
             theme.write("There is no car to tune.", theme.MUTED)
             return
         self._refresh(garage)
+        # Tab is the key for the next panel. In a text box it would take the driving keys away.
+        imgui.push_item_flag(imgui.ItemFlags_.no_tab_stop, True)
         self._draw_search()
         if imgui.begin_child("settings", imgui.ImVec2(0, -self._footer_height - 1)):
             for part in (imgui.Col_.slider_grab, imgui.Col_.slider_grab_active):
@@ -44,6 +46,7 @@ class TuningPanel:
             self._draw_sections(garage)
             imgui.pop_style_color(2)
         imgui.end_child()
+        imgui.pop_item_flag()
         top = imgui.get_cursor_pos_y()
         self._draw_footer(garage)
         self._footer_height = imgui.get_cursor_pos_y() - top
