@@ -18,14 +18,14 @@ _FLAGS = (
 
 
 def draw_script_notes(workshop: Workshop, area: tuple[float, float, float, float]) -> None:
-    """At the top of `area`, which is left, top, width and height in pixels."""
+    """At the foot of `area` (left, top, width, height), where it leaves the road ahead in view."""
     faults, message = workshop.faults, workshop.message
     news = "" if faults else workshop.news
     if not (faults or message or news):
         return
     left, top, width, height = area
     widest = min(width, _WIDEST * theme.scale())
-    imgui.set_next_window_pos(imgui.ImVec2(left + width / 2, top), 0, imgui.ImVec2(0.5, 0))
+    imgui.set_next_window_pos(imgui.ImVec2(left + width / 2, top + height), 0, imgui.ImVec2(0.5, 1))
     imgui.set_next_window_size_constraints(imgui.ImVec2(0, 0), imgui.ImVec2(widest, height))
     imgui.begin("##script notes", None, _FLAGS)
     imgui.push_text_wrap_pos(widest - imgui.get_style().window_padding.x)
@@ -34,7 +34,7 @@ def draw_script_notes(workshop: Workshop, area: tuple[float, float, float, float
     if faults:
         more = len(faults) - _MOST_FAULTS
         lead = f"And {more} more. " if more > 0 else ""
-        with theme.font(12.5):
+        with theme.font(13):
             theme.write(f"{lead}The game goes on. Save the file to try again.", theme.MUTED)
     if message:
         theme.write("\n".join(message.split("\n")[:_MOST_LINES]))
