@@ -173,12 +173,13 @@ def test_the_ghost_is_seen_through_and_goes_when_it_is_not_given(scene):
     [
         (lambda world: world.add_cone((0, -3)), (0, -3, 0.15)),
         (lambda world: world.add_box((0, -3)), (0.3, -3, 0.7)),
+        (lambda world: world.add_platform((0, -4), size=(2, 3, 0.4)), (0.5, -5, 0.4)),
         (lambda world: world.add_wall((0, -2), (-2, -5), height=2), (-1.8, -4.7, 1.8)),
     ],
 )
 def test_things_are_drawn_where_they_stand_until_they_are_removed(scene, add, point):
     scene.start()
-    view = View.looking_at((0, -3, 0.5) + np.array([4, 0, 1]), (0, -3, 0.5), SIZE)
+    view = View.looking_at((4, -3, 1.5), (0, -3, 0.5), SIZE)
     empty, thing = scene.look(view), add(scene.world)
     scene.show()
     assert at(changed(empty, scene.look(view)), view, point)

@@ -1,4 +1,4 @@
-"""`Props`: the cones and boxes of a frame, and the walls that a script has added."""
+"""`Props`: the cones and boxes of a frame, and the walls and platforms that a script has added."""
 
 from collections.abc import Sequence
 
@@ -12,14 +12,15 @@ from hairpin.overlay.frame import Frame, FrameProp
 from hairpin.sim.contact.bodies import CONE_CENTRE
 
 _ORANGE, _WHITE, _DARK = (1.0, 0.4, 0.06), (0.95, 0.95, 0.93), (0.14, 0.14, 0.15)
-_CONCRETE = 0.76, 0.75, 0.72
+_CONCRETE, _YELLOW = (0.76, 0.75, 0.72), (0.96, 0.76, 0.1)
+_STEELS = (0.42, 0.45, 0.5), (0.5, 0.53, 0.58)
 _PLANK, _BATTEN = (0.76, 0.6, 0.38), (0.56, 0.41, 0.24)
 
 
 class Props:
     def __init__(self, renderer: Renderer) -> None:
         self._renderer = renderer
-        meshes = {"cone": _cone(), "box": _crate(), "wall": _wall()}
+        meshes = {"cone": _cone(), "box": _crate(), "wall": _wall(), "platform": _platform()}
         self._models = {kind: renderer.add_model(mesh) for kind, mesh in meshes.items()}
         self._props: Sequence[FrameProp] = ()
         self._walls = b""
@@ -29,6 +30,8 @@ class Props:
             self._props = frame.props
             for kind in ("cone", "box"):
                 self._place(kind, [prop for prop in frame.props if prop.kind == kind])
+        if frame.platforms or len(self._models["platform"]):
+            self._place("platform", frame.platforms)
         if (walls := frame.walls.tobytes()) != self._walls:
             self._walls = walls
             self._place_walls(frame.walls)
@@ -83,3 +86,15 @@ def _wall() -> Mesh:
         box((1, 1, top - bottom), colour, (0, 0, (top + bottom) / 2))
         for bottom, top, colour in layers
     )
+
+
+def _platform() -> Mesh:
+    """Plates in two shades, so that it is seen to move, inside a bright rim."""
+    starts = np.linspace(-0.47, 0.47, 7)
+    plates = [
+        box((0.94 / 6, 0.92, 1), _STEELS[n % 2], (x + 0.47 / 6, 0, 0), gloss=0.3)
+        for n, x in enumerate(starts[:-1])
+    ]
+    ends = [box((0.03, 0.92, 1), _YELLOW, (x, 0, 0)) for x in (-0.485, 0.485)]
+    sides = [box((1, 0.04, 1), _YELLOW, (0, y, 0)) for y in (-0.48, 0.48)]
+    return join([*plates, *ends, *sides]).moved((0, 0, -0.5))
