@@ -115,7 +115,7 @@ def test_braking_moves_the_centre_of_load_by_a_h_over_g():
 def test_a_car_in_the_air_has_no_forces_and_no_nan(name):
     world = hp.World(hp.Ground.flat())
     car = world.add_car(hp.load_car(name))
-    car.add_impulse((0, 0, 10 * car.spec.body.mass))
+    car.add_force((0, 0, 10 * car.spec.body.mass * world.hz))
     world.run(0.2)
     sketch = hp.Overlays(world).sketch(car)
     assert texts(sketch).count("no grip in the air") == len(car.wheels)

@@ -7,12 +7,11 @@ from imgui_bundle import imgui
 from hairpin.app import theme
 from hairpin.app.feed import Feed
 from hairpin.app.legend_card import LegendCard, Rect, packed
-from hairpin.app.strokes import Strokes
+from hairpin.app.strokes import draw_strokes
 from hairpin.overlay import flat
 from hairpin.overlay.frame import Frame
 from hairpin.overlay.overlays import Chosen
 from hairpin.overlay.placing import Block, Box, outline_of, place_labels
-from hairpin.overlay.shapes import COLOUR, WIDTH
 from hairpin.overlay.sketch import Sketch
 from hairpin.overlay.view import View
 
@@ -28,7 +27,7 @@ class OverlayLayer(Chosen):
         self.avoid: list[Rect] = []  # what else is on the screen, which labels keep off
         self.blocks: list[Block] = []  # the labels of the last view, where they were put
         self._column: list[Rect] = []
-        self._sketch, self._strokes, self._card = Sketch(), Strokes(), LegendCard()
+        self._sketch, self._card = Sketch(), LegendCard()
 
     @property
     def miles(self) -> bool:
@@ -57,19 +56,16 @@ class OverlayLayer(Chosen):
             whole.extend(sketch)
         if not len(whole):
             return
-        (left, top), unit = origin, theme.scale()
+        (left, top), lens = origin, flat.lens_of(view, theme.scale())
         drawing = imgui.get_background_draw_list()
         drawing.push_clip_rect(origin, (left + view.size[0], top + view.size[1]))
-        starts, ends, rows = flat.strokes(whole._table, view, unit)
-        self._strokes.draw(
-            drawing, starts + origin, ends + origin, rows[:, COLOUR], rows[:, WIDTH] * unit
-        )
-        dots, labels = flat.marks(whole._table, whole._labels, view)
+        draw_strokes(drawing, flat.strokes(whole._table, lens), origin)
+        dots, labels = flat.marks(whole._table, whole._labels, lens)
         for (x, y), colour, size in dots:
-            drawing.add_circle_filled((left + x, top + y), size * unit / 2, packed(colour))
+            drawing.add_circle_filled((left + x, top + y), size / 2, packed(colour))
         if labels:
             with theme.font(_TEXT_SIZE, "bold"):
-                self._write(drawing, labels, origin, view.size, outline_of(frame, car, view))
+                self._write(drawing, labels, origin, view.size, outline_of(frame, car, lens))
         drawing.pop_clip_rect()
 
     def draw_legends(self, room: Rect) -> None:

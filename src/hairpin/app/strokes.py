@@ -1,62 +1,54 @@
 """Many lines into an ImGui draw list at once. A call for each would cost more than the physics."""
 
 import ctypes
+import math
+from typing import Any
 
 import numpy as np
 from imgui_bundle import imgui
 
-from hairpin.base.arrays import Floats
+from hairpin.base.arrays import Floats, Records
+from hairpin.base.compiler import entry
 
-# Across a line lie four vertices: a dark fringe, which smooths it and lifts it off any ground, its
-# two edges, and the other fringe. There are four at each end.
-_EDGE = np.tile([-1.0, -1.0, 1.0, 1.0], 2)
-_FRINGE = np.tile([-1.0, 0.0, 0.0, 1.0], 2)
-_AT_END = np.repeat([0.0, 1.0], 4)
-_WEIGHTS = np.array([1 - _AT_END, _AT_END, _EDGE, _FRINGE])
-_IS_LIT = (_FRINGE == 0).astype(np.uint32)
-_TRIANGLES = np.array([(n, n + 1, n + 5, n, n + 5, n + 4) for n in range(3)]).ravel()
-_FRINGE_WIDTH = 1.3  # pixels
-_VERTEX = np.dtype([("position", "c8"), ("place", "c8"), ("colour", "u4")])
+# Across each end of a line lie four vertices: its two edges, and beyond each a fringe that fades
+# to black, which smooths it and lifts it off any ground. Three strips join the two ends.
+_FRINGE = 1.3  # pixels
+_CORNERS = (0, 1, 5, 0, 5, 4)
+_VERTICES, _INDICES = 8, 3 * len(_CORNERS)
+_VERTEX = np.dtype([("x", "f4"), ("y", "f4"), ("u", "f4"), ("v", "f4"), ("colour", "u4")])
 
 
-class Strokes:
-    def __init__(self) -> None:
-        self._indices = np.zeros(0, f"u{imgui.INDEX_SIZE}")
+def draw_strokes(drawing: imgui.ImDrawList, strokes: Floats, origin: tuple[float, float]) -> None:
+    """The rows are those of `overlay.tracing`, with pixels counted from `origin`."""
+    if not len(strokes):
+        return
+    vertices = np.empty(_VERTICES * len(strokes), _VERTEX)
+    indices = np.empty(_INDICES * len(strokes), f"u{imgui.INDEX_SIZE}")
+    base, white = drawing._vtx_current_idx, imgui.get_font_tex_uv_white_pixel()
+    _widen(strokes, (float(origin[0]), float(origin[1]), white.x, white.y), base, vertices, indices)
+    drawing.prim_reserve(len(indices), len(vertices))
+    drawing._vtx_current_idx = base + len(vertices)
+    for buffer, data in (drawing.vtx_buffer, vertices), (drawing.idx_buffer, indices):
+        end = buffer.data_address() + buffer.size() * data.itemsize
+        ctypes.memmove(end - data.nbytes, data.ctypes.data, data.nbytes)
 
-    def draw(
-        self,
-        drawing: imgui.ImDrawList,
-        starts: Floats,
-        ends: Floats,
-        colours: Floats,
-        widths: Floats,
-    ) -> None:
-        """Each array has a row for each line. Colours are from 0 to 255."""
-        if not (count := len(starts)):
-            return
-        # As complex numbers, a pixel is one item, and times i is a quarter turn.
-        first, last = starts.view(np.complex128)[:, 0], ends.view(np.complex128)[:, 0]
-        aside = 1j * (last - first) / np.maximum(np.abs(last - first), 1e-9)
-        parts = np.array([first, last, aside * (widths / 2 - 0.25), aside * _FRINGE_WIDTH])
-        vertices = np.empty((count, len(_EDGE)), _VERTEX)
-        vertices["position"] = parts.T @ _WEIGHTS
-        vertices["place"] = complex(*imgui.get_font_tex_uv_white_pixel())
-        vertices["colour"] = colours.astype(np.uint8, order="C").view("<u4") * _IS_LIT
 
-        base, at = drawing._vtx_current_idx, drawing.vtx_buffer.size()
-        indices, index_at = self._indices_for(count) + base, drawing.idx_buffer.size()
-        drawing.prim_reserve(indices.size, vertices.size)
-        drawing._vtx_current_idx = base + vertices.size
-        for buffer, start, data in (
-            (drawing.vtx_buffer, at, vertices),
-            (drawing.idx_buffer, index_at, indices),
-        ):
-            ctypes.memmove(
-                buffer.data_address() + start * data.itemsize, data.ctypes.data, data.nbytes
-            )
-
-    def _indices_for(self, count: int) -> np.typing.NDArray[np.uint32]:
-        if len(self._indices) < count * len(_TRIANGLES):
-            firsts = len(_EDGE) * np.arange(2 * count)[:, None]
-            self._indices = (firsts + _TRIANGLES).ravel().astype(self._indices.dtype)
-        return self._indices[: count * len(_TRIANGLES)]
+@entry("the overlays")
+def _widen(
+    strokes: Floats, places: tuple[float, ...], base: int, vertices: Records, indices: Any
+) -> None:
+    left, top, u, v = places
+    for n in range(len(strokes)):
+        row, colour = strokes[n], 0
+        for part in range(4):
+            colour |= round(row[4 + part]) << 8 * part
+        across, down = row[2] - row[0], row[3] - row[1]
+        length = max(math.sqrt(across * across + down * down), 1e-9)
+        for k in range(_VERTICES):
+            vertex, end, is_fringe = vertices[_VERTICES * n + k], 2 * (k // 4), k % 4 in (0, 3)
+            reach = 0.5 * row[8] - 0.25 + _FRINGE * is_fringe
+            aside = (reach if k % 4 < 2 else -reach) / length
+            vertex.x, vertex.y = left + row[end] - aside * down, top + row[end + 1] + aside * across
+            vertex.u, vertex.v, vertex.colour = u, v, 0 if is_fringe else colour
+        for k in range(_INDICES):
+            indices[_INDICES * n + k] = base + _VERTICES * n + k // 6 + _CORNERS[k % 6]

@@ -49,6 +49,11 @@ def read_colour(colour: ColourLike, count: int) -> Colour | Floats:
     return np.append(parts, np.full((*parts.shape[:-1], 1), 255.0), axis=-1)[..., :4]
 
 
+def whole_colour(parts: list[float]) -> Colour:
+    red, green, blue, alpha = map(round, parts)
+    return red, green, blue, alpha
+
+
 def faded(name: str, opacity: float) -> Colour:
     return *COLOURS[name][:3], round(255 * opacity)
 

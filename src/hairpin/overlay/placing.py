@@ -9,7 +9,7 @@ import numpy as np
 from hairpin.overlay.flat import FlatLabel, Pixel
 from hairpin.overlay.frame import Frame
 from hairpin.overlay.study import axes_of
-from hairpin.overlay.view import View
+from hairpin.overlay.tracing import Lens, project
 
 Box: TypeAlias = tuple[float, float, float, float]  # left, top, right, bottom
 
@@ -66,13 +66,14 @@ def _beside(point: Pixel, width: float, height: float, subject: Box, gap: float)
     return (min(x, left) if is_level else x) - gap - width, y - height / 2
 
 
-def outline_of(frame: Frame, car: int, view: View) -> Box:
+def outline_of(frame: Frame, car: int, lens: Lens) -> Box:
     """Of a car on the screen. If the eye is in it, or it is not in view, a point in the middle."""
-    body, (width, height) = frame.specs[car].body, view.size
+    body, width, height = frame.specs[car].body, lens.width, lens.height
     corners = _CORNERS * (body.length, body.width, body.height) @ axes_of(frame.orientation[car])
-    local = view._local(frame.position[car] + corners)
-    xs, ys = view._pixels(local).T.tolist()
-    if local[:, 2].min() < view.near or max(xs) - min(xs) > 0.6 * width:
+    corners += frame.position[car]
+    project(lens, corners)
+    xs, ys, seen = corners.T.tolist()
+    if min(seen) < 0 or max(xs) - min(xs) > 0.6 * width:
         return width / 2, height / 2, width / 2, height / 2
     return min(xs), min(ys), max(xs), max(ys)
 

@@ -9,7 +9,7 @@ from hairpin.base import checks
 from hairpin.base.arrays import Floats
 from hairpin.base.errors import InputError, brief
 from hairpin.overlay import shapes
-from hairpin.overlay.colours import Colour, ColourLike, read_colour
+from hairpin.overlay.colours import Colour, ColourLike, read_colour, whole_colour
 from hairpin.overlay.flat import FlatSketch, flatten
 from hairpin.overlay.shapes import ARROW, DOT, LINE, RING, Arrow, Circle, Dot, Label, Line
 from hairpin.overlay.view import View
@@ -92,7 +92,7 @@ class Sketch:
         if len(self._labels) >= MAX_LABELS:
             raise InputError(f"a sketch holds at most {MAX_LABELS:,} labels")
         words = "".join(c if c.isprintable() else " " for c in str(text)[:MAX_LABEL_LENGTH])
-        self._write(points[0], words, _whole(np.ravel(read_colour(colour, 1)).tolist()))
+        self._write(points[0], words, whole_colour(np.ravel(read_colour(colour, 1)).tolist()))
 
     def extend(self, other: "Sketch") -> None:
         """Add all that another sketch holds."""
@@ -175,14 +175,13 @@ class Sketch:
         rows = self._table[self._table[:, shapes.KIND] == kind].tolist()
         points = shapes.START, shapes.END, shapes.SIDE
         return [
-            [*(tuple(row[part]) for part in points), _whole(row[shapes.COLOUR]), row[shapes.WIDTH]]
+            [
+                *(tuple(row[part]) for part in points),
+                whole_colour(row[shapes.COLOUR]),
+                row[shapes.WIDTH],
+            ]
             for row in rows
         ]
-
-
-def _whole(parts: list[float]) -> Colour:
-    red, green, blue, alpha = map(round, parts)
-    return red, green, blue, alpha
 
 
 def _points(name: str, value: ArrayLike) -> Floats:

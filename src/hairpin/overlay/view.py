@@ -143,27 +143,6 @@ class View:
         reach = np.where(np.isfinite(reach) & (reach >= 0), reach, np.nan)
         return np.asarray(origin + direction * reach[..., None])
 
-    def lines_to_screen(self, starts: ArrayLike, ends: ArrayLike) -> tuple[Floats, Floats, Bools]:
-        """The pixels of each line's ends, cut at the near plane, and whether any of it is left."""
-        first, last = _rows("starts", starts, 3), _rows("ends", ends, 3)
-        if first.shape != last.shape:
-            raise InputError(f"starts and ends differ in shape: {first.shape} and {last.shape}")
-        return self._cut_lines(first, last)[:3]
-
-    def _cut_lines(self, starts: Floats, ends: Floats) -> tuple[Floats, Floats, Bools, Bools]:
-        """It also says whether each line's end is in front."""
-        first, last = self._local(starts), self._local(ends)
-        first_clear, last_clear = first[..., 2:] - self.near, last[..., 2:] - self.near
-        crosses = (first_clear < 0) != (last_clear < 0)
-        share = first_clear / np.where(crosses, first_clear - last_clear, 1.0)
-        cut = first + (last - first) * share
-        return (
-            self._pixels(np.where(crosses & (first_clear < 0), cut, first)),
-            self._pixels(np.where(crosses & (last_clear < 0), cut, last)),
-            ((first_clear >= 0) | (last_clear >= 0))[..., 0],
-            last_clear[..., 0] >= 0,
-        )
-
     @cached_property
     def rotation(self) -> Floats:
         """4 by 4, from `point - position` to OpenGL's eye space, which looks along -Z."""

@@ -86,6 +86,7 @@ class WorldFrames:
         wheels = self._wheels.read()
         if not self._here.all():
             cars, wheels = _spread(cars, self._here), _spread(wheels, self._wheels_here)
+        platforms = world.platforms if len(world._scene.platforms.rows) else ()
         return self._assembly.frame(
             world.time if time is None else time,
             cars,
@@ -93,7 +94,7 @@ class WorldFrames:
             self._read_props(),
             self._read_contacts(world.contacts if contacts is None else contacts),
             walls=world._scene.walls.rows,
-            platforms=[FrameProp("platform", p.size.tolist(), p.pose) for p in world.platforms],
+            platforms=[FrameProp("platform", p.size.tolist(), p.pose) for p in platforms],
             cell_size=world._scene.cell_size,
             gravity=world.gravity,
             **racing,

@@ -240,8 +240,7 @@ class Race:
         return self._lined_up().timing
 
     def _routes(self) -> Routes:
-        self._field.refresh()
-        return self._drivers.routes()
+        return self._field.drivers.routes()
 
     def _is_computer(self, car: int) -> bool:
         return isinstance(self._entries[car].driver, Driver)
