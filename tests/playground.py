@@ -114,8 +114,8 @@ def _push_key(name, kind):
     push(event)
 
 
-def wait_until(rig, done, patience=300.0):
-    """Play on until `done()`: another thread may be compiling, or a file may not yet be seen."""
+def wait_until(rig, done, patience=20.0):
+    """Play on until `done()`: another thread may be at work, or a file may not yet be seen."""
     give_up = time.monotonic() + patience
     while not done():
         assert time.monotonic() < give_up, "it never happened"

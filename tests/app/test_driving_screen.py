@@ -5,9 +5,12 @@ from contextlib import closing
 
 import numpy as np
 import pytest
+from imgui_bundle import imgui
+from playground import Rig, wait_until
 
 import hairpin as hp
 from hairpin.app.driving import DrivingScreen, start_driving
+from hairpin.app.input.inputs import Inputs
 from hairpin.app.lineup import Lineup
 from hairpin.app.loading import LoadingScreen
 from hairpin.app.loop import Screen
@@ -17,7 +20,6 @@ from hairpin.app.stage import Stage
 from hairpin.overlay.cameras import CAMERAS
 from hairpin.overlay.overlays import OVERLAYS
 from hairpin.race.workshop import Workshop
-from playground import Rig, wait_until
 
 ANGLES = np.linspace(0, math.tau, 24, endpoint=False)
 RING = hp.Track.from_points(25 * np.column_stack([np.cos(ANGLES), np.sin(ANGLES)]), width=12)
@@ -26,6 +28,7 @@ RING = hp.Track.from_points(25 * np.column_stack([np.cos(ANGLES), np.sin(ANGLES)
 @pytest.fixture(scope="module")
 def shared_stage(window):
     """It keeps the scenery from one test to the next."""
+    Lineup("oval", hp.load_car("roadster")).rehearse()  # so that no test waits for the compiler
     with closing(Stage(Rig(window).app, Settings())) as stage:
         yield stage
 
@@ -33,7 +36,9 @@ def shared_stage(window):
 @pytest.fixture
 def stage(shared_stage, rig):
     rig.fps, shared_stage.app = 20, rig.app
-    shared_stage.settings = shared_stage.inputs.settings = Settings.load()
+    shared_stage.inputs.close()
+    shared_stage.settings = Settings.load()
+    shared_stage.inputs = Inputs(shared_stage.settings)
     shared_stage.settings.quality = "low"
     return shared_stage
 
@@ -160,6 +165,24 @@ def test_two_players_have_their_own_keys_and_halves(rig, stage):
     assert left[0] + left[2] <= right[0] < right[0] + right[2] <= rig.window.size[0]
     picture = rig.look()
     assert all(picture[:, x : x + width].std() > 20 for x, _, width, _ in (left, right))
+
+
+def test_a_slider_changes_the_car_and_that_lasts_through_a_restart(rig, stage, monkeypatch):
+    screen, car = drive(stage)
+    mass, places, slider = car.spec.body.mass, {}, imgui.slider_float
+
+    def noting_its_place(label, value, *rest):
+        result = slider(label, value, *rest)
+        places[value] = np.add(tuple(imgui.get_item_rect_min()), (8, 4))
+        return result
+
+    monkeypatch.setattr(imgui, "slider_float", noting_its_place)
+    rig.tap(*["Tab"] * 5)
+    rig.drag(places[mass] + (40, 0), places[mass])
+    lighter = car.spec.body.mass
+    assert lighter < 0.9 * mass
+    rig.tap("F5")
+    assert screen.race.cars[0].spec.body.mass == lighter
 
 
 def test_a_saved_script_reloads_and_a_fault_does_not_stop_the_game(rig, stage, tmp_path):

@@ -89,8 +89,8 @@ class DrivingScreen(StageScreen):
             self.pause.draw()
         else:
             self.viewer.draw_gui(self.travel.label)
-            if self.viewer.room:
-                draw_script_notes(self.workshop, self.viewer.room.middle)
+            if room := self.viewer.room:
+                draw_script_notes(self.workshop, room.middle if room.middle[3] > 0 else room.left)
         super().draw_gui()
 
     def close(self) -> None:
@@ -154,7 +154,7 @@ class DrivingScreen(StageScreen):
             return
         frame, cars = self.viewer.frame, self.race.cars
         for player, n in enumerate(self.lineup.player_cars):
-            if frame.present[n]:
+            if frame.present[n] and cars[n] in self.race.world.cars:
                 controls = self.stage.inputs.controls(player, frame, n, dt)
                 if self.race.time < 0:  # on the grid, the brake is a brake
                     controls = controls._replace(gear=None)
@@ -180,7 +180,9 @@ class DrivingScreen(StageScreen):
         over = all(status[n] != RUNNING for n in self.lineup.player_cars)
         state = over, self.stage.settings.key_card, self.stage.settings.keys
         if state != self._hints_for:
-            self._hints_for, viewer.key_card = state, driving_hints(self.stage.inputs, over)
+            self._hints_for = state
+            for player, seat in enumerate(viewer.seats):
+                seat.key_card = driving_hints(self.stage.inputs, player, over)
 
     def _chase_ghosts(self) -> None:
         viewer, specs = self.viewer, self.viewer.frame.specs

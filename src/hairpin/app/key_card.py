@@ -22,13 +22,19 @@ class _Piece(NamedTuple):
     cap: float  # the width of its key; 0 for plain words
 
 
-def draw_key_card(hints: Sequence[Hint], middle: float, floor: float, most_width: float) -> float:
+def draw_key_card(
+    hints: Sequence[Hint],
+    middle: float,
+    floor: float,
+    most_width: float,
+    colour: theme.Colour = theme.MUTED,
+) -> float:
     """Stand it on `floor`, in as few lines as fit. Returns its top."""
     if not hints:
         return floor
     unit, draw = theme.scale(), imgui.get_background_draw_list()
     pad, step = _PAD * unit, _LINE * unit
-    ink, muted, raised = map(theme.rgba, (theme.TEXT, theme.MUTED, theme.HOVERED))
+    ink, muted, raised = map(theme.rgba, (theme.TEXT, colour, theme.HOVERED))
     with theme.font(_TEXT, "bold"):
         pieces, width = _lay_out(tuple(hints), most_width - 2 * pad, unit)
         top = floor - (pieces[-1].line + 1) * step - pad

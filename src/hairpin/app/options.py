@@ -16,7 +16,7 @@ from hairpin.app.stage import Stage
 Value = TypeVar("Value", str, int, float)
 
 WIDTH = 400.0
-_CONTROLS_SIZE = 640.0, 520.0
+_CONTROLS_SIZE = 640.0, 440.0
 _TENTHS = [n / 10 for n in range(11)]
 
 

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from imgui_bundle import imgui
 
+from hairpin.app import theme
 from hairpin.app.feed import Feed
 from hairpin.app.hud.hud import Hud, Room
+from hairpin.app.hud.pen import Area
 from hairpin.app.key_card import Hint, draw_key_card
 from hairpin.app.overlay_layer import OverlayLayer
 from hairpin.app.panels.host import Panels
@@ -20,6 +22,7 @@ from hairpin.overlay.sketch import Sketch
 from hairpin.overlay.view import View
 from hairpin.sim.readings import Pose
 
+_PANEL_SHARE = 0.32  # of the width, beside a split screen
 _DIVIDER = 2  # pixels between the halves of a split screen
 
 
@@ -31,6 +34,7 @@ class Seat:
     car: int  # the one that it follows
     area: tuple[int, int, int, int] = (0, 0, 1, 1)  # left, top, width and height, in pixels
     delta: float | None = None  # for the HUD, in place of the car's own
+    key_card: Sequence[Hint] = ()  # its player's own keys, which come before the viewer's
 
 
 class Viewer:
@@ -122,10 +126,12 @@ class Viewer:
             )
         if not rooms:
             return
-        self.room = rooms[-1]
+        self.room = rooms[0]
         self.overlays.draw_legends(rooms[0].left)
-        self.panels.draw(rooms[-1].right, units=units)
-        self._draw_bottom(rooms[-1], status)
+        panel = self._panel_column() or rooms[-1].right
+        self.panels.draw(panel, units=units)
+        cards = [self._draw_bottom(*pair, status) for pair in zip(self.seats, rooms, strict=True)]
+        self.overlays.avoid = [*cards, panel] if self.panels.shown else cards
 
     def close(self) -> None:
         self._stage.silence()
@@ -160,20 +166,40 @@ class Viewer:
         present = np.flatnonzero(self.frame.present).tolist() or [car]
         return int(next((n for n in present if n > car), present[0]))
 
-    def _share_out_window(self) -> None:
-        """Side by side, each half has the height for its HUD, its legends and a panel."""
-        (width, height), count = self._stage.window.size, len(self.seats)
-        share = max((width - _DIVIDER * (count - 1)) // count, 1)
-        for n, seat in enumerate(self.seats):
-            seat.area = n * (share + _DIVIDER), 0, share, height
+    def _panel_column(self) -> Area | None:
+        """Half of a split screen is too narrow to share, so there a panel stands beside both."""
+        if len(self.seats) == 1 or not self.panels.shown:
+            return None
+        (width, height), gap = self._stage.window.size, 6 * theme.scale()
+        return (
+            (1 - _PANEL_SHARE) * width + gap,
+            gap,
+            _PANEL_SHARE * width - 2 * gap,
+            height - 2 * gap,
+        )
 
-    def _draw_bottom(self, room: Room, status: str) -> None:
+    def _share_out_window(self) -> None:
+        (width, height), count = self._stage.window.size, len(self.seats)
+        stacked = self._panel_column() is not None
+        share = max(((height if stacked else width) - _DIVIDER * (count - 1)) // count, 1)
+        for n, seat in enumerate(self.seats):
+            start = n * (share + _DIVIDER)
+            if stacked:
+                seat.area = 0, start, max(round((1 - _PANEL_SHARE) * width), 1), share
+            else:
+                seat.area = start, 0, share, height
+
+    def _draw_bottom(self, seat: Seat, room: Room, status: str) -> Area:
+        """Returns what it has covered."""
         left, top, width, height = room.bottom
-        hints = [((), status)] if status else []
-        floor = draw_key_card([*self.key_card], left + width / 2, top + height, width)
-        floor = draw_key_card(hints, left + width / 2, floor - 4, width)
+        middle, bottom = left + width / 2, top + height
+        floor = draw_key_card([*seat.key_card, *self.key_card], middle, bottom, width)
+        if status:
+            floor = draw_key_card([((), status)], middle, floor - 4, width, theme.ACCENT)
         self._stage.notices.floor = self._stage.window.size[1] - floor
+        return left, floor, width, bottom - floor
 
 
 def _is_under_mouse(seat: Seat) -> bool:
-    return imgui.get_mouse_pos().x >= seat.area[0]
+    x, y = imgui.get_mouse_pos()
+    return bool(x >= seat.area[0] and y >= seat.area[1])

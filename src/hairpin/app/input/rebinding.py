@@ -9,11 +9,7 @@ from hairpin.app.input.bindings import Bindings, Buttons, Keys
 from hairpin.app.input.inputs import Device, Inputs
 
 _GROUPS = {"Driving": DRIVING, "Game": GAME, "Overlays": OVERLAYS}
-_SLIDERS = {
-    "steering_help": ("Steering help", 100),
-    "dead_zone": ("Stick dead zone", 50),
-    "volume": ("Volume", 100),
-}
+_MOST_DEAD_ZONE = 50  # per cent
 
 
 class ControlsPage:
@@ -117,18 +113,12 @@ class ControlsPage:
     def _draw_options(self) -> None:
         settings = self._settings
         imgui.spacing()
-        for name, (title, most) in _SLIDERS.items():
-            percent = round(100 * getattr(settings, name))
-            clamped = imgui.SliderFlags_.always_clamp.value
-            changed, percent = imgui.slider_int(title, percent, 0, most, "%d%%", clamped)
-            if changed:
-                setattr(settings, name, percent / 100)
-        for name, title in ("muted", "Mute"), ("auto_clutch", "Work the clutch for me"):
-            changed, value = imgui.checkbox(title, getattr(settings, name))
-            if changed:
-                setattr(settings, name, value)
-        if imgui.checkbox("Miles an hour", settings.units == "mph")[0]:
-            settings.units = "km/h" if settings.units == "mph" else "mph"
+        percent, clamped = round(100 * settings.dead_zone), imgui.SliderFlags_.always_clamp.value
+        changed, percent = imgui.slider_int(
+            "Stick dead zone", percent, 0, _MOST_DEAD_ZONE, "%d%%", clamped
+        )
+        if changed:
+            settings.dead_zone = percent / 100
         imgui.separator_text("Controllers")
         controllers = self._inputs.controllers.plugged.values()
         for controller in controllers:
