@@ -76,7 +76,9 @@ class ReplayScreen(StageScreen):
 
     def _hints(self) -> list[Hint]:
         def hint(words: str, *actions: str) -> Hint:
-            return tuple(self.stage.inputs.hint(one).split(" / ")[0] for one in actions), words
+            # Of two players' keys, the arrows make the better sense here.
+            key = -1 if actions[0] in ("steer_left", "brake", "throttle") else 0
+            return tuple(self.stage.inputs.hint(one).split(" / ")[key] for one in actions), words
 
         status: list[Hint] = [((), self.pace.label)] if self.pace.label else []
         if not self.stage.settings.key_card:
