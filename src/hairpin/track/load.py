@@ -1,20 +1,27 @@
 """Finding a track by name or path, and choosing its reader."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from hairpin.base import checks
 from hairpin.base.errors import InputError, brief, suggest
 from hairpin.base.files import PathLike, as_path, read_text
 from hairpin.track.formats.csv_file import read_csv
+from hairpin.track.formats.imported import Imported, Request
 from hairpin.track.formats.toml_file import read_toml
-from hairpin.track.resize import resized
+from hairpin.track.resize import resize, resized
 from hairpin.track.spec import MAX_NAME, MAX_WIDTH, MIN_WIDTH, TrackSpec
 from hairpin.track.track import Track
 
 MAX_BYTES = 50_000_000
 _BUILT_IN = Path(__file__).parent / "built_in"
-_CSV_SUFFIXES = (".csv", ".tsv", ".txt")
+_READERS: dict[str, Callable[[str, Request], Imported]] = {
+    ".csv": read_csv,
+    ".tsv": read_csv,
+    ".txt": read_csv,
+    ".dat": read_csv,
+    ".xyz": read_csv,
+}
 
 
 def built_in_tracks() -> list[str]:
@@ -29,47 +36,55 @@ def load_track(
     scale: float = 1.0,
     closed: bool | None = None,
 ) -> Track:
-    """Load a built-in track by its name, or a TOML or CSV file.
+    """Load a built-in track by its name, or from a file of any kind that hairpin reads.
 
     `scale` multiplies the file's positions and widths. `width` and `closed` replace the file's own.
+    Whatever had to be guessed is said in the track's `warnings`.
 
     >>> load_track("oval")
     <Track 'oval': 1611 m, closed>
     """
     scale = checks.number("scale", scale, 1e-6, 1e6)
     width = None if width is None else checks.number("width", width, MIN_WIDTH, MAX_WIDTH)
-    path, source = _find(name_or_path), str(name_or_path)
-    data = {"name": path.stem.encode(errors="replace").decode()[:MAX_NAME], **_read(path, source)}
-    if closed is not None:
-        data["closed"] = closed
-    spec = TrackSpec._from_data(data, source)
-    if scale != 1 or width is not None:
-        spec = TrackSpec._from_data(resized(spec, scale, width), f"{source}, at scale {scale:g}")
+    if closed not in (None, True, False):
+        raise InputError(f"closed must be True, False or None, not {brief(closed)}")
+    request, source = Request(_find(name_or_path), width, scale, closed), str(name_or_path)
+    suffix = request.path.suffix.lower()
+    if suffix != ".toml" and suffix not in _READERS and request.path.is_file():
+        kinds = ", ".join((".toml", *_READERS))
+        raise InputError(f"{source}: a track file's name must end in one of {kinds}")
+    text = read_text(request.path, max_bytes=MAX_BYTES)
+    own = read_toml(text, source) if suffix == ".toml" else None
     try:
-        return Track(spec)
+        imported = _READERS[suffix](text, request) if own is None else Imported(own)
+        track = Track(_specify(imported, request, own is not None))
     except InputError as error:
-        raise InputError(f"{source}: {error}") from None
+        scaled = f", at scale {scale:g}" if scale != 1 else ""
+        raise InputError(f"{source}{scaled}: {error}") from None
+    track._guesses = imported.guesses
+    return track
+
+
+def _specify(imported: Imported, request: Request, hand_written: bool) -> TrackSpec:
+    """The file's settings, with the user's laid over them."""
+    name = request.path.stem.encode(errors="replace").decode()[:MAX_NAME]
+    data = {"name": name, **imported.settings}
+    if request.closed is not None:
+        data["closed"] = request.closed
+    if request.scale != 1 or request.width is not None:
+        if hand_written:  # it may hold anything, so it is checked first
+            data = resized(TrackSpec._from_data(data), request.scale, request.width)
+        else:  # it may be in millimetres or pixels, so it is checked afterwards
+            resize(data, request.scale, request.width)
+    return TrackSpec._from_data(data)
 
 
 def _find(name_or_path: PathLike) -> Path:
     path, names = as_path(name_or_path), built_in_tracks()
-    if name_or_path in names:
-        return _BUILT_IN / f"{name_or_path}.toml"
+    if isinstance(name_or_path, str) and name_or_path.lower() in names:
+        return _BUILT_IN / f"{name_or_path.lower()}.toml"
     if not path.suffix and path.name == name_or_path and not path.is_file():
         raise InputError(
             f"there is no built-in track or file {brief(name_or_path)}: {suggest(path, names)}"
         )
     return path
-
-
-def _read(path: Path, source: str) -> dict[str, Any]:
-    text, suffix = read_text(path, max_bytes=MAX_BYTES), path.suffix.lower()
-    if suffix == ".toml":
-        return read_toml(text, source)
-    if suffix not in _CSV_SUFFIXES:
-        kinds = ", ".join((".toml", *_CSV_SUFFIXES))
-        raise InputError(f"{source}: a track file's name must end in one of {kinds}")
-    try:
-        return read_csv(text)
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from None

@@ -22,6 +22,12 @@ _OWN_PLACES = ("width", "start", "finish", "sectors", "gates")
 def resized(spec: TrackSpec, scale: float, width: float | None) -> dict[str, Any]:
     """The settings with the layout scaled about the origin, then any `width` used throughout."""
     data = spec.model_dump(mode="json", exclude_unset=True, exclude_none=True)
+    resize(data, scale, width)
+    return data
+
+
+def resize(data: dict[str, Any], scale: float, width: float | None) -> None:
+    """As `resized`, in place, for plain data whose points are tables."""
     _scale(data, _OWN_PLACES, scale)
     for group, fields in _PLACES.items():
         items = data.get(group, [])
@@ -31,7 +37,6 @@ def resized(spec: TrackSpec, scale: float, width: float | None) -> dict[str, Any
         data["width"] = width
         for point in data["points"]:
             point.update(width=None, left=None, right=None)
-    return data
 
 
 def _scale(item: dict[str, Any], fields: tuple[str, ...], scale: float) -> None:
@@ -39,4 +44,6 @@ def _scale(item: dict[str, Any], fields: tuple[str, ...], scale: float) -> None:
 
 
 def _times(value: Any, scale: float) -> Any:
-    return [_times(part, scale) for part in value] if isinstance(value, list) else value * scale
+    if isinstance(value, list | tuple):
+        return [_times(part, scale) for part in value]
+    return None if value is None else value * scale

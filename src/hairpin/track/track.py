@@ -51,6 +51,8 @@ class Track:
     [30.0, 2.0, 0.0]
     """
 
+    _guesses: tuple[str, ...] = ()  # what `load_track` had to assume about the file
+
     def __init__(self, spec: TrackSpec) -> None:
         if not isinstance(spec, TrackSpec):
             raise InputError("make a track with Track.from_points(points) or load_track(path)")
@@ -174,7 +176,7 @@ class Track:
     @cached_property
     def warnings(self) -> tuple[str, ...]:
         """What may spoil the driving, or was left out, in a sentence each."""
-        return (*inspect(self._line, self.ground), *self._baked.omissions)
+        return (*self._guesses, *inspect(self._line, self.ground), *self._baked.omissions)
 
     @cached_property
     def _baked(self) -> Baked:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hairpin.base.errors import InputError, brief
+from hairpin.track.formats.imported import Imported, Request
 from hairpin.track.spec import MAX_POINTS, Point
 
 _NAMES = {
@@ -44,7 +45,7 @@ class _Row(NamedTuple):
     comment: bool
 
 
-def read_csv(text: str) -> dict[str, Any]:
+def read_csv(text: str, request: Request) -> Imported:
     """Return a track's settings. It is closed if it ends about a step from where it began."""
     lines = text.split("\n")
     delimiter = max(_DELIMITERS, key=lambda one: _count_numeric_rows(lines[:_LINES_SAMPLED], one))
@@ -55,7 +56,7 @@ def read_csv(text: str) -> dict[str, Any]:
         raise InputError(f"it has {len(rows):,} points, and the limit is {MAX_POINTS:,}")
     mark = _decimal_mark([cell for row in rows for cell in _pick(row, columns).values()], delimiter)
     points = [_read_point(row, columns, mark) for row in rows]
-    return {"closed": _looks_closed(points), "points": points}
+    return Imported({"closed": _looks_closed(points), "points": [point.model_dump() for point in points]})
 
 
 def _split(lines: list[str], delimiter: str) -> list[_Row]:

@@ -1,0 +1,105 @@
+"""The step that all importers share: from raw points to a clean centre line."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hairpin.base.arrays import Floats
+from hairpin.base.errors import InputError
+from hairpin.track.spec import MAX_POINTS, TrackSpec
+
+USUAL_WIDTH: float = TrackSpec.model_fields["width"].default
+_SAME_PLACE = 1e-3  # m
+_MISSING_STEPS = 1.5  # a lap may leave out the step back to its first point
+_NEARLY_ROUND = 0.01  # of the length
+_TURNING_BACK = -0.9  # the cosine of a turn too sharp to join a lap's ends
+
+
+class Request(NamedTuple):
+    """What the user said about a file. Readers leave `width` and `scale` to `load_track`."""
+
+    path: Path
+    width: float | None = None
+    scale: float = 1.0
+    closed: bool | None = None
+
+
+class Imported(NamedTuple):
+    """Plain data for a `TrackSpec`, and a sentence for each thing that the file left open."""
+
+    settings: dict[str, Any]
+    guesses: tuple[str, ...] = ()
+
+
+def centre_line(
+    columns: Mapping[str, Floats],
+    request: Request,
+    closed: bool | None = None,
+    guesses: Iterable[str] = (),
+    **settings: Any,
+) -> Imported:
+    """A track through points, given as a column for each of `Point`'s settings that is known.
+
+    `closed` is what the reader knows. If neither it nor the user says, the shape decides.
+    """
+    check_point_count(len(columns["x"]))
+    said = list(guesses)
+    places = np.column_stack([columns["x"], columns["y"]]) * request.scale
+    kept = unrepeated(places)
+    closed = closed if request.closed is None else request.closed
+    if closed is not False and (extra := _overrun(places[kept])):
+        kept, closed = kept[:-extra], True
+        said.append(f"the last {extra:,} points run on past the start, and were dropped")
+    if closed is None:
+        closed, doubt = _looks_closed(places[kept])
+        said.extend(doubt)
+    if request.width is None and not {"width", "left"} & {*columns, *settings}:
+        said.append(f"the file gives no widths, so the road is {USUAL_WIDTH:g} m wide: see --width")
+    rows = np.column_stack(list(columns.values()))[kept].tolist()
+    points = [dict(zip(columns, row, strict=True)) for row in rows]
+    return Imported({**settings, "closed": closed, "points": points}, tuple(said))
+
+
+def check_point_count(count: int) -> None:
+    if count > MAX_POINTS:
+        raise InputError(f"it has {count:,} points, and the limit is {MAX_POINTS:,}")
+
+
+def unrepeated(places: Floats) -> NDArray[np.intp]:
+    """The indices of the places that differ from the one before."""
+    kept = np.flatnonzero(np.r_[True, steps_between(places) > _SAME_PLACE][: len(places)])
+    if len(kept) < 3:
+        raise InputError(f"a track needs at least 3 different points, not {len(kept)}")
+    return kept
+
+
+def steps_between(places: Floats) -> Floats:
+    return np.hypot(*np.diff(places, axis=0).T)
+
+
+def _overrun(places: Floats) -> int:
+    """How many points at the end only repeat those at the start, as if to close a spline."""
+    for first in np.flatnonzero(np.hypot(*(places - places[0]).T) <= _SAME_PLACE):
+        again = places[first:]
+        if first >= 3 and len(again) > 1 and np.abs(again - places[: len(again)]).max() < 0.01:
+            return len(again)
+    return 0
+
+
+def _looks_closed(places: Floats) -> tuple[bool, list[str]]:
+    """Whether the points make a lap and, unless that is plain, a sentence that says so."""
+    steps, closing = steps_between(places), places[0] - places[-1]
+    gap, length = float(np.hypot(*closing)), steps.sum()
+    reach = max(min(_MISSING_STEPS * steps.max(), 0.75 * length), _NEARLY_ROUND * length)
+    leaving, arriving = (places[1] - places[0]) / steps[0], (places[-1] - places[-2]) / steps[-1]
+    if gap <= _SAME_PLACE:
+        return True, []
+    ends = f"the ends are {gap:,.1f} m apart, so this was taken as"
+    if gap > reach or min(leaving @ closing, arriving @ closing) < _TURNING_BACK * gap:
+        return False, [f"{ends} an open road: --closed joins them"]
+    if gap > _MISSING_STEPS * np.median(steps):
+        return True, [f"{ends} a lap: --open leaves them apart"]
+    return True, []
