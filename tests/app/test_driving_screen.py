@@ -149,7 +149,8 @@ def test_reset_returns_the_car_to_the_road_and_restart_to_the_grid(rig, stage):
     screen, car = drive(stage)
     track, start = screen.race.track, car.position
     hold(rig, "Up", 1)
-    car.reset(track.point(0.0, 40.0))
+    car.reset(track.point(0.0, -track.widths(0.0)[1] - 1.5))
+    assert not track.locate(car.position).on_road
     rig.tap("R")
     assert track.locate(car.position).on_road
     rig.tap("F5")
