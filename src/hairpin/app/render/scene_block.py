@@ -1,19 +1,22 @@
 """`SceneBlock`: the uniforms that every shader shares, laid out as `glsl/scene.glsl` says."""
 
 import math
+from dataclasses import replace
 
 import moderngl
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from hairpin.app.render.landscape.buildings import START_LIGHTS
 from hairpin.app.render.shaders import SCENE_BLOCK
 from hairpin.app.render.shadows import HALF_DEPTH, Shadows
 from hairpin.base.arrays import Floats
 from hairpin.overlay.view import View
 
 _TICK = 1 / 1024  # m
+_HORIZON = 1e5  # m: hills must not be cut off by the far plane
 _ROWS = 32  # of four numbers, for each pass: padded to suit any driver's alignment
-_START_LIGHTS, _LIGHT_SECONDS, _GREEN_SECONDS = 5, 0.6, 3.0
+_LIGHT_SECONDS, _GREEN_SECONDS = 0.6, 3.0
 
 
 def to_ticks(points: ArrayLike) -> NDArray[np.int32]:
@@ -25,7 +28,7 @@ def start_lights(time: float | None) -> tuple[int, bool]:
     """How many red lights are lit at this time of a race, and whether the green ones are."""
     if time is None or time >= 0:
         return 0, time is not None and time < _GREEN_SECONDS
-    return max(0, _START_LIGHTS - int(-time / _LIGHT_SECONDS)), False
+    return max(0, START_LIGHTS - int(-time / _LIGHT_SECONDS)), False
 
 
 class SceneBlock:
@@ -48,7 +51,8 @@ class SceneBlock:
         self.eye, passes = view.position, self._passes
         centres = self._shadows.centres(view.position, view.forward, focus)
         self.shadow_matrices = self._shadows.projections(centres)
-        passes[0, :4], passes[1:, :4] = view.matrix.T, self.shadow_matrices.transpose(0, 2, 1)
+        seen = view if view.orthographic else replace(view, far=max(view.far, _HORIZON))
+        passes[0, :4], passes[1:, :4] = seen.matrix.T, self.shadow_matrices.transpose(0, 2, 1)
         passes[:, 8:11, :3] = centres[self._three]
         passes[:, 11:14, :3] = view.axes
         half = 0.0 if view.orthographic else math.tan(view.fov / 2)

@@ -4,35 +4,118 @@ import moderngl
 import numpy as np
 
 from hairpin.app.render import shaders
-from hairpin.app.render.mesh import Mesh, unit
-from hairpin.app.render.models import Model
-from hairpin.app.render.quality import Quality
+from hairpin.app.render.batches import FaceBatch, TreeBatch
+from hairpin.app.render.chunks import Chunks
+from hairpin.app.render.landscape import noise, signs, surfaces
+from hairpin.app.render.landscape.faces import gather
+from hairpin.app.render.landscape.land import Land
+from hairpin.app.render.landscape.markings import markings
+from hairpin.app.render.landscape.trees import plant
+from hairpin.app.render.landscape.venue import Venue
+from hairpin.app.render.mesh import unit
+from hairpin.app.render.quality import Quality, is_software
+from hairpin.app.render.scene_block import to_ticks
 from hairpin.base.arrays import Floats
 from hairpin.ground.ground import Ground
+from hairpin.ground.surface import SURFACES
 from hairpin.overlay.view import View
 from hairpin.track.track import Track
+
+_SUN_BEARING = 2.35  # rad from the way that the grid faces: over a driver's shoulder
+_SUN_SLOPE = 0.72
+_CHUNKED_MARGIN = 400.0  # m round the track
+_PLAIN_DROP = 0.5  # m from a bare mesh's lowest point to the grass that is drawn round it
 
 
 class Scenery:
     def __init__(self, ctx: moderngl.Context, track: Track | Ground, quality: Quality) -> None:
-        self.sun = unit(np.array([-0.5, -0.6, 0.62]))
-        ground = track.ground if isinstance(track, Track) else track
-        green = np.array([one.name == "grass" for one in ground.surfaces])[ground.triangle_surfaces]
-        colours = np.where(green[:, None], (0.3, 0.45, 0.2), 0.3)
-        mesh = Mesh.flat(ground.vertices[ground.triangles], colours)
-        lit = shaders.load(ctx, "model", "model")
-        self._ground = Model(lit, lit, mesh)
-        self._ground.place((0, 0, 0))
+        bearing = _SUN_BEARING + (track.heading(0.0) if isinstance(track, Track) else 0.0)
+        self.sun = unit(np.array([np.cos(bearing), np.sin(bearing), _SUN_SLOPE]))
+        self._ctx = ctx
+        self._faces = [shaders.load(ctx, "scenery", one) for one in ("scenery", "depth")]
+        self._trees = [shaders.load(ctx, "tree", one) for one in ("tree", "depth")]
         self._sky = ctx.vertex_array(shaders.load(ctx, "screen", "sky"), [])
+        self._noise = ctx.texture((noise.SIZE, noise.SIZE), 4, noise.texels())
+        self._signs = ctx.texture_array((*signs.SIZE, signs.COUNT), 3, signs.texels())
+        self._signs.repeat_y = False
+        for texture in (self._noise, self._signs):
+            texture.build_mipmaps()
+            # Mesa's software driver can take minutes over one frame with anisotropic filtering.
+            texture.anisotropy = 1.0 if is_software(ctx) else quality.anisotropy
+
+        self._standing: list[FaceBatch | TreeBatch] = []  # these cast shadows
+        self._lying: list[FaceBatch] = []
+        self._paint: list[FaceBatch] = []
+        self._plains: list[_Plain] = []
+        points = (track.ground if isinstance(track, Track) else track).vertices
+        points = points if len(points) else np.zeros((1, 3))
+        low, high = points.min(axis=0), points.max(axis=0)
+        self._chunks = Chunks(low - _CHUNKED_MARGIN, high + _CHUNKED_MARGIN)
+        if isinstance(track, Track):
+            self._add_track(track, quality)
+        else:
+            self._add_ground(track)
 
     def draw(self, view: View) -> None:
-        self._ground.upload(view.position)
-        self._ground.draw()
+        """What is likeliest to hide the rest goes first."""
+        self._noise.use(shaders.NOISE_UNIT)
+        self._signs.use(shaders.SIGNS_UNIT)
+        runs = self._chunks.runs(view.matrix, view.position)
+        for batch in (*self._standing, *self._lying):
+            batch.draw(runs)
+        for plain in self._plains:
+            plain.draw(view.position)
         self._sky.render(moderngl.TRIANGLES, 3)
+        self._ctx.enable(moderngl.BLEND)
+        self._ctx.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
+        self._ctx.fbo.depth_mask = False
+        for paint in self._paint:
+            paint.draw(runs)
+        self._ctx.fbo.depth_mask = True
 
     def draw_depth(self, matrix: Floats, eye: Floats) -> None:
-        """The ground casts no shadow."""
+        runs = self._chunks.runs(matrix, eye)
+        for batch in self._standing:
+            batch.draw(runs, depth_only=True)
 
     def release(self) -> None:
-        self._ground.release()
-        self._sky.release()
+        batches = (*self._standing, *self._lying, *self._paint, *self._plains)
+        programs = (*self._faces, *self._trees, self._sky.program)
+        for held in (*batches, self._sky, *programs, self._noise, self._signs):
+            held.release()  # type: ignore[attr-defined]
+
+    def _add_track(self, track: Track, quality: Quality) -> None:
+        land, chunks = Land(track), self._chunks
+        venue = Venue(track, land)
+        self._standing.append(FaceBatch(self._faces, gather(venue.parts), chunks))
+        for grove in plant(land, venue.plots, quality.tree_share):
+            self._standing.append(TreeBatch(self._trees, grove, chunks))
+        ground = gather([surfaces.track_ground(track), land.faces()])
+        self._lying.append(FaceBatch(self._faces, ground, chunks))
+        self._paint.append(FaceBatch(self._faces, markings(track), chunks))
+
+    def _add_ground(self, ground: Ground) -> None:
+        if len(ground.triangles):
+            self._lying.append(FaceBatch(self._faces, surfaces.bare_ground(ground), self._chunks))
+            floor = ground.vertices[:, 2].min() - _PLAIN_DROP
+            self._plains.append(_Plain(self._faces[0], Ground.flat(SURFACES["grass"]), floor))
+        else:
+            self._plains.append(_Plain(self._faces[0], ground, 0.0))
+
+
+class _Plain:
+    """An endless plane, raised to `height`: a wide disc that follows the camera."""
+
+    def __init__(self, program: moderngl.Program, plane: Ground, height: float) -> None:
+        self._program, self._height, self._slope = program, height, float(plane.height((1, 0)))
+        disc = surfaces.plain(plane.surfaces[0], self._slope)
+        self._batch = FaceBatch([program], disc, Chunks(np.zeros(3), np.zeros(3)))
+
+    def draw(self, eye: Floats) -> None:
+        x, y = np.rint(eye[:2] / 16) * 16
+        self._program["shift"] = to_ticks((x, y, self._height + self._slope * x)).tolist()
+        self._batch.draw([(0, -1)])
+        self._program["shift"] = (0, 0, 0)
+
+    def release(self) -> None:
+        self._batch.release()

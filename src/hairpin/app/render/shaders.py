@@ -7,8 +7,8 @@ from importlib.resources import files
 import moderngl
 
 SCENE_BLOCK = 0  # the binding of the uniforms that every shader shares
-SHADOW_UNIT, NOISE_UNIT, LOOKS_UNIT = 5, 6, 7  # texture units; the lower ones are free for layers
-_UNITS = {"shadow_map": SHADOW_UNIT, "noise_map": NOISE_UNIT, "looks": LOOKS_UNIT}
+SHADOW_UNIT, NOISE_UNIT, SIGNS_UNIT = 5, 6, 7  # texture units; the lower ones are free for layers
+_UNITS = {"shadow_map": SHADOW_UNIT, "noise_map": NOISE_UNIT, "signs": SIGNS_UNIT}
 _INCLUDE = re.compile(r'^\s*#include "(\w+)"\s*$', re.MULTILINE)
 _VERSION = re.compile(r"^\s*#version.*$", re.MULTILINE)
 

@@ -54,5 +54,6 @@ vec3 shade(vec3 albedo, vec3 position, vec3 normal, float gloss, float glow) {
     light += SUNLIGHT * glint * gloss * 0.5 * lit * min(4.0 * facing, 1.0);
 
     float haze = 1.0 - exp(-length(position * vec3(1.0, 1.0, 0.3)) / HAZE_DISTANCE);
+    if (camera_axes[1].w == 0.0) haze = 0.0;  // an orthographic view is a map
     return to_screen(mix(light, sky_colour(vec3(ray.xy, 0.06)) * 0.88, haze * haze * 0.35 + haze * 0.6));
 }

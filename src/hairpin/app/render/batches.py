@@ -1,0 +1,74 @@
+"""Scenery on the graphics card, sorted by chunk. Places are in ticks: see `glsl/scene.glsl`."""
+
+import moderngl
+import numpy as np
+
+from hairpin.app.render.chunks import Chunks
+from hairpin.app.render.landscape.faces import Faces
+from hairpin.app.render.landscape.trees import Grove
+from hairpin.app.render.models import layout
+from hairpin.app.render.scene_block import to_ticks
+
+_CORNER = {"ticks": "3i4", "normal": "3f2", "look": "1i2", "finish": "4f1", "place": "4f4"}
+_RECORD = np.dtype(
+    [("ticks", "i4", 3), ("normal", "f2", 3), ("look", "i2"), ("finish", "u1", 4), ("place", "f4", 4)]
+)
+_TREE_CORNER = {"corner": "3f4", "normal": "3f4", "colour": "4f4"}
+_TREE_BYTES = 16
+
+
+class FaceBatch:
+    """Fixed triangles. It has a program for each kind of pass: the view's, and the sun's."""
+
+    def __init__(self, programs: list[moderngl.Program], faces: Faces, chunks: Chunks) -> None:
+        ctx, mesh = programs[0].ctx, faces.mesh
+        order, self._starts = chunks.add(mesh.corners.min(axis=1), mesh.corners.max(axis=1))
+        rows = np.empty((len(mesh), 3), _RECORD)
+        rows["ticks"], rows["normal"] = to_ticks(mesh.corners), mesh.normals
+        rows["look"], rows["place"] = faces.looks[:, None], faces.places
+        rows["finish"] = np.rint(255 * np.column_stack([mesh.colours, mesh.gloss]))[:, None]
+        self._buffer = ctx.buffer(rows.take(order, axis=0).tobytes())
+        self._arrays = [
+            ctx.vertex_array(program, [layout(program, self._buffer, _CORNER)])
+            for program in programs
+        ]
+
+    def draw(self, runs: list[tuple[int, int]], depth_only: bool = False) -> None:
+        array, starts = self._arrays[depth_only], self._starts
+        for first, end in runs:
+            if count := starts[end] - starts[first]:
+                array.render(moderngl.TRIANGLES, 3 * count, 3 * starts[first])
+
+    def release(self) -> None:
+        for held in (*self._arrays, self._buffer):
+            held.release()
+
+
+class TreeBatch:
+    """One shape at many places. A tree is four whole numbers: its place, and height in mm."""
+
+    def __init__(self, programs: list[moderngl.Program], grove: Grove, chunks: Chunks) -> None:
+        ctx, (shape, positions, heights) = programs[0].ctx, grove
+        size = heights[:, None]
+        order, self._starts = chunks.add(positions - 0.6 * size, positions + size)
+        trees = np.column_stack([to_ticks(positions), 1000 * heights]).astype("i4")
+        colours = np.repeat(np.column_stack([shape.colours, shape.paint])[:, None], 3, axis=1)
+        self._shape = ctx.buffer(np.dstack([shape.corners, shape.normals, colours]).astype("f4"))
+        self._trees, self._corner_count = ctx.buffer(trees[order].tobytes()), 3 * len(shape)
+        self._arrays = [
+            ctx.vertex_array(program, [layout(program, self._shape, _TREE_CORNER)])
+            for program in programs
+        ]
+
+    def draw(self, runs: list[tuple[int, int]], depth_only: bool = False) -> None:
+        array, starts = self._arrays[depth_only], self._starts
+        for first, end in runs:
+            if count := starts[end] - starts[first]:
+                # OpenGL 3.3 always starts at the first instance, so the attribute moves instead.
+                offset = _TREE_BYTES * starts[first]
+                array.bind(0, "i", self._trees, "4i4", offset=offset, stride=_TREE_BYTES, divisor=1)
+                array.render(moderngl.TRIANGLES, self._corner_count, 0, count)
+
+    def release(self) -> None:
+        for held in (*self._arrays, self._shape, self._trees):
+            held.release()

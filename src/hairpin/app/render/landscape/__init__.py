@@ -1,0 +1,1 @@
+"""What stands still, as plain arrays: the ground, the land, trees and buildings."""

@@ -1,0 +1,55 @@
+"""`Faces`: triangles that each have a pattern, which `glsl/scenery.frag` draws."""
+
+from collections.abc import Iterable
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hairpin.app.render.mesh import Mesh, join, split_quads
+from hairpin.base.arrays import Floats, Ints
+
+
+class Look(IntEnum):
+    """A pattern, and what it reads from each corner's `place`. Lengths are in metres."""
+
+    PLAIN = 0
+    WALL = 1  # distance along it, share of its height, 1 where it may carry boards
+    SIGN = 2  # across and up the picture, from 0 to 1, and the picture's number
+    LAMP = 3  # the number of red lights at which it is lit, or 0 for a green one
+    PAINT = 4  # x and y from a rectangle's middle, and half its size
+    CHEQUER = 5  # likewise
+    ROAD = 6  # distance along it, and from its left edge, its right edge and its worn line
+    TRAIL = 7  # likewise, but loose and unpainted
+    KERB = 8  # likewise
+    HARD = 9
+    PAD = 10  # hard, with a line every 8 m
+    LOOSE = 11
+    LAWN = 12
+    LAND = 13  # distance from the track's ground
+
+
+class Faces(NamedTuple):
+    mesh: Mesh
+    looks: Ints
+    places: Floats  # (n, 3, 4)
+
+
+def faces(mesh: Mesh, look: ArrayLike = Look.PLAIN, places: ArrayLike = 0.0) -> Faces:
+    return Faces(mesh, np.full(len(mesh), look, np.int64), np.full((len(mesh), 3, 4), places, float))
+
+
+def gather(parts: Iterable[Faces]) -> Faces:
+    meshes, looks, places = zip(faces(join([])), *parts, strict=True)
+    return Faces(join(meshes), np.concatenate(looks), np.concatenate(places))
+
+
+def strip(one: Floats, other: Floats) -> Floats:
+    """The triangles between two rows of points, whatever each point holds."""
+    return split_quads(np.stack([one[:-1], one[1:], other[1:], other[:-1]], axis=1))
+
+
+def smoothstep(low: float, high: float, values: Floats) -> Floats:
+    share = np.clip((values - low) / (high - low), 0.0, 1.0)
+    return share * share * (3 - 2 * share)

@@ -1,0 +1,115 @@
+"""`Venue`: finds room beside a track for its gantries, garages, grandstands and boards."""
+
+import numpy as np
+import shapely
+from scipy.signal import find_peaks
+
+from hairpin.app.render.landscape import buildings
+from hairpin.app.render.landscape.barriers import bridge, wall
+from hairpin.app.render.landscape.faces import Faces
+from hairpin.app.render.landscape.land import Land
+from hairpin.base.arrays import Floats
+from hairpin.track.shapes import Shape
+from hairpin.track.track import Track
+
+_GANTRY_AHEAD = 9.0  # m past the line, so that the front row can see the lights
+_WIDEST_REACH = 25.0  # m from the verge to a gantry's post
+_SLOW_CORNER, _STRAIGHT = 1 / 70, 1 / 250  # 1/m
+_MOST_CORNER_STANDS = 3
+_BILLBOARD_SPACING = 170.0  # m
+_BILLBOARDS = ("HAIRPIN", "a = v²/r", "SLIP ANGLE", "F = ma", "DOWNFORCE")
+
+
+class Venue:
+    """`parts` is all that was built, and `plots` the ground that it takes."""
+
+    def __init__(self, track: Track, land: Land) -> None:
+        self._track, self._land, self._corridor = track, land, land.sheets[0].corridor
+        self.plots: list[Shape] = []
+        self.parts = [part for barrier in track.barriers for part in wall(barrier)]
+        self.parts += [part for sheet in land.sheets[1:] for part in bridge(sheet, track, land)]
+        self._add_gantry(_GANTRY_AHEAD, "START", lights=True)
+        if not track.closed:
+            self._add_gantry(track.length, "FINISH", lights=False)
+        corners = self._slow_corners()
+        self._add_garages()
+        self._add_stands(corners)
+        self._add_boards(corners)
+
+    def _add_gantry(self, distance: float, text: str, lights: bool) -> None:
+        """Its posts stand behind the barriers, where no car can reach them."""
+        fence, verge, offsets = self._corridor.fence, self._corridor.verge, []
+        for side in (1, -1):
+            reach = np.minimum(side * fence.on(side) + 0.8, side * verge.on(side) + _WIDEST_REACH)
+            offsets.append(side * self._read(reach, distance))
+        position = self._track.point(distance)
+        position[2] = self._track.point(distance, np.multiply(self._track.widths(distance), (1, -1)))[:, 2].max()
+        gantry = buildings.gantry(offsets[0], offsets[1], text, lights)
+        self.parts.append(buildings.stood(gantry, position, self._track.heading(distance)))
+
+    def _add_garages(self) -> None:
+        if lane := self._track.pit_lane:
+            garage, size = buildings.garage(), buildings.GARAGE_SIZE
+            span = (lane.boxes[-1][0] - lane.boxes[0][0]) % self._track.length
+            for along in np.arange(0, span + size[1] / 2, size[1] + 0.1):
+                self._build(garage, size, lane.boxes[0][0] + along, 1 if lane.side == "left" else -1)
+
+    def _add_stands(self, corners: list[tuple[float, int]]) -> None:
+        stand, size, lane = buildings.grandstand(), buildings.STAND_SIZE, self._track.pit_lane
+        side = -1 if lane and lane.side == "left" else 1
+        for distance in (-12.0, 34.0, 80.0) if self._track.closed else (34.0,):
+            if not self._build(stand, size, distance, side):
+                self._build(stand, size, distance, -side)
+        for distance, outside in corners[:: 1 + len(corners) // (_MOST_CORNER_STANDS + 1)]:
+            self._build(stand, size, distance, outside)
+
+    def _add_boards(self, corners: list[tuple[float, int]]) -> None:
+        """Boards count down to each corner that ends a straight, and billboards fill in."""
+        countdown = {gap: buildings.board(str(gap), 2.6, 1.3) for gap in (50, 100, 150)}
+        for apex, outside in corners:
+            before = apex - np.arange(0.0, 300.0, 5.0)
+            is_straight = np.abs(self._track.curvature(before)) < _STRAIGHT
+            first = int(is_straight.argmax())
+            if is_straight[first : first + 24].all():
+                for gap, board in countdown.items():
+                    self._build(board, (0.4, 2.6), before[first] - gap, outside, facing_cars=True)
+        billboards = [buildings.board(text, 10.0, 2.5) for text in _BILLBOARDS]
+        for n, distance in enumerate(np.arange(150.0, self._track.length, _BILLBOARD_SPACING)):
+            side = -1 if self._track.curvature(distance) > 0 else 1
+            self._build(billboards[n % len(billboards)], (0.4, 10.0), distance, side, facing_cars=True)
+
+    def _slow_corners(self) -> list[tuple[float, int]]:
+        """Each one's distance, and the side that is its outside."""
+        line = self._corridor.line
+        curvature = line.samples["curvature"]
+        peaks, _ = find_peaks(np.abs(curvature), _SLOW_CORNER, distance=1 + 120 / line.spacing)
+        return [(self._corridor.distance[at], -1 if curvature[at] > 0 else 1) for at in peaks]
+
+    def _build(
+        self,
+        building: Faces,
+        size: tuple[float, float],
+        distance: float,
+        side: int,
+        *,
+        facing_cars: bool = False,
+    ) -> bool:
+        """Put it just beyond the track's ground, if there is room, and say whether there was."""
+        depth, width = size
+        heading = self._track.heading(distance) + side * (0.3 if facing_cars else np.pi / 2)
+        rim = self._read(side * self._corridor.rim.on(side), distance) + facing_cars * width / 2
+        outline = np.array([0, 0, depth, depth]) + 0.5j * width * np.array([1, -1, -1, 1])
+        outline *= np.exp(1j * heading)
+        for setback in (0.5, 2.0, 5.0):
+            place = self._track.point(distance, side * (rim + setback))[:2]
+            plot = shapely.Polygon(place + np.column_stack([outline.real, outline.imag]))
+            if self._land.has_room(plot) and not any(map(plot.intersects, self.plots)):
+                z = float(self._land.height(place))
+                self.plots.append(plot)
+                self.parts.append(buildings.stood(building, np.append(place, z), heading))
+                return True
+        return False
+
+    def _read(self, values: Floats, distance: float) -> float:
+        along = distance % self._track.length if self._track.closed else distance
+        return float(np.interp(along, self._corridor.distance, values))
