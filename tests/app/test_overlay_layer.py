@@ -6,7 +6,7 @@ import pytest
 
 import hairpin as hp
 from hairpin.app.live_frames import LiveFrames
-from hairpin.app.overlay_layer import OverlayLayer
+from hairpin.app.overlay_layer import OverlayLayer, compile_overlays
 from hairpin.overlay.cameras import CAMERAS
 
 
@@ -15,6 +15,7 @@ def feed():
     race = hp.Race(hp.World(hp.load_track("oval")), countdown=0)
     race.add_car(hp.load_car("truck"), name="100%s ##1", driver=hp.Driver())
     race.run(8.0)
+    compile_overlays()
     return LiveFrames(race)
 
 

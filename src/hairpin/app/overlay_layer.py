@@ -7,7 +7,7 @@ from imgui_bundle import imgui
 from hairpin.app import theme
 from hairpin.app.feed import Feed
 from hairpin.app.legend_card import LegendCard, Rect, packed
-from hairpin.app.strokes import draw_strokes
+from hairpin.app.strokes import draw_strokes, triangles
 from hairpin.overlay import flat
 from hairpin.overlay.frame import Frame
 from hairpin.overlay.overlays import Chosen
@@ -17,6 +17,13 @@ from hairpin.overlay.view import View
 
 _TEXT_SIZE = 13.0
 _PLATE, _LEADER = packed((14, 17, 23, 220)), packed((255, 255, 255, 130))
+
+
+def compile_overlays() -> None:
+    """Call this while a race loads, on any thread, or the first overlay may stall it."""
+    table, lens = Sketch()._table, flat.lens_of(View.from_above((0, 0), (1, 1), 1))
+    flat.marks(table, [], lens)
+    triangles(flat.strokes(table, lens), (0, 0, 0, 0), 0)
 
 
 class OverlayLayer(Chosen):

@@ -22,15 +22,21 @@ def draw_strokes(drawing: imgui.ImDrawList, strokes: Floats, origin: tuple[float
     """The rows are those of `overlay.tracing`, with pixels counted from `origin`."""
     if not len(strokes):
         return
-    vertices = np.empty(_VERTICES * len(strokes), _VERTEX)
-    indices = np.empty(_INDICES * len(strokes), f"u{imgui.INDEX_SIZE}")
     base, white = drawing._vtx_current_idx, imgui.get_font_tex_uv_white_pixel()
-    _widen(strokes, (float(origin[0]), float(origin[1]), white.x, white.y), base, vertices, indices)
+    vertices, indices = triangles(strokes, (*origin, white.x, white.y), base)
     drawing.prim_reserve(len(indices), len(vertices))
     drawing._vtx_current_idx = base + len(vertices)
     for buffer, data in (drawing.vtx_buffer, vertices), (drawing.idx_buffer, indices):
         end = buffer.data_address() + buffer.size() * data.itemsize
         ctypes.memmove(end - data.nbytes, data.ctypes.data, data.nbytes)
+
+
+def triangles(strokes: Floats, places: tuple[float, ...], base: int) -> tuple[Records, Any]:
+    """`places` is the origin, then the atlas's white pixel. `base` numbers the first vertex."""
+    vertices = np.empty(_VERTICES * len(strokes), _VERTEX)
+    indices = np.empty(_INDICES * len(strokes), f"u{imgui.INDEX_SIZE}")
+    _widen(strokes, tuple(map(float, places)), base, vertices, indices)
+    return vertices, indices
 
 
 @entry("the overlays")

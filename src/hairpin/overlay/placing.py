@@ -1,6 +1,6 @@
 """Finding room on the screen for labels, so that none lies on another."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import product
 from typing import NamedTuple, TypeAlias
 
@@ -31,7 +31,7 @@ def place_labels(
     line_height: float,
     room: Box,
     subject: Box,
-    taken: Iterable[Box] = (),
+    taken: Sequence[Box] = (),
 ) -> list[Block]:
     """Each block lies inside `room`, on the side of its point that is away from `subject`.
 
@@ -47,6 +47,9 @@ def place_labels(
         left, top = _beside((x, y), width, height, subject, gap)
         left = max(min(left, room[2] - width), room[0])
         top = max(min(top, room[3] - height), room[1])
+        for box_left, box_top, box_right, box_bottom in taken:
+            if box_left <= room[0] and box_top < top + height and top < box_bottom:
+                left = max(left, box_right + gap)  # it stands against the left edge, so go round
         wanted = left, top, left + width, top + height
         if box := _nearest_clear(wanted, boxes, room, gap / 2):
             boxes.append(box)
@@ -60,6 +63,8 @@ def _beside(point: Pixel, width: float, height: float, subject: Box, gap: float)
     across = x - (left + right) / 2
     is_central, is_level = abs(across) < 0.15 * (right - left), top - height < y < bottom + height
     if is_level and is_central:
+        if y > 0.35 * top + 0.65 * bottom:
+            return x - width / 2, max(y, bottom) + gap
         return right + gap, min(y, top) - height
     if across > 0 or is_central:
         return (max(x, right) if is_level else x) + gap, y - height / 2
