@@ -33,7 +33,8 @@ def test_things_are_drawn_where_the_view_projects_them(window, origin):
     renderer = Renderer(window.ctx, track, "low")
     # From 40 cm a pixel is 2 mm, while 32-bit numbers are 8 mm apart at 100 km.
     line, marker = track.point(50.0, 5.81), track.point(50.03, 5.6) + np.array([0, 0, 0.01])
-    view = View.looking_at(line + np.array([0.003, -0.103, 0.4]), line - (0, 0.1, 0), SIZE)
+    target = line + np.array([0.003, -0.103, 0])
+    view = View.looking_at(target + np.array([0, 0, 0.4]), target, SIZE, up=(1, 0, 0))
     renderer.add_model(box((0.02, 0.02, 0.001), (1, 0, 1), glow=1)).place(marker, glow=1)
     red, green, blue = picture(renderer, view).transpose(2, 0, 1)
     renderer.release()
@@ -59,7 +60,9 @@ def test_a_shadow_falls_away_from_the_sun_and_nowhere_else(window, quality):
 
     shadow = view.pick(np.column_stack([columns, rows]) + 0.5)
     # The box reaches 0.5 m from its middle, and a shadow's edge is soft.
-    assert np.abs(shadow - (centre - sun * centre[2] / sun[2])).max() == pytest.approx(0.55, abs=0.15)
+    assert np.abs(shadow - (centre - sun * centre[2] / sun[2])).max() == pytest.approx(
+        0.55, abs=0.15
+    )
 
 
 def test_the_lights_count_down_and_release_frees_everything(window, monkeypatch):
@@ -81,7 +84,7 @@ def test_the_lights_count_down_and_release_frees_everything(window, monkeypatch)
     renderer.release()
 
     reds, greens = (
-        [((one[..., channel] > 240) & (one[..., 2] < 150)).sum() for one in lamps]
+        [((one[..., channel] > 240) & (one[..., 1 - channel] < 150)).sum() for one in lamps]
         for channel in (0, 1)
     )
     assert reds[1] == pytest.approx(5 * reds[0], rel=0.15)  # the outer lamps show their sides

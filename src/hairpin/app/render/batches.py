@@ -11,7 +11,13 @@ from hairpin.app.render.scene_block import to_ticks
 
 _CORNER = {"ticks": "3i4", "normal": "3f2", "look": "1i2", "finish": "4f1", "place": "4f4"}
 _RECORD = np.dtype(
-    [("ticks", "i4", 3), ("normal", "f2", 3), ("look", "i2"), ("finish", "u1", 4), ("place", "f4", 4)]
+    [
+        ("ticks", "i4", 3),
+        ("normal", "f2", 3),
+        ("look", "i2"),
+        ("finish", "u1", 4),
+        ("place", "f4", 4),
+    ]
 )
 _TREE_CORNER = {"corner": "3f4", "normal": "3f4", "colour": "4f4"}
 _TREE_BYTES = 16
@@ -40,8 +46,9 @@ class FaceBatch:
                 array.render(moderngl.TRIANGLES, 3 * count, 3 * starts[first])
 
     def release(self) -> None:
-        for held in (*self._arrays, self._buffer):
-            held.release()
+        for array in self._arrays:
+            array.release()
+        self._buffer.release()
 
 
 class TreeBatch:
@@ -70,5 +77,7 @@ class TreeBatch:
                 array.render(moderngl.TRIANGLES, self._corner_count, 0, count)
 
     def release(self) -> None:
-        for held in (*self._arrays, self._shape, self._trees):
-            held.release()
+        for array in self._arrays:
+            array.release()
+        self._shape.release()
+        self._trees.release()

@@ -69,7 +69,7 @@ class Mesh:
         points = self.corners.reshape(-1, 3).round(6)
         _, shared = np.unique(points[:, 0] + points[:, 1] * np.pi + points[:, 2] * 1j, False, True)
         areas = np.repeat(_areas(self.corners), 3, axis=0)
-        sums = np.column_stack([np.bincount(shared, part) for part in areas.T])
+        sums = np.column_stack([np.bincount(shared, part) for part in areas.T]).astype(float)
         return replace(self, normals=unit(sums)[shared].reshape(-1, 3, 3))
 
 

@@ -21,7 +21,7 @@ _LIGHT_SECONDS, _GREEN_SECONDS = 0.6, 3.0
 
 def to_ticks(points: ArrayLike) -> NDArray[np.int32]:
     """Places on the scenery's lattice. They wrap at 32 bits, which leaves differences right."""
-    return np.rint(np.asarray(points) / _TICK).astype(np.int64).astype(np.int32)
+    return np.asarray(np.rint(np.asarray(points) / _TICK), np.int64).astype(np.int32)
 
 
 def start_lights(time: float | None) -> tuple[int, bool]:

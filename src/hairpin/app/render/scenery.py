@@ -82,7 +82,7 @@ class Scenery:
         batches = (*self._standing, *self._lying, *self._paint, *self._plains)
         programs = (*self._faces, *self._trees, self._sky.program)
         for held in (*batches, self._sky, *programs, self._noise, self._signs):
-            held.release()  # type: ignore[attr-defined]
+            held.release()
 
     def _add_track(self, track: Track, quality: Quality) -> None:
         land, chunks = Land(track), self._chunks

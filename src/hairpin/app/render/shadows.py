@@ -34,7 +34,7 @@ class Shadows:
         ahead = np.maximum(_LEAD * self.radii, focus)[:, None] * forward
         texel = (2 / self.texels * self.radii)[:, None]
         snapped: Floats = np.rint((eye + ahead) @ self.axes.T / texel) * texel
-        return snapped - self.axes @ eye
+        return np.asarray(snapped - self.axes @ eye)
 
     def projections(self, centres: Floats) -> Floats:
         """For each cascade, the matrix from camera-relative positions to its map."""
@@ -47,7 +47,7 @@ class Shadows:
 
     def begin(self) -> None:
         self._target.use()
-        self._target.viewport = (0, 0, *self._map.size)
+        self._target.viewport = (0, 0, self._map.width, self._map.height)
         self._target.clear()
 
     def select(self, cascade: int) -> None:

@@ -25,7 +25,9 @@ def gantry(left: float, right: float, text: str, lights: bool) -> Faces:
     """A lattice beam between posts at these offsets, with a banner over the road."""
     top, parts = _BEAM + _BEAM_DEPTH, []
     for y in (left, right):
-        parts.append(box((1.0, 0.7, top + 0.2 + _FOUNDATION), _BLUE, (0, y, (top + 0.2 - _FOUNDATION) / 2)))
+        parts.append(
+            box((1.0, 0.7, top + 0.2 + _FOUNDATION), _BLUE, (0, y, (top + 0.2 - _FOUNDATION) / 2))
+        )
     for z in (_BEAM, top):
         parts.append(box((0.6, left - right, 0.2), _STEEL, (0, (left + right) / 2, z)))
     joints, bay = np.linspace(right, left, 2 + int((left - right) / _BEAM_DEPTH), retstep=True)
@@ -63,7 +65,9 @@ def grandstand() -> Faces:
         panel = box((depth - 2, width / bays, 0.25), (_WHITE, _RED)[bay % 2]).turned(0.1, (0, 1, 0))
         parts.append(panel.moved((depth / 2 + 0.6, (bay + 0.5) * width / bays - width / 2, eaves)))
     for y in np.linspace(0.4 - width / 2, width / 2 - 0.4, 6):
-        parts += [box((0.3, 0.3, eaves - 0.3), _STEEL, (x, y, eaves / 2 - 0.2)) for x in (6.5, 11.2)]
+        parts += [
+            box((0.3, 0.3, eaves - 0.3), _STEEL, (x, y, eaves / 2 - 0.2)) for x in (6.5, 11.2)
+        ]
     banner = sign("HAIRPIN", (1.45, 0, eaves + 0.6), width, width / 28)
     return gather([faces(join([*parts, _crowd(width)])), banner])
 
@@ -91,7 +95,11 @@ def _crowd(width: float) -> Mesh:
 def garage() -> Faces:
     depth, width = GARAGE_SIZE
     parts = [
-        box((depth - 1, width, 7.6 + _FOUNDATION), _WHITE, (depth / 2 + 0.5, 0, 3.8 - _FOUNDATION / 2)),
+        box(
+            (depth - 1, width, 7.6 + _FOUNDATION),
+            _WHITE,
+            (depth / 2 + 0.5, 0, 3.8 - _FOUNDATION / 2),
+        ),
         box((depth, width, 0.35), _RED, (depth / 2, 0, 7.75)),
         box((depth - 1, width - 1, 0.5), CONCRETE, (depth / 2, 0, 7.85)),
         box((1.0, width, 0.3), _BLUE, (0.5, 0, 4.3)),

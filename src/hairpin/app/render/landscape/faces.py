@@ -37,7 +37,9 @@ class Faces(NamedTuple):
 
 
 def faces(mesh: Mesh, look: ArrayLike = Look.PLAIN, places: ArrayLike = 0.0) -> Faces:
-    return Faces(mesh, np.full(len(mesh), look, np.int64), np.full((len(mesh), 3, 4), places, float))
+    return Faces(
+        mesh, np.full(len(mesh), look, np.int64), np.full((len(mesh), 3, 4), places, float)
+    )
 
 
 def gather(parts: Iterable[Faces]) -> Faces:

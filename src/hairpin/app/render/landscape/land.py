@@ -105,7 +105,7 @@ class Land:
 
     def _shape(self, points: Floats) -> Floats:
         """Heights follow the nearest rim at first, then the whole track's, and then roam."""
-        gaps, nearest = self._index.query(points, 10, eps=0.05)
+        gaps, nearest = map(np.asarray, self._index.query(points, 10, eps=0.05))
         near = np.average(self._posts[nearest, 2], axis=1, weights=(gaps + 0.1) ** -4)
         few = self._posts[:: 1 + len(self._posts) // 120]
         squared = (points[:, :1] - few[:, 0]) ** 2 + (points[:, 1:] - few[:, 1]) ** 2

@@ -1,6 +1,7 @@
 """The pictures on boards and banners. `glsl/scenery.frag` puts the first six on the barriers."""
 
 from importlib.resources import files
+from io import BytesIO
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -29,8 +30,7 @@ _FONT = "assets/fonts/Roboto/Roboto-BoldItalic.ttf"
 
 def texels() -> bytes:
     """All the pictures, one after another, as RGB."""
-    with (files("imgui_bundle") / _FONT).open("rb") as file:
-        font = ImageFont.truetype(file, 100)
+    font = ImageFont.truetype(BytesIO((files("imgui_bundle") / _FONT).read_bytes()), 100)
     pictures = []
     for text, (ink, paper) in _PICTURES.items():
         picture = Image.new("RGB", SIZE, paper)

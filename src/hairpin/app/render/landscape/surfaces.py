@@ -1,6 +1,7 @@
 """The ground that cars drive on, triangle for triangle, in the look of each surface."""
 
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -93,7 +94,8 @@ def plain(surface: Surface, slope: float) -> Faces:
 def _worn_line(track: Track, distance: Floats) -> Floats:
     """The offset at which tyres darken the road: inside at an apex, outside before and after."""
     line = track._line
-    samples, mode = line.samples, "wrap" if line.closed else "nearest"
+    samples = line.samples
+    mode: Literal["wrap", "nearest"] = "wrap" if line.closed else "nearest"
     near, wide = (
         gaussian_filter1d(samples["curvature"], spread / line.spacing, mode=mode)
         for spread in (_APEX_SPREAD, _APPROACH_SPREAD)

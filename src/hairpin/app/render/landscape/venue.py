@@ -43,7 +43,8 @@ class Venue:
             reach = np.minimum(side * fence.on(side) + 0.8, side * verge.on(side) + _WIDEST_REACH)
             offsets.append(side * self._read(reach, distance))
         position = self._track.point(distance)
-        position[2] = self._track.point(distance, np.multiply(self._track.widths(distance), (1, -1)))[:, 2].max()
+        left, right = self._track.widths(distance)
+        position[2] = self._track.point(distance, (left, -right))[:, 2].max()  # clear of a bank
         gantry = buildings.gantry(offsets[0], offsets[1], text, lights)
         self.parts.append(buildings.stood(gantry, position, self._track.heading(distance)))
 
@@ -52,7 +53,9 @@ class Venue:
             garage, size = buildings.garage(), buildings.GARAGE_SIZE
             span = (lane.boxes[-1][0] - lane.boxes[0][0]) % self._track.length
             for along in np.arange(0, span + size[1] / 2, size[1] + 0.1):
-                self._build(garage, size, lane.boxes[0][0] + along, 1 if lane.side == "left" else -1)
+                self._build(
+                    garage, size, lane.boxes[0][0] + along, 1 if lane.side == "left" else -1
+                )
 
     def _add_stands(self, corners: list[tuple[float, int]]) -> None:
         stand, size, lane = buildings.grandstand(), buildings.STAND_SIZE, self._track.pit_lane
@@ -76,7 +79,9 @@ class Venue:
         billboards = [buildings.board(text, 10.0, 2.5) for text in _BILLBOARDS]
         for n, distance in enumerate(np.arange(150.0, self._track.length, _BILLBOARD_SPACING)):
             side = -1 if self._track.curvature(distance) > 0 else 1
-            self._build(billboards[n % len(billboards)], (0.4, 10.0), distance, side, facing_cars=True)
+            self._build(
+                billboards[n % len(billboards)], (0.4, 10.0), distance, side, facing_cars=True
+            )
 
     def _slow_corners(self) -> list[tuple[float, int]]:
         """Each one's distance, and the side that is its outside."""
