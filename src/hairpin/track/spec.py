@@ -16,6 +16,8 @@ MAX_POINTS = 200_000
 MAX_LENGTH = 200_000.0  # m
 MAX_COORDINATE = 2e7  # m: room for any map projection
 MIN_WIDTH, MAX_WIDTH = 0.1, 200.0  # m
+MAX_HEIGHT = 1e5  # m
+MAX_BANKING = 60.0  # degrees
 MAX_NAME = 200  # characters
 MAX_FEATURES = 5_000  # of each kind
 
@@ -42,11 +44,11 @@ class Point(Settings):
 
     x: float = _coordinate(REQUIRED, "East")
     y: float = _coordinate(REQUIRED, "North")
-    z: float = quantity(0.0, -1e5, 1e5, "m", "Height")
+    z: float = quantity(0.0, -MAX_HEIGHT, MAX_HEIGHT, "m", "Height")
     width: float | None = quantity(None, MIN_WIDTH, MAX_WIDTH, "m", "Replaces the track's width")
     left: float | None = quantity(None, 0, MAX_WIDTH, "m", "To the left edge; else half the width")
     right: float | None = quantity(None, 0, MAX_WIDTH, "m", "To the right edge, likewise")
-    banking_deg: float = quantity(0.0, -60, 60, "°", "Positive raises the left edge")
+    banking_deg: float = quantity(0.0, -MAX_BANKING, MAX_BANKING, "°", "Positive raises the left edge")
 
     @model_validator(mode="before")
     @classmethod
@@ -123,7 +125,7 @@ class PropSpec(Settings):
     kind: Literal["cone", "box"] = option("cone", "Its shape")
     x: float = _coordinate(REQUIRED, "East")
     y: float = _coordinate(REQUIRED, "North")
-    z: float | None = quantity(None, -1e5, 1e5, "m", "Chooses a deck; else the highest")
+    z: float | None = quantity(None, -MAX_HEIGHT, MAX_HEIGHT, "m", "Chooses a deck; else the highest")
     heading_deg: float = quantity(0.0, -360, 360, "°", "From +X, turning left")
     length: float | None = quantity(None, 0.05, 20, "m", "Else what is usual for its kind")
     width: float | None = quantity(None, 0.05, 20, "m", "Likewise")

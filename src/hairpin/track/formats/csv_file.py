@@ -1,205 +1,176 @@
-"""Centre lines in CSV: x, y and, if wanted, the widths to the right and left, height and banking.
-
-Columns are found by name. With no header they are `x, y` or `x, y, right width, left width`.
-"""
-
-import csv
-import math
-import re
-from itertools import zip_longest
-from typing import Any, NamedTuple
+"""Tracks in tables: a centre line, a pair of edges, or latitudes and longitudes."""
 
 import numpy as np
 
-from hairpin.base.errors import InputError, brief
-from hairpin.track.formats.imported import Imported, Request
-from hairpin.track.spec import MAX_POINTS, Point
+from hairpin.base.arrays import Floats
+from hairpin.base.errors import InputError
+from hairpin.track.formats import headings
+from hairpin.track.formats.columns import Table, read_table
+from hairpin.track.formats.edges import between_edges
+from hairpin.track.formats.imported import (
+    USUAL_WIDTH,
+    Imported,
+    Request,
+    centre_line,
+    steps_between,
+    unrepeated,
+)
+from hairpin.track.spec import MAX_BANKING, MAX_COORDINATE, MAX_HEIGHT, MAX_WIDTH, MIN_WIDTH
 
-_NAMES = {
-    "x": r"(pos|position|cent(re|er))? ?x( coord(inate)?)?|east(ing)?",
-    "y": r"(pos|position|cent(re|er))? ?y( coord(inate)?)?|north(ing)?",
-    "z": r"(pos|position|cent(re|er))? ?z( coord(inate)?)?|height|ele(vation)?|alt(itude)?",
-    "right": r"(w ?tr|w|(track )?width)? ?right( width)?",
-    "left": r"(w ?tr|w|(track )?width)? ?left( width)?",
-    "width": r"w|((track|road) ?)?width",
-    "banking_deg": r"bank(ing)?( angle)?",
+_UNNAMED = {
+    3: "x, y and height",
+    5: "x, y, right width, left width and banking",
+    6: "the right edge's x, y and z, then the left's",
 }
-_METRES = {"": 1.0, "m": 1.0, "km": 1e3, "cm": 0.01, "mm": 1e-3, "ft": 0.3048}
-_METRES |= {"metres": 1.0, "meters": 1.0, "feet": 0.3048}
-_DEGREES = {"deg": 1.0, "degrees": 1.0, "rad": 180 / math.pi, "radians": 180 / math.pi}
-_UNNAMED = {2: ("x", "y"), 4: ("x", "y", "right", "left")}
-_DELIMITERS = ("\t", ";", ",", "|", " ")  # a comma may be a decimal mark, so it comes late
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
-_SHEET_ERROR = re.compile(r"#[A-ZÄÖÜ¡¿/0]+[!?]|#N/[AD]|#NV")  # a cell, not a comment
-_LINES_SAMPLED = 200
-
-
-class _Column(NamedTuple):
-    place: int
-    factor: float  # to metres or degrees
-
-
-class _Row(NamedTuple):
-    line: int
-    cells: list[str]
-    comment: bool
+_SPAN_IN_DEGREES = 1.0  # a track is smaller than this in degrees, and larger in metres
+_POINTS_PER_WIDTH, _LEAST_POINTS = 8, 1_000  # see _thinned
+_NOTABLE_BANKING = 2.0  # degrees
 
 
 def read_csv(text: str, request: Request) -> Imported:
-    """Return a track's settings. It is closed if it ends about a step from where it began."""
-    lines = text.split("\n")
-    delimiter = max(_DELIMITERS, key=lambda one: _count_numeric_rows(lines[:_LINES_SAMPLED], one))
-    rows = _split(lines, delimiter)
-    columns, rows = _find_columns(rows)
-    rows = [row for row in rows if not row.comment]
-    if len(rows) > MAX_POINTS:
-        raise InputError(f"it has {len(rows):,} points, and the limit is {MAX_POINTS:,}")
-    mark = _decimal_mark([cell for row in rows for cell in _pick(row, columns).values()], delimiter)
-    points = [_read_point(row, columns, mark) for row in rows]
-    return Imported({"closed": _looks_closed(points), "points": [point.model_dump() for point in points]})
+    table = read_table(text)
+    guesses = _check_kind(table, request)
+    if _is_in_degrees(table):
+        table = _as_degrees(table, guesses)
+    if "latitude" in table.columns:
+        return _from_degrees(table, request, guesses)
+    if "right x" in table.columns:
+        table = _from_edges(table, request, guesses)
+    elif "banking_deg" in table.columns:
+        table = _with_banking(table, guesses)
+    _check_ranges(table, request)
+    kept = _thinned(table.columns, request)
+    columns = {name: column[kept] for name, column in table.columns.items()}
+    return centre_line(columns, request, guesses=guesses)
 
 
-def _split(lines: list[str], delimiter: str) -> list[_Row]:
-    """Split lines into cells, less blank lines and any blank cells at a line's end."""
-    reader = csv.reader(
-        (line.strip() if delimiter == " " else line for line in lines),
-        delimiter=delimiter,
-        skipinitialspace=True,
+def _check_kind(table: Table, request: Request) -> list[str]:
+    """Refuse a racing line, and say how columns with no header were taken."""
+    if table.header is None:
+        meaning = _UNNAMED.get(len(table.columns))
+        return [f"there is no header, so the columns were taken as {meaning}"] if meaning else []
+    has_edges = {"width", "left", "left x"} & table.columns.keys()
+    if has_edges or "x" not in table.columns or not headings.plans_speed(table.header):
+        return []
+    if request.width is None:
+        raise InputError(
+            "this is a race line, not a track: it gives speeds or curvature, and no widths. Open "
+            "the track's centre line instead, or give --width to lay a road along this line"
+        )
+    return ["this is a race line, so the road follows it and not the real track's middle"]
+
+
+def _is_in_degrees(table: Table) -> bool:
+    """Degrees make a speck, far from the origin for its size, within the globe's range."""
+    if "x" not in table.columns or table.units["x"] or len(table.lines) < 3:
+        return False
+    places = np.column_stack([table.columns["x"], table.columns["y"]])
+    unwrapped = np.unwrap(places, period=360, axis=0)  # for a track across the date line
+    span, reach = np.ptp(unwrapped, axis=0).max(), np.abs(places).max(axis=0)
+    on_globe = reach.min() <= 90 and reach.max() <= 180
+    return bool(on_globe and 0 < span < min(_SPAN_IN_DEGREES, reach.max() / 4))
+
+
+def _as_degrees(table: Table, guesses: list[str]) -> Table:
+    """A map program's x is longitude. In a bare list, latitude comes first if it can."""
+    x, y = (np.abs(table.columns[axis]).max() for axis in "xy")
+    order = ("latitude", "longitude")[:: -1 if x > 90 or (table.header and y <= 90) else 1]
+    guesses.append(
+        f"the positions look like degrees, and were taken as {order[0]}, then {order[1]}: "
+        "head the columns lat and lon, or x_m and y_m, to be sure"
     )
-    rows = []
-    try:
-        for raw in reader:
-            cells = [cell.strip() for cell in raw]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
-                comment = cells[0].startswith("#") and not _SHEET_ERROR.fullmatch(cells[0])
-                cells[0] = cells[0].lstrip("# ") if comment else cells[0]
-                alone = comment and delimiter == " " and not cells[0]
-                rows.append(_Row(reader.line_num, cells[1:] if alone else cells, comment))
-    except csv.Error as error:
-        raise InputError(f"line {reader.line_num}: this is not CSV: {error}") from None
-    return rows
+    names = dict(zip("xy", order, strict=True))
+    return table._replace(columns={names.get(key, key): it for key, it in table.columns.items()})
 
 
-def _count_numeric_rows(lines: list[str], delimiter: str) -> int:
-    return sum(sum(map(_is_numeric, row.cells)) >= 2 for row in _split(lines, delimiter))
+def _from_degrees(table: Table, request: Request, guesses: list[str]) -> Imported:
+    from hairpin.track.formats.geographic import from_degrees
+
+    _check_ranges(table, request)
+    columns = table.columns
+    widths = columns["left"] + columns["right"] if "left" in columns else columns.get("width")
+    settings = {}
+    if widths is not None and request.width is None:  # smoothing moves the points from their rows
+        settings["width"] = float(np.median(widths))
+        request = request._replace(width=settings["width"])
+        if np.ptp(widths) > 0:
+            guesses.append(f"the road has the file's median width, {request.width:g} m, throughout")
+    made = from_degrees(columns["latitude"], columns["longitude"], columns.get("z"), request)
+    return Imported(made.settings | settings, (*guesses, *made.guesses))
 
 
-def _is_numeric(cell: str) -> bool:
-    return _number(cell, ".") is not None or _number(cell, ",") is not None
+def _from_edges(table: Table, request: Request, guesses: list[str]) -> Table:
+    level = table.columns.get("z", np.zeros(len(table.lines)))
+    right, left = (
+        np.column_stack([table.columns.get(f"{side} {axis}", level) for axis in "xyz"])
+        for side in ("right", "left")
+    )
+    kept = unrepeated((right + left)[:, :2] / 2 * request.scale)
+    columns, said = between_edges(right[kept], left[kept])
+    guesses.extend(said)
+    return table._replace(columns=columns, lines=[table.lines[index] for index in kept])
 
 
-def _number(cell: str, mark: str) -> float | None:
-    """Read a number whose decimal mark is `mark`, and whose thousands may be grouped."""
-    if mark == "." and _NUMBER.fullmatch(cell):
-        return float(cell)
-    cell = cell.replace("−", "-")
-    grouping = "[,'’ \u00a0\u202f]" if mark == "." else "[.'’ \u00a0\u202f]"
-    if re.fullmatch(rf"[+-]?[1-9]\d{{0,2}}({grouping}\d{{3}})+([{mark}]\d*)?", cell):
-        cell = re.sub(grouping, "", cell)
-    if mark == "," and "." in cell:
-        return None
-    cell = cell.replace(mark, ".")
-    return float(cell) if _NUMBER.fullmatch(cell) else None
-
-
-def _decimal_mark(cells: list[str], delimiter: str) -> str:
-    """Choose the mark under which more cells are numbers. "1,250" could be read either way."""
-    if not any("," in cell for cell in cells):
-        return "."
-    point, comma = (sum(_number(cell, mark) is not None for cell in cells) for mark in ".,")
-    return "," if comma > point or (comma == point and delimiter == ";") else "."
-
-
-def _find_columns(rows: list[_Row]) -> tuple[dict[str, _Column], list[_Row]]:
-    """Return the columns, and the rows of data: those below the header or any title."""
-    for index, row in enumerate(rows[:_LINES_SAMPLED]):
-        following = rows[index + 1 : index + 2]
-        units = following[0].cells if following and _is_units(following[0]) else []
-        names = [" ".join(pair).strip() for pair in zip_longest(row.cells, units, fillvalue="")]
-        if columns := _name_columns(row._replace(cells=names)):
-            if ("left" in columns) != ("right" in columns):
-                raise InputError(f"line {row.line}: give both a right and a left width, or neither")
-            return columns, [
-                one for one in rows[index + 1 :] if one.cells not in (row.cells, units)
-            ]
-
-    data = [row for row in rows if not row.comment]
-    first = next((n for n, row in enumerate(data) if any(map(_is_numeric, row.cells))), None)
-    if first is None:
-        raise InputError("found no rows of numbers: expected x, y, right width, left width")
-    count = len(data[first].cells)
-    if first > 0 and len(data[first - 1].cells) == count:
-        header = data[first - 1]
-        raise InputError(
-            f"line {header.line}: expected columns named x and y, in metres, "
-            f"not {brief(', '.join(header.cells))}"
-        )
-    if count not in _UNNAMED:
-        raise InputError(
-            f"line {data[first].line}: with no header, a row must be x, y or x, y, right width, "
-            f"left width, and this one has {count} values: add a header such as x,y,z or x,y,width"
-        )
-    for row in data[first:]:
-        if len(row.cells) > count:
-            raise InputError(f"line {row.line}: expected {count} values, not {len(row.cells)}")
-    return {name: _Column(n, 1.0) for n, name in enumerate(_UNNAMED[count])}, data[first:]
-
-
-def _is_units(row: _Row) -> bool:
-    return all(cell.strip("[]()").lower() in _METRES | _DEGREES for cell in row.cells)
-
-
-def _name_columns(row: _Row) -> dict[str, _Column]:
-    """The columns that a row names, as in "x_m", "X (m)" or "Right width". A header has x and y."""
-    found = []
-    for place, cell in enumerate(row.cells):
-        words = re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell).lower())
-        unit = ""
-        while len(words) > 1 and words[-1] in _METRES | _DEGREES:
-            unit = words.pop()
-        name = next(
-            (key for key, form in _NAMES.items() if re.fullmatch(form, " ".join(words))), None
-        )
-        if name is not None:
-            found.append((name, place, unit))
-    if not {"x", "y"} <= {name for name, _, _ in found}:
-        return {}
-    columns: dict[str, _Column] = {}
-    for name, place, unit in found:
-        units = _DEGREES if name == "banking_deg" else _METRES
-        if name in columns:
-            raise InputError(f"line {row.line}: two columns give {name}: remove one")
-        if unit not in units:
+def _with_banking(table: Table, guesses: list[str]) -> Table:
+    """Settle the banking's unit if the file gives none, and question its sign if that looks odd."""
+    x, y, banking = (table.columns[name] for name in ("x", "y", "banking_deg"))
+    if not table.units["banking_deg"] and banking.any():
+        in_radians = np.abs(banking).max() < np.radians(MAX_BANKING)
+        if in_radians and table.header is not None:
             raise InputError(
-                f"line {row.line}: {brief(row.cells[place])} must end in one of these units: "
-                + ", ".join(filter(None, units))
+                f"line {table.header.line}: the banking may be in degrees or radians: "
+                "head its column banking_deg or banking_rad"
             )
-        columns[name] = _Column(place, units[unit])
-    return columns
+        guesses.append(f"the banking was taken to be in {'radians' if in_radians else 'degrees'}")
+        banking = np.degrees(banking) if in_radians else banking
+    kept = unrepeated(np.column_stack([x, y]))
+    turns = np.diff(np.unwrap(np.arctan2(np.diff(y[kept]), np.diff(x[kept]))))
+    # A left turn is positive, and a road that leans into it has its left edge lower.
+    if turns @ banking[kept[1:-1]] > _NOTABLE_BANKING * np.abs(turns).sum():
+        guesses.append(
+            "the road leans out of its corners: positive banking raises the left edge, "
+            "so if the file means the opposite, negate that column"
+        )
+    return table._replace(columns=table.columns | {"banking_deg": banking})
 
 
-def _pick(row: _Row, columns: dict[str, _Column]) -> dict[str, str]:
-    count = len(row.cells)
-    return {name: row.cells[at.place] if at.place < count else "" for name, at in columns.items()}
+def _check_ranges(table: Table, request: Request) -> None:
+    """Check now what `TrackSpec` would, while the file's line numbers are known."""
+    lengths = {"x": (-MAX_COORDINATE, MAX_COORDINATE), "y": (-MAX_COORDINATE, MAX_COORDINATE)}
+    lengths["z"] = (-MAX_HEIGHT, MAX_HEIGHT)
+    if request.width is None:
+        lengths |= {"width": (MIN_WIDTH, MAX_WIDTH), "left": (0, MAX_WIDTH), "right": (0, MAX_WIDTH)}
+    angles = {"banking_deg": MAX_BANKING, "latitude": 90, "longitude": 360}
+    for name, column in table.columns.items():
+        if name in lengths:
+            (low, high), values, unit = lengths[name], column * request.scale, "m"
+        elif name in angles:
+            low, high, values, unit = -angles[name], angles[name], column, "degrees"
+        else:
+            continue
+        for index in np.flatnonzero((values < low) | (values > high))[:1]:
+            raise InputError(
+                f"line {table.lines[index]}: {name.removesuffix('_deg')} must be a number from "
+                f"{low:,.10g} to {high:,.10g} {unit}, not {values[index]:,.10g}"
+            )
 
 
-def _read_point(row: _Row, columns: dict[str, _Column], mark: str) -> Point:
-    values = {}
-    for name, cell in _pick(row, columns).items():
-        value = _number(cell, mark)
-        if value is None:
-            found = brief(cell) if cell else "an empty cell"
-            raise InputError(f"line {row.line}: {name} must be a finite number, not {found}")
-        values[name] = value * columns[name].factor
-    return Point._from_data(values, f"line {row.line}")
+def _thinned(columns: dict[str, Floats], request: Request) -> list[int]:
+    """The rows to keep of a survey whose points are far closer than the road is wide.
 
-
-def _looks_closed(points: list[Point]) -> bool:
-    if len(points) < 3:
-        return True
-    places = np.array([(point.x, point.y) for point in points])
-    steps = np.linalg.norm(np.diff(places, axis=0), axis=1)
-    gap = np.linalg.norm(places[0] - places[-1])
-    return bool(gap <= max(min(1.5 * steps.max(), 0.75 * steps.sum()), 0.01 * steps.sum()))
+    They add no shape, and a curve through every one turns the rounding of their last digit into
+    ripples of curvature, which grow as one over the square of the spacing.
+    """
+    places = np.column_stack([columns["x"], columns["y"]])
+    unrepeated(places * request.scale)
+    distances = np.r_[0, np.cumsum(steps_between(places))]
+    widths = columns["left"] + columns["right"] if "left" in columns else columns.get("width")
+    width = (request.width or USUAL_WIDTH) / request.scale if widths is None else np.median(widths)
+    spacing = min(width / _POINTS_PER_WIDTH, distances[-1] / _LEAST_POINTS)
+    if np.median(np.diff(distances)) >= spacing:
+        return list(range(len(places)))
+    kept, last = [0], len(places) - 1
+    for index, distance in enumerate(distances[:-1].tolist()):
+        if min(distance - distances[kept[-1]], distances[last] - distance) >= spacing:
+            kept.append(index)
+    return [*kept, last]
