@@ -1,5 +1,7 @@
 """Tracks in tables: a centre line, a pair of edges, or latitudes and longitudes."""
 
+import re
+
 import numpy as np
 
 from hairpin.base.arrays import Floats
@@ -22,12 +24,16 @@ _UNNAMED = {
     5: "x, y, right width, left width and banking",
     6: "the right edge's x, y and z, then the left's",
 }
+_CLOSED = re.compile(r'^"?# *closed: *(true|false)', re.IGNORECASE | re.MULTILINE)
+_FORMAT, _NEWEST = re.compile(r'^"?# format: (\d{1,9})\b', re.MULTILINE), 1
 _SPAN_IN_DEGREES = 1.0  # a track is smaller than this in degrees, and larger in metres
 _POINTS_PER_WIDTH, _LEAST_POINTS = 8, 1_000  # see _thinned
 _NOTABLE_BANKING = 2.0  # degrees
 
 
 def read_csv(text: str, request: Request) -> Imported:
+    if (version := _FORMAT.search(text, 0, 1000)) and int(version[1]) > _NEWEST:
+        raise InputError(f"it has format {version[1]}: upgrade hairpin to open it")
     table = read_table(text)
     guesses = _check_kind(table, request)
     if _is_in_degrees(table):
@@ -39,6 +45,8 @@ def read_csv(text: str, request: Request) -> Imported:
     elif "banking_deg" in table.columns:
         table = _with_banking(table, guesses)
     _check_ranges(table, request)
+    if stated := _CLOSED.search(text, 0, 1000):  # hairpin wrote this, so every point counts
+        return centre_line(table.columns, request, stated[1].lower() == "true", guesses)
     kept = _thinned(table.columns, request)
     columns = {name: column[kept] for name, column in table.columns.items()}
     return centre_line(columns, request, guesses=guesses)
