@@ -66,7 +66,7 @@ class Scene:
         self.props, self.platforms = Table(PROPS), Table(PLATFORMS)
         self._memories = np.zeros(0, MEMORIES.dtype)
         self._tally = np.zeros(1, records.TALLY)
-        self._bubbles = np.zeros(0, records.BUBBLE)
+        self._leashes, self._hashed = np.zeros(0), np.zeros(0, np.int64)
         self._scenery: tuple[Records, Scenery] | None = None  # and the walls that it was made from
 
     @property
@@ -77,8 +77,8 @@ class Scene:
     @property
     def cell_size(self) -> float:
         """The side of the spatial hash's cells in the last step, or 0 if it held nothing."""
-        leashes = self._bubbles["leash"][self._bubbles["group"] >= 0]
-        return 2 * float(leashes.max(initial=0.0))
+        leashes = self._leashes[self._hashed]
+        return 2 * float(leashes[leashes.argmax()]) if len(leashes) else 0.0  # `max` is slower
 
     def changed(self) -> None:
         """Call this when a thing has come or gone."""
@@ -126,7 +126,8 @@ class Scene:
         storage = self._storage
         sheets = storage.cars.records, storage.axles.records, storage.wheels.records
         crowd = self._crowd()
-        self._bubbles, count = crowd.bubbles, len(crowd.bubbles)
+        count, self._leashes = len(crowd.bubbles), crowd.bubbles["leash"]
+        self._hashed = np.flatnonzero(crowd.bubbles["group"] >= 0)
         room = min(_FEWEST_POINTS + _POINTS_EACH * count, _MOST_POINTS)
         self._tally["lists_are_whole"] = False
         bench = Bench(
