@@ -11,14 +11,14 @@ from numpy.typing import ArrayLike
 from hairpin.base import checks
 from hairpin.base.arrays import Floats, Records
 from hairpin.base.errors import InputError, brief
-from hairpin.base.files import PathLike, as_path, write_file
+from hairpin.base.files import PathLike
 from hairpin.base.limits import MAX_CARS, MAX_COORDINATE
 from hairpin.ground.ground import Ground
 from hairpin.track import sampling
 from hairpin.track.bake.baked import Baked
 from hairpin.track.bridges import raise_bridges
 from hairpin.track.centre_line import locate_all
-from hairpin.track.formats.toml_file import write_toml
+from hairpin.track.export.save import save_track
 from hairpin.track.grid import Grid, lay_out_grid
 from hairpin.track.inspection import inspect
 from hairpin.track.pit_lane import PitLane, add_pit_lane
@@ -183,10 +183,12 @@ class Track:
         return Baked(self._spec, self._line, self._ruler, self._pit_lane)
 
     def save(self, path: PathLike) -> None:
-        """Write the track as TOML. Loading that file gives exactly this track."""
-        if as_path(path).suffix.lower() != ".toml":
-            raise InputError(f"{path}: a track is saved as TOML, so its name must end in .toml")
-        write_file(path, write_toml(self._spec))
+        """Write the track, in the form that the file's name ends in.
+
+        `.toml` loads as exactly this track, and `.csv` as its road. `.glb` and `.gltf` are a 3D
+        model of the baked track, and `.svg` is a map.
+        """
+        save_track(self, path)
 
     def point(self, distance: ArrayLike, offset: ArrayLike = 0.0) -> Floats:
         """The x, y and z of the road's surface, `offset` to the left of the centre line."""
