@@ -57,7 +57,9 @@ def test_a_model_is_y_up_named_and_precise_far_from_the_origin(tmp_path, suffix)
     assert track.ground.height(np.column_stack([x, -south])) == pytest.approx(up, abs=1e-4)
     assert (road.face_normals[:, 1] > 0.9).all()
     assert parts["oil"].area == pytest.approx(np.pi * 3**2, rel=0.01)
-    walls = sum(shapely.LineString(b.points).length * b.height * b.thickness for b in track.barriers)
+    walls = sum(
+        shapely.LineString(b.points).length * b.height * b.thickness for b in track.barriers
+    )
     # A volume is positive only if the faces look outward.
     assert parts["barrier"].apply_translation(-road.centroid).volume == pytest.approx(walls, 0.01)
     assert parts["box"].extents == pytest.approx([0.8] * 3, abs=1e-4)

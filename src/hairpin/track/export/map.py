@@ -7,8 +7,8 @@ import numpy as np
 import shapely
 
 from hairpin.base.arrays import Floats
-from hairpin.base.svg import Svg
 from hairpin.base.limits import MAX_COORDINATE
+from hairpin.base.svg import Svg
 from hairpin.ground.surface import Surface
 from hairpin.track.export import colours
 

@@ -62,15 +62,16 @@ def _scene(track: "Track") -> Any:
 def _mesh(part: _Part, origin: Floats) -> Any:
     import trimesh
 
+    visual: Any = trimesh.visual  # it has no annotations
     linear = (np.array(part.colour) / 255) ** 2.2  # glTF's colours are not sRGB
-    material = trimesh.visual.material.PBRMaterial(
+    material = visual.material.PBRMaterial(
         name=part.name, baseColorFactor=[*linear, 1.0], metallicFactor=0.0, roughnessFactor=0.9
     )
     return trimesh.Trimesh(
         (part.vertices - origin) @ _Y_UP,
         part.triangles,
         vertex_normals=None if part.normals is None else part.normals @ _Y_UP,
-        visual=trimesh.visual.TextureVisuals(material=material),
+        visual=visual.TextureVisuals(material=material),
         process=False,
     )
 
