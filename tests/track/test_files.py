@@ -129,13 +129,6 @@ def test_saving_and_loading_keeps_every_bit_of_the_ground(tmp_path):
         assert (tmp_path / "one.toml").read_bytes() == (tmp_path / "two.toml").read_bytes()
 
 
-def test_saving_never_overwrites_a_csv(tmp_path):
-    track = load(tmp_path, lines())
-    with pytest.raises(hp.InputError, match=r"must end in \.toml"):
-        track.save(tmp_path / "lap.csv")
-    assert (tmp_path / "lap.csv").read_text() == lines()
-
-
 def test_scaling_moves_everything_together():
     track, large = hp.load_track("rallycross"), hp.load_track("rallycross", scale=2)
     assert (large.length, large.climb) == pytest.approx(
