@@ -1,10 +1,22 @@
 """TOML files that carry a `format` number."""
 
+import re
 import tomllib
 from typing import Any
 
 from hairpin.base.errors import InputError, brief
 from hairpin.base.files import PathLike, read_text
+
+_PASTED = str.maketrans("\u00a0\u202f\u3000“”„‘’−", '   """\'\'-')  # by a word processor
+_FENCE = re.compile(r"^```\w* *$", re.MULTILINE)
+_TRUTH = re.compile(r"(?<==)[ \t]*(true|false)(?=[ \t]*([#,}]|$))", re.IGNORECASE | re.MULTILINE)
+_HINTS = (
+    (r"=\s*[-+]?\d+,\d+\s*(#|$)", "write numbers with a decimal point and no commas"),
+    (r"=\s*[-+]?\.\d", "put a 0 before the decimal point"),
+    (r"=\s*[-+]?[\d.]+ *[^\W\deE_]", "leave the unit out"),
+    (r'=\s*"[^"]*\\', "write paths with / instead of \\"),
+    (r"=\s*(?!true|false)[^\W\d]", "put text in quotes"),
+)
 
 
 def read_toml(path: PathLike, *, kind: str, newest: int, max_bytes: int) -> dict[str, Any]:
@@ -15,10 +27,12 @@ def read_toml(path: PathLike, *, kind: str, newest: int, max_bytes: int) -> dict
 def parse_toml(text: str, source: str, *, kind: str, newest: int) -> dict[str, Any]:
     """As `read_toml`, for text already read. `source` names it in messages."""
     try:
-        data = tomllib.loads(text)
+        data = _parse(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{source}: this is not valid TOML: {error}") from None
-    version = data.pop("format", None)
+        raise InputError(f"{source}: this is not valid TOML: {error}{_hint(text, error)}") from None
+    version = data.pop(next((key for key in data if key.lower() == "format"), "format"), None)
+    if isinstance(version, str) and re.fullmatch("[0-9]{1,9}", version):
+        version = int(version)
     if version is None:
         raise InputError(f"{source}: a {kind} file must begin with `format = {newest}`")
     if type(version) is not int or version < 1:
@@ -29,3 +43,22 @@ def parse_toml(text: str, source: str, *, kind: str, newest: int) -> dict[str, A
             f"{newest}: upgrade hairpin to open it"
         )
     return data
+
+
+def _parse(text: str) -> dict[str, Any]:
+    """Valid text is taken as it is. Otherwise, first undo what pasting it may have done."""
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        mended = _TRUTH.sub(lambda word: word[0].lower(), _FENCE.sub("", text.translate(_PASTED)))
+        if mended == text:
+            raise
+    return tomllib.loads(mended)
+
+
+def _hint(text: str, error: Exception) -> str:
+    """Quote the line at fault and, if its mistake is a common one, say how to mend it."""
+    place = re.search(r"at line (\d+)", str(error))
+    line = text.split("\n")[int(place[1]) - 1 if place else -1].strip()[:200]
+    advice = next((f": {hint}" for form, hint in _HINTS if re.search(form, line)), "")
+    return f", in {brief(line)}{advice}" if line else ""

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from hairpin.base.errors import InputError, brief, suggest
 from hairpin.base.files import PathLike, as_path
+from hairpin.base.spelling import respelt
 from hairpin.base.toml_file import read_toml
 from hairpin.car.spec import FORMAT, CarSpec
 from hairpin.car.tir_file import tyres_from_file
@@ -37,6 +38,7 @@ def _load_preset(name: str) -> CarSpec:
 def _read(path: Path) -> CarSpec:
     data = read_toml(path, kind="car", newest=FORMAT, max_bytes=MAX_FILE_BYTES)
     try:
+        data = respelt(CarSpec, data)
         data["tyres"] = tyres_from_file(data.get("tyres", {}), path.parent)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None

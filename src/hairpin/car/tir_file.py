@@ -22,7 +22,8 @@ _MOST = 1e9  # no coefficient, load or pressure comes near it
 _SECTION = re.compile(r"\[\s*(\w+)\s*\]")
 _ENTRY = re.compile(r"(\w+)\s*=\s*(.*)")
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([ED][-+]?\d+)?", re.IGNORECASE)  # Fortran has D
-_COMMENT = re.compile(r"[$!#].*")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_COMMENT = re.compile(r"([$!#;]|//|^```).*")
 
 _REQUIRED = ("FNOMIN", "PCX1", "PDX1", "PKX1", "PCY1", "PDY1", "PKY1", "PKY2")
 _POSITIVE = ("FNOMIN", "LFZO", "PCX1", "PCY1", "LCX", "LCY", "LMUX", "LMUY", "LKX", "LKY")
@@ -44,7 +45,12 @@ class _Entry(NamedTuple):
         return InputError(f"{self.place}: {self.key} must be {allowed}, not {brief(self.text)}")
 
     def number(self) -> float:
-        text = self.text.upper().replace("D", "E")
+        text = self.text.upper().replace("D", "E").replace("−", "-")
+        if _GROUPED.fullmatch(text):
+            raise self.refuse(
+                "written with a point, as a comma here may mark decimals or thousands"
+            )
+        text = text.replace(",", ".")
         value = float(text) if _NUMBER.fullmatch(text) else math.nan
         if not abs(value) <= _MOST:
             raise self.refuse(f"a number such as -1.25, from {-_MOST:g} to {_MOST:g}")

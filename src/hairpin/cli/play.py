@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from hairpin.cli.output import JsonOption, print_json
+from hairpin.cli.output import JsonOption, print_json, warn
+from hairpin.cli.track_options import ClosedOption, ScaleOption, WidthOption
 from hairpin.cli.window_options import CameraOption, OverlaysOption, SizeOption, option, read_size
 
 
@@ -30,15 +31,23 @@ def play(
         Path | None,
         option("With no display: the car drives itself, and the last frame is saved.", "F.png"),
     ] = None,
+    width: WidthOption = None,
+    scale: ScaleOption = 1.0,
+    closed: ClosedOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Drive, see the maths, and change it live. With no track or options, it opens a menu."""
     import hairpin as hp
 
-    width, height = read_size(size)
+    pixels = read_size(size)
+    course: hp.Track | str | None = track
+    if (width, scale, closed) != (None, 1, None) or Path(track or "").suffix:
+        course = hp.load_track(track or "circuit", width=width, scale=scale, closed=closed)
+        for guess in course._guesses:
+            warn(guess)
     with redirect_stdout(sys.stderr) if as_json else nullcontext():  # a script may print
         hp.play(
-            track,
+            course,
             car=car,
             rivals=rivals,
             laps=laps,
@@ -48,9 +57,9 @@ def play(
             overlays=overlays,
             panel=panel,
             camera=camera,
-            size=(width, height),
+            size=pixels,
             seconds=seconds,
             screenshot=screenshot,
         )
     if as_json:
-        print_json({"screenshot": screenshot and str(screenshot), "size": [width, height]})
+        print_json({"screenshot": screenshot and str(screenshot), "size": list(pixels)})

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hairpin.cli.output import JsonOption, print_json, print_table, say, working
+from hairpin.cli.output import JsonOption, print_json, print_table, say, warn, working
+from hairpin.cli.track_options import ClosedOption, ScaleOption, WidthOption
 
 if TYPE_CHECKING:
     from hairpin.race.race import Race
+    from hairpin.track.track import Track
 
 _SKILLS, _AGGRESSIONS = (0.75, 1.0), (0.2, 0.8)
 _STEPS_PER_REPORT = 500
@@ -35,12 +37,18 @@ def race(
     best_laps: Annotated[
         bool, typer.Option(help="Keep the computer's best lap in your data folder.")
     ] = True,
+    width: WidthOption = None,
+    scale: ScaleOption = 1.0,
+    closed: ClosedOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Race computer drivers round a track, and print the results."""
     import hairpin as hp
 
-    contest = _set_up(track, car, cars, laps, hz, seed)
+    course = hp.load_track(track, width=width, scale=scale, closed=closed)
+    for guess in course._guesses:
+        warn(guess)
+    contest = _set_up(course, car, cars, laps, hz, seed)
     _check_outputs([track, car], {"--replay": replay, "--report": report, "--telemetry": telemetry})
     with ExitStack() as stack:
         if replay is None and (report or telemetry):  # both are made from a replay
@@ -58,7 +66,7 @@ def race(
                 recorded.telemetry().save(telemetry)
 
 
-def _set_up(track: str, car: str, cars: int, laps: int, hz: float, seed: int) -> "Race":
+def _set_up(track: "Track", car: str, cars: int, laps: int, hz: float, seed: int) -> "Race":
     import numpy as np
 
     import hairpin as hp
@@ -72,7 +80,7 @@ def _set_up(track: str, car: str, cars: int, laps: int, hz: float, seed: int) ->
     checks.number("--hz", hz, MIN_HZ, MAX_HZ)
     checks.whole("--seed", seed, 0, MAX_SEED)
     spec = hp.load_car(car)
-    contest = hp.Race(hp.World(hp.load_track(track), hz=hz), laps=laps, seed=seed)
+    contest = hp.Race(hp.World(track, hz=hz), laps=laps, seed=seed)
     dice = np.random.default_rng(seed)
     for _ in range(cars):
         driver = hp.Driver(skill=dice.uniform(*_SKILLS), aggression=dice.uniform(*_AGGRESSIONS))

@@ -1,4 +1,4 @@
-"""`hairpin track`: check a track, and convert it to hairpin's own file."""
+"""`hairpin track`: check a track, and convert it."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,30 +6,36 @@ from typing import Annotated
 import typer
 
 from hairpin.cli.output import JsonOption, print_json, say, warn
+from hairpin.cli.track_options import ClosedOption, ScaleOption, WidthOption
 
 
 def track(
     source: Annotated[
-        str, typer.Argument(metavar="TRACK", help="A built-in's name, or a TOML or CSV file.")
+        str,
+        typer.Argument(
+            metavar="TRACK", help="A built-in's name, or a TOML, CSV, GeoJSON, GPX or cone file."
+        ),
     ],
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="F.toml", help="Save the track here.")
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="F",
+            help="Save as .toml, or export the centre line (.csv), the baked track (.gltf, .glb) "
+            "or a map (.svg).",
+        ),
     ] = None,
-    width: Annotated[
-        float | None, typer.Option(metavar="M", help="Make the road this wide throughout.")
-    ] = None,
-    scale: Annotated[
-        float, typer.Option(metavar="K", help="Multiply the file's positions and widths.")
-    ] = 1.0,
-    closed: Annotated[
-        bool | None,
-        typer.Option("--closed/--open", help="A lap or a stage, whatever the file suggests."),
-    ] = None,
+    width: WidthOption = None,
+    scale: ScaleOption = 1.0,
+    closed: ClosedOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Measure and check a track, and save it as an editable TOML file."""
+    """Measure and check a track, and save it as another kind of file."""
     from hairpin.track.load import load_track
 
+    if output is not None:
+        _check_output(source, output)
     loaded = load_track(source, width=width, scale=scale, closed=closed)
     warnings = list(loaded.warnings)
     if output is not None:
@@ -53,3 +59,13 @@ def track(
         warn(warning)
     if output is not None:
         say(f"Saved as {output}")
+
+
+def _check_output(source: str, output: Path) -> None:
+    """An export holds less than a surveyed file does, so it must never replace its source."""
+    from hairpin.base.errors import InputError
+    from hairpin.base.files import as_path
+
+    same = as_path(source).resolve() == as_path(output).resolve()
+    if same and output.suffix.lower() != ".toml":
+        raise InputError(f"{output}: -o would overwrite the track's own file: choose another name")

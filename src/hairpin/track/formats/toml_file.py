@@ -2,7 +2,10 @@
 
 from typing import Any
 
+from hairpin.base.errors import InputError
+from hairpin.base.spelling import folded, respelt
 from hairpin.base.toml_file import parse_toml
+from hairpin.ground.surface import SURFACES
 from hairpin.track.spec import TrackSpec
 
 FORMAT = 1
@@ -10,7 +13,28 @@ FORMAT = 1
 
 def read_toml(text: str, source: str) -> dict[str, Any]:
     """Return a track's settings. `source` names the text in messages."""
-    return parse_toml(text, source, kind="track", newest=FORMAT)
+    data = parse_toml(text, source, kind="track", newest=FORMAT)
+    try:
+        settings: dict[str, Any] = respelt(TrackSpec, data)
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+    _respell_surfaces(settings)
+    return settings
+
+
+def _respell_surfaces(settings: dict[str, Any]) -> None:
+    """Let "Gravel" mean "gravel", unless the file has a surface of exactly that name."""
+    names = [*SURFACES, *(str(own.get("name")) for own in _tables(settings.get("surfaces")))]
+    known = {folded(name): name for name in names}
+    groups = ("runoff", "stretches", "areas", "patches")
+    for table in [settings, *(one for group in groups for one in _tables(settings.get(group)))]:
+        for key in ("surface", "runoff_surface"):
+            if isinstance(name := table.get(key), str) and name not in names:
+                table[key] = known.get(folded(name), name)
+
+
+def _tables(value: object) -> list[dict[str, Any]]:
+    return [one for one in (value if isinstance(value, list) else [value]) if isinstance(one, dict)]
 
 
 def write_toml(spec: TrackSpec) -> str:
