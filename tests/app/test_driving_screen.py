@@ -12,7 +12,7 @@ import hairpin as hp
 from hairpin.app.driving import DrivingScreen, start_driving
 from hairpin.app.input.inputs import Inputs
 from hairpin.app.lineup import Lineup
-from hairpin.app.loading import LoadingScreen
+from hairpin.app.loading import LoadingScreen, rehearse
 from hairpin.app.loop import Screen
 from hairpin.app.menu import MenuScreen
 from hairpin.app.settings import Settings
@@ -28,7 +28,7 @@ RING = hp.Track.from_points(25 * np.column_stack([np.cos(ANGLES), np.sin(ANGLES)
 @pytest.fixture(scope="module")
 def shared_stage(window):
     """It keeps the scenery from one test to the next."""
-    Lineup("oval", hp.load_car("roadster")).rehearse()  # so that no test waits for the compiler
+    rehearse(Lineup("oval", hp.load_car("roadster")))  # so that no test waits for the compiler
     with closing(Stage(Rig(window).app, Settings())) as stage:
         yield stage
 

@@ -11,7 +11,7 @@ from hairpin.app import theme
 # What is on the keys, and what they do.
 Hint: TypeAlias = tuple[tuple[str, ...], str]
 
-_TEXT, _LINE, _PAD, _GAP = 13.0, 23.0, 8.0, 13.0
+_TEXT, _LINE, _PAD, _GAP = 13.0, 23.0, 8.0, 10.0
 _ARROWS = {"Up": "↑", "Down": "↓", "Left": "←", "Right": "→"}
 
 

@@ -1,15 +1,13 @@
 """`Lineup`: what is to be raced, and by whom."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from hairpin.ai.driver import Driver
-from hairpin.app.live_frames import LiveFrames
 from hairpin.car.spec import CarSpec
-from hairpin.overlay.cameras import Camera
 from hairpin.race.race import Race
 from hairpin.sim.world import World
 from hairpin.track.load import built_in_tracks, load_track
@@ -54,18 +52,6 @@ class Lineup:
             race.add_car(self.car, name=name, driver=Driver() if self.self_driving else None)
         if self.start is not None:
             race.cars[self.rivals].reset(track.point(self.start), track.heading(self.start))
-        return race
-
-    def rehearse(self) -> Race:
-        """Make the race, having run all the compiled code that showing it will need."""
-        race = self.make_race()
-        trial = replace(self, track=race.track, rivals=1, players=1, self_driving=True).make_race()
-        feed = LiveFrames(trial)
-        trial.advance(0.05)
-        trial.rescue(0)
-        trial.restore(trial.snapshot())
-        Camera("chase", race.track).view(feed.frame(), (16, 9))
-        race.standings()  # the drivers plan their lines
         return race
 
 

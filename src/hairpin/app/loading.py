@@ -2,15 +2,22 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 from imgui_bundle import imgui
 
 from hairpin.app import theme
 from hairpin.app.lineup import Lineup
+from hairpin.app.live_frames import LiveFrames
 from hairpin.app.loop import Screen
 from hairpin.app.stage import Stage, StageScreen
+from hairpin.app.strokes import compile_strokes
 from hairpin.base.errors import InputError
+from hairpin.overlay.cameras import Camera
+from hairpin.overlay.sketch import Sketch
 from hairpin.race.race import Race
+from hairpin.record.best_laps import BestLaps
 
 _WIDTH = 440.0
 _FIRST_RUN = (
@@ -31,7 +38,7 @@ class LoadingScreen(StageScreen):
     ) -> None:
         super().__init__(stage)
         self._must_load = must_load
-        self._race, self._then = stage.loader.start(lineup.rehearse), then
+        self._race, self._then = stage.loader.start(partial(rehearse, lineup)), then
 
     def update(self, seconds: float) -> None:
         super().update(seconds)
@@ -57,6 +64,21 @@ class LoadingScreen(StageScreen):
 
     def close(self) -> None:
         self._race.cancel()
+
+
+def rehearse(lineup: Lineup) -> Race:
+    """Make the race, having run all the compiled code that playing and showing it will need."""
+    race = lineup.make_race()
+    race.standings()  # the drivers plan their lines
+    trial = replace(lineup, track=race.track, rivals=1, players=1, self_driving=True).make_race()
+    feed, sketch = LiveFrames(trial), Sketch()
+    BestLaps().watch(trial)
+    trial.advance(0.05)
+    trial.rescue(0)
+    trial.restore(trial.snapshot())
+    sketch.to_screen(Camera("chase", race.track).view(feed.frame(), (16, 9)))
+    compile_strokes()
+    return race
 
 
 def draw_title() -> None:

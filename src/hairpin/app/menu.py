@@ -10,7 +10,7 @@ from imgui_bundle import imgui
 from hairpin.app import theme
 from hairpin.app.driving import start_driving
 from hairpin.app.lineup import MAX_RIVALS, Lineup
-from hairpin.app.loading import draw_progress, draw_title
+from hairpin.app.loading import draw_progress, draw_title, rehearse
 from hairpin.app.menu_list import MenuList, Row
 from hairpin.app.options import WIDTH, Options, choice
 from hairpin.app.preview import Preview
@@ -149,7 +149,7 @@ class MenuScreen(StageScreen):
 
 
 def _make_preview(track: str, car: str) -> Race:
-    return Lineup(track, load_car(car), rivals=2, skill=1.0, self_driving=True).rehearse()
+    return rehearse(Lineup(track, load_car(car), rivals=2, skill=1.0, self_driving=True))
 
 
 def _title(name_or_path: str) -> str:
