@@ -1,6 +1,7 @@
 """Finding a track by name or path, and choosing its reader."""
 
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 
 from hairpin.base import checks
@@ -15,12 +16,22 @@ from hairpin.track.track import Track
 
 MAX_BYTES = 50_000_000
 _BUILT_IN = Path(__file__).parent / "built_in"
+
+
+def _on_demand(module: str, name: str) -> Callable[[str, Request], Imported]:
+    """A reader that is imported only when used, because its libraries are slow to load."""
+    return lambda *given: getattr(import_module(f"hairpin.track.formats.{module}"), name)(*given)
+
+
 _READERS: dict[str, Callable[[str, Request], Imported]] = {
     ".csv": read_csv,
     ".tsv": read_csv,
     ".txt": read_csv,
     ".dat": read_csv,
     ".xyz": read_csv,
+    **dict.fromkeys((".geojson", ".json"), _on_demand("geojson_file", "read_geojson")),
+    ".gpx": _on_demand("gpx_file", "read_gpx"),
+    **dict.fromkeys((".yaml", ".yml"), _on_demand("cone_file", "read_cones")),
 }
 
 

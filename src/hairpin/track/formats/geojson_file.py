@@ -1,0 +1,110 @@
+"""Tracks in GeoJSON (RFC 7946): lines or polygons of [longitude, latitude] and perhaps height."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from hairpin.base.arrays import Floats
+from hairpin.base.errors import InputError, brief
+from hairpin.track.formats.geographic import from_degrees, longest_road
+from hairpin.track.formats.imported import Imported, Request, check_point_count
+from hairpin.track.spec import MAX_POINTS
+
+MAX_NESTING = 20  # of collections
+_MAX_BRACKETS = 5 * MAX_POINTS  # counted first, since that is far quicker than parsing
+_MEMBERS = {"FeatureCollection": "features", "GeometryCollection": "geometries"}
+_WGS_84 = re.compile(r"CRS:?84|\b(4326|4979|4258|4269)\b", re.IGNORECASE)
+
+
+def read_geojson(text: str, request: Request) -> Imported:
+    """The longest road in the file. With no lines, its Point features are taken in order."""
+    shapes = list(_shapes(_parse(text), {}, 0))
+    found = [(line, about) for shape, about in shapes for line in _lines(shape) if line != []]
+    if not found:
+        dots = [shape.get("coordinates") for shape, _ in shapes if shape.get("type") == "Point"]
+        if len(dots) < 3:
+            raise InputError("it has no LineString, MultiLineString or Polygon to make a track of")
+        found = [(dots, {})]
+    check_point_count(sum(len(_list(line, "coordinates")) for line, _ in found))
+    road, longest, guesses = longest_road([_positions(line) for line, _ in found])
+    name = found[longest][1].get("name")
+    return from_degrees(road[:, 0], road[:, 1], road[:, 2], request, name=name, guesses=guesses)
+
+
+def _parse(text: str) -> Any:
+    if text.count("[") + text.count("{") > _MAX_BRACKETS:
+        raise InputError(f"it holds far more than the limit of {MAX_POINTS:,} points")
+    try:
+        document = json.loads(text, parse_int=float)
+    except json.JSONDecodeError as error:
+        raise InputError(f"line {error.lineno}: this is not JSON: {error.msg}") from None
+    except RecursionError:
+        raise InputError(f"it is nested more than {MAX_NESTING} deep") from None
+    system = document.get("crs") if isinstance(document, dict) else None
+    if system and not _WGS_84.search(str(system)):
+        raise InputError(
+            f"its crs is {brief(system, 120)}: export it in longitude and latitude (EPSG:4326)"
+        )
+    return document
+
+
+def _shapes(
+    item: Any, properties: dict[str, Any], depth: int
+) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+    """Each geometry, with the properties of its feature."""
+    if depth > MAX_NESTING:
+        raise InputError(f"it is nested more than {MAX_NESTING} deep")
+    if not isinstance(item, dict) or not isinstance(kind := item.get("type"), str):
+        raise InputError(f'this is not GeoJSON: expected an object with a "type", not {brief(item)}')
+    if kind in _MEMBERS:
+        for member in _list(item.get(_MEMBERS[kind]), _MEMBERS[kind]):
+            yield from _shapes(member, properties, depth + 1)
+    elif kind != "Feature":
+        yield item, properties
+    elif item.get("geometry") is not None:
+        given = item["properties"] if isinstance(item.get("properties"), dict) else {}
+        lowered = {key.lower(): value for key, value in given.items()}
+        yield from _shapes(item["geometry"], lowered, depth + 1)
+
+
+def _lines(shape: dict[str, Any]) -> list[Any]:
+    """A geometry's lists of positions. Of a polygon, that is its outline."""
+    coordinates = shape.get("coordinates")
+    match shape["type"].lower():
+        case "linestring":
+            return [coordinates]
+        case "multilinestring":
+            return _list(coordinates, "coordinates")
+        case "polygon":
+            return _list(coordinates, "coordinates")[:1]
+        case "multipolygon":
+            polygons = _list(coordinates, "coordinates")
+            return [ring for rings in polygons for ring in _list(rings, "a polygon")[:1]]
+    return []
+
+
+def _list(value: Any, name: str) -> list[Any]:
+    if not isinstance(value, list):
+        raise InputError(f"{name} must be a list, not {brief(value)}")
+    return value
+
+
+def _positions(line: list[Any]) -> Floats:
+    """Rows of latitude, longitude and height."""
+    rows = []
+    for number, position in enumerate(line, 1):
+        match position:
+            case [float(longitude), float(latitude), float(height), *_]:
+                rows.append((latitude, longitude, height))
+            case [float(longitude), float(latitude)] | [float(longitude), float(latitude), None, *_]:
+                rows.append((latitude, longitude, math.nan))
+            case _:
+                raise InputError(
+                    f"point {number} must be the numbers [longitude, latitude] or "
+                    f"[longitude, latitude, height], not {brief(position)}"
+                )
+    return np.array(rows)

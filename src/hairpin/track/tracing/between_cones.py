@@ -1,0 +1,75 @@
+"""The centre line and widths of a road that is marked by a row of cones on each side."""
+
+import math
+
+import numpy as np
+import shapely
+
+from hairpin.base.arrays import Floats
+from hairpin.base.errors import InputError
+from hairpin.track.spec import MAX_WIDTH
+from hairpin.track.tracing import polyline
+from hairpin.track.tracing.smoothing import Trace, smooth_plan
+
+MAX_ROW = 20_000.0  # m
+_RUNG_SPACING = 0.5  # m
+_TOLERANCE, _STIFFNESS = 0.3, 3.0  # m: a mapped cone is no truer than this
+_WIDEST_GAP = 1.5  # times the longest step in a row, for its ends to count as joined
+
+
+def is_ring(row: Floats) -> bool:
+    """Whether a row of cones ends a step from where it began."""
+    steps = polyline.steps(row)
+    return bool(math.dist(row[0], row[-1]) <= min(_WIDEST_GAP * steps.max(), steps.sum() / 4))
+
+
+def between(left: Floats, right: Floats, closed: bool) -> tuple[Floats, Floats]:
+    """Points midway between two rows, in the left one's direction, and the road's width at each."""
+    left, right = _evenly(left, closed), _evenly(right, closed)
+    right = _in_step_with(left, right, closed)
+    middles = polyline.without_repeats(_rungs(left, right).mean(axis=1))
+    line = smooth_plan(Trace.of(middles[:-1] if closed else middles, closed), 0, _TOLERANCE, _STIFFNESS)
+    to_left, to_right = (_distance_to(row, line) for row in (left, right))
+    if (to_left + to_right).max() > MAX_WIDTH:
+        raise InputError(f"its two rows are over {MAX_WIDTH:g} m apart: are the cones in metres?")
+    return line, np.column_stack([to_left, to_right])
+
+
+def _evenly(row: Floats, closed: bool) -> Floats:
+    row = polyline.looped(row) if closed else row
+    along = polyline.distances(row)
+    if not 1 <= along[-1] <= MAX_ROW:
+        raise InputError(
+            f"a row of cones must be from 1 m to {MAX_ROW / 1000:g} km long, not {along[-1]:g} m"
+        )
+    return polyline.at(np.linspace(0, along[-1], int(along[-1] / _RUNG_SPACING) + 2), along, row)
+
+
+def _in_step_with(left: Floats, right: Floats, closed: bool) -> Floats:
+    """The right row, running the same way as the left one and starting abreast of it."""
+    tree = shapely.STRtree(shapely.points(right))
+    nearest = tree.nearest(shapely.points(left))
+    if (polyline.directions(left) * polyline.directions(right)[nearest]).sum() < 0:
+        right, nearest = right[::-1], len(right) - 1 - nearest
+    return polyline.looped(np.roll(right[:-1], -nearest[0], axis=0)) if closed else right
+
+
+def _rungs(left: Floats, right: Floats) -> Floats:
+    """Pairs of points across the road, found by stepping along whichever side keeps them closer.
+
+    Unlike pairing each point with its nearest, this can't jump to a neighbouring stretch of road.
+    """
+    lefts, rights, i, j = left.tolist(), right.tolist(), 0, 0
+    rungs = [(lefts[0], rights[0])]
+    while i + j < len(lefts) + len(rights) - 2:
+        by_left = math.dist(lefts[i + 1], rights[j]) if i + 1 < len(lefts) else math.inf
+        by_right = math.dist(lefts[i], rights[j + 1]) if j + 1 < len(rights) else math.inf
+        i, j = (i + 1, j) if by_left < by_right else (i, j + 1)
+        rungs.append((lefts[i], rights[j]))
+    return np.array(rungs)[np.r_[0 : len(rungs) - 1 : 2, -1]]
+
+
+def _distance_to(row: Floats, points: Floats) -> Floats:
+    steps = shapely.STRtree(shapely.linestrings(np.stack([row[:-1], row[1:]], axis=1)))
+    _, found = steps.query_nearest(shapely.points(points), return_distance=True, all_matches=False)
+    return np.asarray(found)

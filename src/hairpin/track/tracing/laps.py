@@ -1,0 +1,103 @@
+"""Finding one lap in a path that goes round several times, and telling a loop from a road.
+
+A lap ends where the path passes a place again *in the same direction*. So neither the crossing of
+a figure of eight nor the far side of a hairpin ends one.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from hairpin.base.arrays import Bools, Floats
+from hairpin.track.tracing import polyline
+from hairpin.track.tracing.smoothing import Trace
+
+SAME_PLACE = 10.0  # m: two laps may take different sides of the road
+_SAME_WAY = math.cos(math.radians(25))
+_SPACING = 3.0  # m
+_MOST_PROBES = 1500
+_SHORTEST_LAP = 40.0  # m
+_ROUNDABOUT = 250.0  # m: a loop shorter than this may be only a part of a longer journey
+_USUAL = 0.03  # laps differ in length by less than this share
+_WIDEST_GAP = 0.15  # of a loop's length
+_SHARPEST_JOIN = math.radians(100)
+
+
+class Lap(NamedTuple):
+    """Where a lap lies along a path, in metres, and how many laps the path makes."""
+
+    start: float
+    end: float
+    laps: float
+
+
+def find_lap(path: Floats) -> Lap | None:
+    """The lap that is most like the others, if the path goes all the way round."""
+    along = polyline.distances(path)
+    where = np.linspace(0, along[-1], int(along[-1] / _SPACING) + 3)
+    stride = math.ceil(len(where) / _MOST_PROBES)
+    ends, gaps, repeated = _next_passes(polyline.at(where, along, path[:, :2]), where, stride)
+    probes = where[::stride]
+    (returning,) = np.nonzero(np.isfinite(ends))
+    if not len(returning):
+        return None
+    lengths = ends[returning] - probes[returning]
+    usual = np.quantile(lengths, 0.5, method="higher")
+    starts = returning[np.abs(lengths - usual) < _USUAL * usual]
+    laps = 1 + len(starts) * probes[1] / usual
+    if laps * usual < along[-1] / 2 and (laps < 1.9 or usual < _ROUNDABOUT):
+        return None
+
+    # A lap through the pits or over the grass has parts that no other lap shares.
+    alone = np.cumsum(~repeated) * probes[1]
+    strays = np.interp(ends[starts], probes, alone) - alone[starts]
+    best = starts[np.argmin(strays + gaps[starts])]
+    return Lap(float(probes[best]), float(ends[best]), float(laps))
+
+
+def cut_lap(trace: Trace, path: Floats, lap: Lap) -> Trace:
+    """One lap of a trace, closed. Any drift between its two ends is spread over its length."""
+    length = lap.end - lap.start
+    within = (trace.along >= lap.start) & (trace.along < lap.end)
+    along = trace.along[within] - lap.start
+    distances = polyline.distances(path)
+    first, last = polyline.at(np.array([lap.start, lap.end]), distances, path)
+    drift = last - first if lap.end <= distances[-1] else np.zeros_like(first)
+    points = trace.points[within] - (along[:, None] / length - 0.5) * drift
+    return Trace(along, points, trace.weights[within], length, closed=True)
+
+
+def ends_meet(path: Floats, usual_step: float) -> bool:
+    """Whether one more step, not much longer than usual, would lead from the end to the start."""
+    gap = math.dist(path[0, :2], path[-1, :2])
+    if gap > min(max(1.5 * usual_step, SAME_PLACE), _WIDEST_GAP * polyline.steps(path).sum()):
+        return False
+    join = polyline.turns(np.vstack([path[-2:], path[:2]]))
+    return gap < SAME_PLACE or bool(np.abs(join).max() < _SHARPEST_JOIN)
+
+
+def _next_passes(
+    points: Floats, where: Floats, stride: int
+) -> tuple[Floats, Floats, Bools]:
+    """For every `stride`th point: where the path next passes, how closely, and if it ever does."""
+    tree = KDTree(points)
+    padded = np.pad(points, ((2, 2), (0, 0)), mode="edge")
+    heading = polyline.unit(padded[4:] - padded[:-4])
+    found = []
+    for probe in range(0, len(points), stride):
+        near = np.array(tree.query_ball_point(points[probe], SAME_PLACE, return_sorted=True))
+        near = near[heading[near] @ heading[probe] > _SAME_WAY]
+        ahead = where[near] - where[probe]
+        later = near[ahead > _SHORTEST_LAP]
+        end, gap = math.inf, math.inf
+        if len(later):
+            one_pass = later[where[later] < where[later[0]] + 3 * SAME_PLACE]
+            apart = points[probe] - points[one_pass]
+            nearest = np.argmin(np.linalg.norm(apart, axis=1))
+            end = where[one_pass[nearest]] + apart[nearest] @ heading[probe]
+            gap = float(np.linalg.norm(apart[nearest]))
+        found.append((end, gap, (np.abs(ahead) > _SHORTEST_LAP).any()))
+    ends, gaps, repeated = np.array(found).T
+    return ends, gaps, repeated > 0

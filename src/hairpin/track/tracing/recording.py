@@ -1,0 +1,115 @@
+"""Finding the way that a GPS receiver went, among its noise, wild fixes and stops."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+from scipy import ndimage
+
+from hairpin.base.arrays import Bools, Floats, Ints
+from hairpin.base.errors import InputError
+from hairpin.track.tracing import polyline
+from hairpin.track.tracing.smoothing import Trace
+
+_LEAST_FIXES = 30
+_DENSE = 3.0  # m between points: nobody clicks so closely all the way round
+_ZIGZAG = 0.45  # noise reverses the turn at 73% of points, and a drawn road at about 20%
+_MOST_NOISE = 10.0  # m
+_LEAST_STRIDE = 1.0  # m
+_WILD = 10.0  # m
+_TANGLE_WIDTH, _TANGLE_LENGTH = 4.0, 60.0  # m: no road comes back so close, so soon
+_TANGLE_PASSES = 3
+_U_TURN = math.radians(150)
+
+
+def looks_recorded(points: Floats, timed: bool) -> bool:
+    """Whether points came from a receiver, and not from clicks on a map."""
+    if len(points) < _LEAST_FIXES or noise_of(points) > _MOST_NOISE:
+        return False
+    turn = polyline.turns(points)
+    zigzags = np.mean(turn[:-1] * turn[1:] < 0) > _ZIGZAG
+    return bool(timed or zigzags or np.median(polyline.steps(points)) < _DENSE)
+
+
+def noise_of(points: Floats) -> float:
+    """The scatter of fixes across the road, in metres. Along it, they may just be unevenly timed."""
+    across = polyline.to_the_left(polyline.unit(points[4:, :2] - points[:-4, :2]))
+    return scatter((np.diff(points[:, :2], 4, axis=0) * across).sum(axis=1))
+
+
+def scatter(fourth_differences: Floats) -> float:
+    """The standard deviation of the noise on a smooth signal.
+
+    Fourth differences all but cancel the signal, and multiply the noise's variance by
+    1 + 16 + 36 + 16 + 1 = 70. The median size of normal noise is 0.6745 deviations.
+    """
+    return float(np.median(np.abs(fourth_differences))) / 0.6745 / math.sqrt(70)
+
+
+def without_wild_fixes(points: Floats, noise: float) -> Floats:
+    """The fixes, less any that leap far from their neighbours and back."""
+    usual = ndimage.median_filter(points[:, :2], size=(7, 1), mode="mirror")
+    step = ndimage.median_filter(np.r_[polyline.steps(points), 0.0], size=15, mode="mirror")
+    leap = np.linalg.norm(points[:, :2] - usual, axis=1)
+    return points[leap < _WILD + 5 * noise + 3 * step]
+
+
+def follow(points: Floats, noise: float) -> tuple[Floats, Trace, bool]:
+    """A rough path, the fixes measured along it, and whether it was cut where it doubled back.
+
+    Noise and stops add length, so distance can't be counted from fix to fix. It is counted between
+    the middles of groups of fixes, each group being wider than the noise.
+    """
+    group = _group(points, max(_LEAST_STRIDE, 3 * noise))
+    size = np.bincount(group)
+    middles = np.column_stack([np.bincount(group, column) / size for column in points.T])
+    untangled = np.arange(len(middles))
+    for _ in range(_TANGLE_PASSES):
+        untangled = untangled[~_in_tangle(middles[untangled], max(_TANGLE_WIDTH, 4 * noise))]
+    kept = untangled[_longest_run(middles[untangled])]
+    if len(kept) < 4:
+        raise InputError("the recording stays in one place, so it shows no road")
+
+    path, on_path = middles[kept], np.isin(group, kept)
+    points, group = points[on_path], group[on_path]
+    index, along = np.searchsorted(kept, group), polyline.distances(path)
+    ahead = ((points - path[index])[:, :2] * polyline.directions(path)[index]).sum(axis=1)
+    weights = np.minimum(1.0, 2 * np.median(size) / size[group])  # a long stop proves no more
+    trace = Trace(along[index] + ahead, points, weights, float(along[-1]), closed=False)
+    return path, trace, len(kept) < len(untangled)
+
+
+def _group(points: Floats, radius: float) -> Ints:
+    """Number each fix by its group. A new one begins `radius` from the middle of the last."""
+    groups, number, count = [], 0, 0
+    middle = complex(*points[0, :2])
+    for place in (points[:, 0] + 1j * points[:, 1]).tolist():
+        if abs(place - middle) > radius:
+            number, count = number + 1, 0
+        count += 1
+        middle += (place - middle) / count
+        groups.append(number)
+    return np.array(groups)
+
+
+def _in_tangle(path: Floats, width: float) -> Bools:
+    """Mark where a path wanders and comes back, as it does while the receiver stands still."""
+    along, edges = polyline.distances(path), np.zeros(len(path) + 1)
+    for lag in range(2, min(len(path), int(_TANGLE_LENGTH / _LEAST_STRIDE))):
+        gap = np.linalg.norm(path[lag:, :2] - path[:-lag, :2], axis=1)
+        travelled = along[lag:] - along[:-lag]
+        (first,) = np.nonzero((gap < np.minimum(width, travelled / 2)) & (travelled < _TANGLE_LENGTH))
+        edges[first + 1] += 1
+        edges[first + lag] -= 1
+    return np.cumsum(edges[:-1]) > 0
+
+
+def _longest_run(path: Floats) -> slice:
+    """The longest part of a path that doesn't turn straight back on itself."""
+    turn, along = np.abs(polyline.turns(path)), polyline.distances(path)
+    back = turn > _U_TURN
+    # A turn on the spot may fall on the two ends of one short step.
+    back[1:] |= (turn[:-1] + turn[1:] > _U_TURN) & (np.diff(along)[1:-1] < _TANGLE_WIDTH)
+    ends = [0, *(np.flatnonzero(back) + 1), len(path) - 1]
+    first, last = max(pairwise(ends), key=lambda run: along[run[1]] - along[run[0]])
+    return slice(first + (first > 0), last + 1 if last == len(path) - 1 else last - 1)
