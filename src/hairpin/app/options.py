@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from imgui_bundle import imgui
 
@@ -13,7 +13,7 @@ from hairpin.app.sdl import SdlEvent
 from hairpin.app.settings import Settings
 from hairpin.app.stage import Stage
 
-Value = TypeVar("Value", str, int, float)
+Value = TypeVar("Value", bound=Any)
 
 WIDTH = 400.0
 _CONTROLS_SIZE = 640.0, 440.0
