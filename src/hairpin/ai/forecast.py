@@ -11,13 +11,13 @@ from hairpin.car.spec import CarSpec
 from hairpin.track.route import Route
 
 _EVERY = 3  # waypoints: enough to draw
-_SPEEDS = np.arange(201.0)  # m/s
+PULL_SPEEDS = np.arange(201.0)  # m/s
 
 
 def forecast(line: Line, plan: Records, spec: CarSpec, setup: Record, closed: bool) -> Route:
     """Work forwards, by v² = u² + 2as, from the slowest corner or from a standing start."""
     traction = setup.traction * setup.driven_weight * setup.gravity
-    gains = (np.minimum(_pull(spec), traction) - setup.drag * _SPEEDS**2).tolist()
+    gains = (np.minimum(engine_pull(spec), traction) - setup.drag * PULL_SPEEDS**2).tolist()
     speeds, slopes = plan["speed"].tolist(), (setup.gravity * plan["grade"]).tolist()
     first = int(plan["speed"].argmin()) if closed else 0
     speed = speeds[first] = speeds[first] if closed else 0.0
@@ -27,11 +27,11 @@ def forecast(line: Line, plan: Records, spec: CarSpec, setup: Record, closed: bo
     return Route(line.distance[::_EVERY], line.offset[::_EVERY], np.array(speeds[::_EVERY]))
 
 
-def _pull(spec: CarSpec) -> Floats:
+def engine_pull(spec: CarSpec) -> Floats:
     """The acceleration that the engine gives at each speed, in the best gear."""
-    best = np.zeros(len(_SPEEDS))
+    best = np.zeros(len(PULL_SPEEDS))
     for gear in range(1, len(spec.gearbox.ratios) + 1):
-        rpm = _SPEEDS / spec.driven_radius * spec.gearbox.total_ratio(gear) / RPM
+        rpm = PULL_SPEEDS / spec.driven_radius * spec.gearbox.total_ratio(gear) / RPM
         torque = spec.wheel_torque(gear, np.maximum(rpm, spec.engine.idle_rpm))
         best = np.maximum(best, torque * (rpm <= spec.engine.redline_rpm))
     return np.asarray(best / (spec.driven_radius * spec.body.mass))

@@ -21,15 +21,16 @@ class Spline(NamedTuple):
     def __call__(self, where: Floats) -> tuple[Floats, Floats, Floats]:
         """The value, and its first and second derivatives, at each place."""
         span = np.clip(np.searchsorted(self.knots, where, "right") - 1, 0, len(self.knots) - 2)
-        step = np.diff(self.knots)[span, None]
-        t = (where - self.knots[span])[:, None]
-        start, end = self.slopes[span], self.slopes[span + 1]
-        mean = (self.values[span + 1] - self.values[span]) / step
+        # Columns are turned into rows, along which NumPy is several times faster.
+        values, slopes, step = self.values.T.copy(), self.slopes.T.copy(), np.diff(self.knots)
+        start, end, mean = slopes[:, :-1], slopes[:, 1:], np.diff(values) / step
         square, cube = (3 * mean - 2 * start - end) / step, (start + end - 2 * mean) / step**2
+        value, start, square, cube = (part.take(span, 1) for part in (values, start, square, cube))
+        t = where - self.knots[span]
         return (
-            self.values[span] + t * (start + t * (square + t * cube)),
-            start + t * (2 * square + 3 * t * cube),
-            2 * square + 6 * t * cube,
+            (value + t * (start + t * (square + t * cube))).T,
+            (start + t * (2 * square + 3 * t * cube)).T,
+            (2 * square + 6 * t * cube).T,
         )
 
 
@@ -42,12 +43,15 @@ def smoothest(knots: Floats, values: Floats, closed: bool) -> Spline:
     """
     step_before, step_after, before, after = _either_side(knots, values, closed)
     share = step_after / (step_before + step_after)
-    slopes = estimate = share * before + (1 - share) * after
+    estimate = share * before + (1 - share) * after
+    share = np.repeat(share, values.shape[1], axis=1)
+    rest, target = 1 - share, 3 * estimate
+    padded = np.pad(estimate, ((1, 1), (0, 0)))
+    previous, slopes, following = padded[:-2], padded[1:-1], padded[2:]
     for _ in range(50):
         # An open end doesn't bend, which is to say that it mirrors its neighbour.
-        first, last = (slopes[-2], slopes[1]) if closed else (slopes[1], slopes[-2])
-        previous, following = np.vstack([first, slopes[:-1]]), np.vstack([slopes[1:], last])
-        slopes = (3 * estimate - share * previous - (1 - share) * following) / 2
+        padded[0], padded[-1] = (slopes[-2], slopes[1]) if closed else (slopes[1], slopes[-2])
+        slopes[:] = (target - share * previous - rest * following) * 0.5
     return Spline(knots, values, slopes)
 
 

@@ -14,7 +14,7 @@ from hairpin.track.spline import monotone, smoothest
 _SPACING = 0.5  # m: chords then stay within 5 mm of the tightest real hairpin
 _LEAST_SAMPLES = 500  # so that a model-sized track is as smooth
 _MIN_LENGTH = 1.0  # m
-_SAME_PLACE = 1e-3  # m
+SAME_PLACE = 1e-3  # m
 _STRAIGHT_LENGTH, _STRAIGHT_RATIO = 50.0, 5.0  # see _pin_straights
 _LEVELLING = 10.0  # m: the road beyond a stage's end loses its slope over about this far
 _ROUNDING = 0.5  # m by which a distance may overshoot the end, having been typed or scaled
@@ -52,7 +52,7 @@ class Ruler(NamedTuple):
 
 def survey(spec: TrackSpec) -> tuple[CentreLine, Ruler]:
     """Sample the curve through a track's points at even steps, in the direction of travel."""
-    curve = _Curve(spec)
+    curve = Curve(_tabulate(spec), spec.closed)
     start = _on_track("start", spec.start, curve.total)
     if spec.closed:
         length, origin = curve.total, start
@@ -83,20 +83,19 @@ def survey(spec: TrackSpec) -> tuple[CentreLine, Ruler]:
     return CentreLine(samples, -before * spacing, spacing, length, spec.closed), ruler
 
 
-class _Curve:
-    """The splines through a track's points, measured by distance from the first."""
+class Curve:
+    """The splines through rows like `_tabulate`'s, measured by distance from the first."""
 
-    def __init__(self, spec: TrackSpec) -> None:
-        table = _tabulate(spec)
-        knots = _running_length(table[:, :2])
+    def __init__(self, table: Floats, closed: bool, step: float = _SPACING / 2) -> None:
+        self.knots = knots = _running_length(table[:, :2])
         _check_length(knots[-1])
-        self.profile = monotone(knots, table[:, 2:], spec.closed)
-        pinned = _pin_straights(knots, spec.closed)
+        self.profile = monotone(knots, table[:, 2:], closed)
+        pinned = _pin_straights(knots, closed)
         on_map = np.column_stack([np.interp(pinned, knots, table[:, axis]) for axis in (0, 1)])
-        self.plan = smoothest(pinned, on_map, spec.closed)
+        self.plan = smoothest(pinned, on_map, closed)
 
         # The splines' parameter is only roughly a distance, so measure it, by Simpson's rule.
-        count = max(math.ceil(2 * knots[-1] / _SPACING), 4 * _LEAST_SAMPLES)
+        count = max(math.ceil(knots[-1] / step), 4 * _LEAST_SAMPLES)
         fine = np.linspace(0, knots[-1], 2 * count + 1)
         speed = np.linalg.norm(self.plan(fine)[1], axis=1)
         steps = (speed[:-1:2] + 4 * speed[1::2] + speed[2::2]) * (knots[-1] / count / 6)
@@ -136,9 +135,9 @@ def _tabulate(spec: TrackSpec) -> Floats:
             raise InputError(
                 f"points.{index}: the road must be {MIN_WIDTH} m wide or more, not {left + right:g}"
             )
-        if not rows or math.dist(rows[-1][:2], (point.x, point.y)) > _SAME_PLACE:
+        if not rows or math.dist(rows[-1][:2], (point.x, point.y)) > SAME_PLACE:
             rows.append((point.x, point.y, point.z, left, right, point.banking_deg))
-    while spec.closed and len(rows) > 1 and math.dist(rows[0][:2], rows[-1][:2]) <= _SAME_PLACE:
+    while spec.closed and len(rows) > 1 and math.dist(rows[0][:2], rows[-1][:2]) <= SAME_PLACE:
         rows.pop()
     if len(rows) < 3:
         raise InputError(f"a track needs at least 3 different points, not {len(rows)}")
