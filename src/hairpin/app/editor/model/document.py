@@ -1,0 +1,240 @@
+"""`Document`: the track that is being edited, with its history and its file."""
+
+import re
+import time
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+from typing import Any, Self
+
+from hairpin.app.editor.model.draft import Draft
+from hairpin.app.editor.model.figures import Figures, LiveFigures
+from hairpin.app.editor.model.history import History
+from hairpin.app.editor.model.recovery import Keeper, Rescue
+from hairpin.app.editor.model.saving import (
+    Conflict,
+    fingerprint,
+    is_writable_kind,
+    open_draft,
+    save_draft,
+    text_on_disk,
+)
+from hairpin.base.errors import InputError
+from hairpin.base.files import PathLike, as_path
+from hairpin.base.watch import Watch
+from hairpin.car.loading import load_car
+from hairpin.track.load import MAX_BYTES
+from hairpin.track.spec import TrackSpec
+from hairpin.track.track import Track
+
+_KEEP_EVERY = 1.0  # s: the most finished work that a crash can lose
+_LOOK_EVERY = 0.5  # s between looks at the file
+
+
+class Document:
+    """Change it only through `do`, `undo` and `redo`, and call `tick` at every frame."""
+
+    def __init__(self, draft: Draft, source: Path | None = None, text: str | None = None) -> None:
+        self.draft = draft
+        self.car = load_car()  # whose lap time is estimated
+        self.notes: tuple[str, ...] = ()  # what was guessed in importing
+        self._history, self._live, self._keeper = History(), LiveFigures(), Keeper()
+        self._before_drag: Draft | None = None
+        self._drag_label = ""
+        self._saved: Draft | None = draft
+        self._kept: Draft | None = None
+        self._next_keep = self._next_look = 0.0
+        self._keeping_failed = False
+        self._belong_to(source, text)
+
+    @classmethod
+    def new(cls) -> Self:
+        return cls(Draft.of(TrackSpec(name="my track", points=())))
+
+    @classmethod
+    def open(
+        cls,
+        name_or_path: PathLike,
+        width: float | None = None,
+        scale: float = 1.0,
+        closed: bool | None = None,
+    ) -> Self:
+        """Open whatever `load_track` can, or an unfinished track of the editor's own."""
+        draft, text, notes = open_draft(name_or_path, width, scale, closed)
+        document = cls(draft, as_path(name_or_path).absolute(), text)
+        document.notes = notes
+        if text is not None and (width, scale, closed) != (None, 1, None):
+            document._saved = None
+        return document
+
+    @classmethod
+    def recover(cls, rescue: Rescue) -> Self:
+        """Carry on with work that an editor left behind. It is still unsaved."""
+        keeper = Keeper(rescue.file)
+        if not keeper.claim():
+            raise InputError(f"{rescue.title} is already open in another editor")
+        source = Path(rescue.source) if rescue.source else None
+        text = text_on_disk(source) if source and is_writable_kind(source) else None
+        document = cls(rescue.draft, source, text)
+        document._keeper, document._saved, document._on_disk = keeper, None, rescue.on_disk
+        document.changed_on_disk = text is not None and fingerprint(text) != rescue.on_disk
+        return document
+
+    @property
+    def title(self) -> str:
+        return self.path.name if self.path else self.draft.settings.name
+
+    @property
+    def path(self) -> Path | None:
+        """Where `save` writes. A new, built-in or imported track has nowhere yet."""
+        return self._source if self._source and is_writable_kind(self._source) else None
+
+    @property
+    def suggested_path(self) -> Path:
+        """Its own file, or else a name that is free: beside an import, or in the current folder."""
+        if self.path:
+            return self.path
+        source = self._source
+        imported = source and source.suffix.lower() not in ("", ".toml")
+        folder = source.parent if source and imported else Path.cwd()
+        stem = re.sub(r"[^\w-]+", "-", self.draft.settings.name).strip("-")[:60] or "track"
+        names = (folder / (f"{stem}-{n}.toml" if n > 1 else f"{stem}.toml") for n in count(1))
+        return next(name for name in names if not name.exists())
+
+    @property
+    def dirty(self) -> bool:
+        return self.draft is not self._saved
+
+    @property
+    def dragging(self) -> bool:
+        return self._before_drag is not None
+
+    @property
+    def undo_label(self) -> str | None:
+        return self._history.undo_label
+
+    @property
+    def redo_label(self) -> str | None:
+        return self._history.redo_label
+
+    @property
+    def figures(self) -> Figures:
+        """During a drag, all but the length and the marks may be a few frames old."""
+        return self._live.of(self.draft, self.car, self.dragging)
+
+    def track(self) -> Track:
+        return Track(self.draft.spec())
+
+    def do(self, label: str, edit: Callable[..., Draft], /, *args: Any, **named: Any) -> None:
+        """Make `edit(draft, ...)` the draft. In a drag, it is given the draft from before the drag."""
+        before = self._before_drag or self.draft
+        after = edit(before, *args, **named)
+        if after.same_as(before):
+            self.draft = before
+        elif not self.dragging:
+            self._history.record(label, before, after)
+            self.draft = after
+        elif not after.same_as(self.draft):
+            self.draft, self._drag_label = after, label
+
+    def begin(self) -> None:
+        """Begin a drag: all that is done until `end` is one step."""
+        self.end()
+        self._before_drag = self.draft
+
+    def end(self) -> None:
+        before, self._before_drag = self._before_drag, None
+        if before and before is not self.draft:
+            self._history.record(self._drag_label, before, self.draft)
+
+    def cancel(self) -> None:
+        self.draft, self._before_drag = self._before_drag or self.draft, None
+
+    def undo(self) -> str | None:
+        """Return the label of what was undone, if anything was."""
+        self.end()
+        label, self.draft = self.undo_label, self._history.undo(self.draft)
+        return label
+
+    def redo(self) -> str | None:
+        self.end()
+        label, self.draft = self.redo_label, self._history.redo(self.draft)
+        return label
+
+    def save(self, path: PathLike | None = None, overwrite: bool = False) -> None:
+        """Raises `Conflict` rather than replace another file, or changes made outside the editor."""
+        self.end()
+        target = self.path if path is None else as_path(path).absolute()
+        if target is None:
+            raise InputError("this track has no file yet: choose a name to save it under")
+        if not target.suffix:
+            target = target.with_name(f"{target.name}.toml")
+        if target.suffix.lower() != ".toml":
+            raise InputError(f"{target}: a track is saved as TOML, so its name must end in .toml")
+        if not is_writable_kind(target):
+            raise InputError(f"{target}: that folder holds the built-in tracks: choose another")
+        if target.exists() and not overwrite:
+            if self.path is None or target.resolve() != self.path.resolve():
+                raise Conflict(f"{target.name} already exists")
+            if fingerprint(text_on_disk(target)) != self._on_disk:
+                raise Conflict(f"{target.name} has been changed by another program")
+        self._belong_to(target, save_draft(self.draft, target, self._text))
+        self._forget_recovery()
+
+    def reload(self) -> None:
+        """Take up the file as it now stands. This can be undone."""
+        if self.path is None:
+            raise InputError("this track has no file to reload")
+        self.end()
+        draft, text, _ = open_draft(self.path, None, 1.0, None)
+        self.do("Reload", lambda _: draft)
+        self._belong_to(self.path, text)
+
+    def tick(self, now: float | None = None) -> str | None:
+        """Do a frame's background work, and return anything that the user should be told."""
+        now = time.monotonic() if now is None else now
+        if self.dragging:
+            self._live.advance(self.draft, self.car)
+            return None
+        return self._keep(now) or self._look(now)
+
+    def close(self) -> None:
+        """The work has been saved, or is not wanted."""
+        self._forget_recovery()
+        self._saved = self.draft
+
+    def _belong_to(self, source: Path | None, text: str | None) -> None:
+        self._source, self._text, self._on_disk = source, text, fingerprint(text)
+        self._saved = self.draft
+        self._watch = Watch(self.path, MAX_BYTES) if self.path else None
+        self.changed_on_disk = False
+
+    def _forget_recovery(self) -> None:
+        self._keeper.discard()
+        self._kept = None
+
+    def _keep(self, now: float) -> str | None:
+        if not self.dirty:
+            self._forget_recovery()
+        elif self._kept is not self.draft and now >= self._next_keep:
+            self._next_keep = now + _KEEP_EVERY
+            try:
+                self._keeper.write(self.draft, self._source, self._on_disk)
+            except (OSError, InputError) as error:
+                told, self._keeping_failed = self._keeping_failed, True
+                return None if told else f"Save often: unsaved work can't be kept safe. {error}"
+            self._kept = self.draft
+        return None
+
+    def _look(self, now: float) -> str | None:
+        if self._watch is None or now < self._next_look:
+            return None
+        self._next_look = now + _LOOK_EVERY
+        if not self._watch.saved(now):
+            return None
+        text = text_on_disk(self._watch.path)
+        if text is None:  # so this is now the only copy
+            self._saved = None
+            return f"{self.title} has been moved or deleted: save to keep it"
+        self.changed_on_disk = fingerprint(text) != self._on_disk
+        return f"{self.title} has been changed by another program" if self.changed_on_disk else None

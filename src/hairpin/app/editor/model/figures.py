@@ -1,0 +1,202 @@
+"""A draft's length, corners, lap time and troubles, found without baking it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from hairpin.app.editor.model.draft import Draft
+from hairpin.app.editor.model.lap_time import lap_time
+from hairpin.app.editor.model.marks import marks
+from hairpin.app.editor.model.road import Road
+from hairpin.app.editor.model.trouble import (
+    Trouble,
+    crossing_troubles,
+    overlaps,
+    refusal,
+    shape_troubles,
+)
+from hairpin.base.arrays import Floats
+from hairpin.base.errors import InputError
+from hairpin.car.spec import CarSpec
+from hairpin.track.bridges import crossings, raise_bridges
+from hairpin.track.centre_line import CentreLine
+from hairpin.track.pit_lane import add_pit_lane
+from hairpin.track.sampling import runs
+from hairpin.track.survey import Ruler, _refuse_reversals
+from hairpin.track.track import Track
+
+_WIDEST_CORNER = 250.0  # m of radius
+_LEAST_TURN = np.radians(15)
+_TIMING_STEPS = 1200
+
+
+class Corner(NamedTuple):
+    """A corner's tightest place."""
+
+    distance: float
+    xy: tuple[float, float]
+    radius: float
+
+
+class Figures:
+    """The length and the marks are there at once. `work` finds the rest, a little at each step."""
+
+    def __init__(self, draft: Draft, car: CarSpec) -> None:
+        self.draft, self.car = draft, car
+        start, end = draft.course
+        self.length = max(end - start, 0.0)
+        self.sectors, self.gates = marks(draft, "sectors"), marks(draft, "gates")
+        self.height: Floats = draft.road.z if draft.road else np.zeros(0)
+        self.corners: list[Corner] = []
+        self.troubles: list[Trouble] = []
+        self.pit_lane: Floats | None = None
+        self.lap_time: float | None = None
+
+    @property
+    def drivable(self) -> bool:
+        return all(trouble.level != "error" for trouble in self.troubles)
+
+    def work(self) -> Iterator[None]:
+        road, settings = self.draft.road, self.draft.settings
+        if road is None or len(self.draft.xy) < 3:
+            self.troubles.append(Trouble("unfinished", "A track needs at least 3 points", "error"))
+            return
+        self.corners = _corners(road)
+        self._lay_pit_lane(road)
+        yield
+        start, _ = self.draft.course
+        line = road.line._replace(first=-start, length=self.length)
+        pairs = crossings(line) if self.length > road.spacing else []
+        yield
+        if pairs and settings.auto_bridges:
+            line = self._raise_bridges(line, Ruler(start, 1.0, road.total, road.closed))
+            yield
+        self.troubles += shape_troubles(road, line.samples["grade"])
+        self.troubles += crossing_troubles(road, pairs, self.height)
+        yield
+        self.troubles += overlaps(road, pairs, self.height)
+        try:
+            _refuse_reversals(line.samples)
+        except InputError as error:
+            self.troubles.append(refusal("refused", error, road))
+        yield
+        self._time(line)
+
+    def finish(self) -> "Figures":
+        """Do all of the work, then let a real `Track` have the last word on errors."""
+        for _ in self.work():
+            pass
+        if len(self.draft.xy) >= 3:
+            errors = [trouble for trouble in self.troubles if trouble.level == "error"]
+            self.troubles = [trouble for trouble in self.troubles if trouble.level != "error"]
+            try:
+                Track(self.draft.spec())
+            except InputError as error:
+                same_cause = [
+                    one
+                    for one in errors
+                    if one.kind == "pit_lane" and str(error).startswith("pit_lane")
+                ]
+                self.troubles[:0] = same_cause or [refusal("refused", error, self.draft.road)]
+                self.lap_time = None
+        return self
+
+    def borrow(self, earlier: "Figures") -> "Figures":
+        """Take the slow figures from a moment ago, fitted to this road's samples."""
+        self.corners, self.pit_lane, self.lap_time = (
+            earlier.corners,
+            earlier.pit_lane,
+            earlier.lap_time,
+        )
+        self.troubles = earlier.troubles
+        old, new = earlier.draft.road, self.draft.road
+        if old and new and old is not new:
+            self.troubles = [trouble.on(new) for trouble in earlier.troubles]
+        if old and new:
+            shares = new.distance * (old.total / new.total)
+            self.height = new.z + np.interp(shares, old.distance, earlier.height - old.z)
+        return self
+
+    def _raise_bridges(self, line: CentreLine, ruler: Ruler) -> CentreLine:
+        try:
+            line = raise_bridges(line, ruler, self.draft.settings.runoff.width)
+        except InputError as error:
+            self.troubles.append(refusal("refused", error, self.draft.road))
+        self.height = line.samples["z"]
+        return line
+
+    def _lay_pit_lane(self, road: Road) -> None:
+        lane = self.draft.settings.pit_lane
+        if lane is None:
+            return
+        beside = road.between(lane.start, lane.end)
+        try:
+            line, _ = add_pit_lane(road.line, lane, Ruler(0.0, 1.0, road.total, road.closed))
+            middle = line.samples["pit_offset"]
+        except InputError as error:
+            self.troubles.append(refusal("pit_lane", error, road, lane.start))
+            aside = lane.gap + lane.width / 2
+            middle = road.left + aside if lane.side == "left" else -road.right - aside
+        left, right = (road.beside(middle + side * lane.width / 2)[beside] for side in (1, -1))
+        self.pit_lane = np.vstack([left, right[::-1]])
+
+    def _time(self, line: CentreLine) -> None:
+        road = self.draft.road
+        if road is None or self.length < 1:
+            return
+        count = min(_TIMING_STEPS, len(road.distance) - 1)
+        way = -1 if self.draft.settings.reverse else 1
+        where = np.linspace(*self.draft.course, count + 1)[: count + 1 - road.closed][::way]
+        curvature, bank, grade = (
+            way * np.interp(where, road.distance, line.samples[name])
+            for name in ("curvature", "bank", "grade")
+        )
+        self.lap_time = lap_time(self.car, curvature, bank, grade, self.length / count, road.closed)
+
+
+def _corners(road: Road) -> list[Corner]:
+    found = []
+    for side in (1, -1):
+        bend = side * road.curvature[: len(road.curvature) - road.closed]
+        for run in runs(bend > 1 / _WIDEST_CORNER, road.closed):
+            if bend[run].sum() * road.spacing >= _LEAST_TURN:
+                at = run[bend[run].argmax()]
+                x, y = road.centre[at].tolist()
+                found.append(Corner(float(road.distance[at]), (x, y), float(1 / bend[at])))
+    return sorted(found)
+
+
+class LiveFigures:
+    """Keeps the figures of a changing draft, and spreads their cost over the frames of a drag."""
+
+    def __init__(self) -> None:
+        self._shown: Figures | None = None
+        self._whole: Figures | None = None  # the newest with all of its work done
+        self._under_way: tuple[Figures, Iterator[None]] | None = None
+        self._is_final = False
+
+    def of(self, draft: Draft, car: CarSpec, dragging: bool) -> Figures:
+        shown = self._shown
+        if shown and shown.draft is draft and shown.car is car and (dragging or self._is_final):
+            return shown
+        self._is_final = not dragging or self._whole is None
+        if dragging and self._whole:
+            self._shown = Figures(draft, car).borrow(self._whole)
+        else:
+            self._shown = self._whole = Figures(draft, car).finish()
+            self._under_way = None
+        return self._shown
+
+    def advance(self, draft: Draft, car: CarSpec) -> None:
+        """Do one step of the work. Call it at each frame of a drag."""
+        if self._under_way is None:
+            if self._whole and self._whole.draft is draft:
+                return
+            figures = Figures(draft, car)
+            self._under_way = figures, figures.work()
+        figures, steps = self._under_way
+        try:
+            next(steps)
+        except StopIteration:
+            self._whole, self._shown, self._under_way = figures, None, None

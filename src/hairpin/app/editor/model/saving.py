@@ -1,0 +1,99 @@
+"""Opening and saving a draft's file."""
+
+import hashlib
+import json
+import os
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import NamedTuple
+
+import platformdirs
+
+from hairpin.app.editor.model.comments import rewritten
+from hairpin.app.editor.model.draft import Draft, Picture
+from hairpin.app.editor.model.feature_edits import set_picture
+from hairpin.base.errors import InputError
+from hairpin.base.files import PathLike, as_path, read_text, write_file
+from hairpin.track.formats.toml_file import read_toml
+from hairpin.track.load import _BUILT_IN, MAX_BYTES, load_track
+from hairpin.track.spec import MAX_NAME, TrackSpec
+
+_PICTURE_FORMAT = 1
+
+
+class Conflict(InputError):
+    """Saving would replace work that the editor has not seen. Ask before overwriting it."""
+
+
+class Opened(NamedTuple):
+    draft: Draft
+    text: str | None  # of its file, if that is one that the editor may write to
+    notes: tuple[str, ...] = ()
+
+
+def editor_folder() -> Path:
+    folder = os.environ.get("HAIRPIN_DATA") or platformdirs.user_data_dir("hairpin", False)
+    return Path(folder, "editor").expanduser()
+
+
+def is_writable_kind(path: Path) -> bool:
+    """Only hairpin's own files hold all of a track, and the built-in ones belong to hairpin."""
+    return path.suffix.lower() == ".toml" and path.resolve().parent != _BUILT_IN.resolve()
+
+
+def open_draft(source: PathLike, width: float | None, scale: float, closed: bool | None) -> Opened:
+    """Read any track. hairpin's own file may hold one that can't be driven yet."""
+    path = as_path(source)
+    if not is_writable_kind(path):
+        track = load_track(source, width=width, scale=scale, closed=closed)
+        return Opened(Draft.of(track.spec), None, track._guesses)
+    text = read_text(path, max_bytes=MAX_BYTES)
+    if (width, scale, closed) == (None, 1, None):
+        name = path.stem.encode(errors="replace").decode()[:MAX_NAME]
+        spec = TrackSpec._from_data({"name": name, **read_toml(text, str(source))}, str(source))
+    else:
+        spec = load_track(source, width=width, scale=scale, closed=closed).spec
+    return Opened(_with_picture(Draft.of(spec), path), text)
+
+
+def save_draft(draft: Draft, path: Path, old_text: str | None) -> str:
+    """Write the file, with the comments of `old_text`, and return what was written."""
+    text = rewritten(old_text, draft.spec())
+    write_file(path, text)
+    with suppress(OSError, InputError):  # the track is safe, and a picture is soon placed again
+        _keep_picture(draft.picture, path)
+    return text
+
+
+def text_on_disk(path: Path) -> str | None:
+    try:
+        return read_text(path, max_bytes=MAX_BYTES)
+    except InputError:
+        return None
+
+
+def fingerprint(text: str | None) -> str | None:
+    return None if text is None else hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
+def _picture_file(track: Path) -> Path:
+    """It is not in the track's file, so a track from a stranger can't name a file to be read."""
+    return editor_folder() / "pictures" / f"{fingerprint(str(track.resolve()))}.json"
+
+
+def _keep_picture(picture: Picture | None, track: Path) -> None:
+    file = _picture_file(track)
+    if picture is None:
+        file.unlink(missing_ok=True)
+    else:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        write_file(file, json.dumps({"format": _PICTURE_FORMAT, "picture": asdict(picture)}))
+
+
+def _with_picture(draft: Draft, track: Path) -> Draft:
+    with suppress(InputError, ValueError, TypeError, KeyError):
+        data = json.loads(read_text(_picture_file(track), max_bytes=100_000))
+        if data["format"] == _PICTURE_FORMAT:
+            return set_picture(draft, Picture(**data["picture"]))
+    return draft

@@ -1,0 +1,145 @@
+"""What would spoil a draft's driving, or stop it from being driven, and where."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeAlias
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from hairpin.app.editor.model.road import Road
+from hairpin.base.arrays import Floats, Ints
+from hairpin.base.errors import InputError
+from hairpin.track.inspection import _LOW_BRIDGE, _NARROW, _STEEP, _TIGHT
+from hairpin.track.sampling import apart, runs
+
+Level: TypeAlias = Literal["error", "warning", "note"]
+
+_MOST_OF_A_KIND = 30
+_LIFTED = 0.05  # m
+_PLACE = re.compile(r"x = (-?[\d.]+), y = (-?\d+\.?\d*)")
+
+
+@dataclass(frozen=True, eq=False)
+class Trouble:
+    """An error stops the track from being driven, a warning spoils it, and a note only informs."""
+
+    kind: str
+    message: str
+    level: Level
+    xy: tuple[float, float] | None = None
+    distance: float | None = None
+    samples: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # of the road
+
+    def on(self, road: Road) -> "Trouble":
+        """The same, less any samples that a shorter road doesn't have."""
+        return replace(self, samples=self.samples[self.samples < len(road.distance)])
+
+
+def refusal(
+    kind: str, error: InputError, road: Road | None, distance: float | None = None
+) -> Trouble:
+    """What a `Track` says in refusing, at the place that it names or else at `distance`."""
+    text = str(error)
+    message = text[0].upper() + text[1:].replace("pit_lane", "pit lane")
+    message = message.replace("Pit_lane", "The pit lane")
+    if road and (named := _PLACE.search(text)):
+        distance, _ = road.nearest((float(named[1]), float(named[2])))
+    if road is None or distance is None:
+        return Trouble(kind, message, "error")
+    distance = min(distance, road.total)
+    x, y = road.at(distance).tolist()
+    return Trouble(kind, message, "error", (x, y), distance)
+
+
+def shape_troubles(road: Road, grade: Floats) -> Iterator[Trouble]:
+    """Corners that are too tight, and road that is too narrow or too steep."""
+    radius, width = 1 / np.maximum(np.abs(road.curvature), 1e-9), road.left + road.right
+    yield from _worst(
+        road,
+        "tight",
+        np.maximum(width, _TIGHT) - radius,
+        lambda at: (
+            f"This corner is too tight: its radius is {radius[at]:.1f} m, "
+            + (
+                f"and the road is {width[at]:.1f} m wide"
+                if radius[at] < width[at]
+                else "which few cars can turn in"
+            )
+        ),
+    )
+    yield from _worst(
+        road, "narrow", _NARROW - width, lambda at: f"The road is only {width[at]:.1f} m wide"
+    )
+    slope = np.abs(grade)
+    yield from _worst(
+        road, "steep", slope - _STEEP, lambda at: f"Too steep: a slope of {slope[at]:.0%}"
+    )
+
+
+def crossing_troubles(
+    road: Road, pairs: list[tuple[int, int]], height: Floats
+) -> Iterator[Trouble]:
+    """A note for each bridge that will be raised, and a warning where cars can't pass under."""
+    lifted = runs(
+        height[: len(height) - road.closed] - road.z[: len(height) - road.closed] > _LIFTED,
+        road.closed,
+    )
+    for pair in pairs[:_MOST_OF_A_KIND]:
+        under, over = sorted(pair, key=lambda at: height[at])
+        headroom, lift = height[over] - height[under], height[over] - road.z[over]
+        if headroom < _LOW_BRIDGE:
+            message = (
+                f"The road crosses itself with {headroom:.1f} m of headroom: "
+                f"raise one part {_LOW_BRIDGE:g} m above the other, or leave room for a bridge"
+            )
+            yield _at(road, "crossing", message, "warning", over, np.array(pair))
+        elif lift > _LIFTED:
+            ramps = next((run for run in lifted if over in run), np.array([over]))
+            yield _at(
+                road,
+                "bridge",
+                f"A bridge will lift the road {lift:.1f} m here",
+                "note",
+                over,
+                ramps,
+            )
+
+
+def overlaps(road: Road, pairs: list[tuple[int, int]], height: Floats) -> Iterator[Trouble]:
+    """Where two parts of the road share the same ground, other than by crossing."""
+    half = (road.left + road.right) / 2
+    stride = max(int(np.median(half) / road.spacing), 1)
+    chosen = np.arange(0, len(half) - road.closed, stride)
+    middle = road.beside(road.left - half)
+    near = KDTree(middle[chosen], balanced_tree=False).query_pairs(
+        2 * half.max(), output_type="ndarray"
+    )
+    one, other = chosen[near].T
+    reach = half[one] + half[other]
+    depth = reach - np.hypot(*(middle[one] - middle[other]).T)
+    # Road that is nearer than this along itself is only a corner.
+    real = (depth > 0) & (apart(road.line, road.distance[one], road.distance[other]) > 2 * reach)
+    real &= np.abs(height[one] - height[other]) < _LOW_BRIDGE
+    excess = np.zeros(len(chosen))
+    for side in (one, other):
+        np.maximum.at(excess, side[real] // stride, depth[real])
+    excess = np.resize(np.repeat(excess, stride), len(half))
+    crossed = [at for pair in pairs for at in pair]
+    for trouble in _worst(road, "overlap", excess, lambda _: "Two parts of the road overlap here"):
+        if not np.isin(crossed, trouble.samples).any():
+            yield trouble
+
+
+def _worst(road: Road, kind: str, excess: Floats, say: Callable[[int], str]) -> Iterator[Trouble]:
+    """A warning for each run of road where `excess` is positive, at its worst place."""
+    found = runs(excess[: len(excess) - road.closed] > 0, road.closed)
+    for run in sorted(found, key=lambda run: -excess[run].max())[:_MOST_OF_A_KIND]:
+        at = int(run[excess[run].argmax()])
+        yield _at(road, kind, say(at), "warning", at, run)
+
+
+def _at(road: Road, kind: str, message: str, level: Level, at: int, samples: Ints) -> Trouble:
+    x, y = road.centre[at].tolist()
+    return Trouble(kind, message, level, (x, y), float(road.distance[at]), samples)
