@@ -61,7 +61,7 @@ def load_track(
         raise InputError(f"closed must be True, False or None, not {brief(closed)}")
     request, source = Request(_find(name_or_path), width, scale, closed), str(name_or_path)
     suffix = request.path.suffix.lower()
-    if suffix != ".toml" and suffix not in _READERS and request.path.is_file():
+    if suffix != ".toml" and suffix not in _READERS and request.path.exists():
         kinds = ", ".join((".toml", *_READERS))
         raise InputError(f"{source}: a track file's name must end in one of {kinds}")
     text = read_text(request.path, max_bytes=MAX_BYTES)

@@ -23,6 +23,7 @@ _UNNAMED = {  # by their number
     5: ("x", "y", "right", "left", "banking_deg"),
     6: ("right x", "right y", "right z", "left x", "left y", "left z"),
 }
+_OPTIONAL = ("z", "width", "banking_deg")
 _WITH_UNIT = re.compile(r"(.*\d)\s*([A-Za-z]+|°)")
 _PART = r"(\d+(?:[.,]\d+)?)\s*"
 _COMPASS = re.compile(
@@ -35,6 +36,7 @@ class Table(NamedTuple):
     units: dict[str, str]  # as the headings give them
     lines: list[int]  # where each row is in the file
     header: Row | None
+    empty: list[str]  # optional columns with nothing in them
 
 
 def read_table(text: str) -> Table:
@@ -46,16 +48,18 @@ def read_table(text: str) -> Table:
     rows = [row for row in rows if not row.comment]
     if header is None:
         columns, rows = _guess_columns(rows)
-    elif delimiter == ",":
-        _refuse_split_numbers(header, rows)
+    else:
+        _check_alignment(header, rows, delimiter)
     while rows and not any(map(is_numeric, rows[-1].cells)) and len(rows[-1].cells) == 1:
         rows.pop()  # a note at the foot
     check_point_count(len(rows))
     cells = {name: [_cell(row, at.place) for row in rows] for name, at in columns.items()}
+    empty = [name for name in _OPTIONAL if rows and not any(cells.get(name, "?"))]
+    columns = {name: column for name, column in columns.items() if name not in empty}
     mark = _decimal_mark([cell for column in cells.values() for cell in column], delimiter)
     numbers = [row.line for row in rows]
     values = {name: _read(name, at.unit, cells[name], mark, numbers) for name, at in columns.items()}
-    return Table(values, {name: at.unit for name, at in columns.items()}, numbers, header)
+    return Table(values, {name: at.unit for name, at in columns.items()}, numbers, header, empty)
 
 
 def _check_size(lines: list[str]) -> None:
@@ -89,6 +93,8 @@ def _guess_columns(rows: list[Row]) -> tuple[dict[str, Column], list[Row]]:
     first = next((n for n, row in enumerate(rows) if sum(map(is_numeric, row.cells)) > 1), None)
     if first is None:
         raise InputError("found no rows of numbers: expected x, y, right width, left width")
+    while first and _is_damaged(rows[first - 1], len(rows[first].cells)):
+        first -= 1
     title, rows = rows[:first], rows[first:]
     margin = min(next(n for n, cell in enumerate([*row.cells, "end"]) if cell) for row in rows)
     size = len(rows[0].cells)
@@ -97,9 +103,7 @@ def _guess_columns(rows: list[Row]) -> tuple[dict[str, Column], list[Row]]:
             f"line {title[-1].line}: expected columns named x and y, or latitude and longitude, "
             f"not {brief(', '.join(title[-1].cells))}"
         )
-    counts = [_cell(row, margin) for row in rows]
-    numbered = any(counts == [str(n + one) for n in range(len(rows))] for one in (0, 1))
-    if size - margin not in _UNNAMED or (numbered and size - margin > 2):
+    if size - margin not in _UNNAMED or (_is_numbered(rows, margin) and size - margin > 2):
         raise InputError(
             f"line {rows[0].line}: can't tell what these {size - margin} columns are: "
             "add a header, such as id,x,y,width"
@@ -110,13 +114,32 @@ def _guess_columns(rows: list[Row]) -> tuple[dict[str, Column], list[Row]]:
     return {name: Column(margin + n) for n, name in enumerate(_UNNAMED[size - margin])}, rows
 
 
-def _refuse_split_numbers(header: Row, rows: list[Row]) -> None:
-    for row in rows:
+def _is_damaged(row: Row, size: int) -> bool:
+    """Whether this is a row of data with a bad cell, and so is no title."""
+    return len(row.cells) == size and any(map(is_numeric, row.cells))
+
+
+def _check_alignment(header: Row, rows: list[Row], delimiter: str) -> None:
+    """Refuse rows whose values don't stand under their headings."""
+    if not rows:
+        raise InputError(f"there are no points below the header on line {header.line}")
+    size, found = len(header.cells), len(rows[0].cells)
+    if (delimiter == " " and found != size) or (found > size and _is_numbered(rows, 0)):
+        raise InputError(
+            f"line {rows[0].line}: it has {found} values under {size} headings: "
+            "give each column one heading, of one word"
+        )
+    for row in rows if delimiter == "," else ():
         if any(cell.isdigit() for cell in row.cells[len(header.cells) :]):
             raise InputError(
                 f"line {row.line}: it has {len(row.cells)} values under {len(header.cells)} "
                 "headings: name every column and, with decimal commas, put semicolons between them"
             )
+
+
+def _is_numbered(rows: list[Row], place: int) -> bool:
+    cells = [_cell(row, place) for row in rows]
+    return any(cells == [str(first + n) for n in range(len(rows))] for first in (0, 1))
 
 
 def _cell(row: Row, place: int) -> str:
@@ -144,7 +167,8 @@ def _read(name: str, unit: str, cells: list[str], mark: str, lines: list[int]) -
         value = _dressed(name, cell, mark) if plain is None else plain * factor
         if value is None or not abs(value) < 1e15:
             found = brief(cell) if cell else "an empty cell"
-            raise InputError(f"line {lines[index]}: {name} must be a finite number, not {found}")
+            what = name.removesuffix("_deg")
+            raise InputError(f"line {lines[index]}: {what} must be a finite number, not {found}")
         values[index] = value
     return values
 

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hairpin.base.arrays import Floats
 from hairpin.base.errors import InputError
@@ -14,8 +15,8 @@ from hairpin.track.formats.imported import (
     Imported,
     Request,
     centre_line,
+    find_ends,
     steps_between,
-    unrepeated,
 )
 from hairpin.track.spec import MAX_BANKING, MAX_COORDINATE, MAX_HEIGHT, MAX_WIDTH, MIN_WIDTH
 
@@ -26,30 +27,57 @@ _UNNAMED = {
 }
 _CLOSED = re.compile(r'^"?# *closed: *(true|false)', re.IGNORECASE | re.MULTILINE)
 _FORMAT, _NEWEST = re.compile(r'^"?# format: (\d{1,9})\b', re.MULTILINE), 1
+_HEAD = 1_000  # characters, in which those two comments stand
 _SPAN_IN_DEGREES = 1.0  # a track is smaller than this in degrees, and larger in metres
 _POINTS_PER_WIDTH, _LEAST_POINTS = 8, 1_000  # see _thinned
 _NOTABLE_BANKING = 2.0  # degrees
 
 
 def read_csv(text: str, request: Request) -> Imported:
-    if (version := _FORMAT.search(text, 0, 1000)) and int(version[1]) > _NEWEST:
+    if (version := _FORMAT.search(text, 0, _HEAD)) and int(version[1]) > _NEWEST:
         raise InputError(f"it has format {version[1]}: upgrade hairpin to open it")
     table = read_table(text)
     guesses = _check_kind(table, request)
+    guesses.extend(f"the {name} column is empty, and was left out" for name in table.empty)
     if _is_in_degrees(table):
         table = _as_degrees(table, guesses)
     if "latitude" in table.columns:
         return _from_degrees(table, request, guesses)
+    stated = _CLOSED.search(text, 0, _HEAD)
+    known = stated[1].lower() == "true" if stated else None
+    kept, closed, doubts = find_ends(_places(table), request, known)
+    table = _only(table, kept)
     if "right x" in table.columns:
-        table = _from_edges(table, request, guesses)
+        columns, said = between_edges(_edge(table, "right"), _edge(table, "left"), closed)
+        table = table._replace(columns=columns)
+        guesses.extend(said)
     elif "banking_deg" in table.columns:
         table = _with_banking(table, guesses)
     _check_ranges(table, request)
-    if stated := _CLOSED.search(text, 0, 1000):  # hairpin wrote this, so every point counts
-        return centre_line(table.columns, request, stated[1].lower() == "true", guesses)
-    kept = _thinned(table.columns, request)
-    columns = {name: column[kept] for name, column in table.columns.items()}
-    return centre_line(columns, request, guesses=guesses)
+    if not stated:  # hairpin's own tables are kept whole
+        table = _only(table, _thinned(table, request, closed))
+    return centre_line(table.columns, request, closed, [*guesses, *doubts])
+
+
+def _places(table: Table) -> Floats:
+    if "right x" in table.columns:
+        return (_edge(table, "right") + _edge(table, "left"))[:, :2] / 2
+    return np.column_stack([table.columns["x"], table.columns["y"]])
+
+
+def _edge(table: Table, side: str) -> Floats:
+    level = table.columns.get("z", np.zeros(len(table.lines)))
+    return np.column_stack([table.columns.get(f"{side} {axis}", level) for axis in "xyz"])
+
+
+def _widths(table: Table) -> Floats | None:
+    columns = table.columns
+    return columns["left"] + columns["right"] if "left" in columns else columns.get("width")
+
+
+def _only(table: Table, rows: NDArray[np.intp]) -> Table:
+    columns = {name: column[rows] for name, column in table.columns.items()}
+    return table._replace(columns=columns, lines=[table.lines[row] for row in rows])
 
 
 def _check_kind(table: Table, request: Request) -> list[str]:
@@ -72,7 +100,7 @@ def _is_in_degrees(table: Table) -> bool:
     """Degrees make a speck, far from the origin for its size, within the globe's range."""
     if "x" not in table.columns or table.units["x"] or len(table.lines) < 3:
         return False
-    places = np.column_stack([table.columns["x"], table.columns["y"]])
+    places = _places(table)
     unwrapped = np.unwrap(places, period=360, axis=0)  # for a track across the date line
     span, reach = np.ptp(unwrapped, axis=0).max(), np.abs(places).max(axis=0)
     on_globe = reach.min() <= 90 and reach.max() <= 180
@@ -95,8 +123,7 @@ def _from_degrees(table: Table, request: Request, guesses: list[str]) -> Importe
     from hairpin.track.formats.geographic import from_degrees
 
     _check_ranges(table, request)
-    columns = table.columns
-    widths = columns["left"] + columns["right"] if "left" in columns else columns.get("width")
+    columns, widths = table.columns, _widths(table)
     settings = {}
     if widths is not None and request.width is None:  # smoothing moves the points from their rows
         settings["width"] = float(np.median(widths))
@@ -105,18 +132,6 @@ def _from_degrees(table: Table, request: Request, guesses: list[str]) -> Importe
             guesses.append(f"the road has the file's median width, {request.width:g} m, throughout")
     made = from_degrees(columns["latitude"], columns["longitude"], columns.get("z"), request)
     return Imported(made.settings | settings, (*guesses, *made.guesses))
-
-
-def _from_edges(table: Table, request: Request, guesses: list[str]) -> Table:
-    level = table.columns.get("z", np.zeros(len(table.lines)))
-    right, left = (
-        np.column_stack([table.columns.get(f"{side} {axis}", level) for axis in "xyz"])
-        for side in ("right", "left")
-    )
-    kept = unrepeated((right + left)[:, :2] / 2 * request.scale)
-    columns, said = between_edges(right[kept], left[kept])
-    guesses.extend(said)
-    return table._replace(columns=columns, lines=[table.lines[index] for index in kept])
 
 
 def _with_banking(table: Table, guesses: list[str]) -> Table:
@@ -131,10 +146,9 @@ def _with_banking(table: Table, guesses: list[str]) -> Table:
             )
         guesses.append(f"the banking was taken to be in {'radians' if in_radians else 'degrees'}")
         banking = np.degrees(banking) if in_radians else banking
-    kept = unrepeated(np.column_stack([x, y]))
-    turns = np.diff(np.unwrap(np.arctan2(np.diff(y[kept]), np.diff(x[kept]))))
+    turns = np.diff(np.unwrap(np.arctan2(np.diff(y), np.diff(x))))
     # A left turn is positive, and a road that leans into it has its left edge lower.
-    if turns @ banking[kept[1:-1]] > _NOTABLE_BANKING * np.abs(turns).sum():
+    if turns @ banking[1:-1] > _NOTABLE_BANKING * np.abs(turns).sum():
         guesses.append(
             "the road leans out of its corners: positive banking raises the left edge, "
             "so if the file means the opposite, negate that column"
@@ -163,22 +177,20 @@ def _check_ranges(table: Table, request: Request) -> None:
             )
 
 
-def _thinned(columns: dict[str, Floats], request: Request) -> list[int]:
+def _thinned(table: Table, request: Request, closed: bool) -> NDArray[np.intp]:
     """The rows to keep of a survey whose points are far closer than the road is wide.
 
     They add no shape, and a curve through every one turns the rounding of their last digit into
     ripples of curvature, which grow as one over the square of the spacing.
     """
-    places = np.column_stack([columns["x"], columns["y"]])
-    unrepeated(places * request.scale)
-    distances = np.r_[0, np.cumsum(steps_between(places))]
-    widths = columns["left"] + columns["right"] if "left" in columns else columns.get("width")
+    places, widths = _places(table), _widths(table)
+    steps = steps_between(np.vstack([places, places[:1]]) if closed else places)
     width = (request.width or USUAL_WIDTH) / request.scale if widths is None else np.median(widths)
-    spacing = min(width / _POINTS_PER_WIDTH, distances[-1] / _LEAST_POINTS)
-    if np.median(np.diff(distances)) >= spacing:
-        return list(range(len(places)))
-    kept, last = [0], len(places) - 1
-    for index, distance in enumerate(distances[:-1].tolist()):
-        if min(distance - distances[kept[-1]], distances[last] - distance) >= spacing:
+    spacing = min(width / _POINTS_PER_WIDTH, steps.sum() / _LEAST_POINTS)
+    if np.median(steps) >= spacing:
+        return np.arange(len(places))
+    kept, distances = [0], [0.0, *np.cumsum(steps).tolist()]
+    for index, distance in enumerate(distances):
+        if min(distance - distances[kept[-1]], distances[-1] - distance) >= spacing:
             kept.append(index)
-    return [*kept, last]
+    return np.array(kept if closed else [*kept, len(places) - 1])

@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from hairpin.base.errors import InputError, brief
-from hairpin.track.formats.table import Row
+from hairpin.track.formats.table import Row, is_numeric
 
 _CENTRE = r"(pos(ition)?|cent(re|er)( ?line)?|ref|point|coord(inate)?s?|utm|world|local)"
 _EDGE = r"(bound(ary|s)?|edge|border)"
@@ -56,7 +56,7 @@ def is_units(row: Row) -> bool:
     """Whether this is a second heading row, of units. Those of other columns may be anything."""
     words = [_words(cell) for cell in row.cells]
     known = sum(len(one) == 1 and one[0] in _UNITS for one in words)
-    return known >= 2 and not any(cell[:1].isdigit() for cell in row.cells)
+    return (known >= 1 or not any(words)) and not any(map(is_numeric, row.cells))
 
 
 def plans_speed(row: Row) -> bool:

@@ -46,21 +46,29 @@ def centre_line(
     `closed` is what the reader knows. If neither it nor the user says, the shape decides.
     """
     check_point_count(len(columns["x"]))
-    said = list(guesses)
-    places = np.column_stack([columns["x"], columns["y"]]) * request.scale
-    kept = unrepeated(places)
-    closed = closed if request.closed is None else request.closed
-    if closed is not False and (extra := _overrun(places[kept])):
-        kept, closed = kept[:-extra], True
-        said.append(f"the last {extra:,} points run on past the start, and were dropped")
-    if closed is None:
-        closed, doubt = _looks_closed(places[kept])
-        said.extend(doubt)
+    kept, closed, doubts = find_ends(np.column_stack([columns["x"], columns["y"]]), request, closed)
+    said = [*guesses, *doubts]
     if request.width is None and not {"width", "left"} & {*columns, *settings}:
         said.append(f"the file gives no widths, so the road is {USUAL_WIDTH:g} m wide: see --width")
     rows = np.column_stack(list(columns.values()))[kept].tolist()
     points = [dict(zip(columns, row, strict=True)) for row in rows]
     return Imported({**settings, "closed": closed, "points": points}, tuple(said))
+
+
+def find_ends(
+    places: Floats, request: Request, closed: bool | None = None
+) -> tuple[NDArray[np.intp], bool, list[str]]:
+    """The indices of the places that aren't repeats, whether they make a lap, and any guesses."""
+    places = places * request.scale
+    kept, doubts = unrepeated(places), []
+    closed = closed if request.closed is None else request.closed
+    if closed is not False and (extra := _overrun(places[kept])):
+        kept, closed = kept[:-extra], True
+        if extra > 1:
+            doubts.append(f"the last {extra:,} points go over the lap again, and were dropped")
+    if closed is None:
+        closed, doubts = _looks_closed(places[kept])
+    return kept, closed, doubts
 
 
 def check_point_count(count: int) -> None:
@@ -84,7 +92,7 @@ def _overrun(places: Floats) -> int:
     """How many points at the end only repeat those at the start, as if to close a spline."""
     for first in np.flatnonzero(np.hypot(*(places - places[0]).T) <= _SAME_PLACE):
         again = places[first:]
-        if first >= 3 and len(again) > 1 and np.abs(again - places[: len(again)]).max() < 0.01:
+        if first >= 3 and np.abs(again - places[: len(again)]).max() < 0.01:
             return len(again)
     return 0
 

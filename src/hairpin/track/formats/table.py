@@ -76,4 +76,6 @@ def _split(lines: list[str], delimiter: str) -> list[Row]:
 def _tidy(line: str, delimiter: str) -> str:
     if match := _BRACKETED.fullmatch(line):
         line = match[1]
-    return line.replace("\t", " ").strip() if delimiter == " " else line
+    if delimiter == " ":  # a bracketed unit belongs to the heading before it
+        return re.sub(r" (?=[\[(])", "", " ".join(line.split()))
+    return line
