@@ -5,52 +5,10 @@ import pytest
 import shapely
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from scipy.spatial import KDTree
 from track.layouts import BUILT_IN, TUM, figure_of_eight, ring, straight
+from track.proving import check_whole, in_the_way, pieces, road_points
 
 import hairpin as hp
-
-
-def road_points(track):
-    """Points all over the road and, on a stage, the road beyond its ends."""
-    beyond = 0 if track.closed else track.spec.extension
-    distance = np.arange(-beyond, track.length + beyond, 0.7)
-    left, right = track.widths(distance)
-    offset = left[:, None] - (left + right)[:, None] * np.linspace(0, 1, 5)
-    return track.point(distance[:, None], offset).reshape(-1, 3)
-
-
-def pieces(track):
-    """Every straight piece of barrier, as pairs of ends."""
-    return np.concatenate([np.stack([b.points[:-1], b.points[1:]], 1) for b in track.barriers])
-
-
-def in_the_way(track, points):
-    """Whether any barrier stands at any of these points of the road."""
-    walls, spots = pieces(track), shapely.STRtree(shapely.points(points[:, :2]))
-    wall, spot = spots.query(shapely.linestrings(walls[..., :2]), "dwithin", 0.3)
-    return (abs(walls[wall, :, 2].mean(axis=1) - points[spot, 2]) < 4).any()
-
-
-def check_whole(track):
-    """There is ground under the road, no barrier on it, and no way to the mesh's edge."""
-    road = road_points(track)
-    assert np.isfinite(track.ground.height(road)).all()
-    assert not in_the_way(track, road)
-
-    vertices, triangles = track.ground.vertices, track.ground.triangles
-    sides = np.sort(np.stack([triangles, np.roll(triangles, 1, axis=1)], -1).reshape(-1, 2))
-    sides, uses = np.unique(sides, axis=0, return_counts=True)
-    rim = vertices[sides[uses == 1]].mean(axis=1)
-    # A side with ground beyond it is a hairline join, not an edge.
-    around = rim[:, None] + 0.01 * np.array([(1, 0, 0), (0, 1, 0), (-1, 0, 0), (0, -1, 0)])
-    rim = rim[~(abs(track.ground.height(around) - around[..., 2]) < 1).all(axis=1)]
-    same_deck = np.array([1, 1, 10])
-    paths = np.stack([rim, road[KDTree(road * same_deck).query(rim * same_deck)[1]]], axis=1)
-    walls = shapely.STRtree(shapely.linestrings(pieces(track)[..., :2]))
-    blocked = walls.query(shapely.linestrings(paths[..., :2]), "intersects")[0]
-    assert len(rim) > 0
-    assert len(np.unique(blocked)) == len(rim)
 
 
 def check_true_to_the_road(track):

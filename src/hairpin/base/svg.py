@@ -19,8 +19,8 @@ class Svg:
     """
 
     def __init__(self, width: float, height: float, **attributes: str | float) -> None:
-        size = {"width": width, "height": height, "viewBox": f"0 0 {width:g} {height:g}"}
-        self._root = _element("svg", {"xmlns": "http://www.w3.org/2000/svg", **size, **attributes})
+        attributes |= {"width": width, "height": height, "viewBox": f"0 0 {width:g} {height:g}"}
+        self._root = _element("svg", {"xmlns": "http://www.w3.org/2000/svg", **attributes})
 
     def add(self, tag: str, text: str | None = None, **attributes: str | float) -> None:
         """Draw an element on top of those before it."""
@@ -29,7 +29,7 @@ class Svg:
         self._root.append(element)
 
     def path(self, *lines: ArrayLike, closed: bool = False, **attributes: str | float) -> None:
-        """Draw lines, each rows of x and y. Where closed lines lie inside others, they are holes."""
+        """Draw lines, each rows of x and y. A closed line inside another is a hole."""
         moves = (
             "M" + " ".join(f"{x:.2f},{y:.2f}" for x, y in np.asarray(line).tolist()) + "Z" * closed
             for line in lines

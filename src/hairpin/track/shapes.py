@@ -11,6 +11,8 @@ from hairpin.track.spec import Area
 Shape: TypeAlias = Any  # a shapely geometry, or an array of them
 
 GRID = 2.0**-20  # m: every corner is a multiple of this, so shapes that meet do so exactly
+_SMALL_SHAPE = 400  # corners
+_FEW_POINTS = 200
 
 
 def snap(points: Floats) -> Floats:
@@ -30,6 +32,23 @@ def filleted(shape: Shape, radius: float) -> Shape:
     """Fill each hole, slit and notch that a circle of this radius would not fit in."""
     closed = shape.buffer(radius, quad_segs=4).buffer(-1.05 * radius, quad_segs=4)
     return shapely.union(shape, closed)  # which keeps the rest of the outline exactly as it was
+
+
+def within(shape: Shape, points: Floats) -> Bools:
+    """Whether each point is in a polygon or on its edge.
+
+    The usual test counts the edges that a ray from the point crosses, and a long, winding track has
+    very many. So the points are halved until the part of the shape round them is small.
+    """
+    if len(points) <= _FEW_POINTS or shapely.get_num_coordinates(shape) <= _SMALL_SHAPE:
+        shapely.prepare(shape)
+        return np.asarray(shapely.intersects_xy(shape, points))
+    inside = np.empty(len(points), bool)
+    for half in np.array_split(np.argsort(points[:, np.ptp(points, axis=0).argmax()]), 2):
+        near = points[half]
+        box = shapely.box(*near.min(axis=0) - 1, *near.max(axis=0) + 1)
+        inside[half] = within(shape.intersection(box), near)
+    return inside
 
 
 def as_points(rows: Floats) -> Shape:

@@ -1,14 +1,13 @@
 """Where the barriers go: all round the ground, between close roads, and along the pit lane."""
 
-from typing import NamedTuple
-
 import numpy as np
 import shapely
 
 from hairpin.base.arrays import Floats
 from hairpin.ground.ground import Ground
+from hairpin.track.bake.clearance import Clearance
 from hairpin.track.bake.corridor import LEAST_RUNOFF
-from hairpin.track.bake.levels import DECK_HEIGHT
+from hairpin.track.bake.paint import Stripe
 from hairpin.track.bake.sheet import Sheet
 from hairpin.track.pit_lane import PitLane
 from hairpin.track.sampling import ahead, apart, runs
@@ -17,8 +16,6 @@ from hairpin.track.shapes import Shape, as_lines, as_points, border, segments
 from hairpin.track.spec import BarrierSpec
 
 _THICKNESS = 0.5  # m
-_ROAD_MARGIN = 0.2  # m from the road to the face of a barrier
-_DECK_MARGIN = 0.5  # m from the top of a barrier to a deck above it
 _SHORTEST_PIECE = 0.1  # m
 _LEAST_PIT_GAP = 2.0  # m: a narrower one has no wall
 _SHORT_CUT = 80.0  # m: roads that are further apart than this along the lap are kept apart
@@ -27,68 +24,52 @@ _LEAST_DIVIDER = 5.0  # m long
 _LONGEST_PIECE = 4.0  # m, for a barrier that doesn't follow the road, so that it follows the ground
 
 
-def build_barriers(sheets: list[Sheet], ground: Ground, pit_lane: PitLane | None) -> list[Barrier]:
-    """The barriers that every track gets."""
-    height = sheets[0].corridor.spec.runoff.barrier_height
-    site = _Site(sheets, ground, height, _THICKNESS)
-    barriers = site.join(np.concatenate([site.stand(sheet, _fence(sheet)) for sheet in sheets]))
-    for sheet in sheets:
-        inner = _dividers(sheet) + (_pit_wall(sheet, pit_lane) if pit_lane else [])
-        clear = _clear_of_roads(sheet, shapely.MultiLineString(inner), _THICKNESS)
-        if sheet.areas:
-            clear = clear.difference(shapely.union_all(sheet.areas).buffer(_THICKNESS))
-        parts = [part for part in shapely.get_parts(clear) if part.length > _LEAST_DIVIDER]
-        barriers += site.join(site.stand(sheet, segments(shapely.MultiLineString(parts))))
-    return barriers
+class Site:
+    """Stands barriers on a track's ground, out of straight pieces given as pairs of ends."""
 
+    def __init__(self, sheets: list[Sheet], stripes: list[Stripe], ground: Ground) -> None:
+        self._sheets, self._ground = sheets, ground
+        self._clearance = Clearance(sheets, stripes, ground)
 
-def place_barrier(sheets: list[Sheet], ground: Ground, spec: BarrierSpec) -> list[Barrier]:
-    """What is left of one of the file's own barriers, once it is kept off the road."""
-    site, land = _Site(sheets, ground, spec.height, spec.thickness), sheets[0]
-    clear = _clear_of_roads(land, shapely.LineString(spec.points), spec.thickness)
-    return site.join(site.stand(land, segments(clear)))
+    def build(self, pit_lane: PitLane | None) -> list[Barrier]:
+        """The barriers that every track gets."""
+        size = self._sheets[0].corridor.spec.runoff.barrier_height, _THICKNESS
+        fences = [self._stand(sheet, _fence(sheet)) for sheet in self._sheets]
+        barriers = self._join(np.concatenate(fences), *size)
+        for sheet in self._sheets:
+            lines = _dividers(sheet) + (_pit_wall(sheet, pit_lane) if pit_lane else [])
+            inner: Shape = shapely.MultiLineString(lines)
+            if sheet.areas:
+                inner = inner.difference(shapely.union_all(sheet.areas).buffer(_THICKNESS))
+            pieces = self._stand(sheet, _fenced_in(sheet, inner))
+            barriers += self._join(pieces, *size, shortest=_LEAST_DIVIDER)
+        return barriers
 
+    def place(self, spec: BarrierSpec) -> list[Barrier]:
+        """What is left of one of the file's own barriers, once it is kept off the road."""
+        land = self._sheets[0]
+        pieces = self._stand(land, _fenced_in(land, shapely.LineString(spec.points)))
+        return self._join(pieces, spec.height, spec.thickness)
 
-class _Site(NamedTuple):
-    """Makes barriers of one size out of straight pieces, which are given as pairs of ends."""
-
-    sheets: list[Sheet]
-    ground: Ground
-    height: float
-    thickness: float
-
-    def stand(self, sheet: Sheet, pieces: Floats) -> Floats:
+    def _stand(self, sheet: Sheet, pieces: Floats) -> Floats:
         """Give each end the height of a sheet's ground."""
-        for other in self.sheets:
-            if other is not sheet:
-                pieces = self._make_way(sheet, pieces, other)
         points = pieces.reshape(-1, 2)
         corners, same = np.unique(points, axis=0, return_inverse=True)
         roughly = sheet.terrain(corners)[0]
-        z = self.ground.height(np.column_stack([corners, roughly]))
+        z = self._ground.height(np.column_stack([corners, roughly]))
         return np.column_stack([points, z[same]]).reshape(-1, 2, 3)
 
-    def join(self, pieces: Floats) -> list[Barrier]:
-        """Join standing pieces end to end."""
-        lines = shapely.line_merge(shapely.MultiLineString(list(as_lines(pieces))))
+    def _join(
+        self, pieces: Floats, height: float, thickness: float, shortest: float = _SHORTEST_PIECE
+    ) -> list[Barrier]:
+        """Join standing pieces end to end, where they block no road."""
+        clear = as_lines(self._clearance.cut(pieces, height, thickness))
+        lines = shapely.get_parts(shapely.line_merge(shapely.geometrycollections(clear)))
+        lines = shapely.remove_repeated_points(lines, _SHORTEST_PIECE)
         return [
-            Barrier(shapely.get_coordinates(line, include_z=True), self.height, self.thickness)
-            for line in shapely.get_parts(shapely.remove_repeated_points(lines, _SHORTEST_PIECE))
+            Barrier(shapely.get_coordinates(line, include_z=True), height, thickness)
+            for line in lines[shapely.length(lines) > shortest]
         ]
-
-    def _make_way(self, sheet: Sheet, pieces: Floats, other: Sheet) -> Floats:
-        """Cut out whatever would block a road on another level: that is, not pass over or under."""
-        roads = other.roads.buffer(self.thickness / 2 + _ROAD_MARGIN)
-        shapely.prepare(roads)
-        lines = as_lines(pieces)
-        met = np.flatnonzero(shapely.intersects(roads, lines))
-        ends, piece = shapely.get_coordinates(roads.intersection(lines[met]), return_index=True)
-        above = sheet.terrain(ends)[0] - other.terrain(ends)[0]
-        blocking = np.unique(
-            met[piece[(above > -self.height - _DECK_MARGIN) & (above < DECK_HEIGHT)]]
-        )
-        remains = segments(shapely.difference(lines[blocking], roads))
-        return np.concatenate([np.delete(pieces, blocking, axis=0), remains])
 
 
 def _fence(sheet: Sheet) -> Floats:
@@ -148,11 +129,10 @@ def _pit_wall(sheet: Sheet, lane: PitLane) -> list[Floats]:
     return [corridor.rail(run, offset) for run in runs(walled, line.closed) if len(run) > 1]
 
 
-def _clear_of_roads(sheet: Sheet, lines: Shape, thickness: float) -> Shape:
-    """The parts of some lines that lie within a sheet's fence and off its roads."""
+def _fenced_in(sheet: Sheet, lines: Shape) -> Floats:
+    """The pieces of some lines that lie within a sheet's fence."""
     if lines.is_empty:
-        return lines
-    margin = thickness / 2 + _ROAD_MARGIN
-    lines = lines.simplify(0.05).intersection(sheet.enclosure)
-    nearby = sheet.roads.intersection(lines.buffer(2 * margin))
-    return shapely.line_merge(lines.difference(nearby.buffer(margin))).segmentize(_LONGEST_PIECE)
+        return np.empty((0, 2, 2))
+    nearby = shapely.clip_by_rect(sheet.enclosure, *lines.envelope.buffer(1.0).bounds)
+    inside = lines.simplify(0.05).intersection(shapely.make_valid(nearby))
+    return segments(shapely.line_merge(inside).segmentize(_LONGEST_PIECE))

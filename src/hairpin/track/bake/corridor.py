@@ -22,6 +22,7 @@ from hairpin.track.survey import Ruler
 KERB_WIDTH = 1.0  # m
 APRON = 2.0  # m of ground behind the barrier
 LEAST_RUNOFF = 0.75  # m from the verge to the middle of a barrier
+_SHORTEST_STRIP = 8  # cells
 _FUNNEL = 0.2  # the most that a barrier closes in, per metre along the road
 
 
@@ -84,14 +85,37 @@ class Corridor:
         """The x and y of these samples, each moved aside by its own offset."""
         return snap(self.centre[samples] + self.leftward[samples] * offset[:, None])
 
-    def ribbon(self, cells: Ints, between: Sided) -> Shape:
-        """The polygon between two offsets, over cells given as rows of first and last sample.
+    def quads(self, cells: Ints, between: Sided) -> Shape:
+        """The shape between two offsets for each cell, given as a row of first and last sample."""
+        return shapely.convex_hull(as_lines(self._corners(cells, between)))
 
-        It is a union of quadrilaterals, since an offset curve crosses itself inside a hairpin.
-        """
-        corners = [self.rail(cells[:, end], offset) for end in (0, 1) for offset in between]
-        hulls: Shape = shapely.convex_hull(as_lines(np.stack(corners, axis=1)))
-        return shapely.union_all(hulls[shapely.area(hulls) > 0])
+    def ribbon(self, cells: Ints, between: Sided) -> Shape:
+        """The polygon that these cells' quadrilaterals cover."""
+        runs = np.split(cells, np.flatnonzero(cells[1:, 0] != cells[:-1, 1]) + 1)
+        return shapely.union_all([part for run in runs for part in self._strips(run, between)])
+
+    def _strips(self, run: Ints, between: Sided) -> list[Shape]:
+        """Polygons that cover a run of cells: one, unless it folds in a hairpin or meets itself."""
+        if len(run) <= _SHORTEST_STRIP:
+            quads = self.quads(run, between)
+            return list(quads[shapely.area(quads) > 0])
+        corners = self._corners(run, between)
+        sides = np.roll(corners, -1, axis=1) - corners
+        turns = (sides[..., 0] * np.roll(sides, -1, axis=1)[..., 1]) - (
+            sides[..., 1] * np.roll(sides, -1, axis=1)[..., 0]
+        )
+        if (turns > 0).all() or (turns < 0).all():
+            out, back = corners[:, 2], corners[::-1, 3]
+            strip = shapely.Polygon(np.concatenate([corners[0, :2], out, back]))
+            if strip.is_valid:
+                return [strip]
+        return [part for half in np.array_split(run, 2) for part in self._strips(half, between)]
+
+    def _corners(self, cells: Ints, between: Sided) -> Floats:
+        """Each cell's four corners, in order round it."""
+        (first, last), (left, right) = cells.T, between
+        order = ((first, left), (first, right), (last, right), (last, left))
+        return np.stack([self.rail(*corner) for corner in order], axis=1)
 
     def _runoff_widths(self, side: int) -> Floats:
         widths = np.full(len(self.distance), self.spec.runoff.width)

@@ -32,7 +32,7 @@ def triangulate(points: Floats, lines: Floats) -> Floats:
     # Nearly all the lines were drawn through the points, and are edges already.
     edges = np.stack([triangles, np.roll(triangles, 1, axis=1)], axis=-1).reshape(-1, 2)
     ends = np.minimum(np.searchsorted(keys, _keys(lines)), len(keys) - 1)
-    is_edge = np.isin(_keys(np.sort(ends)), _keys(np.sort(edges)))
+    is_edge = np.isin(np.sort(ends) @ (len(keys), 1), np.sort(edges) @ (len(keys), 1))
     is_edge &= (keys[ends] == _keys(lines)).all(axis=1)
     return _cut(corners, as_lines(lines[~is_edge]))
 
@@ -92,6 +92,6 @@ def _corners(triangles: Shape) -> Floats:
     return shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3]
 
 
-def _keys(pairs: Floats | Ints) -> np.ndarray:
+def _keys(pairs: Floats) -> np.ndarray:
     """One sortable number for each x and y."""
     return pairs[..., 0] + 1j * pairs[..., 1]

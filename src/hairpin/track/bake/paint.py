@@ -3,12 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-import shapely
 
 from hairpin.base.arrays import Bools, Floats, Ints
 from hairpin.track.bake.corridor import Corridor, Sided
 from hairpin.track.sampling import taper
-from hairpin.track.shapes import Shape, area_shape
+from hairpin.track.shapes import Shape, area_shape, within
 
 _KERB_CURVATURE = 1 / 120  # 1/m: gentler bends get no kerb
 _KERB_LEAD = 8.0  # m by which a kerb outlasts its corner
@@ -78,18 +77,19 @@ def plan_coats(corridor: Corridor, stripes: list[Stripe], cells: Ints, areas: bo
     ]
 
 
-def paint(points: Floats, coats: list[Coat], bare: str) -> list[str]:
+def paint(points: Floats, coats: list[Coat], bare: str) -> np.ndarray:
     """The name of the surface at each point. It is `bare` where there is no paint."""
     top, is_road = np.zeros(len(points), np.int64), np.zeros(len(points), bool)
+    x, y = points.T.copy()
     for number, coat in enumerate(coats, 1):
-        shapely.prepare(coat.shape)
-        inside = shapely.intersects_xy(coat.shape, points)
+        west, south, east, north = coat.shape.bounds
+        near = np.flatnonzero((x >= west) & (x <= east) & (y >= south) & (y <= north))
+        inside = near[within(coat.shape, points[near])]
         if coat.on != "all":
-            inside &= is_road == (coat.on == "road")
+            inside = inside[is_road[inside] == (coat.on == "road")]
         top[inside] = number
-        is_road |= inside & coat.is_road
-    names = [bare, *(coat.surface for coat in coats)]
-    return [names[number] for number in top.tolist()]
+        is_road[inside] |= coat.is_road
+    return np.array([bare, *(coat.surface for coat in coats)], object)[top]
 
 
 def _wants_kerb(corridor: Corridor, side: int) -> Bools:

@@ -1,7 +1,5 @@
 """One level of a track: the land, or the bridges above it. A sheet has one height at each x, y."""
 
-from functools import cached_property
-
 import numpy as np
 import shapely
 
@@ -11,7 +9,7 @@ from hairpin.track.bake.heights import Terrain
 from hairpin.track.bake.mesh import triangulate
 from hairpin.track.bake.paint import Stripe, paint, plan_coats
 from hairpin.track.bake.stations import count_lanes
-from hairpin.track.shapes import Shape, area_shape, border, filleted, snap
+from hairpin.track.shapes import Shape, area_shape, border, filleted, snap, within
 
 _RUNOFF_ROWS = (2.0, 5.0, 9.0, 14.0, 20.0, 28.0, 38.0, 50.0, 65.0, 80.0)  # m beyond the verge
 _FILLET = 1.5  # m: the tightest that a barrier turns round the inside of a corner
@@ -39,20 +37,14 @@ class Sheet:
         outposts = shapely.get_coordinates([_padded(area, APRON) for area in self.areas])
         self.terrain = Terrain(corridor, self.cells, np.concatenate([self._area_points, outposts]))
 
-    @cached_property
-    def roads(self) -> Shape:
-        """The road, its kerbs and the pit lane."""
-        return shapely.union_all([coat.shape for coat in self.coats if coat.is_road])
-
-    def bake(self) -> tuple[Floats, list[str]]:
+    def bake(self) -> tuple[Floats, np.ndarray]:
         """The corners of the sheet's triangles, and each one's surface."""
         rim = border(self.extent)
         points = np.concatenate([self._road_points(), rim[:, 0], self._area_points])
         points = np.column_stack([points, self.terrain(points)[0]])
         lines = np.concatenate([rim, *(border(coat.shape) for coat in self.coats)])
         corners = triangulate(np.concatenate([points, self._runoff_points()]), lines)
-        shapely.prepare(self.extent)
-        corners = corners[shapely.contains_xy(self.extent, corners.mean(axis=1)[:, :2])]
+        corners = corners[within(self.extent, corners.mean(axis=1)[:, :2])]
         bare = self.corridor.spec.runoff.surface if self.is_land else self.corridor.spec.surface
         return corners, paint(corners.mean(axis=1)[:, :2], self.coats, bare)
 

@@ -32,16 +32,12 @@ class _Part(NamedTuple):
 
 
 def write_glb(track: "Track") -> bytes:
-    from trimesh.exchange.gltf import export_glb
-
-    return export_glb(_scene(track))
+    return bytes(_scene(track).export(file_type="glb"))
 
 
 def write_gltf(track: "Track") -> bytes:
     """The text form, with its arrays inside it, so that it is one file."""
-    from trimesh.exchange.gltf import export_gltf
-
-    files = export_gltf(_scene(track), merge_buffers=True, embed_buffers=True)
+    files = _scene(track).export(file_type="gltf", merge_buffers=True, embed_buffers=True)
     return bytes(files["model.gltf"])
 
 
