@@ -1,11 +1,13 @@
 """How long a new user waits: for the first compile, and for a script's first step after it."""
 
 import os
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 
 FIRST_STEP = "import hairpin as hp; w = hp.World({}); w.add_car(hp.load_car(), {}); w.step()"
 RACE = ["-m", "hairpin", "race", "--laps", "1", "--cars", "2", "--json"]
@@ -23,6 +25,7 @@ LATER = {
 def seconds(arguments, cache):
     environment = os.environ | {"HAIRPIN_CACHE": cache, "HAIRPIN_DATA": cache}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
+    shutil.rmtree(Path(cache, "tracks"), ignore_errors=True)  # so that the track is baked
     start = time.perf_counter()
     subprocess.run([sys.executable, *arguments], env=environment, check=True, capture_output=True)
     return time.perf_counter() - start

@@ -18,7 +18,7 @@ import numpy as np
 import hairpin as hp
 from hairpin.track.bake import cache
 
-SPA = Path(__file__).parents[2] / "shared/data/tracks/tum/Spa.csv"
+SPA = Path(__file__).resolve().parents[2] / "shared/data/tracks/tum/Spa.csv"
 SHORT, LONG = 5_000, 50_000
 CARS = 20
 HEADINGS = {  # at each distance along the road

@@ -22,8 +22,13 @@ _SURFACES: dict[str, Colour] = {
 
 
 def surface_colour(surface: Surface) -> Colour:
-    """A preset's own colour. Any other surface looks like the preset that grips most like it."""
+    """A preset's own colour. Any other surface looks like the preset that feels most like it."""
     if surface.name in _SURFACES:
         return _SURFACES[surface.name]
     plain = (name for name in _SURFACES if name != "kerb")
-    return _SURFACES[min(plain, key=lambda name: abs(SURFACES[name].friction - surface.friction))]
+    return _SURFACES[min(plain, key=lambda name: _difference(SURFACES[name], surface))]
+
+
+def _difference(one: Surface, other: Surface) -> float:
+    """Bumps of a centimetre count as much as all of tarmac's friction."""
+    return abs(one.friction - other.friction) + 100 * abs(one.roughness - other.roughness)
