@@ -106,7 +106,7 @@ def main(minutes):
         screen = start_race(stage)
         cost = frame_cost(stage, screen, driver)
         print(f"{CARS} cars, all overlays: {cost * 1e3:.2f} ms, {cost * FPS:.0%} of a 60 Hz frame")
-        screen.viewer.open_panel("tyres")
+        screen.viewer.panels.shown = "tyres"
         print(f"with the tyres panel too: {frame_cost(stage, screen, driver) * 1e3:.2f} ms")
         growth = memory_growth(stage, minutes) if minutes else 0.0
         if minutes:

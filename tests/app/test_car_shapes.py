@@ -71,6 +71,14 @@ def test_rivals_differ_in_colour_unless_they_choose_one():
     assert colours[20].tolist() == [1, 0, 0.2]
 
 
+@pytest.mark.parametrize("rivals", [0, 3, 49])
+def test_the_players_keep_their_own_colours_however_many_rivals_there_are(rivals):
+    alone = car_colours([hp.CarSpec()] * 2).tolist()
+    colours = car_colours([hp.CarSpec()] * (rivals + 2), (rivals, rivals + 1)).tolist()
+    assert colours[rivals:] == alone
+    assert not any(colour in alone for colour in colours[:rivals])
+
+
 def brick(**material):
     """In glTF's axes: 2 wide, 1 high and 8 long, with its lowest face at 5."""
     solid = trimesh.creation.box((2, 1, 8)).apply_translation((3, 5.5, 0))

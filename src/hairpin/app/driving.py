@@ -56,7 +56,7 @@ class DrivingScreen(StageScreen):
         stage.inputs.players = lineup.players
         self.viewer = Viewer(stage, self._begin(race), lineup.player_cars)
         self.viewer.panels.add("Tuning", TuningPanel(self.workshop).draw)
-        self.viewer.open_panel(panel)
+        self.viewer.panels.shown = panel
         self._hints_for: object = None
 
     def handle(self, event: SdlEvent) -> None:
@@ -115,7 +115,7 @@ class DrivingScreen(StageScreen):
             # A script can push the car along, and a lap from mid-track is not a whole one.
             keep = self.workshop.script is None and lineup.start is None
             self._ghosts = GhostLaps(race, lineup.player_cars, self.stage.complain, keep=keep)
-        return LiveFrames(race)
+        return LiveFrames(race, lineup.player_cars)
 
     def _stop(self) -> None:
         app = self.stage.app

@@ -1,5 +1,9 @@
 """`LiveFrames`: the feed of a race that is being run here."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
+from hairpin.overlay.frame import Frame
 from hairpin.overlay.race_frames import RaceFrames
 from hairpin.race.race import Race
 from hairpin.timing.standings import Standing
@@ -7,9 +11,9 @@ from hairpin.track.track import Track
 
 
 class LiveFrames(RaceFrames):
-    def __init__(self, race: Race) -> None:
+    def __init__(self, race: Race, players: Sequence[int] = ()) -> None:
         super().__init__(race)
-        self._race = race
+        self._race, self._players = race, players
 
     @property
     def track(self) -> Track:
@@ -18,6 +22,9 @@ class LiveFrames(RaceFrames):
     @property
     def laps(self) -> int | None:
         return self._race.laps
+
+    def frame(self) -> Frame:
+        return replace(super().frame(), players=self._players)
 
     def standings(self) -> list[Standing]:
         return self._race.standings()

@@ -1,6 +1,7 @@
 """The colour by which each entrant is known, on the track, on the map and in the tables."""
 
 from collections.abc import Sequence
+from itertools import cycle
 
 import numpy as np
 
@@ -15,8 +16,13 @@ _PAINTS = (
 )
 
 
-def car_colours(specs: Sequence[CarSpec]) -> Floats:
-    """A row of sRGB for each car: its own colour if it names one, or else that of its place."""
-    codes = (spec.appearance.colour or _PAINTS[n % len(_PAINTS)] for n, spec in enumerate(specs))
+def car_colours(specs: Sequence[CarSpec], players: Sequence[int] = ()) -> Floats:
+    """A row of sRGB for each car: its own colour if it names one, or else that of its place.
+
+    The players have the first paints to themselves, wherever they start.
+    """
+    taken, rest = dict(zip(players, _PAINTS, strict=False)), cycle(_PAINTS[len(players) :])
+    paints = (taken.get(n) or next(rest) for n in range(len(specs)))
+    codes = (spec.appearance.colour or paint for spec, paint in zip(specs, paints, strict=True))
     packed = bytes.fromhex("".join(codes).replace("#", ""))
     return np.frombuffer(packed, np.uint8).reshape(-1, 3) / 255

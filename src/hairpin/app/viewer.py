@@ -61,10 +61,6 @@ class Viewer:
         """Go on to another feed of the same track, with the same cameras, overlays and panels."""
         self._start(feed, self.overlays.shown)
 
-    def open_panel(self, name: str | None) -> None:
-        """By the name that a script or the command line gives it."""
-        self.panels.shown = "Drag" if name == "drive" else name
-
     def obey(self) -> None:
         """Act on this frame's keys and mouse."""
         for action, player in self._stage.inputs.presses:

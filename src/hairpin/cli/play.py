@@ -23,7 +23,7 @@ def play(
     hz: Annotated[float | None, option("Physics steps a second, 30 to 2000.", "N")] = None,
     script: Annotated[Path | None, option("A file of hooks. It reloads on save.", "F.py")] = None,
     overlays: OverlaysOption = None,
-    panel: Annotated[str | None, option("tyres, engine, drive, plots or tuning.", "NAME")] = None,
+    panel: Annotated[str | None, option("tyres, engine, drag, plots or tuning.", "NAME")] = None,
     camera: CameraOption = None,
     size: SizeOption = "1280x720",
     seconds: Annotated[float | None, option("Close after this much of the race.", "S")] = None,

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from hairpin.app.opening import Look
     from hairpin.app.replay.showing import Clip
 
-_PANELS = "tyres", "engine", "drive", "plots"
+_PANELS = "tyres", "engine", "drag", "plots"
 _MAX_FPS = 240
 
 
@@ -27,7 +27,7 @@ def replay(
     ] = None,
     camera: CameraOption = None,
     overlays: OverlaysOption = None,
-    panel: Annotated[str | None, option("tyres, engine, drive or plots.", "NAME")] = None,
+    panel: Annotated[str | None, option("tyres, engine, drag or plots.", "NAME")] = None,
     start: Annotated[float | None, option("Begin at this time of the race.", "S")] = None,
     end: Annotated[float | None, option("End the video at this time of the race.", "S")] = None,
     size: SizeOption = "1280x720",

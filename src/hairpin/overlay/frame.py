@@ -84,6 +84,7 @@ class Frame:
     gravity: float = STANDARD_GRAVITY
     progress: Floats | None = None  # these two come only from a race
     routes: Routes = ()
+    players: Sequence[int] = ()  # the cars of the people at this window
 
     def wheels_of(self, car: int) -> slice:
         """The rows of `wheels` that are this car's."""

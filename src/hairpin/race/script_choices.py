@@ -15,7 +15,7 @@ from hairpin.timing.rules import MAX_LAPS
 from hairpin.track.load import built_in_tracks, load_track
 from hairpin.track.track import Track
 
-PANELS = ("tyres", "engine", "drive", "plots", "tuning")
+PANELS = ("tyres", "engine", "drag", "plots", "tuning")
 
 
 class ChosenCar(NamedTuple):

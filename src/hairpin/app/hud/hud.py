@@ -76,7 +76,7 @@ class Hud:
             raise InputError(f"there is no unit {brief(units)}: {suggest(units, SPEED_UNITS)}")
         pen, order = self._pen(area), self._order
         order.update(frame.time)
-        self._meet(frame.specs, car)
+        self._meet(frame, car)
         own = order.by_car.get(car)
         over = results and own is not None and own.status != "running"
         reach = 0.0
@@ -136,10 +136,12 @@ class Hud:
             self._pens[key] = Pen(key[0])
         return self._pens[key]
 
-    def _meet(self, specs: Sequence[CarSpec], car: int) -> None:
+    def _meet(self, frame: Frame, car: int) -> None:
+        specs = frame.specs
         if specs is not self._specs:
             self._specs, self._dials = specs, {}
-            self._colours = [(r, g, b, 1.0) for r, g, b in car_colours(specs).tolist()]
+            paints = car_colours(specs, frame.players).tolist()
+            self._colours = [(r, g, b, 1.0) for r, g, b in paints]
         if car not in self._dials:
             self._dials[car] = Dial(specs[car])
 

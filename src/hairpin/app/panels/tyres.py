@@ -52,7 +52,7 @@ class TyresPanel:
             )
         name = wheel_names(len(tyres))[self._wheel].capitalize()
         doing = (
-            f"slip angle {abs(math.degrees(tyre.slip_angle)):.1f}°" if tyre.load else "in the air"
+            f"slip angle {math.degrees(tyre.slip_angle):+z.1f}°" if tyre.load else "in the air"
         )
         sheet.write_working(working, PALETTE[self._wheel], f"{name}, {doing}")
 

@@ -30,7 +30,7 @@ def watch(clip: Clip, size: tuple[int, int], look: Look) -> None:
     with open_stage(size) as stage:
         look.apply(stage)
         screen = ReplayScreen(stage, clip.replay, clip.car, clip.start)
-        screen.viewer.open_panel(look.panel)
+        screen.viewer.panels.shown = look.panel
         stage.app.push(screen)
         stage.app.run()
 
@@ -50,7 +50,7 @@ def film(
     with open_stage(size, offscreen=True) as stage:
         look.apply(stage)
         screen = _Filmed(stage, clip)
-        screen.viewer.open_panel(look.panel)
+        screen.viewer.panels.shown = look.panel
         stage.app.push(screen)
         count = max(math.ceil(round((clip.end - clip.start) * fps, 6)), 1)
 

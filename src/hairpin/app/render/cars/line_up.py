@@ -64,7 +64,7 @@ class LineUp:
             if wheel not in self._wheels:
                 fitted = frame.present & [w is wheel for _, w in pairs]
                 self._wheels[wheel] = np.flatnonzero(fitted[owners])
-        self._colours = car_colours(frame.specs)
+        self._colours = car_colours(frame.specs, frame.players)
         widths = np.array([spec.wheels.width for spec in frame.specs])[owners]
         self._sizes = np.column_stack([frame.wheels.radius, widths, frame.wheels.radius])
         self._turned = np.resize(self._turned, len(owners))
