@@ -10,6 +10,8 @@ import numpy as np
 
 from hairpin.base.arrays import Floats
 
+ROUNDS = 50  # of solving for the slopes: enough for every bit
+
 
 class Spline(NamedTuple):
     """A cubic between each pair of knots. `values` and `slopes` have a row for each knot."""
@@ -34,7 +36,7 @@ class Spline(NamedTuple):
         )
 
 
-def smoothest(knots: Floats, values: Floats, closed: bool) -> Spline:
+def smoothest(knots: Floats, values: Floats, closed: bool, rounds: int = ROUNDS) -> Spline:
     """The spline whose second derivative never jumps.
 
     That ties each slope m to its neighbours', by the steps h and mean slopes d on either side:
@@ -48,14 +50,14 @@ def smoothest(knots: Floats, values: Floats, closed: bool) -> Spline:
     rest, target = 1 - share, 3 * estimate
     padded = np.pad(estimate, ((1, 1), (0, 0)))
     previous, slopes, following = padded[:-2], padded[1:-1], padded[2:]
-    for _ in range(50):
+    for _ in range(rounds):
         # An open end doesn't bend, which is to say that it mirrors its neighbour.
         padded[0], padded[-1] = (slopes[-2], slopes[1]) if closed else (slopes[1], slopes[-2])
         slopes[:] = (target - share * previous - rest * following) * 0.5
     return Spline(knots, values, slopes)
 
 
-def monotone(knots: Floats, values: Floats, closed: bool) -> Spline:
+def monotone(knots: Floats, values: Floats, closed: bool, rounds: int = ROUNDS) -> Spline:
     """A spline that never overshoots, so a level road stays level and a width stays positive.
 
     It is the smoothest spline, except that a slope is 0 at a peak, a trough or a level span, and is
@@ -64,7 +66,7 @@ def monotone(knots: Floats, values: Floats, closed: bool) -> Spline:
     _, _, before, after = _either_side(knots, values, closed)
     most = np.where(before * after > 0, 3 * np.minimum(np.abs(before), np.abs(after)), 0.0)
     sign = np.sign(after)
-    slopes = sign * np.clip(sign * smoothest(knots, values, closed).slopes, 0.0, most)
+    slopes = sign * np.clip(sign * smoothest(knots, values, closed, rounds).slopes, 0.0, most)
     return Spline(knots, values, slopes)
 
 

@@ -9,7 +9,7 @@ from hairpin.base.arrays import Floats, Records
 from hairpin.base.errors import InputError
 from hairpin.track.centre_line import SAMPLE, CentreLine
 from hairpin.track.spec import MAX_LENGTH, MIN_WIDTH, Sides, Span, TrackSpec
-from hairpin.track.spline import monotone, smoothest
+from hairpin.track.spline import ROUNDS, monotone, smoothest
 
 _SPACING = 0.5  # m: chords then stay within 5 mm of the tightest real hairpin
 _LEAST_SAMPLES = 500  # so that a model-sized track is as smooth
@@ -86,13 +86,15 @@ def survey(spec: TrackSpec) -> tuple[CentreLine, Ruler]:
 class Curve:
     """The splines through rows like `_tabulate`'s, measured by distance from the first."""
 
-    def __init__(self, table: Floats, closed: bool, step: float = _SPACING / 2) -> None:
+    def __init__(
+        self, table: Floats, closed: bool, step: float = _SPACING / 2, rounds: int = ROUNDS
+    ) -> None:
         self.knots = knots = _running_length(table[:, :2])
         _check_length(knots[-1])
-        self.profile = monotone(knots, table[:, 2:], closed)
+        self.profile = monotone(knots, table[:, 2:], closed, rounds)
         pinned = _pin_straights(knots, closed)
         on_map = np.column_stack([np.interp(pinned, knots, table[:, axis]) for axis in (0, 1)])
-        self.plan = smoothest(pinned, on_map, closed)
+        self.plan = smoothest(pinned, on_map, closed, rounds)
 
         # The splines' parameter is only roughly a distance, so measure it, by Simpson's rule.
         count = max(math.ceil(knots[-1] / step), 4 * _LEAST_SAMPLES)

@@ -23,6 +23,8 @@ def rewritten(old_text: str | None, spec: TrackSpec) -> str:
         return write_toml(spec)
     with suppress(InputError, TOMLKitError):
         old = _read(old_text)
+        if old == spec:
+            return old_text
         if max(len(old.points), len(spec.points)) <= MOST_POINTS:
             document = tomlkit.parse(old_text)
             _update_table(document, _plain(old), _plain(spec) | {"name": spec.name})

@@ -11,6 +11,7 @@ from hairpin.app.editor.model.marks import marks
 from hairpin.app.editor.model.road import Road
 from hairpin.app.editor.model.trouble import (
     Trouble,
+    closeness,
     crossing_troubles,
     overlaps,
     refusal,
@@ -28,7 +29,8 @@ from hairpin.track.track import Track
 
 _WIDEST_CORNER = 250.0  # m of radius
 _LEAST_TURN = np.radians(15)
-_TIMING_STEPS = 1200
+_TIMING_STEPS = 1000
+_SCENERY = ("name", "patches", "areas", "barriers", "props")  # no figure depends on these
 
 
 class Corner(NamedTuple):
@@ -43,7 +45,8 @@ class Figures:
     """The length and the marks are there at once. `work` finds the rest, a little at each step."""
 
     def __init__(self, draft: Draft, car: CarSpec) -> None:
-        self.draft, self.car = draft, car
+        self.draft, self.road, self.car = draft, draft.road, car
+        self._course = draft.course
         start, end = draft.course
         self.length = max(end - start, 0.0)
         self.sectors, self.gates = marks(draft, "sectors"), marks(draft, "gates")
@@ -57,17 +60,30 @@ class Figures:
     def drivable(self) -> bool:
         return all(trouble.level != "error" for trouble in self.troubles)
 
+    def suit(self, draft: Draft, car: CarSpec) -> bool:
+        """Whether these are that draft's figures too."""
+        own = self.draft
+        if car is not self.car or draft.points is not own.points:
+            return False
+        return draft.settings is own.settings or all(
+            name in _SCENERY or value == getattr(own.settings, name)
+            for name, value in draft.settings
+        )
+
     def work(self) -> Iterator[None]:
-        road, settings = self.draft.road, self.draft.settings
+        road, settings = self.road, self.draft.settings
         if road is None or len(self.draft.xy) < 3:
             self.troubles.append(Trouble("unfinished", "A track needs at least 3 points", "error"))
             return
         self.corners = _corners(road)
+        yield
         self._lay_pit_lane(road)
         yield
-        start, _ = self.draft.course
+        start, _ = self._course
         line = road.line._replace(first=-start, length=self.length)
-        pairs = crossings(line) if self.length > road.spacing else []
+        close = closeness(road)
+        yield
+        pairs = crossings(line) if len(close.one) and self.length > road.spacing else []
         yield
         if pairs and settings.auto_bridges:
             line = self._raise_bridges(line, Ruler(start, 1.0, road.total, road.closed))
@@ -75,13 +91,13 @@ class Figures:
         self.troubles += shape_troubles(road, line.samples["grade"])
         self.troubles += crossing_troubles(road, pairs, self.height)
         yield
-        self.troubles += overlaps(road, pairs, self.height)
+        self.troubles += overlaps(road, close, pairs, self.height)
         try:
             _refuse_reversals(line.samples)
         except InputError as error:
             self.troubles.append(refusal("refused", error, road))
         yield
-        self._time(line)
+        yield from self._time(line)
 
     def finish(self) -> "Figures":
         """Do all of the work, then let a real `Track` have the last word on errors."""
@@ -98,7 +114,7 @@ class Figures:
                     for one in errors
                     if one.kind == "pit_lane" and str(error).startswith("pit_lane")
                 ]
-                self.troubles[:0] = same_cause or [refusal("refused", error, self.draft.road)]
+                self.troubles[:0] = same_cause or [refusal("refused", error, self.road)]
                 self.lap_time = None
         return self
 
@@ -110,7 +126,7 @@ class Figures:
             earlier.lap_time,
         )
         self.troubles = earlier.troubles
-        old, new = earlier.draft.road, self.draft.road
+        old, new = earlier.road, self.road
         if old and new and old is not new:
             self.troubles = [trouble.on(new) for trouble in earlier.troubles]
         if old and new:
@@ -122,7 +138,7 @@ class Figures:
         try:
             line = raise_bridges(line, ruler, self.draft.settings.runoff.width)
         except InputError as error:
-            self.troubles.append(refusal("refused", error, self.draft.road))
+            self.troubles.append(refusal("refused", error, self.road))
         self.height = line.samples["z"]
         return line
 
@@ -141,18 +157,20 @@ class Figures:
         left, right = (road.beside(middle + side * lane.width / 2)[beside] for side in (1, -1))
         self.pit_lane = np.vstack([left, right[::-1]])
 
-    def _time(self, line: CentreLine) -> None:
-        road = self.draft.road
+    def _time(self, line: CentreLine) -> Iterator[None]:
+        road = self.road
         if road is None or self.length < 1:
             return
         count = min(_TIMING_STEPS, len(road.distance) - 1)
         way = -1 if self.draft.settings.reverse else 1
-        where = np.linspace(*self.draft.course, count + 1)[: count + 1 - road.closed][::way]
+        where = np.linspace(*self._course, count + 1)[: count + 1 - road.closed][::way]
         curvature, bank, grade = (
             way * np.interp(where, road.distance, line.samples[name])
             for name in ("curvature", "bank", "grade")
         )
-        self.lap_time = lap_time(self.car, curvature, bank, grade, self.length / count, road.closed)
+        self.lap_time = yield from lap_time(
+            self.car, curvature, bank, grade, self.length / count, road.closed
+        )
 
 
 def _corners(road: Road) -> list[Corner]:
@@ -178,7 +196,7 @@ class LiveFigures:
 
     def of(self, draft: Draft, car: CarSpec, dragging: bool) -> Figures:
         shown = self._shown
-        if shown and shown.draft is draft and shown.car is car and (dragging or self._is_final):
+        if shown and shown.suit(draft, car) and (dragging or self._is_final):
             return shown
         self._is_final = not dragging or self._whole is None
         if dragging and self._whole:
@@ -191,7 +209,7 @@ class LiveFigures:
     def advance(self, draft: Draft, car: CarSpec) -> None:
         """Do one step of the work. Call it at each frame of a drag."""
         if self._under_way is None:
-            if self._whole and self._whole.draft is draft:
+            if self._whole and self._whole.suit(draft, car):
                 return
             figures = Figures(draft, car)
             self._under_way = figures, figures.work()

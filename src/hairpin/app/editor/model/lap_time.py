@@ -5,8 +5,9 @@ out of them, each by v² = u² + 2as with the grip that cornering leaves.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Generator
 from functools import lru_cache
+from typing import TypeAlias
 
 import numpy as np
 
@@ -19,6 +20,8 @@ from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
 _SLOWEST, _FASTEST = 2.0, 150.0  # m/s
 _BRAKING_USED = 0.8
 _SPEEDS = np.arange(_FASTEST + 1)  # the tables have a row for each whole m/s
+# Accelerations: what the tyres can take, what the engine or brakes can give, and the air's help.
+_Table: TypeAlias = list[list[float]]
 
 
 class _Abilities:
@@ -28,13 +31,16 @@ class _Abilities:
         limits = Limits.of(car)
         load = STANDARD_GRAVITY + limits.downforce * _SPEEDS**2
         self.sideways = GRIP_USED * limits.most_sideways(np.ones(len(load)), load)
-        self.drag = limits.drag
-        braking = _BRAKING_USED * np.minimum(limits.braking_friction(1.0) * load, limits.brakes)
+        drag = limits.drag * (_SPEEDS + 0.5) ** 2
+        brakes = np.full(len(load), _BRAKING_USED * limits.brakes)
+        stopping = _BRAKING_USED * limits.braking_friction(1.0) * load
+        self.braking: _Table = np.column_stack([stopping, brakes, drag]).tolist()
         loads, shares = car.axle_loads, car.drive_shares
         driven = (loads[shares > 0] / shares[shares > 0]).min() / loads.sum()
-        self.braking: list[float] = braking.tolist()
-        self.traction: list[float] = (limits.traction * driven * load).tolist()
-        self.pull: list[float] = np.interp(_SPEEDS, PULL_SPEEDS, engine_pull(car)).tolist()
+        pull = np.interp(_SPEEDS + 0.5, PULL_SPEEDS, engine_pull(car))
+        self.driving: _Table = np.column_stack(
+            [limits.traction * driven * load, pull, -drag]
+        ).tolist()
 
     def cornering_speeds(self, curvature: Floats, bank: Floats) -> Floats:
         """The speed at which v²κ is all that the tyres and the banking can supply."""
@@ -52,43 +58,35 @@ _abilities = lru_cache(maxsize=2)(_Abilities)
 
 def lap_time(
     car: CarSpec, curvature: Floats, bank: Floats, grade: Floats, step: float, closed: bool
-) -> float:
-    """Seconds for a flying lap, or a stage from rest, given the road at every `step` metres."""
+) -> Generator[None, None, float]:
+    """Seconds for a flying lap, or a stage from rest, given the road at every `step` metres.
+
+    It yields between its passes, so that they can be spread over frames.
+    """
     able = _abilities(car)
     fastest = able.cornering_speeds(curvature, bank)
     order = np.arange(len(fastest))
     if closed:  # from the slowest corner, whose speed depends on nothing else, round to it again
         order = np.roll(order, -int(fastest.argmin()))
         order = np.append(order, order[0])
-    limits, slope = fastest[order].tolist(), (STANDARD_GRAVITY * np.sin(np.arctan(grade[order])))
-
-    def slowing(speed: float, spare: float) -> float:
-        return able.braking[int(speed)] * spare + able.drag * speed * speed
-
-    def gaining(speed: float, spare: float) -> float:
-        row = int(speed)
-        return (
-            min(able.pull[row], able.traction[row] * math.sqrt(spare)) - able.drag * speed * speed
-        )
-
-    braked = _sweep(limits[::-1], slope[::-1].tolist(), limits[-1], slowing, step)[::-1]
-    driven = _sweep(limits, (-slope).tolist(), limits[0] if closed else 0.0, gaining, step)
+    limits, slope = fastest[order], STANDARD_GRAVITY * np.sin(np.arctan(grade[order]))
+    yield
+    braked = _sweep(limits[::-1], slope[::-1], limits[-1], able.braking, step)[::-1]
+    yield
+    driven = _sweep(limits, -slope, limits[0] if closed else 0.0, able.driving, step)
     speeds = np.minimum(braked, driven)
     return float((2 * step / (speeds[:-1] + speeds[1:])).sum())
 
 
-def _sweep(
-    limits: list[float],
-    slope: list[float],
-    speed: float,
-    gain: Callable[[float, float], float],
-    step: float,
-) -> list[float]:
+def _sweep(limits: Floats, slope: Floats, first: float, table: _Table, step: float) -> list[float]:
+    """Gain all the speed that the table allows, with the slope's help, but keep to the limits."""
+    speed = float(first)
     speeds = [speed]
-    for limit, downhill in zip(limits[1:], slope, strict=False):
+    for limit, helping in zip(limits[1:].tolist(), slope.tolist(), strict=False):
         if speed < limit:
-            spare = 1 - (speed / limit) ** 2
-            square = speed * speed + 2 * step * (gain(speed, spare) + downhill)
+            grip, most, air = table[int(speed)]
+            grip *= math.sqrt(1 - (speed / limit) ** 4)  # what the circle of friction leaves
+            square = speed * speed + 2 * step * ((grip if grip < most else most) + air + helping)
             speed = math.sqrt(square) if square > _SLOWEST**2 else _SLOWEST
         speed = limit if speed > limit else speed
         speeds.append(speed)

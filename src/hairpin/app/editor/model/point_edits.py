@@ -21,11 +21,18 @@ from hairpin.app.editor.model.road import Road
 from hairpin.base import checks
 from hairpin.base.arrays import Bools, Floats, Ints
 from hairpin.base.errors import InputError
-from hairpin.track.spec import MAX_COORDINATE, MAX_LENGTH, MAX_POINTS, MAX_WIDTH, MIN_WIDTH
+from hairpin.track.spec import (
+    MAX_BANKING,
+    MAX_COORDINATE,
+    MAX_HEIGHT,
+    MAX_LENGTH,
+    MAX_POINTS,
+    MAX_WIDTH,
+    MIN_WIDTH,
+)
 from hairpin.track.spline import ease
 
 _DECIMALS = 3  # a millimetre is fine enough, and keeps the file readable
-_MOST_HEIGHT, _MOST_BANKING = 1e5, 60.0  # as a file allows
 _DENSE = 15.0  # m between points: any closer, and moving one alone makes a kink
 _SOFT_REACH = 5.0  # widths of the road
 _MOST_ROUNDS = 40
@@ -127,11 +134,11 @@ def set_width(
 
 
 def set_height(draft: Draft, index: int, z: float, reach: float = 0.0) -> Draft:
-    return _set(draft, index, Z, z, reach, _MOST_HEIGHT)
+    return _set(draft, index, Z, z, reach, MAX_HEIGHT)
 
 
 def set_banking(draft: Draft, index: int, degrees: float, reach: float = 0.0) -> Draft:
-    return _set(draft, index, BANKING, degrees, reach, _MOST_BANKING)
+    return _set(draft, index, BANKING, degrees, reach, MAX_BANKING)
 
 
 def set_track_width(draft: Draft, width: float) -> Draft:

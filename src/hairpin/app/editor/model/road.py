@@ -17,6 +17,7 @@ from hairpin.track.survey import SAME_PLACE, Curve
 _SPACING = 2.0  # m
 _FEWEST_SAMPLES, _MOST_SAMPLES = 500, 25_000
 _MEASURING_STEP = 4.0  # m
+_ROUNDS = 14  # each halves the error in the splines' slopes
 
 
 class Road:
@@ -30,7 +31,10 @@ class Road:
             rows = rows[:-1]
         self.closed = closed and len(rows) > 2
         curve = Curve(
-            np.vstack([rows, rows[:1]]) if self.closed else rows, self.closed, _MEASURING_STEP
+            np.vstack([rows, rows[:1]]) if self.closed else rows,
+            self.closed,
+            _MEASURING_STEP,
+            _ROUNDS,
         )
         self.total = curve.total
         knots = curve.knots.take(np.cumsum(is_new) - 1, mode="clip")

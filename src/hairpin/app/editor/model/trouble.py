@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -11,6 +11,7 @@ from scipy.spatial import KDTree
 from hairpin.app.editor.model.road import Road
 from hairpin.base.arrays import Floats, Ints
 from hairpin.base.errors import InputError
+from hairpin.track.bridges import _STRIDE
 from hairpin.track.inspection import _LOW_BRIDGE, _NARROW, _STEEP, _TIGHT
 from hairpin.track.sampling import apart, runs
 
@@ -87,7 +88,7 @@ def crossing_troubles(
         road.closed,
     )
     for pair in pairs[:_MOST_OF_A_KIND]:
-        under, over = sorted(pair, key=lambda at: height[at])
+        under, over = sorted(_meeting(road, pair), key=lambda at: height[at])
         headroom, lift = height[over] - height[under], height[over] - road.z[over]
         if headroom < _LOW_BRIDGE:
             message = (
@@ -107,29 +108,52 @@ def crossing_troubles(
             )
 
 
-def overlaps(road: Road, pairs: list[tuple[int, int]], height: Floats) -> Iterator[Trouble]:
-    """Where two parts of the road share the same ground, other than by crossing."""
+class Closeness(NamedTuple):
+    """Pairs of samples that are near on the map, but not along the road. One in `stride` is tried."""
+
+    one: Ints
+    other: Ints
+    depth: Floats  # m by which the two parts of the road overlap; negative if they only come near
+    stride: int
+
+
+def closeness(road: Road) -> Closeness:
     half = (road.left + road.right) / 2
-    stride = max(int(np.median(half) / road.spacing), 1)
-    chosen = np.arange(0, len(half) - road.closed, stride)
+    stride = max(int(half.mean() / road.spacing), 1)
+    chosen, margin = np.arange(0, len(half) - road.closed, stride), stride * road.spacing
     middle = road.beside(road.left - half)
-    near = KDTree(middle[chosen], balanced_tree=False).query_pairs(
-        2 * half.max(), output_type="ndarray"
-    )
-    one, other = chosen[near].T
+    tree = KDTree(middle[chosen], balanced_tree=False)
+    one, other = chosen[tree.query_pairs(2 * half.max() + margin, output_type="ndarray")].T
     reach = half[one] + half[other]
-    depth = reach - np.hypot(*(middle[one] - middle[other]).T)
     # Road that is nearer than this along itself is only a corner.
-    real = (depth > 0) & (apart(road.line, road.distance[one], road.distance[other]) > 2 * reach)
-    real &= np.abs(height[one] - height[other]) < _LOW_BRIDGE
-    excess = np.zeros(len(chosen))
-    for side in (one, other):
-        np.maximum.at(excess, side[real] // stride, depth[real])
-    excess = np.resize(np.repeat(excess, stride), len(half))
+    far = apart(road.line, road.distance[one], road.distance[other]) > 2 * reach + margin
+    one, other = one[far], other[far]
+    depth = reach[far] - np.hypot(*(middle[one] - middle[other]).T)
+    near = depth > -margin
+    return Closeness(one[near], other[near], depth[near], stride)
+
+
+def overlaps(
+    road: Road, close: Closeness, pairs: list[tuple[int, int]], height: Floats
+) -> Iterator[Trouble]:
+    """Where two parts of the road share the same ground, other than by crossing."""
+    level = np.abs(height[close.one] - height[close.other]) < _LOW_BRIDGE
+    excess = np.zeros(len(height) // close.stride + 1)
+    for side in (close.one, close.other):
+        np.maximum.at(excess, side[level] // close.stride, close.depth[level])
+    excess = np.repeat(excess, close.stride)[: len(height)]
     crossed = [at for pair in pairs for at in pair]
     for trouble in _worst(road, "overlap", excess, lambda _: "Two parts of the road overlap here"):
         if not np.isin(crossed, trouble.samples).any():
             yield trouble
+
+
+def _meeting(road: Road, pair: tuple[int, int]) -> list[int]:
+    """The samples nearest to a crossing, which was found only to within a few."""
+    ones, others = (np.minimum(at + np.arange(_STRIDE + 1), len(road.centre) - 1) for at in pair)
+    gaps = np.linalg.norm(road.centre[ones, None] - road.centre[others], axis=2)
+    row, column = np.unravel_index(gaps.argmin(), gaps.shape)
+    return [int(ones[row]), int(others[column])]
 
 
 def _worst(road: Road, kind: str, excess: Floats, say: Callable[[int], str]) -> Iterator[Trouble]:

@@ -1,0 +1,134 @@
+"""The editor's live figures, against geometry and against the real track."""
+
+import numpy as np
+import pytest
+from drafts import ring, sketch
+
+import hairpin as hp
+from hairpin.app.editor.model import point_edits as points
+from hairpin.app.editor.model.document import Document
+from hairpin.track.load import built_in_tracks
+
+
+def eight(size, **settings):
+    angle = np.linspace(0, 2 * np.pi, 24, endpoint=False) + 0.4
+    return sketch(
+        (size * np.column_stack([np.sin(angle), np.sin(2 * angle) / 2])).tolist(), **settings
+    )
+
+
+def found(document):
+    return {trouble.kind: trouble for trouble in document.figures.troubles}
+
+
+def check_agreement(document):
+    road, track = document.draft.road, document.track()
+    start, end = document.draft.course
+    raced = (road.distance >= start) & (road.distance <= end)
+    driven = [document.draft.driven_distance(at) for at in road.distance[raced]]
+    centre, (left, _) = track.point(driven), track.widths(driven)
+    # The coarser measuring slides samples along the road, by less than a pixel at any usual zoom.
+    assert document.figures.length == pytest.approx(track.length, abs=0.02)
+    assert road.centre[raced] == pytest.approx(centre[:, :2], abs=0.05)
+    assert road.left_edge[raced] == pytest.approx(track.point(driven, left)[:, :2], abs=0.1)
+    # A bridge's ends are found to one sample, 2 m, and its ramps rise by up to 3%.
+    assert document.figures.height[raced] == pytest.approx(centre[:, 2], abs=0.15)
+
+
+@pytest.mark.parametrize("name", built_in_tracks())
+def test_a_built_in_track_is_drawn_as_it_is_driven_and_has_no_trouble(name):
+    document = Document.open(name)
+    check_agreement(document)
+    assert all(trouble.level == "note" for trouble in document.figures.troubles)
+
+
+@pytest.mark.parametrize("name", ["Spa", "Suzuka"])
+def test_a_real_track_is_drawn_as_it_is_driven(shared, name):
+    check_agreement(Document.open(shared / f"data/tracks/tum/{name}.csv"))
+
+
+def test_a_ring_has_its_length_and_radius():
+    figures = sketch(ring(80, 36)).figures
+    assert figures.length == pytest.approx(2 * np.pi * 80, rel=1e-4)
+    assert [corner.radius for corner in figures.corners] == [pytest.approx(80, rel=0.01)]
+
+
+def test_a_bridge_is_shown_where_the_track_will_raise_it():
+    document = eight(300)
+    check_agreement(document)
+    assert list(found(document)) == ["bridge"]
+    assert found(document)["bridge"].xy == pytest.approx((0, 0), abs=3)
+
+
+@pytest.mark.parametrize("document", [eight(300, auto_bridges=False), eight(22, width=4)])
+def test_a_crossing_with_no_headroom_is_marked(document):
+    assert found(document)["crossing"].xy == pytest.approx((0, 0), abs=3)
+    assert "overlap" not in found(document)
+    assert any("headroom" in warning for warning in document.track().warnings)
+
+
+@pytest.mark.parametrize(
+    ("kind", "edit", "place", "within"),
+    [
+        ("tight", (points.move_point, 0, (400, 0)), (400, 0), 2),
+        ("steep", (points.set_height, 3, 30), (0, 100), 40),
+        ("narrow", (points.set_width, 6, 1, 1), (-100, 0), 2),
+    ],
+)
+def test_trouble_is_marked_where_it_is(kind, edit, place, within):
+    document = sketch(ring(100, 12))
+    assert not found(document)
+    document.do("", *edit)
+    assert found(document)[kind].xy == pytest.approx(place, abs=within)
+    assert document.figures.drivable
+
+
+@pytest.mark.parametrize(("waist", "overlaps"), [(5, True), (7, False)])
+def test_roads_overlap_when_their_middles_are_less_than_a_width_apart(waist, overlaps):
+    half = [(0, waist), (100, 50), (170, 0), (100, -50)]
+    troubles = found(sketch([*half, *((-x, -y) for x, y in half)]))
+    assert list(troubles) == ["overlap"] * overlaps
+    assert all(abs(trouble.xy[0]) < 8 for trouble in troubles.values())
+
+
+@pytest.mark.parametrize(
+    ("document", "words", "has_place"),
+    [
+        (sketch([]), "3 points", False),
+        (sketch([(0, 0), (50, 0)]), "3 points", False),
+        (sketch([(0, 0), (0, 0), (0, 0)]), "3 different points", False),
+        (sketch([(0, 0), (50, 0), (100, 0)]), "turn straight back", True),
+        (sketch(ring(100, 8), pit_lane={"start": 10, "end": 40}), "too short", True),
+        (sketch(ring(100, 8), gates=[5000]), "the road's length", False),
+    ],
+)
+def test_what_a_track_would_refuse_is_an_error(document, words, has_place):
+    (error,) = [trouble for trouble in document.figures.troubles if trouble.level == "error"]
+    assert words in error.message
+    assert (error.xy is not None) == has_place
+    with pytest.raises(hp.InputError):
+        document.track()
+
+
+def test_trouble_appears_during_a_drag_within_a_quarter_of_a_second():
+    document = sketch(ring(100, 12))
+    before = document.figures
+    document.begin()
+    for frame in range(15):
+        document.do("", points.move_point, 0, (400 + frame, 0))
+        document.tick()
+        assert document.figures.length == document.draft.road.total
+    assert "tight" in found(document)
+    assert document.figures.lap_time > before.lap_time
+
+
+@pytest.mark.parametrize(("track", "car"), [("circuit", "roadster"), ("hillclimb", "kart")])
+def test_the_lap_time_is_near_a_computer_drivers(track, car):
+    document = Document.open(track)
+    document.car = hp.load_car(car)
+    laps = 2 if document.draft.settings.closed else 1
+    race = hp.Race(hp.World(document.track()), laps=laps)
+    race.add_car(document.car, driver=hp.Driver(skill=1))
+    race.run()
+    # A point mass changes gear in no time, but has no racing line.
+    assert document.figures.lap_time == pytest.approx(race.results()[0].best_lap_s, rel=0.1)
