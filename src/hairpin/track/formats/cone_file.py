@@ -16,7 +16,7 @@ from hairpin.base.errors import InputError, brief
 from hairpin.base.files import read_text
 from hairpin.track.formats.imported import Imported, Request, centre_line
 from hairpin.track.spec import MAX_COORDINATE, MAX_FEATURES
-from hairpin.track.tracing.between_cones import between, is_ring
+from hairpin.track.tracing.between_cones import between, is_ring, stood_back
 
 MAX_BYTES = 1_000_000
 MAX_NESTING = 10
@@ -24,11 +24,12 @@ _MAP, _BOUNDARIES = "cone_map", "boundaries"
 _KIND = re.compile(r"cone[_ -]?map|boundaries")
 _SUFFIXES = (".yaml", ".yml")
 _SIDES = ("left", "right")
+_CONE = {"length": 0.23, "width": 0.23, "height": 0.33}  # m, as in the rules
 _CAR_PARK = {"auto_kerbs": False, "gate_spacing": 10.0, "runoff": {"surface": "tarmac"}}
 
 
 def read_cones(text: str, request: Request) -> Imported:
-    """The road between the two rows, with the cones standing along its edges."""
+    """The road between the two rows, with the cones standing just off its edges."""
     cones, boundaries = _both_files(_parse(text), request.path)
     left, right = (_row(side, boundaries.get(side), cones) for side in _SIDES)
     closed, guesses = request.closed, []
@@ -42,7 +43,8 @@ def read_cones(text: str, request: Request) -> Imported:
     line, widths = between(left, right, closed)
     columns = dict(zip(("x", "y", *_SIDES), np.hstack([line, widths]).round(4).T, strict=True))
     # At another width, the cones would no longer mark the edges.
-    props = [{"x": x, "y": y} for x, y in marking.tolist()] if request.width is None else []
+    places = stood_back(marking, line, _CONE["width"]).round(4).tolist()
+    props = [{"x": x, "y": y, **_CONE} for x, y in places if request.width is None]
     return centre_line(columns, request, closed, guesses, props=props, **_CAR_PARK)
 
 

@@ -9,11 +9,11 @@ from hairpin.base.arrays import Floats
 from hairpin.base.errors import InputError
 from hairpin.track.spec import MAX_WIDTH
 from hairpin.track.tracing import polyline
-from hairpin.track.tracing.smoothing import Trace, smooth_plan
+from hairpin.track.tracing.smoothing import Smoothing, Trace, smooth_plan
 
 MAX_ROW = 20_000.0  # m
 _RUNG_SPACING = 0.5  # m
-_TOLERANCE, _STIFFNESS = 0.3, 3.0  # m: a mapped cone is no truer than this
+_SMOOTHING = Smoothing(stiffest=3.0, loosest=1.5, tolerance=0.3)  # a mapped cone is no truer
 _WIDEST_GAP = 1.5  # times the longest step in a row, for its ends to count as joined
 
 
@@ -28,11 +28,17 @@ def between(left: Floats, right: Floats, closed: bool) -> tuple[Floats, Floats]:
     left, right = _evenly(left, closed), _evenly(right, closed)
     right = _in_step_with(left, right, closed)
     middles = polyline.without_repeats(_rungs(left, right).mean(axis=1))
-    line = smooth_plan(Trace.of(middles[:-1] if closed else middles, closed), 0, _TOLERANCE, _STIFFNESS)
+    line = smooth_plan(Trace.of(middles[:-1] if closed else middles, closed), _SMOOTHING)
     to_left, to_right = (_distance_to(row, line) for row in (left, right))
     if (to_left + to_right).max() > MAX_WIDTH:
         raise InputError(f"its two rows are over {MAX_WIDTH:g} m apart: are the cones in metres?")
     return line, np.column_stack([to_left, to_right])
+
+
+def stood_back(cones: Floats, line: Floats, clearance: float) -> Floats:
+    """The cones, each moved this far away from the centre line."""
+    nearest = shapely.STRtree(shapely.points(line)).nearest(shapely.points(cones))
+    return cones + clearance * polyline.unit(cones - line[nearest])
 
 
 def _evenly(row: Floats, closed: bool) -> Floats:

@@ -14,21 +14,26 @@ from hairpin.track.tracing.smoothing import Trace
 _LEAST_FIXES = 30
 _DENSE = 3.0  # m between points: nobody clicks so closely all the way round
 _ZIGZAG = 0.45  # noise reverses the turn at 73% of points, and a drawn road at about 20%
+_EVEN = 0.12  # the usual change from one step to the next, as a share
 _MOST_NOISE = 10.0  # m
 _LEAST_STRIDE = 1.0  # m
 _WILD = 10.0  # m
 _TANGLE_WIDTH, _TANGLE_LENGTH = 4.0, 60.0  # m: no road comes back so close, so soon
 _TANGLE_PASSES = 3
-_U_TURN = math.radians(150)
+_U_TURN, _RETREAT = math.radians(160), 25.0  # m
+_EASINGS = 2
 
 
 def looks_recorded(points: Floats, timed: bool) -> bool:
     """Whether points came from a receiver, and not from clicks on a map."""
     if len(points) < _LEAST_FIXES or noise_of(points) > _MOST_NOISE:
         return False
-    turn = polyline.turns(points)
+    turn, steps = polyline.turns(points), polyline.steps(points)
     zigzags = np.mean(turn[:-1] * turn[1:] < 0) > _ZIGZAG
-    return bool(timed or zigzags or np.median(polyline.steps(points)) < _DENSE)
+    # Route planners write times too, but their steps are neither even nor as short as at a stop.
+    even = np.median(np.abs(np.diff(np.log(steps)))) < _EVEN
+    stops = np.quantile(steps, 0.1) < _LEAST_STRIDE
+    return bool(zigzags or np.median(steps) < _DENSE or (timed and (even or stops)))
 
 
 def noise_of(points: Floats) -> float:
@@ -63,14 +68,14 @@ def follow(points: Floats, noise: float) -> tuple[Floats, Trace, bool]:
     group = _group(points, max(_LEAST_STRIDE, 3 * noise))
     size = np.bincount(group)
     middles = np.column_stack([np.bincount(group, column) / size for column in points.T])
-    untangled = np.arange(len(middles))
+    untangled, width = np.arange(len(middles)), max(_TANGLE_WIDTH, 4 * noise)
     for _ in range(_TANGLE_PASSES):
-        untangled = untangled[~_in_tangle(middles[untangled], max(_TANGLE_WIDTH, 4 * noise))]
-    kept = untangled[_longest_run(middles[untangled])]
+        untangled = untangled[~_in_tangle(middles[untangled], width)]
+    kept = untangled[_longest_run(middles[untangled], width)]
     if len(kept) < 4:
         raise InputError("the recording stays in one place, so it shows no road")
 
-    path, on_path = middles[kept], np.isin(group, kept)
+    path, on_path = _steadied(middles[kept], noise), np.isin(group, kept)
     points, group = points[on_path], group[on_path]
     index, along = np.searchsorted(kept, group), polyline.distances(path)
     ahead = ((points - path[index])[:, :2] * polyline.directions(path)[index]).sum(axis=1)
@@ -104,12 +109,22 @@ def _in_tangle(path: Floats, width: float) -> Bools:
     return np.cumsum(edges[:-1]) > 0
 
 
-def _longest_run(path: Floats) -> slice:
-    """The longest part of a path that doesn't turn straight back on itself."""
-    turn, along = np.abs(polyline.turns(path)), polyline.distances(path)
-    back = turn > _U_TURN
-    # A turn on the spot may fall on the two ends of one short step.
-    back[1:] |= (turn[:-1] + turn[1:] > _U_TURN) & (np.diff(along)[1:-1] < _TANGLE_WIDTH)
-    ends = [0, *(np.flatnonzero(back) + 1), len(path) - 1]
-    first, last = max(pairwise(ends), key=lambda run: along[run[1]] - along[run[0]])
-    return slice(first + (first > 0), last + 1 if last == len(path) - 1 else last - 1)
+def _longest_run(path: Floats, width: float) -> slice:
+    """The longest part of a path that doesn't go back the way it came."""
+    along = polyline.distances(path)
+    before, after = (polyline.at(along + way, along, path[:, :2]) for way in (-_RETREAT, _RETREAT))
+    back = np.linalg.norm(after - before, axis=1) < width
+    back[1:-1] |= (np.abs(polyline.turns(path)) > _U_TURN) & (np.diff(along)[1:] > _RETREAT)
+    runs = pairwise([-1, *np.flatnonzero(back), len(path)])
+    padded = np.r_[along, along[-1], 0.0]
+    first, last = max(runs, key=lambda run: padded[run[1]] - padded[run[0]])
+    return slice(first + 1, last)
+
+
+def _steadied(path: Floats, noise: float) -> Floats:
+    """The path with its zigzags eased, and no point moved further than noise could explain."""
+    eased = path.copy()
+    for _ in range(_EASINGS):
+        eased[1:-1] = (eased[:-2] + 2 * eased[1:-1] + eased[2:]) / 4
+    move = np.linalg.norm((eased - path)[:, :2], axis=1, keepdims=True)
+    return np.asarray(path + (eased - path) * np.minimum(1.0, 2 * noise / np.maximum(move, 1e-9)))

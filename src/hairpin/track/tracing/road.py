@@ -12,13 +12,15 @@ from hairpin.track.spec import MAX_LENGTH
 from hairpin.track.tracing import polyline, recording
 from hairpin.track.tracing.drawing import fill_in
 from hairpin.track.tracing.laps import SAME_PLACE, cut_lap, ends_meet, find_lap
-from hairpin.track.tracing.smoothing import Trace, smooth_heights, smooth_plan
+from hairpin.track.tracing.smoothing import Smoothing, Trace, smooth_heights, smooth_plan
 
 MAX_JOURNEY = 2_000_000.0  # m, of all laps together
 _SHORTEST = 10.0  # m
-_TOLERANCE = 0.15  # m by which smoothing may move the road
-_DRAWN_STIFFNESS, _RECORDED_STIFFNESS = 6.0, 30.0  # m
+_DRAWN = Smoothing(stiffest=8.0, loosest=2.5, tolerance=0.4)
+_RECORDED = Smoothing(stiffest=30.0, loosest=2.0, tolerance=0.15)
 _HILL_STIFFNESS = 20.0  # m, and as much again for each metre of noise in the heights
+_HEIGHT_DRIFT = 3.0  # m
+_LOST_SIGNAL = 100.0  # m
 _SPACING = 2  # nodes from one of the track's points to the next
 
 
@@ -46,10 +48,9 @@ def trace_road(points: Floats, closed: bool | None, timed: bool) -> Road:
     if not recorded:
         trace = Trace.of(fill_in(trace.points, trace.closed), trace.closed)
 
-    line = smooth_plan(trace, noise, _TOLERANCE, _RECORDED_STIFFNESS if recorded else _DRAWN_STIFFNESS)
+    line = smooth_plan(trace, _for_recording(trace, noise) if recorded else _DRAWN, noise)
     if points.shape[1] == 3:
-        line = np.column_stack([line, _heights(trace)])
-        guesses.append("its heights were smoothed, so that no crest throws a car")
+        line = np.column_stack([line, _heights(trace, recorded, guesses)])
     if trace.closed:
         start = np.argmin(np.linalg.norm(line[:, :2] - points[0, :2], axis=1))
         return Road(np.roll(line, -start, axis=0)[:-1:_SPACING], True, guesses)
@@ -57,10 +58,13 @@ def trace_road(points: Floats, closed: bool | None, timed: bool) -> Road:
 
 
 def _follow_recording(points: Floats, noise: float, guesses: list[str]) -> tuple[Floats, Trace]:
-    guesses.append(f"it looks like a GPS recording, so its noise ({noise:.2f} m) was smoothed out")
+    guesses.append("it looks like a GPS recording, so its noise was smoothed out")
     tame = recording.without_wild_fixes(points, noise)
     if len(tame) < len(points):
         guesses.append(f"points far off the road were left out: {len(points) - len(tame)} in all")
+    steps = polyline.steps(tame)
+    if steps.max() > max(_LOST_SIGNAL, 10 * np.median(steps)):
+        guesses.append(f"it has gaps of up to {steps.max():,.0f} m, where the road was made up")
     path, trace, turned_back = recording.follow(tame, noise)
     if turned_back:
         guesses.append("it turns straight back on itself, so only its longest run was kept")
@@ -96,11 +100,23 @@ def _one_lap(
     return Trace.of(corners, closed=True)
 
 
-def _heights(trace: Trace) -> Floats:
+def _for_recording(trace: Trace, noise: float) -> Smoothing:
+    """A bend can't be told from noise if it is much smaller than that, or than a step."""
+    step = trace.length / len(trace.points)
+    loosest = max(_RECORDED.loosest + 2 * noise, min(step, 10 * noise) / 3)
+    return _RECORDED._replace(loosest=loosest)
+
+
+def _heights(trace: Trace, recorded: bool, guesses: list[str]) -> Floats:
     points = trace.points.copy()
     noise = recording.scatter(np.diff(points[:, 2], 4))
     points[:, 2] = ndimage.median_filter(points[:, 2], size=7, mode="nearest")  # drops wild ones
-    return smooth_heights(trace._replace(points=points), _HILL_STIFFNESS * (1 + min(noise, 5.0)))
+    heights = smooth_heights(trace._replace(points=points), _HILL_STIFFNESS * (1 + min(noise, 5.0)))
+    if recorded and np.ptp(heights) < _HEIGHT_DRIFT:
+        guesses.append("its heights vary no more than a GPS receiver drifts, so it was laid flat")
+        return np.full_like(heights, heights.mean())
+    guesses.append("its heights were smoothed, so that no crest throws a car")
+    return heights
 
 
 def _check_length(length: float, most: float) -> None:

@@ -2,7 +2,7 @@
 
 An average pulls every bend towards its centre. Instead we find the curve f nearest to the points p
 whose *third* derivative is small: it minimises ∫ |f − p|² + ℓ⁶ |f‴|² ds. A circle of radius R then
-keeps 1 / (1 + (ℓ/R)⁶) of its size, which is 99.9% at ℓ = 0.3 R. The stiffness ℓ is a length, and
+keeps 1 / (1 + (ℓ/R)⁶) of its size, which is 99.6% at ℓ = 0.4 R. The stiffness ℓ is a length, and
 varies along the road: long on a straight, and short in a hairpin.
 """
 
@@ -18,8 +18,7 @@ from hairpin.track.tracing import polyline
 
 _SPACING = 1.0  # m between nodes
 _LEAST_NODES, _MOST_NODES = 50, 40_000
-_LEAST_STIFFNESS = 1.5  # m
-_RADIUS_SHARE = 0.3  # the most that ℓ may be of a corner's radius
+_RADIUS_SHARE = 0.4  # the most that ℓ may be of a corner's radius
 _LOOSENING = 0.75
 _ROUNDS = 12
 _WINDOWS = (3, 9, 27)  # points over which the curve is checked for missing to one side
@@ -43,24 +42,29 @@ class Trace(NamedTuple):
         return cls(along[: len(points)], points, np.ones(len(points)), float(along[-1]), closed)
 
 
-def smooth_plan(trace: Trace, noise: float, tolerance: float, stiffness: float) -> Floats:
-    """Evenly spaced x, y: as stiff as `stiffness`, except where the road really bends.
+class Smoothing(NamedTuple):
+    """How hard to smooth, in metres."""
 
-    `noise` is each point's scatter, and `tolerance` how far the curve may miss them beyond that.
-    """
+    stiffest: float  # ℓ on a straight
+    loosest: float  # ℓ in the tightest corner
+    tolerance: float  # how far the curve may miss the points, beyond their noise
+
+
+def smooth_plan(trace: Trace, smoothing: Smoothing, noise: float = 0.0) -> Floats:
+    """Evenly spaced x, y on a curve that starts stiff, and is loosened where the road bends."""
     fit, points = _Fit(trace), trace.points[:, :2]
-    lengths = np.full(len(fit.nodes), stiffness)
+    lengths = np.full(len(fit.nodes), smoothing.stiffest)
     for _ in range(_ROUNDS):
         curve = fit.solve(points, lengths)
         across = polyline.to_the_left(fit.sampler @ polyline.directions(curve))
         miss = ((points - fit.sampler @ curve) * across).sum(axis=1)
-        wrong = fit.sampler.T @ _misses_to_one_side(miss, noise, tolerance) > 0
+        wrong = fit.sampler.T @ _misses_to_one_side(miss, noise, smoothing.tolerance) > 0
         wrong |= lengths * fit.bending(curve) > _RADIUS_SHARE
-        wrong &= lengths > 1.01 * _LEAST_STIFFNESS
+        wrong &= lengths > 1.01 * smoothing.loosest
         if not wrong.any():
             break
         loosened = lengths * _LOOSENING ** fit.spread(wrong, float(np.median(lengths[wrong])))
-        lengths = np.maximum(loosened, _LEAST_STIFFNESS)
+        lengths = np.maximum(loosened, smoothing.loosest)
     return curve
 
 

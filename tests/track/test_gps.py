@@ -1,0 +1,134 @@
+"""Roads of known shape come back from noisy recordings and from sparse maps."""
+
+import numpy as np
+import pytest
+from scipy.ndimage import gaussian_filter1d
+
+from track import journeys
+from track.journeys import centre, circle, curvature, eight, fixes, length_of, misses, noisy, paperclip
+
+
+@pytest.fixture
+def record(tmp_path):
+    return lambda points, **options: journeys.load_recording(tmp_path, points, **options)
+
+
+@pytest.fixture
+def draw(tmp_path):
+    def load(points, **place):
+        return journeys.load(tmp_path, "map.geojson", journeys.line_string(points, **place))
+
+    return load
+
+
+def says(track, words):
+    return any(words in warning for warning in track.warnings)
+
+
+@pytest.mark.parametrize(("radius", "step", "noise"), [(15, 0.4, 0.5), (50, 0.4, 1.5), (50, 2, 1)])
+def test_a_noisy_circle_keeps_its_radius(record, radius, step, noise):
+    points = noisy(fixes(circle(radius), step), noise)
+    track = record(points)
+    found = np.linalg.norm(centre(track)[:, :2] - (0, radius), axis=1)
+    assert track.closed
+    # Three standard errors of a mean of that many fixes, and the 0.4% that the fit may lose.
+    assert found.mean() == pytest.approx(radius, abs=3 * noise / len(points) ** 0.5 + 0.004 * radius)
+    assert curvature(track) == pytest.approx(1 / radius, rel=0.3)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_noisy_hairpin_keeps_its_apex_and_its_straights(record, seed):
+    road = paperclip(radius=12, straight=300)
+    track = record(noisy(fixes(road, 0.5), 1.0, seed))
+    x = centre(track)[:, 0]
+    # An average long enough to calm the straights as much, 40 m, would cut 4.8 m off each apex.
+    assert (x.min(), x.max()) == pytest.approx((-162, 162), abs=0.6)
+    assert track.length == pytest.approx(length_of(road), rel=0.005)
+    assert abs(curvature(track))[abs(x[1:]) < 80].max() < 1 / 500
+
+
+def test_one_lap_is_found_after_an_out_lap_and_stops(record):
+    road, random = paperclip(), np.random.default_rng(0)
+    out_lap = fixes(np.array([(0, -150), (100, -150), (100, -20), (120, 0)]), 2)
+    points = np.vstack([out_lap, fixes(road, 2, laps=3.3)[61:]])
+    for place in (700, 300, 0):
+        wander = gaussian_filter1d(random.normal(0, 10, (400, 2)), 8, axis=0)
+        points = np.insert(points, place + 1, points[place] + wander, axis=0)
+    track = record(noisy(points - points[0], 0.3))
+    assert track.closed
+    assert misses(track, road - points[0]).max() < 1.0  # about three times the noise
+    assert track.length == pytest.approx(length_of(road), rel=0.005)
+    assert says(track, "one lap was taken")
+
+
+@pytest.mark.parametrize("laps", [1, 1.3, 3.4])
+def test_a_figure_of_eight_is_one_lap_not_two(record, laps):
+    track = record(noisy(fixes(eight(), 3, laps), 1.0))
+    assert track.closed
+    assert track.length == pytest.approx(length_of(eight()), rel=0.005)
+    assert np.linalg.norm(track.point(0.0)[:2]) < 2  # it starts where the recording does
+
+
+def test_most_of_a_lap_is_a_stage_unless_it_is_said_to_be_closed(record):
+    points = noisy(fixes(paperclip(), 2, laps=0.93), 0.3)
+    stage, lap = record(points), record(points, closed=True)
+    assert (stage.closed, lap.closed) == (False, True)
+    assert says(stage, "taken for a stage")
+    assert stage.length == pytest.approx(0.93 * length_of(paperclip()), rel=0.005)
+    assert lap.length == pytest.approx(length_of(paperclip()), rel=0.005)
+
+
+def test_going_round_a_roundabout_twice_is_not_a_lap(record):
+    road = np.vstack([(-600, 0), circle(20), circle(20), (600, 0)]) + (600, 0)
+    assert not record(noisy(fixes(road, 2), 0.2)).closed
+
+
+def test_out_and_back_gives_the_road_once(record):
+    out = fixes(eight(), 2, laps=0.4)
+    track = record(noisy(np.vstack([out, out[::-1]]), 0.5))
+    assert track.length == pytest.approx(length_of(out), abs=40)  # the turn itself is cut off
+    assert says(track, "turns straight back")
+
+
+def test_wild_and_repeated_fixes_are_dropped(record):
+    points = noisy(fixes(circle(), 2), 0.2)
+    points[[30, 31, 90]] += (150, -80)
+    track = record(points.repeat(2, axis=0))
+    assert misses(track, circle()).max() < 0.3
+    assert says(track, "left out: 3 in all")
+
+
+def test_noisy_heights_keep_the_hill_and_lose_the_bumps(record):
+    points = fixes(circle(300), 5, laps=2.2)
+    hill = 800 + points[:, 1] / 20  # 30 m from bottom to top
+    drift = np.linspace(0, 8, len(hill))
+    track = record(np.column_stack([points, noisy(hill, 2.0) + drift]))
+    assert track.climb == pytest.approx(30, abs=2)  # the noise of one fix
+    crests = np.diff(centre(track)[::10, 2], 2) / 5**2
+    assert abs(crests).max() * 60**2 < 9.81 / 2  # v²/r at 216 km/h leaves half the weight
+
+
+def test_sparse_points_give_straight_straights(draw):
+    bend = circle(40)[:1001:100]
+    ends = np.vstack([bend + np.array([760, 0]), np.array([0, 80]) - bend])
+    track = draw(np.vstack([(0, 0), (5, 0), ends]))
+    x, y, _ = centre(track).T
+    assert abs(abs(y - 40) - 40)[(x > 0) & (x < 760)].max() < 0.4  # what smoothing may move
+    assert (x.min(), x.max()) == pytest.approx((-40, 800), abs=0.4)
+
+
+def test_a_block_of_streets_gets_round_corners_with_no_overshoot(draw):
+    track = draw([(0, 0), (400, 0), (400, 200), (0, 200), (0, 0)])
+    assert centre(track)[:, :2].min(axis=0) == pytest.approx((0, 0), abs=0.4)
+    assert centre(track)[:, :2].max(axis=0) == pytest.approx((400, 200), abs=0.4)
+    assert abs(curvature(track)).max() < 1 / 10
+
+
+@pytest.mark.parametrize(
+    ("latitude", "longitude"),
+    [(0, 0), (-16.8, 179.9995), (65, -179.9995), (-34, 151), (78, 15), (89.9995, 0)],
+)
+def test_size_and_north_are_true_anywhere_on_earth(draw, latitude, longitude):
+    track = draw(circle(200)[::25], latitude=latitude, longitude=longitude)
+    assert track.length == pytest.approx(2 * np.pi * 200, rel=5e-4)  # a sphere is out by 0.3%
+    assert misses(track, circle(200)).max() < 0.1
