@@ -58,10 +58,11 @@ def line_string(points, **place):
 
 def gpx_points(points, tag="trkpt"):
     time = "<time>2024-05-01T10:00:00Z</time>" * (tag == "trkpt")
-    return "".join(
-        f'<{tag} lat="{lat}" lon="{lon}">{"".join(f"<ele>{z}</ele>" for z in height)}{time}</{tag}>\n'
-        for lon, lat, *height in on_earth(points)
-    )
+    rows = []
+    for lon, lat, *height in on_earth(points):
+        inside = "".join(f"<ele>{z}</ele>" for z in height) + time
+        rows.append(f'<{tag} lat="{lat}" lon="{lon}">{inside}</{tag}>\n')
+    return "".join(rows)
 
 
 def gpx(body):

@@ -6,10 +6,20 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
+from track.journeys import (
+    circle,
+    fixes,
+    gpx,
+    gpx_points,
+    line_string,
+    load,
+    misses,
+    on_earth,
+    paperclip,
+)
+from track.proving import check_drivable
 
 import hairpin as hp
-from track.journeys import circle, fixes, gpx, gpx_points, line_string, load, misses, on_earth, paperclip
-from track.proving import check_drivable
 
 REAL = Path(__file__).parents[3] / "shared" / "data" / "tracks"
 RING = circle(100)[::50]
@@ -45,7 +55,11 @@ def test_real_circuits_have_their_official_length_and_can_be_lapped(name):
 
 @pytest.mark.parametrize(
     ("name", "closed"),
-    [("gpx/racebox_course.gpx", False), ("cones/cone_map_1.yaml", True), ("cones/boundaries_8.yaml", True)],
+    [
+        ("gpx/racebox_course.gpx", False),
+        ("cones/cone_map_1.yaml", True),
+        ("cones/boundaries_8.yaml", True),
+    ],
 )
 def test_a_kart_gets_round_real_courses(name, closed):
     track = hp.load_track(REAL / name)
@@ -96,7 +110,9 @@ def test_a_table_of_latitude_and_longitude(tmp_path):
 def test_heights_width_and_scale(tmp_path):
     slope = line_string(np.column_stack([RING, 500 + RING[:, 1] / 20]))
     del slope["coordinates"][10][2]
-    plain, given = (load(tmp_path, "a.json", slope, **said) for said in ({}, {"width": 7, "scale": 2}))
+    plain, given = (
+        load(tmp_path, "a.json", slope, **said) for said in ({}, {"width": 7, "scale": 2})
+    )
     assert plain.climb == pytest.approx(10, abs=0.1)
     assert (given.length, given.min_width) == pytest.approx((2 * plain.length, 7))
     assert ["no widths" in " ".join(track.warnings) for track in (plain, given)] == [True, False]
@@ -157,7 +173,10 @@ REFUSALS = {
     "200 km": ("a.geojson", line_of([8, 47], [9, 49])),
     "EPSG:4326": ("a.geojson", {**LINE, "crs": {"properties": {"name": "EPSG:3857"}}}),
     "nested more than 20": ("a.geojson", "[" * 200_000),
-    "limit is 1,000": ("a.geojson", {"type": "MultiLineString", "coordinates": [DEGREES[:2]] * 1001}),
+    "limit is 1,000": (
+        "a.geojson",
+        {"type": "MultiLineString", "coordinates": [DEGREES[:2]] * 1001},
+    ),
     "limit is 200,000": ("a.gpx", gpx("<trkpt/>" * 200_001)),
     "DOCTYPE": ("a.gpx", '<!DOCTYPE gpx [<!ENTITY a "b">]><gpx>&a;</gpx>'),
     "can't be read as GPX": ("a.gpx", gpx('<trk><trkseg><trkpt lat="x" lon="1"/></trkseg></trk>')),

@@ -39,7 +39,9 @@ def read_cones(text: str, request: Request) -> Imported:
         guesses.append(f"its rows of cones {kind}")
     marking = np.unique(np.vstack([left, right]), axis=0)
     if len(cones) > len(marking):
-        guesses.append(f"cones on neither boundary were left out: {len(cones) - len(marking)} in all")
+        guesses.append(
+            f"cones on neither boundary were left out: {len(cones) - len(marking)} in all"
+        )
     line, widths = between(left, right, closed)
     columns = dict(zip(("x", "y", *_SIDES), np.hstack([line, widths]).round(4).T, strict=True))
     # At another width, the cones would no longer mark the edges.
@@ -100,7 +102,7 @@ def _check_structure(text: str) -> None:
     for event in yaml.parse(text, Loader=yaml.SafeLoader):
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
-        line = event.start_mark.line + 1
+        line = event.start_mark.line + 1 if event.start_mark else 1
         if isinstance(event, yaml.AliasEvent) or getattr(event, "tag", None):
             raise InputError(f"line {line}: a cone file may not use aliases (*) or tags (!)")
         if depth > MAX_NESTING:

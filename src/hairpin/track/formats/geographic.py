@@ -63,7 +63,10 @@ def longest_road(lines: list[Floats]) -> tuple[Floats, int, list[str]]:
     spare = [index for index in range(len(lines)) if index != longest]
     for _ in ("onward", "backward"):
         while True:
-            head, tail = ends[chain[0][0], :: chain[0][1]][0], ends[chain[-1][0], :: chain[-1][1]][1]
+            head, tail = (
+                ends[chain[0][0], :: chain[0][1]][0],
+                ends[chain[-1][0], :: chain[-1][1]][1],
+            )
             gaps = _metres_apart(tail, np.vstack([head, *ends[spare]]))
             if np.argmin(gaps) == 0 or gaps.min() > _JOIN:
                 break
@@ -82,7 +85,9 @@ def longest_road(lines: list[Floats]) -> tuple[Floats, int, list[str]]:
 
 def _metres_apart(place: Floats, others: Floats) -> Floats:
     latitude, longitude = (np.full(len(others), degrees).tolist() for degrees in place[:2])
-    return np.array(_EARTH.inv(longitude, latitude, others[:, 1].tolist(), others[:, 0].tolist())[2])
+    return np.array(
+        _EARTH.inv(longitude, latitude, others[:, 1].tolist(), others[:, 0].tolist())[2]
+    )
 
 
 def _check_degrees(latitude: Floats, longitude: Floats) -> None:

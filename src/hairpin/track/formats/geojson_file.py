@@ -59,7 +59,9 @@ def _shapes(
     if depth > MAX_NESTING:
         raise InputError(f"it is nested more than {MAX_NESTING} deep")
     if not isinstance(item, dict) or not isinstance(kind := item.get("type"), str):
-        raise InputError(f'this is not GeoJSON: expected an object with a "type", not {brief(item)}')
+        raise InputError(
+            f'this is not GeoJSON: expected an object with a "type", not {brief(item)}'
+        )
     if kind in _MEMBERS:
         for member in _list(item.get(_MEMBERS[kind]), _MEMBERS[kind]):
             yield from _shapes(member, properties, depth + 1)
@@ -100,7 +102,12 @@ def _positions(line: list[Any]) -> Floats:
         match position:
             case [float(longitude), float(latitude), float(height), *_]:
                 rows.append((latitude, longitude, height))
-            case [float(longitude), float(latitude)] | [float(longitude), float(latitude), None, *_]:
+            case [float(longitude), float(latitude)] | [
+                float(longitude),
+                float(latitude),
+                None,
+                *_,
+            ]:
                 rows.append((latitude, longitude, math.nan))
             case _:
                 raise InputError(

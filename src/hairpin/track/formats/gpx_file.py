@@ -1,8 +1,8 @@
 """Tracks in GPX: a recorded track or, failing that, a planned route. Waypoints are left out."""
 
-import math
 import re
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import gpxpy
 import numpy as np
@@ -14,6 +14,7 @@ from hairpin.track.formats.geographic import from_degrees, longest_road
 from hairpin.track.formats.imported import Imported, Request, check_point_count
 from hairpin.track.spec import MAX_POINTS
 
+_Points: TypeAlias = Sequence[GPXTrackPoint | GPXRoutePoint]
 _MAX_TAGS = 30 * MAX_POINTS
 # Entities can only be declared in a DOCTYPE, and GPX has no use for one.
 _DOCTYPE = re.compile(r"<!(DOCTYPE|ENTITY)", re.IGNORECASE)
@@ -23,11 +24,13 @@ _DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")  # the text is decoded, whatever
 def read_gpx(text: str, request: Request) -> Imported:
     """The longest road in the file. A track's segments are one journey, with pauses."""
     document = _parse(text)
-    tracks = [
+    tracks: list[tuple[str | None, _Points]] = [
         (track.name, [point for segment in track.segments for point in segment.points])
         for track in document.tracks
     ]
-    routes = [(route.name, route.points) for route in document.routes]
+    routes: list[tuple[str | None, _Points]] = [
+        (route.name, route.points) for route in document.routes
+    ]
     found = [one for one in tracks if len(one[1]) > 1] or [one for one in routes if len(one[1]) > 1]
     if not found:
         raise InputError("it has no track (<trk>) or route (<rte>) of two or more points")
@@ -53,10 +56,6 @@ def _parse(text: str) -> GPX:
         raise InputError("its tags are nested too deeply to be GPX") from None
 
 
-def _positions(points: Sequence[GPXTrackPoint | GPXRoutePoint]) -> Floats:
-    return np.array(
-        [
-            (point.latitude, point.longitude, math.nan if point.elevation is None else point.elevation)
-            for point in points
-        ]
-    )
+def _positions(points: _Points) -> Floats:
+    """Rows of latitude, longitude and height, which is NaN if it is missing."""
+    return np.array([(point.latitude, point.longitude, point.elevation) for point in points], float)

@@ -1,9 +1,11 @@
 """The centre line and widths of a road that is marked by a row of cones on each side."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 import shapely
+from scipy.spatial import KDTree
 
 from hairpin.base.arrays import Floats
 from hairpin.base.errors import InputError
@@ -37,7 +39,7 @@ def between(left: Floats, right: Floats, closed: bool) -> tuple[Floats, Floats]:
 
 def stood_back(cones: Floats, line: Floats, clearance: float) -> Floats:
     """The cones, each moved this far away from the centre line."""
-    nearest = shapely.STRtree(shapely.points(line)).nearest(shapely.points(cones))
+    nearest = KDTree(line).query(cones)[1]
     return cones + clearance * polyline.unit(cones - line[nearest])
 
 
@@ -53,8 +55,7 @@ def _evenly(row: Floats, closed: bool) -> Floats:
 
 def _in_step_with(left: Floats, right: Floats, closed: bool) -> Floats:
     """The right row, running the same way as the left one and starting abreast of it."""
-    tree = shapely.STRtree(shapely.points(right))
-    nearest = tree.nearest(shapely.points(left))
+    nearest = np.asarray(KDTree(right).query(left)[1])
     if (polyline.directions(left) * polyline.directions(right)[nearest]).sum() < 0:
         right, nearest = right[::-1], len(right) - 1 - nearest
     return polyline.looped(np.roll(right[:-1], -nearest[0], axis=0)) if closed else right
@@ -72,10 +73,10 @@ def _rungs(left: Floats, right: Floats) -> Floats:
         by_right = math.dist(lefts[i], rights[j + 1]) if j + 1 < len(rights) else math.inf
         i, j = (i + 1, j) if by_left < by_right else (i, j + 1)
         rungs.append((lefts[i], rights[j]))
-    return np.array(rungs)[np.r_[0 : len(rungs) - 1 : 2, -1]]
+    return np.array([*rungs[:-1:2], rungs[-1]])
 
 
 def _distance_to(row: Floats, points: Floats) -> Floats:
-    steps = shapely.STRtree(shapely.linestrings(np.stack([row[:-1], row[1:]], axis=1)))
+    steps = shapely.STRtree([shapely.LineString(step) for step in pairwise(row)])
     _, found = steps.query_nearest(shapely.points(points), return_distance=True, all_matches=False)
     return np.asarray(found)

@@ -20,6 +20,7 @@ _SPACING = 3.0  # m
 _MOST_PROBES = 1500
 _SHORTEST_LAP = 40.0  # m
 _ROUNDABOUT = 250.0  # m: a loop shorter than this may be only a part of a longer journey
+_OVERLAP = 50.0  # m of two laps that are compared to find the drift
 _USUAL = 0.03  # laps differ in length by less than this share
 _WIDEST_GAP = 0.15  # of a loop's length
 _SHARPEST_JOIN = math.radians(100)
@@ -57,14 +58,18 @@ def find_lap(path: Floats) -> Lap | None:
     return Lap(float(probes[best]), float(ends[best]), float(laps))
 
 
-def cut_lap(trace: Trace, path: Floats, lap: Lap) -> Trace:
+def cut_lap(trace: Trace, path: Floats, lap: Lap, noise: float) -> Trace:
     """One lap of a trace, closed. Any drift between its two ends is spread over its length."""
     length = lap.end - lap.start
     within = (trace.along >= lap.start) & (trace.along < lap.end)
     along = trace.along[within] - lap.start
     distances = polyline.distances(path)
-    first, last = polyline.at(np.array([lap.start, lap.end]), distances, path)
-    drift = last - first if lap.end <= distances[-1] else np.zeros_like(first)
+    onward = np.linspace(0, np.clip(distances[-1] - lap.end, 0, _OVERLAP))
+    first, last = (polyline.at(end + onward, distances, path) for end in (lap.start, lap.end))
+    drift = (last - first).mean(axis=0)
+    drift -= np.clip(drift, -noise, noise)  # that much may be chance
+    if lap.end > distances[-1]:  # the path stops short, so the gap is road, not drift
+        drift[:2] = 0
     points = trace.points[within] - (along[:, None] / length - 0.5) * drift
     return Trace(along, points, trace.weights[within], length, closed=True)
 
@@ -78,9 +83,7 @@ def ends_meet(path: Floats, usual_step: float) -> bool:
     return gap < SAME_PLACE or bool(np.abs(join).max() < _SHARPEST_JOIN)
 
 
-def _next_passes(
-    points: Floats, where: Floats, stride: int
-) -> tuple[Floats, Floats, Bools]:
+def _next_passes(points: Floats, where: Floats, stride: int) -> tuple[Floats, Floats, Bools]:
     """For every `stride`th point: where the path next passes, how closely, and if it ever does."""
     tree = KDTree(points)
     padded = np.pad(points, ((2, 2), (0, 0)), mode="edge")

@@ -7,7 +7,7 @@ from hairpin.base.arrays import Floats
 
 def steps(points: Floats) -> Floats:
     """The length of each step."""
-    return np.hypot(*np.diff(points[:, :2], axis=0).T)
+    return np.asarray(np.hypot(*np.diff(points[:, :2], axis=0).T))
 
 
 def distances(points: Floats) -> Floats:

@@ -18,8 +18,8 @@ _EVEN = 0.12  # the usual change from one step to the next, as a share
 _MOST_NOISE = 10.0  # m
 _LEAST_STRIDE = 1.0  # m
 _WILD = 10.0  # m
-_TANGLE_WIDTH, _TANGLE_LENGTH = 4.0, 60.0  # m: no road comes back so close, so soon
-_TANGLE_PASSES = 3
+_TANGLE_WIDTH = 4.0  # m: no road comes back so close...
+_TANGLE_LENGTHS = (60.0, 15.0, 15.0)  # m: ...so soon. Later passes clear up after the first
 _U_TURN, _RETREAT = math.radians(160), 25.0  # m
 _EASINGS = 2
 
@@ -37,7 +37,7 @@ def looks_recorded(points: Floats, timed: bool) -> bool:
 
 
 def noise_of(points: Floats) -> float:
-    """The scatter of fixes across the road, in metres. Along it, they may just be unevenly timed."""
+    """The scatter of fixes across the road. Along it, they may just be unevenly timed."""
     across = polyline.to_the_left(polyline.unit(points[4:, :2] - points[:-4, :2]))
     return scatter((np.diff(points[:, :2], 4, axis=0) * across).sum(axis=1))
 
@@ -56,7 +56,7 @@ def without_wild_fixes(points: Floats, noise: float) -> Floats:
     usual = ndimage.median_filter(points[:, :2], size=(7, 1), mode="mirror")
     step = ndimage.median_filter(np.r_[polyline.steps(points), 0.0], size=15, mode="mirror")
     leap = np.linalg.norm(points[:, :2] - usual, axis=1)
-    return points[leap < _WILD + 5 * noise + 3 * step]
+    return np.asarray(points[leap < _WILD + 5 * noise + 3 * step])
 
 
 def follow(points: Floats, noise: float) -> tuple[Floats, Trace, bool]:
@@ -69,8 +69,8 @@ def follow(points: Floats, noise: float) -> tuple[Floats, Trace, bool]:
     size = np.bincount(group)
     middles = np.column_stack([np.bincount(group, column) / size for column in points.T])
     untangled, width = np.arange(len(middles)), max(_TANGLE_WIDTH, 4 * noise)
-    for _ in range(_TANGLE_PASSES):
-        untangled = untangled[~_in_tangle(middles[untangled], width)]
+    for length in _TANGLE_LENGTHS:
+        untangled = untangled[~_in_tangle(middles[untangled], width, length)]
     kept = untangled[_longest_run(middles[untangled], width)]
     if len(kept) < 4:
         raise InputError("the recording stays in one place, so it shows no road")
@@ -97,13 +97,13 @@ def _group(points: Floats, radius: float) -> Ints:
     return np.array(groups)
 
 
-def _in_tangle(path: Floats, width: float) -> Bools:
+def _in_tangle(path: Floats, width: float, length: float) -> Bools:
     """Mark where a path wanders and comes back, as it does while the receiver stands still."""
     along, edges = polyline.distances(path), np.zeros(len(path) + 1)
-    for lag in range(2, min(len(path), int(_TANGLE_LENGTH / _LEAST_STRIDE))):
+    for lag in range(2, min(len(path), int(length / _LEAST_STRIDE))):
         gap = np.linalg.norm(path[lag:, :2] - path[:-lag, :2], axis=1)
         travelled = along[lag:] - along[:-lag]
-        (first,) = np.nonzero((gap < np.minimum(width, travelled / 2)) & (travelled < _TANGLE_LENGTH))
+        (first,) = np.nonzero((gap < np.minimum(width, travelled / 2)) & (travelled < length))
         edges[first + 1] += 1
         edges[first + lag] -= 1
     return np.cumsum(edges[:-1]) > 0

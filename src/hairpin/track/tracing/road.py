@@ -16,7 +16,7 @@ from hairpin.track.tracing.smoothing import Smoothing, Trace, smooth_heights, sm
 
 MAX_JOURNEY = 2_000_000.0  # m, of all laps together
 _SHORTEST = 10.0  # m
-_DRAWN = Smoothing(stiffest=8.0, loosest=2.5, tolerance=0.4)
+_DRAWN = Smoothing(stiffest=8.0, loosest=2.5, tolerance=0.3)
 _RECORDED = Smoothing(stiffest=30.0, loosest=2.0, tolerance=0.15)
 _HILL_STIFFNESS = 20.0  # m, and as much again for each metre of noise in the heights
 _HEIGHT_DRIFT = 3.0  # m
@@ -43,7 +43,7 @@ def trace_road(points: Floats, closed: bool | None, timed: bool) -> Road:
         path, trace = _follow_recording(points, noise, guesses)
     else:
         noise, path, trace = 0.0, points, Trace.of(points, closed=False)
-    trace = _one_lap(trace, path, closed, recorded, guesses)
+    trace = _one_lap(trace, path, closed, noise if recorded else None, guesses)
     _check_length(trace.length, MAX_LENGTH)
     if not recorded:
         trace = Trace.of(fill_in(trace.points, trace.closed), trace.closed)
@@ -72,10 +72,10 @@ def _follow_recording(points: Floats, noise: float, guesses: list[str]) -> tuple
 
 
 def _one_lap(
-    trace: Trace, path: Floats, closed: bool | None, recorded: bool, guesses: list[str]
+    trace: Trace, path: Floats, closed: bool | None, noise: float | None, guesses: list[str]
 ) -> Trace:
-    """The trace as one closed lap, or else as it is."""
-    gap = math.dist(path[0, :2], path[-1, :2])
+    """The trace as one closed lap, or else as it is. `noise` is None for a drawn one."""
+    recorded, gap = noise is not None, math.dist(path[0, :2], path[-1, :2])
     lap = None if closed is False else find_lap(path)
     if lap and (recorded or gap > 0 or lap.laps > 1.5):
         spare = trace.length - (lap.end - lap.start)
@@ -83,7 +83,7 @@ def _one_lap(
             guesses.append(f"it goes round {lap.laps:.1f} times, so one lap was taken from it")
         elif closed is None:
             guesses.append(f"its ends are {gap:.0f} m apart, so it was taken for a lap")
-        return cut_lap(trace, path, lap)
+        return cut_lap(trace, path, lap, noise or 0.0)
     if closed is None:
         steps = polyline.steps(path)
         closed = ends_meet(path, 2 * max(steps[0], steps[-1]) if recorded else steps.max())

@@ -13,7 +13,7 @@ import numpy as np
 from scipy import ndimage, sparse
 from scipy.sparse.linalg import spsolve
 
-from hairpin.base.arrays import Floats
+from hairpin.base.arrays import Bools, Floats
 from hairpin.track.tracing import polyline
 
 _SPACING = 1.0  # m between nodes
@@ -22,7 +22,7 @@ _RADIUS_SHARE = 0.4  # the most that ℓ may be of a corner's radius
 _LOOSENING = 0.75
 _ROUNDS = 12
 _WINDOWS = (3, 9, 27)  # points over which the curve is checked for missing to one side
-_CHANCE = 3.5  # standard errors: a mean miss beyond this is not noise
+_CHANCE = 4.0  # standard errors: a mean miss beyond this is not noise
 _TIGHTEST_CREST = 500.0  # m: a car keeps half its weight over this at 180 km/h
 
 
@@ -96,7 +96,7 @@ class _Fit:
     def __init__(self, trace: Trace) -> None:
         spans = int(np.clip(trace.length / _SPACING, _LEAST_NODES, _MOST_NODES))
         self.trace, self.spacing = trace, trace.length / spans
-        self.nodes = np.arange(spans if trace.closed else spans + 1) * self.spacing
+        self.nodes = np.linspace(0, trace.length, spans + 1)[: spans if trace.closed else None]
         place = np.clip(trace.along / self.spacing, 0, spans - 1e-9)
         node, share = place.astype(int), place % 1
         rows = np.tile(np.arange(len(place)), 2)
@@ -105,7 +105,9 @@ class _Fit:
         self.sampler = sparse.csr_array(
             (np.r_[1 - share, share], (rows, columns)), shape=(len(place), len(self.nodes))
         )
-        self.weigher = self.sampler.T @ sparse.diags_array(trace.weights * spans / trace.weights.sum())
+        self.weigher = self.sampler.T @ sparse.diags_array(
+            trace.weights * spans / trace.weights.sum()
+        )
 
     def solve(self, values: Floats, stiffness: Floats, order: int = 3) -> Floats:
         """The curve nearest to `values` whose derivative of this order is small."""
@@ -124,7 +126,7 @@ class _Fit:
         second = np.linalg.norm(self._differences(2) @ curve, axis=1) / self.spacing**2
         return np.roll(second, 1) if self.trace.closed else np.pad(second, 1, mode="edge")
 
-    def spread(self, marked: Floats, reach: float) -> Floats:
+    def spread(self, marked: Bools, reach: float) -> Floats:
         """1 at the marked nodes, fading to 0 at twice `reach` metres from them."""
         size = 2 * math.ceil(reach / self.spacing) + 1
         mode: Literal["wrap", "nearest"] = "wrap" if self.trace.closed else "nearest"
