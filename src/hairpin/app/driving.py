@@ -120,7 +120,7 @@ class DrivingScreen(StageScreen):
     def _stop(self) -> None:
         app = self.stage.app
         ways_out = [Row("Leave the race", app.pop)] * (len(app.screens) > 1)
-        last = [*ways_out, Row("Quit", app.quit)]
+        last = [*ways_out, Row("Quit", app.ask_to_quit)]
         self.pause = Pause(self.stage, [Row("Restart", self.restart)], last)
 
     def _obey(self) -> None:

@@ -126,6 +126,18 @@ class Gui:
                     self._triangles.render(vertices=command.elem_count, first=command.idx_offset)
         target.scissor = (0, 0, width, height)
 
+    def add_picture(self, size: tuple[int, int], rgba: bytes) -> int:
+        """Make a texture for ImGui to draw, and return its id."""
+        texture = self._ctx.texture(size, 4, rgba)
+        texture.build_mipmaps()
+        texture.repeat_x = texture.repeat_y = False
+        self._textures[texture.glo] = texture
+        return texture.glo
+
+    def remove_picture(self, texture_id: int) -> None:
+        """Not in a frame that has drawn it."""
+        self._textures.pop(texture_id).release()
+
     def close(self) -> None:
         implot.destroy_context(self._plots)
         imgui.destroy_context(self._context)

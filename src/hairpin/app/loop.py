@@ -26,6 +26,10 @@ class Screen:
     def draw_gui(self) -> None:
         """Lay out whatever ImGui draws over the scene."""
 
+    def holds_up_quitting(self) -> bool:
+        """Return True to ask the player something first, and then call `App.ask_to_quit` again."""
+        return False
+
     def close(self) -> None:
         """Let go of everything, on leaving the stack."""
 
@@ -52,6 +56,11 @@ class App:
         while self.screens:
             self.pop()
 
+    def ask_to_quit(self) -> None:
+        """Close screens from the top down, as far as one that has unsaved work."""
+        while self.screens and not self.screens[-1].holds_up_quitting():
+            self.pop()
+
     def run(self) -> None:
         last = time.perf_counter()
         try:
@@ -75,7 +84,7 @@ class App:
 
     def _handle(self, event: SdlEvent) -> None:
         if event.type == sdl2.SDL_QUIT:
-            self.quit()
+            self.ask_to_quit()
         elif self.screens:
             self.screens[-1].handle(event)
 

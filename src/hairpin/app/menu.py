@@ -1,5 +1,6 @@
 """`MenuScreen`: choose a race, while the chosen car laps the chosen track behind."""
 
+import os
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
@@ -9,6 +10,7 @@ from imgui_bundle import imgui
 
 from hairpin.app import theme
 from hairpin.app.driving import start_driving
+from hairpin.app.editor.screen import EditorScreen
 from hairpin.app.lineup import MAX_RIVALS, Lineup
 from hairpin.app.loading import draw_progress, draw_title, rehearse
 from hairpin.app.menu_list import MenuList, Row
@@ -36,7 +38,8 @@ class MenuScreen(StageScreen):
         self.preview: Preview | None = None
         # A file that was last raced stays on offer.
         self._cars = list(dict.fromkeys([*preset_names(), stage.settings.car]))
-        self._tracks = list(dict.fromkeys([*built_in_tracks(), stage.settings.track]))
+        self._tracks = dict.fromkeys([*built_in_tracks(), stage.settings.track])
+        self._own_tracks: tuple[str, ...] = ()
         self._wanted: tuple[str, str] | None = None
         self._coming: Future[Race] | None = None
 
@@ -46,6 +49,7 @@ class MenuScreen(StageScreen):
 
     def update(self, seconds: float) -> None:
         super().update(seconds)
+        self._keep_up_tracks()
         self._keep_up_preview()
         if self.preview:
             self.preview.update(seconds)
@@ -73,17 +77,23 @@ class MenuScreen(StageScreen):
         return [
             Row("Drive", self._drive),
             pick("Car", "car", self._cars, _title),
-            pick("Track", "track", self._tracks, _title),
+            pick("Track", "track", list(self._tracks), _title),
             pick("Rivals", "rivals", _RIVALS, lambda count: str(count or "None")),
             pick("Their pace", "skill", list(_SKILLS), lambda s: _SKILLS.get(s, f"{s:.0%}")),
             pick("Laps", "laps", _LAPS, lambda count: str(count or "Free practice")),
             pick("Players", "players", (1, 2), lambda n: "One" if n == 1 else "Two, split screen"),
+            Row("Make a track", self._edit),
             Row("Settings", self._set),
             Row("Quit", self.stage.app.quit),
         ]
 
     def _set(self) -> None:
         self.options = Options(self.stage)
+
+    def _edit(self) -> None:
+        self._forget_preview()
+        self.preview = None
+        self.stage.app.push(EditorScreen(self.stage))
 
     def _drive(self) -> None:
         settings = self.stage.settings
@@ -105,6 +115,11 @@ class MenuScreen(StageScreen):
         self._forget_preview()
         self.preview = None
         start_driving(self.stage, lineup)
+
+    def _keep_up_tracks(self) -> None:
+        if self._own_tracks != (own := self.stage.settings.my_tracks):
+            self._own_tracks = own
+            self._tracks |= dict.fromkeys(filter(os.path.isfile, own))
 
     def _keep_up_preview(self) -> None:
         settings = self.stage.settings

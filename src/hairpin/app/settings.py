@@ -38,6 +38,7 @@ class Settings(base.Settings):
     muted: bool = option(False, "Whether the sound is off")
     car: str = option("roadster", "The last car: a preset or a file")
     track: str = option("circuit", "The last track: a built-in one or a file")
+    my_tracks: tuple[str, ...] = option((), "Files saved by the editor, the latest first")
     rivals: int = quantity(5, 0, 1000, "", "Computer drivers in the last race")
     laps: int = quantity(3, 0, 100_000, "", "Of the last race; 0 is free practice")
     players: int = quantity(1, 1, MAX_PLAYERS, "", "In the last race")

@@ -15,7 +15,7 @@ from hairpin.base.compiler import entry
 _FRINGE = 1.3  # pixels
 _CORNERS = (0, 1, 5, 0, 5, 4)
 _VERTICES, _INDICES = 8, 3 * len(_CORNERS)
-_VERTEX = np.dtype([("x", "f4"), ("y", "f4"), ("u", "f4"), ("v", "f4"), ("colour", "u4")])
+VERTEX = np.dtype([("x", "f4"), ("y", "f4"), ("u", "f4"), ("v", "f4"), ("colour", "u4")])
 
 
 def draw_strokes(drawing: imgui.ImDrawList, strokes: Floats, origin: tuple[float, float]) -> None:
@@ -24,6 +24,12 @@ def draw_strokes(drawing: imgui.ImDrawList, strokes: Floats, origin: tuple[float
         return
     base, white = drawing._vtx_current_idx, imgui.get_font_tex_uv_white_pixel()
     vertices, indices = triangles(strokes, (*origin, white.x, white.y), base)
+    add_triangles(drawing, vertices, indices)
+
+
+def add_triangles(drawing: imgui.ImDrawList, vertices: Records, indices: Any) -> None:
+    """The indices count from the draw list's first vertex."""
+    base = drawing._vtx_current_idx
     drawing.prim_reserve(len(indices), len(vertices))
     drawing._vtx_current_idx = base + len(vertices)
     for buffer, data in (drawing.vtx_buffer, vertices), (drawing.idx_buffer, indices):
@@ -33,7 +39,7 @@ def draw_strokes(drawing: imgui.ImDrawList, strokes: Floats, origin: tuple[float
 
 def triangles(strokes: Floats, places: tuple[float, ...], base: int) -> tuple[Records, Any]:
     """`places` is the origin, then the atlas's white pixel. `base` numbers the first vertex."""
-    vertices = np.empty(_VERTICES * len(strokes), _VERTEX)
+    vertices = np.empty(_VERTICES * len(strokes), VERTEX)
     indices = np.empty(_INDICES * len(strokes), f"u{imgui.INDEX_SIZE}")
     _widen(strokes, tuple(map(float, places)), base, vertices, indices)
     return vertices, indices
@@ -42,7 +48,7 @@ def triangles(strokes: Floats, places: tuple[float, ...], base: int) -> tuple[Re
 def compile_strokes() -> None:
     """It needs no window, so another thread can do it before the first overlay is shown."""
     indices = np.empty(0, f"u{imgui.INDEX_SIZE}")
-    _widen(np.empty((0, 0)), (0.0, 0.0, 0.0, 0.0), 0, np.empty(0, _VERTEX), indices)
+    _widen(np.empty((0, 0)), (0.0, 0.0, 0.0, 0.0), 0, np.empty(0, VERTEX), indices)
 
 
 @entry("the overlays")

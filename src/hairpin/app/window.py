@@ -72,7 +72,7 @@ class Window:
         slow = any(name in ctx.info["GL_RENDERER"].lower() for name in _SOFTWARE_RENDERERS)
         self._samples = 0 if slow and not offscreen else min(_SAMPLES, ctx.max_samples)
         self._cover = ctx.vertex_array(ctx.program(_COVER, _COPY), [])
-        self._gui = Gui(ctx)
+        self.gui = Gui(ctx)
         self._make_picture(size if offscreen else self._drawable_size())
 
     @property
@@ -104,24 +104,24 @@ class Window:
             event = sdl2.SDL_Event()
         density = self._pixels_per_point() if events else 1.0
         for event in events:
-            self._gui.handle(event, density)
+            self.gui.handle(event, density)
         return events
 
     def begin_frame(self, seconds: float = 1 / 60, *, draw: bool = True) -> None:
         """With `draw` off, here and in `end_frame`, ImGui runs but no pixel is touched."""
         if not self.offscreen and (size := self._drawable_size()) != self.size:
             self._make_picture(size)
-        self._gui.begin(self.size, seconds)
+        self.gui.begin(self.size, seconds)
         if draw:
             self.target.use()
             self.target.viewport = self.target.scissor = (0, 0, *self.size)
             self.target.clear(*theme.BACKDROP)
 
     def end_frame(self, *, draw: bool = True) -> None:
-        self._gui.end()
+        self.gui.end()
         if draw:
             self.ctx.copy_framebuffer(self._picture, self.target)
-            self._gui.draw(self._picture)  # it smooths its own edges
+            self.gui.draw(self._picture)  # it smooths its own edges
         self._free_unused()
 
     def present(self) -> None:
@@ -146,7 +146,7 @@ class Window:
 
     def close(self) -> None:
         if self._handle is not None:
-            self._gui.close()
+            self.gui.close()
             self.ctx.gc_mode = None  # the context takes its objects with it
             self.ctx.release()
             self._close_sdl()

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from hairpin.base.errors import InputError
+from hairpin.cli.edit import edit
 from hairpin.cli.output import warn
 from hairpin.cli.play import play
 from hairpin.cli.race import race
@@ -42,6 +43,7 @@ def _hairpin(
 
 
 app.command("play")(play)
+app.command("edit")(edit)
 app.command("race")(race)
 app.command("run")(run)
 app.command("replay")(replay)

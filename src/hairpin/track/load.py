@@ -40,6 +40,11 @@ def built_in_tracks() -> list[str]:
     return sorted(path.stem for path in _BUILT_IN.glob("*.toml"))
 
 
+def track_suffixes() -> tuple[str, ...]:
+    """How the names of the files that `load_track` reads may end."""
+    return (".toml", *_READERS)
+
+
 def load_track(
     name_or_path: PathLike = "circuit",
     *,
@@ -62,7 +67,7 @@ def load_track(
     request, source = Request(_find(name_or_path), width, scale, closed), str(name_or_path)
     suffix = request.path.suffix.lower()
     if suffix != ".toml" and suffix not in _READERS and request.path.exists():
-        kinds = ", ".join((".toml", *_READERS))
+        kinds = ", ".join(track_suffixes())
         raise InputError(f"{source}: a track file's name must end in one of {kinds}")
     text = read_text(request.path, max_bytes=MAX_BYTES)
     own = read_toml(text, source) if suffix == ".toml" else None

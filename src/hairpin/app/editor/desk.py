@@ -1,0 +1,100 @@
+"""`Desk`: the open track, and all that the editor's parts share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from hairpin.app import theme
+from hairpin.app.editor.map_view import MapView, round_step
+from hairpin.app.editor.model.document import Document
+from hairpin.app.editor.model.draft import Draft
+from hairpin.app.editor.tracing import Tracing
+from hairpin.app.editor.widgets import Widgets
+from hairpin.app.stage import Stage
+from hairpin.base.arrays import Floats
+from hairpin.base.errors import InputError
+
+_GRID_PIXELS = 18.0  # the least between lines
+
+
+class Desk:
+    def __init__(self, stage: Stage, document: Document) -> None:
+        self.stage, self.document = stage, document
+        self.view, self.widgets, self.tracing = MapView(), Widgets(), Tracing(stage)
+        self.snap, self.grid, self.radii = False, True, True
+        self.cursor: Floats | None = None  # on the map, while the mouse is over it
+        self._selected: int | None = None
+        self._errands: list[Callable[[], object]] = [self.fit]
+
+    @property
+    def draft(self) -> Draft:
+        return self.document.draft
+
+    @property
+    def selected(self) -> int | None:
+        """The point that was last touched."""
+        exists = self._selected is not None and self._selected < len(self.draft.xy)
+        return self._selected if exists else None
+
+    @selected.setter
+    def selected(self, index: int | None) -> None:
+        self._selected = index
+
+    @property
+    def grid_step(self) -> float:
+        return round_step(self.metres(_GRID_PIXELS))
+
+    def metres(self, pixels: float) -> float:
+        """What a size on the screen comes to on the map."""
+        return pixels * theme.scale() / self.view.zoom
+
+    def snapped(self, xy: Floats) -> Floats:
+        step = self.grid_step
+        return np.round(xy / step) * step if self.snap else xy.round(2)
+
+    def stepped(self, value: float, step: float) -> float:
+        """A width, a height or an angle: in whole steps when snapping, and otherwise in tenths."""
+        return round(value / step) * step if self.snap else round(value, 1)
+
+    def do(self, label: str, edit: Callable[..., Draft], *args: Any, **named: Any) -> None:
+        """Make an edit, or say why it can't be made."""
+        try:
+            self.document.do(label, edit, *args, **named)
+        except InputError as error:
+            self.refuse(error)
+
+    def slide(self, label: str, edit: Callable[..., Draft], *args: Any, **named: Any) -> None:
+        """Like `do`, but all edits until the mouse or the text field is let go make one step."""
+        if not self.document.dragging:
+            self.document.begin()
+        self.do(label, edit, *args, **named)
+
+    def say(self, text: str) -> None:
+        self.stage.notices.show(text, topic="editor")
+
+    def refuse(self, reason: object) -> None:
+        self.stage.notices.show(str(reason), topic="editor", colour=theme.BAD)
+
+    def later(self, errand: Callable[[], object]) -> None:
+        """Run it before the next frame is drawn: it may change what this one is drawing."""
+        self._errands.append(errand)
+
+    def run_errands(self) -> None:
+        errands, self._errands = self._errands, []
+        for errand in errands:
+            errand()
+
+    def take_up(self, document: Document) -> None:
+        """Put away the present track, whose work is saved or unwanted."""
+        self.document.close()
+        self.document, self.selected = document, None
+        self.tracing.keep_up(self.draft.picture)
+        self.fit()
+
+    def fit(self) -> None:
+        road, picture = self.draft.road, self.draft.picture
+        if road is None and picture:
+            self.view.fit(self.tracing.corners(picture))
+        else:
+            self.view.fit(self.draft.xy if road is None else road.centre)

@@ -1,0 +1,133 @@
+"""`Filing`: new, open, save and recover, with the questions that keep work from being lost."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from hairpin.app.editor import tracing
+from hairpin.app.editor.desk import Desk
+from hairpin.app.editor.dialogs import FileChooser, Question
+from hairpin.app.editor.model import recovery
+from hairpin.app.editor.model.document import Document
+from hairpin.app.editor.model.saving import Conflict
+from hairpin.app.editor.tools.picture import lay_picture
+from hairpin.base.errors import InputError
+from hairpin.track.load import built_in_tracks, track_suffixes
+
+_MOST_REMEMBERED = 20
+
+
+class Filing:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self.dialog: Question | FileChooser | None = None
+
+    def draw(self) -> None:
+        if self.dialog and self.dialog.draw(self._desk):
+            self.dialog = None
+
+    def complain(self, error: InputError) -> None:
+        """A file chooser stays up, for another try."""
+        if isinstance(self.dialog, FileChooser):
+            self.dialog.problem = str(error)
+        else:
+            self.dialog = Question("That didn't work", str(error), {"OK": None})
+
+    def when_safe(self, then: Callable[[], object]) -> None:
+        """Do something that would lose unsaved work, having asked about it."""
+        document = self._desk.document
+        if not document.dirty:
+            then()
+            return
+        self.dialog = Question(
+            "Save your changes?",
+            f"“{document.title}” has changes that will be lost if you don't.",
+            {"Save changes": partial(self.save, then), "Don't save": then, "Cancel": None},
+        )
+
+    def new(self) -> None:
+        self.when_safe(lambda: self._desk.take_up(Document.new()))
+
+    def open(self) -> None:
+        own = filter(os.path.isfile, self._desk.stage.settings.my_tracks)
+        offers = {Path(path).name: path for path in reversed(list(own))}
+        offers = dict(reversed(offers.items())) | {name: name for name in built_in_tracks()}
+        start, kinds = (self._folder, ""), track_suffixes()
+        self.dialog = FileChooser("Open a track", "Open it", start, kinds, self.take_track, offers)
+
+    def choose_picture(self) -> None:
+        title, start = "Choose a picture to trace", (self._folder, "")
+        self.dialog = FileChooser(title, "Use it", start, tracing.SUFFIXES, self.take_picture)
+
+    def take_picture(self, path: str) -> None:
+        lay_picture(self._desk, Path(path))
+        self.dialog = None
+
+    def save(self, then: Callable[[], object] | None = None) -> None:
+        if self._desk.document.path is None:
+            self.save_as(then)
+        else:
+            self._write(None, then)
+
+    def save_as(self, then: Callable[[], object] | None = None) -> None:
+        def choose(name: str) -> None:
+            self._write(Path(name if name.lower().endswith(".toml") else f"{name}.toml"), then)
+
+        path = self._desk.document.suggested_path
+        start = path.parent, path.name
+        self.dialog = FileChooser("Save the track", "Save it", start, (".toml",), choose)
+
+    def offer_recovery(self) -> None:
+        """Of the latest work that was never saved or thrown away."""
+        if not (rescues := recovery.abandoned()):
+            return
+        rescue = max(rescues, key=lambda one: one.when)
+
+        def throw_away() -> None:
+            rescue.discard()
+            self.offer_recovery()
+
+        self.dialog = Question(
+            "Get your work back?",
+            f"The editor stopped before “{rescue.title}” was saved. "
+            f"There is a copy from {rescue.when:%H:%M on %d %B}.",
+            {
+                "Get it back": lambda: self._desk.take_up(Document.recover(rescue)),
+                "Throw it away": throw_away,
+                "Not now": None,
+            },
+        )
+
+    @property
+    def _folder(self) -> Path:
+        return self._desk.document.suggested_path.parent
+
+    def take_track(self, source: str) -> None:
+        opened = Document.open(source)  # first, so that a bad file costs nobody their work
+        self.dialog = None
+        same = opened.path is not None and opened.path == self._desk.document.path
+        self.when_safe(lambda: self._desk.take_up(Document.open(source) if same else opened))
+
+    def _write(
+        self, path: Path | None, then: Callable[[], object] | None, overwrite: bool = False
+    ) -> None:
+        desk, settings = self._desk, self._desk.stage.settings
+        try:
+            desk.document.save(path, overwrite=overwrite)
+        except Conflict as conflict:
+            answers: dict[str, Callable[[], object] | None] = {
+                "Another name": partial(self.save_as, then),
+                "Replace it": partial(self._write, path, then, True),
+                "Cancel": None,
+            }
+            self.dialog = Question("Replace the file?", f"{conflict}.", answers)
+            return
+        self.dialog, saved = None, str(desk.document.path)
+        settings.my_tracks = tuple(dict.fromkeys([saved, *settings.my_tracks]))[:_MOST_REMEMBERED]
+        if desk.document.figures.drivable:
+            settings.track = saved
+        desk.stage.remember()
+        desk.say(f"Saved {saved}")
+        if then:
+            then()

@@ -1,0 +1,112 @@
+"""The map's upper layers: lines across the road, trouble, corner radii and the scale bar."""
+
+import numpy as np
+
+from hairpin.app import theme
+from hairpin.app.editor.desk import Desk
+from hairpin.app.editor.map_view import round_step
+from hairpin.app.editor.model.road import Road
+from hairpin.app.editor.pen import Pen
+from hairpin.app.editor.widgets import INFO, WARNING
+from hairpin.base.arrays import Floats
+
+LEVELS = {"error": theme.BAD, "warning": WARNING, "note": INFO}
+MOST_TROUBLES = 30
+_MOST_RADII = 40
+
+
+def draw_line_across(
+    pen: Pen, road: Road, distance: float, colour: theme.Colour, thickness: float
+) -> None:
+    pen.line(road.across(distance), colour, thickness)
+
+
+def draw_start(desk: Desk, pen: Pen) -> None:
+    road, settings = desk.draft.road, desk.draft.settings
+    if road is None:
+        return
+    lines = [settings.start]
+    if not settings.closed:
+        lines.append(road.total if settings.finish is None else settings.finish)
+    for name, distance in zip(
+        ("Start", "Finish"), lines[:: -1 if settings.reverse else 1], strict=False
+    ):
+        ahead = _direction(road, distance) * (-1 if settings.reverse else 1)
+        left, right = road.across(distance)
+        _draw_chequers(pen, left, right, ahead * desk.metres(3.5))
+        outward = _direction(road, distance)[::-1] * (-1, 1)
+        pen.label(left, name, theme.TEXT, outward, 12)
+        if name == "Start":
+            tail = right - outward * desk.metres(13)
+            tip, barb = tail + ahead * desk.metres(30), desk.metres(6)
+            pen.line([tail, tip], theme.GOOD, 2.5)
+            barbs = [tip - (ahead + outward) * barb, tip, tip - (ahead - outward) * barb]
+            pen.line(barbs, theme.GOOD, 2.5)
+
+
+def draw_troubles(desk: Desk, pen: Pen) -> None:
+    """Each has the number that it has in the list beside the map."""
+    road = desk.draft.road
+    for number, trouble in enumerate(desk.document.figures.troubles[:MOST_TROUBLES], 1):
+        if trouble.xy is None:
+            continue
+        colour, rows = LEVELS[trouble.level], np.asarray(trouble.samples, int)
+        if road and trouble.level != "note":
+            rows = rows[rows < len(road.distance)]
+            for run in np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1):
+                if len(run) > 1:
+                    edges = np.stack([road.left_edge[run], road.right_edge[run]], axis=1)
+                    pen.ribbon(pen.view.to_screen(edges), theme.rgba(colour, 0.55))
+        pen.ring(trouble.xy, 20, colour)
+        pen.label(trouble.xy, str(number), colour, (0.75, 0.75), 20)
+
+
+def draw_radii(desk: Desk, pen: Pen) -> None:
+    """Outside each corner. Where labels would overlap, the tightest corner has its way."""
+    road = desk.draft.road
+    if road is None or not desk.radii:
+        return
+    corners = [
+        corner
+        for corner in desk.document.figures.corners
+        if pen.view.rect.holds(pen.view.to_screen(corner.xy))
+    ]
+    for corner in sorted(corners, key=lambda one: one.radius)[:_MOST_RADII]:
+        turns_left = np.interp(corner.distance, road.distance, road.curvature) > 0
+        outward = _direction(road, corner.distance)[::-1] * ((1, -1) if turns_left else (-1, 1))
+        edge = road.across(corner.distance)[int(turns_left)]
+        pen.label(edge, f"r {corner.radius:.0f} m", theme.MUTED, outward)
+
+
+def draw_scale_bar(desk: Desk, pen: Pen) -> None:
+    rect, unit, draw = desk.view.rect, pen.unit, pen.drawing
+    length = round_step(desk.metres(70))
+    x, y = round(rect.left + 20 * unit), round(rect.bottom - 18 * unit)
+    end, ink = x + round(length * desk.view.zoom), theme.rgba(theme.TEXT)
+    back = (x - 9 * unit, y - 26 * unit), (end + 9 * unit, y + 8 * unit)
+    draw.add_rect_filled(*back, theme.rgba(theme.BACKDROP, 0.82), 4 * unit)
+    bar = [(x, y - 6 * unit), (x, y), (end, y), (end, y - 6 * unit)]
+    draw.add_polyline(list(bar), ink, thickness=2 * unit, flags=0)
+    draw.add_text((x + round(7 * unit), y - round(21 * unit)), ink, format_length(length))
+
+
+def format_length(metres: float) -> str:
+    """
+    >>> format_length(0.5), format_length(812.3), format_length(7004.0)
+    ('0.5 m', '812 m', '7 km')
+    """
+    return f"{metres:.3g} m" if metres < 999.5 else f"{round(metres / 1000, 2):g} km"
+
+
+def _direction(road: Road, distance: float) -> Floats:
+    heading = road.heading(distance)
+    return np.array([np.cos(heading), np.sin(heading)])
+
+
+def _draw_chequers(pen: Pen, left: Floats, right: Floats, depth: Floats) -> None:
+    count = int(np.clip(np.hypot(*(right - left)) / np.hypot(*depth), 2, 24))
+    step = (right - left) / count
+    square = np.array([0 * step, step, step + depth, 0 * step, step + depth, depth])
+    for shade, colour in enumerate((theme.TEXT, theme.BACKDROP)):
+        corners = [left + n * step - (n + shade) % 2 * depth + square for n in range(count)]
+        pen.fill(np.concatenate(corners), colour)

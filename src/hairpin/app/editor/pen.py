@@ -1,0 +1,103 @@
+"""`Pen`: draws on the map. Long things go to ImGui as arrays, since a call for each is too slow."""
+
+import numpy as np
+from imgui_bundle import imgui
+from numpy.typing import ArrayLike
+
+from hairpin.app import theme
+from hairpin.app.editor.map_view import MapView, Rect
+from hairpin.app.strokes import VERTEX, add_triangles
+from hairpin.base.arrays import Bools, Floats
+
+_QUAD = np.array([[0, 0, 1, 0, 1, 1], [0, 1, 1, 0, 1, 0]])  # each corner's row and rail
+_FINEST = 2.0  # pixels: finer detail than this is left out of a line
+
+
+class Pen:
+    """It lasts for one frame. Places are in metres, and sizes in pixels of a window 720 high."""
+
+    def __init__(self, view: MapView, drawing: imgui.ImDrawList) -> None:
+        self.view, self.drawing, self.unit = view, drawing, theme.scale()
+        self._labels: list[Rect] = []
+
+    def pixel(self, xy: ArrayLike) -> tuple[float, float]:
+        x, y = self.view.to_screen(xy).tolist()
+        return x, y
+
+    def line(self, xy: ArrayLike, colour: theme.Colour, thickness: float = 1.5) -> None:
+        pixels = self.view.to_screen(xy)
+        if len(pixels) > 2:
+            keep = spaced_out(pixels, _FINEST)
+            keep[-1] = True
+            pixels = pixels[keep]
+        ink = theme.rgba(colour)
+        self.drawing.add_polyline(pixels.tolist(), ink, thickness=thickness * self.unit, flags=0)
+
+    def dot(self, xy: ArrayLike, radius: float, colour: theme.Colour) -> None:
+        self.dots(self.view.to_screen([xy]), radius, colour)
+
+    def dots(self, pixels: Floats, radius: float, colour: theme.Colour) -> None:
+        rim, fill, unit = theme.rgba(theme.BACKDROP), theme.rgba(colour), self.unit
+        for place in pixels[self.view.rect.holds(pixels, radius)].tolist():
+            self.drawing.add_circle_filled(place, (radius + 1.2) * unit, rim)
+            self.drawing.add_circle_filled(place, radius * unit, fill)
+
+    def ring(self, xy: ArrayLike, radius: float, colour: theme.Colour) -> None:
+        ink, unit = theme.rgba(colour), self.unit
+        self.drawing.add_circle(self.pixel(xy), radius * unit, ink, thickness=2 * unit)
+
+    def label(
+        self,
+        xy: ArrayLike,
+        text: str,
+        colour: theme.Colour = theme.TEXT,
+        towards: ArrayLike = (0.0, 1.0),
+        gap: float = 10.0,
+    ) -> None:
+        """Write beside a place, unless an earlier label or the window's edge is in the way."""
+        half = np.array(imgui.calc_text_size(text)) / 2 + np.array([5, 2]) * self.unit
+        middle = self.view.to_screen(xy) + np.multiply(towards, (1, -1)) * (half + gap * self.unit)
+        box = Rect(*np.round(middle - half).tolist(), *np.round(middle + half).tolist())
+        inside = self.view.rect.holds(np.reshape(box, (2, 2))).all()
+        if inside and not any(_overlap(box, other) for other in self._labels):
+            self._labels.append(box)
+            back = theme.rgba(theme.BACKDROP, 0.82)
+            self.drawing.add_rect_filled(box[:2], box[2:], back, 4 * self.unit)
+            corner = box.left + round(5 * self.unit), box.top + round(2 * self.unit)
+            self.drawing.add_text(corner, theme.rgba(colour), text)
+
+    def fill(self, corners: Floats, colour: theme.Colour) -> None:
+        """Every three corners make a triangle."""
+        self._mesh(self.view.to_screen(corners), theme.rgba(colour), np.arange(len(corners)))
+
+    def ribbon(self, rails: Floats, colours: ArrayLike, heights: Floats | None = None) -> None:
+        """Join rows of pixels, shaped (rows, rails, 2). Where it crosses itself, the higher wins."""
+        rows, count = rails.shape[:2]
+        reach = (
+            np.abs(rails[:, -1] - rails[:, 0]).max() + np.abs(np.diff(rails[:, 0], axis=0)).max()
+        )
+        shown = np.flatnonzero(self.view.rect.holds(rails[:-1, 0], reach))
+        if heights is not None:
+            shown = shown[np.argsort(heights[shown].round(), kind="stable")]
+        row = (np.arange(count - 1)[:, None] + _QUAD[0] * count + _QUAD[1]).ravel()
+        inks = np.broadcast_to(colours, (rows, count)).ravel()
+        self._mesh(rails.reshape(-1, 2), inks, (shown[:, None] * count + row).ravel())
+
+    def _mesh(self, pixels: Floats, inks: ArrayLike, indices: ArrayLike) -> None:
+        numbers = np.add(indices, self.drawing._vtx_current_idx).astype(f"u{imgui.INDEX_SIZE}")
+        if len(numbers):
+            vertices = np.empty(len(pixels), VERTEX)
+            vertices["x"], vertices["y"] = pixels.T
+            vertices["u"], vertices["v"] = imgui.get_font_tex_uv_white_pixel()
+            vertices["colour"] = inks
+            add_triangles(self.drawing, vertices, numbers)
+
+
+def spaced_out(pixels: Floats, gap: float) -> Bools:
+    """Which of a row of places to keep, so that they come about `gap` apart or more."""
+    along = np.cumsum(np.hypot(*np.diff(pixels, axis=0, prepend=pixels[:1]).T))
+    return np.diff(along // gap, prepend=-1) > 0
+
+
+def _overlap(a: Rect, b: Rect) -> bool:
+    return a.left < b.right and b.left < a.right and a.top < b.bottom and b.top < a.bottom

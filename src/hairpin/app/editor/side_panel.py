@@ -1,0 +1,90 @@
+"""The panel beside the map: the track's figures, the tool's options, and any trouble."""
+
+import numpy as np
+from imgui_bundle import imgui
+
+from hairpin.app import theme
+from hairpin.app.editor.desk import Desk
+from hairpin.app.editor.map_view import Rect
+from hairpin.app.editor.model.feature_edits import change
+from hairpin.app.editor.model.point_edits import set_closed
+from hairpin.app.editor.note_layers import LEVELS, MOST_TROUBLES, format_length
+from hairpin.app.editor.tools.tool import Tool
+from hairpin.app.editor.widgets import caption, heading, pane, paragraph, rule
+from hairpin.base.units import format_time
+
+_CLOSE_UP = 5.0  # pixels to the metre
+
+
+def draw_side_panel(desk: Desk, tool: Tool, rect: Rect) -> None:
+    with pane("side", rect, scrolls=True):
+        _draw_figures(desk)
+        rule()
+        heading(tool.name)
+        tool.draw_options()
+        rule()
+        _draw_settings(desk)
+        rule()
+        _draw_troubles(desk)
+
+
+def _draw_figures(desk: Desk) -> None:
+    figures, closed = desk.document.figures, desk.draft.settings.closed
+    tightest = min((corner.radius for corner in figures.corners), default=None)
+    time = figures.lap_time
+    cells = {
+        "Length": format_length(figures.length) if desk.draft.road else "–",
+        "Lap, about" if closed else "Run, about": format_time(time)[:-2] if time else "–",
+        "Tightest": "–" if tightest is None else f"r {tightest:.0f} m",
+    }
+    for n, (name, value) in enumerate(cells.items()):
+        if n:
+            imgui.same_line((10 + 88 * n) * theme.scale())
+        imgui.begin_group()
+        with theme.font(13):
+            theme.write(name, theme.MUTED)
+        with theme.font(19, "bold"):
+            theme.write(value)
+        imgui.end_group()
+
+
+def _draw_settings(desk: Desk) -> None:
+    settings, widgets, surfaces = desk.draft.settings, desk.widgets, list(desk.draft.surface_names)
+    heading("Whole track")
+    caption("Name")
+    renamed, name = imgui.input_text("##name", settings.name)
+    widgets.note("Name")
+    if renamed:
+        desk.slide("rename the track", change, name=name)
+    if surface := widgets.pick("Made of", settings.surface, surfaces):
+        desk.do("change the road's surface", change, surface=surface)
+    if surface := widgets.pick("Verges", settings.runoff.surface, surfaces):
+        desk.do("change the verges", change, runoff={"surface": surface})
+    width = widgets.slider("Their width", settings.runoff.width, (0, 40), "%.0f m")
+    if width is not None:
+        desk.slide("change the verges", change, runoff={"width": width})
+    if widgets.tick("Join the ends into a lap", settings.closed):
+        desk.do("join or part the ends", set_closed, not settings.closed)
+
+
+def _draw_troubles(desk: Desk) -> None:
+    figures = desk.document.figures
+    if desk.document.changed_on_disk:
+        paragraph("Another program has changed the file.", LEVELS["warning"])
+        if desk.widgets.button("Load those changes", "You can undo this"):
+            desk.later(desk.document.reload)
+    if figures.drivable:
+        theme.write("Ready to drive.", theme.GOOD)
+    for number, trouble in enumerate(figures.troubles[:MOST_TROUBLES], 1):
+        placed = trouble.xy is not None
+        paragraph(f"{number}. " * placed + trouble.message, LEVELS[trouble.level])
+        desk.widgets.note(f"Trouble {number}")
+        if placed and imgui.is_item_clicked():
+            desk.view.centre = np.array(trouble.xy)
+            desk.view.zoom = max(desk.view.zoom, _CLOSE_UP * theme.scale())
+        if placed:
+            imgui.set_item_tooltip("Click to go there")
+    if (more := len(figures.troubles) - MOST_TROUBLES) > 0:
+        paragraph(f"And {more} more.")
+    for note in desk.document.notes:
+        paragraph(note)

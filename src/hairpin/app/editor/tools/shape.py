@@ -1,0 +1,129 @@
+"""The tools that shape the road: its points, its width, and its hills."""
+
+from functools import partial
+
+import numpy as np
+
+from hairpin.app import theme
+from hairpin.app.editor.model import point_edits as edits
+from hairpin.app.editor.pen import Pen
+from hairpin.app.editor.tools.tool import Drag, Grips, Tool
+from hairpin.app.editor.widgets import INFO, paragraph
+from hairpin.base.arrays import Floats
+
+_MANY = 60  # points: a track with more is offered fewer
+_NARROWEST = 0.5  # m, from the centre line to an edge
+
+
+class PointsTool(Tool):
+    name = "Road"
+    hint = "Click to add a point. Drag a point to move it. Right-click a point to remove it."
+    needs_road = False
+
+    def grips(self) -> list[Grips]:
+        draft = self.desk.draft
+
+        def move(index: int, xy: Floats) -> None:
+            reach = edits.soft_reach(draft, index)
+            self.desk.do("move a point", edits.move_point, index, self.desk.snapped(xy), reach)
+
+        return [Grips(draft.xy, move, self.remove, of_points=True)]
+
+    def remove(self, index: int) -> None:
+        self.desk.do("remove a point", edits.delete_points, [index])
+        self.desk.selected = None
+
+    def press(self, xy: Floats) -> Drag:
+        desk = self.desk
+        desk.selected = index = self._place_for(xy)
+        return lambda to: desk.do("add a point", edits.insert_point, index, desk.snapped(to))
+
+    def draw(self, pen: Pen, *, pointing: bool) -> None:
+        desk, points = self.desk, self.desk.draft.xy
+        if not len(points) and not desk.draft.picture:
+            with theme.font(22):
+                pen.label(desk.view.centre, "Click a few places, and a road will join them up.")
+        if pointing and desk.cursor is not None:
+            xy, index = desk.snapped(desk.cursor), self._place_for(desk.cursor)
+            for other in (index - 1, index) if len(points) else ():
+                if desk.draft.settings.closed or 0 <= other < len(points):
+                    pen.line([points[other % len(points)], xy], (*theme.ACCENT[:3], 0.45))
+            pen.ring(xy, 5.0, theme.ACCENT)
+
+    def draw_options(self) -> None:
+        desk, count = self.desk, len(self.desk.draft.xy)
+        paragraph(f"{count:,} point{'s' * (count != 1)}. Click on the road to add one between two.")
+        if count > _MANY and desk.widgets.button("Use fewer points", "It keeps its shape"):
+            desk.do("use fewer points", edits.simplify)
+            desk.selected = None
+
+    def _place_for(self, xy: Floats) -> int:
+        """On the road, between its neighbours. Elsewhere, after the point that was last touched."""
+        desk, draft = self.desk, self.desk.draft
+        if (road := draft.road) is None:
+            return len(draft.xy)
+        distance, _ = road.nearest(xy)
+        half_width = np.hypot(*np.subtract(*road.across(distance))) / 2
+        on_road = np.hypot(*(road.at(distance) - xy)) < half_width + desk.metres(4)
+        # While the end of the road is being drawn, crossing the way home mustn't break the order.
+        if desk.selected == len(draft.xy) - 1 and (not on_road or len(draft.xy) < 3):
+            return len(draft.xy)
+        return edits.insertion_index(draft, xy)
+
+
+class WidthTool(Tool):
+    name = "Width"
+    hint = "Drag a dot on the road's edge to make it wider or narrower there."
+
+    def grips(self) -> list[Grips]:
+        draft, road = self.desk.draft, self.desk.draft.road
+        if road is None:
+            return []
+        x, y = (np.interp(road.point_distances, road.distance, part) for part in road.tangent.T)
+        leftward = np.column_stack([-y, x])
+
+        def move(side: str, outward: Floats, index: int, xy: Floats) -> None:
+            width = self.desk.stepped(float((xy - draft.xy[index]) @ outward[index]), 0.5)
+            change = {side: max(width, _NARROWEST), "reach": edits.soft_reach(draft, index)}
+            self.desk.do("change the width", edits.set_width, index, **change)
+
+        sides = ("left", leftward, draft.left), ("right", -leftward, draft.right)
+        return [
+            Grips(draft.xy + out * width[:, None], partial(move, side, out), None, INFO, True)
+            for side, out, width in sides
+        ]
+
+    def draw(self, pen: Pen, *, pointing: bool) -> None:
+        draft, index = self.desk.draft, self.desk.selected
+        if index is not None and draft.road:
+            pen.line(draft.road.across(draft.road.point_distances[index]), theme.ACCENT)
+            pen.label(draft.xy[index], f"{draft.left[index] + draft.right[index]:.1f} m", gap=18)
+
+    def draw_options(self) -> None:
+        desk = self.desk
+        usual = float(np.median(desk.draft.left + desk.draft.right))
+        if width := desk.widgets.slider("Whole road", usual, (2, 40), "%.1f m"):
+            desk.slide("change the width", edits.set_track_width, width)
+
+
+class HillsTool(Tool):
+    name = "Hills"
+    hint = "Drag the dots in the strip up and down to make hills and to bank corners."
+
+    def grips(self) -> list[Grips]:
+        return [Grips(self.desk.draft.xy, lambda index, xy: None, of_points=True)]
+
+    def draw_options(self) -> None:
+        desk, draft, index = self.desk, self.desk.draft, self.desk.selected
+        if index is None:
+            paragraph("Click a point, on the map or in the strip.")
+            return
+        reach, around = edits.soft_reach(draft, index), round(float(np.median(draft.z)), -2)
+        height = desk.widgets.slider(
+            "Height", draft.z[index], (around - 100, around + 100), "%.1f m"
+        )
+        if height is not None:
+            desk.slide("change the height", edits.set_height, index, height, reach)
+        banking = desk.widgets.slider("Banking", draft.banking[index], (-45, 45), "%.1f°")
+        if banking is not None:
+            desk.slide("change the banking", edits.set_banking, index, banking, reach)

@@ -1,0 +1,36 @@
+"""`hairpin edit`: open the track editor."""
+
+from typing import Annotated
+
+import typer
+
+from hairpin.cli.window_options import SizeOption, read_size
+
+
+def edit(
+    track: Annotated[
+        str | None,
+        typer.Argument(help="A built-in track's name, or a file to open.", show_default=False),
+    ] = None,
+    width: Annotated[
+        float | None, typer.Option(metavar="M", help="Make the road this wide throughout.")
+    ] = None,
+    scale: Annotated[
+        float, typer.Option(metavar="K", help="Multiply the file's positions and widths.")
+    ] = 1.0,
+    size: SizeOption = "1280x720",
+) -> None:
+    """Draw a track, or change one, and drive it. With no track, it starts with an empty map."""
+    from hairpin.app.extra import need_play_extra
+
+    need_play_extra()
+    from hairpin.app.editor.model.document import Document
+    from hairpin.app.editor.screen import EditorScreen
+    from hairpin.app.stage import open_stage
+    from hairpin.app.window import check_size
+
+    pixels = check_size(read_size(size))
+    document = None if track is None else Document.open(track, width=width, scale=scale)
+    with open_stage(pixels) as stage:
+        stage.app.push(EditorScreen(stage, document))
+        stage.app.run()
