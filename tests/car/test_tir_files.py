@@ -136,7 +136,7 @@ def test_a_file_is_read_however_it_was_saved(tmp_path, text):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("1.2", "1,2", "line 12: PDX1 must be a number such as -1.25"),
+        ("1.2", "1.2.3", "line 12: PDX1 must be a number such as -1.25"),
         ("1.2", "nan", "line 12: PDX1 must be a number"),
         ("1.2", "1e999", "line 12: PDX1 must be a number"),
         ("PDX1 =", "PDX1", "line 12: expected [SECTION] or NAME = value, not 'PDX1 1.2'"),

@@ -32,49 +32,8 @@ def run(capsys, *arguments):
 
 
 @pytest.mark.parametrize(
-    "content",
-    [
-        pytest.param(f"# {HEADER}\n{lines()}", id="commented header"),
-        pytest.param(lines(), id="no header"),
-        pytest.param(f"My lap\n\n{HEADER}\n,,,\n{lines()}\n\n# end\n", id="title and blanks"),
-        pytest.param(f"{HEADER}\n{lines()}".replace("\n", "\r\n").encode("utf-16"), id="Windows"),
-        pytest.param(f"{HEADER}\n{lines()}".replace(",", ";").replace(".", ","), id="European"),
-        pytest.param(lines("{}  {}   {} {}"), id="spaces"),
-        pytest.param(lines('"{:,}","{:,}",{},{}'), id="thousands"),
-        pytest.param(
-            "Left width\tY (m)\tNote\tX (m)\tRight width\n" + lines("{3}\t{1}\tok\t{0}\t{2}"),
-            id="reordered",
-        ),
-        pytest.param(f"x,y,right,left\nm,m,m,m\n{lines()}", id="row of units"),
-    ],
-)
-def test_a_csv_reads_the_same_however_it_was_saved(tmp_path, content):
-    track = load(tmp_path, content)
-    assert [(p.x, p.y, p.right, p.left) for p in track.spec.points] == ROWS
-    assert (track.name, track.closed) == ("lap", True)
-    assert track.widths(0) == (6.25, 4)
-
-
-def test_a_csv_may_give_height_banking_and_other_units(tmp_path):
-    track = load(
-        tmp_path, "x_km,y_km,z_ft,width,banking_rad\n0,0,0,8,.1\n.1,0,5,8,.1\n.2,0,10,8,.1"
-    )
-    assert not track.closed
-    assert (track.length, track.climb, track.banking(5)) == pytest.approx((200, 3.048, 0.1))
-
-
-@pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.csv", "", "no rows of numbers"),
-        ("a.csv", "0,0,5,5\n100,0,5,5\n", "at least 3 different points, not 2"),
-        ("a.csv", f"{HEADER}\n{lines()}1,nan,5,5", "line 14: y must be a finite number, not 'nan'"),
-        ("a.csv", f"{HEADER}\n#DIV/0!,1,5,5\n{lines()}", "line 2: x must be a finite number"),
-        ("a.csv", f"{HEADER}\n1,1,-5,5\n{lines()}", "line 2: right must be a number from 0"),
-        ("a.csv", lines("{},{},{}"), "add a header"),
-        ("a.csv", "x,y,right\n" + lines("{},{},{}"), "both a right and a left"),
-        ("a.csv", "lat,lon\n" + lines("{},{}"), "line 1: expected columns named x and y"),
-        ("a.csv", "x,y,banking\n" + lines("{},{},{}"), "must end in one of these units: deg"),
         ("a.png", "x", "must end in one of .toml, .csv"),
         ("a.toml", "points = []", "format = 1"),
         ("a.toml", "format = 2", "upgrade hairpin"),

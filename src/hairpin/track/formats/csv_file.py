@@ -3,21 +3,13 @@
 import re
 
 import numpy as np
-from numpy.typing import NDArray
 
-from hairpin.base.arrays import Floats
 from hairpin.base.errors import InputError
 from hairpin.track.formats import headings
 from hairpin.track.formats.columns import Table, read_table
 from hairpin.track.formats.edges import between_edges
-from hairpin.track.formats.imported import (
-    USUAL_WIDTH,
-    Imported,
-    Request,
-    centre_line,
-    find_ends,
-    steps_between,
-)
+from hairpin.track.formats.imported import Imported, Request, centre_line, find_ends
+from hairpin.track.formats.rows import edge_of, one_lap, only_rows, points_of, thinned, widths_of
 from hairpin.track.spec import MAX_BANKING, MAX_COORDINATE, MAX_HEIGHT, MAX_WIDTH, MIN_WIDTH
 
 _UNNAMED = {
@@ -29,11 +21,11 @@ _CLOSED = re.compile(r'^"?# *closed: *(true|false)', re.IGNORECASE | re.MULTILIN
 _FORMAT, _NEWEST = re.compile(r'^"?# format: (\d{1,9})\b', re.MULTILINE), 1
 _HEAD = 1_000  # characters, in which those two comments stand
 _SPAN_IN_DEGREES = 1.0  # a track is smaller than this in degrees, and larger in metres
-_POINTS_PER_WIDTH, _LEAST_POINTS = 8, 1_000  # see _thinned
 _NOTABLE_BANKING = 2.0  # degrees
 
 
 def read_csv(text: str, request: Request) -> Imported:
+    """Read a table of any of these kinds, which its headings or its shape tell apart."""
     if (version := _FORMAT.search(text, 0, _HEAD)) and int(version[1]) > _NEWEST:
         raise InputError(f"it has format {version[1]}: upgrade hairpin to open it")
     table = read_table(text)
@@ -44,40 +36,31 @@ def read_csv(text: str, request: Request) -> Imported:
     if "latitude" in table.columns:
         return _from_degrees(table, request, guesses)
     stated = _CLOSED.search(text, 0, _HEAD)
-    known = stated[1].lower() == "true" if stated else None
-    kept, closed, doubts = find_ends(_places(table), request, known)
-    table = _only(table, kept)
+    return _from_metres(table, request, guesses, stated[1].lower() == "true" if stated else None)
+
+
+def _from_metres(
+    table: Table, request: Request, guesses: list[str], known: bool | None
+) -> Imported:
+    """`known` is whether the file says it is closed. One that says is exact, and is kept whole."""
+    kept, closed, doubts = find_ends(points_of(table), request, known)
+    table = only_rows(table, kept)
+    if known is None and request.closed is not False and (lap := one_lap(table, request)):
+        extra = len(table.lines) - len(lap.lines)
+        table, closed = lap, True
+        doubts = [f"the last {extra:,} points go over the lap again, and were dropped"]
     if "right x" in table.columns:
-        columns, said = between_edges(_edge(table, "right"), _edge(table, "left"), closed)
+        columns, said = between_edges(edge_of(table, "right"), edge_of(table, "left"), closed)
         table = table._replace(columns=columns)
         guesses.extend(said)
     elif "banking_deg" in table.columns:
         table = _with_banking(table, guesses)
     _check_ranges(table, request)
-    if not stated:  # hairpin's own tables are kept whole
-        table = _only(table, _thinned(table, request, closed))
+    if known is None:
+        table = only_rows(table, thinned(table, request, closed))
+    if request.width is None and table.columns.keys() == {"x", "y"}:
+        doubts.append("x and y alone were taken as the road's middle: a race line is not a track")
     return centre_line(table.columns, request, closed, [*guesses, *doubts])
-
-
-def _places(table: Table) -> Floats:
-    if "right x" in table.columns:
-        return (_edge(table, "right") + _edge(table, "left"))[:, :2] / 2
-    return np.column_stack([table.columns["x"], table.columns["y"]])
-
-
-def _edge(table: Table, side: str) -> Floats:
-    level = table.columns.get("z", np.zeros(len(table.lines)))
-    return np.column_stack([table.columns.get(f"{side} {axis}", level) for axis in "xyz"])
-
-
-def _widths(table: Table) -> Floats | None:
-    columns = table.columns
-    return columns["left"] + columns["right"] if "left" in columns else columns.get("width")
-
-
-def _only(table: Table, rows: NDArray[np.intp]) -> Table:
-    columns = {name: column[rows] for name, column in table.columns.items()}
-    return table._replace(columns=columns, lines=[table.lines[row] for row in rows])
 
 
 def _check_kind(table: Table, request: Request) -> list[str]:
@@ -100,7 +83,7 @@ def _is_in_degrees(table: Table) -> bool:
     """Degrees make a speck, far from the origin for its size, within the globe's range."""
     if "x" not in table.columns or table.units["x"] or len(table.lines) < 3:
         return False
-    places = _places(table)
+    places = points_of(table)[:, :2]
     unwrapped = np.unwrap(places, period=360, axis=0)  # for a track across the date line
     span, reach = np.ptp(unwrapped, axis=0).max(), np.abs(places).max(axis=0)
     on_globe = reach.min() <= 90 and reach.max() <= 180
@@ -123,14 +106,17 @@ def _from_degrees(table: Table, request: Request, guesses: list[str]) -> Importe
     from hairpin.track.formats.geographic import from_degrees
 
     _check_ranges(table, request)
-    columns, widths = table.columns, _widths(table)
+    columns, widths = table.columns, widths_of(table)
     settings = {}
     if widths is not None and request.width is None:  # smoothing moves the points from their rows
         settings["width"] = float(np.median(widths))
         request = request._replace(width=settings["width"])
         if np.ptp(widths) > 0:
             guesses.append(f"the road has the file's median width, {request.width:g} m, throughout")
-    made = from_degrees(columns["latitude"], columns["longitude"], columns.get("z"), request)
+    timed = table.header is not None and headings.is_timed(table.header)
+    made = from_degrees(
+        columns["latitude"], columns["longitude"], columns.get("z"), request, timed=timed
+    )
     return Imported(made.settings | settings, (*guesses, *made.guesses))
 
 
@@ -161,7 +147,11 @@ def _check_ranges(table: Table, request: Request) -> None:
     lengths = {"x": (-MAX_COORDINATE, MAX_COORDINATE), "y": (-MAX_COORDINATE, MAX_COORDINATE)}
     lengths["z"] = (-MAX_HEIGHT, MAX_HEIGHT)
     if request.width is None:
-        lengths |= {"width": (MIN_WIDTH, MAX_WIDTH), "left": (0, MAX_WIDTH), "right": (0, MAX_WIDTH)}
+        lengths |= {
+            "width": (MIN_WIDTH, MAX_WIDTH),
+            "left": (0, MAX_WIDTH),
+            "right": (0, MAX_WIDTH),
+        }
     angles = {"banking_deg": MAX_BANKING, "latitude": 90, "longitude": 360}
     for name, column in table.columns.items():
         if name in lengths:
@@ -175,22 +165,3 @@ def _check_ranges(table: Table, request: Request) -> None:
                 f"line {table.lines[index]}: {name.removesuffix('_deg')} must be a number from "
                 f"{low:,.10g} to {high:,.10g} {unit}, not {values[index]:,.10g}"
             )
-
-
-def _thinned(table: Table, request: Request, closed: bool) -> NDArray[np.intp]:
-    """The rows to keep of a survey whose points are far closer than the road is wide.
-
-    They add no shape, and a curve through every one turns the rounding of their last digit into
-    ripples of curvature, which grow as one over the square of the spacing.
-    """
-    places, widths = _places(table), _widths(table)
-    steps = steps_between(np.vstack([places, places[:1]]) if closed else places)
-    width = (request.width or USUAL_WIDTH) / request.scale if widths is None else np.median(widths)
-    spacing = min(width / _POINTS_PER_WIDTH, steps.sum() / _LEAST_POINTS)
-    if np.median(steps) >= spacing:
-        return np.arange(len(places))
-    kept, distances = [0], [0.0, *np.cumsum(steps).tolist()]
-    for index, distance in enumerate(distances):
-        if min(distance - distances[kept[-1]], distances[-1] - distance) >= spacing:
-            kept.append(index)
-    return np.array(kept if closed else [*kept, len(places) - 1])

@@ -1,5 +1,7 @@
 """A centre line, with its widths and banking, from pairs of points on the road's two edges."""
 
+from typing import Literal
+
 import numpy as np
 
 from hairpin.base.arrays import Floats
@@ -16,7 +18,9 @@ def between_edges(right: Floats, left: Floats, closed: bool) -> tuple[dict[str, 
     middle, across = (right + left) / 2, left - right
     span = float(np.median(np.hypot(across[:, 0], across[:, 1])))
     centre = _smoothed(middle, span, closed)
-    along = np.roll(centre, -1, 0) - np.roll(centre, 1, 0) if closed else np.gradient(centre, axis=0)
+    along = (
+        np.roll(centre, -1, 0) - np.roll(centre, 1, 0) if closed else np.gradient(centre, axis=0)
+    )
     along /= np.maximum(np.hypot(along[:, 0], along[:, 1]), 1e-12)[:, None]
     # A pair seldom lies square to the road. Its part along the road is neither width nor banking.
     across -= along * (across[:, :2] * along[:, :2]).sum(axis=1, keepdims=True)
@@ -52,6 +56,11 @@ def _smoothed(middle: Floats, width: float, closed: bool) -> Floats:
         return middle  # too few points to hold a notch
     count = min(round(_SAMPLES_PER_WIDTH * distances[-1] / width), _MOST_SAMPLES)
     even = np.linspace(0, distances[-1], count, endpoint=not closed)
-    mode, period = ("wrap", distances[-1]) if closed else ("interp", None)
-    axes = (savgol_filter(np.interp(even, distances, axis), window, 3, mode=mode) for axis in path.T)
-    return np.column_stack([np.interp(distances[: len(middle)], even, axis, period=period) for axis in axes])
+    mode: Literal["wrap", "interp"] = "wrap" if closed else "interp"
+    period = distances[-1] if closed else None
+    axes = (
+        savgol_filter(np.interp(even, distances, axis), window, 3, mode=mode) for axis in path.T
+    )
+    return np.column_stack(
+        [np.interp(distances[: len(middle)], even, axis, period=period) for axis in axes]
+    )

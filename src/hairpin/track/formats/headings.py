@@ -63,6 +63,10 @@ def plans_speed(row: Row) -> bool:
     return any(_SPEED_PLAN.match(" ".join(_words(cell))) for cell in row.cells)
 
 
+def is_timed(row: Row) -> bool:
+    return any({"time", "timestamp", "utc"} & {*_words(cell)} for cell in row.cells)
+
+
 def name_columns(row: Row) -> dict[str, Column]:
     """The columns that a row names, or none if it doesn't name a position."""
     found = []

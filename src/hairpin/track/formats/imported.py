@@ -1,5 +1,6 @@
 """The step that all importers share: from raw points to a clean centre line."""
 
+import math
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ USUAL_WIDTH: float = TrackSpec.model_fields["width"].default
 _SAME_PLACE = 1e-3  # m
 _MISSING_STEPS = 1.5  # a lap may leave out the step back to its first point
 _NEARLY_ROUND = 0.01  # of the length
+_DECK = 3.0  # m: an end this far above the other is on another level
 _TURNING_BACK = -0.9  # the cosine of a turn too sharp to join a lap's ends
 
 
@@ -46,7 +48,8 @@ def centre_line(
     `closed` is what the reader knows. If neither it nor the user says, the shape decides.
     """
     check_point_count(len(columns["x"]))
-    kept, closed, doubts = find_ends(np.column_stack([columns["x"], columns["y"]]), request, closed)
+    points = np.column_stack([columns[axis] for axis in "xyz" if axis in columns])
+    kept, closed, doubts = find_ends(points, request, closed)
     said = [*guesses, *doubts]
     if request.width is None and not {"width", "left"} & {*columns, *settings}:
         said.append(f"the file gives no widths, so the road is {USUAL_WIDTH:g} m wide: see --width")
@@ -56,12 +59,15 @@ def centre_line(
 
 
 def find_ends(
-    places: Floats, request: Request, closed: bool | None = None
+    points: Floats, request: Request, closed: bool | None = None
 ) -> tuple[NDArray[np.intp], bool, list[str]]:
-    """The indices of the places that aren't repeats, whether they make a lap, and any guesses."""
-    places = places * request.scale
+    """The rows of x, y and perhaps z that aren't repeats, whether they make a lap, and guesses."""
+    places, heights = np.hsplit(points * request.scale, [2])
     kept, doubts = unrepeated(places), []
     closed = closed if request.closed is None else request.closed
+    rise = np.abs(heights[-1] - heights[0]).sum()
+    if closed is None and rise > _DECK + math.dist(places[0], places[-1]) / 2:
+        return kept, False, [f"the ends differ by {rise:.1f} m in height, so this is an open road"]
     if closed is not False and (extra := _overrun(places[kept])):
         kept, closed = kept[:-extra], True
         if extra > 1:

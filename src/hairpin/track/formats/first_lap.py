@@ -1,0 +1,40 @@
+"""Cutting a line in metres that runs on past its start, as a simulator's log does, to one lap."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hairpin.base.arrays import Floats
+
+_SAME_WAY = 0.9  # the cosine of the angle between two passes
+_SHORTEST_LAP = 6  # widths
+_MOST_SAMPLES = 1_000_000
+
+
+class FirstLap(NamedTuple):
+    size: int  # in points
+    drift: Floats  # how far beside and above its start it ends
+
+
+def first_lap(points: Floats, width: float) -> FirstLap | None:
+    """The first lap of rows of x, y, z, if all that follows stays on the same road.
+
+    Heights count, so a spiral ramp is not cut, and so does direction, so a crossing isn't either.
+    """
+    moves = np.diff(points, axis=0)
+    steps = np.linalg.norm(moves, axis=1)
+    along, forward = np.r_[0, np.cumsum(steps)], moves / steps[:, None]
+    ahead = (points - points[0]) @ forward[0]
+    aside = points - points[0] - ahead[:, None] * forward[0]
+    nearest = (ahead[1:] >= -steps / 2) & (ahead[:-1] < -steps / 2)
+    on_road = (np.hypot(aside[1:, 0], aside[1:, 1]) < width / 2) & (abs(aside[1:, 2]) < width / 4)
+    same_way = (forward @ forward[0] > _SAME_WAY) & (along[1:] > _SHORTEST_LAP * width)
+    passes = 1 + np.flatnonzero(nearest & on_road & same_way)
+    if not len(passes) or (size := int(passes[0])) == len(points) - 1:
+        return None
+    from scipy.spatial import KDTree
+
+    even = np.linspace(0, along[size], min(int(4 * along[size] / width), _MOST_SAMPLES))
+    road = np.column_stack([np.interp(even, along, axis) for axis in points.T])
+    strays = KDTree(road).query(points[size:], distance_upper_bound=width)[0] > width
+    return None if strays.any() else FirstLap(size, aside[size])
