@@ -40,9 +40,9 @@ def test_a_noisy_circle_keeps_its_radius(record, radius, step, noise):
     track = record(points)
     found = np.linalg.norm(centre(track)[:, :2] - (0, radius), axis=1)
     assert track.closed
-    # Three standard errors of a mean of that many fixes, and the 0.4% that the fit may lose.
+    # Three standard errors of a mean of that many fixes, and the 0.2% that the fit may lose.
     assert found.mean() == pytest.approx(
-        radius, abs=3 * noise / len(points) ** 0.5 + 0.004 * radius
+        radius, abs=3 * noise / len(points) ** 0.5 + 0.002 * radius
     )
     assert curvature(track) == pytest.approx(1 / radius, rel=0.3)
 

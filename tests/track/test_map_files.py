@@ -1,7 +1,6 @@
 """GeoJSON, GPX, tables of latitude and longitude, and cone maps."""
 
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -21,7 +20,6 @@ from track.proving import check_drivable
 
 import hairpin as hp
 
-REAL = Path(__file__).parents[3] / "shared" / "data" / "tracks"
 RING = circle(100)[::50]
 DEGREES = on_earth(RING)
 LINE = line_string(RING)
@@ -44,8 +42,8 @@ def assert_is_the_ring(track):
 
 
 @pytest.mark.parametrize("name", ["it-1922", "jp-1962", "mc-1929"])
-def test_real_circuits_have_their_official_length_and_can_be_lapped(name):
-    path = REAL / "geojson" / f"{name}.geojson"
+def test_real_circuits_have_their_official_length_and_can_be_lapped(shared, name):
+    path = shared / "data/tracks/geojson" / f"{name}.geojson"
     official = json.loads(path.read_bytes())["features"][0]["properties"]
     track = hp.load_track(path)
     assert (track.closed, track.name) == (True, official["Name"])
@@ -61,8 +59,8 @@ def test_real_circuits_have_their_official_length_and_can_be_lapped(name):
         ("cones/boundaries_8.yaml", True),
     ],
 )
-def test_a_kart_gets_round_real_courses(name, closed):
-    track = hp.load_track(REAL / name)
+def test_a_kart_gets_round_real_courses(shared, name, closed):
+    track = hp.load_track(shared / "data/tracks" / name)
     assert track.closed == closed
     check_drivable(track, "kart")
 

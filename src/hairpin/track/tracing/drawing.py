@@ -13,6 +13,7 @@ from hairpin.track.tracing import polyline
 
 _SPACING = 1.0  # m
 _MOST_BULGE = 1.5  # m from a step, for each of its ends
+_REACH = 3  # a bulge is no longer than this many of the step beside it
 _PEAK = 4 / 27  # of t (1 − t)², the shape of a bulge
 _SHARP = math.radians(35)
 _LONG = 20.0  # m
@@ -28,11 +29,13 @@ def fill_in(points: Floats, closed: bool) -> Floats:
     before, after, turn = _corners(points, closed)
     leaving = (-turn * before / (before + after))[: len(length)]
     arriving = np.roll(turn * after / (before + after), -1)[: len(length)]
+    reach_on = np.minimum(after, _REACH * before)
+    reach_back = np.roll(np.minimum(before, _REACH * after), -1)
 
     where = np.linspace(0, along[-1], math.ceil(along[-1] / _SPACING) + 3, endpoint=not closed)
     step = np.minimum(np.searchsorted(along, where, "right") - 1, len(length) - 1)
-    offset = _bulge(where - along[step], leaving[step], length[step])
-    offset -= _bulge(along[step + 1] - where, arriving[step], length[step])
+    offset = _bulge(where - along[step], leaving[step], reach_on[step])
+    offset -= _bulge(along[step + 1] - where, arriving[step], reach_back[step])
     left = polyline.to_the_left(polyline.unit(np.diff(chain[:, :2], axis=0)))
     filled = polyline.at(where, along, chain)
     filled[:, :2] += offset[:, None] * left[step]

@@ -59,18 +59,24 @@ def find_lap(path: Floats) -> Lap | None:
 
 
 def cut_lap(trace: Trace, path: Floats, lap: Lap, noise: float) -> Trace:
-    """One lap of a trace, closed. Any drift between its two ends is spread over its length."""
-    length = lap.end - lap.start
+    """One lap of a trace, closed.
+
+    Any drift between its two ends is spread over its length. Its first metres then fade in from
+    those of the next lap, so that the join leaves no kink.
+    """
+    length, distances = lap.end - lap.start, polyline.distances(path)
     within = (trace.along >= lap.start) & (trace.along < lap.end)
     along = trace.along[within] - lap.start
-    distances = polyline.distances(path)
-    onward = np.linspace(0, np.clip(distances[-1] - lap.end, 0, _OVERLAP))
+    overlap = float(np.clip(distances[-1] - lap.end, 0, _OVERLAP))
+    onward = np.linspace(0, overlap)
     first, last = (polyline.at(end + onward, distances, path) for end in (lap.start, lap.end))
-    drift = (last - first).mean(axis=0)
+    apart = last - first
+    apart[:, :2] += max(lap.end - distances[-1], 0) * polyline.directions(path)[-1]  # if cut short
+    drift = apart.mean(axis=0)
+    fade = np.maximum(1 - along[:, None] / max(overlap, 1e-9), 0)
+    points = trace.points[within] + fade * polyline.at(along, onward, apart - drift)
     drift -= np.clip(drift, -noise, noise)  # that much may be chance
-    if lap.end > distances[-1]:  # the path stops short, so the gap is road, not drift
-        drift[:2] = 0
-    points = trace.points[within] - (along[:, None] / length - 0.5) * drift
+    points -= (along[:, None] / length - 0.5) * drift
     return Trace(along, points, trace.weights[within], length, closed=True)
 
 

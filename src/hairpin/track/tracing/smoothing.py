@@ -2,7 +2,7 @@
 
 An average pulls every bend towards its centre. Instead we find the curve f nearest to the points p
 whose *third* derivative is small: it minimises ∫ |f − p|² + ℓ⁶ |f‴|² ds. A circle of radius R then
-keeps 1 / (1 + (ℓ/R)⁶) of its size, which is 99.6% at ℓ = 0.4 R. The stiffness ℓ is a length, and
+keeps 1 / (1 + (ℓ/R)⁶) of its size, which is 99.9% at ℓ = R / 3. The stiffness ℓ is a length, and
 varies along the road: long on a straight, and short in a hairpin.
 """
 
@@ -18,7 +18,7 @@ from hairpin.track.tracing import polyline
 
 _SPACING = 1.0  # m between nodes
 _LEAST_NODES, _MOST_NODES = 50, 40_000
-_RADIUS_SHARE = 0.4  # the most that ℓ may be of a corner's radius
+_RADIUS_SHARE = 1 / 3  # the most that ℓ may be of a corner's radius
 _LOOSENING = 0.75
 _ROUNDS = 12
 _WINDOWS = (3, 9, 27)  # points over which the curve is checked for missing to one side
