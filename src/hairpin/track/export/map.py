@@ -27,6 +27,7 @@ _INK, _ACCENT = "#22252b", "#1565d8"
 def write_svg(track: "Track") -> str:
     sheet = _Map(track)
     sheet.draw_ground()
+    sheet.draw_road()
     sheet.draw_props()
     sheet.draw_lines()
     sheet.draw_captions()
@@ -70,9 +71,16 @@ class _Map:
         for barrier in self.track.barriers:
             width = max(barrier.thickness * self.scale, 0.5)
             page.path(self.on_page(barrier.points), fill="none", stroke=_INK, stroke_width=width)
-        if self.track.min_width * self.scale < _LEAST_ROAD:
-            middle = self.track.point(np.linspace(0, self.track.length, 4 * _WIDEST))
+
+    def draw_road(self) -> None:
+        """Bring out a road that is too thin to see, or is of one stuff with its run-off."""
+        track, page = self.track, self.page
+        if track.min_width * self.scale < _LEAST_ROAD:
+            middle = track.point(np.linspace(0, track.length, 4 * _WIDEST))
             page.path(self.on_page(middle), fill="none", stroke=_INK, stroke_width=_LEAST_ROAD)
+        elif track.spec.surface == track.spec.runoff.surface:
+            edges = track.edges(max(2 / self.scale, 0.01))
+            page.path(*map(self.on_page, edges), fill="none", stroke="white", stroke_width=0.8)
 
     def _draw_surface(self, surface: Surface, corners: Floats) -> None:
         shape = shapely.union_all(shapely.polygons(corners[..., :2]))
