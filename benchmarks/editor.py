@@ -1,6 +1,7 @@
 """What a frame costs while a point of Spa is dragged in the editor.
 
-Work is this thread's CPU time. Usage: editor.py [TRACK]. It exits with 1 if a target is missed.
+Work is this thread's CPU time, less what is spent in the calls that make the OpenGL driver draw.
+Usage: editor.py [TRACK]. It exits with 1 if a target is missed.
 """
 
 import os
@@ -12,9 +13,13 @@ from pathlib import Path
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
+from playground import DriverClock
 
 from hairpin.app.editor.model import feature_edits, point_edits
 from hairpin.app.editor.model.document import Document
+from hairpin.app.editor.screen import EditorScreen
+from hairpin.app.sdl import sdl2
+from hairpin.app.stage import open_stage
 
 SPA = Path(__file__).resolve().parents[2] / "shared/data/tracks/tum/Spa.csv"
 FPS, FRAMES = 60, 240
@@ -35,9 +40,8 @@ def timed(work, *args):
 def report(name, costs):
     """Print the costs, and return the share of a frame that 19 frames in 20 stay under."""
     middle, most = np.percentile(costs, [50, 95])
-    print(
-        f"{name}: median {middle * 1e3:.1f} ms, 95th percentile {most * 1e3:.1f} ms, {most * FPS:.0%} of a 60 Hz frame"
-    )
+    times = f"median {middle * 1e3:.1f} ms, 95th percentile {most * 1e3:.1f} ms"
+    print(f"{name}: {times}, {most * FPS:.0%} of a 60 Hz frame")
     return most * FPS
 
 
@@ -68,10 +72,50 @@ def drag_in_model(document):
     return share
 
 
+def mouse(stage, kind, pixel):
+    """Send one event, and run one frame."""
+    event = sdl2.SDL_Event(type=kind)
+    event.motion.x, event.motion.y = np.round(pixel).astype(int).tolist()
+    if kind != sdl2.SDL_MOUSEMOTION:
+        event.button.button, event.button.state = (
+            sdl2.SDL_BUTTON_LEFT,
+            kind == sdl2.SDL_MOUSEBUTTONDOWN,
+        )
+    sdl2.SDL_PushEvent(event)
+    stage.app.frame(1 / FPS)
+
+
+def drag_on_screen(document):
+    """With the whole track in view, which is the most that there is to draw."""
+    driver, costs = DriverClock(), []
+    with open_stage(offscreen=True) as stage:
+        screen, before = EditorScreen(stage, document), document.draft
+        stage.app.push(screen)
+        for _ in range(5):
+            stage.app.frame(1 / FPS)
+        home = screen.desk.view.to_screen(before.xy[len(before.xy) // 3])
+        for kind in (sdl2.SDL_MOUSEMOTION,) * 3 + (sdl2.SDL_MOUSEBUTTONDOWN,):
+            mouse(stage, kind, home)
+        changes = 0
+        for number in range(FRAMES):
+            driver.seconds, shown = 0.0, document.draft
+            cost = timed(mouse, stage, sdl2.SDL_MOUSEMOTION, home + 6 * circling(8 * number))
+            costs.append(cost - driver.seconds)
+            changes += document.draft.points is not shown.points
+        mouse(stage, sdl2.SDL_MOUSEBUTTONUP, home)
+        screen.leave()
+    if changes < 0.9 * FRAMES:
+        sys.exit(
+            f"the road changed in only {changes} of {FRAMES} frames: the drag missed its point"
+        )
+    return report("in the window", costs)
+
+
 def main(track):
     with tempfile.TemporaryDirectory() as folder:
         os.environ["HAIRPIN_DATA"] = folder
-        return drag_in_model(furnished(track)) < MODEL_SHARE
+        model, window = drag_in_model(furnished(track)), drag_on_screen(furnished(track))
+    return model < MODEL_SHARE and window < 1
 
 
 if __name__ == "__main__":

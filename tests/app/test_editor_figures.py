@@ -122,13 +122,12 @@ def test_trouble_appears_during_a_drag_within_a_quarter_of_a_second():
     assert document.figures.lap_time > before.lap_time
 
 
-@pytest.mark.parametrize(("track", "car"), [("circuit", "roadster"), ("hillclimb", "kart")])
+@pytest.mark.parametrize(("track", "car"), [("circuit", "roadster"), ("rallycross", "rally")])
 def test_the_lap_time_is_near_a_computer_drivers(track, car):
     document = Document.open(track)
     document.car = hp.load_car(car)
-    laps = 2 if document.draft.settings.closed else 1
-    race = hp.Race(hp.World(document.track()), laps=laps)
+    race = hp.Race(hp.World(document.track()), laps=2)
     race.add_car(document.car, driver=hp.Driver(skill=1))
     race.run()
-    # A point mass changes gear in no time, but has no racing line.
+    # A point mass changes gear in no time, and never slides or hesitates.
     assert document.figures.lap_time == pytest.approx(race.results()[0].best_lap_s, rel=0.1)

@@ -126,7 +126,7 @@ class Document:
         return Track(self.draft.spec())
 
     def do(self, label: str, edit: Callable[..., Draft], /, *args: Any, **named: Any) -> None:
-        """Make `edit(draft, ...)` the draft. In a drag, it is given the draft from before the drag."""
+        """Make `edit(draft, ...)` the draft. In a drag, it is given the draft as it began."""
         before = self._before_drag or self.draft
         after = edit(before, *args, **named)
         if after.same_as(before):
@@ -162,7 +162,7 @@ class Document:
         return label
 
     def save(self, path: PathLike | None = None, overwrite: bool = False) -> None:
-        """Raises `Conflict` rather than replace another file, or changes made outside the editor."""
+        """Raises `Conflict` rather than replace another file, or another program's changes."""
         self.end()
         target = self.path if path is None else as_path(path).absolute()
         if target is None:

@@ -47,7 +47,7 @@ def move_mark(draft: Draft, group: Marks, index: int, distance: float) -> Draft:
 
 
 def delete_mark(draft: Draft, group: Marks, index: int) -> Draft:
-    """With the last sector line gone there is one sector. With the last gate gone, they are even."""
+    """With no sector lines left there is one sector. With no gates left, they are even again."""
     rest = _swap(marks(draft, group), index)
     if group == "sectors" and not rest:
         return change(draft, sector_count=1)

@@ -20,10 +20,12 @@ from hairpin.app.editor.model.trouble import (
 from hairpin.base.arrays import Floats
 from hairpin.base.errors import InputError
 from hairpin.car.spec import CarSpec
+from hairpin.ground.surface import SURFACES
 from hairpin.track.bridges import crossings, raise_bridges
 from hairpin.track.centre_line import CentreLine
 from hairpin.track.pit_lane import add_pit_lane
 from hairpin.track.sampling import runs
+from hairpin.track.spec import TrackSpec
 from hairpin.track.survey import Ruler, _refuse_reversals
 from hairpin.track.track import Track
 
@@ -168,9 +170,20 @@ class Figures:
             way * np.interp(where, road.distance, line.samples[name])
             for name in ("curvature", "bank", "grade")
         )
+        friction = np.interp(where, road.distance, _friction(self.draft.settings, road))
         self.lap_time = yield from lap_time(
-            self.car, curvature, bank, grade, self.length / count, road.closed
+            self.car, curvature, bank, grade, friction, self.length / count, road.closed
         )
+
+
+def _friction(settings: TrackSpec, road: Road) -> Floats:
+    """Of the road at each sample. Paint is left out, since a car may drive round it."""
+    surfaces = {**SURFACES, **{own.name: own for own in settings.surfaces}}
+    friction = np.full(len(road.distance), surfaces[settings.surface].friction)
+    for stretch in settings.stretches:
+        if stretch.surface:
+            friction[road.between(stretch.start, stretch.end)] = surfaces[stretch.surface].friction
+    return friction
 
 
 def _corners(road: Road) -> list[Corner]:

@@ -50,7 +50,7 @@ def _patches(shape: Shape, surface: str, on: str) -> list[dict[str, Any]]:
 
 
 def _plain_parts(shape: Shape) -> Iterator[Shape]:
-    """Polygons that a patch can hold: cut in two at each hole, and where there are too many corners."""
+    """Polygons that a patch can hold: cut in two at each hole, or if they have too many corners."""
     for part in shapely.get_parts(shape):
         if part.area < _SPECK:
             continue

@@ -184,10 +184,10 @@ def _neighbours(draft: Draft, index: int, reach: float) -> tuple[Ints, Floats]:
 
 
 def _strays(draft: Draft, road: Road, keep: Bools) -> Floats:
-    """How far the road through the points in `keep` is from each point's place, edges and height."""
+    """How far the road through the points in `keep` is from each point, its edges and height."""
     fewer = replace(draft, points=Points(draft.points.table[keep])).road
     if fewer is None:
-        return np.hypot(*(draft.xy - draft.xy[0]).T)
+        return np.asarray(np.hypot(*(draft.xy - draft.xy[0]).T))
     distance = np.interp(road.point_distances, road.point_distances[keep], fewer.point_distances)
     for _ in range(2):  # slide along to be abreast of each point
         along = (np.interp(distance, fewer.distance, part) for part in fewer.tangent.T)

@@ -22,7 +22,7 @@ from hairpin.track.spec import MAX_NAME, TrackSpec
 _PICTURE_FORMAT = 1
 
 
-class Conflict(InputError):
+class Conflict(InputError):  # noqa: N818
     """Saving would replace work that the editor has not seen. Ask before overwriting it."""
 
 

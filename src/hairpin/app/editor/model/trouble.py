@@ -109,7 +109,7 @@ def crossing_troubles(
 
 
 class Closeness(NamedTuple):
-    """Pairs of samples that are near on the map, but not along the road. One in `stride` is tried."""
+    """Pairs of samples, of one in every `stride`, that are near on the map but not by road."""
 
     one: Ints
     other: Ints
