@@ -57,7 +57,7 @@ def line_string(points, **place):
 
 
 def gpx_points(points, tag="trkpt"):
-    time = "<time>2024-05-01T10:00:00Z</time>" * (tag == "trkpt")
+    time = "<time>2024-05-01T10:00:00Z</time><fix>gps</fix>" * (tag == "trkpt")
     rows = []
     for lon, lat, *height in on_earth(points):
         inside = "".join(f"<ele>{z}</ele>" for z in height) + time

@@ -89,6 +89,12 @@ def test_most_of_a_lap_is_a_stage_unless_it_is_said_to_be_closed(record):
     assert lap.length == pytest.approx(length_of(paperclip()), rel=0.005)
 
 
+def test_laps_of_a_skidpad_are_not_mistaken_for_standing_still(record):
+    track = record(noisy(fixes(circle(9), 0.4, laps=4), 0.1))
+    assert track.closed
+    assert misses(track, circle(9)).max() < 0.15
+
+
 def test_going_round_a_roundabout_twice_is_not_a_lap(record):
     road = np.vstack([(-600, 0), circle(20), circle(20), (600, 0)]) + np.array([600, 0])
     assert not record(noisy(fixes(road, 2), 0.2)).closed

@@ -18,7 +18,12 @@ _Points: TypeAlias = Sequence[GPXTrackPoint | GPXRoutePoint]
 _MAX_TAGS = 30 * MAX_POINTS
 # Entities can only be declared in a DOCTYPE, and GPX has no use for one.
 _DOCTYPE = re.compile(r"<!(DOCTYPE|ENTITY)", re.IGNORECASE)
-_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")  # the text is decoded, whatever this says
+# The text is decoded already, whatever its declaration says. And receivers write all sorts in the
+# tags about their signal, which gpxpy would refuse.
+_UNUSED = re.compile(
+    r"\A\s*<\?xml[^>]*>"
+    r"|<(fix|sat|[hvp]dop|speed|course|magvar|geoidheight|ageofdgpsdata|dgpsid)>[^<]*</\1>"
+)
 
 
 def read_gpx(text: str, request: Request) -> Imported:
@@ -49,7 +54,7 @@ def _parse(text: str) -> GPX:
     if text.count("<") > _MAX_TAGS:
         raise InputError(f"it has more than the limit of {_MAX_TAGS:,} tags")
     try:
-        return gpxpy.parse(_DECLARATION.sub(lambda found: "\n" * found[0].count("\n"), text))
+        return gpxpy.parse(_UNUSED.sub(lambda found: "\n" * found[0].count("\n"), text))
     except (GPXException, ValueError) as error:
         raise InputError(f"this can't be read as GPX: {brief(str(error), 160)}") from None
     except RecursionError:

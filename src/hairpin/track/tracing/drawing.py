@@ -12,7 +12,7 @@ from hairpin.base.arrays import Floats
 from hairpin.track.tracing import polyline
 
 _SPACING = 1.0  # m
-_MOST_BULGE = 1.5  # m from a step, for each of its ends
+_MOST_BULGE = 2.0  # m from a step, for each of its ends
 _REACH = 3  # a bulge is no longer than this many of the step beside it
 _PEAK = 4 / 27  # of t (1 − t)², the shape of a bulge
 _SHARP = math.radians(35)

@@ -19,8 +19,8 @@ _MOST_NOISE = 10.0  # m
 _LEAST_STRIDE = 1.0  # m
 _WILD = 10.0  # m
 _TANGLE_WIDTH = 4.0  # m: no road comes back so close...
-_TANGLE_LENGTHS = (60.0, 15.0, 15.0)  # m: ...so soon. Later passes clear up after the first
-_U_TURN, _RETREAT = math.radians(160), 25.0  # m
+_TANGLE_LENGTHS = (40.0, 15.0, 15.0)  # m: ...so soon. Later passes clear up after the first
+_U_TURN, _RETREAT = math.radians(160), 15.0  # m
 _EASINGS = 2
 
 
