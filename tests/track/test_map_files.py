@@ -70,6 +70,7 @@ def test_a_kart_gets_round_real_courses(shared, name, closed):
     [
         LINE,
         feature(LINE),
+        {**feature({**LINE, "coordinates": np.array(DEGREES, str).tolist()}), "type": "FEATURE"},
         line_string(RING[:-1]),
         collection(None, {"type": "Point", "coordinates": [0, 0]}, SIDE_ROAD, LINE),
         collection(*({"type": "Point", "coordinates": point} for point in DEGREES)),

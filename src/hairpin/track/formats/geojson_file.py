@@ -16,7 +16,7 @@ from hairpin.track.spec import MAX_POINTS
 
 MAX_NESTING = 20  # of collections
 _MAX_BRACKETS = 5 * MAX_POINTS  # counted first, since that is far quicker than parsing
-_MEMBERS = {"FeatureCollection": "features", "GeometryCollection": "geometries"}
+_MEMBERS = {"featurecollection": "features", "geometrycollection": "geometries"}
 _WGS_84 = re.compile(r"CRS:?84|\b(4326|4979|4258|4269)\b", re.IGNORECASE)
 
 
@@ -25,7 +25,7 @@ def read_geojson(text: str, request: Request) -> Imported:
     shapes = list(_shapes(_parse(text), {}, 0))
     found = [(line, about) for shape, about in shapes for line in _lines(shape) if line != []]
     if not found:
-        dots = [shape.get("coordinates") for shape, _ in shapes if shape.get("type") == "Point"]
+        dots = [shape.get("coordinates") for shape, _ in shapes if _kind(shape) == "point"]
         if len(dots) < 3:
             raise InputError("it has no LineString, MultiLineString or Polygon to make a track of")
         found = [(dots, {})]
@@ -58,14 +58,15 @@ def _shapes(
     """Each geometry, with the properties of its feature."""
     if depth > MAX_NESTING:
         raise InputError(f"it is nested more than {MAX_NESTING} deep")
-    if not isinstance(item, dict) or not isinstance(kind := item.get("type"), str):
+    if not isinstance(item, dict) or not isinstance(item.get("type"), str):
         raise InputError(
             f'this is not GeoJSON: expected an object with a "type", not {brief(item)}'
         )
+    kind = _kind(item)
     if kind in _MEMBERS:
         for member in _list(item.get(_MEMBERS[kind]), _MEMBERS[kind]):
             yield from _shapes(member, properties, depth + 1)
-    elif kind != "Feature":
+    elif kind != "feature":
         yield item, properties
     elif item.get("geometry") is not None:
         given = item["properties"] if isinstance(item.get("properties"), dict) else {}
@@ -73,10 +74,14 @@ def _shapes(
         yield from _shapes(item["geometry"], lowered, depth + 1)
 
 
+def _kind(item: dict[str, Any]) -> str:
+    return str(item["type"]).strip().lower()
+
+
 def _lines(shape: dict[str, Any]) -> list[Any]:
     """A geometry's lists of positions. Of a polygon, that is its outline."""
     coordinates = shape.get("coordinates")
-    match shape["type"].lower():
+    match _kind(shape):
         case "linestring":
             return [coordinates]
         case "multilinestring":
@@ -96,22 +101,16 @@ def _list(value: Any, name: str) -> list[Any]:
 
 
 def _positions(line: list[Any]) -> Floats:
-    """Rows of latitude, longitude and height."""
+    """Rows of latitude, longitude and height. Numbers in quotes will do."""
     rows = []
     for number, position in enumerate(line, 1):
-        match position:
-            case [float(longitude), float(latitude), float(height), *_]:
-                rows.append((latitude, longitude, height))
-            case [float(longitude), float(latitude)] | [
-                float(longitude),
-                float(latitude),
-                None,
-                *_,
-            ]:
-                rows.append((latitude, longitude, math.nan))
-            case _:
-                raise InputError(
-                    f"point {number} must be the numbers [longitude, latitude] or "
-                    f"[longitude, latitude, height], not {brief(position)}"
-                )
+        try:
+            longitude, latitude, height, *_ = [*_list(position, "a position"), None]
+            known = math.nan if height in (None, "") else float(height)
+            rows.append((float(latitude), float(longitude), known))
+        except (TypeError, ValueError):
+            raise InputError(
+                f"point {number} must be the numbers [longitude, latitude] or "
+                f"[longitude, latitude, height], not {brief(position)}"
+            ) from None
     return np.array(rows)
