@@ -8,7 +8,7 @@ from track.proving import pieces, road_points
 import hairpin as hp
 
 CAR_HEIGHT = 2.0  # m
-SEEDS = range(8, 20)
+SEEDS = [*range(12, 20), 161, 181, 186]  # the last three are rarer: a deck's tip, and cusps
 
 
 def tangle(seed):

@@ -57,6 +57,7 @@ class Site:
         corners, same = np.unique(points, axis=0, return_inverse=True)
         roughly = sheet.terrain(corners)[0]
         z = self._ground.height(np.column_stack([corners, roughly]))
+        z = np.where(np.isnan(z), roughly, z)  # at a deck's very end, the ray may just miss
         return np.column_stack([points, z[same]]).reshape(-1, 2, 3)
 
     def _join(

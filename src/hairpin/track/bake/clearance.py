@@ -11,8 +11,9 @@ from hairpin.track.bake.sheet import Sheet
 from hairpin.track.sampling import points
 from hairpin.track.shapes import Shape, as_lines, segments
 
-_ROAD_MARGIN = 0.2  # m from the road to the face of a barrier
 _DECK_MARGIN = 0.5  # m from the top of a barrier to a deck above it
+_ROAD_MARGIN = 0.2  # m from the road to the face of a barrier
+_SLIGHT_BULGE = 0.05  # m, which that margin covers
 _PROBE_STEP = 1.0  # m along a barrier between the places where heights are compared
 
 
@@ -29,6 +30,9 @@ class Clearance:
         )
         chosen = np.concatenate([covered for _, covered in roads])
         self._cells, self._sheet_numbers = cells[chosen], numbers[chosen]
+        bulge = self._bulges()
+        sharp = bulge > _SLIGHT_BULGE
+        self._shapes[sharp] = shapely.buffer(self._shapes[sharp], bulge[sharp], quad_segs=4)
         self._tree = shapely.STRtree(self._shapes)
 
     def cut(self, pieces: Floats, height: float, thickness: float) -> Floats:
@@ -44,6 +48,15 @@ class Clearance:
         struck = np.unique(piece[blocked])
         remains = [_outside(pieces[one], zones[blocked[piece[blocked] == one]]) for one in struck]
         return np.concatenate([np.delete(pieces, struck, axis=0), *remains])
+
+    def _bulges(self) -> Floats:
+        """How far the road's outer edge swings beyond each cell's straight side.
+
+        It is r·(1 − cos(turn / 2)), and the mean of two unit vectors is that cosine long.
+        """
+        cosine = np.linalg.norm(self._corridor.leftward[self._cells].mean(axis=1), axis=1)
+        bulges: Floats = self._corridor.verge.furthest[self._cells].max(axis=1) * (1 - cosine)
+        return bulges
 
     def _decks(self, places: Floats, roads: Ints) -> Floats:
         """The heights that a car on each road may be at: two, where tangled roads were blended."""
