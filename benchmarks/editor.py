@@ -23,6 +23,7 @@ from hairpin.app.stage import open_stage
 
 SPA = Path(__file__).resolve().parents[2] / "shared/data/tracks/tum/Spa.csv"
 FPS, FRAMES = 60, 240
+WINDOW_FRAMES = 40  # fewer, since a software renderer is slow
 MODEL_SHARE = 0.36  # of a frame: the rest is for drawing
 
 
@@ -97,16 +98,16 @@ def drag_on_screen(document):
         for kind in (sdl2.SDL_MOUSEMOTION,) * 3 + (sdl2.SDL_MOUSEBUTTONDOWN,):
             mouse(stage, kind, home)
         changes = 0
-        for number in range(FRAMES):
+        for number in range(WINDOW_FRAMES):
             driver.seconds, shown = 0.0, document.draft
             cost = timed(mouse, stage, sdl2.SDL_MOUSEMOTION, home + 6 * circling(8 * number))
             costs.append(cost - driver.seconds)
             changes += document.draft.points is not shown.points
         mouse(stage, sdl2.SDL_MOUSEBUTTONUP, home)
         screen.leave()
-    if changes < 0.9 * FRAMES:
+    if changes < 0.9 * WINDOW_FRAMES:
         sys.exit(
-            f"the road changed in only {changes} of {FRAMES} frames: the drag missed its point"
+            f"the road changed in only {changes} of {WINDOW_FRAMES} frames: the drag missed its point"
         )
     return report("in the window", costs)
 

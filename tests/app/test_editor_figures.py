@@ -31,7 +31,7 @@ def check_agreement(document):
     assert document.figures.length == pytest.approx(track.length, abs=0.02)
     assert road.centre[raced] == pytest.approx(centre[:, :2], abs=0.05)
     assert road.left_edge[raced] == pytest.approx(track.point(driven, left)[:, :2], abs=0.1)
-    # A bridge's ends are found to one sample, 2 m, and its ramps rise by up to 3%.
+    # A bridge's ends are found to one sample, 2.5 m, and its ramps rise by up to 3%.
     assert document.figures.height[raced] == pytest.approx(centre[:, 2], abs=0.15)
 
 

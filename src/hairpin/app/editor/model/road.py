@@ -14,7 +14,7 @@ from hairpin.track.centre_line import CentreLine
 from hairpin.track.sampling import on_map, points
 from hairpin.track.survey import SAME_PLACE, Curve
 
-_SPACING = 2.0  # m
+_SPACING = 2.5  # m
 _FEWEST_SAMPLES, _MOST_SAMPLES = 500, 25_000
 _MEASURING_STEP = 4.0  # m
 _ROUNDS = 14  # each halves the error in the splines' slopes
