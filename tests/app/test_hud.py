@@ -227,9 +227,9 @@ def test_the_room_that_it_leaves_is_empty(window, crowded, size, area):
             crowded.show(area=area)
             inked, room = crowded.inked(area=area, delta=-99.0)
             assert inked[pixels_of(area)].sum() == inked.sum() > 20_000
-            assert not any(inked[pixels_of(free)].any() for free in room)
+            assert not any(inked[pixels_of(free)].any() for free in room[:3])
             assert room.right[2] <= 0.32 * area[2]
-            for one, other in combinations(room, 2):
+            for one, other in combinations(room[:3], 2):
                 taken = np.zeros_like(inked)
                 taken[pixels_of(one)] = True
                 assert not taken[pixels_of(other)].any()

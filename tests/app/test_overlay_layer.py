@@ -42,7 +42,7 @@ def test_labels_keep_off_each_other_and_the_legends(window, feed, camera):
         layer.draw_legends((8, 80, 200, 120))
         window.end_frame(draw=False)
 
-    x, y, width, height = layer._card.rect
+    x, y, width, height = layer._cards[0].rect
     boxes = [block.box for block in layer.blocks]
     assert len(boxes) >= (1 if camera == "bonnet" else 7)  # six wheels and the car
     assert 60 < height <= 120

@@ -1,6 +1,7 @@
 """`DrivingScreen`: a race with people at the wheel."""
 
 from dataclasses import replace
+from functools import partial
 
 from hairpin.app import theme
 from hairpin.app.ghost_laps import GhostLaps
@@ -57,6 +58,7 @@ class DrivingScreen(StageScreen):
         self.viewer = Viewer(stage, self._begin(race), lineup.player_cars)
         self.viewer.panels.add("Tuning", TuningPanel(self.workshop).draw)
         self.viewer.panels.shown = panel
+        self.viewer.notes = partial(draw_script_notes, self.workshop)
         self._hints_for: object = None
 
     def handle(self, event: SdlEvent) -> None:
@@ -89,8 +91,6 @@ class DrivingScreen(StageScreen):
             self.pause.draw()
         else:
             self.viewer.draw_gui(self.travel.label)
-            if room := self.viewer.room:
-                draw_script_notes(self.workshop, room.middle if room.middle[3] > 0 else room.left)
         super().draw_gui()
 
     def close(self) -> None:

@@ -13,7 +13,7 @@ from hairpin.overlay.overlays import OVERLAYS, Chosen
 Rect: TypeAlias = tuple[float, float, float, float]  # left, top, width, height
 _Mark: TypeAlias = Callable[[imgui.ImDrawList], None]
 
-_WIDEST, _PADDING = 236.0, 7.0
+_NARROWEST, _WIDEST, _PADDING = 150.0, 236.0, 7.0
 _SIZES = 13.0, 12.0, 11.0  # of text: the first that fits is used
 
 
@@ -32,11 +32,12 @@ class LegendCard:
         self._marks: list[_Mark] = []
         self._size = _SIZES[0]
 
-    def draw(self, chosen: Chosen, room: Rect) -> None:
-        state = chosen.shown, chosen.units, chosen._force_unit, tuple(room), theme.scale()
+    def draw(self, chosen: Chosen, room: Rect, share: slice) -> None:
+        """`share` is which of the legends are this card's."""
+        state = chosen.shown, chosen.units, chosen._force_unit, tuple(room), share, theme.scale()
         if state != self._made_for:
             self._made_for = state
-            self._fit(chosen.legends, room)
+            self._fit(chosen.legends[share] if room[2] >= _NARROWEST * theme.scale() else [], room)
         if self._marks:
             drawing, (x, y, width, height) = imgui.get_background_draw_list(), self.rect
             corners = (x, y), (x + width, y + height)
@@ -60,7 +61,10 @@ class LegendCard:
                 needed = self._lay_out(legends, self._order[:folded], x, y, width)
             if needed <= height:
                 break
-        self.rect = (x, y, width, min(needed, height)) if legends else (0, 0, 0, 0)
+        if needed > height and legends:  # leave out a title rather than cut through one
+            self._fit([legend for legend in legends if legend.name != self._order[0]], room)
+            return
+        self.rect = (x, y, width, needed) if legends else (0, 0, 0, 0)
 
     def _lay_out(
         self, legends: list[Legend], folded: list[str], left: float, top: float, width: float

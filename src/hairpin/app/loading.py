@@ -1,20 +1,24 @@
-"""`LoadingScreen`: shows progress while a race is made, and then gives way to it."""
+"""Screens that show progress while a race or a replay is made ready, and then give way to it."""
 
 import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Generic
 
 from imgui_bundle import imgui
 
 from hairpin.app import theme
+from hairpin.app.feed import Feed
 from hairpin.app.lineup import Lineup
 from hairpin.app.live_frames import LiveFrames
+from hairpin.app.loader import Result
 from hairpin.app.loop import Screen
+from hairpin.app.overlay_layer import compile_overlays
 from hairpin.app.stage import Stage, StageScreen
-from hairpin.app.strokes import compile_strokes
 from hairpin.base.errors import InputError
-from hairpin.overlay.cameras import Camera
+from hairpin.overlay.cameras import CAMERAS, Camera
+from hairpin.overlay.overlays import Chosen
 from hairpin.overlay.sketch import Sketch
 from hairpin.race.race import Race
 from hairpin.record.best_laps import BestLaps
@@ -25,29 +29,29 @@ _FIRST_RUN = (
 )
 
 
-class LoadingScreen(StageScreen):
-    """If the race can't be made, the screen beneath gets a notice; `must_load` raises instead."""
+class WaitingScreen(StageScreen, Generic[Result]):
+    """If the job is refused, the screen beneath gets a notice; `must_load` raises instead."""
 
     def __init__(
         self,
         stage: Stage,
-        lineup: Lineup,
-        then: Callable[[Race], Screen],
+        job: Callable[[], Result],
+        then: Callable[[Result], Screen],
         *,
         must_load: bool = False,
     ) -> None:
         super().__init__(stage)
         self._must_load = must_load
-        self._race, self._then = stage.loader.start(partial(rehearse, lineup)), then
+        self._job, self._then = stage.loader.start(job), then
 
     def update(self, seconds: float) -> None:
         super().update(seconds)
         app = self.stage.app
         if self.stage.inputs.pressed("menu"):
             app.pop()
-        elif self._race.done():
+        elif self._job.done():
             try:
-                app.replace(self._then(self._race.result()))
+                app.replace(self._then(self._job.result()))
             except InputError as error:
                 if self._must_load:
                     raise
@@ -63,7 +67,19 @@ class LoadingScreen(StageScreen):
         super().draw_gui()
 
     def close(self) -> None:
-        self._race.cancel()
+        self._job.cancel()
+
+
+class LoadingScreen(WaitingScreen[Race]):
+    def __init__(
+        self,
+        stage: Stage,
+        lineup: Lineup,
+        then: Callable[[Race], Screen],
+        *,
+        must_load: bool = False,
+    ) -> None:
+        super().__init__(stage, partial(rehearse, lineup), then, must_load=must_load)
 
 
 def rehearse(lineup: Lineup) -> Race:
@@ -71,14 +87,25 @@ def rehearse(lineup: Lineup) -> Race:
     race = lineup.make_race()
     race.standings()  # the drivers plan their lines
     trial = replace(lineup, track=race.track, rivals=1, players=1, self_driving=True).make_race()
-    feed, sketch = LiveFrames(trial), Sketch()
+    feed = LiveFrames(trial)
     BestLaps().watch(trial)
     trial.advance(0.05)
     trial.rescue(0)
     trial.restore(trial.snapshot())
-    sketch.to_screen(Camera("chase", race.track).view(feed.frame(), (16, 9)))
-    compile_strokes()
+    rehearse_showing(feed)
     return race
+
+
+def rehearse_showing(feed: Feed) -> None:
+    """Run the compiled code of the cameras and the overlays."""
+    frame, sketch = feed.frame(), Sketch()
+    feed.standings()
+    if frame.present.any():
+        car = int(frame.present.argmax())
+        for name in CAMERAS:
+            Camera(name, feed.track).view(frame, (16, 9), car)
+        Chosen(feed.track, "all", "km/h")._draw(sketch, frame, car)
+    compile_overlays()
 
 
 def draw_title() -> None:

@@ -34,7 +34,7 @@ class OverlayLayer(Chosen):
         self.avoid: list[Rect] = []  # what else is on the screen, which labels keep off
         self.blocks: list[Block] = []  # the labels of the last view, where they were put
         self._column: list[Rect] = []
-        self._sketch, self._card = Sketch(), LegendCard()
+        self._sketch, self._cards = Sketch(), (LegendCard(), LegendCard())
 
     @property
     def miles(self) -> bool:
@@ -75,12 +75,12 @@ class OverlayLayer(Chosen):
                 self._write(drawing, labels, origin, view.size, outline_of(frame, car, lens))
         drawing.pop_clip_rect()
 
-    def draw_legends(self, room: Rect) -> None:
-        """In the top left of `room`, with as much detail as fits."""
-        self._card.draw(self, room)
-        x, y, width, height = self._card.rect
-        below = room[1] + room[3]  # the HUD's corners are above and below the room
-        self._column = [(0, 0, x + width, y + height), (0, below, x + width, below)]
+    def draw_legends(self, *rooms: Rect) -> None:
+        """In the top left of one room, or shared between two, with as much detail as fits."""
+        each, self._column = -(-len(self.shown) // len(rooms)), []
+        for n, (card, room) in enumerate(zip(self._cards, rooms, strict=False)):
+            card.draw(self, room, slice(n * each, (n + 1) * each))
+            self._column.append(card.rect)
 
     def _write(
         self,

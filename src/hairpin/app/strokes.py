@@ -45,12 +45,6 @@ def triangles(strokes: Floats, places: tuple[float, ...], base: int) -> tuple[Re
     return vertices, indices
 
 
-def compile_strokes() -> None:
-    """It needs no window, so another thread can do it before the first overlay is shown."""
-    indices = np.empty(0, f"u{imgui.INDEX_SIZE}")
-    _widen(np.empty((0, 0)), (0.0, 0.0, 0.0, 0.0), 0, np.empty(0, VERTEX), indices)
-
-
 @entry("the overlays")
 def _widen(
     strokes: Floats, places: tuple[float, ...], base: int, vertices: Records, indices: Any

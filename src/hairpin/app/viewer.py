@@ -1,7 +1,8 @@
 """`Viewer`: shows any feed, with its cameras, HUD, overlays, panels and sound."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from imgui_bundle import imgui
@@ -23,6 +24,8 @@ from hairpin.overlay.view import View
 from hairpin.sim.readings import Pose
 
 _PANEL_SHARE = 0.32  # of the width, beside a split screen
+_STEP_ASIDE = 0.09  # of the width
+_GAP = 6.0
 _DIVIDER = 2  # pixels between the halves of a split screen
 
 
@@ -40,7 +43,8 @@ class Seat:
 class Viewer:
     """Each frame: `obey`, `update`, `draw_scene`, `draw_gui`. Two watched cars split the screen.
 
-    `ghost`, `sketch`, `plots` and `key_card` are shown too, for whoever sets them.
+    `ghost`, `sketch`, `plots` and `key_card` are shown too, for whoever sets them. `notes` draws in
+    the foot of the area that it is given, and returns the height that it has taken.
     """
 
     def __init__(self, stage: Stage, feed: Feed, watched: Sequence[int] = (0,)) -> None:
@@ -52,6 +56,7 @@ class Viewer:
         self.sketch: Sketch | None = None
         self.plots: Mapping[str, Series] = {}
         self.key_card: Sequence[Hint] = ()
+        self.notes: Callable[[Area], float] = lambda area: 0.0
         self.views: list[View] = []
         self.room: Room | None = None  # what the HUD left free when it was last drawn
         self._told: set[str] = set()
@@ -83,7 +88,7 @@ class Viewer:
             if not frame.present[seat.car]:
                 seat.car = self._car_after(seat.car)
         if frame.present.any():
-            self.views = [seat.camera.view(frame, seat.area[2:], seat.car) for seat in self.seats]
+            self.views = [self._view_from(seat) for seat in self.seats]
         _, cast = stage.scene.of(self.feed.track, stage.quality)
         cast.show(frame, ghost=self.ghost)
         for problem in set(cast.problems) - self._told:
@@ -110,6 +115,7 @@ class Viewer:
     def draw_gui(self, status: str = "", *, results: bool = True) -> None:
         """`status` says how time is running, if not as usual."""
         if not self.frame.present.any():
+            self.notes((0, 0, *self._stage.window.size))
             return
         units, rooms = self._stage.settings.units, []
         self.overlays.miles = units == "mph"
@@ -123,11 +129,12 @@ class Viewer:
         if not rooms:
             return
         self.room = rooms[0]
-        self.overlays.draw_legends(rooms[0].left)
-        panel = self._panel_column() or rooms[-1].right
+        notes, panel = self._draw_notes_and_legends(rooms)
         self.panels.draw(panel, units=units)
         cards = [self._draw_bottom(*pair, status) for pair in zip(self.seats, rooms, strict=True)]
-        self.overlays.avoid = [*cards, panel] if self.panels.shown else cards
+        self.overlays.avoid = [notes, *cards, *(area for room in rooms for area in room.taken)]
+        if self.panels.shown:
+            self.overlays.avoid.append(panel)
 
     def close(self) -> None:
         self._stage.silence()
@@ -158,6 +165,30 @@ class Viewer:
             self.overlays.toggle(tuple(OVERLAYS)[int(action.removeprefix("overlay_")) - 1])
             settings.overlays = self.overlays.shown
 
+    def _view_from(self, seat: Seat) -> View:
+        view = seat.camera.view(self.frame, seat.area[2:], seat.car)
+        if seat.camera.name != "orbit" or not self.panels.shown or len(self.seats) > 1:
+            return view
+        # Seen side on, the car would reach under the panel, so the camera steps to the right.
+        depth = (self.frame.position[seat.car] - view.position) @ view.forward
+        across = 2 * depth * math.tan(view.fov / 2) * view.size[0] / view.size[1]
+        return replace(view, position=view.position + _STEP_ASIDE * across * view.axes[0])
+
+    def _draw_notes_and_legends(self, rooms: Sequence[Room]) -> tuple[Area, Area]:
+        """The notes keep clear of the cars. Returns what they cover, and the room for a panel."""
+        column, lefts = self._panel_column(), [room.left for room in rooms]
+        left, top, width, height = column or lefts[-1]
+        if len(rooms) > 1 and not column:  # astride the divider
+            left, width = rooms[0].right[0], left + width - rooms[0].right[0]
+            height = min(height, rooms[0].right[1] + rooms[0].right[3] - top)
+        taken = self.notes((left, top, width, height))
+        above = max(height - taken - _GAP * theme.scale(), 1.0) if taken else height
+        if not column:
+            lefts[-1] = (*lefts[-1][:3], above)
+        self.overlays.draw_legends(*lefts)
+        panel = (left, top, width, above) if column else rooms[-1].right
+        return (left, top + height - taken, width, taken), panel
+
     def _car_after(self, car: int) -> int:
         present = np.flatnonzero(self.frame.present).tolist() or [car]
         return int(next((n for n in present if n > car), present[0]))
@@ -166,7 +197,7 @@ class Viewer:
         """Half of a split screen is too narrow to share, so there a panel stands beside both."""
         if len(self.seats) == 1 or not self.panels.shown:
             return None
-        (width, height), gap = self._stage.window.size, 6 * theme.scale()
+        (width, height), gap = self._stage.window.size, _GAP * theme.scale()
         return (
             (1 - _PANEL_SHARE) * width + gap,
             gap,

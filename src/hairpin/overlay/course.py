@@ -59,7 +59,7 @@ class Course:
             sketch._add(DOT, points[[stop.row for stop in ahead]], 0.0, RED, 12)
             for row, speed, slowest in ahead[:1]:
                 speeds = f"{car.speed_text(pace * speed)} → {car.speed_text(pace * slowest)}"
-                sketch._write(points[row], f"{frame.names[n]} brakes: {speeds}", RED)
+                sketch._write(points[row], f"{frame.names[n]}: braking {speeds}", RED)
 
     def gates(self, sketch: Sketch, car: Study) -> None:
         """Progress is the distance along the centre line, so only moving along that counts."""

@@ -78,6 +78,17 @@ def draw_leaderboard(
         pen.text(MARGIN + BOARD_WIDTH - 10, y, note, 14, colour, "regular", RIGHT)
 
 
+def results_edges(pen: Pen, cars: int, bottom: float) -> tuple[float, float, float, float]:
+    """The table's left, top, right and bottom."""
+    high = _RESULT_HEAD + min(cars, _result_rows(bottom)) * _RESULT_ROW + 12
+    left, top = (pen.width - RESULTS_WIDTH) / 2, max((bottom - high) / 2, MARGIN)
+    return left, top, left + RESULTS_WIDTH, top + high
+
+
+def _result_rows(bottom: float) -> int:
+    return min(int((bottom - GAP - MARGIN - _RESULT_HEAD - 12) / _RESULT_ROW), _MOST_RESULTS)
+
+
 def draw_results(
     pen: Pen,
     standings: Sequence[Standing],
@@ -88,11 +99,9 @@ def draw_results(
 ) -> None:
     """As many rows as fit above `bottom`. A stage has no `laps` to compare."""
     columns = _LAP_COLUMNS if laps else _STAGE_COLUMNS
-    room = int((bottom - GAP - MARGIN - _RESULT_HEAD - 12) / _RESULT_ROW)
-    rows = rows_around(standings, own, min(room, _MOST_RESULTS))
-    high = _RESULT_HEAD + len(rows) * _RESULT_ROW + 12
-    left, top = (pen.width - RESULTS_WIDTH) / 2, max((bottom - high) / 2, MARGIN)
-    pen.box(left, top, RESULTS_WIDTH, high, theme.PANEL, 10)
+    rows = rows_around(standings, own, _result_rows(bottom))
+    left, top, _, low = results_edges(pen, len(rows), bottom)
+    pen.box(left, top, RESULTS_WIDTH, low - top, theme.PANEL, 10)
     _draw_results_head(pen, left, top, own, len(standings))
     pen.text(left + 52, top + 70, "DRIVER", 12, MUTED)
     for heading, x in columns.items():

@@ -7,6 +7,7 @@ from hairpin.base.units import format_time
 from hairpin.timing.standings import Standing
 
 _WIDTH, _HEIGHT = 264.0, 44.0
+CLOCK_BOTTOM = MARGIN + _HEIGHT + 26  # with the delta
 _FACE = 148.0  # the running time's share of the width
 _FULL_DELTA = 2.0  # s: this fills the delta's bar
 

@@ -8,10 +8,10 @@ from imgui_bundle import imgui
 from hairpin.app import theme
 from hairpin.app.feed import Feed
 from hairpin.app.hud import boards
-from hairpin.app.hud.clock import draw_clock, draw_delta
+from hairpin.app.hud.clock import CLOCK_BOTTOM, draw_clock, draw_delta
 from hairpin.app.hud.dial import DIAL_SIZE, SPEED_UNITS, Dial
 from hairpin.app.hud.minimap import Minimap
-from hairpin.app.hud.notices import GREEN_FOR, NOTICES_BOTTOM, NOTICES_WIDTH, Notices
+from hairpin.app.hud.notices import GREEN_FOR, NOTICES_WIDTH, Notices
 from hairpin.app.hud.order import Order
 from hairpin.app.hud.pen import GAP, MARGIN, Area, Pen
 from hairpin.app.liveries import car_colours
@@ -24,18 +24,17 @@ from hairpin.timing.standings import Standing
 
 _SIDE_SHARE = 0.32  # of the width: the most that legends or panels may take
 _FOOT, _FOOT_SHARE = 130.0, 0.25  # the room at the bottom, and the most of the height that it takes
-_HEAD_SHARE = 0.35  # of the height: notices that reach lower push the middle's room down
 _MOST_PENS = 8
 _URGENT = {"start", "clock_started", "lap", "lap_void", "finish", "retired"}
 
 
 class Room(NamedTuple):
-    """What the HUD leaves free, in pixels. None of these overlaps another."""
+    """What the HUD leaves free, in pixels. No two of the first three overlap."""
 
     left: Area  # for legends
     right: Area  # for panels
     bottom: Area  # for the key card or a timeline
-    middle: Area  # it has no height while the results are up
+    taken: tuple[Area, ...]  # by the HUD itself, for labels to keep off
 
 
 class Hud:
@@ -79,24 +78,21 @@ class Hud:
         self._meet(frame, car)
         own = order.by_car.get(car)
         over = results and own is not None and own.status != "running"
-        reach = 0.0
         if over:
-            reach = _foot(pen)
-            table = order.standings, own, self._colours, reach, self._track.closed
+            table = order.standings, own, self._colours, _foot(pen), self._track.closed
             pen.part((order.reading, car), boards.draw_results, *table)
         else:
             self._map.draw(pen, frame, car, self._colours)
             if frame.present[car]:
                 self._dials[car].draw(pen, frame, car, units)
             if own is not None:
-                reach = self._draw_race(pen, frame, own, units, delta)
+                self._draw_race(pen, frame, own, units, delta)
         pen.flush()
-        return self._room(pen, over, reach)
+        return self._room(pen, over)
 
     def _draw_race(
         self, pen: Pen, frame: Frame, own: Standing, units: str, delta: float | None
-    ) -> float:
-        """Returns how far down the middle it reaches."""
+    ) -> None:
         delta = own.delta if delta is None else delta
         pen.part((self._order.reading, own.car), self._draw_order, own)
         draw_clock(pen, own, self._order.stopwatch(own.car, frame.time), self._track.closed)
@@ -104,7 +100,7 @@ class Hud:
             draw_delta(pen, delta)
         self._saw_countdown |= frame.time < -0.1  # the first frame of any race is a step behind
         lights = self._saw_countdown and frame.time < GREEN_FOR
-        return self._notices.draw(pen, frame, own, units, lights)
+        self._notices.draw(pen, frame, own, units, lights)
 
     def _draw_order(self, pen: Pen, own: Standing) -> None:
         standings = self._order.standings
@@ -112,19 +108,28 @@ class Hud:
         if len(standings) > 1:
             boards.draw_leaderboard(pen, standings, own, self._colours)
 
-    def _room(self, pen: Pen, results: bool, reach: float) -> Room:
+    def _room(self, pen: Pen, results: bool) -> Room:
         centre = boards.RESULTS_WIDTH if results else NOTICES_WIDTH
         side = min(_SIDE_SHARE * pen.width, (pen.width - centre) / 2 - GAP)
         right, bottom, foot = pen.width - MARGIN, pen.height - MARGIN, _foot(pen)
         under_board = boards.board_bottom(pen, len(self._order.standings)) + GAP
         over_map = min(bottom - self._map.height, foot) - GAP
         corner = MARGIN + DIAL_SIZE + GAP  # the map is no wider than the dial
-        under_notices = max(reach, min(NOTICES_BOTTOM, _HEAD_SHARE * pen.height))
+        taken = (
+            [boards.results_edges(pen, len(self._order.standings), foot)]
+            if results
+            else [
+                (0, 0, MARGIN + boards.BOARD_WIDTH, under_board),
+                (0, bottom - self._map.height, corner, pen.height),
+                (pen.width - corner, bottom - DIAL_SIZE, pen.width, pen.height),
+                ((pen.width - centre) / 2, 0, (pen.width + centre) / 2, CLOCK_BOTTOM),
+            ]
+        )
         return Room(
             left=pen.between(MARGIN, under_board, side, over_map),
             right=pen.between(pen.width - side, MARGIN, right, bottom - DIAL_SIZE - GAP),
             bottom=pen.between(corner, foot, pen.width - corner, bottom),
-            middle=pen.between(side + GAP, under_notices, pen.width - side - GAP, foot - GAP),
+            taken=tuple(pen.between(*edges) for edges in taken),
         )
 
     def _pen(self, area: Area | None) -> Pen:

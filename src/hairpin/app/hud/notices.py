@@ -15,7 +15,7 @@ from hairpin.timing.events import Event
 from hairpin.timing.standings import Standing
 from hairpin.track.track import Track
 
-NOTICES_WIDTH, NOTICES_BOTTOM = 296.0, 250.0
+NOTICES_WIDTH, _BOTTOM = 296.0, 250.0
 GREEN_FOR = 1.0  # s
 _TOP = MARGIN + 76
 _SHOWN_FOR = 3.5  # s
@@ -71,8 +71,7 @@ class Notices:
             return f"PIT LIMIT {limit / unit:.0f} {units}", _ALARM if speeding else _ADVICE
         return None
 
-    def draw(self, pen: Pen, frame: Frame, own: Standing, units: str, lights: bool) -> float:
-        """Returns how far down they reach."""
+    def draw(self, pen: Pen, frame: Frame, own: Standing, units: str, lights: bool) -> None:
         top, middle = _TOP, pen.width / 2
         if lights:
             top += _draw_start_lights(pen, frame.time)
@@ -81,14 +80,13 @@ class Notices:
             pen.box(middle - wide / 2, top, wide, 40, warning[1])
             pen.text(middle, top + 20, warning[0], 26, TEXT, "italic", CENTRE)
             top += 44
-        lines = min(int((NOTICES_BOTTOM - top) / 30), 3)
+        lines = min(int((_BOTTOM - top) / 30), 3)
         for notice in self.current(frame.time, own.car)[-lines:]:
             text = pen.fit(notice.text, 16, NOTICES_WIDTH - 24)
             wide = pen.measure(text, 16) + 24
             pen.box(middle - wide / 2, top, wide, 26)
             pen.text(middle, top + 13, text, 16, notice.colour, align=CENTRE)
             top += 30
-        return top
 
     def _news(self, event: Event) -> list[tuple[str, Colour]]:
         match event.kind:

@@ -17,15 +17,15 @@ _FLAGS = (
 )
 
 
-def draw_script_notes(workshop: Workshop, area: tuple[float, float, float, float]) -> None:
-    """At the foot of `area` (left, top, width, height), where it leaves the road ahead in view."""
+def draw_script_notes(workshop: Workshop, area: tuple[float, float, float, float]) -> float:
+    """In the bottom left of `area` (left, top, width, height). Returns the height that it takes."""
     faults, message = workshop.faults, workshop.message
     news = "" if faults else workshop.news
     if not (faults or message or news):
-        return
+        return 0.0
     left, top, width, height = area
     widest = min(width, _WIDEST * theme.scale())
-    imgui.set_next_window_pos(imgui.ImVec2(left + width / 2, top + height), 0, imgui.ImVec2(0.5, 1))
+    imgui.set_next_window_pos(imgui.ImVec2(left, top + height), 0, imgui.ImVec2(0, 1))
     imgui.set_next_window_size_constraints(imgui.ImVec2(0, 0), imgui.ImVec2(widest, height))
     imgui.begin("##script notes", None, _FLAGS)
     imgui.push_text_wrap_pos(widest - imgui.get_style().window_padding.x)
@@ -41,7 +41,9 @@ def draw_script_notes(workshop: Workshop, area: tuple[float, float, float, float
     if news:
         theme.write(news, theme.GOOD)
     imgui.pop_text_wrap_pos()
+    taken = imgui.get_window_height()
     imgui.end()
+    return taken
 
 
 def _draw_fault(fault: Fault) -> None:

@@ -51,9 +51,7 @@ class TyresPanel:
                 hint=_MAGIC_HINT if isinstance(way.curve, MagicFormula) else _POINTS_HINT,
             )
         name = wheel_names(len(tyres))[self._wheel].capitalize()
-        doing = (
-            f"slip angle {math.degrees(tyre.slip_angle):+z.1f}°" if tyre.load else "in the air"
-        )
+        doing = f"slip angle {math.degrees(tyre.slip_angle):+z.1f}°" if tyre.load else "in the air"
         sheet.write_working(working, PALETTE[self._wheel], f"{name}, {doing}")
 
     def _choose_wheel(self, count: int) -> None:

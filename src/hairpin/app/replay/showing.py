@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hairpin.app.loading import WaitingScreen, rehearse_showing
 from hairpin.app.loop import Screen
 from hairpin.app.opening import Look
 from hairpin.app.replay.screen import ReplayScreen
@@ -27,11 +28,19 @@ class Clip(NamedTuple):
 
 
 def watch(clip: Clip, size: tuple[int, int], look: Look) -> None:
-    with open_stage(size) as stage:
-        look.apply(stage)
+    def rehearse() -> None:
+        feed = ReplayFrames(clip.replay)
+        feed.go_to(max(clip.start, 0.0))
+        rehearse_showing(feed)
+
+    def begin(_: None) -> Screen:
         screen = ReplayScreen(stage, clip.replay, clip.car, clip.start)
         screen.viewer.panels.shown = look.panel
-        stage.app.push(screen)
+        return screen
+
+    with open_stage(size) as stage:
+        look.apply(stage)
+        stage.app.push(WaitingScreen(stage, rehearse, begin, must_load=True))
         stage.app.run()
 
 
