@@ -97,9 +97,10 @@ def rehearse(lineup: Lineup) -> Race:
 
 
 def rehearse_showing(feed: Feed) -> None:
-    """Run the compiled code of the cameras and the overlays."""
+    """Run the compiled code of the scenery, the HUD, the cameras and the overlays."""
     frame, sketch = feed.frame(), Sketch()
     feed.standings()
+    feed.track.locate(feed.track.point(0.0))
     if frame.present.any():
         car = int(frame.present.argmax())
         for name in CAMERAS:
