@@ -53,6 +53,12 @@ def test_a_ring_has_its_length_and_radius():
     assert [corner.radius for corner in figures.corners] == [pytest.approx(80, rel=0.01)]
 
 
+def test_a_line_across_a_ring_lies_along_its_radius():
+    road = sketch(ring(80, 36)).draft.road
+    assert np.ravel(road.across(road.total / 4)) == pytest.approx([0, 74, 0, 86], abs=0.01)
+    assert road.heading(road.total / 2) == pytest.approx(-np.pi / 2, abs=1e-3)
+
+
 def test_a_bridge_is_shown_where_the_track_will_raise_it():
     document = eight(300)
     check_agreement(document)

@@ -77,14 +77,12 @@ class Road:
 
     def heading(self, distance: float) -> float:
         """In radians from +X, in the order of the points."""
-        x, y = (np.interp(distance, self.distance, part) for part in self.tangent.T)
+        x, y = self._read(self.tangent, distance).tolist()
         return math.atan2(y, x)
 
     def across(self, distance: float) -> tuple[Floats, Floats]:
         """The ends of a line across the road: left, then right."""
-        left, right = (np.interp(distance, self.distance, side) for side in (self.left, self.right))
-        ends = self.at(distance, [left, -right])
-        return ends[0], ends[1]
+        return self._read(self.left_edge, distance), self._read(self.right_edge, distance)
 
     def nearest(self, xy: ArrayLike, among: Ints | None = None) -> tuple[float, float]:
         """The distance and offset of a place, looking only after the samples `among`, if given."""
@@ -109,3 +107,10 @@ class Road:
         if end < start and self.closed:
             return np.concatenate([np.arange(first, spans), np.arange(last + 1)])
         return np.arange(min(first, last), max(first, last) + 1)
+
+    def _read(self, rows: Floats, distance: float) -> Floats:
+        """One place's row. A frame asks for dozens, so this avoids whole-array work."""
+        along = distance % self.total if self.closed else min(max(distance, 0.0), self.total)
+        index = min(int(along / self.spacing), len(rows) - 2)
+        before, after = rows[index], rows[index + 1]
+        return np.asarray(before + (after - before) * (along / self.spacing - index))
