@@ -106,9 +106,7 @@ def drag_on_screen(document):
         mouse(stage, sdl2.SDL_MOUSEBUTTONUP, home)
         screen.leave()
     if changes < 0.9 * WINDOW_FRAMES:
-        sys.exit(
-            f"the road changed in only {changes} of {WINDOW_FRAMES} frames: the drag missed its point"
-        )
+        sys.exit(f"the drag missed its point: the road changed in {changes} frames")
     return report("in the window", costs)
 
 
