@@ -3,25 +3,20 @@
 import math
 from typing import NamedTuple
 
-from hairpin.ai import controls, traffic
-from hairpin.ai.route import Bearing, lane_speed, row_after, take_bearing
+from hairpin.ai import controls, follow, traffic
+from hairpin.ai.route import Bearing, row_after, take_bearing
 from hairpin.ai.sight import Scene, find_bystander, measure_body
 from hairpin.base.arrays import Record, Records
 from hairpin.base.compiler import entry, formula, stage
 from hairpin.base.lanes import LANES
-from hairpin.base.maths import clamp, lerp, saturate, within
 from hairpin.track.centre_line import CentreLine, widths_at
 
 _LOOK_EVERY = 0.1  # s between thoughts of changing lane
 _STARTING = 3.0  # s for which it keeps to its side of the grid
 _LOOK_AHEAD = 2.0  # s: how soon it sees that the road will narrow
-_COURSE_TIME, _LANE_TIME = 0.35, 0.9  # s in which it means to correct its direction, and its place
-_SPEED_TIME = 0.25  # s, likewise
 _STANDING = 0.4  # m/s on tarmac: a car gathers speed more slowly on less grip
 _WALKING_PACE = 2.0  # m/s
-_TURNING_ROUND = 5.0  # m/s
 _STUCK_AFTER, _BLOCKED_AFTER, _REVERSING = 1.2, 3.0, 1.8  # s
-_MOOD_SWING = 700.0  # m from one spell of slow driving to the next
 _ROLLING = 0.015  # rolling resistance, near enough for any car
 
 
@@ -37,19 +32,6 @@ class Paddock(NamedTuple):
 
 
 @formula
-def _planned_speed(
-    line: CentreLine, plan: Records, setup: Record, body: Record, bearing: Bearing, lane: float
-) -> float:
-    """The plan is read a little ahead, which makes up for the time taken to reach a speed."""
-    rows = int((abs(body.forward_speed) * _SPEED_TIME + bearing.past) / setup.spacing + 1.0)
-    here, soon = plan[bearing.row], plan[row_after(line, plan, bearing.row, rows)]
-    speed = min(lane_speed(soon, bearing.side), lane_speed(soon, lane))
-    phase = body.place / _MOOD_SWING + setup.mood
-    lapse = setup.unsteadiness * abs(2.0 * (phase - math.floor(phase)) - 1.0)
-    return float(setup.pace * (1.0 - lapse) * min(speed, lane_speed(here, bearing.side) + 1.0))
-
-
-@formula
 def _room(
     line: CentreLine, plan: Records, setup: Record, body: Record, row: int
 ) -> tuple[float, float]:
@@ -60,45 +42,6 @@ def _room(
         point = plan[row_after(line, plan, row, n * stride)]
         left, right = min(left, point.room_left), min(right, point.room_right)
     return left, right
-
-
-@formula
-def _choose_path(
-    line: CentreLine, plan: Records, setup: Record, body: Record, bearing: Bearing, lane: float
-) -> float:
-    """The curvature to drive: the lane's, and what it takes to head back into the lane."""
-    speed = max(body.forward_speed, 0.0)
-    # It steers early, by the time that the tyres take to build up their slip angles.
-    delay = 0.05 + 0.05 * speed * setup.slip_first / setup.cornering
-    lead = (bearing.past + speed * delay + 0.5 * setup.rear_x) / setup.spacing
-    rows = math.floor(lead)
-    before = plan[row_after(line, plan, bearing.row, rows)].curvature
-    after = plan[row_after(line, plan, bearing.row, rows + 1)].curvature
-    bend = lerp(before, after, lead - rows)
-
-    wheelbase, error = 1.0 / setup.curvature_per_radian, lane - bearing.side
-    steepest = min(traffic.lane_change_slope(speed) * (1.0 + 0.1 * abs(error)), 0.8)
-    course = within(error / (speed * _LANE_TIME + wheelbase), steepest)
-    turn = course - (bearing.course if body.forward_speed > 0.0 else bearing.heading)
-    correction = turn / (speed * _COURSE_TIME + 0.4 * wheelbase)
-    return within(bend / max(1.0 - bend * bearing.side, 0.5) + correction, setup.tightest)
-
-
-@formula
-def _effort(setup: Record, point: Record, speed: float, curvature: float, friction: float) -> float:
-    """The share of the sideways grip that a path takes. It is positive to the left."""
-    square, gravity = speed * speed, setup.gravity
-    load = gravity + (setup.downforce - point.bank * curvature) * square
-    grip = setup.cornering * friction * max(load, 0.3 * gravity)
-    return float((square * curvature + gravity * point.bank) / max(grip, 0.01))
-
-
-@formula
-def _cautious_speed(speed: float, effort: float, bearing: Bearing, lane: float) -> float:
-    """It slows down when its path takes all the grip, and crawls when it is far from its way."""
-    astray = max(abs(bearing.heading) - 0.6, 0.15 * (abs(bearing.side - lane) - 6.0))
-    gripping = speed + clamp(6.0 * (1.0 - abs(effort)), -1.5, 6.0)
-    return min(max(gripping, 1.5), _TURNING_ROUND / max(saturate(2.0 * astray), 0.01))
 
 
 @formula
@@ -133,7 +76,7 @@ def _drive(scene: Scene, paddock: Paddock, n: int, time: float, dt: float) -> No
     seen, point, speed = paddock.seen[:count], plan[bearing.row], abs(body.forward_speed)
 
     # Which lane, by what path, and how fast?
-    wanted = _planned_speed(line, plan, setup, body, bearing, mind.lane)
+    wanted = follow.planned_speed(line, plan, setup, body, bearing, mind.lane)
     dozing = time < setup.reaction
     in_queue = speed < _WALKING_PACE and traffic.is_queueing(body, seen)
     if dozing:
@@ -144,9 +87,9 @@ def _drive(scene: Scene, paddock: Paddock, n: int, time: float, dt: float) -> No
         mind.lane = traffic.choose_lane(setup, body, seen, room, bearing.side, mind.lane, hoped)
         mind.next_look = time + _LOOK_EVERY
     mind.aim = point.offset + mind.lane
-    curvature = _choose_path(line, plan, setup, body, bearing, mind.lane)
-    effort = _effort(setup, point, speed, curvature, feel.friction)
-    wanted = min(wanted, _cautious_speed(speed, effort + mind.trim, bearing, mind.lane))
+    curvature = follow.choose_path(line, plan, setup, body, bearing, mind.lane)
+    effort = follow.effort_of(setup, point, speed, curvature, feel.friction)
+    wanted = min(wanted, follow.cautious_speed(speed, effort + mind.trim, bearing, mind.lane))
 
     # Is the way clear, or must it wait, or back off?
     safe = traffic.safe_speed(setup, body, seen, bearing, mind.lane)
@@ -159,14 +102,14 @@ def _drive(scene: Scene, paddock: Paddock, n: int, time: float, dt: float) -> No
     backwards = _is_reversing(mind, stuck, blocked, dt)
     if backwards:
         angle, going = -curvature / setup.curvature_per_radian, -body.forward_speed
-        wanted = 0.0 if traffic.is_anyone_behind(seen, bearing.side) else 0.8 * _TURNING_ROUND
+        wanted = 0.0 if traffic.is_anyone_behind(seen, bearing.side) else 0.8 * follow.TURNING_ROUND
     else:
         angle = controls.steer_for(setup, body, mind, feel, curvature, effort, dt)
         going, wanted = body.forward_speed, 0.0 if dozing else min(wanted, safe)
 
     # What must the tyres do for that, against drag and the slope?
     climb = point.grade if (abs(bearing.heading) < 1.5) != backwards else -point.grade
-    push = (wanted - going) / _SPEED_TIME + setup.drag * speed * speed
+    push = (wanted - going) / follow.SPEED_TIME + setup.drag * speed * speed
     push += setup.gravity * (climb + _ROLLING)
     if going < -0.5 or (wanted < 0.3 and going < 1.0):
         push = -setup.brakes
