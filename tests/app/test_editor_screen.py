@@ -1,0 +1,308 @@
+"""The track editor in the real window, worked by the mouse and the keyboard."""
+
+import gc
+from contextlib import closing
+
+import numpy as np
+import pytest
+from editor_rig import LOOP, Author
+from PIL import Image
+from playground import wait_until
+
+import hairpin as hp
+from hairpin.app.editor.model.document import Document
+from hairpin.app.editor.trial import TrialScreen
+from hairpin.app.loop import App
+from hairpin.app.menu import MenuScreen
+from hairpin.app.sdl import sdl2
+from hairpin.app.settings import Settings
+from hairpin.app.stage import Stage
+from hairpin.cli.main import main
+
+PIXEL = 1.0  # m: a little more than a pixel of the first view, which is as well as a mouse can aim
+
+
+@pytest.fixture
+def stage(window, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    window.resize((1280, 720))
+    with closing(Stage(App(window), Settings(quality="low"))) as stage:
+        yield stage
+
+
+@pytest.fixture
+def blank(stage):
+    return Author(stage.window).start(stage)
+
+
+@pytest.fixture
+def author(blank):
+    blank.draw_road()
+    return blank
+
+
+def near(found, expected, within=PIXEL):
+    return np.asarray(found) == pytest.approx(np.asarray(expected, float), abs=within)
+
+
+def test_a_track_is_drawn_painted_saved_reopened_and_driven(author, tmp_path):
+    assert near(author.draft.xy, LOOP)
+    spot = LOOP[1]
+    dry = author.colour_at((20, -90))
+    author.choose("Paint", "Wet")
+    author.stroke((-30, -90), spot, (40, -90))
+    red, _, blue = author.colour_at((20, -90))
+    assert blue > red + 60 > dry[2]
+    author.ctrl("z")
+    assert not author.settings.patches
+    author.choose("Redo")
+    author.ctrl("s")
+    author.enter("puddle")
+    author.choose("New")
+    assert len(author.draft.xy) == 0
+    author.ctrl("o")
+    author.enter("puddle.toml")
+    assert near(author.draft.xy, LOOP)
+    assert [patch.surface for patch in hp.load_track("puddle.toml").spec.patches] == ["wet"]
+
+    author.point_at(spot)
+    author.tap("Return")
+    wait_until(author, lambda: isinstance(author.screen, TrialScreen), patience=300)
+    car = author.screen.race.cars[0]
+    author.run(0.3)
+    assert near(car.position[:2], spot, 2 * PIXEL)
+    assert {wheel.surface for wheel in car.wheels} == {"wet"}
+    author.press("Up")
+    author.run(1.5)
+    author.release("Up")
+    assert car.position[0] > spot[0] + 2
+    author.tap("Return")
+    assert author.screen is author.editor
+
+    author.stroke((0, 0))
+    author.choose("Drive")
+    wait_until(author, lambda: isinstance(author.screen, TrialScreen))
+    assert near(author.screen.race.cars[0].position[:2], LOOP[0], 10)
+    author.close_window()
+    assert (author.screen, author.dialog) == (author.editor, "Save your changes?")
+    author.choose("Save changes")
+    assert not author.app.screens
+    assert len(hp.load_track(tmp_path / "puddle.toml").spec.patches) == 2
+
+
+def test_points_are_dragged_inserted_and_removed(author):
+    author.stroke(LOOP[3], (220, 10), (240, 20))
+    assert near(author.draft.xy[3], (240, 20))
+    author.ctrl("z")
+    assert near(author.draft.xy, LOOP)
+    author.stroke(LOOP[2])
+    assert author.desk.document.redo_label, "a click that moves nothing is not an edit"
+    between = author.draft.road.at(60)
+    author.stroke(between)
+    assert near(author.draft.xy, [LOOP[0], between, *LOOP[1:]])
+    author.right_click(between)
+    author.point_at(LOOP[7])
+    author.tap("Delete")
+    assert near(author.draft.xy, LOOP[:7])
+
+
+def test_escape_calls_off_a_drag(author):
+    author.point_at(LOOP[0])
+    author.button(True)
+    author.point_at((0, 0))
+    author.tap("Escape")
+    author.point_at((10, 10))
+    author.button(False)
+    assert near(author.draft.xy, LOOP)
+
+
+def test_the_map_zooms_to_the_cursor_pans_and_snaps(author):
+    view = author.desk.view
+    author.move(400, 300)
+    held, zoom = view.to_map((400, 300)), view.zoom
+    author.scroll(3)
+    assert view.zoom > 1.5 * zoom
+    assert near(view.to_screen(held), (400, 300), 1e-6)
+    author.tap("F")
+    x, y = view.to_screen(LOOP[0])
+    author.drag((x, y), (x + 50, y - 30), sdl2.SDL_BUTTON_RIGHT)
+    assert near(view.to_screen(author.draft.xy[0]), (x + 50, y - 30), 2)
+    assert len(author.draft.xy) == len(LOOP), "a right-drag from a point doesn't remove it"
+    author.choose("Snap")
+    author.stroke(LOOP[1], (13, -117))
+    assert author.draft.xy[1].tolist() == [10, -120]
+
+
+def test_an_edge_is_dragged(author):
+    author.choose("Width")
+    author.stroke((0, -84), (0, -75))
+    assert near((author.draft.left[1], author.draft.right[1]), (15, 6))
+    author.choose("Whole road")
+    assert near(author.draft.left + author.draft.right, [21] * 8, 0.5)  # the slider's middle
+
+
+@pytest.mark.parametrize(("graph", "field"), [("Height", "z"), ("Banking", "banking")])
+def test_the_strip_raises_and_banks_a_point(author, graph, field):
+    author.choose("Hills")
+    box, road = author.desk.widgets.places[f"{graph} strip"], author.draft.road
+    x, y = box.left + box.size[0] * road.point_distances[3] / road.total, box.middle[1]
+    author.drag((x, y), (x, y - box.size[1] / 4))  # a flat road's axis runs from -10 to 10
+    assert near(getattr(author.draft, field), [0, 0, 0, 5, 0, 0, 0, 0], 0.4)
+    author.ctrl("z")
+    assert not getattr(author.draft, field).any()
+
+
+def test_the_start_and_gates_are_placed(author):
+    road = author.draft.road
+    author.tap("5")
+    author.stroke(LOOP[5])
+    author.choose("Race the other way")
+    assert near(road.at(author.settings.start), LOOP[5])
+    assert author.settings.reverse
+    author.choose("Gates", "Sector lines")
+    author.stroke(road.at(100))
+    author.stroke(road.at(100), road.at(140))
+    assert len(author.settings.sectors) == 3
+    assert near(min(author.settings.sectors), 140)
+    author.choose("Lap gates")
+    gates = list(author.desk.document.figures.gates)
+    author.right_click(road.at(gates.pop(2)))
+    assert near(sorted(author.settings.gates), sorted(gates), 0.01)
+    author.choose("Space them evenly")
+    assert not author.settings.gates
+
+
+def test_a_pit_lane_is_laid_on_the_side_that_is_dragged_along(author):
+    road = author.draft.road
+    author.choose("Pit lane")
+    author.stroke(road.at(270, -15), road.at(30, -15))
+    author.stroke(road.at(270), road.at(250))
+    lane = author.settings.pit_lane
+    assert near((lane.start, lane.end), (30, 250), 2 * PIXEL)
+    assert lane.side == "right"
+    author.choose("Swap sides")
+    assert author.settings.pit_lane.side == "left"
+    author.choose("Remove it")
+    assert author.settings.pit_lane is None
+
+
+def test_barriers_cones_and_paint_are_placed_moved_and_removed(author):
+    author.choose("Barriers")
+    author.stroke((-50, 0), (0, 0), (50, 0))
+    author.stroke((50, 0), (50, 30))
+    assert near(author.settings.barriers[0].points, [(-50, 0), (50, 30)], 2 * PIXEL)
+    author.right_click((-50, 0))
+    author.choose("Cones")
+    author.stroke((0, 90))
+    author.stroke((30, 90))
+    author.stroke((0, 90), (0, 70))
+    author.right_click((30, 90))
+    assert near([(prop.x, prop.y) for prop in author.settings.props], [(0, 70)], 2 * PIXEL)
+    author.choose("Paint", "Ice")
+    author.stroke(LOOP[3])
+    assert author.settings.patches[0].surface == "ice"
+    author.choose("Rub out", "Brush")
+    author.stroke((200, -10), (200, 10))
+    assert not author.settings.barriers + author.settings.patches
+
+
+def test_typing_a_name_sets_off_no_keys_and_is_one_step(author):
+    author.choose("Name")
+    author.tap("S", "4", "Backspace")
+    author.enter("100%s ##")
+    assert author.settings.name == "my trac100%s ##"
+    assert (author.screen, author.editor.tool.name) == (author.editor, "Road")
+    assert not author.desk.snap
+    author.ctrl("z")
+    assert author.settings.name == "my track"
+
+
+def test_a_dropped_picture_is_shown_moved_and_sized(blank, tmp_path):
+    picture = Image.new("RGB", (200, 100), "blue")
+    picture.paste("red", (0, 0, 100, 50))
+    picture.save(tmp_path / "map.png")
+    blank.drop(tmp_path / "map.png")
+    assert [blank.colour_at(xy).argmax() for xy in ((-105, 55), (-105, -55))] == [0, 2]
+    blank.stroke((0, 0), (20, 10))
+    corners = blank.desk.tracing.corners(blank.draft.picture)
+    assert near(corners.mean(axis=0), (20, 10))
+    blank.stroke(corners[0], (20, 10))
+    assert near(blank.desk.tracing.corners(blank.draft.picture)[::2], [(20, 10), corners[2]], 2)
+
+
+@pytest.mark.parametrize("name", ["broken.png", "broken.csv"])
+def test_a_bad_file_is_explained_and_loses_nothing(author, tmp_path, name):
+    (tmp_path / name).write_text("not what it claims")
+    author.drop(tmp_path / name)
+    assert name in author.editor.filing.dialog.text
+    author.tap("Escape")
+    assert author.dialog is None
+    assert near(author.draft.xy, LOOP)
+
+
+def test_trouble_is_marked_where_it_is(author):
+    author.draw_road([(-60, 0), (-200, -12)])
+    trouble = author.desk.document.figures.troubles[0]
+    author.choose("Trouble 1")
+    assert near(author.desk.view.centre, trouble.xy)
+    red, _, blue = author.colour_at(np.add(trouble.xy, (author.desk.metres(20), 0)))
+    assert red > blue + 60
+
+
+def test_an_unfinished_track_says_why_it_cannot_be_driven(blank, stage):
+    blank.draw_road(LOOP[:2])
+    blank.tap("Return")
+    assert blank.screen is blank.editor
+    assert "3 points" in stage.notices.texts[-1]
+
+
+def test_closing_asks_and_another_file_is_not_replaced_unasked(author, tmp_path):
+    (tmp_path / "taken.toml").write_text("# mine")
+    author.close_window()
+    author.stroke((0, 120))
+    author.choose("Cancel")
+    assert near(author.draft.xy, LOOP)
+    author.choose("Close", "Save changes")
+    author.enter("taken")
+    assert author.dialog == "Replace the file?"
+    assert (tmp_path / "taken.toml").read_text() == "# mine"
+    author.choose("Replace it")
+    assert not author.app.screens
+    assert len(hp.load_track("taken.toml").spec.points) == len(LOOP)
+
+
+def test_work_comes_back_after_a_crash_but_not_after_it_is_thrown_away(stage):
+    first = Author(stage.window).start(stage)
+    first.draw_road()
+    stage.app.quit()
+    del first
+    gc.collect()
+    second = Author(stage.window).start(stage)
+    second.choose("Get it back")
+    assert near(second.draft.xy, LOOP)
+    second.choose("Close", "Don't save")
+    assert Author(stage.window).start(stage).dialog is None
+
+
+def test_the_menu_leads_to_the_editor_and_offers_what_was_saved(stage, tmp_path):
+    stage.app.push(menu := MenuScreen(stage))
+    author = Author(stage.window).start(stage, Document.open("oval"))
+    author.ctrl("s")
+    author.enter("mine")
+    author.choose("Close")
+    assert stage.settings.track == str(tmp_path / "mine.toml")
+    menu.list.focus = list(menu.list.places).index("Track")
+    author.tap("Right")
+    assert stage.settings.track == "circuit"
+    author.tap("Left")
+    assert stage.settings.track == str(tmp_path / "mine.toml")
+    x, y, *_ = menu.list.places["Make a track"]
+    author.click(x + 5, y + 5)
+    author.frames(2)
+    assert len(author.screen.desk.draft.xy) == 0
+
+
+def test_the_command_refuses_a_missing_track_before_it_opens_a_window(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["edit", "nowhere.toml"])
+    assert "nowhere.toml" in capsys.readouterr().err
