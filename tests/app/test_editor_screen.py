@@ -11,6 +11,7 @@ from playground import wait_until
 
 import hairpin as hp
 from hairpin.app.editor.model.document import Document
+from hairpin.app.editor.model.point_edits import add_point
 from hairpin.app.editor.trial import TrialScreen
 from hairpin.app.loop import App
 from hairpin.app.menu import MenuScreen
@@ -36,16 +37,22 @@ def blank(stage):
 
 
 @pytest.fixture
-def author(blank):
-    blank.draw_road()
-    return blank
+def author(stage):
+    """With the loop unsaved, and the view as it is on an empty map."""
+    author = Author(stage.window).start(stage)
+    for xy in LOOP:
+        author.desk.document.do("add a point", add_point, xy)
+    author.frames(2)
+    return author
 
 
 def near(found, expected, within=PIXEL):
     return np.asarray(found) == pytest.approx(np.asarray(expected, float), abs=within)
 
 
-def test_a_track_is_drawn_painted_saved_reopened_and_driven(author, tmp_path):
+def test_a_track_is_drawn_painted_saved_reopened_and_driven(blank, tmp_path):
+    author = blank
+    author.draw_road()
     assert near(author.draft.xy, LOOP)
     spot = LOOP[1]
     dry = author.colour_at((20, -90))
@@ -87,7 +94,7 @@ def test_a_track_is_drawn_painted_saved_reopened_and_driven(author, tmp_path):
     assert (author.screen, author.dialog) == (author.editor, "Save your changes?")
     author.choose("Save changes")
     assert not author.app.screens
-    assert len(hp.load_track(tmp_path / "puddle.toml").spec.patches) == 2
+    assert len(hp.load_track(tmp_path / "puddle.toml").spec.points) == len(LOOP) + 1
 
 
 def test_points_are_dragged_inserted_and_removed(author):
@@ -129,8 +136,8 @@ def test_the_map_zooms_to_the_cursor_pans_and_snaps(author):
     assert near(view.to_screen(author.draft.xy[0]), (x + 50, y - 30), 2)
     assert len(author.draft.xy) == len(LOOP), "a right-drag from a point doesn't remove it"
     author.choose("Snap")
-    author.stroke(LOOP[1], (13, -117))
-    assert author.draft.xy[1].tolist() == [10, -120]
+    author.stroke(LOOP[1], (17, -117))
+    assert author.draft.xy[1].tolist() == [20, -120]
 
 
 def test_an_edge_is_dragged(author):
@@ -201,8 +208,8 @@ def test_barriers_cones_and_paint_are_placed_moved_and_removed(author):
     author.choose("Paint", "Ice")
     author.stroke(LOOP[3])
     assert author.settings.patches[0].surface == "ice"
-    author.choose("Rub out", "Brush")
-    author.stroke((200, -10), (200, 10))
+    author.choose("Rub out")
+    author.stroke((196, -10), (196, 10), (204, 10), (204, -10))
     assert not author.settings.barriers + author.settings.patches
 
 
@@ -241,7 +248,7 @@ def test_a_bad_file_is_explained_and_loses_nothing(author, tmp_path, name):
 
 
 def test_trouble_is_marked_where_it_is(author):
-    author.draw_road([(-60, 0), (-200, -12)])
+    author.stroke(LOOP[7], (-175, 0), (150, 0))
     trouble = author.desk.document.figures.troubles[0]
     author.choose("Trouble 1")
     assert near(author.desk.view.centre, trouble.xy)
@@ -273,13 +280,13 @@ def test_closing_asks_and_another_file_is_not_replaced_unasked(author, tmp_path)
 
 def test_work_comes_back_after_a_crash_but_not_after_it_is_thrown_away(stage):
     first = Author(stage.window).start(stage)
-    first.draw_road()
+    first.draw_road(LOOP[:3])
     stage.app.quit()
     del first
     gc.collect()
     second = Author(stage.window).start(stage)
     second.choose("Get it back")
-    assert near(second.draft.xy, LOOP)
+    assert near(second.draft.xy, LOOP[:3])
     second.choose("Close", "Don't save")
     assert Author(stage.window).start(stage).dialog is None
 

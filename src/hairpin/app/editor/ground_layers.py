@@ -8,6 +8,7 @@ import shapely
 
 from hairpin.app import theme
 from hairpin.app.editor.desk import Desk
+from hairpin.app.editor.map_view import as_complex, as_pairs
 from hairpin.app.editor.model.draft import Draft
 from hairpin.app.editor.model.road import Road
 from hairpin.app.editor.pen import Pen
@@ -19,6 +20,7 @@ from hairpin.track.spec import MAX_FEATURES, Area
 FIELD: theme.Colour = (0.105, 0.15, 0.125, 1.0)
 CONE: theme.Colour = (1.0, 0.45, 0.1, 1.0)
 BARRIER: theme.Colour = (0.80, 0.84, 0.90, 1.0)
+_PIT_LANE: theme.Colour = (0.40, 0.42, 0.48, 1.0)
 _OWN_SURFACE: theme.Colour = (0.58, 0.45, 0.68, 1.0)
 _SURFACES: dict[str, theme.Colour] = {  # easier to tell apart than the real ones
     "tarmac": (0.33, 0.34, 0.37, 1.0),
@@ -31,7 +33,8 @@ _SURFACES: dict[str, theme.Colour] = {  # easier to tell apart than the real one
     "snow": (0.88, 0.90, 0.94, 1.0),
     "ice": (0.58, 0.82, 0.90, 1.0),
 }
-_PIECE = 3.0  # pixels: the road is drawn in pieces at least this long
+_PIECE = 4.0  # pixels: the road is drawn in pieces about this long, or longer
+_FAR = 300.0  # m: no edge of the run-off is further than this from the centre line
 
 
 def surface_colour(name: str) -> theme.Colour:
@@ -51,17 +54,18 @@ def draw_ground(desk: Desk, pen: Pen) -> None:
     """Over a picture, the run-off is left out and the road is see-through."""
     draft, road, settings = desk.draft, desk.draft.road, desk.draft.settings
     tracing = draft.picture is not None
+    rows = _shown_samples(pen, road) if road else np.zeros(0, int)
     if road and not tracing:
-        _draw_runoff(pen, draft, road)
+        _draw_runoff(pen, draft, road, rows)
     for area in (*settings.areas, *(one for one in settings.patches if one.on == "runoff")):
         pen.fill(_triangles(area), surface_colour(area.surface))
     if road:
         figures = desk.document.figures
         if figures.pit_lane is not None:
-            pen.fill(_cut_up(shapely.Polygon(figures.pit_lane)), (0.40, 0.42, 0.48, 1.0))
+            left, right = np.split(pen.view.to_screen(figures.pit_lane), 2)
+            pen.ribbon(np.stack([left, right[::-1]], axis=1), theme.rgba(_PIT_LANE))
             pen.line(figures.pit_lane, theme.MUTED, 1.0)
-        heights = figures.height if len(figures.height) == len(road.z) else road.z
-        _draw_road(pen, draft, road, heights, 0.55 if tracing else 1.0)
+        _draw_road(pen, draft, road, rows, figures.height)
     for patch in settings.patches:
         if patch.on != "runoff":
             pen.fill(_triangles(patch), (*surface_colour(patch.surface)[:3], 0.85))
@@ -91,19 +95,22 @@ def _draw_grid(pen: Pen, step: float) -> None:
 
 
 def _shown_samples(pen: Pen, road: Road) -> Ints:
-    count = len(road.distance)
-    stride = max(int(_PIECE * count / max(road.total * pen.view.zoom, 1.0)), 1)
-    return np.append(np.arange(0, count - 1, stride), count - 1)
+    """From the first that is near the window to the last, and no closer than can be told apart."""
+    count, zoom = len(road.distance), pen.view.zoom
+    stride = max(round(_PIECE * count / max(road.total * zoom, 1.0)), 1)
+    rows = np.append(np.arange(0, count - 1, stride), count - 1)
+    near = np.flatnonzero(pen.view.rect.holds(pen.view.to_screen(road.centre[rows]), _FAR * zoom))
+    return rows[max(near[0] - 1, 0) : near[-1] + 2] if len(near) else rows[:2]
 
 
 def _rails(pen: Pen, road: Road, rows: Ints, offsets: Floats) -> Floats:
     """Pixels at these offsets, in metres to the left of the centre line."""
-    leftward = road.tangent[rows, ::-1] * (-1, 1)
-    return pen.view.to_screen(road.centre[rows, None] + offsets[..., None] * leftward[:, None])
+    centre, leftward = as_complex(road.centre)[rows], 1j * as_complex(road.tangent)[rows]
+    return pen.view.to_screen(as_pairs((centre + offsets * leftward)[..., None]))
 
 
-def _draw_runoff(pen: Pen, draft: Draft, road: Road) -> None:
-    runoff, rows = draft.settings.runoff, _shown_samples(pen, road)
+def _draw_runoff(pen: Pen, draft: Draft, road: Road, rows: Ints) -> None:
+    runoff = draft.settings.runoff
     for side, edge in ("left", road.left), ("right", -road.right):
         widths = np.full(len(edge), runoff.width)
         inks = np.full(len(edge), theme.rgba(surface_colour(runoff.surface)), np.uint32)
@@ -122,9 +129,9 @@ def _draw_runoff(pen: Pen, draft: Draft, road: Road) -> None:
         pen.ribbon(_rails(pen, road, rows, offsets), fading)
 
 
-def _draw_road(pen: Pen, draft: Draft, road: Road, heights: Floats, opacity: float) -> None:
+def _draw_road(pen: Pen, draft: Draft, road: Road, rows: Ints, heights: Floats) -> None:
     """Each edge is a white line that fades to both sides, which also smooths it."""
-    settings, rows = draft.settings, _shown_samples(pen, road)
+    settings, opacity = draft.settings, 0.55 if draft.picture else 1.0
     inks = np.empty((len(road.distance), 6), np.uint32)
     inks[:, [0, 5]], inks[:, [1, 4]] = theme.rgba(theme.TEXT, 0), theme.rgba(theme.TEXT, 0.9)
     inks[:, 2:4] = theme.rgba(surface_colour(settings.surface), opacity)
@@ -142,10 +149,5 @@ def _draw_road(pen: Pen, draft: Draft, road: Road, heights: Floats, opacity: flo
 
 @lru_cache(maxsize=2 * MAX_FEATURES)
 def _triangles(area: Area) -> Floats:
-    return _cut_up(area_shape(area))
-
-
-def _cut_up(shape: shapely.Geometry) -> Floats:
-    whole = shapely.make_valid(shape, method="structure", keep_collapsed=False)
-    rings = shapely.get_coordinates(shapely.constrained_delaunay_triangles(whole))
+    rings = shapely.get_coordinates(shapely.constrained_delaunay_triangles(area_shape(area)))
     return rings.reshape(-1, 4, 2)[:, :3].reshape(-1, 2)

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from hairpin.base.arrays import Bools, Floats
 
@@ -33,6 +33,15 @@ class Rect(NamedTuple):
         return across & (y >= self.top - margin) & (y <= self.bottom + margin)
 
 
+def as_complex(xy: ArrayLike) -> NDArray[np.complex128]:
+    """Pairs as x + iy, with a last axis of 1. NumPy works through these far faster than pairs."""
+    return np.ascontiguousarray(xy, float).view(np.complex128)
+
+
+def as_pairs(places: NDArray[np.complex128]) -> Floats:
+    return places.view(np.float64)
+
+
 def round_step(least: float) -> float:
     """The first of 1, 2, 5, 10, 20… that is as large as this.
 
@@ -50,10 +59,17 @@ class MapView:
         self.zoom = 1.0  # pixels to the metre
 
     def to_screen(self, xy: ArrayLike) -> Floats:
-        return (np.asarray(xy, float) - self.centre) * (self.zoom * _FLIP) + self.rect.middle
+        away = as_complex(xy) - complex(*self.centre.tolist())
+        return as_pairs(away.conj() * self.zoom + complex(*self.rect.middle))
 
     def to_map(self, pixels: ArrayLike) -> Floats:
-        return (np.asarray(pixels, float) - self.rect.middle) / (self.zoom * _FLIP) + self.centre
+        away = as_complex(pixels) - complex(*self.rect.middle)
+        return as_pairs(away.conj() / self.zoom + complex(*self.centre.tolist()))
+
+    def reframe(self, rect: Rect) -> None:
+        """Take a new place in the window, and go on showing as much from top to bottom."""
+        self.zoom *= rect.size[1] / self.rect.size[1]
+        self.rect = rect
 
     def pan(self, pixels: ArrayLike) -> None:
         self.centre = self.centre - np.asarray(pixels, float) / (self.zoom * _FLIP)

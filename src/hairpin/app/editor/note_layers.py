@@ -1,5 +1,7 @@
 """The map's upper layers: lines across the road, trouble, corner radii and the scale bar."""
 
+import math
+
 import numpy as np
 
 from hairpin.app import theme
@@ -13,6 +15,7 @@ from hairpin.base.arrays import Floats
 LEVELS = {"error": theme.BAD, "warning": WARNING, "note": INFO}
 MOST_TROUBLES = 30
 _MOST_RADII = 40
+_RING = 20.0  # pixels
 
 
 def draw_line_across(
@@ -31,10 +34,11 @@ def draw_start(desk: Desk, pen: Pen) -> None:
     for name, distance in zip(
         ("Start", "Finish"), lines[:: -1 if settings.reverse else 1], strict=False
     ):
-        ahead = _direction(road, distance) * (-1 if settings.reverse else 1)
+        along = _direction(road, distance)
+        ahead = -along if settings.reverse else along
         left, right = road.across(distance)
         _draw_chequers(pen, left, right, ahead * desk.metres(3.5))
-        outward = _direction(road, distance)[::-1] * (-1, 1)
+        outward = along[::-1] * (-1, 1)
         pen.label(left, name, theme.TEXT, outward, 12)
         if name == "Start":
             tail = right - outward * desk.metres(13)
@@ -45,20 +49,21 @@ def draw_start(desk: Desk, pen: Pen) -> None:
 
 
 def draw_troubles(desk: Desk, pen: Pen) -> None:
-    """Each has the number that it has in the list beside the map."""
-    road = desk.draft.road
+    """Each has the number that it has in the list. Those that lie together share a ring."""
+    road, ringed = desk.draft.road, list[tuple[float, float]]()
     for number, trouble in enumerate(desk.document.figures.troubles[:MOST_TROUBLES], 1):
         if trouble.xy is None:
             continue
         colour, rows = LEVELS[trouble.level], np.asarray(trouble.samples, int)
         if road and trouble.level != "note":
-            rows = rows[rows < len(road.distance)]
             for run in np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1):
                 if len(run) > 1:
                     edges = np.stack([road.left_edge[run], road.right_edge[run]], axis=1)
                     pen.ribbon(pen.view.to_screen(edges), theme.rgba(colour, 0.55))
-        pen.ring(trouble.xy, 20, colour)
-        pen.label(trouble.xy, str(number), colour, (0.75, 0.75), 20)
+        if all(math.dist(trouble.xy, other) > desk.metres(_RING) for other in ringed):
+            ringed.append(trouble.xy)
+            pen.ring(trouble.xy, _RING, colour)
+            pen.label(trouble.xy, str(number), colour, (0.75, 0.75), _RING)
 
 
 def draw_radii(desk: Desk, pen: Pen) -> None:
@@ -66,16 +71,15 @@ def draw_radii(desk: Desk, pen: Pen) -> None:
     road = desk.draft.road
     if road is None or not desk.radii:
         return
-    corners = [
-        corner
-        for corner in desk.document.figures.corners
-        if pen.view.rect.holds(pen.view.to_screen(corner.xy))
-    ]
-    for corner in sorted(corners, key=lambda one: one.radius)[:_MOST_RADII]:
-        turns_left = np.interp(corner.distance, road.distance, road.curvature) > 0
-        outward = _direction(road, corner.distance)[::-1] * ((1, -1) if turns_left else (-1, 1))
-        edge = road.across(corner.distance)[int(turns_left)]
-        pen.label(edge, f"r {corner.radius:.0f} m", theme.MUTED, outward)
+    corners = sorted(desk.document.figures.corners, key=lambda corner: corner.radius)
+    places = np.reshape([corner.xy for corner in corners], (-1, 2))
+    shown = np.flatnonzero(pen.view.rect.holds(pen.view.to_screen(places)))[:_MOST_RADII]
+    rows = np.searchsorted(road.distance[:-1], [corners[n].distance for n in shown])
+    side = np.where(road.curvature[rows] > 0, -1, 1)[:, None]
+    outward = side * road.tangent[rows, ::-1] * (-1, 1)
+    edges = np.where(side > 0, road.left_edge[rows], road.right_edge[rows])
+    for n, edge, towards in zip(shown, edges, outward, strict=True):
+        pen.label(edge, f"r {corners[n].radius:.0f} m", theme.MUTED, towards, 16)
 
 
 def draw_scale_bar(desk: Desk, pen: Pen) -> None:

@@ -5,7 +5,7 @@ from imgui_bundle import imgui
 from numpy.typing import ArrayLike
 
 from hairpin.app import theme
-from hairpin.app.editor.map_view import MapView, Rect
+from hairpin.app.editor.map_view import MapView, Rect, as_complex
 from hairpin.app.strokes import VERTEX, add_triangles
 from hairpin.base.arrays import Bools, Floats
 
@@ -34,7 +34,7 @@ class Pen:
         self.drawing.add_polyline(pixels.tolist(), ink, thickness=thickness * self.unit, flags=0)
 
     def dot(self, xy: ArrayLike, radius: float, colour: theme.Colour) -> None:
-        self.dots(self.view.to_screen([xy]), radius, colour)
+        self.dots(self.view.to_screen(xy)[None], radius, colour)
 
     def dots(self, pixels: Floats, radius: float, colour: theme.Colour) -> None:
         rim, fill, unit = theme.rgba(theme.BACKDROP), theme.rgba(colour), self.unit
@@ -55,10 +55,12 @@ class Pen:
         gap: float = 10.0,
     ) -> None:
         """Write beside a place, unless an earlier label or the window's edge is in the way."""
-        half = np.array(imgui.calc_text_size(text)) / 2 + np.array([5, 2]) * self.unit
-        middle = self.view.to_screen(xy) + np.multiply(towards, (1, -1)) * (half + gap * self.unit)
-        box = Rect(*np.round(middle - half).tolist(), *np.round(middle + half).tolist())
-        inside = self.view.rect.holds(np.reshape(box, (2, 2))).all()
+        (x, y), (east, north) = self.pixel(xy), np.asarray(towards, float).tolist()
+        size, unit, rect = imgui.calc_text_size(text), self.unit, self.view.rect
+        wide, high = size.x / 2 + 5 * unit, size.y / 2 + 2 * unit
+        x, y = x + east * (wide + gap * unit), y - north * (high + gap * unit)
+        box = Rect(round(x - wide), round(y - high), round(x + wide), round(y + high))
+        inside = rect.left + wide < x < rect.right - wide and rect.top + high < y < rect.bottom - high
         if inside and not any(_overlap(box, other) for other in self._labels):
             self._labels.append(box)
             back = theme.rgba(theme.BACKDROP, 0.82)
@@ -71,12 +73,11 @@ class Pen:
         self._mesh(self.view.to_screen(corners), theme.rgba(colour), np.arange(len(corners)))
 
     def ribbon(self, rails: Floats, colours: ArrayLike, heights: Floats | None = None) -> None:
-        """Join rows of pixels, shaped (rows, rails, 2). Where it crosses itself, the higher wins."""
+        """Join rows of pixels, shaped (rows, rails, 2). At a crossing, the higher wins."""
         rows, count = rails.shape[:2]
-        reach = (
-            np.abs(rails[:, -1] - rails[:, 0]).max() + np.abs(np.diff(rails[:, 0], axis=0)).max()
-        )
-        shown = np.flatnonzero(self.view.rect.holds(rails[:-1, 0], reach))
+        ends = as_complex(rails)[:, :: count - 1, 0]
+        reach = np.abs(ends[:, 1] - ends[:, 0]) + np.abs(ends[:, 0] - np.roll(ends[:, 0], -1))
+        shown = np.flatnonzero(self.view.rect.holds(rails[:-1, 0], reach[:-1].max(initial=0)))
         if heights is not None:
             shown = shown[np.argsort(heights[shown].round(), kind="stable")]
         row = (np.arange(count - 1)[:, None] + _QUAD[0] * count + _QUAD[1]).ravel()
@@ -95,8 +96,11 @@ class Pen:
 
 def spaced_out(pixels: Floats, gap: float) -> Bools:
     """Which of a row of places to keep, so that they come about `gap` apart or more."""
-    along = np.cumsum(np.hypot(*np.diff(pixels, axis=0, prepend=pixels[:1]).T))
-    return np.diff(along // gap, prepend=-1) > 0
+    steps = np.abs(np.diff(as_complex(pixels)[:, 0]))
+    gaps = np.floor(np.cumsum(steps) / gap)
+    keep = np.ones(len(pixels), bool)
+    keep[1:2], keep[2:] = gaps[:1] > 0, gaps[1:] > gaps[:-1]
+    return keep
 
 
 def _overlap(a: Rect, b: Rect) -> bool:

@@ -73,7 +73,7 @@ class EditorScreen(StageScreen):
         desk = self.desk
         self.stage.silence()
         self._layout = bars.lay_out(strip.HEIGHT if isinstance(self.tool, HillsTool) else 0)
-        desk.view.rect = self._layout.map
+        desk.view.reframe(self._layout.map)
         desk.tracing.keep_up(desk.draft.picture)
         desk.document.car = self._car
         try:
@@ -113,6 +113,12 @@ class EditorScreen(StageScreen):
 
     def close(self) -> None:
         self.desk.tracing.close()
+        self._keep_safe()
+
+    def _keep_safe(self) -> None:
+        """Write the recovery file now, since there may be no next frame."""
+        self._let_go()
+        self.desk.document.keep_safe()
 
     def _quit(self) -> None:
         if self in self.stage.app.screens:
@@ -217,6 +223,7 @@ class EditorScreen(StageScreen):
             self.desk.refuse(f"It can't be driven yet. {errors[0].message}")
         else:
             self._hand = False
+            self._keep_safe()
             start_trial(self.desk)
 
     def _take_dropped(self, path: str) -> None:

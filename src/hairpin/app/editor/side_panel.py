@@ -14,6 +14,15 @@ from hairpin.app.editor.widgets import caption, heading, pane, paragraph, rule
 from hairpin.base.units import format_time
 
 _CLOSE_UP = 5.0  # pixels to the metre
+_ADVICE = {
+    "unfinished": "Click on the map with the Road tool.",
+    "tight": "Spread its points out, or make the road narrower.",
+    "narrow": "Drag its edges out with the Width tool.",
+    "steep": "Flatten it with the Hills tool.",
+    "crossing": "Raise one road with the Hills tool, or move them apart.",
+    "overlap": "Drag the points apart with the Road tool.",
+    "pit_lane": "Drag its ends with the Pit lane tool.",
+}
 
 
 def draw_side_panel(desk: Desk, tool: Tool, rect: Rect) -> None:
@@ -74,7 +83,9 @@ def _draw_troubles(desk: Desk) -> None:
         if desk.widgets.button("Load those changes", "You can undo this"):
             desk.later(desk.document.reload)
     if figures.drivable:
-        theme.write("Ready to drive.", theme.GOOD)
+        flawed = any(trouble.level == "warning" for trouble in figures.troubles)
+        theme.write("It can be driven, but:" if flawed else "Ready to drive.", theme.GOOD)
+    untold = dict(_ADVICE)
     for number, trouble in enumerate(figures.troubles[:MOST_TROUBLES], 1):
         placed = trouble.xy is not None
         paragraph(f"{number}. " * placed + trouble.message, LEVELS[trouble.level])
@@ -84,6 +95,8 @@ def _draw_troubles(desk: Desk) -> None:
             desk.view.zoom = max(desk.view.zoom, _CLOSE_UP * theme.scale())
         if placed:
             imgui.set_item_tooltip("Click to go there")
+        if advice := untold.pop(trouble.kind, None):
+            paragraph(advice)
     if (more := len(figures.troubles) - MOST_TROUBLES) > 0:
         paragraph(f"And {more} more.")
     for note in desk.document.notes:

@@ -66,8 +66,8 @@ class Tracing:
         """Clockwise from the top left."""
         angle = math.radians(picture.angle_deg)
         turn = np.array([[math.cos(angle), math.sin(angle)], [-math.sin(angle), math.cos(angle)]])
-        corners: Floats = _CORNERS * (picture.width, picture.width * self._shape) @ turn
-        return corners + np.array([picture.x, picture.y])
+        corners = _CORNERS * (picture.width, picture.width * self._shape) @ turn
+        return np.asarray(corners + np.array([picture.x, picture.y]))
 
     def draw(self, pen: Pen, picture: Picture) -> None:
         if self._texture is not None:

@@ -57,7 +57,10 @@ class Widgets:
         """Returns the new value, if there is one. Ctrl and a click lets it be typed."""
         caption(label)
         flags = imgui.SliderFlags_.clamp_on_input | (imgui.SliderFlags_.logarithmic if log else 0)
+        for part in imgui.Col_.slider_grab, imgui.Col_.slider_grab_active:
+            imgui.push_style_color(part, theme.rgba(theme.ACCENT, 0.45))  # the figure shows through
         changed, value = imgui.slider_float(f"##{label}", value, *limits, form, flags)
+        imgui.pop_style_color(2)
         self.note(label)
         return round(value, 3) if changed else None
 

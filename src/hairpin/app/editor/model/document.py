@@ -198,6 +198,11 @@ class Document:
             return None
         return self._keep(now) or self._look(now)
 
+    def keep_safe(self) -> None:
+        """Bring the recovery file up to date, without waiting for its turn."""
+        self._next_keep = 0.0
+        self._keep(time.monotonic())
+
     def close(self) -> None:
         """The work has been saved, or is not wanted."""
         self._forget_recovery()

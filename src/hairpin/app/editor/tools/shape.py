@@ -52,8 +52,8 @@ class PointsTool(Tool):
 
     def draw_options(self) -> None:
         desk, count = self.desk, len(self.desk.draft.xy)
-        paragraph(f"{count:,} point{'s' * (count != 1)}. Click on the road to add one between two.")
-        if count > _MANY and desk.widgets.button("Use fewer points", "It keeps its shape"):
+        paragraph("Click on the road to add a point between two." if count > 1 else "Start anywhere.")
+        if count > _MANY and desk.widgets.button("Use fewer points", f"It has {count:,}"):
             desk.do("use fewer points", edits.simplify)
             desk.selected = None
 
