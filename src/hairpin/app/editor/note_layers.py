@@ -91,15 +91,8 @@ def draw_scale_bar(desk: Desk, pen: Pen) -> None:
     draw.add_rect_filled(*back, theme.rgba(theme.BACKDROP, 0.82), 4 * unit)
     bar = [(x, y - 6 * unit), (x, y), (end, y), (end, y - 6 * unit)]
     draw.add_polyline(list(bar), ink, thickness=2 * unit, flags=0)
-    draw.add_text((x + round(7 * unit), y - round(21 * unit)), ink, format_length(length))
-
-
-def format_length(metres: float) -> str:
-    """
-    >>> format_length(0.5), format_length(812.3), format_length(7004.0)
-    ('0.5 m', '812 m', '7 km')
-    """
-    return f"{metres:.3g} m" if metres < 999.5 else f"{round(metres / 1000, 2):g} km"
+    text = f"{length:g} m" if length < 1000 else f"{length / 1000:g} km"
+    draw.add_text((x + round(7 * unit), y - round(21 * unit)), ink, text)
 
 
 def _direction(road: Road, distance: float) -> Floats:

@@ -8,7 +8,7 @@ from hairpin.app.editor.desk import Desk
 from hairpin.app.editor.map_view import Rect
 from hairpin.app.editor.model.feature_edits import change
 from hairpin.app.editor.model.point_edits import set_closed
-from hairpin.app.editor.note_layers import LEVELS, MOST_TROUBLES, format_length
+from hairpin.app.editor.note_layers import LEVELS, MOST_TROUBLES
 from hairpin.app.editor.tools.tool import Tool
 from hairpin.app.editor.widgets import caption, heading, pane, paragraph, rule
 from hairpin.base.units import format_time
@@ -40,9 +40,10 @@ def draw_side_panel(desk: Desk, tool: Tool, rect: Rect) -> None:
 def _draw_figures(desk: Desk) -> None:
     figures, closed = desk.document.figures, desk.draft.settings.closed
     tightest = min((corner.radius for corner in figures.corners), default=None)
-    time = figures.lap_time
+    time, metres = figures.lap_time, figures.length
+    length = f"{metres:.0f} m" if metres < 1000 else f"{metres / 1000:.2f} km"
     cells = {
-        "Length": format_length(figures.length) if desk.draft.road else "–",
+        "Length": length if desk.draft.road else "–",
         "Lap, about" if closed else "Run, about": format_time(time)[:-2] if time else "–",
         "Tightest": "–" if tightest is None else f"r {tightest:.0f} m",
     }
