@@ -8,6 +8,7 @@ import time
 from math import cos, sin, tau
 
 import hairpin as hp
+from hairpin.app.input import names
 from hairpin.app.loop import App
 from hairpin.app.sdl import sdl2
 
@@ -98,6 +99,34 @@ class Rig:
         self.release(*self._held)
         self.app.quit()
         self.frames()
+
+
+class Pad:
+    """A virtual controller, plugged in as it is made."""
+
+    def __init__(self):
+        sdl2.SDL_SetHint(b"SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", b"1")  # the window has no focus
+        kind = sdl2.SDL_JOYSTICK_TYPE_GAMECONTROLLER
+        index = sdl2.SDL_JoystickAttachVirtual(kind, len(names.AXES), len(names.BUTTONS), 0)
+        assert index >= 0
+        self._stick = sdl2.SDL_JoystickOpen(index)
+        self.move(lefttrigger=0, righttrigger=0)
+
+    def move(self, **axes):
+        for name, travel in axes.items():
+            raw = 2 * travel - 1 if name.endswith("trigger") else travel
+            axis = sdl2.SDL_GameControllerGetAxisFromString(name.encode())
+            sdl2.SDL_JoystickSetVirtualAxis(self._stick, axis, round(32767 * raw))
+
+    def press(self, name, down=True):
+        button = sdl2.SDL_GameControllerGetButtonFromString(name.encode())
+        sdl2.SDL_JoystickSetVirtualButton(self._stick, button, down)
+
+    def unplug(self):
+        ids = [sdl2.SDL_JoystickGetDeviceInstanceID(n) for n in range(sdl2.SDL_NumJoysticks())]
+        index = ids.index(sdl2.SDL_JoystickInstanceID(self._stick))
+        sdl2.SDL_JoystickClose(self._stick)
+        sdl2.SDL_JoystickDetachVirtual(index)
 
 
 def push(event):

@@ -2,42 +2,14 @@
 
 import pytest
 from imgui_bundle import imgui
+from playground import Pad
 
 import hairpin as hp
-from hairpin.app.input import names
 from hairpin.app.input.inputs import Inputs
 from hairpin.app.input.rebinding import ControlsPage
 from hairpin.app.loop import Screen
-from hairpin.app.sdl import sdl2
 from hairpin.app.settings import Settings
 from hairpin.overlay.world_frames import WorldFrames
-
-
-class Pad:
-    """A virtual controller, plugged in as it is made."""
-
-    def __init__(self):
-        kind = sdl2.SDL_JOYSTICK_TYPE_GAMECONTROLLER
-        index = sdl2.SDL_JoystickAttachVirtual(kind, len(names.AXES), len(names.BUTTONS), 0)
-        assert index >= 0
-        self._stick = sdl2.SDL_JoystickOpen(index)
-        self.move(lefttrigger=0, righttrigger=0)
-
-    def move(self, **axes):
-        for name, travel in axes.items():
-            raw = 2 * travel - 1 if name.endswith("trigger") else travel
-            axis = sdl2.SDL_GameControllerGetAxisFromString(name.encode())
-            sdl2.SDL_JoystickSetVirtualAxis(self._stick, axis, round(32767 * raw))
-
-    def press(self, name):
-        button = sdl2.SDL_GameControllerGetButtonFromString(name.encode())
-        sdl2.SDL_JoystickSetVirtualButton(self._stick, button, 1)
-
-    def unplug(self):
-        ids = [sdl2.SDL_JoystickGetDeviceInstanceID(n) for n in range(sdl2.SDL_NumJoysticks())]
-        index = ids.index(sdl2.SDL_JoystickInstanceID(self._stick))
-        sdl2.SDL_JoystickClose(self._stick)
-        sdl2.SDL_JoystickDetachVirtual(index)
 
 
 class Garage(Screen):
@@ -73,8 +45,7 @@ class Garage(Screen):
 
 
 @pytest.fixture
-def garage(rig, monkeypatch):
-    monkeypatch.setenv("SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", "1")  # a hidden window has no focus
+def garage(rig):
     rig.fps = 20
     rig.app.push(Garage())
     rig.frames(2)

@@ -6,7 +6,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 from imgui_bundle import imgui
-from playground import Rig, wait_until
+from playground import Pad, Rig, wait_until
 
 import hairpin as hp
 from hairpin.app.driving import DrivingScreen, start_driving
@@ -275,3 +275,62 @@ def test_the_menu_outlives_a_remembered_track_that_has_gone(rig, stage, tmp_path
     wait_until(rig, lambda: not isinstance(rig.screen, LoadingScreen))
     assert rig.screen is menu
     assert "gone.toml" in stage.notices.texts[-1]
+
+
+def test_a_controller_alone_works_the_menu_and_the_pause(rig, stage):
+    stage.settings.track, stage.settings.car, stage.settings.rivals = "oval", "roadster", 0
+    stage.app.push(menu := MenuScreen(stage))
+    pad = Pad()
+    rig.frames(2)
+
+    def tap(*buttons):
+        for button in buttons:
+            for down in True, False:
+                pad.press(button, down)
+                rig.frames(2)
+
+    try:
+        for travel in 1, 0:
+            pad.move(lefty=travel)
+            rig.frames(2)
+        tap("dpleft", "dpup", "a")
+        assert (Settings.load().car, rig.screen is menu) == ("rally", False)
+        stage.app.pop()
+        drive(stage)
+        tap("start")
+        assert rig.screen.pause
+        tap("dpup", "dpup", "a")
+        assert rig.screen is menu
+    finally:
+        pad.unplug()
+
+
+def test_a_saved_car_file_reloads_and_a_bad_one_leaves_the_car_alone(rig, stage, tmp_path):
+    file = tmp_path / "mine.toml"
+    file.write_text("format = 1\n[body]\nmass = 1000\n")
+    lineup = Lineup("oval", hp.load_car(file), file)
+    stage.app.push(screen := DrivingScreen(stage, lineup, lineup.make_race()))
+    car = screen.race.cars[0]
+    file.write_text("format = 1\n[body]\nmass = 1400.0\n")
+    wait_until(rig, lambda: car.spec.body.mass == 1400)
+    file.write_text("format = 1\n[body]\nmass = -5\n")
+    wait_until(rig, lambda: screen.workshop.faults)
+    assert (screen.workshop.faults[0].line, car.spec.body.mass) == (3, 1400)
+
+
+@pytest.mark.parametrize("players", [1, 2])
+def test_notes_and_legends_keep_clear_of_the_cars_and_of_each_other(rig, stage, tmp_path, players):
+    script = tmp_path / "lesson.py"
+    script.write_text("def on_setup(game):\n    game.show('Brake later')\n")
+    viewer = drive(stage, script=script, players=players)[0].viewer
+    rig.tap("0")
+    for _ in "without a panel", "with one":
+        rig.frames(2)
+        left, top, width, height = viewer.overlays.avoid[0]
+        assert height > 0
+        for seat, view in zip(viewer.seats, viewer.views, strict=True):
+            x, y = view.to_screen(viewer.frame.position[seat.car]).pixel + seat.area[:2]
+            assert not (left < x < left + width and top < y < top + height)
+        for x, y, wide, high in (card.rect for card in viewer.overlays._cards):
+            assert y + high <= top or x + wide <= left
+        rig.tap("Tab")
