@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from hairpin.ai.driver import Driver as Driver
+    from hairpin.ai.racing_line.api import racing_line as racing_line
     from hairpin.ai.senses import Senses as Senses
     from hairpin.app.play import play as play
     from hairpin.base.errors import InputError as InputError
@@ -96,6 +97,7 @@ _HOMES = {
     "Standing": "timing.standings",
     "Driver": "ai.driver",
     "Senses": "ai.senses",
+    "racing_line": "ai.racing_line.api",
     "Race": "race.race",
     "Game": "race.game",
     "run_script": "race.headless",

@@ -52,7 +52,7 @@ class Ruler(NamedTuple):
 
 def survey(spec: TrackSpec) -> tuple[CentreLine, Ruler]:
     """Sample the curve through a track's points at even steps, in the direction of travel."""
-    curve = Curve(_tabulate(spec), spec.closed)
+    curve = Curve(tabulate(spec), spec.closed)
     start = _on_track("start", spec.start, curve.total)
     if spec.closed:
         length, origin = curve.total, start
@@ -84,7 +84,7 @@ def survey(spec: TrackSpec) -> tuple[CentreLine, Ruler]:
 
 
 class Curve:
-    """The splines through rows like `_tabulate`'s, measured by distance from the first."""
+    """The splines through rows like `tabulate`'s, measured by distance from the first."""
 
     def __init__(
         self, table: Floats, closed: bool, step: float = _SPACING / 2, rounds: int = ROUNDS
@@ -126,7 +126,7 @@ class Curve:
         return samples
 
 
-def _tabulate(spec: TrackSpec) -> Floats:
+def tabulate(spec: TrackSpec) -> Floats:
     """Rows of x, y, z, left, right, banking, without repeats but for the one that closes a lap."""
     rows: list[tuple[float, ...]] = []
     for index, point in enumerate(spec.points):

@@ -1,0 +1,1 @@
+"""The racing line: the path of least curvature, or of least time for one car."""

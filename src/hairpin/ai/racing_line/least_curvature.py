@@ -1,0 +1,46 @@
+"""The line of least ∫κ² ds, which is the shape that a springy strip takes between the edges."""
+
+import numpy as np
+
+from hairpin.ai.racing_line.corridor import Corridor
+from hairpin.ai.racing_line.curve import Curve
+from hairpin.ai.racing_line.interior_point import Terms, minimise
+from hairpin.ai.racing_line.slopes import nudged_shape, slopes
+from hairpin.base.arrays import Floats
+
+# Two Gauss points, at which to integrate; and the span's start, where curvature peaks.
+_SHARES = np.array([0.5 - 12**-0.5, 0.5 + 12**-0.5, 0.0])
+_FIRST, _SETTLED, _LAST = 0.03, 1e-3, 1e-5  # barriers: see interior_point.py
+_NEARLY_STRAIGHT = 1e-6  # rad² in a span
+
+
+def least_curvature(corridor: Corridor, tightest: float, rough: bool = False) -> Curve:
+    """`tightest` is the greatest curvature allowed. A `rough` line is only a place to start."""
+    problem = _LeastCurvature(corridor, tightest)
+    minimise(problem, _FIRST, _SETTLED if rough else _LAST)
+    return problem.curve
+
+
+class _LeastCurvature:
+    """The unknowns are the control points' sideways moves. The cost is the sum of (κ√ds)²."""
+
+    def __init__(self, corridor: Corridor, tightest: float) -> None:
+        self.corridor, self.tightest = corridor, tightest
+        self.curve = corridor.middle()
+        self.shape, self.closed = (len(self.curve.controls), 1), self.curve.closed
+        self.unit = 0.0
+
+    def linearise(self) -> tuple[Terms, list[Terms]]:
+        curve = self.curve
+        bend, velocity = nudged_shape(curve, self.corridor.stride, _SHARES)
+        roots = bend[:, :2] * np.sqrt(np.abs(velocity[:, :2]) * self.corridor.span)
+        self.unit = self.unit or np.sqrt((roots[0] ** 2).mean() + _NEARLY_STRAIGHT)
+        root, rates = roots[0] / self.unit, slopes(roots) / self.unit
+        cost = Terms(curve.windows, root**2 / 2, root * rates, rates[:, None])
+        lock = np.stack([bend[:, 2], -bend[:, 2]], axis=1) / self.tightest - 1
+        return cost, [Terms(curve.windows, lock[0], slopes(lock)), self.corridor.limits(curve)]
+
+    def move(self, step: Floats, barrier: float) -> None:
+        self.curve = self.curve.moved(self.corridor.stride * step[:, 0])
+        if barrier > _SETTLED:  # control points crowd together as they move into a corner
+            self.curve = self.curve.respaced()
