@@ -252,7 +252,7 @@ def test_trouble_is_marked_where_it_is(author):
     trouble = author.desk.document.figures.troubles[0]
     author.choose("Trouble 1")
     assert near(author.desk.view.centre, trouble.xy)
-    red, _, blue = author.colour_at(np.add(trouble.xy, (author.desk.metres(20), 0)))
+    red, _, blue = author.colour_at(np.add(trouble.xy, (author.desk.metres(18.7), 0)))
     assert red > blue + 60
 
 
@@ -313,3 +313,12 @@ def test_the_command_refuses_a_missing_track_before_it_opens_a_window(capsys):
     with pytest.raises(SystemExit, match="2"):
         main(["edit", "nowhere.toml"])
     assert "nowhere.toml" in capsys.readouterr().err
+
+
+def test_an_open_road_has_a_finish_and_every_tool_can_draw_it(author):
+    author.choose("Join the ends into a lap", "Start")
+    author.stroke(LOOP[7], LOOP[6], LOOP[5])
+    assert near(author.draft.road.at(author.settings.finish), LOOP[5], 2 * PIXEL)
+    for key, tool in zip("1234567890", author.editor.tools, strict=True):
+        author.tap(key)
+        assert author.editor.tool is tool
