@@ -33,7 +33,8 @@ def drag_in_window(document, zoom):
             mouse.add_mouse_button_event(0, down)
             frame(0)
         costs = [timed(frame, number) for number in range(FRAMES)]
-        assert document.dragging and len(document.draft.xy) == len(before.xy)
+        assert document.dragging
+        assert len(document.draft.xy) == len(before.xy)
         assert document.draft is not before
     return report(f"the whole editor, zoomed in {zoom} times", costs)
 

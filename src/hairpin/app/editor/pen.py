@@ -60,7 +60,9 @@ class Pen:
         wide, high = size.x / 2 + 5 * unit, size.y / 2 + 2 * unit
         x, y = x + east * (wide + gap * unit), y - north * (high + gap * unit)
         box = Rect(round(x - wide), round(y - high), round(x + wide), round(y + high))
-        inside = rect.left + wide < x < rect.right - wide and rect.top + high < y < rect.bottom - high
+        inside = (
+            rect.left + wide < x < rect.right - wide and rect.top + high < y < rect.bottom - high
+        )
         if inside and not any(_overlap(box, other) for other in self._labels):
             self._labels.append(box)
             back = theme.rgba(theme.BACKDROP, 0.82)

@@ -52,7 +52,9 @@ class PointsTool(Tool):
 
     def draw_options(self) -> None:
         desk, count = self.desk, len(self.desk.draft.xy)
-        paragraph("Click on the road to add a point between two." if count > 1 else "Start anywhere.")
+        paragraph(
+            "Click on the road to add a point between two." if count > 1 else "Start anywhere."
+        )
         if count > _MANY and desk.widgets.button("Use fewer points", f"It has {count:,}"):
             desk.do("use fewer points", edits.simplify)
             desk.selected = None
