@@ -8,6 +8,7 @@ from hairpin.ai.racing_line.corridor import Corridor
 from hairpin.ai.racing_line.curve import Curve, as_rows, curvature, locate
 from hairpin.ai.racing_line.envelope import Envelope
 from hairpin.ai.racing_line.least_curvature import least_curvature
+from hairpin.ai.racing_line.least_time import least_time
 from hairpin.base import checks
 from hairpin.base.arrays import Floats
 from hairpin.base.errors import InputError, brief, suggest
@@ -60,7 +61,9 @@ def solve_line(
     )
     clearance = _clearance(track, envelope.width, clearance)
     corridor = Corridor(track, max(clearance, _TOLERANCE * span), span)
-    curve = least_curvature(corridor, tightest)
+    curve = least_curvature(corridor, tightest, rough=method == "time")
+    if method == "time":
+        curve = least_time(corridor, envelope, curve)
     _check(_sample(curve, span / 10, clearance), track, _TOLERANCE * span, tightest)
     return _sample(curve, spacing, clearance)
 
