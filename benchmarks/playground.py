@@ -1,6 +1,7 @@
 """The playground's own work in a frame, with 20 cars and every overlay, and its memory over time.
 
-Work is this thread's CPU time, less what is spent in the calls that make the OpenGL driver draw.
+Work is this thread's CPU time. A software driver does its drawing inside OpenGL's calls, so the
+three that make pixels are skipped while it is timed. The rest of the driver's work stays in.
 Usage: playground.py [MINUTES], of simulated racing for the memory test (30 by default; 0 skips it).
 It exits with 1 if a target is missed.
 """
@@ -11,47 +12,54 @@ import statistics
 import sys
 import tempfile
 import time
+from contextlib import ExitStack, contextmanager
+from unittest import mock
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+os.environ["SDL_AUDIODRIVER"] = "dummy"
 
 import moderngl
 
 import hairpin as hp
 from hairpin.app.driving import DrivingScreen
 from hairpin.app.lineup import Lineup
-from hairpin.app.sound.sound import Synthesiser
+from hairpin.app.sound.sound import Sound
+from hairpin.app.sound.speaker import Speaker
 from hairpin.app.sound.timbres import RATE
 from hairpin.app.stage import open_stage
 from hairpin.overlay.overlays import OVERLAYS
 
-CARS, FPS, FRAMES = 20, 60, 120
+CARS, FPS, FRAMES, ROUNDS = 20, 60, 180, 7
 MOST_SHARE, MOST_GROWTH_MB = 0.25, 5.0
-DRIVER_CALLS = {
-    moderngl.VertexArray: ["render"],
-    moderngl.Framebuffer: ["clear", "use"],
-    moderngl.Context: ["copy_framebuffer", "clear"],
-    moderngl.Buffer: ["write", "orphan"],
-    moderngl.Texture: ["write", "build_mipmaps"],
-}
+PIXEL_CALLS = (
+    (moderngl.VertexArray, "render"),
+    (moderngl.Framebuffer, "clear"),
+    (moderngl.Context, "copy_framebuffer"),
+)
 
 
-class DriverClock:
-    """Adds up the time spent in the driver's calls."""
+@contextmanager
+def no_pixels():
+    with ExitStack() as stack:
+        for owner, name in PIXEL_CALLS:
+            stack.enter_context(mock.patch.object(owner, name, lambda *_, **__: None))
+        yield
 
-    def __init__(self):
-        self.seconds = 0.0
-        for owner, names in DRIVER_CALLS.items():
-            for name in names:
-                setattr(owner, name, self._timed(getattr(owner, name)))
 
-    def _timed(self, method):
-        def timed(*arguments, **options):
-            start = time.thread_time()
-            result = method(*arguments, **options)
-            self.seconds += time.thread_time() - start
-            return result
+class PacedSpeaker(Speaker):
+    """Its queue drains by the game's time, so that as much sound is made as at 60 Hz."""
 
-        return timed
+    queued = 0
+
+    def play(self, block):
+        super().play(block)
+        self.queued += len(block)
+
+
+def play_frame(stage, seconds, draw=True):
+    speaker = stage.sound._speaker
+    speaker.queued = max(speaker.queued - round(RATE * seconds), 0)
+    stage.app.frame(seconds, draw=draw)
 
 
 def start_race(stage):
@@ -59,21 +67,28 @@ def start_race(stage):
     lineup = Lineup("circuit", hp.load_car("roadster"), rivals=CARS - 1, self_driving=True)
     screen = DrivingScreen(stage, lineup, lineup.make_race())
     hp.BestLaps().watch(screen.race)  # as when a person drives
+    with mock.patch("hairpin.app.sound.sound.Speaker", PacedSpeaker):
+        stage.sound = Sound(stage.settings)  # a window that is offscreen has none
     stage.app.push(screen)
     for _ in range(5 * FPS):
-        stage.app.frame(1 / FPS, draw=False)
-    stage.app.frame(1 / FPS)
+        play_frame(stage, 1 / FPS, draw=False)
+    play_frame(stage, 1 / FPS)
     return screen
 
 
-def frame_cost(stage, screen, driver):
-    synthesiser, viewer, costs = Synthesiser(), screen.viewer, []
-    for _ in range(FRAMES):
-        driver.seconds, start = 0.0, time.thread_time()
-        stage.app.frame(1 / FPS)
-        synthesiser.render(RATE // FPS, viewer.frame, [CARS - 1], viewer.views[0])
-        costs.append(time.thread_time() - start - driver.seconds)
-    return statistics.fmean(costs)
+def frame_cost(stage, what):
+    """The median, over the rounds, of a frame's mean cost."""
+    costs = []
+    with no_pixels():
+        for _ in range(ROUNDS):
+            start = time.thread_time()
+            for _ in range(FRAMES):
+                play_frame(stage, 1 / FPS)
+            costs.append((time.thread_time() - start) / FRAMES)
+    cost = statistics.median(costs)
+    spread = f"rounds from {min(costs) * 1e3:.2f} to {max(costs) * 1e3:.2f}"
+    print(f"{what}: {cost * 1e3:.2f} ms ({spread}), {cost * FPS:.0%} of a 60 Hz frame", flush=True)
+    return cost
 
 
 def resident_mb():
@@ -92,22 +107,22 @@ def memory_growth(stage, minutes):
     """From a sixth of the way, when the rewind and the skid marks are full, to the end."""
     sizes = []
     for minute in range(minutes):
-        for n in range(60 * 20):
-            stage.app.frame(1 / 20, draw=n % 200 == 0)
+        with no_pixels():
+            for _ in range(60 * 10):
+                play_frame(stage, 1 / 10)
+        play_frame(stage, 1 / 10)
         sizes.append(resident_mb())
         print(f"  minute {minute + 1}: {sizes[-1]:.1f} MB", flush=True)
     return sizes[-1] - sizes[minutes // 6]
 
 
 def main(minutes):
-    driver = DriverClock()
     with tempfile.TemporaryDirectory() as folder, open_stage(offscreen=True) as stage:
         os.environ["HAIRPIN_DATA"] = folder
         screen = start_race(stage)
-        cost = frame_cost(stage, screen, driver)
-        print(f"{CARS} cars, all overlays: {cost * 1e3:.2f} ms, {cost * FPS:.0%} of a 60 Hz frame")
-        screen.viewer.panels.shown = "tyres"
-        print(f"with the tyres panel too: {frame_cost(stage, screen, driver) * 1e3:.2f} ms")
+        cost = frame_cost(stage, f"{CARS} cars, all overlays")
+        screen.viewer.open_panel("tyres")
+        frame_cost(stage, "with the tyres panel too")
         growth = memory_growth(stage, minutes) if minutes else 0.0
         if minutes:
             print(f"memory grew by {growth:.1f} MB (at most {MOST_GROWTH_MB:g})")

@@ -1,12 +1,13 @@
 """The key card: which key does what, at the bottom of the window."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from imgui_bundle import imgui
 
 from hairpin.app import theme
+from hairpin.app.stamp import Stamp
 
 # What is on the keys, and what they do.
 Hint: TypeAlias = tuple[tuple[str, ...], str]
@@ -32,24 +33,46 @@ def draw_key_card(
     """Stand it on `floor`, in as few lines as fit. Returns its top."""
     if not hints:
         return floor
-    unit, draw = theme.scale(), imgui.get_background_draw_list()
+    card = _card(tuple(hints), middle, floor, most_width, colour, theme.scale())
+    card.stamp.draw(None, card.paint)
+    return card.top
+
+
+class _Card(NamedTuple):
+    top: float
+    paint: Callable[[imgui.ImDrawList], None]
+    stamp: Stamp
+
+
+@lru_cache(maxsize=8)
+def _card(
+    hints: tuple[Hint, ...],
+    middle: float,
+    floor: float,
+    most_width: float,
+    colour: theme.Colour,
+    unit: float,
+) -> _Card:
     pad, step = _PAD * unit, _LINE * unit
-    ink, muted, raised = map(theme.rgba, (theme.TEXT, colour, theme.HOVERED))
     with theme.font(_TEXT, "bold"):
-        pieces, width = _lay_out(tuple(hints), most_width - 2 * pad, unit)
-        top = floor - (pieces[-1].line + 1) * step - pad
+        pieces, width = _lay_out(hints, most_width - 2 * pad, unit)
+    top = floor - (pieces[-1].line + 1) * step - pad
+
+    def paint(draw: imgui.ImDrawList) -> None:
+        ink, muted, raised = map(theme.rgba, (theme.TEXT, colour, theme.HOVERED))
         corners = (middle - width / 2 - pad, top), (middle + width / 2 + pad, floor)
         draw.add_rect_filled(*corners, theme.rgba(theme.PANEL, 0.85), 8 * unit)
-        for text, x, line, cap in pieces:
-            x, y = round(middle + x), round(top + pad / 2 + line * step + 2 * unit)
-            if cap:
-                draw.add_rect_filled((x, y), (x + cap, y + step - 4 * unit), raised, 4 * unit)
-            at = x + (round(5 * unit) if cap else 0), y + round(3 * unit)
-            draw.add_text(at, ink if cap else muted, text)
-    return top
+        with theme.font(_TEXT, "bold"):
+            for text, x, line, cap in pieces:
+                x, y = round(middle + x), round(top + pad / 2 + line * step + 2 * unit)
+                if cap:
+                    draw.add_rect_filled((x, y), (x + cap, y + step - 4 * unit), raised, 4 * unit)
+                at = x + (round(5 * unit) if cap else 0), y + round(3 * unit)
+                draw.add_text(at, ink if cap else muted, text)
+
+    return _Card(top, paint, Stamp())
 
 
-@lru_cache(maxsize=4)
 def _lay_out(hints: tuple[Hint, ...], most_width: float, unit: float) -> tuple[list[_Piece], float]:
     lines: list[list[_Piece]] = [[]]
     widths = [0.0]

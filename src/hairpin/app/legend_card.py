@@ -6,6 +6,7 @@ from typing import TypeAlias
 from imgui_bundle import imgui
 
 from hairpin.app import theme
+from hairpin.app.stamp import Stamp
 from hairpin.overlay.colours import Colour
 from hairpin.overlay.legends import Legend, LegendEntry
 from hairpin.overlay.overlays import OVERLAYS, Chosen
@@ -30,7 +31,7 @@ class LegendCard:
         self._order: list[str] = []
         self._made_for: object = None
         self._marks: list[_Mark] = []
-        self._size = _SIZES[0]
+        self._size, self._stamp = _SIZES[0], Stamp()
 
     def draw(self, chosen: Chosen, room: Rect, share: slice) -> None:
         """`share` is which of the legends are this card's."""
@@ -43,10 +44,13 @@ class LegendCard:
             corners = (x, y), (x + width, y + height)
             drawing.add_rect_filled(*corners, theme.rgba(theme.PANEL), 8 * theme.scale())
             drawing.push_clip_rect(*corners)
-            with theme.font(self._size):
-                for mark in self._marks:
-                    mark(drawing)
+            self._stamp.draw(state, self._paint)
             drawing.pop_clip_rect()
+
+    def _paint(self, drawing: imgui.ImDrawList) -> None:
+        with theme.font(self._size):
+            for mark in self._marks:
+                mark(drawing)
 
     def _fit(self, legends: list[Legend], room: Rect) -> None:
         names = [legend.name for legend in legends]

@@ -14,6 +14,7 @@ from hairpin.overlay.overlays import Chosen
 from hairpin.overlay.placing import Block, Box, outline_of, place_labels
 from hairpin.overlay.sketch import Sketch
 from hairpin.overlay.view import View
+from hairpin.overlay.wheel_shapes import compile_wheel_shapes
 
 _TEXT_SIZE = 13.0
 _PLATE, _LEADER = packed((14, 17, 23, 220)), packed((255, 255, 255, 130))
@@ -21,6 +22,7 @@ _PLATE, _LEADER = packed((14, 17, 23, 220)), packed((255, 255, 255, 130))
 
 def compile_overlays() -> None:
     """Call this while a race loads, on any thread, or the first overlay may stall it."""
+    compile_wheel_shapes()
     table, lens = Sketch()._table, flat.lens_of(View.from_above((0, 0), (1, 1), 1))
     flat.marks(table, [], lens)
     triangles(flat.strokes(table, lens), (0, 0, 0, 0), 0)

@@ -34,7 +34,7 @@ def add_triangles(drawing: imgui.ImDrawList, vertices: Records, indices: Any) ->
     drawing._vtx_current_idx = base + len(vertices)
     for buffer, data in (drawing.vtx_buffer, vertices), (drawing.idx_buffer, indices):
         end = buffer.data_address() + buffer.size() * data.itemsize
-        ctypes.memmove(end - data.nbytes, data.ctypes.data, data.nbytes)
+        ctypes.memmove(end - data.nbytes, data.tobytes(), data.nbytes)
 
 
 def triangles(strokes: Floats, places: tuple[float, ...], base: int) -> tuple[Records, Any]:

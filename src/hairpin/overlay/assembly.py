@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from hairpin.base.arrays import Floats
-from hairpin.base.rotations import rotate
+from hairpin.base.arrays import Floats, Records
+from hairpin.base.compiler import entry
+from hairpin.base.maths import sin_cos
+from hairpin.base.vector import Quaternion, Vec3, to_world, vec3
 from hairpin.car.spec import CarSpec
 from hairpin.overlay.frame import Frame, FrameContact, FrameProp, FrameWheels
 
@@ -18,7 +20,8 @@ WHEEL_READINGS = (
     *("load", "compression", "spin", "steer_angle", "slip_angle", "slip_ratio"),
     *("forward_force", "lateral_force", "friction", "grip_margin", "surface"),
 )
-_AXES = np.eye(3)
+_PLACES = "mount", "hub", "contact_point", "forward", "left"
+_STRUT = np.dtype([("car", "i8"), ("mount", "f8", 3), ("length", "f8"), ("radius", "f8")])
 _UPRIGHT = 0.0, 0.0, 0.0, 1.0
 
 
@@ -30,9 +33,11 @@ class Assembly:
         counts = np.array([2 * len(spec.axles) for spec in specs], np.int64)
         self._first_wheel = np.concatenate([[0], np.cumsum(counts)]).astype(np.int64)
         self._car = np.repeat(np.arange(len(specs)), counts)
-        self._mounts = np.concatenate([np.zeros((0, 3)), *(spec.wheel_mounts for spec in specs)])
         self._radii = np.repeat([radius for spec in specs for radius in spec.wheel_radii], 2)
-        self._lengths = np.repeat([a.suspension.length for spec in specs for a in spec.axles], 2)
+        self._struts = struts = np.zeros(len(self._car), _STRUT)
+        struts["car"], struts["radius"] = self._car, self._radii
+        struts["mount"] = np.concatenate([np.zeros((0, 3)), *(spec.wheel_mounts for spec in specs)])
+        struts["length"] = np.repeat([a.suspension.length for spec in specs for a in spec.axles], 2)
 
     def frame(
         self,
@@ -67,20 +72,36 @@ class Assembly:
     def _hang_wheels(
         self, position: Floats, orientation: Floats, wheels: Mapping[str, Floats]
     ) -> FrameWheels:
-        axes = rotate(orientation[:, None], _AXES[None])[self._car]
-        ahead, left, up = axes[:, 0], axes[:, 1], axes[:, 2]
-        mount = position[self._car] + (self._mounts[:, None] @ axes)[:, 0]
-        hub = mount - up * (self._lengths - wheels["compression"])[:, None]
-        angle = wheels["steer_angle"][:, None]
-        cos, sin = np.cos(angle), np.sin(angle)
+        places = np.empty((len(_PLACES), len(self._car), 3))
+        given = position, orientation, wheels["compression"], wheels["steer_angle"]
+        # Copies of one type, whatever was given, so that it is compiled only once.
+        _place_wheels(self._struts, *[np.array(one, float, order="C") for one in given], places)
         return FrameWheels(
             car=self._car,
             radius=self._radii,
-            mount=mount,
-            hub=hub,
-            contact_point=hub - up * self._radii[:, None],
-            forward=ahead * cos + left * sin,
-            left=left * cos - ahead * sin,
             surface=wheels["surface"].astype(np.int64),
+            **dict(zip(_PLACES, places, strict=True)),
             **{name: wheels[name] for name in WHEEL_READINGS if name != "surface"},
         )
+
+
+@entry("the overlays")
+def _place_wheels(
+    struts: Records,
+    positions: Floats,
+    orientations: Floats,
+    compressions: Floats,
+    steer_angles: Floats,
+    places: Floats,
+) -> None:
+    """Fill `places` with a table for each of `_PLACES`."""
+    for n in range(len(struts)):
+        strut = struts[n]
+        turn = Quaternion(vec3(orientations[strut.car]), orientations[strut.car, 3])
+        sin, cos = sin_cos(steer_angles[n])
+        up = to_world(turn, Vec3(0.0, 0.0, 1.0))
+        mount = vec3(positions[strut.car]) + to_world(turn, vec3(strut.mount))
+        hub = mount - up * (strut.length - compressions[n])
+        forward, left = to_world(turn, Vec3(cos, sin, 0.0)), to_world(turn, Vec3(-sin, cos, 0.0))
+        for k, place in enumerate((mount, hub, hub - up * strut.radius, forward, left)):
+            places[k, n, 0], places[k, n, 1], places[k, n, 2] = place

@@ -7,6 +7,7 @@ import numpy as np
 from hairpin.base import checks
 from hairpin.base.arrays import Floats
 from hairpin.base.errors import InputError, brief, suggest
+from hairpin.base.vector import Vec3
 from hairpin.ground.ground import Ground
 from hairpin.overlay import rigs
 from hairpin.overlay.frame import Frame
@@ -16,7 +17,7 @@ from hairpin.track.track import Track
 
 CAMERAS = ("chase", "bonnet", "orbit", "trackside", "top-down")
 _LONGEST_GAP = 0.5  # s between frames: any more is a seek
-_SIGHT_LINE = np.array([0.5, 0.75, 1.0])  # where it is kept off the ground, from target to eye
+_SIGHT_LINE = 0.5, 0.75, 1.0  # where it is kept off the ground, from target to eye
 
 
 class Camera:
@@ -85,8 +86,7 @@ class Camera:
         self._last = time, car, filmed
         shot = self._rigs[self._name].shoot(filmed, self._handles[self._name], dt)
         eye = self._above_ground(shot, filmed)
-        target = shot.target + (eye - shot.eye) * (self._name == "bonnet")
-        axes = axes_towards(target - eye, shot.up)
+        axes = axes_towards(shot.target - (shot.eye if self._name == "bonnet" else eye), shot.up)
         return View(eye, axes, size, _fitted(math.radians(shot.fov_deg), size), near=shot.near)
 
     def _time_since_last(self, time: float, car: int, now: rigs.Subject) -> float | None:
@@ -95,10 +95,11 @@ class Camera:
             return None
         then, last_car, before = self._last
         dt = time - then
-        expected = before.position + (before.velocity + now.velocity) * (dt / 2)
+        mean_velocity = (Vec3(*before.velocity.tolist()) + Vec3(*now.velocity.tolist())) * 0.5
+        expected = Vec3(*before.position.tolist()) + mean_velocity * dt
         turned = 2 * math.acos(min(abs(float(before.orientation @ now.orientation)), 1.0))
         jumped = (
-            math.dist(expected, now.position) > 0.5 + 20 * abs(dt)
+            math.dist(expected, now.position.tolist()) > 0.5 + 20 * abs(dt)
             or turned > 0.3 + 12 * abs(dt)  # rad: no car spins at 12 rad/s
         )
         return None if jumped or car != last_car or abs(dt) > _LONGEST_GAP else abs(dt)
@@ -108,11 +109,14 @@ class Camera:
         if self._ground is None:
             return shot.eye
         shares = _SIGHT_LINE[-1:] if self._name == "trackside" else _SIGHT_LINE
-        line = shot.target + shares[:, None] * (shot.eye - shot.target)
-        probes = line.copy()
-        probes[:, 2] = np.minimum(line[:, 2], car.position[2])  # the car's deck, not one above it
-        lifts = (self._ground.height(probes) - line[:, 2]) / shares + shot.clearance
-        return np.asarray(shot.eye + rigs.UP * float(np.fmax.reduce(lifts, initial=0.0)))
+        eye, target = Vec3(*shot.eye.tolist()), Vec3(*shot.target.tolist())
+        line = [target + (eye - target) * share for share in shares]
+        deck = float(car.position[2])  # the car's, not one above it
+        heights = self._ground.height(np.array([(x, y, min(z, deck)) for x, y, z in line]))
+        lift = 0.0
+        for point, height, share in zip(line, heights.tolist(), shares, strict=True):
+            lift = max(lift, (height - point.z) / share + shot.clearance)  # NaN changes nothing
+        return np.array([eye.x, eye.y, eye.z + lift])
 
 
 def _look_at(subject: Car | Frame, car: int) -> tuple[float, int, rigs.Subject]:

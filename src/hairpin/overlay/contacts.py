@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from hairpin.base.arrays import Floats
 from hairpin.overlay.colours import FAINT, ORANGE, PURPLE, RED, faded
 from hairpin.overlay.frame import Frame, FrameContact
-from hairpin.overlay.shapes import ARROW, DOT, LINE
+from hairpin.overlay.shapes import ARROW, DOT, HEIGHTS, LINE
 from hairpin.overlay.sketch import Sketch
 from hairpin.overlay.study import Study
 
@@ -70,7 +71,7 @@ class Contacts:
         sketch._add(DOT, points, 0.0, colours, 10)
         for point, mark in zip(points[:_MOST_LABELS], marks, strict=False):
             text = f"hit at {car.speed_text(mark.closing_speed)}, {mark.impulse:,.0f} N·s"
-            sketch._write(point, text, RED)
+            sketch._write(point.tolist(), text, RED)
 
 
 def _continues(mark: _Mark, hit: FrameContact, time: float) -> bool:
@@ -90,17 +91,25 @@ def _draw_cells(sketch: Sketch, car: Study) -> None:
     frame, size = car.frame, car.frame.cell_size
     if size <= 0:
         return
-    own = np.floor(car.centre[0] / size)
-    own[2] = car.patches[:, 2].sum() / len(car.patches) / size  # cells have no height
-    grid = (own + _NINE_CELLS) * size
-    sketch._add(LINE, grid[:, 0], grid[:, 1], FAINT, 1.5)
-
-    bodies = np.array([*frame.position[frame.present], *(p.pose.position for p in frame.props)])
-    cells = (np.floor(bodies[:, :2] / size) - own[:2]).tolist()
-    held = {(x, y, 0.0) for x, y in cells if abs(x) <= 1 and abs(y) <= 1}
-    squares = ((own + sorted(held))[:, None] + _INSET) * size
-    sketch._add(LINE, squares[:, :-1].reshape(-1, 3), squares[:, 1:].reshape(-1, 3), PURPLE, 2.5)
+    x, y = car.centre.x // size, car.centre.y // size
+    bodies = frame.position[frame.present].tolist()
+    bodies += [prop.pose.position.tolist() for prop in frame.props]
+    cells = {(east // size - x, north // size - y) for east, north, _ in bodies}
+    held = frozenset(cell for cell in cells if abs(cell[0]) <= 1 and abs(cell[1]) <= 1)
+    height = sum(patch.z for patch in car.patches) / len(car.patches)  # cells have none
+    sketch._paste(_cells_round(x, y, size, held))[:, HEIGHTS] = height
     sketch._write(car.above, f"cells of {size:.1f} m", PURPLE)
+
+
+@lru_cache(maxsize=2)
+def _cells_round(x: float, y: float, size: float, held: frozenset[tuple[float, float]]) -> Floats:
+    """A sketch's table of the nine cells round one, with a square in each that holds a body."""
+    sketch = Sketch()
+    grid = (_NINE_CELLS + np.array([x, y, 0])) * size
+    sketch._add(LINE, grid[:, 0], grid[:, 1], FAINT, 1.5)
+    squares = (np.array([[(x + east, y + north, 0)] for east, north in held]) + _INSET) * size
+    sketch._add(LINE, squares[:, :-1].reshape(-1, 3), squares[:, 1:].reshape(-1, 3), PURPLE, 2.5)
+    return sketch._table
 
 
 def _draw_walls(sketch: Sketch, car: Study) -> None:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hairpin.base.arrays import Floats
+from hairpin.base.vector import Vec3
 from hairpin.overlay.colours import BLUE, FAINT, GREEN, RED, WHITE, YELLOW
-from hairpin.overlay.shapes import DOT, LINE
+from hairpin.overlay.shapes import DOT, LINE, WIDTH, Point
 from hairpin.overlay.sketch import Sketch
 from hairpin.overlay.study import Study
 from hairpin.track.route import Route
@@ -32,7 +33,7 @@ class _Drawn(NamedTuple):
 
     distance: Floats
     points: Floats
-    colours: Floats  # of the piece from each point to the next
+    pieces: Floats  # the rows of a sketch, from each point to the next
     stops: list[_Stop]
 
 
@@ -40,53 +41,59 @@ class Course:
     def __init__(self, track: Track) -> None:
         self._track, self._gates = track, track.gates.tolist()
         self._drawn: dict[Route, _Drawn] = {}
+        self._gates_ahead = -1, Sketch()  # from this gate on
 
     def lines(self, sketch: Sketch, car: Study) -> None:
         """Drivers who share a route are shown once, with the speeds of the nearest."""
         frame, here = car.frame, self._in_lap(self._progress(car))
         nearest: dict[Route, tuple[int, float]] = {}
-        for n in ((frame.position - car.centre) ** 2).sum(axis=1).argsort().tolist():
+        for n in car.squared_gaps.argsort().tolist():
             if frame.routes and (planned := frame.routes[n]) and len(nearest) < _MOST_ROUTES:
                 nearest.setdefault(planned[0], (n, planned[1]))
         self._drawn = {route: self._drawn.get(route) or self._prepare(route) for route in nearest}
 
         for order, (route, (n, pace)) in enumerate(nearest.items()):
-            distance, points, colours, stops = self._drawn[route]
+            distance, points, pieces, stops = self._drawn[route]
             first, last = distance.searchsorted((here, here + _AHEAD)).tolist()
-            shown, width = points[first:last], 2 if order else 4
-            sketch._add(LINE, shown[:-1], shown[1:], colours[first:last][:-1], width)
+            sketch._paste(pieces[first:last][:-1])[:, WIDTH] = 2 if order else 4
             ahead = [stop for stop in stops if first <= stop.row < last]
-            sketch._add(DOT, points[[stop.row for stop in ahead]], 0.0, RED, 12)
+            for stop in ahead:
+                point = points[stop.row].tolist()
+                sketch._put(DOT, point, point, RED, 12)
             for row, speed, slowest in ahead[:1]:
                 speeds = f"{car.speed_text(pace * speed)} → {car.speed_text(pace * slowest)}"
-                sketch._write(points[row], f"{frame.names[n]}: braking {speeds}", RED)
+                sketch._write(points[row].tolist(), f"{frame.names[n]}: braking {speeds}", RED)
 
     def gates(self, sketch: Sketch, car: Study) -> None:
         """Progress is the distance along the centre line, so only moving along that counts."""
         track, gates, progress = self._track, self._gates, self._progress(car)
         here = self._in_lap(progress)
         spot = self._centre_at(here)
-        sketch._add(LINE, spot, car.patches.mean(axis=0), BLUE, 2)
-        sketch._add(DOT, spot, 0.0, BLUE, 10)
+        sketch._put(LINE, spot, car.between_patches([1.0] * len(car.patches)), BLUE, 2)
+        sketch._put(DOT, spot, spot, BLUE, 10)
         if progress < 0:
             sketch._write(car.above, f"{-progress:.0f} m to the start", BLUE)
         else:
             sketch._write(car.above, f"{here:,.0f} m of {track.length:,.0f} m", BLUE)
 
         first = bisect_right(gates, here)
-        last = first + min(_GATES_SHOWN, len(gates) if track.closed else len(gates) - first)
-        for n in range(first, last):
-            corners, is_next = self._gate_corners[n % len(gates)], n == first
-            sketch._add(
-                LINE, corners[:-1], corners[1:], *((YELLOW, 3) if is_next else (FAINT, 1.5))
-            )
-            if is_next:
-                text = f"gate {n + 1} of {len(gates)} in {gates[n] - here:.0f} m"
-                sketch._write(corners[1], text, WHITE)
+        if self._gates_ahead[0] != first:
+            self._gates_ahead = first, self._draw_gates(first)
+        sketch._paste(self._gates_ahead[1]._table)
+        if first < len(gates):
+            text = f"gate {first + 1} of {len(gates)} in {gates[first] - here:.0f} m"
+            sketch._write(self._gate_corners[first, 1].tolist(), text, WHITE)
+
+    def _draw_gates(self, first: int) -> Sketch:
+        sketch, count = Sketch(), len(self._gates)
+        for n in range(min(_GATES_SHOWN, count if self._track.closed else count - first)):
+            look = (FAINT, 1.5) if n else (YELLOW, 3)
+            sketch.path(self._gate_corners[(first + n) % count], *look)
+        return sketch
 
     def _progress(self, car: Study) -> float:
         if car.frame.progress is None:
-            return float(self._track.locate(car.centre[0]).distance)
+            return float(self._track.locate(car.centre).distance)
         return float(car.frame.progress[car.car])
 
     def _in_lap(self, progress: float) -> float:
@@ -94,12 +101,13 @@ class Course:
         length = self._track.length
         return progress % length % length if self._track.closed else progress
 
-    def _centre_at(self, distance: float) -> Floats:
+    def _centre_at(self, distance: float) -> Point:
         """From a table, since `track.point` takes longer than a whole overlay may."""
         places, points = self._centre_line
         n = min(max(int(places.searchsorted(distance)), 1), len(places) - 1)
-        share = (distance - places[n - 1]) / (places[n] - places[n - 1])
-        return np.asarray([[1 - share, share]] @ points[n - 1 : n + 1])
+        start, end = places[n - 1 : n + 1].tolist()
+        one, other = (Vec3(*point) for point in points[n - 1 : n + 1].tolist())
+        return one + (other - one) * ((distance - start) / (end - start))
 
     @cached_property
     def _centre_line(self) -> tuple[Floats, Floats]:
@@ -125,4 +133,5 @@ class Course:
         edges = np.flatnonzero(np.diff(gain[:, 0] < _SLOWING, prepend=False)).reshape(-1, 2)
         stops = [_Stop(start, speed[start], speed[end]) for start, end in edges.tolist()]
         marked = [stop for stop in stops if stop.speed - stop.slowest > _WORTH_MARKING]
-        return _Drawn(distance, points, colours.astype(np.float64), marked)
+        pieces = Sketch()._add(LINE, points[:-1], points[1:], colours[:-1], 0)
+        return _Drawn(distance, points, pieces, marked)

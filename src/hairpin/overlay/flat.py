@@ -65,18 +65,21 @@ def marks(
     table: Floats, labels: Sequence[Label], lens: Lens
 ) -> tuple[list[FlatDot], list[FlatLabel]]:
     dots = table[table[:, KIND] == DOT].tolist()
-    points = np.array([dot[START] for dot in dots] + [label.point for label in labels], np.float64)
-    project(lens, points.reshape(-1, 3))
-    places = points.tolist()
+    # Labels often share a point.
+    points = list(dict.fromkeys([label.point for label in labels]))
+    rows = np.array([dot[START] for dot in dots] + points, np.float64)
+    project(lens, rows.reshape(-1, 3))
+    places = rows.tolist()
+    pixels = {
+        point: (x, y)
+        for point, (x, y, seen) in zip(points, places[len(dots) :], strict=True)
+        if seen > 0
+    }
     return (
         [
             FlatDot((x, y), whole_colour(dot[COLOUR]), dot[WIDTH] * lens.zoom)
             for dot, (x, y, seen) in zip(dots, places, strict=False)
             if seen > 0
         ],
-        [
-            FlatLabel((x, y), text, colour)
-            for (_, text, colour), (x, y, seen) in zip(labels, places[len(dots) :], strict=True)
-            if seen > 0
-        ],
+        [FlatLabel(pixels[at], text, colour) for at, text, colour in labels if at in pixels],
     )

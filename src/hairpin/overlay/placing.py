@@ -74,7 +74,7 @@ def _beside(point: Pixel, width: float, height: float, subject: Box, gap: float)
 def outline_of(frame: Frame, car: int, lens: Lens) -> Box:
     """Of a car on the screen. If the eye is in it, or it is not in view, a point in the middle."""
     body, width, height = frame.specs[car].body, lens.width, lens.height
-    corners = _CORNERS * (body.length, body.width, body.height) @ axes_of(frame.orientation[car])
+    corners = _CORNERS * (body.length, body.width, body.height) @ np.array(axes_of(frame.orientation[car]))
     corners += frame.position[car]
     project(lens, corners)
     xs, ys, seen = corners.T.tolist()
@@ -87,8 +87,16 @@ def _nearest_clear(wanted: Box, boxes: list[Box], room: Box, gap: float) -> Box 
     left, top, right, bottom = wanted
     height = bottom - top
     column = [(box[1] - height, box[3]) for box in boxes if box[0] < right and left < box[2]]
-    tops = [top, *(edge for above, below in column for edge in (above - gap, below + gap))]
-    for tried in sorted(tops, key=lambda one: abs(one - top))[: 2 * _MOST_MOVES]:
-        if room[1] <= tried <= room[3] - height and not any(a < tried < b for a, b in column):
-            return left, tried, right, tried + height
-    return None
+
+    def is_clear(tried: float) -> bool:
+        for above, below in column:
+            if above < tried < below:
+                return False
+        return room[1] <= tried <= room[3] - height
+
+    if is_clear(top):
+        return wanted
+    tops = [edge for above, below in column for edge in (above - gap, below + gap)]
+    tops.sort(key=lambda one: abs(one - top))
+    found = next(filter(is_clear, tops[: 2 * _MOST_MOVES - 1]), None)
+    return None if found is None else (left, found, right, found + height)

@@ -11,7 +11,6 @@ from hairpin.car.spec import CarSpec
 from hairpin.track.track import Track
 
 UP = np.array([0.0, 0.0, 1.0])
-_AHEAD = np.array([1.0, 0.0, 0.0])
 _FAST = 60.0  # m/s, at which a camera has done all that it does for speed
 _POST_SPACING = 80.0  # m
 
@@ -25,12 +24,13 @@ class Subject(NamedTuple):
     velocity: Floats
 
     @property
-    def nose(self) -> Floats:
-        return rotate(self.orientation, _AHEAD)
+    def nose(self) -> tuple[float, float, float]:
+        x, y, z, w = self.orientation.tolist()
+        return 1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)
 
     @property
     def heading(self) -> float:
-        x, y, _ = self.nose.tolist()
+        x, y, _ = self.nose
         return math.atan2(y, x)
 
     @property
@@ -105,7 +105,8 @@ class Chase:
         course = self._course.follow(car.course, dt)
         slope = self._slope.follow(0.8 * math.asin(min(max(car.nose[2], -0.5), 0.5)), dt)
         pace = self._pace.follow(min(car.speed / _FAST, 1.0), dt)
-        bounce = self._height.follow(float(car.position[2]), dt) - car.position[2]
+        height = float(car.position[2])
+        bounce = self._height.follow(height, dt) - height
         roof = body.height - body.centre_above_floor
         pivot = car.position + UP * (roof + min(max(bounce, -0.4), 0.4))
         reach = (1.9 + 0.85 * body.length + 0.6 * body.height + 0.5 * pace) * handle.distance

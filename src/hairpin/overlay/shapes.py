@@ -9,6 +9,7 @@ Point: TypeAlias = tuple[float, float, float]
 # A sketch keeps its shapes as the rows of one table, so that a thousand cost little more than one.
 # A ring is the points START + END cos t + SIDE sin t.
 START, END, SIDE, COLOUR = slice(0, 3), slice(3, 6), slice(6, 9), slice(9, 13)
+HEIGHTS = slice(2, 6, 3)  # of the start and the end
 WIDTH, KIND, COLUMNS = 13, 14, 15
 LINE, ARROW, DOT, RING = range(4)
 

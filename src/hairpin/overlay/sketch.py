@@ -1,5 +1,6 @@
 """`Sketch`: lines, arrows, circles, dots and labels in the world, for any game to draw."""
 
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from hairpin.base.errors import InputError, brief
 from hairpin.overlay import shapes
 from hairpin.overlay.colours import Colour, ColourLike, read_colour, whole_colour
 from hairpin.overlay.flat import FlatSketch, flatten
-from hairpin.overlay.shapes import ARROW, DOT, LINE, RING, Arrow, Circle, Dot, Label, Line
+from hairpin.overlay.shapes import ARROW, DOT, LINE, RING, Arrow, Circle, Dot, Label, Line, Point
 from hairpin.overlay.view import View
 
 MAX_SHAPES, MAX_LABELS, MAX_LABEL_LENGTH = 1_000_000, 10_000, 200
@@ -92,14 +93,13 @@ class Sketch:
         if len(self._labels) >= MAX_LABELS:
             raise InputError(f"a sketch holds at most {MAX_LABELS:,} labels")
         words = "".join(c if c.isprintable() else " " for c in str(text)[:MAX_LABEL_LENGTH])
-        self._write(points[0], words, whole_colour(np.ravel(read_colour(colour, 1)).tolist()))
+        self._write(points[0].tolist(), words, whole_colour(np.ravel(read_colour(colour, 1)).tolist()))
 
     def extend(self, other: "Sketch") -> None:
         """Add all that another sketch holds."""
         if not isinstance(other, Sketch):
             raise InputError(f"a sketch is extended by a Sketch, not {brief(other)}")
-        rows = other._table
-        self._take(len(rows))[:] = rows
+        self._paste(other._table)
         self._labels += other._labels
 
     def clear(self) -> None:
@@ -148,13 +148,32 @@ class Sketch:
         rows[:, shapes.WIDTH], rows[:, shapes.KIND] = width, kind
         return rows
 
-    def _ring(
-        self, centre: Floats, across: Floats, along: Floats, colour: Any, width: float
+    def _put(
+        self,
+        kind: int,
+        start: Point,
+        end: Point,
+        colour: Colour,
+        width: float,
+        side: Point = (0.0, 0.0, 0.0),
     ) -> None:
-        self._add(RING, centre, across, colour, width)[:, shapes.SIDE] = along
+        """As `_add`, but quicker for a single shape."""
+        self._take(1)[0] = [*start, *end, *side, *colour, width, kind]
 
-    def _write(self, point: Floats, text: str, colour: Colour) -> None:
-        self._labels.append(Label(tuple(point.tolist()), text, colour))
+    def _paste(self, rows: Floats) -> Floats:
+        """Add another table's rows. Returns the copies."""
+        copies = self._take(len(rows))
+        copies[:] = rows
+        return copies
+
+    def _fill(self, most: int, draw: Callable[..., int], *arguments: object) -> None:
+        """Have compiled code write up to `most` rows. It returns how many it used."""
+        unused = most - draw(self._take(most), *arguments)
+        self._count -= unused
+
+    def _write(self, point: Iterable[float], text: str, colour: Colour) -> None:
+        x, y, z = point
+        self._labels.append(Label((x, y, z), text, colour))
 
     def _add_checked(
         self, kind: int, start: Floats, end: Floats, colour: ColourLike, width: float

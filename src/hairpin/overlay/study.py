@@ -1,47 +1,72 @@
 """`Study`: one car in one frame, with what several overlays need to know of it."""
 
-from typing import NamedTuple
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from hairpin.base.arrays import Floats
+from hairpin.base.arrays import Floats, Records
 from hairpin.base.units import to_kmh, to_mph
 from hairpin.car.spec import CarSpec
+from hairpin.base.vector import Vec3
 from hairpin.overlay.frame import Frame
+from hairpin.overlay.sketch import Sketch
+from hairpin.overlay.wheel_shapes import MOST_SHAPES, NUMBERS, VECTORS, WHEEL, Body
 
 
 class Build(NamedTuple):
-    """What follows from a car's settings alone. Arrays have a row for each wheel."""
+    """What follows from a car's settings alone."""
 
     spec: CarSpec
-    shares: Floats  # of the weight, at rest on level ground
-    travel: Floats
-    outwards: Floats  # 1 on the left, -1 on the right
+    shares: list[float]  # each wheel's, of the weight, at rest on level ground
+    wheels: Records  # with room for the readings, which each `Study` fills in
     per_newton: float  # m of arrow: a wheel's usual load is half as long as the track is wide
 
     @classmethod
     def of(cls, spec: CarSpec) -> "Build":
         loads = np.repeat(spec.axle_loads / 2, 2)
-        travel = np.repeat([axle.suspension.travel for axle in spec.axles], 2)
-        outwards = np.tile([1.0, -1.0], len(spec.axles))[:, None]
+        wheels = np.zeros(len(loads), WHEEL)
+        wheels["travel"] = np.repeat([axle.suspension.travel for axle in spec.axles], 2)
+        wheels["side"] = np.tile([1.0, -1.0], len(spec.axles))
         per_newton = spec.axles[0].track / 2 / loads.mean()
-        return cls(spec, loads / loads.sum(), travel, outwards, float(per_newton))
+        return cls(spec, (loads / loads.sum()).tolist(), wheels, float(per_newton))
 
 
 class Study:
+    """It holds plain floats, which are quicker than arrays for so few."""
+
     def __init__(self, frame: Frame, car: int, build: Build, miles: bool) -> None:
         self.frame, self.car, self.build, self.spec = frame, car, build, build.spec
-        self.centre = frame.position[car : car + 1]
+        self._miles, self._rows, size = miles, frame.wheels_of(car), build.spec.body
+        for name in (*VECTORS, *NUMBERS):
+            build.wheels[name] = getattr(frame.wheels, name)[self._rows]
+        offsets = frame.position - frame.position[car]
+        self.squared_gaps: Floats = np.einsum("ij,ij->i", offsets, offsets)  # to each car
+        self.centre = Vec3(*frame.position[car].tolist())
+        self.velocity = Vec3(*frame.velocity[car].tolist())
         self.axes = self.ahead, self.left, self.up = axes_of(frame.orientation[car])
-        self.wheels, self.rows = frame.wheels, frame.wheels_of(car)
-        self.patches = self.wheels.contact_point[self.rows]
-        self.forwards, self.lefts = self.wheels.forward[self.rows], self.wheels.left[self.rows]
-        self.loads = self.wheels.load[self.rows]
-        self.on_ground = self.loads > 0
+        self._body = Body(*self.axes, float(size.width), build.per_newton)
+        self.patches = [Vec3(*point) for point in self.each_wheel("contact_point")]
+        self.loads: list[float] = self.each_wheel("load")
         # Labels that share a point are shown as one block.
-        self.by_wheels = self.patches + build.outwards * self.left * (0.4 * build.spec.body.width)
-        self.above = self.centre[0] + self.up * build.spec.body.height
-        self._miles = miles
+        out = self.left * (0.4 * size.width)
+        self.by_wheels = [at - out if n % 2 else at + out for n, at in enumerate(self.patches)]
+        self.above = self.centre + self.up * size.height
+
+    def each_wheel(self, reading: str) -> Any:
+        return getattr(self.frame.wheels, reading)[self._rows].tolist()
+
+    def between_patches(self, weights: Sequence[float]) -> Vec3:
+        """Their weighted mean."""
+        total = sum(weights)
+        parts = zip(*self.patches, strict=True)
+        return Vec3(*[sum(map(operator.mul, part, weights)) / total for part in parts])
+
+    def draw_wheels(self, sketch: Sketch, shapes: Callable[..., int], *arguments: object) -> None:
+        """`shapes` is one of the entries of `wheel_shapes`."""
+        wheels = self.build.wheels
+        sketch._fill(MOST_SHAPES * len(wheels), shapes, wheels, self._body, *arguments)
 
     def speed_text(self, speed: float) -> str:
         return f"{to_mph(speed):.0f} mph" if self._miles else f"{to_kmh(speed):.0f} km/h"
@@ -58,13 +83,11 @@ def force_text(newtons: float, build: Build, sign: str = "") -> str:
     return f"{newtons / 1000:{sign}z.1f} kN"
 
 
-def axes_of(orientation: Floats) -> Floats:
-    """Rows: ahead, to the left and up. In plain floats, as `rotate` is slow on so few."""
+def axes_of(orientation: Floats) -> tuple[Vec3, Vec3, Vec3]:
+    """Ahead, to the left and up."""
     x, y, z, w = orientation.tolist()
-    return np.array(
-        [
-            (1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)),
-            (2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)),
-            (2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)),
-        ]
+    return (
+        Vec3(1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)),
+        Vec3(2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)),
+        Vec3(2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)),
     )

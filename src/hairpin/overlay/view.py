@@ -146,20 +146,13 @@ class View:
     @cached_property
     def rotation(self) -> Floats:
         """4 by 4, from `point - position` to OpenGL's eye space, which looks along -Z."""
-        rotation = np.eye(4)
-        rotation[:3, :3] = self.axes * [[1], [1], [-1]]
-        return rotation
+        (a, b, c), (d, e, f), (x, y, z) = self.axes.tolist()
+        return np.array([(a, b, c, 0.0), (d, e, f, 0.0), (-x, -y, -z, 0.0), (0.0, 0.0, 0.0, 1.0)])
 
     @cached_property
     def projection(self) -> Floats:
         """4 by 4, from eye space to OpenGL's clip space."""
-        near, far, matrix = self.near, self.far, np.zeros((4, 4))
-        matrix[0, 0], matrix[1, 1] = self.scale / self._middle
-        if self.orthographic:
-            matrix[2:, 2:] = (2 / (near - far), (far + near) / (near - far)), (0, 1)
-        else:
-            matrix[2:, 2:] = ((far + near) / (near - far), 2 * far * near / (near - far)), (-1, 0)
-        return matrix
+        return self._projection_to(self.far)
 
     @cached_property
     def matrix(self) -> Floats:
@@ -176,6 +169,14 @@ class View:
     @cached_property
     def _stretch(self) -> Floats:
         return np.array([self.scale, -self.scale])  # pixels count downwards
+
+    def _projection_to(self, far: float) -> Floats:
+        near, (across, up) = self.near, (2 * self.scale / pixels for pixels in self.size)
+        if self.orthographic:
+            z, w = (2 / (near - far), (far + near) / (near - far)), (0.0, 1.0)
+        else:
+            z, w = ((far + near) / (near - far), 2 * far * near / (near - far)), (-1.0, 0.0)
+        return np.array([(across, 0, 0, 0), (0, up, 0, 0), (0, 0, *z), (0, 0, *w)])
 
     def _local(self, points: Floats) -> Floats:
         """Metres to the right, up and forward."""

@@ -28,19 +28,27 @@ class _AllWheels(Wheel[Floats, Any, Any]):
         slots = storage.slots_of(ids)
         super().__init__(Fleet(world, np.repeat(ids, 2 * storage.axle_counts(slots))), 0)
         self._all = storage.all_cells(slots)[2]
-        self._fields: dict[str, Floats] = {}
+        self._numbers: Floats = np.empty((0, 0))  # a row for each field
+        self._peaks: dict[str, Floats] = {}
 
     @property
     def _cells(self) -> Cells:
         return self._all
 
     def _get(self, name: str) -> Floats:
-        if name not in self._fields:  # most readings share their fields
-            self._fields[name] = self._all.get(name)
-        return self._fields[name]
+        return self._numbers[self._all.sheet.layout.rows[name]]  # type: ignore[no-any-return]
+
+    def _peak(self, friction: str) -> Floats:
+        if friction not in self._peaks:  # several readings need each
+            self._peaks[friction] = super()._peak(friction)
+        return self._peaks[friction]
+
+    def _number(self, values: Floats) -> Floats:
+        return values
 
     def read(self) -> dict[str, Floats]:
-        self._fields = {}
+        sheet, record, lane = self._all
+        self._numbers, self._peaks = sheet.numbers[record, :, lane].T.copy(), {}
         values = {name: getattr(self, name) for name in WHEEL_READINGS if name != "surface"}
         return values | {"surface": self._get("surface")}
 

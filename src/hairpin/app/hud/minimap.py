@@ -11,8 +11,8 @@ from hairpin.app import theme
 from hairpin.app.hud.pen import MARGIN, Pen, Point
 from hairpin.app.theme import Colour
 from hairpin.base.arrays import Floats
-from hairpin.base.rotations import heading_of
 from hairpin.overlay.frame import Frame
+from hairpin.overlay.study import axes_of
 from hairpin.track.track import Track
 
 _SIDE, _BORDER = 146.0, 14.0
@@ -58,7 +58,8 @@ class Minimap:
                 pen.disc(x, y, 4.4, theme.BACKDROP)
                 pen.disc(x, y, 3.4, colours[n])
         if frame.present[car]:
-            _draw_arrow(pen, places[car], float(heading_of(frame.orientation[car])), colours[car])
+            ahead, _, _ = axes_of(frame.orientation[car])
+            _draw_arrow(pen, places[car], math.atan2(ahead.y, ahead.x), colours[car])
 
     def _draw_road(self, pen: Pen, left: float, top: float) -> None:
         pen.box(left, top, self.width, self.height)

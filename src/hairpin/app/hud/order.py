@@ -7,7 +7,7 @@ from imgui_bundle import imgui
 from hairpin.app.feed import Feed
 from hairpin.timing.standings import Standing
 
-_FRAMES_KEPT = 8
+_FRAMES_KEPT = 12
 _LONGEST_KEPT = 0.2  # s of the race
 
 

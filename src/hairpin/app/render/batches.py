@@ -3,7 +3,7 @@
 import moderngl
 import numpy as np
 
-from hairpin.app.render.chunks import Chunks
+from hairpin.app.render.chunks import Chunks, Runs, spans
 from hairpin.app.render.landscape.faces import Faces
 from hairpin.app.render.landscape.trees import Grove
 from hairpin.app.render.models import layout
@@ -21,6 +21,7 @@ _RECORD = np.dtype(
 )
 _TREE_CORNER = {"corner": "3f4", "normal": "3f4", "colour": "4f4"}
 _TREE_BYTES = 16
+_SPARE_TRIANGLES = 2000  # hidden ones that cost less than another call to draw
 
 
 class FaceBatch:
@@ -39,11 +40,10 @@ class FaceBatch:
             for program in programs
         ]
 
-    def draw(self, runs: list[tuple[int, int]], depth_only: bool = False) -> None:
-        array, starts = self._arrays[depth_only], self._starts
-        for first, end in runs:
-            if count := starts[end] - starts[first]:
-                array.render(moderngl.TRIANGLES, 3 * count, 3 * starts[first])
+    def draw(self, runs: Runs, depth_only: bool = False) -> None:
+        array = self._arrays[depth_only]
+        for first, end in spans(runs, self._starts, _SPARE_TRIANGLES):
+            array.render(moderngl.TRIANGLES, 3 * (end - first), 3 * first)
 
     def release(self) -> None:
         for array in self._arrays:
@@ -67,14 +67,13 @@ class TreeBatch:
             for program in programs
         ]
 
-    def draw(self, runs: list[tuple[int, int]], depth_only: bool = False) -> None:
-        array, starts = self._arrays[depth_only], self._starts
-        for first, end in runs:
-            if count := starts[end] - starts[first]:
-                # OpenGL 3.3 always starts at the first instance, so the attribute moves instead.
-                offset = _TREE_BYTES * starts[first]
-                array.bind(0, "i", self._trees, "4i4", offset=offset, stride=_TREE_BYTES, divisor=1)
-                array.render(moderngl.TRIANGLES, self._corner_count, 0, count)
+    def draw(self, runs: Runs, depth_only: bool = False) -> None:
+        array, spare = self._arrays[depth_only], 3 * _SPARE_TRIANGLES // self._corner_count
+        for first, end in spans(runs, self._starts, spare):
+            # OpenGL 3.3 always starts at the first instance, so the attribute moves instead.
+            offset = _TREE_BYTES * first
+            array.bind(0, "i", self._trees, "4i4", offset=offset, stride=_TREE_BYTES, divisor=1)
+            array.render(moderngl.TRIANGLES, self._corner_count, 0, end - first)
 
     def release(self) -> None:
         for array in self._arrays:

@@ -1,12 +1,15 @@
 """`Chunks`: the map cut into squares, so that only what may be seen is drawn."""
 
+from typing import TypeAlias
+
 import numpy as np
 
 from hairpin.base.arrays import Floats, Ints
 
+Runs: TypeAlias = list[tuple[int, int]]  # ranges of chunks, each from a first to an end
+
 _LEAST_SIZE = 64.0  # m
 _MOST_ACROSS = 20
-_LONGEST_GAP = 2  # hidden chunks that are drawn anyway, to save a call
 # The sides of clip space, and its near end: w + x >= 0, w - x >= 0, and so on.
 _SIDES = np.array([(1, 0, 0, 1), (-1, 0, 0, 1), (0, 1, 0, 1), (0, -1, 0, 1), (0, 0, 1, 1)], float)
 
@@ -21,7 +24,7 @@ class Chunks:
         self._count = int(self._shape.prod()) + 1
         self._lows = np.full((self._count, 3), np.inf)
         self._highs = -self._lows
-        self._numbers, self._boxes = np.empty(0, int), np.empty((0, 6))
+        self._numbers, self._boxes = np.empty(0, int), np.empty((7, 0))
 
     def add(self, lows: Floats, highs: Floats) -> tuple[Ints, list[int]]:
         """Take things by their boxes. Return the order to keep them in, and each chunk's first."""
@@ -32,22 +35,44 @@ class Chunks:
         np.maximum.at(self._highs, numbers, highs)
         self._numbers = np.flatnonzero(np.isfinite(self._lows[:, 0]))
         low, high = self._lows[self._numbers], self._highs[self._numbers]
-        self._boxes = np.hstack([high + low, high - low]) / 2
+        self._boxes = np.vstack([(high + low).T / 2, np.ones(len(low)), (high - low).T / 2])
         order = np.argsort(numbers, kind="stable")
         return order, np.searchsorted(numbers[order], np.arange(self._count + 1)).tolist()
 
-    def runs(self, matrix: Floats, eye: Floats) -> list[tuple[int, int]]:
-        """The ranges of chunks that a camera-relative matrix may show."""
-        planes = _SIDES @ matrix
+    def runs(self, matrices: Floats, eye: Floats) -> list[Runs]:
+        """What each of these camera-relative matrices may show."""
+        planes = (_SIDES @ matrices).reshape(-1, 4)
         normals = planes[:, :3]
+        planes[:, 3] -= normals @ eye
         # A box is hidden if even its furthest corner is behind one of the planes.
-        furthest = np.hstack([normals, np.abs(normals)]) @ self._boxes.T
-        seen = (furthest >= (normals @ eye - planes[:, 3])[:, None]).all(axis=0)
-        runs: list[tuple[int, int]] = []
-        first, end = 0, -1 - _LONGEST_GAP
-        for number in self._numbers[seen].tolist():
-            if number > end + _LONGEST_GAP:
-                runs.append((first, end))
-                first = number
-            end = number + 1
-        return [*runs, (first, end)][1:]
+        furthest = np.concatenate([planes, np.abs(normals)], axis=1) @ self._boxes
+        seen = furthest.reshape(len(matrices), len(_SIDES), -1).min(axis=1) >= 0
+        return [_ranges(self._numbers[row].tolist()) for row in seen]
+
+
+def spans(runs: Runs, starts: list[int], spare: int) -> list[list[int]]:
+    """The things in these chunks, from a first to an end, given each chunk's first.
+
+    Up to `spare` hidden things between two spans are drawn anyway, to save a call.
+    """
+    found: list[list[int]] = []
+    for first, end in runs:
+        low, high = starts[first], starts[end]
+        if low == high:
+            continue
+        if found and low - found[-1][1] <= spare:
+            found[-1][1] = high
+        else:
+            found.append([low, high])
+    return found
+
+
+def _ranges(numbers: list[int]) -> Runs:
+    runs: Runs = []
+    first, end = 0, -1
+    for number in numbers:
+        if number != end:
+            runs.append((first, end))
+            first = number
+        end = number + 1
+    return [*runs, (first, end)][1:]

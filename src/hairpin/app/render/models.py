@@ -65,7 +65,7 @@ class Model:
         if len(rows):
             rows[:, 3:7], rows[:, 7:10], rows[:, 10:13] = orientations, scales, colours
             rows[:, 13], rows[:, 14] = glow, opacity
-            self.is_translucent = bool(rows[:, 14].min() < 1)
+            self.is_translucent = min(rows[:, 14].tolist()) < 1
 
     def upload(self, eye: Floats) -> None:
         """Send its places, less the camera's: the difference is small enough for 32 bits."""

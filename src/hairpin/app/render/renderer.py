@@ -7,6 +7,7 @@ import numpy as np
 
 from hairpin.app.render import shaders
 from hairpin.app.render.canvas import Canvas
+from hairpin.app.render.chunks import Runs
 from hairpin.app.render.mesh import Mesh
 from hairpin.app.render.models import Model
 from hairpin.app.render.quality import find_quality
@@ -79,14 +80,15 @@ class Renderer:
             model.upload(view.position)
         solid = [model for model in shown if not model.is_translucent]
         self._block.aim(view, focus, time)
-        self._cast_shadows(solid)
+        seen, *lit = self._scenery.cull(self._block.matrices, view.position)
+        self._cast_shadows(solid, lit)
 
         canvas = self._canvas(view.size)
         canvas.begin()
         self._block.use_view()
         for model in solid:
             model.draw()
-        self._scenery.draw(view)
+        self._scenery.draw(seen, view.position)
         self._draw_translucent(canvas, [model for model in shown if model.is_translucent])
         for layer in self._layers:
             self._blend()
@@ -101,16 +103,16 @@ class Renderer:
             held.release()  # type: ignore[attr-defined]
         self._models, self._layers, self._canvases = [], [], {}
 
-    def _cast_shadows(self, models: list[Model]) -> None:
+    def _cast_shadows(self, models: list[Model], cascades: list[Runs]) -> None:
         self.ctx.enable_only(moderngl.DEPTH_TEST)
         self.ctx.depth_func = "<="
         self._shadows.begin()
-        for cascade, matrix in enumerate(self._block.shadow_matrices):
+        for cascade, runs in enumerate(cascades):
             self._shadows.select(cascade)
             self._block.use_cascade(cascade)
             for model in models:
                 model.draw(depth_only=True)
-            self._scenery.draw_depth(matrix, self._block.eye)
+            self._scenery.draw_depth(runs)
         self._shadows.finish()
 
     def _draw_translucent(self, canvas: Canvas, models: list[Model]) -> None:

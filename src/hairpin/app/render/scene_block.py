@@ -1,7 +1,6 @@
 """`SceneBlock`: the uniforms that every shader shares, laid out as `glsl/scene.glsl` says."""
 
 import math
-from dataclasses import replace
 
 import moderngl
 import numpy as np
@@ -44,20 +43,19 @@ class SceneBlock:
         self._passes[:, 8:11, 3] = 1 / shadows.radii[self._three]
         self._passes[:, 16, :3] = sun
         self._passes[:, 17, :3] = count, shadows.texels, HALF_DEPTH
-        self.eye: Floats = np.zeros(3)
-        self.shadow_matrices: Floats = np.empty((0, 4, 4))
+        self.matrices = np.zeros((1 + count, 4, 4))  # camera-relative, for each pass
 
     def aim(self, view: View, focus: float, time: float | None) -> None:
-        self.eye, passes = view.position, self._passes
-        centres = self._shadows.centres(view.position, view.forward, focus)
-        self.shadow_matrices = self._shadows.projections(centres)
-        seen = view if view.orthographic else replace(view, far=max(view.far, _HORIZON))
-        passes[0, :4], passes[1:, :4] = seen.matrix.T, self.shadow_matrices.transpose(0, 2, 1)
-        passes[:, 8:11, :3] = centres[self._three]
+        passes, matrices = self._passes, self.matrices
+        centres = self._shadows.aim(view.position, view.forward, focus)
+        far = view.far if view.orthographic else max(view.far, _HORIZON)
+        matrices[0], matrices[1:] = view._projection_to(far) @ view.rotation, self._shadows.matrices
+        passes[:, :4] = matrices.transpose(0, 2, 1)
+        passes[:, 8:11, :3] = centres.take(self._three, axis=0)
         passes[:, 11:14, :3] = view.axes
         half = 0.0 if view.orthographic else math.tan(view.fov / 2)
         passes[:, 11:13, 3] = half * view.size[0] / view.size[1], half
-        passes[:, 14, :3] = view.position - np.rint(view.position / _TICK) * _TICK
+        passes[:, 14, :3] = [math.remainder(part, _TICK) for part in view.position.tolist()]
         passes.view("i4")[:, 15, :3] = to_ticks(view.position)
         passes[:, 18, :2] = start_lights(time)
         self._buffer.orphan()

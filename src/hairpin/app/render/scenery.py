@@ -5,20 +5,16 @@ import numpy as np
 
 from hairpin.app.render import shaders
 from hairpin.app.render.batches import FaceBatch, TreeBatch
-from hairpin.app.render.chunks import Chunks
+from hairpin.app.render.chunks import Chunks, Runs
 from hairpin.app.render.landscape import noise, signs, surfaces
-from hairpin.app.render.landscape.faces import gather
-from hairpin.app.render.landscape.land import Land
-from hairpin.app.render.landscape.markings import markings
 from hairpin.app.render.landscape.trees import plant
-from hairpin.app.render.landscape.venue import Venue
+from hairpin.app.render.landscape.whole import landscape_of
 from hairpin.app.render.mesh import unit
 from hairpin.app.render.quality import Quality, is_software
 from hairpin.app.render.scene_block import to_ticks
 from hairpin.base.arrays import Floats
 from hairpin.ground.ground import Ground
 from hairpin.ground.surface import SURFACES
-from hairpin.overlay.view import View
 from hairpin.track.track import Track
 
 _SUN_BEARING = 2.35  # rad from the way that the grid faces: over a driver's shoulder
@@ -56,15 +52,18 @@ class Scenery:
         else:
             self._add_ground(track)
 
-    def draw(self, view: View) -> None:
+    def cull(self, matrices: Floats, eye: Floats) -> list[Runs]:
+        """What to draw for each of these camera-relative matrices."""
+        return self._chunks.runs(matrices, eye)
+
+    def draw(self, runs: Runs, eye: Floats) -> None:
         """What is likeliest to hide the rest goes first."""
         self._noise.use(shaders.NOISE_UNIT)
         self._signs.use(shaders.SIGNS_UNIT)
-        runs = self._chunks.runs(view.matrix, view.position)
         for batch in (*self._standing, *self._lying):
             batch.draw(runs)
         for plain in self._plains:
-            plain.draw(view.position)
+            plain.draw(eye)
         self._sky.render(moderngl.TRIANGLES, 3)
         self._ctx.enable(moderngl.BLEND)
         self._ctx.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
@@ -73,8 +72,7 @@ class Scenery:
             paint.draw(runs)
         self._ctx.fbo.depth_mask = True
 
-    def draw_depth(self, matrix: Floats, eye: Floats) -> None:
-        runs = self._chunks.runs(matrix, eye)
+    def draw_depth(self, runs: Runs) -> None:
         for batch in self._standing:
             batch.draw(runs, depth_only=True)
 
@@ -85,14 +83,12 @@ class Scenery:
             held.release()
 
     def _add_track(self, track: Track, quality: Quality) -> None:
-        land, chunks = Land(track), self._chunks
-        venue = Venue(track, land)
-        self._standing.append(FaceBatch(self._faces, gather(venue.parts), chunks))
-        for grove in plant(land, venue.plots, quality.tree_share):
+        chunks, landscape = self._chunks, landscape_of(track)
+        self._standing.append(FaceBatch(self._faces, landscape.buildings, chunks))
+        for grove in plant(landscape.land, landscape.venue.plots, quality.tree_share):
             self._standing.append(TreeBatch(self._trees, grove, chunks))
-        ground = gather([surfaces.track_ground(track), land.faces()])
-        self._lying.append(FaceBatch(self._faces, ground, chunks))
-        self._paint.append(FaceBatch(self._faces, markings(track), chunks))
+        self._lying.append(FaceBatch(self._faces, landscape.ground, chunks))
+        self._paint.append(FaceBatch(self._faces, landscape.paint, chunks))
 
     def _add_ground(self, ground: Ground) -> None:
         if len(ground.triangles):

@@ -28,22 +28,21 @@ class Shadows:
         self._target = ctx.framebuffer(depth_attachment=self._map)
         across = unit(np.cross((0.0, 0.0, 1.0), sun))
         self.axes = np.array([across, np.cross(sun, across), sun])
+        self._leads, self._texel = _LEAD * self.radii[:, None], 2 / self.texels * self.radii[:, None]
+        self._scales = 1 / np.array([(radius, radius, -HALF_DEPTH) for radius in self.radii])
+        self.matrices = np.zeros((len(self.radii), 4, 4))
+        self.matrices[:, :3, :3], self.matrices[:, 3, 3] = self._scales[..., None] * self.axes, 1.0
 
-    def centres(self, eye: Floats, forward: Floats, focus: float) -> Floats:
-        """Each cascade's centre along `axes`, from the camera. None is nearer than `focus`."""
-        ahead = np.maximum(_LEAD * self.radii, focus)[:, None] * forward
-        texel = (2 / self.texels * self.radii)[:, None]
-        snapped: Floats = np.rint((eye + ahead) @ self.axes.T / texel) * texel
-        return np.asarray(snapped - self.axes @ eye)
+    def aim(self, eye: Floats, forward: Floats, focus: float) -> Floats:
+        """Set `matrices`, from camera-relative positions to each cascade's map.
 
-    def projections(self, centres: Floats) -> Floats:
-        """For each cascade, the matrix from camera-relative positions to its map."""
-        scales = np.empty_like(centres)
-        scales[:, :2], scales[:, 2] = 1 / self.radii[:, None], -1 / HALF_DEPTH
-        matrices = np.zeros((len(centres), 4, 4))
-        matrices[:, :3, :3] = scales[..., None] * self.axes
-        matrices[:, :3, 3], matrices[:, 3, 3] = -scales * centres, 1.0
-        return matrices
+        Returns each one's centre along `axes`, from the camera. None is nearer than `focus`.
+        """
+        here = self.axes @ eye
+        wanted = here + np.maximum(self._leads, focus) * (self.axes @ forward)
+        centres: Floats = np.rint(wanted / self._texel) * self._texel - here
+        self.matrices[:, :3, 3] = -self._scales * centres
+        return centres
 
     def begin(self) -> None:
         self._target.use()

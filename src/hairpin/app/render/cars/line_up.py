@@ -43,16 +43,18 @@ class LineUp:
         braking = _LAMP_GLOW * np.minimum(frame.brake * 10, 1.0)
         for model, rows in self._bodies.items():
             model.place(
-                frame.position[rows],
-                frame.orientation[rows],
-                colours=self._colours[rows],
+                frame.position.take(rows, axis=0),
+                frame.orientation.take(rows, axis=0),
+                colours=self._colours.take(rows, axis=0),
                 glow=braking[rows],
             )
         wheels = frame.wheels
         self._turned += np.minimum(np.maximum(wheels.spin * dt, -_MOST_TURN), _MOST_TURN)
-        turns = wheel_orientations(frame.orientation[wheels.car], wheels.steer_angle, self._turned)
+        bodies = frame.orientation.take(wheels.car, axis=0)
+        turns = wheel_orientations(bodies, wheels.steer_angle, self._turned)
         for model, rows in self._wheels.items():
-            model.place(wheels.hub[rows], turns[rows], scales=self._sizes[rows])
+            hubs, turned, sizes = (one.take(rows, axis=0) for one in (wheels.hub, turns, self._sizes))
+            model.place(hubs, turned, scales=sizes)
 
     def _enter(self, frame: Frame) -> None:
         self._specs, self._present = tuple(frame.specs), frame.present.tobytes()
