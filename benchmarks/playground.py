@@ -38,11 +38,15 @@ PIXEL_CALLS = (
 )
 
 
+def skip(*arguments, **options):
+    pass
+
+
 @contextmanager
 def no_pixels():
     with ExitStack() as stack:
         for owner, name in PIXEL_CALLS:
-            stack.enter_context(mock.patch.object(owner, name, lambda *_, **__: None))
+            stack.enter_context(mock.patch.object(owner, name, skip))
         yield
 
 
@@ -121,7 +125,7 @@ def main(minutes):
         os.environ["HAIRPIN_DATA"] = folder
         screen = start_race(stage)
         cost = frame_cost(stage, f"{CARS} cars, all overlays")
-        screen.viewer.open_panel("tyres")
+        screen.viewer.panels.shown = "tyres"
         frame_cost(stage, "with the tyres panel too")
         growth = memory_growth(stage, minutes) if minutes else 0.0
         if minutes:

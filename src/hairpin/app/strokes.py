@@ -35,6 +35,7 @@ def add_triangles(drawing: imgui.ImDrawList, vertices: Records, indices: Any) ->
     for buffer, data in (drawing.vtx_buffer, vertices), (drawing.idx_buffer, indices):
         end = buffer.data_address() + buffer.size() * data.itemsize
         ctypes.memmove(end - data.nbytes, data.tobytes(), data.nbytes)
+    drawing.prim_reserve(0, 0)  # moves its own write pointers past what was copied
 
 
 def triangles(strokes: Floats, places: tuple[float, ...], base: int) -> tuple[Records, Any]:

@@ -74,7 +74,11 @@ def _beside(point: Pixel, width: float, height: float, subject: Box, gap: float)
 def outline_of(frame: Frame, car: int, lens: Lens) -> Box:
     """Of a car on the screen. If the eye is in it, or it is not in view, a point in the middle."""
     body, width, height = frame.specs[car].body, lens.width, lens.height
-    corners = _CORNERS * (body.length, body.width, body.height) @ np.array(axes_of(frame.orientation[car]))
+    corners = (
+        _CORNERS
+        * (body.length, body.width, body.height)
+        @ np.array(axes_of(frame.orientation[car]))
+    )
     corners += frame.position[car]
     project(lens, corners)
     xs, ys, seen = corners.T.tolist()

@@ -93,7 +93,9 @@ class Sketch:
         if len(self._labels) >= MAX_LABELS:
             raise InputError(f"a sketch holds at most {MAX_LABELS:,} labels")
         words = "".join(c if c.isprintable() else " " for c in str(text)[:MAX_LABEL_LENGTH])
-        self._write(points[0].tolist(), words, whole_colour(np.ravel(read_colour(colour, 1)).tolist()))
+        self._write(
+            points[0].tolist(), words, whole_colour(np.ravel(read_colour(colour, 1)).tolist())
+        )
 
     def extend(self, other: "Sketch") -> None:
         """Add all that another sketch holds."""

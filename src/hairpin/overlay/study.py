@@ -8,8 +8,8 @@ import numpy as np
 
 from hairpin.base.arrays import Floats, Records
 from hairpin.base.units import to_kmh, to_mph
-from hairpin.car.spec import CarSpec
 from hairpin.base.vector import Vec3
+from hairpin.car.spec import CarSpec
 from hairpin.overlay.frame import Frame
 from hairpin.overlay.sketch import Sketch
 from hairpin.overlay.wheel_shapes import MOST_SHAPES, NUMBERS, VECTORS, WHEEL, Body

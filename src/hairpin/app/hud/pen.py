@@ -1,13 +1,12 @@
 """`Pen`: draws in one part of the window, in units that grow with it."""
 
 from collections.abc import Callable, Hashable, Iterable
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from typing import Any, TypeAlias
 
 from imgui_bundle import imgui
 
 from hairpin.app import theme
-from hairpin.app.stamp import Stamp
 from hairpin.app.theme import Colour, FontStyle
 
 Area: TypeAlias = tuple[float, float, float, float]  # left, top, width and height, in pixels
@@ -39,22 +38,23 @@ class Pen:
         self.width, self.height = wide / self.unit, high / self.unit
         self._fonts: dict[FontStyle, imgui.ImFont] = {}
         self._strokes: list[_Stroke] = []
-        self._parts: dict[str, tuple[Hashable, _Stroke]] = {}
+        self._parts: dict[str, tuple[Hashable, list[_Stroke]]] = {}
 
     def part(self, state: Hashable, draw: Callable[..., None], *arguments: object) -> None:
         """Call `draw(pen, *arguments)`, or repeat its last strokes if `state` is as it was."""
         state = draw, state  # a new dial replaces the old one's strokes
-        kept = self._parts.get(draw.__qualname__)
-        if kept is None or kept[0] != state:
-            others, self._strokes = self._strokes, []
-            draw(self, *arguments)
-            kept = state, (_add_part, (Stamp(), partial(_add_all, strokes=self._strokes)))
-            self._parts[draw.__qualname__], self._strokes = kept, others
-        self._strokes.append(kept[1])
+        if (kept := self._parts.get(draw.__qualname__)) and kept[0] == state:
+            self._strokes += kept[1]
+            return
+        first = len(self._strokes)
+        draw(self, *arguments)
+        self._parts[draw.__qualname__] = state, self._strokes[first:]
 
     def flush(self) -> None:
         strokes, self._strokes = self._strokes, []
-        _add_all(imgui.get_background_draw_list(), strokes)
+        drawing = imgui.get_background_draw_list()
+        for stroke, arguments in strokes:
+            stroke(drawing, *arguments)
 
     def between(self, left: float, top: float, right: float, bottom: float) -> Area:
         """The pixels within these edges."""
@@ -116,15 +116,6 @@ class Pen:
 
     def _pixels(self, size: float) -> int:
         return max(round(size * self.unit), 1)
-
-
-def _add_all(drawing: _List, strokes: list[_Stroke]) -> None:
-    for stroke, arguments in strokes:
-        stroke(drawing, *arguments)
-
-
-def _add_part(drawing: _List, stamp: Stamp, paint: Callable[[_List], None]) -> None:
-    stamp.draw(None, paint)
 
 
 def _add_line(drawing: _List, points: list[imgui.ImVec2Like], ink: int, wide: float) -> None:

@@ -19,6 +19,7 @@ from hairpin.sim.readings import Pose
 # Past half the gap between spokes in one frame, a wheel would seem to stand still or run back.
 _MOST_TURN = 0.4 * 2 * np.pi / SPOKES
 _LAMP_GLOW = 5.0
+_FRAMES_BETWEEN_REFITS = 10  # a body takes longer than a frame to build, and sliders are dragged
 _GHOST_COLOUR, _GHOST_OPACITY = (0.7, 0.9, 1.0), 0.4
 _NOWHERE = np.empty((0, 3))
 
@@ -31,15 +32,20 @@ class LineUp:
         self._bodies: dict[Model, Ints] = {}  # the rows of the frame that each model shows
         self._wheels: dict[Model, Ints] = {}
         self._colours = self._sizes = _NOWHERE
-        self._turned = np.zeros(0)
+        self._turned, self._owners = np.zeros(0), b""
+        self._wait = 0  # frames until changed settings may be shown
 
     def show(self, frame: Frame, dt: float) -> None:
         """`dt` is the time since the last frame, and is negative in a rewind."""
         same = len(frame.specs) == len(self._specs) and all(
             map(operator.is_, frame.specs, self._specs)
         )
-        if not same or frame.present.tobytes() != self._present:
+        self._wait -= 1
+        if frame.present.tobytes() != self._present or frame.wheels.car.tobytes() != self._owners:
             self._enter(frame)
+        elif not same and (self._wait <= 0 or _looks(frame.specs) != _looks(self._specs)):
+            self._enter(frame)
+            self._wait = _FRAMES_BETWEEN_REFITS
         braking = _LAMP_GLOW * np.minimum(frame.brake * 10, 1.0)
         for model, rows in self._bodies.items():
             model.place(
@@ -53,13 +59,15 @@ class LineUp:
         bodies = frame.orientation.take(wheels.car, axis=0)
         turns = wheel_orientations(bodies, wheels.steer_angle, self._turned)
         for model, rows in self._wheels.items():
-            hubs, turned, sizes = (one.take(rows, axis=0) for one in (wheels.hub, turns, self._sizes))
+            hubs, turned, sizes = (
+                one.take(rows, axis=0) for one in (wheels.hub, turns, self._sizes)
+            )
             model.place(hubs, turned, scales=sizes)
 
     def _enter(self, frame: Frame) -> None:
         self._specs, self._present = tuple(frame.specs), frame.present.tobytes()
         pairs, owners = self.garage.models_for(frame.specs), frame.wheels.car
-        self._bodies, self._wheels = {}, {}
+        self._bodies, self._wheels, self._owners = {}, {}, owners.tobytes()
         for body, wheel in pairs:
             if body not in self._bodies:
                 self._bodies[body] = np.flatnonzero(frame.present & [b is body for b, _ in pairs])
@@ -96,6 +104,10 @@ class GhostCar:
     def hide(self) -> None:
         for model in self._models:
             model.place(_NOWHERE)
+
+
+def _looks(specs: Sequence[CarSpec]) -> list[object]:
+    return [spec.appearance for spec in specs]
 
 
 def wheel_orientations(bodies: Floats, steer: Floats, turned: Floats) -> Floats:
