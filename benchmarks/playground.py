@@ -30,6 +30,7 @@ from hairpin.app.stage import open_stage
 from hairpin.overlay.overlays import OVERLAYS
 
 CARS, FPS, FRAMES, ROUNDS = 20, 60, 180, 7
+LONG_FRAME = 0.25  # s: for the memory test, which is of the race's length
 MOST_SHARE, MOST_GROWTH_MB = 0.25, 5.0
 PIXEL_CALLS = (
     (moderngl.VertexArray, "render"),
@@ -107,14 +108,14 @@ def resident_mb():
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 
 
-def memory_growth(stage, minutes):
+def memory_growth(stage, race, minutes):
     """From a sixth of the way, when the rewind and the skid marks are full, to the end."""
     sizes = []
     for minute in range(minutes):
         with no_pixels():
-            for _ in range(60 * 10):
-                play_frame(stage, 1 / 10)
-        play_frame(stage, 1 / 10)
+            while race.time < 60 * (minute + 1):
+                play_frame(stage, LONG_FRAME)
+        play_frame(stage, LONG_FRAME)
         sizes.append(resident_mb())
         print(f"  minute {minute + 1}: {sizes[-1]:.1f} MB", flush=True)
     return sizes[-1] - sizes[minutes // 6]
@@ -127,7 +128,7 @@ def main(minutes):
         cost = frame_cost(stage, f"{CARS} cars, all overlays")
         screen.viewer.panels.shown = "tyres"
         frame_cost(stage, "with the tyres panel too")
-        growth = memory_growth(stage, minutes) if minutes else 0.0
+        growth = memory_growth(stage, screen.race, minutes) if minutes else 0.0
         if minutes:
             print(f"memory grew by {growth:.1f} MB (at most {MOST_GROWTH_MB:g})")
     return cost * FPS < MOST_SHARE and growth < MOST_GROWTH_MB

@@ -15,6 +15,7 @@ from hairpin.app.live_frames import LiveFrames
 from hairpin.app.loader import Result
 from hairpin.app.loop import Screen
 from hairpin.app.overlay_layer import compile_overlays
+from hairpin.app.render.landscape.whole import landscape_of
 from hairpin.app.stage import Stage, StageScreen
 from hairpin.base.errors import InputError
 from hairpin.overlay.cameras import CAMERAS, Camera
@@ -97,9 +98,10 @@ def rehearse(lineup: Lineup) -> Race:
 
 
 def rehearse_showing(feed: Feed) -> None:
-    """Run the compiled code of the scenery, the HUD, the cameras and the overlays."""
+    """Lay out the scenery, and run the compiled code of the HUD, the cameras and the overlays."""
     frame, sketch = feed.frame(), Sketch()
     feed.standings()
+    landscape_of(feed.track)
     feed.track.locate(feed.track.point(0.0))
     if frame.present.any():
         car = int(frame.present.argmax())
