@@ -66,7 +66,9 @@ class LegendCard:
             if needed <= height:
                 break
         if needed > height and legends:  # leave out a title rather than cut through one
-            self._fit([legend for legend in legends if legend.name != self._order[0]], room)
+            order = self._order
+            self._fit([legend for legend in legends if legend.name != order[0]], room)
+            self._order = order
             return
         self.rect = (x, y, width, needed) if legends else (0, 0, 0, 0)
 
