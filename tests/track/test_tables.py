@@ -103,6 +103,7 @@ REFUSED = {
     "face each other": f"{EDGES}\n" + "".join(f"{n},0,0,{n + 9},1,0\n" for n in range(0, 99, 9)),
     "the limit is 200,000 points": "1,2\n" * 300_000,
     "the limit is 1,000 columns": "1," * 5_000,
+    "line 14: x must be a finite number, not '1  ": CLEAN + ("1" + " " * 40_000 + "x,2\n") * 3,
     "to 200 km long": "x_km,y_km\n" + lines("{},{}"),
     "not a text file": b"PK\x03\x04\x00\x00" + bytes(range(256)),
 }

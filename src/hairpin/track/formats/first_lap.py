@@ -37,4 +37,4 @@ def first_lap(points: Floats, width: float) -> FirstLap | None:
     even = np.linspace(0, along[size], min(int(4 * along[size] / width), _MOST_SAMPLES))
     road = np.column_stack([np.interp(even, along, axis) for axis in points.T])
     strays = KDTree(road).query(points[size:], distance_upper_bound=width)[0] > width
-    return None if strays.any() else FirstLap(size, aside[size])
+    return None if np.any(strays) else FirstLap(size, aside[size])

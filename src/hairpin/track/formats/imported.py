@@ -54,8 +54,8 @@ def centre_line(
     if request.width is None and not {"width", "left"} & {*columns, *settings}:
         said.append(f"the file gives no widths, so the road is {USUAL_WIDTH:g} m wide: see --width")
     rows = np.column_stack(list(columns.values()))[kept].tolist()
-    points = [dict(zip(columns, row, strict=True)) for row in rows]
-    return Imported({**settings, "closed": closed, "points": points}, tuple(said))
+    tables = [dict(zip(columns, row, strict=True)) for row in rows]
+    return Imported({**settings, "closed": closed, "points": tables}, tuple(said))
 
 
 def find_ends(
@@ -91,7 +91,8 @@ def unrepeated(places: Floats) -> NDArray[np.intp]:
 
 
 def steps_between(places: Floats) -> Floats:
-    return np.hypot(*np.diff(places, axis=0).T)
+    moves = np.diff(places, axis=0)
+    return np.hypot(moves[:, 0], moves[:, 1])
 
 
 def _overrun(places: Floats) -> int:

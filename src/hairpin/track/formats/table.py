@@ -1,19 +1,19 @@
 """Rows of cells from text, however a spreadsheet, a script or a person laid them out."""
 
 import csv
-from typing import NamedTuple
-
 import re
+from typing import NamedTuple
 
 from hairpin.base.errors import InputError
 from hairpin.base.numerals import read_number
 
 LINES_SAMPLED = 200  # enough to get past any title
+_LONGEST_CELL = 400  # characters: no number or heading needs more, and patterns would be slow
 _DELIMITERS = ("\t", ";", ",", "|", " ")  # a comma may be a decimal mark, so it comes late
 _SHEET_ERROR = re.compile(r"#[A-ZÄÖÜ¡¿/0]+[!?]|#N/[AD]|#NV|#{4,}")  # a cell, not a comment
 _COMMENT_MARK = re.compile(r"(#+|%+|//+)\s*")
 _BRACKETED = re.compile(r"\s*[\[(]+([^\[\]()]*)[\])]+,?\s*")  # as a program prints a list
-_DRESSING = re.compile(r"\s*(°.*|[A-Za-z]{1,7})$")  # a unit, or a compass point
+_DRESSING = re.compile(r"(°.*|[A-Za-z]{1,7})$")  # a unit, or a compass point
 
 
 class Row(NamedTuple):
@@ -35,7 +35,7 @@ def read_rows(lines: list[str]) -> tuple[list[Row], str]:
 
 
 def is_numeric(cell: str) -> bool:
-    bare = _DRESSING.sub("", cell)
+    bare = _DRESSING.sub("", cell).rstrip()
     return any(read_number(bare, mark) is not None for mark in ".,")
 
 
@@ -59,7 +59,7 @@ def _split(lines: list[str], delimiter: str) -> list[Row]:
     rows = []
     try:
         for raw in reader:
-            cells = [cell.strip().strip("'‘’“”\u200b\ufeff") for cell in raw]
+            cells = [_tidy_cell(cell) for cell in raw]
             while cells and not cells[-1]:
                 cells.pop()
             if cells:
@@ -71,6 +71,11 @@ def _split(lines: list[str], delimiter: str) -> list[Row]:
     except csv.Error as error:
         raise InputError(f"line {reader.line_num}: this is not CSV: {error}") from None
     return rows
+
+
+def _tidy_cell(cell: str) -> str:
+    cell = cell.strip().strip("'‘’“”\u200b\ufeff")
+    return cell if len(cell) <= _LONGEST_CELL else cell[:_LONGEST_CELL] + "…"
 
 
 def _tidy(line: str, delimiter: str) -> str:
