@@ -58,7 +58,9 @@ def read_table(text: str) -> Table:
     columns = {name: column for name, column in columns.items() if name not in empty}
     mark = _decimal_mark([cell for column in cells.values() for cell in column], delimiter)
     numbers = [row.line for row in rows]
-    values = {name: _read(name, at.unit, cells[name], mark, numbers) for name, at in columns.items()}
+    values = {
+        name: _read(name, at.unit, cells[name], mark, numbers) for name, at in columns.items()
+    }
     return Table(values, {name: at.unit for name, at in columns.items()}, numbers, header, empty)
 
 
