@@ -1,11 +1,10 @@
 """The line that a driver follows, as evenly spaced points."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from hairpin.ai.racing_line.solve import SolvedLine
 from hairpin.base.arrays import Floats
 from hairpin.base.errors import InputError
 from hairpin.track.sampling import sample_distances
@@ -18,8 +17,7 @@ _SAME_PLACE = 1e-3  # m
 _STRAY = 3.0  # m beyond the edge: room for a line that uses the kerbs
 
 
-@dataclass(frozen=True, eq=False)
-class Line:
+class Line(NamedTuple):
     """Each array has a row for each point. A closed line doesn't repeat its first."""
 
     points: Floats  # x and y
@@ -67,17 +65,7 @@ def line_through(track: Track, points: Floats) -> Line:
             f"the driver's line must run forwards along all {track.length:.0f} m of the track, "
             f"but from its first point to its last it covers {covered:.0f} m"
         )
-    return _to_road_ends(track, points, distance, offset)
-
-
-def line_along(track: Track, solved: SolvedLine) -> Line:
-    """A racing line, as a driver needs it."""
-    return _to_road_ends(track, solved.points[:, :2], solved.distance, solved.offset)
-
-
-def _to_road_ends(track: Track, points: Floats, distance: Floats, offset: Floats) -> Line:
-    """On a stage, cars start before the first line and stop after the second."""
-    if not track.closed:
+    if not track.closed:  # cars start before the first line, and stop after the second
         (start, end), step = road_ends(track), 10 * _spacing(track)
         before = np.arange(distance[0] - step, start, -step)[::-1]
         after = np.arange(distance[-1] + step, end, step)

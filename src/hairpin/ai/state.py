@@ -2,7 +2,7 @@
 
 from hairpin.timing.records import record_type
 
-GRIP_USED = 0.93  # of the sideways grip, by the best driver: the rest is for corrections
+GRIP_USED = 0.88  # of the sideways grip, by the best driver: the rest is for corrections
 
 # One point of a plan. A lane's speed lies between the line's and that of the outermost lane.
 WAYPOINT = record_type(
@@ -11,7 +11,6 @@ WAYPOINT = record_type(
         "offset",  # from the track's centre line
         "room_left room_right",  # how far a lane may lie to either side
         "speed speed_left speed_right",
-        "expected",  # the speed that the engine will have reached there
     ],
     ints=["row_here"],  # an index: row k names the waypoint k / len(plan) of the way along the road
 )
