@@ -48,7 +48,9 @@ class Point(Settings):
     width: float | None = quantity(None, MIN_WIDTH, MAX_WIDTH, "m", "Replaces the track's width")
     left: float | None = quantity(None, 0, MAX_WIDTH, "m", "To the left edge; else half the width")
     right: float | None = quantity(None, 0, MAX_WIDTH, "m", "To the right edge, likewise")
-    banking_deg: float = quantity(0.0, -MAX_BANKING, MAX_BANKING, "°", "Positive raises the left edge")
+    banking_deg: float = quantity(
+        0.0, -MAX_BANKING, MAX_BANKING, "°", "Positive raises the left edge"
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -125,7 +127,9 @@ class PropSpec(Settings):
     kind: Literal["cone", "box"] = option("cone", "Its shape")
     x: float = _coordinate(REQUIRED, "East")
     y: float = _coordinate(REQUIRED, "North")
-    z: float | None = quantity(None, -MAX_HEIGHT, MAX_HEIGHT, "m", "Chooses a deck; else the highest")
+    z: float | None = quantity(
+        None, -MAX_HEIGHT, MAX_HEIGHT, "m", "Chooses a deck; else the highest"
+    )
     heading_deg: float = quantity(0.0, -360, 360, "°", "From +X, turning left")
     length: float | None = quantity(None, 0.05, 20, "m", "Else what is usual for its kind")
     width: float | None = quantity(None, 0.05, 20, "m", "Likewise")
