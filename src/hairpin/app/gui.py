@@ -161,4 +161,4 @@ class Gui:
 def _upload(buffer: moderngl.Buffer, address: int, size: int) -> None:
     if size:
         buffer.orphan(max(size, buffer.size))
-        buffer.write((ctypes.c_char * size).from_address(address))
+        buffer.write(ctypes.string_at(address, size))

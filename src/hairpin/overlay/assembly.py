@@ -75,7 +75,7 @@ class Assembly:
         places = np.empty((len(_PLACES), len(self._car), 3))
         given = position, orientation, wheels["compression"], wheels["steer_angle"]
         # Copies of one type, whatever was given, so that it is compiled only once.
-        _place_wheels(self._struts, *[np.array(one, float, order="C") for one in given], places)
+        _place_wheels(places, self._struts, *[np.array(one, float, order="C") for one in given])
         return FrameWheels(
             car=self._car,
             radius=self._radii,
@@ -87,12 +87,12 @@ class Assembly:
 
 @entry("the overlays")
 def _place_wheels(
+    places: Floats,
     struts: Records,
     positions: Floats,
     orientations: Floats,
     compressions: Floats,
     steer_angles: Floats,
-    places: Floats,
 ) -> None:
     """Fill `places` with a table for each of `_PLACES`."""
     for n in range(len(struts)):

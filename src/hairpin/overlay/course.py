@@ -107,7 +107,7 @@ class Course:
         n = min(max(int(places.searchsorted(distance)), 1), len(places) - 1)
         start, end = places[n - 1 : n + 1].tolist()
         one, other = (Vec3(*point) for point in points[n - 1 : n + 1].tolist())
-        return one + (other - one) * ((distance - start) / (end - start))
+        return one + (other - one) * float((distance - start) / (end - start))
 
     @cached_property
     def _centre_line(self) -> tuple[Floats, Floats]:

@@ -49,7 +49,8 @@ def _put(out: Floats, n: int, kind: int, start: Vec3, end: Vec3, colour: Any, wi
 
 @formula
 def _force(wheel: Record) -> Vec3:
-    return vec3(wheel.forward) * wheel.forward_force + vec3(wheel.left) * wheel.lateral_force
+    along, across = float(wheel.forward_force), float(wheel.lateral_force)
+    return vec3(wheel.forward) * along + vec3(wheel.left) * across
 
 
 @entry("the overlays")

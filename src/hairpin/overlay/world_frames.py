@@ -36,7 +36,7 @@ class _AllWheels(Wheel[Floats, Any, Any]):
         return self._all
 
     def _get(self, name: str) -> Floats:
-        return self._numbers[self._all.sheet.layout.rows[name]]  # type: ignore[no-any-return]
+        return self._numbers[self._all.sheet.layout.rows[name]]
 
     def _peak(self, friction: str) -> Floats:
         if friction not in self._peaks:  # several readings need each

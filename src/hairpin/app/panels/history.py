@@ -31,7 +31,7 @@ class LiveHistory:
         self._columns = dict(zip(CAR | RACE, map(slice, [0, *ends], ends), strict=False))
         self._times, self._rows = (
             np.zeros(_KEPT + _KEPT // 8),
-            np.zeros((_KEPT + _KEPT // 8, ends[-1])),
+            np.full((_KEPT + _KEPT // 8, ends[-1]), np.nan),  # written now, so memory stays flat
         )
         self._count = 0
 
