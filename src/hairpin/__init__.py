@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from hairpin.ai.driver import Driver as Driver
     from hairpin.ai.racing_line.api import racing_line as racing_line
+    from hairpin.ai.racing_line.envelope import PointMass as PointMass
+    from hairpin.ai.racing_line.result import RacingLine as RacingLine
     from hairpin.ai.senses import Senses as Senses
     from hairpin.app.play import play as play
     from hairpin.base.errors import InputError as InputError
@@ -98,6 +100,8 @@ _HOMES = {
     "Driver": "ai.driver",
     "Senses": "ai.senses",
     "racing_line": "ai.racing_line.api",
+    "RacingLine": "ai.racing_line.result",
+    "PointMass": "ai.racing_line.envelope",
     "Race": "race.race",
     "Game": "race.game",
     "run_script": "race.headless",

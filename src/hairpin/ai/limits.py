@@ -1,33 +1,47 @@
-"""What a car can do, worked out from its settings."""
+"""What a car can do, worked out from its settings. Lines, drivers and the editor all ask here."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from hairpin.base.arrays import Floats
+from hairpin.car.part import RPM
 from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
 
 _TIPPING_MARGIN = 0.75  # body roll and a quick change of direction both tip a car sooner
 _LOCKED_AXLE = 0.88  # the front tyres spend the rest on making its wheels slip
+_GAINS_WEIGHT = {"fwd": -1, "awd": 0, "rwd": 1}
+_TABLE_ROWS = 256
 
 
-class Limits(NamedTuple):
-    """Forces are per kilogram, so they are accelerations. Frictions are on dry tarmac."""
+@dataclass(frozen=True, eq=False)
+class Limits:
+    """A car as an `Envelope`. Forces are per kilogram, and frictions are on dry tarmac."""
 
+    width: float
+    half_track: float
     cornering: float  # the weaker end's sideways friction, less what weight transfer costs
     tipping: float  # sideways force over load at which it is close to rolling over
-    traction: float  # forward friction
+    forward_friction: float
+    load_sensitivity: float
     downforce: float  # per (m/s)², at the end that has less for its weight
     drag: float  # per (m/s)²
-    load_sensitivity: float
+    rolling: float  # resistance over load
     brakes: float  # at full pedal
     front_bias: float
-    front_weight: float
-    pitching: float  # height of the centre of mass over the wheelbase
     has_abs: bool
+    front_weight: float
+    driven_weight: float  # the share of the load that the engine can use, at rest
+    pitching: float  # height of the centre of mass over the wheelbase
+    driven_gain: float  # how much of the load moves onto the driven wheels for each g forwards
+    speeds: Floats  # of the rows of the next two
+    pull: Floats
+    turns: Floats
 
-    @classmethod
-    def of(cls, spec: CarSpec) -> "Limits":
+    @staticmethod
+    @lru_cache(maxsize=64)
+    def of(spec: CarSpec) -> "Limits":
         mass, tyres, axles = spec.body.mass, spec.tyres, spec.axles
         front = np.array([axle.position > 0 for axle in axles])
         weights = spec.axle_loads / (mass * STANDARD_GRAVITY)
@@ -43,26 +57,49 @@ class Limits(NamedTuple):
         cornering = tyres.lateral_friction * (1 - tyres.load_sensitivity * transfer**2)
         if any(axle.differential.kind == "locked" for axle in axles):
             cornering *= _LOCKED_AXLE
-        return cls(
+
+        wing = min(wings[end].sum() / max(weights[end].sum(), 0.01) for end in (front, ~front))
+        downforce, drag = float(per_area * wing), per_area * spec.aero.drag_area
+        speeds = np.linspace(0, 1.5 * _speed_at(spec, spec.engine.redline_rpm)[-1], _TABLE_ROWS)
+        rolling = tyres.rolling_resistance * (STANDARD_GRAVITY + downforce * speeds**2)
+        return Limits(
+            width=spec.body.width,
+            half_track=max(axle.track for axle in axles) / 2,
             cornering=max(float(cornering * grips.min()), 0.01),
             tipping=_TIPPING_MARGIN * tipping,
-            traction=max(float(tyres.forward_friction * grips.min()), 0.01),
-            downforce=per_area
-            * min(wings[end].sum() / max(weights[end].sum(), 0.01) for end in (front, ~front)),
-            drag=per_area * spec.aero.drag_area,
+            forward_friction=max(float(tyres.forward_friction * grips.min()), 0.01),
             load_sensitivity=tyres.load_sensitivity,
-            brakes=max(spec.brakes.max_torque / (mass * spec.wheel_radii.mean()), 0.01),
+            downforce=downforce,
+            drag=drag,
+            rolling=tyres.rolling_resistance,
+            brakes=max(spec.brakes.max_torque / (mass * float(spec.wheel_radii.mean())), 0.01),
             front_bias=spec.brakes.front_bias,
-            front_weight=float(weights[front].sum()),
-            pitching=height / spec.wheelbase,
             has_abs=spec.assists.abs,
+            front_weight=float(weights[front].sum()),
+            driven_weight=_driven_weight(spec, weights),
+            pitching=height / spec.wheelbase,
+            driven_gain=_GAINS_WEIGHT[spec.drivetrain.layout] * height / spec.wheelbase,
+            speeds=speeds,
+            pull=_pull_through_the_gears(spec, speeds, rolling + drag * speeds**2),
+            turns=tightest_turn(spec, speeds),
         )
 
-    def most_sideways(self, friction: Floats, load: Floats) -> Floats:
-        """The greatest sideways acceleration, given the surface and the load per kilogram."""
+    def sideways(self, friction: Floats | float, load: Floats | float) -> Floats:
         load = np.maximum(load, 0.0)
-        fade = 1 + self.load_sensitivity * (load / STANDARD_GRAVITY - 1)
-        return np.asarray(load * np.minimum(friction * self.cornering / fade, self.tipping))
+        grip = self.cornering * self._faded(friction, load)
+        return np.asarray(load * np.minimum(grip, self.tipping))
+
+    def traction(self, friction: Floats | float, load: Floats | float) -> Floats:
+        """Accelerating at a moves load to the rear, so a = μ·(driven_weight + a·driven_gain)."""
+        load = np.maximum(load, 0.0)
+        grip = self.forward_friction * self._faded(friction, load)
+        share = self.driven_weight / np.maximum(1 - grip * self.driven_gain, 0.5)
+        wheelie = self.front_weight / self.pitching
+        return np.asarray(load * np.minimum(grip * np.minimum(share, 1.0), wheelie))
+
+    def braking(self, friction: Floats | float, load: Floats | float) -> Floats:
+        load = np.maximum(load, 0.0)
+        return np.asarray(load * self.braking_friction(self._faded(friction, load)))
 
     def braking_friction(self, friction: Floats | float) -> Floats:
         """Deceleration over load at which the first wheels lock.
@@ -70,15 +107,74 @@ class Limits(NamedTuple):
         Braking at b moves b·pitching of the load forward. So the front locks where
         bias·b = μ·(front_weight + b·pitching), and the rear likewise. ABS lets the others go on.
         """
-        grip = np.asarray(friction * self.traction)
+        grip = np.asarray(friction * self.forward_friction)
         shift = grip * self.pitching
         front = self.front_weight / np.maximum(self.front_bias - shift, 1e-6)
         rear = (1 - self.front_weight) / (1 - self.front_bias + shift + 1e-6)
         share = np.minimum(np.minimum(front, rear), 1.0)
         return np.asarray(grip * ((share + 1) / 2 if self.has_abs else share))
 
+    def engine(self, speed: Floats) -> Floats:
+        return np.asarray(np.interp(speed, self.speeds, self.pull))
+
+    def resistance(self, speed: Floats) -> Floats:
+        load = np.maximum(STANDARD_GRAVITY + self.downforce * speed**2, 0.0)
+        return np.asarray(self.drag * speed**2 + self.rolling * load)
+
+    def tightest(self, speed: Floats) -> Floats:
+        return np.asarray(np.interp(speed, self.speeds, self.turns))
+
+    def _faded(self, friction: Floats | float, load: Floats | float) -> Floats:
+        """A tyre's friction falls as its load rises."""
+        return np.asarray(friction / (1 + self.load_sensitivity * (load / STANDARD_GRAVITY - 1)))
+
 
 def tightest_turn(spec: CarSpec, speed: Floats) -> Floats:
     """The curvature that the steering allows: tan(lock) / wheelbase, by two terms of its series."""
     lock = spec.steering.limit(speed)
     return np.asarray((lock + lock**3 / 3) * abs(spec.curvature_per_radian))
+
+
+def _driven_weight(spec: CarSpec, weights: Floats) -> float:
+    """Behind an open differential, the first axle to spin limits the rest."""
+    driven = spec.drive_shares > 0
+    if spec.drivetrain.centre.kind == "open":
+        return float((weights[driven] / spec.drive_shares[driven]).min())
+    return float(weights[driven].sum())
+
+
+def _total_ratios(spec: CarSpec) -> Floats:
+    return spec.gearbox.final_drive * np.array(spec.gearbox.ratios)
+
+
+def _speed_at(spec: CarSpec, rpm: Floats | float) -> Floats:
+    """In each gear."""
+    return np.asarray(rpm * RPM * spec.driven_radius / _total_ratios(spec))
+
+
+def _pull_through_the_gears(spec: CarSpec, speeds: Floats, resistance: Floats) -> Floats:
+    """The steady push that would gain speed as fast as the engine does at full throttle.
+
+    The engine and wheels must be spun up too, which is like more mass: inertia·(ratio / radius)².
+    The time that a shift loses is spread over the speeds of the gear before it.
+    """
+    engine, mass, radius = spec.engine, spec.body.mass, spec.driven_radius
+    wheels = 2 * spec.wheels.inertia * float((spec.wheel_radii**-2).sum())
+    slips = spec.drivetrain.coupling == "clutch"
+    launch_rpm = (spec.clutch.launch_rpm or engine.redline_rpm / 2) if slips else 0.0
+    ends = _speed_at(spec, np.array([end for _, end in spec.gear_ranges_rpm]))
+    pull, start = np.zeros(len(speeds)), 0.0
+    for gear, (ratio, end) in enumerate(zip(_total_ratios(spec), ends, strict=True), 1):
+        rpm = speeds * ratio / (radius * RPM)
+        held = np.maximum(rpm, max(launch_rpm if gear == 1 else 0.0, engine.idle_rpm))
+        push = spec.wheel_torque(gear, held) / (radius * mass)
+        spinning = wheels + engine.inertia * (ratio / radius) ** 2 * (held == rpm)
+        gain = (push - resistance) / (1 + spinning / mass)
+        if gear < len(ends):
+            shift = spec.gearbox.shift_time * np.maximum(gain + resistance, 0.0)
+            gain = gain / (1 + shift / max(end - start, speeds[1]))
+        pull = np.where((start <= speeds) & (speeds < end), gain + resistance, pull)
+        start = max(start, end)
+    # Rounding off the steps between gears suits the optimiser.
+    padded = np.pad(np.maximum(pull, 0.0), 2, mode="edge")
+    return np.asarray(np.convolve(padded, np.array([1, 2, 3, 2, 1]) / 9, mode="valid"))

@@ -100,7 +100,7 @@ class _Planner:
             speed = (low + high) / 2
             load = weight + squeeze * speed**2
             needed = (np.abs(curvature) * speed**2 - banking) * level
-            holds = needed <= GRIP_USED * self.limits.most_sideways(friction, load)
+            holds = needed <= GRIP_USED * self.limits.sideways(friction, load)
             holds &= load >= _LIGHTEST * weight
             holds &= np.abs(curvature) <= _LOCK_USED * tightest_turn(self.spec, speed)
             low, high = np.where(holds, speed, low), np.where(holds, high, speed)

@@ -34,13 +34,13 @@ def set_character(setup: Record, driver: Driver, dice: np.random.Generator) -> N
 
 def learn_car(setup: Record, spec: CarSpec) -> None:
     limits = Limits.of(spec)
-    setup.cornering, setup.traction = limits.cornering, limits.traction
+    setup.cornering, setup.traction = limits.cornering, limits.forward_friction
     setup.braking, setup.brakes = limits.braking_friction(1.0), limits.brakes
     setup.downforce, setup.drag = limits.downforce, limits.drag
     # The first driven axle to spin limits the rest. Accelerating moves weight to the rear.
     loads, shares = spec.axle_loads, spec.drive_shares
     weight = (loads[shares > 0] / shares[shares > 0]).min() / loads.sum()
-    shift = limits.traction * limits.pitching * _GAINS_WEIGHT[spec.drivetrain.layout]
+    shift = limits.forward_friction * limits.pitching * _GAINS_WEIGHT[spec.drivetrain.layout]
     setup.driven_weight = min(weight / max(1 - shift, 0.5), 1.0)
     setup.curvature_per_radian = max(spec.curvature_per_radian, 1e-3)
     setup.tightest = tightest_turn(spec, np.zeros(1))[0]

@@ -8,6 +8,7 @@ import typer
 
 from hairpin.base.errors import InputError
 from hairpin.cli.edit import edit
+from hairpin.cli.line import line
 from hairpin.cli.output import warn
 from hairpin.cli.play import play
 from hairpin.cli.race import race
@@ -49,6 +50,7 @@ app.command("run")(run)
 app.command("replay")(replay)
 app.command("test-drive")(drive)
 app.command("track")(track)
+app.command("line")(line)
 
 
 def main(arguments: list[str] | None = None) -> None:

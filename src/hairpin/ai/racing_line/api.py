@@ -1,31 +1,36 @@
 """`racing_line`: the best way round a track for one car."""
 
-from hairpin.ai.forecast import PULL_SPEEDS, engine_pull
-from hairpin.ai.limits import Limits, tightest_turn
-from hairpin.ai.racing_line.envelope import PointMass
-from hairpin.ai.racing_line.solve import SolvedLine, solve_line
+from hairpin.ai.limits import Limits
+from hairpin.ai.racing_line.cache import cached_line
+from hairpin.ai.racing_line.envelope import Envelope, PointMass
+from hairpin.ai.racing_line.result import RacingLine, time_line
+from hairpin.ai.racing_line.solve import solve_line
+from hairpin.base.errors import InputError, brief
 from hairpin.car.spec import CarSpec
 from hairpin.track.track import Track
 
 
 def racing_line(
     track: Track,
-    spec: CarSpec,
+    spec: CarSpec | PointMass,
     *,
     method: str = "time",
     clearance: float | None = None,
     spacing: float | None = None,
-) -> SolvedLine:
-    """The line of least lap time for this car or, with `method="curvature"`, of least curvature."""
-    limits = Limits.of(spec)
-    envelope = PointMass(
-        grip_g=min(limits.cornering, limits.tipping),
-        power_per_kg=float((engine_pull(spec) * PULL_SPEEDS).max()),
-        drag_per_m=limits.drag,
-        least_radius=1 / float(tightest_turn(spec, PULL_SPEEDS[:1])[0]),
-        width=spec.body.width,
-        half_track=spec.axles[0].track / 2,
-        downforce=limits.downforce,
-        brakes=limits.brakes,
-    )
-    return solve_line(track, envelope, method=method, clearance=clearance, spacing=spacing)
+    cache: bool = True,
+) -> RacingLine:
+    """The line of least lap time for this car or, with `method="curvature"`, of least curvature.
+
+    `clearance` is the metres kept between the line itself and either edge, and `spacing` the
+    metres between its points. With `cache=False` it is solved afresh, and not kept.
+    """
+    if not isinstance(track, Track):
+        raise InputError(f"track must be a Track, as load_track gives, not {brief(track)}")
+    if not isinstance(spec, CarSpec | PointMass):
+        raise InputError(
+            f"spec must be a CarSpec, as load_car gives, or a PointMass, not {brief(spec)}"
+        )
+    envelope: Envelope = Limits.of(spec) if isinstance(spec, CarSpec) else spec
+    find = cached_line if cache else solve_line
+    line = find(track, envelope, method=method, clearance=clearance, spacing=spacing)
+    return time_line(track, spec, envelope, line, method)

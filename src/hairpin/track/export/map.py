@@ -17,39 +17,43 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 _WIDEST, _NARROWEST = 900, 360  # px, for the map itself
-_MARGIN, _HEADING, _FOOTING = 40, 90, 70  # px beside, above and below it
+MARGIN, _HEADING, _FOOTING = 40, 90, 70  # px beside, above and below it
 _DETAIL = 0.05  # px: outlines are simplified to this
 _LEAST_ROAD = 2.0  # px wide, so that a long track still shows
 _DECK = 1.0  # m above other ground
-_INK, _ACCENT = "#22252b", "#1565d8"
+INK, _ACCENT = "#22252b", "#1565d8"
 
 
 def write_svg(track: "Track") -> str:
-    sheet = _Map(track)
+    sheet = Map(track)
     sheet.draw_ground()
     sheet.draw_road()
     sheet.draw_props()
     sheet.draw_lines()
-    sheet.draw_captions()
+    facts = f"{track.length:,.0f} m {'lap' if track.closed else 'stage'}"
+    facts += f", {track.climb:.0f} m from lowest to highest" if track.climb >= 1 else ""
+    sheet.draw_captions(facts)
     return str(sheet.page)
 
 
-class _Map:
-    def __init__(self, track: "Track") -> None:
+class Map:
+    """A page with a track on it, and `below` px to spare under its `height`."""
+
+    def __init__(self, track: "Track", below: float = 0.0) -> None:
         self.track, places = track, track.ground.vertices[:, :2]
         self.middle, size = (places.min(axis=0) + places.max(axis=0)) / 2, np.ptp(places, axis=0)
         self.scale = float(_WIDEST / size.max())  # px per metre
         across, down = np.ceil(size * self.scale).tolist()
-        self.width, self.height = max(across, _NARROWEST) + 2 * _MARGIN, down + _HEADING + _FOOTING
+        self.width, self.height = max(across, _NARROWEST) + 2 * MARGIN, down + _HEADING + _FOOTING
         self.centre = np.array([self.width / 2, _HEADING + down / 2])
         self.page = Svg(
             self.width,
-            self.height,
+            self.height + below,
             data_format=FORMAT,
             font_family="sans-serif",
             font_size=13,
             stroke_linejoin="round",
-            fill=_INK,
+            fill=INK,
         )
         self.page.add("title", track.name)
         self.page.add("rect", width="100%", height="100%", fill="white")
@@ -70,14 +74,14 @@ class _Map:
                 self._draw_surface(ground.surfaces[number], corners[level & (painted == number)])
         for barrier in self.track.barriers:
             width = max(barrier.thickness * self.scale, 0.5)
-            page.path(self.on_page(barrier.points), fill="none", stroke=_INK, stroke_width=width)
+            page.path(self.on_page(barrier.points), fill="none", stroke=INK, stroke_width=width)
 
     def draw_road(self) -> None:
         """Bring out a road that is too thin to see, or is of one stuff with its run-off."""
         track, page = self.track, self.page
         if track.min_width * self.scale < _LEAST_ROAD:
             middle = track.point(np.linspace(0, track.length, 4 * _WIDEST))
-            page.path(self.on_page(middle), fill="none", stroke=_INK, stroke_width=_LEAST_ROAD)
+            page.path(self.on_page(middle), fill="none", stroke=INK, stroke_width=_LEAST_ROAD)
         elif track.spec.surface == track.spec.runoff.surface:
             edges = track.edges(max(2 / self.scale, 0.01))
             page.path(*map(self.on_page, edges), fill="none", stroke="white", stroke_width=0.8)
@@ -122,22 +126,20 @@ class _Map:
         self.page.add("text", label, x=x, y=y, text_anchor="middle", fill=_ACCENT, **halo)
         return middle, forward, left
 
-    def draw_captions(self) -> None:
+    def draw_captions(self, facts: str) -> None:
         track, page, bottom = self.track, self.page, self.height - 24
-        size = min(24, 1.6 * (self.width - 2 * _MARGIN) / max(len(track.name), 1))
-        page.add("text", track.name, x=_MARGIN, y=38, font_size=size, font_weight="bold")
-        facts = f"{track.length:,.0f} m {'lap' if track.closed else 'stage'}"
-        facts += f", {track.climb:.0f} m from lowest to highest" if track.climb >= 1 else ""
-        page.add("text", facts, x=_MARGIN, y=58)
-        metres = _round_down(160 / self.scale)
-        end = _MARGIN + metres * self.scale
-        bar = [(_MARGIN, bottom - 6), (_MARGIN, bottom), (end, bottom), (end, bottom - 6)]
-        page.path(bar, fill="none", stroke=_INK, stroke_width=1.5)
+        size = min(24, 1.6 * (self.width - 2 * MARGIN) / max(len(track.name), 1))
+        page.add("text", track.name, x=MARGIN, y=38, font_size=size, font_weight="bold")
+        page.add("text", facts, x=MARGIN, y=58)
+        metres = round_down(160 / self.scale)
+        end = MARGIN + metres * self.scale
+        bar = [(MARGIN, bottom - 6), (MARGIN, bottom), (end, bottom), (end, bottom - 6)]
+        page.path(bar, fill="none", stroke=INK, stroke_width=1.5)
         page.add("text", f"{metres:,g} m", x=end + 8, y=bottom)
-        page.add("text", "↑ N", x=self.width - _MARGIN, y=bottom, text_anchor="end")
+        page.add("text", "↑ N", x=self.width - MARGIN, y=bottom, text_anchor="end")
 
 
-def _round_down(length: float) -> float:
+def round_down(length: float) -> float:
     """To 1, 2 or 5 times a power of ten."""
     power = 10.0 ** math.floor(math.log10(length))
     return max((step for step in (2, 5) if step * power <= length), default=1) * power

@@ -30,7 +30,7 @@ class _Abilities:
     def __init__(self, car: CarSpec) -> None:
         limits = Limits.of(car)
         load = STANDARD_GRAVITY + limits.downforce * _SPEEDS**2
-        self.sideways = GRIP_USED * limits.most_sideways(np.ones(len(load)), load)
+        self.sideways = GRIP_USED * limits.sideways(np.ones(len(load)), load)
         drag = limits.drag * (_SPEEDS + 0.5) ** 2
         brakes = np.full(len(load), _BRAKING_USED * limits.brakes)
         stopping = _BRAKING_USED * limits.braking_friction(1.0) * load
@@ -39,7 +39,7 @@ class _Abilities:
         driven = (loads[shares > 0] / shares[shares > 0]).min() / loads.sum()
         pull = np.interp(_SPEEDS + 0.5, PULL_SPEEDS, engine_pull(car))
         self.driving: _Table = np.column_stack(
-            [limits.traction * driven * load, pull, -drag]
+            [limits.forward_friction * driven * load, pull, -drag]
         ).tolist()
 
     def cornering_speeds(self, curvature: Floats, bank: Floats, friction: Floats) -> Floats:

@@ -1,0 +1,50 @@
+"""Keeps solved lines, on disk and in memory."""
+
+import hashlib
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import scipy
+
+from hairpin.ai.racing_line.envelope import Envelope
+from hairpin.ai.racing_line.solve import SolvedLine, solve_line
+from hairpin.base.array_cache import digest_source, fetch_arrays, keep_arrays
+from hairpin.base.compile_cache import cache_folder
+from hairpin.track.bake.cache import path_for
+from hairpin.track.track import Track
+
+FORMAT = 1
+MAX_BYTES = 50_000_000  # of all lines together: those unused for longest go first
+_SOURCE = digest_source("ai/racing_line/*.py", "ai/limits.py")
+
+
+def cached_line(
+    track: Track,
+    envelope: Envelope,
+    method: str = "time",
+    clearance: float | None = None,
+    spacing: float | None = None,
+) -> SolvedLine:
+    """As `solve_line`, but only once for each road, set of limits and options. Read-only."""
+    limits = {name: np.asarray(value).tolist() for name, value in vars(envelope).items()}
+    bake = path_for(track.spec, track._line).name
+    question = repr((FORMAT, scipy.__version__, bake, limits, method, clearance, spacing))
+    key = hashlib.sha256(_SOURCE + question.encode()).hexdigest()[:32]
+    path = cache_folder() / "lines" / key
+    if not (held := _slot(path)):
+        arrays = fetch_arrays(path, SolvedLine._fields)
+        if arrays is None:
+            line = solve_line(track, envelope, method=method, clearance=clearance, spacing=spacing)
+            keep_arrays(path, line._asdict(), MAX_BYTES)
+            arrays = [np.array(field) for field in line]
+        for array in arrays:
+            array.flags.writeable = False
+        held.append(SolvedLine._make(array if array.ndim else array.item() for array in arrays))
+    return held[0]
+
+
+@lru_cache(maxsize=32)
+def _slot(path: Path) -> list[SolvedLine]:
+    """Where a file's line is held in memory, once it is known."""
+    return []

@@ -1,0 +1,133 @@
+"""`hairpin line`: find a racing line, and save or plot it."""
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hairpin.base.errors import InputError
+from hairpin.cli.output import JsonOption, print_json, say, warn
+from hairpin.cli.track_options import ClosedOption, ScaleOption, WidthOption
+
+if TYPE_CHECKING:
+    from hairpin.ai.racing_line.envelope import PointMass
+    from hairpin.ai.racing_line.result import RacingLine
+    from hairpin.car.spec import CarSpec
+
+
+def line(
+    source: Annotated[
+        str, typer.Argument(metavar="TRACK", help="A built-in's name, or a track file.")
+    ],
+    car: Annotated[
+        str | None,
+        typer.Option("--car", metavar="CAR", help="A preset or a car file.  [default: roadster]"),
+    ] = None,
+    method: Annotated[
+        str, typer.Option(metavar="time|curvature", help="What to make least.")
+    ] = "time",
+    clearance: Annotated[
+        float | None, typer.Option(metavar="M", help="From the line itself to either edge.")
+    ] = None,
+    spacing: Annotated[
+        float | None, typer.Option(metavar="M", help="Between the line's points.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="F.csv", help="Save it as a table.")
+    ] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="F.svg|F.html", help="Draw it, coloured by speed.")
+    ] = None,
+    grip_g: Annotated[
+        float | None, typer.Option(metavar="G", help="For a point mass: its grip.")
+    ] = None,
+    power_per_kg: Annotated[
+        float | None, typer.Option(metavar="W", help="For a point mass: its power.")
+    ] = None,
+    drag_per_m: Annotated[
+        float | None, typer.Option(metavar="K", help="For a point mass: drag slows it by K·v².")
+    ] = None,
+    width: WidthOption = None,
+    scale: ScaleOption = 1.0,
+    closed: ClosedOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Find the racing line for a car, or for a point mass, and its lap time."""
+    from hairpin.ai.racing_line.api import racing_line
+    from hairpin.track.load import load_track
+
+    _check_output("-o", output, (".csv",), source)
+    _check_output("--plot", plot, (".svg", ".html"), source)
+    spec = _choose_car(car, grip_g=grip_g, power_per_kg=power_per_kg, drag_per_m=drag_per_m)
+    track = load_track(source, width=width, scale=scale, closed=closed)
+    warnings = track.warnings  # which bakes it, and that is no part of the solve
+
+    began = time.perf_counter()
+    found = racing_line(
+        track, spec, method=method, clearance=clearance, spacing=spacing, cache=False
+    )
+    seconds = time.perf_counter() - began
+
+    warnings += found.warnings
+    saved = [path for path in (output, plot) if path is not None]
+    for path in saved:
+        found.save(path)
+    if as_json:
+        print_json(_figures(found) | {"solve_s": seconds, "warnings": warnings})
+        return
+    _describe(found, seconds)
+    for warning in warnings:
+        warn(warning)
+    for path in saved:
+        say(f"Saved as {path}")
+
+
+def _choose_car(car: str | None, **figures: float | None) -> "CarSpec | PointMass":
+    from hairpin.ai.racing_line.envelope import PointMass
+    from hairpin.car.loading import load_car
+
+    given = {name: value for name, value in figures.items() if value is not None}
+    if given and car is not None:
+        flag = "--" + next(iter(given)).replace("_", "-")
+        raise InputError(f"{flag} describes a point mass in place of a car: leave out it or --car")
+    if given:
+        return PointMass(**given)
+    return load_car() if car is None else load_car(car)
+
+
+def _check_output(flag: str, path: Path | None, endings: tuple[str, ...], source: str) -> None:
+    from hairpin.base.files import as_path
+
+    if path is None:
+        return
+    if path.suffix.lower() not in endings:
+        raise InputError(f"{path}: the name for {flag} must end in {' or '.join(endings)}")
+    target, track_file = as_path(path), as_path(source)
+    if target.exists() and track_file.exists() and target.samefile(track_file):
+        raise InputError(
+            f"{path}: {flag} would overwrite the track's own file: choose another name"
+        )
+
+
+def _figures(found: "RacingLine") -> dict[str, object]:
+    return {
+        "track": found.track.name,
+        "closed": found.track.closed,
+        "method": found.method,
+        "lap_time_s": found.lap_time,
+        "length_m": found.length,
+        "clearance_m": found.clearance,
+        "braking_points_m": [point.distance for point in found.braking_points],
+    }
+
+
+def _describe(found: "RacingLine", seconds: float) -> None:
+    from hairpin.base.units import KMH, format_time
+
+    kind = "a flying lap" if found.track.closed else "from rest"
+    say(f"{found.track.name}: the line of least {found.method}, found in {seconds:.2f} s")
+    say(f"Time: {format_time(found.lap_time)}, {kind}")
+    say(f"Length: {found.length:.0f} m, at least {found.clearance:.2f} m from the edges")
+    say(f"Speed: {found.speed.min() / KMH:.0f} to {found.speed.max() / KMH:.0f} km/h")
+    say(f"Braking points: {len(found.braking_points)}")
