@@ -6,7 +6,19 @@ from typing import Protocol
 
 import numpy as np
 
+from hairpin.base import checks
 from hairpin.base.arrays import Floats
+
+_POINT_MASS_RANGES = {
+    "grip_g": (0.01, 20),
+    "power_per_kg": (0.1, 1e5),  # W/kg
+    "drag_per_m": (0, 1),
+    "least_radius": (0.01, 1000),
+    "width": (0, 50),
+    "half_track": (0, 25),
+    "downforce": (0, 1),
+    "brakes": (0.01, 1000),
+}
 
 
 class Envelope(Protocol):
@@ -68,6 +80,12 @@ class PointMass:
     half_track: float = 0.0
     downforce: float = 0.0
     brakes: float = math.inf
+
+    def __post_init__(self) -> None:
+        for name, (least, most) in _POINT_MASS_RANGES.items():
+            if not (name == "brakes" and self.brakes == math.inf):
+                value = checks.number(name, getattr(self, name), least, most)
+                object.__setattr__(self, name, value)
 
     def sideways(self, friction: Floats, load: Floats) -> Floats:
         return self.grip_g * friction * load
