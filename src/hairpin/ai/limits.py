@@ -6,11 +6,14 @@ from functools import lru_cache
 import numpy as np
 
 from hairpin.base.arrays import Floats
+from hairpin.base.maths import lerp
+from hairpin.car.grip_curve import tabulate
 from hairpin.car.part import RPM
 from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
 
 _TIPPING_MARGIN = 0.75  # body roll and a quick change of direction both tip a car sooner
-_LOCKED_AXLE = 0.88  # the front tyres spend the rest on making its wheels slip
+# Grip lost to scrub for each radian of peak slip angle, fitted to the presets on the skidpad.
+_SCRUB_PUSHED, _SCRUB_PULLED = 0.85, 0.3  # with the rear wheels driven, and with the front
 _GAINS_WEIGHT = {"fwd": -1, "awd": 0, "rwd": 1}
 _TABLE_ROWS = 256
 
@@ -21,7 +24,7 @@ class Limits:
 
     width: float
     half_track: float
-    cornering: float  # the weaker end's sideways friction, less what weight transfer costs
+    cornering: float  # the weakest axle's sideways friction, less what transfer and scrub cost
     tipping: float  # sideways force over load at which it is close to rolling over
     forward_friction: float
     load_sensitivity: float
@@ -50,13 +53,8 @@ class Limits:
         height = max(spec.centre_height, 0.01)
         tipping = min(axle.track for axle in axles) / (2 * height)
 
-        # A tyre with 1 + t times its load and one with 1 - t have 1 - sensitivity·t² of the grip.
-        transfer = min(tyres.lateral_friction / tipping, 1.0)
         load = spec.axle_loads / (2 * spec.rated_load)
         grips = [axle.grip for axle in axles] / (1 + tyres.load_sensitivity * (load - 1))
-        cornering = tyres.lateral_friction * (1 - tyres.load_sensitivity * transfer**2)
-        if any(axle.differential.kind == "locked" for axle in axles):
-            cornering *= _LOCKED_AXLE
 
         wing = min(wings[end].sum() / max(weights[end].sum(), 0.01) for end in (front, ~front))
         downforce, drag = float(per_area * wing), per_area * spec.aero.drag_area
@@ -65,7 +63,7 @@ class Limits:
         return Limits(
             width=spec.body.width,
             half_track=max(axle.track for axle in axles) / 2,
-            cornering=max(float(cornering * grips.min()), 0.01),
+            cornering=max(_cornering_friction(spec, weights, height), 0.01),
             tipping=_TIPPING_MARGIN * tipping,
             forward_friction=max(float(tyres.forward_friction * grips.min()), 0.01),
             load_sensitivity=tyres.load_sensitivity,
@@ -133,6 +131,27 @@ def tightest_turn(spec: CarSpec, speed: Floats) -> Floats:
     """The curvature that the steering allows: tan(lock) / wheelbase, by two terms of its series."""
     lock = spec.steering.limit(speed)
     return np.asarray((lock + lock**3 / 3) * abs(spec.curvature_per_radian))
+
+
+def _cornering_friction(spec: CarSpec, weights: Floats, height: float) -> float:
+    """Sideways force over load in a steady turn, when the first axle gives out.
+
+    A tyre at its peak points into the turn, so some of its force drags, and drive must make that
+    up. The axles share the roll moment by their stiffness, and a tyre loses friction under load.
+    """
+    tyres, axles = spec.tyres, spec.axles
+    pulled = float(spec.drive_shares[[axle.position > 0 for axle in axles]].sum())
+    scrub = lerp(_SCRUB_PUSHED, _SCRUB_PULLED, pulled) * tabulate(tyres.lateral, True).peak_slip
+    friction = tyres.lateral_friction * max(1 - scrub, 0.5)
+
+    tracks = np.array([axle.track for axle in axles])
+    rates = np.array([axle.suspension.stiffness + 2 * axle.suspension.anti_roll for axle in axles])
+    weights = np.maximum(weights, 0.01)
+    transfer = 2 * friction * height * rates * tracks / ((rates * tracks**2).sum() * weights)
+    shares = 1 + np.outer((1, -1), np.minimum(transfer, 1.0))  # outer tyres, and inner
+    loads = shares * weights * spec.body.mass * STANDARD_GRAVITY / (2 * spec.rated_load)
+    grips = (shares / (1 + tyres.load_sensitivity * (loads - 1))).mean(axis=0)
+    return float(friction * (grips * [axle.grip for axle in axles]).min())
 
 
 def _driven_weight(spec: CarSpec, weights: Floats) -> float:
