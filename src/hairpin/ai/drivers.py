@@ -7,9 +7,9 @@ import numpy as np
 
 from hairpin.ai.drive import Paddock, drive_cars
 from hairpin.ai.driver import Driver
-from hairpin.ai.forecast import forecast
-from hairpin.ai.line import Line, line_through, middle_line
-from hairpin.ai.plan import make_plan
+from hairpin.ai.line import Line
+from hairpin.ai.line_book import LineBook
+from hairpin.ai.plan import make_plan, route_of
 from hairpin.ai.setup import describe_body, learn_car, learn_gears, set_character
 from hairpin.ai.sight import Scene
 from hairpin.ai.state import BODY, GEAR, MIND, NEIGHBOUR, SETUP, WAYPOINT
@@ -30,27 +30,24 @@ class Drivers:
     def __init__(self, world: World, track: Track, seed: int) -> None:
         self._world, self._track, self._seed = world, track, seed
         self._drivers: list[Driver | None] = []
-        self._lines: dict[bytes, Line] = {}
-        self._plans: dict[tuple[bytes, CarSpec], Records] = {}
+        self._book = LineBook(track)
+        self._lines: list[Line | None] = []
+        self._plans: dict[tuple[Line, CarSpec], Records] = {}
         self._packed_for: list[tuple[int, CarSpec] | None] = []
-        self._forecasts: dict[tuple[bytes, CarSpec], Route] = {}
+        self._forecasts: dict[tuple[Line, CarSpec], Route] = {}
         self._routes: Routes | None = None
         self.paddock: Paddock
         self.minds: Records = np.zeros(0, MIND)
 
     def check(self, driver: Driver) -> None:
         """Make sure that a driver's line suits the track."""
-        key = _line_key(driver)
-        if key not in self._lines:
-            self._lines[key] = (
-                middle_line(self._track)
-                if driver.line is None
-                else line_through(self._track, np.asarray(driver.line))
-            )
+        if driver.line is not None:
+            self._book.given(np.asarray(driver.line))
 
-    def add(self, driver: Driver | None) -> None:
+    def add(self, driver: Driver | None, spec: CarSpec) -> None:
         """Take on the next car of the race, with None if a person or a function drives it."""
         self._drivers.append(driver)
+        self._lines.append(self._book.line_for(driver, spec) if driver else None)
         self.minds, self._packed_for = np.zeros(len(self._drivers), MIND), []
 
     def prepare(self, cars: Sequence[Car | None], timed: Records) -> Callable[[float, float], None]:
@@ -88,14 +85,12 @@ class Drivers:
         return self._routes
 
     def _route_of(self, n: int) -> tuple[Route, float] | None:
-        driver, packed, setup = self._drivers[n], self._packed_for[n], self.paddock.setups[n]
-        if driver is None or packed is None:
+        line, packed, setup = self._lines[n], self._packed_for[n], self.paddock.setups[n]
+        if line is None or packed is None:
             return None
-        line, spec = key = _line_key(driver), packed[1]
+        key = self._book.after_tuning(line, packed[1]), packed[1]
         if key not in self._forecasts:
-            self._forecasts[key] = forecast(
-                self._lines[line], self._plans[key], spec, setup, self._track.closed
-            )
+            self._forecasts[key] = route_of(key[0], self._plans[key])
         return self._forecasts[key], float(setup.pace)
 
     def _pack(self, cars: Sequence[Car | None]) -> Paddock:
@@ -109,12 +104,14 @@ class Drivers:
 
         # Drivers with the same line and car share a plan, and plans lie end to end in one array.
         gears, known, self._plans = np.zeros((count, MAX_GEARS), GEAR), self._plans, {}
-        first_rows: dict[tuple[bytes, CarSpec], int] = {}
-        for n, (driver, car) in enumerate(zip(self._drivers, cars, strict=False)):
-            if driver is None or car is None:
+        first_rows: dict[tuple[Line, CarSpec], int] = {}
+        for n, (driver, line, car) in enumerate(
+            zip(self._drivers, self._lines, cars, strict=False)
+        ):
+            if driver is None or line is None or car is None:
                 continue
-            setup, key = setups[n], (_line_key(driver), car.spec)
-            line = self._lines[key[0]]
+            line = self._book.after_tuning(line, car.spec)
+            setup, key = setups[n], (line, car.spec)
             if key not in known:
                 known[key] = make_plan(self._track, line, car.spec, world.gravity)
             setup.first_row = first_rows.setdefault(key, sum(map(len, self._plans.values())))
@@ -125,7 +122,3 @@ class Drivers:
             gears[n] = learn_gears(car.spec)
         plans = np.concatenate([np.zeros(0, WAYPOINT), *self._plans.values()]).view(WAYPOINT)
         return Paddock(bodies, setups, gears, self.minds, plans, np.zeros(len(cars), NEIGHBOUR))
-
-
-def _line_key(driver: Driver) -> bytes:
-    return b"" if driver.line is None else np.asarray(driver.line).tobytes()

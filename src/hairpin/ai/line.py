@@ -1,10 +1,11 @@
 """The line that a driver follows, as evenly spaced points."""
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
+from hairpin.ai.racing_line.solve import SolvedLine
 from hairpin.base.arrays import Floats
 from hairpin.base.errors import InputError
 from hairpin.track.sampling import sample_distances
@@ -17,7 +18,8 @@ _SAME_PLACE = 1e-3  # m
 _STRAY = 3.0  # m beyond the edge: room for a line that uses the kerbs
 
 
-class Line(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Line:
     """Each array has a row for each point. A closed line doesn't repeat its first."""
 
     points: Floats  # x and y
@@ -65,7 +67,17 @@ def line_through(track: Track, points: Floats) -> Line:
             f"the driver's line must run forwards along all {track.length:.0f} m of the track, "
             f"but from its first point to its last it covers {covered:.0f} m"
         )
-    if not track.closed:  # cars start before the first line, and stop after the second
+    return _to_road_ends(track, points, distance, offset)
+
+
+def line_along(track: Track, solved: SolvedLine) -> Line:
+    """A racing line, as a driver needs it."""
+    return _to_road_ends(track, solved.points[:, :2], solved.distance, solved.offset)
+
+
+def _to_road_ends(track: Track, points: Floats, distance: Floats, offset: Floats) -> Line:
+    """On a stage, cars start before the first line and stop after the second."""
+    if not track.closed:
         (start, end), step = road_ends(track), 10 * _spacing(track)
         before = np.arange(distance[0] - step, start, -step)[::-1]
         after = np.arange(distance[-1] + step, end, step)

@@ -11,6 +11,7 @@ WAYPOINT = record_type(
         "offset",  # from the track's centre line
         "room_left room_right",  # how far a lane may lie to either side
         "speed speed_left speed_right",
+        "expected",  # the speed that the engine will have reached there
     ],
     ints=["row_here"],  # an index: row k names the waypoint k / len(plan) of the way along the road
 )

@@ -126,7 +126,7 @@ class Race:
         )
         self._move_up(places)
         self._entries.append(Entry(car, name, driver))
-        self._drivers.add(driver if isinstance(driver, Driver) else None)
+        self._drivers.add(driver if isinstance(driver, Driver) else None, spec)
         self._grid, self._made_field = places, None
         return car
 

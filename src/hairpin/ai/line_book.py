@@ -1,0 +1,96 @@
+"""Which line each car of a race follows. Solving one takes time, so cars that are alike share."""
+
+import logging
+from typing import NamedTuple
+
+import numpy as np
+
+from hairpin.ai.driver import Driver
+from hairpin.ai.limits import Limits
+from hairpin.ai.line import Line, line_along, line_through, middle_line
+from hairpin.ai.racing_line.cache import cached_line
+from hairpin.base.arrays import Floats
+from hairpin.base.errors import InputError
+from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
+from hairpin.track.track import Track
+
+_ALIKE = 0.15  # the most by which the limits of cars that share a line may differ
+_MOST_SOLVED = 8  # lines for one race: from then on a car takes the nearest that it fits
+_SPEEDS = np.array([15.0, 35.0])  # m/s at which cars are compared
+_SQUEEZE = 1.05  # how much wider than a line's own car another may be
+_log = logging.getLogger("hairpin")
+
+
+class _Solved(NamedTuple):
+    limits: Limits
+    line: Line
+    tightest: float  # its greatest curvature
+
+
+class LineBook:
+    def __init__(self, track: Track) -> None:
+        self._track = track
+        self._given: dict[bytes, Line] = {}
+        self._solved: list[_Solved] = []
+        self._unsolvable: list[Limits] = []
+        self._middle: Line | None = None
+
+    def given(self, points: Floats) -> Line:
+        """The line through a driver's own points, if they suit the track."""
+        key = points.tobytes()
+        if key not in self._given:
+            self._given[key] = line_through(self._track, points)
+        return self._given[key]
+
+    def line_for(self, driver: Driver, spec: CarSpec) -> Line:
+        return self._racing(spec) if driver.line is None else self.given(np.asarray(driver.line))
+
+    def _racing(self, spec: CarSpec) -> Line:
+        """The racing line of this car or of one like it, or else the middle of the road."""
+        limits = Limits.of(spec)
+        fitting = [one for one in self._solved if _fits(limits, one)]
+        nearest = min(fitting, key=lambda one: _difference(limits, one.limits), default=None)
+        if nearest and (
+            _difference(limits, nearest.limits) <= _ALIKE or len(self._solved) >= _MOST_SOLVED
+        ):
+            return nearest.line
+        if limits not in self._unsolvable:
+            try:
+                line = line_along(self._track, cached_line(self._track, limits))
+            except InputError as error:
+                _log.warning("a driver will follow the middle of the road, since %s", error)
+                self._unsolvable.append(limits)
+            else:
+                self._solved.append(_Solved(limits, line, float(np.abs(line.curvature).max())))
+                return line
+        return self._middle_line()
+
+    def after_tuning(self, line: Line, spec: CarSpec) -> Line:
+        """A car keeps its line for as long as it fits. Solving another would stall the game."""
+        limits = Limits.of(spec)
+        outgrown = any(one.line is line and not _fits(limits, one) for one in self._solved)
+        return self._middle_line() if outgrown else line
+
+    def _middle_line(self) -> Line:
+        if self._middle is None:
+            self._middle = middle_line(self._track)
+        return self._middle
+
+
+def _fits(limits: Limits, solved: _Solved) -> bool:
+    """Whether a car is narrow enough for a line, and turns tightly enough."""
+    own, at_rest = solved.limits, np.zeros(1)
+    needed = min(solved.tightest, own.tightest(at_rest)[0])
+    narrow = limits.half_track <= _SQUEEZE * own.half_track and limits.width <= _SQUEEZE * own.width
+    return bool(narrow and limits.tightest(at_rest)[0] >= needed)
+
+
+def _difference(one: Limits, other: Limits) -> float:
+    """The greatest difference between two cars in what shapes a line, as a share."""
+    return float(np.abs(np.log(_character(one) / _character(other))).max())
+
+
+def _character(limits: Limits) -> Floats:
+    load = STANDARD_GRAVITY + limits.downforce * _SPEEDS**2
+    drive = np.minimum(limits.engine(_SPEEDS), limits.traction(1.0, load))
+    return np.maximum(np.r_[limits.sideways(1.0, load), drive, limits.width], 0.01)
