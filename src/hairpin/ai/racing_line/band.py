@@ -1,7 +1,7 @@
 """A symmetric matrix that ties each link of a chain to its near neighbours only."""
 
 import numpy as np
-from scipy.linalg import cho_solve_banded, cholesky_banded
+from scipy.linalg import solveh_banded
 
 from hairpin.base.arrays import Floats, Ints
 
@@ -40,10 +40,8 @@ class Band:
         """The sum of the values that belong to each unknown."""
         return np.asarray(np.bincount(unknowns.ravel(), values.ravel(), self.size), np.float64)
 
-    def factorise(self) -> None:
-        self._entries[:, 0] *= 1 + 1e-12  # or rounding can make it indefinite
-        self._factor = cholesky_banded(self._entries.T, lower=True, check_finite=False)
-
     def solve(self, target: Floats) -> Floats:
-        found = cho_solve_banded((self._factor, True), target[self._unknowns], check_finite=False)
-        return np.asarray(found[self._rows])
+        self._entries[:, 0] *= 1 + 1e-12  # or rounding can make it indefinite
+        ordered = target[self._unknowns]
+        found = solveh_banded(self._entries.T, ordered, lower=True, check_finite=False)
+        return np.asarray(found[self._rows], np.float64)

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from hairpin.ai.racing_line.curve import Curve, Points, as_points, weights
+from hairpin.ai.racing_line.curve import Curve, Points, as_points, curvature, weights
 from hairpin.ai.racing_line.interior_point import Terms
 from hairpin.base.arrays import Floats
 from hairpin.track import survey
@@ -17,6 +17,9 @@ from hairpin.track.track import Track
 
 _POSTS_IN_A_SPAN = 3
 _OVERRUN = 4  # spans beyond a stage's lines, so that the line crosses them in good order
+_STRAY = (
+    0.03  # spans for each rad² of a span's turn: a spline through the line's rows strays so far
+)
 _SURVEYED = 0.06  # of a span: an edge that bulges no more than this may be meant as straight
 
 
@@ -59,10 +62,11 @@ class Corridor:
             parameter += np.clip((gap * velocity).real / rate, -1, 1)
         if not curve.closed:
             parameter = np.clip(parameter, 0, curve.spans)
-        place, velocity, _ = curve(parameter)
+        place, velocity, turning = curve(parameter)
         span, share = curve.split(parameter)
         towards = velocity.conj() * (-1j * self._sides / np.abs(velocity))
         room = ((self._posts - place) * towards).real
+        room -= _STRAY * self.span * np.minimum(curvature(velocity, turning) ** 2 * self.span**2, 1)
         controls = curve.windows.take(span, axis=1)
         slopes = weights(share) * (curve.normals[controls] * towards).real
         return Terms(each * controls, (self.clearance - room)[None] / self.stride, slopes[:, None])

@@ -130,3 +130,10 @@ def locate(track: Track, points: Points, near: Floats) -> tuple[Floats, Floats]:
     found = track.locate(as_rows(points), near)
     laps: Any = np.round((near - found.distance) / track.length) if track.closed else 0.0
     return found.distance + laps * track.length, found.offset
+
+
+def where(track: Track, distance: float) -> str:
+    """A place, for a message."""
+    distance = distance % track.length if track.closed else distance
+    x, y, _ = track.point(distance)
+    return f"at {distance:.0f} m from the start (x = {x:.1f}, y = {y:.1f})"

@@ -20,7 +20,9 @@ from hairpin.base.arrays import Floats, Ints
 
 _TO_BOUNDARY = 0.99  # of the way to zero that a slack or a price may go in one step
 _LEAST_SLACK = 0.05  # to begin with
-_MOST_STEPS = 200
+_MOST_STEPS = 150
+_SOLVED, _NEARLY_SOLVED = 3e-3, 0.05  # the most that a limit is broken by
+_GIVE = 1e-7  # a limit gives way by this times its price, so an impossible one has a finite price
 _LEAST_DAMPING = 1e-5
 
 
@@ -49,13 +51,15 @@ class Problem(Protocol):
     def move(self, step: Floats, barrier: float) -> None: ...
 
 
+class StuckError(Exception):
+    """No way was found to keep within the limits. `link` is where the trouble is worst."""
+
+    def __init__(self, link: int) -> None:
+        self.link = link
+
+
 class _Limits:
-    """The slacks and prices of one group of limits.
-
-    A limit gives way by `_GIVE` times its price, so that an impossible one has a finite price.
-    """
-
-    _GIVE = 1e-7
+    """The slacks and prices of one group of limits."""
 
     def __init__(self, terms: Terms, barrier: float) -> None:
         self.slack = np.maximum(-terms.values, _LEAST_SLACK)
@@ -63,59 +67,75 @@ class _Limits:
 
     def add_to(self, band: Band, terms: Terms) -> None:
         self.terms = terms
-        self.stiffness = self.price / (self.slack + self._GIVE * self.price)
-        self.excess = terms.values - self._GIVE * self.price
+        self.stiffness = self.price / (self.slack + _GIVE * self.price)
+        self.excess = terms.values - _GIVE * self.price
         vectors = terms.slopes * np.sqrt(self.stiffness)
         if terms.bends is not None:
             bends = terms.bends * np.sqrt(self.price)
             vectors = np.concatenate([vectors, *bends.swapaxes(0, 1)], axis=1)
         band.add_squares(terms.unknowns, vectors)
 
-    def push(self, band: Band, aim: Floats | float) -> Floats:
-        """This group's share of the gradient, when s·z is aimed at `aim`."""
-        self.aim = aim
-        force = self.price + self.stiffness * (self.excess + aim / self.price)
+    def push(self, band: Band, barrier: float) -> Floats:
+        """This group's share of the gradient."""
+        self.barrier = barrier
+        force = self.price + self.stiffness * (self.excess + barrier / self.price)
         return band.gather(self.terms.unknowns, (self.terms.slopes * force).sum(axis=1))
 
     def follow(self, step: Floats) -> tuple[float, float]:
         """Find the changes that go with a step, and the shares of them that can be taken."""
         change = (self.terms.slopes * step[self.terms.unknowns][:, None]).sum(axis=0)
-        self.price_step = self.stiffness * (change + self.excess + self.aim / self.price)
-        self.slack_step = (self.aim - self.slack * self.price_step) / self.price - self.slack
+        self.price_step = self.stiffness * (change + self.excess + self.barrier / self.price)
+        self.slack_step = (self.barrier - self.slack * self.price_step) / self.price - self.slack
         return _share(self.slack, self.slack_step), _share(self.price, self.price_step)
 
 
-def minimise(problem: Problem, first: float, last: float) -> float:
-    """Move a problem to its optimum, as μ falls from `first` to `last`.
-
-    Returns the share of the way that μ fell, on a log scale: 1 unless the steps ran out.
-    """
-    barrier, groups = first, list[_Limits]()
-    band = Band(*problem.shape, problem.closed)
+def minimise(problem: Problem, first: float, last: float) -> None:
+    """Move a problem to its optimum, as μ falls from `first` to `last`, or raise `StuckError`."""
+    band, barrier = Band(*problem.shape, problem.closed), first
     damping, previous = np.full(band.size, _LEAST_DAMPING), np.zeros(band.size)
+    cost, limits = problem.linearise()
+    groups = [_Limits(terms, barrier) for terms in limits]
     for _ in range(_MOST_STEPS):
-        cost, limits = problem.linearise()
-        groups = groups or [_Limits(terms, barrier) for terms in limits]
         band.clear(damping)
-        if cost.bends is not None:
-            band.add_squares(cost.unknowns, np.concatenate(cost.bends.swapaxes(0, 1), axis=1))
         for group, terms in zip(groups, limits, strict=True):
             group.add_to(band, terms)
-        gradient = band.gather(cost.unknowns, cost.slopes.sum(axis=1))
-        band.factorise()
-        step = band.solve(-gradient - sum(group.push(band, barrier) for group in groups))
+        step = _newton_step(band, cost, groups, barrier)
+        if step is None:
+            break
         primal, dual = np.min([group.follow(step) for group in groups], axis=0)
         primal = min(primal, 1 / max(np.abs(step).max(), 1.0))
         for group in groups:
             group.slack += primal * group.slack_step
             group.price += dual * group.price_step
-        problem.move(primal * step.reshape(problem.shape), barrier)
-        damping = _damp(damping, primal * step, previous, barrier)
-        previous = primal * step
-        if barrier <= last and primal > 0.9 and max(t.values.max() for t in limits) < 3e-3:
-            return 1.0
+        step *= primal
+        problem.move(step.reshape(problem.shape), barrier)
+        cost, limits = problem.linearise()
+        if barrier <= last and primal > 0.9 and _worst(limits)[0] < _SOLVED:
+            return
+        damping, previous = _damp(damping, step, previous, barrier), step
         barrier = max(barrier * (1 - 0.7 * min(primal, dual) ** 2), last)
-    return float(np.log(first / barrier) / np.log(first / last))
+    excess, unknown = _worst(limits)
+    if step is None or not excess < _NEARLY_SOLVED:
+        raise StuckError(unknown // problem.shape[1])
+
+
+def _newton_step(band: Band, cost: Terms, groups: list[_Limits], barrier: float) -> Floats | None:
+    """None if the arithmetic has broken down."""
+    if cost.bends is not None:
+        band.add_squares(cost.unknowns, np.concatenate(cost.bends.swapaxes(0, 1), axis=1))
+    gradient = band.gather(cost.unknowns, cost.slopes.sum(axis=1))
+    try:
+        step = band.solve(-gradient - sum(group.push(band, barrier) for group in groups))
+    except np.linalg.LinAlgError:
+        return None
+    return step if np.isfinite(step).all() else None
+
+
+def _worst(limits: Sequence[Terms]) -> tuple[float, int]:
+    """The most that any limit is broken by, and an unknown that it depends on."""
+    terms = max(limits, key=lambda terms: terms.values.max())
+    place = terms.values.max(axis=0).argmax()
+    return float(terms.values.max()), int(terms.unknowns[len(terms.unknowns) // 2, place])
 
 
 def _damp(damping: Floats, step: Floats, previous: Floats, barrier: float) -> Floats:

@@ -3,12 +3,13 @@
 import numpy as np
 
 from hairpin.ai.racing_line.corridor import Corridor
-from hairpin.ai.racing_line.curve import Curve
-from hairpin.ai.racing_line.interior_point import Terms, minimise
+from hairpin.ai.racing_line.curve import Curve, where
+from hairpin.ai.racing_line.interior_point import StuckError, Terms, minimise
 from hairpin.ai.racing_line.slopes import nudged_shape, slopes
 from hairpin.base.arrays import Floats
+from hairpin.base.errors import InputError
 
-# Two Gauss points, at which to integrate; and the span's start, where curvature peaks.
+# Two Gauss points, at which to integrate, and the span's start. The lock holds at all three.
 _SHARES = np.array([0.5 - 12**-0.5, 0.5 + 12**-0.5, 0.0])
 _FIRST, _SETTLED, _LAST = 0.03, 1e-3, 1e-5  # barriers: see interior_point.py
 _NEARLY_STRAIGHT = 1e-6  # rad² in a span
@@ -17,7 +18,14 @@ _NEARLY_STRAIGHT = 1e-6  # rad² in a span
 def least_curvature(corridor: Corridor, tightest: float, rough: bool = False) -> Curve:
     """`tightest` is the greatest curvature allowed. A `rough` line is only a place to start."""
     problem = _LeastCurvature(corridor, tightest)
-    minimise(problem, _FIRST, _SETTLED if rough else _LAST)
+    try:
+        minimise(problem, _FIRST, _SETTLED if rough else _LAST)
+    except StuckError as error:
+        raise InputError(
+            f"no line fits the road {where(corridor.track, problem.curve.distance[error.link])}, "
+            f"for a car that turns no tighter than {1 / tightest:.1f} m and keeps "
+            f"{corridor.clearance:.2f} m from the edges: ease that corner, or widen it"
+        ) from None
     return problem.curve
 
 
@@ -37,7 +45,7 @@ class _LeastCurvature:
         self.unit = self.unit or np.sqrt((roots[0] ** 2).mean() + _NEARLY_STRAIGHT)
         root, rates = roots[0] / self.unit, slopes(roots) / self.unit
         cost = Terms(curve.windows, root**2 / 2, root * rates, rates[:, None])
-        lock = np.stack([bend[:, 2], -bend[:, 2]], axis=1) / self.tightest - 1
+        lock = np.concatenate([bend, -bend], axis=1) / self.tightest - 1
         return cost, [Terms(curve.windows, lock[0], slopes(lock)), self.corridor.limits(curve)]
 
     def move(self, step: Floats, barrier: float) -> None:

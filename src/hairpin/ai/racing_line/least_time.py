@@ -10,12 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from hairpin.ai.racing_line.corridor import Corridor
-from hairpin.ai.racing_line.curve import Curve
+from hairpin.ai.racing_line.curve import Curve, where
 from hairpin.ai.racing_line.envelope import Envelope
-from hairpin.ai.racing_line.interior_point import Terms, minimise
+from hairpin.ai.racing_line.interior_point import StuckError, Terms, minimise
 from hairpin.ai.racing_line.road import GripMap, Lie, lie_of_the_land
 from hairpin.ai.racing_line.slopes import NUDGE, nudged, nudged_shape, slopes
 from hairpin.base.arrays import Floats
+from hairpin.base.errors import InputError
 from hairpin.car.spec import STANDARD_GRAVITY as G
 
 _SHARES = np.array([0.0, 1.0, 0.5])  # of a span: its ends, and its middle
@@ -30,54 +31,32 @@ class Lap(NamedTuple):
     times: Floats  # in each span
 
 
-def least_time(corridor: Corridor, envelope: Envelope, start: Curve) -> Curve:
-    """The fastest line that can be reached from `start`, or by going round patches of poor grip."""
-    grip = GripMap.survey(corridor, envelope.half_track)
-    through = _optimise(corridor, envelope, grip, start)
-    if not grip.patchy:
-        return through.curve
-    # Inside a patch, a small move changes nothing, so the optimiser must be lured out of it.
-    lured = _optimise(corridor, envelope, grip.luring(), start).curve
-    around = _optimise(corridor, envelope, grip, lured)
-    mixed = _optimise(corridor, envelope, grip, _best_of(through, around, corridor.span))
-    return min(through, around, mixed, key=lambda lap: lap.times.sum()).curve
-
-
-def _best_of(one: Lap, other: Lap, span: float) -> Curve:
-    """Wherever two laps part company, take the faster. Both began as the same curve."""
-    a, b = one.curve, other.curve
-    own = a.windows[1]
-    apart = (np.abs(a.offset - b.offset)[own] > 0.05 * span) | (
-        np.abs(one.times / other.times - 1) > 0.02
-    )
-    parting = np.cumsum(apart & ~np.roll(apart, 1))
-    if a.closed:
-        parting %= max(parting[-1], 1)
-    gain = np.bincount(parting, one.times - other.times)[parting]
-    better = np.interp(np.arange(len(a.controls)), own, gain, period=len(own) if a.closed else None)
-    return a.moved(np.where(better > 0, ((b.controls - a.controls) / a.normals).real, 0.0))
-
-
-def _optimise(corridor: Corridor, envelope: Envelope, grip: GripMap, start: Curve) -> Lap:
-    problem = _LeastTime(corridor, envelope, grip, start)
-    minimise(problem, _FIRST, _LAST)
-    return Lap(problem.curve, problem.times)
-
-
-class _LeastTime:
+class LeastTime:
     """Arrays are (7, 2, spans): as things are and with each of six unknowns nudged, at each end."""
 
     def __init__(self, corridor: Corridor, envelope: Envelope, grip: GripMap, start: Curve) -> None:
         self.corridor, self.envelope, self.grip, self.curve = corridor, envelope, grip, start
         self.shape, self.closed = (len(start.controls), 2), start.closed
+        self.stride = corridor.stride
         self.ends = start.windows[1:3]
         self.unknowns = np.vstack([2 * start.windows, 2 * self.ends + 1])
         self.squares = _first_guess(start, envelope, grip)
         self.waiting = np.flatnonzero((start.distance < corridor.span / 2) & (not self.closed))
         self.times, self.unit = np.zeros(start.spans), 0.0
 
+    def solve(self) -> Lap:
+        try:
+            minimise(self, _FIRST, _LAST)
+        except StuckError as error:
+            place = where(self.corridor.track, self.curve.distance[error.link])
+            raise InputError(
+                f"no speed was found at which this car can drive the road {place}: it may be too "
+                'steep for its grip or its engine. The method "curvature" needs no speeds'
+            ) from None
+        return Lap(self.curve, self.times)
+
     def linearise(self) -> tuple[Terms, list[Terms]]:
-        curve, stride, ends = self.curve, self.corridor.stride, self.ends
+        curve, stride, ends = self.curve, self.stride, self.ends
         bend, velocity = (
             part[[0, 1, 2, 3, 4, 0, 0]] for part in nudged_shape(curve, stride, _SHARES)
         )
@@ -86,21 +65,25 @@ class _LeastTime:
         squares = np.repeat(self.squares[ends][None], 7, axis=0)
         squares[[5, 6], [0, 1]] *= 1 + NUDGE * _SPEED_STRIDE
         lie = Lie(*(part[ends] for part in lie_of_the_land(curve)))
-        friction, rise = (part[ends] for part in self.grip(curve.distance, curve.offset))
+        friction, rise = (part[ends] for part in self._friction())
 
         on_map = (np.abs(velocity) * np.array([[1], [1], [4]]) / 6).sum(axis=1, keepdims=True)
         climb = np.diff(lie.height + lie.across * shift, axis=1)
         length = np.sqrt(on_map**2 + climb**2)
         forward = (np.diff(squares, axis=1) / 2 + G * climb) / length
-        limits = self._limits(bend[:, :2], squares, forward, friction + rise * shift, lie)
+        limits = self._limits(bend, squares, forward, friction + rise * shift, lie)
         rest = self.squares[self.waiting][None] / _CREEP**2
         limits.append(Terms(2 * self.waiting[None] + 1, rest - 1, _SPEED_STRIDE * rest[None]))
-        limits.append(self.corridor.limits(curve, each=2))
+        if stride:
+            limits.append(self.corridor.limits(curve, each=2))
         return self._cost(length, squares, shift), [terms for terms in limits if terms.values.size]
 
     def move(self, step: Floats, barrier: float) -> None:
-        self.curve = self.curve.moved(self.corridor.stride * step[:, 0])
-        self.squares = self.squares * (1 + _SPEED_STRIDE * step[:, 1])
+        self.curve = self.curve.moved(self.stride * step[:, 0])
+        self.squares = self.squares * np.exp(_SPEED_STRIDE * step[:, 1])
+
+    def _friction(self) -> tuple[Floats, Floats]:
+        return self.grip.friction(self.curve)
 
     def _cost(self, length: Floats, squares: Floats, shift: Floats) -> Terms:
         times = length / np.sqrt(squares).mean(axis=1, keepdims=True)
@@ -122,20 +105,19 @@ class _LeastTime:
         tilt = np.sqrt(steep + lie.across**2)
         pressing = G + lie.dip * squares / steep
         load = pressing / tilt + car.downforce * squares
-        sideways = (bend * squares * tilt / steep + lie.across * pressing / tilt) / np.sqrt(steep)
+        sideways = (bend[:, :2] * squares * tilt / steep + lie.across * pressing / tilt) / np.sqrt(
+            steep
+        )
         push = forward + car.resistance(speed)
 
-        borne, friction = np.maximum(load, _LIGHTEST * G / 2), np.maximum(friction, 0.01)
+        borne = np.maximum(load, _LIGHTEST * G / 2)
         most = np.where(push > 0, car.traction(friction, borne), car.braking(friction, borne))
         used = np.stack([push / most, sideways / car.sideways(friction, borne)], axis=1)
-        rates = slopes(used)
-        tyres = Terms(
-            self.unknowns,
-            ((used[0] ** 2).sum(axis=0) - 1) / 2,
-            (used[0] * rates).sum(axis=1),
-            rates,
-        )
-        lock = bend[:, :1] / car.tightest(speed[:, :1])
+        # A logarithm, so that a car which finds itself on ice is not out by a factor of hundreds.
+        rates, size = slopes(used), (1 + (used[0] ** 2).sum(axis=0)) / 2
+        growth = (used[0] * rates).sum(axis=1) / size
+        tyres = Terms(self.unknowns, np.log(size), growth, rates / np.sqrt(size))
+        lock = bend[:, ::2] / car.tightest(speed[:, :1])
         others = [(push - car.engine(speed)) / G, lock - 1, -lock - 1]
         if np.isfinite(car.brakes):
             others.append((-push[:, 1:] - car.brakes) / G)
@@ -147,7 +129,7 @@ class _LeastTime:
 
 def _first_guess(curve: Curve, envelope: Envelope, grip: GripMap) -> Floats:
     """Speeds squared that are safely slow, and change gently."""
-    friction = np.maximum(grip(curve.distance, curve.offset)[0], 0.01)
+    friction = grip.friction(curve)[0]
     sideways = envelope.sideways(friction, np.full(len(friction), G))
     step = np.abs(np.gradient(curve.knots))
     bend = np.abs(np.gradient(curve.tangents)) / step

@@ -1,19 +1,22 @@
 """What lies under the line: the surface's friction, and the road's slopes and crests."""
 
 import math
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from hairpin.ai.racing_line.corridor import Corridor
 from hairpin.ai.racing_line.curve import Curve
-from hairpin.base.arrays import Floats
+from hairpin.base.arrays import Bools, Floats, Ints
 from hairpin.ground.surface import SURFACES
 from hairpin.track import sampling
 
 _COLUMNS = 49  # across the road
 _ROWS_IN_A_SPAN = 3
-_LURE = 4.0  # friction falls by a factor of e^4 for each road's width further into a patch
+_SAME_GRIP = 0.01
+_LEAST_FRICTION = 0.01
+_NUDGE = 1e-3  # of a span
 
 
 class Lie(NamedTuple):
@@ -45,7 +48,7 @@ def lie_of_the_land(curve: Curve) -> Lie:
 
 
 class GripMap:
-    """The friction that a car has at each place, as a table that runs along and across the road."""
+    """The friction that a car has at each place, as a table of logarithms over the road."""
 
     def __init__(self, corridor: Corridor, table: Floats) -> None:
         self.corridor, self.table = corridor, table
@@ -57,46 +60,74 @@ class GripMap:
         painted = spec.patches or any(stretch.surface for stretch in spec.stretches)
         if not painted and corridor.clearance >= half_track:  # which saves baking the ground
             surfaces = {**SURFACES, **{surface.name: surface for surface in spec.surfaces}}
-            return cls(corridor, np.full((2, _COLUMNS), surfaces[spec.surface].friction))
+            friction = max(surfaces[spec.surface].friction, _LEAST_FRICTION)
+            return cls(corridor, np.full((2, _COLUMNS), math.log(friction)))
         rows = math.ceil((corridor.end - corridor.start) / corridor.span * _ROWS_IN_A_SPAN)
         distance = np.linspace(corridor.start, corridor.end, rows + 1)[:, None]
         left, right = _lane(corridor, distance)
         offset = np.linspace(0, 1, _COLUMNS) * (left + right) - right
         wheels = {-half_track, half_track}
         table = np.min([track.friction(distance, offset + side) for side in wheels], axis=0)
-        for _ in range(2):  # so that no patch is missed between two knots
-            table = _neighbours(table, track.closed).min(axis=0)
+        # No patch may be missed between two knots.
+        table = np.log(np.maximum(_neighbours(table, track.closed).min(axis=0), _LEAST_FRICTION))
         # A sharp edge becomes a ramp, which lies wholly on the better surface.
         for blend in (np.min, np.mean):
             table = blend(_neighbours(table.T, False), axis=0).T
         return cls(corridor, table)
 
-    @property
-    def patchy(self) -> bool:
-        """Whether there is anywhere a choice of surface."""
-        return bool(np.ptp(self.table, axis=1).max() > 0.01)
+    def patchy(self, distance: Floats) -> Bools:
+        """Whether there is a choice of surface at each distance."""
+        spread = np.ptp(self.table, axis=1, keepdims=True).repeat(_COLUMNS, 1)
+        return self._read(spread, distance, np.zeros(len(distance))) > _SAME_GRIP
 
-    def luring(self) -> "GripMap":
-        """A map that gets worse towards the middle of each patch, and so shows the way off it."""
-        best = self.table >= self.table.max(axis=1, keepdims=True) - 0.01
+    def at_best(self) -> "GripMap":
+        """The map as it would be if the best surface ran right across the road."""
+        return GripMap(self.corridor, self.table.max(axis=1, keepdims=True).repeat(_COLUMNS, 1))
+
+    def friction(self, curve: Curve) -> tuple[Floats, Floats]:
+        """The friction at each knot, and its rise for each metre to the line's left."""
+        logarithm, rise = self._read_beside(self.table, curve)
+        return np.exp(logarithm), np.exp(logarithm) * rise
+
+    def depth(self, curve: Curve) -> tuple[Floats, Floats]:
+        """How far each knot is from the best surface abreast of it, and that depth's rise."""
+        return self._read_beside(self._depths, curve)
+
+    @cached_property
+    def _depths(self) -> Floats:
+        best = self.table >= self.table.max(axis=1, keepdims=True) - _SAME_GRIP
         column = np.arange(_COLUMNS, dtype=np.float64)
         on_right = np.maximum.accumulate(np.where(best, column, -np.inf), axis=1)
         on_left = np.minimum.accumulate(np.where(best, column, np.inf)[:, ::-1], axis=1)[:, ::-1]
-        depth = np.minimum(column - on_right, on_left - column) / _COLUMNS
-        return GripMap(self.corridor, self.table * np.exp(-_LURE * depth))
+        distance = np.linspace(self.corridor.start, self.corridor.end, len(self.table))[:, None]
+        cell = np.add(*_lane(self.corridor, distance)) / (_COLUMNS - 1)
+        return np.asarray(np.minimum(column - on_right, on_left - column) * cell)
 
-    def __call__(self, distance: Floats, offset: Floats) -> tuple[Floats, Floats]:
-        """The friction, and its rise for each metre to the left."""
-        corridor, table = self.corridor, self.table
+    def _read_beside(self, table: Floats, curve: Curve) -> tuple[Floats, Floats]:
+        nudge = _NUDGE * self.corridor.span
+        forward = sampling.tangents(curve.track._line, curve.distance) @ [1, 1j]
+        aside = nudge * 1j * curve.tangents / forward
+        here = self._read(table, curve.distance, curve.offset)
+        beside = self._read(table, curve.distance + aside.real, curve.offset + aside.imag)
+        return here, (beside - here) / nudge
+
+    def _read(self, table: Floats, distance: Floats, offset: Floats) -> Floats:
+        corridor = self.corridor
         along = (distance - corridor.start) / (corridor.end - corridor.start)
-        along = along % 1.0 if corridor.track.closed else np.clip(along, 0, 1)
-        row = np.rint(along * (len(table) - 1)).astype(np.int64)
         left, right = _lane(corridor, distance)
-        cell = np.maximum(left + right, 1e-3) / (_COLUMNS - 1)
-        across = np.clip((offset + right) / cell, 0, _COLUMNS - 1 - 1e-9)
-        column = across.astype(np.int64)
-        rise = table[row, column + 1] - table[row, column]
-        return table[row, column] + rise * (across - column), rise / cell
+        across = (offset + right) / np.maximum(left + right, 1e-3)
+        row, down = _cell(along % 1.0 if corridor.track.closed else along, len(table))
+        column, over = _cell(across, _COLUMNS)
+        near, far = (
+            table[n, column] * (1 - over) + table[n, column + 1] * over for n in (row, row + 1)
+        )
+        return np.asarray(near + (far - near) * down)
+
+
+def _cell(share: Floats, count: int) -> tuple[Ints, Floats]:
+    """Which gap between `count` even marks a share of the way falls in, and how far through it."""
+    place = np.clip(share, 0, 1 - 1e-12) * (count - 1)
+    return place.astype(np.int64), place % 1.0
 
 
 def _lane(corridor: Corridor, distance: Floats) -> tuple[Floats, Floats]:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hairpin.ai.racing_line.corridor import Corridor
-from hairpin.ai.racing_line.curve import Curve, as_rows, curvature, locate
+from hairpin.ai.racing_line.curve import Curve, as_rows, curvature, locate, where
 from hairpin.ai.racing_line.envelope import Envelope
 from hairpin.ai.racing_line.least_curvature import least_curvature
-from hairpin.ai.racing_line.least_time import least_time
+from hairpin.ai.racing_line.patches import fastest_line
 from hairpin.base import checks
 from hairpin.base.arrays import Floats
 from hairpin.base.errors import InputError, brief, suggest
@@ -17,6 +17,7 @@ from hairpin.track.track import Track
 
 METHODS = ("time", "curvature")
 _LONGEST_SPAN = 5.0  # m
+_MOST_TURN = 0.7  # rad in a span
 _FEWEST_SPANS, _MOST_SPANS = 60, 50_000
 _FEWEST_ROWS, _MOST_ROWS = 8, 2_000_000
 _MARGIN = 0.15  # of a car's width, between its side and the edge, unless told otherwise
@@ -63,7 +64,7 @@ def solve_line(
     corridor = Corridor(track, max(clearance, _TOLERANCE * span), span)
     curve = least_curvature(corridor, tightest, rough=method == "time")
     if method == "time":
-        curve = least_time(corridor, envelope, curve)
+        curve = fastest_line(corridor, envelope, curve)
     _check(_sample(curve, span / 10, clearance), track, _TOLERANCE * span, tightest)
     return _sample(curve, spacing, clearance)
 
@@ -73,7 +74,8 @@ def _span(track: Track, tightest: float) -> float:
     samples = track._line.samples
     width = float(np.median(samples["left"] + samples["right"]))
     span = min(_LONGEST_SPAN, 0.6 * width, track.length / _FEWEST_SPANS)
-    return max(span, track.length / _MOST_SPANS)
+    radius = 1 / min(tightest, np.abs(samples["curvature"]).max() + 1e-9)
+    return max(min(span, _MOST_TURN * radius), track.length / _MOST_SPANS)
 
 
 def _clearance(track: Track, width: float, given: float | None) -> float:
@@ -91,9 +93,7 @@ def _clearance(track: Track, width: float, given: float | None) -> float:
         if narrowest >= width:
             need = f"a clearance of {clearance:g} m from each edge needs {2 * clearance:g} m"
         distance = sample_distances(track._line)[course[widths.argmin()]]
-        raise InputError(
-            f"the road is {narrowest:.2f} m wide {_where(track, distance)}, and {need}"
-        )
+        raise InputError(f"the road is {narrowest:.2f} m wide {where(track, distance)}, and {need}")
     return clearance
 
 
@@ -130,19 +130,14 @@ def _check(line: SolvedLine, track: Track, tolerance: float, tightest: float) ->
     """Measure a finely sampled line against the track itself, and not the optimiser's posts."""
     left, right = track.widths(line.distance)
     room = np.minimum(left - line.offset, right + line.offset)
-    bend = np.abs(line.curvature)
-    if bend.max() > _LOCK_TOLERANCE * tightest:
-        raise InputError(
-            f"the corner {_where(track, line.distance[bend.argmax()])} is too tight for a car that "
-            f"turns no tighter than {1 / tightest:.1f} m and keeps {line.clearance:.2f} m from the edges"
-        )
-    if not room.min() >= max(line.clearance - tolerance, 0.0):
-        raise InputError(
-            f"no line was found that keeps {line.clearance:.2f} m from the edges "
-            f"{_where(track, line.distance[room.argmin()])}: widen the road there, or ask for less clearance"
-        )
-
-
-def _where(track: Track, distance: float) -> str:
-    x, y, _ = track.point(distance)
-    return f"at {distance:.0f} m from the start (x = {x:.1f}, y = {y:.1f})"
+    faults = {
+        f"comes within {line.clearance:.2f} m of the edge": line.clearance - tolerance - room,
+        "leaves the road": -room,
+        "turns tighter than the car can": np.abs(line.curvature) - _LOCK_TOLERANCE * tightest,
+    }
+    for fault, excess in faults.items():
+        if not excess.max() <= 0:
+            raise InputError(
+                f"the best line that was found {fault} {where(track, line.distance[excess.argmax()])}: "
+                "ease or widen the road there, or ask for less clearance"
+            )
