@@ -122,7 +122,7 @@ class Curve:
         known = self.distance
         if self.closed:
             known = np.append(known, known[0] + self.track.length)
-        return np.maximum.accumulate(known), np.arange(len(known)) - 1.0
+        return np.maximum.accumulate(known), np.arange(-1.0, len(known) - 1, dtype=np.float64)
 
 
 def locate(track: Track, points: Points, near: Floats) -> tuple[Floats, Floats]:

@@ -20,6 +20,7 @@ from hairpin.base.errors import InputError
 from hairpin.car.spec import STANDARD_GRAVITY as G
 
 _SHARES = np.array([0.0, 1.0, 0.5])  # of a span: its ends, and its middle
+_WITH_SPEEDS = [0, 1, 2, 3, 4, 0, 0]  # the two nudges of speed leave the shape as it is
 _SPEED_STRIDE = 0.5  # a step of 1 changes v² by this share
 _FIRST, _LAST = 1e-2, 3e-5  # barriers: see interior_point.py
 _LIGHTEST = 0.35  # of its weight: the least that a crest may leave on the wheels
@@ -57,10 +58,9 @@ class LeastTime:
 
     def linearise(self) -> tuple[Terms, list[Terms]]:
         curve, stride, ends = self.curve, self.stride, self.ends
-        bend, velocity = (
-            part[[0, 1, 2, 3, 4, 0, 0]] for part in nudged_shape(curve, stride, _SHARES)
-        )
-        places = nudged(curve, stride, _SHARES[:2], 0)[[0, 1, 2, 3, 4, 0, 0]]
+        bend, velocity = nudged_shape(curve, stride, _SHARES)
+        bend, velocity = bend[_WITH_SPEEDS], velocity[_WITH_SPEEDS]
+        places = nudged(curve, stride, _SHARES[:2], 0)[_WITH_SPEEDS]
         shift = ((places - places[0]) / curve.tangents[ends]).imag
         squares = np.repeat(self.squares[ends][None], 7, axis=0)
         squares[[5, 6], [0, 1]] *= 1 + NUDGE * _SPEED_STRIDE

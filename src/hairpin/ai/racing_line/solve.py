@@ -137,7 +137,8 @@ def _check(line: SolvedLine, track: Track, tolerance: float, tightest: float) ->
     }
     for fault, excess in faults.items():
         if not excess.max() <= 0:
+            place = where(track, line.distance[excess.argmax()])
             raise InputError(
-                f"the best line that was found {fault} {where(track, line.distance[excess.argmax()])}: "
-                "ease or widen the road there, or ask for less clearance"
+                f"the best line that was found {fault} {place}: ease or widen the road there, "
+                "or ask for less clearance"
             )
