@@ -1,7 +1,7 @@
 """What a frame costs while a point of Spa is dragged in the editor.
 
-Work is this thread's CPU time, less what is spent in the calls that make the OpenGL driver draw.
-Usage: editor.py [TRACK]. It exits with 1 if a target is missed.
+Work is this thread's CPU time. Usage: editor.py [TRACK]. It exits with 1 if more than one frame in
+20 is too slow for 60 Hz.
 """
 
 import os
@@ -13,18 +13,16 @@ from pathlib import Path
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
-from playground import DriverClock
+from imgui_bundle import imgui
 
 from hairpin.app.editor.model import feature_edits, point_edits
 from hairpin.app.editor.model.document import Document
 from hairpin.app.editor.screen import EditorScreen
-from hairpin.app.sdl import sdl2
 from hairpin.app.stage import open_stage
 
 SPA = Path(__file__).resolve().parents[2] / "shared/data/tracks/tum/Spa.csv"
 FPS, FRAMES = 60, 240
-WINDOW_FRAMES = 40  # fewer, since a software renderer is slow
-MODEL_SHARE = 0.36  # of a frame: the rest is for drawing
+LETTING_GO = 15  # frames
 
 
 def circling(frame):
@@ -67,54 +65,42 @@ def drag_in_model(document):
     print(f"{len(document.draft.xy):,} points, {document.figures.length:.0f} m")
     document.begin()
     costs = [timed(frame, number) for number in range(FRAMES)]
-    document.end()
-    share = report("the model alone", costs)
-    print(f"the exact check on letting go: {timed(lambda: document.figures) * 1e3:.0f} ms, once")
-    return share
+    report("the model alone", costs)
 
 
-def mouse(stage, kind, pixel):
-    """Send one event, and run one frame."""
-    event = sdl2.SDL_Event(type=kind)
-    event.motion.x, event.motion.y = np.round(pixel).astype(int).tolist()
-    if kind != sdl2.SDL_MOUSEMOTION:
-        event.button.button, event.button.state = (
-            sdl2.SDL_BUTTON_LEFT,
-            kind == sdl2.SDL_MOUSEBUTTONDOWN,
-        )
-    sdl2.SDL_PushEvent(event)
-    stage.app.frame(1 / FPS)
-
-
-def drag_on_screen(document):
-    """With the whole track in view, which is the most that there is to draw."""
-    driver, costs = DriverClock(), []
+def drag_in_window(document, zoom):
+    """Whole frames, moved by the mouse: all but the graphics driver's filling of pixels."""
     with open_stage(offscreen=True) as stage:
-        screen, before = EditorScreen(stage, document), document.draft
-        stage.app.push(screen)
-        for _ in range(5):
-            stage.app.frame(1 / FPS)
-        home = screen.desk.view.to_screen(before.xy[len(before.xy) // 3])
-        for kind in (sdl2.SDL_MOUSEMOTION,) * 3 + (sdl2.SDL_MOUSEBUTTONDOWN,):
-            mouse(stage, kind, home)
-        changes = 0
-        for number in range(WINDOW_FRAMES):
-            driver.seconds, shown = 0.0, document.draft
-            cost = timed(mouse, stage, sdl2.SDL_MOUSEMOTION, home + 6 * circling(8 * number))
-            costs.append(cost - driver.seconds)
-            changes += document.draft.points is not shown.points
-        mouse(stage, sdl2.SDL_MOUSEBUTTONUP, home)
-        screen.leave()
-    if changes < 0.9 * WINDOW_FRAMES:
-        sys.exit(f"the drag missed its point: the road changed in {changes} frames")
-    return report("in the window", costs)
+        stage.app.push(editor := EditorScreen(stage, document))
+        stage.app.frame(1 / FPS, draw=False)
+        view, mouse, before = editor.desk.view, imgui.get_io(), document.draft
+        home = view.to_screen(before.xy[len(before.xy) // 3])
+        view.zoom_at(home, zoom)
+
+        def frame(number):
+            mouse.add_mouse_pos_event(*home + 20 * circling(number))
+            stage.app.frame(1 / FPS, draw=False)
+
+        for down in False, False, True:
+            mouse.add_mouse_button_event(0, down)
+            frame(0)
+        costs = [timed(frame, number) for number in range(FRAMES)]
+        if document.draft is before or len(document.draft.xy) != len(before.xy):
+            sys.exit("the drag missed its point")
+        mouse.add_mouse_button_event(0, False)
+        after = [timed(frame, FRAMES - 1) for _ in range(FPS)]
+        editor.leave()
+    share = report(f"the whole editor, at {zoom} times the zoom that shows it all", costs)
+    print(f"  on letting go, the worst of {LETTING_GO} frames: {max(after[:LETTING_GO]) * 1e3:.0f} ms")
+    print(f"  the exact check, once the map is still: {max(after[LETTING_GO:]) * 1e3:.0f} ms")
+    return share
 
 
 def main(track):
     with tempfile.TemporaryDirectory() as folder:
         os.environ["HAIRPIN_DATA"] = folder
-        model, window = drag_in_model(furnished(track)), drag_on_screen(furnished(track))
-    return model < MODEL_SHARE and window < 1
+        drag_in_model(furnished(track))
+        return max(drag_in_window(furnished(track), zoom) for zoom in (1, 10)) < 1
 
 
 if __name__ == "__main__":

@@ -187,5 +187,5 @@ def _refuse_reversals(samples: Records) -> None:
         place = samples[reversals[0]]
         raise InputError(
             f"the points turn straight back near x = {place['x']:.1f}, y = {place['y']:.1f}: "
-            "check their order, round off that corner, or make the track open (closed = false)"
+            "check their order, round off that corner, or make the track an open road"
         )

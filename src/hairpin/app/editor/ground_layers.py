@@ -10,10 +10,12 @@ from hairpin.app import theme
 from hairpin.app.editor.desk import Desk
 from hairpin.app.editor.map_view import as_complex, as_pairs
 from hairpin.app.editor.model.draft import Draft
+from hairpin.app.editor.model.kerbs import kerbed
 from hairpin.app.editor.model.road import Road
 from hairpin.app.editor.pen import Pen
 from hairpin.app.editor.widgets import WARNING
 from hairpin.base.arrays import Floats, Ints
+from hairpin.track.bake.corridor import KERB_WIDTH
 from hairpin.track.shapes import area_shape
 from hairpin.track.spec import MAX_FEATURES, Area
 
@@ -34,6 +36,7 @@ _SURFACES: dict[str, theme.Colour] = {  # easier to tell apart than the real one
     "ice": (0.58, 0.82, 0.90, 1.0),
 }
 _PIECE = 4.0  # pixels: the road is drawn in pieces about this long, or longer
+_FINEST_KERB = 0.5  # pixels
 _FAR = 300.0  # m: no edge of the run-off is further than this from the centre line
 
 
@@ -65,6 +68,8 @@ def draw_ground(desk: Desk, pen: Pen) -> None:
             left, right = np.split(pen.view.to_screen(figures.pit_lane), 2)
             pen.ribbon(np.stack([left, right[::-1]], axis=1), theme.rgba(_PIT_LANE))
             pen.line(figures.pit_lane, theme.MUTED, 1.0)
+        if KERB_WIDTH * pen.view.zoom > _FINEST_KERB:
+            _draw_kerbs(pen, draft, road, rows)
         _draw_road(pen, draft, road, rows, figures.height)
     for patch in settings.patches:
         if patch.on != "runoff":
@@ -127,6 +132,17 @@ def _draw_runoff(pen: Pen, draft: Draft, road: Road, rows: Ints) -> None:
         )
         fading = inks[rows, None] & np.array([0xFFFFFFFF, 0xFFFFFFFF, 0xFFFFFF], np.uint32)
         pen.ribbon(_rails(pen, road, rows, offsets), fading)
+
+
+def _draw_kerbs(pen: Pen, draft: Draft, road: Road, rows: Ints) -> None:
+    ink = theme.rgba(surface_colour("kerb"))
+    width = KERB_WIDTH + pen.unit / pen.view.zoom  # the road's edge line takes a pixel of it
+    for side, edge, rim in (
+        ("left", road.left_edge, road.left + width),
+        ("right", road.right_edge, -road.right - width),
+    ):
+        covers = kerbed(road, draft.settings, side)
+        pen.band(edge[rows], road.beside(rim)[rows], covers[rows], ink)
 
 
 def _draw_road(pen: Pen, draft: Draft, road: Road, rows: Ints, heights: Floats) -> None:

@@ -50,17 +50,17 @@ def draw_start(desk: Desk, pen: Pen) -> None:
 
 def draw_troubles(desk: Desk, pen: Pen) -> None:
     """Each has the number that it has in the list. Those that lie together share a ring."""
-    road, ringed = desk.draft.road, list[tuple[float, float]]()
-    for number, trouble in enumerate(desk.document.figures.troubles[:MOST_TROUBLES], 1):
-        if trouble.xy is None:
-            continue
-        colour, rows = LEVELS[trouble.level], np.asarray(trouble.samples, int)
-        if road and trouble.level != "note":
-            for run in np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1):
-                if len(run) > 1:
-                    edges = np.stack([road.left_edge[run], road.right_edge[run]], axis=1)
-                    pen.ribbon(pen.view.to_screen(edges), theme.rgba(colour, 0.55))
-        if all(math.dist(trouble.xy, other) > desk.metres(_RING) for other in ringed):
+    troubles = desk.document.figures.troubles[:MOST_TROUBLES]
+    if road := desk.draft.road:
+        for level in "warning", "error":
+            covers = np.zeros(len(road.distance), bool)
+            for trouble in troubles:
+                covers[trouble.samples] |= trouble.level == level
+            pen.band(road.left_edge, road.right_edge, covers, theme.rgba(LEVELS[level], 0.55))
+    ringed, apart = list[tuple[float, float]](), desk.metres(_RING)
+    for number, trouble in enumerate(troubles, 1):
+        if trouble.xy and all(math.dist(trouble.xy, other) > apart for other in ringed):
+            colour = LEVELS[trouble.level]
             ringed.append(trouble.xy)
             pen.ring(trouble.xy, _RING, colour)
             pen.label(trouble.xy, str(number), colour, (0.75, 0.75), _RING)
@@ -78,8 +78,7 @@ def draw_radii(desk: Desk, pen: Pen) -> None:
     side = np.where(road.curvature[rows] > 0, -1, 1)[:, None]
     outward = side * road.tangent[rows, ::-1] * (-1, 1)
     edges = np.where(side > 0, road.left_edge[rows], road.right_edge[rows])
-    for n, edge, towards in zip(shown, edges, outward, strict=True):
-        pen.label(edge, f"r {corners[n].radius:.0f} m", theme.MUTED, towards, 16)
+    pen.labels(edges, [f"r {corners[n].radius:.0f} m" for n in shown], theme.MUTED, outward, 16)
 
 
 def draw_scale_bar(desk: Desk, pen: Pen) -> None:
@@ -102,8 +101,8 @@ def _direction(road: Road, distance: float) -> Floats:
 
 def _draw_chequers(pen: Pen, left: Floats, right: Floats, depth: Floats) -> None:
     count = int(np.clip(np.hypot(*(right - left)) / np.hypot(*depth), 2, 24))
-    step = (right - left) / count
+    step, number = (right - left) / count, np.arange(count)[:, None, None]
     square = np.array([0 * step, step, step + depth, 0 * step, step + depth, depth])
     for shade, colour in enumerate((theme.TEXT, theme.BACKDROP)):
-        corners = [left + n * step - (n + shade) % 2 * depth + square for n in range(count)]
-        pen.fill(np.concatenate(corners), colour)
+        corners = left + number * step - (number + shade) % 2 * depth + square
+        pen.fill(corners.reshape(-1, 2), colour)

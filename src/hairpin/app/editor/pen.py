@@ -1,5 +1,7 @@
 """`Pen`: draws on the map. Long things go to ImGui as arrays, since a call for each is too slow."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from imgui_bundle import imgui
 from numpy.typing import ArrayLike
@@ -55,20 +57,38 @@ class Pen:
         gap: float = 10.0,
     ) -> None:
         """Write beside a place, unless an earlier label or the window's edge is in the way."""
-        (x, y), (east, north) = self.pixel(xy), np.asarray(towards, float).tolist()
-        size, unit, rect = imgui.calc_text_size(text), self.unit, self.view.rect
-        wide, high = size.x / 2 + 5 * unit, size.y / 2 + 2 * unit
-        x, y = x + east * (wide + gap * unit), y - north * (high + gap * unit)
-        box = Rect(round(x - wide), round(y - high), round(x + wide), round(y + high))
-        inside = (
-            rect.left + wide < x < rect.right - wide and rect.top + high < y < rect.bottom - high
-        )
-        if inside and not any(_overlap(box, other) for other in self._labels):
-            self._labels.append(box)
-            back = theme.rgba(theme.BACKDROP, 0.82)
-            self.drawing.add_rect_filled(box[:2], box[2:], back, 4 * self.unit)
-            corner = box.left + round(5 * self.unit), box.top + round(2 * self.unit)
-            self.drawing.add_text(corner, theme.rgba(colour), text)
+        self.labels(np.array([xy]), [text], colour, np.array([towards]), gap)
+
+    def labels(
+        self,
+        places: ArrayLike,
+        texts: Sequence[str],
+        colour: theme.Colour,
+        towards: ArrayLike,
+        gap: float,
+    ) -> None:
+        """As `label`, for many at once."""
+        unit, rect = self.unit, self.view.rect
+        ink, back = theme.rgba(colour), theme.rgba(theme.BACKDROP, 0.82)
+        pixels, ways = self.view.to_screen(places).tolist(), np.asarray(towards, float).tolist()
+        for (x, y), (east, north), text in zip(pixels, ways, texts, strict=True):
+            size = imgui.calc_text_size(text)
+            wide, high = size.x / 2 + 5 * unit, size.y / 2 + 2 * unit
+            x, y = x + east * (wide + gap * unit), y - north * (high + gap * unit)
+            box = Rect(round(x - wide), round(y - high), round(x + wide), round(y + high))
+            across = rect.left + wide < x < rect.right - wide
+            if across and rect.top + high < y < rect.bottom - high and self._is_free(box):
+                self._labels.append(box)
+                self.drawing.add_rect_filled(box[:2], box[2:], back, 4 * unit)
+                corner = box.left + round(5 * unit), box.top + round(2 * unit)
+                self.drawing.add_text(corner, ink, text)
+
+    def band(self, one: Floats, other: Floats, covers: Bools, ink: int) -> None:
+        """Fill between two rows of places, from each that it covers to the next if covered too."""
+        if len(rows := np.flatnonzero(covers[:-1] & covers[1:])):
+            corners = np.stack([one[rows], other[rows], one[rows + 1], other[rows + 1]], axis=1)
+            indices = 4 * np.arange(len(rows))[:, None] + 2 * _QUAD[0] + _QUAD[1]
+            self._mesh(self.view.to_screen(corners.reshape(-1, 2)), ink, indices.ravel())
 
     def fill(self, corners: Floats, colour: theme.Colour) -> None:
         """Every three corners make a triangle."""
@@ -85,6 +105,13 @@ class Pen:
         row = (np.arange(count - 1)[:, None] + _QUAD[0] * count + _QUAD[1]).ravel()
         inks = np.broadcast_to(colours, (rows, count)).ravel()
         self._mesh(rails.reshape(-1, 2), inks, (shown[:, None] * count + row).ravel())
+
+    def _is_free(self, box: Rect) -> bool:
+        left, top, right, bottom = box
+        return not any(
+            left < east and west < right and top < south and north < bottom
+            for west, north, east, south in self._labels
+        )
 
     def _mesh(self, pixels: Floats, inks: ArrayLike, indices: ArrayLike) -> None:
         numbers = np.add(indices, self.drawing._vtx_current_idx).astype(f"u{imgui.INDEX_SIZE}")
@@ -103,7 +130,3 @@ def spaced_out(pixels: Floats, gap: float) -> Bools:
     keep = np.ones(len(pixels), bool)
     keep[1:2], keep[2:] = gaps[:1] > 0, gaps[1:] > gaps[:-1]
     return keep
-
-
-def _overlap(a: Rect, b: Rect) -> bool:
-    return a.left < b.right and b.left < a.right and a.top < b.bottom and b.top < a.bottom

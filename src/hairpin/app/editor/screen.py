@@ -83,7 +83,7 @@ class EditorScreen(StageScreen):
         if self not in self.stage.app.screens:
             return
         if desk.document.dragging and not (self.canvas.dragging or imgui.is_any_item_active()):
-            desk.document.end()
+            desk.document.end(gently=True)
         self.canvas.update(self.tool, hand=self._hand)
         if news := desk.document.tick():
             desk.say(news)
@@ -195,8 +195,7 @@ class EditorScreen(StageScreen):
     def _let_go(self) -> None:
         self.canvas.let_go()
         self.strip.let_go()
-        if self.desk.document.dragging:
-            self.desk.document.end()
+        self.desk.document.end()
 
     def _undo(self) -> None:
         self._step(self.desk.document.undo, "Undone")
@@ -218,6 +217,7 @@ class EditorScreen(StageScreen):
             self._points.remove(selected)
 
     def _drive(self) -> None:
+        self._let_go()
         errors = [one for one in self.desk.document.figures.troubles if one.level == "error"]
         if errors:
             self.desk.refuse(f"It can't be driven yet. {errors[0].message}")

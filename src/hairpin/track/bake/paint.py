@@ -6,13 +6,14 @@ import numpy as np
 
 from hairpin.base.arrays import Bools, Floats, Ints
 from hairpin.track.bake.corridor import Corridor, Sided
+from hairpin.track.centre_line import CentreLine
 from hairpin.track.sampling import taper
 from hairpin.track.shapes import Shape, area_shape, within
 
 _KERB_CURVATURE = 1 / 120  # 1/m: gentler bends get no kerb
 _KERB_LEAD = 8.0  # m by which a kerb outlasts its corner
 _EXIT_KERB_DELAY = 25.0  # m: cars run wide after a corner, not in it
-_KERBED_SURFACES = ("tarmac", "wet")
+KERBED_SURFACES = ("tarmac", "wet")
 
 
 class Stripe(NamedTuple):
@@ -38,18 +39,18 @@ def plan_stripes(corridor: Corridor) -> list[Stripe]:
     spec, sides = corridor.spec, corridor.ruler.sides
     everywhere = np.ones(len(corridor.distance), bool)
     runoff, road = [], [Stripe(spec.surface, everywhere, corridor.edge, True)]
-    kerbable = everywhere & spec.auto_kerbs & (spec.surface in _KERBED_SURFACES)
+    kerbable = everywhere & spec.auto_kerbs & (spec.surface in KERBED_SURFACES)
     for index, stretch in enumerate(spec.stretches):
         covers = corridor.covered_by(f"stretches.{index}", stretch)
         if stretch.surface is not None:
             road.append(Stripe(stretch.surface, covers, corridor.edge, True))
-            kerbable[covers] = spec.auto_kerbs and stretch.surface in _KERBED_SURFACES
+            kerbable[covers] = spec.auto_kerbs and stretch.surface in KERBED_SURFACES
         if stretch.runoff_surface is not None:
             for side in sides(stretch.side):
                 beside = Sided(corridor.edge.on(side), corridor.rim.on(side))
                 runoff.append(Stripe(stretch.runoff_surface, covers, beside, False))
 
-    kerbed = {side: kerbable & _wants_kerb(corridor, side) for side in (1, -1)}
+    kerbed = {side: kerbable & wants_kerb(corridor.line, side) for side in (1, -1)}
     for index, kerb in enumerate(spec.kerbs):
         for side in sides(kerb.side):
             kerbed[side] |= corridor.covered_by(f"kerbs.{index}", kerb)
@@ -92,9 +93,8 @@ def paint(points: Floats, coats: list[Coat], bare: str) -> np.ndarray:
     return np.array([bare, *(coat.surface for coat in coats)], object)[top]
 
 
-def _wants_kerb(corridor: Corridor, side: int) -> Bools:
+def wants_kerb(line: CentreLine, side: int) -> Bools:
     """Kerbs go on the inside of a corner, and on the outside of its exit."""
-    line = corridor.line
     turn = side * line.samples["curvature"]
     delay = min(round(_EXIT_KERB_DELAY / line.spacing), len(turn) - 1)
     earlier = np.roll(turn, delay) if line.closed else np.pad(turn, (delay, 0))[: len(turn)]

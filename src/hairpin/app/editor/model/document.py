@@ -28,6 +28,7 @@ from hairpin.track.spec import TrackSpec
 from hairpin.track.track import Track
 
 _KEEP_EVERY = 1.0  # s: the most finished work that a crash can lose
+_SETTLING = 20  # frames after a drag before its slow work is done, when no hitch can be seen
 _LOOK_EVERY = 0.5  # s between looks at the file
 
 
@@ -40,7 +41,7 @@ class Document:
         self.notes: tuple[str, ...] = ()  # what was guessed in importing
         self._history, self._live, self._keeper = History(), LiveFigures(), Keeper()
         self._before_drag: Draft | None = None
-        self._drag_label = ""
+        self._drag_label, self._settling = "", 0
         self._saved: Draft | None = draft
         self._kept: Draft | None = None
         self._next_keep = self._next_look = 0.0
@@ -119,8 +120,8 @@ class Document:
 
     @property
     def figures(self) -> Figures:
-        """During a drag, all but the length and the marks may be a few frames old."""
-        return self._live.of(self.draft, self.car, self.dragging)
+        """In a drag and just after, all but the length and the marks may be a few frames old."""
+        return self._live.of(self.draft, self.car, self.dragging or self._settling > 0)
 
     def track(self) -> Track:
         return Track(self.draft.spec())
@@ -142,8 +143,10 @@ class Document:
         self.end()
         self._before_drag = self.draft
 
-    def end(self) -> None:
+    def end(self, *, gently: bool = False) -> None:
+        """End a drag. `gently` leaves the slow figures for later ticks."""
         before, self._before_drag = self._before_drag, None
+        self._settling = _SETTLING if gently else 0
         if before and before is not self.draft:
             self._history.record(self._drag_label, before, self.draft)
 
@@ -193,8 +196,10 @@ class Document:
     def tick(self, now: float | None = None) -> str | None:
         """Do a frame's background work, and return anything that the user should be told."""
         now = time.monotonic() if now is None else now
-        if self.dragging:
+        if self.dragging or self._settling:
+            self._settling = max(self._settling - 1, 0)
             self._live.advance(self.draft, self.car)
+        if self.dragging:
             return None
         return self._keep(now) or self._look(now)
 
