@@ -115,7 +115,8 @@ class DrivingScreen(StageScreen):
             # A script can push the car along, and a lap from mid-track is not a whole one.
             keep = self.workshop.script is None and lineup.start is None
             self._ghosts = GhostLaps(race, lineup.player_cars, self.stage.complain, keep=keep)
-        return LiveFrames(race, lineup.player_cars)
+        self._feed = LiveFrames(race, lineup.player_cars)
+        return self._feed
 
     def _stop(self) -> None:
         app = self.stage.app
@@ -176,6 +177,9 @@ class DrivingScreen(StageScreen):
         playing = not (self.pause or pace.frozen or self.travel.rewinding)
         self._chase_ghosts()
         viewer.update(seconds, playing, rate=pace.speed)
+        if "lines" in viewer.overlays.shown and not self.lineup.self_driving:
+            for problem in self._feed.find_own_lines(viewer.frame):
+                self.stage.notices.show(f"No racing line: {problem}", colour=theme.BAD)
         status = self.race._field._timed["status"]
         over = all(status[n] != RUNNING for n in self.lineup.player_cars)
         state = over, self.stage.settings.key_card, self.stage.settings.keys

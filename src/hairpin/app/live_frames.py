@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from hairpin.ai.racing_line.api import racing_line
+from hairpin.app.line_finder import LineFinder
 from hairpin.overlay.frame import Frame
 from hairpin.overlay.race_frames import RaceFrames
 from hairpin.race.race import Race
 from hairpin.timing.standings import Standing
+from hairpin.track.route import Route
 from hairpin.track.track import Track
 
 
@@ -14,6 +17,8 @@ class LiveFrames(RaceFrames):
     def __init__(self, race: Race, players: Sequence[int] = ()) -> None:
         super().__init__(race)
         self._race, self._players = race, players
+        self._finders = {n: LineFinder() for n in players}
+        self._own_routes: dict[int, tuple[Route, float] | None] = {}
 
     @property
     def track(self) -> Track:
@@ -24,7 +29,20 @@ class LiveFrames(RaceFrames):
         return self._race.laps
 
     def frame(self) -> Frame:
-        return replace(super().frame(), players=self._players)
+        frame = super().frame()
+        routes = tuple(one or self._own_routes.get(n) for n, one in enumerate(frame.routes))
+        return replace(frame, players=self._players, routes=routes)
+
+    def find_own_lines(self, frame: Frame) -> list[str]:
+        """Keep up a route for each person's car, as it is now tuned. Returns any new failures."""
+        problems = []
+        for n, finder in self._finders.items():
+            if finder.keep_up(racing_line, self.track, frame.specs[n]):
+                line = finder.line
+                route = line and Route(line.track_distance, line.offset, line.speed)
+                self._own_routes[n] = route and (route, 1.0)
+                problems += [finder.problem] if finder.problem else []
+        return problems
 
     def standings(self) -> list[Standing]:
         return self._race.standings()

@@ -17,7 +17,7 @@ from hairpin.track.track import Track
 
 _AHEAD = 200.0  # m of line that are shown
 _MOST_ROUTES, _GATES_SHOWN = 8, 3
-_SLOWING, _GAINING = -1.5, 0.4  # m/s²
+SLOWING, GAINING = -1.5, 0.4  # m/s²
 _WORTH_MARKING = 2.0  # m/s lost in one spell of braking
 _GATE_HEIGHT = 3.0  # m
 
@@ -129,8 +129,8 @@ class Course:
         speed = np.tile(route.speed, len(laps))
         steps = np.maximum(np.linalg.norm(np.diff(points, axis=0), axis=1), 1e-6)
         gain = np.append(np.diff(speed**2) / (2 * steps), 0.0)[:, None]  # v² = u² + 2as
-        colours = np.where(gain < _SLOWING, RED, np.where(gain > _GAINING, GREEN, YELLOW))
-        edges = np.flatnonzero(np.diff(gain[:, 0] < _SLOWING, prepend=False)).reshape(-1, 2)
+        colours = np.where(gain < SLOWING, RED, np.where(gain > GAINING, GREEN, YELLOW))
+        edges = np.flatnonzero(np.diff(gain[:, 0] < SLOWING, prepend=False)).reshape(-1, 2)
         stops = [_Stop(start, speed[start], speed[end]) for start, end in edges.tolist()]
         marked = [stop for stop in stops if stop.speed - stop.slowest > _WORTH_MARKING]
         pieces = Sketch()._add(LINE, points[:-1], points[1:], colours[:-1], 0)

@@ -76,7 +76,7 @@ _ALL = (
         ("arrow", RED, "load lost"),
     ),
     _legend(
-        "lines", "Drivers' lines", "{speed}",
+        "lines", "Racing lines", "{speed}",
         ("line", GREEN, "speeds up"),
         ("line", YELLOW, "holds"),
         ("line", RED, "brakes"),

@@ -38,8 +38,8 @@ def path_along(
     steps = np.broadcast_to(step, distance.shape).astype(np.float64)
     friction, rolling = _surfaces(track, distance, offset, envelope.half_track)
     height = points(track._line, distance, offset)[:, 2]
-    grade = _slope(height, steps, track.closed)
-    dip = _slope(grade, steps, track.closed) / (1 + grade**2) ** 1.5
+    grade = slope_of(height, steps, track.closed)
+    dip = slope_of(grade, steps, track.closed) / (1 + grade**2) ** 1.5
     bank = read(track._line, "bank", distance)
     return Path(curvature, steps, friction, rolling, bank, grade, dip, track.closed)
 
@@ -59,7 +59,7 @@ def _surfaces(
     return found[..., 0].min(axis=0), found[..., 1].mean(axis=0)
 
 
-def _slope(values: Floats, steps: Floats, closed: bool) -> Floats:
+def slope_of(values: Floats, steps: Floats, closed: bool) -> Floats:
     """The change per metre, between a little way behind and a little way ahead."""
     ends = np.cumsum(steps)
     along = ends - steps

@@ -4,19 +4,20 @@ import numpy as np
 from imgui_bundle import imgui
 
 from hairpin.app import theme
-from hairpin.app.editor import ground_layers, note_layers
+from hairpin.app.editor import ground_layers, line_layer, note_layers
 from hairpin.app.editor.desk import Desk
 from hairpin.app.editor.pen import Pen, spaced_out
 from hairpin.app.editor.tools.tool import Drag, Grips, Tool
 from hairpin.base.arrays import Floats
 
-# From the bottom up. Anything more that is to be shown, such as a racing line, is one more layer.
+# From the bottom up.
 LAYERS = (
     ground_layers.draw_backdrop,
     ground_layers.draw_ground,
     ground_layers.draw_objects,
     note_layers.draw_troubles,
     note_layers.draw_start,
+    line_layer.draw_racing_line,
     note_layers.draw_radii,
 )
 _REACH, _SLACK = 10.0, 3.0  # pixels: to take hold of a grip, and before a click becomes a drag

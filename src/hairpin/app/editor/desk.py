@@ -11,6 +11,7 @@ from hairpin.app.editor.model.document import Document
 from hairpin.app.editor.model.draft import Draft
 from hairpin.app.editor.tracing import Tracing
 from hairpin.app.editor.widgets import Widgets
+from hairpin.app.line_finder import LineFinder
 from hairpin.app.stage import Stage
 from hairpin.base.arrays import Floats
 from hairpin.base.errors import InputError
@@ -23,6 +24,7 @@ class Desk:
         self.stage, self.document = stage, document
         self.view, self.widgets, self.tracing = MapView(), Widgets(), Tracing(stage)
         self.snap, self.grid, self.radii = False, True, True
+        self.line, self.line_finder = False, LineFinder()
         self.cursor: Floats | None = None  # on the map, while the mouse is over it
         self._selected: int | None = None
         self._errands: list[Callable[[], object]] = [self.fit]
@@ -88,7 +90,7 @@ class Desk:
     def take_up(self, document: Document) -> None:
         """Put away the present track, whose work is saved or unwanted."""
         self.document.close()
-        self.document, self.selected = document, None
+        self.document, self.selected, self.line_finder = document, None, LineFinder()
         self.tracing.keep_up(self.draft.picture)
         self.fit()
 

@@ -12,6 +12,7 @@ from hairpin.app.editor.bars import Command
 from hairpin.app.editor.canvas import Canvas
 from hairpin.app.editor.desk import Desk
 from hairpin.app.editor.filing import Filing
+from hairpin.app.editor.line_layer import keep_line_up
 from hairpin.app.editor.model.document import Document
 from hairpin.app.editor.side_panel import draw_side_panel
 from hairpin.app.editor.tools.marks import GatesTool, PitLaneTool, StartTool
@@ -85,6 +86,7 @@ class EditorScreen(StageScreen):
         if desk.document.dragging and not (self.canvas.dragging or imgui.is_any_item_active()):
             desk.document.end(gently=True)
         self.canvas.update(self.tool, hand=self._hand)
+        keep_line_up(desk)
         if news := desk.document.tick():
             desk.say(news)
 
@@ -144,6 +146,7 @@ class EditorScreen(StageScreen):
                 Command("Grid", "Show the grid (G)", self._keys["G"], lit=desk.grid),
                 Command("Snap", "Keep to the grid (S)", self._keys["S"], lit=desk.snap),
                 Command("Radii", "Show each corner's radius (R)", self._keys["R"], lit=desk.radii),
+                Command("Line", "Show the racing line (L)", self._keys["L"], lit=desk.line),
             ],
             [
                 Command("Drive", "Or point at the road and press Enter", self._drive, lit=True),
@@ -177,6 +180,7 @@ class EditorScreen(StageScreen):
             "G": partial(toggle, "grid"),
             "S": partial(toggle, "snap"),
             "R": partial(toggle, "radii"),
+            "L": partial(toggle, "line"),
             **{key: partial(view.pan, pixels) for key, pixels in _ARROWS.items()},
             **{key: partial(zoom, factor) for key, factor in _ZOOMS.items()},
             **{

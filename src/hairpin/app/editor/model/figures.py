@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hairpin.ai.limits import Limits
+from hairpin.ai.racing_line.path import Path, slope_of
+from hairpin.ai.racing_line.profile import speed_profile
 from hairpin.app.editor.model.draft import Draft
-from hairpin.app.editor.model.lap_time import lap_time
 from hairpin.app.editor.model.marks import marks
 from hairpin.app.editor.model.road import Road
 from hairpin.app.editor.model.trouble import (
@@ -99,7 +101,7 @@ class Figures:
         except InputError as error:
             self.troubles.append(refusal("refused", error, road))
         yield
-        yield from self._time(line)
+        self._time(line)
 
     def finish(self) -> "Figures":
         """Do all of the work, then let a real `Track` have the last word on errors."""
@@ -159,7 +161,8 @@ class Figures:
         left, right = (road.beside(middle + side * lane.width / 2)[beside] for side in (1, -1))
         self.pit_lane = np.vstack([left, right[::-1]])
 
-    def _time(self, line: CentreLine) -> Iterator[None]:
+    def _time(self, line: CentreLine) -> None:
+        """Along the centre line, which needs neither a bake nor a solve."""
         road = self.road
         if road is None or self.length < 1:
             return
@@ -171,9 +174,10 @@ class Figures:
             for name in ("curvature", "bank", "grade")
         )
         friction = np.interp(where, road.distance, _friction(self.draft.settings, road))
-        self.lap_time = yield from lap_time(
-            self.car, curvature, bank, grade, friction, self.length / count, road.closed
-        )
+        steps, rolling = np.full(len(where), self.length / count), np.zeros(len(where))
+        dip = slope_of(grade, steps, road.closed)
+        path = Path(curvature, steps, friction, rolling, bank, grade, dip, road.closed)
+        self.lap_time = speed_profile(path, Limits.of(self.car)).lap_time
 
 
 def _friction(settings: TrackSpec, road: Road) -> Floats:
