@@ -1,118 +1,141 @@
 """One step of every computer driver: look, choose a path and a speed, and work the controls."""
 
 import math
-from typing import NamedTuple
 
-from hairpin.ai import controls, follow, traffic
-from hairpin.ai.route import Bearing, row_after, take_bearing
-from hairpin.ai.sight import Scene, find_bystander, measure_body
+from hairpin.ai import controls, follow, pits, traffic, trouble
+from hairpin.ai.chart import edge_offset, is_pit_side, lane_at, lane_offset, lane_speed
+from hairpin.ai.follow import Guide
+from hairpin.ai.look import SIDESTEP, look_around
+from hairpin.ai.sight import Scene, find_bystander, find_props, measure_body
+from hairpin.ai.state import COMING_IN, LEFT, ON_LINE, PIT, RIGHT, STOPPED, Paddock
 from hairpin.base.arrays import Record, Records
 from hairpin.base.compiler import entry, formula, stage
 from hairpin.base.lanes import LANES
-from hairpin.track.centre_line import CentreLine, widths_at
+from hairpin.base.maths import clamp, saturate, within
+from hairpin.track.centre_line import CentreLine, span_at
 
-_LOOK_EVERY = 0.1  # s between thoughts of changing lane
+_THINK_EVERY = 0.08  # s between looks at the traffic
 _STARTING = 3.0  # s for which it keeps to its side of the grid
-_LOOK_AHEAD = 2.0  # s: how soon it sees that the road will narrow
 _STANDING = 0.4  # m/s on tarmac: a car gathers speed more slowly on less grip
-_WALKING_PACE = 2.0  # m/s
-_STUCK_AFTER, _BLOCKED_AFTER, _REVERSING = 1.2, 3.0, 1.8  # s
-_ROLLING = 0.015  # rolling resistance, near enough for any car
-
-
-class Paddock(NamedTuple):
-    """The drivers. `bodies` goes on past the others, with the cars that are not in the race."""
-
-    bodies: Records
-    setups: Records
-    gears: Records
-    minds: Records
-    plans: Records
-    seen: Records  # scratch, for the driver whose turn it is
-
-
-@formula
-def _room(
-    line: CentreLine, plan: Records, setup: Record, body: Record, row: int
-) -> tuple[float, float]:
-    """How far its lane may lie to the left and to the right, here and for a little way on."""
-    left = right = math.inf
-    stride = int(0.25 * _LOOK_AHEAD * abs(body.forward_speed) / setup.spacing)
-    for n in range(5):
-        point = plan[row_after(line, plan, row, n * stride)]
-        left, right = min(left, point.room_left), min(right, point.room_right)
-    return left, right
-
-
-@formula
-def _has_no_room_to_turn(line: CentreLine, body: Record, bearing: Bearing) -> bool:
-    """Whether a car that is turning round has its nose at the edge, and must turn in three."""
-    left, right = widths_at(line, body.place)
-    to_edge = left - body.offset if bearing.heading > 0.0 else right + body.offset
-    crossways = 1.0 < abs(bearing.heading) < 2.4
-    return bool(crossways and body.forward_speed > 0.5 and to_edge < body.half_length)
-
-
-@formula
-def _is_reversing(mind: Record, stuck: bool, blocked: bool, dt: float) -> bool:
-    """A car that won't move, or can't for a car that stands in its way, backs off to try again."""
-    mind.stuck_for = mind.stuck_for + dt if stuck else 0.0
-    mind.reverse_for = max(mind.reverse_for - dt, 0.0)
-    if mind.stuck_for > (_BLOCKED_AFTER if blocked else _STUCK_AFTER):
-        mind.stuck_for, mind.reverse_for = 0.0, 0.0 if mind.reverse_for else _REVERSING
-    return bool(mind.reverse_for > 0.0)
+_WALKING_PACE, _BACKING = 2.0, 4.0  # m/s
+_LEASH = 2.5  # m: a car that is pushed further than this from its lane takes another
+_SWERVE = 0.22  # of its grip, to start and end a change of lane
+_PATIENCE, _FORGETTING = 1.0, 6.0  # s
 
 
 @stage
+def _think(line: CentreLine, paddock: Paddock, n: int, heading: float, time: float) -> None:
+    """Choose a lane, and a speed that suits the traffic."""
+    body, setup, mind = paddock.bodies[n], paddock.setups[n], paddock.minds[n]
+    here, speed = paddock.charts[setup.first_row + span_at(line, body.place)[0]], abs(body.along)
+    in_pits = mind.pit >= COMING_IN and pits.past_entry(line, setup, body.place) > 0.0
+    if not mind.awake or (time < _STARTING and not in_pits):
+        mind.lane = mind.wanted_lane = lane_at(here, body.offset)
+    elif not in_pits:
+        low, high = lane_at(here, body.offset - _LEASH), lane_at(here, body.offset + _LEASH)
+        mind.lane = clamp(mind.lane, low, high)
+    aside = pits.swing(line, setup, mind, body.place)[0]
+    mind.error = body.offset - lane_offset(here, setup, mind, mind.lane) - aside
+    mind.on_its_way = speed > 4.0 * _WALKING_PACE and abs(heading) < 0.35 and not aside
+    mind.awake = True
+
+    seen = paddock.seen[: look_around(line, paddock, n)]
+    in_queue = speed < _WALKING_PACE and traffic.is_queueing(body, seen)
+    if in_pits:
+        mind.wanted_lane = setup.pit_side
+    elif time >= _STARTING and not in_queue:
+        mind.wanted_lane = traffic.choose_lane(line, paddock, n, len(seen))
+
+    safe = traffic.safe_speed(paddock, n, len(seen), heading) if abs(heading) < 2.0 else math.inf
+    held_up = safe < min(speed + 1.5, setup.pace * here.line_speed)
+    change = _THINK_EVERY / (_PATIENCE if held_up else -_FORGETTING)
+    mind.impatience = saturate(mind.impatience + change)
+
+    further = paddock.charts[setup.first_row + span_at(line, body.place + 2.5 * speed)[0]]
+    aim = lane_offset(further, setup, mind, mind.lane)
+    joining = mind.pit > STOPPED or (abs(mind.error) > _LEASH and mind.pit < COMING_IN)
+    polite = traffic.courteous_speed(body, seen, joining, aim)
+    mind.limit, mind.blocked = min(safe, polite), safe < 1.0
+    mind.queueing = (mind.blocked and in_queue) or polite < 1.0
+    mind.hemmed_in = speed < 2.0 * _BACKING and traffic.is_hemmed_in(body, seen, heading)
+    # The drivers take turns, which spreads the work over the steps.
+    turn = (n % 8) / 8
+    mind.next_thought = (math.floor(time / _THINK_EVERY - turn + 1e-6) + 1.0 + turn) * _THINK_EVERY
+
+
+@formula
+def _change_lane(here: Record, setup: Record, body: Record, mind: Record, dt: float) -> float:
+    """Ease towards the lane that it wants. Returns the sideways acceleration that this takes."""
+    towards = mind.lane if mind.lane else mind.wanted_lane
+    width = max(abs(edge_offset(here, setup, mind, towards) - here.line), 2.0)
+    most = _SWERVE * min(body.braking, 12.0) + 4.0 * saturate(1.0 - abs(body.along) / 10.0)
+    to_go = (mind.wanted_lane - mind.lane) * width
+    rate = within(1.5 * to_go, min(SIDESTEP, math.sqrt(most * abs(to_go))))
+    swerve = within((rate - mind.drift) / 0.15, most)
+    mind.drift += swerve * dt
+    mind.lane = within(mind.lane + mind.drift * dt / width, 1.0)
+    if abs(to_go) < 0.01 and abs(mind.drift) < 0.05:
+        mind.lane, mind.drift = mind.wanted_lane, 0.0
+    return swerve
+
+
+@formula
+def _read_way(line: CentreLine, paddock: Paddock, n: int, which: int) -> Guide:
+    way = paddock.ways[n, which]
+    plan = paddock.plans[way.first_row : way.end_row]
+    return follow.read_plan(line, plan, way.spacing, paddock.setups[n], paddock.bodies[n])
+
+
+@formula
+def _guide(line: CentreLine, paddock: Paddock, n: int, dt: float) -> Guide:
+    """The guide to its lane, and how fast that and the lane that it wants allow it to go."""
+    body, setup, mind = paddock.bodies[n], paddock.setups[n], paddock.minds[n]
+    guide = _read_way(line, paddock, n, ON_LINE)
+    if not (mind.lane or mind.wanted_lane):
+        return guide
+    here = paddock.charts[setup.first_row + span_at(line, body.place)[0]]
+    swerve, speed = _change_lane(here, setup, body, mind, dt), max(body.forward_speed, 10.0)
+    edge = PIT if is_pit_side(setup, mind, mind.lane) else (LEFT if mind.lane > 0.0 else RIGHT)
+    guide = follow.blend(guide, _read_way(line, paddock, n, edge), abs(mind.lane))
+    aside, slope, bend = pits.swing(line, setup, mind, body.place) if mind.pit else (0.0, 0.0, 0.0)
+    mind.lane_limit = setup.pace * lane_speed(here, mind.wanted_lane)
+    return follow.shifted(guide, aside, slope + mind.drift / speed, bend + swerve / (speed * speed))
+
+
+@formula
 def _drive(scene: Scene, paddock: Paddock, n: int, time: float, dt: float) -> None:
     body, setup, mind, line = paddock.bodies[n], paddock.setups[n], paddock.minds[n], scene.line
     cars, i = scene.blocks[body.slot // LANES], body.slot % LANES
-    plan = paddock.plans[setup.first_row : setup.end_row]
     wheels = scene.wheels[body.first_wheel : body.first_wheel + body.wheel_count]
+    feel, speed = controls.feel_tyres(cars, i, wheels, scene.surfaces), abs(body.forward_speed)
 
-    feel = controls.feel_tyres(cars, i, wheels, scene.surfaces)
-    bearing = take_bearing(line, plan, setup.spacing, body)
-    count = traffic.look_around(line, plan, paddock.bodies, n, paddock.seen) if body.solid else 0
-    seen, point, speed = paddock.seen[:count], plan[bearing.row], abs(body.forward_speed)
-
-    # Which lane, by what path, and how fast?
-    wanted = follow.planned_speed(line, plan, setup, body, bearing, mind.lane)
-    dozing = time < setup.reaction
-    in_queue = speed < _WALKING_PACE and traffic.is_queueing(body, seen)
-    if dozing:
-        mind.lane, mind.next_look = bearing.side, _STARTING
-    elif time >= mind.next_look and not in_queue:
-        room = _room(line, plan, setup, body, bearing.row)
-        hoped = min(wanted, max(speed + 2.0, 10.0))
-        mind.lane = traffic.choose_lane(setup, body, seen, room, bearing.side, mind.lane, hoped)
-        mind.next_look = time + _LOOK_EVERY
-    mind.aim = point.offset + mind.lane
-    curvature = follow.choose_path(line, plan, setup, body, bearing, mind.lane)
-    effort = follow.effort_of(setup, point, speed, curvature, feel.friction)
-    wanted = min(wanted, follow.cautious_speed(speed, effort + mind.trim, bearing, mind.lane))
+    # By what path, and how fast?
+    mind.lane_limit = 1e3
+    guide = _guide(line, paddock, n, dt)
+    if time >= mind.next_thought:
+        _think(line, paddock, n, guide.heading, time)
+    curvature = follow.choose_path(setup, body, guide)
+    if abs(guide.heading) > trouble.CROSSWAYS and speed < 2.0 * _BACKING:
+        curvature = setup.tightest * trouble.way_to_turn(line, body, guide.heading)
+    effort = follow.effort_of(setup, guide, speed, curvature, feel.friction)
+    wanted = min(guide.speed, follow.cautious_speed(speed, effort + mind.trim, guide))
+    wanted = min(wanted, max(mind.lane_limit, speed - 1.0))
+    if mind.pit:
+        wanted = min(wanted, pits.follow_stop(line, setup, body, mind, time))
 
     # Is the way clear, or must it wait, or back off?
-    safe = traffic.safe_speed(setup, body, seen, bearing, mind.lane)
-    blocked = safe < 1.0
-    mind.queueing = dozing or (blocked and in_queue)
+    if time < setup.reaction or mind.pit == STOPPED:
+        wanted, mind.queueing = 0.0, True
     standing = speed < _STANDING * feel.friction and feel.on_ground
     stuck = standing and wanted > 1.0 and not mind.queueing
-    if _has_no_room_to_turn(line, body, bearing):
-        mind.reverse_for = _REVERSING
-    backwards = _is_reversing(mind, stuck, blocked, dt)
+    backwards = trouble.is_reversing(line, body, mind, guide.heading, stuck, dt)
     if backwards:
-        angle, going = -curvature / setup.curvature_per_radian, -body.forward_speed
-        wanted = 0.0 if traffic.is_anyone_behind(seen, bearing.side) else 0.8 * follow.TURNING_ROUND
+        angle, wanted = -curvature / setup.curvature_per_radian, 0.0 if mind.hemmed_in else _BACKING
     else:
         angle = controls.steer_for(setup, body, mind, feel, curvature, effort, dt)
-        going, wanted = body.forward_speed, 0.0 if dozing else min(wanted, safe)
+        wanted = min(wanted, mind.limit)
 
-    # What must the tyres do for that, against drag and the slope?
-    climb = point.grade if (abs(bearing.heading) < 1.5) != backwards else -point.grade
-    push = (wanted - going) / follow.SPEED_TIME + setup.drag * speed * speed
-    push += setup.gravity * (climb + _ROLLING)
-    if going < -0.5 or (wanted < 0.3 and going < 1.0):
-        push = -setup.brakes
+    push = follow.push_for(setup, body, guide, wanted, backwards)
     controls.turn_wheel(cars, i, scene.tables, setup, body, angle if feel.on_ground else 0.0)
     controls.press_pedals(cars, i, setup, paddock.gears[n], body, mind, feel, push, effort, dt)
     controls.work_gearbox(cars, i, setup, paddock.gears[n], body, scene.automatic, backwards)
@@ -131,8 +154,10 @@ def drive_cars(scene: Scene, paddock: Paddock, timed: Records, time: float, dt: 
         else:
             find_bystander(scene, body)
         measure_body(scene, body)
-        if n < len(timed) and paddock.setups[n].active:  # it signals what it means to do
-            body.aim, body.queueing = paddock.minds[n].aim, paddock.minds[n].queueing
+        driven = n < len(timed) and paddock.setups[n].active != 0
+        body.queueing = driven and paddock.minds[n].queueing != 0
+        body.in_box = driven and paddock.minds[n].pit == STOPPED
+    find_props(scene, paddock.hazards)
     for n in range(len(timed)):
         if paddock.setups[n].active and bodies[n].slot >= 0:
             _drive(scene, paddock, n, time, dt)

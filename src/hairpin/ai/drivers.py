@@ -5,14 +5,29 @@ from functools import partial
 
 import numpy as np
 
-from hairpin.ai.drive import Paddock, drive_cars
+from hairpin.ai.drive import drive_cars
 from hairpin.ai.driver import Driver
+from hairpin.ai.hazards import find_hazards
+from hairpin.ai.lanes import Atlas, learn_pits, make_atlas, pack_atlases
 from hairpin.ai.line import Line
 from hairpin.ai.line_book import LineBook
 from hairpin.ai.plan import make_plan, route_of
 from hairpin.ai.setup import describe_body, learn_car, learn_gears, set_character
 from hairpin.ai.sight import Scene
-from hairpin.ai.state import BODY, GEAR, MIND, NEIGHBOUR, SETUP, WAYPOINT
+from hairpin.ai.state import (
+    BODY,
+    CALLED,
+    GEAR,
+    GOING_OUT,
+    MIND,
+    NEIGHBOUR,
+    RACING,
+    SETUP,
+    STATION,
+    STATIONS,
+    STOPPED,
+    Paddock,
+)
 from hairpin.base.arrays import Records
 from hairpin.base.compiler import specialise
 from hairpin.car.controls import AUTO
@@ -32,7 +47,7 @@ class Drivers:
         self._drivers: list[Driver | None] = []
         self._book = LineBook(track)
         self._lines: list[Line | None] = []
-        self._plans: dict[tuple[Line, CarSpec], Records] = {}
+        self._plans: dict[tuple[Line, CarSpec], Atlas] = {}
         self._packed_for: list[tuple[int, CarSpec] | None] = []
         self._forecasts: dict[tuple[Line, CarSpec], Route] = {}
         self._routes: Routes | None = None
@@ -48,7 +63,20 @@ class Drivers:
         """Take on the next car of the race, with None if a person or a function drives it."""
         self._drivers.append(driver)
         self._lines.append(self._book.line_for(driver, spec) if driver else None)
-        self.minds, self._packed_for = np.zeros(len(self._drivers), MIND), []
+        self.minds = np.concatenate([self.minds, np.zeros(1, MIND)]).view(MIND)
+        self._packed_for = []
+
+    def call_in(self, n: int, seconds: float) -> None:
+        """A driver that is already on its way in makes one stop of it."""
+        mind = self.minds[n]
+        mind.stop_seconds, mind.called_again = seconds, mind.pit in (STOPPED, GOING_OUT)
+        mind.pit = CALLED if mind.pit == RACING else mind.pit
+
+    def start_afresh(self, n: int) -> None:
+        """After a rescue, a driver remembers only a stop that it has yet to make."""
+        before, self.minds[n] = self.minds[n].copy(), 0
+        if before.called_again or RACING < before.pit < STOPPED:
+            self.call_in(n, before.stop_seconds)
 
     def prepare(self, cars: Sequence[Car | None], timed: Records) -> Callable[[float, float], None]:
         """Return a function of the time and the timestep that drives the cars.
@@ -66,9 +94,14 @@ class Drivers:
         bodies["group"] = storage.groups[bodies["slot"]]
         if not self._plans:  # then there is nothing to compile
             return lambda time, dt: None
+        hazards = find_hazards(self._world, self._track)
+        most = len(bodies) + len(hazards)
+        seen, stations = np.zeros(most, NEIGHBOUR), np.zeros((most, STATIONS), STATION)
+        self.paddock = self.paddock._replace(hazards=hazards, seen=seen, stations=stations)
         scene = Scene(
             blocks=storage.cars.records,
             wheels=storage.wheels.records,
+            props=self._world._scene.props.rows,
             tables=storage.tables.values,
             surfaces=self._world.ground._arrays.surfaces,
             line=self._track._line,
@@ -90,7 +123,7 @@ class Drivers:
             return None
         key = self._book.after_tuning(line, packed[1]), packed[1]
         if key not in self._forecasts:
-            self._forecasts[key] = route_of(key[0], self._plans[key])
+            self._forecasts[key] = route_of(key[0], self._plans[key].plans[0])
         return self._forecasts[key], float(setup.pace)
 
     def _pack(self, cars: Sequence[Car | None]) -> Paddock:
@@ -104,7 +137,7 @@ class Drivers:
 
         # Drivers with the same line and car share a plan, and plans lie end to end in one array.
         gears, known, self._plans = np.zeros((count, MAX_GEARS), GEAR), self._plans, {}
-        first_rows: dict[tuple[Line, CarSpec], int] = {}
+        atlases: dict[int, Atlas] = {}
         for n, (driver, line, car) in enumerate(
             zip(self._drivers, self._lines, cars, strict=False)
         ):
@@ -113,12 +146,14 @@ class Drivers:
             line = self._book.after_tuning(line, car.spec)
             setup, key = setups[n], (line, car.spec)
             if key not in known:
-                known[key] = make_plan(self._track, line, car.spec, world.gravity)
-            setup.first_row = first_rows.setdefault(key, sum(map(len, self._plans.values())))
-            setup.end_row, self._plans[key] = setup.first_row + len(known[key]), known[key]
-            setup.spacing, setup.gravity = line.spacing, world.gravity
+                plan = partial(make_plan, self._track, spec=car.spec, gravity=world.gravity)
+                known[key] = make_atlas(self._track, line, car.spec, plan)
+            atlases[n] = self._plans[key] = known[key]
+            setup.gravity = world.gravity
+            learn_pits(setup, self._track, car.spec, n)
             set_character(setup, driver, np.random.default_rng([self._seed, n]))
             learn_car(setup, car.spec)
             gears[n] = learn_gears(car.spec)
-        plans = np.concatenate([np.zeros(0, WAYPOINT), *self._plans.values()]).view(WAYPOINT)
-        return Paddock(bodies, setups, gears, self.minds, plans, np.zeros(len(cars), NEIGHBOUR))
+        ways, plans, charts = pack_atlases(atlases, setups)
+        none = np.zeros(0, BODY)  # until `prepare` has looked
+        return Paddock(bodies, none, setups, gears, self.minds, ways, plans, charts, none, none)

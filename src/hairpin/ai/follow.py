@@ -1,69 +1,135 @@
-"""Following a line: the path and the speed that a driver wants, from where it is."""
+"""Following a plan: the path and the speed that it asks for, where the car now is."""
 
 import math
+from typing import NamedTuple
 
-from hairpin.ai import traffic
-from hairpin.ai.route import Bearing, lane_speed, row_after
+from hairpin.ai.route import row_after, take_bearing
 from hairpin.base.arrays import Record, Records
-from hairpin.base.compiler import formula
+from hairpin.base.compiler import formula, stage
 from hairpin.base.maths import clamp, lerp, saturate, within
 from hairpin.track.centre_line import CentreLine
 
 _COURSE_TIME, _LANE_TIME = 0.35, 0.9  # s in which it means to correct its direction, and its place
-SPEED_TIME = 0.25  # s, likewise
-TURNING_ROUND = 5.0  # m/s
+_SPEED_TIME = 0.25  # s, likewise
+_TURNING_ROUND = 5.0  # m/s
 _MOOD_SWING = 700.0  # m from one spell of slow driving to the next
+_ROLLING = 0.015  # rolling resistance, near enough for any car
 
 
-@formula
-def planned_speed(
-    line: CentreLine, plan: Records, setup: Record, body: Record, bearing: Bearing, lane: float
-) -> float:
-    """The plan is read a little ahead, which makes up for the time taken to reach a speed."""
-    rows = int((abs(body.forward_speed) * SPEED_TIME + bearing.past) / setup.spacing + 1.0)
-    here, soon = plan[bearing.row], plan[row_after(line, plan, bearing.row, rows)]
-    speed = min(lane_speed(soon, bearing.side), lane_speed(soon, lane))
-    phase = body.place / _MOOD_SWING + setup.mood
-    lapse = setup.unsteadiness * abs(2.0 * (phase - math.floor(phase)) - 1.0)
-    return float(setup.pace * (1.0 - lapse) * min(speed, lane_speed(here, bearing.side) + 1.0))
+class Guide(NamedTuple):
+    """What a plan tells a driver."""
+
+    side: float  # m that the car is to the left of its path
+    heading: float  # of the body, from the path's direction
+    course: float  # of the velocity, likewise
+    bend: float  # the curvature to steer for
+    speed: float
+    bank: float
+    grade: float
 
 
-@formula
-def choose_path(
-    line: CentreLine, plan: Records, setup: Record, body: Record, bearing: Bearing, lane: float
-) -> float:
-    """The curvature to drive: the lane's, and what it takes to head back into the lane."""
-    speed = max(body.forward_speed, 0.0)
+@stage
+def read_plan(
+    line: CentreLine, plan: Records, spacing: float, setup: Record, body: Record
+) -> Guide:
+    bearing, speed = take_bearing(line, plan, spacing, body), max(body.forward_speed, 0.0)
+    here = plan[bearing.row]
+
     # It steers early, by the time that the tyres take to build up their slip angles.
     delay = 0.05 + 0.05 * speed * setup.slip_first / setup.cornering
-    lead = (bearing.past + speed * delay + 0.5 * setup.rear_x) / setup.spacing
+    lead = (bearing.past + speed * delay + 0.5 * setup.rear_x) / spacing
     rows = math.floor(lead)
     before = plan[row_after(line, plan, bearing.row, rows)].curvature
     after = plan[row_after(line, plan, bearing.row, rows + 1)].curvature
     bend = lerp(before, after, lead - rows)
 
-    wheelbase, error = 1.0 / setup.curvature_per_radian, lane - bearing.side
-    steepest = min(traffic.lane_change_slope(speed) * (1.0 + 0.1 * abs(error)), 0.8)
-    course = within(error / (speed * _LANE_TIME + wheelbase), steepest)
-    turn = course - (bearing.course if body.forward_speed > 0.0 else bearing.heading)
-    correction = turn / (speed * _COURSE_TIME + 0.4 * wheelbase)
-    return within(bend / max(1.0 - bend * bearing.side, 0.5) + correction, setup.tightest)
+    # The speed is read a little ahead too, which makes up for the time taken to reach it.
+    rows = int((speed * _SPEED_TIME + bearing.past) / spacing + 1.0)
+    soon = plan[row_after(line, plan, bearing.row, rows)]
+    phase = body.place / _MOOD_SWING + setup.mood
+    lapse = setup.unsteadiness * abs(2.0 * (phase - math.floor(phase)) - 1.0)
+    return Guide(
+        bearing.side,
+        bearing.heading,
+        bearing.course,
+        bend / max(1.0 - bend * bearing.side, 0.5),
+        setup.pace * (1.0 - lapse) * min(soon.speed, here.speed + 1.0),
+        here.bank,
+        here.grade,
+    )
+
+
+@formula
+def blend_speeds(first: float, second: float, share: float) -> float:
+    """The speed for a path between two others. Curvatures mix in proportion, and go with 1 / v²."""
+    mixed = lerp(second * second, first * first, share)
+    return first * second / math.sqrt(max(mixed, 1e-6))
+
+
+@formula
+def blend(first: Guide, second: Guide, share: float) -> Guide:
+    """The guide to a path that lies `share` of the way from one path to another."""
+    one_way = abs(first.heading - second.heading) < math.pi  # facing backwards, they may not be
+    return Guide(
+        lerp(first.side, second.side, share),
+        lerp(first.heading, second.heading, share * one_way),
+        lerp(first.course, second.course, share * (abs(first.course - second.course) < math.pi)),
+        lerp(first.bend, second.bend, share),
+        blend_speeds(first.speed, second.speed, share),
+        first.bank,
+        first.grade,
+    )
+
+
+@formula
+def shifted(guide: Guide, aside: float, slope: float, bend: float) -> Guide:
+    """The guide to a path that lies `aside` to the left, with that slope and curvature added."""
+    return Guide(
+        guide.side - aside,
+        guide.heading - slope,
+        guide.course - slope,
+        guide.bend + bend,
+        guide.speed,
+        guide.bank,
+        guide.grade,
+    )
+
+
+@formula
+def choose_path(setup: Record, body: Record, guide: Guide) -> float:
+    """The curvature to drive: the path's, and what it takes to head back to the path."""
+    speed, wheelbase = max(body.forward_speed, 0.0), 1.0 / setup.curvature_per_radian
+    steepest = min(min(0.7, 1.8 / max(speed, 1.0)) * (1.0 + 0.1 * abs(guide.side)), 0.8)
+    course = within(-guide.side / (speed * _LANE_TIME + wheelbase), steepest)
+    turn = course - (guide.course if body.forward_speed > 0.0 else guide.heading)
+    return within(guide.bend + turn / (speed * _COURSE_TIME + 0.4 * wheelbase), setup.tightest)
 
 
 @formula
 def effort_of(
-    setup: Record, point: Record, speed: float, curvature: float, friction: float
+    setup: Record, guide: Guide, speed: float, curvature: float, friction: float
 ) -> float:
     """The share of the sideways grip that a path takes. It is positive to the left."""
     square, gravity = speed * speed, setup.gravity
-    load = gravity + (setup.downforce - point.bank * curvature) * square
+    load = gravity + (setup.downforce - guide.bank * curvature) * square
     grip = setup.cornering * friction * max(load, 0.3 * gravity)
-    return float((square * curvature + gravity * point.bank) / max(grip, 0.01))
+    return float((square * curvature + gravity * guide.bank) / max(grip, 0.01))
 
 
 @formula
-def cautious_speed(speed: float, effort: float, bearing: Bearing, lane: float) -> float:
+def cautious_speed(speed: float, effort: float, guide: Guide) -> float:
     """It slows down when its path takes all the grip, and crawls when it is far from its way."""
-    astray = max(abs(bearing.heading) - 0.6, 0.15 * (abs(bearing.side - lane) - 6.0))
+    astray = max(abs(guide.heading) - 0.6, 0.15 * (abs(guide.side) - 6.0))
     gripping = speed + clamp(6.0 * (1.0 - abs(effort)), -1.5, 6.0)
-    return min(max(gripping, 1.5), TURNING_ROUND / max(saturate(2.0 * astray), 0.01))
+    return min(max(gripping, 1.5), _TURNING_ROUND / max(saturate(2.0 * astray), 0.01))
+
+
+@formula
+def push_for(setup: Record, body: Record, guide: Guide, wanted: float, backwards: bool) -> float:
+    """What the tyres must do to reach a speed, against drag and the slope."""
+    going = -body.forward_speed if backwards else body.forward_speed
+    if going < -0.5 or (wanted < 0.3 and going < 1.0):
+        return float(-setup.brakes)
+    climb = guide.grade if (abs(guide.heading) < 1.5) != backwards else -guide.grade
+    push = (wanted - going) / _SPEED_TIME + setup.drag * going * going
+    return float(push + setup.gravity * (climb + _ROLLING))

@@ -37,7 +37,7 @@ def middle_line(track: Track) -> Line:
     distance = np.linspace(start, end, count, endpoint=not track.closed)
     left, right = track.widths(distance)
     offset = smooth((left - right) / 2, 3, track.closed)
-    return _resample(track, track.point(distance, offset)[:, :2], distance)
+    return resample(track, track.point(distance, offset)[:, :2], distance)
 
 
 def line_through(track: Track, points: Floats) -> Line:
@@ -83,7 +83,7 @@ def _to_road_ends(track: Track, points: Floats, distance: Floats, offset: Floats
         after = np.arange(distance[-1] + step, end, step)
         ends = track.point(before, offset[0])[:, :2], track.point(after, offset[-1])[:, :2]
         points, distance = np.vstack([ends[0], points, ends[1]]), np.r_[before, distance, after]
-    return _resample(track, points, distance)
+    return resample(track, points, distance)
 
 
 def road_ends(track: Track) -> tuple[float, float]:
@@ -109,7 +109,7 @@ def _spacing(track: Track) -> float:
     return min(_SPACING, track.length / _FEWEST_POINTS)
 
 
-def _resample(track: Track, points: Floats, distance: Floats) -> Line:
+def resample(track: Track, points: Floats, distance: Floats) -> Line:
     if track.closed:
         points = np.vstack([points, points[:1]])
         distance = np.append(distance, distance[0] + track.length)

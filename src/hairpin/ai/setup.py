@@ -75,5 +75,7 @@ def describe_body(body: Record, spec: CarSpec, gravity: float) -> None:
     limits = Limits.of(spec)
     off_centre = abs(spec.axles[0].position + spec.axles[-1].position) / 2
     body.half_length, body.half_width = spec.body.length / 2 + off_centre, spec.body.width / 2
+    body.mass, body.most_braking = spec.body.mass, max(limits.brakes, 0.1)
+    body.wing_braking = limits.braking_friction(1.0) * limits.downforce
     body.wheel_count = 2 * len(spec.axles)
     body.best_braking = max(min(limits.braking_friction(1.0) * gravity, limits.brakes), 0.1)

@@ -3,12 +3,20 @@
 from typing import NamedTuple
 
 from hairpin.base.arrays import Floats, Record, Records
-from hairpin.base.compiler import formula
+from hairpin.base.compiler import formula, stage
 from hairpin.base.lanes import LANES, load, load_turn
-from hairpin.base.maths import clamp
+from hairpin.base.maths import clamp, hypot
 from hairpin.base.vector import Vec3, to_body, to_world
-from hairpin.track.centre_line import CentreLine, locate_near, nearest_distance, span_at, tangent_at
+from hairpin.track.centre_line import (
+    CentreLine,
+    locate_near,
+    nearest_distance,
+    span_at,
+    tangent_at,
+    widths_at,
+)
 
+_VERGE = 0.7  # m of each side of the road that a prop may take up unheeded
 _WANDER = 3.0  # m²: times the curvature, how far a car may stray from its lane in a corner
 
 
@@ -17,6 +25,7 @@ class Scene(NamedTuple):
 
     blocks: Records
     wheels: Records
+    props: Records
     tables: Floats
     surfaces: Records
     line: CentreLine
@@ -31,6 +40,22 @@ def find_bystander(scene: Scene, body: Record) -> None:
     body.place, body.offset = locate_near(scene.line, at.x, at.y, near)
 
 
+@stage
+def find_props(scene: Scene, hazards: Records) -> None:
+    """Locate the props that have moved. Those at the road's edge only mark it."""
+    for n in range(len(scene.props)):
+        at, hazard = scene.props[n].position, hazards[n]
+        if at[0] == hazard.x and at[1] == hazard.y:
+            continue
+        hazard.x, hazard.y = at[0], at[1]
+        near = nearest_distance(scene.line, at[0], at[1], at[2])
+        hazard.place, hazard.offset = locate_near(scene.line, at[0], at[1], near)
+        hazard.reach_along = hazard.reach_across = hypot(hazard.half_length, hazard.half_width)
+        left, right = widths_at(scene.line, hazard.place)
+        inside = min(left - hazard.offset, right + hazard.offset) + hazard.reach_across
+        hazard.solid = inside > _VERGE
+
+
 @formula
 def measure_body(scene: Scene, body: Record) -> None:
     cars, i = scene.blocks[body.slot // LANES], body.slot % LANES
@@ -42,12 +67,16 @@ def measure_body(scene: Scene, body: Record) -> None:
     body.forward_speed, body.sideways_speed = local.x, local.y
     body.yaw_rate = cars.angular_velocity[2, i]
     surface = scene.surfaces[int(scene.wheels[body.first_wheel].surface[i])]
-    body.braking = body.best_braking * clamp(surface.friction, 0.05, 1.0)
+    # Over a whole stop, the wings give half of what they give at its start.
+    wings = 0.5 * body.wing_braking * local.x * local.x
+    body.braking = min(body.best_braking + wings, body.most_braking)
+    body.braking *= clamp(surface.friction, 0.05, 1.0)
 
     road_x, road_y = tangent_at(scene.line, body.place)
     body.along = velocity.x * road_x + velocity.y * road_y
-    body.aim = body.offset + 0.7 * (velocity.y * road_x - velocity.x * road_y)
-    body.queueing = False
+    body.across = velocity.y * road_x - velocity.x * road_y
+    speeding_up = cars.acceleration[0, i] * road_x + cars.acceleration[1, i] * road_y
+    body.slowing = clamp(-speeding_up, 0.0, 2.0 * body.braking)
     cos = abs(forward.x * road_x + forward.y * road_y)
     sin = abs(forward.y * road_x - forward.x * road_y)
     # A straight car on a bent road sticks out at both ends.

@@ -1,5 +1,8 @@
 """The records that compiled drivers work on."""
 
+from typing import NamedTuple
+
+from hairpin.base.arrays import Records
 from hairpin.timing.records import record_type
 
 GRIP_USED = 0.88  # of the sideways grip, by the best driver: the rest is for corrections
@@ -16,48 +19,65 @@ WAYPOINT = record_type(
     ints=["row_here"],  # an index: row k names the waypoint k / len(plan) of the way along the road
 )
 
-# A car as every driver sees it. From x on, the floats are measured afresh in each step.
+# The ways round a track, each of which is some rows of the plans.
+ON_LINE, LEFT, RIGHT, PIT = range(4)
+WAY = record_type(floats=["spacing"], ints=["first_row end_row"])
+
+# The same ways at one sample of the track: their offsets, and their speeds.
+CHART = record_type(floats=["line left right pit", "line_speed left_speed right_speed pit_speed"])
+
+ANY_GROUP = -1  # a wall's
+
+# A car, a prop or a piece of wall, as every driver sees it.
+# From x on, the floats are measured afresh in each step.
 BODY = record_type(
     floats=[
-        "half_length half_width",
+        "half_length half_width mass",
         "best_braking",  # m/s², on dry tarmac
+        "wing_braking most_braking",  # what downforce adds, per (m/s)²; and all that the brakes give
         "x y forward_x forward_y velocity_x velocity_y forward_speed sideways_speed yaw_rate",
         "place offset",  # on the track
-        "along",  # its speed along the track
-        "aim",  # the offset that it seems to be making for
+        "along across slowing",  # its speed along the track and to the left, and its braking now
         "half_lane",  # half the width that it needs, when it follows the road
         "reach_along reach_across",  # half the room that it takes up there
         "braking",  # m/s², on the surface that it is on
     ],
     ints=[
-        "slot first_wheel wheel_count solid group queueing"
+        "slot first_wheel wheel_count solid group queueing in_box"
     ],  # the slot is -1 once it has left the world
 )
 
-# A car near by, as one driver sees it.
+# Something near by, as one driver sees it.
 NEIGHBOUR = record_type(
     floats=[
         "ahead gap",  # m between their centres, negative if it is behind; and between their ends
-        "side next_side",
-        "touching",  # the difference of sides at which they would touch
-        "speed closing braking",
+        "offset touching",  # the second is the difference of offsets at which they would touch
+        "speed closing slowing braking",
+        "hindrance",  # the cost of sharing its lane
     ],
-    ints=["queueing"],
+    ints=["queueing light lapping alongside"],
 )
+
+# Where a neighbour will be after some time. `row` is of the charts, and `aside` is the driver's
+# own swing towards its pit box there.
+STATIONS = 4
+STATION = record_type(floats=["time offset touching aside"], ints=["row"])
 
 # What a driver knows before the start.
 SETUP = record_type(
     floats=[
         "pace throttle_used aggression reaction unsteadiness mood",
-        "gravity spacing",  # the second is its plan's
+        "gravity",
         "cornering braking traction downforce drag brakes",  # as in `Limits`
         "driven_weight",  # the share of the weight that is on the driven wheels
         "curvature_per_radian tightest rear_x",
         "slip_first slip_last",  # u of the grip takes a slip angle of slip_first·u + slip_last·u⁵
         "yaw_gain",
+        "pit_entry pit_length pit_side pit_speed",  # the side is 1 for the left, or -1
+        "box_place box_aside swing_length",
     ],
     ints=[
-        "active first_row end_row",
+        "active first_row end_row",  # the rows of its chart
         "shifts_gears works_clutch",
     ],
 )
@@ -65,15 +85,36 @@ SETUP = record_type(
 # For each gear: the acceleration at peak torque, and the speed at which to change up.
 GEAR = record_type(floats=["pull change_up"])
 
+# The steps of a pit stop.
+RACING, CALLED, COMING_IN, STOPPED, GOING_OUT = range(5)
+
 # What a driver remembers from step to step.
 MIND = record_type(
     floats=[
-        "lane",  # to the left of its line
-        "aim",  # the same, as an offset on the track
-        "next_look",  # when it will next think about changing lane
+        "lane wanted_lane",
+        "drift error",  # m/s at which its lane is moving left, and m that the car is left of it
+        "limit lane_limit",  # the speeds that the traffic allows, and the lane that it wants
+        "impatience",  # from 0 to 1: it grows while the driver is held up
+        "next_thought",  # when it will next look at the traffic
         "trim",  # steering that the car turns out to need, as a share of the grip
         "throttle_eased brake_eased",  # how far wheel slip has made it lift each foot
-        "stuck_for reverse_for",
+        "stuck_for backing_for",
+        "stop_seconds leave_at",
     ],
-    ints=["queueing"],
+    ints=["awake on_its_way queueing blocked hemmed_in", "pit called_again"],
 )
+
+
+class Paddock(NamedTuple):
+    """The drivers. `bodies` goes on past the others, with the cars that are not in the race."""
+
+    bodies: Records
+    hazards: Records
+    setups: Records
+    gears: Records
+    minds: Records
+    ways: Records
+    plans: Records
+    charts: Records
+    seen: Records  # scratch, for the driver whose turn it is
+    stations: Records  # likewise

@@ -1,155 +1,195 @@
-"""Other cars: how close to follow, and which lane to take.
-
-A *lane* is a distance to the left of the driver's line. So is a car's *side*: where it really is.
-"""
+"""Other cars: how close to follow, which lane to take, and when to give way."""
 
 import math
 
-from hairpin.ai.route import Bearing, row_at
+from hairpin.ai.chart import lane_offset, lane_speed
+from hairpin.ai.look import SIDESTEP
+from hairpin.ai.state import COMING_IN, STATIONS, Paddock
 from hairpin.base.arrays import Record, Records
 from hairpin.base.compiler import formula, stage
-from hairpin.base.maths import clamp, lerp, saturate, within
-from hairpin.track.centre_line import CentreLine, separation
+from hairpin.base.maths import lerp, saturate, within
+from hairpin.track.centre_line import CentreLine, span_at
 
-_ELBOW_ROOM = 0.45  # m between cars side by side: any less, and one is in the other's way
+_ELBOW_ROOM = 0.4  # m between cars side by side: any less, and one is in the other's way
 _WIDE_BERTH = 1.5  # m more that it likes to give a standing car
 _STOPPING_GAP = 2.0  # m
-_GENTLE = 0.6  # the share of its braking that a driver counts on, since it may be cornering
 _CREEP = 2.5  # m/s, when easing out round a standing car
-_LANES = 9  # that are weighed up, from one side of the road to the other
+_BARGING = 5.0  # m/s, through cones that leave no way round
+_LAG = 0.35  # s from seeing brake lights to slowing
+_LANES = 11  # that are weighed up, from one side of the road to the other
+_NUDGE = 0.06  # to either side of its own lane, likewise
 _FORESIGHT = 3.0  # s: a car that won't be caught up this soon is not yet in the way
+_LIFT = 0.85  # of a lapping car's speed, while that goes by
 _NO_LIMIT = 1e3
-
-
-@formula
-def lane_change_slope(speed: float) -> float:
-    """Metres sideways for each metre forward, when changing lane."""
-    return min(0.7, 1.8 / max(speed, 1.0))
 
 
 @formula
 def _headway(setup: Record) -> float:
     """Seconds behind the car ahead."""
-    return lerp(0.6, 0.3, setup.aggression)
-
-
-@stage
-def look_around(line: CentreLine, plan: Records, bodies: Records, me: int, seen: Records) -> int:
-    """Fill `seen` with the cars that matter to this one, and return how many they are."""
-    body, count = bodies[me], 0
-    for n in range(len(bodies)):
-        other = bodies[n]
-        ahead = separation(line, body.place, other.place)
-        chaser, chased = (body, other) if ahead > 0.0 else (other, body)
-        closing = chaser.along - max(chased.along, 0.0)
-        sight = (
-            30.0
-            + 1.5 * abs(chaser.along)
-            + max(closing, 0.0) * (3.0 + chaser.along / chaser.braking)
-        )
-        if n == me or not other.solid or other.group != body.group or abs(ahead) > sight:
-            continue
-        near = seen[count]
-        count += 1
-        near.ahead, near.closing, near.queueing = ahead, closing, other.queueing
-        near.gap = abs(ahead) - body.reach_along - other.reach_along
-        near.side = other.offset - plan[row_at(line, plan, other.place)].offset
-        near.next_side = near.side + within(other.aim - other.offset, 1.5)
-        near.touching = body.half_lane + other.reach_across
-        near.speed, near.braking = max(other.along, 0.0), other.braking
-    return count
+    return lerp(0.55, 0.15, setup.aggression)
 
 
 @formula
-def safe_speed(setup: Record, body: Record, seen: Records, bearing: Bearing, lane: float) -> float:
-    """The most speed from which it could stop behind any car in its path, if that braked.
+def _following_speed(setup: Record, body: Record, near: Record) -> float:
+    """The most speed from which it could stop behind a car, if that braked.
 
     It runs on for its headway t, and then brakes at b: v·t + v² / 2b is all the room that it has.
     """
-    limit, speed, braking = _NO_LIMIT, max(body.along, 0.0), _GENTLE * body.braking
-    lag, side = braking * _headway(setup), bearing.side
-    for n in range(len(seen)):
-        near = seen[n]
-        # Where will each of them be across the road, by the time that this one has caught up?
-        run = max(near.gap - 0.6 * speed - 2.0 * body.half_length, 0.0)
-        shift = 0.5 * lane_change_slope(speed) * run
-        if speed < 2.0 * _CREEP:  # then it goes where its nose points
-            pointing = within(bearing.heading, 0.7) * (1.0 if lane > side else -1.0)
-            shift = max(shift, pointing * (body.half_length + max(near.gap, 0.0)))
-        next_side = side + within(lane - side, shift)
-        to_the_left = min(near.side, near.next_side) - max(next_side, lane)
-        to_the_right = min(next_side, lane) - max(near.side, near.next_side)
-        margin = _ELBOW_ROOM * (1.0 if near.gap > 0.0 and speed > 2.0 * _CREEP else 0.2)
-        if near.ahead <= 0.0 or max(to_the_left, to_the_right) > near.touching + margin:
-            continue
+    gentle = lerp(0.55, 0.75, saturate(near.speed / 10.0))  # it may have to brake in a corner
+    braking, its_speed = gentle * body.braking, max(near.speed - _LAG * near.slowing, 0.0)
+    its_run = its_speed * its_speed / (2.0 * max(gentle * near.braking, braking))
+    room = its_run + min(near.gap, 3.0 * near.gap) - _STOPPING_GAP
+    if not near.queueing:  # leave room to steer round it
+        room -= 2.0 * body.half_length * saturate(1.0 - near.speed / _CREEP)
+    lag = braking * lerp(0.6, _headway(setup), saturate(near.speed / 10.0))
+    return math.sqrt(lag * lag + 2.0 * braking * max(room, 0.0)) - lag
 
-        its_run = near.speed * near.speed / (2.0 * max(_GENTLE * near.braking, braking))
-        room = its_run + min(near.gap, 3.0 * near.gap) - _STOPPING_GAP
-        if not near.queueing:  # leave room to steer round it
-            room -= 2.0 * body.half_length * saturate(1.0 - near.speed / _CREEP)
-        allowed = math.sqrt(lag * lag + 2.0 * braking * max(room, 0.0)) - lag
-        easing_out = near.gap > 0.7 and abs(lane - near.side) > near.touching + _ELBOW_ROOM
-        limit = min(limit, max(allowed, _CREEP) if easing_out else allowed)
+
+@stage
+def safe_speed(paddock: Paddock, me: int, count: int, heading: float) -> float:
+    """The speed that keeps it behind everything that lies in its path."""
+    body, setup, mind = paddock.bodies[me], paddock.setups[me], paddock.minds[me]
+    limit, speed = _NO_LIMIT, max(body.along, 0.0)
+    for k in range(count):
+        near = paddock.seen[k]
+        if near.ahead <= 0.0:
+            continue
+        # How far across the road can it get, by the time that it has caught up?
+        run = max(near.gap - 0.6 * speed - 2.0 * body.half_length, 0.0)
+        shift = 0.5 * min(0.7, SIDESTEP / max(speed, 1.0)) * run
+        margin = _ELBOW_ROOM * (1.0 if near.gap > 0.0 and speed > 2.0 * _CREEP else 0.4)
+        for j in range(STATIONS):
+            station = paddock.stations[k, j]
+            row = paddock.charts[station.row]
+            kept = lane_offset(row, setup, mind, mind.lane) + mind.error + station.aside
+            wanted = lane_offset(row, setup, mind, mind.wanted_lane) + station.aside
+            reach = shift + 0.5 * SIDESTEP * station.time * saturate(near.speed / 10.0) * (j > 0)
+            if speed < 2.0 * _CREEP:  # then it goes where its nose points
+                pointing = within(heading, 0.7) * (1.0 if wanted > kept else -1.0)
+                reach = max(reach, pointing * (body.half_length + max(near.gap, 0.0)))
+            soon = kept + within(wanted - kept, reach)
+            clear = max(station.offset - max(soon, wanted), min(soon, wanted) - station.offset)
+            if clear > station.touching + margin:
+                continue
+
+            allowed = _following_speed(setup, body, near)
+            if j > 0:  # their paths have yet to meet, so it has until then to drop behind
+                dropping = min(near.gap - 2.0 * _STOPPING_GAP, -1.0) / station.time
+                allowed = max(allowed, near.speed - _LAG * near.slowing + dropping)
+            if near.gap > 0.7 and abs(wanted - station.offset) > station.touching + _ELBOW_ROOM:
+                allowed = max(allowed, _CREEP)
+            limit = min(limit, max(allowed, _BARGING) if near.light else allowed)
+            break
     return limit
 
 
 @formula
-def _speed_lost(setup: Record, body: Record, near: Record, lane: float, hoped: float) -> float:
-    """How much slower than it hopes to go a car ahead would make it, in this lane."""
+def _hindrance(setup: Record, body: Record, near: Record, hoped: float) -> float:
+    """What it costs to share a lane with a car: the speed lost behind it, or a blue flag."""
     speed = max(body.along, 0.0)
-    following = _STOPPING_GAP + 2.0 * body.half_length + 1.2 * speed * _headway(setup)
+    if near.ahead <= 0.0:
+        return 6.0 if near.lapping and near.closing > -1.0 else 0.0
+    following = _STOPPING_GAP + 2.0 * body.half_length + 1.3 * speed * _headway(setup)
     slack = max(near.gap - following, 0.0) / (_FORESIGHT + 0.5 * speed / body.braking)
-    clear = abs(lane - near.side) - near.touching - _ELBOW_ROOM
-    berth = lerp(_WIDE_BERTH, _ELBOW_ROOM, saturate(near.speed / _CREEP))
-    in_the_way = saturate(1.0 - clear / berth)
-    return in_the_way * max(hoped - near.speed - slack, 0.0) if near.ahead > 0.0 else 0.0
+    return lerp(0.5, 1.2, setup.aggression) * max(hoped - near.speed - slack, 0.0)
 
 
 @formula
-def _intrusion(body: Record, near: Record, side: float, lane: float) -> float:
-    """How far this lane lies into the room of a car that is alongside, or soon will be."""
+def _is_alongside(body: Record, near: Record) -> bool:
+    """Whether a car is beside this one, or soon will be."""
     closing = max(near.closing, 0.0)
-    close = near.gap < 1.0 + 0.1 * abs(body.along) + closing * (1.5 + closing / body.braking)
-    beside = near.gap < 0.0 or abs(side - near.side) > 0.6 * near.touching
-    sign = 1.0 if near.side > side else -1.0
-    clear = sign * (near.side - lane)
-    if near.ahead > 0.0:  # the car in front has first claim on the lane that it is making for
-        clear = min(clear, sign * (near.next_side - lane))
-    return float(near.touching + 2.0 * _ELBOW_ROOM - clear) if close and beside else 0.0
+    close = near.gap < 1.0 + 0.05 * abs(body.along) + closing * (1.0 + closing / body.braking)
+    return bool(close and (near.gap < 0.0 or abs(body.offset - near.offset) > 0.7 * near.touching))
 
 
 @formula
-def choose_lane(
-    setup: Record,
-    body: Record,
-    seen: Records,
-    room: tuple[float, float],
-    side: float,
-    lane: float,
-    hoped: float,
-) -> float:
-    """The lane that costs least, given the `room` to left and right. Costs are in m/s."""
-    best, least = lane, math.inf
-    for choice in range(_LANES + 1):
-        share = 2.0 * choice / (_LANES - 1) - 1.0
-        trial = share * (room[0] if share > 0.0 else room[1])
-        trial = clamp(lane, -room[1], room[0]) if choice == _LANES else trial
-        lost = intrusion = 0.0
-        for n in range(len(seen)):
-            lost = max(lost, _speed_lost(setup, body, seen[n], trial, hoped))
-            intrusion = max(intrusion, _intrusion(body, seen[n], side, trial))
-        untidiness = 0.25 * abs(trial) + 0.15 * abs(trial - lane)
-        cost = 100.0 * intrusion + lost * lerp(0.4, 1.2, setup.aggression) + untidiness
+def _crowding(paddock: Paddock, me: int, count: int, lane: float) -> float:
+    """The cost of the other cars: those that this lane would run into, or leave no room."""
+    body, setup, mind = paddock.bodies[me], paddock.setups[me], paddock.minds[me]
+    room = lerp(1.2, 0.7, setup.aggression) + 0.008 * abs(body.along)
+    lost = intrusion = 0.0
+    for k in range(count):
+        near = paddock.seen[k]
+        if not near.alongside and near.hindrance == 0.0:
+            continue
+        side, least = 1.0 if near.offset > body.offset else -1.0, math.inf
+        for j in range(STATIONS):
+            station = paddock.stations[k, j]
+            apart = station.offset - lane_offset(paddock.charts[station.row], setup, mind, lane)
+            least = min(least, abs(apart) - station.touching - _ELBOW_ROOM)
+            if near.alongside:
+                depth = max(station.touching + room - side * apart, 0.0)
+                intrusion += depth * (1.0 + depth) / (1.0 + j)
+        berth = lerp(_WIDE_BERTH, _ELBOW_ROOM, saturate(near.speed / _CREEP))
+        lost = max(lost, near.hindrance * (saturate(1.0 - least / berth) + (least < 0.0)) / 2.0)
+    return 8.0 * intrusion + lost
+
+
+@formula
+def _slowness(here: Record, soon: Record, later: Record, lane: float, speed: float) -> float:
+    """The cost of a lane's tighter corners, which is great if it is too late to brake for them."""
+    lost = 0.0
+    for row in (here, soon, later):
+        lost += max(min(row.line_speed, speed + 5.0) - lane_speed(row, lane), 0.0)
+    return 0.2 * lost + 2.0 * max(speed - lane_speed(here, lane) - 0.5, 0.0)
+
+
+@stage
+def choose_lane(line: CentreLine, paddock: Paddock, me: int, count: int) -> float:
+    """The lane that costs least. Costs are in m/s."""
+    body, setup, mind = paddock.bodies[me], paddock.setups[me], paddock.minds[me]
+    speed, chart = max(body.along, 0.0), paddock.charts[setup.first_row : setup.end_row]
+    here, soon = chart[span_at(line, body.place)[0]], chart[span_at(line, body.place + speed)[0]]
+    later = chart[span_at(line, body.place + 2.0 * speed)[0]]
+    home, pull = (setup.pit_side, 12.0) if mind.pit == COMING_IN else (0.0, 0.5)
+
+    eager = max(speed + mind.impatience * lerp(3.0, 7.0, setup.aggression), 10.0)
+    bothered = False
+    for k in range(count):
+        near = paddock.seen[k]
+        # A car that is slow only because of the corner that it is in is no reason to move.
+        there = paddock.charts[paddock.stations[k, 0].row].line_speed * setup.pace
+        near.hindrance = _hindrance(setup, body, near, min(eager, there + 3.0 * mind.impatience))
+        near.alongside = _is_alongside(body, near)
+        bothered |= near.alongside != 0 or near.hindrance > 0.0
+    if not bothered and mind.wanted_lane == home:
+        return float(home)
+
+    best, least = home, math.inf
+    for choice in range(_LANES + 3):
+        lane = 2.0 * choice / (_LANES - 1) - 1.0
+        if choice >= _LANES:
+            lane = within(mind.wanted_lane + _NUDGE * (choice - _LANES - 1), 1.0)
+        cost = pull * abs(lane - home) + 0.35 * abs(lane - mind.wanted_lane)
+        cost += _slowness(here, soon, later, lane, speed / setup.pace)
         if cost < least:
-            best, least = trial, cost
-    return best
+            cost += _crowding(paddock, me, count, lane)
+        if cost < least:
+            best, least = lane, cost
+    return float(best)
+
+
+@formula
+def courteous_speed(body: Record, seen: Records, joining: bool, aim: float) -> float:
+    """It lifts for a car that is lapping it, and waits for a gap to join the road at `aim`."""
+    limit = _NO_LIMIT
+    for k in range(len(seen)):
+        near = seen[k]
+        apart = abs(near.offset - body.offset) > near.touching
+        if near.lapping and apart and near.ahead < body.half_length and near.gap < 0.6 * body.along:
+            limit = min(limit, max(_LIFT * near.speed, body.along - 1.0, 2.0 * _CREEP))
+        coming = near.ahead < 0.0 and near.closing > 2.0 and near.gap < 5.0 + 2.5 * near.closing
+        beyond = (near.offset - aim) * (1.0 if aim > body.offset else -1.0)
+        if joining and coming and apart and -abs(aim - body.offset) < beyond < near.touching + 0.5:
+            limit = min(limit, max(body.along - 2.0, 0.0))
+    return limit
 
 
 @formula
 def is_queueing(body: Record, seen: Records) -> bool:
     """Whether a car just ahead is waiting its turn, or pulling away."""
-    for n in range(len(seen)):
-        near = seen[n]
+    for k in range(len(seen)):
+        near = seen[k]
         close = near.ahead > 0.0 and near.gap < 2.0 * (_STOPPING_GAP + body.half_length)
         if close and (near.queueing or near.speed > 0.5):
             return True
@@ -157,10 +197,12 @@ def is_queueing(body: Record, seen: Records) -> bool:
 
 
 @formula
-def is_anyone_behind(seen: Records, side: float) -> bool:
-    """Whether a car that backed up the road would soon hit another."""
-    for n in range(len(seen)):
-        near = seen[n]
-        if near.ahead < 0.0 and near.gap < 1.0 and abs(near.side - side) < near.touching + 0.5:
+def is_hemmed_in(body: Record, seen: Records, heading: float) -> bool:
+    """Whether a car that backed away would soon hit another."""
+    for k in range(len(seen)):
+        near = seen[k]
+        behind = near.ahead < 0.0 if abs(heading) < 0.5 * math.pi else near.ahead > 0.0
+        in_line = abs(near.offset - body.offset) < near.touching + 0.5
+        if behind and in_line and near.gap < 1.0 and near.braking > 0.0:
             return True
     return False

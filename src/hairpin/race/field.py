@@ -118,7 +118,7 @@ class Field:
         spot = self.timing._rescue(n, longest + _RESCUE_ROOM, traffic)
         car.reset(spot.position, spot.heading)
         log.rescues, log.mark, log.stuck_for = log.rescues + 1, self._timed[n].progress, 0.0
-        self.drivers.minds[n] = 0
+        self.drivers.start_afresh(n)
 
     def retire(self, n: int, reason: str) -> None:
         if self._timed[n].status == RUNNING:

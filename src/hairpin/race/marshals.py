@@ -70,7 +70,7 @@ def watch_cars(
             log.off_track += dt * _has_wheel_off(line, cars, i, wheels, car.place)
 
         overturned = to_world(load_turn(cars.orientation, i), Vec3(0.0, 0.0, 1.0)).z < _OVERTURNED
-        log.still_for += dt
+        log.still_for += dt * (1.0 - body.in_box)
         log.stuck_for += dt * (_OVERTURNED_HASTE if overturned else 1.0 - body.queueing)
         if car.progress > log.furthest + _HEADWAY:
             log.furthest, log.still_for = car.progress, 0.0

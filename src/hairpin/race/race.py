@@ -31,7 +31,7 @@ Observer: TypeAlias = Callable[["Race", list[Event]], object]
 AnyObserver = TypeVar("AnyObserver", bound=Observer)
 
 _ON_ITS_MARK = 0.5  # m: a car further than this from its grid place was put there on purpose
-_INSTANT = 1e-9  # s
+_INSTANT, _LONGEST_STOP = 1e-9, 3600.0  # s
 
 
 class Race:
@@ -165,6 +165,15 @@ class Race:
             self._entries[n].car.reset()
         else:
             self._lined_up().rescue(n)
+
+    def pit(self, car: Car | int, seconds: float = 3.0) -> None:
+        """Call a computer driver in, to stand in its box for `seconds` at its next chance."""
+        n, seconds = self._index(car), checks.number("seconds", seconds, 0, _LONGEST_STOP)
+        if self._track.pit_lane is None:
+            raise InputError(f"the track {brief(self._track.name)} has no pit lane")
+        if not self._is_computer(n):
+            raise InputError(f"only an hp.Driver can be called in, and {self.names[n]!r} has none")
+        self._drivers.call_in(n, seconds)
 
     def retire(self, car: Car | int, reason: str = "") -> None:
         """Stop a car and take it out of the race. It is classified by how far it got."""

@@ -1,0 +1,84 @@
+"""Looking round: what is near a driver, and where each thing will be when they meet.
+
+Paths cross from side to side of the road, so cars are compared at a few *stations* along it.
+"""
+
+from hairpin.ai.chart import lane_offset
+from hairpin.ai.pits import swing
+from hairpin.ai.state import ANY_GROUP, STATIONS, Paddock
+from hairpin.base.arrays import Record
+from hairpin.base.compiler import formula, stage
+from hairpin.base.maths import saturate, within
+from hairpin.track.centre_line import CentreLine, separation, span_at
+
+SIDESTEP = 2.0  # m/s across the road, when changing lane
+_HORIZON = 1.8  # s for which a meeting is foreseen
+_LIGHT = 0.03  # of its own mass: a prop that it may push aside, if there is no way round
+
+
+@formula
+def _is_in_sight(body: Record, ahead: float, other: Record) -> bool:
+    chaser, chased = (body, other) if ahead > 0.0 else (other, body)
+    closing = max(chaser.along - max(chased.along, 0.0), 0.0)
+    following = (1.2 if ahead > 0.0 else 0.6) * abs(chaser.along)
+    sight = 25.0 + following + closing * (2.5 + chaser.along / max(chaser.braking, 0.1))
+    meets = other.solid and (other.group == body.group or other.group == ANY_GROUP)
+    return bool(meets and abs(ahead) < sight)
+
+
+@formula
+def _notice(body: Record, ahead: float, other: Record, near: Record) -> None:
+    near.ahead, near.offset, near.queueing = ahead, other.offset, other.queueing
+    near.gap = abs(ahead) - body.reach_along - other.reach_along
+    near.touching = body.half_lane + other.reach_across
+    near.speed, near.braking, near.slowing = max(other.along, 0.0), other.braking, other.slowing
+    near.closing = body.along - near.speed if ahead > 0.0 else near.speed - max(body.along, 0.0)
+    near.light, near.lapping = other.mass < _LIGHT * body.mass, False
+
+
+@formula
+def _foresee(line: CentreLine, paddock: Paddock, me: int, other: Record, n: int, k: int) -> None:
+    """Fill in the stations of neighbour `k`. `n` is its driver, or -1 if its mind can't be read."""
+    body, near = paddock.bodies[me], paddock.seen[k]
+    setup, mind = paddock.setups[me], paddock.minds[me]
+    closing, lengths = max(near.closing, 0.01), body.reach_along + other.reach_along
+    first = min(max(near.gap / closing - 0.5, 0.0), 4.0) * saturate((closing - 1.0) / 3.0)
+    span = min(0.5 + (2.0 * lengths + 3.0) / closing, _HORIZON)
+    spread = lengths * saturate(1.0 - near.speed / 5.0)  # a standing car is passed end to end
+    for j in range(STATIONS):
+        station, share = paddock.stations[k, j], j / (STATIONS - 1)
+        time = first + share * span
+        run = near.speed * time + spread * (2.0 * share - 1.0)
+        index = span_at(line, other.place + run)[0]
+        station.row, station.time = setup.first_row + index, time
+        station.aside = swing(line, setup, mind, other.place + run)[0] if mind.pit else 0.0
+        if n >= 0:  # it signals what it means to do
+            its_setup, its_mind = paddock.setups[n], paddock.minds[n]
+            row = paddock.charts[its_setup.first_row + index]
+            kept = lane_offset(row, its_setup, its_mind, its_mind.lane) + its_mind.error
+            wanted = lane_offset(row, its_setup, its_mind, its_mind.wanted_lane)
+            station.offset = kept + within(wanted - kept, 0.7 * SIDESTEP * time)
+            station.touching = near.touching
+        else:  # it may go on drifting across the road, or may not
+            drift = 0.5 * within(other.across * time, 3.0)
+            station.offset, station.touching = other.offset + drift, near.touching + abs(drift)
+
+
+@stage
+def look_around(line: CentreLine, paddock: Paddock, me: int) -> int:
+    """Fill `seen` and `stations` with all that matters to a driver, and return how many they are."""
+    bodies, body, count = paddock.bodies, paddock.bodies[me], 0
+    for n in range(len(bodies) + len(paddock.hazards) if body.solid else 0):
+        other = bodies[n] if n < len(bodies) else paddock.hazards[n - len(bodies)]
+        ahead = separation(line, body.place, other.place)
+        if n == me or not _is_in_sight(body, ahead, other):
+            continue
+        _notice(body, ahead, other, paddock.seen[count])
+        racing = n < len(paddock.minds)
+        paddock.seen[count].lapping = (
+            racing and other.place - body.place > ahead + 0.5 * line.length
+        )
+        readable = racing and paddock.setups[n].active and paddock.minds[n].on_its_way
+        _foresee(line, paddock, me, other, n if readable else -1, count)
+        count += 1
+    return count
