@@ -7,6 +7,8 @@ from drafts import ring, sketch
 import hairpin as hp
 from hairpin.app.editor.model import point_edits as points
 from hairpin.app.editor.model.document import Document
+from hairpin.app.editor.model.draft import Draft
+from hairpin.app.editor.model.kerbs import kerbed
 from hairpin.track.load import built_in_tracks
 
 
@@ -137,3 +139,33 @@ def test_the_lap_time_is_near_a_computer_drivers(track, car):
     race.run()
     # A point mass changes gear in no time, and never slides or hesitates.
     assert document.figures.lap_time == pytest.approx(race.results()[0].best_lap_s, rel=0.1)
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+def test_kerbs_are_drawn_where_they_are_baked(reverse):
+    kerb = {"start": 10, "end": 40, "side": "right"}
+    track = hp.Track.from_points(
+        [(0, 0), (150, 0), (300, 0), (340, 40), (300, 80), (150, 80), (0, 80), (-40, 40)],
+        reverse=reverse,
+        kerbs=[kerb],
+    )
+    draft = Draft.of(track.spec)
+    road, ground = draft.road, track.ground
+    for side, middle in ("left", road.left + 0.5), ("right", -road.right - 0.5):
+        places = np.c_[road.beside(middle), road.z]
+        baked = np.array([ground.surface(place).name == "kerb" for place in places])
+        drawn = kerbed(road, draft.settings, side)
+        # Each end of a kerb may fall a sample either way.
+        assert (baked != drawn).sum() <= 2 * np.count_nonzero(np.diff(baked)) < baked.sum()
+
+
+def test_after_a_drag_the_exact_figures_come_a_little_later(document):
+    assert document.figures.drivable
+    document.begin()
+    document.do("Move", points.move_point, 0, document.draft.xy[0] + 40)
+    stale = document.figures.lap_time
+    document.end(gently=True)
+    assert document.figures.lap_time == stale
+    for _ in range(30):
+        document.tick()
+    assert document.figures.lap_time == Document(document.draft).figures.lap_time != stale

@@ -9,8 +9,8 @@ import hairpin as hp
 
 def road_points(track):
     """Points all over the road and, on a stage, the road beyond its ends."""
-    beyond = 0 if track.closed else track.spec.extension
-    distance = np.arange(-beyond, track.length + beyond, 0.7)
+    line = track._line
+    distance = np.arange(line.first, line.first + (len(line.samples) - 1) * line.spacing, 0.7)
     left, right = track.widths(distance)
     offset = left[:, None] - (left + right)[:, None] * np.linspace(0, 1, 5)
     return track.point(distance[:, None], offset).reshape(-1, 3)

@@ -122,3 +122,9 @@ def test_the_command_refuses_bad_input_and_writes_nothing(tmp_path, capsys):
     assert (code, out) == (2, "")
     assert "scale must be" in err
     assert not list(tmp_path.iterdir())
+
+
+def test_too_many_points_are_counted_without_being_parsed(tmp_path):
+    never_closed = "format = 1\npoints = [\n" + "{ x = 1, y = 2 },\n" * 300_000
+    with pytest.raises(hp.InputError, match="300,000 points, and the limit is 200,000"):
+        load(tmp_path, never_closed, "big.toml")

@@ -244,3 +244,21 @@ def test_an_export_never_replaces_its_source(tmp_path, capsys):
     code, _, err = run(capsys, "track", path, "-o", path)
     assert (code, path.read_text()) == (2, CLEAN)
     assert "would overwrite" in err
+
+
+@pytest.mark.parametrize("scale", [1, 0.001])
+def test_a_noisy_log_in_metres_is_smoothed_where_it_lies(load, scale):
+    angle, middle = np.arange(0, 2.4 * 2 * np.pi, 0.02), np.array([512_000, 5_051_000])
+    places = middle + 150 * np.column_stack([np.cos(angle), np.sin(angle)])
+    places += np.random.default_rng(0).normal(0, 0.5, places.shape)
+    track = load(table(places / scale, header="x,y"), scale=scale)
+    radii = np.hypot(*(track.point(np.arange(900))[:, :2] - middle).T)
+    assert track.closed
+    assert radii == pytest.approx(150, abs=0.5)  # no further out than one fix's noise
+    assert track.curvature(np.arange(900)) == pytest.approx(1 / 150, rel=0.3)
+    assert "noise was smoothed" in track.warnings[0]
+
+
+def test_a_slalom_is_not_taken_for_noise(load):
+    places = np.column_stack([25.0 * np.arange(120), 2.0 * (-1) ** np.arange(120)])
+    assert [[point.x, point.y] for point in load(table(places)).spec.points] == places.tolist()

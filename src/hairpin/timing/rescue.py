@@ -31,7 +31,8 @@ def find_spot(track: Track, no_further: float, others: Floats, clearance: float)
     reach = min(_FURTHEST_BACK, track.length / 2) if track.closed else _FURTHEST_BACK
     distance = no_further - np.arange(0.0, reach, _STEP)
     if not track.closed:  # stay on the road that runs on beyond the lines
-        spare = track.spec.extension - min(clearance, track.spec.extension / 2)
+        lead_in = min(track.spec.extension, -track._line.first)
+        spare = lead_in - min(clearance, lead_in / 2)
         distance = np.clip(distance, -spare, track.length)
     left, right = track.widths(distance)
     across = np.array([0.5, 0.25, 0.75])  # the middle is best

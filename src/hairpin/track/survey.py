@@ -8,6 +8,7 @@ import numpy as np
 from hairpin.base.arrays import Floats, Records
 from hairpin.base.errors import InputError
 from hairpin.track.centre_line import SAMPLE, CentreLine
+from hairpin.track.run_out import steer_clear
 from hairpin.track.spec import MAX_LENGTH, MIN_WIDTH, Sides, Span, TrackSpec
 from hairpin.track.spline import ROUNDS, monotone, smoothest
 
@@ -80,6 +81,12 @@ def survey(spec: TrackSpec) -> tuple[CentreLine, Ruler]:
             samples[field] *= -1
         samples["left"], samples["right"] = samples["right"].copy(), samples["left"].copy()
     _refuse_reversals(samples)
+    if not spec.closed:
+        drawn = np.flatnonzero((places >= 0) & (places <= curve.total))
+        head, stage, tail = np.split(samples, [drawn[0], drawn[-1] + 1])
+        lead_in = steer_clear(head[::-1], stage, spacing, -1)[::-1]
+        samples = np.concatenate([lead_in, stage, steer_clear(tail, stage, spacing, 1)])
+        before -= len(head) - len(lead_in)
     return CentreLine(samples, -before * spacing, spacing, length, spec.closed), ruler
 
 

@@ -36,6 +36,12 @@ def read_csv(text: str, request: Request) -> Imported:
     if "latitude" in table.columns:
         return _from_degrees(table, request, guesses)
     stated = _CLOSED.search(text, 0, _HEAD)
+    if not stated and table.columns.keys() <= {"x", "y", "z"}:
+        from hairpin.track.formats.noisy_log import from_log
+
+        _check_ranges(table, request)
+        if smoothed := from_log(points_of(table)[:, : len(table.columns)], request, guesses):
+            return smoothed
     return _from_metres(table, request, guesses, stated[1].lower() == "true" if stated else None)
 
 

@@ -5,9 +5,9 @@ from numpy.typing import NDArray
 
 from hairpin.base.arrays import Floats
 from hairpin.track.formats.columns import Table
-from hairpin.track.formats.first_lap import first_lap
 from hairpin.track.formats.imported import USUAL_WIDTH, Request, steps_between
 from hairpin.track.spec import MIN_WIDTH
+from hairpin.track.tracing.first_lap import first_lap
 
 _POINTS_PER_WIDTH, _LEAST_POINTS = 8, 1_000  # see `thinned`
 

@@ -6,13 +6,17 @@ from hairpin.base.errors import InputError
 from hairpin.base.spelling import folded, respelt
 from hairpin.base.toml_file import parse_toml
 from hairpin.ground.surface import SURFACES
-from hairpin.track.spec import TrackSpec
+from hairpin.track.spec import MAX_FEATURES, MAX_POINTS, TrackSpec
 
 FORMAT = 1
+_MOST_PLACES = MAX_POINTS + 3 * MAX_FEATURES  # areas, patches and props have an x too
 
 
 def read_toml(text: str, source: str) -> dict[str, Any]:
     """Return a track's settings. `source` names the text in messages."""
+    # Parsing a million points takes many seconds, and counting them next to none.
+    if (places := text.replace(" ", "").lower().count("x=")) > _MOST_PLACES:
+        raise InputError(f"{source}: it has {places:,} points, and the limit is {MAX_POINTS:,}")
     data = parse_toml(text, source, kind="track", newest=FORMAT)
     try:
         settings: dict[str, Any] = respelt(TrackSpec, data)

@@ -11,11 +11,12 @@ from hairpin.base.errors import InputError
 from hairpin.track.tracing import polyline
 from hairpin.track.tracing.smoothing import Trace
 
-_LEAST_FIXES = 30
+_LEAST_FIXES, _LEAST_LOGGED = 30, 100
 _DENSE = 3.0  # m between points: nobody clicks so closely all the way round
 _ZIGZAG = 0.45  # noise reverses the turn at 73% of points, and a drawn road at about 20%
+_SLALOM = 0.9  # only a road that is meant to weave reverses more often
 _EVEN = 0.12  # the usual change from one step to the next, as a share
-_MOST_NOISE = 10.0  # m
+_LEAST_NOISE, _MOST_NOISE = 0.02, 10.0  # m
 _LEAST_STRIDE = 1.0  # m
 _WILD = 10.0  # m
 _TANGLE_WIDTH = 4.0  # m: no road comes back so close...
@@ -28,12 +29,24 @@ def looks_recorded(points: Floats, timed: bool) -> bool:
     """Whether points came from a receiver, and not from clicks on a map."""
     if len(points) < _LEAST_FIXES or noise_of(points) > _MOST_NOISE:
         return False
-    turn, steps = polyline.turns(points), polyline.steps(points)
-    zigzags = np.mean(turn[:-1] * turn[1:] < 0) > _ZIGZAG
+    steps, zigzags = polyline.steps(points), _reversals(points) > _ZIGZAG
     # Route planners write times too, but their steps are neither even nor as short as at a stop.
     even = np.median(np.abs(np.diff(np.log(steps)))) < _EVEN
     stops = np.quantile(steps, 0.1) < _LEAST_STRIDE
     return bool(zigzags or np.median(steps) < _DENSE or (timed and (even or stops)))
+
+
+def is_noisy(points: Floats) -> bool:
+    """A stricter test, for points that should stay as they are unless they are plainly a log's."""
+    if len(points) < _LEAST_LOGGED or not _LEAST_NOISE < noise_of(points) <= _MOST_NOISE:
+        return False
+    return _ZIGZAG < _reversals(points) < _SLALOM
+
+
+def _reversals(points: Floats) -> float:
+    """The share of points at which the path turns the other way than at the last."""
+    turn = polyline.turns(points)
+    return float(np.mean(turn[:-1] * turn[1:] < 0))
 
 
 def noise_of(points: Floats) -> float:

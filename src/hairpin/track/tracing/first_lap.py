@@ -1,10 +1,15 @@
-"""Cutting a line in metres that runs on past its start, as a simulator's log does, to one lap."""
+"""Cutting an exact line that runs on past its start, as a simulator's log does, to one lap.
+
+Unlike `laps`, which searches a noisy path for its best lap and moves its points, this keeps whole
+rows with their widths, works at any scale, and costs next to nothing on an ordinary table.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from hairpin.base.arrays import Floats
+from hairpin.track.tracing import polyline
 
 _SAME_WAY = 0.9  # the cosine of the angle between two passes
 _SHORTEST_LAP = 6  # widths
@@ -35,6 +40,6 @@ def first_lap(points: Floats, width: float) -> FirstLap | None:
     from scipy.spatial import KDTree
 
     even = np.linspace(0, along[size], min(int(4 * along[size] / width), _MOST_SAMPLES))
-    road = np.column_stack([np.interp(even, along, axis) for axis in points.T])
+    road = polyline.at(even, along, points)
     strays = KDTree(road).query(points[size:], distance_upper_bound=width)[0] > width
     return None if np.any(strays) else FirstLap(size, aside[size])
