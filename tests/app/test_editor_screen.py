@@ -322,3 +322,20 @@ def test_an_open_road_has_a_finish_and_every_tool_can_draw_it(author):
     for key, tool in zip("1234567890", author.editor.tools, strict=True):
         author.tap(key)
         assert author.editor.tool is tool
+
+
+def test_the_racing_line_is_stale_during_an_edit_and_then_found_again(author):
+    desk, finder = author.desk, author.desk.line_finder
+
+    def fresh():
+        return finder.knows(desk.draft, desk.document.car)
+
+    author.choose("Line")
+    wait_until(author, fresh)
+    before = finder.line
+    assert before.lap_time < desk.document.figures.lap_time  # which is along the centre line
+    desk.document.do("add a point", add_point, (-150, -150))
+    assert not fresh()
+    assert finder.line is before
+    wait_until(author, fresh)
+    assert finder.line.length > before.length + 10
