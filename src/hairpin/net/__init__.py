@@ -1,0 +1,1 @@
+"""Racing over a network: the server, the client, and what they say to each other."""

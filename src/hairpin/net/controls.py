@@ -1,0 +1,67 @@
+"""`Controls`: a driver's hands and feet as whole numbers, so both ends step with the same bits."""
+
+from typing import Annotated, Self, TypeAlias
+
+from msgspec import Meta, Struct
+
+from hairpin.base import checks
+from hairpin.car.block import CAR
+from hairpin.car.controls import AUTO
+from hairpin.car.gearbox import MAX_GEARS
+from hairpin.sim.car import Car
+
+_FULL_PEDAL, _FULL_LOCK = 255, 32767
+_GEAR, _TOP_GEAR = CAR.rows["gear_input"], CAR.rows["top_gear"]
+
+Pedal: TypeAlias = Annotated[int, Meta(ge=0, le=_FULL_PEDAL)]
+
+
+class Controls(Struct, frozen=True, array_like=True, gc=False):
+    """
+    >>> Controls.of(throttle=1.0, steer=-0.5)
+    Controls(throttle=255, brake=0, steer=-16384, handbrake=0, clutch=0, gear=99)
+    """
+
+    throttle: Pedal = 0
+    brake: Pedal = 0
+    steer: Annotated[int, Meta(ge=-_FULL_LOCK, le=_FULL_LOCK)] = 0
+    handbrake: Pedal = 0
+    clutch: Pedal = 0
+    gear: Annotated[int, Meta(ge=-1, le=AUTO)] = AUTO
+
+    @classmethod
+    def of(
+        cls,
+        *,
+        throttle: float = 0.0,
+        brake: float = 0.0,
+        steer: float = 0.0,
+        handbrake: float = 0.0,
+        clutch: float = 0.0,
+        gear: int | str = "auto",
+    ) -> Self:
+        """From the arguments of `Car.control`, clamped as they are there."""
+        return cls(
+            _pedal("throttle", throttle),
+            _pedal("brake", brake),
+            round(min(max(checks.number("steer", steer), -1.0), 1.0) * _FULL_LOCK),
+            _pedal("handbrake", handbrake),
+            _pedal("clutch", clutch),
+            AUTO if gear == "auto" else checks.whole("gear", gear, -1, MAX_GEARS),
+        )
+
+    def apply(self, car: Car) -> None:
+        """Work the car's controls. A gear that it lacks means its top gear."""
+        car.control(
+            throttle=self.throttle / _FULL_PEDAL,
+            brake=self.brake / _FULL_PEDAL,
+            steer=self.steer / _FULL_LOCK,
+            handbrake=self.handbrake / _FULL_PEDAL,
+            clutch=self.clutch / _FULL_PEDAL,
+        )
+        rows = car._rows  # `control` has just found them, and is slow to check a gear
+        rows[_GEAR] = float(AUTO if self.gear == AUTO else min(self.gear, rows[_TOP_GEAR]))
+
+
+def _pedal(name: str, value: float) -> int:
+    return round(min(max(checks.number(name, value), 0.0), 1.0) * _FULL_PEDAL)
