@@ -17,9 +17,7 @@ from hairpin.track.track import Track
 
 _POSTS_IN_A_SPAN = 3
 _OVERRUN = 4  # spans beyond a stage's lines, so that the line crosses them in good order
-_STRAY = (
-    0.03  # spans for each rad² of a span's turn: a spline through the line's rows strays so far
-)
+_STRAY, _MOST_STRAY = 0.12, 0.01  # of a span: for each rad⁴ that it turns, and at most
 _SURVEYED = 0.06  # of a span: an edge that bulges no more than this may be meant as straight
 
 
@@ -66,7 +64,9 @@ class Corridor:
         span, share = curve.split(parameter)
         towards = velocity.conj() * (-1j * self._sides / np.abs(velocity))
         room = ((self._posts - place) * towards).real
-        room -= _STRAY * self.span * np.minimum(curvature(velocity, turning) ** 2 * self.span**2, 1)
+        # A spline drawn through the line's rows strays from it where a span turns sharply.
+        turn = curvature(velocity, turning) * self.span
+        room -= self.span * np.minimum(_STRAY * (turn * turn) ** 2, _MOST_STRAY)
         controls = curve.windows.take(span, axis=1)
         slopes = weights(share) * (curve.normals[controls] * towards).real
         return Terms(each * controls, (self.clearance - room)[None] / self.stride, slopes[:, None])

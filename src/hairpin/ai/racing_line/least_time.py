@@ -24,6 +24,7 @@ _WITH_SPEEDS = [0, 1, 2, 3, 4, 0, 0]  # the two nudges of speed leave the shape 
 _SPEED_STRIDE = 0.5  # a step of 1 changes v² by this share
 _FIRST, _LAST = 1e-2, 3e-5  # barriers: see interior_point.py
 _LIGHTEST = 0.35  # of its weight: the least that a crest may leave on the wheels
+_BEFORE_START = 1e-3  # what time counts for behind a stage's start line
 _CREEP = 1.0  # m/s, which stands for rest
 
 
@@ -43,6 +44,7 @@ class LeastTime:
         self.unknowns = np.vstack([2 * start.windows, 2 * self.ends + 1])
         self.squares = _first_guess(start, envelope, grip)
         self.waiting = np.flatnonzero((start.distance < corridor.span / 2) & (not self.closed))
+        self.counts = np.where(np.isin(self.ends[1], self.waiting), _BEFORE_START, 1.0)
         self.times, self.unit = np.zeros(start.spans), 0.0
 
     def solve(self) -> Lap:
@@ -87,9 +89,9 @@ class LeastTime:
 
     def _cost(self, length: Floats, squares: Floats, shift: Floats) -> Terms:
         times = length / np.sqrt(squares).mean(axis=1, keepdims=True)
-        self.times = times[0, 0]
+        self.times = times[0, 0] * self.counts
         self.unit = self.unit or float(np.median(self.times))
-        cost = times / self.unit
+        cost = times / self.unit * self.counts
         # It curves upwards both as v² changes and as the span turns away from its chord.
         swing = np.diff(shift, axis=1) / length[0]
         slower = (squares / squares[0]).mean(axis=1, keepdims=True) * np.sqrt(0.75)
