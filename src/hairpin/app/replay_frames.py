@@ -51,7 +51,7 @@ class ReplayFrames:
         contacts, self._contacts = self._contacts, []
         return self._assembly.frame(
             self.time,
-            values,
+            {"slipstream": 0.0 * values["rpm"]} | values,  # not every replay has it
             {name: values[f"wheels.{name}"] for name in WHEEL_READINGS},
             [FrameProp(prop.kind, prop.size, prop.pose) for prop in replay.props(self.time)],
             contacts,

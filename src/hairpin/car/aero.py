@@ -1,11 +1,12 @@
 """The air: drag on the body, and downforce at each axle. Nothing else limits the top speed."""
 
+import math
 from typing import TYPE_CHECKING
 
 from hairpin.base.arrays import Record
 from hairpin.base.compiler import stage
 from hairpin.base.curves import Tables
-from hairpin.base.lanes import lanes, load, setting, store
+from hairpin.base.lanes import lanes, load, setting, state, store
 from hairpin.base.settings import Settings, quantity
 from hairpin.base.vector import Vec3, cross, length
 from hairpin.car.body import push, velocity_at
@@ -22,13 +23,17 @@ class Aero(Settings):
     air_density: float = quantity(1.2, 0, 10, "kg/m³", "Of the air that the car drives through")
 
 
-FIELDS = Fields(car=[setting("drag")], axle=[setting("downforce wing_x")])  # forces per (m/s)²
+FIELDS = Fields(
+    car=[setting("drag wake_scale"), state("slipstream")],  # the last two: see sim/slipstream.py
+    axle=[setting("downforce wing_x")],  # `drag` and `downforce` are forces per (m/s)²
+)
 
 
 def pack(spec: "CarSpec", tables: Tables) -> Packed:
     half_density = 0.5 * spec.aero.air_density
     return {
         "drag": half_density * spec.aero.drag_area,
+        "wake_scale": math.sqrt(spec.aero.drag_area / math.pi),
         "downforce": [half_density * axle.downforce_area for axle in spec.axles],
         "wing_x": [axle.position for axle in spec.axles],
     }
@@ -39,7 +44,8 @@ def apply_drag(cars: Record, dt: float) -> None:
     """dv/dt = -k·v² has the exact solution v / (1 + k·v·t), which can never reverse the car."""
     for i in lanes(cars):
         velocity = load(cars.local_velocity, i)
-        slowing = cars.drag[i] * cars.inverse_mass[i] * length(velocity) * dt
+        drag = cars.drag[i] * (1.0 - cars.slipstream[i])
+        slowing = drag * cars.inverse_mass[i] * length(velocity) * dt
         store(cars.local_velocity, i, velocity * (1.0 / (1.0 + slowing)))
 
 
@@ -49,5 +55,6 @@ def apply_downforce(cars: Record, axle: Record, dt: float) -> None:
     for i in lanes(cars):
         arm = Vec3(axle.wing_x[i], 0.0, 0.0)
         air = velocity_at(cars, i, arm)
-        impulse = Vec3(air.z, 0.0, -air.x) * (axle.downforce[i] * air.x * dt)
+        downforce = axle.downforce[i] * (1.0 - cars.slipstream[i])
+        impulse = Vec3(air.z, 0.0, -air.x) * (downforce * air.x * dt)
         push(cars, i, impulse, cross(arm, impulse))

@@ -13,7 +13,7 @@ from hairpin.car.spec import CarSpec
 from hairpin.overlay.frame import Frame, FrameContact, FrameProp, FrameWheels
 
 CAR_READINGS = (
-    *("position", "orientation", "velocity", "acceleration", "yaw_rate", "distance"),
+    *("position", "orientation", "velocity", "acceleration", "yaw_rate", "distance", "slipstream"),
     *("throttle", "brake", "handbrake", "clutch", "steer", "steer_angle", "rpm", "gear"),
 )
 WHEEL_READINGS = (

@@ -74,6 +74,7 @@ class Frame:
     rpm: Floats
     gear: Ints
     distance: Floats
+    slipstream: Floats
     first_wheel: Ints  # each car's first row in `wheels`, and then the number of rows
     wheels: FrameWheels
     props: Sequence[FrameProp] = ()

@@ -39,6 +39,7 @@ def _read_car(out: Record, cars: Record, i: int) -> None:
     for part in range(4):
         out.orientation[part] = cars.orientation[part, i]
     out.yaw_rate, out.distance = cars.angular_velocity[2, i], cars.odometer[i]
+    out.slipstream = cars.slipstream[i]
     out.throttle, out.brake = cars.throttle[i], cars.brake[i]
     out.handbrake, out.clutch = cars.handbrake_input[i], cars.clutch_input[i]
     out.steer, out.steer_angle = cars.steer_input[i], cars.steer_angle[i]

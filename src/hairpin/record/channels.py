@@ -38,6 +38,7 @@ CAR = MOTION | {
     "rpm": Channel("rpm", 1),
     "gear": _steps(),
     "distance": Channel("m", 100),
+    "slipstream": Channel("", 200),
     "wheels.load": Channel("N", 1),
     "wheels.compression": Channel("m", 2000),
     "wheels.spin": Channel("rad/s", 10),

@@ -149,6 +149,11 @@ class Readings(Selection, Generic[Number, Whole, Truth]):
         return self._number(self._get("steer"))
 
     @property
+    def slipstream(self) -> Number:
+        """The share of its drag, and of its downforce, that another car's wake takes away."""
+        return self._number(self._get("slipstream"))
+
+    @property
     def distance(self) -> Number:
         """The odometer: how far the centre of mass has moved, in metres."""
         return self._number(self._get("odometer"))

@@ -33,7 +33,9 @@ _LAYOUTS = CAR, AXLE, WHEEL
 _FIELDS = [layout.rows for layout in _LAYOUTS] + [list(form.columns) for form in FORMS]
 _PHYSICS = hashlib.sha256(repr(_FIELDS).encode()).hexdigest()[:16]
 _LARGEST = 1e18
-_SHARES = "throttle_input brake_input handbrake_input clutch_input throttle brake eagerness"
+_SHARES = (
+    "throttle_input brake_input handbrake_input clutch_input throttle brake eagerness slipstream"
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -10,6 +10,7 @@ from hairpin.base.binding import Binding
 from hairpin.base.compiler import specialise
 from hairpin.base.linking import address_of
 from hairpin.ground.ground import Ground
+from hairpin.sim.car_grid import make_car_grid
 from hairpin.sim.clock import Clock
 from hairpin.sim.contact.events import ContactLog
 from hairpin.sim.contact.scene import Scene
@@ -49,7 +50,7 @@ class Stepper:
                 return None
             self._prepare(clock.dt)
         if count == 1 and not self._shares:  # a game's usual call, kept short
-            hits = self._step((clock.time, 1))[1]
+            hits = self._step((clock.time, clock.steps, 1))[1]
             clock.steps += 1
             return self._log_hits(hits, None, also) if hits else None
         log = None
@@ -57,7 +58,7 @@ class Stepper:
             if self._shares:
                 self._share_physics()
             steps = count if count < self._steps_per_call else self._steps_per_call
-            steps, hits = self._step((clock.time, steps))
+            steps, hits = self._step((clock.time, clock.steps, steps))
             clock.steps += steps
             count -= steps
             log = self._log_hits(hits, log, also) if hits else log
@@ -94,8 +95,9 @@ class Stepper:
         threads = min(self._threads, len(movers.blocks) // _BLOCKS_PER_THREAD)
         parts = np.array_split(movers.blocks, threads) if threads > 1 else []
         self._shares = [(part, *rest) for part in parts]
-        arguments = (0 if parts else self._address, whole, *arrays, self._gravity, dt)
-        self._binding = self._binding or Binding(step_with_contact, arguments, (0.0, 0))
+        grid = make_car_grid(storage.slots, storage.meeting_groups())
+        arguments = (0 if parts else self._address, whole, *arrays, grid, self._gravity, dt)
+        self._binding = self._binding or Binding(step_with_contact, arguments, (0.0, 0, 0))
         self._binding.rebind(arguments)
         self._step = self._binding.call
         self._steps_per_call = 1 if parts else 1 + _BODY_STEPS_PER_CALL // (len(crowd.bubbles) + 4)

@@ -90,6 +90,10 @@ class Storage:
             raise InputError("this car has been removed from its world")
         return self.slots[places]
 
+    def meeting_groups(self) -> Ints:
+        """Each car's group, in the order added, or -1 if it passes through other cars."""
+        return np.where(self.collide[self.slots], self.groups[self.slots], -1)
+
     def axle_counts(self, slots: Any) -> Ints:
         return np.asarray(self._header[slots // LANES, AXLE_COUNT], np.int64)
 

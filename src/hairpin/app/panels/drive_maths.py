@@ -109,6 +109,7 @@ class Balance(NamedTuple):
 
     spec: CarSpec
     rolling_coefficient: float
+    slipstream: float = 0.0
 
     def drive(self, gear: int) -> tuple[Floats, Floats]:
         """Speeds from idle to the redline, and the force at each."""
@@ -128,7 +129,7 @@ class Balance(NamedTuple):
         return self.spec.aero.drag_area * self._pressure(speed) + self.rolling(speed)
 
     def _pressure(self, speed: ArrayLike) -> Floats:
-        return np.asarray(0.5 * self.spec.aero.air_density * np.square(speed))
+        return 0.5 * self.spec.aero.air_density * (1 - self.slipstream) * np.square(speed)
 
 
 class TopSpeed(NamedTuple):
@@ -138,7 +139,8 @@ class TopSpeed(NamedTuple):
 
 
 def balance_of(subject: Subject) -> Balance:
-    return Balance(subject.spec, float(subject.rolling_coefficients.mean()))
+    rolling = float(subject.rolling_coefficients.mean())
+    return Balance(subject.spec, rolling, subject.reading("slipstream"))
 
 
 @lru_cache(maxsize=16)
@@ -169,6 +171,10 @@ def drag_working(subject: Subject) -> Working:
     hint = "Speed counts twice, so twice the speed meets four times the drag."
     working.step("×", "speed", *speeds, digits=2, unit="m/s", hint=hint)
     working.step("×", "speed again", *speeds, digits=2, unit="m/s", hint=hint)
+    if balance.slipstream:
+        hint = "The share of the drag, and of the downforce, that is left in another car's wake."
+        left = 1 - balance.slipstream
+        working.step("×", "1 − slipstream", left, left, hint=hint)
     working.result("drag", digits=digits, unit="N")
     name = f"rolling: {balance.rolling_coefficient:.3f} × load"
     hint = "Rolling resistance on this surface. The load is the weight and any downforce."

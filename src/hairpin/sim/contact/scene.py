@@ -149,9 +149,9 @@ class Scene:
             np.empty(HITS_PER_CALL + room, records.HIT),
         )
         movers = Movers(*sheets, self.props.rows, self.platforms.rows)
-        return movers, crowd, self._indexed_scenery(), bench, ledger
+        return movers, crowd, self.scenery(), bench, ledger
 
-    def _indexed_scenery(self) -> Scenery:
+    def scenery(self) -> Scenery:
         if self._scenery is None or self._scenery[0] is not self.walls.rows:
             numbers = [WALLS.numbers(rows) for rows in (self._barriers, self.walls.rows)]
             walls = np.concatenate(numbers).reshape(-1).view(WALLS.dtype)
@@ -164,7 +164,7 @@ class Scene:
         cars, props = bubbles[: len(slots)], bubbles[len(slots) :]
         cars["slot"], cars["first_axle"] = slots, storage.first_axles(slots)
         cars["end_axle"] = cars["first_axle"] + storage.axle_counts(slots)
-        cars["group"] = np.where(storage.collide[slots], storage.groups[slots], -1)
+        cars["group"] = storage.meeting_groups()
         props["group"], props["awake"] = self.props.rows["group"], True
         bucket_count = 4 << int((bubbles["group"] >= 0).sum()).bit_length()
         return Crowd(

@@ -1,4 +1,4 @@
-"""The step with contact: the car physics, and then the contact pass.
+"""The step with contact: the car physics, the contact pass, and now and then the slipstreams.
 
 The physics moves every car as if nothing were in its way, which is nearly always so. The pass takes
 the few that may have touched something back to the start of the step, moves them again through
@@ -12,6 +12,7 @@ from hairpin.base.compiler import entry, formula
 from hairpin.base.lanes import LANES
 from hairpin.base.linking import call_at
 from hairpin.base.vector import Vec3, vec3
+from hairpin.sim.car_grid import CarGrid
 from hairpin.sim.contact.bodies import load_car, load_platform, load_prop, save_car, save_prop
 from hairpin.sim.contact.bubbles import (
     NOBODY,
@@ -25,6 +26,7 @@ from hairpin.sim.contact.bubbles import (
 from hairpin.sim.contact.island import march
 from hairpin.sim.contact.ledger import keep_memories
 from hairpin.sim.contact.records import Bench, Crowd, Ledger, Scenery, put, put_turn, quaternion
+from hairpin.sim.slipstream import find_slipstreams, steps_between_updates
 
 HITS_PER_CALL = 4096  # once there are this many, Python is asked to take them away
 _MOST_ATTEMPTS = 4
@@ -134,9 +136,11 @@ def step_with_contact(
     scenery: Scenery,
     bench: Bench,
     ledger: Ledger,
+    grid: CarGrid,
     gravity: float,
     dt: float,
     time: float,
+    first_step: int,
     steps: int,
 ) -> tuple[int, int]:
     """Take up to `steps` steps from `time`. Returns how many it took, and how many hits it logged.
@@ -149,5 +153,7 @@ def step_with_contact(
         if physics:
             call_at(physics, physics_arguments)
         _contact_pass(movers, crowd, scenery, bench, ledger, gravity, time + taken * dt, dt)
+        if (first_step + taken) % steps_between_updates(dt) == 0:
+            find_slipstreams(grid, movers.blocks)
         taken += 1
     return taken, tally.hits
