@@ -153,13 +153,14 @@ def test_kerbs_are_drawn_where_they_are_baked(reverse):
     road, ground = draft.road, track.ground
     for side, middle in ("left", road.left + 0.5), ("right", -road.right - 0.5):
         places = np.c_[road.beside(middle), road.z]
-        baked = np.array([ground.surface(place).name == "kerb" for place in places])
+        baked = np.array([ground.surface_at(place).name == "kerb" for place in places])
         drawn = kerbed(road, draft.settings, side)
         # Each end of a kerb may fall a sample either way.
         assert (baked != drawn).sum() <= 2 * np.count_nonzero(np.diff(baked)) < baked.sum()
 
 
-def test_after_a_drag_the_exact_figures_come_a_little_later(document):
+def test_after_a_drag_the_exact_figures_come_a_little_later():
+    document = Document.open("oval")
     assert document.figures.drivable
     document.begin()
     document.do("Move", points.move_point, 0, document.draft.xy[0] + 40)

@@ -66,7 +66,10 @@ def monotone(knots: Floats, values: Floats, closed: bool, rounds: int = ROUNDS) 
     _, _, before, after = _either_side(knots, values, closed)
     most = np.where(before * after > 0, 3 * np.minimum(np.abs(before), np.abs(after)), 0.0)
     sign = np.sign(after)
-    slopes = sign * np.clip(sign * smoothest(knots, values, closed, rounds).slopes, 0.0, most)
+    slopes, varies = np.zeros(values.shape), most.any(axis=0)  # most tracks have no banking
+    if varies.any():
+        slopes[:, varies] = smoothest(knots, values[:, varies], closed, rounds).slopes
+    slopes = sign * np.clip(sign * slopes, 0.0, most)
     return Spline(knots, values, slopes)
 
 

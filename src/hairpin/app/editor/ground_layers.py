@@ -35,7 +35,7 @@ _SURFACES: dict[str, theme.Colour] = {  # easier to tell apart than the real one
     "snow": (0.88, 0.90, 0.94, 1.0),
     "ice": (0.58, 0.82, 0.90, 1.0),
 }
-_PIECE = 4.0  # pixels: the road is drawn in pieces about this long, or longer
+_PIECE = 5.0  # pixels: the road is drawn in pieces about this long, or longer
 _FINEST_KERB = 0.5  # pixels
 _FAR = 300.0  # m: no edge of the run-off is further than this from the centre line
 
@@ -110,8 +110,9 @@ def _shown_samples(pen: Pen, road: Road) -> Ints:
 
 def _rails(pen: Pen, road: Road, rows: Ints, offsets: Floats) -> Floats:
     """Pixels at these offsets, in metres to the left of the centre line."""
-    centre, leftward = as_complex(road.centre)[rows], 1j * as_complex(road.tangent)[rows]
-    return pen.view.to_screen(as_pairs((centre + offsets * leftward)[..., None]))
+    centre = as_complex(pen.view.to_screen(road.centre[rows]))
+    leftward = (1j * pen.view.zoom * as_complex(road.tangent)[rows]).conj()  # y runs downward
+    return as_pairs((centre + offsets * leftward)[..., None])
 
 
 def _draw_runoff(pen: Pen, draft: Draft, road: Road, rows: Ints) -> None:

@@ -86,7 +86,10 @@ def _find_header(rows: list[Row]) -> tuple[Row | None, dict[str, Column], list[R
         units = below[0].cells if below and headings.is_units(below[0]) else []
         names = [" ".join(pair).strip() for pair in zip_longest(row.cells, units, fillvalue="")]
         if columns := headings.name_columns(row._replace(cells=names)):
-            return row, columns, [one for one in below if one.cells not in (row.cells, units)]
+            data = [one for one in below if one.cells not in (row.cells, units)]
+            # Data loggers add a third row, which says where each column came from.
+            sources = bool(units and data) and not any(map(is_numeric, data[0].cells))
+            return row, columns, data[sources:]
     return None, {}, rows
 
 
@@ -113,7 +116,19 @@ def _guess_columns(rows: list[Row]) -> tuple[dict[str, Column], list[Row]]:
     for row in rows:
         if len(row.cells) > size:
             raise InputError(f"line {row.line}: expected {size} values, not {len(row.cells)}")
-    return {name: Column(margin + n) for n, name in enumerate(_UNNAMED[size - margin])}, rows
+    names = (*_compass_names(rows[0].cells[margin:]), *_UNNAMED[size - margin][2:])
+    return {name: Column(margin + n) for n, name in enumerate(names)}, rows
+
+
+def _compass_names(cells: list[str]) -> tuple[str, ...]:
+    """What the first two columns are, which letters such as N and E give away."""
+    for names in ("latitude", "longitude"), ("longitude", "latitude"):
+        pairs = list(zip(names, cells, strict=False))
+        if all(
+            re.search("^[NSEW]|[NSEW]$", cell) and _dressed(name, cell, ".") for name, cell in pairs
+        ):
+            return names
+    return _UNNAMED[len(cells)][:2]
 
 
 def _is_damaged(row: Row, size: int) -> bool:

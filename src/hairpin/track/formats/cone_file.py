@@ -32,16 +32,19 @@ def read_cones(text: str, request: Request) -> Imported:
     """The road between the two rows, with the cones standing just off its edges."""
     cones, boundaries = _both_files(_parse(text), request.path)
     left, right = (_row(side, boundaries.get(side), cones) for side in _SIDES)
-    closed, guesses = request.closed, []
+    spare = len(cones) - len(np.unique(np.vstack([left, right]), axis=0))
+    note = f"cones on neither boundary were left out: {spare} in all"
+    return from_cones(left, right, request, [note] if spare > 0 else [])
+
+
+def from_cones(left: Floats, right: Floats, request: Request, guesses: list[str]) -> Imported:
+    """Each row is x and y in order, whichever kind of file it came in."""
+    closed = request.closed
     if closed is None:
         closed = is_ring(left) and is_ring(right)
         kind = "end where they begin, so it is a lap" if closed else "don't close, so it is a stage"
         guesses.append(f"its rows of cones {kind}")
     marking = np.unique(np.vstack([left, right]), axis=0)
-    if len(cones) > len(marking):
-        guesses.append(
-            f"cones on neither boundary were left out: {len(cones) - len(marking)} in all"
-        )
     line, widths = between(left, right, closed)
     columns = dict(zip(("x", "y", *_SIDES), np.hstack([line, widths]).round(4).T, strict=True))
     # At another width, the cones would no longer mark the edges.

@@ -7,6 +7,7 @@ import numpy as np
 from hairpin.base.errors import InputError
 from hairpin.track.formats import headings
 from hairpin.track.formats.columns import Table, read_table
+from hairpin.track.formats.cone_table import rows_of_cones
 from hairpin.track.formats.edges import between_edges
 from hairpin.track.formats.imported import Imported, Request, centre_line, find_ends
 from hairpin.track.formats.rows import edge_of, one_lap, only_rows, points_of, thinned, widths_of
@@ -21,6 +22,7 @@ _CLOSED = re.compile(r'^"?# *closed: *(true|false)', re.IGNORECASE | re.MULTILIN
 _FORMAT, _NEWEST = re.compile(r'^"?# format: (\d{1,9})\b', re.MULTILINE), 1
 _HEAD = 1_000  # characters, in which those two comments stand
 _SPAN_IN_DEGREES = 1.0  # a track is smaller than this in degrees, and larger in metres
+_WALL = 0.4  # a mean slope that no road has
 _NOTABLE_BANKING = 2.0  # degrees
 
 
@@ -29,6 +31,10 @@ def read_csv(text: str, request: Request) -> Imported:
     if (version := _FORMAT.search(text, 0, _HEAD)) and int(version[1]) > _NEWEST:
         raise InputError(f"it has format {version[1]}: upgrade hairpin to open it")
     table = read_table(text)
+    if cones := rows_of_cones(text, table):
+        from hairpin.track.formats.cone_file import from_cones
+
+        return from_cones(*cones, request, ["its blue cones were taken as the left edge"])
     guesses = _check_kind(table, request)
     guesses.extend(f"the {name} column is empty, and was left out" for name in table.empty)
     if _is_in_degrees(table):
@@ -36,6 +42,13 @@ def read_csv(text: str, request: Request) -> Imported:
     if "latitude" in table.columns:
         return _from_degrees(table, request, guesses)
     stated = _CLOSED.search(text, 0, _HEAD)
+    if not stated and _has_y_up(table):
+        x, y, z = points_of(table).T
+        table = table._replace(columns=table.columns | {"x": x, "y": -z, "z": y})
+        guesses.append(
+            "y looks like height, and was taken as that, with -z as north, as in Godot and glTF: "
+            "if the track is mirrored, as from Unity, negate z"
+        )
     if not stated and table.columns.keys() <= {"x", "y", "z"}:
         from hairpin.track.formats.noisy_log import from_log
 
@@ -94,6 +107,17 @@ def _is_in_degrees(table: Table) -> bool:
     span, reach = np.ptp(unwrapped, axis=0).max(), np.abs(places).max(axis=0)
     on_globe = reach.min() <= 90 and reach.max() <= 180
     return bool(on_globe and 0 < span < min(_SPAN_IN_DEGREES, reach.max() / 4))
+
+
+def _has_y_up(table: Table) -> bool:
+    """Whether the road would climb walls if z were its height, and not if y were."""
+    if not {"x", "z"} <= table.columns.keys():
+        return False
+    x, y, z = np.diff(points_of(table), axis=0).T
+    by_z, by_y = (
+        np.abs(up).sum() > _WALL * np.hypot(x, across).sum() for up, across in ((z, y), (y, z))
+    )
+    return bool(by_z and not by_y)
 
 
 def _as_degrees(table: Table, guesses: list[str]) -> Table:

@@ -1,5 +1,7 @@
 """Tracks in GeoJSON (RFC 7946): lines or polygons of [longitude, latitude] and perhaps height."""
 
+import csv
+import io
 import json
 import math
 import re
@@ -10,19 +12,24 @@ import numpy as np
 
 from hairpin.base.arrays import Floats
 from hairpin.base.errors import InputError, brief
+from hairpin.track.formats.csv_file import read_csv
 from hairpin.track.formats.geographic import from_degrees, longest_road
 from hairpin.track.formats.imported import Imported, Request, check_point_count
 from hairpin.track.spec import MAX_POINTS
 
 MAX_NESTING = 20  # of collections
 _MAX_BRACKETS = 5 * MAX_POINTS  # counted first, since that is far quicker than parsing
+_MOST_KEYS = 50  # of a point in a bare list
 _MEMBERS = {"featurecollection": "features", "geometrycollection": "geometries"}
 _WGS_84 = re.compile(r"CRS:?84|\b(4326|4979|4258|4269)\b", re.IGNORECASE)
 
 
 def read_geojson(text: str, request: Request) -> Imported:
     """The longest road in the file. With no lines, its Point features are taken in order."""
-    shapes = list(_shapes(_parse(text), {}, 0))
+    document = _parse(text)
+    if table := _as_table(document):
+        return read_csv(table, request)
+    shapes = list(_shapes(document, {}, 0))
     found = [(line, about) for shape, about in shapes for line in _lines(shape) if line != []]
     if not found:
         dots = [shape.get("coordinates") for shape, _ in shapes if _kind(shape) == "point"]
@@ -50,6 +57,21 @@ def _parse(text: str) -> Any:
             f"its crs is {brief(system, 120)}: export it in longitude and latitude (EPSG:4326)"
         )
     return document
+
+
+def _as_table(document: Any) -> str | None:
+    """A bare JSON list of points, each a list or an object, as the text of a table."""
+    if not isinstance(document, list) or not document:
+        return None
+    check_point_count(len(document))
+    if all(isinstance(point, dict) and "type" not in point for point in document):
+        names = list(document[0])[:_MOST_KEYS]
+        document = [names, *([point.get(name) for name in names] for point in document)]
+    if not all(isinstance(point, list) for point in document):
+        return None
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(document)
+    return text.getvalue()
 
 
 def _shapes(

@@ -7,7 +7,9 @@ from typing import NamedTuple
 from hairpin.base.errors import InputError, brief
 from hairpin.track.formats.table import Row, is_numeric
 
-_CENTRE = r"(pos(ition)?|cent(re|er)( ?line)?|ref|point|coord(inate)?s?|utm|world|local)"
+_CENTRE = (
+    r"((field )?(pose )*pos(ition)?|cent(re|er)( ?line)?|ref|point|coord(inate)?s?|utm|world|local)"
+)
 _EDGE = r"(bound(ary|s)?|edge|border)"
 _WIDTH = r"(w ?tr|w|((track|road) ?)?width)"
 _SIDES = ("right", "left")

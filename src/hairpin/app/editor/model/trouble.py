@@ -46,6 +46,7 @@ def refusal(
     message = text[0].upper() + text[1:].replace("pit_lane", "pit lane")
     message = message.replace("Pit_lane", "The pit lane")
     message = message.removesuffix(", or set auto_bridges = false")  # no tool has that setting
+    message = re.sub(f"near {_PLACE.pattern}", "here", message)
     if road and (named := _PLACE.search(text)):
         distance, _ = road.nearest((float(named[1]), float(named[2])))
     if road is None or distance is None:
