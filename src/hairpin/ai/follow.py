@@ -7,12 +7,25 @@ from hairpin.ai.route import row_after, take_bearing
 from hairpin.base.arrays import Record, Records
 from hairpin.base.compiler import formula, stage
 from hairpin.base.maths import clamp, lerp, saturate, within
+from hairpin.car.tyre import grip_at_load
 from hairpin.track.centre_line import CentreLine
 
-_COURSE_TIME, _LANE_TIME = 0.35, 0.9  # s in which it means to correct its direction, and its place
+_COURSE_TIME = 0.3  # s in which it means to correct its direction
+_LANE_TIME = 0.8  # s, likewise, for its place
 _SPEED_TIME = 0.25  # s, likewise
+_REACTION = 0.05  # s by which it always steers early
+_BUILD_UP = 0.05  # s²/m: and by this times the speed, and the slip angle for 1 g
+_SPREAD = 0.6  # of that lead: it steers for the mean of the curvature so far to either side
+_SWING = 0.5  # of the way back to the rear axle: the point of the car that it steers for
+_NOSE = 0.0
+_SPURT = 1.5  # m/s: the most that it aims above the safe speed, when that is rising
+_FULL_EFFORT = 1.1  # beyond which it slows down
+_BACKING_OFF = 10.0  # m/s for each unit of effort
+_RUNNING_WIDE = 0.5  # m/s for each metre
+_MOST_BACKING_OFF = 1.4  # m/s
 _TURNING_ROUND = 5.0  # m/s
 _MOOD_SWING = 700.0  # m from one spell of slow driving to the next
+_ONE_G = 9.81  # m/s²
 _ROLLING = 0.015  # rolling resistance, near enough for any car
 
 
@@ -26,6 +39,14 @@ class Guide(NamedTuple):
     speed: float
     bank: float
     grade: float
+    dip: float
+
+
+@formula
+def _curvature_at(line: CentreLine, plan: Records, row: int, lead: float) -> float:
+    rows = math.floor(lead)
+    before = plan[row_after(line, plan, row, rows)].curvature
+    return lerp(before, plan[row_after(line, plan, row, rows + 1)].curvature, lead - rows)
 
 
 @stage
@@ -36,12 +57,10 @@ def read_plan(
     here = plan[bearing.row]
 
     # It steers early, by the time that the tyres take to build up their slip angles.
-    delay = 0.05 + 0.05 * speed * setup.slip_first / setup.cornering
-    lead = (bearing.past + speed * delay + 0.5 * setup.rear_x) / spacing
-    rows = math.floor(lead)
-    before = plan[row_after(line, plan, bearing.row, rows)].curvature
-    after = plan[row_after(line, plan, bearing.row, rows + 1)].curvature
-    bend = lerp(before, after, lead - rows)
+    early = speed * (_REACTION + _BUILD_UP * speed * here.lag * setup.slip_first / setup.cornering)
+    lead, bend = bearing.past + early + _SWING * setup.rear_x, 0.0
+    for way in range(-1, 2):
+        bend += _curvature_at(line, plan, bearing.row, (lead + way * _SPREAD * early) / spacing) / 3
 
     # The speed is read a little ahead too, which makes up for the time taken to reach it.
     rows = int((speed * _SPEED_TIME + bearing.past) / spacing + 1.0)
@@ -53,9 +72,10 @@ def read_plan(
         bearing.heading,
         bearing.course,
         bend / max(1.0 - bend * bearing.side, 0.5),
-        setup.pace * (1.0 - lapse) * min(soon.speed, here.speed + 1.0),
+        setup.pace * (1.0 - lapse) * min(soon.speed, here.speed + _SPURT),
         here.bank,
         here.grade,
+        here.dip,
     )
 
 
@@ -78,6 +98,7 @@ def blend(first: Guide, second: Guide, share: float) -> Guide:
         blend_speeds(first.speed, second.speed, share),
         first.bank,
         first.grade,
+        first.dip,
     )
 
 
@@ -92,6 +113,7 @@ def shifted(guide: Guide, aside: float, slope: float, bend: float) -> Guide:
         guide.speed,
         guide.bank,
         guide.grade,
+        guide.dip,
     )
 
 
@@ -102,6 +124,7 @@ def choose_path(setup: Record, body: Record, guide: Guide) -> float:
     steepest = min(min(0.7, 1.8 / max(speed, 1.0)) * (1.0 + 0.1 * abs(guide.side)), 0.8)
     course = within(-guide.side / (speed * _LANE_TIME + wheelbase), steepest)
     turn = course - (guide.course if body.forward_speed > 0.0 else guide.heading)
+    turn += _NOSE * setup.rear_x * (body.yaw_rate - speed * guide.bend) / max(speed, 10.0)
     return within(guide.bend + turn / (speed * _COURSE_TIME + 0.4 * wheelbase), setup.tightest)
 
 
@@ -111,16 +134,19 @@ def effort_of(
 ) -> float:
     """The share of the sideways grip that a path takes. It is positive to the left."""
     square, gravity = speed * speed, setup.gravity
-    load = gravity + (setup.downforce - guide.bank * curvature) * square
-    grip = setup.cornering * friction * max(load, 0.3 * gravity)
+    load = gravity + (setup.downforce + guide.dip - guide.bank * curvature) * square
+    load = max(load, 0.3 * gravity)
+    grip = setup.cornering * friction * load * grip_at_load(setup.load_sensitivity, load / _ONE_G)
     return float((square * curvature + gravity * guide.bank) / max(grip, 0.01))
 
 
 @formula
-def cautious_speed(speed: float, effort: float, guide: Guide) -> float:
+def cautious_speed(setup: Record, speed: float, effort: float, guide: Guide) -> float:
     """It slows down when its path takes all the grip, and crawls when it is far from its way."""
     astray = max(abs(guide.heading) - 0.6, 0.15 * (abs(guide.side) - 6.0))
-    gripping = speed + clamp(6.0 * (1.0 - abs(effort)), -1.5, 6.0)
+    wide = _RUNNING_WIDE * saturate(-guide.side * effort)
+    spare = _BACKING_OFF * (_FULL_EFFORT - abs(effort)) - wide
+    gripping = speed + clamp(spare, -_MOST_BACKING_OFF, 6.0)
     return min(max(gripping, 1.5), _TURNING_ROUND / max(saturate(2.0 * astray), 0.01))
 
 

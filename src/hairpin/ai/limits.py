@@ -14,6 +14,7 @@ from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
 _TIPPING_MARGIN = 0.75  # body roll and a quick change of direction both tip a car sooner
 # Grip lost to scrub for each radian of peak slip angle, fitted to the presets on the skidpad.
 _SCRUB_PUSHED, _SCRUB_PULLED = 0.85, 0.3  # with the rear wheels driven, and with the front
+_SHARE_AT_LIMIT = 0.92  # of their peak, that a car's tyres give on average as the first let go
 _GAINS_WEIGHT = {"fwd": -1, "awd": 0, "rwd": 1}
 _TABLE_ROWS = 256
 
@@ -25,6 +26,7 @@ class Limits:
     width: float
     half_track: float
     cornering: float  # the weakest axle's sideways friction, less what transfer and scrub cost
+    slip_angle: float  # of the tyres, in such a turn
     tipping: float  # sideways force over load at which it is close to rolling over
     forward_friction: float
     load_sensitivity: float
@@ -64,6 +66,7 @@ class Limits:
             width=spec.body.width,
             half_track=max(axle.track for axle in axles) / 2,
             cornering=max(_cornering_friction(spec, weights, height), 0.01),
+            slip_angle=slip_for(spec, _SHARE_AT_LIMIT),
             tipping=_TIPPING_MARGIN * tipping,
             forward_friction=max(float(tyres.forward_friction * grips.min()), 0.01),
             load_sensitivity=tyres.load_sensitivity,
@@ -131,6 +134,14 @@ def tightest_turn(spec: CarSpec, speed: Floats) -> Floats:
     """The curvature that the steering allows: tan(lock) / wheelbase, by two terms of its series."""
     lock = spec.steering.limit(speed)
     return np.asarray((lock + lock**3 / 3) * abs(spec.curvature_per_radian))
+
+
+def slip_for(spec: CarSpec, share: float) -> float:
+    """The slip angle at which a tyre first gives this share of its peak sideways force."""
+    table = tabulate(spec.tyres.lateral, True)
+    evenly = np.linspace(0, 0.5, len(table.shares) // 2 + 1)
+    rising = np.maximum.accumulate(table.shares[: len(evenly)])
+    return float(np.interp(share, rising, table.peak_slip * evenly / (1 - evenly)))
 
 
 def _cornering_friction(spec: CarSpec, weights: Floats, height: float) -> float:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from hairpin.base.arrays import Record, Records
 from hairpin.base.compiler import formula
-from hairpin.base.maths import TINY, atan2, clamp, lerp, saturate
+from hairpin.base.maths import atan2, clamp
 from hairpin.track.centre_line import CentreLine, wrap
 
 
@@ -61,10 +61,3 @@ def take_bearing(line: CentreLine, plan: Records, spacing: float, body: Record) 
 @formula
 def _angle_from(from_x: float, from_y: float, to_x: float, to_y: float) -> float:
     return atan2(from_x * to_y - from_y * to_x, from_x * to_x + from_y * to_y)
-
-
-@formula
-def lane_speed(point: Record, lane: float) -> float:
-    outermost = point.speed_left if lane > 0.0 else point.speed_right
-    room = point.room_left if lane > 0.0 else point.room_right
-    return lerp(point.speed, outermost, saturate(abs(lane) / max(room, TINY)))

@@ -5,18 +5,17 @@ import math
 import numpy as np
 
 from hairpin.ai.driver import Driver
-from hairpin.ai.limits import Limits, tightest_turn
-from hairpin.ai.state import GEAR, GRIP_USED
+from hairpin.ai.limits import Limits, slip_for, tightest_turn
+from hairpin.ai.plan import GRIP_USED
+from hairpin.ai.state import GEAR
 from hairpin.base.arrays import Record, Records
 from hairpin.base.maths import lerp
 from hairpin.car.clutch import works_itself
 from hairpin.car.gearbox import MAX_GEARS
-from hairpin.car.grip_curve import tabulate
 from hairpin.car.part import RPM
 from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
 
 _LEAST_GRIP_USED, _LEAST_THROTTLE = 0.42, 0.55  # by a driver with no skill
-_GAINS_WEIGHT = {"fwd": -1, "awd": 0, "rwd": 1}
 _YAW_RESPONSE = 5.0  # 1/s: how fast the steering corrects the rate of turn
 
 
@@ -37,21 +36,15 @@ def learn_car(setup: Record, spec: CarSpec) -> None:
     setup.cornering, setup.traction = limits.cornering, limits.forward_friction
     setup.braking, setup.brakes = limits.braking_friction(1.0), limits.brakes
     setup.downforce, setup.drag = limits.downforce, limits.drag
-    # The first driven axle to spin limits the rest. Accelerating moves weight to the rear.
-    loads, shares = spec.axle_loads, spec.drive_shares
-    weight = (loads[shares > 0] / shares[shares > 0]).min() / loads.sum()
-    shift = limits.forward_friction * limits.pitching * _GAINS_WEIGHT[spec.drivetrain.layout]
-    setup.driven_weight = min(weight / max(1 - shift, 0.5), 1.0)
+    setup.load_sensitivity = limits.load_sensitivity
+    setup.driven_weight = limits.traction(1.0, STANDARD_GRAVITY) / STANDARD_GRAVITY / setup.traction
     setup.curvature_per_radian = max(spec.curvature_per_radian, 1e-3)
     setup.tightest = tightest_turn(spec, np.zeros(1))[0]
     setup.rear_x = np.mean([axle.position for axle in spec.axles if axle.position <= 0])
     setup.shifts_gears, setup.works_clutch = spec.gearbox.mode == "manual", not works_itself(spec)
 
     # Fit slip = first·u + last·u⁵ to the grip curve, where it gives 40% and 95% of its peak.
-    table = tabulate(spec.tyres.lateral, True)
-    evenly = np.linspace(0, 0.5, len(table.shares) // 2 + 1)
-    rising = np.maximum.accumulate(table.shares[: len(evenly)])
-    low, high = np.interp([0.4, 0.95], rising, table.peak_slip * evenly / (1 - evenly))
+    low, high = slip_for(spec, 0.4), slip_for(spec, 0.95)
     setup.slip_first = low / 0.4
     setup.slip_last = max(high - 0.95 * setup.slip_first, 0.0) / 0.95**5
 

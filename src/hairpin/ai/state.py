@@ -5,15 +5,13 @@ from typing import NamedTuple
 from hairpin.base.arrays import Records
 from hairpin.timing.records import record_type
 
-GRIP_USED = 0.88  # of the sideways grip, by the best driver: the rest is for corrections
-
-# One point of a plan. A lane's speed lies between the line's and that of the outermost lane.
+# One point of a plan.
 WAYPOINT = record_type(
     floats=[
-        "x y tangent_x tangent_y curvature bank grade",
+        "x y tangent_x tangent_y curvature bank grade dip",
         "offset",  # from the track's centre line
-        "room_left room_right",  # how far a lane may lie to either side
-        "speed speed_left speed_right",
+        "speed",  # the most that is safe
+        "lag",  # how much longer than on tarmac the tyres take to build up their slip angles
         "expected",  # the speed that the engine will have reached there
     ],
     ints=["row_here"],  # an index: row k names the waypoint k / len(plan) of the way along the road
@@ -68,7 +66,7 @@ SETUP = record_type(
     floats=[
         "pace throttle_used aggression reaction unsteadiness mood",
         "gravity",
-        "cornering braking traction downforce drag brakes",  # as in `Limits`
+        "cornering braking traction downforce drag brakes load_sensitivity",  # as in `Limits`
         "driven_weight",  # the share of the weight that is on the driven wheels
         "curvature_per_radian tightest rear_x",
         "slip_first slip_last",  # u of the grip takes a slip angle of slip_first·u + slip_last·u⁵

@@ -42,6 +42,10 @@ class Envelope(Protocol):
         """Load for each (m/s)²."""
 
     @property
+    def slip_angle(self) -> float:
+        """Of the tyres on tarmac, when cornering takes all the grip."""
+
+    @property
     def brakes(self) -> float:
         """The most that the brakes give, whatever the grip. It may be infinite."""
 
@@ -80,6 +84,10 @@ class PointMass:
     half_track: float = 0.0
     downforce: float = 0.0
     brakes: float = math.inf
+
+    @property
+    def slip_angle(self) -> float:
+        return 0.0
 
     def __post_init__(self) -> None:
         for name, (least, most) in _POINT_MASS_RANGES.items():

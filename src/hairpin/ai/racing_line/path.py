@@ -24,6 +24,7 @@ class Path(NamedTuple):
     grade: Floats  # rise per metre forward
     dip: Floats  # curvature in the vertical: negative over a crest
     closed: bool
+    looseness: Floats | float = 1.0  # how much more than tarmac the surface makes tyres slip
 
 
 def path_along(
@@ -36,27 +37,29 @@ def path_along(
 ) -> Path:
     """Look up the road at each of a path's places."""
     steps = np.broadcast_to(step, distance.shape).astype(np.float64)
-    friction, rolling = _surfaces(track, distance, offset, envelope.half_track)
+    friction, rolling, looseness = _surfaces(track, distance, offset, envelope.half_track)
     height = points(track._line, distance, offset)[:, 2]
     grade = slope_of(height, steps, track.closed)
     dip = slope_of(grade, steps, track.closed) / (1 + grade**2) ** 1.5
     bank = read(track._line, "bank", distance)
-    return Path(curvature, steps, friction, rolling, bank, grade, dip, track.closed)
+    return Path(curvature, steps, friction, rolling, bank, grade, dip, track.closed, looseness)
 
 
 def _surfaces(
     track: Track, distance: Floats, offset: Floats, half_track: float
-) -> tuple[Floats, Floats]:
-    """The lesser friction and the mean rolling resistance under the two sides' wheels."""
+) -> tuple[Floats, Floats, Floats]:
+    """The lesser friction of the two sides' wheels, and their mean resistance and looseness."""
     left, right = track.widths(distance)
     sides = np.array([offset - half_track, offset + half_track])
     # On the very edge, rounding must not choose the grass. A path beyond it meets what is there.
     least, most = np.minimum(-_ON_THE_ROAD * right, offset), np.maximum(_ON_THE_ROAD * left, offset)
     ground = track.ground
     triangle = ground._decks(track.point(distance, np.clip(sides, least, most)))[1]
-    table = np.array([(one.friction, one.rolling_resistance) for one in ground.surfaces])
+    table = np.array(
+        [(one.friction, one.rolling_resistance, one.peak_slip_scale) for one in ground.surfaces]
+    )
     found = table[ground.triangle_surfaces[triangle]] * (triangle >= 0)[..., None]
-    return found[..., 0].min(axis=0), found[..., 1].mean(axis=0)
+    return found[..., 0].min(axis=0), found[..., 1].mean(axis=0), found[..., 2].mean(axis=0)
 
 
 def slope_of(values: Floats, steps: Floats, closed: bool) -> Floats:

@@ -26,7 +26,7 @@ _MOST_LAPS = 100  # for a lap's last speed to settle on its first
 
 # At speed v, the load is weight + squeeze·v², and the tyres must give lean + bend·v² sideways.
 _ROW = np.dtype(
-    [(name, "f8") for name in ("weight", "squeeze", "lean", "bend", "curvature")]
+    [(name, "f8") for name in ("weight", "squeeze", "lean", "bend", "curvature", "slip")]
     + [("climb", "f8"), ("rolling", "f8"), ("length", "f8"), ("surface", "i8")]
 )
 
@@ -63,7 +63,7 @@ def speed_profile(
     """`cornering` and `braking` are the shares of each that are used. `cap` is a top speed."""
     frictions, surface = np.unique(path.friction.round(3), return_inverse=True)
     rows = _rows(path, envelope.downforce, gravity)
-    rows["surface"] = surface
+    rows["surface"], rows["slip"] = surface, envelope.slip_angle * path.looseness
     ceiling, speed = np.full(len(rows), FASTEST), np.empty(len(rows))
     if cap is not None:
         np.clip(cap, 0.0, FASTEST, out=ceiling)
@@ -144,10 +144,13 @@ def _gain(row: Record, tables: _Tables, speed: float, forwards: bool) -> float:
     spare = math.sqrt(max(1.0 - used * used, 0.0))
     held_back = _look_up(tables.resistance, speed / _SPEED_STEP) + row.climb
     held_back += row.rolling * max(row.weight + row.squeeze * square, 0.0)
+    # A tyre at a slip angle points into the turn, so some of its sideways force drags.
+    share = min(abs(used), 1.0)
+    scrub = abs(row.lean + row.bend * square) * row.slip * share * (0.6 + 0.4 * share * share)
     if forwards:
-        engine = _look_up(tables.engine, speed / _SPEED_STEP)
+        engine = _look_up(tables.engine, speed / _SPEED_STEP) - scrub
         return float(min(spare * _grip(tables.traction, row, speed), engine) - held_back)
-    return float(min(spare * _grip(tables.braking, row, speed), tables.brakes) + held_back)
+    return float(min(spare * _grip(tables.braking, row, speed), tables.brakes) + scrub + held_back)
 
 
 @stage
