@@ -137,7 +137,7 @@ def test_the_lap_time_is_near_a_computer_drivers(track, car):
     race = hp.Race(hp.World(document.track()), laps=2)
     race.add_car(document.car, driver=hp.Driver(skill=1))
     race.run()
-    # The estimate keeps to the centre line, but never slides or hesitates.
+    # The estimate only guesses at the line, and never slides or hesitates.
     assert document.figures.lap_time == pytest.approx(race.results()[0].best_lap_s, rel=0.1)
 
 

@@ -63,6 +63,7 @@ def line(
     track = load_track(source, width=width, scale=scale, closed=closed)
     warnings = track.warnings  # which bakes it, and that is no part of the solve
 
+    _warm_up(method)
     began = time.perf_counter()
     found = racing_line(
         track, spec, method=method, clearance=clearance, spacing=spacing, cache=False
@@ -81,6 +82,16 @@ def line(
         warn(warning)
     for path in saved:
         say(f"Saved as {path}")
+
+
+def _warm_up(method: str) -> None:
+    """Solve a tiny lap, so that loading or compiling the code is not timed as solving."""
+    from hairpin.ai.racing_line.api import racing_line
+    from hairpin.ai.racing_line.envelope import PointMass
+    from hairpin.track.track import Track
+
+    tiny = Track.from_points([(30, 0), (0, 20), (-30, 0), (0, -20)], width=8)
+    racing_line(tiny, PointMass(), method=method, cache=False)
 
 
 def _choose_car(car: str | None, **figures: float | None) -> "CarSpec | PointMass":

@@ -85,7 +85,7 @@ def _draw_chart(sheet: Map, line: "RacingLine", shades: np.ndarray) -> None:
         y = on_chart(0.0, kmh)[1]
         page.path([(left, y), (right, y)], stroke=_GRID)
         page.add("text", f"{kmh:g}", x=left - 6, y=y + 4, text_anchor="end")
-    for distance in np.arange(0, line.length, round_down(line.length * 150 / (right - left))):
+    for distance in np.arange(0, line.length, round_down(line.length * 220 / (right - left))):
         x = on_chart(distance, 0.0)[0]
         page.add("text", f"{distance:,g} m", x=x, y=bottom + 18, text_anchor="middle")
     page.add("text", "km/h", x=left - 6, y=bottom - _CHART - 10, text_anchor="end")

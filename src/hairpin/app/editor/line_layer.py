@@ -60,7 +60,8 @@ def _draw_in_colour(line: RacingLine, pen: Pen) -> None:
     for point in line.braking_points:
         pen.dot(point.position[:2], 3.5, theme.BAD)
         speeds = f"{point.speed / KMH:.0f} → {point.corner_speed / KMH:.0f} km/h"
-        pen.label(point.position[:2], speeds, theme.BAD)
+        heading = line.track.heading(point.track_distance)
+        pen.label(point.position[:2], speeds, theme.BAD, (np.sin(heading), -np.cos(heading)))
 
 
 def _caption(pen: Pen, text: str, colour: theme.Colour) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from hairpin.ai.limits import Limits
 from hairpin.ai.racing_line.path import Path, slope_of
@@ -34,6 +35,7 @@ from hairpin.track.track import Track
 _WIDEST_CORNER = 250.0  # m of radius
 _LEAST_TURN = np.radians(15)
 _TIMING_STEPS = 1000
+_EASING = 1.4  # about √2: the line uses all the room that the car has
 _SCENERY = ("name", "patches", "areas", "barriers", "props")  # no figure depends on these
 
 
@@ -162,7 +164,7 @@ class Figures:
         self.pit_lane = np.vstack([left, right[::-1]])
 
     def _time(self, line: CentreLine) -> None:
-        """Along the centre line, which needs neither a bake nor a solve."""
+        """Along the centre line with its corners eased, which needs no bake and no solve."""
         road = self.road
         if road is None or self.length < 1:
             return
@@ -175,9 +177,19 @@ class Figures:
         )
         friction = np.interp(where, road.distance, _friction(self.draft.settings, road))
         steps, rolling = np.full(len(where), self.length / count), np.zeros(len(where))
+        width = float(np.median(road.left + road.right))
+        curvature = _eased(curvature, width - self.car.body.width, steps[0], road.closed)
         dip = slope_of(grade, steps, road.closed)
         path = Path(curvature, steps, friction, rolling, bank, grade, dip, road.closed)
         self.lap_time = speed_profile(path, Limits.of(self.car)).lap_time
+
+
+def _eased(curvature: Floats, room: float, step: float, closed: bool) -> Floats:
+    """A racing line spreads each turn out. Blurring over s moves a path about κs²/2 sideways."""
+    typical = (curvature**2).sum() / max(np.abs(curvature).sum(), 1e-9)
+    reach = _EASING * np.sqrt(max(room, 0.01) / max(typical, 1e-3))
+    blurred = gaussian_filter1d(curvature, reach / step, mode="wrap" if closed else "nearest")
+    return np.asarray(blurred)
 
 
 def _friction(settings: TrackSpec, road: Road) -> Floats:
