@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from hairpin.ai.racing_line.result import RacingLine
 from hairpin.base.errors import InputError
 
-WORKER = ThreadPoolExecutor(1, "hairpin-lines")
+_WORKER = ThreadPoolExecutor(1, "hairpin-lines")
 
 
 class LineFinder:
@@ -26,7 +26,7 @@ class LineFinder:
         """Call it at every frame, to have `solve(*about)` found. True when an answer comes."""
         if self._working is None:
             if not self.knows(*about):
-                self._working = about, WORKER.submit(solve, *about)
+                self._working = about, _WORKER.submit(solve, *about)
             return False
         asked, future = self._working
         if not future.done():
