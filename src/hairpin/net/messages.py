@@ -14,13 +14,12 @@ from hairpin.net.controls import Controls
 from hairpin.race.results import Result
 
 VERSION = 1
-MAX_CARS = 20  # so that the state of them all fits one packet
+MAX_CARS = 32
 MAX_MEMBERS = 64  # players and spectators
 MAX_CHOICES = 32
 MAX_NAME = 32  # characters
 MAX_CONTROLS = 64  # ticks in one `Inputs`
-MAX_LEAD = 1.0  # s: controls for a time further ahead than this are thrown away
-STATES_A_SECOND = 20
+MAX_LEAD = 1.5  # s: controls for a time further ahead than this are thrown away
 
 Count: TypeAlias = Annotated[int, Meta(ge=0, le=2**40)]
 CarIndex: TypeAlias = Annotated[int, Meta(ge=0, lt=MAX_CARS)]
@@ -142,8 +141,7 @@ class State(Message, frozen=True):
 
     race: Count
     tick: Count
-    field: bytes  # every car, enough to draw it
-    own: bytes = b""  # the client's car, enough to simulate it; empty for a spectator
+    cars: bytes  # one of `StateWriter.datagrams`
     newest_input: Count | None = None  # the latest tick for which its controls have arrived
     driving: bool = False  # whether its controls are in charge of the car
 
