@@ -91,7 +91,9 @@ def drag_in_window(document, zoom):
         after = [timed(frame, FRAMES - 1) for _ in range(FPS)]
         editor.leave()
     share = report(f"the whole editor, at {zoom} times the zoom that shows it all", costs)
-    print(f"  on letting go, the worst of {LETTING_GO} frames: {max(after[:LETTING_GO]) * 1e3:.0f} ms")
+    print(
+        f"  on letting go, the worst of {LETTING_GO} frames: {max(after[:LETTING_GO]) * 1e3:.0f} ms"
+    )
     print(f"  the exact check, once the map is still: {max(after[LETTING_GO:]) * 1e3:.0f} ms")
     return share
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
+from track.proving import road_points
 
 import hairpin as hp
-from track.proving import road_points
 
 
 def hook(room, climb, reverse):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -42,9 +43,12 @@ def scale() -> float:
 def rgba(colour: Colour, opacity: float = 1.0) -> int:
     """A colour as a draw list takes it."""
     red, green, blue, alpha = colour
-    return imgui.IM_COL32(
-        round(255 * red), round(255 * green), round(255 * blue), round(255 * alpha * opacity)
-    )
+    return _packed(red, green, blue, alpha * opacity)
+
+
+@lru_cache(maxsize=512)  # a frame asks for the same few colours a hundred times
+def _packed(*parts: float) -> int:
+    return imgui.IM_COL32(*(round(255 * part) for part in parts))
 
 
 def label(text: object) -> str:

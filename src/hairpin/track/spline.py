@@ -4,11 +4,11 @@ A closed curve repeats its first value at its last knot. These few lines stand i
 splines, which have no closed monotone form, and whose import would slow every script's start.
 """
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from hairpin.base.arrays import Floats
+from hairpin.base.arrays import Floats, Ints
 
 ROUNDS = 50  # of solving for the slopes: enough for every bit
 
@@ -22,18 +22,28 @@ class Spline(NamedTuple):
 
     def __call__(self, where: Floats) -> tuple[Floats, Floats, Floats]:
         """The value, and its first and second derivatives, at each place."""
-        span = np.clip(np.searchsorted(self.knots, where, "right") - 1, 0, len(self.knots) - 2)
-        # Columns are turned into rows, along which NumPy is several times faster.
-        values, slopes, step = self.values.T.copy(), self.slopes.T.copy(), np.diff(self.knots)
-        start, end, mean = slopes[:, :-1], slopes[:, 1:], np.diff(values) / step
-        square, cube = (3 * mean - 2 * start - end) / step, (start + end - 2 * mean) / step**2
-        value, start, square, cube = (part.take(span, 1) for part in (values, start, square, cube))
-        t = where - self.knots[span]
+        t, span, start, square, cube = self._cubics(where)
+        value = self.values.T.copy().take(span, 1)
         return (
             (value + t * (start + t * (square + t * cube))).T,
             (start + t * (2 * square + 3 * t * cube)).T,
             (2 * square + 6 * t * cube).T,
         )
+
+    def speed(self, where: Floats) -> Floats:
+        """The size of the first derivative at each place."""
+        t, _, start, square, cube = self._cubics(where)
+        return np.asarray(np.linalg.norm(start + t * (2 * square + 3 * t * cube), axis=0))
+
+    def _cubics(self, where: Floats) -> tuple[Floats, Ints, Floats, Floats, Floats]:
+        """How far each place is into its span, which span, and that cubic's coefficients."""
+        span = np.clip(np.searchsorted(self.knots, where, "right") - 1, 0, len(self.knots) - 2)
+        # Columns are turned into rows, along which NumPy is several times faster.
+        values, slopes, step = self.values.T.copy(), self.slopes.T.copy(), np.diff(self.knots)
+        start, end, mean = slopes[:, :-1], slopes[:, 1:], np.diff(values) / step
+        square, cube = (3 * mean - 2 * start - end) / step, (start + end - 2 * mean) / step**2
+        t = where - self.knots[span]
+        return t, span, start.take(span, 1), square.take(span, 1), cube.take(span, 1)
 
 
 def smoothest(knots: Floats, values: Floats, closed: bool, rounds: int = ROUNDS) -> Spline:
@@ -48,7 +58,7 @@ def smoothest(knots: Floats, values: Floats, closed: bool, rounds: int = ROUNDS)
     estimate = share * before + (1 - share) * after
     share = np.repeat(share, values.shape[1], axis=1)
     rest, target = 1 - share, 3 * estimate
-    padded = np.pad(estimate, ((1, 1), (0, 0)))
+    padded = np.vstack([estimate[:1], estimate, estimate[-1:]])
     previous, slopes, following = padded[:-2], padded[1:-1], padded[2:]
     for _ in range(rounds):
         # An open end doesn't bend, which is to say that it mirrors its neighbour.
@@ -84,7 +94,8 @@ def _either_side(
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """The steps before and after each knot, and the mean slopes over those steps."""
     count = len(knots) - 1
-    spans = np.r_[count - 1, :count, 0] if closed else np.r_[0, :count, count - 1]
-    steps = np.diff(knots)[spans, None]
-    means = np.diff(values, axis=0)[spans] / steps
+    spans = np.arange(-1, count + 1)
+    mode: Literal["wrap", "clip"] = "wrap" if closed else "clip"
+    steps = np.diff(knots).take(spans, mode=mode)[:, None]
+    means = np.diff(values, axis=0).take(spans, axis=0, mode=mode) / steps
     return steps[:-1], steps[1:], means[:-1], means[1:]

@@ -106,7 +106,7 @@ class Curve:
         # The splines' parameter is only roughly a distance, so measure it, by Simpson's rule.
         count = max(math.ceil(knots[-1] / step), 4 * _LEAST_SAMPLES)
         fine = np.linspace(0, knots[-1], 2 * count + 1)
-        speed = np.linalg.norm(self.plan(fine)[1], axis=1)
+        speed = self.plan.speed(fine)
         steps = (speed[:-1:2] + 4 * speed[1::2] + speed[2::2]) * (knots[-1] / count / 6)
         self.parameters, self.distances = fine[::2], np.r_[0, np.cumsum(steps)]
         self.total = float(self.distances[-1])
@@ -166,9 +166,9 @@ def _pin_straights(knots: Floats, closed: bool) -> Floats:
     pins = [knots]
     for beside, end, inward in ((before, knots[:-1], 1), (after, knots[1:], -1)):
         straight = (gaps > _STRAIGHT_LENGTH) & (gaps > _STRAIGHT_RATIO * beside)
-        for step in (beside, 2 * beside, 0.45 * gaps):
-            pins.append((end + inward * step)[straight])
-    return np.unique(np.concatenate(pins))
+        if straight.any():
+            pins += [(end + inward * step)[straight] for step in (beside, 2 * beside, 0.45 * gaps)]
+    return np.unique(np.concatenate(pins)) if len(pins) > 1 else knots
 
 
 def _check_length(length: float) -> None:

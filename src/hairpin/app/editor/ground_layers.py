@@ -116,7 +116,8 @@ def _rails(pen: Pen, road: Road, rows: Ints, offsets: Floats) -> Floats:
 
 
 def _draw_runoff(pen: Pen, draft: Draft, road: Road, rows: Ints) -> None:
-    runoff = draft.settings.runoff
+    """One ribbon, which passes under the road and fades out at both sides."""
+    runoff, rails, colours = draft.settings.runoff, [], []
     for side, edge in ("left", road.left), ("right", -road.right):
         widths = np.full(len(edge), runoff.width)
         inks = np.full(len(edge), theme.rgba(surface_colour(runoff.surface)), np.uint32)
@@ -132,7 +133,9 @@ def _draw_runoff(pen: Pen, draft: Draft, road: Road, rows: Ints) -> None:
             widths[rows, None] * (0, 1, 1) + np.array([-1, 0, 1]) / pen.view.zoom
         )
         fading = inks[rows, None] & np.array([0xFFFFFFFF, 0xFFFFFFFF, 0xFFFFFF], np.uint32)
-        pen.ribbon(_rails(pen, road, rows, offsets), fading)
+        rails.append(offsets[:, ::-outward])
+        colours.append(fading[:, ::-outward])
+    pen.ribbon(_rails(pen, road, rows, np.hstack(rails)), np.hstack(colours))
 
 
 def _draw_kerbs(pen: Pen, draft: Draft, road: Road, rows: Ints) -> None:

@@ -98,8 +98,8 @@ class Pen:
         """Join rows of pixels, shaped (rows, rails, 2). At a crossing, the higher wins."""
         rows, count = rails.shape[:2]
         ends = as_complex(rails)[:, :: count - 1, 0]
-        reach = np.abs(ends[:, 1] - ends[:, 0]) + np.abs(ends[:, 0] - np.roll(ends[:, 0], -1))
-        shown = np.flatnonzero(self.view.rect.holds(rails[:-1, 0], reach[:-1].max(initial=0)))
+        reach = np.abs(ends[:-1, 1] - ends[:-1, 0]) + np.abs(ends[:-1, 0] - ends[1:, 0])
+        shown = np.flatnonzero(self.view.rect.holds(rails[:-1, 0], reach.max(initial=0)))
         if heights is not None:
             shown = shown[np.argsort(heights[shown].round(), kind="stable")]
         row = (np.arange(count - 1)[:, None] + _QUAD[0] * count + _QUAD[1]).ravel()

@@ -17,7 +17,8 @@ def kerbed(road: Road, settings: TrackSpec, side: str) -> Bools:
     # Read backwards, the samples still curve to the same side, but a corner's exit changes ends.
     way = -1 if settings.reverse else 1
     driven = road.line._replace(samples=road.line.samples[::way])
-    covers = suits & settings.auto_kerbs & wants_kerb(driven, 1 if side == "left" else -1)[::way]
+    covers = wants_kerb(driven, 1 if side == "left" else -1)[::way]
+    covers &= suits & settings.auto_kerbs
     for kerb in settings.kerbs:
         if kerb.side in (side, "both"):
             covers[road.between(kerb.start, kerb.end)] = True
