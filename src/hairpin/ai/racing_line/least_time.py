@@ -96,6 +96,8 @@ class LeastTime:
         swing = np.diff(shift, axis=1) / length[0]
         slower = (squares / squares[0]).mean(axis=1, keepdims=True) * np.sqrt(0.75)
         bends = np.stack([slopes(swing), slopes(slower)], axis=1) * np.sqrt(cost[0])
+        # Behind a stage's line it may not turn, or it would creep up on the line by wriggling.
+        bends[:, 0] /= self.counts
         return Terms(self.unknowns, cost[0], slopes(cost), bends)
 
     def _limits(
