@@ -18,6 +18,7 @@ _THINK_EVERY = 0.08  # s between looks at the traffic
 _STARTING = 3.0  # s for which it keeps to its side of the grid
 _STANDING = 0.4  # m/s on tarmac: a car gathers speed more slowly on less grip
 _WALKING_PACE, _BACKING = 2.0, 4.0  # m/s
+_CORNER_COMING = 10.0  # m/s: so little in hand means that it must soon brake
 _LEASH = 2.5  # m: a car that is pushed further than this from its lane takes another
 _SWERVE = 0.22  # of its grip, to start and end a change of lane
 _PATIENCE, _FORGETTING = 1.0, 6.0  # s
@@ -55,8 +56,11 @@ def _think(line: CentreLine, paddock: Paddock, n: int, heading: float, time: flo
     aim = lane_offset(further, setup, mind, mind.lane)
     joining = mind.pit > STOPPED or (abs(mind.error) > _LEASH and mind.pit < COMING_IN)
     polite = traffic.courteous_speed(body, seen, joining, aim)
+    if setup.pace * here.line_speed < speed + _CORNER_COMING:
+        polite = min(polite, traffic.conceding_speed(setup, body, seen))
     mind.limit, mind.blocked = min(safe, polite), safe < 1.0
     mind.queueing = (mind.blocked and in_queue) or polite < 1.0
+    mind.orderly = abs(heading) < 0.5 and not (mind.backing_for or mind.stuck_for > 0.5 or aside)
     mind.hemmed_in = speed < 2.0 * _BACKING and traffic.is_hemmed_in(body, seen, heading)
     # The drivers take turns, which spreads the work over the steps.
     turn = (n % 8) / 8

@@ -29,7 +29,7 @@ from hairpin.ai.state import (
     Paddock,
 )
 from hairpin.base.arrays import Records
-from hairpin.base.compiler import specialise
+from hairpin.base.binding import Binding
 from hairpin.car.controls import AUTO
 from hairpin.car.gearbox import MAX_GEARS
 from hairpin.car.spec import CarSpec
@@ -51,6 +51,7 @@ class Drivers:
         self._packed_for: list[tuple[int, CarSpec] | None] = []
         self._forecasts: dict[tuple[Line, CarSpec], Route] = {}
         self._routes: Routes | None = None
+        self._binding: Binding | None = None
         self.paddock: Paddock
         self.minds: Records = np.zeros(0, MIND)
 
@@ -78,7 +79,9 @@ class Drivers:
         if before.called_again or RACING < before.pit < STOPPED:
             self.call_in(n, before.stop_seconds)
 
-    def prepare(self, cars: Sequence[Car | None], timed: Records) -> Callable[[float, float], None]:
+    def prepare(
+        self, cars: Sequence[Car | None], timed: Records
+    ) -> Callable[[tuple[float, float]], None]:
         """Return a function of the time and the timestep that drives the cars.
 
         `cars` holds the race's cars, with None for any that has left the world, and then any
@@ -93,7 +96,7 @@ class Drivers:
         bodies["solid"] = storage.collide[bodies["slot"]] & (bodies["slot"] >= 0)
         bodies["group"] = storage.groups[bodies["slot"]]
         if not self._plans:  # then there is nothing to compile
-            return lambda time, dt: None
+            return lambda when: None
         hazards = find_hazards(self._world, self._track)
         most = len(bodies) + len(hazards)
         seen, stations = np.zeros(most, NEIGHBOUR), np.zeros((most, STATIONS), STATION)
@@ -108,7 +111,9 @@ class Drivers:
             automatic=float(AUTO),
         )
         arguments = scene, self.paddock, timed
-        return partial(specialise(drive_cars, *arguments, 0.0, 0.0), *arguments)
+        self._binding = self._binding or Binding(drive_cars, arguments, (0.0, 0.0))
+        self._binding.rebind(arguments)
+        return self._binding.call
 
     def routes(self) -> Routes:
         """What each driver means to do, as of the last `prepare`."""
@@ -152,6 +157,9 @@ class Drivers:
             setup.gravity = world.gravity
             learn_pits(setup, self._track, car.spec, n)
             set_character(setup, driver, np.random.default_rng([self._seed, n]))
+            setup.usual_speed = setup.pace / np.mean(
+                1 / np.maximum(known[key].plans[0]["expected"], 2)
+            )
             learn_car(setup, car.spec)
             gears[n] = learn_gears(car.spec)
         ways, plans, charts = pack_atlases(atlases, setups)

@@ -19,7 +19,9 @@ def find_hazards(world: World, track: Track) -> Records:
     loose["group"], loose["mass"], loose["x"] = props["group"], props["mass"], np.inf
     walls = [*world.walls, *(track.barriers if track._spec.barriers else ())]
     pieces = [_pieces(track, wall.points, wall.thickness) for wall in walls]
-    return np.concatenate([loose, *pieces]).view(BODY)
+    hazards = np.concatenate([loose, *pieces]).view(BODY)
+    hazards["stretch"] = 1.0
+    return hazards
 
 
 def _pieces(track: Track, corners: Floats, thickness: float) -> Records:

@@ -13,6 +13,7 @@ from hairpin.track.centre_line import CentreLine, separation, span_at
 
 SIDESTEP = 2.0  # m/s across the road, when changing lane
 _HORIZON = 1.8  # s for which a meeting is foreseen
+_UNKNOWN_ADVANTAGE = 0.05  # it will try to pass anyone else who holds it up
 _LIGHT = 0.03  # of its own mass: a prop that it may push aside, if there is no way round
 
 
@@ -29,11 +30,28 @@ def _is_in_sight(body: Record, ahead: float, other: Record) -> bool:
 @formula
 def _notice(body: Record, ahead: float, other: Record, near: Record) -> None:
     near.ahead, near.offset, near.queueing = ahead, other.offset, other.queueing
-    near.gap = abs(ahead) - body.reach_along - other.reach_along
+    near.gap = (
+        abs(ahead) * 0.5 * (body.stretch + other.stretch) - body.reach_along - other.reach_along
+    )
     near.touching = body.half_lane + other.reach_across
     near.speed, near.braking, near.slowing = max(other.along, 0.0), other.braking, other.slowing
     near.closing = body.along - near.speed if ahead > 0.0 else near.speed - max(body.along, 0.0)
-    near.light, near.lapping = other.mass < _LIGHT * body.mass, False
+    near.light = other.mass < _LIGHT * body.mass
+
+
+@formula
+def _recognise(line: CentreLine, paddock: Paddock, me: int, n: int, near: Record) -> bool:
+    """Add what it knows of a rival. Returns whether that is a computer driver on its way."""
+    near.lapping, near.orderly, near.advantage = False, False, _UNKNOWN_ADVANTAGE
+    if n >= len(paddock.minds):
+        return False
+    lead = paddock.bodies[n].place - paddock.bodies[me].place
+    near.lapping = lead > near.ahead + 0.5 * line.length
+    if not paddock.setups[n].active:
+        return False
+    near.orderly = paddock.minds[n].orderly
+    near.advantage = paddock.setups[me].usual_speed / paddock.setups[n].usual_speed - 1.0
+    return bool(paddock.minds[n].on_its_way)
 
 
 @formula
@@ -74,11 +92,7 @@ def look_around(line: CentreLine, paddock: Paddock, me: int) -> int:
         if n == me or not _is_in_sight(body, ahead, other):
             continue
         _notice(body, ahead, other, paddock.seen[count])
-        racing = n < len(paddock.minds)
-        paddock.seen[count].lapping = (
-            racing and other.place - body.place > ahead + 0.5 * line.length
-        )
-        readable = racing and paddock.setups[n].active and paddock.minds[n].on_its_way
+        readable = _recognise(line, paddock, me, n, paddock.seen[count])
         _foresee(line, paddock, me, other, n if readable else -1, count)
         count += 1
     return count

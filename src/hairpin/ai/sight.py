@@ -76,12 +76,13 @@ def measure_body(scene: Scene, body: Record) -> None:
     body.along = velocity.x * road_x + velocity.y * road_y
     body.across = velocity.y * road_x - velocity.x * road_y
     speeding_up = cars.acceleration[0, i] * road_x + cars.acceleration[1, i] * road_y
-    body.slowing = clamp(-speeding_up, 0.0, 2.0 * body.braking)
+    body.slowing = clamp(-speeding_up, -body.braking, 2.0 * body.braking)
     cos = abs(forward.x * road_x + forward.y * road_y)
     sin = abs(forward.y * road_x - forward.x * road_y)
     # A straight car on a bent road sticks out at both ends.
-    bend = min(abs(scene.line.samples[span_at(scene.line, body.place)[0]].curvature), 0.1)
-    sweep = bend * (_WANDER + 0.5 * body.half_length * body.half_length)
+    bend = scene.line.samples[span_at(scene.line, body.place)[0]].curvature
+    body.stretch = clamp(1.0 - bend * body.offset, 0.3, 1.3)
+    sweep = min(abs(bend), 0.1) * (_WANDER + 0.5 * body.half_length * body.half_length)
     body.half_lane = body.half_width + sweep
     body.reach_along = body.half_length * cos + body.half_width * sin
     body.reach_across = body.half_length * sin + body.half_width * cos + sweep

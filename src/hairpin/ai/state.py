@@ -35,14 +35,16 @@ BODY = record_type(
         "wing_braking most_braking",  # what downforce adds, per (m/s)²; and all that the brakes give
         "x y forward_x forward_y velocity_x velocity_y forward_speed sideways_speed yaw_rate",
         "place offset",  # on the track
-        "along across slowing",  # its speed along the track and to the left, and its braking now
+        "along across slowing",  # its speed along the track and to the left; its deceleration
+        "stretch",  # m that it drives for each m of the centre line
         "half_lane",  # half the width that it needs, when it follows the road
         "reach_along reach_across",  # half the room that it takes up there
         "braking",  # m/s², on the surface that it is on
     ],
     ints=[
-        "slot first_wheel wheel_count solid group queueing in_box"
-    ],  # the slot is -1 once it has left the world
+        "slot",  # -1 once it has left the world
+        "first_wheel wheel_count solid group queueing in_box",
+    ],
 )
 
 # Something near by, as one driver sees it.
@@ -51,9 +53,10 @@ NEIGHBOUR = record_type(
         "ahead gap",  # m between their centres, negative if it is behind; and between their ends
         "offset touching",  # the second is the difference of offsets at which they would touch
         "speed closing slowing braking",
+        "advantage",  # the share by which the driver thinks itself the faster
         "hindrance",  # the cost of sharing its lane
     ],
-    ints=["queueing light lapping alongside"],
+    ints=["queueing orderly light lapping alongside"],
 )
 
 # Where a neighbour will be after some time. `row` is of the charts, and `aside` is the driver's
@@ -71,6 +74,7 @@ SETUP = record_type(
         "curvature_per_radian tightest rear_x",
         "slip_first slip_last",  # u of the grip takes a slip angle of slip_first·u + slip_last·u⁵
         "yaw_gain",
+        "usual_speed",  # over a lap, alone
         "pit_entry pit_length pit_side pit_speed",  # the side is 1 for the left, or -1
         "box_place box_aside swing_length",
     ],
@@ -99,7 +103,7 @@ MIND = record_type(
         "stuck_for backing_for",
         "stop_seconds leave_at",
     ],
-    ints=["awake on_its_way queueing blocked hemmed_in", "pit called_again"],
+    ints=["awake on_its_way orderly queueing blocked hemmed_in", "pit called_again"],
 )
 
 

@@ -19,6 +19,7 @@ _LAG = 0.35  # s from seeing brake lights to slowing
 _LANES = 11  # that are weighed up, from one side of the road to the other
 _NUDGE = 0.06  # to either side of its own lane, likewise
 _FORESIGHT = 3.0  # s: a car that won't be caught up this soon is not yet in the way
+_TOLERANCE = 6.0  # m/s that it will lose behind a rival as quick as itself, and stay in line
 _LIFT = 0.85  # of a lapping car's speed, while that goes by
 _NO_LIMIT = 1e3
 
@@ -39,9 +40,9 @@ def _following_speed(setup: Record, body: Record, near: Record) -> float:
     braking, its_speed = gentle * body.braking, max(near.speed - _LAG * near.slowing, 0.0)
     its_run = its_speed * its_speed / (2.0 * max(gentle * near.braking, braking))
     room = its_run + min(near.gap, 3.0 * near.gap) - _STOPPING_GAP
-    if not near.queueing:  # leave room to steer round it
+    if not near.orderly:  # leave room to steer round it
         room -= 2.0 * body.half_length * saturate(1.0 - near.speed / _CREEP)
-    lag = braking * lerp(0.6, _headway(setup), saturate(near.speed / 10.0))
+    lag = braking * lerp(0.6, _headway(setup), saturate((near.speed - 2.0 * near.slowing) / 10.0))
     return math.sqrt(lag * lag + 2.0 * braking * max(room, 0.0)) - lag
 
 
@@ -76,21 +77,26 @@ def safe_speed(paddock: Paddock, me: int, count: int, heading: float) -> float:
             if j > 0:  # their paths have yet to meet, so it has until then to drop behind
                 dropping = min(near.gap - 2.0 * _STOPPING_GAP, -1.0) / station.time
                 allowed = max(allowed, near.speed - _LAG * near.slowing + dropping)
-            if near.gap > 0.7 and abs(wanted - station.offset) > station.touching + _ELBOW_ROOM:
-                allowed = max(allowed, _CREEP)
+            if abs(wanted - station.offset) > station.touching + _ELBOW_ROOM:
+                allowed = max(allowed, min(_CREEP, near.gap - 0.5))
             limit = min(limit, max(allowed, _BARGING) if near.light else allowed)
             break
     return limit
 
 
 @formula
-def _hindrance(setup: Record, body: Record, near: Record, hoped: float) -> float:
+def _hindrance(setup: Record, body: Record, mind: Record, near: Record, there: Record) -> float:
     """What it costs to share a lane with a car: the speed lost behind it, or a blue flag."""
     speed = max(body.along, 0.0)
     if near.ahead <= 0.0:
         return 6.0 if near.lapping and near.closing > -1.0 else 0.0
     following = _STOPPING_GAP + 2.0 * body.half_length + 1.3 * speed * _headway(setup)
     slack = max(near.gap - following, 0.0) / (_FORESIGHT + 0.5 * speed / body.braking)
+    # A car that is slow only for the corner that it is in, or the queue, is no reason to move.
+    hoped = min(max(speed, 10.0), setup.pace * there.line_speed)
+    keenness = saturate(near.advantage / lerp(0.03, 0.008, setup.aggression) - 0.5)
+    hoped += keenness * mind.impatience * lerp(3.0, 7.0, setup.aggression)
+    hoped -= (1.0 - keenness) * near.orderly * _TOLERANCE
     return lerp(0.5, 1.2, setup.aggression) * max(hoped - near.speed - slack, 0.0)
 
 
@@ -141,18 +147,17 @@ def choose_lane(line: CentreLine, paddock: Paddock, me: int, count: int) -> floa
     speed, chart = max(body.along, 0.0), paddock.charts[setup.first_row : setup.end_row]
     here, soon = chart[span_at(line, body.place)[0]], chart[span_at(line, body.place + speed)[0]]
     later = chart[span_at(line, body.place + 2.0 * speed)[0]]
-    home, pull = (setup.pit_side, 12.0) if mind.pit == COMING_IN else (0.0, 0.5)
+    home, pull = (setup.pit_side, 12.0) if mind.pit == COMING_IN else (0.0, 0.7)
 
-    eager = max(speed + mind.impatience * lerp(3.0, 7.0, setup.aggression), 10.0)
     bothered = False
     for k in range(count):
         near = paddock.seen[k]
-        # A car that is slow only because of the corner that it is in is no reason to move.
-        there = paddock.charts[paddock.stations[k, 0].row].line_speed * setup.pace
-        near.hindrance = _hindrance(setup, body, near, min(eager, there + 3.0 * mind.impatience))
+        near.hindrance = _hindrance(
+            setup, body, mind, near, paddock.charts[paddock.stations[k, 0].row]
+        )
         near.alongside = _is_alongside(body, near)
         bothered |= near.alongside != 0 or near.hindrance > 0.0
-    if not bothered and mind.wanted_lane == home:
+    if not bothered and (mind.wanted_lane == home or not home):
         return float(home)
 
     best, least = home, math.inf
@@ -160,7 +165,8 @@ def choose_lane(line: CentreLine, paddock: Paddock, me: int, count: int) -> floa
         lane = 2.0 * choice / (_LANES - 1) - 1.0
         if choice >= _LANES:
             lane = within(mind.wanted_lane + _NUDGE * (choice - _LANES - 1), 1.0)
-        cost = pull * abs(lane - home) + 0.35 * abs(lane - mind.wanted_lane)
+        change = abs(lane - mind.wanted_lane)
+        cost = pull * abs(lane - home) + 0.35 * change + 0.3 * (change > 2.0 * _NUDGE)
         cost += _slowness(here, soon, later, lane, speed / setup.pace)
         if cost < least:
             cost += _crowding(paddock, me, count, lane)
@@ -182,6 +188,25 @@ def courteous_speed(body: Record, seen: Records, joining: bool, aim: float) -> f
         beyond = (near.offset - aim) * (1.0 if aim > body.offset else -1.0)
         if joining and coming and apart and -abs(aim - body.offset) < beyond < near.touching + 0.5:
             limit = min(limit, max(body.along - 2.0, 0.0))
+    return limit
+
+
+@formula
+def conceding_speed(setup: Record, body: Record, seen: Records) -> float:
+    """Side by side into a corner, one gives way: a slower driver, or else the one behind."""
+    limit = _NO_LIMIT
+    for k in range(len(seen)):
+        near = seen[k]
+        pride = lerp(0.005, 0.06, setup.aggression)
+        outclassed = near.advantage < -pride and near.ahead > -1.5 * body.half_length
+        outplaced = near.ahead > 0.0 and near.advantage < lerp(0.02, 0.004, setup.aggression)
+        if (
+            near.gap < 1.5
+            and near.orderly
+            and near.speed > body.along - 3.0
+            and (outclassed or outplaced)
+        ):
+            limit = min(limit, max(near.speed - 2.0, body.along - 1.0, 0.8 * near.speed, 8.0))
     return limit
 
 

@@ -13,7 +13,6 @@ from hairpin.ai.senses import DriverFunction, Senses
 from hairpin.base.arrays import Records
 from hairpin.base.compiler import specialise
 from hairpin.base.errors import InputError, brief
-from hairpin.car.spec import CarSpec
 from hairpin.race.marshals import LOG, watch_cars
 from hairpin.race.rules import RaceRules
 from hairpin.sim.car import Car
@@ -46,16 +45,15 @@ class Field:
         self.present = Fleet(world, np.zeros(0, np.int64))  # its cars that are still in the world
         self._timed = timing._ledger.cars
         self._functions = [n for n, entry in enumerate(entries) if callable(entry.driver)]
-        self._seen: tuple[int, list[CarSpec]] = (-1, [])
-        self._drive: Callable[[float, float], None]
+        self._seen = -1  # the version of the storage
+        self._drive: Callable[[tuple[float, float]], None]
         self._watch: Callable[[float, float], bool]
         self.refresh()
 
     def refresh(self) -> None:
         """Catch up with any car that has come, gone or changed its settings."""
         world, storage = self.world, self.world._storage
-        state = storage.version, storage.specs[storage.slots].tolist()
-        if state == self._seen:
+        if storage.version == self._seen:
             return
         others = {car.id: car for car in world.cars}
         cars = [others.pop(entry.car.id, None) for entry in self.entries]
@@ -66,7 +64,7 @@ class Field:
             self.drivers.paddock.bodies, self._timed, self.logs, self.timing._positions,
         )  # fmt: skip
         self._watch = partial(specialise(watch_cars, *arguments, 0.0, 0.0), *arguments)
-        self._seen = state
+        self._seen = storage.version
         for n, car in enumerate(cars):
             if car is None:
                 self.timing.retire(n, "removed from the world")
@@ -88,7 +86,7 @@ class Field:
         self.logs["furthest"] = self.logs["mark"] = self._timed["progress"]
 
     def drive(self, time: float) -> None:
-        self._drive(time, self.world.dt)
+        self._drive((time, self.world.dt))
         for n in self._functions:
             if self._timed[n].status != RETIRED and self.drivers.paddock.bodies[n].slot >= 0:
                 self._call_driver(n, time)

@@ -53,7 +53,7 @@ TIMED_CAR = record_type(
         "next_gate_at lap_start sector_start best_lap penalty total",  # the officials'
     ],
     ints=[
-        "next_mark news off_track owes_cut wrong_way in_pits speeding",
+        "next_mark news off_track owes_cut wrong_way in_pits speeding has_stopped",
         "status next_gate laps laps_behind lap_is_timed lap_is_valid pit_stops",  # the officials'
     ],
 )
@@ -188,7 +188,7 @@ def _watch_pits(
         boundary = 0.0 if (swept > 0.0) == is_in else line.limit_length
         moment = lerp(before, now, share_at(end - swept, end, boundary))
         if is_in:
-            car.pit_from, car.speeding = moment, 0
+            car.pit_from, car.speeding, car.has_stopped = moment, 0, 0
         else:
             car.pit_to = moment
         car.in_pits = is_in
@@ -196,7 +196,7 @@ def _watch_pits(
     elif is_in and speed > course.pit_speed + _SPEED_TOLERANCE and not car.speeding:
         car.speeding = 1
         car.news |= SPEEDING
-    elif is_in and speed < _STOPPED <= car.speed:
+    elif is_in and speed < _STOPPED <= car.speed and not car.has_stopped:
         car.news |= STOPPED_IN_PITS
     if course.pause_in_pits:
         car.paused += car.pit_to - car.pit_from

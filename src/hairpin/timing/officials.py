@@ -128,7 +128,7 @@ class Officials:
         if news & follow.SPEEDING:
             self.penalise(n, self.rules.speeding_penalty, "speeding in the pit lane")
         if news & follow.STOPPED_IN_PITS and self._is_in_its_box(n):
-            car.pit_stops += 1
+            car.pit_stops, car.has_stopped = car.pit_stops + 1, True  # it may rock to a halt
             self.announce("pit_stop", n)
         if news & follow.PIT_EXIT:
             self.announce("pit_exit", n, float(car.pit_to))
