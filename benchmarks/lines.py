@@ -77,7 +77,7 @@ def main():
             ours = min(before[method], *least_seconds([monza], method, args.rounds))
             passed &= peer / ours >= least
             print(
-                f"{method}: {peer / ours:.0f} times as fast as the peer's {peer} s (at least {least})"
+                f"{method}: {peer / ours:.0f} times the peer's speed, {peer} s (at least {least})"
             )
     return 0 if passed else 1
 
