@@ -30,7 +30,8 @@ def test_the_limits_agree_with_the_proving_ground(name, changes):
     sprint = speed_profile(level(20_000, 0.5), limits)
     to_hundred = sprint.time[np.argmax(sprint.speed > HUNDRED)]
     # The model never spins its wheels, as `drift` does for want of traction control: 8%.
-    assert to_hundred == pytest.approx(measured.zero_to_100_kmh_s, rel=0.1 if name == "drift" else 0.06)
+    within = 0.1 if name == "drift" else 0.06
+    assert to_hundred == pytest.approx(measured.zero_to_100_kmh_s, rel=within)
     # It leaves out the 1% or so by which driven wheels slip.
     assert 3.6 * sprint.speed[-1] == pytest.approx(measured.top_speed_kmh, rel=0.015)
 

@@ -17,7 +17,8 @@ from hairpin.cli.main import main
 ANGLES = np.linspace(-np.pi / 2, np.pi / 2, 9)
 OUT = np.c_[np.arange(0, 300, 20), np.zeros(15)]
 BEND = (300, 40) + 40 * np.c_[np.cos(ANGLES), np.sin(ANGLES)]
-DRY = hp.Track.from_points(np.vstack([OUT, BEND, OUT[::-1] + (0, 80)]), width=14, closed=False)
+BACK = np.add(OUT[::-1], (0, 80))
+DRY = hp.Track.from_points(np.vstack([OUT, BEND, BACK]), width=14, closed=False)
 INSIDE = (300, 40) + 39 * np.c_[np.cos(ANGLES), np.sin(ANGLES)]
 CAR = hp.load_car("roadster")
 

@@ -174,7 +174,7 @@ def _driven_weight(spec: CarSpec, weights: Floats) -> float:
 
 
 def _total_ratios(spec: CarSpec) -> Floats:
-    return spec.gearbox.final_drive * np.array(spec.gearbox.ratios)
+    return np.array([spec.gearbox.final_drive * ratio for ratio in spec.gearbox.ratios])
 
 
 def _speed_at(spec: CarSpec, rpm: Floats | float) -> Floats:

@@ -18,7 +18,7 @@ class LiveFrames(RaceFrames):
         super().__init__(race)
         self._race, self._players = race, players
         self._finders = {n: LineFinder() for n in players}
-        self._own_routes: dict[int, tuple[Route, float] | None] = {}
+        self._own_routes: dict[int, tuple[Route, float]] = {}
 
     @property
     def track(self) -> Track:
@@ -38,9 +38,9 @@ class LiveFrames(RaceFrames):
         problems = []
         for n, finder in self._finders.items():
             if finder.keep_up(racing_line, self.track, frame.specs[n]):
-                line = finder.line
-                route = line and Route(line.track_distance, line.offset, line.speed)
-                self._own_routes[n] = route and (route, 1.0)
+                self._own_routes.pop(n, None)
+                if line := finder.line:
+                    self._own_routes[n] = Route(line.track_distance, line.offset, line.speed), 1.0
                 problems += [finder.problem] if finder.problem else []
         return problems
 
