@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from hairpin.overlay.view import View as View
     from hairpin.race.game import Game as Game
     from hairpin.race.headless import run_script as run_script
+    from hairpin.race.own_driver import load_driver as load_driver
     from hairpin.race.race import Race as Race
     from hairpin.race.results import Result as Result
     from hairpin.record.best_laps import BestLap as BestLap
@@ -104,6 +105,7 @@ _HOMES = {
     "PointMass": "ai.racing_line.envelope",
     "Race": "race.race",
     "Game": "race.game",
+    "load_driver": "race.own_driver",
     "run_script": "race.headless",
     "Result": "race.results",
     "record_telemetry": "record.live_telemetry",

@@ -168,6 +168,17 @@ def test_a_car_reaches_the_top_speed_that_is_shown(name, changes, surface, at_re
             assert shown["drive force"] == pytest.approx(shown["resistance"], rel=0.005)
 
 
+def test_the_drag_that_is_shown_in_a_slipstream_is_what_slows_the_car():
+    spec = hp.load_car("roadster").change({"tyres.forward_grip": 0})
+    world, car, subject = start(spec, smooth("tarmac"), speed=40.0)
+    world.add_car(spec, (10, 0), speed=40.0)
+    world.step(4)
+    shown = calculate(drive_maths.drag_working(subject()), 0)
+    assert car.slipstream > 0.15
+    # The panel rounds its figures to three digits.
+    assert shown["drag"] == pytest.approx(-car.acceleration[0] * spec.body.mass, rel=0.005)
+
+
 def test_an_engine_too_weak_to_move_has_no_top_speed():
     spec = hp.load_car("truck").change({"engine.torque_curve": [[1000, 1]]})
     assert drive_maths.top_speed(drive_maths.Balance(spec, 0.01)).speed == 0

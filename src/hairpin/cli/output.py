@@ -5,35 +5,17 @@ Results go to standard output, and all else to standard error.
 
 import json
 import sys
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
 from typing import Annotated
 
 import typer
 
+from hairpin.base.terminal import harmless
+
 JsonOption = Annotated[
     bool, typer.Option("--json", help="Print one JSON object, and nothing else, on stdout.")
 ]
-
-# Control characters move the cursor or start escape codes; the others break or reorder a line.
-_UNSAFE_CATEGORIES = {"Cc", "Cs", "Zl", "Zp"}
-_UNSAFE_DIRECTIONS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
-
-
-def harmless(text: object) -> str:
-    r"""Spell out the characters that a terminal would act on.
-
-    >>> print(harmless("Zoë\x1b[2J"))
-    Zoë\x1b[2J
-    """
-    return "".join(
-        character.encode("unicode_escape").decode()
-        if unicodedata.category(character) in _UNSAFE_CATEGORIES
-        or unicodedata.bidirectional(character) in _UNSAFE_DIRECTIONS
-        else character
-        for character in str(text)
-    )
 
 
 def say(text: object) -> None:

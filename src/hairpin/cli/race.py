@@ -1,6 +1,7 @@
 """`hairpin race`: computer drivers race, and the results are printed."""
 
-from contextlib import ExitStack, nullcontext
+import sys
+from contextlib import ExitStack, nullcontext, redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,15 +18,22 @@ if TYPE_CHECKING:
 
 _SKILLS, _AGGRESSIONS = (0.75, 1.0), (0.2, 0.8)
 _STEPS_PER_REPORT = 500
+_LONGEST_NAME = 40
 
 
 def race(
     track: Annotated[str, typer.Argument(help="A built-in track's name, or a file.")] = "circuit",
     car: Annotated[str, typer.Option(help="A preset's name, or a car file.")] = "roadster",
-    cars: Annotated[int, typer.Option(help="How many cars race.")] = 8,
+    cars: Annotated[int, typer.Option(help="How many cars race, with yours.")] = 8,
     laps: Annotated[int, typer.Option(help="How many laps. An open track is one run.")] = 3,
     hz: Annotated[float, typer.Option(help="Physics steps a second, 30 to 2000.")] = 120,
     seed: Annotated[int, typer.Option(help="Chooses the drivers and their whims.")] = 0,
+    drivers: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--driver", help="Race your own `drive(senses)`. Repeat it for more.", metavar="F.py"
+        ),
+    ] = None,
     replay: Annotated[Path | None, typer.Option(help="Record a replay.", metavar="F")] = None,
     report: Annotated[
         Path | None, typer.Option(help="Write a page of results and charts.", metavar="F.html")
@@ -48,16 +56,18 @@ def race(
     course = hp.load_track(track, width=width, scale=scale, closed=closed)
     for guess in course._guesses:
         warn(guess)
-    contest = _set_up(course, car, cars, laps, hz, seed)
-    _check_outputs([track, car], {"--replay": replay, "--report": report, "--telemetry": telemetry})
+    drivers = drivers or []
+    contest = _set_up(course, car, cars, laps, hz, seed, drivers)
+    files = [*(Path(name) for name in (track, car) if Path(name).suffix), *drivers]
+    _check_outputs(files, {"--replay": replay, "--report": report, "--telemetry": telemetry})
     with ExitStack() as stack:
         if replay is None and (report or telemetry):  # both are made from a replay
             replay = Path(stack.enter_context(TemporaryDirectory()), "race.replay")
         if best_laps:
             hp.BestLaps().watch(contest)
         with hp.record_replay(contest, replay) if replay else nullcontext():
-            _run(contest)
-            _print_json(contest, seed) if as_json else _print_results(contest)
+            reasons = _run(contest)
+            _print_json(contest, seed, reasons) if as_json else _print_results(contest, reasons)
         if replay and (report or telemetry):
             recorded = hp.load_replay(replay)
             if report:
@@ -66,7 +76,9 @@ def race(
                 recorded.telemetry().save(telemetry)
 
 
-def _set_up(track: "Track", car: str, cars: int, laps: int, hz: float, seed: int) -> "Race":
+def _set_up(
+    track: "Track", car: str, cars: int, laps: int, hz: float, seed: int, drivers: list[Path]
+) -> "Race":
     import numpy as np
 
     import hairpin as hp
@@ -75,27 +87,33 @@ def _set_up(track: "Track", car: str, cars: int, laps: int, hz: float, seed: int
     from hairpin.race.rules import MAX_RACE_CARS, MAX_SEED
     from hairpin.timing.rules import MAX_LAPS
 
-    checks.whole("--cars", cars, 1, MAX_RACE_CARS)
+    checks.whole("--cars", cars, max(len(drivers), 1), MAX_RACE_CARS)
     checks.whole("--laps", laps, 1, MAX_LAPS)
     checks.number("--hz", hz, MIN_HZ, MAX_HZ)
     checks.whole("--seed", seed, 0, MAX_SEED)
     spec = hp.load_car(car)
     contest = hp.Race(hp.World(track, hz=hz), laps=laps, seed=seed)
     dice = np.random.default_rng(seed)
-    for _ in range(cars):
+    for _ in range(cars - len(drivers)):
         driver = hp.Driver(skill=dice.uniform(*_SKILLS), aggression=dice.uniform(*_AGGRESSIONS))
         contest.add_car(spec, driver=driver)
+    for path in drivers:
+        with redirect_stdout(sys.stderr):  # what it prints is no part of the result
+            own = hp.load_driver(path)
+        stem = path.stem[:_LONGEST_NAME]
+        names = (stem, *(f"{stem} {n + 2}" for n in range(cars)))
+        contest.add_car(spec, name=next(n for n in names if n not in contest.names), driver=own)
     return contest
 
 
-def _check_outputs(inputs: list[str], outputs: dict[str, Path | None]) -> None:
+def _check_outputs(inputs: list[Path], outputs: dict[str, Path | None]) -> None:
     """Find out before the race, and not after it, that a file can't be written."""
     from hairpin.base.errors import InputError
     from hairpin.base.files import as_path
     from hairpin.record.export import writer_for
     from hairpin.record.growing_file import GrowingFile
 
-    used = {as_path(name).resolve(): "an input" for name in inputs if Path(name).suffix}
+    used = {as_path(name).resolve(): "an input" for name in inputs}
     for option, path in outputs.items():
         if path is not None:
             if (other := used.setdefault(as_path(path).resolve(), option)) != option:
@@ -105,15 +123,20 @@ def _check_outputs(inputs: list[str], outputs: dict[str, Path | None]) -> None:
             GrowingFile(path).close()
 
 
-def _run(contest: "Race") -> None:
+def _run(contest: "Race") -> dict[int, str]:
+    """Returns why each car that retired did so."""
+    reasons = {}
     with working("Racing") as show:
         while not contest.finished:
-            contest.run(_STEPS_PER_REPORT / contest.world.hz)
+            for event in contest.run(_STEPS_PER_REPORT / contest.world.hz):
+                if event.kind == "retired" and event.car is not None:
+                    reasons[event.car] = event.reason
             running = (row for row in contest.standings() if row.status == "running")
             show(min((row.fraction_done for row in running), default=1))
+    return reasons
 
 
-def _print_results(contest: "Race") -> None:
+def _print_results(contest: "Race", reasons: dict[int, str]) -> None:
     from hairpin.race.results import classification, counted
 
     track = contest.track
@@ -123,9 +146,13 @@ def _print_results(contest: "Race") -> None:
     say(f"{track.name}, {distance}, in {contest.cars[0].spec.name}")
     say("")
     print_table(*classification(contest.results()), left=(1, 7))
+    if reasons:
+        say("")
+    for car, reason in reasons.items():
+        say(f"{contest.names[car]} retired: {reason}")
 
 
-def _print_json(contest: "Race", seed: int) -> None:
+def _print_json(contest: "Race", seed: int, reasons: dict[int, str]) -> None:
     print_json(
         {
             "track": contest.track.name,
@@ -133,6 +160,8 @@ def _print_json(contest: "Race", seed: int) -> None:
             "seed": seed,
             "simulated_s": contest.world.time,
             "state_hash": contest.world.state_hash(),
-            "results": [asdict(result) for result in contest.results()],
+            "results": [
+                asdict(row) | {"reason": reasons.get(row.car)} for row in contest.results()
+            ],
         }
     )

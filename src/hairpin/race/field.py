@@ -1,7 +1,7 @@
 """The cars of a race, with their drivers, their timing and the marshals' logs of them."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -12,8 +12,8 @@ from hairpin.ai.drivers import Drivers
 from hairpin.ai.senses import DriverFunction, Senses
 from hairpin.base.arrays import Records
 from hairpin.base.compiler import specialise
-from hairpin.base.errors import InputError, brief
 from hairpin.race.marshals import LOG, watch_cars
+from hairpin.race.own_driver import blame, obey, with_source
 from hairpin.race.rules import RaceRules
 from hairpin.sim.car import Car
 from hairpin.sim.fleet import Fleet
@@ -157,14 +157,14 @@ class Field:
         assert callable(function)
         place = float(timed.place) % track.length if track.closed else float(timed.place)
         try:
-            controls = function(Senses(car, track, time, place, float(timed.offset)))
-            if controls is not None and not isinstance(controls, Mapping):
-                raise InputError(f"a driver must return a dict of controls, not {brief(controls)}")
-            car.control(**(controls or {}))
-        except Exception as error:  # whatever a user's code does, the others' race goes on
+            obey(car, function(Senses(car, track, time, place, float(timed.offset))))
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:  # whatever a user's code does, the others' race goes on
             if timed.status == RUNNING:
-                _log.warning("hairpin: the driver of %r failed, and retires", name, exc_info=True)
-            self.retire(n, f"its driver raised {type(error).__name__}: {error}")
+                fault = blame(function, error)
+                _log.warning("hairpin: %r retires. %s", name, with_source(fault))
+                self.retire(n, str(fault))
 
     def _void_laps_with_leaps(self) -> None:
         leapt = (self.logs["leapt"] != 0) & (self._timed["status"] == RUNNING)

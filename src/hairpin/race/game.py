@@ -7,16 +7,12 @@ from hairpin.base import checks
 from hairpin.base.errors import InputError, brief
 from hairpin.base.series import Series
 from hairpin.race.race import Race
+from hairpin.race.user_file import showable
 from hairpin.sim.car import Car
 from hairpin.sim.world import World
 from hairpin.track.track import Track
 
 MAX_PLOTS = 32
-
-
-def showable(text: str) -> str:
-    """Half a surrogate pair is legal in a string, but a window can't draw it."""
-    return text.encode(errors="replace").decode()
 
 
 class Game:

@@ -17,7 +17,7 @@ from hairpin.base.watch import Watch
 from hairpin.car.editing import line_of, rewritten
 from hairpin.car.loading import MAX_FILE_BYTES, load_car, preset_names
 from hairpin.car.spec import CarSpec
-from hairpin.race.script_file import Fault
+from hairpin.race.user_file import Fault
 from hairpin.sim.car import Car
 
 RATE = "hz"  # among the changes, it stands for the world's rate, which no car's file holds

@@ -15,9 +15,10 @@ from hairpin.overlay.sketch import Sketch
 from hairpin.race.game import Game
 from hairpin.race.race import Race
 from hairpin.race.script_choices import Choices
-from hairpin.race.script_file import MAX_BYTES, Fault, Hook, fault_of, load_program
+from hairpin.race.script_file import Hook, load_program
 from hairpin.race.script_guard import guard_new
 from hairpin.race.script_undo import if_it_still_can, undoing
+from hairpin.race.user_file import MAX_BYTES, Fault, fault_of
 from hairpin.sim.car import Car
 from hairpin.sim.world import World
 from hairpin.timing.events import Event

@@ -14,7 +14,7 @@ from hairpin.race.garage import Garage
 from hairpin.race.race import Race
 from hairpin.race.script import Script
 from hairpin.race.script_choices import Choices
-from hairpin.race.script_file import Fault
+from hairpin.race.user_file import Fault
 from hairpin.sim.car import Car
 
 _NEWS_SECONDS = 3.0

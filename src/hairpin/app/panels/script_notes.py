@@ -3,7 +3,7 @@
 from imgui_bundle import imgui
 
 from hairpin.app import theme
-from hairpin.race.script_file import Fault
+from hairpin.race.user_file import Fault
 from hairpin.race.workshop import Workshop
 
 _WIDEST = 520
