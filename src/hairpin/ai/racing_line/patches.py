@@ -9,10 +9,12 @@ from contextlib import suppress
 import numpy as np
 
 from hairpin.ai.racing_line.corridor import Corridor
-from hairpin.ai.racing_line.curve import Curve
+from hairpin.ai.racing_line.curve import Curve, curvature, locate
 from hairpin.ai.racing_line.envelope import Envelope
 from hairpin.ai.racing_line.interior_point import Terms
 from hairpin.ai.racing_line.least_time import Lap, LeastTime
+from hairpin.ai.racing_line.path import path_along
+from hairpin.ai.racing_line.profile import speed_profile
 from hairpin.ai.racing_line.road import GripMap
 from hairpin.ai.racing_line.slopes import slopes
 from hairpin.base.arrays import Bools, Floats
@@ -21,6 +23,7 @@ from hairpin.track.sampling import apart, runs
 
 _FINE = 4.0  # a stride into a patch costs half the square of this, in spans' times
 _GRAZE = 0.01  # of a span: a line no deeper in a patch has missed it
+_ROWS_IN_A_SPAN = 5
 _SAME_PATCH = 5  # spans on either side: patches closer than this are passed in the same way
 
 
@@ -46,7 +49,20 @@ def fastest_line(corridor: Corridor, envelope: Envelope, start: Curve) -> Curve:
     if through and around:
         avoided = _better_avoided(grip, ideal, min(through, key=_total), around[0])
         laps += attempt(avoided) if avoided.any() and not avoided.all() else []
-    return min(laps or [_Timing(corridor, envelope, grip, ideal).solve()], key=_total).curve
+    # The optimiser sees a patch as a little longer than it is, so the last word is a finer timing.
+    return min([ideal, *(lap.curve for lap in laps)], key=lambda one: _lap_time(one, envelope))
+
+
+def _lap_time(curve: Curve, envelope: Envelope) -> float:
+    track, rows = curve.track, _ROWS_IN_A_SPAN * curve.spans
+    first, last = (0, curve.spans) if curve.closed else curve.abreast(np.array([0, track.length]))
+    parameter, near, length = curve.evenly(first, last, rows)
+    place, velocity, turning = curve(parameter[:rows])
+    distance, offset = locate(track, place, near[:rows])
+    path = path_along(
+        track, envelope, distance, offset, curvature(velocity, turning), length / rows
+    )
+    return speed_profile(path, envelope).lap_time
 
 
 def _total(lap: Lap) -> float:
