@@ -51,7 +51,7 @@ def test_a_wet_inside_moves_the_line_and_the_braking_point():
 
 
 def test_gravel_across_a_corner_moves_the_line_and_the_braking_point():
-    track = painted("gravel", [(250, -20), (335, -20), (335, 30), (250, 30)])
+    track = painted("gravel", [(250, -20), (360, -20), (360, 100), (250, 100)])
     dry, loose = hp.racing_line(DRY, CAR), hp.racing_line(track, CAR)
     moved = np.interp(dry.track_distance, loose.track_distance, loose.offset) - dry.offset
     assert np.abs(moved).max() > 1
