@@ -9,6 +9,7 @@ import hairpin as hp
 
 METRES = np.arange(0.0, 150.0, 5.0)
 GRIP = 6.0  # m/s² that it dares to use on dry tarmac
+CRAWL = 3.0  # m/s: a car that stops can no longer steer round
 
 
 def drive(senses: hp.Senses) -> dict[str, float]:
@@ -23,7 +24,7 @@ def drive(senses: hp.Senses) -> dict[str, float]:
         if other.lead > -6 and abs(other.offset) < 3:
             lane = other.offset + (3 if senses.offset > other.offset else -3)
             if other.lead > 0 and abs(other.offset - senses.offset) < 2.2:
-                wanted = min(wanted, other.car.speed + 0.5 * (other.lead - 9))
+                wanted = min(wanted, max(other.car.speed + 0.5 * (other.lead - 9), CRAWL))
             break
     lane = np.clip(lane, 2 - road.right_width[0], road.left_width[0] - 2)
 
