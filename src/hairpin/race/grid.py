@@ -18,12 +18,18 @@ def lay_out(track: Track, specs: Sequence[CarSpec], together: bool) -> Grid:
     """A place for each car. If they don't race `together`, each starts from pole position."""
     length = max(spec.body.length for spec in specs)
     width = max(spec.body.width for spec in specs)
+    if together:
+        return places_for(track, len(specs), length, width)
     grid = track.grid(len(specs), car_length=length, car_width=width)
-    if not together:
-        return Grid(*(field[[0] * len(specs)] for field in grid))
-    if (places := len(np.unique(grid.distance))) < len(specs):
+    return Grid(*(field[[0] * len(specs)] for field in grid))
+
+
+def places_for(track: Track, count: int, length: float, width: float) -> Grid:
+    """A grid for `count` cars of this size, if the track has room for them."""
+    grid = track.grid(count, car_length=length, car_width=width)
+    if (places := len(np.unique(grid.distance))) < count:
         raise InputError(
-            f"the grid of {track.name!r} holds {places} cars of this size, not {len(specs)}"
+            f"the grid of {track.name!r} holds {places} cars of this size, not {count}"
         )
     return grid
 
