@@ -11,21 +11,10 @@ from hairpin.car.engine import engine_braking
 
 _WALKING = 3.0  # m/s: slower than this, a slip angle means little
 _LIFTED = 0.15  # of its rated load: a wheel that carries less tells the driver nothing
-_TRIM_RATE = 1.5  # 1/s: how fast it learns that the car needs more steering, or less
-_FORGETTING = 0.6  # 1/s
-_TYRE_SHARE = 0.93  # of their peak force, that the front tyres give at full effort
-_MOST_SHARE = 1.05  # that it asks of them
-_YAW_ANGLE = 0.85
-_YAW_SHARE = 0.15
-_REAR = 1.0
-_CATCH = 0.0
-_LEAST_SPARE = 0.15
-_THROTTLE = 1.1
-_TRUST = 1.0
-_LIFT_AT = 0.85
-_RELEASE_AT = 0.9
-_LEAST_BRAKE = 0.45
-_BRAKE = 1.0
+_TRIM_RATE, _FORGETTING = 2.2, 0.75  # 1/s: how fast it learns the steering that a car needs
+_TYRE_SHARE = 0.95  # of their peak force, that the tyres give when cornering takes all its effort
+_MOST_SHARE = 1.04  # the same, for the most that it asks of the front tyres
+_LIFT_AT, _RELEASE_AT = 0.92, 0.73  # of the rear tyres' peak slip angle: for throttle, and brake
 _EASING, _RECOVERY = 8.0, 1.5  # 1/s: how fast a foot lifts from a slipping wheel, and goes back
 
 
@@ -87,15 +76,14 @@ def steer_for(
         missing = shortfall * speed / max(setup.cornering * setup.gravity, TINY)
         mind.trim += _TRIM_RATE * within(missing, 0.3) * dt
     mind.trim -= _FORGETTING * mind.trim * dt
-    damping = setup.yaw_gain * shortfall * saturate(speed / 10.0)
-    u = within(
-        (effort + mind.trim) * _TYRE_SHARE + _YAW_SHARE * damping / setup.slip_first, _MOST_SHARE
-    )
-    front_slip = setup.slip_first * u + setup.slip_last * u * u * u * u * u + _YAW_ANGLE * damping
+    # Half of the damping is asked for as force, so that it still tells where the tyres are near
+    # their peak. There, a little more angle gives hardly any more force.
+    damping = 0.5 * setup.yaw_gain * shortfall * saturate(speed / 10.0)
+    u = within((effort + mind.trim) * _TYRE_SHARE + damping / setup.slip_first, _MOST_SHARE)
+    front_slip = setup.slip_first * u + setup.slip_last * u * u * u * u * u + damping
+    # While the tail grips, allowing for a little less than its slip keeps the car from weaving.
     rear_slip = rear_slip_angle(setup, body)
-    rear_slip = _REAR * rear_slip + _CATCH * (
-        rear_slip - within(rear_slip, 1.2 * setup.slip_first * feel.slip_scale)
-    )
+    rear_slip -= 0.15 * within(rear_slip, 1.2 * setup.slip_first * feel.slip_scale)
     at_a_crawl = atan2(curvature / setup.curvature_per_radian, 1.0)
     return float(at_a_crawl + front_slip * feel.slip_scale + rear_slip)
 
@@ -129,7 +117,7 @@ def press_pedals(
     """Ask the tyres for an acceleration of `push`, within the grip that cornering leaves."""
     speed = abs(body.forward_speed)
     load = setup.gravity + setup.downforce * speed * speed
-    spare = math.sqrt(max(1.0 - (_TYRE_SHARE * effort) ** 2, _LEAST_SPARE))
+    spare = math.sqrt(max(1.0 - (_TYRE_SHARE * effort) ** 2, 0.2))
 
     # Each foot lifts while its wheels slip too much, or while the tail slides at speed.
     peak_slide = cars.rated_slip_across[i] * feel.slip_scale
@@ -145,7 +133,7 @@ def press_pedals(
 
     pull = max(gears[max(int(cars.gear[i]), 1) - 1].pull, TINY)
     traction = setup.traction * setup.driven_weight * feel.friction * load * spare
-    traction *= _THROTTLE + _TRUST * spare * cars.has_traction[i]
+    traction *= 1.25 + 1.3 * spare * cars.has_traction[i]
     boldest = lerp(1.0, setup.throttle_used, saturate(speed / 10.0 - 1.0))  # all climb a hill
     # Some throttle only offsets the engine's own braking, which on ice is enough to slide the car.
     losses = engine_braking(cars, i, cars.engine_spin[i]) / max(cars.peak_torque[i], TINY)
@@ -153,7 +141,7 @@ def press_pedals(
     throttle = clamp((drive / pull + losses) / (1.0 + losses), 0.0, boldest)
     push += min(losses * pull, 0.7 * traction) if speed > _WALKING else 0.0
     cars.throttle_input[i] = throttle * (1.0 - mind.throttle_eased) if feel.on_ground else 0.0
-    braking = setup.braking * feel.friction * load * max(spare, _LEAST_BRAKE) * _BRAKE
+    braking = setup.braking * feel.friction * load * max(spare, 0.45)
     cars.brake_input[i] = saturate(min(-push, braking) * (1.0 - mind.brake_eased) / setup.brakes)
     cars.handbrake_input[i] = 0.0
 

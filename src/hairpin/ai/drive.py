@@ -122,7 +122,8 @@ def _drive(scene: Scene, paddock: Paddock, n: int, time: float, dt: float) -> No
     if abs(guide.heading) > trouble.CROSSWAYS and speed < 2.0 * _BACKING:
         curvature = setup.tightest * trouble.way_to_turn(line, body, guide.heading)
     effort = follow.effort_of(setup, guide, speed, curvature, feel.friction)
-    wanted = min(guide.speed, follow.cautious_speed(setup, speed, effort + mind.trim, guide))
+    wanted = follow.in_dirty_air(setup, guide.speed, cars.slipstream[i])
+    wanted = min(wanted, follow.cautious_speed(speed, effort + mind.trim, guide))
     wanted = min(wanted, max(mind.lane_limit, speed - 1.0))
     if mind.pit:
         wanted = min(wanted, pits.follow_stop(line, setup, body, mind, time))

@@ -17,7 +17,7 @@ class Driver:
 
     `skill`, from 0 to 1, sets how much of the grip and power it uses, and how steadily.
     `aggression`, from 0 to 1, sets how closely it follows and how readily it passes.
-    `line` is the path to follow, as rows of `(x, y)`; by default, the middle of the road.
+    `line` is the path to follow, as rows of `(x, y)`; by default, the racing line.
 
     >>> Driver(skill=0.7)
     Driver(skill=0.7, aggression=0.5)

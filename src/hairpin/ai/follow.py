@@ -10,19 +10,15 @@ from hairpin.base.maths import clamp, lerp, saturate, within
 from hairpin.car.tyre import grip_at_load
 from hairpin.track.centre_line import CentreLine
 
-_COURSE_TIME = 0.3  # s in which it means to correct its direction
-_LANE_TIME = 0.8  # s, likewise, for its place
+_COURSE_TIME, _LANE_TIME = 0.3, 0.8  # s in which it means to correct its direction, and its place
 _SPEED_TIME = 0.25  # s, likewise
-_REACTION = 0.05  # s by which it always steers early
-_BUILD_UP = 0.05  # s²/m: and by this times the speed, and the slip angle for 1 g
-_SPREAD = 0.6  # of that lead: it steers for the mean of the curvature so far to either side
-_SWING = 0.5  # of the way back to the rear axle: the point of the car that it steers for
-_NOSE = 0.0
-_SPURT = 1.5  # m/s: the most that it aims above the safe speed, when that is rising
-_FULL_EFFORT = 1.1  # beyond which it slows down
-_BACKING_OFF = 10.0  # m/s for each unit of effort
-_RUNNING_WIDE = 0.5  # m/s for each metre
-_MOST_BACKING_OFF = 1.4  # m/s
+_EARLY = 0.05  # s by which it steers early, at the least
+_BUILD_UP = 0.06  # s²/m: times the speed and the slip angle for 1 g, how much earlier still
+_SPREAD = 0.65  # of that lead: it steers for the mean curvature that far to either side
+_SPURT = 1.3  # m/s: the most that it aims above the safe speed, when that is rising
+_FULL_EFFORT = 1.25  # it slows down when its path, with corrections, asks for more than this
+_BACKING_OFF, _RUNNING_WIDE = 12.0, 0.75  # m/s for each unit of effort, and for each metre
+_MOST_BACKING_OFF = 1.1  # m/s
 _TURNING_ROUND = 5.0  # m/s
 _MOOD_SWING = 700.0  # m from one spell of slow driving to the next
 _ONE_G = 9.81  # m/s²
@@ -57,8 +53,8 @@ def read_plan(
     here = plan[bearing.row]
 
     # It steers early, by the time that the tyres take to build up their slip angles.
-    early = speed * (_REACTION + _BUILD_UP * speed * here.lag * setup.slip_first / setup.cornering)
-    lead, bend = bearing.past + early + _SWING * setup.rear_x, 0.0
+    early = speed * (_EARLY + _BUILD_UP * speed * here.lag * setup.slip_first / setup.cornering)
+    lead, bend = bearing.past + early + 0.5 * setup.rear_x, 0.0
     for way in range(-1, 2):
         bend += _curvature_at(line, plan, bearing.row, (lead + way * _SPREAD * early) / spacing) / 3
 
@@ -124,7 +120,8 @@ def choose_path(setup: Record, body: Record, guide: Guide) -> float:
     steepest = min(min(0.7, 1.8 / max(speed, 1.0)) * (1.0 + 0.1 * abs(guide.side)), 0.8)
     course = within(-guide.side / (speed * _LANE_TIME + wheelbase), steepest)
     turn = course - (guide.course if body.forward_speed > 0.0 else guide.heading)
-    turn += _NOSE * setup.rear_x * (body.yaw_rate - speed * guide.bend) / max(speed, 10.0)
+    # A car that is turning faster than its path has its nose, and soon itself, headed inside it.
+    turn += 0.25 * setup.rear_x * (body.yaw_rate - speed * guide.bend) / max(speed, 10.0)
     return within(guide.bend + turn / (speed * _COURSE_TIME + 0.4 * wheelbase), setup.tightest)
 
 
@@ -141,13 +138,20 @@ def effort_of(
 
 
 @formula
-def cautious_speed(setup: Record, speed: float, effort: float, guide: Guide) -> float:
+def cautious_speed(speed: float, effort: float, guide: Guide) -> float:
     """It slows down when its path takes all the grip, and crawls when it is far from its way."""
     astray = max(abs(guide.heading) - 0.6, 0.15 * (abs(guide.side) - 6.0))
     wide = _RUNNING_WIDE * saturate(-guide.side * effort)
     spare = _BACKING_OFF * (_FULL_EFFORT - abs(effort)) - wide
     gripping = speed + clamp(spare, -_MOST_BACKING_OFF, 6.0)
     return min(max(gripping, 1.5), _TURNING_ROUND / max(saturate(2.0 * astray), 0.01))
+
+
+@formula
+def in_dirty_air(setup: Record, speed: float, slipstream: float) -> float:
+    """A cornering speed, when a share of the downforce is lost. It follows from v²κ = μ(g + Dv²)."""
+    lost = max(setup.downforce, 0.0) * slipstream * speed * speed
+    return speed / math.sqrt(1.0 + min(lost / max(setup.gravity, 1.0), 0.3))
 
 
 @formula

@@ -17,7 +17,7 @@ from hairpin.track.track import Track
 _ALIKE = 0.15  # the most by which the limits of cars that share a line may differ
 _MOST_SOLVED = 8  # lines for one race: from then on a car takes the nearest that it fits
 _SPEEDS = np.array([15.0, 35.0])  # m/s at which cars are compared
-_WANDER = 0.4  # of a car's width, left between its tyres' middles and the edge
+_WANDER = 0.45  # of a car's width, left between its tyres' middles and the edge
 _SQUEEZE = 1.05  # how much wider than a line's own car another may be
 _log = logging.getLogger("hairpin")
 

@@ -12,7 +12,7 @@ from hairpin.car.spec import CarSpec
 from hairpin.track.route import Route
 from hairpin.track.track import Track
 
-GRIP_USED, _BRAKING_USED = 0.97, 0.88  # by the best driver: the rest is for corrections
+GRIP_USED, _BRAKING_USED = 0.975, 0.84  # by the best driver: the rest is for corrections
 _DRAWN_EVERY = 3  # waypoints
 
 
