@@ -160,7 +160,7 @@ def test_kerbs_are_drawn_where_they_are_baked(reverse):
 
 
 def test_after_a_drag_the_exact_figures_come_a_little_later():
-    document = Document.open("oval")
+    document = Document.open("circuit")
     assert document.figures.drivable
     document.begin()
     document.do("Move", points.move_point, 0, document.draft.xy[0] + 40)

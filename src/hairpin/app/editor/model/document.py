@@ -29,6 +29,7 @@ from hairpin.track.track import Track
 
 _KEEP_EVERY = 1.0  # s: the most finished work that a crash can lose
 _SETTLING = 20  # frames after a drag before its slow work is done, when no hitch can be seen
+_QUICK_TO_CHECK = 2_000.0  # m of road
 _LOOK_EVERY = 0.5  # s between looks at the file
 
 
@@ -144,9 +145,10 @@ class Document:
         self._before_drag = self.draft
 
     def end(self, *, gently: bool = False) -> None:
-        """End a drag. `gently` leaves the slow figures for later ticks."""
+        """End a drag. `gently` leaves a long track's slow figures for later ticks."""
         before, self._before_drag = self._before_drag, None
-        self._settling = _SETTLING if gently else 0
+        road = self.draft.road if gently else None
+        self._settling = _SETTLING if road and road.total > _QUICK_TO_CHECK else 0
         if before and before is not self.draft:
             self._history.record(self._drag_label, before, self.draft)
 
