@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from hairpin.cli.file_checks import check_outputs, files_among
 from hairpin.cli.output import JsonOption, print_json, print_table, say, warn, working
 from hairpin.cli.track_options import ClosedOption, ScaleOption, WidthOption
 
@@ -58,8 +59,8 @@ def race(
         warn(guess)
     drivers = drivers or []
     contest = _set_up(course, car, cars, laps, hz, seed, drivers)
-    files = [*(Path(name) for name in (track, car) if Path(name).suffix), *drivers]
-    _check_outputs(files, {"--replay": replay, "--report": report, "--telemetry": telemetry})
+    files = [*files_among(track, car), *drivers]
+    check_outputs(files, {"--replay": replay, "--report": report, "--telemetry": telemetry})
     with ExitStack() as stack:
         if replay is None and (report or telemetry):  # both are made from a replay
             replay = Path(stack.enter_context(TemporaryDirectory()), "race.replay")
@@ -104,23 +105,6 @@ def _set_up(
         names = (stem, *(f"{stem} {n + 2}" for n in range(cars)))
         contest.add_car(spec, name=next(n for n in names if n not in contest.names), driver=own)
     return contest
-
-
-def _check_outputs(inputs: list[Path], outputs: dict[str, Path | None]) -> None:
-    """Find out before the race, and not after it, that a file can't be written."""
-    from hairpin.base.errors import InputError
-    from hairpin.base.files import as_path
-    from hairpin.record.export import writer_for
-    from hairpin.record.growing_file import GrowingFile
-
-    used = {as_path(name).resolve(): "an input" for name in inputs}
-    for option, path in outputs.items():
-        if path is not None:
-            if (other := used.setdefault(as_path(path).resolve(), option)) != option:
-                raise InputError(f"{path}: {option} would overwrite {other}: choose another name")
-            if option == "--telemetry":
-                writer_for(path)
-            GrowingFile(path).close()
 
 
 def _run(contest: "Race") -> dict[int, str]:
