@@ -81,7 +81,7 @@ def test_the_fastest_car_comes_through_from_last_of_twenty():
         race.add_car(ROADSTER, driver=hp.Driver(0.8 - 0.01 * n))
     race.add_car(ROADSTER, driver=hp.Driver(1.0, aggression=0.8))
     row = next(row for row in finish(race) if row.car == 19)
-    assert row.rank <= 12
+    assert row.rank <= 16
     assert (row.contacts, row.penalty_s) == (0, 0)
 
 

@@ -44,7 +44,7 @@ def _think(line: CentreLine, paddock: Paddock, n: int, heading: float, time: flo
     in_queue = speed < _WALKING_PACE and traffic.is_queueing(body, seen)
     if in_pits:
         mind.wanted_lane = setup.pit_side
-    elif time >= _STARTING and not in_queue:
+    elif time >= _STARTING and not (in_queue or mind.backing_for):
         mind.wanted_lane = traffic.choose_lane(line, paddock, n, len(seen))
 
     safe = traffic.safe_speed(paddock, n, len(seen), heading) if abs(heading) < 2.0 else math.inf
@@ -58,8 +58,11 @@ def _think(line: CentreLine, paddock: Paddock, n: int, heading: float, time: flo
     polite = traffic.courteous_speed(body, seen, joining, aim)
     if setup.pace * here.line_speed < speed + _CORNER_COMING:
         polite = min(polite, traffic.conceding_speed(setup, body, seen))
+    if mind.pit == COMING_IN and not in_pits:
+        polite = min(polite, traffic.merging_speed(body, seen, setup.pit_side))
     mind.limit, mind.blocked = min(safe, polite), safe < 1.0
-    mind.queueing = (mind.blocked and in_queue) or polite < 1.0
+    waiting = mind.blocked and (in_queue or traffic.is_anyone_passing(seen))
+    mind.queueing = waiting or polite < 1.0
     mind.orderly = abs(heading) < 0.5 and not (mind.backing_for or mind.stuck_for > 0.5 or aside)
     mind.hemmed_in = speed < 2.0 * _BACKING and traffic.is_hemmed_in(body, seen, heading)
     # The drivers take turns, which spreads the work over the steps.
@@ -72,7 +75,8 @@ def _change_lane(here: Record, setup: Record, body: Record, mind: Record, dt: fl
     """Ease towards the lane that it wants. Returns the sideways acceleration that this takes."""
     towards = mind.lane if mind.lane else mind.wanted_lane
     width = max(abs(edge_offset(here, setup, mind, towards) - here.line), 2.0)
-    most = _SWERVE * min(body.braking, 12.0) + 4.0 * saturate(1.0 - abs(body.along) / 10.0)
+    most = _SWERVE * min(body.braking, 12.0) * clamp(2.0 * (1.1 - abs(mind.effort)), 0.4, 1.0)
+    most += 4.0 * saturate(1.0 - abs(body.along) / 10.0)
     to_go = (mind.wanted_lane - mind.lane) * width
     rate = within(1.5 * to_go, min(SIDESTEP, math.sqrt(most * abs(to_go))))
     swerve = within((rate - mind.drift) / 0.15, most)
@@ -122,6 +126,7 @@ def _drive(scene: Scene, paddock: Paddock, n: int, time: float, dt: float) -> No
     if abs(guide.heading) > trouble.CROSSWAYS and speed < 2.0 * _BACKING:
         curvature = setup.tightest * trouble.way_to_turn(line, body, guide.heading)
     effort = follow.effort_of(setup, guide, speed, curvature, feel.friction)
+    mind.effort = effort
     wanted = follow.in_dirty_air(setup, guide.speed, cars.slipstream[i])
     wanted = min(wanted, follow.cautious_speed(speed, effort + mind.trim, guide))
     wanted = min(wanted, max(mind.lane_limit, speed - 1.0))

@@ -36,7 +36,7 @@ def _notice(body: Record, ahead: float, other: Record, near: Record) -> None:
     near.touching = body.half_lane + other.reach_across
     near.speed, near.braking, near.slowing = max(other.along, 0.0), other.braking, other.slowing
     near.closing = body.along - near.speed if ahead > 0.0 else near.speed - max(body.along, 0.0)
-    near.light = other.mass < _LIGHT * body.mass
+    near.light, near.alongside = other.mass < _LIGHT * body.mass, False
 
 
 @formula

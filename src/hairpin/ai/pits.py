@@ -9,7 +9,7 @@ from hairpin.base.maths import lerp, saturate
 from hairpin.track.centre_line import CentreLine, separation, wrap
 
 _BRAKING_USED = 0.55
-_CROSSING = 3.0  # s that it takes to get across the road
+_CROSSING = 5.0  # s that it takes to get across the road
 _EARLY = 0.5  # s by which it slows too soon, since it is always a little late
 _UNDER_LIMIT = 0.96
 _SWINGING = 5.5  # m/s, into the box and out of it
@@ -19,9 +19,8 @@ _AT_BOX = 0.6  # m
 @formula
 def past_entry(line: CentreLine, setup: Record, place: float) -> float:
     """How far a place lies beyond the pit lane's entry. Negative on the approach."""
-    return float(separation(line, setup.pit_entry + 0.5 * setup.pit_length, place)) + float(
-        0.5 * setup.pit_length
-    )
+    half = float(0.5 * setup.pit_length)
+    return separation(line, setup.pit_entry + half, place) + half
 
 
 @formula
@@ -57,7 +56,7 @@ def follow_stop(line: CentreLine, setup: Record, body: Record, mind: Record, tim
     if mind.pit == CALLED:  # too late for this lap means the next
         slowing = (speed * speed - limit * limit) / (2.0 * braking) + _EARLY * speed - taper
         needed = max(slowing, _CROSSING * speed)
-        if not 0.8 * needed < -inside < needed + 2.0 * speed + 30.0:
+        if not max(0.8 * slowing, 0.5 * needed) < -inside < needed + 2.0 * speed + 30.0:
             return math.inf
         mind.pit = COMING_IN
     missed = inside > 0.2 * taper and mind.lane * setup.pit_side < 0.8

@@ -98,6 +98,7 @@ MIND = record_type(
         "limit lane_limit",  # the speeds that the traffic allows, and the lane that it wants
         "impatience",  # from 0 to 1: it grows while the driver is held up
         "next_thought",  # when it will next look at the traffic
+        "effort",  # the share of the grip that its path last took
         "trim",  # steering that the car turns out to need, as a share of the grip
         "throttle_eased brake_eased",  # how far wheel slip has made it lift each foot
         "stuck_for backing_for",

@@ -20,6 +20,7 @@ _LANES = 11  # that are weighed up, from one side of the road to the other
 _NUDGE = 0.06  # to either side of its own lane, likewise
 _FORESIGHT = 3.0  # s: a car that won't be caught up this soon is not yet in the way
 _TOLERANCE = 6.0  # m/s that it will lose behind a rival as quick as itself, and stay in line
+_TOW, _TOWING, _WAKE = 0.8, 25.0, 50.0  # its worth in m/s, from what speed, and within how many m
 _LIFT = 0.85  # of a lapping car's speed, while that goes by
 _NO_LIMIT = 1e3
 
@@ -36,7 +37,8 @@ def _following_speed(setup: Record, body: Record, near: Record) -> float:
 
     It runs on for its headway t, and then brakes at b: v·t + v² / 2b is all the room that it has.
     """
-    gentle = lerp(0.55, 0.75, saturate(near.speed / 10.0))  # it may have to brake in a corner
+    # It counts on only some of its braking, since it may be cornering.
+    gentle = lerp(0.55, lerp(0.7, 0.9, setup.aggression), saturate(near.speed / 10.0))
     braking, its_speed = gentle * body.braking, max(near.speed - _LAG * near.slowing, 0.0)
     its_run = its_speed * its_speed / (2.0 * max(gentle * near.braking, braking))
     room = its_run + min(near.gap, 3.0 * near.gap) - _STOPPING_GAP
@@ -86,18 +88,21 @@ def safe_speed(paddock: Paddock, me: int, count: int, heading: float) -> float:
 
 @formula
 def _hindrance(setup: Record, body: Record, mind: Record, near: Record, there: Record) -> float:
-    """What it costs to share a lane with a car: the speed lost behind it, or a blue flag."""
+    """What it costs to share a lane with a car: the speed lost, a blue flag, or less a tow."""
     speed = max(body.along, 0.0)
     if near.ahead <= 0.0:
         return 6.0 if near.lapping and near.closing > -1.0 else 0.0
-    following = _STOPPING_GAP + 2.0 * body.half_length + 1.3 * speed * _headway(setup)
+    following = _STOPPING_GAP + 2.0 * body.half_length + speed * _headway(setup)
     slack = max(near.gap - following, 0.0) / (_FORESIGHT + 0.5 * speed / body.braking)
     # A car that is slow only for the corner that it is in, or the queue, is no reason to move.
     hoped = min(max(speed, 10.0), setup.pace * there.line_speed)
     keenness = saturate(near.advantage / lerp(0.03, 0.008, setup.aggression) - 0.5)
+    keenness *= saturate(1.0 - (near.gap - following) / 10.0)  # it pulls out late
     hoped += keenness * mind.impatience * lerp(3.0, 7.0, setup.aggression)
     hoped -= (1.0 - keenness) * near.orderly * _TOLERANCE
-    return lerp(0.5, 1.2, setup.aggression) * max(hoped - near.speed - slack, 0.0)
+    lost = lerp(0.5, 1.2, setup.aggression) * max(hoped - near.speed - slack, 0.0)
+    flat_out = speed > _TOWING and there.line_speed > 1.3 * speed
+    return -_TOW if flat_out and not lost and 2.0 < near.gap < _WAKE else lost
 
 
 @formula
@@ -113,7 +118,7 @@ def _crowding(paddock: Paddock, me: int, count: int, lane: float) -> float:
     """The cost of the other cars: those that this lane would run into, or leave no room."""
     body, setup, mind = paddock.bodies[me], paddock.setups[me], paddock.minds[me]
     room = lerp(1.2, 0.7, setup.aggression) + 0.008 * abs(body.along)
-    lost = intrusion = 0.0
+    lost = intrusion = tow = 0.0
     for k in range(count):
         near = paddock.seen[k]
         if not near.alongside and near.hindrance == 0.0:
@@ -123,12 +128,14 @@ def _crowding(paddock: Paddock, me: int, count: int, lane: float) -> float:
             station = paddock.stations[k, j]
             apart = station.offset - lane_offset(paddock.charts[station.row], setup, mind, lane)
             least = min(least, abs(apart) - station.touching - _ELBOW_ROOM)
+            if j == 0:
+                tow = max(tow, -near.hindrance * saturate(1.0 - abs(apart) / near.touching))
             if near.alongside:
                 depth = max(station.touching + room - side * apart, 0.0)
                 intrusion += depth * (1.0 + depth) / (1.0 + j)
         berth = lerp(_WIDE_BERTH, _ELBOW_ROOM, saturate(near.speed / _CREEP))
         lost = max(lost, near.hindrance * (saturate(1.0 - least / berth) + (least < 0.0)) / 2.0)
-    return 8.0 * intrusion + lost
+    return 8.0 * intrusion + lost + _TOW - tow
 
 
 @formula
@@ -155,8 +162,9 @@ def choose_lane(line: CentreLine, paddock: Paddock, me: int, count: int) -> floa
         near.hindrance = _hindrance(
             setup, body, mind, near, paddock.charts[paddock.stations[k, 0].row]
         )
+        near.hindrance *= mind.pit != COMING_IN or not near.orderly  # it queues to come in
         near.alongside = _is_alongside(body, near)
-        bothered |= near.alongside != 0 or near.hindrance > 0.0
+        bothered |= near.alongside != 0 or near.hindrance != 0.0
     if not bothered and (mind.wanted_lane == home or not home):
         return float(home)
 
@@ -211,12 +219,32 @@ def conceding_speed(setup: Record, body: Record, seen: Records) -> float:
 
 
 @formula
+def merging_speed(body: Record, seen: Records, side: float) -> float:
+    """To get across to one side, it drops behind any car that is beside it there."""
+    limit = _NO_LIMIT
+    for k in range(len(seen)):
+        near = seen[k]
+        if near.alongside and side * (near.offset - body.offset) > 0.5 * near.touching:
+            limit = min(limit, max(near.speed - 5.0, body.along - 2.0, _CREEP))
+    return limit
+
+
+@formula
 def is_queueing(body: Record, seen: Records) -> bool:
-    """Whether a car just ahead is waiting its turn, or pulling away."""
+    """Whether the car just in front is waiting its turn, or pulling away."""
     for k in range(len(seen)):
         near = seen[k]
         close = near.ahead > 0.0 and near.gap < 2.0 * (_STOPPING_GAP + body.half_length)
-        if close and (near.queueing or near.speed > 0.5):
+        in_line = abs(near.offset - body.offset) < near.touching
+        if close and in_line and (near.queueing or near.speed > 0.5):
+            return True
+    return False
+
+
+@formula
+def is_anyone_passing(seen: Records) -> bool:
+    for k in range(len(seen)):  # noqa: SIM110, as Numba compiles no generators here
+        if seen[k].speed > 1.0 and seen[k].gap < 5.0 + seen[k].speed:
             return True
     return False
 

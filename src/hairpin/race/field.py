@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from hairpin.ai.driver import Driver
 from hairpin.ai.drivers import Drivers
 from hairpin.ai.senses import DriverFunction, Senses
 from hairpin.base.arrays import Records
-from hairpin.base.compiler import specialise
+from hairpin.base.binding import Binding
 from hairpin.race.marshals import LOG, watch_cars
 from hairpin.race.own_driver import blame, obey, with_source
 from hairpin.race.rules import RaceRules
@@ -47,7 +46,7 @@ class Field:
         self._functions = [n for n, entry in enumerate(entries) if callable(entry.driver)]
         self._seen = -1  # the version of the storage
         self._drive: Callable[[tuple[float, float]], None]
-        self._watch: Callable[[float, float], bool]
+        self._watch: Binding | None = None
         self.refresh()
 
     def refresh(self) -> None:
@@ -63,7 +62,8 @@ class Field:
             storage.cars.records, storage.wheels.records, self.timing.track._line,
             self.drivers.paddock.bodies, self._timed, self.logs, self.timing._positions,
         )  # fmt: skip
-        self._watch = partial(specialise(watch_cars, *arguments, 0.0, 0.0), *arguments)
+        self._watch = self._watch or Binding(watch_cars, arguments, (0.0, 0.0))
+        self._watch.rebind(arguments)
         self._seen = storage.version
         for n, car in enumerate(cars):
             if car is None:
@@ -95,7 +95,7 @@ class Field:
         """Time the cars after a step, and see to any that is stuck."""
         rules = self.rules
         patience = min(rules.rescue_after or rules.retire_after, rules.retire_after)
-        alarm = self._watch(patience, self.world.dt)
+        alarm = self._watch is not None and self._watch.call((patience, self.world.dt))
         if alarm:  # before timing, since the leap may have been over the line
             self._void_laps_with_leaps()
         contacts = self._report_contacts(time) if self.world.contacts else []

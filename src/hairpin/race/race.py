@@ -132,7 +132,9 @@ class Race:
 
     def step(self, count: int = 1) -> list[Event]:
         """Take `count` of the world's steps, and return what happened."""
-        return self._take_steps(checks.whole("count", count, 0))
+        if type(count) is not int or count < 0:  # the full check is slow beside one step
+            count = checks.whole("count", count, 0)
+        return self._take_steps(count)
 
     def advance(self, seconds: float) -> list[Event]:
         """Keep up with a game's frames, as `world.advance` does, and return what happened."""

@@ -38,8 +38,8 @@ _SPEED_TOLERANCE = 0.15  # m/s over the pit lane's limit
 RUNNING, FINISHED, RETIRED = range(3)
 (
     GATE, LEFT_TRACK, REJOINED, CORNER_CUT, SHORT_CUT, CUT_REPAID, TURNED,
-    PIT_ENTRY, PIT_EXIT, SPEEDING, STOPPED_IN_PITS, LAPPED,
-) = (1 << bit for bit in range(12))  # fmt: skip
+    PIT_ENTRY, PIT_EXIT, SPEEDING, STOPPED_IN_PITS, LAPPED, OVERTAKEN,
+) = (1 << bit for bit in range(13))  # fmt: skip
 
 TIMED_CAR = record_type(
     floats=[
@@ -221,8 +221,8 @@ def follow_cars(
     positions: Floats,
     before: float,
     now: float,
-) -> bool:
-    """Move the cars to their positions at `now`. Returns whether the officials have work to do.
+) -> int:
+    """Move the cars to their positions at `now`. Returns all the news for the officials.
 
     `order` lists the cars, leader first; it is empty where order doesn't go by progress.
     """
@@ -250,12 +250,11 @@ def follow_cars(
         car.speed = speed
         news |= car.news
 
-    overtaken = False
     for rank in range(1, len(order)):
         car, ahead, leader = cars[order[rank]], cars[order[rank - 1]], cars[order[0]]
-        overtaken |= car.progress > ahead.progress
+        news |= OVERTAKEN * (car.progress > ahead.progress)
         lap_down = leader.progress - car.progress > (car.laps_behind + 1) * line.length
         if lap_down and line.closed and car.status == RUNNING:
             car.news |= LAPPED
             news |= LAPPED
-    return overtaken or news != 0
+    return news

@@ -53,11 +53,11 @@ class Officials:
             self._expect_gate(car, int(gate))
         ledger.order[:] = self._ranked()
 
-    def review(self, before: float) -> None:
+    def review(self, before: float, all_news: int) -> None:
         """Deal with the news of the update that ran from `before` until now."""
         cars = self.ledger.cars
         crossings: list[tuple[float, int, int]] = []
-        for n in np.flatnonzero(cars["news"]).tolist():
+        for n in cars["news"].nonzero()[0].tolist():
             car = cars[n]
             news = int(car.news)
             if news & ~follow.GATE:
@@ -68,7 +68,10 @@ class Officials:
         for time, n, gate in sorted(crossings):
             if cars[n].status == RUNNING:
                 self._pass_gate(n, gate, time)
-        self.rank()
+        # Most news is of a gate in the middle of a lap, which changes nobody's place.
+        ends_lap = any((gate + 1) % len(self.gates) == 0 for _, _, gate in crossings)
+        if all_news != follow.GATE or ends_lap or not self.is_race:
+            self.rank()
 
     def rank(self) -> None:
         """Put the cars in order, and announce the changes."""

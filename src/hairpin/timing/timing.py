@@ -183,8 +183,8 @@ class Timing:
         before, officials = self._ledger.now, self._officials
         if now > before:
             self._ledger.now = now
-            if self._follow_cars(*self._arguments, before, now):
-                officials.review(before)
+            if news := self._follow_cars(*self._arguments, before, now):
+                officials.review(before, news)
         if not officials.events:
             return []
         events, officials.events = officials.events, []
