@@ -91,6 +91,7 @@ def main():
         return cheap
 
     print("| Track | Finished | Car-laps | Rescues | Contacts | Hard | Places gained |")
+    print("| --- " * 7 + "|")
     total = Counter()
     for name in options.tracks or [*real, *BUILT_IN]:
         track, counts = hp.load_track(real.get(name, name)), Counter()

@@ -20,7 +20,7 @@ def faults(race):
 
 @pytest.mark.parametrize("name", ["circuit", "oval"])
 def test_every_preset_stops_in_its_box_without_speeding(name):
-    race = hp.Race(hp.World(hp.load_track(name)), laps=2)
+    race = hp.Race(hp.World(hp.load_track(name), hz=60), laps=2)
     for preset in preset_names():
         race.pit(race.add_car(hp.load_car(preset), driver=hp.Driver(1)))
     events = race.run()
@@ -29,7 +29,7 @@ def test_every_preset_stops_in_its_box_without_speeding(name):
 
 
 def test_a_whole_field_comes_in_together_and_shares_the_boxes():
-    race = hp.Race(hp.World(hp.load_track("oval")), laps=2)
+    race = hp.Race(hp.World(hp.load_track("oval"), hz=60), laps=2)
     for n in range(20):
         race.add_car(ROADSTER, driver=hp.Driver(1 - 0.01 * n))
         if n % 4:
@@ -52,7 +52,7 @@ def test_a_long_stop_is_neither_rescued_nor_retired_and_lasts_as_told():
 
 def test_a_late_call_waits_a_lap_and_survives_a_snapshot_and_a_rescue():
     track = hp.load_track("oval")
-    race = hp.Race(hp.World(track), laps=3)
+    race = hp.Race(hp.World(track, hz=30), laps=3)
     race.add_car(ROADSTER, driver=hp.Driver())
     while race.standings()[0].progress < track.pit_lane.entry - 20:
         race.step(10)

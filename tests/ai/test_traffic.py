@@ -88,7 +88,7 @@ def test_the_fastest_car_comes_through_from_last_of_twenty():
 def test_an_aggressive_driver_follows_more_closely():
     gaps = []
     for aggression in 0.0, 1.0:
-        race = hp.Race(hp.World(straight(1500, width=4)), countdown=0)
+        race = hp.Race(hp.World(straight(1500, width=4), hz=30), countdown=0)
         leader = race.add_car(ROADSTER, driver=lambda senses: cruise(senses, 25))
         follower = race.add_car(ROADSTER, driver=hp.Driver(1, aggression))
         race.run(35)
@@ -103,7 +103,7 @@ def cruise(senses, speed):
 
 
 def test_it_passes_a_car_whose_mind_it_cannot_read():
-    race = hp.Race(hp.World(stadium()), laps=1)
+    race = hp.Race(hp.World(stadium(), hz=30), laps=1)
     race.add_car(ROADSTER, driver=lambda senses: cruise(senses, 12)).reset((60, -30), heading=0)
     for _ in range(3):
         race.add_car(ROADSTER, driver=hp.Driver())

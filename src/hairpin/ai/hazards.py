@@ -4,7 +4,9 @@ import numpy as np
 
 from hairpin.ai.state import ANY_GROUP, BODY
 from hairpin.base.arrays import Floats, Records
+from hairpin.sim.contact.things import Wall
 from hairpin.sim.world import World
+from hairpin.track.scenery import Barrier
 from hairpin.track.track import Track
 
 _PIECE = 2.0  # m
@@ -17,7 +19,7 @@ def find_hazards(world: World, track: Track) -> Records:
     loose = np.zeros(len(props), BODY)
     loose["half_length"], loose["half_width"] = props["size"][:, :2].T / 2
     loose["group"], loose["mass"], loose["x"] = props["group"], props["mass"], np.inf
-    walls = [*world.walls, *(track.barriers if track._spec.barriers else ())]
+    walls: list[Wall | Barrier] = [*world.walls, *(track.barriers if track._spec.barriers else ())]
     pieces = [_pieces(track, wall.points, wall.thickness) for wall in walls]
     hazards = np.concatenate([loose, *pieces]).view(BODY)
     hazards["stretch"] = 1.0

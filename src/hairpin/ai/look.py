@@ -56,7 +56,7 @@ def _recognise(line: CentreLine, paddock: Paddock, me: int, n: int, near: Record
 
 @formula
 def _foresee(line: CentreLine, paddock: Paddock, me: int, other: Record, n: int, k: int) -> None:
-    """Fill in the stations of neighbour `k`. `n` is its driver, or -1 if its mind can't be read."""
+    """Fill in the stations of neighbour `k`. `n` is its driver, or -1 if that is unknown."""
     body, near = paddock.bodies[me], paddock.seen[k]
     setup, mind = paddock.setups[me], paddock.minds[me]
     closing, lengths = max(near.closing, 0.01), body.reach_along + other.reach_along

@@ -32,7 +32,7 @@ BODY = record_type(
     floats=[
         "half_length half_width mass",
         "best_braking",  # m/s², on dry tarmac
-        "wing_braking most_braking",  # what downforce adds, per (m/s)²; and all that the brakes give
+        "wing_braking most_braking",  # what downforce adds, per (m/s)²; and the brakes' limit
         "x y forward_x forward_y velocity_x velocity_y forward_speed sideways_speed yaw_rate",
         "place offset",  # on the track
         "along across slowing",  # its speed along the track and to the left; its deceleration

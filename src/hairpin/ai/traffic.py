@@ -45,7 +45,7 @@ def _following_speed(setup: Record, body: Record, near: Record) -> float:
     if not near.orderly:  # leave room to steer round it
         room -= 2.0 * body.half_length * saturate(1.0 - near.speed / _CREEP)
     lag = braking * lerp(0.6, _headway(setup), saturate((near.speed - 2.0 * near.slowing) / 10.0))
-    return math.sqrt(lag * lag + 2.0 * braking * max(room, 0.0)) - lag
+    return float(math.sqrt(lag * lag + 2.0 * braking * max(room, 0.0)) - lag)
 
 
 @stage
