@@ -26,8 +26,8 @@ class Valet:
             return
         car = self._car
         if car.speed > _CRAWL:
-            friction = min(1.0, *(wheel.friction for wheel in car.wheels))
-            brake = _BRAKING * max(friction, 0.1)
+            frictions = [wheel.friction for wheel in car.wheels if wheel.on_ground]
+            brake = _BRAKING * min([1.0, *frictions])
             car.control(throttle=0.0, brake=brake, handbrake=0.0, clutch=1.0)
             car.control(steer_angle=self.steer_along_road())
             return

@@ -6,12 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 
+from hairpin.base.terminal import harmless
 from hairpin.net.connection import Connection
 from hairpin.net.messages import MAX_NAME, Member
-
-# These act on a terminal or on the text around them, rather than being read.
-_UNREADABLE = {"Cc", "Cs"}
-_REORDERING = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 
 
 @dataclass(eq=False)
@@ -82,12 +79,7 @@ def readable(text: str, longest: int = MAX_NAME) -> str:
     >>> readable(" Zoë\n<b>\x07 ")
     'Zoë <b>'
     """
-    kept = (
-        letter
-        for letter in " ".join(text.split())
-        if unicodedata.category(letter) not in _UNREADABLE
-        and unicodedata.bidirectional(letter) not in _REORDERING
-    )
+    kept = (letter for letter in " ".join(text.split()) if harmless(letter) == letter)
     shortened = "".join(kept).strip()[:longest].rstrip()
     return shortened if _likeness(shortened) else ""
 
