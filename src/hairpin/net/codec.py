@@ -4,6 +4,7 @@ from msgspec import DecodeError, msgpack
 
 from hairpin.net.messages import ClientMessage, Message, ServerMessage
 
+DECODING_ERRORS = DecodeError, UnicodeDecodeError, RecursionError
 _ENCODER = msgpack.Encoder()
 _FROM_CLIENT: msgpack.Decoder[ClientMessage] = msgpack.Decoder(ClientMessage)
 _FROM_SERVER: msgpack.Decoder[ServerMessage] = msgpack.Decoder(ServerMessage)
@@ -20,12 +21,12 @@ def encode(message: Message) -> bytes:
 def read_client_message(data: bytes) -> ClientMessage:
     try:
         return _FROM_CLIENT.decode(data)
-    except (DecodeError, UnicodeDecodeError, RecursionError) as error:
+    except DECODING_ERRORS as error:
         raise ProtocolError(f"a malformed message: {error}") from None
 
 
 def read_server_message(data: bytes) -> ServerMessage:
     try:
         return _FROM_SERVER.decode(data)
-    except (DecodeError, UnicodeDecodeError, RecursionError) as error:
+    except DECODING_ERRORS as error:
         raise ProtocolError(f"a malformed message: {error}") from None

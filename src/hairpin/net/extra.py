@@ -6,7 +6,7 @@ from hairpin.base.errors import InputError
 
 
 def need_net_extra() -> None:
-    for module in ("aioquic", "msgspec"):
+    for module in ("aioquic", "ifaddr", "msgspec"):
         try:
             import_module(module)
         except ImportError as error:

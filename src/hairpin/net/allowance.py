@@ -1,0 +1,22 @@
+"""`Allowance`: a limit on how often something may happen, known as a token bucket."""
+
+import math
+
+
+class Allowance:
+    """So many a second. What is unused is saved, up to `burst`.
+
+    >>> allowance = Allowance(1, burst=2)
+    >>> [allowance.spend(now) for now in (0.0, 0.0, 0.5, 1.0)]
+    [True, True, False, True]
+    """
+
+    def __init__(self, rate: float, burst: float) -> None:
+        self._rate, self._burst = rate, burst
+        self._saved, self._time = burst, -math.inf
+
+    def spend(self, now: float) -> bool:
+        self._saved = min(self._saved + (now - self._time) * self._rate, self._burst)
+        self._time, allowed = now, self._saved >= 1
+        self._saved -= allowed
+        return allowed
