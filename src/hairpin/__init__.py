@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from hairpin.lab.race_report import save_race_report as save_race_report
     from hairpin.lab.road_test import RoadTest as RoadTest
     from hairpin.lab.road_test import test_drive as test_drive
+    from hairpin.net.server import Server as Server
     from hairpin.overlay.cameras import Camera as Camera
     from hairpin.overlay.overlays import Overlays as Overlays
     from hairpin.overlay.sketch import Sketch as Sketch
@@ -121,6 +122,7 @@ _HOMES = {
     "View": "overlay.view",
     "Camera": "overlay.cameras",
     "save_race_report": "lab.race_report",
+    "Server": "net.server",
     "play": "app.play",
 }
 __all__ = list(_HOMES)

@@ -14,6 +14,7 @@ from hairpin.cli.play import play
 from hairpin.cli.race import race
 from hairpin.cli.replay import replay
 from hairpin.cli.run import run
+from hairpin.cli.serve import serve
 from hairpin.cli.test_drive import drive
 from hairpin.cli.track import track
 
@@ -46,6 +47,7 @@ def _hairpin(
 app.command("play")(play)
 app.command("edit")(edit)
 app.command("race")(race)
+app.command("serve")(serve)
 app.command("run")(run)
 app.command("replay")(replay)
 app.command("test-drive")(drive)

@@ -77,7 +77,7 @@ class QuicListener:
         shared = sockets.address_to_share(self.address[0], sockets.own_addresses())
         fingerprint = quic_setup.fingerprint(self._configuration.certificate)
         self.invite = str(Invite(shared, self.address[1], fingerprint, self._secret))
-        self.bytes_sent = 0  # of UDP payload
+        self.bytes_sent = self.packets_sent = 0  # of UDP, without its headers
         self._callers: dict[_Caller, bool] = {}  # and whether each has shown the secret
         self._routes: dict[bytes, _Caller] = {}
         self._strangers: dict[bytes, tuple[float, bytes]] = {}  # when each called, and from where
@@ -117,6 +117,7 @@ class QuicListener:
     def _send(self, packet: bytes, address: Any) -> None:
         with suppress(OSError):  # as good as lost on the way
             self.bytes_sent += self._socket.sendto(packet, address)
+            self.packets_sent += 1
 
     def _read(self) -> None:
         stop_at = time.perf_counter() + _READING_TIME

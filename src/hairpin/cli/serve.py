@@ -1,0 +1,162 @@
+"""`hairpin serve`: run races, with no window, for whoever has the invite."""
+
+import gc
+import ipaddress
+import logging
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hairpin.base.terminal import harmless
+from hairpin.cli.file_checks import check_outputs, files_among
+from hairpin.cli.output import JsonOption, print_json, print_table, say, warn
+from hairpin.cli.track_options import ClosedOption, ScaleOption, WidthOption
+
+if TYPE_CHECKING:
+    from hairpin.net.server import Server
+    from hairpin.race.race import Race
+
+_INTERRUPTED = 130
+
+
+def serve(
+    track: Annotated[str, typer.Argument(help="A built-in track's name, or a file.")] = "circuit",
+    laps: Annotated[int, typer.Option(help="How many laps. An open track is one run.")] = 3,
+    host: Annotated[
+        str, typer.Option(help="This computer's address, to let others in.", metavar="ADDRESS")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(help="The UDP port; 0 takes any that is free.")] = 0,
+    players: Annotated[
+        int | None, typer.Option(help="Run one race, as soon as this many have joined.")
+    ] = None,
+    invite_file: Annotated[
+        Path | None, typer.Option(help="Write the invite here, once it is ready.", metavar="F")
+    ] = None,
+    cars: Annotated[
+        int | None,
+        typer.Option(help="The grid's size; computer drivers fill it.  [default: --players, or 8]"),
+    ] = None,
+    car: Annotated[
+        str, typer.Option(help="A preset or a car file, for all who don't choose.")
+    ] = "roadster",
+    choice: Annotated[
+        list[str] | None,
+        typer.Option(help="Offer this car in place of the presets. Repeat it.", metavar="CAR"),
+    ] = None,
+    hz: Annotated[float, typer.Option(help="Physics steps a second, 30 to 2000.")] = 120,
+    seed: Annotated[int, typer.Option(help="Chooses the computer drivers.")] = 0,
+    replay: Annotated[
+        Path | None, typer.Option(help="Record each race: F, then F-2 and so on.", metavar="F")
+    ] = None,
+    width: WidthOption = None,
+    scale: ScaleOption = 1.0,
+    closed: ClosedOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Run races for players on a network, who join with the invite that this prints."""
+    import hairpin as hp
+    from hairpin.net.extra import need_net_extra
+
+    need_net_extra()
+    course = hp.load_track(track, width=width, scale=scale, closed=closed)
+    for guess in course._guesses:
+        warn(guess)
+    files = files_among(track, car, *(choice or ()))
+    check_outputs(files, {"--replay": replay, "--invite-file": invite_file})
+    _tell("Getting ready. The first run compiles the physics, which takes about a minute.")
+    server = hp.Server(
+        course, laps=laps, players=players, cars=cars, car=car, choices=choice,
+        host=host, port=port, hz=hz, seed=seed, replay=replay,
+    )  # fmt: skip
+    gc.freeze()  # or each full collection would stall the race, looking over the compiler's objects
+    with server, _stopping_on_signals(server), _telling_news():
+        _announce(server, players, as_json)
+        if invite_file:
+            server.save_invite(invite_file)
+        races = _run_races(server, as_json)
+        if as_json and players and races:
+            print_json(races[0] | {"seed": seed})
+        elif as_json:
+            print_json({"results": races[-1]["results"] if races else [], "races": races})
+    if not (players and races):
+        _tell("The server has stopped.")
+        raise typer.Exit(_INTERRUPTED)
+
+
+def _announce(server: "Server", players: int | None, as_json: bool) -> None:
+    from hairpin.race.results import counted
+
+    address, port = server.address
+    if ipaddress.ip_address(address).is_loopback:
+        _tell(
+            f"Listening on loopback ({address}, UDP port {port}), so only this computer can join. "
+            "Give --host to let others in."
+        )
+    else:
+        _tell(f"Listening on {address}, UDP port {port}. Anyone with the invite can join.")
+    _tell("To race, run:")
+    print(f"hairpin join {server.invite}", file=sys.stderr if as_json else sys.stdout, flush=True)
+    waiting = f"Waiting for {counted(players, 'player')}." if players else "The lobby is open."
+    _tell(f"{waiting} Ctrl-C stops the server.")
+
+
+def _run_races(server: "Server", as_json: bool) -> list[dict[str, object]]:
+    from hairpin.race.results import classification
+
+    races = []
+    while not server.closed:
+        if (results := server.run()) and server.race:
+            races.append(_summary(server.race))
+            if not as_json:
+                say("")
+                print_table(*classification(results), left=(1, 7))
+                sys.stdout.flush()
+    return races
+
+
+def _summary(race: "Race") -> dict[str, object]:
+    return {
+        "track": race.track.name,
+        "laps": race.laps,
+        "simulated_s": race.world.time,
+        "state_hash": race.world.state_hash(),
+        "results": [asdict(result) for result in race.results()],
+    }
+
+
+def _tell(text: str) -> None:
+    print(harmless(text), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def _stopping_on_signals(server: "Server") -> Iterator[None]:
+    """So that the server stops between steps, with its clients told and its files whole."""
+    with ExitStack() as stack:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            before = signal.signal(number, lambda *_: server.stop())
+            stack.callback(signal.signal, number, before)
+        yield
+
+
+class _Teller(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        _tell(record.getMessage())
+
+
+@contextmanager
+def _telling_news() -> Iterator[None]:
+    """Say who comes and goes."""
+    log, teller = logging.getLogger("hairpin.server"), _Teller()
+    log.setLevel(logging.INFO)
+    log.addHandler(teller)
+    try:
+        yield
+    finally:
+        log.removeHandler(teller)
+        log.setLevel(logging.NOTSET)
