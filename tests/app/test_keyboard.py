@@ -58,13 +58,14 @@ def test_a_late_keyboard_driver_laps_the_circuit_without_a_spin(name):
     track, spec = hp.load_track("circuit"), hp.load_car(name)
     race, best = (hp.Race(hp.World(track), laps=1, countdown=0) for _ in range(2))
     widest_slide = drive_by_keyboard(race, race.add_car(spec))
-    best.add_car(spec, driver=hp.Driver(skill=1))
+    middle = track.point(np.arange(0, track.length, 5.0))
+    best.add_car(spec, driver=hp.Driver(skill=1, line=middle))
     best.run()
 
     lap = race.results()[0]
     assert (lap.status, lap.off_track_s, lap.contacts, lap.rescues) == ("finished", 0, 0, 0)
     assert math.degrees(widest_slide) < 15  # a spin is 90°, and a drift that shows is about 20°
-    # At 75% of the grip against 88%, corners take √(88 / 75) = 1.08 times as long.
+    # At 75% of the tyres' peak against nearly 90%, corners take √(90 / 75) = 1.1 times as long.
     assert lap.total_s < 1.12 * best.results()[0].total_s
 
 

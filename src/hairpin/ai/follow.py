@@ -149,7 +149,7 @@ def cautious_speed(speed: float, effort: float, guide: Guide) -> float:
 
 @formula
 def in_dirty_air(setup: Record, speed: float, slipstream: float) -> float:
-    """A cornering speed, when a share of the downforce is lost. It follows from v²κ = μ(g + Dv²)."""
+    """A cornering speed, when a share of the downforce is lost. From v²κ = μ(g + Dv²)."""
     lost = max(setup.downforce, 0.0) * slipstream * speed * speed
     return speed / math.sqrt(1.0 + min(lost / max(setup.gravity, 1.0), 0.3))
 

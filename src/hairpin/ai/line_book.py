@@ -18,6 +18,8 @@ _ALIKE = 0.15  # the most by which the limits of cars that share a line may diff
 _MOST_SOLVED = 8  # lines for one race: from then on a car takes the nearest that it fits
 _SPEEDS = np.array([15.0, 35.0])  # m/s at which cars are compared
 _WANDER = 0.45  # of a car's width, left between its tyres' middles and the edge
+_WINGED_WANDER, _FAST = 0.35, 50.0  # and more, if wings double its grip at this speed in m/s
+_CRAMPED = 3.0  # m of road to spare: with less, as between cones, a line risks more than it gains
 _SQUEEZE = 1.05  # how much wider than a line's own car another may be
 _log = logging.getLogger("hairpin")
 
@@ -31,6 +33,7 @@ class _Solved(NamedTuple):
 class LineBook:
     def __init__(self, track: Track) -> None:
         self._track = track
+        self._usual_width = float(np.median(sum(track.widths(np.linspace(0, track.length, 200)))))
         self._given: dict[bytes, Line] = {}
         self._solved: list[_Solved] = []
         self._unsolvable: list[Limits] = []
@@ -49,6 +52,9 @@ class LineBook:
     def _racing(self, spec: CarSpec) -> Line:
         """The racing line of this car or of one like it, or else the middle of the road."""
         limits = Limits.of(spec)
+        spare = self._usual_width - limits.width
+        if 0 < spare < min(_CRAMPED, 3 * limits.width):
+            return self._middle_line()
         fitting = [one for one in self._solved if _fits(limits, one)]
         nearest = min(fitting, key=lambda one: _difference(limits, one.limits), default=None)
         if nearest and (
@@ -56,7 +62,8 @@ class LineBook:
         ):
             return nearest.line
         if limits not in self._unsolvable:
-            roomy = limits.half_track + _WANDER * limits.width
+            wings = min(max(limits.downforce, 0.0) * _FAST**2 / STANDARD_GRAVITY, 1.0)
+            roomy = limits.half_track + (_WANDER + _WINGED_WANDER * wings) * limits.width
             clearance = min(roomy, (limits.width + self._track.min_width) / 4)
             try:
                 line = line_along(self._track, cached_line(self._track, limits, "time", clearance))

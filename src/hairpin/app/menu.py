@@ -27,7 +27,7 @@ from hairpin.track.load import built_in_tracks
 _MARGIN = 44.0
 _RIVALS = (0, 1, 2, 3, 5, 7, 9, 11, 15, 19)
 _LAPS = (0, 1, 2, 3, 5, 10, 20, 50)
-_SKILLS = {0.3: "Gentle", 0.5: "Steady", 0.7: "Quick", 0.85: "Fast", 1.0: "Flat out"}
+_SKILLS = {0.1: "Gentle", 0.4: "Steady", 0.7: "Quick", 0.85: "Fast", 1.0: "Flat out"}
 
 
 class MenuScreen(StageScreen):
