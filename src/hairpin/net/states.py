@@ -71,7 +71,7 @@ class StateWriter:
         self._turn, self._positions = tick // self.every, frame.position
         cars = vars(frame) | {
             "progress": race._timing()._ledger.cars["progress"],
-            "solid": [car.collide for car in race.cars],
+            "solid": np.array([car.collide for car in race.cars]),
         }
         table = rows.tabulate(cars, vars(frame.wheels), self._fitted)
         for row_format, members in self._kinds.items():

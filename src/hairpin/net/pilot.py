@@ -1,0 +1,69 @@
+"""`Pilot`: a computer driver, or a function, at the wheel of a client's predicted car."""
+
+import math
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from hairpin.ai.driver import Driver
+from hairpin.ai.drivers import Drivers
+from hairpin.ai.senses import DriverFunction, Senses
+from hairpin.base.arrays import Floats
+from hairpin.base.errors import InputError, brief
+from hairpin.race.rules import RaceRules
+from hairpin.sim.world import World
+from hairpin.timing.follow import TIMED_CAR
+from hairpin.track.track import Track
+
+_PATIENCE = RaceRules().rescue_after or math.inf  # s, as on a race's own computer
+_HEADWAY = 3.0  # m: a car that has gained this much is not stuck
+
+
+class Pilot:
+    def __init__(
+        self, world: World, track: Track, index: int, driver: Driver | DriverFunction
+    ) -> None:
+        self._world, self._track, self._index, self._driver = world, track, index, driver
+        self._car, self._drivers = world.cars[index], Drivers(world, track, 0)
+        for n, car in enumerate(world.cars):
+            self._drivers.add(driver if n == index and isinstance(driver, Driver) else None, car.spec)
+        self._timed = np.zeros(len(world.cars), TIMED_CAR)
+        self._version = -1
+        self._drive: Callable[[float, float], None]
+        self._mark, self._marked_at = -math.inf, 0.0
+        self._prepare()  # it compiles now, while the countdown waits
+        self.find_cars()
+
+    def find_cars(self, progress: Floats | None = None) -> None:
+        """After a rewind. The server's `progress` tells apart roads that pass close by."""
+        found = self._track.locate(self._world.fleet.position, progress)
+        self._timed["place"], self._timed["offset"] = found.distance, found.offset
+
+    def drive(self, time: float) -> None:
+        """Work the car's controls for one step."""
+        self.find_cars(self._timed["place"])
+        if isinstance(self._driver, Driver):
+            self._prepare()
+            self._drive(time, self._world.dt)
+            return
+        place, offset = self._timed[["place", "offset"]][self._index].tolist()
+        controls = self._driver(Senses(self._car, self._track, time, place, offset))
+        if controls is not None and not isinstance(controls, Mapping):
+            raise InputError(f"a driver must return a dict of controls, not {brief(controls)}")
+        self._car.control(**(controls or {}))
+
+    def wants_rescue(self, time: float, progress: float) -> bool:
+        """Whether it has got nowhere for too long. If so, it starts afresh."""
+        moving = time < 0 or progress > self._mark + _HEADWAY
+        stuck = not moving and time - self._marked_at > _PATIENCE
+        if moving or stuck:
+            self._mark, self._marked_at = progress, time
+        self._mark = min(self._mark, progress)
+        if stuck:
+            self._drivers.start_afresh(self._index)
+        return stuck
+
+    def _prepare(self) -> None:
+        if self._version != self._world._storage.version:
+            self._drive = self._drivers.prepare(self._world.cars, self._timed)
+            self._version = self._world._storage.version
