@@ -11,7 +11,6 @@ from hairpin.net.controls import Controls
 from hairpin.net.messages import MAX_CONTROLS, Inputs, State
 from hairpin.net.pilot import Pilot
 from hairpin.net.prediction import Prediction
-from hairpin.net.rows import AT
 from hairpin.net.smoothing import Smoother
 from hairpin.race.race import Race
 
@@ -40,7 +39,7 @@ class Cockpit:
         self.prediction.rewind(state.tick, own, others, state.driving)
         wanted.apply(self._car)
         if self.pilot:
-            self.pilot.find_cars(others[:, AT["progress"]])
+            self.pilot.find_cars()
         if not was_ahead:  # it had not got this far, so there was no prediction to be wrong
             return 0.0
         self.smoother.absorb(before, (fleet.position, fleet.orientation))

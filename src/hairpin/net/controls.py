@@ -1,5 +1,6 @@
 """`Controls`: a driver's hands and feet as whole numbers, so both ends step with the same bits."""
 
+import math
 from typing import Annotated, Self, TypeAlias
 
 from msgspec import Meta, Struct
@@ -12,6 +13,8 @@ from hairpin.sim.car import Car
 
 _FULL_PEDAL, _FULL_LOCK = 255, 32767
 _GEAR, _TOP_GEAR = CAR.rows["gear_input"], CAR.rows["top_gear"]
+_INPUTS = [CAR.rows[f"{name}_input"] for name in "throttle brake steer handbrake clutch gear".split()]
+_STEER_IS_ANGLE = CAR.rows["steer_is_angle"]
 
 Pedal: TypeAlias = Annotated[int, Meta(ge=0, le=_FULL_PEDAL)]
 
@@ -19,7 +22,7 @@ Pedal: TypeAlias = Annotated[int, Meta(ge=0, le=_FULL_PEDAL)]
 class Controls(Struct, frozen=True, array_like=True, gc=False):
     """
     >>> Controls.of(throttle=1.0, steer=-0.5)
-    Controls(throttle=255, brake=0, steer=-16384, handbrake=0, clutch=0, gear=99)
+    Controls(throttle=255, brake=0, steer=-16384, handbrake=0, clutch=0, gear=99, angle=False)
     """
 
     throttle: Pedal = 0
@@ -28,6 +31,7 @@ class Controls(Struct, frozen=True, array_like=True, gc=False):
     handbrake: Pedal = 0
     clutch: Pedal = 0
     gear: Annotated[int, Meta(ge=-1, le=AUTO)] = AUTO
+    angle: bool = False  # whether `steer` is a share of π radians, and not of full lock
 
     @classmethod
     def of(
@@ -50,12 +54,23 @@ class Controls(Struct, frozen=True, array_like=True, gc=False):
             AUTO if gear == "auto" else checks.whole("gear", gear, -1, MAX_GEARS),
         )
 
+    @classmethod
+    def read(cls, car: Car) -> Self:
+        """The nearest to what was last asked of a car."""
+        rows = car._find_rows()
+        throttle, brake, steer, handbrake, clutch, gear = (rows[row] for row in _INPUTS)
+        angle = bool(rows[_STEER_IS_ANGLE])
+        pedals = [round(pedal * _FULL_PEDAL) for pedal in (throttle, brake, handbrake, clutch)]
+        steer = round(min(max(steer / math.pi if angle else steer, -1.0), 1.0) * _FULL_LOCK)
+        return cls(pedals[0], pedals[1], steer, pedals[2], pedals[3], int(gear), angle)
+
     def apply(self, car: Car) -> None:
         """Work the car's controls. A gear that it lacks means its top gear."""
         car.control(
             throttle=self.throttle / _FULL_PEDAL,
             brake=self.brake / _FULL_PEDAL,
-            steer=self.steer / _FULL_LOCK,
+            steer=None if self.angle else self.steer / _FULL_LOCK,
+            steer_angle=self.steer / _FULL_LOCK * math.pi if self.angle else None,
             handbrake=self.handbrake / _FULL_PEDAL,
             clutch=self.clutch / _FULL_PEDAL,
         )

@@ -34,9 +34,9 @@ class Pilot:
         self._prepare()  # it compiles now, while the countdown waits
         self.find_cars()
 
-    def find_cars(self, progress: Floats | None = None) -> None:
-        """After a rewind. The server's `progress` tells apart roads that pass close by."""
-        found = self._track.locate(self._world.fleet.position, progress)
+    def find_cars(self, near: Floats | None = None) -> None:
+        """Call it after a rewind, since any car may have been rescued."""
+        found = self._track.locate(self._world.fleet.position, near)
         self._timed["place"], self._timed["offset"] = found.distance, found.offset
 
     def drive(self, time: float) -> None:

@@ -46,8 +46,7 @@ class Prediction:
         self.controls: dict[int, Controls] = {}  # by tick, since the last state
         self.green = 0  # the cars are held until this tick
         self.confirmed = -1  # the tick of the last state
-        self._driving = False
-        self._applied: Controls | None = None
+        self._imposed: Controls | None = None  # the server's, while the player is not driving
         self._every = ticks_between_states(world.hz)
         self._scenes: dict[int, SceneState] = {}  # props and contacts, which only the client knows
         self._cells, _, self._wheels = world._storage.all_cells(world._storage.slots)
@@ -61,7 +60,7 @@ class Prediction:
         """Take new steps, with the controls that `choose` gives for each tick."""
         last = min(tick, self.confirmed + int(_FURTHEST * self.world.hz))
         while self.tick < last:
-            self.controls[self.tick], self._applied = choose(self.tick), None
+            self.controls[self.tick] = choose(self.tick)
             self._step()
 
     def rewind(self, tick: int, own: list[Floats], others: Floats, driving: bool) -> None:
@@ -69,23 +68,22 @@ class Prediction:
 
         Unless the player is `driving`, the server's own controls hold.
         """
-        present, self.confirmed, self._driving = self.tick, tick, driving
+        present, self.confirmed = self.tick, tick
         if tick in self._scenes:
             self.world._scene.restore(self._scenes[tick])
         self.controls = {when: used for when, used in self.controls.items() if when >= tick}
         self._scenes.clear()
         self._place(others)
         self.own.restore(own)
-        self.world._clock.steps, self._applied = tick, None
+        self._imposed = None if driving else Controls.read(self.car)
+        self.world._clock.steps = tick
         while self.tick < present:
             self._step()
 
     def _step(self) -> None:
         world, tick = self.world, self.tick
-        controls = self.controls.get(tick)
-        if self._driving and controls is not None and controls != self._applied:
+        if controls := self._imposed or self.controls.get(tick):
             controls.apply(self.car)
-            self._applied = controls
         with held(world.fleet) if tick < self.green else nullcontext():
             world.step()
         if self.tick % self._every == 0:

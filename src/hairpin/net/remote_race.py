@@ -13,6 +13,7 @@ import numpy as np
 from hairpin.ai.driver import Driver
 from hairpin.ai.senses import DriverFunction
 from hairpin.base.arrays import Floats
+from hairpin.base.maths import TINY
 from hairpin.base.rotations import norm
 from hairpin.car.spec import CarSpec
 from hairpin.net import rows
@@ -28,6 +29,7 @@ from hairpin.overlay.frame import Frame, FrameContact
 from hairpin.overlay.world_frames import WorldFrames
 from hairpin.race.race import Race
 from hairpin.sim.world import World
+from hairpin.timing.events import Event
 
 _NEAR, _FAR = 15.0, 75.0  # m
 _MOST_CONTACTS = 64  # in one frame
@@ -45,14 +47,14 @@ class RemoteRace:
         driver: Driver | DriverFunction | None = None,
         round_trip: float = 0.1,
     ) -> None:
-        self.lineup, self._world = lineup, world
+        self.lineup, self.index, self._world = lineup, index, world
         self.grid = grid = Race(world, laps=lineup.laps, countdown=lineup.countdown)
         for entrant, spec in zip(lineup.entrants, specs, strict=True):
             grid.add_car(spec, name=entrant.name)
         self.clock = ServerClock(ticks_between_states(world.hz) * world.dt, round_trip)
         self.cockpit = None if index is None else Cockpit(grid, index, self.clock, driver)
         self.correction = 0.0  # m, in the last `advance`
-        self.contacts: deque[FrameContact] = deque(maxlen=_MOST_CONTACTS)  # for the next frame
+        self._contacts: deque[FrameContact] = deque(maxlen=_MOST_CONTACTS)  # for the next frame
         self._reader = StateReader(grid.cars, grid.track, self.cockpit and self.cockpit.prediction.own)
         self._frames, self._fitted = WorldFrames(world, grid.cars), rows.wheels_fitted(list(specs))
         self._assembly = Assembly(grid.names, specs, [s.name for s in world.ground.surfaces])
@@ -79,8 +81,15 @@ class RemoteRace:
             if self.cockpit:
                 self.cockpit.advance(now, elapsed)
 
-    def progress(self) -> Floats:
-        return self._history.at(self._newest * self._world.dt)[:, AT["progress"]]
+    def note(self, events: Sequence[Event]) -> None:
+        """The server's word on contacts makes the sparks and the sounds."""
+        for event in events:
+            if event.kind == "contact" and event.car is not None:
+                point = np.array(event.point)
+                away = self._interpolated()[event.car, AT["position"]] - point
+                normal = away / max(float(norm(away)), TINY)
+                hit = FrameContact(event.car, point, normal, event.impulse, event.closing_speed)
+                self._contacts.append(hit)
 
     def frame(self) -> Frame:
         table, local = self._smoother.applied(self._interpolated()), self._frames.frame(contacts=())
@@ -88,8 +97,8 @@ class RemoteRace:
             predicted = self.cockpit.smoother.applied(self._tabulate(local, table[:, AT["progress"]]))
             away = norm(local.position - local.position[self.cockpit.index])
             table = mix(predicted, table, np.clip((away - _NEAR) / (_FAR - _NEAR), 0, 1))
-        contacts = tuple(self.contacts)
-        self.contacts.clear()
+        contacts = tuple(self._contacts)
+        self._contacts.clear()
         cars, wheels = rows.readings(table, self._fitted)
         players = (self.cockpit.index,) if self.cockpit else ()
         return self._assembly.frame(
@@ -115,7 +124,7 @@ class RemoteRace:
             self.correction = self.cockpit.correct(state, own, self._history.at(state.tick * dt))
 
     def _interpolated(self) -> Floats:
-        return self._history.at(max(self._shown.time, -1.0))
+        return self._history.at(max(self._shown.time, 0.0))
 
     def _tabulate(self, frame: Frame, progress: Floats) -> Floats:
         cars = vars(frame) | {"progress": progress, "solid": np.ones(len(progress))}

@@ -1,0 +1,65 @@
+"""`hairpin join`: race on a server, or watch."""
+
+import gc
+import sys
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hairpin.base.terminal import harmless
+
+from hairpin.cli.output import JsonOption, print_json, print_table, warn
+
+if TYPE_CHECKING:
+    from hairpin.net.client import Client
+
+_CONNECTION_LOST = 1
+
+
+def join(
+    invite: Annotated[str, typer.Argument(help="What `hairpin serve` printed, or its file.")],
+    name: Annotated[str, typer.Option(help="Your name, as the others see it.")] = "Player",
+    car: Annotated[
+        str | None, typer.Option(help="One of the server's cars.  [default: the server's own]")
+    ] = None,
+    bot: Annotated[
+        bool, typer.Option("--bot", help="A computer driver runs one race, with no window.")
+    ] = False,
+    skill: Annotated[float, typer.Option(help="The bot's skill, from 0 to 1.")] = 0.9,
+    spectate: Annotated[bool, typer.Option("--spectate", help="Watch, and take no car.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Join a race on a server."""
+    import hairpin as hp
+
+    if not (bot or spectate):
+        raise hp.InputError("give --bot to race with a computer driver, or --spectate to watch")
+    driver = hp.Driver(skill=skill)
+    try:
+        with hp.Client(invite, name=name, car=car, spectate=spectate, driver=driver) as client:
+            gc.freeze()  # or a full collection would stall it, looking over the compiler's objects
+            print(harmless(f"Joined as {client.name}, on {client.track.name}."), file=sys.stderr)
+            client.run()
+            _print_results(client, as_json)
+    except hp.ConnectionLost as error:
+        warn(error)
+        raise typer.Exit(_CONNECTION_LOST) from None
+
+
+def _print_results(client: "Client", as_json: bool) -> None:
+    from hairpin.race.results import classification
+
+    if not as_json:
+        print_table(*classification(client.results()), left=(1, 7))
+    elif outcome := client._session.outcome:
+        print_json(
+            {
+                "track": client.track.name,
+                "laps": client.laps,
+                "car": client.car_index,
+                "simulated_s": outcome.simulated_s,
+                "state_hash": outcome.state_hash,
+                "results": [asdict(result) for result in outcome.results],
+            }
+        )
