@@ -1,0 +1,108 @@
+"""A client's way through the lobby, the race, and a line that fails."""
+
+import msgspec
+import pytest
+from net.meeting import Meeting
+
+import hairpin as hp
+from hairpin.net import messages
+from hairpin.net.codec import encode
+
+
+def test_two_races_from_the_lobby_end_with_the_servers_own_results():
+    meeting = Meeting(players=None, cars=3)
+    ada, ben = meeting.join(driver=hp.Driver()), meeting.join("ada", driver=hp.Driver())
+    meeting.run(1.5)
+    assert len({ada.name.lower(), ben.name.lower()}) == 2
+    ben.choose(car="Truck")
+    for number in (1, 2):
+        for player in meeting.players:
+            player.choose(ready=True)
+        meeting.run(5, lambda: ada.racing and ben.racing)
+        meeting.finish()
+        assert ada.outcome == ben.outcome == meeting.host.outcome
+        assert ada.outcome.race == number
+        assert ada.standings == ben.standings == meeting.host.race.standings()
+        assert all(row.status == "finished" for row in ada.outcome.results)
+    assert len(ben.own.wheels) == 6
+    assert [member.you for member in ada.lobby.members].count(True) == 1
+
+
+def test_a_line_that_goes_dead_is_dialled_again_and_the_car_comes_back():
+    meeting = Meeting(laps=2)
+    ada = meeting.join(driver=hp.Driver())
+    meeting.run(5)
+    ada.links[0].cut = True
+    ada.links[0].receive = list  # nothing more arrives
+    meeting.run(2.9)
+    assert meeting.host.race.cars[0].speed < 5
+    meeting.finish()
+    assert len(ada.links) == 2
+    assert [(row.status, row.laps) for row in ada.outcome.results] == [("finished", 2)]
+
+
+def test_a_client_that_was_dropped_while_it_slept_comes_back():
+    meeting = Meeting()
+    ada = meeting.join(driver=hp.Driver())
+    meeting.run(3)
+    ada.awake = False
+    meeting.run(12)
+    ada.awake = True
+    meeting.finish()
+    assert len(ada.links) == 2 and ada.outcome.results[0].status == "finished"
+
+
+@pytest.mark.parametrize(
+    ("stop", "within", "words"),
+    [
+        (lambda meeting: meeting.host.close(), 0.5, "closed: the server has stopped"),
+        (lambda meeting: setattr(meeting, "serving", False), 8.5, "has not answered for 8 s"),
+    ],
+)
+def test_a_server_that_stops_is_a_clear_error_within_seconds(stop, within, words):
+    meeting = Meeting()
+    ada = meeting.join()
+    meeting.start()
+    stop(meeting)
+    with pytest.raises(hp.ConnectionLost, match=words):
+        meeting.run(within)
+    with pytest.raises(hp.ConnectionLost, match=words):
+        ada.update(meeting.network.now)
+
+
+def test_a_car_that_is_not_on_offer_is_refused_with_those_that_are():
+    meeting = Meeting()
+    meeting.join(car="tractor")
+    with pytest.raises(hp.ConnectionLost, match=r"could not join.*'tractor'.*offers"):
+        meeting.run(1)
+
+
+def _event(**details):
+    return messages.Events(1, 0, [{"kind": "rescue", "car": 0, "time": 0.0} | details])
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        _event(car=1),
+        _event(car=-1),
+        _event(time="soon"),
+        _event(self=1),
+        _event(kind="lap"),
+        _event(kind="contact", point=(1.0,), impulse=1.0, closing_speed=1.0),
+        messages.Lineup(2, 1, 3.0, [messages.Entrant("Ada", 31, 1)]),
+        messages.Lineup(2, 0, 3.0, [messages.Entrant("Ada", 0, 1)]),
+        messages.Lobby("lobby", [messages.Member(1, "Ada", 31, False, False, True)], 1, 1, 0, None),
+        messages.Results(1, 1.0, "", []),
+        messages.State(1, 10_000, b"\0"),
+        msgspec.Raw(b"\xc1"),
+    ],
+    ids=lambda message: type(message).__name__,
+)
+def test_nonsense_from_a_server_ends_the_session_with_a_reason(message):
+    meeting = Meeting(countdown=0)
+    ada = meeting.join()
+    meeting.start()
+    ada.links[0].other.send(encode(message))
+    with pytest.raises(hp.ConnectionLost, match="broke the protocol"):
+        meeting.run(1)
