@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from hairpin.lab.road_test import RoadTest as RoadTest
     from hairpin.lab.road_test import test_drive as test_drive
     from hairpin.net.server import Server as Server
+    from hairpin.net.client import Client as Client
+    from hairpin.net.errors import ConnectionLost as ConnectionLost
     from hairpin.overlay.cameras import Camera as Camera
     from hairpin.overlay.overlays import Overlays as Overlays
     from hairpin.overlay.sketch import Sketch as Sketch
@@ -124,6 +126,8 @@ _HOMES = {
     "save_race_report": "lab.race_report",
     "Server": "net.server",
     "play": "app.play",
+    "Client": "net.client",
+    "ConnectionLost": "net.errors",
 }
 __all__ = list(_HOMES)
 

@@ -8,6 +8,7 @@ import typer
 
 from hairpin.base.errors import InputError
 from hairpin.cli.edit import edit
+from hairpin.cli.join import join
 from hairpin.cli.line import line
 from hairpin.cli.output import warn
 from hairpin.cli.play import play
@@ -53,6 +54,7 @@ app.command("replay")(replay)
 app.command("test-drive")(drive)
 app.command("track")(track)
 app.command("line")(line)
+app.command("join")(join)
 
 
 def main(arguments: list[str] | None = None) -> None:
