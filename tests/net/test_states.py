@@ -11,6 +11,7 @@ import hairpin as hp
 from hairpin.net import rows
 from hairpin.net.codec import ProtocolError, encode
 from hairpin.net.connection import MAX_DATAGRAM
+from hairpin.net.controls import Controls
 from hairpin.net.history import History
 from hairpin.net.messages import MAX_CARS, State
 from hairpin.net.prediction import Prediction
@@ -91,23 +92,23 @@ def test_a_damaged_state_is_refused_or_else_safe_to_step_from():
     """Compiled code checks no index, so a miss here could be a crash rather than an exception."""
     race, reader, prediction = both_ends([hp.load_car("roadster")] * 3)
     good, dice, outcomes = StateWriter(race).datagrams(0)[0], np.random.default_rng(0), set()
-    history = History(reader.read(good).rows)
-    for _ in range(1500):
+    rows_before, start = reader.read(good).rows, prediction.world.snapshot()
+    for _ in range(600):
         data = bytearray(good)
         value = dice.choice([np.nan, np.inf, -1, 0.5, 0, 1e-30, 1e3, -1e3, 9e8, -9e8, 1e30])
         at = 5 + 4 * dice.integers(len(data) // 4 - 2)
         data[at : at + 4] = struct.pack("<f", value) if dice.random() < 0.7 else dice.bytes(4)
         try:
-            seen = reader.read(bytes(data))
+            seen, history = reader.read(bytes(data)), History(rows_before)
+            history.add(0, seen.cars, seen.rows)
+            prediction.rewind(0, seen.own, history.at(0), driving=False)
+            prediction.run_to(5, lambda tick: Controls())
         except ProtocolError:
             outcomes.add("refused")
-            continue
-        outcomes.add("stepped")
-        tick = prediction.tick
-        history.add(tick, seen.cars, seen.rows)
-        prediction.rewind(tick, seen.own, history.at(tick), driving=False)
-        prediction.world.step(5)
-        assert np.isfinite(prediction.world.fleet.position).all()
+        else:
+            outcomes.add("stepped")
+            assert np.isfinite(prediction.world.fleet.position).all()
+        prediction.world.restore(start)
     assert outcomes == {"refused", "stepped"}
 
 

@@ -1,7 +1,7 @@
 """`Pilot`: a computer driver, or a function, at the wheel of a client's predicted car."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from hairpin.ai.driver import Driver
 from hairpin.ai.drivers import Drivers
 from hairpin.ai.senses import DriverFunction, Senses
 from hairpin.base.arrays import Floats
-from hairpin.base.errors import InputError, brief
+from hairpin.race.own_driver import obey
 from hairpin.race.rules import RaceRules
 from hairpin.sim.world import World
 from hairpin.timing.follow import TIMED_CAR
@@ -29,7 +29,7 @@ class Pilot:
             self._drivers.add(driver if n == index and isinstance(driver, Driver) else None, car.spec)
         self._timed = np.zeros(len(world.cars), TIMED_CAR)
         self._version = -1
-        self._drive: Callable[[float, float], None]
+        self._drive: Callable[[tuple[float, float]], None]
         self._mark, self._marked_at = -math.inf, 0.0
         self._prepare()  # it compiles now, while the countdown waits
         self.find_cars()
@@ -44,13 +44,10 @@ class Pilot:
         self.find_cars(self._timed["place"])
         if isinstance(self._driver, Driver):
             self._prepare()
-            self._drive(time, self._world.dt)
+            self._drive((time, self._world.dt))
             return
         place, offset = self._timed[["place", "offset"]][self._index].tolist()
-        controls = self._driver(Senses(self._car, self._track, time, place, offset))
-        if controls is not None and not isinstance(controls, Mapping):
-            raise InputError(f"a driver must return a dict of controls, not {brief(controls)}")
-        self._car.control(**(controls or {}))
+        obey(self._car, self._driver(Senses(self._car, self._track, time, place, offset)))
 
     def wants_rescue(self, time: float, progress: float) -> bool:
         """Whether it has got nowhere for too long. If so, it starts afresh."""

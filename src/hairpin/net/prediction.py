@@ -11,6 +11,8 @@ from contextlib import nullcontext
 import numpy as np
 
 from hairpin.base.arrays import Floats
+from hairpin.base.limits import MAX_SPEED
+from hairpin.net.codec import ProtocolError
 from hairpin.car.part import RPM
 from hairpin.net import rows
 from hairpin.net.clock import MOST_LEAD
@@ -35,6 +37,7 @@ _COPIED = {
     "steer_angle": "steer_angle steer_input",
     "gear": "gear gear_input",
     "distance": "odometer",
+    "slipstream": "slipstream",
 }
 
 
@@ -86,6 +89,8 @@ class Prediction:
             controls.apply(self.car)
         with held(world.fleet) if tick < self.green else nullcontext():
             world.step()
+        if not abs(self._cells.get("velocity")).max() <= MAX_SPEED:  # which NaN fails too
+            raise ProtocolError("its state of a car is physically impossible")
         if self.tick % self._every == 0:
             self._scenes[self.tick] = world._scene.state()
 

@@ -32,6 +32,7 @@ _BODY = {
     "brake": _SHARE,
     "handbrake": _SHARE,
     "clutch": _SHARE,
+    "slipstream": _SHARE,
     "steer": Column("i1", 1 / 127),
     "steer_angle": Column("<i2", 1 / 20_000),
     "rpm": Column("<u2", 1),
