@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from hairpin.lab.road_test import test_drive as test_drive
     from hairpin.net.server import Server as Server
     from hairpin.net.client import Client as Client
-    from hairpin.net.errors import ConnectionLost as ConnectionLost
+    from hairpin.net.errors import NetworkError as NetworkError
     from hairpin.overlay.cameras import Camera as Camera
     from hairpin.overlay.overlays import Overlays as Overlays
     from hairpin.overlay.sketch import Sketch as Sketch
@@ -127,7 +127,7 @@ _HOMES = {
     "Server": "net.server",
     "play": "app.play",
     "Client": "net.client",
-    "ConnectionLost": "net.errors",
+    "NetworkError": "net.errors",
 }
 __all__ = list(_HOMES)
 

@@ -2,10 +2,11 @@
 
 from math import cos, sin, tau
 
+from net.memory_link import MemoryNetwork
+
 import hairpin as hp
 from hairpin.net.host import Host
 from hairpin.net.session import Session
-from net.memory_link import MemoryNetwork
 
 POOR = {"delay": 0.075, "jitter": 0.03, "loss": 0.05, "repeat": 0.02}
 FRAME = 1 / 60
@@ -73,4 +74,4 @@ class Meeting:
         self.run(10, lambda: self.host.race and self.host.race.time >= 0)
 
     def finish(self):
-        self.run(90, lambda: all(player.outcome for player in self.players if player.awake))
+        self.run(40, lambda: all(player.outcome for player in self.players if player.awake))

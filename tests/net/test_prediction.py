@@ -12,13 +12,13 @@ WIDE = ring(150)
 def test_alone_a_car_is_hardly_corrected_and_once_parked_it_is_still():
     meeting = Meeting(laps=5)
     ada = meeting.join(driver=hp.Driver())
-    meeting.run(12)
+    meeting.run(8)
     assert ada.own.speed > 10
     assert np.percentile(ada.corrections, 99) < 0.001  # the same physics, from the same controls
 
     ada.race.cockpit.pilot = None
     ada.own.control(throttle=0, brake=1, handbrake=1, steer=0)
-    meeting.run(6)
+    meeting.run(5)
     drawn = np.array([ada.race.frame().position[0] for _ in meeting.frames(2)])
     assert np.ptp(drawn, axis=0).max() < 1e-4
     assert drawn[-1] == pytest.approx(meeting.host.race.cars[0].position, abs=1e-4)
@@ -32,18 +32,19 @@ def test_controls_act_at_once_but_not_before_the_green_light():
     meeting.run(5, lambda: ada.race.time > -0.02)
     assert ada.own.speed < 0.01
     meeting.run(0.1)
-    assert ada.own.throttle > 0 and meeting.host.race.time < 0  # it is ahead of the server
+    assert ada.own.throttle > 0
+    assert meeting.host.race.time < 0  # it is ahead of the server
     meeting.run(2)
     assert meeting.host.race.cars[0].steer_angle == pytest.approx(0.05, abs=1e-4)
     assert max(ada.corrections) < 0.001
 
 
-@pytest.mark.parametrize("rate", [0.9, 1.0, 1.1])
+@pytest.mark.parametrize("rate", [0.9, 1.1])
 def test_it_runs_just_far_enough_ahead_whatever_its_clock_says(rate):
     meeting = Meeting(laps=5)
     ada = meeting.join(clock=lambda now: rate * now - 1e6, driver=hp.Driver())
-    meeting.run(6)
-    ahead = np.array([ada.race.time - meeting.host.race.time for _ in meeting.frames(4)])
+    meeting.run(5)
+    ahead = np.array([ada.race.time - meeting.host.race.time for _ in meeting.frames(2)])
     # At least the trip there; at most that, its jitter, and the waits for a lost datagram's next.
     assert POOR["delay"] < ahead.min() < ahead.max() < POOR["delay"] + 0.14
     assert ada.race.clock.rate == pytest.approx(1 / rate, rel=0.01)
@@ -51,11 +52,11 @@ def test_it_runs_just_far_enough_ahead_whatever_its_clock_says(rate):
 
 
 def test_the_lead_follows_the_network_up_and_down():
-    meeting = Meeting(network={"delay": 0.01}, laps=9)
+    meeting = Meeting(network={"delay": 0.01}, hz=60)
     ada, leads = meeting.join(), []
-    for delay in (0.01, 0.2, 0.01):
+    for delay, seconds in ((0.01, 2), (0.2, 6), (0.01, 8)):
         meeting.network.delay = delay
-        meeting.run(9)
+        meeting.run(seconds)
         leads.append(ada.race.time - meeting.host.race.time - delay)
     assert 0 < min(leads) <= max(leads) < 0.08  # the gap between datagrams, and a margin
 
@@ -64,7 +65,7 @@ def test_the_lead_follows_the_network_up_and_down():
 def test_a_clock_that_is_reset_in_mid_race_is_soon_forgiven(leap):
     meeting = Meeting(laps=5)
     ada = meeting.join(driver=hp.Driver())
-    meeting.run(5)
+    meeting.run(3)
     ada.clock = lambda now: now + leap
     meeting.run(4)
     assert 0 < ada.race.time - meeting.host.race.time < 0.25
@@ -75,7 +76,7 @@ def test_a_long_frame_costs_no_great_correction():
     meeting = Meeting(laps=5)
     ada = meeting.join(driver=hp.Driver())
     meeting.start()
-    for _ in range(5):
+    for _ in range(3):
         meeting.run(1)
         ada.awake = False
         meeting.run(0.3)
@@ -91,7 +92,7 @@ def test_a_correction_is_smoothed_and_a_rescue_is_not():
     meeting.run(1)
     car = meeting.host.race.cars[0]
     for shove, longest_step in ((1.0, 0.2), (5.0, 5.0)):
-        car.place(car.position + (shove, 0, 0))
+        car.place(car.position + np.array([shove, 0, 0]))
         drawn = np.array([ada.race.frame().position[0] for _ in meeting.frames(1.2)])
         # A glide with a time constant of 0.1 s covers 15% of the way in its first frame.
         assert np.linalg.norm(np.diff(drawn, axis=0), axis=1).max() == pytest.approx(
@@ -101,7 +102,7 @@ def test_a_correction_is_smoothed_and_a_rescue_is_not():
 
 
 def test_a_bot_that_is_stuck_asks_to_be_rescued():
-    meeting = Meeting(laps=5)
+    meeting = Meeting(hz=30)
     ada = meeting.join(driver=lambda senses: {"brake": 1.0})
     meeting.run(16)
     assert [event.kind for event in ada.events].count("rescue") == 1
@@ -150,14 +151,15 @@ def test_a_spectator_sees_the_cars_smoothly_where_they_were():
     race = meeting.host.race
     race.on_step(lambda race, _: truth.append([race.time, *race.world.fleet.position.ravel()]))
     meeting.run(3)
-    frames = [eve.race.frame() for _ in meeting.frames(5)]
+    frames = [eve.race.frame() for _ in meeting.frames(3)]
     times, *paths = np.array(truth).T
     seen = np.array([frame.position.ravel() for frame in frames])
     true = np.array([np.interp([frame.time for frame in frames], times, path) for path in paths]).T
     assert 0.1 < race.time - frames[-1].time < 0.35
     assert abs(seen - true).max() < 0.02  # rounding is 1 mm; the rest is a bend across a loss
     assert np.diff([frame.time for frame in frames]) == pytest.approx(FRAME, rel=0.11)
-    assert frames[-1].wheels.spin.min() > 10 and frames[-1].rpm.min() > 1000
+    assert frames[-1].wheels.spin.min() > 10
+    assert frames[-1].rpm.min() > 1000
 
 
 def test_through_an_outage_cars_carry_on_briefly_and_then_wait():

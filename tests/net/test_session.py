@@ -10,7 +10,7 @@ from hairpin.net.codec import encode
 
 
 def test_two_races_from_the_lobby_end_with_the_servers_own_results():
-    meeting = Meeting(players=None, cars=3)
+    meeting = Meeting(players=None, cars=3, hz=60)
     ada, ben = meeting.join(driver=hp.Driver()), meeting.join("ada", driver=hp.Driver())
     meeting.run(1.5)
     assert len({ada.name.lower(), ben.name.lower()}) == 2
@@ -29,7 +29,7 @@ def test_two_races_from_the_lobby_end_with_the_servers_own_results():
 
 
 def test_a_line_that_goes_dead_is_dialled_again_and_the_car_comes_back():
-    meeting = Meeting(laps=2)
+    meeting = Meeting(hz=60)
     ada = meeting.join(driver=hp.Driver())
     meeting.run(5)
     ada.links[0].cut = True
@@ -38,18 +38,19 @@ def test_a_line_that_goes_dead_is_dialled_again_and_the_car_comes_back():
     assert meeting.host.race.cars[0].speed < 5
     meeting.finish()
     assert len(ada.links) == 2
-    assert [(row.status, row.laps) for row in ada.outcome.results] == [("finished", 2)]
+    assert [(row.status, row.laps) for row in ada.outcome.results] == [("finished", 1)]
 
 
 def test_a_client_that_was_dropped_while_it_slept_comes_back():
-    meeting = Meeting()
+    meeting = Meeting(hz=60)
     ada = meeting.join(driver=hp.Driver())
     meeting.run(3)
     ada.awake = False
     meeting.run(12)
     ada.awake = True
     meeting.finish()
-    assert len(ada.links) == 2 and ada.outcome.results[0].status == "finished"
+    assert len(ada.links) == 2
+    assert ada.outcome.results[0].status == "finished"
 
 
 @pytest.mark.parametrize(
@@ -64,16 +65,16 @@ def test_a_server_that_stops_is_a_clear_error_within_seconds(stop, within, words
     ada = meeting.join()
     meeting.start()
     stop(meeting)
-    with pytest.raises(hp.ConnectionLost, match=words):
+    with pytest.raises(hp.NetworkError, match=words):
         meeting.run(within)
-    with pytest.raises(hp.ConnectionLost, match=words):
+    with pytest.raises(hp.NetworkError, match=words):
         ada.update(meeting.network.now)
 
 
 def test_a_car_that_is_not_on_offer_is_refused_with_those_that_are():
     meeting = Meeting()
     meeting.join(car="tractor")
-    with pytest.raises(hp.ConnectionLost, match=r"could not join.*'tractor'.*offers"):
+    with pytest.raises(hp.NetworkError, match=r"could not join.*'tractor'.*offers"):
         meeting.run(1)
 
 
@@ -104,5 +105,5 @@ def test_nonsense_from_a_server_ends_the_session_with_a_reason(message):
     ada = meeting.join()
     meeting.start()
     ada.links[0].other.send(encode(message))
-    with pytest.raises(hp.ConnectionLost, match="broke the protocol"):
+    with pytest.raises(hp.NetworkError, match="broke the protocol"):
         meeting.run(1)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hairpin.base.terminal import harmless
-
 from hairpin.cli.output import JsonOption, print_json, print_table, warn
 
 if TYPE_CHECKING:
@@ -42,7 +41,7 @@ def join(
             print(harmless(f"Joined as {client.name}, on {client.track.name}."), file=sys.stderr)
             client.run()
             _print_results(client, as_json)
-    except hp.ConnectionLost as error:
+    except hp.NetworkError as error:
         warn(error)
         raise typer.Exit(_CONNECTION_LOST) from None
 

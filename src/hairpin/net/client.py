@@ -9,7 +9,7 @@ from hairpin.base import checks
 from hairpin.base.errors import InputError, brief
 from hairpin.base.files import PathLike
 from hairpin.base.rotations import heading_of
-from hairpin.net.errors import ConnectionLost
+from hairpin.net.errors import NetworkError
 from hairpin.net.extra import need_net_extra
 from hairpin.race.results import Result
 from hairpin.sim.car import Car
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from hairpin.overlay.frame import Frame
 
 _FRAME = 1 / 60  # s
+_LONGEST_JOIN = 600.0  # s: time to receive the largest track on a slow line, and build it
 _LONGEST_NAME = 200  # characters; the server shortens it further
 
 
@@ -63,7 +64,7 @@ class Client:
         )  # fmt: skip
         self._frame_began = _now()
         try:
-            self._join(timeout)
+            self._join()
         except BaseException:
             self.close()
             raise
@@ -162,7 +163,7 @@ class Client:
         self._session.request("retire")
 
     def advance(self, pace: float = 0.0) -> list[Event]:
-        """Catch up with the server, and return what has happened. Raises `ConnectionLost`.
+        """Catch up with the server, and return what has happened. Raises `NetworkError`.
 
         A loop with no frames of its own gives a `pace`: the least time between calls, in seconds.
         """
@@ -190,7 +191,7 @@ class Client:
             if session.outcome not in (None, before) and (took_part or last_race):
                 return self.results()
             if last_race and session.outcome:
-                raise ConnectionLost("the server has run its only race, and closed")
+                raise NetworkError("the server has run its only race, and closed")
 
     def poses(self) -> list[Pose[float]]:
         """Where to draw each car now, with corrections smoothed."""
@@ -216,7 +217,9 @@ class Client:
         """Leave. In mid-race the car waits, for a client of the same name on this computer."""
         self._closed = True
         self._session.line.close("it has left")
-        self._tokens.close(forget=self._session.lobby_message is not None and not self._session.racing)
+        self._tokens.close(
+            forget=self._session.lobby_message is not None and not self._session.racing
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -233,12 +236,12 @@ class Client:
             raise InputError('there is no race yet: wait until `phase` is no longer "lobby"')
         return self._session.race
 
-    def _join(self, timeout: float) -> None:
-        for _ in range(round(2 * timeout / _FRAME)):
+    def _join(self) -> None:
+        deadline = _now() + _LONGEST_JOIN
+        while not self._session.lobby_message:
             self.advance(_FRAME)
-            if self._session.lobby_message:
-                return
-        raise ConnectionLost("the server answers, but has not let this client into its lobby")
+            if _now() > deadline:
+                raise NetworkError("the server answers, but has not let this client in")
 
 
 def _now() -> float:

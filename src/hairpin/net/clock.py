@@ -24,7 +24,8 @@ _MOSTLY = 0.95
 _MARGIN = 0.015  # s
 _OUTLIER = 0.12  # s over the median: such a delay is an outage, and not worth allowing for
 _SLOWEST_FRAME = 0.1  # s: likewise for a pause of the client's own
-MOST_LEAD = 1.0  # s
+_MOST_LEAD = 1.0  # s
+FURTHEST = _MOST_LEAD + 0.25  # s past the last state
 _PULL, _MOST_SLEW, _LEAP = 3.0, 0.1, 0.25  # per s, a share, s
 
 
@@ -33,7 +34,7 @@ class ServerClock:
 
     def __init__(self, state_interval: float, round_trip: float) -> None:
         self.rate = 1.0  # the server's seconds in one of ours
-        self.lead = min(round_trip + state_interval, MOST_LEAD)  # of `predicted` over `heard`
+        self.lead = min(round_trip + state_interval, _MOST_LEAD)  # of `predicted` over `heard`
         self.least_lead = 0.0  # controls that are sent with less are sure to be late
         self.delay = 2 * state_interval  # of `shown` behind `heard`
         self._interval, self._offset = state_interval, 0.0
@@ -71,7 +72,7 @@ class ServerClock:
         for sent_tick, sent in reversed(self._sendings):
             if sent_tick == tick:
                 self._trips.append(time - max(sent, following - _SLOWEST_FRAME))
-                self.lead = min(max(_most_of(self._trips), 0.0) + _MARGIN, MOST_LEAD)
+                self.lead = min(max(_most_of(self._trips), 0.0) + _MARGIN, _MOST_LEAD)
                 self.least_lead = min(*self._trips, self.lead) - _SLOWEST_FRAME / 2
                 return
             following = sent
@@ -91,14 +92,16 @@ class Playhead:
     def __init__(self) -> None:
         self.time = -math.inf
 
-    def follow(self, target: float, elapsed: float) -> float:
-        behind = target - (self.time + elapsed)
+    def follow(self, target: float, elapsed: float, newest: float) -> float:
+        """It waits if it gets too far past the `newest` state, whatever the local clock says."""
+        before, behind = self.time, target - (self.time + elapsed)
         if behind > _LEAP:
             self.time = target
         elif behind < -_LEAP:
             self.time = max(self.time, target)
         else:
             self.time += elapsed * (1 + min(max(_PULL * behind, -_MOST_SLEW), _MOST_SLEW))
+        self.time = max(min(self.time, newest + FURTHEST), before)
         return self.time
 
 

@@ -39,7 +39,7 @@ class Cockpit:
         self.prediction.rewind(state.tick, own, others, state.driving)
         wanted.apply(self._car)
         if self.pilot:
-            self.pilot.find_cars()
+            self.pilot.lose_cars()
         if not was_ahead:  # it had not got this far, so there was no prediction to be wrong
             return 0.0
         self.smoother.absorb(before, (fleet.position, fleet.orientation))
@@ -50,7 +50,8 @@ class Cockpit:
         if self.prediction.confirmed < 0:
             return
         clock, hz = self._clock, self._world.hz
-        due = self.playhead.follow(clock.heard(now) + clock.lead, elapsed) * hz
+        newest = self.prediction.confirmed / hz
+        due = self.playhead.follow(clock.heard(now) + clock.lead, elapsed, newest) * hz
         self._in_time_from = (clock.heard(now) + clock.least_lead) * hz
         self._wanted = Controls.read(self._car)
         self.prediction.run_to(math.ceil(due), self._choose)

@@ -12,9 +12,11 @@ from hairpin.car.gearbox import MAX_GEARS
 from hairpin.sim.car import Car
 
 _FULL_PEDAL, _FULL_LOCK = 255, 32767
-_GEAR, _TOP_GEAR = CAR.rows["gear_input"], CAR.rows["top_gear"]
-_INPUTS = [CAR.rows[f"{name}_input"] for name in "throttle brake steer handbrake clutch gear".split()]
-_STEER_IS_ANGLE = CAR.rows["steer_is_angle"]
+_THROTTLE, _BRAKE, _STEER, _HANDBRAKE, _CLUTCH, _GEAR = _INPUTS = [
+    CAR.rows[f"{name}_input"]
+    for name in ("throttle", "brake", "steer", "handbrake", "clutch", "gear")
+]
+_STEER_IS_ANGLE, _TOP_GEAR = CAR.rows["steer_is_angle"], CAR.rows["top_gear"]
 
 Pedal: TypeAlias = Annotated[int, Meta(ge=0, le=_FULL_PEDAL)]
 
@@ -66,15 +68,11 @@ class Controls(Struct, frozen=True, array_like=True, gc=False):
 
     def apply(self, car: Car) -> None:
         """Work the car's controls. A gear that it lacks means its top gear."""
-        car.control(
-            throttle=self.throttle / _FULL_PEDAL,
-            brake=self.brake / _FULL_PEDAL,
-            steer=None if self.angle else self.steer / _FULL_LOCK,
-            steer_angle=self.steer / _FULL_LOCK * math.pi if self.angle else None,
-            handbrake=self.handbrake / _FULL_PEDAL,
-            clutch=self.clutch / _FULL_PEDAL,
-        )
-        rows = car._rows  # `control` has just found them, and is slow to check a gear
+        rows = car._find_rows()  # all is in range, and this runs in every step of every replay
+        rows[_THROTTLE], rows[_BRAKE] = self.throttle / _FULL_PEDAL, self.brake / _FULL_PEDAL
+        rows[_HANDBRAKE], rows[_CLUTCH] = self.handbrake / _FULL_PEDAL, self.clutch / _FULL_PEDAL
+        rows[_STEER] = self.steer / _FULL_LOCK * (math.pi if self.angle else 1.0)
+        rows[_STEER_IS_ANGLE] = float(self.angle)
         rows[_GEAR] = float(AUTO if self.gear == AUTO else min(self.gear, rows[_TOP_GEAR]))
 
 

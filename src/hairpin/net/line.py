@@ -5,13 +5,15 @@ from collections.abc import Callable
 
 from hairpin.net.codec import encode, read_server_message
 from hairpin.net.connection import Connection
-from hairpin.net.errors import ConnectionLost
+from hairpin.net.errors import NetworkError
 from hairpin.net.messages import Hello, Message, Ping, Pong, ServerMessage, Welcome
 
 _BETWEEN_PINGS = 0.5  # s
 _DEAD_AFTER = 3.0  # s of silence
 _BETWEEN_DIALS = 0.5  # s
-_PAUSE = 1.0  # s between calls: then it was the client that was silent, and it may have been dropped
+_PAUSE = (
+    1.0  # s between calls: then it was the client that was silent, and it may have been dropped
+)
 
 
 class Line:
@@ -27,7 +29,7 @@ class Line:
         self._connection: Connection | None = None
         self._now = self._silence = 0.0
         self._dialled_at = self._pinged_at = self._woke_at = -math.inf
-        self._ever_welcomed = False
+        self._ever_welcomed, self._partial = False, 0
 
     def send(self, message: Message) -> None:
         if self._connection:
@@ -53,18 +55,22 @@ class Line:
     def close(self, reason: str) -> None:
         if self._connection:
             self._connection.close(reason)
-        self._connection, self.welcomed = None, False
+        self._connection, self.welcomed, self._partial = None, False, 0
 
     def _listen(self, connection: Connection) -> list[ServerMessage]:
         closed = connection.closed  # read first, so that its last words are not missed
         arrived = [read_server_message(data) for data in connection.receive()]
+        partial = getattr(connection, "arriving", 0)  # a big track may be long on its way
+        if arrived or partial != self._partial:
+            self._silence, self._partial = 0.0, partial
         for message in arrived:
-            self._silence = 0.0
             if isinstance(message, Welcome):
                 self.welcomed = self._ever_welcomed = True
             elif isinstance(message, Pong) and self._woke_at <= message.stamp <= self._now:
                 trip = self._now - message.stamp
-                self.round_trip = trip if self.round_trip is None else (3 * self.round_trip + trip) / 4
+                self.round_trip = (
+                    trip if self.round_trip is None else (3 * self.round_trip + trip) / 4
+                )
         if closed is not None:
             dropped = self.welcomed and self._now - self._woke_at < _PAUSE
             if not dropped and not getattr(connection, "lost", False):
@@ -75,7 +81,7 @@ class Line:
     def _keep_up(self) -> None:
         if self._silence > self._timeout:
             self.close("the server is silent")
-            raise ConnectionLost(
+            raise NetworkError(
                 f"the server has not answered for {self._timeout:g} s: it has stopped, or the "
                 "network is down"
                 if self._ever_welcomed

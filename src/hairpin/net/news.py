@@ -55,7 +55,7 @@ def read_lobby(lobby: messages.Lobby, choices: Sequence[str], you: int, age: flo
 
 def read_event(given: Mapping[str, Any], cars: int) -> Event:
     kind = given.get("kind")
-    needed = {"kind": str, "time": _NUMBER} | _DETAILS.get(str(kind), {})
+    needed: dict[str, Any] = {"kind": str, "time": _NUMBER} | _DETAILS.get(str(kind), {})
     indices = [given.get(name) for name in ("car", "other", "by")]
     if (
         not all(isinstance(given.get(name), wanted) for name, wanted in needed.items())

@@ -8,11 +8,11 @@ import numpy as np
 from hairpin.ai.driver import Driver
 from hairpin.ai.drivers import Drivers
 from hairpin.ai.senses import DriverFunction, Senses
-from hairpin.base.arrays import Floats
 from hairpin.race.own_driver import obey
 from hairpin.race.rules import RaceRules
 from hairpin.sim.world import World
 from hairpin.timing.follow import TIMED_CAR
+from hairpin.track.centre_line import locate_all
 from hairpin.track.track import Track
 
 _PATIENCE = RaceRules().rescue_after or math.inf  # s, as on a race's own computer
@@ -26,22 +26,24 @@ class Pilot:
         self._world, self._track, self._index, self._driver = world, track, index, driver
         self._car, self._drivers = world.cars[index], Drivers(world, track, 0)
         for n, car in enumerate(world.cars):
-            self._drivers.add(driver if n == index and isinstance(driver, Driver) else None, car.spec)
+            self._drivers.add(
+                driver if n == index and isinstance(driver, Driver) else None, car.spec
+            )
         self._timed = np.zeros(len(world.cars), TIMED_CAR)
         self._version = -1
         self._drive: Callable[[tuple[float, float]], None]
         self._mark, self._marked_at = -math.inf, 0.0
         self._prepare()  # it compiles now, while the countdown waits
-        self.find_cars()
+        self.lose_cars()
+        self._find_cars()
 
-    def find_cars(self, near: Floats | None = None) -> None:
-        """Call it after a rewind, since any car may have been rescued."""
-        found = self._track.locate(self._world.fleet.position, near)
-        self._timed["place"], self._timed["offset"] = found.distance, found.offset
+    def lose_cars(self) -> None:
+        """Search the whole track for them next time. After a rewind, any may have been rescued."""
+        self._timed["place"] = np.nan
 
     def drive(self, time: float) -> None:
         """Work the car's controls for one step."""
-        self.find_cars(self._timed["place"])
+        self._find_cars()
         if isinstance(self._driver, Driver):
             self._prepare()
             self._drive((time, self._world.dt))
@@ -60,7 +62,14 @@ class Pilot:
             self._drivers.start_afresh(self._index)
         return stuck
 
+    def _find_cars(self) -> None:
+        positions, timed = np.ascontiguousarray(self._world.fleet.position), self._timed
+        found = np.empty((len(positions), 5))
+        locate_all(self._track._line, positions, timed["place"].copy(), found)
+        timed["place"], timed["offset"] = found[:, 0], found[:, 1]
+
     def _prepare(self) -> None:
         if self._version != self._world._storage.version:
             self._drive = self._drivers.prepare(self._world.cars, self._timed)
             self._version = self._world._storage.version
+            self._drivers.paddock.setups["active"][self._index] = isinstance(self._driver, Driver)

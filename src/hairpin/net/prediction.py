@@ -12,10 +12,9 @@ import numpy as np
 
 from hairpin.base.arrays import Floats
 from hairpin.base.limits import MAX_SPEED
-from hairpin.net.codec import ProtocolError
 from hairpin.car.part import RPM
 from hairpin.net import rows
-from hairpin.net.clock import MOST_LEAD
+from hairpin.net.codec import ProtocolError
 from hairpin.net.controls import Controls
 from hairpin.net.own_state import OwnState
 from hairpin.net.rows import AT
@@ -24,7 +23,6 @@ from hairpin.race.grid import held
 from hairpin.sim.contact.scene import SceneState
 from hairpin.sim.world import World
 
-_FURTHEST = MOST_LEAD + 0.25  # s past the last state: then the car waits for the server
 # The fields of another car that are set from its row.
 _COPIED = {
     "position": "position previous_position",
@@ -61,8 +59,7 @@ class Prediction:
 
     def run_to(self, tick: int, choose: Callable[[int], Controls]) -> None:
         """Take new steps, with the controls that `choose` gives for each tick."""
-        last = min(tick, self.confirmed + int(_FURTHEST * self.world.hz))
-        while self.tick < last:
+        while self.tick < tick:
             self.controls[self.tick] = choose(self.tick)
             self._step()
 

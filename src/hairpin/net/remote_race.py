@@ -55,7 +55,8 @@ class RemoteRace:
         self.cockpit = None if index is None else Cockpit(grid, index, self.clock, driver)
         self.correction = 0.0  # m, in the last `advance`
         self._contacts: deque[FrameContact] = deque(maxlen=_MOST_CONTACTS)  # for the next frame
-        self._reader = StateReader(grid.cars, grid.track, self.cockpit and self.cockpit.prediction.own)
+        own = self.cockpit.prediction.own if self.cockpit else None
+        self._reader = StateReader(grid.cars, grid.track, own)
         self._frames, self._fitted = WorldFrames(world, grid.cars), rows.wheels_fitted(list(specs))
         self._assembly = Assembly(grid.names, specs, [s.name for s in world.ground.surfaces])
         self._history = History(self._tabulate(self._frames.frame(), np.zeros(len(specs))))
@@ -76,7 +77,8 @@ class RemoteRace:
             self._hear(now, states)
         if self._newest >= 0:
             elapsed *= self.clock.rate
-            self._shown.follow(self.clock.heard(now) - self.clock.delay, elapsed)
+            newest = self._newest * self._world.dt
+            self._shown.follow(self.clock.heard(now) - self.clock.delay, elapsed, newest)
             self._smoother.fade(elapsed)
             if self.cockpit:
                 self.cockpit.advance(now, elapsed)
@@ -94,7 +96,9 @@ class RemoteRace:
     def frame(self) -> Frame:
         table, local = self._smoother.applied(self._interpolated()), self._frames.frame(contacts=())
         if self.cockpit:
-            predicted = self.cockpit.smoother.applied(self._tabulate(local, table[:, AT["progress"]]))
+            predicted = self.cockpit.smoother.applied(
+                self._tabulate(local, table[:, AT["progress"]])
+            )
             away = norm(local.position - local.position[self.cockpit.index])
             table = mix(predicted, table, np.clip((away - _NEAR) / (_FAR - _NEAR), 0, 1))
         contacts = tuple(self._contacts)
@@ -102,7 +106,13 @@ class RemoteRace:
         cars, wheels = rows.readings(table, self._fitted)
         players = (self.cockpit.index,) if self.cockpit else ()
         return self._assembly.frame(
-            self.time, cars, wheels, local.props, contacts, progress=cars["progress"], players=players
+            self.time,
+            cars,
+            wheels,
+            local.props,
+            contacts,
+            progress=cars["progress"],
+            players=players,
         )
 
     def _hear(self, now: float, states: Sequence[State]) -> None:

@@ -10,7 +10,7 @@ from hairpin.car.spec import CarSpec
 from hairpin.net import messages, news
 from hairpin.net.codec import ProtocolError
 from hairpin.net.connection import Connection
-from hairpin.net.errors import ConnectionLost
+from hairpin.net.errors import NetworkError
 from hairpin.net.line import Line
 from hairpin.net.messages import VERSION, Choose, Hello, Lineup, ServerMessage, State, Welcome
 from hairpin.net.packing import unpack_car, unpack_track
@@ -85,7 +85,7 @@ class Session:
     def update(self, now: float) -> list[Event]:
         """Read what has arrived, bring the race up to `now`, and send what is due."""
         if self._failure:
-            raise ConnectionLost(self._failure)
+            raise NetworkError(self._failure)
         elapsed = 0.0 if self._last_now is None else max(now - self._last_now, 0.0)
         self._last_now, self._time = now, self._time + elapsed
         events: list[Event] = []
@@ -97,9 +97,11 @@ class Session:
                 self._drive(self.race, elapsed, arrived)
         except ProtocolError as error:
             self._fail(f"the server broke the protocol: {error}")
-        except ConnectionLost as error:
+        except NetworkError as error:
             self._fail(str(error))
-        only_race_is_over = self.outcome and self.lobby_message and self.lobby_message.players_needed
+        only_race_is_over = (
+            self.outcome and self.lobby_message and self.lobby_message.players_needed
+        )
         if self.line.ended is not None and not arrived and not only_race_is_over:
             what = "the connection was closed" if self._welcome else "could not join"
             self._fail(f"{what}: {self.line.ended}")
@@ -108,7 +110,7 @@ class Session:
     def _fail(self, reason: str) -> NoReturn:
         self._failure = reason
         self.line.close(reason)
-        raise ConnectionLost(reason) from None
+        raise NetworkError(reason) from None
 
     def _hello(self) -> Hello:
         return Hello(VERSION, self.name, self.car, self.spectator, self.token)
@@ -188,5 +190,10 @@ class Session:
             self.line.send_datagram(inputs)
         own = next((row for row in self.standings if row.car == cockpit.index), None)
         running = own and own.status == "running"
-        if own and running and cockpit.pilot and cockpit.pilot.wants_rescue(race.time, own.progress):
+        if (
+            own
+            and running
+            and cockpit.pilot
+            and cockpit.pilot.wants_rescue(race.time, own.progress)
+        ):
             self.request("rescue")
