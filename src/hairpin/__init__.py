@@ -32,9 +32,9 @@ if TYPE_CHECKING:
     from hairpin.lab.race_report import save_race_report as save_race_report
     from hairpin.lab.road_test import RoadTest as RoadTest
     from hairpin.lab.road_test import test_drive as test_drive
-    from hairpin.net.server import Server as Server
     from hairpin.net.client import Client as Client
     from hairpin.net.errors import NetworkError as NetworkError
+    from hairpin.net.server import Server as Server
     from hairpin.overlay.cameras import Camera as Camera
     from hairpin.overlay.overlays import Overlays as Overlays
     from hairpin.overlay.sketch import Sketch as Sketch
