@@ -1,6 +1,6 @@
 """How near the best driver comes to its racing line's predicted lap, in each preset on each track.
 
-The lap is a flying one, or a stage from rest, at 120 Hz. It prints the table of docs/drivers.md,
+The lap is a flying one, or a stage from rest, at 120 Hz. It prints a Markdown table,
 and exits with 1 if a wheel leaves the road, or if a car that is held to the limit misses it.
 """
 
