@@ -19,6 +19,7 @@ from hairpin.net.roster import readable
 
 _HEADER, _FAREWELL = 4, 1 << 31
 _ON_PURPOSE, _TRY_AGAIN = 0, 1  # QUIC's error code on closing
+_PLAINLY = {"Idle timeout": f"nothing was heard for {limits.IDLE_TIME:g} s"}
 _BETWEEN_PINGS = 2.0  # s
 _DATAGRAMS_KEPT = 256  # the newest, for a reader that has paused
 _MESSAGE_OVERHEAD = 64  # bytes of memory, so that empty ones count towards the backlog
@@ -128,6 +129,9 @@ class Link:
             except ProtocolError as error:
                 self._partial.clear()
                 self.close(str(error))
+        if self.closed is None and (ending := quic_setup.ending(self.quic)):
+            reason = _phrase(ending.reason_phrase) or "no reason was given"
+            self.abandon(_PLAINLY.get(reason, reason), lost=ending.error_code != _ON_PURPOSE)
 
     def _take_event(self, event: events.QuicEvent, now: float) -> None:
         if self.closed is not None:
@@ -148,9 +152,6 @@ class Link:
                 if (self.quic.get_datagram_frame_capacity() or 0) < MAX_DATAGRAM:
                     raise ProtocolError(f"both ends must take datagrams of {MAX_DATAGRAM} bytes")
                 self._shake_hands(event)
-            case events.ConnectionTerminated():
-                reason = _phrase(event.reason_phrase) or "no reason was given"
-                self.abandon(reason, lost=event.error_code != _ON_PURPOSE)
 
     def _split_messages(self, now: float) -> None:
         partial = self._partial

@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 
 from hairpin.base.errors import InputError
 from hairpin.car.spec import CarSpec
-from hairpin.net.codec import DECODING_ERRORS, ProtocolError
+from hairpin.net.codec import DECODING_ERRORS, ProtocolError, malformed
 from hairpin.net.limits import MAX_CAR, MAX_TRACK
 from hairpin.track.bake.baked import Baked
 from hairpin.track.bake.cache import Stored
@@ -23,6 +23,7 @@ from hairpin.track.track import Track
 FORMAT = 1
 MAX_UNPACKED = 100_000_000  # bytes
 MAX_SETTINGS = 20_000_000  # bytes of a track's JSON
+MAX_VALUES = 2_000_000  # in that JSON, since each swells to a Python object
 MAX_TRIANGLES = 2_000_000
 MAX_BARRIER_POINTS = 500_000
 _LARGEST_BARRIER = 100.0  # m, in height or thickness
@@ -68,6 +69,7 @@ def pack_track(track: Track) -> bytes:
         ("triangles", len(ground.triangles), MAX_TRIANGLES),
         ("points of barrier", sum(len(one.points) for one in barriers), MAX_BARRIER_POINTS),
         ("bytes of settings", len(parcel.settings), MAX_SETTINGS),
+        ("values in its settings", _count_values(parcel.settings), MAX_VALUES),
         ("bytes", len(plain), MAX_UNPACKED),
         ("bytes when packed", len(packed), MAX_TRACK),
     ):
@@ -84,7 +86,7 @@ def unpack_track(data: bytes) -> Track:
     try:
         parcel = msgspec.msgpack.decode(plain, type=TrackParcel)
     except DECODING_ERRORS as error:
-        raise ProtocolError(f"a malformed track: {error}") from None
+        raise malformed("track", error) from None
     stored = _read_bake(parcel)
     track = Track(TrackSpec._from_data(_read_json(parcel.settings, "track")))
     track._baked = _Received(track, stored)
@@ -101,7 +103,8 @@ def pack_car(spec: CarSpec) -> bytes:
 
 
 def unpack_car(data: bytes) -> CarSpec:
-    return _without_model(CarSpec._from_data(_read_json(_after_format(data, "car", MAX_CAR), "car")))
+    settings = _read_json(_after_format(data, "car", MAX_CAR), "car")
+    return _without_model(CarSpec._from_data(settings))
 
 
 def _without_model(spec: CarSpec) -> CarSpec:
@@ -129,11 +132,17 @@ def _inflate(data: bytes) -> bytes:
     return plain
 
 
+def _count_values(json: bytes) -> int:
+    return sum(map(json.count, b",[{"))
+
+
 def _read_json(data: bytes, what: str) -> dict[str, Any]:
+    if _count_values(data) > MAX_VALUES:
+        raise ProtocolError(f"a {what} has over {MAX_VALUES:,} values in its settings")
     try:
         return msgspec.json.decode(data, type=dict[str, Any])
     except DECODING_ERRORS as error:
-        raise ProtocolError(f"a malformed {what}: {error}") from None
+        raise malformed(what, error) from None
 
 
 def _read_bake(parcel: TrackParcel) -> Stored:

@@ -7,6 +7,7 @@ from aioquic.quic.configuration import QuicConfiguration
 from aioquic.quic.congestion.base import register_congestion_control
 from aioquic.quic.congestion.reno import RenoCongestionControl
 from aioquic.quic.connection import QuicConnection
+from aioquic.quic.events import ConnectionTerminated
 from aioquic.quic.packet import QuicProtocolVersion
 from aioquic.tls import Epoch
 from cryptography import x509
@@ -81,6 +82,11 @@ def queue_datagram(quic: QuicConnection, data: bytes) -> None:
     if len(quic._datagrams_pending) >= _DATAGRAMS_WAITING:
         quic._datagrams_pending.popleft()
     quic.send_datagram_frame(data)
+
+
+def ending(quic: QuicConnection) -> ConnectionTerminated | None:
+    """Why it is closing, if it is. aioquic's own event comes some round trips later."""
+    return quic._close_event
 
 
 def undelivered(quic: QuicConnection) -> int:

@@ -7,7 +7,7 @@ from hairpin.base.errors import brief
 from hairpin.net.codec import ProtocolError, encode, read_client_message
 from hairpin.net.connection import Connection
 from hairpin.net.heat import Heat
-from hairpin.net.messages import MAX_MEMBERS, VERSION, Choose, ClientMessage, Hello, Welcome
+from hairpin.net.messages import MAX_MEMBERS, Choose, ClientMessage, Hello, Welcome
 from hairpin.net.packing import pack_car, pack_track
 from hairpin.net.roster import Guest, Roster, readable
 from hairpin.net.terms import Terms
@@ -70,11 +70,6 @@ class Reception:
     def _admit(self, hello: ClientMessage, heat: Heat | None) -> Guest:
         if not isinstance(hello, Hello):
             raise ProtocolError(f"the first message must be Hello, not {type(hello).__name__}")
-        if hello.version != VERSION:
-            raise ProtocolError(
-                f"the server speaks version {VERSION} of the protocol, and the client version "
-                f"{hello.version}: use the same release of hairpin"
-            )
         if guest := self._roster.holder_of(hello.token):
             _log.info("%s is back.", guest.name)
             return guest
