@@ -178,7 +178,7 @@ class DrivingScreen(StageScreen):
         self._chase_ghosts()
         viewer.update(seconds, playing, rate=pace.speed)
         if "lines" in viewer.overlays.shown and not self.lineup.self_driving:
-            for problem in self._feed.find_own_lines(viewer.frame):
+            for problem in self._feed.own_lines.keep_up(viewer.frame.specs):
                 self.stage.notices.show(f"No racing line: {problem}", colour=theme.BAD)
         status = self.race._field._timed["status"]
         over = all(status[n] != RUNNING for n in self.lineup.player_cars)

@@ -61,6 +61,9 @@ class Gui:
         io.set_ini_filename("")
         io.backend_flags |= imgui.BackendFlags_.renderer_has_textures
         io.config_input_trickle_event_queue = True
+        platform = imgui.get_platform_io()
+        platform.platform_get_clipboard_text_fn = _read_clipboard
+        platform.platform_set_clipboard_text_fn = _write_clipboard
         theme.load_fonts()
         self._size = (0, 0)
         self._textures: dict[int, moderngl.Texture] = {}
@@ -156,6 +159,14 @@ class Gui:
             self._textures.pop(wanted.get_tex_id()).release()
             wanted.set_tex_id(0)
             wanted.set_status(status.destroyed)
+
+
+def _read_clipboard(_: object) -> str:
+    return str((sdl2.SDL_GetClipboardText() or b"").decode(errors="replace"))
+
+
+def _write_clipboard(_: object, text: str) -> None:
+    sdl2.SDL_SetClipboardText(text.encode(errors="replace"))
 
 
 def _upload(buffer: moderngl.Buffer, address: int, size: int) -> None:

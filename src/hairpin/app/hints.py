@@ -1,5 +1,7 @@
 """What the key card says while driving, with the keys as they are now bound."""
 
+from functools import partial
+
 from hairpin.app.input.inputs import Inputs
 from hairpin.app.key_card import Hint
 
@@ -7,28 +9,16 @@ _DRIVE = "throttle", "steer_left", "brake", "steer_right"
 
 
 def driving_hints(inputs: Inputs, player: int, race_is_over: bool) -> list[Hint]:
-    def hint(words: str, *actions: str) -> Hint:
-        # Alone, a player has two sets of keys. The card shows the arrows, and the left hand's rest.
-        which = -1 if actions == _DRIVE else 0
-        return tuple(inputs.hint(action, player).split(" / ")[which] for action in actions), words
-
+    hint = partial(_hint, inputs, player)
     if race_is_over:
         return [hint("race again", "restart"), hint("rewind", "rewind"), hint("menu", "menu")]
     if not inputs.settings.key_card:
         return []
-    own = [
-        hint("drive", *_DRIVE),
-        hint("handbrake", "handbrake"),
-        hint("reset", "reset"),
-        hint("camera", "camera"),
-    ]
     if inputs.players > 1:
-        return [*own, hint("menu", "menu")]
-    (first, last), _ = hint("", "overlay_1", "overlay_9")
+        return [*_at_the_wheel(inputs, player), hint("menu", "menu")]
     return [
-        *own,
-        ((f"{first}–{last}",), "overlays"),
-        hint("panels", "panels"),
+        *_at_the_wheel(inputs, player),
+        *_looking(inputs),
         hint("rewind", "rewind"),
         hint("freeze", "freeze"),
         hint("step", "step"),
@@ -36,3 +26,28 @@ def driving_hints(inputs: Inputs, player: int, race_is_over: bool) -> list[Hint]
         hint("menu", "menu"),
         hint("hide", "key_card"),
     ]
+
+
+def online_hints(inputs: Inputs, driving: bool) -> list[Hint]:
+    if not inputs.settings.key_card:
+        return []
+    hint = partial(_hint, inputs, 0)
+    watching = [hint("next car", "next_car"), hint("camera", "camera")]
+    own = _at_the_wheel(inputs, 0) if driving else watching
+    return [*own, *_looking(inputs), hint("menu", "menu"), hint("hide", "key_card")]
+
+
+def _at_the_wheel(inputs: Inputs, player: int) -> list[Hint]:
+    hint = partial(_hint, inputs, player)
+    return [hint("drive", *_DRIVE), *(hint(one, one) for one in ("handbrake", "reset", "camera"))]
+
+
+def _looking(inputs: Inputs) -> list[Hint]:
+    (first, last), _ = _hint(inputs, 0, "", "overlay_1", "overlay_9")
+    return [((f"{first}–{last}",), "overlays"), _hint(inputs, 0, "panels", "panels")]
+
+
+def _hint(inputs: Inputs, player: int, words: str, *actions: str) -> Hint:
+    # Alone, a player has two sets of keys. The card shows the arrows, and the left hand's rest.
+    which = -1 if actions == _DRIVE else 0
+    return tuple(inputs.hint(action, player).split(" / ")[which] for action in actions), words

@@ -1,10 +1,14 @@
 """`LineFinder`: solves racing lines off the window's thread."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
+from hairpin.ai.racing_line.api import racing_line
 from hairpin.ai.racing_line.result import RacingLine
 from hairpin.base.errors import InputError
+from hairpin.car.spec import CarSpec
+from hairpin.track.route import Route
+from hairpin.track.track import Track
 
 _WORKER = ThreadPoolExecutor(1, "hairpin-lines")
 
@@ -37,3 +41,27 @@ class LineFinder:
         except InputError as error:
             self.line, self.problem = None, str(error)
         return True
+
+
+class OwnLines:
+    """Routes for the cars that people drive, since they have no driver to plan one."""
+
+    def __init__(self, track: Track, cars: Sequence[int]) -> None:
+        self._track, self._finders = track, {n: LineFinder() for n in cars}
+        self._routes: dict[int, tuple[Route, float]] = {}
+
+    def added_to(
+        self, routes: Sequence[tuple[Route, float] | None]
+    ) -> tuple[tuple[Route, float] | None, ...]:
+        return tuple(one or self._routes.get(n) for n, one in enumerate(routes))
+
+    def keep_up(self, specs: Sequence[CarSpec]) -> list[str]:
+        """For the cars as they are now tuned. Returns any new failures."""
+        problems = []
+        for n, finder in self._finders.items():
+            if finder.keep_up(racing_line, self._track, specs[n]):
+                self._routes.pop(n, None)
+                if line := finder.line:
+                    self._routes[n] = Route(line.track_distance, line.offset, line.speed), 1.0
+                problems += [finder.problem] if finder.problem else []
+        return problems

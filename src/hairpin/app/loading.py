@@ -125,11 +125,11 @@ def draw_title() -> None:
         theme.write("hairpin")
 
 
-def draw_progress(progress: float | None, width: float) -> None:
+def draw_progress(progress: float | None, width: float, doing: str = "Laying the track") -> None:
     """A bar that fills as code is compiled, and otherwise sweeps to and fro."""
     unit = theme.scale()
     fraction = -imgui.get_time() if progress is None else progress
     imgui.progress_bar(fraction, (width, 6 * unit), "")
     imgui.push_text_wrap_pos(imgui.get_cursor_pos_x() + width)
-    theme.write("Laying the track" if progress is None else _FIRST_RUN, theme.MUTED)
+    theme.write(doing if progress is None else _FIRST_RUN, theme.MUTED)
     imgui.pop_text_wrap_pos()

@@ -14,8 +14,9 @@ from hairpin.app.editor.screen import EditorScreen
 from hairpin.app.lineup import MAX_RIVALS, Lineup
 from hairpin.app.loading import draw_progress, draw_title, rehearse
 from hairpin.app.menu_list import MenuList, Row
+from hairpin.app.online.joining import JoinScreen
 from hairpin.app.options import WIDTH, Options, choice
-from hairpin.app.preview import Preview
+from hairpin.app.preview import Preview, shade_column
 from hairpin.app.sdl import SdlEvent
 from hairpin.app.stage import Stage, StageScreen
 from hairpin.base.errors import InputError
@@ -82,7 +83,8 @@ class MenuScreen(StageScreen):
             pick("Their pace", "skill", list(_SKILLS), lambda s: _SKILLS.get(s, f"{s:.0%}")),
             pick("Laps", "laps", _LAPS, lambda count: str(count or "Free practice")),
             pick("Players", "players", (1, 2), lambda n: "One" if n == 1 else "Two, split screen"),
-            Row("Make a track", self._edit),
+            Row("Join a race", partial(self._open, JoinScreen)),
+            Row("Make a track", partial(self._open, EditorScreen)),
             Row("Settings", self._set),
             Row("Quit", self.stage.app.quit),
         ]
@@ -90,10 +92,10 @@ class MenuScreen(StageScreen):
     def _set(self) -> None:
         self.options = Options(self.stage)
 
-    def _edit(self) -> None:
+    def _open(self, screen: Callable[[Stage], StageScreen]) -> None:
         self._forget_preview()
         self.preview = None
-        self.stage.app.push(EditorScreen(self.stage))
+        self.stage.app.push(screen(self.stage))
 
     def _drive(self) -> None:
         settings = self.stage.settings
@@ -144,11 +146,8 @@ class MenuScreen(StageScreen):
 
     def _draw_column(self) -> None:
         size, unit = imgui.get_io().display_size, theme.scale()
-        edge, draw = (WIDTH + 2 * _MARGIN) * unit, imgui.get_background_draw_list()
-        dark, clear = theme.rgba(theme.BACKDROP, 0.9), theme.rgba(theme.BACKDROP, 0.0)
-        draw.add_rect_filled((0, 0), (edge - _MARGIN * unit, size.y), dark)
-        fade = (edge - _MARGIN * unit, 0), (edge + 140 * unit, size.y)
-        draw.add_rect_filled_multi_color(*fade, dark, clear, clear, dark)
+        edge = (WIDTH + 2 * _MARGIN) * unit
+        shade_column(edge - _MARGIN * unit)
         plain = imgui.WindowFlags_.no_background
         with theme.box("menu", (edge / 2, size.y / 2), (0.5, 0.5), plain):
             draw_title()

@@ -1,4 +1,4 @@
-"""`Pause`: the menu over a race that has been stopped."""
+"""`Pause`: the menu over a race."""
 
 from collections.abc import Sequence
 
@@ -12,11 +12,13 @@ from hairpin.app.stage import Stage
 class Pause:
     """`rows` come between Resume and Settings, and `last` after them."""
 
-    def __init__(self, stage: Stage, rows: Sequence[Row], last: Sequence[Row]) -> None:
+    def __init__(
+        self, stage: Stage, rows: Sequence[Row], last: Sequence[Row], title: str = "Paused"
+    ) -> None:
         self.open = True
         self.list = MenuList()
         self.options: Options | None = None
-        self._stage = stage
+        self._stage, self._title = stage, title
         self._rows = [Row("Resume", self._resume), *rows, Row("Settings", self._set), *last]
 
     def handle(self, event: SdlEvent) -> None:
@@ -34,7 +36,7 @@ class Pause:
             self.options.draw()
             return
         with centred("pause"):
-            heading("Paused")
+            heading(self._title)
             self.list.draw(self._rows, 0.75 * WIDTH * theme.scale())
 
     def _resume(self) -> None:

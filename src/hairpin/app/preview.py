@@ -16,7 +16,7 @@ from hairpin.record.best_laps import BestLaps
 
 _SWING = 0.02  # screen heights of a mouse's drag, each second
 _ASIDE = 0.2  # of the window's width: the car is drawn clear of the menu
-_MAP, _MARGIN = 104.0, 28.0
+_MAP, _MARGIN, _FADE = 104.0, 28.0, 184.0
 _LAYOUTS = {"fwd": "front drive", "rwd": "rear drive", "awd": "all-wheel drive"}
 
 
@@ -68,6 +68,15 @@ class Preview:
             imgui.end_group()
 
 
+def shade_column(right: float) -> None:
+    """Darken the scene as far as `right`, for a menu to stand on, and fade out beyond."""
+    height, draw = imgui.get_io().display_size.y, imgui.get_background_draw_list()
+    dark, clear = theme.rgba(theme.BACKDROP, 0.9), theme.rgba(theme.BACKDROP, 0.0)
+    draw.add_rect_filled((0, 0), (right, height), dark)
+    fade = (right, 0), (right + _FADE * theme.scale(), height)
+    draw.add_rect_filled_multi_color(*fade, dark, clear, clear, dark)
+
+
 def _facts(race: Race) -> list[tuple[str, str]]:
     track, spec = race.track, race.cars[0].spec
     power = spec.engine.peak_power / 1000
@@ -80,8 +89,7 @@ def _facts(race: Race) -> list[tuple[str, str]]:
     except InputError:  # the race itself will tell of it
         best = None
     of_track += [f"your best {format_time(best.lap_time)}"] if best else []
-    return [(_capital(spec.name), " · ".join(of_car)), (_capital(track.name), " · ".join(of_track))]
-
-
-def _capital(name: str) -> str:
-    return name[:1].upper() + name[1:]
+    return [
+        (theme.capital(spec.name), " · ".join(of_car)),
+        (theme.capital(track.name), " · ".join(of_track)),
+    ]

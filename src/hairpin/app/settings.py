@@ -36,6 +36,7 @@ class Settings(base.Settings):
     quality: Literal["auto", "low", "medium", "high"] = option("auto", "Of the picture")
     volume: float = quantity(0.7, 0, 1, "", "From 0 to 1")
     muted: bool = option(False, "Whether the sound is off")
+    name: str = option("Player", "Yours, in races over a network")
     car: str = option("roadster", "The last car: a preset or a file")
     track: str = option("circuit", "The last track: a built-in one or a file")
     my_tracks: tuple[str, ...] = option((), "Files saved by the editor, the latest first")

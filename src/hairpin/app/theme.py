@@ -56,6 +56,10 @@ def label(text: object) -> str:
     return " ".join(str(text).replace("\0", " ").replace("#", "#\u200b").split())
 
 
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def shortened(text: str, width: float) -> str:
     """One line of text, cut short if it is wider than this in the present font."""
     text = " ".join(text[:200].replace("\0", " ").split())

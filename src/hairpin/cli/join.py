@@ -18,7 +18,9 @@ _CONNECTION_LOST = 1
 
 def join(
     invite: Annotated[str, typer.Argument(help="What `hairpin serve` printed, or its file.")],
-    name: Annotated[str, typer.Option(help="Your name, as the others see it.")] = "Player",
+    name: Annotated[
+        str | None, typer.Option(help="Your name, as the others see it.", show_default=False)
+    ] = None,
     car: Annotated[
         str | None, typer.Option(help="One of the server's cars.  [default: the server's own]")
     ] = None,
@@ -29,13 +31,15 @@ def join(
     spectate: Annotated[bool, typer.Option("--spectate", help="Watch, and take no car.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Join a race on a server."""
+    """Join a race on a server, in the playground's window or as a bot."""
     import hairpin as hp
 
-    if not (bot or spectate):
-        raise hp.InputError("give --bot to race with a computer driver, or --spectate to watch")
     driver = hp.Driver(skill=skill)
     try:
+        if not bot:
+            _open_window(invite, name, car, spectate, as_json)
+            return
+        name = "Player" if name is None else name
         with hp.Client(invite, name=name, car=car, spectate=spectate, driver=driver) as client:
             gc.freeze()  # or a full collection would stall it, looking over the compiler's objects
             print(harmless(f"Joined as {client.name}, on {client.track.name}."), file=sys.stderr)
@@ -44,6 +48,27 @@ def join(
     except hp.NetworkError as error:
         warn(error)
         raise typer.Exit(_CONNECTION_LOST) from None
+
+
+def _open_window(
+    invite: str, name: str | None, car: str | None, spectate: bool, as_json: bool
+) -> None:
+    """Once it is closed, print the last race's results, and raise whatever went wrong."""
+    from hairpin.app.extra import need_play_extra
+    from hairpin.net.invite import read_invite
+
+    invite = str(read_invite(invite))
+    need_play_extra()
+    from hairpin.app.online.connecting import open_visit
+    from hairpin.app.online.guest import Visit
+
+    open_visit(visit := Visit(invite, name or "", car, spectate))
+    if visit.guest and visit.guest.results():
+        _print_results(visit.guest, as_json)
+    elif as_json and not visit.failure:
+        print_json({"results": []})
+    if visit.failure:
+        raise visit.failure
 
 
 def _print_results(client: "Client", as_json: bool) -> None:

@@ -45,6 +45,8 @@ class Session:
         self.choices: list[CarSpec] = []
         self.race: RemoteRace | None = None  # the present race, or else the last
         self.racing = False
+        self.holds_start = False  # whether a race waits for a call of `say_loaded`
+        self._owes_loaded = False
         self.standings: list[Standing] = []
         self.outcome: messages.Results | None = None  # of `race`
         self.lobby_message: messages.Lobby | None = None
@@ -76,6 +78,11 @@ class Session:
     def stay_ready(self) -> None:
         if not (self._ready or self.spectator):
             self.choose(ready=True)
+
+    def say_loaded(self) -> None:
+        if self.race and self._owes_loaded:
+            self._owes_loaded = False
+            self.line.send(messages.Loaded(self.race.lineup.race))
 
     def request(self, what: Literal["rescue", "retire"]) -> None:
         if self.race and self.racing:
@@ -162,7 +169,9 @@ class Session:
             self.standings, self.outcome = [], None
             self._ready &= index is None
         self._scores, self.racing = ScoreReader(self.race.grid.names), True
-        self.line.send(messages.Loaded(lineup.race))
+        self._owes_loaded = True
+        if not self.holds_start:
+            self.say_loaded()
 
     def _follow(
         self, race: RemoteRace, message: messages.Events | messages.Scores | messages.Results

@@ -1,0 +1,1 @@
+"""Racing on a server, in the window: joining it, its lobby, and its races."""
