@@ -1,5 +1,6 @@
 """`QuicListener`: the server's socket, and all that stands between a stranger and the lobby."""
 
+import itertools
 import math
 import secrets
 import select
@@ -25,6 +26,7 @@ from hairpin.net.link import Link
 _SECRET_BYTES = 16
 _LONG_HEADER = 0x80
 _READING_TIME = 0.004  # s at a stretch, so that no flood keeps the race from its next step
+_FEWEST_READ = 128  # packets, however long it takes, or on a busy computer they would pile up
 
 
 class _Caller(Link):
@@ -121,7 +123,9 @@ class QuicListener:
 
     def _read(self) -> None:
         stop_at = time.perf_counter() + _READING_TIME
-        while (now := time.perf_counter()) < stop_at:
+        for read in itertools.count():
+            if (now := time.perf_counter()) > stop_at and read >= _FEWEST_READ:
+                return
             try:
                 packet, address = self._socket.recvfrom(sockets.LARGEST_PACKET)
             except BlockingIOError:

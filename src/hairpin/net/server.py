@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 AnyHook = TypeVar("AnyHook", bound=Callable[[Race], object])
 
 LOOPBACK = "127.0.0.1"
+_LONGEST_SLEEP = 0.009  # s: a step at 120 Hz
 
 
 class Server:
@@ -104,8 +105,8 @@ class Server:
         self._check_open()
         before = self._host.outcome
         while self._host.outcome is before and not self._stopping:
-            self._serve(self._host.next_update_in(time.perf_counter()))
-        self._tidy_up()
+            self._serve(self._rest())
+        self._shut_if_over()
         return [] if self._host.outcome is before else self._host.results
 
     def update(self) -> list[Result]:
@@ -113,7 +114,7 @@ class Server:
         self._check_open()
         before = self._host.outcome
         self._serve(0.0)
-        self._tidy_up()
+        self._shut_if_over()
         return [] if self._host.outcome is before else self._host.results
 
     def stop(self) -> None:
@@ -137,17 +138,29 @@ class Server:
         host, port = self.address
         return f"<Server on {host} port {port}: {'closed' if self._closed else self._host.phase}>"
 
+    def _rest(self) -> float:
+        """In a race, packets wait for the next step: waking for each would cost far more.
+
+        Returns how long is left to wait on the socket.
+        """
+        seconds = self._host.next_update_in(time.perf_counter())
+        if self._host.phase != "racing" or seconds > _LONGEST_SLEEP:
+            return seconds
+        time.sleep(seconds)
+        return 0.0
+
     def _serve(self, seconds: float) -> None:
+        self._exchange(seconds)
+        self._host.update(time.perf_counter())
+        self._exchange(0.0)  # what that had to say goes out at once
+
+    def _exchange(self, seconds: float) -> None:
         for connection in self._listener.wait(seconds):
             self._host.accept(connection, time.perf_counter())
-        self._host.update(time.perf_counter())
 
-    def _tidy_up(self) -> None:
+    def _shut_if_over(self) -> None:
         if self._stopping or self._host.done:
             self._shut()
-        else:  # the caller may be a while, so send what is queued
-            for connection in self._listener.wait(0.0):
-                self._host.accept(connection, time.perf_counter())
 
     def _shut(self) -> None:
         if not self._closed:
