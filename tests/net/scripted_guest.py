@@ -17,7 +17,7 @@ def drive_and_park(invite):
 
     def driver(senses):
         forward, left = senses.ahead(7.0)
-        steer = float(np.arctan2(left, forward)) + 0.3 * np.sin(4 * senses.time)  # a weave
+        steer = float(np.arctan2(left, forward)) + 0.1 * np.sin(2 * senses.time)  # a weave
         if driving:
             return {"throttle": 0.7 * (senses.speed < 9), "steer": steer}
         return {"throttle": 0.0, "brake": 1.0, "handbrake": 1.0, "steer": 0.0}

@@ -20,9 +20,9 @@ _RATE_WINDOW, _RECENT = 8.0, 1.0  # s of arrivals that give the clock's rate, an
 _SHORTEST_BASE = 0.5  # s: a rate measured over less would be mostly jitter
 _RATES = 0.7, 1.4
 _SAMPLES = 75  # five seconds of states
-_MOSTLY = 0.95
+_MOSTLY = 0.98
 _MARGIN = 0.015  # s
-_OUTLIER = 0.12  # s over the median: such a delay is an outage, and not worth allowing for
+_OUTLIER = 0.2  # s over the median: such a delay is an outage, and not worth allowing for
 _SLOWEST_FRAME = 0.1  # s: likewise for a pause of the client's own
 _MOST_LEAD = 1.0  # s
 FURTHEST = _MOST_LEAD + 0.25  # s past the last state
@@ -35,7 +35,6 @@ class ServerClock:
     def __init__(self, state_interval: float, round_trip: float) -> None:
         self.rate = 1.0  # the server's seconds in one of ours
         self.lead = min(round_trip + state_interval, _MOST_LEAD)  # of `predicted` over `heard`
-        self.least_lead = 0.0  # controls that are sent with less are sure to be late
         self.delay = 2 * state_interval  # of `shown` behind `heard`
         self._interval, self._offset = state_interval, 0.0
         self._arrivals: deque[tuple[float, float]] = deque(maxlen=4 * _SAMPLES)
@@ -73,7 +72,6 @@ class ServerClock:
             if sent_tick == tick:
                 self._trips.append(time - max(sent, following - _SLOWEST_FRAME))
                 self.lead = min(max(_most_of(self._trips), 0.0) + _MARGIN, _MOST_LEAD)
-                self.least_lead = min(*self._trips, self.lead) - _SLOWEST_FRAME / 2
                 return
             following = sent
 

@@ -15,6 +15,7 @@ from hairpin.net.smoothing import Smoother
 from hairpin.race.race import Race
 
 _BETWEEN_INPUTS = 1 / 33  # s: every other frame, at 60 a second
+_IN_TIME = 0.05  # s: the end of a long frame, whose controls can still reach the server in time
 _REPEATED = 0.15  # s of controls in each datagram, so that four in a row may be lost
 
 
@@ -52,7 +53,7 @@ class Cockpit:
         clock, hz = self._clock, self._world.hz
         newest = self.prediction.confirmed / hz
         due = self.playhead.follow(clock.heard(now) + clock.lead, elapsed, newest) * hz
-        self._in_time_from = (clock.heard(now) + clock.least_lead) * hz
+        self._in_time_from = due - max(_IN_TIME * hz, 1)
         self._wanted = Controls.read(self._car)
         self.prediction.run_to(math.ceil(due), self._choose)
         self._wanted.apply(self._car)
@@ -73,7 +74,7 @@ class Cockpit:
         return Inputs(race, first, [known[tick] for tick in range(first, end)])
 
     def _choose(self, tick: int) -> Controls:
-        """After a long frame, it is too late to change the first steps: the server held on."""
+        """After a long frame, it is too late to change the first steps: the server holds on."""
         if tick >= self._in_time_from:
             if self.pilot and tick >= self.prediction.green:
                 self._wanted.apply(self._car)
