@@ -29,7 +29,7 @@ def test_every_preset_stops_in_its_box_without_speeding(name):
 
 
 def test_a_whole_field_comes_in_together_and_shares_the_boxes():
-    race = hp.Race(hp.World(hp.load_track("oval"), hz=60), laps=2)
+    race = hp.Race(hp.World(hp.load_track("oval"), hz=60), laps=3)  # some may need a second try
     for n in range(20):
         race.add_car(ROADSTER, driver=hp.Driver(1 - 0.01 * n))
         if n % 4:

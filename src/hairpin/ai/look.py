@@ -42,15 +42,18 @@ def _notice(body: Record, ahead: float, other: Record, near: Record) -> None:
 @formula
 def _recognise(line: CentreLine, paddock: Paddock, me: int, n: int, near: Record) -> bool:
     """Add what it knows of a rival. Returns whether that is a computer driver on its way."""
-    near.lapping, near.orderly, near.advantage = False, False, _UNKNOWN_ADVANTAGE
+    near.lapping = near.lapped = near.orderly = False
+    near.advantage = _UNKNOWN_ADVANTAGE
     if n >= len(paddock.minds):
         return False
     lead = paddock.bodies[n].place - paddock.bodies[me].place
     near.lapping = lead > near.ahead + 0.5 * line.length
+    near.lapped = lead < near.ahead - 0.5 * line.length
     if not paddock.setups[n].active:
         return False
     near.orderly = paddock.minds[n].orderly
     near.advantage = paddock.setups[me].usual_speed / paddock.setups[n].usual_speed - 1.0
+    near.advantage += near.lapped - near.lapping  # a lap's lead settles who is the faster
     return bool(paddock.minds[n].on_its_way)
 
 
@@ -84,7 +87,7 @@ def _foresee(line: CentreLine, paddock: Paddock, me: int, other: Record, n: int,
 
 @stage
 def look_around(line: CentreLine, paddock: Paddock, me: int) -> int:
-    """Fill `seen` and `stations` with all that matters to a driver, and return how many they are."""
+    """Fill `seen` and `stations` with all that matters to a driver, and return their number."""
     bodies, body, count = paddock.bodies, paddock.bodies[me], 0
     for n in range(len(bodies) + len(paddock.hazards) if body.solid else 0):
         other = bodies[n] if n < len(bodies) else paddock.hazards[n - len(bodies)]

@@ -56,7 +56,7 @@ NEIGHBOUR = record_type(
         "advantage",  # the share by which the driver thinks itself the faster
         "hindrance",  # the cost of sharing its lane
     ],
-    ints=["queueing orderly light lapping alongside"],
+    ints=["queueing orderly light lapping lapped alongside"],
 )
 
 # Where a neighbour will be after some time. `row` is of the charts, and `aside` is the driver's

@@ -80,7 +80,7 @@ def safe_speed(paddock: Paddock, me: int, count: int, heading: float) -> float:
                 dropping = min(near.gap - 2.0 * _STOPPING_GAP, -1.0) / station.time
                 allowed = max(allowed, near.speed - _LAG * near.slowing + dropping)
             if abs(wanted - station.offset) > station.touching + _ELBOW_ROOM:
-                allowed = max(allowed, min(_CREEP, near.gap - 0.5))
+                allowed = max(allowed, min(_CREEP, near.gap - 0.5) * (near.gap > 1.0))
             limit = min(limit, max(allowed, _BARGING) if near.light else allowed)
             break
     return limit
@@ -101,7 +101,7 @@ def _hindrance(setup: Record, body: Record, mind: Record, near: Record, there: R
     hoped += keenness * mind.impatience * lerp(3.0, 7.0, setup.aggression)
     hoped -= (1.0 - keenness) * near.orderly * _TOLERANCE
     lost = lerp(0.5, 1.2, setup.aggression) * max(hoped - near.speed - slack, 0.0)
-    flat_out = speed > _TOWING and there.line_speed > 1.3 * speed
+    flat_out = speed > _TOWING and there.line_speed > 1.3 * speed and not near.lapped
     return -_TOW if flat_out and not lost and 2.0 < near.gap < _WAKE else lost
 
 
@@ -163,7 +163,8 @@ def choose_lane(line: CentreLine, paddock: Paddock, me: int, count: int) -> floa
             setup, body, mind, near, paddock.charts[paddock.stations[k, 0].row]
         )
         near.hindrance *= mind.pit != COMING_IN or not near.orderly  # it queues to come in
-        near.alongside = _is_alongside(body, near)
+        let_in = mind.pit == COMING_IN and near.orderly and near.ahead < 0.0 < near.gap
+        near.alongside = _is_alongside(body, near) and not (let_in and near.closing < 6.0)
         bothered |= near.alongside != 0 or near.hindrance != 0.0
     if not bothered and (mind.wanted_lane == home or not home):
         return float(home)
@@ -190,7 +191,7 @@ def courteous_speed(body: Record, seen: Records, joining: bool, aim: float) -> f
     for k in range(len(seen)):
         near = seen[k]
         apart = abs(near.offset - body.offset) > near.touching
-        if near.lapping and apart and near.ahead < body.half_length and near.gap < 0.6 * body.along:
+        if near.lapping and apart and near.ahead < body.half_length and near.gap < 1.2 * body.along:
             limit = min(limit, max(_LIFT * near.speed, body.along - 1.0, 2.0 * _CREEP))
         coming = near.ahead < 0.0 and near.closing > 2.0 and near.gap < 5.0 + 2.5 * near.closing
         beyond = (near.offset - aim) * (1.0 if aim > body.offset else -1.0)
