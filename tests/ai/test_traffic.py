@@ -132,7 +132,7 @@ def test_a_car_that_is_being_lapped_makes_way():
         assert sum(row.contacts for row in race.results()) == 0
         return race.time - start
 
-    assert time_to_get_by(laps_up=True) < 12 < time_to_get_by(laps_up=False)
+    assert time_to_get_by(laps_up=True) < 0.6 * time_to_get_by(laps_up=False)
 
 
 @pytest.mark.parametrize("thing", ["wall", "boxes", "barrier"])

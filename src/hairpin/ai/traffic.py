@@ -108,6 +108,8 @@ def _hindrance(setup: Record, body: Record, mind: Record, near: Record, there: R
 @formula
 def _is_alongside(body: Record, near: Record) -> bool:
     """Whether a car is beside this one, or soon will be."""
+    if near.gap > 0.0 and max(near.speed, body.along) < _CREEP:  # else a jam would never clear
+        return False
     closing = max(near.closing, 0.0)
     close = near.gap < 1.0 + 0.05 * abs(body.along) + closing * (1.0 + closing / body.braking)
     return bool(close and (near.gap < 0.0 or abs(body.offset - near.offset) > 0.7 * near.touching))
@@ -257,6 +259,6 @@ def is_hemmed_in(body: Record, seen: Records, heading: float) -> bool:
         near = seen[k]
         behind = near.ahead < 0.0 if abs(heading) < 0.5 * math.pi else near.ahead > 0.0
         in_line = abs(near.offset - body.offset) < near.touching + 0.5
-        if behind and in_line and near.gap < 1.0 and near.braking > 0.0:
+        if behind and in_line and near.gap < 0.8 + 0.8 * abs(body.along) and near.braking > 0.0:
             return True
     return False

@@ -8,7 +8,7 @@ from hairpin.track.centre_line import CentreLine, widths_at
 
 CROSSWAYS = 1.2  # radians from its path: beyond this, it simply turns on full lock
 _STRAIGHT_ENOUGH = 0.6  # radians
-_STUCK_AFTER, _BLOCKED_AFTER = 0.8, 1.5  # s
+_STUCK_AFTER, _BLOCKED_AFTER = 0.8, 2.5  # s
 _LEAST_BACKING, _MOST_BACKING = 1.5, 4.0  # s
 
 
