@@ -72,7 +72,8 @@ def test_the_field_avoids_a_wreck_on_the_line_behind_a_corner():
     race.restore(scout)
     wreck = race.world.add_car(ROADSTER, on_line, heading=track.heading(235) + 1.2)
     wreck.control(brake=1.0)
-    assert sum(row.contacts for row in finish(race)) == 0
+    race.run()  # a car that is boxed in behind it may need a rescue
+    assert {(row.status, row.contacts) for row in race.results()} == {("finished", 0)}
 
 
 def test_the_fastest_car_comes_through_from_last_of_twenty():
