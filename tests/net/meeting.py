@@ -19,6 +19,7 @@ def ring(radius=25, middle=(0, 0), **settings):
 
 
 RING = ring()
+STAGE = hp.Track.from_points([(0, 0), (15, 0), (30, 0)], width=12, closed=False)
 
 
 class Player(Session):

@@ -5,13 +5,12 @@ import threading
 from dataclasses import replace
 
 import pytest
+from net.meeting import STAGE
 
 import hairpin as hp
 from hairpin.cli.main import main
 from hairpin.net.invite import read_invite
 from hairpin.net.tokens import TokenFile
-
-STAGE = hp.Track.from_points([(0, 0), (15, 0), (30, 0)], width=12, closed=False)
 
 
 @pytest.fixture(autouse=True)

@@ -166,7 +166,7 @@ def test_through_an_outage_cars_carry_on_briefly_and_then_wait():
     meeting = Meeting(cars=2, laps=5)
     meeting.join(driver=hp.Driver())
     eve = meeting.join("Eve", spectator=True)
-    meeting.run(7)
+    meeting.run(6)
     eve.links[0].other.cut = True
     drawn = np.array([eve.race.frame().position[1] for _ in meeting.frames(1)])
     speeds = np.linalg.norm(np.diff(drawn, axis=0), axis=1) / FRAME

@@ -2,7 +2,7 @@
 
 import msgspec
 import pytest
-from net.meeting import Meeting
+from net.meeting import STAGE, Meeting
 
 import hairpin as hp
 from hairpin.net import messages
@@ -10,7 +10,7 @@ from hairpin.net.codec import encode
 
 
 def test_two_races_from_the_lobby_end_with_the_servers_own_results():
-    meeting = Meeting(players=None, cars=3, hz=60)
+    meeting = Meeting(STAGE, players=None, cars=3, hz=60)
     ada, ben = meeting.join(driver=hp.Driver()), meeting.join("ada", driver=hp.Driver())
     meeting.run(1.5)
     assert len({ada.name.lower(), ben.name.lower()}) == 2
@@ -42,9 +42,9 @@ def test_a_line_that_goes_dead_is_dialled_again_and_the_car_comes_back():
 
 
 def test_a_client_that_was_dropped_while_it_slept_comes_back():
-    meeting = Meeting(hz=60)
+    meeting = Meeting(STAGE, hz=60)
     ada = meeting.join(driver=hp.Driver())
-    meeting.run(3)
+    meeting.run(2)
     ada.awake = False
     meeting.run(12)
     ada.awake = True
@@ -61,7 +61,7 @@ def test_a_client_that_was_dropped_while_it_slept_comes_back():
     ],
 )
 def test_a_server_that_stops_is_a_clear_error_within_seconds(stop, within, words):
-    meeting = Meeting()
+    meeting = Meeting(countdown=0)
     ada = meeting.join()
     meeting.start()
     stop(meeting)
