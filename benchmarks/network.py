@@ -1,9 +1,11 @@
 """What a server costs with 16 players, over real QUIC on loopback.
 
-Usage: network.py [SECONDS [PLAYERS]]. It exits with 1 if the server uses half a core, sends any
-player 40 kB/s, or grows; or if the computer is too busy for a fair run. The server has a process to
-itself. The players share this one, so they send what `hp.Client` sends but don't predict: they
-steer by the server's states.
+Usage: network.py [SECONDS [PLAYERS [SLOWER]]]. It exits with 1 if the server uses half a core,
+sends a player 40 kB/s on average, or grows; or if the computer is too busy for a fair run. On a
+busy one, SLOWER slows the clocks so many times, and each second of the race is the same work.
+
+The server has a process to itself. The players share this one, so they send what `hp.Client`
+sends but don't predict: they steer by the server's states.
 """
 
 import os
@@ -12,6 +14,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import gc
 import multiprocessing
+import select
 import sys
 import time
 from pathlib import Path
@@ -46,7 +49,15 @@ def memory_mb():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 
 
-def serve(pipe, seconds, players):
+def slow_clocks(times):
+    now, sleep, wait = time.perf_counter, time.sleep, select.select
+    time.perf_counter = lambda: now() / times
+    time.sleep = lambda seconds: sleep(seconds * times)
+    select.select = lambda read, write, errors, seconds: wait(read, write, errors, seconds * times)
+
+
+def serve(pipe, seconds, players, slower):
+    slow_clocks(slower)
     samples = []
     with hp.Server(TRACK, laps=10_000, players=players, hz=HZ) as server:
         listener = server._listener
@@ -143,10 +154,11 @@ def report(samples, results, players):
     return share < MOST_CPU and rate < MOST_SENT and growth < MOST_GROWTH and slowest > SPEED / 2
 
 
-def main(seconds=300, count=16):
+def main(seconds=300, count=16, slower=1):
+    slow_clocks(slower)
     context = multiprocessing.get_context("spawn")
     near, far = context.Pipe()
-    process = context.Process(target=serve, args=(far, seconds, count), daemon=True)
+    process = context.Process(target=serve, args=(far, seconds, count, slower), daemon=True)
     process.start()
     far.close()
     players = Players(count)
