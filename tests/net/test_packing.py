@@ -54,6 +54,17 @@ def test_a_guest_drives_on_the_same_bits_without_baking(monkeypatch):
     assert hashes[0] == hashes[1]
 
 
+def test_a_bot_keeps_no_line_for_a_servers_track(monkeypatch):
+    received = unpack_track(pack_track(ring(31.0)))
+    for name in ("fetch_arrays", "keep_arrays"):
+        monkeypatch.setattr(f"hairpin.ai.racing_line.cache.{name}", None)
+    race = hp.Race(hp.World(received), laps=1, countdown=0)
+    car = race.add_car(hp.CarSpec(), driver=hp.Driver())
+    for _ in range(240):
+        race.step()
+    assert car.speed > 1
+
+
 def test_the_mesh_and_the_numbers_of_its_surfaces_are_the_servers():
     received = unpack_track(
         tampered(

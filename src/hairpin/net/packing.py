@@ -89,7 +89,7 @@ def unpack_track(data: bytes) -> Track:
         raise malformed("track", error) from None
     stored = _read_bake(parcel)
     track = Track(TrackSpec._from_data(_read_json(parcel.settings, "track")))
-    track._baked = _Received(track, stored)
+    track._baked, track._may_be_cached = _Received(track, stored), False
     return track
 
 

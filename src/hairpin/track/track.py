@@ -52,6 +52,7 @@ class Track:
     """
 
     _guesses: tuple[str, ...] = ()  # what `load_track` had to assume about the file
+    _may_be_cached = True  # on disk; but a server's track leaves nothing on a guest's
 
     def __init__(self, spec: TrackSpec) -> None:
         if not isinstance(spec, TrackSpec):

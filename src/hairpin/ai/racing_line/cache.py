@@ -33,10 +33,11 @@ def cached_line(
     key = hashlib.sha256(_SOURCE + question.encode()).hexdigest()[:32]
     path = cache_folder() / "lines" / key
     if not (held := _slot(path)):
-        arrays = fetch_arrays(path, SolvedLine._fields)
+        arrays = fetch_arrays(path, SolvedLine._fields) if track._may_be_cached else None
         if arrays is None:
             line = solve_line(track, envelope, method=method, clearance=clearance, spacing=spacing)
-            keep_arrays(path, line._asdict(), MAX_BYTES)
+            if track._may_be_cached:
+                keep_arrays(path, line._asdict(), MAX_BYTES)
             arrays = [np.array(field) for field in line]
         for array in arrays:
             array.flags.writeable = False
