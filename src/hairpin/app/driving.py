@@ -70,7 +70,8 @@ class DrivingScreen(StageScreen):
 
     def update(self, seconds: float) -> None:
         super().update(seconds)
-        self.workshop.poll()
+        if self.workshop.poll() and self.workshop.choices.restart:
+            self.restart()
         if self.pause:
             self.pause.update()
             self.pause = self.pause if self.pause.open else None

@@ -220,6 +220,12 @@ class CarSpec(Settings):
         )
         return float(height), rates * (unloaded - height - rake * x)
 
+    def _repr_svg_(self) -> str:
+        """For a notebook."""
+        from hairpin.car.portrait import draw_car  # here, so that editing it recompiles nothing
+
+        return draw_car(self)
+
     def __repr__(self) -> str:
         return (
             f"<CarSpec {self.name!r}: {self.body.mass:g} kg, "

@@ -33,6 +33,7 @@ class Choices(NamedTuple):
     hz: float | None = None
     overlays: tuple[str, ...] | None = None
     panel: str | None = None
+    restart: bool | None = None
 
 
 def _name_or_path(what: str, value: object, folder: Path, built_in: list[str]) -> str | Path:
@@ -73,6 +74,12 @@ def _panel(value: object, folder: Path) -> str:
     return value
 
 
+def _restart(value: object, folder: Path) -> bool:
+    if not isinstance(value, bool):
+        raise InputError(f"RESTART must be True or False, not {brief(value)}")
+    return value
+
+
 # Each is given the constant, and the folder that its paths start from.
 CHECKS: dict[str, Callable[[object, Path], object]] = {
     "TRACK": choose_track,
@@ -82,4 +89,5 @@ CHECKS: dict[str, Callable[[object, Path], object]] = {
     "HZ": lambda value, _: checks.number("HZ", value, MIN_HZ, MAX_HZ),
     "OVERLAYS": _overlays,
     "PANEL": _panel,
+    "RESTART": _restart,
 }

@@ -12,6 +12,7 @@ from hairpin.base.files import PathLike
 from hairpin.record import export
 from hairpin.record.channels import CHANNELS, DERIVED, STATUSES, is_of_wheels
 from hairpin.record.frames import Frames, StoredReadings
+from hairpin.record.portrait import draw_telemetry
 
 
 class Subjects(NamedTuple):
@@ -111,6 +112,10 @@ class Telemetry:
     def __len__(self) -> int:
         """The number of samples."""
         return len(self._frames().times)
+
+    def _repr_svg_(self) -> str:
+        """For a notebook."""
+        return draw_telemetry(self)
 
     def __repr__(self) -> str:
         cars = repr(self.names[0]) if self._single else f"{len(self.names)} cars"

@@ -32,6 +32,10 @@ class Car(Readings[float, int, bool], Commands):
         """Change its settings while it drives. The paths are those of `CarSpec.change`."""
         self._use_specs([self.spec.change(changes)])
 
+    def _repr_svg_(self) -> str | None:
+        """For a notebook, which falls back on text if the car has been removed."""
+        return self.spec._repr_svg_() if self in self._world.cars else None
+
     def __repr__(self) -> str:
         try:
             x, y, z = self.position

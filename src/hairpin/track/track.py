@@ -18,6 +18,7 @@ from hairpin.track import sampling
 from hairpin.track.bake.baked import Baked
 from hairpin.track.bridges import raise_bridges
 from hairpin.track.centre_line import locate_all
+from hairpin.track.export.map import write_svg
 from hairpin.track.export.save import save_track
 from hairpin.track.grid import Grid, lay_out_grid
 from hairpin.track.inspection import inspect
@@ -274,6 +275,10 @@ class Track:
 
     def __hash__(self) -> int:
         return hash(self._spec)
+
+    def _repr_svg_(self) -> str:
+        """For a notebook."""
+        return write_svg(self)
 
     def __repr__(self) -> str:
         return f"<Track {self.name!r}: {self.length:.0f} m, {'closed' if self.closed else 'open'}>"
