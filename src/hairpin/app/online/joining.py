@@ -6,7 +6,7 @@ from hairpin.app import theme
 from hairpin.app.menu_list import MenuList, Row
 from hairpin.app.online.connecting import ConnectingScreen
 from hairpin.app.online.guest import Visit
-from hairpin.app.online.words import paragraph, sentence
+from hairpin.app.online.words import paragraph
 from hairpin.app.options import centred, heading
 from hairpin.app.sdl import SdlEvent, sdl2
 from hairpin.app.stage import Stage, StageScreen
@@ -55,7 +55,8 @@ class JoinScreen(StageScreen):
             visit.name = self._draw_field("Your name", visit.name)[:_LONGEST_NAME]
             imgui.dummy((0, 6 * unit))
             if visit.failure:
-                paragraph(sentence(visit.failure), _WIDTH * unit, theme.BAD)
+                reason = str(visit.failure).removeprefix("could not join: ")
+                paragraph(f"Could not join: {reason}", _WIDTH * unit, theme.BAD)
                 imgui.dummy((0, 6 * unit))
             self.list.draw(self._rows(), _WIDTH * unit)
             theme.write("Tab  next field      Enter  join      Esc  back", theme.MUTED)
