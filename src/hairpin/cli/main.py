@@ -9,6 +9,7 @@ import typer
 from hairpin.base.errors import InputError
 from hairpin.cli.edit import edit
 from hairpin.cli.join import join
+from hairpin.cli.lesson import lesson
 from hairpin.cli.line import line
 from hairpin.cli.output import warn
 from hairpin.cli.play import play
@@ -55,6 +56,7 @@ app.command("test-drive")(drive)
 app.command("track")(track)
 app.command("line")(line)
 app.command("join")(join)
+app.command("lesson")(lesson)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -1,0 +1,65 @@
+"""`hairpin lesson`: lists the lessons, or copies them out for a student to change."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hairpin.base.errors import InputError, brief
+from hairpin.base.files import write_file
+from hairpin.cli.output import say
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+_KINDS = ".md", ".py", ".svg"  # a lesson's page, script and picture
+
+
+def lesson(
+    number: Annotated[
+        str | None, typer.Argument(help="Which to copy, or `all`. Leave it out for a list.")
+    ] = None,
+    folder: Annotated[Path, typer.Argument(help="Where to put it.")] = Path(),
+) -> None:
+    """List the lessons, or copy one out with its page. No file is ever replaced."""
+    pages = _pages()
+    if number is None:
+        for page in pages.values():
+            say(page.read_text("utf-8").partition("\n")[0].removeprefix("# "))
+        say("\nTo begin: hairpin lesson 1")
+        return
+    if number.lower() == "all":
+        chosen = list(pages.values())
+    elif number.lstrip("0") in pages:
+        chosen = [pages[number.lstrip("0")]]
+    else:
+        raise InputError(f"there is no lesson {brief(number)}: choose 1 to {len(pages)}, or all")
+
+    folder = _made(folder.expanduser())
+    for source in (page.with_suffix(kind) for page in chosen for kind in _KINDS):
+        target = folder / source.name
+        if os.path.lexists(target):
+            say(f"Kept {target}, which was already there")
+        else:
+            write_file(target, source.read_bytes())
+            say(f"Wrote {target}")
+    page = folder / chosen[0].name
+    script = str(page.with_suffix(".py"))
+    script = f'"{script}"' if " " in script else script
+    say(f"\nRead {page}, and then: hairpin play --script {script}")
+    say(f"Or, with no window: hairpin run {script}")
+
+
+def _pages() -> dict[str, Path]:
+    """By number. A wheel holds a copy of `docs/lessons`, and a checkout has the folder itself."""
+    checkout = _PACKAGE.parents[1] / "docs" / "lessons"
+    shipped = _PACKAGE / "lesson_files"
+    found = sorted((shipped if shipped.is_dir() else checkout).glob("[0-9][0-9]_*.md"))
+    return {page.name[:2].lstrip("0"): page for page in found}
+
+
+def _made(folder: Path) -> Path:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{folder}: can't be used as a folder: {error.strerror}") from None
+    return folder
