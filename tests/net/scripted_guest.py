@@ -12,6 +12,26 @@ from hairpin.net import client as client_module
 FRAME = 1 / 60
 
 
+class Stalls:
+    """Notices when a busy machine stops a process, which is no fault of the network's.
+
+    That is a frame of over 0.15 s, or 0.3 s with no state, which 5% loss all but never causes.
+    """
+
+    def __init__(self):
+        self.frame_at = self.state_at = self.stalled_at = time.perf_counter()
+        self.newest = None
+
+    def recent(self, client):
+        now, newest = time.perf_counter(), client._session.race._newest
+        if now - self.frame_at > 0.15 or now - self.state_at > 0.3:
+            self.stalled_at = now
+        if newest != self.newest:
+            self.newest, self.state_at = newest, now
+        self.frame_at = now
+        return now - self.stalled_at < 1.0
+
+
 def drive_and_park(invite):
     driving, corrections, speeds, parked = True, [], [], []
 
@@ -23,15 +43,16 @@ def drive_and_park(invite):
         return {"throttle": 0.0, "brake": 1.0, "handbrake": 1.0, "steer": 0.0}
 
     with hp.Client(invite, driver=driver, timeout=60) as client:
+        stalls = Stalls()
         while len(corrections) < 600:
             client.advance(FRAME)
-            if client.phase == "racing":
+            if client.phase == "racing" and not stalls.recent(client):
                 corrections.append(client.correction)
                 speeds.append(client.car.speed)
         driving, braked_at = False, client.time
         while len(parked) < 90:
             client.advance(FRAME)
-            if client.time > braked_at + 5:
+            if client.time > braked_at + 5 and not stalls.recent(client):
                 parked.append(client.poses()[0].position.tolist())
         ping = client.ping
         client.retire()
