@@ -2,7 +2,8 @@
 
 Work is this thread's CPU time. A software driver does its drawing inside OpenGL's calls, so the
 three that make pixels are skipped while it is timed. The rest of the driver's work stays in.
-Usage: playground.py [MINUTES], of simulated racing for the memory test (30 by default; 0 skips it).
+Usage: playground.py [MINUTES], of simulated racing for the memory test (30 by default). With 0 it
+only times the frames, which is quick.
 It exits with 1 if a target is missed.
 """
 
@@ -29,7 +30,7 @@ from hairpin.app.sound.timbres import RATE
 from hairpin.app.stage import open_stage
 from hairpin.overlay.overlays import OVERLAYS
 
-CARS, FPS, FRAMES, ROUNDS = 20, 60, 180, 7
+CARS, FPS, FRAMES, ROUNDS = 20, 60, 120, 7
 LONG_FRAME = 0.25  # s: for the memory test, which is of the race's length
 MOST_SHARE, MOST_GROWTH_MB = 0.25, 5.0
 PIXEL_CALLS = (
@@ -109,16 +110,19 @@ def resident_mb():
 
 
 def memory_growth(stage, race, minutes):
-    """From a sixth of the way, when the rewind and the skid marks are full, to the end."""
+    """From a sixth of the way, when the rewind and the skid marks are full, to the peak.
+
+    It makes no pixels. For each picture a software driver takes a scratch heap of several megabytes,
+    which the allocator gives back after some and keeps after others.
+    """
     sizes = []
     for minute in range(minutes):
         with no_pixels():
             while race.time < 60 * (minute + 1):
                 play_frame(stage, LONG_FRAME)
-        play_frame(stage, LONG_FRAME)
         sizes.append(resident_mb())
         print(f"  minute {minute + 1}: {sizes[-1]:.1f} MB", flush=True)
-    return sizes[-1] - sizes[minutes // 6]
+    return max(sizes[minutes // 6 :]) - sizes[minutes // 6]
 
 
 def main(minutes):

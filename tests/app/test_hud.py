@@ -58,7 +58,8 @@ class Cockpit:
         frames, flush = [], Pen.flush
 
         def spy(pen):
-            frames.append([given[-1] for _, given in pen._strokes if isinstance(given[-1], str)])
+            strokes = [stroke for part in (*pen._placed, pen._strokes) for stroke in part]
+            frames.append([given[-1] for _, given in strokes if isinstance(given[-1], str)])
             flush(pen)
 
         with pytest.MonkeyPatch.context() as patch:

@@ -59,6 +59,7 @@ class DrivingScreen(StageScreen):
         self.viewer.panels.add("Tuning", TuningPanel(self.workshop).draw)
         self.viewer.panels.shown = panel
         self.viewer.notes = partial(draw_script_notes, self.workshop)
+        self._sketch = Sketch()  # the script's
         self._hints_for: object = None
 
     def handle(self, event: SdlEvent) -> None:
@@ -173,7 +174,8 @@ class DrivingScreen(StageScreen):
 
     def _show(self, seconds: float) -> None:
         viewer, pace = self.viewer, self.travel.pace
-        viewer.plots, viewer.sketch = self.workshop.plots, Sketch()
+        viewer.plots, viewer.sketch = self.workshop.plots, self._sketch
+        viewer.sketch.clear()
         self.workshop.draw(viewer.sketch)
         playing = not (self.pause or pace.frozen or self.travel.rewinding)
         self._chase_ghosts()

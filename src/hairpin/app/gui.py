@@ -3,13 +3,15 @@
 ImGui works in the framebuffer's pixels, so its coordinates are those of a `View`.
 """
 
-import ctypes
+from typing import Any
 
 import moderngl
+import numpy as np
 from imgui_bundle import imgui, implot
 
 from hairpin.app import theme
 from hairpin.app.sdl import SdlEvent, sdl2
+from hairpin.app.strokes import INDEX, VERTEX, last
 
 _VERTEX_SHADER = """#version 330 core
 uniform vec2 size;
@@ -97,6 +99,7 @@ class Gui:
     def begin(self, size: tuple[int, int], seconds: float) -> None:
         io = imgui.get_io()
         io.delta_time = max(seconds, 1e-6)
+        theme.scale.cache_clear()
         if size != self._size:
             self._size, io.display_size = size, imgui.ImVec2(*size)
             theme.apply_style()
@@ -117,9 +120,8 @@ class Gui:
         ctx.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
         self._program["size"] = self._size
         for drawing in imgui.get_draw_data().cmd_lists:
-            vertices, indices = drawing.vtx_buffer, drawing.idx_buffer
-            _upload(self._vertices, vertices.data_address(), vertices.size() * imgui.VERTEX_SIZE)
-            _upload(self._indices, indices.data_address(), indices.size() * imgui.INDEX_SIZE)
+            _upload(self._vertices, drawing.vtx_buffer, VERTEX)
+            _upload(self._indices, drawing.idx_buffer, INDEX)
             for command in drawing.cmd_buffer:
                 clip = command.clip_rect
                 wide, high = int(clip.z - clip.x), int(clip.w - clip.y)
@@ -169,7 +171,7 @@ def _write_clipboard(_: object, text: str) -> None:
     sdl2.SDL_SetClipboardText(text.encode(errors="replace"))
 
 
-def _upload(buffer: moderngl.Buffer, address: int, size: int) -> None:
-    if size:
-        buffer.orphan(max(size, buffer.size))
-        buffer.write(ctypes.string_at(address, size))
+def _upload(buffer: moderngl.Buffer, items: Any, kind: np.dtype[Any]) -> None:
+    if count := items.size():
+        buffer.orphan(max(count * kind.itemsize, buffer.size))
+        buffer.write(last(items, count, kind))

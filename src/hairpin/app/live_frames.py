@@ -1,7 +1,7 @@
 """`LiveFrames`: the feed of a race that is being run here."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from typing import Any
 
 from hairpin.app.line_finder import OwnLines
 from hairpin.overlay.frame import Frame
@@ -25,9 +25,9 @@ class LiveFrames(RaceFrames):
     def laps(self) -> int | None:
         return self._race.laps
 
-    def frame(self) -> Frame:
-        frame = super().frame()
-        return replace(frame, players=self._players, routes=self.own_lines.added_to(frame.routes))
-
     def standings(self) -> list[Standing]:
         return self._race.standings()
+
+    def _racing(self) -> dict[str, Any]:
+        racing = super()._racing()
+        return racing | {"players": self._players, "routes": self.own_lines.added_to(racing["routes"])}

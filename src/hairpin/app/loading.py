@@ -15,6 +15,8 @@ from hairpin.app.live_frames import LiveFrames
 from hairpin.app.loader import Result
 from hairpin.app.loop import Screen
 from hairpin.app.overlay_layer import compile_overlays
+from hairpin.app.render.cars.line_up import wheel_orientations
+from hairpin.app.render.chunks import compile_culling
 from hairpin.app.render.landscape.whole import landscape_of
 from hairpin.app.stage import Stage, StageScreen
 from hairpin.base.errors import InputError
@@ -109,6 +111,8 @@ def rehearse_showing(feed: Feed) -> None:
             Camera(name, feed.track).view(frame, (16, 9), car)
         Chosen(feed.track, "all", "km/h")._draw(sketch, frame, car)
     compile_overlays()
+    compile_culling()
+    wheel_orientations(frame.orientation, frame.steer_angle, frame.steer_angle)
 
 
 def draw_title() -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -34,6 +34,7 @@ _FONT_FILES: dict[FontStyle, str] = {
 _SYMBOLS = "latex/latinmodern-math.otf"  # arrows and signs that the others lack
 
 
+@cache  # `Gui` clears it as a frame begins
 def scale() -> float:
     """What to multiply a size by in this window. One narrower than 16:9 goes by its width."""
     size = imgui.get_io().display_size

@@ -10,8 +10,8 @@ from hairpin.race.snapshot import RaceSnapshot
 from hairpin.timing.events import Event
 
 # The last 5 s are kept finely, so that a rewind starts smoothly, and 25 s more coarsely.
-_FINE_GAP, _FINE_COUNT = 0.05, 100
-_COARSE_GAP, _COARSE_COUNT = 0.25, 100
+_FINE_GAP, _FINE_COUNT = 0.1, 50
+_COARSE_GAP, _COARSE_COUNT = 0.3, 84
 _INSTANT = 1e-6  # s
 
 

@@ -10,6 +10,7 @@ from hairpin.base.compiler import entry
 from hairpin.base.maths import sin_cos
 from hairpin.base.vector import Quaternion, Vec3, to_world, vec3
 from hairpin.car.spec import CarSpec
+from hairpin.overlay.direct import direct
 from hairpin.overlay.frame import Frame, FrameContact, FrameProp, FrameWheels
 
 CAR_READINGS = (
@@ -49,8 +50,8 @@ class Assembly:
         **rest: Any,
     ) -> Frame:
         """`cars` and `wheels` hold the readings by name. A car that reads NaN is not present."""
-        present = ~np.isnan(cars["position"][:, 0])
-        if not present.all():
+        present = np.isfinite(cars["position"][:, 0])
+        if False in present.tolist():
             cars = {name: np.nan_to_num(cars[name]) for name in CAR_READINGS}
             wheels = {name: np.nan_to_num(wheels[name]) for name in WHEEL_READINGS}
             cars["orientation"][~present] = _UPRIGHT
@@ -85,6 +86,7 @@ class Assembly:
         )
 
 
+@direct
 @entry("the overlays")
 def _place_wheels(
     places: Floats,

@@ -7,9 +7,10 @@ import numpy as np
 from hairpin.base import checks
 from hairpin.base.arrays import Floats
 from hairpin.base.errors import InputError, brief, suggest
-from hairpin.base.vector import Vec3
 from hairpin.ground.ground import Ground
+from hairpin.ground.rays import find_decks
 from hairpin.overlay import rigs
+from hairpin.overlay.direct import direct
 from hairpin.overlay.frame import Frame
 from hairpin.overlay.view import View, axes_towards, screen_size
 from hairpin.sim.car import Car
@@ -18,6 +19,7 @@ from hairpin.track.track import Track
 CAMERAS = ("chase", "bonnet", "orbit", "trackside", "top-down")
 _LONGEST_GAP = 0.5  # s between frames: any more is a seek
 _SIGHT_LINE = 0.5, 0.75, 1.0  # where it is kept off the ground, from target to eye
+_find_decks = direct(find_decks)
 
 
 class Camera:
@@ -95,8 +97,7 @@ class Camera:
             return None
         then, last_car, before = self._last
         dt = time - then
-        mean_velocity = (Vec3(*before.velocity.tolist()) + Vec3(*now.velocity.tolist())) * 0.5
-        expected = Vec3(*before.position.tolist()) + mean_velocity * dt
+        expected = (before.position + (before.velocity + now.velocity) * (0.5 * dt)).tolist()
         turned = 2 * math.acos(min(abs(float(before.orientation @ now.orientation)), 1.0))
         jumped = (
             math.dist(expected, now.position.tolist()) > 0.5 + 20 * abs(dt)
@@ -109,14 +110,17 @@ class Camera:
         if self._ground is None:
             return shot.eye
         shares = _SIGHT_LINE[-1:] if self._name == "trackside" else _SIGHT_LINE
-        eye, target = Vec3(*shot.eye.tolist()), Vec3(*shot.target.tolist())
-        line = [target + (eye - target) * share for share in shares]
+        (x, y, z), (a, b, c) = shot.eye.tolist(), shot.target.tolist()
+        line = [(a + (x - a) * part, b + (y - b) * part, c + (z - c) * part) for part in shares]
         deck = float(car.position[2])  # the car's, not one above it
-        heights = self._ground.height(np.array([(x, y, min(z, deck)) for x, y, z in line]))
+        points = np.array([(east, north, min(up, deck)) for east, north, up in line], np.float64)
+        heights = np.empty(len(line))
+        # `Ground.height` would take longer over its checks than the rest of the camera does.
+        _find_decks(self._ground._arrays, points, heights, np.empty(len(line), np.int64))
         lift = 0.0
         for point, height, share in zip(line, heights.tolist(), shares, strict=True):
-            lift = max(lift, (height - point.z) / share + shot.clearance)  # NaN changes nothing
-        return np.array([eye.x, eye.y, eye.z + lift])
+            lift = max(lift, (height - point[2]) / share + shot.clearance)  # NaN changes nothing
+        return np.array([x, y, z + lift]) if lift else shot.eye
 
 
 def _look_at(subject: Car | Frame, car: int) -> tuple[float, int, rigs.Subject]:

@@ -41,6 +41,7 @@ class Contacts:
 
     def __init__(self) -> None:
         self._marks: list[_Mark] = []
+        self._cells: dict[int, Floats] = {}  # round each car that has been drawn
 
     def watch(self, frame: Frame) -> None:
         time = frame.time
@@ -56,7 +57,7 @@ class Contacts:
                 mark.hardest = max(mark.hardest, hit, key=lambda one: one.impulse)
 
     def draw(self, sketch: Sketch, car: Study) -> None:
-        _draw_cells(sketch, car)
+        self._draw_cells(sketch, car)
         _draw_walls(sketch, car)
         frame = car.frame
         marks = [mark for mark in self._marks if mark.hardest.car < len(frame.specs)]
@@ -69,9 +70,17 @@ class Contacts:
         colours = [faded("red", 1 - age**3) for age in ages]
         sketch._add(ARROW, points, points + pushes, colours, 4)
         sketch._add(DOT, points, 0.0, colours, 10)
-        for point, mark in zip(points[:_MOST_LABELS], marks, strict=False):
+        for point, mark in zip(points[: _MOST_LABELS if car.thorough else 0], marks, strict=False):
             text = f"hit at {car.speed_text(mark.closing_speed)}, {mark.impulse:,.0f} N·s"
             sketch._write(point.tolist(), text, RED)
+
+    def _draw_cells(self, sketch: Sketch, car: Study) -> None:
+        if (size := car.frame.cell_size) <= 0:
+            return
+        if car.thorough or car.car not in self._cells:
+            self._cells[car.car] = _find_cells(car, size)
+            sketch._write(car.above, f"cells of {size:.1f} m", PURPLE)
+        sketch._paste(self._cells[car.car])[:, HEIGHTS] = car.footing.z  # cells have no height
 
 
 def _continues(mark: _Mark, hit: FrameContact, time: float) -> bool:
@@ -87,18 +96,14 @@ def _push(mark: _Mark, frame: Frame) -> Floats:
     return mark.hardest.normal * min(max(change * _SECONDS_OF_PUSH, _SHORTEST), _LONGEST)
 
 
-def _draw_cells(sketch: Sketch, car: Study) -> None:
-    frame, size = car.frame, car.frame.cell_size
-    if size <= 0:
-        return
+def _find_cells(car: Study, size: float) -> Floats:
+    frame = car.frame
     x, y = car.centre.x // size, car.centre.y // size
     bodies = frame.position[frame.present].tolist()
     bodies += [prop.pose.position.tolist() for prop in frame.props]
     cells = {(east // size - x, north // size - y) for east, north, _ in bodies}
     held = frozenset(cell for cell in cells if abs(cell[0]) <= 1 and abs(cell[1]) <= 1)
-    height = sum(patch.z for patch in car.patches) / len(car.patches)  # cells have none
-    sketch._paste(_cells_round(x, y, size, held))[:, HEIGHTS] = height
-    sketch._write(car.above, f"cells of {size:.1f} m", PURPLE)
+    return _cells_round(x, y, size, held)
 
 
 @lru_cache(maxsize=2)

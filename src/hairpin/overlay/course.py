@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from hairpin.base.arrays import Floats
-from hairpin.base.vector import Vec3
 from hairpin.overlay.colours import BLUE, FAINT, GREEN, RED, WHITE, YELLOW
 from hairpin.overlay.shapes import DOT, LINE, WIDTH, Point
 from hairpin.overlay.sketch import Sketch
@@ -41,18 +40,16 @@ class Course:
     def __init__(self, track: Track) -> None:
         self._track, self._gates = track, track.gates.tolist()
         self._drawn: dict[Route, _Drawn] = {}
+        self._nearest: dict[Route, tuple[int, float]] = {}  # each with its driver and pace
+        self._nearest_to = -1
         self._gates_ahead = -1, Sketch()  # from this gate on
 
     def lines(self, sketch: Sketch, car: Study) -> None:
         """Drivers who share a route are shown once, with the speeds of the nearest."""
         frame, here = car.frame, self._in_lap(self._progress(car))
-        nearest: dict[Route, tuple[int, float]] = {}
-        for n in car.squared_gaps.argsort().tolist():
-            if frame.routes and (planned := frame.routes[n]) and len(nearest) < _MOST_ROUTES:
-                nearest.setdefault(planned[0], (n, planned[1]))
-        self._drawn = {route: self._drawn.get(route) or self._prepare(route) for route in nearest}
-
-        for order, (route, (n, pace)) in enumerate(nearest.items()):
+        if car.thorough or car.car != self._nearest_to:
+            self._choose_routes(car)
+        for order, (route, (n, pace)) in enumerate(self._nearest.items()):
             distance, points, pieces, stops = self._drawn[route]
             first, last = distance.searchsorted((here, here + _AHEAD)).tolist()
             sketch._paste(pieces[first:last][:-1])[:, WIDTH] = 2 if order else 4
@@ -60,7 +57,7 @@ class Course:
             for stop in ahead:
                 point = points[stop.row].tolist()
                 sketch._put(DOT, point, point, RED, 12)
-            for row, speed, slowest in ahead[:1]:
+            for row, speed, slowest in ahead[:1] if car.thorough else ():
                 speeds = f"{car.speed_text(pace * speed)} → {car.speed_text(pace * slowest)}"
                 sketch._write(points[row].tolist(), f"{frame.names[n]}: braking {speeds}", RED)
 
@@ -69,20 +66,30 @@ class Course:
         track, gates, progress = self._track, self._gates, self._progress(car)
         here = self._in_lap(progress)
         spot = self._centre_at(here)
-        sketch._put(LINE, spot, car.between_patches([1.0] * len(car.patches)), BLUE, 2)
+        sketch._put(LINE, spot, car.footing, BLUE, 2)
         sketch._put(DOT, spot, spot, BLUE, 10)
-        if progress < 0:
-            sketch._write(car.above, f"{-progress:.0f} m to the start", BLUE)
-        else:
-            sketch._write(car.above, f"{here:,.0f} m of {track.length:,.0f} m", BLUE)
-
         first = bisect_right(gates, here)
         if self._gates_ahead[0] != first:
             self._gates_ahead = first, self._draw_gates(first)
         sketch._paste(self._gates_ahead[1]._table)
+        if not car.thorough:
+            return
+        if progress < 0:
+            sketch._write(car.above, f"{-progress:.0f} m to the start", BLUE)
+        else:
+            sketch._write(car.above, f"{here:,.0f} m of {track.length:,.0f} m", BLUE)
         if first < len(gates):
             text = f"gate {first + 1} of {len(gates)} in {gates[first] - here:.0f} m"
             sketch._write(self._gate_corners[first, 1].tolist(), text, WHITE)
+
+    def _choose_routes(self, car: Study) -> None:
+        routes, nearest = car.frame.routes, dict[Route, tuple[int, float]]()
+        gaps = np.square(car.frame.position - car.centre).sum(axis=1)
+        for n in gaps.argsort().tolist():
+            if routes and (planned := routes[n]) and len(nearest) < _MOST_ROUTES:
+                nearest.setdefault(planned[0], (n, planned[1]))
+        self._drawn = {route: self._drawn.get(route) or self._prepare(route) for route in nearest}
+        self._nearest, self._nearest_to = nearest, car.car
 
     def _draw_gates(self, first: int) -> Sketch:
         sketch, count = Sketch(), len(self._gates)
@@ -104,15 +111,15 @@ class Course:
     def _centre_at(self, distance: float) -> Point:
         """From a table, since `track.point` takes longer than a whole overlay may."""
         places, points = self._centre_line
-        n = min(max(int(places.searchsorted(distance)), 1), len(places) - 1)
-        start, end = places[n - 1 : n + 1].tolist()
-        one, other = (Vec3(*point) for point in points[n - 1 : n + 1].tolist())
-        return one + (other - one) * float((distance - start) / (end - start))
+        n = min(max(bisect_right(places, distance), 1), len(places) - 1)
+        share = (distance - places[n - 1]) / (places[n] - places[n - 1])
+        (x, y, z), (a, b, c) = points[n - 1 : n + 1].tolist()
+        return x + (a - x) * share, y + (b - y) * share, z + (c - z) * share
 
     @cached_property
-    def _centre_line(self) -> tuple[Floats, Floats]:
+    def _centre_line(self) -> tuple[list[float], Floats]:
         places = np.linspace(0, self._track.length, max(round(self._track.length), 400) + 1)
-        return places, self._track.point(places)
+        return places.tolist(), self._track.point(places)
 
     @cached_property
     def _gate_corners(self) -> Floats:

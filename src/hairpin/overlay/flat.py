@@ -7,7 +7,7 @@ import numpy as np
 
 from hairpin.base.arrays import Floats
 from hairpin.overlay.colours import Colour, whole_colour
-from hairpin.overlay.shapes import COLOUR, DOT, KIND, RING, RING_SIDES, START, WIDTH, Label
+from hairpin.overlay.shapes import COLOUR, DOT, KIND, RING, RING_SIDES, WIDTH, Label, Point
 from hairpin.overlay.tracing import STROKE_COLUMNS, Lens, project, trace
 from hairpin.overlay.view import View
 
@@ -45,7 +45,7 @@ def flatten(table: Floats, labels: Sequence[Label], view: View) -> FlatSketch:
         FlatLine((x, y), (end_x, end_y), whole_colour(colour), width)
         for x, y, end_x, end_y, *colour, width in strokes(table, lens).tolist()
     ]
-    return FlatSketch(lines, *marks(table, labels, lens))
+    return FlatSketch(lines, dots(table, lens), labels_at(labels, pixels_of(labels, lens)))
 
 
 def lens_of(view: View, zoom: float = 1.0) -> Lens:
@@ -61,25 +61,23 @@ def strokes(table: Floats, lens: Lens) -> Floats:
     return out[: trace(lens, table, out)]
 
 
-def marks(
-    table: Floats, labels: Sequence[Label], lens: Lens
-) -> tuple[list[FlatDot], list[FlatLabel]]:
-    dots = table[table[:, KIND] == DOT].tolist()
-    # Labels often share a point.
+def dots(table: Floats, lens: Lens) -> list[FlatDot]:
+    rows = table.compress(table[:, KIND] == DOT, axis=0)
+    project(lens, rows)  # in place of each one's point
+    return [
+        FlatDot((row[0], row[1]), whole_colour(row[COLOUR]), row[WIDTH] * lens.zoom)
+        for row in rows.tolist()
+        if row[2] > 0
+    ]
+
+
+def pixels_of(labels: Sequence[Label], lens: Lens) -> dict[Point, Pixel]:
+    """Of those of their points that are seen. Labels often share one."""
     points = list(dict.fromkeys([label.point for label in labels]))
-    rows = np.array([dot[START] for dot in dots] + points, np.float64)
-    project(lens, rows.reshape(-1, 3))
-    places = rows.tolist()
-    pixels = {
-        point: (x, y)
-        for point, (x, y, seen) in zip(points, places[len(dots) :], strict=True)
-        if seen > 0
-    }
-    return (
-        [
-            FlatDot((x, y), whole_colour(dot[COLOUR]), dot[WIDTH] * lens.zoom)
-            for dot, (x, y, seen) in zip(dots, places, strict=False)
-            if seen > 0
-        ],
-        [FlatLabel(pixels[at], text, colour) for at, text, colour in labels if at in pixels],
-    )
+    places = np.array(points, np.float64).reshape(-1, 3)
+    project(lens, places)
+    return {at: (x, y) for at, (x, y, seen) in zip(points, places.tolist(), strict=True) if seen > 0}
+
+
+def labels_at(labels: Sequence[Label], pixels: dict[Point, Pixel]) -> list[FlatLabel]:
+    return [FlatLabel(pixels[at], text, colour) for at, text, colour in labels if at in pixels]

@@ -2,12 +2,15 @@
 
 import math
 
+import numpy as np
+
 from hairpin.base.vector import Vec3, dot
 from hairpin.car.spec import STANDARD_GRAVITY
 from hairpin.overlay.colours import CYAN, FAINT, PINK, WHITE, YELLOW, faded
 from hairpin.overlay.shapes import ARROW, DOT, LINE, RING
 from hairpin.overlay.sketch import Sketch
 from hairpin.overlay.study import Study
+from hairpin.overlay.wheel_shapes import arrows_near
 from hairpin.sim.thresholds import AT_REST
 
 _LOOK_AHEAD = 0.25  # s of travel that a velocity's arrow shows
@@ -18,16 +21,17 @@ _OTHERS = faded("cyan", 0.6)
 def velocity(sketch: Sketch, car: Study) -> None:
     """The angle between the arrow and the nose's line is the car's slip angle."""
     frame, centre = car.frame, car.centre
-    near = frame.present & (car.squared_gaps < _NEAR**2)
-    near[car.car] = False
-    starts = frame.position[near]
-    sketch._add(ARROW, starts, starts + frame.velocity[near] * _LOOK_AHEAD, _OTHERS, 2)
+    starts = np.where(frame.present[:, None], frame.position, np.nan)
+    starts, spans = (np.ascontiguousarray(one, float) for one in (starts, frame.velocity * _LOOK_AHEAD))
+    sketch._fill(len(starts), arrows_near, starts, spans, int(car.car), _NEAR, _OTHERS)
 
     forward, sideways = dot(car.velocity, car.ahead), dot(car.velocity, car.left)
     speed = math.hypot(*car.velocity)
     reach = max(speed * _LOOK_AHEAD, 0.6 * car.spec.body.length)
     sketch._put(LINE, centre, centre + car.ahead * reach, WHITE, 1.5)
     sketch._put(ARROW, centre, centre + car.velocity * _LOOK_AHEAD, CYAN, 4)
+    if not car.thorough:
+        return
     slip = math.degrees(math.atan2(sideways, abs(forward))) if speed > AT_REST else 0.0
     sketch._write(car.above, f"{car.speed_text(speed)}, slip {slip:+z.1f}°", CYAN)
 
@@ -42,6 +46,8 @@ def acceleration(sketch: Sketch, car: Study) -> None:
     sketch._put(ARROW, centre, front, YELLOW, 4)
     sketch._put(ARROW, centre, centre + side, PINK, 4)
     sketch._put(DOT, front + side, centre, WHITE, 8)
+    if not car.thorough:
+        return
     along = "braking" if forward <= -0.005 else "forward"
     across = "right" if sideways <= -0.005 else "left"
     sketch._write(car.above, f"{abs(forward):.2f} g {along}", YELLOW)

@@ -10,6 +10,7 @@ from hairpin.overlay.course import Course
 from hairpin.overlay.frame import Frame
 from hairpin.overlay.legends import LEGENDS, Legend
 from hairpin.overlay.race_frames import RaceFrames, Showable
+from hairpin.overlay.shapes import Point
 from hairpin.overlay.sketch import Sketch
 from hairpin.overlay.study import Build, Study, force_unit
 from hairpin.overlay.world_frames import WorldFrames
@@ -87,19 +88,22 @@ class Chosen:
     def toggle(self, name: str) -> None:
         self.shown = set(self._shown) ^ set(read_names([name]))
 
-    def _draw(self, sketch: Sketch, frame: Frame, car: int) -> None:
+    def _draw(self, sketch: Sketch, frame: Frame, car: int, thorough: bool = True) -> list[Point]:
+        """Returns the points at which labels ride with the car."""
         if frame is not self._watched:  # a split screen draws each frame twice
             self._contacts.watch(frame)
             self._watched = frame
         if not self._shown or not frame.present[car]:
-            return
+            return []
         spec, build = frame.specs[car], self._builds.get(car)
         if build is None or build.spec is not spec:
             build = self._builds[car] = Build.of(spec)
-        study, self._force_unit = Study(frame, car, build, self._units == "mph"), force_unit(spec)
+        study = Study(frame, car, build, self._units == "mph", thorough)
+        self._force_unit = force_unit(spec)
         for name in self._shown:
             if name in self._artists:
                 self._artists[name](sketch, study)
+        return [study.above, *study.by_wheels]
 
 
 class Overlays(Chosen):

@@ -44,10 +44,7 @@ class RaceFrames:
         race, world = self._shown, self._shown.world
         if len(self.ids) != len(race.names):
             self._frames = WorldFrames(world, race.cars, race.names)
-        racing: dict[str, Any] = {}
-        if self.ids:
-            progress = race._timing()._ledger.cars["progress"].copy()
-            racing = {"progress": progress, "routes": race._routes()}
+        racing = self._racing() if race.cars else {}
         time = race.time - world._pose_lag * world.dt
         frame = self._frames.frame(time, self._contacts, **racing)
         self._contacts.clear()
@@ -56,6 +53,11 @@ class RaceFrames:
     @property
     def ids(self) -> list[int]:
         return self._frames.ids
+
+    def _racing(self) -> dict[str, Any]:
+        """The fields of a frame that only a race has."""
+        progress = self._shown._timing()._ledger.cars["progress"].copy()
+        return {"progress": progress, "routes": self._shown._routes()}
 
     def _gather_contacts(self, race: object, events: object) -> None:
         self._contacts += self._shown.world.contacts

@@ -1,6 +1,7 @@
 """Five ways to film a car. Each turns the car's state into a `Shot`; `Camera` does the rest."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -108,10 +109,11 @@ class Chase:
         height = float(car.position[2])
         bounce = self._height.follow(height, dt) - height
         roof = body.height - body.centre_above_floor
-        pivot = car.position + UP * (roof + min(max(bounce, -0.4), 0.4))
+        x, y, _ = car.position.tolist()
+        pivot = x, y, height + roof + min(max(bounce, -0.4), 0.4)
         reach = (1.9 + 0.85 * body.length + 0.6 * body.height + 0.5 * pace) * handle.distance
-        eye = pivot - reach * _towards(course, slope - 0.22)
-        return Shot(eye, pivot + 0.25 * reach * _towards(course, slope), 52 + 10 * pace)
+        eye = _gone(pivot, -reach, course, slope - 0.22)
+        return Shot(eye, _gone(pivot, 0.25 * reach, course, slope), 52 + 10 * pace)
 
 
 class Bonnet:
@@ -180,8 +182,13 @@ class TopDown:
 
 
 def _towards(heading: float, elevation: float) -> Floats:
-    level = math.cos(elevation)
-    return np.array([level * math.cos(heading), level * math.sin(heading), math.sin(elevation)])
+    return _gone((0.0, 0.0, 0.0), 1.0, heading, elevation)
+
+
+def _gone(start: Iterable[float], reach: float, heading: float, elevation: float) -> Floats:
+    (x, y, z), level = start, reach * math.cos(elevation)
+    up = reach * math.sin(elevation)
+    return np.array([x + level * math.cos(heading), y + level * math.sin(heading), z + up])
 
 
 def _posts_round(track: Track) -> Floats:

@@ -1,5 +1,6 @@
 """`Sketch`: lines, arrows, circles, dots and labels in the world, for any game to draw."""
 
+import struct
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -17,6 +18,7 @@ from hairpin.overlay.view import View
 
 MAX_SHAPES, MAX_LABELS, MAX_LABEL_LENGTH = 1_000_000, 10_000, 200
 _FAR = 1e9  # m
+_ROW = struct.Struct(f"{shapes.COLUMNS}d")
 
 
 class Sketch:
@@ -160,7 +162,7 @@ class Sketch:
         side: Point = (0.0, 0.0, 0.0),
     ) -> None:
         """As `_add`, but quicker for a single shape."""
-        self._take(1)[0] = [*start, *end, *side, *colour, width, kind]
+        _ROW.pack_into(self._take(1).data, 0, *start, *end, *side, *colour, width, kind)
 
     def _paste(self, rows: Floats) -> Floats:
         """Add another table's rows. Returns the copies."""

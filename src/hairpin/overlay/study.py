@@ -1,7 +1,7 @@
 """`Study`: one car in one frame, with what several overlays need to know of it."""
 
-import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from hairpin.base.units import to_kmh, to_mph
 from hairpin.base.vector import Vec3
 from hairpin.car.spec import CarSpec
 from hairpin.overlay.frame import Frame
+from hairpin.overlay.shapes import Point
 from hairpin.overlay.sketch import Sketch
 from hairpin.overlay.wheel_shapes import MOST_SHAPES, NUMBERS, VECTORS, WHEEL, Body
 
@@ -28,40 +29,44 @@ class Build(NamedTuple):
         loads = np.repeat(spec.axle_loads / 2, 2)
         wheels = np.zeros(len(loads), WHEEL)
         wheels["travel"] = np.repeat([axle.suspension.travel for axle in spec.axles], 2)
+        wheels["share"] = loads / loads.sum()
         wheels["side"] = np.tile([1.0, -1.0], len(spec.axles))
         per_newton = spec.axles[0].track / 2 / loads.mean()
-        return cls(spec, (loads / loads.sum()).tolist(), wheels, float(per_newton))
+        return cls(spec, wheels["share"].tolist(), wheels, float(per_newton))
 
 
 class Study:
-    """It holds plain floats, which are quicker than arrays for so few."""
+    """It holds plain floats, which are quicker than arrays for so few.
 
-    def __init__(self, frame: Frame, car: int, build: Build, miles: bool) -> None:
+    Unless it is `thorough`, overlays write no labels, and may keep what changes only slowly.
+    """
+
+    def __init__(self, frame: Frame, car: int, build: Build, miles: bool, thorough: bool) -> None:
+        self.thorough = thorough
         self.frame, self.car, self.build, self.spec = frame, car, build, build.spec
         self._miles, self._rows, size = miles, frame.wheels_of(car), build.spec.body
         for name in (*VECTORS, *NUMBERS):
             build.wheels[name] = getattr(frame.wheels, name)[self._rows]
-        offsets = frame.position - frame.position[car]
-        self.squared_gaps: Floats = np.einsum("ij,ij->i", offsets, offsets)  # to each car
         self.centre = Vec3(*frame.position[car].tolist())
         self.velocity = Vec3(*frame.velocity[car].tolist())
         self.axes = self.ahead, self.left, self.up = axes_of(frame.orientation[car])
         self._body = Body(*self.axes, float(size.width), build.per_newton)
-        self.patches = [Vec3(*point) for point in self.each_wheel("contact_point")]
-        self.loads: list[float] = self.each_wheel("load")
+        patches = self.each_wheel("contact_point")
+        self.footing = Vec3(*[sum(part) / len(patches) for part in zip(*patches, strict=True)])
         # Labels that share a point are shown as one block.
         out = self.left * (0.4 * size.width)
-        self.by_wheels = [at - out if n % 2 else at + out for n, at in enumerate(self.patches)]
+        self.by_wheels: list[Point] = [
+            (x + side * out.x, y + side * out.y, z + side * out.z)
+            for (x, y, z), side in zip(patches, cycle((1, -1)))
+        ]
         self.above = self.centre + self.up * size.height
+
+    @property
+    def loads(self) -> list[float]:
+        return self.each_wheel("load")  # type: ignore[no-any-return]
 
     def each_wheel(self, reading: str) -> Any:
         return getattr(self.frame.wheels, reading)[self._rows].tolist()
-
-    def between_patches(self, weights: Sequence[float]) -> Vec3:
-        """Their weighted mean."""
-        total = sum(weights)
-        parts = zip(*self.patches, strict=True)
-        return Vec3(*[sum(map(operator.mul, part, weights)) / total for part in parts])
 
     def draw_wheels(self, sketch: Sketch, shapes: Callable[..., int], *arguments: object) -> None:
         """`shapes` is one of the entries of `wheel_shapes`."""

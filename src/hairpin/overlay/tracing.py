@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hairpin.base.arrays import Floats
 from hairpin.base.compiler import entry, formula, stage
 from hairpin.base.vector import Vec3, dot, vec3
+from hairpin.overlay.direct import direct
 from hairpin.overlay.shapes import (
     ARROW,
     DOT,
@@ -100,6 +101,7 @@ def _line(lens: Lens, shape: Floats, start: Vec3, end: Vec3, out: Floats, count:
     return count
 
 
+@direct
 @entry("the overlays")
 def trace(lens: Lens, shapes: Floats, out: Floats) -> int:
     """Fill `out` with the strokes that are seen, and return how many there are."""
@@ -117,6 +119,7 @@ def trace(lens: Lens, shapes: Floats, out: Floats) -> int:
     return count
 
 
+@direct
 @entry("the overlays")
 def project(lens: Lens, points: Floats) -> None:
     """Turn each row into its pixel, and 1 if it is on the screen, 0 if off it, or -1 if behind."""

@@ -18,6 +18,8 @@ def tyres(sketch: Sketch, car: Study) -> None:
     reach = 0.55 * car.spec.wheelbase
     reversing = dot(car.velocity, car.ahead) < -0.5
     car.draw_wheels(sketch, wheel_shapes.slips, -reach if reversing else reach)
+    if not car.thorough:
+        return
     readings = map(car.each_wheel, ("slip_angle", "forward_force", "lateral_force"))
     for place, load, angle, *force in zip(car.by_wheels, car.loads, *readings, strict=True):
         if load > 0:
@@ -30,7 +32,9 @@ def grip(sketch: Sketch, car: Study) -> None:
     along, across = car.spec.tyres.forward_friction, car.spec.tyres.lateral_friction
     margins = car.each_wheel("grip_margin")
     colours = [RED if left < 0 else YELLOW if left < _LITTLE_LEFT else GREEN for left in margins]
-    car.draw_wheels(sketch, wheel_shapes.friction_rings, along, across, np.array(colours))
+    car.draw_wheels(sketch, wheel_shapes.friction_rings, along, across, np.array(colours, np.int64))
+    if not car.thorough:
+        return
     for place, left, colour, load in zip(car.by_wheels, margins, colours, car.loads, strict=True):
         if load > 0:
             sketch._write(place, "sliding" if left < 0 else f"{left:.0%} grip left", colour)

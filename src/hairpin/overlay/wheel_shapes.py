@@ -10,15 +10,17 @@ import numpy as np
 from hairpin.base.arrays import Floats, Ints, Record, Records
 from hairpin.base.compiler import entry, formula, stage
 from hairpin.base.maths import sin_cos
-from hairpin.base.vector import Vec3, vec3
-from hairpin.overlay.colours import BLUE, CYAN, GREY, ORANGE, PURPLE, RED, WHITE
+from hairpin.base.vector import Vec3, length, vec3
+from hairpin.overlay.colours import BLUE, CYAN, FAINT, GREEN, GREY, ORANGE, PURPLE, RED, WHITE, YELLOW
+from hairpin.overlay.direct import direct
 from hairpin.overlay.shapes import ARROW, DOT, KIND, LINE, RING, WIDTH
 
 VECTORS = "mount", "hub", "contact_point", "forward", "left"
 NUMBERS = "load", "compression", "slip_angle", "forward_force", "lateral_force", "friction"
-# Readings of `FrameWheels`, then the spring's travel, and 1 for a left wheel or -1 for a right one.
+# Readings of `FrameWheels`, then the spring's travel, the share of the weight at rest on level
+# ground, and 1 for a left wheel or -1 for a right one.
 WHEEL = np.dtype(
-    [(name, "f8", 3) for name in VECTORS] + [(name, "f8") for name in (*NUMBERS, "travel", "side")]
+    [(name, "f8", 3) for name in VECTORS] + [(name, "f8") for name in (*NUMBERS, "travel", "share", "side")]
 )
 MOST_SHAPES = 12  # that an entry draws for one wheel
 
@@ -53,6 +55,7 @@ def _force(wheel: Record) -> Vec3:
     return vec3(wheel.forward) * along + vec3(wheel.left) * across
 
 
+@direct
 @entry("the overlays")
 def slips(out: Floats, wheels: Records, body: Body, reach: float) -> int:
     """Where each tyre points and where it goes, as lines `reach` long, and its force."""
@@ -68,6 +71,7 @@ def slips(out: Floats, wheels: Records, body: Body, reach: float) -> int:
     return n
 
 
+@direct
 @entry("the overlays")
 def friction_rings(
     out: Floats, wheels: Records, body: Body, along: float, across: float, colours: Ints
@@ -86,6 +90,7 @@ def friction_rings(
     return n
 
 
+@direct
 @entry("the overlays")
 def struts(out: Floats, wheels: Records, body: Body) -> int:
     """Each wheel's ray, its spring as a zigzag, and its load."""
@@ -106,8 +111,50 @@ def struts(out: Floats, wheels: Records, body: Body) -> int:
     return n
 
 
+@direct
+@entry("the overlays")
+def transfer(out: Floats, wheels: Records, body: Body, weight: float) -> int:
+    """The load that each wheel has gained, and the centre of load, at rest and now."""
+    n, total, usual, moment = 0, 0.0, _NOWHERE, _NOWHERE
+    for wheel in wheels:
+        patch, gain = vec3(wheel.contact_point), wheel.load - wheel.share * weight
+        foot = patch + body.left * (0.24 * wheel.side * body.width)
+        tip = foot + body.up * (gain * body.per_newton)
+        n = _put(out, n, ARROW, foot, tip, GREEN if gain >= 0 else RED, 3.5)
+        usual, moment = usual + patch * float(wheel.share), moment + patch * float(wheel.load)
+        total += wheel.load
+    if total <= 0:
+        return n
+    before = vec3(wheels[0].contact_point)
+    for k in (1, -1, -2, 0):
+        corner = vec3(wheels[k].contact_point)
+        n, before = _put(out, n, LINE, before, corner, FAINT, 1.0), corner
+    now, radius = moment * (1 / total), 0.08 * body.width
+    for part in range(3):
+        out[n, 6 + part] = body.left[part] * radius
+    n = _put(out, n, RING, usual, body.ahead * radius, FAINT, 1.5)
+    n = _put(out, n, LINE, usual, now, YELLOW, 2.5)
+    return _put(out, n, DOT, now, now, YELLOW, 11.0)
+
+
+@direct
+@entry("the overlays")
+def arrows_near(
+    out: Floats, starts: Floats, spans: Floats, own: int, reach: float, colour: Any
+) -> int:
+    """An arrow for each of the other rows that starts within `reach` of one's `own`."""
+    n = 0
+    for k in range(len(starts)):
+        start = vec3(starts[k])
+        if k != own and length(start - vec3(starts[own])) < reach:
+            n = _put(out, n, ARROW, start, start + vec3(spans[k]), colour, 2.0)
+    return n
+
+
 def compile_wheel_shapes() -> None:
     nothing = np.empty((0, 0)), np.empty(0, WHEEL), Body(_NOWHERE, _NOWHERE, _NOWHERE, 0.0, 0.0)
     slips(*nothing, 0.0)
     friction_rings(*nothing, 0.0, 0.0, np.empty((0, 4), np.int64))
     struts(*nothing)
+    transfer(*nothing, 0.0)
+    arrows_near(nothing[0], nothing[0], nothing[0], 0, 0.0, WHITE)

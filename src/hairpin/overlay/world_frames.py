@@ -5,52 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from hairpin.base.arrays import Floats, Ints
+from hairpin.base.arrays import Floats
 from hairpin.base.errors import InputError, brief
 from hairpin.car.spec import CarSpec
-from hairpin.overlay.assembly import CAR_READINGS, WHEEL_READINGS, Assembly
+from hairpin.overlay.assembly import Assembly
 from hairpin.overlay.frame import Frame, FrameContact, FrameProp
+from hairpin.overlay.reader import Reader
 from hairpin.sim.car import Car
 from hairpin.sim.contact.events import Contact
 from hairpin.sim.fleet import Fleet
-from hairpin.sim.storage import Cells
-from hairpin.sim.wheel import Wheel
 from hairpin.sim.world import World
-
-_POSE = "position", "orientation"
-
-
-class _AllWheels(Wheel[Floats, Any, Any]):
-    """Every wheel of some cars, read at once by `Wheel`'s own formulas."""
-
-    def __init__(self, world: World, ids: Ints) -> None:
-        storage = world._storage
-        slots = storage.slots_of(ids)
-        super().__init__(Fleet(world, np.repeat(ids, 2 * storage.axle_counts(slots))), 0)
-        self._all = storage.all_cells(slots)[2]
-        self._numbers: Floats = np.empty((0, 0))  # a row for each field
-        self._peaks: dict[str, Floats] = {}
-
-    @property
-    def _cells(self) -> Cells:
-        return self._all
-
-    def _get(self, name: str) -> Floats:
-        return self._numbers[self._all.sheet.layout.rows[name]]
-
-    def _peak(self, friction: str) -> Floats:
-        if friction not in self._peaks:  # several readings need each
-            self._peaks[friction] = super()._peak(friction)
-        return self._peaks[friction]
-
-    def _number(self, values: Floats) -> Floats:
-        return values
-
-    def read(self) -> dict[str, Floats]:
-        sheet, record, lane = self._all
-        self._numbers, self._peaks = sheet.numbers[record, :, lane].T.copy(), {}
-        values = {name: getattr(self, name) for name in WHEEL_READINGS if name != "surface"}
-        return values | {"surface": self._get("surface")}
 
 
 class WorldFrames:
@@ -88,11 +52,8 @@ class WorldFrames:
         world = self._world
         if self._version != world._storage.version:
             self._find_cars()
-        fleet = self._fleet
-        cars = {name: getattr(fleet, name) for name in CAR_READINGS if name not in _POSE}
-        cars["position"], cars["orientation"], _ = fleet.pose
-        wheels = self._wheels.read()
-        if not self._here.all():
+        cars, wheels = self._reader.read()
+        if not self._all_here:
             cars, wheels = _spread(cars, self._here), _spread(wheels, self._wheels_here)
         platforms = world.platforms if len(world._scene.platforms.rows) else ()
         return self._assembly.frame(
@@ -118,8 +79,8 @@ class WorldFrames:
         ids = storage.ids.tolist() if self._chosen is None else [car.id for car in self._chosen]
         self._here = np.isin(ids, storage.ids)
         present = np.array(ids, np.int64)[self._here]
-        self._fleet, self._wheels = Fleet(world, present), _AllWheels(world, present)
-        known = self._specs | dict(zip(present.tolist(), self._fleet.specs, strict=True))
+        self._reader, self._all_here = Reader(world, present), len(present) == len(ids)
+        known = self._specs | dict(zip(present.tolist(), Fleet(world, present).specs, strict=True))
         if missing := [n for n in ids if n not in known]:
             raise InputError(f"car {missing[0]} has been removed from its world")
         self._specs = {n: known[n] for n in ids}

@@ -10,10 +10,9 @@ from typing import NamedTuple
 from hairpin.base.arrays import Floats, Ints, Record, Records
 from hairpin.base.compiler import entry, formula, stage
 from hairpin.base.lanes import LANES
-from hairpin.base.maths import TINY, atan2, hypot, within
+from hairpin.base.maths import TINY, within
 from hairpin.car.part import RPM
-from hairpin.car.tyre import grip_at_load
-from hairpin.sim.thresholds import AT_REST, SLIDING
+from hairpin.sim.gauges import read_wheel
 from hairpin.timing.follow import RUNNING
 
 
@@ -48,32 +47,6 @@ def _read_car(out: Record, cars: Record, i: int) -> None:
     out.rpm, out.gear = cars.engine_spin[i] / RPM, cars.gear[i]
 
 
-@stage
-def _read_wheel(out: Record, wheel: Record, i: int, grip: float, hz: float) -> None:
-    """`grip` is what the surface and the load make of the tyre's own friction."""
-    out.load, out.spin, out.surface = wheel.load[i], wheel.spin[i], wheel.surface[i]
-    out.compression = max(wheel.compression[i], 0.0)
-    out.steer_angle = atan2(wheel.steer_sin[i], wheel.steer_cos[i])
-    out.forward_force, out.lateral_force = wheel.impulse_along[i] * hz, wheel.impulse_across[i] * hz
-
-    speed, across = abs(wheel.speed_along[i]), wheel.speed_across[i]
-    sliding = out.spin * wheel.radius[i] - wheel.speed_along[i]
-    out.slip_angle = out.slip_ratio = 0.0
-    if out.load > 0.0 and hypot(speed, across) > AT_REST:
-        out.slip_angle = atan2(across, speed)
-    if out.load > 0.0 and abs(sliding) + speed > AT_REST:
-        out.slip_ratio = sliding / max(speed, AT_REST)
-
-    peak_along, peak_across = wheel.friction_along[i] * grip, wheel.friction_across[i] * grip
-    used = hypot(
-        out.forward_force / max(peak_along * out.load, TINY * hz),
-        out.lateral_force / max(peak_across * out.load, TINY * hz),
-    )
-    past_peak = wheel.slip[i] > 1.0 and hypot(sliding, across) > SLIDING and out.load > 0.0
-    out.friction = max(peak_along, peak_across)
-    out.grip_margin = 1.0 / wheel.slip[i] - 1.0 if past_peak else max(1.0 - used, 0.0)
-
-
 @formula
 def _read_timing(out: Record, car: Record, time: float, wrap: float) -> None:
     running = car.status == RUNNING
@@ -102,11 +75,7 @@ def capture(
             _read_car(out, cars, i)
             for w in range(scene.wheel_counts[n]):
                 wheel = scene.wheels[scene.first_wheels[n] + w]
-                loaded = grip_at_load(
-                    cars.load_sensitivity[i], wheel.load[i] * cars.per_rated_load[i]
-                )
-                grip = scene.frictions[int(wheel.surface[i])] * loaded
-                _read_wheel(wheel_rows[row, first + w], wheel, i, grip, hz)
+                read_wheel(wheel_rows[row, first + w], cars, wheel, i, scene.frictions, hz)
         first += scene.wheel_counts[n]
     for n in range(len(scene.timed)):
         _read_timing(car_rows[row, n], scene.timed[n], time, scene.wrap)

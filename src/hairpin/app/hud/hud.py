@@ -48,6 +48,7 @@ class Hud:
         self._colours: list[Colour] = []
         self._dials: dict[int, Dial] = {}
         self._pens: dict[tuple[Area, float], Pen] = {}
+        self._rooms: dict[tuple[Pen, bool, int], Room] = {}
         self._saw_countdown = False
 
     def hear(self, events: Iterable[Event]) -> None:
@@ -88,7 +89,9 @@ class Hud:
             if own is not None:
                 self._draw_race(pen, frame, own, units, delta)
         pen.flush()
-        return self._room(pen, over)
+        if (key := (pen, over, len(order.standings))) not in self._rooms:
+            self._rooms[key] = self._room(pen, over)
+        return self._rooms[key]
 
     def _draw_race(
         self, pen: Pen, frame: Frame, own: Standing, units: str, delta: float | None
@@ -133,11 +136,10 @@ class Hud:
         )
 
     def _pen(self, area: Area | None) -> Pen:
-        size = imgui.get_io().display_size
-        key = area or (0, 0, size.x, size.y), theme.scale()
+        key = area or (0, 0, *imgui.get_io().display_size), theme.scale()
         if key not in self._pens:
             if len(self._pens) == _MOST_PENS:  # the window is being resized
-                self._pens.clear()
+                self._pens, self._rooms = {}, {}
             self._pens[key] = Pen(key[0])
         return self._pens[key]
 

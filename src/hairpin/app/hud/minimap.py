@@ -16,7 +16,7 @@ from hairpin.overlay.study import axes_of
 from hairpin.track.track import Track
 
 _SIDE, _BORDER = 146.0, 14.0
-_UPDATES = 15  # a second: a dot moves about a pixel in that time
+_UPDATES = 10  # a second: a dot moves about a pixel in that time
 _FRAMES_KEPT = 16  # cars may be moved in a pause too
 _ROAD: Colour = (0.78, 0.81, 0.86, 1.0)
 

@@ -7,8 +7,8 @@ from imgui_bundle import imgui
 from hairpin.app.feed import Feed
 from hairpin.timing.standings import Standing
 
-_FRAMES_KEPT = 12
-_LONGEST_KEPT = 0.2  # s of the race
+_FRAMES_KEPT = 20
+_LONGEST_KEPT = 1 / 3  # s of the race
 
 
 class Order:

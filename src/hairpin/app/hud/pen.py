@@ -1,12 +1,14 @@
 """`Pen`: draws in one part of the window, in units that grow with it."""
 
 from collections.abc import Callable, Hashable, Iterable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
+from itertools import chain
 from typing import Any, TypeAlias
 
 from imgui_bundle import imgui
 
 from hairpin.app import theme
+from hairpin.app.stamp import Stamp
 from hairpin.app.theme import Colour, FontStyle
 
 Area: TypeAlias = tuple[float, float, float, float]  # left, top, width and height, in pixels
@@ -29,7 +31,8 @@ _ink = cache(theme.rgba)
 class Pen:
     """Its origin is the area's top left. In a window 720 pixels high, a unit is a pixel.
 
-    It notes its strokes until `flush`, so that those of a part that has not changed can be reused.
+    It notes its strokes until `flush`, so that parts that have not changed can be copied.
+    Parts lie under all else.
     """
 
     def __init__(self, area: Area) -> None:
@@ -39,22 +42,24 @@ class Pen:
         self._fonts: dict[FontStyle, imgui.ImFont] = {}
         self._strokes: list[_Stroke] = []
         self._parts: dict[str, tuple[Hashable, list[_Stroke]]] = {}
+        self._placed: list[list[_Stroke]] = []  # the parts of this frame
+        self._stamp = Stamp()
 
     def part(self, state: Hashable, draw: Callable[..., None], *arguments: object) -> None:
         """Call `draw(pen, *arguments)`, or repeat its last strokes if `state` is as it was."""
         state = draw, state  # a new dial replaces the old one's strokes
-        if (kept := self._parts.get(draw.__qualname__)) and kept[0] == state:
-            self._strokes += kept[1]
-            return
-        first = len(self._strokes)
-        draw(self, *arguments)
-        self._parts[draw.__qualname__] = state, self._strokes[first:]
+        kept = self._parts.get(draw.__qualname__)
+        if not kept or kept[0] != state:
+            first = len(self._strokes)
+            draw(self, *arguments)
+            kept = self._parts[draw.__qualname__] = state, self._strokes[first:]
+            del self._strokes[first:]
+        self._placed.append(kept[1])
 
     def flush(self) -> None:
-        strokes, self._strokes = self._strokes, []
-        drawing = imgui.get_background_draw_list()
-        for stroke, arguments in strokes:
-            stroke(drawing, *arguments)
+        strokes, parts, self._strokes, self._placed = self._strokes, self._placed, [], []
+        self._stamp.draw(parts, partial(_paint, chain.from_iterable(parts)))
+        _paint(strokes, imgui.get_background_draw_list())
 
     def between(self, left: float, top: float, right: float, bottom: float) -> Area:
         """The pixels within these edges."""
@@ -116,6 +121,11 @@ class Pen:
 
     def _pixels(self, size: float) -> int:
         return max(round(size * self.unit), 1)
+
+
+def _paint(strokes: Iterable[_Stroke], drawing: _List) -> None:
+    for stroke, arguments in strokes:
+        stroke(drawing, *arguments)
 
 
 def _add_line(drawing: _List, points: list[imgui.ImVec2Like], ink: int, wide: float) -> None:

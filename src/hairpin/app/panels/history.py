@@ -1,6 +1,7 @@
 """The recent past of one car's channels: noted as a race runs, or read from a replay."""
 
 from collections.abc import Callable, Collection
+from operator import attrgetter
 
 import numpy as np
 
@@ -13,8 +14,11 @@ from hairpin.record.replay import Replay
 
 LONGEST_SPAN = 30.0  # s
 _LEAST_GAP = 0.008  # s between samples
+_UNWATCHED_GAP = 0.03  # while no plot is shown
 _KEPT = round(2 * LONGEST_SPAN / _LEAST_GAP)  # with as much again to rewind into
 _BREAK = 1.0  # s: a line is not drawn across a longer gap
+_OF_CARS = attrgetter(*(name for name in CAR if not is_of_wheels(name)))
+_OF_WHEELS = attrgetter(*filter(is_of_wheels, CAR))  # these come last
 _PLACES = "track_distance", "track_offset"
 
 
@@ -35,24 +39,20 @@ class LiveHistory:
         )
         self._count = 0
 
-    def note(self, subject: Subject, wanted: Collection[str]) -> None:
+    def note(self, subject: Subject, wanted: Collection[str], watched: bool = True) -> None:
         """Whatever was noted at this time or later is forgotten: that future did not happen."""
         time = subject.frame.time
         self._count = int(self._times[: self._count].searchsorted(time))
         gap = time - self._times[self._count - 1] if self._count else _BREAK
-        if gap < _LEAST_GAP:
+        if gap < (_LEAST_GAP if watched else _UNWATCHED_GAP):
             return
         if gap > _BREAK:
             self._new_row(time - gap / 2)
         row, frame, car = self._new_row(time), subject.frame, subject.car
         if frame.present[car]:
             wheels = frame.wheels_of(car)
-            readings = [
-                getattr(frame.wheels, name.removeprefix("wheels."))[wheels]
-                if is_of_wheels(name)
-                else getattr(frame, name)[car]
-                for name in CAR
-            ]
+            readings = [one[car] for one in _OF_CARS(frame)]
+            readings += [one[wheels] for one in _OF_WHEELS(frame)]
             row[: -len(RACE)] = np.concatenate(readings, axis=None)
         row[self._columns["present"]] = frame.present[car]
         for name in RACE.keys() & wanted:
@@ -65,7 +65,9 @@ class LiveHistory:
 
     def _new_row(self, time: float) -> Floats:
         if self._count == len(self._times):
-            self._times[:_KEPT], self._rows[:_KEPT] = self._times[-_KEPT:], self._rows[-_KEPT:]
+            # Flat, since NumPy would otherwise make a copy of rows that overlap.
+            for table in self._times, self._rows:
+                table[:_KEPT].reshape(-1)[:] = table[-_KEPT:].reshape(-1)
             self._count = _KEPT
         self._times[self._count], self._rows[self._count] = time, np.nan
         self._count += 1

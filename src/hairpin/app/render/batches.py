@@ -1,5 +1,7 @@
 """Scenery on the graphics card, sorted by chunk. Places are in ticks: see `glsl/scene.glsl`."""
 
+from functools import lru_cache, partial
+
 import moderngl
 import numpy as np
 
@@ -29,11 +31,12 @@ class FaceBatch:
 
     def __init__(self, programs: list[moderngl.Program], faces: Faces, chunks: Chunks) -> None:
         ctx, mesh = programs[0].ctx, faces.mesh
-        order, self._starts = chunks.add(mesh.corners.min(axis=1), mesh.corners.max(axis=1))
+        order, starts = chunks.add(mesh.corners.min(axis=1), mesh.corners.max(axis=1))
         rows = np.empty((len(mesh), 3), _RECORD)
         rows["ticks"], rows["normal"] = to_ticks(mesh.corners), mesh.normals
         rows["look"], rows["place"] = faces.looks[:, None], faces.places
         rows["finish"] = np.rint(255 * np.column_stack([mesh.colours, mesh.gloss]))[:, None]
+        self._spans = lru_cache(8)(partial(spans, starts=starts, spare=_SPARE_TRIANGLES))
         self._buffer = ctx.buffer(rows.take(order, axis=0).tobytes())
         self._arrays = [
             ctx.vertex_array(program, [layout(program, self._buffer, _CORNER)])
@@ -42,7 +45,7 @@ class FaceBatch:
 
     def draw(self, runs: Runs, depth_only: bool = False) -> None:
         array = self._arrays[depth_only]
-        for first, end in spans(runs, self._starts, _SPARE_TRIANGLES):
+        for first, end in self._spans(runs):
             array.render(moderngl.TRIANGLES, 3 * (end - first), 3 * first)
 
     def release(self) -> None:
@@ -57,7 +60,7 @@ class TreeBatch:
     def __init__(self, programs: list[moderngl.Program], grove: Grove, chunks: Chunks) -> None:
         ctx, (shape, positions, heights) = programs[0].ctx, grove
         size = heights[:, None]
-        order, self._starts = chunks.add(positions - 0.6 * size, positions + size)
+        order, starts = chunks.add(positions - 0.6 * size, positions + size)
         trees = np.column_stack([to_ticks(positions), 1000 * heights]).astype("i4")
         colours = np.repeat(np.column_stack([shape.colours, shape.paint])[:, None], 3, axis=1)
         self._shape = ctx.buffer(np.dstack([shape.corners, shape.normals, colours]).astype("f4"))
@@ -66,10 +69,12 @@ class TreeBatch:
             ctx.vertex_array(program, [layout(program, self._shape, _TREE_CORNER)])
             for program in programs
         ]
+        spare = 3 * _SPARE_TRIANGLES // self._corner_count
+        self._spans = lru_cache(8)(partial(spans, starts=starts, spare=spare))
 
     def draw(self, runs: Runs, depth_only: bool = False) -> None:
-        array, spare = self._arrays[depth_only], 3 * _SPARE_TRIANGLES // self._corner_count
-        for first, end in spans(runs, self._starts, spare):
+        array = self._arrays[depth_only]
+        for first, end in self._spans(runs):
             # OpenGL 3.3 always starts at the first instance, so the attribute moves instead.
             offset = _TREE_BYTES * first
             array.bind(0, "i", self._trees, "4i4", offset=offset, stride=_TREE_BYTES, divisor=1)

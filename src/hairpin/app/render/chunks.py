@@ -4,9 +4,11 @@ from typing import TypeAlias
 
 import numpy as np
 
-from hairpin.base.arrays import Floats, Ints
+from hairpin.base.arrays import Bools, Floats, Ints
+from hairpin.base.compiler import entry
+from hairpin.overlay.direct import direct
 
-Runs: TypeAlias = list[tuple[int, int]]  # ranges of chunks, each from a first to an end
+Runs: TypeAlias = tuple[tuple[int, int], ...]  # ranges of chunks, each from a first to an end
 
 _LEAST_SIZE = 64.0  # m
 _MOST_ACROSS = 20
@@ -24,7 +26,8 @@ class Chunks:
         self._count = int(self._shape.prod()) + 1
         self._lows = np.full((self._count, 3), np.inf)
         self._highs = -self._lows
-        self._numbers, self._boxes = np.empty(0, int), np.empty((7, 0))
+        self._numbers, self._boxes = np.empty(0, int), np.empty((0, 6))
+        self._last: tuple[bytes | None, list[Runs]] = None, []
 
     def add(self, lows: Floats, highs: Floats) -> tuple[Ints, list[int]]:
         """Take things by their boxes. Return the order to keep them in, and each chunk's first."""
@@ -35,19 +38,38 @@ class Chunks:
         np.maximum.at(self._highs, numbers, highs)
         self._numbers = np.flatnonzero(np.isfinite(self._lows[:, 0]))
         low, high = self._lows[self._numbers], self._highs[self._numbers]
-        self._boxes = np.vstack([(high + low).T / 2, np.ones(len(low)), (high - low).T / 2])
+        self._boxes = np.hstack([high + low, high - low]) / 2
         order = np.argsort(numbers, kind="stable")
         return order, np.searchsorted(numbers[order], np.arange(self._count + 1)).tolist()
 
     def runs(self, matrices: Floats, eye: Floats) -> list[Runs]:
         """What each of these camera-relative matrices may show."""
-        planes = (_SIDES @ matrices).reshape(-1, 4)
-        normals = planes[:, :3]
-        planes[:, 3] -= normals @ eye
-        # A box is hidden if even its furthest corner is behind one of the planes.
-        furthest = np.concatenate([planes, np.abs(normals)], axis=1) @ self._boxes
-        seen = furthest.reshape(len(matrices), len(_SIDES), -1).min(axis=1) >= 0
-        return [_ranges(self._numbers[row].tolist()) for row in seen]
+        seen = np.empty((len(matrices), len(self._boxes)), bool)
+        _see(_SIDES @ matrices, np.array(eye, float), self._boxes, seen)
+        if (key := seen.tobytes()) != self._last[0]:  # it seldom differs from the last frame's
+            self._last = key, [_ranges(self._numbers[row].tolist()) for row in seen]
+        return self._last[1]
+
+
+@direct
+@entry("the renderer")
+def _see(planes: Floats, eye: Floats, boxes: Floats, seen: Bools) -> None:
+    """A box is a middle and half a size. It is hidden if its furthest corner is behind a plane."""
+    for one in range(len(planes)):
+        for n in range(len(boxes)):
+            seen[one, n] = True
+            for plane in planes[one]:
+                furthest = plane[3]
+                for axis in range(3):
+                    furthest += plane[axis] * (boxes[n, axis] - eye[axis])
+                    furthest += abs(plane[axis]) * boxes[n, 3 + axis]
+                if not furthest >= 0:
+                    seen[one, n] = False
+                    break
+
+
+def compile_culling() -> None:
+    Chunks(np.zeros(3), np.zeros(3)).runs(np.zeros((1, 4, 4)), np.zeros(3))
 
 
 def spans(runs: Runs, starts: list[int], spare: int) -> list[list[int]]:
@@ -68,11 +90,11 @@ def spans(runs: Runs, starts: list[int], spare: int) -> list[list[int]]:
 
 
 def _ranges(numbers: list[int]) -> Runs:
-    runs: Runs = []
+    runs = []
     first, end = 0, -1
     for number in numbers:
         if number != end:
             runs.append((first, end))
             first = number
         end = number + 1
-    return [*runs, (first, end)][1:]
+    return (*runs, (first, end))[1:]

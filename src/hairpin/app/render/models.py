@@ -58,7 +58,7 @@ class Model:
         The rest are one for all or one for each; a scale or a colour is a row of three. If any
         opacity is under 1, the model is drawn after the solid ones, and casts no shadow.
         """
-        self._positions = np.asarray(positions, float).reshape(-1, 3)
+        self._positions = np.array(positions, float).reshape(-1, 3)
         if len(self._rows) != len(self._positions):
             self._rows = np.empty((len(self._positions), _WIDTH), "f4")
         rows = self._rows

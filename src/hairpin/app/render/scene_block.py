@@ -1,6 +1,7 @@
 """`SceneBlock`: the uniforms that every shader shares, laid out as `glsl/scene.glsl` says."""
 
 import math
+import struct
 
 import moderngl
 import numpy as np
@@ -30,6 +31,18 @@ def start_lights(time: float | None) -> tuple[int, bool]:
     return max(0, START_LIGHTS - int(-time / _LIGHT_SECONDS)), False
 
 
+def _eye(view: View) -> bytes:
+    """Five rows: its axes with the slopes of the view's edges, its place in a tick, and its tick."""
+    (right, up, forward), place = view.axes.tolist(), view.position.tolist()
+    half = 0.0 if view.orthographic else math.tan(view.fov / 2)
+    return struct.pack(
+        "11f4x3f4x3I4x",
+        *(*right, half * view.size[0] / view.size[1], *up, half, *forward),
+        *[math.remainder(part, _TICK) for part in place],
+        *[round(part / _TICK) % 2**32 for part in place],
+    )
+
+
 class SceneBlock:
     """One buffer holds the view's pass and then each cascade's."""
 
@@ -43,6 +56,7 @@ class SceneBlock:
         self._passes[:, 8:11, 3] = 1 / shadows.radii[self._three]
         self._passes[:, 16, :3] = sun
         self._passes[:, 17, :3] = count, shadows.texels, HALF_DEPTH
+        self._shared_bytes = self._passes.reshape(1 + count, -1)[:, 44:64].view("u1")  # rows 11 to 15
         self.matrices = np.zeros((1 + count, 4, 4))  # camera-relative, for each pass
 
     def aim(self, view: View, focus: float, time: float | None) -> None:
@@ -52,11 +66,7 @@ class SceneBlock:
         matrices[0], matrices[1:] = view._projection_to(far) @ view.rotation, self._shadows.matrices
         passes[:, :4] = matrices.transpose(0, 2, 1)
         passes[:, 8:11, :3] = centres.take(self._three, axis=0)
-        passes[:, 11:14, :3] = view.axes
-        half = 0.0 if view.orthographic else math.tan(view.fov / 2)
-        passes[:, 11:13, 3] = half * view.size[0] / view.size[1], half
-        passes[:, 14, :3] = [math.remainder(part, _TICK) for part in view.position.tolist()]
-        passes.view("i4")[:, 15, :3] = to_ticks(view.position)
+        self._shared_bytes[:] = np.frombuffer(_eye(view), "u1")
         passes[:, 18, :2] = start_lights(time)
         self._buffer.orphan()
         self._buffer.write(passes)

@@ -110,7 +110,7 @@ class _Plain:
     def draw(self, eye: Floats) -> None:
         x, y = np.rint(eye[:2] / 16) * 16
         self._program["shift"] = to_ticks((x, y, self._height + self._slope * x)).tolist()
-        self._batch.draw([(0, -1)])
+        self._batch.draw(((0, -1),))
         self._program["shift"] = (0, 0, 0)
 
     def release(self) -> None:

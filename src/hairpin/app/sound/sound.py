@@ -16,8 +16,8 @@ from hairpin.base.rotations import rotate
 from hairpin.overlay.frame import Frame
 from hairpin.overlay.view import View
 
-_SHORTEST_BLOCK = 0.025  # s: a long block costs little more to make than a short one
-_LEAD = (0.075, 0.3)  # s of sound kept ready: at least, and at most on a slow machine
+_SHORTEST_BLOCK = 0.055  # s: a long block costs little more to make than a short one
+_LEAD = (0.1, 0.3)  # s of sound kept ready: at least, and at most on a slow machine
 _BETWEEN_IMPACTS = 0.09  # s, or one crash would be a burst of them
 _RIGHT = np.array([0.0, -1.0, 0.0])
 
@@ -45,7 +45,7 @@ class Synthesiser:
         if frame and cars and rate > 0 and volume > 0 and (count or frame.contacts):
             right = view.right if view else rotate(frame.orientation[cars[0]], _RIGHT)
             hearing = Hearing(frame, cars, right, volume, pitch=clamp(math.sqrt(rate), 0.5, 1.3))
-            voices = hearing.voices()
+            voices = hearing.voices() if count else {}
             rested = abs(frame.time - self._last_impact) > _BETWEEN_IMPACTS
             if rested and (impact := hearing.loudest_impact()):
                 self._mixer.strike(*impact)

@@ -1,5 +1,6 @@
 """`LineUp` puts each car's body and wheels where a frame has them, and `GhostCar` a ghost's."""
 
+import math
 import operator
 from collections.abc import Sequence
 
@@ -10,9 +11,12 @@ from hairpin.app.render.cars.garage import Garage
 from hairpin.app.render.cars.shapes import SPOKES
 from hairpin.app.render.models import Model
 from hairpin.app.render.renderer import Renderer
-from hairpin.base.arrays import Floats, Ints
+from hairpin.base.arrays import Bools, Floats, Ints
+from hairpin.base.compiler import entry
+from hairpin.base.maths import sin_cos
 from hairpin.base.rotations import rotate
 from hairpin.car.spec import CarSpec
+from hairpin.overlay.direct import direct
 from hairpin.overlay.frame import Frame
 from hairpin.sim.readings import Pose
 
@@ -29,16 +33,16 @@ class LineUp:
         self.garage = Garage(renderer)
         self._specs: Sequence[CarSpec] = ()
         self._present = b""
-        self._bodies: dict[Model, Ints] = {}  # the rows of the frame that each model shows
-        self._wheels: dict[Model, Ints] = {}
+        self._bodies: dict[Model, Ints | slice] = {}  # the rows of the frame that each model shows
+        self._wheels: dict[Model, Ints | slice] = {}
         self._colours = self._sizes = _NOWHERE
         self._turned, self._owners = np.zeros(0), b""
         self._wait = 0  # frames until changed settings may be shown
 
     def show(self, frame: Frame, dt: float) -> None:
         """`dt` is the time since the last frame, and is negative in a rewind."""
-        same = len(frame.specs) == len(self._specs) and all(
-            map(operator.is_, frame.specs, self._specs)
+        same = frame.specs is self._specs or (
+            len(frame.specs) == len(self._specs) and all(map(operator.is_, frame.specs, self._specs))
         )
         self._wait -= 1
         if frame.present.tobytes() != self._present or frame.wheels.car.tobytes() != self._owners:
@@ -49,20 +53,14 @@ class LineUp:
         braking = _LAMP_GLOW * np.minimum(frame.brake * 10, 1.0)
         for model, rows in self._bodies.items():
             model.place(
-                frame.position.take(rows, axis=0),
-                frame.orientation.take(rows, axis=0),
-                colours=self._colours.take(rows, axis=0),
-                glow=braking[rows],
+                frame.position[rows], frame.orientation[rows], colours=self._colours[rows], glow=braking[rows]
             )
         wheels = frame.wheels
         self._turned += np.minimum(np.maximum(wheels.spin * dt, -_MOST_TURN), _MOST_TURN)
         bodies = frame.orientation.take(wheels.car, axis=0)
         turns = wheel_orientations(bodies, wheels.steer_angle, self._turned)
         for model, rows in self._wheels.items():
-            hubs, turned, sizes = (
-                one.take(rows, axis=0) for one in (wheels.hub, turns, self._sizes)
-            )
-            model.place(hubs, turned, scales=sizes)
+            model.place(wheels.hub[rows], turns[rows], scales=self._sizes[rows])
 
     def _enter(self, frame: Frame) -> None:
         self._specs, self._present = tuple(frame.specs), frame.present.tobytes()
@@ -70,10 +68,10 @@ class LineUp:
         self._bodies, self._wheels, self._owners = {}, {}, owners.tobytes()
         for body, wheel in pairs:
             if body not in self._bodies:
-                self._bodies[body] = np.flatnonzero(frame.present & [b is body for b, _ in pairs])
+                self._bodies[body] = _rows_of(frame.present & [b is body for b, _ in pairs])
             if wheel not in self._wheels:
                 fitted = frame.present & [w is wheel for _, w in pairs]
-                self._wheels[wheel] = np.flatnonzero(fitted[owners])
+                self._wheels[wheel] = _rows_of(fitted[owners])
         self._colours = car_colours(frame.specs, frame.players)
         widths = np.array([spec.wheels.width for spec in frame.specs])[owners]
         self._sizes = np.column_stack([frame.wheels.radius, widths, frame.wheels.radius])
@@ -106,14 +104,29 @@ class GhostCar:
             model.place(_NOWHERE)
 
 
+def _rows_of(chosen: Bools) -> Ints | slice:
+    return slice(None) if chosen.all() else np.flatnonzero(chosen)
+
+
 def _looks(specs: Sequence[CarSpec]) -> list[object]:
     return [spec.appearance for spec in specs]
 
 
 def wheel_orientations(bodies: Floats, steer: Floats, turned: Floats) -> Floats:
     """Each body's quaternion, times a turn about its z, times a turn about the axle."""
-    x, y, z, w = bodies.T
-    sin, cos = np.sin(steer / 2), np.cos(steer / 2)
-    x, y, z, w = x * cos + y * sin, y * cos - x * sin, z * cos + w * sin, w * cos - z * sin
-    sin, cos = np.sin(turned / 2), np.cos(turned / 2)
-    return np.array([x * cos - z * sin, y * cos + w * sin, z * cos + x * sin, w * cos - y * sin]).T
+    turns = np.array(bodies, float, order="C")
+    _turn_wheels(turns, np.ascontiguousarray(steer, float), np.ascontiguousarray(turned, float))
+    return turns
+
+
+@direct
+@entry("the renderer")
+def _turn_wheels(turns: Floats, steer: Floats, turned: Floats) -> None:
+    for n in range(len(turns)):
+        turn = turns[n]
+        x, y, z, w = turn[0], turn[1], turn[2], turn[3]
+        sin, cos = sin_cos(steer[n] / 2)
+        x, y, z, w = x * cos + y * sin, y * cos - x * sin, z * cos + w * sin, w * cos - z * sin
+        sin, cos = sin_cos(turned[n] % math.tau / 2)
+        turn[0], turn[1] = x * cos - z * sin, y * cos + w * sin
+        turn[2], turn[3] = z * cos + x * sin, w * cos - y * sin
