@@ -112,7 +112,7 @@ def resident_mb():
 def memory_growth(stage, race, minutes):
     """From a sixth of the way, when the rewind and the skid marks are full, to the peak.
 
-    It makes no pixels. For each picture a software driver takes a scratch heap of several megabytes,
+    It makes no pixels. For each picture a software driver takes megabytes of scratch memory,
     which the allocator gives back after some and keeps after others.
     """
     sizes = []

@@ -48,3 +48,21 @@ def test_labels_keep_off_each_other_and_the_legends(window, feed, camera):
     assert 60 < height <= 120
     for a, b in combinations([*boxes, (x, y, x + width, y + height)], 2):
         assert a[2] <= b[0] or b[2] <= a[0] or a[3] <= b[1] or b[3] <= a[1]
+
+
+def test_a_label_moves_with_its_point_between_writings(window, feed):
+    layer, frame, pictures, written = OverlayLayer(feed, "springs"), feed.frame(), [], []
+    for east in (0.0, 0.0, 0.0, 1.0):  # the first frames make the glyphs
+        view = hp.View.from_above(
+            frame.position[0] + (east, 0, 0), window.size, window.size[1] / 20
+        )
+        window.begin_frame()
+        layer.draw(frame, view, 0)
+        window.end_frame()
+        pictures.append(window.screenshot().astype(int))
+        written.append(layer.blocks)
+
+    assert written[-1]
+    assert written[-1] is written[-2]
+    # A metre is 20 pixels. A line's smoothed edge may round the other way.
+    assert abs(pictures[-1][:, :-20] - pictures[-2][:, 20:]).mean() < 0.01

@@ -62,7 +62,9 @@ class LabelLayer:
 
     def follow(self, anchors: Sequence[Point], lens: Lens) -> None:
         self._frames_left -= 1
-        points = np.array([anchors[at] if isinstance(at, int) else at for at in self._points], float)
+        points = np.array(
+            [anchors[at] if isinstance(at, int) else at for at in self._points], float
+        )
         project(lens, points.reshape(-1, 3))
         shifts = []
         for (x, y, seen), block in zip(points.tolist(), self.blocks, strict=True):
@@ -71,7 +73,9 @@ class LabelLayer:
                 self._frames_left = 0
             # Whole pixels keep text sharp. One that has left the view is put beyond its edge.
             shifts.append((round(across), round(down)) if seen > 0 else (lens.width, lens.height))
-        self._stamp.repeat(np.array(shifts, "f4").reshape(-1, 2).repeat(self._vertex_counts, axis=0))
+        self._stamp.repeat(
+            np.array(shifts, "f4").reshape(-1, 2).repeat(self._vertex_counts, axis=0)
+        )
 
     def _paint(self, drawing: imgui.ImDrawList) -> None:
         (x0, y0), line, self._vertex_counts = self._origin, imgui.get_font_size(), []

@@ -40,7 +40,9 @@ def add_triangles(drawing: imgui.ImDrawList, vertices: Records, indices: Any) ->
     rooms[0][:], rooms[1][:] = vertices.tobytes(), indices.tobytes()
 
 
-def reserve(drawing: imgui.ImDrawList, vertices: int, indices: int) -> tuple[memoryview, memoryview]:
+def reserve(
+    drawing: imgui.ImDrawList, vertices: int, indices: int
+) -> tuple[memoryview, memoryview]:
     """Lengthen a draw list by so many of each. Fill the bytes before anything else is drawn."""
     drawing.prim_reserve(indices, vertices)
     drawing._vtx_current_idx += vertices

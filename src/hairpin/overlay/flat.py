@@ -76,7 +76,9 @@ def pixels_of(labels: Sequence[Label], lens: Lens) -> dict[Point, Pixel]:
     points = list(dict.fromkeys([label.point for label in labels]))
     places = np.array(points, np.float64).reshape(-1, 3)
     project(lens, places)
-    return {at: (x, y) for at, (x, y, seen) in zip(points, places.tolist(), strict=True) if seen > 0}
+    return {
+        at: (x, y) for at, (x, y, seen) in zip(points, places.tolist(), strict=True) if seen > 0
+    }
 
 
 def labels_at(labels: Sequence[Label], pixels: dict[Point, Pixel]) -> list[FlatLabel]:

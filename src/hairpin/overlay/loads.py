@@ -25,7 +25,9 @@ def weight(sketch: Sketch, car: Study) -> None:
     loads = car.loads
     for place, load, share in zip(car.by_wheels, loads, car.build.shares, strict=True):
         gain = load - share * at_rest
-        sketch._write(place, f"{force_text(gain, car.build, '+')} load", GREEN if gain >= 0 else RED)
+        sketch._write(
+            place, f"{force_text(gain, car.build, '+')} load", GREEN if gain >= 0 else RED
+        )
     if (total := sum(loads)) > 0:
         front, left = sum(loads[:2]) / total, sum(loads[::2]) / total
         sketch._write(car.above, f"load {front:.0%} front, {left:.0%} left", YELLOW)

@@ -22,7 +22,9 @@ def velocity(sketch: Sketch, car: Study) -> None:
     """The angle between the arrow and the nose's line is the car's slip angle."""
     frame, centre = car.frame, car.centre
     starts = np.where(frame.present[:, None], frame.position, np.nan)
-    starts, spans = (np.ascontiguousarray(one, float) for one in (starts, frame.velocity * _LOOK_AHEAD))
+    starts, spans = (
+        np.ascontiguousarray(one, float) for one in (starts, frame.velocity * _LOOK_AHEAD)
+    )
     sketch._fill(len(starts), arrows_near, starts, spans, int(car.car), _NEAR, _OTHERS)
 
     forward, sideways = dot(car.velocity, car.ahead), dot(car.velocity, car.left)

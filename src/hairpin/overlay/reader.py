@@ -26,7 +26,9 @@ class Reader:
         self._world, storage = world, world._storage
         slots = storage.slots_of(ids)
         counts = 2 * storage.axle_counts(slots)
-        self._places = np.column_stack([slots, 2 * storage.first_axles(slots), counts]).astype(np.int64)
+        self._places = np.column_stack([slots, 2 * storage.first_axles(slots), counts]).astype(
+            np.int64
+        )
         self._records = storage.cars.records, storage.wheels.records
         self._frictions = world.ground._arrays.surfaces["friction"].copy()
         self._counts = len(slots), int(counts.sum())
@@ -36,7 +38,9 @@ class Reader:
         cars, wheels = np.empty(self._counts[0], _CAR), np.empty(self._counts[1], _WHEEL)
         timing = float(self._world._pose_lag), float(self._world.hz)
         _read(cars, wheels, *self._records, self._places, self._frictions, *timing)
-        columns = np.frombuffer(wheels.tobytes(), np.float64).reshape(-1, len(WHEEL_READINGS)).T.copy()
+        columns = (
+            np.frombuffer(wheels.tobytes(), np.float64).reshape(-1, len(WHEEL_READINGS)).T.copy()
+        )
         return (
             {name: cars[name].copy() for name in CAR_READINGS},
             dict(zip(WHEEL_READINGS, columns, strict=True)),

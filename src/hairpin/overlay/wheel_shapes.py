@@ -11,7 +11,18 @@ from hairpin.base.arrays import Floats, Ints, Record, Records
 from hairpin.base.compiler import entry, formula, stage
 from hairpin.base.maths import sin_cos
 from hairpin.base.vector import Vec3, length, vec3
-from hairpin.overlay.colours import BLUE, CYAN, FAINT, GREEN, GREY, ORANGE, PURPLE, RED, WHITE, YELLOW
+from hairpin.overlay.colours import (
+    BLUE,
+    CYAN,
+    FAINT,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    RED,
+    WHITE,
+    YELLOW,
+)
 from hairpin.overlay.direct import direct
 from hairpin.overlay.shapes import ARROW, DOT, KIND, LINE, RING, WIDTH
 
@@ -20,7 +31,8 @@ NUMBERS = "load", "compression", "slip_angle", "forward_force", "lateral_force",
 # Readings of `FrameWheels`, then the spring's travel, the share of the weight at rest on level
 # ground, and 1 for a left wheel or -1 for a right one.
 WHEEL = np.dtype(
-    [(name, "f8", 3) for name in VECTORS] + [(name, "f8") for name in (*NUMBERS, "travel", "share", "side")]
+    [(name, "f8", 3) for name in VECTORS]
+    + [(name, "f8") for name in (*NUMBERS, "travel", "share", "side")]
 )
 MOST_SHAPES = 12  # that an entry draws for one wheel
 

@@ -32,7 +32,7 @@ def start_lights(time: float | None) -> tuple[int, bool]:
 
 
 def _eye(view: View) -> bytes:
-    """Five rows: its axes with the slopes of the view's edges, its place in a tick, and its tick."""
+    """Five rows: its axes with the slopes of its edges, its place in a tick, and its tick."""
     (right, up, forward), place = view.axes.tolist(), view.position.tolist()
     half = 0.0 if view.orthographic else math.tan(view.fov / 2)
     return struct.pack(
@@ -56,7 +56,9 @@ class SceneBlock:
         self._passes[:, 8:11, 3] = 1 / shadows.radii[self._three]
         self._passes[:, 16, :3] = sun
         self._passes[:, 17, :3] = count, shadows.texels, HALF_DEPTH
-        self._shared_bytes = self._passes.reshape(1 + count, -1)[:, 44:64].view("u1")  # rows 11 to 15
+        self._shared_bytes = self._passes.reshape(1 + count, -1)[:, 44:64].view(
+            "u1"
+        )  # rows 11 to 15
         self.matrices = np.zeros((1 + count, 4, 4))  # camera-relative, for each pass
 
     def aim(self, view: View, focus: float, time: float | None) -> None:

@@ -42,7 +42,8 @@ class LineUp:
     def show(self, frame: Frame, dt: float) -> None:
         """`dt` is the time since the last frame, and is negative in a rewind."""
         same = frame.specs is self._specs or (
-            len(frame.specs) == len(self._specs) and all(map(operator.is_, frame.specs, self._specs))
+            len(frame.specs) == len(self._specs)
+            and all(map(operator.is_, frame.specs, self._specs))
         )
         self._wait -= 1
         if frame.present.tobytes() != self._present or frame.wheels.car.tobytes() != self._owners:
@@ -53,7 +54,10 @@ class LineUp:
         braking = _LAMP_GLOW * np.minimum(frame.brake * 10, 1.0)
         for model, rows in self._bodies.items():
             model.place(
-                frame.position[rows], frame.orientation[rows], colours=self._colours[rows], glow=braking[rows]
+                frame.position[rows],
+                frame.orientation[rows],
+                colours=self._colours[rows],
+                glow=braking[rows],
             )
         wheels = frame.wheels
         self._turned += np.minimum(np.maximum(wheels.spin * dt, -_MOST_TURN), _MOST_TURN)
