@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from hairpin.app.line_finder import OwnLines
-from hairpin.overlay.frame import Frame
 from hairpin.overlay.race_frames import RaceFrames
 from hairpin.race.race import Race
 from hairpin.timing.standings import Standing
@@ -30,4 +29,7 @@ class LiveFrames(RaceFrames):
 
     def _racing(self) -> dict[str, Any]:
         racing = super()._racing()
-        return racing | {"players": self._players, "routes": self.own_lines.added_to(racing["routes"])}
+        return racing | {
+            "players": self._players,
+            "routes": self.own_lines.added_to(racing["routes"]),
+        }
