@@ -14,7 +14,6 @@ from hairpin.record.replay import Replay
 
 LONGEST_SPAN = 30.0  # s
 _LEAST_GAP = 0.008  # s between samples
-_UNWATCHED_GAP = 0.03  # while no plot is shown
 _KEPT = round(2 * LONGEST_SPAN / _LEAST_GAP)  # with as much again to rewind into
 _BREAK = 1.0  # s: a line is not drawn across a longer gap
 _OF_CARS = attrgetter(*(name for name in CAR if not is_of_wheels(name)))
@@ -39,12 +38,12 @@ class LiveHistory:
         )
         self._count = 0
 
-    def note(self, subject: Subject, wanted: Collection[str], watched: bool = True) -> None:
+    def note(self, subject: Subject, wanted: Collection[str]) -> None:
         """Whatever was noted at this time or later is forgotten: that future did not happen."""
         time = subject.frame.time
         self._count = int(self._times[: self._count].searchsorted(time))
         gap = time - self._times[self._count - 1] if self._count else _BREAK
-        if gap < (_LEAST_GAP if watched else _UNWATCHED_GAP):
+        if gap < _LEAST_GAP:
             return
         if gap > _BREAK:
             self._new_row(time - gap / 2)

@@ -97,7 +97,7 @@ class Panels:
             self._held = now
         self._now, self._script_plots = now, plots or {}
         if isinstance(self._history, LiveHistory):
-            self._history.note(now, self.plots.channels, watched=self._shown == "Plots")
+            self._history.note(now, self.plots.channels)
 
     def draw(self, area: Area | None = None, *, units: str = "km/h") -> None:
         if self._shown is None or self._following is None:
