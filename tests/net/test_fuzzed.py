@@ -1,4 +1,4 @@
-"""The fuzzer's targets on honest inputs, and on those with which it has found faults."""
+"""The fuzzer's targets must take honest input, or fuzzing them would show nothing."""
 
 import pytest
 from net.fuzz_targets import TARGETS
