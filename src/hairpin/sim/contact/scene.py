@@ -67,6 +67,7 @@ class Scene:
         self._memories = np.zeros(0, MEMORIES.dtype)
         self._tally = np.zeros(1, records.TALLY)
         self._leashes, self._hashed = np.zeros(0), np.zeros(0, np.int64)
+        self._radii = np.zeros(0)  # of the cars' shells, as the compiled pass has measured them
         self._scenery: tuple[Records, Scenery] | None = None  # and the walls that it was made from
 
     @property
@@ -94,6 +95,10 @@ class Scene:
     def wake_props(self) -> None:
         """Call this when something that a prop may rest on has gone, or has been put elsewhere."""
         self.props.rows["quiet"] = 0.0
+
+    def forget_sizes(self) -> None:
+        """Call this when cars' settings have been overwritten in place."""
+        self._radii[:] = 0.0
 
     def state(self) -> SceneState:
         memories = self._memories[: self._tally["memories"][0]]
@@ -127,6 +132,7 @@ class Scene:
         sheets = storage.cars.records, storage.axles.records, storage.wheels.records
         crowd = self._crowd()
         count, self._leashes = len(crowd.bubbles), crowd.bubbles["leash"]
+        self._radii = crowd.bubbles["body_radius"][: len(storage.ids)]
         self._hashed = np.flatnonzero(crowd.bubbles["group"] >= 0)
         room = min(_FEWEST_POINTS + _POINTS_EACH * count, _MOST_POINTS)
         self._tally["lists_are_whole"] = False

@@ -1,0 +1,112 @@
+"""`Spectator`: pictures of a world that someone else steps, such as a learning environment."""
+
+import time
+from typing import Any, ClassVar
+from weakref import WeakSet
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hairpin.app import theme
+from hairpin.app.render.quality import default_quality
+from hairpin.app.scene import Scene
+from hairpin.app.sdl import sdl2
+from hairpin.app.window import Window
+from hairpin.overlay.cameras import Camera
+from hairpin.overlay.world_frames import WorldFrames
+from hairpin.sim.world import World
+from hairpin.track.track import Track
+
+
+class _Theatre:
+    """A window with its scene. A process can have only one, so spectators take turns in it."""
+
+    def __init__(self, size: tuple[int, int], offscreen: bool, track: Track) -> None:
+        self.window = Window(size, offscreen=offscreen)
+        self.scene = Scene(self.window.ctx)
+        self.quality = default_quality(self.window.ctx, not offscreen)
+        self.track, self.last_user = track, 0
+
+    def close(self) -> None:
+        self.scene.close()
+        self.window.close()
+
+
+class Spectator:
+    """It shows the first `cars` of the world. Once its window has been closed, it shows nothing."""
+
+    _theatre: ClassVar[_Theatre | None] = None
+    _open: ClassVar["WeakSet[Spectator]"] = WeakSet()
+
+    def __init__(
+        self,
+        world: World,
+        track: Track,
+        cars: int,
+        camera: str,
+        size: tuple[int, int],
+        *,
+        offscreen: bool,
+    ) -> None:
+        self._frames = WorldFrames(world, world.fleet[:cars])
+        self._track, self._camera = track, Camera(camera, track)
+        self._size, self._offscreen = size, offscreen
+        self._due = 0.0
+        self._open.add(self)
+
+    def show(self, car: int, seconds: float) -> NDArray[np.uint8] | None:
+        """Follow a car. Offscreen, return the picture. In a window, show one each `seconds`."""
+        if self not in self._open:
+            return None
+        theatre = self._take_turn()
+        window, frame = theatre.window, self._frames.frame()
+        if not self._offscreen and not all(map(self._stays_after, window.events())):
+            self.close()
+            return None
+        renderer, cast = theatre.scene.of(theatre.track, theatre.quality)
+        cast.show(frame)
+        window.begin_frame(seconds)
+        view = self._camera.view(frame, window.size, car)
+        ahead = float((frame.position[car] - view.position) @ view.forward)
+        renderer.draw(view, window.target, time=frame.time, focus=max(ahead, 0.0))
+        if not self._offscreen:
+            with theme.box("speed", (16, 16), (0, 0)):
+                theme.write(f"{3.6 * frame.speed[car]:.0f} km/h")
+        window.end_frame()
+        if self._offscreen:
+            return window.screenshot()
+        time.sleep(max(self._due - time.perf_counter(), 0.0))
+        self._due = time.perf_counter() + seconds
+        window.present()
+        return None
+
+    def close(self) -> None:
+        self._open.discard(self)
+        theatre = Spectator._theatre
+        if theatre and not any(
+            other._offscreen == theatre.window.offscreen for other in self._open
+        ):
+            Spectator._theatre = None
+            theatre.close()
+
+    def _take_turn(self) -> _Theatre:
+        theatre = Spectator._theatre
+        if theatre and theatre.window.offscreen != self._offscreen:
+            theatre.close()
+            theatre = Spectator._theatre = None
+        if theatre is None:
+            theatre = Spectator._theatre = _Theatre(self._size, self._offscreen, self._track)
+        if theatre.last_user != id(self):
+            theatre.last_user = id(self)
+            theatre.scene.clear()
+            if theatre.track.spec != self._track.spec:  # else its scenery will do
+                theatre.track = self._track
+        if self._offscreen and theatre.window.size != self._size:
+            theatre.window.resize(self._size)
+        return theatre
+
+    def _stays_after(self, event: Any) -> bool:
+        key = event.key.keysym.sym if event.type == sdl2.SDL_KEYDOWN else None
+        if key == sdl2.SDLK_c:
+            self._camera.next()
+        return bool(event.type != sdl2.SDL_QUIT and key != sdl2.SDLK_ESCAPE)

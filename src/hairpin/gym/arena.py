@@ -1,0 +1,162 @@
+"""`Arena`: a world of cars, each in an episode. The three environments are thin shells round it."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.spaces import Box
+from numpy.typing import NDArray
+
+from hairpin.ai.rays.finder import fan_of
+from hairpin.base import checks
+from hairpin.base.arrays import Bools
+from hairpin.base.binding import Binding
+from hairpin.base.errors import InputError, brief
+from hairpin.car.spec import CarSpec
+from hairpin.gym.episodes import act, assess, restart
+from hairpin.gym.options import RENDER_MODES, Options
+from hairpin.gym.records import ENDINGS, EPISODE, Kit, Rules, Sensors
+from hairpin.gym.senses import BOUND, sense_names
+from hairpin.gym.starts import Starts, make_bank
+from hairpin.sim.world import World
+
+if TYPE_CHECKING:
+    from hairpin.app.spectator import Spectator
+
+Picture = NDArray[np.uint8]
+METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 20}
+_TOLD = "progress", "offset", "speed", "off_road", "laps", "lap_time", "variant"
+_ENDINGS = np.array(ENDINGS, object)
+
+
+def action_space() -> Box:
+    return Box(-1.0, 1.0, (2,), np.float32)
+
+
+def observation_space(names: Sequence[str]) -> Box:
+    return Box(-BOUND, BOUND, (len(names),), np.float32)
+
+
+class Arena:
+    """Its cars pass through each other and through props, unless they are told to collide."""
+
+    def __init__(
+        self, options: Options, variants: Sequence[CarSpec], starts: Starts, count: int
+    ) -> None:
+        self.options, self._variants = options, variants
+        self.metadata = METADATA | {"render_fps": 1 / options.action_seconds}
+        self.names = sense_names(len(options.look_ahead), len(options.rays))
+        self.world = World(options.track, hz=options.hz)
+        self.world.add_cars(variants[0], starts.position[[0] * count], collide=False)
+        storage = self.world._storage
+        self.episodes = episodes = np.zeros(count, EPISODE)
+        episodes["slot"], episodes["first_axle"] = storage.slots, storage.first_axles(storage.slots)
+        episodes["start_count"] = len(starts.distance)
+        self.observations = np.zeros((count, len(self.names)), np.float32)
+        self.sensors = Sensors(
+            options.look_ahead, fan_of(tuple(options.rays.tolist())), options.ray_reach
+        )
+        kit = Kit(
+            episodes,
+            self.observations,
+            storage.cars.records,
+            storage.wheels.records,
+            options.track._line,
+            make_bank(storage, variants, starts, options),
+            Rules(options.action_seconds, options.run_off, options.penalty),
+            self.sensors,
+        )
+        self._actions, self._chosen = np.zeros((count, 2)), np.zeros(count, bool)
+        self._restart = Binding(restart, (kit, self._chosen), ())
+        self._act = Binding(act, (kit, self._actions), ())
+        self._assess = Binding(assess, (kit,), ())
+        self._told = episodes[[*_TOLD, "ending", "reward"]]
+        self._has_begun = False
+        self._spectator: Spectator | None = None
+
+    def seed(self, car: int, generator: np.random.Generator) -> None:
+        self.episodes["random"][car] = generator.integers(2**64, dtype=np.uint64)
+
+    def restart(self, chosen: Bools | bool) -> None:
+        self._chosen[:], self._has_begun = chosen, True
+        self._restart.call(())
+        if len(self._variants) > 1:
+            self.world._scene.forget_sizes()
+
+    def step(self, actions: object, shape: tuple[int, ...]) -> None:
+        """`actions` must have this shape, and be finite. If not, nothing changes."""
+        self.need_reset("step")
+        is_plain = isinstance(actions, np.ndarray) and actions.dtype.kind == "f"
+        given: Any = actions if is_plain else checks.numbers("action", actions)
+        if given.shape != shape:
+            raise InputError(
+                f"an action is steer and pedal, so the shape must be {shape}, not {given.shape}"
+            )
+        self._actions[:] = given
+        if not self._act.call(()):
+            checks.numbers("action", actions)  # it raises, saying which
+        self.world.step(self.options.steps_per_action)
+        self._assess.call(())
+
+    def outcome(self, car: int) -> tuple[float, int, dict[str, Any]]:
+        """One car's reward, ending and info."""
+        *told, ending, reward = self._told.item(car)
+        return reward, ending, dict(zip(_TOLD, told, strict=True), ending=ENDINGS[ending])
+
+    def infos(self, chosen: Bools) -> dict[str, Any]:
+        """Every car's info in Gymnasium's vector form, in which each key has a mask."""
+        infos = {name: self.episodes[name].copy() for name in _TOLD}
+        infos["ending"] = _ENDINGS[self.episodes["ending"]]
+        return infos | {f"_{name}": chosen.copy() for name in infos}
+
+    def need_reset(self, before: str) -> None:
+        if not self._has_begun:
+            raise ResetNeeded(f"call reset() before {before}()")
+
+    def render(self, shown: int, watched: int = 0) -> Picture | None:
+        """Draw the first `shown` cars, as `render_mode` says."""
+        options = self.options
+        if options.render_mode is None:
+            return None
+        self.need_reset("render")
+        self._dress(shown)
+        if self._spectator is None:
+            from hairpin.app.extra import need_play_extra
+
+            need_play_extra()
+            from hairpin.app.spectator import Spectator
+
+            self._spectator = Spectator(
+                self.world,
+                options.track,
+                shown,
+                options.camera,
+                options.render_size,
+                offscreen=options.render_mode == "rgb_array",
+            )
+        return self._spectator.show(watched, options.action_seconds)
+
+    def close(self) -> None:
+        if self._spectator:
+            self._spectator.close()
+        self._spectator = None
+
+    def _dress(self, count: int) -> None:
+        """Tell the world which variant each car now is, since a compiled reset can't."""
+        storage = self.world._storage
+        for slot, variant in self.episodes[["slot", "variant"]][:count].tolist():
+            if storage.specs[slot] is not self._variants[variant]:
+                storage.specs[slot] = self._variants[variant]
+                storage.version += 1
+
+
+def check_reset_options(options: object, *allowed: str) -> None:
+    if options is not None and not (isinstance(options, dict) and set(options) <= set(allowed)):
+        takes = f"only the option {allowed[0]!r}" if allowed else "no options"
+        raise InputError(f"reset takes {takes}, not {brief(options)}")
+
+
+def step_limit(steps: object) -> float:
+    """As in `gymnasium.make`, -1 means that there is none."""
+    return np.inf if steps is None or steps == -1 else checks.whole("max_episode_steps", steps, 1)

@@ -1,0 +1,101 @@
+"""What can be chosen about an environment, checked once."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+
+from hairpin.ai.rays.finder import MAX_REACH
+from hairpin.base import checks
+from hairpin.base.arrays import Floats
+from hairpin.base.errors import InputError, brief
+from hairpin.base.limits import MAX_HZ, MIN_HZ
+from hairpin.car.loading import load_car
+from hairpin.car.spec import CarSpec
+from hairpin.overlay.cameras import CAMERAS
+from hairpin.track.load import load_track
+from hairpin.track.track import Track
+
+EPISODE_STEPS = 6000
+RENDER_MODES = ["human", "rgb_array"]
+_RAYS = np.radians([-90, -40, -15, -5, 0, 5, 15, 40, 90])
+_LOOK_AHEAD = 5.0, 10.0, 20.0, 35.0, 55.0, 80.0, 110.0, 150.0
+_LONGEST_ACTION = 0.2  # s: a car is judged after each, and could cut a corner within a longer one
+_MOST_SENSES = 360
+
+
+@dataclass
+class Options:
+    """The keywords that all three environments take. docs/learning.md says what each means."""
+
+    track: Track
+    car: CarSpec
+    laps: int | None
+    run_off: float
+    penalty: float
+    rays: Floats
+    ray_reach: float
+    look_ahead: Floats
+    randomise: Mapping[str, Any]
+    variants: int
+    hz: float
+    steps_per_action: int
+    render_mode: str | None
+    render_size: tuple[int, int]
+    camera: str
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        names = [field.name for field in fields(cls)]
+        for name in given:
+            one_of("an option", name, *names)
+        get = given.get
+        track, car, laps = get("track", "circuit"), get("car", "roadster"), get("laps")
+        hz = checks.number("hz", get("hz", 120), MIN_HZ, MAX_HZ)
+        steps, most_steps = get("steps_per_action", 6), int(_LONGEST_ACTION * hz)
+        return cls(
+            track=track if isinstance(track, Track) else load_track(track),
+            car=car if isinstance(car, CarSpec) else load_car(car),
+            laps=None if laps is None else checks.whole("laps", laps, 1, 10_000),
+            run_off=checks.number("run_off", get("run_off", 0.0), 0, 50),
+            penalty=checks.number("penalty", get("penalty", 2.0), 0, 1e6),
+            rays=_list_of("rays", get("rays", _RAYS), 2 * np.pi),
+            ray_reach=checks.number("ray_reach", get("ray_reach", 100.0), 1, MAX_REACH),
+            look_ahead=_list_of("look_ahead", get("look_ahead", _LOOK_AHEAD), MAX_REACH),
+            randomise=get("randomise") or {},
+            variants=checks.whole("variants", get("variants", 64), 1, 1024),
+            hz=hz,
+            steps_per_action=checks.whole("steps_per_action", steps, 1, most_steps),
+            render_mode=one_of("render_mode", get("render_mode"), None, *RENDER_MODES),
+            render_size=_size(get("render_size", (640, 360))),
+            camera=one_of("camera", get("camera", "chase"), *CAMERAS),
+        )
+
+    @property
+    def action_seconds(self) -> float:
+        return self.steps_per_action / self.hz
+
+
+def one_of(name: str, value: Any, *allowed: str | None) -> Any:
+    if not isinstance(value, str | None) or value not in allowed:
+        raise InputError(
+            f"{name} must be one of {', '.join(map(repr, allowed))}, not {brief(value)}"
+        )
+    return value
+
+
+def _list_of(name: str, value: object, bound: float) -> Floats:
+    values = checks.numbers(name, value, bound)
+    if values.ndim != 1 or len(values) > _MOST_SENSES:
+        raise InputError(
+            f"{name} must be a list of up to {_MOST_SENSES} numbers, not {brief(value)}"
+        )
+    return values
+
+
+def _size(value: object) -> tuple[int, int]:
+    if not isinstance(value, tuple | list) or len(value) != 2:
+        raise InputError(f"render_size must be (width, height), not {brief(value)}")
+    width, height = (checks.whole("render_size", side, 16, 4096) for side in value)
+    return width, height

@@ -1,0 +1,85 @@
+"""The arrays that the compiled part of an environment works on."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hairpin.base.arrays import Floats, Ints, Records
+from hairpin.track.centre_line import CentreLine
+
+# Why an episode ended. Those after the finish cost the penalty.
+ENDINGS = "", "finished", "off_road", "overturned", "wrong_way", "stuck"
+RUNNING, FINISHED, OFF_ROAD, OVERTURNED, WRONG_WAY, STUCK = range(len(ENDINGS))
+
+EPISODE = np.dtype(
+    [
+        ("slot", "i8"),
+        ("first_axle", "i8"),
+        ("random", "u8"),  # the state of this car's own generator
+        ("first_start", "i8"),  # it draws among `start_count` starts, from this one on
+        ("start_count", "i8"),
+        ("variant", "i8"),
+        ("steps", "i8"),
+        ("ending", "i8"),
+        ("laps", "i8"),
+        ("reward", "f8"),
+        ("place", "f8"),  # the track's distance
+        ("offset", "f8"),
+        ("speed", "f8"),
+        ("progress", "f8"),  # m along the track: it does not wrap, and falls in reverse
+        ("furthest", "f8"),
+        ("goal", "f8"),  # the progress at which it finishes
+        ("milestone", "f8"),  # its progress when it last made headway...
+        ("milestone_time", "f8"),  # ...and when that was
+        ("lap_began", "f8"),
+        ("lap_time", "f8"),  # of the last lap: 0 if there was none, or it left the road
+        ("off_road", "?"),
+        ("lap_is_clean", "?"),
+    ],
+    align=True,
+)
+
+
+class Part(NamedTuple):
+    """One kind of a block's records, and what a reset copies into a lane of it."""
+
+    numbers: Floats
+    setting_rows: Ints
+    state_rows: Ints
+    settings: Floats  # by variant, record and row
+    states: Floats  # by variant, start, record and row
+
+
+class Bank(NamedTuple):
+    """Every variant of the car, standing ready at every start."""
+
+    cars: Part
+    axles: Part
+    wheels: Part
+    distance: Floats  # by start, as are the next two
+    progress: Floats
+    goal: Floats
+
+
+class Rules(NamedTuple):
+    seconds: float  # of an action
+    run_off: float
+    penalty: float
+
+
+class Sensors(NamedTuple):
+    look_ahead: Floats
+    fan: Floats
+    reach: float
+
+
+class Kit(NamedTuple):
+    episodes: Records
+    observations: NDArray[np.float32]
+    blocks: Records
+    wheels: Records
+    line: CentreLine
+    bank: Bank
+    rules: Rules
+    sensors: Sensors

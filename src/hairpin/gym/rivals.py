@@ -1,0 +1,44 @@
+"""What a car in a race is told of the others: rays that meet them, and the nearest few."""
+
+import numpy as np
+
+from hairpin.ai.rays.cast import cast_at_cars
+from hairpin.ai.rays.finder import surroundings_of
+from hairpin.base.arrays import Bools, Floats
+from hairpin.gym.arena import Arena
+from hairpin.gym.senses import BOUND
+
+_OF_RIVAL = "seen", "forward", "left", "forward_speed", "sideways_speed"
+_SIGHT = 100.0  # m along the track, so that a car across the infield or under a bridge is no rival
+_DISTANCE, _SPEED = 20.0, 10.0  # m and m/s that read as 1
+
+
+def rival_names(rays: int, rivals: int) -> list[str]:
+    nearest = [f"rival_{n}_{name}" for n in range(rivals) for name in _OF_RIVAL]
+    return [f"car_ray_{n}" for n in range(rays)] + nearest
+
+
+def sense_rivals(arena: Arena, racing: Bools, rivals: int) -> Floats:
+    """A row for each car. Only those that are `racing` are seen."""
+    (_, fan, reach), places = arena.sensors, arena.episodes["place"].copy()
+    ranges = np.empty((len(places), len(fan)))
+    around = surroundings_of(arena.world, arena.options.track)
+    cast_at_cars(around, np.arange(len(places)), places, fan, reach, ranges)
+    return np.hstack([ranges / reach, _nearest(arena, places, racing, rivals)])
+
+
+def _nearest(arena: Arena, places: Floats, racing: Bools, rivals: int) -> Floats:
+    fleet, track, count = arena.world.fleet, arena.options.track, len(places)
+    apart = np.abs(places - places[:, None])
+    apart = np.minimum(apart, track.length - apart) if track.closed else apart
+    seen = racing & (apart < _SIGHT) & ~np.eye(count, dtype=bool)
+    # On the map a vector is a complex number, and turning it into a car's frame is a product.
+    position, velocity = (each @ (1, 1j, 0) for each in (fleet.position, fleet.velocity))
+    turn = np.exp(-1j * fleet.heading)[:, None]
+    where = (position - position[:, None]) * turn / _DISTANCE
+    moving = (velocity - velocity[:, None]) * turn / _SPEED
+    senses = np.stack([seen, where.real, where.imag, moving.real, moving.imag], axis=2)
+    order = np.argsort(np.where(seen, np.abs(where), np.inf), axis=1, kind="stable")[:, :rivals]
+    rows = np.zeros((count, rivals, len(_OF_RIVAL)))
+    rows[:, :count] = np.take_along_axis(senses * seen[..., None], order[..., None], axis=1)
+    return np.clip(rows, -BOUND, BOUND).reshape(count, -1)

@@ -1,0 +1,87 @@
+"""What an agent is told: its car's state, the track ahead, and range-finders. Each is near ±1."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hairpin.ai.rays.edges import distance_to_edge
+from hairpin.ai.rays.ray import Ray, ray_ahead, seen_from, swung
+from hairpin.base.arrays import Record
+from hairpin.base.compiler import formula, stage
+from hairpin.base.lanes import LANES, load, load_turn
+from hairpin.base.maths import lerp, within
+from hairpin.base.vector import to_body
+from hairpin.gym.records import Kit
+from hairpin.track.centre_line import CentreLine, on_road, span_at, tangent_at, widths_at
+
+BOUND = 5.0  # every sense is clipped to this
+_OF_CAR = (
+    "forward_speed", "sideways_speed", "yaw_rate", "forward_acceleration", "sideways_acceleration",
+    "steer", "engine_speed", "gear",
+    "slip_front_left", "slip_front_right", "slip_rear_left", "slip_rear_right",
+)  # fmt: skip
+_OF_PLACE = "offset", "heading_sin", "heading_cos", "to_finish"
+_OF_POINT = "forward", "left", "curvature", "width"
+_PLACE, _AHEAD, _PER_POINT = len(_OF_CAR), len(_OF_CAR) + len(_OF_PLACE), len(_OF_POINT)
+
+Row = NDArray[np.float32]
+
+
+def sense_names(points: int, rays: int) -> Sequence[str]:
+    ahead = [f"ahead_{n}_{name}" for n in range(points) for name in _OF_POINT]
+    return (*_OF_CAR, *_OF_PLACE, *ahead, *(f"ray_{n}" for n in range(rays)))
+
+
+@formula
+def _feel_car(kit: Kit, episode: Record, cars: Record, i: int, row: Row) -> None:
+    orientation = load_turn(cars.orientation, i)
+    velocity = to_body(orientation, load(cars.velocity, i))
+    acceleration = to_body(orientation, load(cars.acceleration, i))
+    row[0], row[1], row[2] = velocity.x / 30.0, velocity.y / 5.0, cars.angular_velocity[2, i]
+    row[3], row[4] = acceleration.x / 10.0, acceleration.y / 10.0
+    row[5], row[6] = cars.steer[i], cars.engine_spin[i] / 1000.0
+    row[7] = cars.gear[i] / cars.top_gear[i]
+    front = 2 * episode.first_axle
+    rear = front + kit.bank.wheels.states.shape[2] - 2
+    for side in range(2):
+        row[8 + side] = kit.wheels[front + side].slip[i] / 2.0
+        row[10 + side] = kit.wheels[rear + side].slip[i] / 2.0
+
+
+@formula
+def _find_place(line: CentreLine, episode: Record, nose: Ray, row: Row) -> None:
+    left, right = widths_at(line, episode.place)
+    road_x, road_y = tangent_at(line, episode.place)
+    row[0] = (2.0 * episode.offset + right - left) / (left + right)
+    row[1], row[2] = nose.dy * road_x - nose.dx * road_y, nose.dx * road_x + nose.dy * road_y
+    row[3] = min((episode.goal - episode.progress) / 200.0, 1.0)
+
+
+@formula
+def _look_ahead(line: CentreLine, place: float, distance: float, nose: Ray, row: Row) -> None:
+    index, share = span_at(line, place + distance)
+    a, b, scale = line.samples[index], line.samples[index + 1], max(abs(distance), 1.0)
+    forward, left = seen_from(nose, lerp(a.x, b.x, share), lerp(a.y, b.y, share))
+    row[0], row[1] = forward / scale, left / scale
+    row[2], row[3] = a.curvature * 20.0, (a.left + a.right) / 20.0
+
+
+@stage
+def observe(kit: Kit, n: int) -> None:
+    episode, row, line, sensors = kit.episodes[n], kit.observations[n], kit.line, kit.sensors
+    cars, i = kit.blocks[episode.slot // LANES], episode.slot % LANES
+    nose, first_ray = ray_ahead(cars, i), len(row) - len(sensors.fan)
+    _feel_car(kit, episode, cars, i, row)
+    _find_place(line, episode, nose, row[_PLACE:])
+    for p in range(len(sensors.look_ahead)):
+        _look_ahead(
+            line, episode.place, sensors.look_ahead[p], nose, row[_AHEAD + _PER_POINT * p :]
+        )
+    inside = on_road(line, episode.place, episode.offset)
+    for r in range(len(sensors.fan)):
+        ray = swung(nose, sensors.fan[r, 0], sensors.fan[r, 1])
+        free = distance_to_edge(line, episode.place, ray, sensors.reach) if inside else 0.0
+        row[first_ray + r] = free / sensors.reach
+    for k in range(first_ray):
+        row[k] = within(row[k], BOUND)

@@ -1,0 +1,81 @@
+"""Where episodes begin. Each car is settled at each place once, so that a reset is only a copy."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hairpin.base.arrays import Floats, Ints
+from hairpin.car import block
+from hairpin.car.spec import CarSpec
+from hairpin.gym.options import Options, one_of
+from hairpin.gym.records import Bank, Part
+from hairpin.race.grid import places_for
+from hairpin.sim.storage import Sheet, Storage
+from hairpin.sim.world import World
+from hairpin.track.track import Track
+
+_PLACES = 256
+_LAST_PLACE = 0.9  # of a stage's length
+_FASTEST = 15.0  # m/s
+_GENTLE = 2.0  # m/s²: of cornering, at the speed with which a car starts
+_ASKEW = 0.1  # rad
+
+
+class Starts(NamedTuple):
+    distance: Floats
+    position: Floats
+    heading: Floats
+    speed: Floats
+    progress: Floats  # that a car has there: negative on a grid
+
+
+def solo_starts(track: Track, start: object) -> Starts:
+    if one_of("start", start, "anywhere", "line") == "line":
+        zero = np.zeros(1)
+        return Starts(zero, track.point(zero), track.heading(zero), zero, zero)
+    span = track.length * (1.0 if track.closed else _LAST_PLACE)
+    distance = np.linspace(0, span, _PLACES, endpoint=False)
+    aside, askew, pace = np.random.default_rng(0).random((3, _PLACES))
+    left, right = track.widths(distance)
+    offset = (left + right) * (0.3 + 0.4 * aside) - right
+    bend = np.abs(track.curvature(distance[:, None] + np.arange(0, 30, 2))).max(axis=1)
+    speed = pace * np.sqrt(_GENTLE / np.maximum(bend, _GENTLE / _FASTEST**2))
+    heading = track.heading(distance) + _ASKEW * (2 * askew - 1)
+    return Starts(distance, track.point(distance, offset), heading, speed, np.zeros(_PLACES))
+
+
+def grid_starts(track: Track, cars: Sequence[CarSpec], count: int) -> Starts:
+    length, width = max(car.body.length for car in cars), max(car.body.width for car in cars)
+    grid = places_for(track, count, length, width)
+    return Starts(grid.distance, grid.position, grid.heading, np.zeros(count), grid.distance)
+
+
+def make_bank(storage: Storage, cars: Sequence[CarSpec], starts: Starts, options: Options) -> Bank:
+    """Pack the cars' settings for `storage`, and settle them in a world of their own."""
+    yard = World(options.track, hz=options.hz)
+    fleet = yard.add_cars(
+        cars[0], starts.position, heading=starts.heading, speed=starts.speed, collide=False
+    )
+    states = []
+    for car in cars:
+        fleet._use_specs([car] * len(fleet))
+        fleet.reset(starts.position, starts.heading, starts.speed)
+        all_cells = yard._storage.all_cells(yard._storage.slots)
+        states.append([cells.get_rows(cells.sheet.layout.states) for cells in all_cells])
+    settings = [block.pack(car, storage.tables) for car in cars]
+    storage.version += 1  # the tables may have moved
+    sheets = storage.cars, storage.axles, storage.wheels
+    parts = map(_part, sheets, zip(*settings, strict=True), zip(*states, strict=True))
+    length = options.track.length
+    laps = (options.laps or np.inf) if options.track.closed else 1
+    goal = laps * length - (starts.distance - starts.progress) * (not options.track.closed)
+    return Bank(next(parts), next(parts), next(parts), starts.distance, starts.progress, goal)
+
+
+def _part(sheet: Sheet, settings: Sequence[Floats], states: Sequence[Floats]) -> Part:
+    layout = sheet.layout
+    packed = np.reshape(settings, (len(settings), -1, layout.height))[..., layout.settings]
+    rows: tuple[Ints, Ints] = layout.settings, layout.states
+    settled = np.reshape(states, (len(states), -1, packed.shape[1], len(layout.states)))
+    return Part(sheet.numbers, *rows, np.ascontiguousarray(packed), settled)

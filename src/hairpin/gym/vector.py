@@ -1,0 +1,137 @@
+"""`VectorRaceEnv`: many cars, each alone on the same track, stepped as one fleet."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.utils import seeding
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike
+
+from hairpin.base import checks
+from hairpin.base.arrays import Bools, Floats
+from hairpin.base.errors import InputError, brief
+from hairpin.base.limits import MAX_CARS
+from hairpin.gym import arena
+from hairpin.gym.options import EPISODE_STEPS, Options, one_of
+from hairpin.gym.records import RUNNING
+from hairpin.gym.senses import Row
+from hairpin.gym.starts import solo_starts
+from hairpin.gym.variants import make_variants
+
+_MOST_SHOWN = 16
+
+
+class VectorRaceEnv(VectorEnv[Row, Any, Any]):
+    """What `gymnasium.make_vec("hairpin/Race-v0")` makes.
+
+    It gives just what Gymnasium's `SyncVectorEnv` would, of as many `RaceEnv`s.
+    """
+
+    metadata = arena.METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        *,
+        start: str = "anywhere",
+        max_episode_steps: int | None = EPISODE_STEPS,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        **options: Any,
+    ) -> None:
+        self.num_envs = count = checks.whole("num_envs", num_envs, 1, MAX_CARS)
+        self._most_steps = arena.step_limit(max_episode_steps)
+        mode = getattr(autoreset_mode, "value", autoreset_mode)
+        modes = [each.value for each in AutoresetMode]
+        self.autoreset_mode = AutoresetMode(one_of("autoreset_mode", mode, *modes))
+        chosen = Options.of(options)
+        self.variants = make_variants(chosen.car, chosen.randomise, chosen.variants)
+        self._arena = arena.Arena(chosen, self.variants, solo_starts(chosen.track, start), count)
+        self.track, self.observation_names = chosen.track, self._arena.names
+        self.metadata = self._arena.metadata | {"autoreset_mode": self.autoreset_mode}
+        self.render_mode = chosen.render_mode
+        self.single_action_space = arena.action_space()
+        self.single_observation_space = arena.observation_space(self.observation_names)
+        self.action_space = batch_space(self.single_action_space, count)
+        self.observation_space = batch_space(self.single_observation_space, count)
+        self._all, self._over = np.ones(count, bool), np.zeros(count, bool)
+        self._arena.episodes["random"] = self.np_random.integers(2**64, size=count, dtype=np.uint64)
+
+    def reset(
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> tuple[Row, dict[str, Any]]:
+        """Car `n` is seeded with `seed + n`. The option `reset_mask` resets only some cars."""
+        arena.check_reset_options(options, "reset_mask")
+        seeds, chosen = self._seeds(seed), self._mask((options or {}).get("reset_mask"))
+        super().reset(seed=seeds[0])
+        for car, own in enumerate(seeds):
+            if own is not None and chosen[car]:
+                self._arena.seed(car, seeding.np_random(own)[0])
+        self._arena.restart(chosen)
+        self._over = self._over & ~chosen
+        if self.render_mode == "human":
+            self.render()
+        return self._arena.observations.copy(), self._arena.infos(chosen)
+
+    def step(self, actions: ArrayLike) -> tuple[Row, Floats, Bools, Bools, dict[str, Any]]:
+        mode, episodes, were_over = self.autoreset_mode, self._arena.episodes, self._over.any()
+        if were_over and mode is AutoresetMode.DISABLED:
+            raise ResetNeeded(
+                f"the episode of car {self._over.argmax()} is over, and autoreset is disabled: "
+                'call reset(options={"reset_mask": terminated | truncated})'
+            )
+        self._arena.step(actions, (self.num_envs, 2))
+        if were_over:
+            self._arena.restart(self._over)
+        rewards = episodes["reward"].copy()
+        terminated, truncated = episodes["ending"] != RUNNING, episodes["steps"] >= self._most_steps
+        self._over = terminated | truncated
+        finals = self._restart_at_once() if mode is AutoresetMode.SAME_STEP else {}
+        if self.render_mode == "human":
+            self.render()
+        infos = self._arena.infos(self._all) | finals
+        return self._arena.observations.copy(), rewards, terminated, truncated, infos
+
+    def render(self) -> Any:
+        """One picture, from the first car's camera, with the first 16 cars in it."""
+        picture = self._arena.render(min(self.num_envs, _MOST_SHOWN))
+        return None if picture is None else (picture,)
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self._arena.close()
+
+    def _restart_at_once(self) -> dict[str, Any]:
+        over, self._over = self._over, ~self._all
+        if not over.any():
+            return {}
+        last = np.full(self.num_envs, None)
+        for car in np.flatnonzero(over):
+            last[car] = self._arena.observations[car].copy()
+        finals = {"final_obs": last, "final_info": self._arena.infos(over)}
+        self._arena.restart(over)
+        return finals | {f"_{name}": over.copy() for name in finals}
+
+    def _seeds(self, seed: object) -> list[int | None]:
+        if seed is None:
+            return [None] * self.num_envs
+        if not isinstance(seed, list | tuple | np.ndarray):
+            first = checks.whole("seed", seed, 0)
+            return list(range(first, first + self.num_envs))
+        if len(seed) != self.num_envs:
+            raise InputError(f"there are {len(seed)} seeds for {self.num_envs} cars")
+        return [None if own is None else checks.whole("seed", own, 0) for own in seed]
+
+    def _mask(self, mask: Any) -> Bools:
+        if mask is None:
+            return self._all
+        chosen = np.asarray(mask)
+        if chosen.dtype != bool or chosen.shape != (self.num_envs,):
+            raise InputError(f"reset_mask must be {self.num_envs} booleans, not {brief(mask)}")
+        if not chosen.all():
+            self._arena.need_reset("a partial reset")
+        return chosen
