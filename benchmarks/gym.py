@@ -4,7 +4,7 @@
 
 Both of hairpin's sides drive the same way: the bare fleet is given the very controls that the
 environment's cars had, from the same places, on the same track. Only the stepping is timed, in CPU
-time, and the sides take turns. CarRacing also draws its 96×96 pixels at each step; hairpin does not.
+time, and the sides take turns. CarRacing also draws its 96×96 pixels each step; hairpin doesn't.
 """
 
 import statistics
@@ -33,7 +33,7 @@ def timed(function, *arguments):
 
 
 def fleet_rates(cars, seed):
-    """Car-steps a second: of the bare fleet, and of the environment. And how many episodes ended."""
+    """Car-steps a second of the bare fleet and of the environment, and the episodes that ended."""
     observations, _ = cars.reset(seed=seed)
     twins = cars._arena.world.fleet
     world = hp.World(cars.track)

@@ -15,13 +15,15 @@ import numpy as np
 
 import hairpin.gym  # noqa: F401  (it registers the environment)
 
-CARS, ROLLOUT = 64, 128  # cars at once, and actions for each between updates
+CARS, ROLLOUT = 64, 64  # cars at once, and actions for each between updates
 TRIALS = 32  # attempts at a lap from places all round the track, after each round of training
+# Ten actions a second and a dear crash: a learner then sees sooner that braking pays.
+TASK = {"steps_per_action": 12, "penalty": 10.0}
 
 
 def make_cars(count, track, **options):
     return gymnasium.make_vec(
-        "hairpin/Race-v0", count, track=track, autoreset_mode="SameStep", **options
+        "hairpin/Race-v0", count, track=track, autoreset_mode="SameStep", **TASK, **options
     )
 
 
@@ -69,7 +71,7 @@ def train(model, track, curve, most_steps, steps_per_round=4 * CARS * ROLLOUT):
 def watch(model, track, render_mode="human"):
     """Drive one lap from the line, and return the last info."""
     options = {"track": track, "start": "line", "laps": 1, "render_mode": render_mode}
-    with gymnasium.make("hairpin/Race-v0", **options) as env:
+    with gymnasium.make("hairpin/Race-v0", **TASK, **options) as env:
         observation, _ = env.reset()
         while True:
             action, _ = model.predict(observation, deterministic=True)
@@ -88,6 +90,7 @@ def main():
 
     import torch
     from stable_baselines3 import PPO
+    from stable_baselines3.common.vec_env import VecNormalize
 
     from hairpin.gym.sb3 import SB3VecEnv
 
@@ -95,10 +98,9 @@ def main():
     if arguments.watch:
         print(watch(PPO.load("ppo.zip", device="cpu"), arguments.track))
         return
-    cars = SB3VecEnv(make_cars(CARS, arguments.track))
-    model = PPO(
-        "MlpPolicy", cars, n_steps=ROLLOUT, batch_size=512, seed=arguments.seed, device="cpu"
-    )
+    cars = VecNormalize(SB3VecEnv(make_cars(CARS, arguments.track)), norm_obs=False)
+    settings = {"n_steps": ROLLOUT, "batch_size": 512, "learning_rate": 1e-3}
+    model = PPO("MlpPolicy", cars, **settings, seed=arguments.seed, device="cpu")
     last = train(model, arguments.track, "ppo.csv", arguments.steps)
     model.save("ppo.zip")
     print(f"It laps in {last['lap_s']} s." if last["lap_s"] else "It does not lap yet.")

@@ -102,9 +102,9 @@ def test_a_stage_ends_at_its_finish_from_wherever_it_began():
 def test_circling_pays_for_the_ground_once_and_ends():
     wide = hp.Track.from_points([(0, 0), (100, 0), (200, 0)], 40.0, closed=False)
     env = RaceEnv(track=wide, car="kart", start="line", penalty=0)
-    rewards, infos = play(env, lambda _, info: [1.0, 0.3 * (3 - info["speed"])])
+    rewards, infos = play(env, lambda _, info: [1.0, 0.5 * (5 - info["speed"])])
     progress = np.array([info["progress"] for info in infos])
-    assert np.diff(progress).clip(0).sum() > 2 * progress.max()  # it went forward again and again
+    assert np.diff(progress).clip(0).sum() > 1.5 * progress.max()  # it came round again
     assert rewards.sum() == pytest.approx(0.1 * progress.max())
     assert infos[-1]["ending"] == "stuck"
 

@@ -1,4 +1,4 @@
-"""Gymnasium's and PettingZoo's own checkers, and Gymnasium's own vector environment as the oracle."""
+"""Gymnasium's and PettingZoo's own checkers, and Gymnasium's vector environment as an oracle."""
 
 import subprocess
 import sys

@@ -71,7 +71,7 @@ class Spectator:
         renderer.draw(view, window.target, time=frame.time, focus=max(ahead, 0.0))
         if not self._offscreen:
             with theme.box("speed", (16, 16), (0, 0)):
-                theme.write(f"{3.6 * frame.speed[car]:.0f} km/h")
+                theme.write(f"{3.6 * np.linalg.norm(frame.velocity[car]):.0f} km/h")
         window.end_frame()
         if self._offscreen:
             return window.screenshot()

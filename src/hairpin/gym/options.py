@@ -86,12 +86,12 @@ def one_of(name: str, value: Any, *allowed: str | None) -> Any:
 
 
 def _list_of(name: str, value: object, bound: float) -> Floats:
-    values = checks.numbers(name, value, bound)
+    values = checks.numbers(name, value)
     if values.ndim != 1 or len(values) > _MOST_SENSES:
         raise InputError(
             f"{name} must be a list of up to {_MOST_SENSES} numbers, not {brief(value)}"
         )
-    return values
+    return checks.numbers(name, values, bound)
 
 
 def _size(value: object) -> tuple[int, int]:

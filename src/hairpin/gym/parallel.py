@@ -64,10 +64,10 @@ class ParallelRaceEnv(ParallelEnv):  # type: ignore[misc]
         self._racing = np.zeros(count, bool)
         self.np_random = seeding.np_random()[0]
 
-    def observation_space(self, agent: str) -> Box:
+    def observation_space(self, agent: str) -> Box[Any]:
         return self.observation_spaces[agent]
 
-    def action_space(self, agent: str) -> Box:
+    def action_space(self, agent: str) -> Box[Any]:
         return self.action_spaces[agent]
 
     def reset(
