@@ -59,6 +59,12 @@ def test_gravel_across_a_corner_moves_the_line_and_the_braking_point():
     assert dry.lap_time < loose.lap_time < driven_on(track, DRY).lap_time
 
 
+def test_gravel_on_the_way_in_never_gives_a_line_slower_than_ignoring_it():
+    """The optimiser, which knows nothing of the gravel's drag, would rather go round this."""
+    track = painted("gravel", [(250, -20), (335, -20), (335, 30), (250, 30)])
+    assert hp.racing_line(track, CAR).lap_time <= driven_on(track, DRY).lap_time
+
+
 @pytest.mark.parametrize("method", ["time", "curvature"])
 def test_an_open_road_gets_a_line_from_its_start_to_its_end(method):
     line = hp.racing_line(DRY, CAR, method=method)

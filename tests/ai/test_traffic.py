@@ -72,8 +72,7 @@ def test_the_field_avoids_a_wreck_on_the_line_behind_a_corner():
     race.restore(scout)
     wreck = race.world.add_car(ROADSTER, on_line, heading=track.heading(235) + 1.2)
     wreck.control(brake=1.0)
-    race.run()  # a car that is boxed in behind it may need a rescue
-    assert {(row.status, row.contacts) for row in race.results()} == {("finished", 0)}
+    assert sum(row.contacts for row in finish(race)) == 0
 
 
 def test_the_fastest_car_comes_through_from_last_of_twenty():
@@ -81,9 +80,9 @@ def test_the_fastest_car_comes_through_from_last_of_twenty():
     for n in range(19):
         race.add_car(ROADSTER, driver=hp.Driver(0.8 - 0.01 * n))
     race.add_car(ROADSTER, driver=hp.Driver(1.0, aggression=0.8))
-    row = next(row for row in finish(race) if row.car == 19)
-    assert row.rank <= 16
-    assert (row.contacts, row.penalty_s) == (0, 0)
+    results = finish(race)
+    assert next(row.rank for row in results if row.car == 19) <= 12
+    assert {(row.contacts, row.penalty_s, row.off_track_s) for row in results} == {(0, 0, 0)}
 
 
 def test_an_aggressive_driver_follows_more_closely():

@@ -14,6 +14,7 @@ from hairpin.base.lanes import LANES
 from hairpin.base.maths import clamp, saturate, within
 from hairpin.track.centre_line import CentreLine, span_at
 
+_MOVES_A_SECOND = 60.0  # of hands and feet, at the least: between them the controls are held
 _THINK_EVERY = 0.08  # s between looks at the traffic
 _STARTING = 3.0  # s for which it keeps to its side of the grid
 _STANDING = 0.4  # m/s on tarmac: a car gathers speed more slowly on less grip
@@ -71,10 +72,16 @@ def _think(line: CentreLine, paddock: Paddock, n: int, heading: float, time: flo
 
 
 @formula
-def _change_lane(here: Record, setup: Record, body: Record, mind: Record, dt: float) -> float:
-    """Ease towards the lane that it wants. Returns the sideways acceleration that this takes."""
+def _change_lane(
+    here: Record, soon: Record, setup: Record, body: Record, mind: Record, dt: float
+) -> tuple[float, float]:
+    """Ease towards the lane that it wants. Returns the sideways speed and acceleration of that."""
     towards = mind.lane if mind.lane else mind.wanted_lane
-    width = max(abs(edge_offset(here, setup, mind, towards) - here.line), 2.0)
+    side = 1.0 if towards > 0.0 else -1.0
+    room = side * (edge_offset(here, setup, mind, side) - here.line)
+    # Where the line is already making for that edge, to hurry as well would overshoot it.
+    narrowing = room - side * (edge_offset(soon, setup, mind, side) - soon.line)
+    width = max(room, 2.0) + 2.0 * max(narrowing, 0.0)
     most = _SWERVE * min(body.braking, 12.0) * clamp(2.0 * (1.1 - abs(mind.effort)), 0.4, 1.0)
     most += 4.0 * saturate(1.0 - abs(body.along) / 10.0)
     to_go = (mind.wanted_lane - mind.lane) * width
@@ -84,7 +91,7 @@ def _change_lane(here: Record, setup: Record, body: Record, mind: Record, dt: fl
     mind.lane = within(mind.lane + mind.drift * dt / width, 1.0)
     if abs(to_go) < 0.01 and abs(mind.drift) < 0.05:
         mind.lane, mind.drift = mind.wanted_lane, 0.0
-    return swerve
+    return mind.drift * room / width, swerve * room / width
 
 
 @formula
@@ -102,12 +109,14 @@ def _guide(line: CentreLine, paddock: Paddock, n: int, dt: float) -> Guide:
     if not (mind.lane or mind.wanted_lane):
         return guide
     here = paddock.charts[setup.first_row + span_at(line, body.place)[0]]
-    swerve, speed = _change_lane(here, setup, body, mind, dt), max(body.forward_speed, 10.0)
+    soon = paddock.charts[setup.first_row + span_at(line, body.place + 0.5 * body.along)[0]]
+    drift, swerve = _change_lane(here, soon, setup, body, mind, dt)
+    speed = max(body.forward_speed, 10.0)
     edge = PIT if is_pit_side(setup, mind, mind.lane) else (LEFT if mind.lane > 0.0 else RIGHT)
     guide = follow.blend(guide, _read_way(line, paddock, n, edge), abs(mind.lane))
     aside, slope, bend = pits.swing(line, setup, mind, body.place) if mind.pit else (0.0, 0.0, 0.0)
     mind.lane_limit = setup.pace * lane_speed(here, mind.wanted_lane)
-    return follow.shifted(guide, aside, slope + mind.drift / speed, bend + swerve / (speed * speed))
+    return follow.shifted(guide, aside, slope + drift / speed, bend + swerve / (speed * speed))
 
 
 @formula
@@ -151,9 +160,8 @@ def _drive(scene: Scene, paddock: Paddock, n: int, time: float, dt: float) -> No
     controls.work_gearbox(cars, i, setup, paddock.gears[n], body, scene.automatic, backwards)
 
 
-@entry("the computer drivers")
-def drive_cars(scene: Scene, paddock: Paddock, timed: Records, time: float, dt: float) -> None:
-    """Set the controls of every car that has a computer driver. `timed` says where each car is."""
+@formula
+def _look_and_drive(scene: Scene, paddock: Paddock, timed: Records, time: float, dt: float) -> None:
     bodies = paddock.bodies
     for n in range(len(bodies)):
         body = bodies[n]
@@ -164,10 +172,19 @@ def drive_cars(scene: Scene, paddock: Paddock, timed: Records, time: float, dt: 
         else:
             find_bystander(scene, body)
         measure_body(scene, body)
-        driven = n < len(timed) and paddock.setups[n].active != 0
-        body.queueing = driven and paddock.minds[n].queueing != 0
-        body.in_box = driven and paddock.minds[n].pit == STOPPED
     find_props(scene, paddock.hazards)
     for n in range(len(timed)):
         if paddock.setups[n].active and bodies[n].slot >= 0:
             _drive(scene, paddock, n, time, dt)
+
+
+@entry("the computer drivers")
+def drive_cars(scene: Scene, paddock: Paddock, timed: Records, time: float, dt: float) -> None:
+    """Set the controls of every car that has a computer driver. `timed` says where each car is."""
+    bodies, steps = paddock.bodies, max(int(1.0 / (_MOVES_A_SECOND * dt) + 1e-6), 1)
+    for n in range(len(timed)):
+        driven = paddock.setups[n].active != 0
+        bodies[n].queueing = driven and paddock.minds[n].queueing != 0
+        bodies[n].in_box = driven and paddock.minds[n].pit == STOPPED
+    if int(time / dt + 0.25) % steps == 0:
+        _look_and_drive(scene, paddock, timed, time, steps * dt)

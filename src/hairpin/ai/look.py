@@ -8,7 +8,7 @@ from hairpin.ai.pits import swing
 from hairpin.ai.state import ANY_GROUP, STATIONS, Paddock
 from hairpin.base.arrays import Record
 from hairpin.base.compiler import formula, stage
-from hairpin.base.maths import saturate, within
+from hairpin.base.maths import lerp, saturate, within
 from hairpin.track.centre_line import CentreLine, separation, span_at
 
 SIDESTEP = 2.0  # m/s across the road, when changing lane
@@ -28,6 +28,15 @@ def _is_in_sight(body: Record, ahead: float, other: Record) -> bool:
 
 
 @formula
+def _off_nose(body: Record, other: Record) -> float:
+    """The room between another car and the strip of ground that lies dead ahead of this one."""
+    left = (other.y - body.y) * body.forward_x - (other.x - body.x) * body.forward_y
+    cos = abs(body.forward_x * other.forward_x + body.forward_y * other.forward_y)
+    sin = abs(body.forward_x * other.forward_y - body.forward_y * other.forward_x)
+    return float(abs(left) - body.half_width - other.half_length * sin - other.half_width * cos)
+
+
+@formula
 def _notice(body: Record, ahead: float, other: Record, near: Record) -> None:
     near.ahead, near.offset, near.queueing = ahead, other.offset, other.queueing
     near.gap = (
@@ -37,12 +46,13 @@ def _notice(body: Record, ahead: float, other: Record, near: Record) -> None:
     near.speed, near.braking, near.slowing = max(other.along, 0.0), other.braking, other.slowing
     near.closing = body.along - near.speed if ahead > 0.0 else near.speed - max(body.along, 0.0)
     near.light, near.alongside = other.mass < _LIGHT * body.mass, False
+    near.off_nose = _off_nose(body, other) if other.wheel_count else 0.0
 
 
 @formula
 def _recognise(line: CentreLine, paddock: Paddock, me: int, n: int, near: Record) -> bool:
     """Add what it knows of a rival. Returns whether that is a computer driver on its way."""
-    near.lapping = near.lapped = near.orderly = False
+    near.lapping = near.lapped = near.orderly = near.outclasses = near.pressing = False
     near.advantage = _UNKNOWN_ADVANTAGE
     if n >= len(paddock.minds):
         return False
@@ -54,6 +64,8 @@ def _recognise(line: CentreLine, paddock: Paddock, me: int, n: int, near: Record
     near.orderly = paddock.minds[n].orderly
     near.advantage = paddock.setups[me].usual_speed / paddock.setups[n].usual_speed - 1.0
     near.advantage += near.lapped - near.lapping  # a lap's lead settles who is the faster
+    near.outclasses = near.advantage < -lerp(0.005, 0.06, paddock.setups[me].aggression)
+    near.pressing = near.orderly and near.outclasses and paddock.minds[n].impatience > 0.3
     return bool(paddock.minds[n].on_its_way)
 
 

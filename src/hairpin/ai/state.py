@@ -27,7 +27,7 @@ CHART = record_type(floats=["line left right pit", "line_speed left_speed right_
 ANY_GROUP = -1  # a wall's
 
 # A car, a prop or a piece of wall, as every driver sees it.
-# From x on, the floats are measured afresh in each step.
+# From x on, the floats are measured afresh whenever the drivers act.
 BODY = record_type(
     floats=[
         "half_length half_width mass",
@@ -54,9 +54,13 @@ NEIGHBOUR = record_type(
         "offset touching",  # the second is the difference of offsets at which they would touch
         "speed closing slowing braking",
         "advantage",  # the share by which the driver thinks itself the faster
+        "off_nose",  # m by which the driver would miss it, by going straight on
         "hindrance",  # the cost of sharing its lane
     ],
-    ints=["queueing orderly light lapping lapped alongside"],
+    ints=[
+        "queueing orderly light lapping lapped alongside",
+        "outclasses pressing",  # it is much the faster; and it is also trying to get by
+    ],
 )
 
 # Where a neighbour will be after some time. `row` is of the charts, and `aside` is the driver's

@@ -21,6 +21,9 @@ _NUDGE = 0.06  # to either side of its own lane, likewise
 _FORESIGHT = 3.0  # s: a car that won't be caught up this soon is not yet in the way
 _TOLERANCE = 6.0  # m/s that it will lose behind a rival as quick as itself, and stay in line
 _TOW, _TOWING, _WAKE = 0.8, 25.0, 50.0  # its worth in m/s, from what speed, and within how many m
+_PULLING_OUT = 25.0  # m beyond its headway, within which it starts a pass
+_MIRRORS = 0.7  # s behind: it doesn't cut across a much faster car that is this close
+_WORST = 15.0  # m/s that a blocked lane costs: it would rather brake than squeeze a neighbour
 _LIFT = 0.85  # of a lapping car's speed, while that goes by
 _NO_LIMIT = 1e3
 
@@ -81,6 +84,10 @@ def safe_speed(paddock: Paddock, me: int, count: int, heading: float) -> float:
                 allowed = max(allowed, near.speed - _LAG * near.slowing + dropping)
             if abs(wanted - station.offset) > station.touching + _ELBOW_ROOM:
                 allowed = max(allowed, min(_CREEP, near.gap - 0.5) * (near.gap > 1.0))
+                if speed < _CREEP:  # at a crawl, it can judge a near miss
+                    allowed = max(
+                        allowed, 0.8 * _CREEP * saturate(near.off_nose / _ELBOW_ROOM - 0.6)
+                    )
             limit = min(limit, max(allowed, _BARGING) if near.light else allowed)
             break
     return limit
@@ -97,21 +104,22 @@ def _hindrance(setup: Record, body: Record, mind: Record, near: Record, there: R
     # A car that is slow only for the corner that it is in, or the queue, is no reason to move.
     hoped = min(max(speed, 10.0), setup.pace * there.line_speed)
     keenness = saturate(near.advantage / lerp(0.03, 0.008, setup.aggression) - 0.5)
-    keenness *= saturate(1.0 - (near.gap - following) / 10.0)  # it pulls out late
+    keenness *= saturate(1.0 - (near.gap - following) / _PULLING_OUT)
     hoped += keenness * mind.impatience * lerp(3.0, 7.0, setup.aggression)
     hoped -= (1.0 - keenness) * near.orderly * _TOLERANCE
     lost = lerp(0.5, 1.2, setup.aggression) * max(hoped - near.speed - slack, 0.0)
     flat_out = speed > _TOWING and there.line_speed > 1.3 * speed and not near.lapped
-    return -_TOW if flat_out and not lost and 2.0 < near.gap < _WAKE else lost
+    return -_TOW if flat_out and not lost and 2.0 < near.gap < _WAKE else min(lost, _WORST)
 
 
 @formula
 def _is_alongside(body: Record, near: Record) -> bool:
-    """Whether a car is beside this one, or soon will be."""
+    """Whether a car is beside this one, or soon will be, or has pulled out to try."""
     if near.gap > 0.0 and max(near.speed, body.along) < _CREEP:  # else a jam would never clear
         return False
     closing = max(near.closing, 0.0)
     close = near.gap < 1.0 + 0.05 * abs(body.along) + closing * (1.0 + closing / body.braking)
+    close |= near.pressing != 0 and near.ahead < 0.0 and near.gap < _MIRRORS * body.along
     return bool(close and (near.gap < 0.0 or abs(body.offset - near.offset) > 0.7 * near.touching))
 
 
@@ -208,15 +216,10 @@ def conceding_speed(setup: Record, body: Record, seen: Records) -> float:
     limit = _NO_LIMIT
     for k in range(len(seen)):
         near = seen[k]
-        pride = lerp(0.005, 0.06, setup.aggression)
-        outclassed = near.advantage < -pride and near.ahead > -1.5 * body.half_length
+        outclassed = near.outclasses and near.ahead > -1.5 * body.half_length
         outplaced = near.ahead > 0.0 and near.advantage < lerp(0.02, 0.004, setup.aggression)
-        if (
-            near.gap < 1.5
-            and near.orderly
-            and near.speed > body.along - 3.0
-            and (outclassed or outplaced)
-        ):
+        beside = near.gap < 1.5 and (outclassed or outplaced)
+        if beside and near.orderly and near.speed > body.along - 3.0:
             limit = min(limit, max(near.speed - 2.0, body.along - 1.0, 0.8 * near.speed, 8.0))
     return limit
 
@@ -246,8 +249,10 @@ def is_queueing(body: Record, seen: Records) -> bool:
 
 @formula
 def is_anyone_passing(seen: Records) -> bool:
-    for k in range(len(seen)):  # noqa: SIM110, as Numba compiles no generators here
-        if seen[k].speed > 1.0 and seen[k].gap < 5.0 + seen[k].speed:
+    """Whether a car is going by, or is coming too fast to pull out in front of."""
+    for k in range(len(seen)):
+        near = seen[k]
+        if near.speed > 1.0 and (near.alongside or near.gap < 5.0 + near.speed):
             return True
     return False
 

@@ -44,6 +44,7 @@ class Field:
         self.present = Fleet(world, np.zeros(0, np.int64))  # its cars that are still in the world
         self._timed = timing._ledger.cars
         self._functions = [n for n, entry in enumerate(entries) if callable(entry.driver)]
+        self._patience = min(rules.rescue_after or rules.retire_after, rules.retire_after)
         self._seen = -1  # the version of the storage
         self._drive: Callable[[tuple[float, float]], None]
         self._watch: Binding | None = None
@@ -93,9 +94,7 @@ class Field:
 
     def observe(self, time: float, unattended: bool) -> list[Event]:
         """Time the cars after a step, and see to any that is stuck."""
-        rules = self.rules
-        patience = min(rules.rescue_after or rules.retire_after, rules.retire_after)
-        alarm = self._watch is not None and self._watch.call((patience, self.world.dt))
+        alarm = self._watch is not None and self._watch.call((self._patience, self.world.dt))
         if alarm:  # before timing, since the leap may have been over the line
             self._void_laps_with_leaps()
         contacts = self._report_contacts(time) if self.world.contacts else []
@@ -103,8 +102,9 @@ class Field:
         if alarm:
             self._see_to_stuck_cars(unattended)
             events += self.timing._advance(time)
-        if events and any(event.kind in ("finish", "retired") for event in events):
-            self.sideline()
+        for event in events:
+            if event.kind in ("finish", "retired"):
+                self.sideline()
         return events
 
     def rescue(self, n: int) -> None:

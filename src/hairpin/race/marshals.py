@@ -8,10 +8,11 @@ from hairpin.base.vector import Vec3, to_world
 from hairpin.timing.course import beyond_edge
 from hairpin.timing.follow import RUNNING
 from hairpin.timing.records import record_type
-from hairpin.track.centre_line import CentreLine, locate_near
+from hairpin.track.centre_line import CentreLine, locate_near, tangent_at
 
 _HEADWAY = 3.0  # m: a car that has gained this much is not stuck
 _LEAP = 2.0  # m more than its speed explains: then a car was moved by hand
+_SPLAY = 0.3  # m for each m along the road: the most that its edge closes in beside a car
 _OVERTURNED = 0.3  # the cosine of its tilt
 _OVERTURNED_HASTE = 4.0  # an overturned car is rescued this many times sooner
 
@@ -27,11 +28,18 @@ LOG = record_type(
 
 
 @formula
-def _has_wheel_off(line: CentreLine, cars: Record, i: int, wheels: Records, place: float) -> bool:
+def _has_wheel_off(
+    line: CentreLine, cars: Record, i: int, wheels: Records, car: Record, room: float
+) -> bool:
+    """Locating a wheel is dear, so it is done only for one that may have used up the `room`."""
     position, orientation = load(cars.position, i), load_turn(cars.orientation, i)
+    road_x, road_y = tangent_at(line, car.place)
     for w in range(len(wheels)):
         patch = position + to_world(orientation, load(wheels[w].arm, i))
-        distance, offset = locate_near(line, patch.x, patch.y, place)
+        x, y = patch.x - car.x, patch.y - car.y
+        if abs(y * road_x - x * road_y) + _SPLAY * abs(x * road_x + y * road_y) < room:
+            continue
+        distance, offset = locate_near(line, patch.x, patch.y, car.place)
         if beyond_edge(line, distance, offset) > 0.0:
             return True
     return False
@@ -65,9 +73,10 @@ def watch_cars(
         moved = hypot(positions[n, 0] - car.x, positions[n, 1] - car.y)
         log.leapt = moved > _LEAP + 2.0 * dt * hypot(cars.velocity[0, i], cars.velocity[1, i])
         reach = hypot(body.half_length, body.half_width) + moved
-        if beyond_edge(line, car.place, car.offset) > -1.5 * reach:
+        room = -beyond_edge(line, car.place, car.offset)
+        if room < 1.5 * reach:
             wheels = all_wheels[body.first_wheel : body.first_wheel + body.wheel_count]
-            log.off_track += dt * _has_wheel_off(line, cars, i, wheels, car.place)
+            log.off_track += dt * _has_wheel_off(line, cars, i, wheels, car, room)
 
         overturned = to_world(load_turn(cars.orientation, i), Vec3(0.0, 0.0, 1.0)).z < _OVERTURNED
         log.still_for += dt * (1.0 - body.in_box)

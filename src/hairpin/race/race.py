@@ -92,7 +92,9 @@ class Race:
     @property
     def time(self) -> float:
         """Simulated seconds since the start. It is negative during the countdown."""
-        return -self._rules.countdown if self._green is None else self._world.time - self._green
+        return (
+            -self._rules.countdown if self._green is None else self._world._clock.time - self._green
+        )
 
     @property
     def finished(self) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hairpin.base.arrays import Floats, Record
+from hairpin.base.arrays import Floats
 from hairpin.base.maths import lerp
 from hairpin.timing import follow
 from hairpin.timing.course import Course
@@ -49,27 +49,27 @@ class Officials:
         cars["lap_is_timed"] = self.is_race | (places >= -follow.TOUCH)
         # Gates are numbered on from lap to lap, and the start line is number -1.
         first = np.minimum(np.searchsorted(self.gates, places, "right"), len(self.gates) - 1)
-        for car, gate in zip(cars, np.where(cars["lap_is_timed"], first, -1), strict=True):
-            self._expect_gate(car, int(gate))
+        for n, gate in enumerate(np.where(cars["lap_is_timed"], first, -1).tolist()):
+            self._expect_gate(n, gate)
         ledger.order[:] = self._ranked()
 
     def review(self, before: float, all_news: int) -> None:
         """Deal with the news of the update that ran from `before` until now."""
-        cars = self.ledger.cars
+        cars = self.ledger.cars  # gates come often, and a column is quicker to read than a record
         crossings: list[tuple[float, int, int]] = []
         for n in cars["news"].nonzero()[0].tolist():
-            car = cars[n]
-            news = int(car.news)
+            news = cars["news"].item(n)
             if news & ~follow.GATE:
                 self._review_conduct(n, news)
             if news & follow.GATE:
-                crossings += [(time, n, gate) for time, gate in self._gates_swept(car, before)]
+                crossings += [(time, n, gate) for time, gate in self._gates_swept(n, before)]
+        ends_lap = False
         # Who crossed first decides who meets the chequered flag.
         for time, n, gate in sorted(crossings):
-            if cars[n].status == RUNNING:
+            ends_lap |= (gate + 1) % len(self.gates) == 0
+            if cars["status"].item(n) == RUNNING:
                 self._pass_gate(n, gate, time)
         # Most news is of a gate in the middle of a lap, which changes nobody's place.
-        ends_lap = any((gate + 1) % len(self.gates) == 0 for _, _, gate in crossings)
         if all_news != follow.GATE or ends_lap or not self.is_race:
             self.rank()
 
@@ -149,12 +149,15 @@ class Officials:
         lap, index = divmod(gate, len(self.gates))
         return lap * self.track.length + self.gates[index]
 
-    def _expect_gate(self, car: Record, gate: int) -> None:
-        car.next_gate, car.next_gate_at = gate, self._gate_distance(gate)
+    def _expect_gate(self, n: int, gate: int) -> None:
+        cars = self.ledger.cars
+        cars["next_gate"][n], cars["next_gate_at"][n] = gate, self._gate_distance(gate)
 
-    def _gates_swept(self, car: Record, before: float) -> Iterator[tuple[float, int]]:
+    def _gates_swept(self, n: int, before: float) -> Iterator[tuple[float, int]]:
         """Each gate that a car has just reached for the first time, and when."""
-        start, end, first = float(car.swept_from), float(car.progress), car.next_gate
+        cars = self.ledger.cars
+        start, end = cars["swept_from"].item(n), cars["progress"].item(n)
+        first = cars["next_gate"].item(n)
         for gate in range(first, first + 2 * len(self.gates)):  # no update covers two laps
             distance = self._gate_distance(gate)
             if distance > end + follow.TOUCH:
@@ -162,12 +165,13 @@ class Officials:
             yield lerp(before, self.ledger.now, share_at(start, end, distance)), gate
 
     def _pass_gate(self, n: int, gate: int, time: float) -> None:
-        car, index = self.ledger.cars[n], gate % len(self.gates)
-        self._expect_gate(car, gate + 1)
+        index = gate % len(self.gates)
+        self._expect_gate(n, gate + 1)
         if gate >= 0:
             self.announce("gate", n, time, gate=index, distance=self.gates[index])
         if index not in self._sector_ending_at:
             return
+        car = self.ledger.cars[n]
         exact = clock_at(self.course, car, time)
         clock = to_millisecond(exact)
         if gate < 0:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from hairpin.base import checks
 from hairpin.base.arrays import Floats
-from hairpin.base.compiler import specialise
+from hairpin.base.binding import Binding
 from hairpin.base.errors import InputError, brief
 from hairpin.base.limits import MAX_COORDINATE
 from hairpin.timing.course import Course, measure_inside
@@ -75,8 +75,8 @@ class Timing:
         self._officials = Officials(track, self._course, chosen, laps, ledger)
         self._positions = np.empty((count, 3))
         by_progress = ledger.order if chosen.mode == "race" else ledger.order[:0]
-        self._arguments = self._course, ledger.cars, ledger.passed, by_progress, self._positions
-        self._follow_cars = specialise(follow_cars, *self._arguments, 0.0, 0.0)
+        arguments = self._course, ledger.cars, ledger.passed, by_progress, self._positions
+        self._follow_cars = Binding(follow_cars, arguments, (0.0, 0.0))
 
     @property
     def track(self) -> Track:
@@ -183,7 +183,7 @@ class Timing:
         before, officials = self._ledger.now, self._officials
         if now > before:
             self._ledger.now = now
-            if news := self._follow_cars(*self._arguments, before, now):
+            if news := self._follow_cars.call((before, now)):
                 officials.review(before, news)
         if not officials.events:
             return []
