@@ -7,7 +7,7 @@ import pytest
 from sybil import Sybil
 from sybil.parsers.markdown import PythonCodeBlockParser, SkipParser
 
-collect_ignore_glob = ["docs/lessons/*"]  # tests/test_lessons.py runs these
+collect_ignore_glob = ["docs/lessons/*.py"]  # tests/test_lessons.py runs these
 collect_ignore = ["src/hairpin/gym/sb3.py"]  # it imports torch, by way of Stable-Baselines3
 
 

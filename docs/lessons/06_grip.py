@@ -55,10 +55,12 @@ def on_input(car):
 
 def on_plot(game):
     front_right = game.car.wheels[1]
+    load = max(front_right.load, 1)
     return {
         "speed, m/s": game.car.speed,
         "slip angle, °": -math.degrees(front_right.slip_angle),
-        "force / load": sideways_force(front_right) / max(front_right.load, 1),
+        "sideways force / load": sideways_force(front_right) / load,
+        "forward force / load": front_right.forward_force / load,
     }
 
 

@@ -35,8 +35,8 @@ def drift_angle(car):
 
 def on_input(car):
     too_wide = drift_angle(car) - ANGLE
-    steer = 10 - ANGLE - CATCH * too_wide  # ° to the left
-    throttle = 0.4 + 0.1 * (SPEED - car.speed)
+    steer = 6 - ANGLE - CATCH * too_wide  # ° to the left
+    throttle = 0.4 + 0.5 * (SPEED - car.speed)
     return {"steer_angle": math.radians(steer), "throttle": throttle, "brake": 0, "gear": 2}
 
 

@@ -9,7 +9,7 @@ HZ = 60  # steps in each second
 THICKNESS = 0.2  # m
 
 # A hundred pretend walls. The odd spacing keeps the steps from falling into time with them.
-WALLS = [10 + 0.809017 * n for n in range(100)]
+WALLS = [10.1 + 0.809017 * n for n in range(100)]
 REAL_WALL = 100  # m along the road
 
 CAR = hp.load_car("roadster").change({"aero.drag_area": 0, "tyres.rolling_resistance": 0})

@@ -200,6 +200,22 @@ def test_a_saved_script_reloads_and_a_fault_does_not_stop_the_game(rig, stage, t
     assert screen.race.time > time + 0.4
 
 
+def test_saving_an_experiment_starts_it_again_though_it_has_paused(rig, stage, tmp_path):
+    script = tmp_path / "lesson.py"
+    source = (
+        "import hairpin as hp\n"
+        "RESTART, CAR = True, hp.load_car('roadster').change({'body.mass': %d})\n"
+        "def on_setup(game):\n    game.show(f'{game.car.spec.body.mass:g} kg at {game.time:g} s')\n"
+        "def on_step(game):\n    if game.time > 0.2:\n        game.stop()\n"
+    )
+    script.write_text(source % 1150)
+    screen, _ = drive(stage, script=script)
+    wait_until(rig, lambda: screen.travel.pace.frozen)
+    script.write_text(source % 900)
+    wait_until(rig, lambda: not screen.travel.pace.frozen)
+    assert screen.workshop.message.replace("-0", "0") == "900 kg at 0 s"
+
+
 def test_the_game_goes_on_when_a_script_removes_every_car(rig, stage):
     screen, car = drive(stage)
     rig.run(0.2)

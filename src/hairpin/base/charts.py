@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -41,13 +42,12 @@ class Chart(NamedTuple):
 def draw_charts(title: str, charts: Sequence[Chart]) -> str:
     """Two to a row, over one key."""
     named = {trace.name: trace for chart in charts for trace in chart.traces if trace.name}
-    colours = {
-        name: trace.colour or COLOURS[n % len(COLOURS)]
-        for n, (name, trace) in enumerate(named.items())
-    }
+    spare = cycle(COLOURS)
+    colours = {name: trace.colour or next(spare) for name, trace in named.items()}
     columns = min(len(charts), 2)
-    key = _lay_out_key(list(named), _HEADING + _ROW * math.ceil(len(charts) / columns) + 8)
-    foot = max((y + 14 for _, y in key), default=_HEADING + _ROW * math.ceil(len(charts) / columns))
+    below = _HEADING + _ROW * math.ceil(len(charts) / columns)
+    key = _lay_out_key(list(named), below + 8)
+    foot = max((y + 14 for _, y in key), default=below)
     page = Svg(_WIDTH, foot, font_family="sans-serif", font_size=12, fill=_INK)
     page.add("title", title)
     page.add("rect", width=_WIDTH, height=foot, rx=8, fill="white")
