@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from hairpin.ai.racing_line.result import RacingLine as RacingLine
     from hairpin.ai.senses import Senses as Senses
     from hairpin.app.play import play as play
+    from hairpin.base.axes import Axes as Axes
     from hairpin.base.errors import InputError as InputError
     from hairpin.base.units import average_speed as average_speed
     from hairpin.base.units import distance_covered as distance_covered
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from hairpin.car.measured_tyre import MeasuredTyre as MeasuredTyre
     from hairpin.car.spec import CarSpec as CarSpec
     from hairpin.car.tir_file import load_tyre as load_tyre
+    from hairpin.ground.formats.height_map import load_height_map as load_height_map
+    from hairpin.ground.formats.load import load_ground as load_ground
     from hairpin.ground.ground import Ground as Ground
     from hairpin.ground.surface import SURFACES as SURFACES
     from hairpin.ground.surface import Surface as Surface
@@ -71,6 +74,9 @@ if TYPE_CHECKING:
 _HOMES = {
     "InputError": "base.errors",
     "Ground": "ground.ground",
+    "load_ground": "ground.formats.load",
+    "load_height_map": "ground.formats.height_map",
+    "Axes": "base.axes",
     "SURFACES": "ground.surface",
     "Surface": "ground.surface",
     "CarSpec": "car.spec",

@@ -11,6 +11,7 @@ from hairpin.cli.edit import edit
 from hairpin.cli.join import join
 from hairpin.cli.lesson import lesson
 from hairpin.cli.line import line
+from hairpin.cli.new import new
 from hairpin.cli.output import warn
 from hairpin.cli.play import play
 from hairpin.cli.race import race
@@ -47,6 +48,7 @@ def _hairpin(
 
 
 app.command("play")(play)
+app.command("new")(new)
 app.command("edit")(edit)
 app.command("race")(race)
 app.command("serve")(serve)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from hairpin.base.arrays import Floats, Ints
+from hairpin.base.axes import Axes
 from hairpin.ground.ground import Ground
 from hairpin.ground.triangles import face_normals
 from hairpin.track.export import colours
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from hairpin.track.track import Track
 
 FORMAT = 1
-_Y_UP = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]], float)  # multiplies a row from the right
+_Y_UP = Axes("gltf")
 _LONGEST_MITRE = 2.0  # times the thickness, at a barrier's sharp corner
 
 
@@ -47,7 +48,7 @@ def _scene(track: "Track") -> Any:
     vertices = track.ground.vertices
     middle = np.round((vertices.min(axis=0) + vertices.max(axis=0)) / 2)
     scene = trimesh.Scene(metadata={"format": FORMAT, "name": track.name})
-    scene.graph.update("track", translation=middle @ _Y_UP)
+    scene.graph.update("track", translation=_Y_UP.position(middle))
     for group, parts in (("ground", _surfaces(track.ground)), ("solid", _solids(track))):
         for part in parts:
             name = f"{group}.{part.name}"
@@ -64,9 +65,9 @@ def _mesh(part: _Part, origin: Floats) -> Any:
         name=part.name, baseColorFactor=[*linear, 1.0], metallicFactor=0.0, roughnessFactor=0.9
     )
     return trimesh.Trimesh(
-        (part.vertices - origin) @ _Y_UP,
+        _Y_UP.vector(part.vertices - origin),
         part.triangles,
-        vertex_normals=None if part.normals is None else part.normals @ _Y_UP,
+        vertex_normals=None if part.normals is None else _Y_UP.direction(part.normals),
         visual=visual.TextureVisuals(material=material),
         process=False,
     )

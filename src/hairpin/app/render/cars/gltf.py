@@ -6,7 +6,6 @@ import re
 import warnings
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from hairpin.app.render.cars.blueprint import Blueprint
 from hairpin.app.render.mesh import Mesh, join, unit
 from hairpin.base.arrays import Floats
 from hairpin.base.errors import InputError, brief
+from hairpin.base.folder import Folder
 
 MAX_BYTES = 50_000_000  # of the file and those that it names, together
 MAX_TRIANGLES = 200_000
@@ -21,32 +21,6 @@ MAX_NODES = 5000
 _AXES = [2, 0, 1]  # glTF's z points forward, its x left and its y up
 _WHEEL = re.compile("(?<!steering)(?<!steering.)wheel(?!.?(arch|well))|tyre|(?<!en)tire", re.I)
 _GREY = 0.8, 0.8, 0.8
-
-
-class _Folder:
-    """Reads a model's files, which must all lie in its folder or below."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder, self._bytes_left = folder.resolve(), MAX_BYTES
-        self._files: dict[str, bytes] = {}
-
-    def read(self, name: str) -> bytes:
-        if name not in self._files:
-            path = (self._folder / name).resolve()
-            if not path.is_relative_to(self._folder):
-                raise InputError(f"{brief(name)} is outside the model's folder: move it there")
-            if not path.is_file():
-                raise InputError(f"there is no file {brief(name)}")
-            self._bytes_left -= path.stat().st_size
-            if self._bytes_left < 0:
-                raise InputError(f"a model's files may come to at most {MAX_BYTES // 10**6} MB")
-            self._files[name] = path.read_bytes()
-        return self._files[name]
-
-    def __getitem__(self, uri: str) -> bytes:
-        return self.read(unquote(uri))
-
-    get = __getitem__
 
 
 def read_model(path: Path) -> Mesh:
@@ -72,7 +46,7 @@ def fit_model(mesh: Mesh, plan: Blueprint) -> Mesh:
 def _read(path: Path) -> Mesh:
     import trimesh  # it is slow to import, and most cars have no model
 
-    folder = _Folder(path.parent)
+    folder = Folder(path.parent, MAX_BYTES)
     data = folder.read(path.name)
     binary = data.startswith(b"glTF")
     data = data if binary else data.removeprefix(b"\xef\xbb\xbf")
@@ -97,7 +71,7 @@ def _body_nodes(graph: Any) -> list[str]:
     return [node for node in graph.nodes_geometry if node not in dropped]
 
 
-def _check_contents(header: dict[str, Any], folder: _Folder) -> None:
+def _check_contents(header: dict[str, Any], folder: Folder) -> None:
     """Refuse what is too big or out of bounds before anything is unpacked."""
     for entry in (*header.get("buffers", ()), *header.get("images", ())):
         if not entry.get("uri", "data:").startswith("data:"):

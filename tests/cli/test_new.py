@@ -1,0 +1,31 @@
+import pytest
+
+import hairpin as hp
+from hairpin.cli.main import main
+
+
+def new(folder):
+    with pytest.raises(SystemExit) as ending:
+        main(["new", str(folder)])
+    return ending.value.code
+
+
+def test_the_new_game_plays_from_its_own_files(tmp_path):
+    folder = tmp_path / "games" / "my gäme"
+    assert new(folder) == 0
+    car = folder / "car.toml"
+    car.write_text(car.read_text("utf-8").replace("mass = 1100", "mass = 1111"), "utf-8")
+    sketch = hp.Sketch()
+    game = hp.run_script(folder / "game.py", 12, driver=hp.Driver(), sketch=sketch)
+    assert game.car.spec.body.mass == 1111
+    assert game.track == hp.load_track("circuit")
+    assert game.plots["rings"].values[-1] >= 1
+    assert sketch.circles
+
+
+def test_it_never_overwrites(tmp_path, capsys):
+    (tmp_path / "car.toml").write_text("mine")
+    assert new(tmp_path) == 2
+    assert "already has car.toml" in capsys.readouterr().err
+    assert new(tmp_path / "car.toml") == 2
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("car.toml", "mine")]
