@@ -11,7 +11,7 @@ from hairpin.car.part import RPM
 from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
 from hairpin.car.tyre import grip_at_load
 from hairpin.lab.manoeuvres import STOPPED, Run, travel_used
-from hairpin.lab.rig import Rig, Trace
+from hairpin.lab.rig import Rig, Routine, Trace
 
 _BOTTOMED = 0.95  # of a strut's travel
 _LEAST_DAMPING = 0.1  # of critical; road cars have 0.2 to 0.4
@@ -24,10 +24,10 @@ CANNOT_TURN = (
 )
 
 
-def standing(spec: CarSpec, hz: float) -> list[str]:
+def standing(spec: CarSpec, hz: float) -> Routine[list[str]]:
     """What can be seen before it moves."""
-    rig, found = Rig(spec, hz), []
-    rig.drive(brake=1.0, seconds=2.0)
+    rig, found = (yield from Rig.start(spec, hz)), []
+    yield from rig.drive(brake=1.0, seconds=2.0)
     if travel_used(rig) >= _BOTTOMED:
         found.append(
             "It rests on its end stops, so its springs can't soak up a bump. "

@@ -8,7 +8,7 @@ import numpy as np
 from hairpin.base.units import KMH, MILE
 from hairpin.car.part import RPM
 from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
-from hairpin.lab.rig import GLANCE, Rig, Trace
+from hairpin.lab.rig import GLANCE, Rig, Routine, Trace
 
 QUARTER_MILE = MILE / 4
 BRAKING_SPEED = 100 * KMH
@@ -53,27 +53,27 @@ class _SpeedRecord:
         return rig.time - self._time > _PATIENCE
 
 
-def accelerate(spec: CarSpec, hz: float) -> Run:
+def accelerate(spec: CarSpec, hz: float) -> Routine[Run]:
     """Full throttle from rest, past the quarter mile, until the speed stops rising."""
-    rig, record = Rig(spec, hz), _SpeedRecord()
+    rig, record = (yield from Rig.start(spec, hz)), _SpeedRecord()
     while rig.time < _LONGEST_RUN and not rig.upset:
         past_the_line = rig.distance > QUARTER_MILE
         if record.stands(rig) and (past_the_line or rig.speed < STOPPED):
             break
         seconds = _CRUISING_GLANCE if past_the_line else GLANCE
-        rig.drive(throttle=1.0, steer_angle=rig.steer_straight(), seconds=seconds)
+        yield from rig.drive(throttle=1.0, steer_angle=rig.steer_straight(), seconds=seconds)
     return _finish(rig)
 
 
-def brake(spec: CarSpec, hz: float) -> Run:
+def brake(spec: CarSpec, hz: float) -> Routine[Run]:
     """The whole pedal at once, from 100 km/h."""
-    rig = Rig(spec, hz, BRAKING_SPEED)
+    rig = yield from Rig.start(spec, hz, BRAKING_SPEED)
     while rig.speed > STOPPED and rig.time < _LONGEST_STOP and not rig.upset:
-        rig.drive(brake=1.0, steer_angle=rig.steer_straight())
+        yield from rig.drive(brake=1.0, steer_angle=rig.steer_straight())
     return _finish(rig)
 
 
-def circle(spec: CarSpec, hz: float, top_speed: float) -> tuple[Run, bool]:
+def circle(spec: CarSpec, hz: float, top_speed: float) -> Routine[tuple[Run, bool]]:
     """Go round the skidpad to the left, ever faster, until the car leaves it or can go no faster.
 
     Also tells whether the wheels on the inside all left the ground.
@@ -81,12 +81,13 @@ def circle(spec: CarSpec, hz: float, top_speed: float) -> tuple[Run, bool]:
     # On slippery tyres, start lower and build up more slowly.
     scale = min(2 * spec.tyres.lateral_friction, 1.0)
     wanted = min(math.sqrt(scale * _SKIDPAD_START * SKIDPAD_RADIUS), top_speed / 2)
-    rig, record, tipped = Rig(spec, hz, wanted), _SpeedRecord(), False
+    rig = yield from Rig.start(spec, hz, wanted)
+    record, tipped = _SpeedRecord(), False
     inner_wheels = rig.car.wheels[::2]
     rig.car.control(gear=_skidpad_gear(spec, top_speed))  # a shift would upset it
     while rig.time < _SETTLING:
         steer_angle = rig.steer_for(rig.speed / SKIDPAD_RADIUS)
-        rig.drive(throttle=rig.throttle_for(wanted), steer_angle=steer_angle)
+        yield from rig.drive(throttle=rig.throttle_for(wanted), steer_angle=steer_angle)
     east, north, _ = rig.car.velocity / max(rig.speed, STOPPED)
     centre = rig.car.position[:2] + SKIDPAD_RADIUS * np.array([-north, east])
 
@@ -102,7 +103,7 @@ def circle(spec: CarSpec, hz: float, top_speed: float) -> tuple[Run, bool]:
         pull = spring * (spring * wide + 2.0 * widening)
         yaw_rate = rig.speed / radius + pull / max(rig.speed, STOPPED)
         before = rig.time
-        rig.drive(throttle=rig.throttle_for(wanted), steer_angle=rig.steer_for(yaw_rate))
+        yield from rig.drive(throttle=rig.throttle_for(wanted), steer_angle=rig.steer_for(yaw_rate))
         if rig.speed > 0.95 * wanted:
             more = scale * _SKIDPAD_RAMP * (rig.time - before)
             wanted = math.sqrt(wanted**2 + more * SKIDPAD_RADIUS)
@@ -121,15 +122,17 @@ def _skidpad_gear(spec: CarSpec, top_speed: float) -> int:
     return next((gear for gear in gears if spec.gearbox.total_ratio(gear) <= most), gears[-1])
 
 
-def step_steer(spec: CarSpec, hz: float, speed: float, angle: float) -> Run:
+def step_steer(spec: CarSpec, hz: float, speed: float, angle: float) -> Routine[Run]:
     """At a steady speed, turn the wheels to an angle and hold it. The turn starts at time 0."""
-    rig = Rig(spec, hz, speed)
+    rig = yield from Rig.start(spec, hz, speed)
     rig.car.control(gear=rig.car.gear)  # a shift would upset it
     while rig.time < _SETTLING:
-        rig.drive(throttle=rig.throttle_for(speed))
+        yield from rig.drive(throttle=rig.throttle_for(speed))
     rig.start_log()
     while rig.time < _SETTLING and not rig.upset:
         share = min((rig.time + rig.dt) / _STEP_RAMP, 1.0)
         seconds = 0.0 if share < 1 else 0.01  # the wheel turns a little in every step
-        rig.drive(throttle=rig.throttle_for(speed), steer_angle=share * angle, seconds=seconds)
+        yield from rig.drive(
+            throttle=rig.throttle_for(speed), steer_angle=share * angle, seconds=seconds
+        )
     return _finish(rig)

@@ -1,15 +1,20 @@
-"""One car on endless flat tarmac, with a steady pair of hands and a data logger."""
+"""One car on endless flat tarmac, with a steady pair of hands and a data logger.
+
+A routine that drives a rig is a generator, which yields the rig whenever time must pass. So it
+reads as one car's story, and yet `bench.py` can run many together, as a fleet.
+"""
 
 import math
+from collections.abc import Generator
 from dataclasses import dataclass, fields
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
 from hairpin.base.arrays import Floats
 from hairpin.base.maths import clamp
 from hairpin.car.spec import CarSpec
-from hairpin.ground.ground import Ground
-from hairpin.sim.world import World
+from hairpin.sim.car import Car
 
 GLANCE = 1 / 30  # s between the driver's corrections, which every allowed rate can keep
 _SPUN = math.radians(35)  # of the rear axle's slip
@@ -34,37 +39,67 @@ class Trace:
         return f"<Trace of {len(self.time)} samples over {self.time[-1]:.1f} s>"
 
 
+class Dials(NamedTuple):
+    """A car's readings at one moment."""
+
+    velocity: list[float]
+    local_velocity: list[float]
+    acceleration: list[float]
+    heading: float
+    roll: float
+    pitch: float
+    yaw_rate: float
+    distance: float
+    gear: int
+    rpm: float
+    steer_angle: float
+
+
+Outcome = TypeVar("Outcome")
+Routine: TypeAlias = Generator["Rig", None, Outcome]
+
+
 class Rig:
     """Each `drive` sets the controls, lets a moment pass, and logs the car."""
+
+    car: Car  # the bench provides these two
+    dials: Dials
 
     def __init__(self, spec: CarSpec, hz: float, speed: float = 0.0) -> None:
         # The driver works a manual gearbox and its clutch as well as an automatic would.
         self.spec = spec.change({"gearbox.mode": "automatic", "clutch.automatic": True})
-        self._world = World(Ground.flat(), hz=hz)
-        self.car = self._world.add_car(self.spec, speed=speed)
+        self.first_speed, self.dt, self._hz = speed, 1 / hz, hz
+        self.steps = 0  # its age, once the bench has done what it asks
+        self.controls = 0.0, 0.0, 0.0  # throttle, brake and steering angle
         # The steering angle for each unit of curvature: on an ordinary car, its wheelbase.
         self._lever = 1 / (spec.curvature_per_radian or math.inf)
         self._held_throttle = self._held_turn = self._interval = 0.0
-        self.dt = self._world.dt
-        self.start_log()
+
+    @staticmethod
+    def start(spec: CarSpec, hz: float, speed: float = 0.0) -> "Routine[Rig]":
+        """Have the bench set out a fresh car."""
+        rig = Rig(spec, hz, speed)
+        yield rig
+        rig.start_log()
+        return rig
 
     def start_log(self) -> None:
         """Forget what was logged, and count the time from now."""
-        self._start = self._world.time
+        self._start = self.steps / self._hz
         self._rows: list[tuple[float, ...]] = []
         self._log()
 
     @property
     def time(self) -> float:
-        return self._world.time - self._start
+        return self.steps / self._hz - self._start
 
     @property
     def upset(self) -> bool:
         """Whether the car has spun or turned over."""
-        forward, sideways, _ = self.car.local_velocity
+        forward, sideways, _ = self.dials.local_velocity
         sideways += self.yaw_rate * self.spec.axles[-1].position
         spun = self.speed > _WALKING and abs(math.atan2(sideways, forward)) > _SPUN
-        return spun or max(abs(self.car.roll), abs(self.car.pitch)) > _ROLLED
+        return spun or max(abs(self.dials.roll), abs(self.dials.pitch)) > _ROLLED
 
     def drive(
         self,
@@ -73,10 +108,10 @@ class Rig:
         brake: float = 0.0,
         steer_angle: float = 0.0,
         seconds: float = GLANCE,
-    ) -> None:
-        steps = max(1, round(seconds * self._world.hz))
-        self.car.control(throttle=throttle, brake=brake, steer_angle=steer_angle)
-        self._world.step(steps)
+    ) -> Routine[None]:
+        steps = max(1, round(seconds * self._hz))
+        self.controls, self.steps = (throttle, brake, steer_angle), self.steps + steps
+        yield self
         self._interval = steps * self.dt
         self._log()
 
@@ -96,14 +131,14 @@ class Rig:
         return (yaw_rate + 0.4 * error) * per_yaw_rate + self._held_turn
 
     def steer_straight(self) -> float:
-        return self.steer_for(-self.car.heading)
+        return self.steer_for(-self.dials.heading)
 
     def trace(self) -> Trace:
         columns = np.array(self._rows).T
         return Trace(**{one.name: row for one, row in zip(fields(Trace), columns, strict=True)})
 
     def _log(self) -> None:
-        car = self.car
+        car = self.dials
         (east, north, _), (pull_east, pull_north, _) = car.velocity, car.acceleration
         self.speed, self.distance = math.hypot(east, north), car.distance
         self.gear, self.yaw_rate = car.gear, car.yaw_rate

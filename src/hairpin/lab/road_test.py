@@ -13,10 +13,11 @@ from hairpin.base.files import PathLike
 from hairpin.base.units import KMH, MPH
 from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
 from hairpin.lab import faults, manoeuvres
+from hairpin.lab.bench import run_together
 from hairpin.lab.car_report import car_report
 from hairpin.lab.figures import FIGURES
 from hairpin.lab.manoeuvres import BRAKING_SPEED, QUARTER_MILE, SKIDPAD_RADIUS, STOPPED, Run
-from hairpin.lab.rig import Trace
+from hairpin.lab.rig import Routine, Trace
 
 _HELD_FOR = 2.0  # s that a car must keep up its cornering for it to count
 _GENTLE = 0.4 * STANDARD_GRAVITY  # up to here tyres are nearly linear
@@ -66,10 +67,19 @@ def test_drive(
     """Measure a car by driving it on flat tarmac. `progress` is told the share that is done."""
     if not isinstance(spec, CarSpec):
         raise InputError(f"a car's spec must come from hp.load_car(), not {brief(spec)}")
-    tell = progress or (lambda share: None)
-    warnings = faults.standing(spec, hz)
+    return run_together([road_test(spec, hz, progress)], hz)[0]
 
-    sprint = manoeuvres.accelerate(spec, hz)
+
+test_drive.__test__ = False  # type: ignore[attr-defined]  # pytest must not take it for a test
+
+
+def road_test(
+    spec: CarSpec, hz: float, progress: Callable[[float], object] | None = None
+) -> Routine[RoadTest]:
+    tell = progress or (lambda share: None)
+    warnings = yield from faults.standing(spec, hz)
+
+    sprint = yield from manoeuvres.accelerate(spec, hz)
     warnings += faults.flat_out(spec, sprint)
     launch, top_speed = sprint.trace, float(sprint.trace.speed.max())
     traces = {"acceleration": launch}
@@ -77,7 +87,7 @@ def test_drive(
 
     stop = None
     if top_speed >= BRAKING_SPEED:
-        run = manoeuvres.brake(spec, hz)
+        run = yield from manoeuvres.brake(spec, hz)
         warnings += faults.braking(spec, run)
         traces["braking"] = run.trace
         stop = run.trace if run.trace.speed[-1] <= STOPPED and not run.upset else None
@@ -85,7 +95,7 @@ def test_drive(
     grip = understeer = rise = overshoot = None
     tipped = False
     if top_speed > STOPPED:
-        run, tipped = manoeuvres.circle(spec, hz, top_speed)
+        run, tipped = yield from manoeuvres.circle(spec, hz, top_speed)
         if grip := _best_held(run.trace):
             traces["skidpad"], understeer = run.trace, _understeer(spec, run.trace, grip)
         elif not tipped:
@@ -94,7 +104,9 @@ def test_drive(
     tell(0.8)
 
     if grip:
-        run = _step_to(spec, hz, min(_STEP_SPEED, 0.8 * top_speed), min(_GENTLE, grip / 2))
+        run = yield from _step_to(
+            spec, hz, min(_STEP_SPEED, 0.8 * top_speed), min(_GENTLE, grip / 2)
+        )
         traces["step_steer"] = run.trace
         rise, overshoot = _yaw_response(run)
     tell(1.0)
@@ -116,9 +128,6 @@ def test_drive(
         warnings=tuple(warnings),
         traces=MappingProxyType(traces),
     )
-
-
-test_drive.__test__ = False  # type: ignore[attr-defined]  # pytest must not take it for a test
 
 
 def _on_reaching(rising: Floats, level: float, reading: Floats) -> float | None:
@@ -155,11 +164,11 @@ def _understeer(spec: CarSpec, skidpad: Trace, grip: float) -> float | None:
     return math.degrees(slope) * STANDARD_GRAVITY
 
 
-def _step_to(spec: CarSpec, hz: float, speed: float, lateral: float) -> Run:
+def _step_to(spec: CarSpec, hz: float, speed: float, lateral: float) -> Routine[Run]:
     """A step steer that ends at about a lateral acceleration. A few tries find its angle."""
     angle = lateral / (speed**2 * spec.curvature_per_radian)
     for _ in range(5):
-        run = manoeuvres.step_steer(spec, hz, speed, angle)
+        run = yield from manoeuvres.step_steer(spec, hz, speed, angle)
         reached = math.inf if run.upset else run.trace.lateral_acceleration[-1] / lateral
         if abs(reached - 1) < 0.05:
             break
