@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from hairpin.lab.race_report import save_race_report as save_race_report
     from hairpin.lab.road_test import RoadTest as RoadTest
     from hairpin.lab.road_test import test_drive as test_drive
+    from hairpin.lab.sweep.api import sweep as sweep
+    from hairpin.lab.sweep.table import Sweep as Sweep
     from hairpin.net.client import Client as Client
     from hairpin.net.errors import NetworkError as NetworkError
     from hairpin.net.server import Server as Server
@@ -97,6 +99,8 @@ _HOMES = {
     "Snapshot": "sim.snapshot",
     "test_drive": "lab.road_test",
     "RoadTest": "lab.road_test",
+    "sweep": "lab.sweep.api",
+    "Sweep": "lab.sweep.table",
     "average_speed": "base.units",
     "distance_covered": "base.units",
     "format_time": "base.units",

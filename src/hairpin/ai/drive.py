@@ -66,8 +66,7 @@ def _think(line: CentreLine, paddock: Paddock, n: int, heading: float, time: flo
     mind.queueing = waiting or polite < 1.0
     mind.orderly = abs(heading) < 0.5 and not (mind.backing_for or mind.stuck_for > 0.5 or aside)
     mind.hemmed_in = speed < 2.0 * _BACKING and traffic.is_hemmed_in(body, seen, heading)
-    # The drivers take turns, which spreads the work over the steps.
-    turn = (n % 8) / 8
+    turn = setup.turn
     mind.next_thought = (math.floor(time / _THINK_EVERY - turn + 1e-6) + 1.0 + turn) * _THINK_EVERY
 
 

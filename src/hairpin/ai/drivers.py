@@ -40,10 +40,13 @@ from hairpin.track.track import Track
 
 
 class Drivers:
-    """Only `minds` is state. The rest follows from the world, and `prepare` makes it again."""
+    """Only `minds` is state. The rest follows from the world, and `prepare` makes it again.
 
-    def __init__(self, world: World, track: Track, seed: int) -> None:
-        self._world, self._track, self._seed = world, track, seed
+    With `alone`, each has the line, the whims and the timing of a race's only driver.
+    """
+
+    def __init__(self, world: World, track: Track, seed: int, alone: bool = False) -> None:
+        self._world, self._track, self._seed, self._alone = world, track, seed, alone
         self._drivers: list[Driver | None] = []
         self._book = LineBook(track)
         self._lines: list[Line | None] = []
@@ -63,7 +66,8 @@ class Drivers:
     def add(self, driver: Driver | None, spec: CarSpec) -> None:
         """Take on the next car of the race, with None if a person or a function drives it."""
         self._drivers.append(driver)
-        self._lines.append(self._book.line_for(driver, spec) if driver else None)
+        book = LineBook(self._track) if self._alone else self._book
+        self._lines.append(book.line_for(driver, spec) if driver else None)
         self.minds = np.concatenate([self.minds, np.zeros(1, MIND)]).view(MIND)
         self._packed_for = []
 
@@ -156,7 +160,9 @@ class Drivers:
             atlases[n] = self._plans[key] = known[key]
             setup.gravity = world.gravity
             learn_pits(setup, self._track, car.spec, n)
-            set_character(setup, driver, np.random.default_rng([self._seed, n]))
+            place = 0 if self._alone else n
+            set_character(setup, driver, np.random.default_rng([self._seed, place]))
+            setup.turn = (place % 8) / 8  # taking turns spreads the work over the steps
             setup.usual_speed = setup.pace / np.mean(
                 1 / np.maximum(known[key].plans[0]["expected"], 2)
             )

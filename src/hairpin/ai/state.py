@@ -72,6 +72,7 @@ STATION = record_type(floats=["time offset touching aside"], ints=["row"])
 SETUP = record_type(
     floats=[
         "pace throttle_used aggression reaction unsteadiness mood",
+        "turn",  # when it thinks, as a share of the time between two thoughts
         "gravity",
         "cornering braking traction downforce drag brakes load_sensitivity",  # as in `Limits`
         "driven_weight",  # the share of the weight that is on the driven wheels

@@ -18,6 +18,7 @@ from hairpin.cli.race import race
 from hairpin.cli.replay import replay
 from hairpin.cli.run import run
 from hairpin.cli.serve import serve
+from hairpin.cli.sweep import sweep
 from hairpin.cli.test_drive import drive
 from hairpin.cli.track import track
 
@@ -55,6 +56,7 @@ app.command("serve")(serve)
 app.command("run")(run)
 app.command("replay")(replay)
 app.command("test-drive")(drive)
+app.command("sweep")(sweep)
 app.command("track")(track)
 app.command("line")(line)
 app.command("join")(join)

@@ -1,0 +1,105 @@
+"""`hairpin sweep`: measure a grid of car settings, into one table and a page of charts."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hairpin.base.errors import InputError
+from hairpin.cli.file_checks import check_outputs, files_among
+from hairpin.cli.output import JsonOption, print_json, print_table, say, warn, working
+from hairpin.cli.track_options import ClosedOption, ScaleOption, WidthOption
+
+if TYPE_CHECKING:
+    from hairpin.lab.sweep.table import Sweep
+
+_MOST_ROWS_PRINTED = 200
+_MAIN_FIGURES = ("zero_to_100_kmh_s", "top_speed_kmh", "braking_from_100_kmh_m", "skidpad_g")
+
+
+def sweep(
+    vary: Annotated[
+        list[str],
+        typer.Option(
+            help="body.mass=900:1500:7 (first, last, count), or drivetrain.layout=fwd,rwd. "
+            "Repeat it for more settings.",
+            metavar="PATH=VALUES",
+        ),
+    ],
+    track: Annotated[
+        str | None, typer.Argument(help="A track to lap. With none, each car has a road test.")
+    ] = None,
+    car: Annotated[str, typer.Option(help="A preset's name, or a car file.")] = "roadster",
+    laps: Annotated[int, typer.Option(help="How many laps. An open track is one run.")] = 2,
+    skill: Annotated[float, typer.Option(help="Of the driver on a track, 0 to 1.")] = 0.9,
+    hz: Annotated[float, typer.Option(help="Physics steps a second, 30 to 2000.")] = 120,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="Where the table goes.", metavar="F.csv")
+    ] = Path("sweep.csv"),
+    report: Annotated[
+        Path | None,
+        typer.Option(help="Where the charts go. By default, beside the table.", metavar="F.html"),
+    ] = None,
+    workers: Annotated[
+        int | None, typer.Option(help="How many processes. By default, one for each core.")
+    ] = None,
+    cluster: Annotated[
+        str | None, typer.Option(help="Run on this Dask scheduler instead.", metavar="ADDRESS")
+    ] = None,
+    fleet_size: Annotated[
+        int | None, typer.Option(help="Cars driven together. It changes no figure.")
+    ] = None,
+    restart: Annotated[
+        bool, typer.Option("--restart", help="Discard an interrupted sweep's progress.")
+    ] = False,
+    width: WidthOption = None,
+    scale: ScaleOption = 1.0,
+    closed: ClosedOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure every combination of some car settings. If interrupted, run it again to resume."""
+    import hairpin as hp
+    from hairpin.lab.sweep.grid import read_grid
+
+    if output.suffix.lower() != ".csv":
+        raise InputError(f"{output}: the table's name must end in .csv")
+    report, kept = report or output.with_suffix(".html"), output.with_suffix(".progress")
+    grid, spec = read_grid(vary), hp.load_car(car)
+    course = hp.load_track(track, width=width, scale=scale, closed=closed) if track else None
+    for guess in course._guesses if course else ():
+        warn(guess)
+    outputs: dict[str, Path | None] = {"--output": output, "the progress": kept, "--report": report}
+    check_outputs(files_among(track or "", car), outputs)
+    try:
+        with working("Sweeping") as show:
+            result = hp.sweep(
+                spec, grid, track=course, laps=laps, skill=skill, hz=hz, workers=workers,
+                cluster=cluster, fleet_size=fleet_size, resume=kept, restart=restart, progress=show,
+            )  # fmt: skip
+    except KeyboardInterrupt:
+        warn(f"stopped. The same command resumes, from {kept}")
+        raise
+    result.save(output)
+    result.save_report(report)
+    kept.unlink(missing_ok=True)
+    if as_json:
+        print_json(result.as_dict())
+    else:
+        _print_rows(result)
+        say(f"Wrote {output} and {report}")
+
+
+def _print_rows(result: "Sweep") -> None:
+    from hairpin.lab.sweep.report import notes, shown, summary
+
+    figures = [one for one in result._figures if one.key in _MAIN_FIGURES] or result._figures
+    headings, rows = shown(result, figures, _MOST_ROWS_PRINTED)
+    say(result.title)
+    say("")
+    print_table(headings, rows, left=[len(headings) - 1])
+    if len(result.rows) > len(rows):
+        say(f"and {len(result.rows) - len(rows):,} more rows")
+    say("")
+    for note in notes(result, _MOST_ROWS_PRINTED):
+        say(note)
+    say(summary(result) + (f" ({result.resumed:,} resumed)" if result.resumed else ""))

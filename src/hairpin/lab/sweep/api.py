@@ -1,0 +1,123 @@
+"""`sweep`: cut a grid into fleets, have them measured, and gather the table."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
+from typing import Any
+
+from hairpin.base import checks
+from hairpin.base.errors import InputError, brief
+from hairpin.base.files import PathLike
+from hairpin.base.lanes import LANES
+from hairpin.base.limits import MAX_HZ, MIN_HZ
+from hairpin.car.spec import CarSpec
+from hairpin.car.tir_file import changes_from_file
+from hairpin.lab.sweep.cluster import Cluster
+from hairpin.lab.sweep.grid import Grid, checked_grid, combination, count_rows
+from hairpin.lab.sweep.job import Batch, Job
+from hairpin.lab.sweep.local import Cores, usable_cores
+from hairpin.lab.sweep.progress import ProgressFile
+from hairpin.lab.sweep.table import Sweep
+from hairpin.race.results import counted
+from hairpin.track.track import Track
+
+MAX_LAPS, MAX_WORKERS, MAX_FLEET = 100, 1024, 1000
+_LAPPING_FLEET = 16  # each car solves its own line first, so a bigger fleet gains little
+
+
+def sweep(
+    spec: CarSpec,
+    vary: Mapping[str, Iterable[Any]],
+    *,
+    track: Track | None = None,
+    laps: int = 2,
+    skill: float = 0.9,
+    hz: float = 120,
+    workers: int | None = None,
+    cluster: str | None = None,
+    fleet_size: int | None = None,
+    resume: PathLike | None = None,
+    restart: bool = False,
+    progress: Callable[[float], object] | None = None,
+) -> Sweep:
+    """Measure a car with every combination of the values in `vary`, which is `{path: values}`.
+
+    With no `track`, each has the road test of `test_drive`; with one, a computer driver of this
+    `skill` drives `laps`. The work runs in `workers` processes (by default, one for each core), or
+    on the Dask scheduler at the address `cluster`. Neither that nor `fleet_size` changes a figure.
+
+    `resume` names a file that keeps the rows as they come, and is read if it exists, unless you
+    `restart`. `progress` is told the share that is done.
+    """
+    grid = checked_grid(vary)
+    job = _make_job(spec, grid, track, laps, skill, hz)
+    _check_cluster(cluster, workers)
+    workers = checks.whole(
+        "workers", usable_cores() if workers is None else workers, 1, MAX_WORKERS
+    )
+    if fleet_size is not None:
+        fleet_size = checks.whole("fleet_size", fleet_size, 1, MAX_FLEET)
+    tell = progress or (lambda share: None)
+    checks.function_of("progress", tell, "share")
+
+    file = None if resume is None else ProgressFile(resume, job.digest)
+    done, count = file.open(restart) if file else {}, count_rows(grid)
+    resumed = len(done)
+
+    def keep(batch: Batch) -> None:
+        if file:
+            file.add(batch)
+        done.update(batch)
+        tell(len(done) / count)
+
+    tell(resumed / count)
+    if left := [row for row in range(count) if row not in done]:
+        crew: Cluster | Cores = Cluster(job, cluster) if cluster else Cores(job, workers)
+        with closing(crew):
+            most = LANES if track is None else _LAPPING_FLEET
+            size = fleet_size or _even_size(len(left), crew.workers, most)
+            crew.run([left[n : n + size] for n in range(0, len(left), size)], keep)
+
+    rows = [combination(grid, row) | done[row] for row in range(count)]
+    return Sweep(_title(spec, track, job.laps), grid, rows, resumed, job.figures)
+
+
+def _make_job(
+    spec: CarSpec, grid: Grid, track: Track | None, laps: int, skill: float, hz: float
+) -> Job:
+    if not isinstance(spec, CarSpec):
+        raise InputError(f"a car's spec must come from hp.load_car(), not {brief(spec)}")
+    if not isinstance(track, Track | None):
+        raise InputError(f"a track must come from hp.load_track(), not {brief(track)}")
+    laps = checks.whole("laps", laps, 1, MAX_LAPS)
+    job = Job(
+        car=spec.model_dump(mode="json", exclude={"name", "appearance"}),
+        choices={path: [changes_from_file({path: one}) for one in grid[path]] for path in grid},
+        hz=checks.number("hz", hz, MIN_HZ, MAX_HZ),
+        track=track.spec.model_dump(mode="json", exclude_none=True) if track else None,
+        laps=laps if track and track.closed else 1,
+        skill=checks.number("skill", skill, 0, 1),
+    )
+    job.check()
+    return job
+
+
+def _check_cluster(cluster: object, workers: int | None) -> None:
+    if cluster is None:
+        return
+    if not isinstance(cluster, str) or not cluster.strip():
+        raise InputError(f"cluster must be a Dask scheduler's address, not {brief(cluster)}")
+    if workers is not None:
+        raise InputError("give workers or a cluster, not both: a cluster has its own workers")
+
+
+def _even_size(rows: int, workers: int, most: int) -> int:
+    """The size of fleet that gives each worker as many, and as few, as can be."""
+    workers = max(workers, 1)
+    return math.ceil(rows / (workers * math.ceil(rows / (workers * most))))
+
+
+def _title(spec: CarSpec, track: Track | None, laps: int) -> str:
+    if track is None:
+        return f"{spec.name} on the proving ground"
+    return f"{spec.name} on {track.name}, {counted(laps, 'lap') if track.closed else 'one run'}"
