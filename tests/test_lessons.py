@@ -147,7 +147,8 @@ def test_the_racing_line_goes_round_the_snow_and_clips_the_other_bend():
 
 
 def test_the_last_lessons_driver_races_on_another_track():
-    race = hp.Race(hp.World(hp.load_track("oval"), hz=30), laps=1, countdown=0)
+    clockwise = hp.Track.from_points([(0, 0), (50, 0), (50, -35), (0, -35)], surface="wet")
+    race = hp.Race(hp.World(clockwise, hz=30), laps=1, countdown=0)
     race.add_car(hp.load_car("roadster"), driver=hp.load_driver(file_of(10, ".py")))
     race.run()
     (result,) = race.results()

@@ -68,6 +68,21 @@ def test_a_long_run_stays_small_and_keeps_its_spike():
     assert (x[y.argmin()] - x[0]) / (x[-1] - x[0]) == pytest.approx(0.123457, abs=1e-4)
 
 
+def test_a_map_of_many_laps_stays_small_and_cuts_no_corner():
+    turn = np.linspace(0, 200 * 2 * np.pi, 200_000)
+    radius = 100 + np.sin(turn / 7.3)
+    laps = Trace("", radius * np.cos(turn), radius * np.sin(turn))
+    svg = draw_charts("", [Chart("", "", [laps], is_map=True)])
+    assert len(svg) < 20_000
+    (line,) = lines(svg)
+    middle, size = (line.min(axis=0) + line.max(axis=0)) / 2, np.ptp(line[:, 0])
+    assert np.hypot(*(line - middle).T) == pytest.approx(size / 2, rel=0.03)  # 2% is the wander
+    pieces = ElementTree.XML(svg).find("{*}path[@fill='none']").get("d").split("M")[1:]
+    for piece in pieces:
+        points = np.array([point.split(",") for point in piece.split()], float)
+        assert np.hypot(*np.diff(points, axis=0).T).max() < size / 20
+
+
 def test_a_map_has_one_scale_however_far_from_the_origin():
     turn = np.linspace(0, 2 * np.pi, 101)
     ring = Trace("", 5e6 + 20 * np.cos(turn), 20 * np.sin(turn))

@@ -19,7 +19,11 @@ CAR = hp.load_car("roadster").change(
         "wheels.inertia": 0.05,
     }
 )
-TRACK, OVERLAYS, PANEL, RESTART = "proving-ground", ["velocity"], "plots", True
+TRACK = "proving-ground"
+HZ = 60
+OVERLAYS = ["velocity"]
+PANEL = "plots"
+RESTART = True
 
 
 def on_setup(game):

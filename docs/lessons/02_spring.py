@@ -21,7 +21,11 @@ CAR = hp.load_car("roadster").change(
         "suspension.travel": 0.15 + SAG,
     }
 )
-TRACK, OVERLAYS, PANEL, RESTART = "proving-ground", ["springs"], "plots", True
+TRACK = "proving-ground"
+OVERLAYS = ["springs"]
+PANEL = "plots"
+RESTART = True
+
 tops = []  # the time of the top of each bounce
 
 

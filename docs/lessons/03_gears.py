@@ -30,7 +30,10 @@ CAR = hp.load_car("roadster").change(
         "wheels.inertia": 0.05,
     }
 )
-TRACK, OVERLAYS, PANEL, RESTART = "proving-ground", ["acceleration"], "engine", True
+TRACK = "proving-ground"
+OVERLAYS = ["acceleration"]
+PANEL = "engine"
+RESTART = True
 
 
 def on_setup(game):

@@ -17,7 +17,10 @@ CAR = hp.load_car("kart").change(
         "tyres.rolling_resistance": 0,
     }
 )
-TRACK, HZ, PANEL, RESTART = "proving-ground", 60, "plots", True
+TRACK = "proving-ground"
+HZ = 30
+PANEL = "plots"
+RESTART = True
 
 
 def on_setup(game):

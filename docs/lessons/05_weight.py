@@ -29,7 +29,11 @@ LOW_CAR = hp.load_car("roadster").change(
 CAR = LOW_CAR.change(
     {"body.centre_above_floor": HEIGHT - LOW_CAR.ride_height, "body.height": HEIGHT + 0.5}
 )
-TRACK, OVERLAYS, PANEL, RESTART = "proving-ground", ["weight", "grip"], "plots", True
+TRACK = "proving-ground"
+HZ = 60
+OVERLAYS = ["weight", "grip"]
+PANEL = "plots"
+RESTART = True
 
 
 def on_setup(game):

@@ -21,7 +21,9 @@ CAR = hp.load_car("roadster").change(
 )
 RING = [(math.sin(n * math.tau / 24), -math.cos(n * math.tau / 24)) for n in range(24)]
 TRACK = hp.Track.from_points([(RADIUS * x, RADIUS * y) for x, y in RING], width=12, name="ring")
-PANEL, RESTART = "plots", True
+HZ = 60
+PANEL = "plots"
+RESTART = True
 
 
 def sideways_force(wheel):

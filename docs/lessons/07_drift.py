@@ -17,7 +17,11 @@ CAR = hp.load_car("drift").change(
 )
 RING = [(math.sin(n * math.tau / 24), -math.cos(n * math.tau / 24)) for n in range(24)]
 TRACK = hp.Track.from_points([(50 * x, 50 * y) for x, y in RING], width=80, name="wide ring")
-OVERLAYS, PANEL, RESTART = ["velocity", "grip"], "plots", True
+HZ = 60
+OVERLAYS = ["velocity", "grip"]
+PANEL = "plots"
+RESTART = True
+
 trail = []
 
 

@@ -13,7 +13,10 @@ WALLS = [10.1 + 0.809017 * n for n in range(100)]
 REAL_WALL = 100  # m along the road
 
 CAR = hp.load_car("roadster").change({"aero.drag_area": 0, "tyres.rolling_resistance": 0})
-TRACK, PANEL, RESTART = "proving-ground", "plots", True
+TRACK = "proving-ground"
+PANEL = "plots"
+RESTART = True
+
 noticed, swept = set(), set()
 
 

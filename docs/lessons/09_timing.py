@@ -16,7 +16,12 @@ FLAG_LEFT = 10  # m
 
 RING = [(math.sin(n * math.tau / 24), -math.cos(n * math.tau / 24)) for n in range(24)]
 TRACK = hp.Track.from_points([(RADIUS * x, RADIUS * y) for x, y in RING], width=12, name="ring")
-CAR, HZ, OVERLAYS, PANEL, RESTART = "roadster", 60, ["gates"], "plots", True
+CAR = "roadster"
+HZ = 30
+OVERLAYS = ["gates"]
+PANEL = "plots"
+RESTART = True
+
 crossings, passes = [], []  # the times when you crossed the line, and when you took the lead
 place, leading = 0.0, False
 

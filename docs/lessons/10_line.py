@@ -20,7 +20,9 @@ TRACK = hp.Track.from_points(
     HALF + [(-x, -y) for x, y in HALF], width=14, patches=[SNOW], name="snowy bend"
 )
 CAR = hp.load_car("roadster")
-HZ, PANEL, RESTART = 30, "plots", True
+HZ = 30
+PANEL = "plots"
+RESTART = True
 
 
 @cache

@@ -32,7 +32,7 @@ def test_a_copy_runs_as_the_command_says(hairpin, tmp_path):
     }
     code, shown = hairpin(*shown.rpartition("hairpin ")[2].split())
     assert code == 0
-    assert "Stopped in 60" in shown
+    assert "Stopped in " in shown
 
 
 def test_a_students_work_is_kept_and_the_rest_is_filled_in(hairpin, tmp_path):

@@ -1,7 +1,7 @@
 """Line charts as one small SVG. They have their own white card, so they read on any page."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import cycle
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 56, 22, 24, 44  # px round each chart's frame
 _LETTER = 7.0  # px: about the width of one
 _LONGEST_TITLE, _LONGEST_NAME = 80, 32
 _SPANS = 120  # that a long trace is cut into
+_MOST_MOVES = 600  # in a long path on a map
 
 
 class Trace(NamedTuple):
@@ -70,7 +71,8 @@ class _Frame:
         self.page, self.chart = page, chart
         self.corner = np.array([left + _LEFT, top + _ROW - _BOTTOM])  # the bottom left
         self.size = np.array([width - _LEFT - _RIGHT, _ROW - _TOP - _BOTTOM])
-        self.lines = [_thinned(trace) for trace in chart.traces]
+        thin = _thinned_path if chart.is_map else _thinned
+        self.lines = [_points(trace, thin) for trace in chart.traces]
         points = np.vstack([np.empty((0, 2)), *self.lines])
         points = points[np.isfinite(points).all(axis=1)]
         points = points if len(points) else np.array([[0.0, 0.0], [1.0, 1.0]])
@@ -119,11 +121,13 @@ def _draw_trace(page: Svg, trace: Trace, pixels: Floats, colour: str) -> None:
     )
 
 
-def _thinned(trace: Trace) -> Floats:
-    """Rows of x and y. A long trace keeps the extremes of each span, so that no spike is lost."""
+def _points(trace: Trace, thin: Callable[[Floats], Floats]) -> Floats:
     points = np.column_stack([np.asarray(trace.x, float), np.asarray(trace.y, float)])
-    if len(points) <= 2 * _SPANS:
-        return points
+    return points if len(points) <= 2 * _SPANS else thin(points)
+
+
+def _thinned(points: Floats) -> Floats:
+    """Keep the extremes of each span, so that no spike is lost."""
     kept = [0, len(points) - 1]
     for span in np.array_split(np.arange(len(points)), _SPANS):
         known = span[np.isfinite(points[span]).all(axis=1)]
@@ -131,6 +135,21 @@ def _thinned(trace: Trace) -> Floats:
         kept += [known[heights.argmin()], known[heights.argmax()]] if len(known) else [span[0]]
     thinned: Floats = points[np.unique(kept)]
     return thinned
+
+
+def _thinned_path(points: Floats, cells: int = 64) -> Floats:
+    """Keep the first of each move between two cells of a grid, so that laps don't add up."""
+    points = points[np.isfinite(points).all(axis=1)]
+    if len(points) == 0 or (extent := np.ptp(points, axis=0).max()) == 0:
+        return points[:1]
+    cell = ((points - points.min(axis=0)) / extent * (cells - 1)).round() @ (cells, 1)
+    stops = np.append(np.flatnonzero(np.diff(cell, prepend=-1)), len(cell) - 1)
+    moves = np.sort(np.unique(cell[stops[:-1]] * cells**2 + cell[stops[1:]], return_index=True)[1])
+    if len(moves) > _MOST_MOVES:
+        return _thinned_path(points, cells * 3 // 4)
+    kept = np.union1d(moves, moves + 1)
+    gaps = np.flatnonzero(~np.isin(kept[:-1], moves)) + 1
+    return np.insert(points[stops[kept]], gaps, np.nan, axis=0)
 
 
 def _ticks(low: float, span: float, most: float) -> list[float]:
