@@ -28,7 +28,8 @@ for track in ("circuit", "oval", "rallycross", "hillclimb", "proving-ground"):
     hp.load_track(track)
 track = hp.load_track("circuit")
 track.save("level.glb")
-assert len(hp.load_ground("level.glb").triangles) == len(track.ground.triangles)
+place = track.point(900.0)
+assert abs(hp.load_ground("level.glb").height(place) - place[2]) < 0.05
 """
 
 

@@ -69,7 +69,7 @@ def draw_sketch(screen, font, flat):
     taken = []
     for pixel, text, colour in flat.labels:
         label = font.render(f" {text} ", True, colour, "#14181d")
-        place = label.get_rect(bottomleft=pixel).move(8, -8)
+        place = label.get_rect(bottomleft=pixel).move(8, -18)
         while place.collidelist(taken) >= 0:
             place.y -= place.height
         taken.append(screen.blit(label, place))

@@ -149,3 +149,12 @@ def test_a_mapping_overrides_names(tmp_path, caplog):
     assert [ground.surfaces[n].name for n in ground.triangle_surfaces] == ["oil", "ice"]
     with pytest.raises(hp.InputError, match=r"called 'slik': it has 'Slick\.001', 'grass'"):
         hp.load_ground(path, surfaces={"slik": "ice"})
+
+
+def test_a_wall_in_a_level_stops_a_car(tmp_path):
+    floor = "v -20 0 20\nv 99 0 20\nv 99 0 -20\nv -20 0 -20\nf 1 2 3 4\n"
+    wall = "v 30 0 20\nv 30 0 -20\nv 30 1 -20\nv 30 1 20\nf 5 6 7 8"
+    world = hp.World(hp.load_ground(written(tmp_path, "level.obj", floor + wall)))
+    car = world.add_car(hp.load_car("rally"), speed=20)
+    world.run(3)
+    assert 15 < car.position[0] < 30
