@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from threading import get_ident
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from numba.core import event as numba_events
 
@@ -20,16 +20,20 @@ class Loader(numba_events.Listener):  # type: ignore[misc]
         self._pool = ThreadPoolExecutor(1, "hairpin-loader", self._note_thread)
         self._thread: int | None = None
         self._compiled = 0
+        self._last: Future[Any] | None = None
         self._closed = False
         numba_events.register("numba:compile", self)
 
     @property
     def progress(self) -> float | None:
-        """From 0 towards 1, or None if nothing has had to be compiled."""
+        """From 0 towards 1, or None if the present jobs have had to compile nothing."""
         return math.tanh(1.8 * self._compiled / _FUNCTIONS) if self._compiled else None
 
     def start(self, job: Callable[[], Result]) -> Future[Result]:
-        return self._pool.submit(job)
+        if self._last is not None and self._last.done():
+            self._compiled = 0
+        self._last = self._pool.submit(job)
+        return self._last
 
     def close(self) -> None:
         """Give up at the next function to be compiled. Whatever is whole stays in the cache."""

@@ -31,7 +31,6 @@ class ConnectingScreen(StageScreen):
         self._visit, self._given_up, self._reached = visit, Flag(), False
         self._handed_on = False
         visit.failure = None
-        self._compiled_before = stage.loader.progress
         self._job = stage.loader.start(self._arrive)
 
     def update(self, seconds: float) -> None:
@@ -52,11 +51,9 @@ class ConnectingScreen(StageScreen):
     def draw_gui(self) -> None:
         size, flags = imgui.get_io().display_size, imgui.WindowFlags_.no_background
         doing = "Laying the track" if self._reached else "Connecting to the server"
-        progress = self.stage.loader.progress
-        progress = None if progress == self._compiled_before else progress
         with theme.box("connecting", (size.x / 2, size.y / 2), (0.5, 0.5), flags):
             draw_title()
-            draw_progress(progress, WIDTH * theme.scale(), doing)
+            draw_progress(self.stage.loader.progress, WIDTH * theme.scale(), doing)
             theme.write(f"{self.stage.inputs.hint('menu')}  cancel", theme.MUTED)
         super().draw_gui()
 
