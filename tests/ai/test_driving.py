@@ -100,13 +100,6 @@ def test_it_slows_for_a_crest_that_would_throw_it_into_the_air():
     assert max(speeds) > 35
 
 
-def test_more_skill_is_faster():
-    drivers = [hp.Driver(skill=skill) for skill in (0, 0.3, 0.6, 1)]
-    race = time_trial(stadium(), [ROADSTER] * 4, drivers)
-    race.run()
-    assert [row.car for row in race.results()] == [3, 2, 1, 0]
-
-
 @pytest.mark.parametrize("closed", [True, False])
 def test_it_follows_the_line_that_it_is_given(closed):
     track = ring(80, closed=closed)

@@ -60,9 +60,10 @@ def test_it_stops_where_the_road_is_blocked():
     assert sum(row.contacts for row in race.results()) == 0
 
 
-def test_the_field_avoids_a_wreck_on_the_line_behind_a_corner():
+@pytest.mark.parametrize("seed", [0, 4])  # in the second, the leader is boxed in behind it
+def test_the_field_avoids_a_wreck_on_the_line_behind_a_corner(seed):
     track = stadium()
-    race = hp.Race(hp.World(track), laps=2)
+    race = hp.Race(hp.World(track), laps=2, seed=seed)
     for n in range(12):
         race.add_car(ROADSTER, driver=hp.Driver(1 - 0.01 * n, aggression=1))
     scout = race.snapshot()

@@ -12,6 +12,8 @@ from hairpin.base.maths import lerp, saturate, within
 from hairpin.track.centre_line import CentreLine, separation, span_at
 
 SIDESTEP = 2.0  # m/s across the road, when changing lane
+CREEP = 2.5  # m/s, when easing out round a standing car
+_MIRRORS = 0.7  # s behind: it doesn't cut across a much faster car that is this close
 _HORIZON = 1.8  # s for which a meeting is foreseen
 _UNKNOWN_ADVANTAGE = 0.05  # it will try to pass anyone else who holds it up
 _LIGHT = 0.03  # of its own mass: a prop that it may push aside, if there is no way round
@@ -70,6 +72,17 @@ def _recognise(line: CentreLine, paddock: Paddock, me: int, n: int, near: Record
 
 
 @formula
+def is_alongside(body: Record, near: Record) -> bool:
+    """Whether a car is beside this one, or soon will be, or has pulled out to try."""
+    if near.gap > 0.0 and max(near.speed, body.along) < CREEP:  # else a jam would never clear
+        return False
+    closing = max(near.closing, 0.0)
+    close = near.gap < 1.0 + 0.05 * abs(body.along) + closing * (1.0 + closing / body.braking)
+    close |= near.pressing != 0 and near.ahead < 0.0 and near.gap < _MIRRORS * body.along
+    return bool(close and (near.gap < 0.0 or abs(body.offset - near.offset) > 0.7 * near.touching))
+
+
+@formula
 def _foresee(line: CentreLine, paddock: Paddock, me: int, other: Record, n: int, k: int) -> None:
     """Fill in the stations of neighbour `k`. `n` is its driver, or -1 if that is unknown."""
     body, near = paddock.bodies[me], paddock.seen[k]
@@ -106,8 +119,10 @@ def look_around(line: CentreLine, paddock: Paddock, me: int) -> int:
         ahead = separation(line, body.place, other.place)
         if n == me or not _is_in_sight(body, ahead, other):
             continue
-        _notice(body, ahead, other, paddock.seen[count])
-        readable = _recognise(line, paddock, me, n, paddock.seen[count])
-        _foresee(line, paddock, me, other, n if readable else -1, count)
+        near = paddock.seen[count]
+        _notice(body, ahead, other, near)
+        readable = _recognise(line, paddock, me, n, near)
+        if ahead > 0.0 or near.lapping or is_alongside(body, near):  # no other is ever in the way
+            _foresee(line, paddock, me, other, n if readable else -1, count)
         count += 1
     return count

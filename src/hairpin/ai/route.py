@@ -27,7 +27,10 @@ def row_at(line: CentreLine, plan: Records, distance: float) -> int:
 
 @formula
 def row_after(line: CentreLine, plan: Records, row: int, rows: int) -> int:
-    return (row + rows) % len(plan) if line.closed else max(0, min(row + rows, len(plan) - 1))
+    row += rows
+    if 0 <= row < len(plan):  # as it nearly always is, and a remainder is slow to find
+        return row
+    return row % len(plan) if line.closed else max(0, min(row, len(plan) - 1))
 
 
 @formula

@@ -3,7 +3,7 @@
 import math
 
 from hairpin.ai.chart import lane_offset, lane_speed
-from hairpin.ai.look import SIDESTEP
+from hairpin.ai.look import CREEP, SIDESTEP, is_alongside
 from hairpin.ai.state import COMING_IN, STATIONS, Paddock
 from hairpin.base.arrays import Record, Records
 from hairpin.base.compiler import formula, stage
@@ -13,7 +13,6 @@ from hairpin.track.centre_line import CentreLine, span_at
 _ELBOW_ROOM = 0.4  # m between cars side by side: any less, and one is in the other's way
 _WIDE_BERTH = 1.5  # m more that it likes to give a standing car
 _STOPPING_GAP = 2.0  # m
-_CREEP = 2.5  # m/s, when easing out round a standing car
 _BARGING = 5.0  # m/s, through cones that leave no way round
 _LAG = 0.35  # s from seeing brake lights to slowing
 _LANES = 11  # that are weighed up, from one side of the road to the other
@@ -22,7 +21,6 @@ _FORESIGHT = 3.0  # s: a car that won't be caught up this soon is not yet in the
 _TOLERANCE = 6.0  # m/s that it will lose behind a rival as quick as itself, and stay in line
 _TOW, _TOWING, _WAKE = 0.8, 25.0, 50.0  # its worth in m/s, from what speed, and within how many m
 _PULLING_OUT = 25.0  # m beyond its headway, within which it starts a pass
-_MIRRORS = 0.7  # s behind: it doesn't cut across a much faster car that is this close
 _WORST = 15.0  # m/s that a blocked lane costs: it would rather brake than squeeze a neighbour
 _LIFT = 0.85  # of a lapping car's speed, while that goes by
 _NO_LIMIT = 1e3
@@ -46,7 +44,7 @@ def _following_speed(setup: Record, body: Record, near: Record) -> float:
     its_run = its_speed * its_speed / (2.0 * max(gentle * near.braking, braking))
     room = its_run + min(near.gap, 3.0 * near.gap) - _STOPPING_GAP
     if not near.orderly:  # leave room to steer round it
-        room -= 2.0 * body.half_length * saturate(1.0 - near.speed / _CREEP)
+        room -= 2.0 * body.half_length * saturate(1.0 - near.speed / CREEP)
     lag = braking * lerp(0.6, _headway(setup), saturate((near.speed - 2.0 * near.slowing) / 10.0))
     return float(math.sqrt(lag * lag + 2.0 * braking * max(room, 0.0)) - lag)
 
@@ -63,14 +61,14 @@ def safe_speed(paddock: Paddock, me: int, count: int, heading: float) -> float:
         # How far across the road can it get, by the time that it has caught up?
         run = max(near.gap - 0.6 * speed - 2.0 * body.half_length, 0.0)
         shift = 0.5 * min(0.7, SIDESTEP / max(speed, 1.0)) * run
-        margin = _ELBOW_ROOM * (1.0 if near.gap > 0.0 and speed > 2.0 * _CREEP else 0.4)
+        margin = _ELBOW_ROOM * (1.0 if near.gap > 0.0 and speed > 2.0 * CREEP else 0.4)
         for j in range(STATIONS):
             station = paddock.stations[k, j]
             row = paddock.charts[station.row]
             kept = lane_offset(row, setup, mind, mind.lane) + mind.error + station.aside
             wanted = lane_offset(row, setup, mind, mind.wanted_lane) + station.aside
             reach = shift + 0.5 * SIDESTEP * station.time * saturate(near.speed / 10.0) * (j > 0)
-            if speed < 2.0 * _CREEP:  # then it goes where its nose points
+            if speed < 2.0 * CREEP:  # then it goes where its nose points
                 pointing = within(heading, 0.7) * (1.0 if wanted > kept else -1.0)
                 reach = max(reach, pointing * (body.half_length + max(near.gap, 0.0)))
             soon = kept + within(wanted - kept, reach)
@@ -83,10 +81,10 @@ def safe_speed(paddock: Paddock, me: int, count: int, heading: float) -> float:
                 dropping = min(near.gap - 2.0 * _STOPPING_GAP, -1.0) / station.time
                 allowed = max(allowed, near.speed - _LAG * near.slowing + dropping)
             if abs(wanted - station.offset) > station.touching + _ELBOW_ROOM:
-                allowed = max(allowed, min(_CREEP, near.gap - 0.5) * (near.gap > 1.0))
-                if speed < _CREEP:  # at a crawl, it can judge a near miss
+                allowed = max(allowed, min(CREEP, near.gap - 0.5) * (near.gap > 1.0))
+                if speed < CREEP:  # at a crawl, it can judge a near miss
                     allowed = max(
-                        allowed, 0.8 * _CREEP * saturate(near.off_nose / _ELBOW_ROOM - 0.6)
+                        allowed, 0.8 * CREEP * saturate(near.off_nose / _ELBOW_ROOM - 0.6)
                     )
             limit = min(limit, max(allowed, _BARGING) if near.light else allowed)
             break
@@ -113,17 +111,6 @@ def _hindrance(setup: Record, body: Record, mind: Record, near: Record, there: R
 
 
 @formula
-def _is_alongside(body: Record, near: Record) -> bool:
-    """Whether a car is beside this one, or soon will be, or has pulled out to try."""
-    if near.gap > 0.0 and max(near.speed, body.along) < _CREEP:  # else a jam would never clear
-        return False
-    closing = max(near.closing, 0.0)
-    close = near.gap < 1.0 + 0.05 * abs(body.along) + closing * (1.0 + closing / body.braking)
-    close |= near.pressing != 0 and near.ahead < 0.0 and near.gap < _MIRRORS * body.along
-    return bool(close and (near.gap < 0.0 or abs(body.offset - near.offset) > 0.7 * near.touching))
-
-
-@formula
 def _crowding(paddock: Paddock, me: int, count: int, lane: float) -> float:
     """The cost of the other cars: those that this lane would run into, or leave no room."""
     body, setup, mind = paddock.bodies[me], paddock.setups[me], paddock.minds[me]
@@ -143,7 +130,7 @@ def _crowding(paddock: Paddock, me: int, count: int, lane: float) -> float:
             if near.alongside:
                 depth = max(station.touching + room - side * apart, 0.0)
                 intrusion += depth * (1.0 + depth) / (1.0 + j)
-        berth = lerp(_WIDE_BERTH, _ELBOW_ROOM, saturate(near.speed / _CREEP))
+        berth = lerp(_WIDE_BERTH, _ELBOW_ROOM, saturate(near.speed / CREEP))
         lost = max(lost, near.hindrance * (saturate(1.0 - least / berth) + (least < 0.0)) / 2.0)
     return 8.0 * intrusion + lost + _TOW - tow
 
@@ -174,7 +161,7 @@ def choose_lane(line: CentreLine, paddock: Paddock, me: int, count: int) -> floa
         )
         near.hindrance *= mind.pit != COMING_IN or not near.orderly  # it queues to come in
         let_in = mind.pit == COMING_IN and near.orderly and near.ahead < 0.0 < near.gap
-        near.alongside = _is_alongside(body, near) and not (let_in and near.closing < 6.0)
+        near.alongside = is_alongside(body, near) and not (let_in and near.closing < 6.0)
         bothered |= near.alongside != 0 or near.hindrance != 0.0
     if not bothered and (mind.wanted_lane == home or not home):
         return float(home)
@@ -202,7 +189,7 @@ def courteous_speed(body: Record, seen: Records, joining: bool, aim: float) -> f
         near = seen[k]
         apart = abs(near.offset - body.offset) > near.touching
         if near.lapping and apart and near.ahead < body.half_length and near.gap < 1.2 * body.along:
-            limit = min(limit, max(_LIFT * near.speed, body.along - 1.0, 2.0 * _CREEP))
+            limit = min(limit, max(_LIFT * near.speed, body.along - 1.0, 2.0 * CREEP))
         coming = near.ahead < 0.0 and near.closing > 2.0 and near.gap < 5.0 + 2.5 * near.closing
         beyond = (near.offset - aim) * (1.0 if aim > body.offset else -1.0)
         if joining and coming and apart and -abs(aim - body.offset) < beyond < near.touching + 0.5:
@@ -231,7 +218,7 @@ def merging_speed(body: Record, seen: Records, side: float) -> float:
     for k in range(len(seen)):
         near = seen[k]
         if near.alongside and side * (near.offset - body.offset) > 0.5 * near.touching:
-            limit = min(limit, max(near.speed - 5.0, body.along - 2.0, _CREEP))
+            limit = min(limit, max(near.speed - 5.0, body.along - 2.0, CREEP))
     return limit
 
 

@@ -87,14 +87,14 @@ class Field:
         self.logs["furthest"] = self.logs["mark"] = self._timed["progress"]
 
     def drive(self, time: float) -> None:
-        self._drive((time, self.world.dt))
+        self._drive((time, self.world._clock.dt))
         for n in self._functions:
             if self._timed[n].status != RETIRED and self.drivers.paddock.bodies[n].slot >= 0:
                 self._call_driver(n, time)
 
     def observe(self, time: float, unattended: bool) -> list[Event]:
         """Time the cars after a step, and see to any that is stuck."""
-        alarm = self._watch is not None and self._watch.call((self._patience, self.world.dt))
+        alarm = self._watch is not None and self._watch.call((self._patience, self.world._clock.dt))
         if alarm:  # before timing, since the leap may have been over the line
             self._void_laps_with_leaps()
         contacts = self._report_contacts(time) if self.world.contacts else []

@@ -267,7 +267,7 @@ class Race:
     def _check_ready(self) -> Field:
         if self._stepping:
             raise InputError("a driver or a hook runs inside a step, so it can't step the race")
-        return self._field
+        return self._made_field or self._field
 
     def _take_steps(
         self, count: int, until_finished: bool = False, unattended: bool = False
