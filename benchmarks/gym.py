@@ -2,9 +2,9 @@
 
     uv run --with 'gymnasium[box2d]' python benchmarks/gym.py
 
-Both of hairpin's sides drive the same way: the bare fleet is given the very controls that the
-environment's cars had, from the same places, on the same track. Only the stepping is timed, in CPU
-time, and the sides take turns. CarRacing also draws its 96×96 pixels each step; hairpin doesn't.
+The bare fleet does the same physics as the environment: before each action, its cars are given the
+states and controls of the environment's. Only the stepping is timed, in CPU time, and the sides
+take turns. CarRacing also draws its 96×96 pixels at each step, and hairpin does not.
 """
 
 import statistics
@@ -17,7 +17,7 @@ import numpy as np
 import hairpin as hp
 import hairpin.gym
 
-CARS, ROUNDS, ACTIONS, STEPS_PER_ACTION = 1024, 7, 200, 6
+CARS, ROUNDS, ACTIONS, STEPS_PER_ACTION = 1024, 5, 100, 6
 
 
 def drive(names, observations):
@@ -35,24 +35,21 @@ def timed(function, *arguments):
 def fleet_rates(cars, seed):
     """Car-steps a second of the bare fleet and of the environment, and the episodes that ended."""
     observations, _ = cars.reset(seed=seed)
-    twins = cars._arena.world.fleet
     world = hp.World(cars.track)
-    where = {"heading": twins.heading, "speed": twins.speed, "collide": False}
-    fleet = world.add_cars(cars.variants[0], twins.position, **where)
-    world.step(0)
     bare = whole = ended = 0
     for _ in range(ACTIONS):
         actions = drive(cars.observation_names, observations)
+        world.restore(cars._arena.world.snapshot())
+        world.fleet.control(steer=actions[:, 0], throttle=actions[:, 1], brake=-actions[:, 1])
+        bare += timed(world.step, STEPS_PER_ACTION)[0]
         seconds, (observations, _, terminated, truncated, _) = timed(cars.step, actions)
         whole, ended = whole + seconds, ended + (terminated | truncated).sum()
-        fleet.control(steer=actions[:, 0], throttle=actions[:, 1], brake=-actions[:, 1])
-        bare += timed(world.step, STEPS_PER_ACTION)[0]
     car_steps = CARS * ACTIONS * STEPS_PER_ACTION
     return car_steps / bare, car_steps / whole, ended
 
 
 def single_rate(env, actions):
-    """Steps a second, through `gymnasium.make`'s own wrappers. Resets are not timed."""
+    """Steps a second, through `gymnasium.make`'s own wrappers. The reset is not timed."""
     env.reset(seed=0)
     began = time.process_time()
     for action in actions:

@@ -1,12 +1,13 @@
 """What an agent is told, and what it is paid."""
 
 import math
+import pickle
 
 import numpy as np
 import pytest
 
 import hairpin as hp
-from hairpin.gym import RaceEnv, VectorRaceEnv, parallel_env
+from hairpin.gym import ParallelRaceEnv, RaceEnv, VectorRaceEnv
 
 RADIUS, WIDTH = 40.0, 12.0
 ANGLES = np.linspace(0, 2 * np.pi, 48, endpoint=False)
@@ -130,6 +131,13 @@ def test_leaving_the_road_ends_it_once_the_whole_car_is_off():
     assert (infos[-1]["ending"], rewards[-1]) == ("off_road", -2)
 
 
+def test_a_car_on_its_roof_is_out():
+    env = RaceEnv(track=RING, start="line")
+    env.reset()
+    env._arena.world.cars[0].place((RADIUS, 0, 2), orientation=(1, 1, 0, 0))
+    assert env.step([0, 0])[4]["ending"] == "overturned"
+
+
 def test_a_cut_is_not_paid_then_or_later_and_spoils_the_lap():
     env = RaceEnv(track=RING, start="line", laps=1, run_off=30)
 
@@ -178,7 +186,7 @@ def race(env, policy, seed=0):
 
 
 def test_an_overtake_moves_a_reward_from_one_car_to_the_other():
-    env = parallel_env(track=STRAIGHT, cars=2)
+    env = ParallelRaceEnv(track=STRAIGHT, cars=2)
     totals, infos, seen = race(env, lambda place, _: [0.0, (0.5, 1.0)[place]])
     assert totals == pytest.approx([20 - 1, 20 + 1])
     assert [info["rank"] for info in infos] == [2, 1]
@@ -191,7 +199,7 @@ def test_an_overtake_moves_a_reward_from_one_car_to_the_other():
 
 def test_cars_collide_and_one_that_is_out_is_passed_through_for_no_reward():
     lane = hp.Track.from_points([(0, 0), (100, 0), (200, 0)], 4.0, closed=False)
-    env = parallel_env(track=lane, cars=2, rays=[0])
+    env = ParallelRaceEnv(track=lane, cars=2, rays=[0])
     totals, infos, seen = race(env, lambda place, _: [0.0, (-1.0, 0.15)[place]])
     length = env.variants[0].body.length
     ranges = [100 * senses["car_ray_0"] for senses in seen[1][: len(seen[0])]]
@@ -201,18 +209,19 @@ def test_cars_collide_and_one_that_is_out_is_passed_through_for_no_reward():
 
 
 def test_a_seed_gives_the_same_race_whatever_came_before():
-    env = parallel_env(track=STRAIGHT, cars=4, max_episode_steps=61, steps_per_action=5)
+    """Even when the cars that it last had were of other sizes."""
+    sizes = {"randomise": {"body.length": {"choices": [3.5, 7.0]}}, "variants": 2}
+    env = ParallelRaceEnv(track=STRAIGHT, cars=4, max_cycles=101, steps_per_action=5, **sizes)
+    fresh = pickle.loads(pickle.dumps(env))
 
     def barge(place, observation):
         return follow(env, observation, 10.0 + 5 * place)
 
-    first = race(env, barge)
-    race(env, barge, seed=1)
-    assert race(env, barge) == first
+    assert race(env, barge, seed=1) != race(env, barge) == race(fresh, barge)
 
 
 def test_a_race_refuses_missing_and_nan_actions():
-    env = parallel_env(track=STRAIGHT, cars=2)
+    env = ParallelRaceEnv(track=STRAIGHT, cars=2)
     env.reset()
     with pytest.raises(hp.InputError, match="car_1"):
         env.step({"car_0": [0, 0]})

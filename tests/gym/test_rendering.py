@@ -9,7 +9,7 @@ from gymnasium.utils.env_checker import check_env
 
 import hairpin as hp
 from hairpin.app.sdl import sdl2
-from hairpin.gym import RaceEnv, VectorRaceEnv, parallel_env
+from hairpin.gym import ParallelRaceEnv, RaceEnv, VectorRaceEnv
 
 STAGE = hp.Track.from_points([(0, 0), (40, 0), (80, 0)], 12.0, closed=False)
 SMALL = {"track": STAGE, "render_size": (96, 64)}
@@ -32,7 +32,7 @@ def test_gymnasiums_checker_with_every_render_mode():
 def test_several_environments_draw_their_own_cars_and_that_changes_nothing():
     options = {"render_mode": "rgb_array", "camera": "top-down", **SMALL}
     one, many = RaceEnv(start="line", **options), VectorRaceEnv(1, start="line", **options)
-    race = parallel_env(cars=3, **options | {"render_size": (64, 32)})
+    race = ParallelRaceEnv(cars=3, **options | {"render_size": (64, 32)})
     try:
         for env in one, many, race:
             env.reset()

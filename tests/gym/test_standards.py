@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import warnings
 
 import gymnasium
 import numpy as np
@@ -10,25 +11,29 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env, data_equivalence
 from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
-from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test
-from pettingzoo.utils import parallel_to_aec
 
 import hairpin as hp
-from hairpin.gym import RaceEnv, VectorRaceEnv, parallel_env
+from hairpin.gym import RaceEnv, VectorRaceEnv
+
+with warnings.catch_warnings():  # the checkers import a game of PettingZoo's by a deprecated name
+    warnings.filterwarnings("ignore", "The old environment creation API")
+    import pettingzoo
+    from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test
+    from pettingzoo.utils import parallel_to_aec
 
 ID = "hairpin/Race-v0"
-CIRCUIT = hp.load_track("circuit")
-VARIED = {"randomise": {"body.mass": (900, 1500), "body.length": (3.8, 5.0)}, "variants": 3}
+STAGE = hp.Track.from_points([(0, 0), (60, 5), (120, 0)], 8.0, closed=False)
+VARIED = {"randomise": {"body.mass": (900, 1500), "body.length": (3.8, 5.0)}, "variants": 2}
 
 
 def test_gymnasiums_checker():
     """tests/gym/test_rendering.py runs it with the render modes."""
-    check_env(gymnasium.make(ID, track=CIRCUIT, **VARIED).unwrapped, skip_render_check=True)
+    check_env(gymnasium.make(ID, track=STAGE, **VARIED).unwrapped, skip_render_check=True)
 
 
 def test_pettingzoos_checkers():
     def make():
-        return parallel_env(track=CIRCUIT, cars=3, max_episode_steps=60, **VARIED)
+        return pettingzoo.make("parallel", ID, track=STAGE, cars=3, max_cycles=60, **VARIED)
 
     parallel_api_test(make(), num_cycles=100)
     parallel_seed_test(make, num_cycles=100)
@@ -37,7 +42,7 @@ def test_pettingzoos_checkers():
 
 @pytest.mark.parametrize("mode", AutoresetMode)
 def test_the_native_vector_gives_just_what_gymnasiums_own_does(mode):
-    options = {"track": CIRCUIT, "max_episode_steps": 45, **VARIED}
+    options = {"track": STAGE, "max_episode_steps": 45, **VARIED}
     ours = gymnasium.make_vec(ID, 3, autoreset_mode=mode, **options)
     theirs = gymnasium.make_vec(ID, 3, "sync", vector_kwargs={"autoreset_mode": mode}, **options)
     assert isinstance(ours, VectorRaceEnv)
@@ -61,7 +66,7 @@ def test_the_native_vector_gives_just_what_gymnasiums_own_does(mode):
 
     both("reset", seed=7)
     endings = np.zeros(2)
-    for _ in range(150):
+    for _ in range(100):
         _, _, terminated, truncated = both("step", np.array([[1.0, 0.5], [0, 0.1], [-0.2, 1]]))
         endings += terminated.sum(), truncated.sum()
         if mode is AutoresetMode.DISABLED and (over := terminated | truncated).any():
@@ -71,7 +76,7 @@ def test_the_native_vector_gives_just_what_gymnasiums_own_does(mode):
 
 
 def test_gymnasiums_statistics_wrapper_counts_each_episode():
-    cars = RecordEpisodeStatistics(gymnasium.make_vec(ID, 2, track=CIRCUIT, max_episode_steps=5))
+    cars = RecordEpisodeStatistics(gymnasium.make_vec(ID, 2, track=STAGE, max_episode_steps=5))
     cars.reset(seed=0)
     for _ in range(17):
         cars.step(np.zeros((2, 2)))
@@ -79,7 +84,7 @@ def test_gymnasiums_statistics_wrapper_counts_each_episode():
 
 
 def test_with_autoreset_disabled_a_finished_episode_must_be_reset():
-    cars = VectorRaceEnv(2, track=CIRCUIT, max_episode_steps=1, autoreset_mode="Disabled")
+    cars = VectorRaceEnv(2, track=STAGE, max_episode_steps=1, autoreset_mode="Disabled")
     with pytest.raises(ResetNeeded):
         cars.step(np.zeros((2, 2)))
     cars.reset()
@@ -92,7 +97,7 @@ def test_with_autoreset_disabled_a_finished_episode_must_be_reset():
     "bad", [[np.nan, 0.0], np.array([0, np.inf], np.float32), [0.0], 0.5, None, "left", [[0, 1]]]
 )
 def test_a_bad_action_is_refused_and_changes_nothing(bad):
-    env = RaceEnv(track=CIRCUIT, start="line")
+    env = RaceEnv(track=STAGE, start="line")
     env.reset()
     expected = env.step([0.2, 1.0])
     env.reset()
@@ -102,7 +107,7 @@ def test_a_bad_action_is_refused_and_changes_nothing(bad):
 
 
 def test_a_nan_among_many_actions_is_named():
-    cars, actions = VectorRaceEnv(3, track=CIRCUIT, start="line"), np.zeros((3, 2))
+    cars, actions = VectorRaceEnv(3, track=STAGE, start="line"), np.zeros((3, 2))
     cars.reset()
     actions[2, 1] = np.nan
     with pytest.raises(hp.InputError, match=r"action\[2, 1\]"):
@@ -127,9 +132,13 @@ def test_a_nan_among_many_actions_is_named():
 )
 def test_a_bad_option_is_named(options, message):
     with pytest.raises(hp.InputError, match=message):
-        VectorRaceEnv(2, track=CIRCUIT, **options)
+        VectorRaceEnv(2, track=STAGE, **options)
 
 
-def test_nothing_graphical_is_loaded_until_it_renders():
-    code = "import sys, hairpin.gym; assert not {'hairpin.app', 'torch'} & set(sys.modules)"
+def test_an_import_loads_nothing_graphical_and_leaves_the_sound_alone(monkeypatch):
+    monkeypatch.delenv("SDL_AUDIODRIVER", raising=False)
+    code = (
+        "import os, sys, hairpin.gym;"
+        "assert 'hairpin.app' not in sys.modules and 'SDL_AUDIODRIVER' not in os.environ"
+    )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -157,6 +157,6 @@ def check_reset_options(options: object, *allowed: str) -> None:
         raise InputError(f"reset takes {takes}, not {brief(options)}")
 
 
-def step_limit(steps: object) -> float:
+def step_limit(name: str, steps: object) -> float:
     """As in `gymnasium.make`, -1 means that there is none."""
-    return np.inf if steps is None or steps == -1 else checks.whole("max_episode_steps", steps, 1)
+    return np.inf if steps is None or steps == -1 else checks.whole(name, steps, 1)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box
-from gymnasium.utils import seeding
+from gymnasium.utils import EzPickle, seeding
 from numpy.typing import ArrayLike
 from pettingzoo import ParallelEnv
 
@@ -25,7 +25,7 @@ _BRAKE = 0.0, -1.0
 Infos = dict[str, dict[str, Any]]
 
 
-class ParallelRaceEnv(ParallelEnv):  # type: ignore[misc]
+class ParallelRaceEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
     """Cars collide and slipstream. One whose episode is over brakes, and is passed through."""
 
     metadata = arena.METADATA | {"name": "hairpin_race_v0", "is_parallelizable": True}
@@ -36,13 +36,21 @@ class ParallelRaceEnv(ParallelEnv):  # type: ignore[misc]
         cars: int = 4,
         rivals_seen: int = 3,
         overtake_reward: float = 1.0,
-        max_episode_steps: int | None = EPISODE_STEPS,
+        max_cycles: int | None = EPISODE_STEPS,
         **options: Any,
     ) -> None:
+        EzPickle.__init__(
+            self,
+            cars=cars,
+            rivals_seen=rivals_seen,
+            overtake_reward=overtake_reward,
+            max_cycles=max_cycles,
+            **options,
+        )
         count = checks.whole("cars", cars, 1, _MOST_CARS)
         self._rivals_seen = checks.whole("rivals_seen", rivals_seen, 0, _MOST_CARS)
         self._overtake_reward = checks.number("overtake_reward", overtake_reward, 0, 1e6)
-        self._most_steps = arena.step_limit(max_episode_steps)
+        self.max_cycles = arena.step_limit("max_cycles", max_cycles)
         chosen = Options.of({"laps": 1} | options)
         self.variants = make_variants(chosen.car, chosen.randomise, chosen.variants)
         starts = grid_starts(chosen.track, self.variants, count)
@@ -96,7 +104,7 @@ class ParallelRaceEnv(ParallelEnv):  # type: ignore[misc]
         contenders = racing & (episodes["ending"] <= FINISHED)
         gained = _beaten(self._ranks(), contenders) - _beaten(before, contenders)
         rewards = episodes["reward"] + self._overtake_reward * gained
-        terminated, truncated = episodes["ending"] != RUNNING, episodes["steps"] >= self._most_steps
+        terminated, truncated = episodes["ending"] != RUNNING, episodes["steps"] >= self.max_cycles
         self._keep_racing(racing & ~terminated & ~truncated)
         observations, infos = self._report(racing)
 
@@ -150,11 +158,6 @@ class ParallelRaceEnv(ParallelEnv):  # type: ignore[misc]
             {agent: self._observations[car].copy() for agent, car in told.items()},
             {agent: self._arena.outcome(n)[2] | {"rank": ranks[n]} for agent, n in told.items()},
         )
-
-
-def parallel_env(**options: Any) -> ParallelRaceEnv:
-    """The name by which PettingZoo's users make an environment."""
-    return ParallelRaceEnv(**options)
 
 
 def _beaten(ranks: Ints, among: Bools) -> Ints:

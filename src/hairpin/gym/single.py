@@ -4,6 +4,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.utils import EzPickle
 from numpy.typing import ArrayLike
 
 from hairpin.gym import arena
@@ -14,12 +15,13 @@ from hairpin.gym.starts import solo_starts
 from hairpin.gym.variants import make_variants
 
 
-class RaceEnv(gymnasium.Env[Row, Any]):
+class RaceEnv(gymnasium.Env[Row, Any], EzPickle):
     """What `gymnasium.make("hairpin/Race-v0")` makes. An action is steer and pedal."""
 
     metadata = arena.METADATA
 
     def __init__(self, *, start: str = "anywhere", **options: Any) -> None:
+        EzPickle.__init__(self, start=start, **options)
         chosen = Options.of(options)
         self.variants = make_variants(chosen.car, chosen.randomise, chosen.variants)
         self._arena = arena.Arena(chosen, self.variants, solo_starts(chosen.track, start), 1)

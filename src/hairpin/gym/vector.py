@@ -42,7 +42,7 @@ class VectorRaceEnv(VectorEnv[Row, Any, Any]):
         **options: Any,
     ) -> None:
         self.num_envs = count = checks.whole("num_envs", num_envs, 1, MAX_CARS)
-        self._most_steps = arena.step_limit(max_episode_steps)
+        self._most_steps = arena.step_limit("max_episode_steps", max_episode_steps)
         mode = getattr(autoreset_mode, "value", autoreset_mode)
         modes = [each.value for each in AutoresetMode]
         self.autoreset_mode = AutoresetMode(one_of("autoreset_mode", mode, *modes))
