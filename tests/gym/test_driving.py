@@ -13,6 +13,7 @@ RADIUS, WIDTH = 40.0, 12.0
 ANGLES = np.linspace(0, 2 * np.pi, 48, endpoint=False)
 RING = hp.Track.from_points(RADIUS * np.column_stack([np.cos(ANGLES), np.sin(ANGLES)]), WIDTH)
 STRAIGHT = hp.Track.from_points([(0, 0), (100, 0), (200, 0)], WIDTH, closed=False)
+LANE = hp.Track.from_points([(0, 0), (100, 0), (200, 0)], 4.0, closed=False)
 
 
 def named(env, observation):
@@ -198,8 +199,7 @@ def test_an_overtake_moves_a_reward_from_one_car_to_the_other():
 
 
 def test_cars_collide_and_one_that_is_out_is_passed_through_for_no_reward():
-    lane = hp.Track.from_points([(0, 0), (100, 0), (200, 0)], 4.0, closed=False)
-    env = ParallelRaceEnv(track=lane, cars=2, rays=[0])
+    env = ParallelRaceEnv(track=LANE, cars=2, rays=[0])
     totals, infos, seen = race(env, lambda place, _: [0.0, (-1.0, 0.15)[place]])
     length = env.variants[0].body.length
     ranges = [100 * senses["car_ray_0"] for senses in seen[1][: len(seen[0])]]
@@ -208,16 +208,16 @@ def test_cars_collide_and_one_that_is_out_is_passed_through_for_no_reward():
     assert totals[1] == pytest.approx(20)
 
 
-def test_a_seed_gives_the_same_race_whatever_came_before():
-    """Even when the cars that it last had were of other sizes."""
+def test_a_seed_gives_the_same_race_even_after_one_with_smaller_cars():
     sizes = {"randomise": {"body.length": {"choices": [3.5, 7.0]}}, "variants": 2}
-    env = ParallelRaceEnv(track=STRAIGHT, cars=4, max_cycles=101, steps_per_action=5, **sizes)
+    env = ParallelRaceEnv(track=LANE, cars=2, max_cycles=61, steps_per_action=5, **sizes)
     fresh = pickle.loads(pickle.dumps(env))
+    seeds = {sum(i["variant"] for i in env.reset(seed)[1].values()): seed for seed in range(20)}
 
-    def barge(place, observation):
-        return follow(env, observation, 10.0 + 5 * place)
+    def ram(place, _):
+        return [0.0, place]
 
-    assert race(env, barge, seed=1) != race(env, barge) == race(fresh, barge)
+    assert race(env, ram, seeds[0]) != race(env, ram, seeds[2]) == race(fresh, ram, seeds[2])
 
 
 def test_a_race_refuses_missing_and_nan_actions():
