@@ -69,7 +69,7 @@ class Game(ShowBase):
                 self.box(plank, dark, (0.32, 2 * radius, 0.36 * radius))
 
     def light(self):
-        self.set_background_color(SKY)
+        self.win.set_clear_color(SKY)
         simplepbr.init(enable_shadows=True, max_lights=1)  # with more, shadows crash Mesa's driver
         sun, sky = core.DirectionalLight("sun"), core.AmbientLight("sky")
         sun.color, sky.color = (2.2, 2.1, 1.9, 1), (0.35, 0.4, 0.5, 1)
@@ -112,7 +112,7 @@ def main():
     parser = argparse.ArgumentParser(description="Drive round a glTF level.")
     parser.add_argument("level", nargs="?", type=Path, help="by default, a built-in track's")
     parser.add_argument("--screenshot", help="hold the throttle down, save this picture, and stop")
-    parser.add_argument("--seconds", type=float, default=5.8, help="how long to hold it for")
+    parser.add_argument("--seconds", type=float, default=4.6, help="how long to hold it for")
     options = parser.parse_args()
     core.load_prc_file_data("", "win-size 1100 700\naudio-library-name null\nmodel-cache-dir")
     if options.screenshot:

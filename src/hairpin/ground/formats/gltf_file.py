@@ -147,6 +147,8 @@ class _Model:
 
 def _split(data: bytes) -> tuple[bytes, bytes]:
     """A file's JSON, and the buffer that follows it in a .glb."""
+    if not data:
+        raise InputError("the file is empty")
     if not data.startswith(b"glTF"):
         return data, b""
     if len(data) < 20 or len(data) < struct.unpack_from("<I", data, 8)[0]:
