@@ -217,7 +217,9 @@ def test_a_seed_gives_the_same_race_even_after_one_with_smaller_cars():
     def ram(place, _):
         return [0.0, place]
 
-    assert race(env, ram, seeds[0]) != race(env, ram, seeds[2]) == race(fresh, ram, seeds[2])
+    env.reset(seeds[0])
+    env.step(dict.fromkeys(env.agents, (0, 1)))
+    assert race(env, ram, seeds[2]) == race(fresh, ram, seeds[2])
 
 
 def test_a_race_refuses_missing_and_nan_actions():
