@@ -21,6 +21,7 @@ def test_the_list_has_ten_lessons_and_writes_nothing(hairpin, tmp_path):
     assert [line.partition(".")[0] for line in shown.splitlines()[:10]] == [
         str(n) for n in range(1, 11)
     ]
+    assert shown.endswith("\n\nTo begin: hairpin lesson 1\n")
     assert not list(tmp_path.iterdir())
 
 
@@ -30,6 +31,7 @@ def test_a_copy_runs_as_the_command_says(hairpin, tmp_path):
     assert {file.name for file in tmp_path.iterdir()} == {
         f"01_speed.{x}" for x in ("md", "py", "svg")
     }
+    assert "\n\nRead 01_speed.md" in shown
     code, shown = hairpin(*shown.rpartition("hairpin ")[2].split())
     assert code == 0
     assert "Stopped in " in shown

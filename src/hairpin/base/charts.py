@@ -105,7 +105,7 @@ class _Frame:
 
 
 def _draw_trace(page: Svg, trace: Trace, pixels: Floats, colour: str) -> None:
-    known = np.isfinite(pixels).all(axis=1)
+    known = np.isfinite(pixels.sum(axis=1))
     if trace.dots or known.sum() == 1:
         for x, y in pixels[known].round(1).tolist():
             page.add("circle", cx=x, cy=y, r=3.5, fill=colour)
@@ -149,7 +149,8 @@ def _thinned_path(points: Floats, cells: int = 64) -> Floats:
         return _thinned_path(points, cells * 3 // 4)
     kept = np.union1d(moves, moves + 1)
     gaps = np.flatnonzero(~np.isin(kept[:-1], moves)) + 1
-    return np.insert(points[stops[kept]], gaps, np.nan, axis=0)
+    thinned: Floats = np.insert(points[stops[kept]], gaps, np.nan, axis=0)
+    return thinned
 
 
 def _ticks(low: float, span: float, most: float) -> list[float]:

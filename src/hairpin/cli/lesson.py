@@ -25,7 +25,8 @@ def lesson(
     if number is None:
         for page in pages.values():
             say(page.read_text("utf-8").partition("\n")[0].removeprefix("# "))
-        say("\nTo begin: hairpin lesson 1")
+        say("")
+        say("To begin: hairpin lesson 1")
         return
     if number.lower() == "all":
         chosen = list(pages.values())
@@ -45,7 +46,8 @@ def lesson(
     page = folder / chosen[0].name
     script = str(page.with_suffix(".py"))
     script = f'"{script}"' if " " in script else script
-    say(f"\nRead {page}, and then: hairpin play --script {script}")
+    say("")
+    say(f"Read {page}, and then: hairpin play --script {script}")
     say(f"Or, with no window: hairpin run {script}")
 
 
