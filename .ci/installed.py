@@ -18,6 +18,7 @@ SHIPPED = {"src/hairpin/": "hairpin/", "docs/lessons/": "hairpin/lesson_files/"}
 NEEDS_AN_EXTRA = {
     "play": ("play", "edit", "replay race.replay"),
     "net": ("serve", "join invite.txt --bot"),
+    "cluster": ("sweep --vary body.mass=900,1000 --cluster tcp://127.0.0.1:0",),
 }
 CORE_LIBRARY = """
 import sys, hairpin as hp

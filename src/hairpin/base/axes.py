@@ -90,7 +90,7 @@ class Axes:
     def position(self, position: ArrayLike) -> Floats:
         """A place. Where z is up on both sides, `(x, y)` gives two numbers too."""
         moved = self._turned("position", position) * self._scale
-        return moved + self._origin[: moved.shape[-1]]
+        return np.asarray(moved + self._origin[: moved.shape[-1]])
 
     def vector(self, vector: ArrayLike) -> Floats:
         """A velocity, an acceleration or an offset: turned and scaled."""

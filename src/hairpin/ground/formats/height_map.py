@@ -52,8 +52,8 @@ def load_height_map(
             heights = _checked(_read(path, has_height=height is not None))
     else:
         heights = _checked(source)
-    rows, columns = np.indices(heights.shape)
-    across = np.stack([columns, rows[::-1]], axis=-1) * step
+    rows, columns = (np.arange(count) for count in heights.shape)
+    across = np.stack(np.meshgrid(columns, rows[::-1]), axis=-1) * step
     points = np.dstack([across, np.nan_to_num(heights) * scale]) + np.append(corner, 0)[:3]
 
     index = np.arange(heights.size).reshape(heights.shape)
@@ -116,7 +116,7 @@ def _read(path: Path, *, has_height: bool) -> Any:
         raise InputError(f"it is not a readable {suffix} file: {brief(str(error), 120)}") from None
 
 
-def _read_png(path: Path) -> Floats:
+def _read_png(path: Path) -> Any:
     """Brightness, from 0 to 1."""
     from PIL import Image
 
