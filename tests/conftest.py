@@ -23,9 +23,10 @@ def shared():
 @pytest.fixture(scope="module")
 def window():
     """An offscreen window, shared by a file's tests."""
+    from playground import SIZE
+
     from hairpin import InputError
     from hairpin.app.window import Window
-    from playground import SIZE
 
     try:
         opened = Window(SIZE, offscreen=True)

@@ -8,7 +8,6 @@ from contextlib import closing
 import av
 import numpy as np
 import pytest
-from hairpin.overlay.overlays import OVERLAYS
 from playground import RING
 
 import hairpin as hp
@@ -18,6 +17,7 @@ from hairpin.app.settings import Settings
 from hairpin.app.stage import Stage
 from hairpin.cli.main import main
 from hairpin.overlay.cameras import CAMERAS
+from hairpin.overlay.overlays import OVERLAYS
 
 
 @pytest.fixture(scope="module")

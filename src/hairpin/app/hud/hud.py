@@ -136,7 +136,8 @@ class Hud:
         )
 
     def _pen(self, area: Area | None) -> Pen:
-        key = area or (0, 0, *imgui.get_io().display_size), theme.scale()
+        window = imgui.get_io().display_size
+        key = area or (0.0, 0.0, window.x, window.y), theme.scale()
         if key not in self._pens:
             if len(self._pens) == _MOST_PENS:  # the window is being resized
                 self._pens, self._rooms = {}, {}
