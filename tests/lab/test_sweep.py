@@ -15,6 +15,8 @@ import pytest
 import hairpin as hp
 from hairpin.cli.main import main
 from hairpin.lab.sweep import progress
+from hairpin.lab.sweep.api import _make_job
+from hairpin.lab.sweep.job import Job
 
 SAMPLE = Path(__file__).with_name("sweep_format_1.progress")
 GRID = {"body.mass": [1000, -5, 1300], "drivetrain.layout": ["fwd", "rwd"]}
@@ -47,7 +49,8 @@ def test_a_row_is_the_road_test_of_that_car_alone(swept):
 
 
 def test_a_row_is_the_time_trial_of_that_car_alone():
-    track, car = hp.load_track("rallycross"), hp.load_car("rally")
+    track = hp.Track.from_points([(0, 0), (60, 0), (80, 30), (40, 55), (-30, 50), (-45, 15)])
+    car = hp.load_car("rally")
     grid = {"body.length": [4.0, 4.6], "tyres.forward_grip": [0, 1, 0.95]}
     rows = hp.sweep(car, grid, track=track, laps=1, hz=60, workers=1).rows
 
@@ -58,6 +61,14 @@ def test_a_row_is_the_time_trial_of_that_car_alone():
     race.add_car(car.change({path: rows[2][path] for path in grid}), driver=hp.Driver())
     race.run()
     assert rows[2]["best_lap_s"] == race.results()[0].best_lap_s != rows[1]["best_lap_s"]
+
+
+def test_a_tyre_file_is_read_here_and_its_settings_are_sent(shared):
+    file, car = shared / "data/tyres/Sedan_Pac02Tire.tir", hp.load_car()
+    grid = {"tyres.file": [str(file)]}
+    sent = _make_job(car, grid, None, 1, 0.9, 120).as_json()
+    assert file.name not in sent
+    assert Job.from_json(sent).spec(0).tyres == car.change({"tyres.file": file}).tyres
 
 
 def test_it_resumes_past_a_torn_write_and_measures_only_the_rest(swept, tmp_path):
@@ -116,7 +127,7 @@ def test_format_1_is_still_read(tmp_path, monkeypatch):
 
 def test_a_killed_command_leaves_no_workers_and_resumes(capsys, tmp_path):
     table, kept = tmp_path / "t.csv", tmp_path / "t.progress"
-    names = f"name={ODD_NAME},007,plain"
+    names = f"name={ODD_NAME},May 5"
     options = ["--vary", names, "--car", "kart", "--hz", "30", "-o", table, "--workers", "1"]
     command = [sys.executable, "-m", "hairpin", "sweep", *options, "--fleet-size", "1"]
     with subprocess.Popen(command) as process:
@@ -139,7 +150,7 @@ def test_a_killed_command_leaves_no_workers_and_resumes(capsys, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["t.csv", "t.html"]
     with table.open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
-    assert [row["name"] for row in rows] == [f"'{ODD_NAME}", "'007", "plain"]
+    assert [row["name"] for row in rows] == [f"'{ODD_NAME}", "'May 5"]
     assert {float(row["top_speed_kmh"]) for row in rows} == {result["rows"][0]["top_speed_kmh"]}
     assert "<b>é" not in (tmp_path / "t.html").read_text(encoding="utf-8")
 

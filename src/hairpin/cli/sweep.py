@@ -1,5 +1,6 @@
 """`hairpin sweep`: measure a grid of car settings, into one table and a page of charts."""
 
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -78,6 +79,7 @@ def sweep(
             )  # fmt: skip
     except KeyboardInterrupt:
         warn(f"stopped. The same command resumes, from {kept}")
+        gc.freeze()  # or Python's last collections, over all of Numba, would delay the exit
         raise
     result.save(output)
     result.save_report(report)

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from typing import Any
 
+from pydantic_core import to_jsonable_python
+
 from hairpin.base import checks
 from hairpin.base.errors import InputError, brief
 from hairpin.base.files import PathLike
@@ -71,15 +73,26 @@ def sweep(
         tell(len(done) / count)
 
     tell(resumed / count)
-    if left := [row for row in range(count) if row not in done]:
-        crew: Cluster | Cores = Cluster(job, cluster) if cluster else Cores(job, workers)
-        with closing(crew):
-            most = LANES if track is None else _LAPPING_FLEET
-            size = fleet_size or _even_size(len(left), crew.workers, most)
-            crew.run([left[n : n + size] for n in range(0, len(left), size)], keep)
+    try:
+        if left := [row for row in range(count) if row not in done]:
+            _measure(job, left, cluster or workers, fleet_size, keep)
+    finally:
+        if file and not done:
+            file.remove()
 
     rows = [combination(grid, row) | done[row] for row in range(count)]
     return Sweep(_title(spec, track, job.laps), grid, rows, resumed, job.figures)
+
+
+def _measure(
+    job: Job, rows: list[int], where: str | int, size: int | None, keep: Callable[[Batch], None]
+) -> None:
+    """`where` is a cluster's address, or a number of local workers."""
+    crew = Cluster(job, where) if isinstance(where, str) else Cores(job, where)
+    with closing(crew):
+        most = LANES if job.track is None else _LAPPING_FLEET
+        size = size or _even_size(len(rows), crew.workers, most)
+        crew.run([rows[n : n + size] for n in range(0, len(rows), size)], keep)
 
 
 def _make_job(
@@ -90,9 +103,10 @@ def _make_job(
     if not isinstance(track, Track | None):
         raise InputError(f"a track must come from hp.load_track(), not {brief(track)}")
     laps = checks.whole("laps", laps, 1, MAX_LAPS)
+    choices = {path: [changes_from_file({path: one}) for one in grid[path]] for path in grid}
     job = Job(
         car=spec.model_dump(mode="json", exclude={"name", "appearance"}),
-        choices={path: [changes_from_file({path: one}) for one in grid[path]] for path in grid},
+        choices=to_jsonable_python(choices),
         hz=checks.number("hz", hz, MIN_HZ, MAX_HZ),
         track=track.spec.model_dump(mode="json", exclude_none=True) if track else None,
         laps=laps if track and track.closed else 1,

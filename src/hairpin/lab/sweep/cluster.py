@@ -1,6 +1,7 @@
 """Measuring fleets on a Dask cluster. The scheduler hands a lost worker's fleets to the others."""
 
 import hashlib
+import logging
 import sys
 import time
 import warnings
@@ -63,8 +64,14 @@ class Cluster:
 
     def close(self) -> None:
         """The scheduler then drops the fleets that have not begun."""
-        with suppress(OSError):
-            self._client.close(timeout=_CONNECTING)
+        # If the scheduler has gone, Dask would log a traceback of its try to reconnect.
+        log = logging.getLogger("distributed.client")
+        was_disabled, log.disabled = log.disabled, True
+        try:
+            with suppress(OSError):
+                self._client.close(timeout=_CONNECTING)
+        finally:
+            log.disabled = was_disabled
 
     def _inspect(self) -> set[str]:
         """Check every installation, and return the workers' hosts."""
@@ -98,17 +105,18 @@ class Cluster:
         manned = time.monotonic()
         try:
             while time.monotonic() - manned < _DESERTED:
-                try:
+                with suppress(Empty):
                     task = done.get(timeout=_POLL)
-                except Empty:
-                    if self._client.status != "running":
-                        raise OSError("its scheduler has gone") from None
-                    manned = time.monotonic() if self._client.nthreads() else manned
-                    continue
-                try:
-                    return task.result(timeout=_POLL)
-                except TimeoutError:  # its worker was lost with the result, so it runs again
-                    done.put(task)
+                    try:
+                        result = task.result(timeout=_CONNECTING)
+                    except TimeoutError:  # its worker was lost with the result, so it runs again
+                        done.put(task)
+                    else:
+                        task.release()
+                        return result
+                if self._client.status != "running":
+                    raise OSError("its scheduler has gone")
+                manned = time.monotonic() if self._client.nthreads() else manned
             raise OSError(f"it has had no workers for {_DESERTED:g} s")
         except (OSError, CancelledError, KilledWorker) as error:
             raise InputError(f"the cluster at {self._address} was lost: {error}") from None

@@ -8,6 +8,7 @@ damaged or another sweep's is passed over, and those rows are measured again.
 import hashlib
 import json
 import os
+from contextlib import suppress
 from importlib.metadata import version
 from typing import BinaryIO
 
@@ -44,6 +45,10 @@ class ProgressFile:
                 os.fsync(file.fileno())
         except OSError as error:
             raise InputError(f"{self._path}: can't be written: {error.strerror}") from None
+
+    def remove(self) -> None:
+        with suppress(OSError):
+            self._path.unlink()
 
     def _read(self) -> tuple[dict[str, object], list[bytes]]:
         try:

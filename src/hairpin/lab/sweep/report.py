@@ -27,8 +27,8 @@ def sweep_report(sweep: "Sweep") -> Page:
     grid = {path: sweep.vary[path] for path in paths if len(sweep.vary[path]) > 1} or {
         paths[0]: sweep.vary[paths[0]]
     }
-    _, colours, dashes, *more = [*map(len, grid.values()), 1, 1]
-    if len(more) <= 2 and colours <= len(COLOURS) and dashes <= len(_DASHES):
+    _, colours, dashes, *_ = [*map(len, grid.values()), 1, 1]
+    if len(grid) <= 3 and colours <= len(COLOURS) and dashes <= len(_DASHES):
         draw = _lines
     elif len(grid) == 2:
         draw = _heat_map
@@ -101,6 +101,7 @@ def _axis(axis: dict[str, Any], values: list[Any]) -> tuple[list[Any], list[int]
         return sorted(values), np.argsort(values).tolist()
     places = list(range(len(values)))
     axis.update(tickvals=places, ticktext=[label(spell(one)) for one in values], zeroline=False)
+    axis.update(range=[-0.5, len(values) - 0.5])
     return places, places
 
 
@@ -109,12 +110,14 @@ def _lines(figure: Figure, grid: Grid, values: Floats) -> Chart:
     along, *others = grid
     chart = Chart(figure.label, along, figure.unit)
     x, order = _axis(chart.layout["xaxis"], grid[along])
+    # Nothing lies between two names, so no line joins them.
+    mode, size = ("lines+markers", 7) if all(map(is_number, grid[along])) else ("markers", 12)
     for places in np.ndindex(values.shape[1:]):
         colour, dash, *_ = *places, 0, 0
         name = ", ".join(spell(grid[path][n]) for path, n in zip(others, places, strict=True))
         y = values[order, *places]
         trace = chart.line(name or figure.label, x, y, colour=colour, dash=_DASHES[dash])
-        trace.update(x=x, mode="lines+markers", marker={"symbol": _SYMBOLS[dash], "size": 7})
+        trace.update(x=x, mode=mode, marker={"symbol": _SYMBOLS[dash], "size": size})
     chart.layout["showlegend"] = bool(others)
     chart.layout["legend"] = {"title": {"text": ",<br>".join(map(label, others))}, "itemwidth": 40}
     return chart
