@@ -209,6 +209,18 @@ def test_a_hook_sees_every_step_and_every_event():
     assert [event for step in seen for event in step] == events
 
 
+def test_many_steps_at_once_are_the_same_as_single_steps_from_any_snapshot():
+    """Drivers act in every other step, so the snapshot is taken between two of their moves."""
+    race = race_of(hp.Driver(0.5), hp.Driver(1), countdown=0)
+    race.step(301)
+    saved = race.snapshot()
+    at_once = race.step(1500), race.world.state_hash()
+    race.restore(saved)
+    singly = [event for _ in range(1500) for event in race.step()], race.world.state_hash()
+    assert singly == at_once
+    assert of_kind(at_once[0], "gate")
+
+
 def test_everyone_finishes_a_stage_and_stops_on_the_road_beyond():
     track = straight(400)
     race = race_of(*[hp.Driver()] * 12, track=track, laps=3)
