@@ -73,9 +73,9 @@ class Job:
     def warm_up(self) -> None:
         """Compile, and bake the track, so that other workers find both in the cache."""
         if self.track is None:
-            run_together([road_test(CarSpec(), 30)], 30)
+            run_together([road_test(CarSpec(name="any"), 30)], 30)
         else:
-            SoloRace(self._track, [CarSpec()], self.hz, self.laps, self.skill).run(0.1)
+            SoloRace(self._track, [CarSpec(name="any")], self.hz, self.laps, self.skill).run(0.1)
 
     def measure(self, rows: Sequence[int]) -> Batch:
         """Drive these rows' cars as one fleet."""
