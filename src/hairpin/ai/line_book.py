@@ -103,4 +103,4 @@ def _difference(one: Limits, other: Limits) -> float:
 def _character(limits: Limits) -> Floats:
     load = STANDARD_GRAVITY + limits.downforce * _SPEEDS**2
     drive = np.minimum(limits.engine(_SPEEDS), limits.traction(1.0, load))
-    return np.maximum(np.r_[limits.sideways(1.0, load), drive, limits.width], 0.01)
+    return np.asarray(np.maximum(np.r_[limits.sideways(1.0, load), drive, limits.width], 0.01))
