@@ -99,7 +99,7 @@ def test_the_command_writes_all_its_records(capsys, tmp_path, monkeypatch):
     assert command(capsys, *race, *files)[:2] == (0, plain)
 
     results = json.loads(plain)["results"]
-    assert [vars(row) for row in hp.load_replay("r").results()] == results
+    assert [vars(row) | {"reason": None} for row in hp.load_replay("r").results()] == results
     assert charts_in(tmp_path / "r.html") == charts_in(tmp_path / "alone.html")
     with np.load("r.npz") as arrays:
         assert set(arrays["name"]) == {"Car 1", "Car 2"}
