@@ -72,7 +72,7 @@ def test_without_the_play_extra_it_says_how_to_install_it():
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert done.returncode == 2
     (line,) = done.stderr.splitlines()
-    assert "pip install 'hairpin[play]'" in line
+    assert 'pip install "hairpin[play]"' in line
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")

@@ -88,5 +88,5 @@ def test_a_port_that_is_taken_is_named():
 
 def test_without_the_extra_it_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "aioquic", None)
-    with pytest.raises(hp.InputError, match=r"pip install 'hairpin\[net\]'"):
+    with pytest.raises(hp.InputError, match=r'pip install "hairpin\[net\]"'):
         hp.Server()

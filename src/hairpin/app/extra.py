@@ -14,5 +14,5 @@ def need_play_extra(*, video: bool = False) -> None:
         except ImportError as error:
             raise InputError(
                 f"the playground needs hairpin's `play` extra ({error}). "
-                "Install it with: pip install 'hairpin[play]'"
+                'Install it with: pip install "hairpin[play]"'
             ) from None

@@ -14,7 +14,7 @@ def _import_extra() -> None:
     except ImportError as error:
         raise ImportError(
             f"hairpin.gym needs hairpin's `gym` extra ({error}). "
-            "Install it with: pip install 'hairpin[gym]'"
+            'Install it with: pip install "hairpin[gym]"'
         ) from error
     os.environ.pop(_AUDIO, None)
     if audio is not None:

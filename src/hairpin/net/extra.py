@@ -12,5 +12,5 @@ def need_net_extra() -> None:
         except ImportError as error:
             raise InputError(
                 f"racing over a network needs hairpin's `net` extra ({error}). "
-                "Install it with: pip install 'hairpin[net]'"
+                'Install it with: pip install "hairpin[net]"'
             ) from None

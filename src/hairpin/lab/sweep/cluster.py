@@ -129,7 +129,7 @@ def _connect(address: str) -> Any:
     except ImportError as error:
         raise InputError(
             f"a sweep on a cluster needs hairpin's `cluster` extra ({error}). "
-            "Install it with: pip install 'hairpin[cluster]'"
+            'Install it with: pip install "hairpin[cluster]"'
         ) from None
     try:
         with warnings.catch_warnings(action="ignore", category=VersionMismatchWarning):
