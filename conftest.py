@@ -2,10 +2,11 @@
 
 import os
 import tempfile
+from pathlib import Path
 
 import pytest
 from sybil import Sybil
-from sybil.parsers.markdown import PythonCodeBlockParser, SkipParser
+from sybil.parsers.markdown import CodeBlockParser, PythonCodeBlockParser, SkipParser
 
 collect_ignore_glob = ["docs/lessons/*.py"]  # tests/test_lessons.py runs these
 collect_ignore = ["src/hairpin/gym/sb3.py"]  # it imports torch, by way of Stable-Baselines3
@@ -28,8 +29,14 @@ def leave_folder(namespace):
     folder.cleanup()
 
 
+def save_as_named(example):
+    """A `py` block is a file for later examples to use. Its first line is `# name`."""
+    name = example.parsed.partition("\n")[0].removeprefix("# ")
+    Path(name).write_text(example.parsed, "utf-8")
+
+
 pytest_collect_file = Sybil(
-    parsers=[PythonCodeBlockParser(), SkipParser()],
+    parsers=[PythonCodeBlockParser(), CodeBlockParser("py", save_as_named), SkipParser()],
     patterns=["README.md", "docs/*.md"],
     setup=enter_empty_folder,
     teardown=leave_folder,

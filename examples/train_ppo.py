@@ -1,6 +1,6 @@
 """Trains a stock Stable-Baselines3 PPO on the CPU until it laps a track from a standing start.
 
-pip install 'hairpin[gym]' stable-baselines3
+pip install ".[gym]" stable-baselines3   # in hairpin's folder
 python train_ppo.py            # saves ppo.zip, and the learning curve as ppo.csv
 python train_ppo.py --watch    # shows ppo.zip driving. It needs the `play` extra
 """
@@ -49,7 +49,7 @@ def train(model, track, curve, most_steps, steps_per_round=4 * CARS * ROLLOUT):
     def policy(observations):
         return model.predict(observations, deterministic=True)[0]
 
-    with Path(curve).open("w", newline="") as file:
+    with Path(curve).open("w", encoding="utf-8", newline="") as file:
         table = csv.writer(file)
         while True:
             metres, seconds = attempt_laps(policy, trials)
