@@ -53,6 +53,56 @@ def test_a_client_that_was_dropped_while_it_slept_comes_back():
     assert ada.outcome.results[0].status == "finished"
 
 
+@pytest.mark.parametrize("players", [None, 1])
+def test_those_who_are_cut_off_at_the_finish_get_the_results_when_they_are_back(players):
+    meeting = Meeting(STAGE, players=players, hz=60, cars=1)
+    ada, ben = meeting.join(driver=hp.Driver()), meeting.join("Ben", spectator=True)
+    ada.choose(ready=True)
+    meeting.start()
+    ada.awake = ben.awake = False
+    for player in meeting.players:
+        player.line.close("its connection went dead")
+    meeting.run(1.5)
+    meeting.host.race.retire(0, "a reason")
+    meeting.run(1)
+    assert (meeting.host.outcome.race, meeting.host.done) == (1, False)
+    ada.awake = ben.awake = True
+    meeting.run(2)
+    assert ada.outcome == ben.outcome == meeting.host.outcome
+    assert ada.standings == meeting.host.race.standings()
+    assert (ada.racing, ada.race.index, meeting.host.done) == (False, 0, players == 1)
+
+
+def test_a_server_of_one_race_does_not_wait_for_ever_to_give_the_results():
+    meeting = Meeting(STAGE, hz=60)
+    ada = meeting.join()
+    meeting.start()
+    ada.awake = False
+    meeting.run(1.5)
+    meeting.host.race.retire(0, "a reason")
+    meeting.run(7)
+    assert meeting.host.closing
+    meeting.run(3)
+    assert meeting.host.done
+
+
+def test_a_program_that_is_run_again_after_the_finish_sees_the_results_and_a_stranger_does_not():
+    meeting = Meeting(STAGE, players=None, hz=60, cars=1)
+    first = meeting.join()
+    first.choose(ready=True)
+    meeting.start()
+    meeting.players.pop().line.close("it has left")
+    meeting.run(1)
+    meeting.host.race.retire(0, "a reason")
+    meeting.run(1)
+    stranger = meeting.join()
+    meeting.run(1)
+    again = meeting.join(token=first.token)
+    meeting.run(1)
+    assert (stranger.outcome, again.outcome) == (None, meeting.host.outcome)
+    assert (again.name, again.racing, again.came_too_late) == ("Ada (2)", False, True)
+
+
 @pytest.mark.parametrize(
     ("stop", "within", "words"),
     [

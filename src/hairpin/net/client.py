@@ -9,6 +9,7 @@ from hairpin.base import checks
 from hairpin.base.errors import InputError, brief
 from hairpin.base.files import PathLike
 from hairpin.base.rotations import heading_of
+from hairpin.net.connection import LEFT
 from hairpin.net.errors import NetworkError
 from hairpin.net.extra import need_net_extra
 from hairpin.race.results import Result
@@ -188,6 +189,7 @@ class Client:
             self.advance(_FRAME)
             last_race = session.line.ended is not None
             took_part = session.spectator or self.car_index is not None
+            took_part &= not session.came_too_late
             if session.outcome not in (None, before) and (took_part or last_race):
                 return self.results()
             if last_race and session.outcome:
@@ -216,7 +218,7 @@ class Client:
     def close(self) -> None:
         """Leave. In mid-race the car waits, for a client of the same name on this computer."""
         self._closed = True
-        self._session.line.close("it has left")
+        self._session.line.close(LEFT)
         self._tokens.close(
             forget=self._session.lobby_message is not None and not self._session.racing
         )

@@ -3,6 +3,7 @@
 from typing import Protocol
 
 MAX_DATAGRAM = 1100  # bytes: with QUIC's own, it fits the 1,200 that every path must carry
+LEFT = "it has left"  # the reason of a client that goes on purpose
 
 
 class Connection(Protocol):

@@ -62,7 +62,7 @@ class Heat:
 
     def introduce(self, guest: Guest) -> None:
         """Tell one guest the story so far."""
-        guest.loaded = False
+        guest.loaded, guest.followed = False, self.number
         guest.send(self._lineup)
         guest.send(encode(self._scores.recap()))
 

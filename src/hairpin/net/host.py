@@ -28,6 +28,8 @@ _WAIT_FOR_UNREADY = 30.0  # s
 _WAIT_FOR_LOADING = 120.0  # s: a first run has to compile
 _BETWEEN_LOBBIES = 0.2  # s, so that one fidget can't flood the rest
 _IDLE_STEP = 0.05  # s
+_OUT_OF_TOUCH = 1.0, 10.0  # s of silence: a client has missed its pings, but not yet given up
+_ONLY_RACE_IS_OVER = "the race is over"
 
 
 class Host:
@@ -44,6 +46,8 @@ class Host:
         self.done = False
         self._reception = Reception(self.terms, self.roster, self._arrived, self._hear)
         self._races = 0
+        self._last_heat: Heat | None = None
+        self._awaited: list[Guest] = []  # who must hear the only race's results before it closes
         self._deadline = math.inf  # when it stops waiting for the unready, or for the loading
         self._recorder: ReplayRecorder | None = None
         self._lobby_sent: tuple[object, ...] = ()
@@ -57,6 +61,11 @@ class Host:
     def phase(self) -> Phase:
         return "lobby" if self.heat is None else "racing" if self.heat.started else "loading"
 
+    @property
+    def closing(self) -> bool:
+        """Its only race is over, but somebody may yet come back for the results."""
+        return bool(self._awaited) and not self.done
+
     def accept(self, connection: Connection, now: float) -> None:
         if self.done:
             connection.close("the server has stopped")
@@ -68,7 +77,9 @@ class Host:
         if self.done:
             return
         self._reception.attend(now, self.heat)
-        if self.heat is None:
+        if self.closing:
+            self._see_off(now)
+        elif self.heat is None:
             self._wait_for_players(now)
         elif not self.heat.started:
             self._wait_for_loading(self.heat, now)
@@ -91,6 +102,9 @@ class Host:
         guest.send(encode(self._lobby(now)))
         if self.heat:
             self.heat.introduce(guest)
+        elif self._last_heat and self.outcome and guest.followed == self._races:
+            self._last_heat.introduce(guest)
+            guest.send(encode(self.outcome))
 
     def _hear(self, guest: Guest, message: ClientMessage, now: float) -> None:
         heat = self.heat
@@ -141,16 +155,26 @@ class Host:
             )
 
     def _finish(self, heat: Heat, now: float) -> None:
-        self.outcome, self.heat = heat.results(), None
+        self.outcome, self.heat, self._last_heat = heat.results(), None, heat
         self.roster.send(encode(self.outcome))
         self._stop_recording()
         for guest in self.roster:
             if guest.connection is None:
                 self.roster.remove(guest)
         if self.terms.players:
-            self.close("the race is over")
+            self._awaited = [one for one in (*self.roster, *self.roster.departed) if one.followed]
+            self._see_off(now)
         else:
             self._send_lobby(now)
+
+    def _see_off(self, now: float) -> None:
+        shortest, longest = _OUT_OF_TOUCH
+        for guest in self.roster:
+            if guest.connection and now - guest.heard_at < shortest:
+                guest.connection.close(_ONLY_RACE_IS_OVER)
+        self._awaited = [one for one in self._awaited if shortest <= now - one.heard_at < longest]
+        if not self._awaited:
+            self.close(_ONLY_RACE_IS_OVER)
 
     def _lobby(self, now: float) -> Lobby:
         members = [guest.as_member() for guest in self.roster]

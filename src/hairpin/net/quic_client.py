@@ -151,8 +151,8 @@ class QuicClient:
             while time.perf_counter() < stop_at:
                 try:
                     packet = udp.recv(sockets.LARGEST_PACKET)
-                except ConnectionError:
-                    if not self._call._trusted:
+                except OSError as error:  # a bounce or, on Windows, an oversized packet
+                    if isinstance(error, BlockingIOError) or not self._call._trusted:
                         raise
                     continue  # anyone can forge a bounce, and the last packets may still be unread
                 with self._lock:

@@ -94,14 +94,19 @@ class QuicListener:
         admitted, self._admitted = self._admitted, []
         return admitted
 
-    def close(self) -> None:
+    def close(self, patience: float = limits.CLOSING_TIME) -> None:
+        """Wait so many seconds, at most, for the last messages to be delivered."""
         if not self._open:
             return
         self._open = False
         for caller in self._callers:
             caller.close("the server has stopped")
-        while self._callers:  # each hangs up within CLOSING_TIME
+        deadline = time.perf_counter() + patience
+        while self._callers and time.perf_counter() < deadline:
             self.wait(0.01)
+        for caller in self._callers:
+            caller.abandon("")
+        self._flush()
         self._socket.close()
 
     def _flush(self) -> float:

@@ -1,11 +1,12 @@
 """`Reception`: letting clients in, reading what they send, and showing them out with a reason."""
 
 import logging
+import math
 from collections.abc import Callable
 
 from hairpin.base.errors import brief
 from hairpin.net.codec import ProtocolError, encode, read_client_message
-from hairpin.net.connection import Connection
+from hairpin.net.connection import LEFT, Connection
 from hairpin.net.heat import Heat
 from hairpin.net.messages import MAX_MEMBERS, Choose, ClientMessage, Hello, Welcome
 from hairpin.net.packing import pack_car, pack_track
@@ -70,16 +71,19 @@ class Reception:
     def _admit(self, hello: ClientMessage, heat: Heat | None) -> Guest:
         if not isinstance(hello, Hello):
             raise ProtocolError(f"the first message must be Hello, not {type(hello).__name__}")
-        if guest := self._roster.holder_of(hello.token):
+        guest, racers = self._roster.holder_of(hello.token), heat.race.names if heat else ()
+        if guest not in self._roster and len(self._roster) >= MAX_MEMBERS:
+            raise ProtocolError(f"the server is full, with {MAX_MEMBERS} players and spectators")
+        if guest:
+            if guest not in self._roster:
+                self._roster.take_back(guest, racers)
             _log.info("%s is back.", guest.name)
             return guest
-        if len(self._roster) >= MAX_MEMBERS:
-            raise ProtocolError(f"the server is full, with {MAX_MEMBERS} players and spectators")
         car = self._terms.choice_named(hello.car) if hello.car else 0
         if car is None:
             offered = ", ".join(spec.name for spec in self._terms.choices)
             raise ProtocolError(f"the server has no car {brief(hello.car)}: it offers {offered}")
-        guest = self._roster.add(hello.name, car, hello.spectator, heat.race.names if heat else ())
+        guest = self._roster.add(hello.name, car, hello.spectator, racers)
         _log.info("%s has joined%s.", guest.name, ", to watch" if heat or guest.spectator else "")
         return guest
 
@@ -116,6 +120,8 @@ class Reception:
 
     def _show_out(self, guest: Guest, reason: str, *, keep_place: bool) -> None:
         guest.connection, guest.ready = None, False
+        if reason == LEFT:  # so nothing waits for it to come back
+            guest.heard_at = -math.inf
         if not keep_place:
             self._roster.remove(guest)
         _log.info("%s has left: %s.", guest.name, readable(reason, _LONGEST_REASON))

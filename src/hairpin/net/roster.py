@@ -2,13 +2,14 @@
 
 import secrets
 import unicodedata
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 
 from hairpin.base.terminal import harmless
 from hairpin.net.connection import Connection
-from hairpin.net.messages import MAX_NAME, Member
+from hairpin.net.messages import MAX_MEMBERS, MAX_NAME, Member
 
 
 @dataclass(eq=False)
@@ -24,6 +25,7 @@ class Guest:
     heard_at: float = 0.0
     ready: bool = False
     loaded: bool = False  # it has set up the present race
+    followed: int = 0  # the number of the last race that it was told of
     races: int = 0  # that it has had a car in
 
     def send(self, data: bytes) -> None:
@@ -43,6 +45,7 @@ class Roster:
     def __init__(self) -> None:
         self._guests: list[Guest] = []
         self._ids = count(1)
+        self.departed: deque[Guest] = deque(maxlen=MAX_MEMBERS)  # whose tokens still hold
 
     def __iter__(self) -> Iterator[Guest]:
         return iter(tuple(self._guests))
@@ -56,12 +59,18 @@ class Roster:
         self._guests.append(guest)
         return guest
 
+    def take_back(self, guest: Guest, taken: Iterable[str] = ()) -> None:
+        self.departed.remove(guest)
+        guest.name = free_name(guest.name, [*taken, *(other.name for other in self)])
+        self._guests.append(guest)
+
     def remove(self, guest: Guest) -> None:
         self._guests.remove(guest)
+        self.departed.append(guest)
 
     def holder_of(self, token: str) -> Guest | None:
-        given = token.encode()
-        return next((g for g in self if secrets.compare_digest(g.token.encode(), given)), None)
+        given, known = token.encode(), (*self, *self.departed)
+        return next((g for g in known if secrets.compare_digest(g.token.encode(), given)), None)
 
     def players(self) -> list[Guest]:
         """Those who want a car, in order of their claim to one: fewest races first."""

@@ -8,6 +8,7 @@ from hairpin.base import checks
 from hairpin.base.errors import InputError, brief
 from hairpin.base.files import PathLike, as_path, replacing
 from hairpin.net.extra import need_net_extra
+from hairpin.net.limits import CLOSING_TIME
 from hairpin.race.race import Race
 from hairpin.race.results import Result
 from hairpin.track.track import Track
@@ -19,6 +20,7 @@ AnyHook = TypeVar("AnyHook", bound=Callable[[Race], object])
 
 LOOPBACK = "127.0.0.1"
 _LONGEST_SLEEP = 0.009  # s: a step at 120 Hz
+_HASTY_CLOSING = 0.4  # s for the clients to hear of a `stop`, which Ctrl-C must not outlast by much
 
 
 class Server:
@@ -104,7 +106,7 @@ class Server:
         """Serve until a race ends, and return its results; or until `stop`, and return []."""
         self._check_open()
         before = self._host.outcome
-        while self._host.outcome is before and not self._stopping:
+        while (self._host.outcome is before or self._host.closing) and not self._stopping:
             self._serve(self._rest())
         self._shut_if_over()
         return [] if self._host.outcome is before else self._host.results
@@ -166,7 +168,7 @@ class Server:
         if not self._closed:
             self._closed = True
             self._host.close()
-            self._listener.close()
+            self._listener.close(_HASTY_CLOSING if self._stopping else CLOSING_TIME)
 
     def _check_open(self) -> None:
         if self._closed:

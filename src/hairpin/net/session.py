@@ -45,6 +45,7 @@ class Session:
         self.choices: list[CarSpec] = []
         self.race: RemoteRace | None = None  # the present race, or else the last
         self.racing = False
+        self.came_too_late = False  # `race` was over before this session heard of it
         self.holds_start = False  # whether a race waits for a call of `say_loaded`
         self._owes_loaded = False
         self.standings: list[Standing] = []
@@ -154,6 +155,8 @@ class Session:
         self.choose()
 
     def _line_up(self, lineup: Lineup, welcome: Welcome) -> None:
+        assert self.lobby_message
+        over = self.lobby_message.phase == "lobby"  # it is told again, for the sake of its results
         members = [entrant.member for entrant in lineup.entrants]
         index = members.index(welcome.member) if welcome.member in members else None
         if any(entrant.car >= len(self.choices) for entrant in lineup.entrants):
@@ -166,9 +169,9 @@ class Session:
                 self.race = RemoteRace(world, lineup, specs, index, self._driver, trip)
             except InputError as error:
                 raise ProtocolError(f"its race can't be set up: {error}") from None
-            self.standings, self.outcome = [], None
-            self._ready &= index is None
-        self._scores, self.racing = ScoreReader(self.race.grid.names), True
+            self.standings, self.outcome, self.came_too_late = [], None, over
+            self._ready &= index is None or over
+        self._scores, self.racing = ScoreReader(self.race.grid.names), not over
         self._owes_loaded = True
         if not self.holds_start:
             self.say_loaded()
