@@ -1,6 +1,7 @@
 """`hairpin new`: writes a small working game to change."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -47,12 +48,11 @@ def _write_all(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"{folder}: can't be used as a folder: {error.strerror}") from None
-    written = []
     try:
         for name, source in _SOURCES.items():
             write_file(folder / name, (_PACKAGE / source).read_bytes())
-            written.append(folder / name)
     except BaseException:
-        for path in written:
-            path.unlink()
+        for name in _SOURCES:
+            with suppress(OSError):
+                (folder / name).unlink()
         raise

@@ -15,14 +15,13 @@ import typer
 
 from hairpin.base.terminal import harmless
 from hairpin.cli.file_checks import check_outputs, files_among
+from hairpin.cli.interrupt import INTERRUPTED
 from hairpin.cli.output import JsonOption, print_json, print_table, say, warn
 from hairpin.cli.track_options import ClosedOption, ScaleOption, WidthOption
 
 if TYPE_CHECKING:
     from hairpin.net.server import Server
     from hairpin.race.race import Race
-
-_INTERRUPTED = 130
 
 
 def serve(
@@ -86,7 +85,7 @@ def serve(
             print_json({"results": races[-1]["results"] if races else [], "races": races})
     if not (players and races):
         _tell("The server has stopped.")
-        raise typer.Exit(_INTERRUPTED)
+        raise typer.Exit(INTERRUPTED)
 
 
 def _announce(server: "Server", players: int | None, as_json: bool) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import weakref
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,12 +20,14 @@ class GrowingFile:
         self._target = target = as_path(path).resolve()
         self._waiting: list[bytes] = []
         self._size = 0
-        name = f".{target.name[:100]}.{secrets.token_hex(4)}.tmp"
-        self._temporary: Path | None = target.with_name(name)
+        temporary = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
+        self._temporary: Path | None = temporary
+        # Even if Ctrl-C comes before its maker has taken charge of it.
+        self._tidy = weakref.finalize(self, _remove, temporary)
         try:
             if target.exists() and not target.is_file():
                 raise InputError(f"{path}: can't be written: it is not an ordinary file")
-            self._file = self._temporary.open("xb", buffering=0)
+            self._file = temporary.open("xb", buffering=0)
         except OSError as error:
             raise InputError(f"{path}: can't be written: {error.strerror}") from None
 
@@ -63,6 +66,9 @@ class GrowingFile:
         """If it was never published, nothing is left of it."""
         with suppress(OSError):
             self._file.close()
-        if self._temporary:
-            with suppress(OSError):
-                self._temporary.unlink()
+        self._tidy()
+
+
+def _remove(temporary: Path) -> None:
+    with suppress(OSError):
+        temporary.unlink()

@@ -23,6 +23,7 @@ from hairpin.record.packing import Packing
 from hairpin.record.props import PropWatcher
 from hairpin.record.racing import Recordable, check_race
 from hairpin.record.sampler import Sampler, next_sample_time
+from hairpin.record.uninterrupted import uninterrupted
 from hairpin.timing.events import Event
 from hairpin.track.formats.toml_file import write_toml
 
@@ -75,7 +76,7 @@ class ReplayRecorder:
                     self._messages.finish()
                     self._file.sync()
                     self._file.publish()
-            self._stop()
+                self._stop()
         failure, self._failure = self._failure, None
         if failure:
             raise failure
@@ -211,7 +212,8 @@ class ReplayRecorder:
     @contextmanager
     def _stopping_on_failure(self) -> Iterator[None]:
         try:
-            yield
+            with uninterrupted():
+                yield
         except OSError as error:
             kept = "No replay was saved, and any file of that name is as it was"
             if self._file.published:
