@@ -7,6 +7,8 @@ from typing import Any
 from hairpin.base.errors import InputError, brief
 from hairpin.base.files import PathLike, read_text
 
+_DEEPEST = 20
+_LARGEST = 10**308  # as for a float
 _PASTED = str.maketrans("\u00a0\u202f\u3000“”„‘’−", '   """\'\'-')  # by a word processor
 _FENCE = re.compile(r"^```\w* *$", re.MULTILINE)
 _TRUTH = re.compile(r"(?<==)[ \t]*(true|false)(?=[ \t]*([#,}]|$))", re.IGNORECASE | re.MULTILINE)
@@ -30,6 +32,7 @@ def parse_toml(text: str, source: str, *, kind: str, newest: int) -> dict[str, A
         data = _parse(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{source}: this is not valid TOML: {error}{_hint(text, error)}") from None
+    _check_size(data, source)
     version = data.pop(next((key for key in data if key.lower() == "format"), "format"), None)
     if isinstance(version, str) and re.fullmatch("[0-9]{1,9}", version):
         version = int(version)
@@ -54,6 +57,18 @@ def _parse(text: str) -> dict[str, Any]:
         if mended == text:
             raise
     return tomllib.loads(mended)
+
+
+def _check_size(data: dict[str, Any], source: str) -> None:
+    """Python can't so much as quote what is thousands of levels deep, or of digits long."""
+    level: list[Any] = [data]
+    for _ in range(_DEEPEST):
+        if any(type(value) is int and abs(value) > _LARGEST for value in level):
+            raise InputError(f"{source}: a number is too large: the limit is {_LARGEST:g}")
+        tables = [value for one in level if type(one) is dict for value in one.values()]
+        level = tables + [value for one in level if type(one) is list for value in one]
+    if level:
+        raise InputError(f"{source}: it is nested more than {_DEEPEST} deep")
 
 
 def _hint(text: str, error: Exception) -> str:

@@ -12,6 +12,7 @@ import numpy as np
 
 from hairpin.base.arrays import Floats, Records
 from hairpin.record.racing import Recordable
+from hairpin.record.unpacking import finite
 from hairpin.sim.contact.events import Contact
 from hairpin.sim.contact.tables import WALLS
 from hairpin.track.route import Route, Routes
@@ -86,8 +87,8 @@ class BackstageHistory:
     def __init__(self, notes: Iterable[Note], car_count: int) -> None:
         self._car_count = car_count
         readers: dict[str, tuple[Callable[[Any], Any], Any]] = {
-            "cell": (lambda size: _finite(size).item(), 0.0),
-            "walls": (lambda rows: WALLS.rows(_finite(rows)), np.zeros(0, WALLS.dtype)),
+            "cell": (lambda size: finite(size).item(), 0.0),
+            "walls": (lambda rows: WALLS.rows(finite(rows)), np.zeros(0, WALLS.dtype)),
             "routes": (self._read_routes, ()),
             "contacts": (self._read_contacts, []),
         }
@@ -113,20 +114,13 @@ class BackstageHistory:
         return bisect_right(self._times[name], time + 1e-5)  # frames' times are stored rounded
 
     def _read_routes(self, data: Any) -> Routes:
-        lines = [Route(*_finite(line).reshape(3, len(line[0]))) for line in data["lines"]]
+        lines = [Route(*finite(line).reshape(3, len(line[0]))) for line in data["lines"]]
         cars = (data["cars"][n] for n in range(self._car_count))
-        return tuple((lines[car[0]], _finite(car[1]).item()) if car else None for car in cars)
+        return tuple((lines[car[0]], finite(car[1]).item()) if car else None for car in cars)
 
     def _read_contacts(self, data: Any) -> list[Knock]:
         cars = range(self._car_count)
         return [
             (cars[int(row[0])], row[1:4], row[4:7], float(row[7]), float(row[8]))
-            for row in _finite(data).reshape(-1, 9)
+            for row in finite(data).reshape(-1, 9)
         ]
-
-
-def _finite(data: Any) -> Floats:
-    numbers = np.array(data, np.float64)
-    if not (np.abs(numbers) < 1e18).all():
-        raise ValueError("a number is not finite")
-    return numbers

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import platformdirs
 
+from hairpin.base import checks
 from hairpin.base.errors import InputError, brief
 from hairpin.base.files import PathLike, as_path
 from hairpin.base.settings import Settings
@@ -116,15 +117,7 @@ class BestLaps:
         with self._transaction(writing=False) as database:
             rows = database.execute(_FASTEST_FIRST, which).fetchall() if _version(database) else []
         try:
-            return [
-                BestLap(
-                    who,
-                    ms / 1000,
-                    datetime.fromisoformat(date),
-                    Ghost._from_bytes(ghost, ms / 1000),
-                )
-                for who, ms, date, ghost in rows
-            ]
+            return [_read_lap(*row) for row in rows]
         except (ValueError, TypeError) as error:
             raise InputError(
                 f"{self._path}: a lap of {track.name!r} in {spec.name!r} is damaged ({error}): "
@@ -159,7 +152,7 @@ class BestLaps:
                     database.execute(f"PRAGMA user_version = {FORMAT}")
                 yield database
                 database.execute("COMMIT")
-        except (sqlite3.Error, OSError) as error:
+        except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
             cause = error.strerror if isinstance(error, OSError) else error
             action = "written" if writing else "read"
             raise InputError(f"{self._path}: the best laps can't be {action}: {cause}") from None
@@ -176,6 +169,14 @@ class BestLaps:
                 f"to {FORMAT}: upgrade hairpin to use them"
             )
         return False
+
+
+def _read_lap(name: object, milliseconds: object, date: str, ghost: bytes) -> BestLap:
+    """SQLite lets any column hold anything."""
+    if not isinstance(name, str):
+        raise ValueError(f"its name is {brief(name)}")
+    time = checks.whole("its time in milliseconds", milliseconds, 0) / 1000
+    return BestLap(name, time, datetime.fromisoformat(date), Ghost._from_bytes(ghost, time))
 
 
 def _version(database: sqlite3.Connection) -> int:

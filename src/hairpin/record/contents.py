@@ -6,12 +6,15 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from hairpin.base.errors import InputError
 from hairpin.base.files import PathLike
+from hairpin.record.channels import MOTION, RACE, STATUSES
 from hairpin.record.container import MessageReader
 from hairpin.record.frames import Frames, blank_absent
-from hairpin.record.packing import Packing, read_times
 from hairpin.record.reel import Strip
+from hairpin.record.unpacking import Unpacker, sound_times
 from hairpin.timing.events import Event
 
 _NOTES = "events", "props", "cars", "backstage"
@@ -31,14 +34,15 @@ class Contents:
         with self.understood():
             for topic, data in reader.messages():
                 if topic == "frames":
-                    self._add_strip(Strip(read_times(data), partial(self._unpack, data)))
+                    self._add_strip(Strip(sound_times(data), partial(self._unpack, data)))
                 else:
                     self._add(topic, json.loads(data))
             if not self.setup or not self.strips:
                 fault = "damaged" if reader.finished else "cut off"
                 raise InputError(f"{path}: this replay is {fault} before its first frame")
-            self._packing = Packing.from_data(self.setup["channels"])
             self.wheel_counts = [int(car["wheels"]) for car in self.setup["cars"]]
+            sizes = len(self.wheel_counts), sum(self.wheel_counts)
+            self._unpacker = Unpacker(self.setup["channels"], *sizes, MOTION | RACE)
             events = (Event(**note["event"]) for note in self.notes["events"])
             self.events = sorted(events, key=lambda event: event.time)
         self.warnings = self._warnings(reader)
@@ -47,7 +51,8 @@ class Contents:
     def understood(self) -> Iterator[None]:
         """Checksums catch damage, so what fails here was not written by hairpin."""
         try:
-            yield
+            with np.errstate(over="raise"):
+                yield
         except InputError:
             raise
         except _NONSENSE as error:
@@ -82,7 +87,13 @@ class Contents:
 
     def _unpack(self, data: bytes) -> Frames:
         with self.understood():
-            frames = self._packing.unpack(data)
+            frames = self._unpacker.unpack(data)
+            for name, labels in (("status", STATUSES), ("wheels.surface", self.setup["surfaces"])):
+                if (
+                    name in frames.values
+                    and not np.isin(frames.values[name], range(len(labels))).all()
+                ):
+                    raise ValueError(f"a frame's {name} is out of range")
             blank_absent(frames.values, self.wheel_counts)
         return frames
 

@@ -7,6 +7,7 @@ import numpy as np
 from hairpin.base import checks
 from hairpin.record.frames import Frames, interpolate, pose_of
 from hairpin.record.packing import Packing
+from hairpin.record.unpacking import Unpacker
 from hairpin.sim.readings import Pose
 
 GHOST_CHANNELS = ("present", "position", "orientation", "velocity", "progress")
@@ -38,10 +39,13 @@ class Ghost:
     def _from_bytes(cls, data: bytes, lap_time: float) -> "Ghost":
         """Bad data raises ValueError."""
         try:
-            channels, _, frames = data.partition(b"\n")
-            return cls(Packing.from_data(json.loads(channels)).unpack(frames), lap_time)
-        except (TypeError, AttributeError, LookupError, MemoryError) as error:
+            channels, _, packed = data.partition(b"\n")
+            frames = Unpacker(json.loads(channels), 1, 0, GHOST_CHANNELS).unpack(packed)
+        except (TypeError, AttributeError, LookupError, RecursionError) as error:
             raise ValueError(str(error)) from None
+        if not frames.values["present"].all():
+            raise ValueError("its car is missing from a frame")
+        return cls(frames, lap_time)
 
     def __repr__(self) -> str:
         return f"<Ghost of a lap of {self._lap_time:.3f} s>"

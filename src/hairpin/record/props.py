@@ -8,6 +8,7 @@ import numpy as np
 
 from hairpin.base.arrays import Floats
 from hairpin.record.frames import pose_of, turn_towards
+from hairpin.record.unpacking import check_turns, finite
 from hairpin.sim.readings import Pose
 from hairpin.sim.world import World
 
@@ -66,15 +67,19 @@ class _State(NamedTuple):
 
 class PropHistory:
     def __init__(self, changes: Iterable[Change], hz: float) -> None:
-        self._interval = 1 / hz
+        self._interval = 1 / max(finite(hz).item(), 1)
         self._states: dict[int, list[_State]] = {}
         for change in changes:
             states = self._states.setdefault(int(change["id"]), [])
             # A prop whose first sight was in a damaged chunk has no shape, and is left out.
             last = states[-1] if states else _State(0.0, None, "", ())
-            kind, size = change.get("kind", last.kind), tuple(change.get("size", last.size))
-            pose = np.array(change["pose"], float).reshape(7) if change["pose"] and kind else None
-            states.append(_State(float(change["time"]), pose, kind, size))
+            kind, size, pose = str(change.get("kind", last.kind)), last.size, None
+            if "size" in change:
+                size = tuple(finite(change["size"]).reshape(3).tolist())
+            if change["pose"] and kind:
+                pose = finite(change["pose"]).reshape(7)
+                check_turns(pose[3:])
+            states.append(_State(finite(change["time"]).item(), pose, kind, size))
 
     def at(self, time: float) -> tuple[RecordedProp, ...]:
         props = []

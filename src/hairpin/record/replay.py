@@ -50,12 +50,17 @@ class Replay:
             surfaces = [str(name) for name in setup["surfaces"]]
             self._subjects = Subjects(range(len(names)), names, contents.wheel_counts, surfaces)
             self._first_specs = [str(setup["specs"][car["spec"]]) for car in setup["cars"]]
+            self._changed_specs = [
+                (float(note["time"]), range(len(names))[note["car"]], str(note["spec"]))
+                for note in contents.notes["cars"]
+            ]
+            self._rules = dict(setup["rules"])
             self._track_text = str(setup["track"])
             self._props = PropHistory(contents.notes["props"], setup["hz"])
             self._backstage = BackstageHistory(contents.notes["backstage"], len(names))
             self._gravity = float(setup.get("gravity", STANDARD_GRAVITY))
             self._scoreboard = Scoreboard(setup, contents.events, self._reel)
-            self._scoreboard.standings(self.start)  # so that nonsense is refused now, not later
+        self.standings(self.start)  # so that nonsense is refused now, not later
 
     @cached_property
     def track(self) -> Track:
@@ -79,7 +84,7 @@ class Replay:
 
     @property
     def rules(self) -> dict[str, Any]:
-        return dict(self._contents.setup["rules"])
+        return dict(self._rules)
 
     @property
     def start(self) -> float:
@@ -107,7 +112,9 @@ class Replay:
 
     def standings(self, time: float | None = None) -> list[Standing]:
         """A row for each car, leader first: at a time, or else at the end."""
-        return self._scoreboard.standings(self.end if time is None else _time(time))
+        time = self.end if time is None else _time(time)
+        with self._contents.understood():
+            return self._scoreboard.standings(time)
 
     def poses(self, time: float) -> Pose[Floats]:
         """Where to draw the cars, as arrays with a row for each."""
@@ -141,9 +148,9 @@ class Replay:
 
     def _specs_at(self, time: float) -> list[CarSpec]:
         texts = list(self._first_specs)
-        for change in self._contents.notes["cars"]:
-            if change["time"] <= time:
-                texts[change["car"]] = change["spec"]
+        for when, car, text in self._changed_specs:
+            if when <= time:
+                texts[car] = text
         return [self._spec(text) for text in texts]
 
     def _spec(self, text: str) -> CarSpec:

@@ -19,6 +19,7 @@ MAX_PIECES = 200_000
 _NUMBERS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 _UNREADABLE = ("mesh_compression", "meshopt_compression", "gpu_instancing")
+_NONSENSE = (ValueError, TypeError, IndexError, AttributeError, ArithmeticError, RecursionError)
 
 
 def read_gltf(path: Path) -> list[Piece]:
@@ -29,7 +30,7 @@ def read_gltf(path: Path) -> list[Piece]:
         raise
     except KeyError as error:
         raise InputError(f"it is not whole glTF 2.0: {brief(error.args[0])} is missing") from None
-    except (ValueError, TypeError, AttributeError, OverflowError, RecursionError) as error:
+    except _NONSENSE as error:
         raise InputError(f"it is not readable glTF 2.0: {brief(str(error), 120)}") from None
 
 

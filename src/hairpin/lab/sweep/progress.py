@@ -30,7 +30,7 @@ class ProgressFile:
         header, lines = self._read()
         if lines and not restart:
             self._check(header)
-            return {int(row): measured for line in lines for row, measured in self._rows(line)}
+            return {row: measured for line in lines for row, measured in self._rows(line).items()}
         header = {"kind": _KIND, "format": FORMAT, "hairpin": self._release, "sweep": self._digest}
         write_file(self._path, json.dumps(header))
         return {}
@@ -84,9 +84,12 @@ class ProgressFile:
             "with --restart (restart=True in Python)"
         )
 
-    def _rows(self, line: bytes) -> list[tuple[str, dict[str, object]]]:
+    def _rows(self, line: bytes) -> Batch:
         checksum, _, text = line.partition(b" ")
-        return list(json.loads(text).items()) if checksum == self._checksum(text) else []
+        if checksum == self._checksum(text):
+            with suppress(ValueError, TypeError, AttributeError, RecursionError):
+                return {int(row): {**measured} for row, measured in json.loads(text).items()}
+        return {}
 
     def _checksum(self, text: bytes) -> bytes:
         return hashlib.sha256(self._digest.encode() + text).hexdigest()[:16].encode()

@@ -20,6 +20,7 @@ from hairpin.track.tracing.between_cones import between, is_ring, stood_back
 
 MAX_BYTES = 1_000_000
 MAX_NESTING = 10
+MAX_VALUE = 2_000  # characters; a much longer number could not even be quoted in a message
 _MAP, _BOUNDARIES = "cone_map", "boundaries"
 _KIND = re.compile(r"cone[_ -]?map|boundaries")
 _SUFFIXES = (".yaml", ".yml")
@@ -108,6 +109,8 @@ def _check_structure(text: str) -> None:
         line = event.start_mark.line + 1 if event.start_mark else 1
         if isinstance(event, yaml.AliasEvent) or getattr(event, "tag", None):
             raise InputError(f"line {line}: a cone file may not use aliases (*) or tags (!)")
+        if isinstance(event, yaml.ScalarEvent) and len(event.value) > MAX_VALUE:
+            raise InputError(f"line {line}: a value may be {MAX_VALUE:,} characters at most")
         if depth > MAX_NESTING:
             raise InputError(f"line {line}: it is nested more than {MAX_NESTING} deep")
 

@@ -23,7 +23,8 @@ _CORNER_POINTS = 7
 
 def fill_in(points: Floats, closed: bool) -> Floats:
     """Close points on a curve that keeps to the given ones, and to the straights between them."""
-    points = _round_bare_corners(points, closed)
+    # Where the road turns straight back, its bend shrinks to one place.
+    points = polyline.without_repeats(_round_bare_corners(points, closed))
     chain = polyline.looped(points) if closed else points
     length, along = polyline.steps(chain), polyline.distances(chain)
     before, after, turn = _corners(points, closed)

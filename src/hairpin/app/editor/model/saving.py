@@ -92,7 +92,7 @@ def _keep_picture(picture: Picture | None, track: Path) -> None:
 
 
 def _with_picture(draft: Draft, track: Path) -> Draft:
-    with suppress(InputError, ValueError, TypeError, KeyError):
+    with suppress(InputError, ValueError, TypeError, KeyError, RecursionError):
         data = json.loads(read_text(_picture_file(track), max_bytes=100_000))
         if data["format"] == _PICTURE_FORMAT:
             return set_picture(draft, Picture(**data["picture"]))

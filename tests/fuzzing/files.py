@@ -1,0 +1,226 @@
+"""Targets for the files that people write or bring: tracks, cars, tyres and ground."""
+
+import base64
+import io
+import json
+import struct
+
+import numpy as np
+from fuzzing.reader import TESTS, Reader
+from PIL import Image
+
+import hairpin as hp
+from hairpin.app.render.cars.gltf import read_model
+
+TURNS = np.linspace(0, 2 * np.pi, 8, endpoint=False)
+RING = np.column_stack([50 * np.cos(TURNS), 40 * np.sin(TURNS)]).round(1)
+DEGREES = (RING / 1e5 + [7.5, 45.5]).round(6).tolist()
+COEFFICIENTS = (
+    "FNOMIN=4000 PCX1=1.6 PDX1=1.1 PDX2=-0.1 PEX1=0.3 PKX1=22 PKX2=0.4 PKX3=0.2 PHX1=0.001 "
+    "PCY1=1.3 PDY1=1.0 PDY2=-0.1 PEY1=-0.8 PKY1=-20 PKY2=2.0 PKY4=2 PVY1=0.01 LFZO=1 LMUY=1"
+).replace(" ", "\n")
+TYRE = f"[UNITS]\nFORCE = 'newton'\nFITTYP = 61 $ a comment\n[COEFFICIENTS]\n{COEFFICIENTS}"
+
+
+def drive(ground, spec, **place):
+    world = hp.World(ground)
+    car = world.add_car(spec, **place)
+    car.control(throttle=1.0, steer=0.3)
+    world.step(60)
+    assert np.isfinite(car.position).all()
+
+
+def lines(form, rows):
+    return "".join(form.format(*row, n=n) for n, row in enumerate(rows))
+
+
+class TrackFile(Reader):
+    def read(self, path):
+        track = hp.load_track(path)
+        assert np.isfinite(track.point([0, track.length / 2])).all()
+        if track.length < 2000 and self.one_in(40):
+            drive(track, hp.CarSpec())
+
+    def seeds(self):
+        return [text.encode() for text in self.texts()]
+
+
+class TrackToml(TrackFile):
+    name = "track.toml"
+
+    def texts(self):
+        stage = "format = 1\nclosed = false\nstart = 9\npoints = [[0, 0], [60, 5, 2], [99, 60]]\n"
+        return (TESTS / "track/track_format_1.toml").read_text("utf-8"), stage
+
+
+class Table(TrackFile):
+    name = "track.csv"
+
+    def texts(self):
+        return (
+            "# x_m,y_m,w_tr_right_m,w_tr_left_m\n" + lines("{},{},4.5,5\n", RING),
+            "x;y;z;width;banking\n" + lines("{};{};1.5;9;2\n", RING).replace(".", ","),
+            "time\tlon\tlat\talt\n" + lines("{n}\t{}\t{}\t200\n", DEGREES),
+            lines("{} {}\n", RING),
+            "tag,x,y\n" + lines("blue,{},{}\n", RING / 2) + lines("yellow,{},{}\n", RING * 0.625),
+        )
+
+
+class GeoJson(TrackFile):
+    name = "track.geojson"
+
+    def texts(self):
+        line = {"type": "LineString", "coordinates": [[*place, 9] for place in DEGREES]}
+        feature = {"type": "Feature", "properties": {"name": "A", "width": 9}, "geometry": line}
+        shapes = (
+            {"type": "FeatureCollection", "features": [feature]},
+            {"type": "Polygon", "coordinates": [DEGREES + DEGREES[:1]]},
+            {"type": "MultiLineString", "coordinates": [DEGREES[:5], DEGREES[4:]]},
+        )
+        return map(json.dumps, shapes)
+
+
+class Gpx(TrackFile):
+    name = "track.gpx"
+
+    def texts(self):
+        more = "<ele>20</ele><time>2024-05-01T10:00:0{n}Z</time>"
+        points = lines(f'<trkpt lon="{{}}" lat="{{}}">{more}</trkpt>\n', DEGREES)
+        route = lines('<rtept lon="{}" lat="{}"/>\n', DEGREES)
+        bodies = f"<trk><name>A</name><trkseg>\n{points}</trkseg></trk>", f"<rte>\n{route}</rte>"
+        return [f'<?xml version="1.0"?>\n<gpx version="1.1">{body}</gpx>' for body in bodies]
+
+
+class Cones(TrackFile):
+    name = "cone_map_1.yaml"
+
+    def texts(self):
+        left, right = (RING / 2).tolist(), (RING * 0.625).tolist()
+        ids = f"left: {list(range(8))}\nright: {list(range(8, 16))}\n"
+        self.path.with_name("boundaries_1.yaml").write_text(ids)
+        return lines("{n}: [{}, {}]\n", left + right), f"left: {left}\nright: {right}\n"
+
+
+class Car(Reader):
+    name = "car.toml"
+
+    def seeds(self):
+        self.path.with_name("tyre.tir").write_text(TYRE)
+        whole = (TESTS / "car/car_format_1.toml").read_text("utf-8").split("\n")
+        bare = "\n".join(filter(None, (line.partition("# ")[0].strip() for line in whole)))
+        return [bare.encode(), b'format = 1\n[body]\nmass = 900\n[tyres]\nfile = "tyre.tir"\n']
+
+    def read(self, path):
+        spec = hp.load_car(path)
+        if self.one_in(4):
+            drive(hp.Ground.flat(), spec)
+
+
+class Tyre(Reader):
+    name = "tyre.tir"
+
+    def seeds(self):
+        return [TYRE.encode()]
+
+    def read(self, path):
+        spec = hp.CarSpec().change({"tyres.file": path})
+        if self.one_in(8):
+            drive(hp.Ground.flat(), spec)
+
+
+class Level(Reader):
+    def read(self, path):
+        ground = self.load(path)
+        ground.height((0.5, 0.5))
+        if self.one_in(20):
+            drive(ground, hp.CarSpec())
+
+    def load(self, path):
+        return hp.load_ground(path, smooth=self.one_in(2))
+
+
+class Obj(Level):
+    name = "level.obj"
+
+    def seeds(self):
+        corners = lines("v {} 0 {}\n", [(-9, -9), (9, -9), (9, 9), (0, -3), (-9, 9)])
+        return [f"o road\n{corners}usemtl tarmac\nf 1/1 2/2 3/3 4/4 5/5\nf -1 -2 -3\n".encode()]
+
+
+class Gltf(Level):
+    name = "level.glb"
+
+    def seeds(self):
+        corners = np.array([(-9, 0, -9), (9, 0, -9), (9, 1, 9), (-9, 0, 9)], "<f4")
+        data = corners.tobytes() + bytes([0, 2, 1, 0, 3, 2, 0, 0])
+        places = {"bufferView": 1, "componentType": 5121}
+        sparse = {"count": 1, "indices": places, "values": {"bufferView": 0}}
+        primitive = {"attributes": {"POSITION": 0}, "indices": 1, "material": 0, "mode": 4}
+        model = {
+            "asset": {"version": "2.0"},
+            "scenes": [{"nodes": [0]}],
+            "nodes": [
+                {"children": [1], "rotation": [0, 0, 0, 1], "scale": [1, 2, 1]},
+                {"mesh": 0, "name": "road", "matrix": np.eye(4).ravel().tolist()},
+            ],
+            "meshes": [{"primitives": [primitive]}],
+            "materials": [{"name": "tarmac"}],
+            "accessors": [
+                {"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 4}
+                | {"sparse": sparse},
+                places | {"type": "SCALAR", "count": 6, "byteOffset": 0},
+            ],
+            "bufferViews": [
+                {"buffer": 0, "byteLength": 48, "byteStride": 12},
+                {"buffer": 0, "byteLength": 6, "byteOffset": 48},
+            ],
+        }
+        text = json.dumps(model | {"buffers": [{}]}).encode()
+        head = struct.pack("<4sIII4s", b"glTF", 2, 28 + len(text) + len(data), len(text), b"JSON")
+        whole = head + text + struct.pack("<I4s", len(data), b"BIN") + data
+        uri = f"data:;base64,{base64.b64encode(data).decode()}"
+        return [json.dumps(model | {"buffers": [{"uri": uri}]}).encode(), whole]
+
+
+class CarModel(Gltf):
+    def read(self, path):
+        assert np.isfinite(read_model(path).corners).all()
+
+
+class HeightArray(Level):
+    name = "heights.npy"
+
+    def seeds(self):
+        files = {kind: io.BytesIO() for kind in ("<f4", "<f8", ">i2")}
+        for kind, file in files.items():
+            np.save(file, np.eye(3).astype(kind))
+        return [file.getvalue() for file in files.values()]
+
+    def load(self, path):
+        return hp.load_height_map(path, spacing=9, height=2, origin=(-9, -9))
+
+
+class HeightPicture(HeightArray):
+    name = "heights.png"
+
+    def seeds(self):
+        files = {mode: io.BytesIO() for mode in ("L", "I;16", "RGBA", "P")}
+        for mode, file in files.items():
+            Image.new(mode, (3, 3)).save(file, "PNG")
+        return [file.getvalue() for file in files.values()]
+
+
+TARGETS = {
+    "track": TrackToml,
+    "csv": Table,
+    "geojson": GeoJson,
+    "gpx": Gpx,
+    "cones": Cones,
+    "car": Car,
+    "tir": Tyre,
+    "obj": Obj,
+    "gltf": Gltf,
+    "car-model": CarModel,
+    "npy": HeightArray,
+    "png": HeightPicture,
+}
