@@ -5,7 +5,6 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
-import platformdirs
 from pydantic import BaseModel, ConfigDict, PrivateAttr, ValidationError
 
 from hairpin.app.input.actions import MAX_PLAYERS
@@ -16,6 +15,7 @@ from hairpin.base.files import write_file
 from hairpin.base.settings import option, quantity
 from hairpin.base.toml_file import read_toml
 from hairpin.base.toml_writer import settings_as_toml
+from hairpin.base.user_folders import first_free, settings_folder
 
 FORMAT = 1
 _MAX_BYTES = 1_000_000
@@ -23,8 +23,7 @@ _HEADING = "# hairpin's playground rewrites this file as it runs. Delete it to s
 
 
 def settings_path() -> Path:
-    folder = os.environ.get("HAIRPIN_DATA") or platformdirs.user_config_dir("hairpin", False)
-    return Path(folder, "settings.toml").expanduser()
+    return settings_folder() / "settings.toml"
 
 
 class Settings(base.Settings):
@@ -108,8 +107,7 @@ class Settings(base.Settings):
         return cls._from_data(data, str(path))
 
     def _start_afresh(self, path: Path, error: InputError) -> None:
-        names = (path.with_stem(f"{path.stem}-kept-{n}") for n in count(1))
-        kept = next(name for name in names if not os.path.lexists(name))
+        kept = first_free(path.with_stem(f"{path.stem}-kept-{n}") for n in count(1))
         try:
             path.rename(kept)
         except OSError:

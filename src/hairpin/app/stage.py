@@ -21,6 +21,7 @@ from hairpin.app.settings import Settings
 from hairpin.app.sound.sound import Sound
 from hairpin.app.window import Window
 from hairpin.base.errors import InputError
+from hairpin.base.user_folders import first_free
 
 _log = logging.getLogger("hairpin")
 
@@ -103,7 +104,7 @@ class StageScreen(Screen):
     def _save_picture(self) -> None:
         stem = f"hairpin-{datetime.now():%Y%m%d-%H%M%S}"
         names = (Path(f"{stem}-{n}.png" if n else f"{stem}.png") for n in count())
-        path = next(name for name in names if not name.exists()).absolute()
+        path = first_free(names).absolute()
         try:
             self.stage.window.save_screenshot(path)
         except InputError as error:

@@ -1,6 +1,5 @@
 """`Garage`: the player's car as it is tuned, and the file that it is saved to and reloaded from."""
 
-import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -8,11 +7,10 @@ from itertools import count, zip_longest
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
 from hairpin.base.errors import InputError
 from hairpin.base.files import PathLike, as_path, read_text, replacing
 from hairpin.base.settings_diff import differences
+from hairpin.base.user_folders import data_folder, first_free
 from hairpin.base.watch import Watch
 from hairpin.car.editing import line_of, rewritten
 from hairpin.car.loading import MAX_FILE_BYTES, load_car, preset_names
@@ -21,11 +19,6 @@ from hairpin.race.user_file import Fault
 from hairpin.sim.car import Car
 
 RATE = "hz"  # among the changes, it stands for the world's rate, which no car's file holds
-
-
-def own_cars_folder() -> Path:
-    folder = os.environ.get("HAIRPIN_DATA") or platformdirs.user_data_dir("hairpin", False)
-    return Path(folder, "cars").expanduser()
 
 
 class Garage:
@@ -138,13 +131,14 @@ def _changed(spec: CarSpec, edits: Mapping[str, Any], otherwise: CarSpec) -> Car
 
 def _new_file(name: str) -> Path:
     """A path that nothing has yet, among the user's own cars."""
-    folder, stem = own_cars_folder(), "my-" + (re.sub(r"\W+", "-", name)[:40].strip("-") or "car")
+    folder = data_folder() / "cars"
+    stem = "my-" + (re.sub(r"\W+", "-", name)[:40].strip("-") or "car")
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"{folder}: can't be made: {error.strerror}") from None
     paths = (folder / f"{stem}{f'-{n}' if n > 1 else ''}.toml" for n in count(1))
-    return next(path for path in paths if not os.path.lexists(path)).absolute()
+    return first_free(paths).absolute()
 
 
 def _line_at_fault(message: str, text: str, good_text: str) -> int | None:

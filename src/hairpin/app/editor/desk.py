@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from hairpin.app import theme
-from hairpin.app.editor.map_view import MapView, round_step
+from hairpin.app.editor.map_view import MapView
 from hairpin.app.editor.model.document import Document
 from hairpin.app.editor.model.draft import Draft
 from hairpin.app.editor.tracing import Tracing
@@ -15,6 +15,7 @@ from hairpin.app.line_finder import LineFinder
 from hairpin.app.stage import Stage
 from hairpin.base.arrays import Floats
 from hairpin.base.errors import InputError
+from hairpin.base.round_numbers import round_up
 
 _GRID_PIXELS = 18.0  # the least between lines
 
@@ -45,7 +46,7 @@ class Desk:
 
     @property
     def grid_step(self) -> float:
-        return round_step(self.metres(_GRID_PIXELS))
+        return round_up(self.metres(_GRID_PIXELS))
 
     def metres(self, pixels: float) -> float:
         """What a size on the screen comes to on the map."""

@@ -1,6 +1,5 @@
 """`MapView`: which part of the map is in the window. North is up."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -40,16 +39,6 @@ def as_complex(xy: ArrayLike) -> NDArray[np.complex128]:
 
 def as_pairs(places: NDArray[np.complex128]) -> Floats:
     return places.view(np.float64)
-
-
-def round_step(least: float) -> float:
-    """The first of 1, 2, 5, 10, 20… that is as large as this.
-
-    >>> round_step(31.0)
-    50.0
-    """
-    power = 10.0 ** math.floor(math.log10(least))
-    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
 
 
 class MapView:

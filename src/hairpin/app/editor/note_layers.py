@@ -6,11 +6,11 @@ import numpy as np
 
 from hairpin.app import theme
 from hairpin.app.editor.desk import Desk
-from hairpin.app.editor.map_view import round_step
 from hairpin.app.editor.model.road import Road
 from hairpin.app.editor.pen import Pen
 from hairpin.app.editor.widgets import INFO, WARNING
 from hairpin.base.arrays import Floats
+from hairpin.base.round_numbers import round_up
 
 LEVELS = {"error": theme.BAD, "warning": WARNING, "note": INFO}
 MOST_TROUBLES = 30
@@ -83,7 +83,7 @@ def draw_radii(desk: Desk, pen: Pen) -> None:
 
 def draw_scale_bar(desk: Desk, pen: Pen) -> None:
     rect, unit, draw = desk.view.rect, pen.unit, pen.drawing
-    length = round_step(desk.metres(70))
+    length = round_up(desk.metres(70))
     x, y = round(rect.left + 20 * unit), round(rect.bottom - 18 * unit)
     end, ink = x + round(length * desk.view.zoom), theme.rgba(theme.TEXT)
     back = (x - 9 * unit, y - 26 * unit), (end + 9 * unit, y + 8 * unit)

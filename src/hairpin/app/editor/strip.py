@@ -8,13 +8,14 @@ from imgui_bundle import imgui
 
 from hairpin.app import theme
 from hairpin.app.editor.desk import Desk
-from hairpin.app.editor.map_view import Rect, round_step
+from hairpin.app.editor.map_view import Rect
 from hairpin.app.editor.model import point_edits as edits
 from hairpin.app.editor.model.draft import Draft
 from hairpin.app.editor.model.road import Road
 from hairpin.app.editor.pen import spaced_out
 from hairpin.app.editor.widgets import INFO, pane
 from hairpin.base.arrays import Floats
+from hairpin.base.round_numbers import round_up
 
 HEIGHT = 200.0
 _GUTTER = 118.0  # for a graph's name and its axis
@@ -34,7 +35,7 @@ class _Graph:
 
     def frame(self, values: Floats) -> None:
         """Leave room above and below, to drag into."""
-        step = round_step(max(float(np.ptp(values)) / 8, 5.0))
+        step = round_up(max(float(np.ptp(values)) / 8, 5.0))
         self.low = float(np.floor(values.min() / step - 2 + 1e-6) * step)
         self.high = float(np.ceil(values.max() / step + 2 - 1e-6) * step)
 

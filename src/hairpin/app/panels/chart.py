@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from hairpin.app import theme
 from hairpin.app.theme import Colour
+from hairpin.base.round_numbers import round_up
 from hairpin.overlay.colours import COLOURS
 
 SMALL = 12.0
@@ -73,12 +74,6 @@ def _set_up(which: int, axis: Axis, most_ticks: float) -> None:
         labels = [label.rjust(5, "\u2007") for label in labels]
     if ticks:
         implot.setup_axis_ticks(which, ticks, labels, False)
-
-
-def round_up(value: float) -> float:
-    """To 1, 2 or 5 times a power of ten."""
-    power = 10.0 ** math.floor(math.log10(value))
-    return next(power * n for n in (1, 2, 5, 10) if power * n >= value * (1 - 1e-9))
 
 
 def line(xs: ArrayLike, ys: ArrayLike, colour: Colour, weight: float = 1.5) -> None:

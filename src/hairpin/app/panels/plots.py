@@ -8,11 +8,12 @@ import numpy as np
 from imgui_bundle import imgui
 
 from hairpin.app import theme
-from hairpin.app.panels.chart import PALETTE, Axis, chart, line, round_up
+from hairpin.app.panels.chart import PALETTE, Axis, chart, line
 from hairpin.app.panels.history import LONGEST_SPAN, LiveHistory, ReplayHistory
 from hairpin.app.panels.subject import Subject, wheel_initials
 from hairpin.app.panels.working import digits_for, figure
 from hairpin.base.arrays import Floats
+from hairpin.base.round_numbers import round_up
 from hairpin.base.series import Series
 from hairpin.record.channels import CHANNELS, STATUSES, is_of_wheels
 

@@ -14,6 +14,7 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from hairpin.base.errors import InputError, brief
+from hairpin.base.extras import need_extra
 from hairpin.lab.sweep.job import Batch, Job
 
 _CONNECTING = 5.0  # s to reach the scheduler, and as long again for a first worker
@@ -123,14 +124,10 @@ class Cluster:
 
 
 def _connect(address: str) -> Any:
-    try:
-        from distributed import Client
-        from distributed.versions import VersionMismatchWarning
-    except ImportError as error:
-        raise InputError(
-            f"a sweep on a cluster needs hairpin's `cluster` extra ({error}). "
-            'Install it with: pip install "hairpin[cluster]"'
-        ) from None
+    need_extra("cluster", "a sweep on a cluster", "distributed")
+    from distributed import Client
+    from distributed.versions import VersionMismatchWarning
+
     try:
         with warnings.catch_warnings(action="ignore", category=VersionMismatchWarning):
             return Client(address, timeout=_CONNECTING, set_as_default=False)

@@ -21,6 +21,7 @@ from hairpin.app.editor.model.saving import (
 )
 from hairpin.base.errors import InputError
 from hairpin.base.files import PathLike, as_path
+from hairpin.base.user_folders import first_free
 from hairpin.base.watch import Watch
 from hairpin.car.loading import load_car
 from hairpin.track.load import MAX_BYTES
@@ -101,7 +102,7 @@ class Document:
         folder = source.parent if source and imported else Path.cwd()
         stem = re.sub(r"[^\w-]+", "-", self.draft.settings.name).strip("-")[:60] or "track"
         names = (folder / (f"{stem}-{n}.toml" if n > 1 else f"{stem}.toml") for n in count(1))
-        return next(name for name in names if not name.exists())
+        return first_free(names)
 
     @property
     def dirty(self) -> bool:

@@ -2,19 +2,17 @@
 
 import hashlib
 import json
-import os
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
-
-import platformdirs
 
 from hairpin.app.editor.model.comments import rewritten
 from hairpin.app.editor.model.draft import Draft, Picture
 from hairpin.app.editor.model.feature_edits import set_picture
 from hairpin.base.errors import InputError
 from hairpin.base.files import PathLike, as_path, read_text, write_file
+from hairpin.base.user_folders import data_folder
 from hairpin.track.formats.toml_file import read_toml
 from hairpin.track.load import _BUILT_IN, MAX_BYTES, load_track
 from hairpin.track.spec import MAX_NAME, TrackSpec
@@ -33,8 +31,7 @@ class Opened(NamedTuple):
 
 
 def editor_folder() -> Path:
-    folder = os.environ.get("HAIRPIN_DATA") or platformdirs.user_data_dir("hairpin", False)
-    return Path(folder, "editor").expanduser()
+    return data_folder() / "editor"
 
 
 def is_writable_kind(path: Path) -> bool:
