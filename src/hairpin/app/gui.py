@@ -10,8 +10,8 @@ import numpy as np
 from imgui_bundle import imgui, implot
 
 from hairpin.app import theme
+from hairpin.app.draw_lists import INDEX, VERTEX, last_bytes
 from hairpin.app.sdl import SdlEvent, sdl2
-from hairpin.app.strokes import INDEX, VERTEX, last
 
 _VERTEX_SHADER = """#version 330 core
 uniform vec2 size;
@@ -174,4 +174,4 @@ def _write_clipboard(_: object, text: str) -> None:
 def _upload(buffer: moderngl.Buffer, items: Any, kind: np.dtype[Any]) -> None:
     if count := items.size():
         buffer.orphan(max(count * kind.itemsize, buffer.size))
-        buffer.write(last(items, count, kind))
+        buffer.write(last_bytes(items, count, kind))

@@ -7,8 +7,9 @@ import numpy as np
 from imgui_bundle import imgui
 
 from hairpin.app import theme
-from hairpin.app.legend_card import Rect, packed
+from hairpin.app.draw_lists import packed
 from hairpin.app.stamp import Stamp
+from hairpin.app.theme import Area
 from hairpin.overlay import flat
 from hairpin.overlay.placing import Block, Box, place_labels
 from hairpin.overlay.shapes import Label, Point
@@ -45,7 +46,7 @@ class LabelLayer:
         anchors: Sequence[Point],
         lens: Lens,
         subject: Box,
-        avoid: Sequence[Rect],
+        avoid: Sequence[Area],
     ) -> None:
         (x0, y0), room = self._origin, (0, 0, lens.width, lens.height)
         taken = [(x - x0, y - y0, x - x0 + wide, y - y0 + high) for x, y, wide, high in avoid]

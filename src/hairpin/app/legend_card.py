@@ -6,34 +6,29 @@ from typing import TypeAlias
 from imgui_bundle import imgui
 
 from hairpin.app import theme
+from hairpin.app.draw_lists import packed
 from hairpin.app.stamp import Stamp
-from hairpin.overlay.colours import Colour
+from hairpin.app.theme import Area
 from hairpin.overlay.legends import Legend, LegendEntry
 from hairpin.overlay.overlays import OVERLAYS, Chosen
 
-Rect: TypeAlias = tuple[float, float, float, float]  # left, top, width, height
 _Mark: TypeAlias = Callable[[imgui.ImDrawList], None]
 
 _NARROWEST, _WIDEST, _PADDING = 150.0, 236.0, 7.0
 _SIZES = 13.0, 12.0, 11.0  # of text: the first that fits is used
 
 
-def packed(colour: Colour) -> int:
-    red, green, blue, alpha = colour
-    return red | green << 8 | blue << 16 | alpha << 24
-
-
 class LegendCard:
     """If all the entries don't fit, the overlays that were turned on earliest keep just a title."""
 
     def __init__(self) -> None:
-        self.rect: Rect = (0, 0, 0, 0)
+        self.rect: Area = (0, 0, 0, 0)
         self._order: list[str] = []
         self._made_for: object = None
         self._marks: list[_Mark] = []
         self._size, self._stamp = _SIZES[0], Stamp()
 
-    def draw(self, chosen: Chosen, room: Rect, share: slice) -> None:
+    def draw(self, chosen: Chosen, room: Area, share: slice) -> None:
         """`share` is which of the legends are this card's."""
         state = chosen.shown, chosen.units, chosen._force_unit, tuple(room), share, theme.scale()
         if state != self._made_for:
@@ -52,7 +47,7 @@ class LegendCard:
             for mark in self._marks:
                 mark(drawing)
 
-    def _fit(self, legends: list[Legend], room: Rect) -> None:
+    def _fit(self, legends: list[Legend], room: Area) -> None:
         names = [legend.name for legend in legends]
         self._order = list(dict.fromkeys([n for n in self._order if n in names] + names))
         tries = [(size, 0) for size in _SIZES]

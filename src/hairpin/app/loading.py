@@ -134,6 +134,4 @@ def draw_progress(progress: float | None, width: float, doing: str = "Laying the
     unit = theme.scale()
     fraction = -imgui.get_time() if progress is None else progress
     imgui.progress_bar(fraction, (width, 6 * unit), "")
-    imgui.push_text_wrap_pos(imgui.get_cursor_pos_x() + width)
-    theme.write(doing if progress is None else _FIRST_RUN, theme.MUTED)
-    imgui.pop_text_wrap_pos()
+    theme.paragraph(doing if progress is None else _FIRST_RUN, width=width)

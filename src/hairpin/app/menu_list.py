@@ -7,6 +7,7 @@ from imgui_bundle import imgui
 
 from hairpin.app import theme
 from hairpin.app.sdl import SdlEvent, sdl2
+from hairpin.app.theme import Area
 
 Move: TypeAlias = Literal["up", "down", "left", "right", "accept", "back"]
 
@@ -49,7 +50,7 @@ class MenuList:
 
     def __init__(self) -> None:
         self.focus = 0
-        self.places: dict[str, tuple[float, float, float, float]] = {}  # x, y, width, height
+        self.places: dict[str, Area] = {}
         self._moves: list[Move] = []
         self._clicked: tuple[int, Move] | None = None
         self._pushed: set[tuple[int, int]] = set()  # controller and axis
@@ -108,7 +109,7 @@ class MenuList:
         imgui.pop_style_var()
 
 
-def _draw_row(row: Row, place: tuple[float, float, float, float], focused: bool) -> None:
+def _draw_row(row: Row, place: Area, focused: bool) -> None:
     (x, y, width, height), unit, draw = place, theme.scale(), imgui.get_window_draw_list()
     lit = focused and row.accept is not None
     fill = theme.ACCENT if lit else theme.HOVERED if focused else theme.RAISED

@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from imgui_bundle import imgui
 
 from hairpin.app import theme
+from hairpin.app.draw_lists import packed
 from hairpin.app.feed import Feed
 from hairpin.app.label_layer import LabelLayer
-from hairpin.app.legend_card import LegendCard, Rect, packed
+from hairpin.app.legend_card import LegendCard
 from hairpin.app.strokes import compile_strokes, draw_strokes
+from hairpin.app.theme import Area
 from hairpin.overlay import flat
 from hairpin.overlay.frame import Frame
 from hairpin.overlay.overlays import Chosen
@@ -34,10 +36,10 @@ class OverlayLayer(Chosen):
 
     def __init__(self, feed: Feed, names: str | Iterable[str] = ()) -> None:
         super().__init__(feed.track, names, "km/h")
-        self.avoid: list[Rect] = []  # what else is on the screen, which labels keep off
+        self.avoid: list[Area] = []  # what else is on the screen, which labels keep off
         self.blocks: list[Block] = []  # the labels of the last view, where they were put
         self._labels: dict[tuple[float, float], LabelLayer] = {}  # by the origin of the view
-        self._column: list[Rect] = []
+        self._column: list[Area] = []
         self._sketch, self._cards = Sketch(), (LegendCard(), LegendCard())
 
     @property
@@ -86,7 +88,7 @@ class OverlayLayer(Chosen):
         self.blocks = labels.blocks
         drawing.pop_clip_rect()
 
-    def draw_legends(self, *rooms: Rect) -> None:
+    def draw_legends(self, *rooms: Area) -> None:
         """In the top left of one room, or shared between two, with as much detail as fits."""
         each, self._column = -(-len(self.shown) // len(rooms)), []
         for n, (card, room) in enumerate(zip(self._cards, rooms, strict=False)):

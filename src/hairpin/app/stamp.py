@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from imgui_bundle import imgui
 
-from hairpin.app.strokes import INDEX, VERTEX, last, reserve
+from hairpin.app.draw_lists import INDEX, VERTEX, last_bytes, reserve
 from hairpin.base.arrays import Floats
 
 
@@ -64,4 +64,4 @@ def _conditions() -> object:
 
 def _since(buffer: Any, first: int, kind: np.dtype[Any]) -> bytes:
     count = buffer.size() - first
-    return bytes(last(buffer, count, kind)) if count else b""
+    return bytes(last_bytes(buffer, count, kind)) if count else b""

@@ -1,12 +1,12 @@
 """Many lines into an ImGui draw list at once. A call for each would cost more than the physics."""
 
-import ctypes
 import math
 from typing import Any
 
 import numpy as np
 from imgui_bundle import imgui
 
+from hairpin.app.draw_lists import INDEX, VERTEX, reserve
 from hairpin.base.arrays import Floats, Records
 from hairpin.base.compiler import entry
 from hairpin.overlay.direct import direct
@@ -16,12 +16,6 @@ from hairpin.overlay.direct import direct
 _FRINGE = 1.3  # pixels
 _CORNERS = (0, 1, 5, 0, 5, 4)
 _VERTICES, _INDICES = 8, 3 * len(_CORNERS)
-VERTEX = np.dtype([("x", "f4"), ("y", "f4"), ("u", "f4"), ("v", "f4"), ("colour", "u4")])
-INDEX = np.dtype(f"u{imgui.INDEX_SIZE}")
-_MEMORY_AT = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_ssize_t, ctypes.c_int)(
-    ("PyMemoryView_FromMemory", ctypes.pythonapi)
-)
-_WRITABLE = 0x200  # PyBUF_WRITE
 
 
 def draw_strokes(drawing: imgui.ImDrawList, strokes: Floats, origin: tuple[float, float]) -> None:
@@ -32,28 +26,6 @@ def draw_strokes(drawing: imgui.ImDrawList, strokes: Floats, origin: tuple[float
     vertices, indices = reserve(drawing, _VERTICES * len(strokes), _INDICES * len(strokes))
     places = float(origin[0]), float(origin[1]), white.x, white.y
     _widen(strokes, places, base, np.frombuffer(vertices, VERTEX), np.frombuffer(indices, INDEX))
-
-
-def add_triangles(drawing: imgui.ImDrawList, vertices: Records, indices: Any) -> None:
-    """The indices count from the draw list's first vertex."""
-    rooms = reserve(drawing, len(vertices), len(indices))
-    rooms[0][:], rooms[1][:] = vertices.tobytes(), indices.tobytes()
-
-
-def reserve(
-    drawing: imgui.ImDrawList, vertices: int, indices: int
-) -> tuple[memoryview, memoryview]:
-    """Lengthen a draw list by so many of each. Fill the bytes before anything else is drawn."""
-    drawing.prim_reserve(indices, vertices)
-    drawing._vtx_current_idx += vertices
-    drawing.prim_reserve(0, 0)  # moves its own write pointers past them
-    return last(drawing.vtx_buffer, vertices, VERTEX), last(drawing.idx_buffer, indices, INDEX)
-
-
-def last(buffer: Any, count: int, kind: np.dtype[Any]) -> memoryview:
-    """The very bytes of the last `count` items in one of a draw list's buffers."""
-    start = buffer.data_address() + (buffer.size() - count) * kind.itemsize
-    return _MEMORY_AT(start, count * kind.itemsize, _WRITABLE)  # type: ignore[no-any-return]
 
 
 def compile_strokes() -> None:

@@ -10,6 +10,7 @@ import imgui_bundle
 from imgui_bundle import imgui
 
 Colour: TypeAlias = tuple[float, float, float, float]
+Area: TypeAlias = tuple[float, float, float, float]  # left, top, width and height, in pixels
 FontStyle: TypeAlias = Literal["regular", "bold", "italic", "mono"]
 
 TEXT: Colour = (0.95, 0.96, 0.97, 1.0)
@@ -89,6 +90,13 @@ def write(text: str, colour: Colour = TEXT) -> None:
     imgui.push_style_color(imgui.Col_.text, rgba(colour))
     imgui.text_unformatted(text.replace("\0", " "))
     imgui.pop_style_color()
+
+
+def paragraph(text: str, colour: Colour = MUTED, width: float | None = None) -> None:
+    """As `write`, in lines of `width` pixels, or else as wide as the window."""
+    imgui.push_text_wrap_pos(0.0 if width is None else imgui.get_cursor_pos_x() + width)
+    write(text, colour)
+    imgui.pop_text_wrap_pos()
 
 
 def get_font(style: FontStyle = "regular") -> imgui.ImFont:

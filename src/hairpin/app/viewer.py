@@ -10,11 +10,11 @@ from imgui_bundle import imgui
 from hairpin.app import theme
 from hairpin.app.feed import Feed
 from hairpin.app.hud.hud import Hud, Room
-from hairpin.app.hud.pen import Area
 from hairpin.app.key_card import Hint, draw_key_card
 from hairpin.app.overlay_layer import OverlayLayer
 from hairpin.app.panels.host import Panels
 from hairpin.app.stage import Stage
+from hairpin.app.theme import Area
 from hairpin.base.series import Series
 from hairpin.car.spec import CarSpec
 from hairpin.overlay.cameras import CAMERAS, Camera

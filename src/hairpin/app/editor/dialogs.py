@@ -11,7 +11,7 @@ from imgui_bundle import imgui
 
 from hairpin.app import theme
 from hairpin.app.editor.desk import Desk
-from hairpin.app.editor.widgets import paragraph
+from hairpin.app.theme import paragraph
 
 _MOST_ENTRIES = 2000
 

@@ -7,8 +7,8 @@ from imgui_bundle import imgui
 from numpy.typing import ArrayLike
 
 from hairpin.app import theme
+from hairpin.app.draw_lists import INDEX, VERTEX, add_triangles
 from hairpin.app.editor.map_view import MapView, Rect, as_complex
-from hairpin.app.strokes import VERTEX, add_triangles
 from hairpin.base.arrays import Bools, Floats
 
 _QUAD = np.array([[0, 0, 1, 0, 1, 1], [0, 1, 1, 0, 1, 0]])  # each corner's row and rail
@@ -114,7 +114,7 @@ class Pen:
         )
 
     def _mesh(self, pixels: Floats, inks: ArrayLike, indices: ArrayLike) -> None:
-        numbers = np.add(indices, self.drawing._vtx_current_idx).astype(f"u{imgui.INDEX_SIZE}")
+        numbers = np.add(indices, self.drawing._vtx_current_idx).astype(INDEX)
         if len(numbers):
             vertices = np.empty(len(pixels), VERTEX)
             vertices["x"], vertices["y"] = pixels.T

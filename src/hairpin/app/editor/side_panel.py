@@ -10,7 +10,8 @@ from hairpin.app.editor.model.feature_edits import change
 from hairpin.app.editor.model.point_edits import set_closed
 from hairpin.app.editor.note_layers import LEVELS, MOST_TROUBLES
 from hairpin.app.editor.tools.tool import Tool
-from hairpin.app.editor.widgets import caption, heading, pane, paragraph, rule
+from hairpin.app.editor.widgets import caption, heading, pane, rule
+from hairpin.app.theme import paragraph
 from hairpin.base.units import format_time
 
 _CLOSE_UP = 5.0  # pixels to the metre

@@ -92,12 +92,6 @@ def heading(text: str) -> None:
         theme.write(text)
 
 
-def paragraph(text: str, colour: theme.Colour = theme.MUTED) -> None:
-    imgui.push_text_wrap_pos(0.0)
-    theme.write(text, colour)
-    imgui.pop_text_wrap_pos()
-
-
 def rule() -> None:
     imgui.spacing()
     imgui.separator()

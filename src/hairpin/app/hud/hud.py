@@ -13,9 +13,9 @@ from hairpin.app.hud.dial import DIAL_SIZE, SPEED_UNITS, Dial
 from hairpin.app.hud.minimap import Minimap
 from hairpin.app.hud.notices import GREEN_FOR, NOTICES_WIDTH, Notices
 from hairpin.app.hud.order import Order
-from hairpin.app.hud.pen import GAP, MARGIN, Area, Pen
+from hairpin.app.hud.pen import GAP, MARGIN, Pen
 from hairpin.app.liveries import car_colours
-from hairpin.app.theme import Colour
+from hairpin.app.theme import Area, Colour
 from hairpin.base.errors import InputError, brief, suggest
 from hairpin.car.spec import CarSpec
 from hairpin.overlay.frame import Frame

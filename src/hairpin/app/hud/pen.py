@@ -9,9 +9,8 @@ from imgui_bundle import imgui
 
 from hairpin.app import theme
 from hairpin.app.stamp import Stamp
-from hairpin.app.theme import Colour, FontStyle
+from hairpin.app.theme import Area, Colour, FontStyle
 
-Area: TypeAlias = tuple[float, float, float, float]  # left, top, width and height, in pixels
 Point: TypeAlias = tuple[float, float]
 _Stroke: TypeAlias = tuple[Callable[..., None], tuple[Any, ...]]
 

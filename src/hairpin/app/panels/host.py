@@ -13,11 +13,10 @@ from hairpin.app.panels.plots import PlotsPanel
 from hairpin.app.panels.subject import Subject
 from hairpin.app.panels.tyres import TyresPanel
 from hairpin.app.replay_frames import ReplayFrames
+from hairpin.app.theme import Area
 from hairpin.base.errors import InputError, brief, suggest
 from hairpin.base.series import Series
 from hairpin.overlay.frame import Frame
-
-Area = tuple[float, float, float, float]  # left, top, width and height, in pixels
 
 _READING_TIME = 0.15  # s: figures that changed with every frame would be a blur
 _WINDOW = (

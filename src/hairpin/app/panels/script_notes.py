@@ -3,6 +3,7 @@
 from imgui_bundle import imgui
 
 from hairpin.app import theme
+from hairpin.app.theme import Area
 from hairpin.race.user_file import Fault
 from hairpin.race.workshop import Workshop
 
@@ -17,8 +18,8 @@ _FLAGS = (
 )
 
 
-def draw_script_notes(workshop: Workshop, area: tuple[float, float, float, float]) -> float:
-    """In the bottom left of `area` (left, top, width, height). Returns the height that it takes."""
+def draw_script_notes(workshop: Workshop, area: Area) -> float:
+    """In the bottom left of `area`. Returns the height that it takes."""
     faults, message = workshop.faults, workshop.message
     news = "" if faults else workshop.news
     if not (faults or message or news):

@@ -100,9 +100,9 @@ class TuningPanel:
         with theme.font(_SMALL):
             if row.changed:
                 changes = _undo_button(row) or changes
-            _wrapped(row.meaning, theme.MUTED)
+            theme.paragraph(row.meaning, theme.MUTED)
             if self.refusal and self.refusal[0] == row.path:
-                _wrapped(self.refusal[1], theme.BAD)
+                theme.paragraph(self.refusal[1], theme.BAD)
         imgui.spacing()
         if changes:
             self._apply(row, changes, garage)
@@ -130,7 +130,7 @@ class TuningPanel:
         else:
             theme.write("No changes", theme.MUTED)
         with theme.font(_SMALL):
-            _wrapped(*self.status)
+            theme.paragraph(*self.status)
 
     def _save(self, garage: Garage) -> None:
         try:
@@ -144,9 +144,3 @@ def _undo_button(row: Row) -> Changes:
     pressed = imgui.small_button(f"← {row.saved:g}###undo" if is_number else "← undo###undo")
     imgui.same_line()
     return {row.path: row.saved} if pressed else {}
-
-
-def _wrapped(text: str, colour: theme.Colour) -> None:
-    imgui.push_text_wrap_pos(0)
-    theme.write(text, colour)
-    imgui.pop_text_wrap_pos()

@@ -11,7 +11,8 @@ from hairpin.app.editor.model.road import Road
 from hairpin.app.editor.note_layers import draw_line_across
 from hairpin.app.editor.pen import Pen
 from hairpin.app.editor.tools.tool import Drag, Grips, Tool
-from hairpin.app.editor.widgets import INFO, WARNING, paragraph
+from hairpin.app.editor.widgets import INFO, WARNING
+from hairpin.app.theme import paragraph
 from hairpin.base.arrays import Floats
 
 _SHORTEST_LANE = 10.0  # m: a shorter drag is taken for a click

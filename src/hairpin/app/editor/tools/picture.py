@@ -13,7 +13,7 @@ from hairpin.app.editor.model.draft import Picture
 from hairpin.app.editor.model.feature_edits import set_picture
 from hairpin.app.editor.pen import Pen
 from hairpin.app.editor.tools.tool import Drag, Grips, Tool
-from hairpin.app.editor.widgets import paragraph
+from hairpin.app.theme import paragraph
 from hairpin.base.arrays import Floats
 
 _WIDTHS = 5.0, 50_000.0  # m

@@ -12,7 +12,7 @@ from hairpin.app.editor.model import feature_edits as edits
 from hairpin.app.editor.model.paint import erase, paint
 from hairpin.app.editor.pen import Pen
 from hairpin.app.editor.tools.tool import Drag, Grips, Tool
-from hairpin.app.editor.widgets import paragraph
+from hairpin.app.theme import paragraph
 from hairpin.base.arrays import Floats
 
 _COLUMNS = 3

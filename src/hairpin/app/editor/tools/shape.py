@@ -8,7 +8,8 @@ from hairpin.app import theme
 from hairpin.app.editor.model import point_edits as edits
 from hairpin.app.editor.pen import Pen
 from hairpin.app.editor.tools.tool import Drag, Grips, Tool
-from hairpin.app.editor.widgets import INFO, paragraph
+from hairpin.app.editor.widgets import INFO
+from hairpin.app.theme import paragraph
 from hairpin.base.arrays import Floats
 
 _MANY = 60  # points: a track with more is offered fewer
