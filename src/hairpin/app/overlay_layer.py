@@ -42,14 +42,6 @@ class OverlayLayer(Chosen):
         self._column: list[Area] = []
         self._sketch, self._cards = Sketch(), (LegendCard(), LegendCard())
 
-    @property
-    def miles(self) -> bool:
-        return self.units == "mph"
-
-    @miles.setter
-    def miles(self, wanted: bool) -> None:
-        self.units = "mph" if wanted else "km/h"
-
     def clear(self) -> None:
         self.shown = ()
 

@@ -1,5 +1,6 @@
 """`Spectator`: pictures of a world that someone else steps, such as a learning environment."""
 
+import math
 import time
 from typing import Any, ClassVar
 from weakref import WeakSet
@@ -13,6 +14,7 @@ from hairpin.app.scene import Scene
 from hairpin.app.sdl import sdl2
 from hairpin.app.window import Window
 from hairpin.overlay.cameras import Camera
+from hairpin.overlay.wording import speed_text
 from hairpin.overlay.world_frames import WorldFrames
 from hairpin.sim.world import World
 from hairpin.track.track import Track
@@ -71,7 +73,7 @@ class Spectator:
         renderer.draw(view, window.target, time=frame.time, focus=max(ahead, 0.0))
         if not self._offscreen:
             with theme.box("speed", (16, 16), (0, 0)):
-                theme.write(f"{3.6 * np.linalg.norm(frame.velocity[car]):.0f} km/h")
+                theme.write(speed_text(math.hypot(*frame.velocity[car]), "km/h"))
         window.end_frame()
         if self._offscreen:
             return window.screenshot()

@@ -118,7 +118,7 @@ class Viewer:
             self.notes((0, 0, *self._stage.window.size))
             return
         units, rooms = self._stage.settings.units, []
-        self.overlays.miles = units == "mph"
+        self.overlays.units = units
         for seat, view in zip(self.seats, self.views, strict=False):
             self.overlays.draw(self.frame, view, seat.car, seat.area[:2], self.sketch)
             rooms.append(

@@ -3,7 +3,7 @@
 from hairpin.overlay import wheel_shapes
 from hairpin.overlay.colours import BLUE, GREEN, RED, YELLOW
 from hairpin.overlay.sketch import Sketch
-from hairpin.overlay.study import Study, force_text
+from hairpin.overlay.study import Study
 
 
 def springs(sketch: Sketch, car: Study) -> None:
@@ -13,7 +13,7 @@ def springs(sketch: Sketch, car: Study) -> None:
         return
     squeezed = car.each_wheel("compression")
     for place, load, metres in zip(car.by_wheels, car.loads, squeezed, strict=True):
-        sketch._write(place, f"{force_text(load, car.build)}  {1000 * metres:.0f} mm", BLUE)
+        sketch._write(place, f"{car.force_text(load)}  {1000 * metres:.0f} mm", BLUE)
 
 
 def weight(sketch: Sketch, car: Study) -> None:
@@ -25,9 +25,7 @@ def weight(sketch: Sketch, car: Study) -> None:
     loads = car.loads
     for place, load, share in zip(car.by_wheels, loads, car.build.shares, strict=True):
         gain = load - share * at_rest
-        sketch._write(
-            place, f"{force_text(gain, car.build, '+')} load", GREEN if gain >= 0 else RED
-        )
+        sketch._write(place, f"{car.force_text(gain, '+')} load", GREEN if gain >= 0 else RED)
     if (total := sum(loads)) > 0:
         front, left = sum(loads[:2]) / total, sum(loads[::2]) / total
         sketch._write(car.above, f"load {front:.0%} front, {left:.0%} left", YELLOW)

@@ -12,14 +12,14 @@ from hairpin.overlay.legends import LEGENDS, Legend
 from hairpin.overlay.race_frames import RaceFrames, Showable
 from hairpin.overlay.shapes import Point
 from hairpin.overlay.sketch import Sketch
-from hairpin.overlay.study import Build, Study, force_unit
+from hairpin.overlay.study import Build, Study
+from hairpin.overlay.wording import SPEED_UNITS, force_unit
 from hairpin.overlay.world_frames import WorldFrames
 from hairpin.sim.car import Car
 from hairpin.sim.world import World
 from hairpin.track.track import Track
 
 OVERLAYS = tuple(LEGENDS)
-_UNITS = "km/h", "mph"
 
 
 def read_names(names: str | Iterable[str]) -> tuple[str, ...]:
@@ -73,7 +73,7 @@ class Chosen:
 
     @units.setter
     def units(self, units: str) -> None:
-        if units not in _UNITS:
+        if units not in tuple(SPEED_UNITS):
             raise InputError(f'units must be "km/h" or "mph", not {brief(units)}')
         self._units = units
 
@@ -98,7 +98,7 @@ class Chosen:
         spec, build = frame.specs[car], self._builds.get(car)
         if build is None or build.spec is not spec:
             build = self._builds[car] = Build.of(spec)
-        study = Study(frame, car, build, self._units == "mph", thorough)
+        study = Study(frame, car, build, self._units, thorough)
         self._force_unit = force_unit(spec)
         for name in self._shown:
             if name in self._artists:

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hairpin.base.arrays import Floats, Records
-from hairpin.base.units import to_kmh, to_mph
 from hairpin.base.vector import Vec3
 from hairpin.car.spec import CarSpec
 from hairpin.overlay.frame import Frame
 from hairpin.overlay.shapes import Point
 from hairpin.overlay.sketch import Sketch
 from hairpin.overlay.wheel_shapes import MOST_SHAPES, NUMBERS, VECTORS, WHEEL, Body
+from hairpin.overlay.wording import force_text, speed_text
 
 
 class Build(NamedTuple):
@@ -41,10 +41,10 @@ class Study:
     Unless it is `thorough`, overlays write no labels, and may keep what changes only slowly.
     """
 
-    def __init__(self, frame: Frame, car: int, build: Build, miles: bool, thorough: bool) -> None:
+    def __init__(self, frame: Frame, car: int, build: Build, units: str, thorough: bool) -> None:
         self.thorough = thorough
         self.frame, self.car, self.build, self.spec = frame, car, build, build.spec
-        self._miles, self._rows, size = miles, frame.wheels_of(car), build.spec.body
+        self._units, self._rows, size = units, frame.wheels_of(car), build.spec.body
         for name in (*VECTORS, *NUMBERS):
             build.wheels[name] = getattr(frame.wheels, name)[self._rows]
         self.centre = Vec3(*frame.position[car].tolist())
@@ -74,18 +74,10 @@ class Study:
         sketch._fill(MOST_SHAPES * len(wheels), shapes, wheels, self._body, *arguments)
 
     def speed_text(self, speed: float) -> str:
-        return f"{to_mph(speed):.0f} mph" if self._miles else f"{to_kmh(speed):.0f} km/h"
+        return speed_text(speed, self._units)
 
-
-def force_unit(spec: CarSpec) -> str:
-    """Kilonewtons, unless the car is so light that they would say nothing."""
-    return "N" if spec.body.mass < 400 else "kN"
-
-
-def force_text(newtons: float, build: Build, sign: str = "") -> str:
-    if force_unit(build.spec) == "N":
-        return f"{newtons:{sign}z.0f} N"
-    return f"{newtons / 1000:{sign}z.1f} kN"
+    def force_text(self, newtons: float, sign: str = "") -> str:
+        return force_text(newtons, self.spec, sign)
 
 
 def axes_of(orientation: Floats) -> tuple[Vec3, Vec3, Vec3]:

@@ -8,7 +8,7 @@ from hairpin.base.vector import dot
 from hairpin.overlay import wheel_shapes
 from hairpin.overlay.colours import GREEN, GREY, ORANGE, RED, YELLOW
 from hairpin.overlay.sketch import Sketch
-from hairpin.overlay.study import Study, force_text
+from hairpin.overlay.study import Study
 
 _LITTLE_LEFT = 0.15
 
@@ -23,7 +23,7 @@ def tyres(sketch: Sketch, car: Study) -> None:
     readings = map(car.each_wheel, ("slip_angle", "forward_force", "lateral_force"))
     for place, load, angle, *force in zip(car.by_wheels, car.loads, *readings, strict=True):
         if load > 0:
-            pushed = force_text(math.hypot(*force), car.build)
+            pushed = car.force_text(math.hypot(*force))
             sketch._write(place, f"{math.degrees(angle):+z.1f}°  {pushed}", ORANGE)
 
 

@@ -4,11 +4,10 @@ import math
 
 from hairpin.app import theme
 from hairpin.app.hud.pen import CARD, CENTRE, FAINT, MARGIN, Pen, Point
-from hairpin.base.units import KMH, MPH
 from hairpin.car.spec import CarSpec
 from hairpin.overlay.frame import Frame
+from hairpin.overlay.wording import SPEED_UNITS
 
-SPEED_UNITS = {"km/h": KMH, "mph": MPH}
 DIAL_SIZE = 150.0
 _START, _SWEEP = math.radians(140), math.radians(260)
 _SHIFT_RANGE = 0.08  # of the revs at which to change up: how early the range begins

@@ -9,7 +9,7 @@ from hairpin.app import theme
 from hairpin.app.feed import Feed
 from hairpin.app.hud import boards
 from hairpin.app.hud.clock import CLOCK_BOTTOM, draw_clock, draw_delta
-from hairpin.app.hud.dial import DIAL_SIZE, SPEED_UNITS, Dial
+from hairpin.app.hud.dial import DIAL_SIZE, Dial
 from hairpin.app.hud.minimap import Minimap
 from hairpin.app.hud.notices import GREEN_FOR, NOTICES_WIDTH, Notices
 from hairpin.app.hud.order import Order
@@ -19,6 +19,7 @@ from hairpin.app.theme import Area, Colour
 from hairpin.base.errors import InputError, brief, suggest
 from hairpin.car.spec import CarSpec
 from hairpin.overlay.frame import Frame
+from hairpin.overlay.wording import SPEED_UNITS
 from hairpin.timing.events import Event
 from hairpin.timing.standings import Standing
 

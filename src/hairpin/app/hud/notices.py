@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from hairpin.app import theme
-from hairpin.app.hud.dial import SPEED_UNITS, speed_of
+from hairpin.app.hud.dial import speed_of
 from hairpin.app.hud.pen import BEST, CENTRE, MARGIN, Pen
 from hairpin.app.theme import ACCENT, BAD, GOOD, TEXT, Colour
 from hairpin.base.units import format_time
 from hairpin.overlay.frame import Frame
+from hairpin.overlay.wording import SPEED_UNITS, speed_text
 from hairpin.timing.events import Event
 from hairpin.timing.standings import Standing
 from hairpin.track.track import Track
@@ -68,7 +69,7 @@ class Notices:
         if own.in_pits and self._pit_lane:
             limit, unit = self._pit_lane.speed_limit, SPEED_UNITS[units]
             speeding = round(speed_of(frame, own.car) / unit) > round(limit / unit)
-            return f"PIT LIMIT {limit / unit:.0f} {units}", _ALARM if speeding else _ADVICE
+            return f"PIT LIMIT {speed_text(limit, units)}", _ALARM if speeding else _ADVICE
         return None
 
     def draw(self, pen: Pen, frame: Frame, own: Standing, units: str, lights: bool) -> None:

@@ -10,10 +10,9 @@ from hairpin.app.panels.drive_maths import Balance, balance_of, drag_working, dr
 from hairpin.app.panels.subject import Subject
 from hairpin.app.panels.working import remembering
 from hairpin.base.arrays import Floats
-from hairpin.base.units import KMH, MPH
 from hairpin.car.spec import CarSpec
+from hairpin.overlay.wording import SPEED_UNITS, speed_text
 
-_SPEED_UNITS = {"km/h": KMH, "mph": MPH}
 _RESISTANCE = PALETTE[0]
 _NUMBERED_AT = 0.8  # of the way along its curve, a gear pulls harder than any other
 
@@ -32,7 +31,7 @@ class DragPanel:
         if not top.speed:
             sheet.write("No gear can overcome the resistance here.", theme.GOOD)
             return
-        speed = f"{top.speed / _SPEED_UNITS[units]:.0f} {units}"
+        speed = speed_text(top.speed, units)
         sheet.write(f"Top speed on the level: {speed}, in gear {top.gear}.", theme.GOOD)
         why = (
             "the engine reaches its redline" if top.at_redline else "drive force equals resistance"
@@ -47,7 +46,7 @@ class DragPanel:
                 imgui.text_colored(colour, f"— {name}")
 
     def _draw_chart(self, subject: Subject, balance: Balance, units: str, height: float) -> None:
-        unit, top = _SPEED_UNITS[units], top_speed(balance)
+        unit, top = SPEED_UNITS[units], top_speed(balance)
         fastest, strongest = self._extent(subject.spec)
         across, up = Axis(0, fastest / unit, f"speed ({units})"), Axis(0, strongest, "force (N)")
         with chart("drag", across, up, height) as visible:
