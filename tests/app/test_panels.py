@@ -125,11 +125,10 @@ def test_keys_and_clicks_choose_a_tab(rig):
         seen.append(panels.shown)
     assert seen == ["Tyres", "Engine", "Drag", "Plots", "Own", None]
     assert len(calls) == 2
-    assert panels.width == 0
 
-    panels.toggle()
+    panels.shown = "own"
     rig.frames(2)
-    assert (panels.shown, panels.width) == ("Own", 240)
+    assert len(calls) == 4
     rig.click(AREA[0] + 15, 10)
     assert panels.shown == "Tyres"
     with pytest.raises(hp.InputError, match="no panel 'tires'"):

@@ -1,4 +1,4 @@
-"""What the key card says while driving, with the keys as they are now bound."""
+"""What the key card says, with the keys as they are now bound."""
 
 from functools import partial
 
@@ -37,6 +37,24 @@ def online_hints(inputs: Inputs, driving: bool) -> list[Hint]:
     return [*own, *_looking(inputs), hint("menu", "menu"), hint("hide", "key_card")]
 
 
+def replay_hints(inputs: Inputs) -> list[Hint]:
+    if not inputs.settings.key_card:
+        return []
+    hint = partial(_hint, inputs, 0)
+    return [
+        hint("freeze", "freeze"),
+        hint("skip", "steer_left", "steer_right"),
+        hint("rewind", "brake"),
+        hint("fast", "throttle"),
+        hint("slow", "slow_motion"),
+        hint("step", "step"),
+        hint("camera", "camera"),
+        hint("next car", "next_car"),
+        *_looking(inputs),
+        hint("hide", "key_card"),
+    ]
+
+
 def _at_the_wheel(inputs: Inputs, player: int) -> list[Hint]:
     hint = partial(_hint, inputs, player)
     return [hint("drive", *_DRIVE), *(hint(one, one) for one in ("handbrake", "reset", "camera"))]
@@ -49,5 +67,5 @@ def _looking(inputs: Inputs) -> list[Hint]:
 
 def _hint(inputs: Inputs, player: int, words: str, *actions: str) -> Hint:
     # Alone, a player has two sets of keys. The card shows the arrows, and the left hand's rest.
-    which = -1 if actions == _DRIVE else 0
+    which = -1 if actions[0] in _DRIVE else 0
     return tuple(inputs.hint(action, player).split(" / ")[which] for action in actions), words

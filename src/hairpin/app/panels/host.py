@@ -40,9 +40,8 @@ class Panels:
             "Plots": lambda: self.plots.draw(self._now, self._history, self._script_plots),
         }
         self._shown: str | None = None
-        self._last_shown = "Tyres"
         self._following: tuple[Feed, int, int] | None = None
-        self._units, self._width = "km/h", 0.0
+        self._units = "km/h"
         self._now: Subject
         self._held: Subject  # the instant whose figures are written out
 
@@ -58,21 +57,10 @@ class Panels:
     @shown.setter
     def shown(self, title: str | None) -> None:
         self._shown = None if title is None else self._find(title)
-        self._last_shown = self._shown or self._last_shown
-
-    @property
-    def width(self) -> float:
-        """The pixels that it takes from the window's right-hand edge."""
-        return self._width if self._shown else 0.0
 
     def add(self, title: str, draw: Callable[[], None]) -> None:
         """`draw` lays out ImGui widgets in the tab, which scrolls if they need it to."""
         self._tabs[title] = draw
-
-    def toggle(self, title: str | None = None) -> None:
-        """Show or hide a tab: by default, the one that was last shown."""
-        title = self._find(title or self._last_shown)
-        self.shown = None if title == self._shown else title
 
     def cycle(self) -> None:
         """Show the next tab, or none after the last."""
@@ -98,11 +86,11 @@ class Panels:
         if isinstance(self._history, LiveHistory):
             self._history.note(now, self.plots.channels)
 
-    def draw(self, area: Area | None = None, *, units: str = "km/h") -> None:
+    def draw(self, area: Area, *, units: str = "km/h") -> None:
         if self._shown is None or self._following is None:
             return
-        left, top, width, height = area or _usual_area()
-        self._units, self._width = units, imgui.get_io().display_size.x - left
+        left, top, width, height = area
+        self._units = units
         imgui.set_next_window_pos((left, top))
         imgui.set_next_window_size((width, height))
         imgui.set_next_window_bg_alpha(0.95)
@@ -130,8 +118,3 @@ class Panels:
             if known.lower() == str(title).lower():
                 return known
         raise InputError(f"there is no panel {brief(title)}: {suggest(title, self._tabs)}")
-
-
-def _usual_area() -> Area:
-    size, unit = imgui.get_io().display_size, theme.scale()
-    return size.x - 412 * unit, 120 * unit, 400 * unit, size.y - 280 * unit

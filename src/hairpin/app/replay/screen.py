@@ -1,5 +1,6 @@
 """`ReplayScreen`: a recorded race, with a timeline, any camera and every overlay."""
 
+from hairpin.app.hints import replay_hints
 from hairpin.app.key_card import Hint, draw_key_card
 from hairpin.app.pace import REWIND_SPEED, Pace
 from hairpin.app.replay.timeline import Timeline
@@ -75,26 +76,5 @@ class ReplayScreen(StageScreen):
         return _FAST_FORWARD if inputs.held("throttle") else self.pace.scaled(1.0)
 
     def _hints(self) -> list[Hint]:
-        def hint(words: str, *actions: str) -> Hint:
-            # Of two players' keys, the arrows make the better sense here.
-            key = -1 if actions[0] in ("steer_left", "brake", "throttle") else 0
-            return tuple(self.stage.inputs.hint(one).split(" / ")[key] for one in actions), words
-
         status: list[Hint] = [((), self.pace.label)] if self.pace.label else []
-        if not self.stage.settings.key_card:
-            return status
-        (first, last), _ = hint("", "overlay_1", "overlay_9")
-        return [
-            *status,
-            hint("freeze", "freeze"),
-            hint("skip", "steer_left", "steer_right"),
-            hint("rewind", "brake"),
-            hint("fast", "throttle"),
-            hint("slow", "slow_motion"),
-            hint("step", "step"),
-            hint("camera", "camera"),
-            hint("next car", "next_car"),
-            ((f"{first}–{last}",), "overlays"),
-            hint("panels", "panels"),
-            hint("hide", "key_card"),
-        ]
+        return status + replay_hints(self.stage.inputs)
