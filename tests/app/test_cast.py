@@ -7,7 +7,7 @@ import pytest
 import trimesh
 
 import hairpin as hp
-from hairpin.app.render.cars.line_up import wheel_orientations
+from hairpin.app.render.cars.shown import wheel_orientations
 from hairpin.app.render.cast import Cast
 from hairpin.app.render.effects import tyre_effects
 from hairpin.app.render.renderer import Renderer

@@ -11,9 +11,9 @@ from hairpin.app.draw_lists import packed
 from hairpin.app.stamp import Stamp
 from hairpin.app.theme import Area
 from hairpin.overlay import flat
+from hairpin.overlay.lens import Lens, project
 from hairpin.overlay.placing import Block, Box, place_labels
 from hairpin.overlay.shapes import Label, Point
-from hairpin.overlay.tracing import Lens, project
 
 _TEXT_SIZE = 13.0
 _PLATE, _LEADER = packed((14, 17, 23, 220)), packed((255, 255, 255, 130))

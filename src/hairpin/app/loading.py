@@ -15,7 +15,7 @@ from hairpin.app.live_frames import LiveFrames
 from hairpin.app.loader import Result
 from hairpin.app.loop import Screen
 from hairpin.app.overlay_layer import compile_overlays
-from hairpin.app.render.cars.line_up import wheel_orientations
+from hairpin.app.render.cars.shown import wheel_orientations
 from hairpin.app.render.chunks import compile_culling
 from hairpin.app.render.landscape.whole import landscape_of
 from hairpin.app.stage import Stage, StageScreen

@@ -85,11 +85,11 @@ class MenuScreen(StageScreen):
             pick("Players", "players", (1, 2), lambda n: "One" if n == 1 else "Two, split screen"),
             Row("Join a race", partial(self._open, JoinScreen)),
             Row("Make a track", partial(self._open, EditorScreen)),
-            Row("Settings", self._set),
+            Row("Settings", self._open_settings),
             Row("Quit", self.stage.app.quit),
         ]
 
-    def _set(self) -> None:
+    def _open_settings(self) -> None:
         self.options = Options(self.stage)
 
     def _open(self, screen: Callable[[Stage], StageScreen]) -> None:

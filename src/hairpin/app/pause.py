@@ -19,7 +19,12 @@ class Pause:
         self.list = MenuList()
         self.options: Options | None = None
         self._stage, self._title = stage, title
-        self._rows = [Row("Resume", self._resume), *rows, Row("Settings", self._set), *last]
+        self._rows = [
+            Row("Resume", self._resume),
+            *rows,
+            Row("Settings", self._open_settings),
+            *last,
+        ]
 
     def handle(self, event: SdlEvent) -> None:
         (self.options or self.list).handle(event)
@@ -42,5 +47,5 @@ class Pause:
     def _resume(self) -> None:
         self.open = False
 
-    def _set(self) -> None:
+    def _open_settings(self) -> None:
         self.options = Options(self._stage)

@@ -19,7 +19,7 @@ _VERTICES, _INDICES = 8, 3 * len(_CORNERS)
 
 
 def draw_strokes(drawing: imgui.ImDrawList, strokes: Floats, origin: tuple[float, float]) -> None:
-    """The rows are those of `overlay.tracing`, with pixels counted from `origin`."""
+    """The rows are those of `overlay.lens`, with pixels counted from `origin`."""
     if not len(strokes):
         return
     base, white = drawing._vtx_current_idx, imgui.get_font_tex_uv_white_pixel()

@@ -7,8 +7,8 @@ import numpy as np
 
 from hairpin.base.arrays import Floats
 from hairpin.overlay.colours import Colour, whole_colour
+from hairpin.overlay.lens import STROKE_COLUMNS, Lens, project, trace
 from hairpin.overlay.shapes import COLOUR, DOT, KIND, RING, RING_SIDES, WIDTH, Label, Point
-from hairpin.overlay.tracing import STROKE_COLUMNS, Lens, project, trace
 from hairpin.overlay.view import View
 
 Pixel: TypeAlias = tuple[float, float]
@@ -55,7 +55,7 @@ def lens_of(view: View, zoom: float = 1.0) -> Lens:
 
 
 def strokes(table: Floats, lens: Lens) -> Floats:
-    """A row for each straight piece that is seen, as `tracing` lays it out."""
+    """A row for each straight piece that is seen, as `lens.py` lays it out."""
     rings = int(np.count_nonzero(table[:, KIND] == RING))
     out = np.empty((3 * len(table) + RING_SIDES * rings, STROKE_COLUMNS))
     return out[: trace(lens, table, out)]

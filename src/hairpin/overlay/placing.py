@@ -8,8 +8,8 @@ import numpy as np
 
 from hairpin.overlay.flat import FlatLabel, Pixel
 from hairpin.overlay.frame import Frame
+from hairpin.overlay.lens import Lens, project
 from hairpin.overlay.study import axes_of
-from hairpin.overlay.tracing import Lens, project
 
 Box: TypeAlias = tuple[float, float, float, float]  # left, top, right, bottom
 

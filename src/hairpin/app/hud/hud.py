@@ -8,10 +8,10 @@ from imgui_bundle import imgui
 from hairpin.app import theme
 from hairpin.app.feed import Feed
 from hairpin.app.hud import boards
+from hairpin.app.hud.announcer import GREEN_FOR, NOTICES_WIDTH, Announcer
 from hairpin.app.hud.clock import CLOCK_BOTTOM, draw_clock, draw_delta
 from hairpin.app.hud.dial import DIAL_SIZE, Dial
 from hairpin.app.hud.minimap import Minimap
-from hairpin.app.hud.notices import GREEN_FOR, NOTICES_WIDTH, Notices
 from hairpin.app.hud.order import Order
 from hairpin.app.hud.pen import GAP, MARGIN, Pen
 from hairpin.app.liveries import car_colours
@@ -44,7 +44,7 @@ class Hud:
     def __init__(self, feed: Feed) -> None:
         self._track, self._laps = feed.track, feed.laps
         self._order, self._map = Order(feed), Minimap(feed.track)
-        self._notices = Notices(feed.track, feed.laps)
+        self._announcer = Announcer(feed.track, feed.laps)
         self._specs: Sequence[CarSpec] = ()
         self._colours: list[Colour] = []
         self._dials: dict[int, Dial] = {}
@@ -55,7 +55,7 @@ class Hud:
     def hear(self, events: Iterable[Event]) -> None:
         """Pass on the race's events, for the notices."""
         events = tuple(events)
-        self._notices.hear(events)
+        self._announcer.hear(events)
         if any(event.kind in _URGENT for event in events):
             self._order.expire()
 
@@ -104,7 +104,7 @@ class Hud:
             draw_delta(pen, delta)
         self._saw_countdown |= frame.time < -0.1  # the first frame of any race is a step behind
         lights = self._saw_countdown and frame.time < GREEN_FOR
-        self._notices.draw(pen, frame, own, units, lights)
+        self._announcer.draw(pen, frame, own, units, lights)
 
     def _draw_order(self, pen: Pen, own: Standing) -> None:
         standings = self._order.standings

@@ -2,7 +2,7 @@
 
 import math
 
-from hairpin.app.render.cars.line_up import GhostCar, LineUp
+from hairpin.app.render.cars.shown import GhostCar, ShownCars
 from hairpin.app.render.effects.tyre_effects import TyreEffects
 from hairpin.app.render.props import Props
 from hairpin.app.render.renderer import Renderer
@@ -18,14 +18,14 @@ class Cast:
     """
 
     def __init__(self, renderer: Renderer) -> None:
-        self._cars, self._ghost = LineUp(renderer), GhostCar(renderer)
+        self._cars, self._ghost = ShownCars(renderer), GhostCar(renderer)
         self._props, self.effects = Props(renderer), TyreEffects(renderer)
         self._time: float | None = None
 
     @property
     def problems(self) -> list[str]:
         """A message for each car's model that could not be read."""
-        return self._cars.garage.problems
+        return self._cars.stock.problems
 
     def show(self, frame: Frame, ghost: tuple[CarSpec, Pose[float]] | None = None) -> None:
         dt = 0.0 if self._time is None else frame.time - self._time
@@ -40,8 +40,8 @@ class Cast:
 
     def release(self) -> None:
         """Take everything out of the renderer. Call it before releasing that."""
-        self._cars.garage.models_for([])
-        self._ghost.garage.models_for([])
+        self._cars.stock.models_for([])
+        self._ghost.stock.models_for([])
         self._props.release()
         self.effects.release()
 

@@ -1,4 +1,4 @@
-"""`Garage`: builds each car's models, and keeps them for as long as a car needs them."""
+"""`ModelStock`: builds each car's models, and keeps them for as long as a car needs them."""
 
 from collections.abc import Hashable, Sequence
 from pathlib import Path
@@ -13,7 +13,7 @@ from hairpin.base.errors import InputError
 from hairpin.car.spec import CarSpec
 
 
-class Garage:
+class ModelStock:
     def __init__(self, renderer: Renderer) -> None:
         self._renderer = renderer
         self._models: dict[Hashable, Model] = {}

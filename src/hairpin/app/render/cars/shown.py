@@ -1,4 +1,4 @@
-"""`LineUp` puts each car's body and wheels where a frame has them, and `GhostCar` a ghost's."""
+"""`ShownCars` puts each car's body and wheels where a frame has them, and `GhostCar` a ghost's."""
 
 import math
 import operator
@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from hairpin.app.liveries import car_colours
-from hairpin.app.render.cars.garage import Garage
 from hairpin.app.render.cars.shapes import SPOKES
+from hairpin.app.render.cars.stock import ModelStock
 from hairpin.app.render.models import Model
 from hairpin.app.render.renderer import Renderer
 from hairpin.base.arrays import Bools, Floats, Ints
@@ -28,9 +28,9 @@ _GHOST_COLOUR, _GHOST_OPACITY = (0.7, 0.9, 1.0), 0.4
 _NOWHERE = np.empty((0, 3))
 
 
-class LineUp:
+class ShownCars:
     def __init__(self, renderer: Renderer) -> None:
-        self.garage = Garage(renderer)
+        self.stock = ModelStock(renderer)
         self._specs: Sequence[CarSpec] = ()
         self._present = b""
         self._bodies: dict[Model, Ints | slice] = {}  # the rows of the frame that each model shows
@@ -68,7 +68,7 @@ class LineUp:
 
     def _enter(self, frame: Frame) -> None:
         self._specs, self._present = tuple(frame.specs), frame.present.tobytes()
-        pairs, owners = self.garage.models_for(frame.specs), frame.wheels.car
+        pairs, owners = self.stock.models_for(frame.specs), frame.wheels.car
         self._bodies, self._wheels, self._owners = {}, {}, owners.tobytes()
         for body, wheel in pairs:
             if body not in self._bodies:
@@ -86,14 +86,14 @@ class GhostCar:
     """A lap's record holds only the body's pose, so its wheels are shown at rest."""
 
     def __init__(self, renderer: Renderer) -> None:
-        self.garage = Garage(renderer)
+        self.stock = ModelStock(renderer)
         self._spec: CarSpec | None = None
         self._models: tuple[Model, ...] = ()
         self._hubs = self._sizes = _NOWHERE
 
     def show(self, spec: CarSpec, pose: Pose[float], opacity: float = 1.0) -> None:
         if spec is not self._spec:
-            self._spec, self._models = spec, self.garage.models_for([spec])[0]
+            self._spec, self._models = spec, self.stock.models_for([spec])[0]
             radii = np.repeat(spec.wheel_radii, 2)
             self._hubs = np.column_stack([spec.wheel_mounts[:, :2], radii - spec.centre_height])
             self._sizes = np.column_stack([radii, np.full_like(radii, spec.wheels.width), radii])

@@ -1,4 +1,4 @@
-"""What the race tells a driver: the start lights, warnings, and news of each event."""
+"""`Announcer`: what the race tells a driver: the start lights, warnings, and news of each event."""
 
 import math
 from collections import deque
@@ -36,7 +36,7 @@ class Notice(NamedTuple):
     colour: Colour
 
 
-class Notices:
+class Announcer:
     """News goes by the race's clock, so it waits in a pause, and a rewind takes it back."""
 
     def __init__(self, track: Track, laps: int | None) -> None:
