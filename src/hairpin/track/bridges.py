@@ -21,7 +21,7 @@ _ABUTMENT = 10.0  # m of deck beyond the run-off below
 _LONGEST_DECK = 200.0  # m either side of the crossing
 _MOST_CROSSINGS = 100
 _SHALLOWEST = 0.1  # the sine of an angle: roads that meet at less than this only merge
-_STRIDE = 4  # samples: enough to find crossings
+CROSSING_STRIDE = 4  # samples: enough to find crossings
 
 
 class _Hold(NamedTuple):
@@ -59,11 +59,11 @@ def raise_bridges(line: CentreLine, ruler: Ruler, runoff: float) -> CentreLine:
 def crossings(line: CentreLine) -> list[tuple[int, int]]:
     """The two samples at each place where the course crosses itself."""
     distance, course = sample_distances(line), on_course(line)
-    corners = np.append(course[:-1:_STRIDE], course[-1])
+    corners = np.append(course[:-1:CROSSING_STRIDE], course[-1])
     places = on_map(line.samples[corners])
     chords = as_lines(np.stack([places[:-1], places[1:]], axis=1))
     ones, others = corners[shapely.STRtree(chords).query(chords, predicate="intersects")]
-    close = 2.5 * _STRIDE * line.spacing
+    close = 2.5 * CROSSING_STRIDE * line.spacing
     real = (ones < others) & (apart(line, distance[ones], distance[others]) > close)
     x, y = line.samples["tangent_x"], line.samples["tangent_y"]
     real &= np.abs(x[ones] * y[others] - y[ones] * x[others]) > _SHALLOWEST
@@ -71,7 +71,7 @@ def crossings(line: CentreLine) -> list[tuple[int, int]]:
         real &= (distance[ones] > close) | (distance[others] < line.length - close)
     found: list[tuple[int, int]] = []
     for pair in sorted(zip(ones[real].tolist(), others[real].tolist(), strict=True)):
-        if not found or np.abs(np.subtract(pair, found[-1])).max() > _STRIDE:
+        if not found or np.abs(np.subtract(pair, found[-1])).max() > CROSSING_STRIDE:
             found.append(pair)
     return found
 

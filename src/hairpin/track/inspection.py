@@ -7,11 +7,11 @@ from hairpin.track.bridges import crossings
 from hairpin.track.centre_line import CentreLine
 from hairpin.track.sampling import points, sample_distances
 
-_NARROW = 3.0  # m
-_TIGHT = 5.0  # m: about the radius that a road car can turn in
-_STEEP = 0.35
+NARROW = 3.0  # m
+TIGHT = 5.0  # m: about the radius that a road car can turn in
+STEEP = 0.35
 _STEP = 0.1  # m between the road as drawn and as baked
-_LOW_BRIDGE = 4.0  # m
+LOW_BRIDGE = 4.0  # m
 
 
 def inspect(line: CentreLine, ground: Ground) -> list[str]:
@@ -29,11 +29,11 @@ def inspect(line: CentreLine, ground: Ground) -> list[str]:
         headroom[one] = abs(middle[one, 2] - middle[other, 2])
 
     rules = (  # what is measured, by how much it is out of bounds, and what to say
-        (width, _NARROW - width, "the road is only {:.1f} m wide"),
-        (radius, _TIGHT - radius, "a corner's radius is only {:.1f} m, which few cars can turn in"),
-        (slope, slope - _STEEP, "the road has a slope of {:.0%}"),
+        (width, NARROW - width, "the road is only {:.1f} m wide"),
+        (radius, TIGHT - radius, "a corner's radius is only {:.1f} m, which few cars can turn in"),
+        (slope, slope - STEEP, "the road has a slope of {:.0%}"),
         (step, step - _STEP, "the road overlaps itself on a slope, leaving a bump of {:.1f} m"),
-        (headroom, _LOW_BRIDGE - headroom, "the road crosses itself with {:.1f} m of headroom"),
+        (headroom, LOW_BRIDGE - headroom, "the road crosses itself with {:.1f} m of headroom"),
     )
     found = []
     for values, excess, fault in rules:

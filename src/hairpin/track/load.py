@@ -15,7 +15,7 @@ from hairpin.track.spec import MAX_NAME, MAX_WIDTH, MIN_WIDTH, TrackSpec
 from hairpin.track.track import Track
 
 MAX_BYTES = 50_000_000
-_BUILT_IN = Path(__file__).parent / "built_in"
+BUILT_IN_FOLDER = Path(__file__).parent / "built_in"
 
 
 def _on_demand(module: str, name: str) -> Callable[[str, Request], Imported]:
@@ -37,7 +37,7 @@ _READERS: dict[str, Callable[[str, Request], Imported]] = {
 
 def built_in_tracks() -> list[str]:
     """The names of the tracks that come with hairpin."""
-    return sorted(path.stem for path in _BUILT_IN.glob("*.toml"))
+    return sorted(path.stem for path in BUILT_IN_FOLDER.glob("*.toml"))
 
 
 def track_suffixes() -> tuple[str, ...]:
@@ -81,10 +81,14 @@ def load_track(
     return track
 
 
+def name_after(path: Path) -> str:
+    """For a track whose file gives it no name."""
+    return path.stem.encode(errors="replace").decode()[:MAX_NAME]
+
+
 def _specify(imported: Imported, request: Request, hand_written: bool) -> TrackSpec:
     """The file's settings, with the user's laid over them."""
-    name = request.path.stem.encode(errors="replace").decode()[:MAX_NAME]
-    data = {"name": name, **imported.settings}
+    data = {"name": name_after(request.path), **imported.settings}
     if request.closed is not None:
         data["closed"] = request.closed
     if request.scale != 1 or request.width is not None:
@@ -98,7 +102,7 @@ def _specify(imported: Imported, request: Request, hand_written: bool) -> TrackS
 def _find(name_or_path: PathLike) -> Path:
     path, names = as_path(name_or_path), built_in_tracks()
     if isinstance(name_or_path, str) and name_or_path.lower() in names:
-        return _BUILT_IN / f"{name_or_path.lower()}.toml"
+        return BUILT_IN_FOLDER / f"{name_or_path.lower()}.toml"
     if not path.suffix and path.name == name_or_path and not path.is_file():
         raise InputError(
             f"there is no built-in track or file {brief(name_or_path)}: {suggest(path, names)}"

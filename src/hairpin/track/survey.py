@@ -80,7 +80,7 @@ def survey(spec: TrackSpec) -> tuple[CentreLine, Ruler]:
         for field in ("tangent_x", "tangent_y", "curvature", "grade", "bank"):
             samples[field] *= -1
         samples["left"], samples["right"] = samples["right"].copy(), samples["left"].copy()
-    _refuse_reversals(samples)
+    refuse_reversals(samples)
     if not spec.closed:
         drawn = np.flatnonzero((places >= 0) & (places <= curve.total))
         head, stage, tail = np.split(samples, [drawn[0], drawn[-1] + 1])
@@ -187,7 +187,7 @@ def _on_track(name: str, distance: float, total: float) -> float:
     return min(distance, total)
 
 
-def _refuse_reversals(samples: Records) -> None:
+def refuse_reversals(samples: Records) -> None:
     x, y = samples["tangent_x"], samples["tangent_y"]
     reversals = np.flatnonzero(x[:-1] * x[1:] + y[:-1] * y[1:] <= 0)
     if len(reversals):

@@ -68,9 +68,8 @@ class Track:
         self._pit_lane = None
         if spec.pit_lane:
             self._line, self._pit_lane = add_pit_lane(self._line, spec.pit_lane, self._ruler)
-        gate_count = max(math.ceil(self.length / spec.gate_spacing - 1e-9), _LEAST_GATES)
         self._sectors = self._marks("sectors", spec.sectors, spec.sector_count)
-        self._gates = self._marks("gates", spec.gates, gate_count)
+        self._gates = self._marks("gates", spec.gates, count_gates(spec, self.length))
 
     @classmethod
     def from_points(
@@ -296,6 +295,11 @@ class Track:
         marks = np.unique([self._ruler.distance(f"{name}.{n}", at) for n, at in enumerate(given)])
         between = (marks > _SAME_LINE) & (marks < self.length - _SAME_LINE)
         return np.append(marks[between], self.length)
+
+
+def count_gates(spec: TrackSpec, length: float) -> int:
+    """With the finish line, where the file places none."""
+    return max(math.ceil(length / spec.gate_spacing - 1e-9), _LEAST_GATES)
 
 
 def _distances(distance: ArrayLike) -> Floats:

@@ -12,6 +12,7 @@ from imgui_bundle import imgui
 from hairpin.app import theme
 from hairpin.app.editor.desk import Desk
 from hairpin.app.theme import paragraph
+from hairpin.race.user_file import showable
 
 _MOST_ENTRIES = 2000
 
@@ -117,7 +118,7 @@ class FileChooser:
             if imgui.selectable(label, name == self.name)[0] and is_folder:
                 self._enter(self.folder / name)
             elif imgui.is_item_clicked() and not is_folder:
-                self.name, twice = _printable(name), imgui.is_mouse_double_clicked(0)
+                self.name, twice = showable(name), imgui.is_mouse_double_clicked(0)
             desk.widgets.note(name)
         if not self._entries:
             paragraph(f"Nothing here ends in {', '.join(self._suffixes)}.")
@@ -138,12 +139,8 @@ class FileChooser:
         desk.widgets.note("File name")
 
 
-def _printable(name: str) -> str:
-    return name.encode(errors="replace").decode()
-
-
 def _legible(name: str) -> str:
-    return theme.label(_printable(name))
+    return theme.label(showable(name))
 
 
 @contextmanager

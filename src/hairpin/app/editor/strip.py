@@ -16,6 +16,7 @@ from hairpin.app.editor.pen import spaced_out
 from hairpin.app.editor.widgets import INFO, pane
 from hairpin.base.arrays import Floats
 from hairpin.base.round_numbers import round_up
+from hairpin.track.spec import MAX_BANKING, MAX_HEIGHT
 
 HEIGHT = 200.0
 _GUTTER = 118.0  # for a graph's name and its axis
@@ -50,8 +51,8 @@ class Strip:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
         self._graphs = (
-            _Graph("Height", "z", " m", edits.set_height, theme.GOOD, 0.58, 1e5),
-            _Graph("Banking", "banking", "°", edits.set_banking, INFO, 0.42, 60.0),
+            _Graph("Height", "z", " m", edits.set_height, theme.GOOD, 0.58, MAX_HEIGHT),
+            _Graph("Banking", "banking", "°", edits.set_banking, INFO, 0.42, MAX_BANKING),
         )
         self._held: tuple[int, float] | None = None  # a point, and its value when it was taken
 

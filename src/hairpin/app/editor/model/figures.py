@@ -29,7 +29,7 @@ from hairpin.track.centre_line import CentreLine
 from hairpin.track.pit_lane import add_pit_lane
 from hairpin.track.sampling import runs
 from hairpin.track.spec import TrackSpec
-from hairpin.track.survey import Ruler, _refuse_reversals
+from hairpin.track.survey import Ruler, refuse_reversals
 from hairpin.track.track import Track
 
 _WIDEST_CORNER = 250.0  # m of radius
@@ -99,7 +99,7 @@ class Figures:
         yield
         self.troubles += overlaps(road, close, pairs, self.height)
         try:
-            _refuse_reversals(line.samples)
+            refuse_reversals(line.samples)
         except InputError as error:
             self.troubles.append(refusal("refused", error, road))
         yield

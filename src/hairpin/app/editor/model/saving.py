@@ -14,8 +14,8 @@ from hairpin.base.errors import InputError
 from hairpin.base.files import PathLike, as_path, read_text, write_file
 from hairpin.base.user_folders import data_folder
 from hairpin.track.formats.toml_file import read_toml
-from hairpin.track.load import _BUILT_IN, MAX_BYTES, load_track
-from hairpin.track.spec import MAX_NAME, TrackSpec
+from hairpin.track.load import BUILT_IN_FOLDER, MAX_BYTES, load_track, name_after
+from hairpin.track.spec import TrackSpec
 
 _PICTURE_FORMAT = 1
 
@@ -36,7 +36,7 @@ def editor_folder() -> Path:
 
 def is_writable_kind(path: Path) -> bool:
     """Only hairpin's own files hold all of a track, and the built-in ones belong to hairpin."""
-    return path.suffix.lower() == ".toml" and path.resolve().parent != _BUILT_IN.resolve()
+    return path.suffix.lower() == ".toml" and path.resolve().parent != BUILT_IN_FOLDER.resolve()
 
 
 def open_draft(source: PathLike, width: float | None, scale: float, closed: bool | None) -> Opened:
@@ -47,8 +47,8 @@ def open_draft(source: PathLike, width: float | None, scale: float, closed: bool
         return Opened(Draft.of(track.spec), None, track._guesses)
     text = read_text(path, max_bytes=MAX_BYTES)
     if (width, scale, closed) == (None, 1, None):
-        name = path.stem.encode(errors="replace").decode()[:MAX_NAME]
-        spec = TrackSpec._from_data({"name": name, **read_toml(text, str(source))}, str(source))
+        data = {"name": name_after(path), **read_toml(text, str(source))}
+        spec = TrackSpec._from_data(data, str(source))
     else:
         spec = load_track(source, width=width, scale=scale, closed=closed).spec
     return Opened(_with_picture(Draft.of(spec), path), text)

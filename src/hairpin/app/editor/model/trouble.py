@@ -11,8 +11,8 @@ from scipy.spatial import KDTree
 from hairpin.app.editor.model.road import Road
 from hairpin.base.arrays import Floats, Ints
 from hairpin.base.errors import InputError
-from hairpin.track.bridges import _STRIDE
-from hairpin.track.inspection import _LOW_BRIDGE, _NARROW, _STEEP, _TIGHT
+from hairpin.track.bridges import CROSSING_STRIDE
+from hairpin.track.inspection import LOW_BRIDGE, NARROW, STEEP, TIGHT
 from hairpin.track.sampling import apart, runs
 
 Level: TypeAlias = Literal["error", "warning", "note"]
@@ -62,7 +62,7 @@ def shape_troubles(road: Road, grade: Floats) -> Iterator[Trouble]:
     yield from _worst(
         road,
         "tight",
-        np.maximum(width, _TIGHT) - radius,
+        np.maximum(width, TIGHT) - radius,
         lambda at: (
             f"This corner is too tight: its radius is {radius[at]:.1f} m, "
             + (
@@ -73,11 +73,11 @@ def shape_troubles(road: Road, grade: Floats) -> Iterator[Trouble]:
         ),
     )
     yield from _worst(
-        road, "narrow", _NARROW - width, lambda at: f"The road is only {width[at]:.1f} m wide"
+        road, "narrow", NARROW - width, lambda at: f"The road is only {width[at]:.1f} m wide"
     )
     slope = np.abs(grade)
     yield from _worst(
-        road, "steep", slope - _STEEP, lambda at: f"Too steep: a slope of {slope[at]:.0%}"
+        road, "steep", slope - STEEP, lambda at: f"Too steep: a slope of {slope[at]:.0%}"
     )
 
 
@@ -92,10 +92,10 @@ def crossing_troubles(
     for pair in pairs[:_MOST_OF_A_KIND]:
         under, over = sorted(_meeting(road, pair), key=lambda at: height[at])
         headroom, lift = height[over] - height[under], height[over] - road.z[over]
-        if headroom < _LOW_BRIDGE:
+        if headroom < LOW_BRIDGE:
             message = (
                 f"The road crosses itself with {headroom:.1f} m of headroom: "
-                f"raise one part {_LOW_BRIDGE:g} m above the other, or leave room for a bridge"
+                f"raise one part {LOW_BRIDGE:g} m above the other, or leave room for a bridge"
             )
             yield _at(road, "crossing", message, "warning", over, np.array(pair))
         elif lift > _LIFTED:
@@ -139,7 +139,7 @@ def overlaps(
     road: Road, close: Closeness, pairs: list[tuple[int, int]], height: Floats
 ) -> Iterator[Trouble]:
     """Where two parts of the road share the same ground, other than by crossing."""
-    level = np.abs(height[close.one] - height[close.other]) < _LOW_BRIDGE
+    level = np.abs(height[close.one] - height[close.other]) < LOW_BRIDGE
     excess = np.zeros(len(height) // close.stride + 1)
     for side in (close.one, close.other):
         np.maximum.at(excess, side[level] // close.stride, close.depth[level])
@@ -152,7 +152,9 @@ def overlaps(
 
 def _meeting(road: Road, pair: tuple[int, int]) -> list[int]:
     """The samples nearest to a crossing, which was found only to within a few."""
-    ones, others = (np.minimum(at + np.arange(_STRIDE + 1), len(road.centre) - 1) for at in pair)
+    ones, others = (
+        np.minimum(at + np.arange(CROSSING_STRIDE + 1), len(road.centre) - 1) for at in pair
+    )
     gaps = np.linalg.norm(road.centre[ones, None] - road.centre[others], axis=2)
     row, column = np.unravel_index(gaps.argmin(), gaps.shape)
     return [int(ones[row]), int(others[column])]
