@@ -52,7 +52,7 @@ class ParallelRaceEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
         self._overtake_reward = checks.number("overtake_reward", overtake_reward, 0, 1e6)
         self.max_cycles = arena.step_limit("max_cycles", max_cycles)
         chosen = Options.of({"laps": 1} | options)
-        self.variants = make_variants(chosen.car, chosen.randomise, chosen.variants)
+        self.variants = make_variants(chosen)
         starts = grid_starts(chosen.track, self.variants, count)
         self._arena = arena.Arena(chosen, self.variants, starts, count)
         self._arena.episodes["start_count"] = 1

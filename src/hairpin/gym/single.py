@@ -23,7 +23,7 @@ class RaceEnv(gymnasium.Env[Row, Any], EzPickle):
     def __init__(self, *, start: str = "anywhere", **options: Any) -> None:
         EzPickle.__init__(self, start=start, **options)
         chosen = Options.of(options)
-        self.variants = make_variants(chosen.car, chosen.randomise, chosen.variants)
+        self.variants = make_variants(chosen)
         self._arena = arena.Arena(chosen, self.variants, solo_starts(chosen.track, start), 1)
         self.track, self.observation_names = chosen.track, self._arena.names
         self.metadata, self.render_mode = self._arena.metadata, chosen.render_mode

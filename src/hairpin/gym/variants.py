@@ -9,13 +9,15 @@ from hairpin.base import checks
 from hairpin.base.errors import InputError, brief
 from hairpin.car.clutch import works_itself
 from hairpin.car.spec import CarSpec
+from hairpin.gym.options import Options
 
 
-def make_variants(car: CarSpec, ranges: Mapping[str, Any], count: int) -> tuple[CarSpec, ...]:
+def make_variants(options: Options) -> tuple[CarSpec, ...]:
     """A Latin hypercube: each range is covered evenly, and paired with the others at random.
 
     The pairing is always the same, so that an episode depends on its seed alone.
     """
+    car, ranges, count = options.car, options.randomise, options.variants
     if not isinstance(ranges, Mapping):
         raise InputError(f"randomise must be a dict of settings by path, not {brief(ranges)}")
     if car.gearbox.mode != "automatic" or not works_itself(car):  # no action changes gear

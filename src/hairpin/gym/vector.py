@@ -47,7 +47,7 @@ class VectorRaceEnv(VectorEnv[Row, Any, Any]):
         modes = [each.value for each in AutoresetMode]
         self.autoreset_mode = AutoresetMode(one_of("autoreset_mode", mode, *modes))
         chosen = Options.of(options)
-        self.variants = make_variants(chosen.car, chosen.randomise, chosen.variants)
+        self.variants = make_variants(chosen)
         self._arena = arena.Arena(chosen, self.variants, solo_starts(chosen.track, start), count)
         self.track, self.observation_names = chosen.track, self._arena.names
         self.metadata = self._arena.metadata | {"autoreset_mode": self.autoreset_mode}

@@ -20,7 +20,12 @@ COLOURS = (
     "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00",
     "#56b4e9", "#5d3a9b", "#8c564b", "#7f7f7f", "#9a9a00",
 )  # fmt: skip
+DASHES = ("solid", "dash", "dot", "dashdot")
 _GRID = "#e6e8eb"
+
+
+def nth_colour(number: int) -> str:
+    return COLOURS[number % len(COLOURS)]
 
 
 def label(text: object) -> str:
@@ -66,14 +71,14 @@ class Chart:
         right: bool = False,
     ) -> dict[str, Any]:
         """Add a line, which breaks at any NaN. `colour` counts through `COLOURS`."""
-        style = {"color": COLOURS[colour % len(COLOURS)], "dash": dash, "width": 2}
+        style = {"color": nth_colour(colour), "dash": dash, "width": 2}
         return self._add(name, x, y, mode="lines", line=style, yaxis="y2" if right else "y")
 
     def markers(
         self, name: str, x: ArrayLike, y: ArrayLike, *, colour: int = 0, notes: Iterable[str] = ()
     ) -> dict[str, Any]:
         """Add points. Each may have a note, shown under the pointer."""
-        style = {"color": COLOURS[colour % len(COLOURS)], "size": 8}
+        style = {"color": nth_colour(colour), "size": 8}
         return self._add(name, x, y, mode="markers", marker=style, text=list(map(label, notes)))
 
     def _add(self, name: str, x: ArrayLike, y: ArrayLike, **style: object) -> dict[str, Any]:

@@ -9,7 +9,7 @@ import numpy as np
 from hairpin.base.arrays import Floats
 from hairpin.base.units import KMH
 from hairpin.car.spec import STANDARD_GRAVITY
-from hairpin.lab.page import COLOURS, Chart, label
+from hairpin.lab.page import COLOURS, DASHES, Chart, label, nth_colour
 from hairpin.record.replay import Replay
 from hairpin.record.telemetry import Telemetry
 from hairpin.timing.standings import Standing
@@ -62,7 +62,7 @@ def lap_chart(replay: Replay, rows: Sequence[Standing]) -> Chart:
         trace["hovertemplate"] = "P%{y} after %{x:.2~f} laps"
         names.append(
             {"x": 1, "xref": "paper", "xanchor": "left", "y": row.rank, "showarrow": False}
-            | {"text": label(_shortened(row.name)), "font": {"color": _colour(colour)}}
+            | {"text": label(_shortened(row.name)), "font": {"color": nth_colour(colour)}}
         )
     last = max(rank for row in shown for _, rank in places[row.car])
     most_laps = max(points[-1][0] for points in places.values())
@@ -219,13 +219,9 @@ def _distances(track: Track) -> Floats:
     return np.linspace(0.0, track.length, _POINTS)
 
 
-def _colour(number: int) -> str:
-    return COLOURS[number % len(COLOURS)]
-
-
 def _dash(colour: int) -> str:
     """When the colours run out they are used again, in another style."""
-    return ("solid", "dash", "dot", "dashdot")[colour // len(COLOURS) % 4]
+    return DASHES[colour // len(COLOURS) % len(DASHES)]
 
 
 def _shortened(name: str) -> str:

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from hairpin.base.errors import InputError, brief
 from hairpin.base.files import PathLike
 from hairpin.base.units import format_time
 from hairpin.lab import race_charts
 from hairpin.lab.page import COLOURS, Page
 from hairpin.lab.race_charts import Lap
-from hairpin.race.results import classification, counted
+from hairpin.race.marshals import LOG
+from hairpin.race.results import Result, classification, counted
 from hairpin.record.replay import Replay
 from hairpin.timing.standings import Standing
 
@@ -44,20 +47,10 @@ def _summary(replay: Replay) -> str:
 
 def _add_classification(page: Page, replay: Replay, rows: Sequence[Standing]) -> None:
     page.heading("Classification")
-    results: Sequence[Any] = replay.results() or [_Unofficial(row) for row in rows]
+    blank = np.zeros(1, LOG)[0]  # a replay that was cut off lacks what only the marshals know
+    results: Sequence[Any] = replay.results() or [Result.of(row, blank) for row in rows]
     headings, cells = classification(results)
     page.table(headings, cells, left=(1, len(headings) - 1))
-
-
-class _Unofficial:
-    """Stands in for a result where a replay was cut off, without what only the marshals know."""
-
-    off_track_s = contacts = rescues = 0
-
-    def __init__(self, row: Standing) -> None:
-        self.rank, self.car, self.name, self.status = row.rank, row.car, row.name, row.status
-        self.laps, self.laps_behind, self.gap_s = row.laps, row.laps_behind, row.gap
-        self.total_s, self.penalty_s, self.best_lap_s = row.total_time, row.penalty, row.best_lap
 
 
 def _add_best_laps(page: Page, replay: Replay, rows: Sequence[Standing]) -> None:

@@ -1,7 +1,7 @@
 """A user's own driver: loading it from a file, obeying it, and saying where it went wrong."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from hairpin.ai.senses import DriverFunction
@@ -39,10 +39,14 @@ def obey(car: Car, controls: object) -> None:
         return
     if not isinstance(controls, Mapping):
         raise InputError(f"a driver must return a dict of controls, not {brief(controls)}")
-    for name in controls:
+    check_control_names(controls)
+    car.control(**controls)
+
+
+def check_control_names(names: Iterable[object]) -> None:
+    for name in names:
         if name not in _CONTROLS:
             raise InputError(f"{brief(name)} is not a control: {suggest(name, _CONTROLS)}")
-    car.control(**controls)
 
 
 def blame(driver: DriverFunction, error: BaseException) -> Fault:

@@ -7,12 +7,13 @@ from typing import Any
 
 from hairpin.ai.senses import Senses
 from hairpin.base.curves import evaluate
-from hairpin.base.errors import InputError, brief, suggest
+from hairpin.base.errors import InputError, brief
 from hairpin.base.files import PathLike, as_path, read_text
 from hairpin.base.units import to_kmh
 from hairpin.base.watch import Watch
 from hairpin.overlay.sketch import Sketch
 from hairpin.race.game import Game
+from hairpin.race.own_driver import check_control_names
 from hairpin.race.race import Race
 from hairpin.race.script_choices import Choices
 from hairpin.race.script_file import Hook, load_program
@@ -24,7 +25,6 @@ from hairpin.sim.world import World
 from hairpin.timing.events import Event
 
 _LEVERS = ("throttle", "brake", "handbrake", "clutch", "steer")
-_CONTROLS = (*_LEVERS, "steer_angle", "gear")
 
 
 class Script:
@@ -165,13 +165,9 @@ class Script:
         controls = dict(asked)
 
         def obey(returned: Mapping[str, Any]) -> None:
-            changes = {}
-            for name, value in {**controls, **returned}.items():
-                if name not in _CONTROLS:
-                    raise InputError(f"{brief(name)} is not a control: {suggest(name, _CONTROLS)}")
-                if value is not asked.get(name):
-                    changes[name] = value
-            car.control(**changes)
+            wanted = {**controls, **returned}
+            check_control_names(wanted)
+            car.control(**{name: new for name, new in wanted.items() if new is not asked.get(name)})
             self._players_own = own
 
         place = float(timed.place) % track.length if track.closed else float(timed.place)

@@ -8,14 +8,13 @@ import numpy as np
 
 from hairpin.base.arrays import Floats
 from hairpin.lab.figures import Figure
-from hairpin.lab.page import COLOURS, Chart, Page, label
+from hairpin.lab.page import COLOURS, DASHES, Chart, Page, label
 from hairpin.lab.sweep.grid import Grid, is_number, spell
 
 if TYPE_CHECKING:
     from hairpin.lab.sweep.table import Sweep
 
 _MOST_ROWS_SHOWN = 2000
-_DASHES = ("solid", "dash", "dot", "dashdot")
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up")
 
 
@@ -28,7 +27,7 @@ def sweep_report(sweep: "Sweep") -> Page:
         paths[0]: sweep.vary[paths[0]]
     }
     _, colours, dashes, *_ = [*map(len, grid.values()), 1, 1]
-    if len(grid) <= 3 and colours <= len(COLOURS) and dashes <= len(_DASHES):
+    if len(grid) <= 3 and colours <= len(COLOURS) and dashes <= len(DASHES):
         draw = _lines
     elif len(grid) == 2:
         draw = _heat_map
@@ -116,7 +115,7 @@ def _lines(figure: Figure, grid: Grid, values: Floats) -> Chart:
         colour, dash, *_ = *places, 0, 0
         name = ", ".join(spell(grid[path][n]) for path, n in zip(others, places, strict=True))
         y = values[order, *places]
-        trace = chart.line(name or figure.label, x, y, colour=colour, dash=_DASHES[dash])
+        trace = chart.line(name or figure.label, x, y, colour=colour, dash=DASHES[dash])
         trace.update(x=x, mode=mode, marker={"symbol": _SYMBOLS[dash], "size": size})
     chart.layout["showlegend"] = bool(others)
     chart.layout["legend"] = {"title": {"text": ",<br>".join(map(label, others))}, "itemwidth": 40}
