@@ -122,6 +122,7 @@ FAULTS = [
     ("\ndef on_step(a, b, c): pass", 2, "def on_step(game, dt)"),
     ("\nCAR = 'roadstr'", 2, "did you mean 'roadster'"),
     ("\nHZ = 5", 2, "HZ"),
+    ("\nOVERLAYS = ['grip', 'tyre']", 2, "did you mean 'tyres'"),
     ("def on_setup(game):\n game.world.on_step(lambda world, dt: 1 / 0)", 2, "ZeroDivisionError"),
     ("def on_setup(game):\n game.race.on_step(lambda race, events: [][0])", 2, "IndexError"),
 ]

@@ -10,6 +10,7 @@ from hairpin.base.errors import InputError, brief, suggest
 from hairpin.base.limits import MAX_HZ, MIN_HZ
 from hairpin.car.loading import load_car, preset_names
 from hairpin.car.spec import CarSpec
+from hairpin.overlay.overlays import read_names
 from hairpin.race.rules import MAX_RACE_CARS
 from hairpin.timing.rules import MAX_LAPS
 from hairpin.track.load import built_in_tracks, load_track
@@ -65,7 +66,7 @@ def _overlays(value: object, folder: Path) -> tuple[str, ...]:
     names = [value] if isinstance(value, str) else value
     if not isinstance(names, list | tuple | set) or not all(isinstance(n, str) for n in names):
         raise InputError(f"OVERLAYS must be a list of names, not {brief(value)}")
-    return tuple(names)
+    return read_names(names)
 
 
 def _panel(value: object, folder: Path) -> str:
