@@ -1,11 +1,14 @@
 """What the renderer draws, read back from its pixels."""
 
+from types import SimpleNamespace
+
 import moderngl
 import numpy as np
 import pytest
 
 import hairpin as hp
 from hairpin.app.render.mesh import box
+from hairpin.app.render.quality import is_software
 from hairpin.app.render.renderer import Renderer
 from hairpin.overlay.view import View
 
@@ -92,3 +95,15 @@ def test_the_lights_count_down_and_release_frees_everything(window, monkeypatch)
     assert len(made) > 20
     held = [one for one in made if not isinstance(one.mglo, moderngl.InvalidObject)]
     assert held == []
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("llvmpipe (LLVM 15.0.6, 256 bits)", True),
+        ("D3D12 (Microsoft Basic Render Driver)", True),
+        ("NVIDIA GeForce GTX 1060/PCIe/SSE2", False),
+    ],
+)
+def test_a_software_driver_is_known_by_its_name(name, expected):
+    assert is_software(SimpleNamespace(info={"GL_RENDERER": name})) is expected

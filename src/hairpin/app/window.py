@@ -13,6 +13,7 @@ from PIL import Image
 
 from hairpin.app import theme
 from hairpin.app.gui import Gui
+from hairpin.app.render.quality import is_software
 from hairpin.app.sdl import SdlEvent, last_error, sdl2
 from hairpin.base import checks
 from hairpin.base.errors import InputError, brief
@@ -21,7 +22,6 @@ from hairpin.base.files import PathLike, replacing
 MIN_SIZE, MAX_SIZE = (320, 180), (7680, 4320)
 _SAMPLES = 4
 _UNSEEN_DRIVERS = (b"offscreen", b"dummy", b"evdev")
-_SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software")
 
 _NO_DISPLAY = (
     "there is no display to open a window on. Run this on a desktop (over ssh, use `ssh -X`), "
@@ -69,8 +69,7 @@ class Window:
             raise
         ctx = self.ctx
         ctx.gc_mode = "context_gc"  # what is no longer used is freed each frame, on this thread
-        slow = any(name in ctx.info["GL_RENDERER"].lower() for name in _SOFTWARE_RENDERERS)
-        self._samples = 0 if slow and not offscreen else min(_SAMPLES, ctx.max_samples)
+        self._samples = 0 if is_software(ctx) and not offscreen else min(_SAMPLES, ctx.max_samples)
         self._cover = ctx.vertex_array(ctx.program(_COVER, _COPY), [])
         self.gui = Gui(ctx)
         self._make_picture(size if offscreen else self._drawable_size())
