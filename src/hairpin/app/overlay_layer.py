@@ -42,9 +42,6 @@ class OverlayLayer(Chosen):
         self._column: list[Area] = []
         self._sketch, self._cards = Sketch(), (LegendCard(), LegendCard())
 
-    def clear(self) -> None:
-        self.shown = ()
-
     def draw(
         self,
         frame: Frame,

@@ -82,9 +82,6 @@ class Script:
             self._set_up(game)
         return True
 
-    def has(self, hook: str) -> bool:
-        return hook in self._hooks
-
     def draw(self, sketch: Sketch) -> None:
         self._call("on_draw", self.game, sketch)
 

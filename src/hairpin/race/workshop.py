@@ -48,11 +48,6 @@ class Workshop:
         """What the script has asked to show."""
         return self.script.game.message if self.script and self.script.game else ""
 
-    @property
-    def drives(self) -> bool:
-        """Whether the script has a hand on the controls."""
-        return self.script is not None and self.script.has("on_input")
-
     def attach(self, race: Race, car: Car, source: PathLike | None = None) -> None:
         """Start on a race. If it has the same car as the last one, that car keeps its tuning."""
         if self.script:
