@@ -15,6 +15,7 @@ def test_help_imports_nothing_heavy():
     assert done.returncode == 0
     assert done.stdout.startswith("Usage: hairpin")
     assert done.stdout.endswith("set()\n")
+    assert "...\n" not in done.stdout.partition("Commands:")[2], "a command's summary is cut short"
 
 
 def test_names_stay_text_in_a_table(capsys):

@@ -31,7 +31,7 @@ def join(
     spectate: Annotated[bool, typer.Option("--spectate", help="Watch, and take no car.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Join a race on a server, in the playground's window or as a bot."""
+    """Join a race on a server, in a window or as a bot."""
     import hairpin as hp
 
     driver = hp.Driver(skill=skill)

@@ -53,7 +53,7 @@ def line(
     closed: ClosedOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Find the racing line for a car, or for a point mass, and its lap time."""
+    """Find the racing line and its lap time. It is for a car, or for a point mass."""
     from hairpin.ai.racing_line.api import racing_line
     from hairpin.track.load import load_track
 

@@ -34,7 +34,7 @@ def replay(
     fps: Annotated[int, typer.Option(help="The video's pictures a second.", metavar="N")] = 30,
     as_json: JsonOption = False,
 ) -> None:
-    """Watch a recorded race, with a timeline, any camera and every overlay."""
+    """Watch a recorded race, or film it. Every camera and overlay works."""
     from hairpin.app.extra import need_play_extra
 
     need_play_extra(video=video is not None)

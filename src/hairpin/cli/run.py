@@ -37,10 +37,20 @@ def run(
         say(line)
     if plots:
         say("")
-        rows = [[name, *(f"{x:.5g}" for x in figures.values())] for name, figures in plots.items()]
+        rows = [[name, *_legible(list(figures.values()))] for name, figures in plots.items()]
         print_table(["Plot", "Last", "Least", "Most"], rows)
 
 
 def _summary(series: "Series") -> dict[str, float]:
     values = series.values.tolist()
     return {"last": values[-1], "min": min(values), "max": max(values)}
+
+
+def _legible(figures: list[float]) -> list[str]:
+    """What is only rounding error, beside the largest, is shown as 0.
+
+    >>> _legible([126.0612, 2.4e-17, 165.8]), _legible([3e-12, -1e-12, 4e-12])
+    (['126.06', '0', '165.8'], ['3e-12', '-1e-12', '4e-12'])
+    """
+    noise = 1e-12 * max(map(abs, figures))
+    return ["0" if abs(figure) < noise else f"{figure:.5g}" for figure in figures]

@@ -58,7 +58,7 @@ def serve(
     closed: ClosedOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Run races for players on a network, who join with the invite that this prints."""
+    """Run races on a network. Players join with the invite that this prints."""
     import hairpin as hp
     from hairpin.net.extra import need_net_extra
 

@@ -31,7 +31,7 @@ def track(
     closed: ClosedOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Measure and check a track, and save it as another kind of file."""
+    """Measure and check a track, or convert its file."""
     from hairpin.track.load import load_track
 
     if output is not None:
