@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from hairpin.base.compile_cache import cache_folder
+from hairpin.base.user_folders import cache_folder
 from hairpin.sim import step
 
 # Eight presets slide over rough hills, one on wheels of several rays.

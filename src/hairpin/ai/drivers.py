@@ -30,6 +30,7 @@ from hairpin.ai.state import (
 )
 from hairpin.base.arrays import Records
 from hairpin.base.binding import Binding
+from hairpin.base.compiler import compile_soon
 from hairpin.car.controls import AUTO
 from hairpin.car.gearbox import MAX_GEARS
 from hairpin.car.spec import CarSpec
@@ -115,7 +116,9 @@ class Drivers:
             automatic=float(AUTO),
         )
         arguments = scene, self.paddock, timed
-        self._binding = self._binding or Binding(drive_cars, arguments, (0.0, 0.0))
+        if self._binding is None:
+            compile_soon(drive_cars, *arguments, 0.0, 0.0)
+            self._binding = Binding(drive_cars, arguments, (0.0, 0.0))
         self._binding.rebind(arguments)
         return self._binding.call
 

@@ -1,6 +1,7 @@
 """`Loader`: makes races on another thread, so that the window lives through a first compile."""
 
 import math
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from threading import get_ident
@@ -8,9 +9,12 @@ from typing import Any, TypeVar
 
 from numba.core import event as numba_events
 
+from hairpin.base.compiling.cache import misses
+from hairpin.base.compiling.helpers import stop_helpers
+
 Result = TypeVar("Result")
 
-_FUNCTIONS = 330  # about how many a first run compiles. It paces the progress bar, and no more
+_FIRST_RUN = 25.0  # s: about how long it takes. It paces the progress bar, and no more
 
 
 class Loader(numba_events.Listener):  # type: ignore[misc]
@@ -19,7 +23,7 @@ class Loader(numba_events.Listener):  # type: ignore[misc]
     def __init__(self) -> None:
         self._pool = ThreadPoolExecutor(1, "hairpin-loader", self._note_thread)
         self._thread: int | None = None
-        self._compiled = 0
+        self._began, self._misses = time.monotonic(), len(misses)
         self._last: Future[Any] | None = None
         self._closed = False
         numba_events.register("numba:compile", self)
@@ -27,11 +31,12 @@ class Loader(numba_events.Listener):  # type: ignore[misc]
     @property
     def progress(self) -> float | None:
         """From 0 towards 1, or None if the present jobs have had to compile nothing."""
-        return math.tanh(1.8 * self._compiled / _FUNCTIONS) if self._compiled else None
+        waited = time.monotonic() - self._began
+        return math.tanh(waited / _FIRST_RUN) if len(misses) > self._misses else None
 
     def start(self, job: Callable[[], Result]) -> Future[Result]:
-        if self._last is not None and self._last.done():
-            self._compiled = 0
+        if self._last is None or self._last.done():
+            self._began, self._misses = time.monotonic(), len(misses)
         self._last = self._pool.submit(job)
         return self._last
 
@@ -39,14 +44,13 @@ class Loader(numba_events.Listener):  # type: ignore[misc]
         """Give up at the next function to be compiled. Whatever is whole stays in the cache."""
         if not self._closed:
             self._closed = True
+            stop_helpers()
             self._pool.shutdown(cancel_futures=True)
             numba_events.unregister("numba:compile", self)
 
     def on_start(self, event: object) -> None:
-        if get_ident() == self._thread:
-            if self._closed:
-                raise _Stop
-            self._compiled += 1
+        if self._closed and get_ident() == self._thread:
+            raise _Stop
 
     def on_end(self, event: object) -> None:
         """Numba asks for this too."""

@@ -27,9 +27,7 @@ from hairpin.race.race import Race
 from hairpin.record.best_laps import BestLaps
 
 _WIDTH = 440.0
-_FIRST_RUN = (
-    "Compiling the physics for this computer. It takes about a minute, the first time only."
-)
+_FIRST_RUN = "Compiling the physics for this computer. It takes half a minute, the first time only."
 
 
 class WaitingScreen(StageScreen, Generic[Result]):

@@ -14,55 +14,13 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
 
-from hairpin.base.compile_cache import CompileCache
+from hairpin.base.compiling.cache import CompileCache
+from hairpin.base.compiling.pipeline import EntryCompiler, FormulaCompiler, StageCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_rewrites": True, "_nrt": False}
-
-
-class _SourceLibrary(JITCodeLibrary):  # type: ignore[misc]
-    """Holds a function as LLVM's source, for entries to take in and optimise."""
-
-    has_lane_loop = False
-
-    def _optimize_final_module(self) -> None:
-        if self.has_lane_loop:  # such a loop vectorises only if it is optimised on its own first
-            super()._optimize_final_module()
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-
-class _InnerCompiler(Compiler):  # type: ignore[misc]
-    """Makes no machine code. Numba would make some for each function with all that it calls, and
-    so compile the innermost ones many times over, though only an entry's copy is ever run.
-    """
-
-    def compile_extra(self, function: Callable[..., Any]) -> Any:
-        context = self.state.targetctx
-        self.state.flags.no_compile = True
-        self.state.library = _SourceLibrary(context.codegen(), function.__qualname__)
-        self.state.library.has_lane_loop = "lanes" in function.__code__.co_names
-        result = super().compile_extra(function)
-        handle = object().__sizeof__  # never called: Numba wants a distinct built-in as its key
-        context.insert_user_function(handle, result.fndesc, [result.library])
-        return result._replace(entry_point=handle)
-
-
-class _StageCompiler(_InnerCompiler):
-    """Gives a function two properties for which Numba has no option."""
-
-    def compile_extra(self, function: Callable[..., Any]) -> Any:
-        # No two record arguments overlap, so that loops over them need no check at run time.
-        self.state.flags.noalias = True
-        result = super().compile_extra(function)
-        # It stays a function of its own, which a profiler can name and a test can inspect.
-        result.library.get_function(result.fndesc.mangled_name).add_function_attribute("noinline")
-        return result
 
 
 def _callable_when_compiled(function: Function, **options: Any) -> Function:
@@ -73,23 +31,30 @@ def _callable_when_compiled(function: Function, **options: Any) -> Function:
 
 def formula(function: Function) -> Function:
     """Compile a small function into each of its callers."""
-    return _callable_when_compiled(function, forceinline=True, pipeline_class=_InnerCompiler)
+    return _callable_when_compiled(function, forceinline=True, pipeline_class=FormulaCompiler)
 
 
 def stage(function: Function) -> Function:
     """Compile a function on its own. Never pass it the same record twice."""
-    return _callable_when_compiled(function, forceinline=False, pipeline_class=_StageCompiler)
+    return _callable_when_compiled(function, forceinline=False, pipeline_class=StageCompiler)
 
 
 def entry(purpose: str) -> Callable[[Function], Function]:
     """Compile a function on its first call from Python, saying "compiling <purpose>" meanwhile."""
 
     def decorate(function: Function) -> Function:
-        dispatcher = numba.njit(function, nogil=True, **OPTIONS)
+        dispatcher = numba.njit(function, nogil=True, pipeline_class=EntryCompiler, **OPTIONS)
         dispatcher._cache = CompileCache(function, purpose)
         return cast(Function, dispatcher)
 
     return decorate
+
+
+def compile_soon(function: Any, *arguments: object) -> None:
+    """Have a large entry compiled on another core, if need be, for arguments of these types."""
+    signature = tuple(numba.typeof(argument) for argument in arguments)
+    if signature not in function.overloads:
+        function._cache.fill_soon(signature, function.targetctx)
 
 
 def specialise(function: Function, *arguments: object) -> Function:

@@ -29,7 +29,10 @@ def call_with(
     """Write the instructions that call the entry at an address."""
     pointer_type = context.call_conv.get_function_type(result, kinds).as_pointer()
     function = builder.inttoptr(address, pointer_type)
-    return context.call_conv.call_function(builder, function, result, kinds, arguments)[1]
+    status, value = context.call_conv.call_function(builder, function, result, kinds, arguments)
+    with builder.if_then(status.is_error, likely=False):  # as when bounds are checked
+        context.call_conv.return_status_propagate(builder, status)
+    return value
 
 
 def _call_at(_: Any, address: Any, arguments: Any) -> Any:

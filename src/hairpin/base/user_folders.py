@@ -16,6 +16,11 @@ def settings_folder() -> Path:
     return _unless_overridden(platformdirs.user_config_dir("hairpin", appauthor=False))
 
 
+def cache_folder() -> Path:
+    """For what can be made again. `$HAIRPIN_CACHE` moves this one, and `$HAIRPIN_DATA` doesn't."""
+    return Path(os.environ.get("HAIRPIN_CACHE") or platformdirs.user_cache_dir("hairpin"))
+
+
 def first_free(paths: Iterable[Path]) -> Path:
     """The first that nothing has, not even a link that leads nowhere."""
     return next(path for path in paths if not os.path.lexists(path))

@@ -53,7 +53,9 @@ def race(
 ) -> None:
     """Race computer drivers round a track, and print the results."""
     import hairpin as hp
+    from hairpin.sim.stepper import compile_step_soon
 
+    compile_step_soon()
     course = hp.load_track(track, width=width, scale=scale, closed=closed)
     for guess in course._guesses:
         warn(guess)

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from hairpin.base.binding import Binding
-from hairpin.base.compiler import specialise
+from hairpin.base.compiler import compile_soon, specialise
 from hairpin.base.linking import address_of
 from hairpin.ground.ground import Ground
 from hairpin.sim.car_grid import make_car_grid
@@ -81,25 +82,37 @@ class Stepper:
                 other.result()
 
     def _prepare(self, dt: float) -> None:
-        storage = self._storage
-        movers, crowd, _, _, ledger = arrays = self._scene.arrays()
-        rest = (
-            *(movers.axles, movers.wheels, storage.tables.values, self._ground._arrays),
-            *(movers.platforms, self._gravity, dt, solver_rounds(dt), 1),
-        )
-        whole = (movers.blocks, *rest)
+        whole, (movers, crowd, *_, ledger, _, _, _) = physics, contact = self._arguments(dt)
         if not self._address:
             self._physics = specialise(step_blocks, *whole)
             self._address = address_of(step_blocks, *whole)
 
         threads = min(self._threads, len(movers.blocks) // _BLOCKS_PER_THREAD)
         parts = np.array_split(movers.blocks, threads) if threads > 1 else []
-        self._shares = [(part, *rest) for part in parts]
-        grid = make_car_grid(storage.slots, storage.meeting_groups())
-        arguments = (0 if parts else self._address, whole, *arrays, grid, self._gravity, dt)
+        self._shares = [(part, *whole[1:]) for part in parts]
+        arguments = (0 if parts else self._address, physics, *contact)
         self._binding = self._binding or Binding(step_with_contact, arguments, (0.0, 0, 0))
         self._binding.rebind(arguments)
         self._step = self._binding.call
         self._steps_per_call = 1 if parts else 1 + _BODY_STEPS_PER_CALL // (len(crowd.bubbles) + 4)
         self._hits = ledger.hits
-        self._version, self._dt = storage.version, dt
+        self._version, self._dt = self._storage.version, dt
+
+    def _arguments(self, dt: float) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
+        """Those of the car physics, and those of the contact pass."""
+        storage, arrays = self._storage, self._scene.arrays()
+        movers, grid = arrays[0], make_car_grid(storage.slots, storage.meeting_groups())
+        physics = (
+            *(movers.blocks, movers.axles, movers.wheels, storage.tables.values),
+            *(self._ground._arrays, movers.platforms, self._gravity, dt, solver_rounds(dt), 1),
+        )
+        return physics, (*arrays, grid, self._gravity, dt)
+
+
+@cache
+def compile_step_soon() -> None:
+    """On a first run, set other cores to work on the two largest entries."""
+    storage, ground = Storage(), Ground.flat()
+    physics, contact = Stepper(storage, Scene(ground, storage, ()), ground, 0.0, 1)._arguments(1.0)
+    compile_soon(step_with_contact, 0, physics, *contact, 0.0, 0, 0)
+    compile_soon(step_blocks, *physics)

@@ -25,7 +25,7 @@ from hairpin.sim.contact.placing import prop_rows
 from hairpin.sim.contact.scene import Scene
 from hairpin.sim.fleet import Fleet
 from hairpin.sim.snapshot import Snapshot
-from hairpin.sim.stepper import Stepper
+from hairpin.sim.stepper import Stepper, compile_step_soon
 from hairpin.sim.storage import Storage
 
 Hook: TypeAlias = Callable[["World", float], object]
@@ -58,6 +58,7 @@ class World(Furnishing):
         baked = ground if isinstance(ground, Ground) else getattr(ground, "ground", None)
         if not isinstance(baked, Ground):
             raise InputError(f"a world needs a Ground or a Track, not {brief(ground)}")
+        compile_step_soon()
         self._ground = baked
         self._track = None if isinstance(ground, Ground) else ground
         self._storage = Storage()

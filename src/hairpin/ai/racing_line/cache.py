@@ -10,7 +10,7 @@ import scipy
 from hairpin.ai.racing_line.envelope import Envelope
 from hairpin.ai.racing_line.solve import SolvedLine, solve_line
 from hairpin.base.array_cache import digest_source, fetch_arrays, keep_arrays
-from hairpin.base.compile_cache import cache_folder
+from hairpin.base.user_folders import cache_folder
 from hairpin.track.bake.cache import path_for
 from hairpin.track.track import Track
 

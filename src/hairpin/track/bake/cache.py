@@ -9,7 +9,7 @@ import shapely
 
 from hairpin.base.array_cache import digest_source, fetch_arrays, keep_arrays
 from hairpin.base.arrays import Floats, Ints
-from hairpin.base.compile_cache import cache_folder
+from hairpin.base.user_folders import cache_folder
 from hairpin.track.centre_line import CentreLine
 from hairpin.track.spec import TrackSpec
 

@@ -19,15 +19,16 @@ from pathlib import Path
 from typing import Any
 
 import numba
-import platformdirs
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
+from hairpin.base.compiling.helpers import start_helper, wait_for_helper
 from hairpin.base.errors import InputError
 from hairpin.base.files import write_file
+from hairpin.base.user_folders import cache_folder
 
-_PACKAGE = Path(__file__).resolve().parents[1]
+_PACKAGE = Path(__file__).resolve().parents[2]
 _IMPORT = re.compile(rb"^from hairpin\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _VERSIONS_KEPT = 24  # of each function: a few checkouts, Pythons and processors may share a folder
@@ -35,30 +36,35 @@ _VERSIONS_KEPT = 24  # of each function: a few checkouts, Pythons and processors
 # With logging left unconfigured, Python prints a warning's text to standard error.
 _log = logging.getLogger("hairpin")
 _announced: set[str] = set()
-
-
-def cache_folder() -> Path:
-    """Where hairpin keeps what it can make again."""
-    return Path(os.environ.get("HAIRPIN_CACHE") or platformdirs.user_cache_dir("hairpin"))
+misses: list[str] = []  # the entries that this process has had to wait for, for a progress bar
 
 
 class CompileCache(NullCache):  # type: ignore[misc]
     """The cache of one entry point, in the form that a Numba dispatcher expects."""
 
     def __init__(self, function: Callable[..., Any], purpose: str) -> None:
-        self._name = f"{function.__module__}.{function.__name__}"
+        self._home = function.__module__, function.__name__
+        self._name = ".".join(self._home)
         self._purpose = purpose
         # Read now: by the first call, the files may no longer be what was imported.
         self._sources = _digest_with_imports(Path(function.__code__.co_filename))
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
+    def fill_soon(self, signature: Any, context: Any) -> None:
+        """Have another process compile it, unless it is here already or couldn't be kept."""
+        path = self._path(signature, context)
         with suppress(OSError):
-            stored = self._path(signature, context).read_bytes()
-            checksum, payload = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
-            if hashlib.sha256(payload).digest() == checksum:
-                return CompileResult._rebuild(context, *pickle.loads(payload))
-        _announce(f"compiling {self._purpose} for this machine (first run only)...")
-        return None
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if not path.exists() and os.access(path.parent, os.W_OK):
+                start_helper(path, *self._home, signature)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        path = self._path(signature, context)
+        if (payload := _read_checked(path)) is None:
+            _announce(f"compiling {self._purpose} for this machine (first run only)...")
+            misses.append(self._name)
+        wait_for_helper(path)
+        payload = payload or _read_checked(path)
+        return payload and CompileResult._rebuild(context, *pickle.loads(payload))
 
     def save_overload(self, signature: Any, result: Any) -> None:
         path = self._path(signature, result.target_context)
@@ -81,6 +87,15 @@ class CompileCache(NullCache):  # type: ignore[misc]
         key = repr((self._sources, str(signature), context.codegen().magic_tuple(), tools))
         digest = hashlib.sha256(key.encode()).hexdigest()[:24]
         return cache_folder() / "compiled" / f"{self._name}-{digest}"
+
+
+def _read_checked(path: Path) -> bytes | None:
+    with suppress(OSError):
+        stored = path.read_bytes()
+        checksum, payload = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+        if hashlib.sha256(payload).digest() == checksum:
+            return payload
+    return None
 
 
 def _announce(message: str) -> None:

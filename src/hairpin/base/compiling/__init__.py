@@ -1,0 +1,1 @@
+"""How the decorators of `base/compiler.py` do their work. No formula needs to know."""
