@@ -1,6 +1,7 @@
 """`Loader`: makes races on another thread, so that the window lives through a first compile."""
 
 import math
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -45,7 +46,8 @@ class Loader(numba_events.Listener):  # type: ignore[misc]
         if not self._closed:
             self._closed = True
             stop_helpers()
-            self._pool.shutdown(cancel_futures=True)
+            interrupted = isinstance(sys.exception(), KeyboardInterrupt)
+            self._pool.shutdown(wait=not interrupted, cancel_futures=True)
             numba_events.unregister("numba:compile", self)
 
     def on_start(self, event: object) -> None:

@@ -25,7 +25,7 @@ def as_path(path: object) -> Path:
     """Return `path` as a Path, or say that it isn't one."""
     if not isinstance(path, str | os.PathLike) or "\0" in str(path) or not Path(path).name:
         raise InputError(f"expected the path of a file, not {brief(path)}")
-    return Path(path).expanduser()
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's raises for an unknown user)
 
 
 def read_text(path: PathLike, *, max_bytes: int) -> str:

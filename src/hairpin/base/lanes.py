@@ -49,6 +49,11 @@ def scratch(names: str, width: int = 1) -> Field:
     return Field(names, "scratch", width)
 
 
+def memo(names: str, width: int = 1) -> Field:
+    """Kept from step to step to save work. It never changes a result, so no snapshot holds it."""
+    return Field(names, "scratch", width)
+
+
 class Layout:
     """A block's record type, and where each field lies when it is seen as rows of lanes."""
 

@@ -21,6 +21,7 @@ from hairpin.car import (
     drivetrain,
     engine,
     gearbox,
+    ray,
     shell,
     solver,
     steering,
@@ -39,7 +40,7 @@ PARTS = (
 
 # The header's lanes hold these numbers about the block itself. `live` is 1 in a lane with a car.
 LANES_TO_RUN, FIRST_AXLE, AXLE_COUNT = range(3)
-_FIELDS = [part.FIELDS for part in (*PARTS, solver)]
+_FIELDS = [part.FIELDS for part in (*PARTS, ray, solver)]
 CAR = Layout(
     [scratch("header prefetch_queue live"), *(field for fields in _FIELDS for field in fields.car)]
 )

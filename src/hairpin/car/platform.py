@@ -8,9 +8,8 @@ from hairpin.base.lanes import lanes, load, store
 from hairpin.base.maths import sin_cos
 from hairpin.base.vector import Quaternion, Vec3, cross, to_body, vec3
 from hairpin.car.body import into_body, into_world
+from hairpin.car.ray import LOOK_AHEAD, feel_surface
 from hairpin.ground.rays import NO_TRIANGLE
-
-_LOOK_AHEAD = 0.15  # m beyond the wheel's reach, and what this step can bring
 
 
 @formula
@@ -56,7 +55,7 @@ def ride_platforms(
             platform = platforms[p]
             distance = _distance_to(platform, centre + mount, down)
             closing = abs(cars.velocity[2, i] - platform.velocity[2])
-            reach = wheel.reach[i] + _LOOK_AHEAD + closing * abs(dt)
+            reach = wheel.reach[i] + LOOK_AHEAD + closing * abs(dt)
             if distance <= min(wheel.ground_distance[i] + 1e-6, reach):
                 arm = mount + down * min(distance, wheel.reach[i])
                 velocity = _carrying_velocity(platform, centre, arm, dt)
@@ -64,8 +63,4 @@ def ride_platforms(
                 store(wheel.ground_normal, i, Vec3(0.0, 0.0, 1.0))
                 wheel.ground_distance[i], wheel.on_edge[i] = distance, False
                 wheel.triangle[i], wheel.surface[i] = NO_TRIANGLE, platform.surface
-                surface = surfaces[int(platform.surface)]
-                wheel.surface_friction[i] = surface.friction
-                wheel.surface_slip[i] = surface.peak_slip_scale
-                wheel.surface_falloff[i] = surface.falloff
-                wheel.surface_rolling[i] = surface.rolling_resistance
+                feel_surface(wheel, i, surfaces[int(platform.surface)])

@@ -9,19 +9,15 @@ from hairpin.base.lanes import lanes, load, scratch, setting, state, store
 from hairpin.base.maths import clamp
 from hairpin.base.settings import Settings, quantity
 from hairpin.base.vector import Vec3, cross, dot, unit
-from hairpin.car.body import into_body, into_world, velocity_at
-from hairpin.car.disc import LEAST_UPRIGHT, Touch, roll_as_disc
+from hairpin.car.body import into_body, velocity_at
+from hairpin.car.disc import LEAST_UPRIGHT
 from hairpin.car.part import Fields, Packed
-from hairpin.ground.rays import cast, normal_at
-from hairpin.ground.surface import bump
-from hairpin.ground.triangles import GroundArrays
+from hairpin.car.ray import OUT_OF_REACH
 
 if TYPE_CHECKING:
     from hairpin.car.spec import CarSpec
 
-OUT_OF_REACH = 1e3  # m: the distance to the ground of a wheel that found none
 _LEAST_ON_ITS_SIDE = 0.04
-_LOOK_AHEAD = 0.15  # m: how far a ray reaches beyond what this step can bring
 
 
 class Wheels(Settings):
@@ -41,10 +37,8 @@ FIELDS = Fields(
         state("spin triangle surface"),
         state("arm normal", 3),  # the contact patch and the ground's normal, in the body's frame
         state("ground_velocity", 3),  # likewise: zero but on a platform
-        scratch("ground_distance on_edge"),
-        scratch("ground_normal along across", 3),
+        scratch("along across", 3),
         scratch("lean"),  # compression for each metre moved along the normal
-        scratch("surface_friction surface_slip surface_falloff surface_rolling"),
     ]
 )
 
@@ -60,47 +54,6 @@ def pack(spec: "CarSpec", tables: Tables) -> Packed:
         "mount": spec.wheel_mounts,
         "reach": [strut.length + r for strut, r in zip(struts, spec.wheel_radii, strict=True)],
     }
-
-
-@formula
-def _roughen(touch: Touch, point: Vec3, down: Vec3, surface: Record) -> Touch:
-    """Raise the ground by its bumps, and tilt its normal to match, so that they do no work."""
-    height, slope_x, slope_y = bump(surface, point.x, point.y)
-    normal = touch.normal - Vec3(slope_x, slope_y, 0.0)
-    rise = height / max(-dot(touch.normal, down), LEAST_UPRIGHT)
-    return Touch(touch.distance - rise, normal, touch.triangle, touch.on_edge)
-
-
-@stage
-def cast_rays(cars: Record, wheel: Record, ground: GroundArrays, dt: float) -> None:
-    """Look for the ground down the strut, as far as the car can move in this step."""
-    for i in lanes(cars):
-        if not cars.live[i]:
-            continue
-        top = load(cars.position, i) + into_world(cars, i, load(wheel.mount, i))
-        down = -load(cars.up, i)
-        reach = wheel.reach[i] + _LOOK_AHEAD + max(-cars.local_velocity[2, i] * dt, 0.0)
-        distance, index = cast(ground, top, down, reach, int(wheel.triangle[i]))
-        touch = Touch(OUT_OF_REACH, -down, index, False)
-        if index >= 0:
-            normal = normal_at(ground.triangles[index], top + down * distance, down)
-            touch = Touch(distance, normal, index, False)
-        if wheel.ray_count[i] > 1.0:
-            ahead = into_world(cars, i, Vec3(wheel.steer_cos[i], wheel.steer_sin[i], 0.0))
-            size = wheel.radius[i], wheel.half_width[i], int(wheel.ray_count[i])
-            touch = roll_as_disc(ground, top, down, ahead, reach, size, touch)
-        if touch.triangle >= 0:
-            wheel.surface[i] = ground.triangles[touch.triangle].surface
-        surface = ground.surfaces[int(wheel.surface[i])]
-        if surface.roughness > 0.0 and touch.triangle >= 0:
-            touch = _roughen(touch, top + down * touch.distance, down, surface)
-
-        wheel.ground_distance[i], wheel.on_edge[i] = touch.distance, touch.on_edge
-        wheel.triangle[i] = touch.triangle
-        store(wheel.ground_normal, i, touch.normal)
-        wheel.surface_friction[i], wheel.surface_slip[i] = surface.friction, surface.peak_slip_scale
-        wheel.surface_falloff[i] = surface.falloff
-        wheel.surface_rolling[i] = surface.rolling_resistance
 
 
 @formula

@@ -1,6 +1,7 @@
 """Rays against the ground. A triangle can be hit from either side."""
 
 import math
+from typing import NamedTuple
 
 from hairpin.base.arrays import Floats, Ints, Record
 from hairpin.base.compiler import entry, formula, stage
@@ -15,15 +16,46 @@ _OVERLAP = 1e-7  # each triangle is grown by this share, so that no ray slips be
 _SLACK = Vec3(1e-6, 1e-6, 1e-6)
 
 
+class Facet(NamedTuple):
+    """The vectors of a `TRIANGLE`, wherever they were read from."""
+
+    corner: Vec3
+    normal: Vec3
+    u_gradient: Vec3
+    v_gradient: Vec3
+    smooth_normal: Vec3
+    normal_per_u: Vec3
+    normal_per_v: Vec3
+
+
 @formula
-def _distance_to(triangle: Record, origin: Vec3, direction: Vec3) -> float:
+def facet_of(triangle: Record) -> Facet:
+    return Facet(
+        vec3(triangle.corner),
+        vec3(triangle.normal),
+        vec3(triangle.u_gradient),
+        vec3(triangle.v_gradient),
+        vec3(triangle.smooth_normal),
+        vec3(triangle.normal_per_u),
+        vec3(triangle.normal_per_v),
+    )
+
+
+@formula
+def distance_to(facet: Facet, origin: Vec3, direction: Vec3) -> float:
     """How far along a ray the triangle lies, or infinity."""
-    normal, offset = vec3(triangle.normal), origin - vec3(triangle.corner)
-    distance = -dot(offset, normal) / dot(direction, normal)
+    offset = origin - facet.corner
+    distance = -dot(offset, facet.normal) / dot(direction, facet.normal)
     point = offset + direction * distance
-    u, v = dot(point, vec3(triangle.u_gradient)), dot(point, vec3(triangle.v_gradient))
+    u, v = dot(point, facet.u_gradient), dot(point, facet.v_gradient)
     inside = (u >= -_OVERLAP) & (v >= -_OVERLAP) & (u + v <= 1.0 + _OVERLAP)
     return distance if inside & (distance >= 0.0) else math.inf
+
+
+@formula
+def is_sure(facet: Facet, direction: Vec3, distance: float, reach: float) -> bool:
+    """Whether a hit at this distance on an exposed triangle must be the nearest."""
+    return (dot(direction, facet.normal) < -STEEP_RAY) & (distance < min(reach, SHORT_RAY))
 
 
 @stage
@@ -38,7 +70,7 @@ def search(ground: GroundArrays, origin: Vec3, direction: Vec3, reach: float) ->
         if leaf == 0:
             return reach, nearest
         index = item_at(ground.tree, leaf)
-        distance = _distance_to(ground.triangles[index], origin, direction)
+        distance = distance_to(facet_of(ground.triangles[index]), origin, direction)
         if distance < reach:
             reach, nearest = distance, index
 
@@ -49,24 +81,23 @@ def cast(
 ) -> tuple[float, int]:
     """As `search`, but first try the triangle `guess`, which may be NO_TRIANGLE."""
     if guess >= 0:
-        triangle = ground.triangles[guess]
-        distance = _distance_to(triangle, origin, direction)
-        steep = dot(direction, vec3(triangle.normal)) < -STEEP_RAY
-        if steep & (triangle.exposed != 0) & (distance < min(reach, SHORT_RAY)):
+        facet = facet_of(ground.triangles[guess])
+        distance = distance_to(facet, origin, direction)
+        if (ground.triangles[guess].exposed != 0) & is_sure(facet, direction, distance, reach):
             return distance, guess
     return search(ground, origin, direction, reach)
 
 
 @formula
-def normal_at(triangle: Record, point: Vec3, direction: Vec3) -> Vec3:
+def normal_at(facet: Facet, point: Vec3, direction: Vec3) -> Vec3:
     """The smoothed normal at a point, facing a ray's origin. Its length is only near 1."""
-    offset = point - vec3(triangle.corner)
+    offset = point - facet.corner
     normal = (
-        vec3(triangle.smooth_normal)
-        + vec3(triangle.normal_per_u) * dot(offset, vec3(triangle.u_gradient))
-        + vec3(triangle.normal_per_v) * dot(offset, vec3(triangle.v_gradient))
+        facet.smooth_normal
+        + facet.normal_per_u * dot(offset, facet.u_gradient)
+        + facet.normal_per_v * dot(offset, facet.v_gradient)
     )
-    return normal * (-1.0 if dot(vec3(triangle.normal), direction) > 0.0 else 1.0)
+    return normal * (-1.0 if dot(facet.normal, direction) > 0.0 else 1.0)
 
 
 @entry("the ground's index")
@@ -81,10 +112,10 @@ def find_decks(ground: GroundArrays, points: Floats, heights: Floats, triangles:
         leaf = next_overlap(ground.tree, low, high, 0)
         while leaf != 0:
             index = item_at(ground.tree, leaf)
-            triangle = ground.triangles[index]
-            normal, corner = vec3(triangle.normal), vec3(triangle.corner)
+            facet = facet_of(ground.triangles[index])
+            normal, corner = facet.normal, facet.corner
             z = corner.z - dot(Vec3(x, y, corner.z) - corner, normal) / normal.z
-            hit = normal.z > 1e-6 and _distance_to(triangle, Vec3(x, y, z - 1.0), up) < math.inf
+            hit = normal.z > 1e-6 and distance_to(facet, Vec3(x, y, z - 1.0), up) < math.inf
             if hit and not abs(z - wanted) >= abs(heights[n] - wanted):
                 heights[n], triangles[n] = z, index
             leaf = next_overlap(ground.tree, low, high, leaf)

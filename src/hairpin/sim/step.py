@@ -20,6 +20,7 @@ from hairpin.car.engine import finish_engine, look_up_torque, open_throttle
 from hairpin.car.gearbox import shift_gears
 from hairpin.car.passivity import keep_passive
 from hairpin.car.platform import ride_platforms
+from hairpin.car.ray import cast_rays, try_held_triangle
 from hairpin.car.solver import (
     feel_tyre,
     finish_wheel,
@@ -31,7 +32,7 @@ from hairpin.car.solver import (
 from hairpin.car.steering import look_up_lock, steer_axle, turn_rack
 from hairpin.car.suspension import solve_strut
 from hairpin.car.tyre import linearise, look_up_grip, measure_slip
-from hairpin.car.wheel import cast_rays, place_patch
+from hairpin.car.wheel import place_patch
 from hairpin.ground.triangles import GroundArrays
 
 _BLOCKS_IN_CACHE = 48  # about 13 MB
@@ -62,6 +63,7 @@ def _meet_ground(
 ) -> None:
     for w in range(len(wheels)):
         wheel = wheels[w]
+        try_held_triangle(cars, wheel, dt)
         cast_rays(cars, wheel, ground, dt)
         if len(platforms):
             ride_platforms(cars, wheel, platforms, ground.surfaces, -dt)
