@@ -48,7 +48,8 @@ class _Handler:
             return
         if not self.pressed:
             self.pressed = True
-            sys.unraisablehook = sys.excepthook = lambda *_: None
+            sys.unraisablehook = lambda _: None
+            sys.excepthook = lambda *_: None
             threading.Thread(target=self._repeat, daemon=True).start()
         if not _is_interrupt(sys.exception()):
             raise KeyboardInterrupt

@@ -72,10 +72,11 @@ class Reception:
         if not isinstance(hello, Hello):
             raise ProtocolError(f"the first message must be Hello, not {type(hello).__name__}")
         guest, racers = self._roster.holder_of(hello.token), heat.race.names if heat else ()
-        if guest not in self._roster and len(self._roster) >= MAX_MEMBERS:
+        is_member = guest is not None and guest in self._roster
+        if not is_member and len(self._roster) >= MAX_MEMBERS:
             raise ProtocolError(f"the server is full, with {MAX_MEMBERS} players and spectators")
         if guest:
-            if guest not in self._roster:
+            if not is_member:
                 self._roster.take_back(guest, racers)
             _log.info("%s is back.", guest.name)
             return guest

@@ -82,14 +82,15 @@ class Stepper:
                 other.result()
 
     def _prepare(self, dt: float) -> None:
-        whole, (movers, crowd, *_, ledger, _, _, _) = physics, contact = self._arguments(dt)
+        physics, contact = self._arguments(dt)
+        movers, crowd, _, _, ledger = contact[:5]
         if not self._address:
-            self._physics = specialise(step_blocks, *whole)
-            self._address = address_of(step_blocks, *whole)
+            self._physics = specialise(step_blocks, *physics)
+            self._address = address_of(step_blocks, *physics)
 
         threads = min(self._threads, len(movers.blocks) // _BLOCKS_PER_THREAD)
         parts = np.array_split(movers.blocks, threads) if threads > 1 else []
-        self._shares = [(part, *whole[1:]) for part in parts]
+        self._shares = [(part, *physics[1:]) for part in parts]
         arguments = (0 if parts else self._address, physics, *contact)
         self._binding = self._binding or Binding(step_with_contact, arguments, (0.0, 0, 0))
         self._binding.rebind(arguments)

@@ -119,7 +119,7 @@ class ShortLowering(Lower):  # type: ignore[misc]
     def _element(self, array: Any, index: Any) -> Any:
         """Where one element of a contiguous array lies, or None for any other kind of indexing."""
         kind, index_kind = self.typeof(array.name), self.typeof(index.name)
-        several = isinstance(index_kind, types.BaseTuple)
+        several = isinstance(index_kind, types.containers.BaseTuple)
         kinds = tuple(index_kind) if several else (index_kind,)
         plain = isinstance(kind, types.Array) and kind.layout == "C" and kind.aligned
         if not plain or len(kinds) != kind.ndim:
