@@ -22,8 +22,8 @@ import hairpin as hp
 CRUISE = 6.5  # m/s: the middle of the peers' speeds
 
 
-def scene_car():
-    """The peers' box. Their linear damping becomes the drag that matches it at their speed."""
+def scene_car(speed=CRUISE):
+    """The peers' box. Their linear damping becomes the drag that matches it at `speed`."""
     corner, bounce = scene.MASS / 4, 2 * math.pi * scene.SPRING_HZ
     damping = 2 * scene.SPRING_DAMPING_RATIO * corner * bounce
     length, width, height = (2 * half for half in scene.HALF_EXTENTS)
@@ -46,7 +46,7 @@ def scene_car():
             "height": height,
             "centre_above_floor": height / 2,
         },
-        aero={"drag_area": scene.DAMPING * scene.MASS / CRUISE / 0.6},
+        aero={"drag_area": scene.DAMPING * scene.MASS / speed / 0.6},
         engine={
             "torque_curve": [(0, scene.DRIVE_FORCE * scene.WHEEL_RADIUS / ratio)],
             "braking_torque": 0,
