@@ -12,16 +12,18 @@ import scene_drive
 from scene_drive import scene
 
 import hairpin as hp
+from hairpin.base.compiler import specialise
+from hairpin.sim.step import step_blocks
 
 SPACING = 25.0  # m between the cars of a crowd
 PACE = 30.0  # m/s along the track
 
 
-def seconds(step, count, clock=time.process_time):
-    start = clock()
+def seconds(step, count):
+    start = time.process_time()
     for _ in range(count):
         step()
-    return clock() - start
+    return time.process_time() - start
 
 
 def compare(name, limit, first, second, rounds, steps):
@@ -64,7 +66,9 @@ def physics_alone(cars):
     """The same scene with no contact pass at all, which no public call offers."""
     world = scene_drive.build("scene", cars)
     world.step()
-    physics, arguments = world._stepper._physics, world._stepper._binding._first[1]
+    arguments = world._stepper._binding._first[1]
+    arguments += (0, len(arguments[0]))
+    physics = specialise(step_blocks, *arguments)
 
     def step():
         throttle, brake, steer = scene.controls(world.time)
@@ -117,18 +121,6 @@ def crowd(cars, world=None):
     return untouched(world, lambda: world.fleet.control(throttle=0.2, steer=0.1))
 
 
-def second_thread(cars):
-    """How many times as fast two threads are as one. It needs two idle cores, so has no limit.
-
-    On a busy machine, the calling thread's own CPU time shows the most that can be hoped for.
-    """
-    worlds = [hp.World(hp.Ground.flat(), threads=threads) for threads in (1, 2)]
-    steps = [crowd(cars, world)[0] for world in worlds]
-    for name, clock in (("by the clock", time.perf_counter), ("caller's CPU", time.thread_time)):
-        one, two = np.min([[seconds(step, 3, clock) for step in steps] for _ in range(50)], axis=0)
-        print(f"{cars:,} solid cars, one thread over two, {name}: {one / two:.2f}")
-
-
 def main():
     peers_scene(1, True)[0]()  # compiles, if need be
     print(f"{'µs for each car and step':58} {'before':>6} {'after':>6} {'ratio':>6} {'limit':>6}")
@@ -150,8 +142,6 @@ def main():
     )
     worlds = peers_scene(1024, True), peers_scene(100_000, False)
     passed.append(compare("peers' scene: 1024 cars, 100,000 ghosts", 1 / 0.7, *worlds, 10, 6))
-    for cars in (1024, 10_000):
-        second_thread(cars)
     return 0 if all(passed) else 1
 
 

@@ -13,6 +13,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from speed_chart import chart
+
 HERE = Path(__file__).resolve().parent
 PEER_SPEED = HERE.parents[1] / "shared" / "peers" / "peer_speed.py"
 PEERS, OURS = ("bullet", "jolt", "rapier"), ("scene", "roadster")
@@ -35,12 +37,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers-python", required=True)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--chart", type=Path, help="an SVG file to write")
     arguments = parser.parse_args()
     commands = {peer: [arguments.peers_python, PEER_SPEED, "--peer", peer] for peer in PEERS}
     commands |= {car: [sys.executable, HERE / "scene_drive.py", "--car", car] for car in OURS}
 
     print("Thousands of car-steps a CPU-second, and times the fastest peer's")
     print(f"{'cars':>6}", *(f"{name:>9}" for name in commands), *(f"{car:>9}" for car in OURS))
+    table = {}
     for cars in (1, 20, 1024):
         rounds = [
             {name: run(command, cars)["car_steps_per_cpu_s"] for name, command in commands.items()}
@@ -52,6 +56,9 @@ def main():
             for car in OURS
         ]
         print(f"{cars:6}", *(f"{r / 1e3:9.0f}" for r in rates), *(f"{r:8.1f}×" for r in ratios))
+        table[cars] = dict(zip(commands, rates, strict=True))
+    if arguments.chart:
+        arguments.chart.write_text(chart(table, OURS), "utf-8")
 
     pairs = [[run(commands["scene"], n) for n in (1024, CROWD)] for _ in range(arguments.rounds)]
     share = statistics.median(

@@ -50,9 +50,9 @@ def package(tmp_path):
     return home
 
 
-def begin(package, cache="cache"):
+def begin(package, cache="cache", script="print(answer())"):
     return subprocess.Popen(
-        [sys.executable, "-B", "-c", "from hairpin.caller import answer; print(answer())"],
+        [sys.executable, "-B", "-c", f"from hairpin.caller import answer\n{script}"],
         cwd=package.parent,
         env=os.environ | {"HAIRPIN_CACHE": str(package.parent / cache)},
         stdout=subprocess.PIPE,
@@ -86,3 +86,20 @@ def test_a_cache_that_cannot_be_written_is_only_a_warning(package):
     out, err = begin(package, cache="file").communicate()
     assert out == "1\n"
     assert "Set HAIRPIN_CACHE" in err
+
+
+WITH_A_HELPER = """
+from hairpin.base.compiler import compile_soon
+from hairpin.base.compiling import helpers
+compile_soon(answer)
+(helper,) = helpers._helpers.values()
+{}
+print(answer(), len(answer.stats.cache_misses))
+"""
+
+
+@pytest.mark.parametrize(("mishap", "compiled_here"), [("", 0), ("helper.kill()", 1)])
+def test_a_helper_compiles_an_entry_and_if_it_dies_the_caller_does(package, mishap, compiled_here):
+    out, err = begin(package, script=WITH_A_HELPER.format(mishap)).communicate()
+    assert out == f"1 {compiled_here}\n", err
+    assert err.count("compiling the answer") == 1

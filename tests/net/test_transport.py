@@ -171,7 +171,8 @@ def test_a_client_that_talks_but_acknowledges_nothing_is_dropped(exchange, monke
     monkeypatch.setattr(client._call.quic, "receive_datagram", lambda *packet: None)
     monkeypatch.setattr(client._call, "_keep_alive", lambda now: math.inf)
     monkeypatch.setattr(limits, "IDLE_TIME", 0.1)
-    exchange.until(lambda: client.send_datagram(b"here") or caller.closed)
+    # With no pause, a quick machine would be dropped first for saying too much.
+    exchange.until(lambda: client.send_datagram(b"here") or time.sleep(0.005) or caller.closed)
     assert caller.closed == "nothing was acknowledged for 0.1 s"
 
 

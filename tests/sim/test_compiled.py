@@ -63,7 +63,8 @@ def test_every_stage_that_should_vectorise_does(tmp_path):
     without_it = shutil.ignore_patterns("*step_blocks*")
     shutil.copytree(cache_folder() / "compiled", tmp_path / "compiled", ignore=without_it)
     show = "from hairpin.sim.step import step_blocks as f; print(*f.inspect_llvm().values())"
-    code = run(DRIVE + show, HAIRPIN_CACHE=str(tmp_path))
+    with_no_helpers = "import sys; sys.executable = ''"
+    code = run(with_no_helpers + DRIVE + show, HAIRPIN_CACHE=str(tmp_path))
     functions = {part.partition("(ptr")[0]: part for part in code.split("\ndefine ")[1:]}
     stages = [
         name

@@ -39,6 +39,20 @@ def test_a12_a_restored_slide_goes_on_with_the_same_bits(preset):
     assert elsewhere.state_hash() == expected
 
 
+def test_a12_more_threads_than_cores_give_the_same_bits_as_the_world_grows_and_shrinks():
+    """Some threads wake too late to find work, and at first there are too few blocks for all."""
+    worlds = [hp.World(hp.Ground.flat(), threads=threads) for threads in (1, 7)]
+    for world in worlds:
+        for preset, count in (("kart", 100), ("truck", 400), ("rally", 1300)):
+            world.add_cars(hp.load_car(preset), np.zeros((count, 2)), speed=9, collide=False)
+            world.fleet.control(throttle=1, steer=np.linspace(-1, 1, len(world.fleet)))
+            world.step(60)
+        for car in world.cars[90:300]:
+            world.remove_car(car)
+        world.step(60)
+    assert worlds[0].state_hash() == worlds[1].state_hash()
+
+
 def test_a12_a_car_has_the_same_bits_alone_in_a_thousand_and_on_two_threads():
     ground, specs = hills(), [hp.load_car(PRESETS[n % len(PRESETS)]) for n in range(1000)]
     starts = np.random.default_rng(0).uniform(-150, 150, (1000, 2))

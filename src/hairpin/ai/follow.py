@@ -7,6 +7,7 @@ from hairpin.ai.route import row_after, take_bearing
 from hairpin.base.arrays import Record, Records
 from hairpin.base.compiler import formula, stage
 from hairpin.base.maths import clamp, lerp, saturate, within
+from hairpin.base.units import STANDARD_GRAVITY
 from hairpin.car.tyre import grip_at_load
 from hairpin.track.centre_line import CentreLine
 
@@ -21,7 +22,6 @@ _BACKING_OFF, _RUNNING_WIDE = 12.0, 0.75  # m/s for each unit of effort, and for
 _MOST_BACKING_OFF = 1.1  # m/s
 _TURNING_ROUND = 5.0  # m/s
 _MOOD_SWING = 700.0  # m from one spell of slow driving to the next
-_ONE_G = 9.81  # m/s²
 _ROLLING = 0.015  # rolling resistance, near enough for any car
 
 
@@ -133,7 +133,8 @@ def effort_of(
     square, gravity = speed * speed, setup.gravity
     load = gravity + (setup.downforce + guide.dip - guide.bank * curvature) * square
     load = max(load, 0.3 * gravity)
-    grip = setup.cornering * friction * load * grip_at_load(setup.load_sensitivity, load / _ONE_G)
+    grip = setup.cornering * friction * load
+    grip *= grip_at_load(setup.load_sensitivity, load / STANDARD_GRAVITY)
     return float((square * curvature + gravity * guide.bank) / max(grip, 0.01))
 
 

@@ -7,9 +7,10 @@ import numpy as np
 
 from hairpin.base.arrays import Floats
 from hairpin.base.maths import lerp
+from hairpin.base.units import STANDARD_GRAVITY
 from hairpin.car.grip_curve import tabulate
 from hairpin.car.part import RPM
-from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
+from hairpin.car.spec import CarSpec
 
 _TIPPING_MARGIN = 0.75  # body roll and a quick change of direction both tip a car sooner
 # Grip lost to scrub for each radian of peak slip angle, fitted to the presets on the skidpad.

@@ -11,7 +11,8 @@ from hairpin.ai.line import Line, line_along, line_through, middle_line
 from hairpin.ai.racing_line.cache import cached_line
 from hairpin.base.arrays import Floats
 from hairpin.base.errors import InputError
-from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
+from hairpin.base.units import STANDARD_GRAVITY
+from hairpin.car.spec import CarSpec
 from hairpin.track.track import Track
 
 _ALIKE = 0.15  # the most by which the limits of cars that share a line may differ

@@ -10,10 +10,11 @@ from hairpin.ai.plan import GRIP_USED
 from hairpin.ai.state import GEAR
 from hairpin.base.arrays import Record, Records
 from hairpin.base.maths import lerp
+from hairpin.base.units import STANDARD_GRAVITY
 from hairpin.car.clutch import works_itself
 from hairpin.car.gearbox import MAX_GEARS
 from hairpin.car.part import RPM
-from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
+from hairpin.car.spec import CarSpec
 
 _LEAST_GRIP_USED, _LEAST_THROTTLE = 0.42, 0.55  # by a driver with no skill
 _YAW_RESPONSE = 5.0  # 1/s: how fast the steering corrects the rate of turn

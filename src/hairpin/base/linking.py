@@ -35,14 +35,15 @@ def call_with(
     return value
 
 
-def _call_at(_: Any, address: Any, arguments: Any) -> Any:
+def _call_at(_: Any, address: Any, first: Any, rest: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        unpacked = members(builder, values[1], arguments)
-        call_with(context, builder, values[0], numba.types.none, tuple(arguments), unpacked)
+        unpacked = members(builder, values[1], first) + members(builder, values[2], rest)
+        call_with(context, builder, values[0], numba.types.none, (*first, *rest), unpacked)
         return context.get_dummy_value()
 
-    return numba.types.none(address, arguments), generate
+    return numba.types.none(address, first, rest), generate
 
 
-# For compiled code only. The entry must return nothing, and get the types given to `address_of`.
-call_at: Callable[[int, tuple[Any, ...]], None] = intrinsic(_call_at)
+# For compiled code only: `entry(*first, *rest)`, where the entry returns nothing. The types must be
+# those that were given to `address_of`.
+call_at: Callable[[int, tuple[Any, ...], tuple[Any, ...]], None] = intrinsic(_call_at)

@@ -7,6 +7,7 @@ import math
 
 from hairpin.base import checks
 
+STANDARD_GRAVITY = 9.81  # m/s² in one g
 KMH = 1000 / 3600  # m/s in one kilometre an hour
 MILE = 1609.344  # m
 MPH = MILE / 3600  # m/s in one mile an hour

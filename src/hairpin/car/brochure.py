@@ -15,10 +15,9 @@ from hairpin.base.checks import number
 from hairpin.base.errors import brief
 from hairpin.base.maths import clamp
 from hairpin.base.settings import REQUIRED, Settings, option, quantity
-from hairpin.base.units import KMH
+from hairpin.base.units import KMH, STANDARD_GRAVITY
 from hairpin.car.part import RPM
 
-_G = 9.81
 _INCH = 0.0254
 _FORWARD_GRIP = 1.06  # a tyre grips this much better along than across
 _ROUNDING = 1.1  # published peaks may disagree with each other by this much
@@ -206,7 +205,7 @@ def _gearbox(car: Brochure) -> Data:
 def _brakes(car: Brochure) -> Data:
     """Braking at μ·g moves μ·h/L of the weight forward, and the bias follows it."""
     friction = _FORWARD_GRIP * car.friction
-    locking = friction * car.mass * _G * car.radius
+    locking = friction * car.mass * STANDARD_GRAVITY * car.radius
     moved = friction * car.centre_height / car.wheelbase
     return {
         "max_torque": 1.7 * locking,
@@ -218,7 +217,7 @@ def _brakes(car: Brochure) -> Data:
 def _steering(car: Brochure) -> Data:
     """At each speed, full steer is the angle for the tightest turn that grip allows, and 3°."""
     lock, speeds = 35.0, (20, 30, 40, 50, 60, 80, 100, 140, 200, 300)
-    curvatures = (car.friction * _G / (speed * KMH) ** 2 for speed in speeds)
+    curvatures = (car.friction * STANDARD_GRAVITY / (speed * KMH) ** 2 for speed in speeds)
     angles = (math.degrees(math.atan(car.wheelbase * curvature)) + 3 for curvature in curvatures)
     shares = (min(angle / lock, 1.0) for angle in angles)
     return {"max_angle_deg": lock, "speed_curve": [(0, 1), *zip(speeds, shares, strict=True)]}
@@ -260,7 +259,8 @@ def _axle(car: Brochure, *, front: bool) -> Data:
 def _suspension(car: Brochure, mass: float, *, front: bool) -> Data:
     """For the mass on one wheel. Grippier cars are stiffer, and a rear is 10% quicker."""
     frequency = 2 * math.pi * 1.4 * car.friction * (1.0 if front else 1.1)
-    stiffness, critical, sag = mass * frequency**2, 2 * mass * frequency, _G / frequency**2
+    stiffness, critical = mass * frequency**2, 2 * mass * frequency
+    sag = STANDARD_GRAVITY / frequency**2
     travel = sag + 0.7 * car.clearance
     length = travel + car.radius
     # A bar unloads the inner wheel, so a front-drive car has more of its bar at the rear.

@@ -17,6 +17,7 @@ import numpy as np
 from hairpin.base.curves import Tables
 from hairpin.base.lanes import setting, state
 from hairpin.base.settings import Settings, quantity
+from hairpin.base.units import STANDARD_GRAVITY
 from hairpin.car.part import Fields, Packed
 
 if TYPE_CHECKING:
@@ -54,7 +55,8 @@ def pack(spec: "CarSpec", tables: Tables) -> Packed:
     # Where the road lies, from the box's middle: with the springs unloaded, at rest, at the stops.
     drop = np.array([strut.mount_above_floor - strut.length for strut in struts])
     unloaded = floor + drop - spec.wheel_radii
-    at_rest = unloaded.mean() + body.mass * 9.81 / sum(2 * strut.stiffness for strut in struts)
+    sag = body.mass * STANDARD_GRAVITY / sum(2 * strut.stiffness for strut in struts)
+    at_rest = unloaded.mean() + sag
     at_stops = (unloaded + [strut.travel for strut in struts]).max()
 
     step = min(_STEP, 0.8 * spec.wheel_radii.min())

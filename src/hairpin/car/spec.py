@@ -14,6 +14,7 @@ from hairpin.base.files import PathLike, as_path, write_file
 from hairpin.base.paths import with_changes
 from hairpin.base.settings import Settings, option
 from hairpin.base.toml_writer import settings_as_toml
+from hairpin.base.units import STANDARD_GRAVITY
 from hairpin.car.aero import Aero
 from hairpin.car.appearance import Appearance
 from hairpin.car.assists import Assists
@@ -32,7 +33,6 @@ from hairpin.car.tyre import Tyres
 from hairpin.car.wheel import Wheels
 
 FORMAT = 1
-STANDARD_GRAVITY = 9.81
 
 
 class CarSpec(Settings):

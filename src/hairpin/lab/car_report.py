@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from hairpin.base.arrays import Floats
-from hairpin.base.units import KMH
+from hairpin.base.units import KMH, STANDARD_GRAVITY
 from hairpin.car.part import RPM
-from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
+from hairpin.car.spec import CarSpec
 from hairpin.lab.faults import resistance
 from hairpin.lab.figures import distinct_names, figure_rows
 from hairpin.lab.manoeuvres import QUARTER_MILE, SKIDPAD_RADIUS

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hairpin.base.arrays import Floats
-from hairpin.base.units import KMH
+from hairpin.base.units import KMH, STANDARD_GRAVITY
 from hairpin.car.part import RPM
-from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
+from hairpin.car.spec import CarSpec
 from hairpin.car.tyre import grip_at_load
 from hairpin.lab.manoeuvres import STOPPED, Run, travel_used
 from hairpin.lab.rig import Rig, Routine, Trace

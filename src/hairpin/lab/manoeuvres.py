@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hairpin.base.units import KMH, MILE
+from hairpin.base.units import KMH, MILE, STANDARD_GRAVITY
 from hairpin.car.part import RPM
-from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
+from hairpin.car.spec import CarSpec
 from hairpin.lab.rig import GLANCE, Rig, Routine, Trace
 
 QUARTER_MILE = MILE / 4

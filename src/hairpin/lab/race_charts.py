@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hairpin.base.arrays import Floats
-from hairpin.base.units import KMH
-from hairpin.car.spec import STANDARD_GRAVITY
+from hairpin.base.units import KMH, STANDARD_GRAVITY
 from hairpin.lab.page import COLOURS, DASHES, Chart, label, nth_colour
 from hairpin.record.replay import Replay
 from hairpin.record.telemetry import Telemetry

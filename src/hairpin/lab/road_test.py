@@ -10,8 +10,8 @@ import numpy as np
 from hairpin.base.arrays import Floats
 from hairpin.base.errors import InputError, brief
 from hairpin.base.files import PathLike
-from hairpin.base.units import KMH, MPH
-from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
+from hairpin.base.units import KMH, MPH, STANDARD_GRAVITY
+from hairpin.car.spec import CarSpec
 from hairpin.lab import faults, manoeuvres
 from hairpin.lab.bench import run_together
 from hairpin.lab.car_report import car_report

@@ -10,7 +10,8 @@ import numpy as np
 
 from hairpin.base.arrays import Bools, Floats
 from hairpin.base.rotations import norm
-from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
+from hairpin.base.units import STANDARD_GRAVITY
+from hairpin.car.spec import CarSpec
 from hairpin.net.codec import ProtocolError
 from hairpin.track.track import Track
 

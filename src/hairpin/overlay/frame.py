@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hairpin.base.arrays import Bools, Floats, Ints, Records
-from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
+from hairpin.base.units import STANDARD_GRAVITY
+from hairpin.car.spec import CarSpec
 from hairpin.sim.contact.tables import WALLS
 from hairpin.sim.readings import Pose
 from hairpin.track.route import Routes

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from hairpin.base.units import STANDARD_GRAVITY
 from hairpin.base.vector import Vec3, dot
-from hairpin.car.spec import STANDARD_GRAVITY
 from hairpin.overlay.colours import CYAN, FAINT, PINK, WHITE, YELLOW, faded
 from hairpin.overlay.shapes import ARROW, DOT, LINE, RING
 from hairpin.overlay.sketch import Sketch

@@ -17,7 +17,8 @@ from hairpin.base import checks
 from hairpin.base.errors import InputError, brief
 from hairpin.base.files import PathLike, as_path
 from hairpin.base.settings import Settings
-from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
+from hairpin.base.units import STANDARD_GRAVITY
+from hairpin.car.spec import CarSpec
 from hairpin.record.ghost import Ghost
 from hairpin.record.lap_keeper import LapKeeper
 from hairpin.record.racing import Recordable, check_race

@@ -10,8 +10,9 @@ from hairpin.base import checks
 from hairpin.base.arrays import Floats
 from hairpin.base.files import PathLike
 from hairpin.base.toml_file import parse_toml
+from hairpin.base.units import STANDARD_GRAVITY
 from hairpin.car.spec import FORMAT as CAR_FORMAT
-from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
+from hairpin.car.spec import CarSpec
 from hairpin.record.backstage import BackstageHistory
 from hairpin.record.contents import Contents
 from hairpin.record.frames import join, pose_of

@@ -35,7 +35,7 @@ from hairpin.car.tyre import linearise, look_up_grip, measure_slip
 from hairpin.car.wheel import place_patch
 from hairpin.ground.triangles import GroundArrays
 
-_BLOCKS_IN_CACHE = 48  # about 13 MB
+_BLOCKS_IN_CACHE = 24  # about 8 MB: with fewer, fetching ahead costs more than it saves
 
 
 def solver_rounds(dt: float) -> int:
@@ -142,10 +142,11 @@ def step_blocks(
     gravity: float,
     dt: float,
     rounds: int,
-    steps: int,
+    first_block: int,
+    end_block: int,
 ) -> None:
-    """Advance blocks of cars by `steps` steps of `dt` seconds."""
-    for b in range(len(blocks)):
+    """Advance a range of the blocks of cars by `dt` seconds."""
+    for b in range(first_block, end_block):
         cars = blocks[b]
         first = int(cars.header[FIRST_AXLE])
         end = first + int(cars.header[AXLE_COUNT])
@@ -154,7 +155,7 @@ def step_blocks(
             enqueue(cars.prefetch_queue, 0, blocks[b + 1 : b + 2])
             enqueue(cars.prefetch_queue, 1, all_axles[end : end + len(axles)])
             enqueue(cars.prefetch_queue, 2, all_wheels[2 * end : 2 * end + len(wheels)])
-        for _ in range(steps if cars.header[LANES_TO_RUN] else 0):
+        if cars.header[LANES_TO_RUN]:
             enter_body_frame(cars)
             _steer(cars, axles, wheels, tables, dt)
             _meet_ground(cars, wheels, ground, platforms, tables, dt)

@@ -1,14 +1,13 @@
 """Calls the compiled step, on one thread or several, and collects the contacts that it logs."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any
 
 import numpy as np
 
 from hairpin.base.binding import Binding
-from hairpin.base.compiler import compile_soon, specialise
+from hairpin.base.compiler import compile_soon
 from hairpin.base.linking import address_of
 from hairpin.ground.ground import Ground
 from hairpin.sim.car_grid import make_car_grid
@@ -18,8 +17,8 @@ from hairpin.sim.contact.scene import Scene
 from hairpin.sim.contact.step import step_with_contact
 from hairpin.sim.step import solver_rounds, step_blocks
 from hairpin.sim.storage import Storage
+from hairpin.sim.team import Team
 
-_BLOCKS_PER_THREAD = 4  # with fewer, waking a thread costs more than it saves
 _BODY_STEPS_PER_CALL = 100_000  # compiled code can't be interrupted, so Ctrl-C waits for a call
 
 
@@ -32,34 +31,31 @@ class Stepper:
         self, storage: Storage, scene: Scene, ground: Ground, gravity: float, threads: int
     ) -> None:
         self._storage, self._scene, self._ground, self._gravity = storage, scene, ground, gravity
-        self._threads = threads
-        self._pool = ThreadPoolExecutor(threads - 1) if threads > 1 else None
-        self._version, self._dt = -1, 0.0
-        self._physics: Callable[..., None] = step_blocks
+        self._team, self._is_shared = Team(threads), False
+        self._version, self._hz = -1, 0.0
         self._binding: Binding | None = None
         self._step: Callable[..., tuple[int, int]] = step_with_contact
         self._address = 0
-        self._shares: list[tuple[Any, ...]] = []  # each thread's arguments, if there are several
         self._hits = np.zeros(0)
         self._steps_per_call = 1
 
     def step(self, clock: Clock, count: int, also: ContactLog | None = None) -> ContactLog | None:
         """Take steps, and return their contacts if there were any. `also` gets them too."""
-        if self._version != self._storage.version or self._dt != clock.dt:
+        if self._version != self._storage.version or self._hz != clock.hz:
             if self._scene.is_still:
                 clock.steps += count
                 return None
-            self._prepare(clock.dt)
-        if count == 1 and not self._shares:  # a game's usual call, kept short
-            hits = self._step((clock.time, clock.steps, 1))[1]
+            self._prepare(clock)
+        if count == 1 and not self._is_shared:  # a game's usual call, kept short
+            hits = self._step((clock.epoch, clock.steps, 1))[1]
             clock.steps += 1
             return self._log_hits(hits, None, also) if hits else None
         log = None
         while count:
-            if self._shares:
-                self._share_physics()
+            if self._is_shared:
+                self._team.step_blocks()
             steps = count if count < self._steps_per_call else self._steps_per_call
-            steps, hits = self._step((clock.time, clock.steps, steps))
+            steps, hits = self._step((clock.epoch, clock.steps, steps))
             clock.steps += steps
             count -= steps
             log = self._log_hits(hits, log, also) if hits else log
@@ -67,53 +63,41 @@ class Stepper:
 
     def _log_hits(self, hits: int, log: ContactLog | None, also: ContactLog | None) -> ContactLog:
         log = log or ContactLog()
-        log.add(self._hits[:hits], self._dt)
+        log.add(self._hits[:hits], 1 / self._hz)
         if also:
-            also.add(self._hits[:hits], self._dt)
+            also.add(self._hits[:hits], 1 / self._hz)
         return log
 
-    def _share_physics(self) -> None:
-        own, *rest = self._shares
-        others = [self._pool.submit(self._physics, *share) for share in rest if self._pool]
-        try:
-            self._physics(*own)
-        finally:
-            for other in others:
-                other.result()
-
-    def _prepare(self, dt: float) -> None:
-        physics, contact = self._arguments(dt)
+    def _prepare(self, clock: Clock) -> None:
+        physics, contact = self._arguments(clock)
         movers, crowd, _, _, ledger = contact[:5]
-        if not self._address:
-            self._physics = specialise(step_blocks, *physics)
-            self._address = address_of(step_blocks, *physics)
-
-        threads = min(self._threads, len(movers.blocks) // _BLOCKS_PER_THREAD)
-        parts = np.array_split(movers.blocks, threads) if threads > 1 else []
-        self._shares = [(part, *physics[1:]) for part in parts]
-        arguments = (0 if parts else self._address, physics, *contact)
+        self._address = self._address or address_of(step_blocks, *physics, 0, 0)
+        self._is_shared = self._team.prepare(self._address, physics, len(movers.blocks))
+        arguments = (0 if self._is_shared else self._address, physics, *contact)
         self._binding = self._binding or Binding(step_with_contact, arguments, (0.0, 0, 0))
         self._binding.rebind(arguments)
         self._step = self._binding.call
-        self._steps_per_call = 1 if parts else 1 + _BODY_STEPS_PER_CALL // (len(crowd.bubbles) + 4)
+        most_steps = 1 + _BODY_STEPS_PER_CALL // (len(crowd.bubbles) + 4)
+        self._steps_per_call = 1 if self._is_shared else most_steps
         self._hits = ledger.hits
-        self._version, self._dt = self._storage.version, dt
+        self._version, self._hz = self._storage.version, clock.hz
 
-    def _arguments(self, dt: float) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
-        """Those of the car physics, and those of the contact pass."""
-        storage, arrays = self._storage, self._scene.arrays()
+    def _arguments(self, clock: Clock) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
+        """Those of the car physics, up to its range of blocks, and those of the contact pass."""
+        storage, arrays, dt = self._storage, self._scene.arrays(), clock.dt
         movers, grid = arrays[0], make_car_grid(storage.slots, storage.meeting_groups())
         physics = (
             *(movers.blocks, movers.axles, movers.wheels, storage.tables.values),
-            *(self._ground._arrays, movers.platforms, self._gravity, dt, solver_rounds(dt), 1),
+            *(self._ground._arrays, movers.platforms, self._gravity, dt, solver_rounds(dt)),
         )
-        return physics, (*arrays, grid, self._gravity, dt)
+        return physics, (*arrays, grid, self._gravity, clock.hz)
 
 
 @cache
 def compile_step_soon() -> None:
     """On a first run, set other cores to work on the two largest entries."""
     storage, ground = Storage(), Ground.flat()
-    physics, contact = Stepper(storage, Scene(ground, storage, ()), ground, 0.0, 1)._arguments(1.0)
+    stepper = Stepper(storage, Scene(ground, storage, ()), ground, 0.0, 1)
+    physics, contact = stepper._arguments(Clock(1.0))
     compile_soon(step_with_contact, 0, physics, *contact, 0.0, 0, 0)
-    compile_soon(step_blocks, *physics)
+    compile_soon(step_blocks, *physics, 0, 0)

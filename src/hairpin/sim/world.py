@@ -11,6 +11,7 @@ from hairpin.base import checks
 from hairpin.base.arrays import Ints
 from hairpin.base.errors import InputError, brief
 from hairpin.base.limits import MAX_CARS, MAX_COORDINATE, MAX_HZ, MIN_HZ
+from hairpin.base.units import STANDARD_GRAVITY
 from hairpin.car.spec import CarSpec
 from hairpin.ground.ground import Ground, HasGround
 from hairpin.sim import snapshot as snapshots
@@ -49,7 +50,7 @@ class World(Furnishing):
         ground: Ground | HasGround,
         *,
         hz: float = 120,
-        gravity: float = 9.81,
+        gravity: float = STANDARD_GRAVITY,
         threads: int = 1,
     ) -> None:
         self._clock = Clock(checks.number("hz", hz, MIN_HZ, MAX_HZ))

@@ -17,7 +17,7 @@ from hairpin.ai.racing_line.road import GripMap, Lie, lie_of_the_land
 from hairpin.ai.racing_line.slopes import NUDGE, nudged, nudged_shape, slopes
 from hairpin.base.arrays import Floats
 from hairpin.base.errors import InputError
-from hairpin.car.spec import STANDARD_GRAVITY as G
+from hairpin.base.units import STANDARD_GRAVITY as G
 
 _SHARES = np.array([0.0, 1.0, 0.5])  # of a span: its ends, and its middle
 _WITH_SPEEDS = [0, 1, 2, 3, 4, 0, 0]  # the two nudges of speed leave the shape as it is

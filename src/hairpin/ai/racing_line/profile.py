@@ -15,7 +15,7 @@ from hairpin.ai.racing_line.path import Path
 from hairpin.base.arrays import Floats, Record, Records
 from hairpin.base.compiler import entry, formula, stage
 from hairpin.base.maths import TINY, clamp, lerp
-from hairpin.car.spec import STANDARD_GRAVITY
+from hairpin.base.units import STANDARD_GRAVITY
 
 FASTEST = 250.0  # m/s
 SLOWEST = 2.0  # m/s: even a corner that seems impossible is worth a try

@@ -5,9 +5,10 @@ from typing import Literal, NamedTuple, Self, TypeAlias
 
 from hairpin.base.maths import clamp, lerp, saturate, within
 from hairpin.base.rotations import unrotate
+from hairpin.base.units import STANDARD_GRAVITY
 from hairpin.car.clutch import works_itself
 from hairpin.car.part import RPM
-from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
+from hairpin.car.spec import CarSpec
 from hairpin.overlay.frame import Frame
 
 Gear: TypeAlias = int | Literal["auto"] | None  # None leaves it as it is

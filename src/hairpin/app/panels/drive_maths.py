@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 from hairpin.app.panels.subject import Subject
 from hairpin.app.panels.working import Working, digits_for
 from hairpin.base.arrays import Floats
+from hairpin.base.units import STANDARD_GRAVITY
 from hairpin.car.part import RPM
-from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
+from hairpin.car.spec import CarSpec
 
 _AT_LIMITER = 0.995  # of the redline
 _CLUTCH_SLIP = 0.03  # of the revs: any more is not rounding

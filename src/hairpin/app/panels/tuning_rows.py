@@ -12,12 +12,13 @@ from hairpin.base.curves import Tables
 from hairpin.base.limits import MAX_HZ, MIN_HZ
 from hairpin.base.settings import quantity
 from hairpin.base.settings_diff import is_list_of_groups
+from hairpin.base.units import STANDARD_GRAVITY
 from hairpin.car import clutch
 from hairpin.car.differential import Differential
 from hairpin.car.grip_curve import GripPoints, MagicFormula
 from hairpin.car.loading import load_car, preset_names
 from hairpin.car.part import RPM
-from hairpin.car.spec import STANDARD_GRAVITY, CarSpec
+from hairpin.car.spec import CarSpec
 from hairpin.race.garage import RATE
 
 _RATE_FIELD = quantity(

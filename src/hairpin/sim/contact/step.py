@@ -138,21 +138,23 @@ def step_with_contact(
     ledger: Ledger,
     grid: CarGrid,
     gravity: float,
-    dt: float,
-    time: float,
+    hz: float,
+    epoch: float,
     first_step: int,
     steps: int,
 ) -> tuple[int, int]:
-    """Take up to `steps` steps from `time`. Returns how many it took, and how many hits it logged.
+    """Take up to `steps` steps. Returns how many it took, and how many hits it logged.
 
+    Steps are counted from `epoch`, as on the clock.
     `physics` is the address of the car physics, or 0 if threads have just run it.
     """
-    tally = bench.tally[0]
+    tally, dt = bench.tally[0], 1 / hz
     taken = tally.hits = 0
     while taken < steps and tally.hits < HITS_PER_CALL:
         if physics:
-            call_at(physics, physics_arguments)
-        _contact_pass(movers, crowd, scenery, bench, ledger, gravity, time + taken * dt, dt)
+            call_at(physics, physics_arguments, (0, len(movers.blocks)))
+        time = epoch + (first_step + taken) / hz
+        _contact_pass(movers, crowd, scenery, bench, ledger, gravity, time, dt)
         if (first_step + taken) % steps_between_updates(dt) == 0:
             find_slipstreams(grid, movers.blocks)
         taken += 1
