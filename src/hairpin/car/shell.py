@@ -14,10 +14,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from hairpin.base.arrays import Record
+from hairpin.base.compiler import stage
 from hairpin.base.curves import Tables
-from hairpin.base.lanes import setting, state
+from hairpin.base.lanes import lanes, load, scratch, setting, state
 from hairpin.base.settings import Settings, quantity
 from hairpin.base.units import STANDARD_GRAVITY
+from hairpin.base.vector import length
 from hairpin.car.part import Fields, Packed
 
 if TYPE_CHECKING:
@@ -27,6 +30,9 @@ _BEVEL_SLOPE = 0.58  # 30°
 _HIGHEST_CUT = 0.6  # of the body's height
 _STEP = 0.11  # m: at rest the sole clears a step this high, if the wheels are big enough for it
 _ABOVE_STOPS = 0.01  # m: on its end stops, a car is still carried by its wheels
+_DANGLING = 0.15  # m: a wheel that is further than this from the ground says nothing about it
+_LONGEST_STRIDE = 1.0  # m in a step: with more, even a gentle bend could rise past the wheels
+_OFF_THE_STOP = 0.95  # of its travel
 
 
 class Shell(Settings):
@@ -43,6 +49,7 @@ FIELDS = Fields(
         setting("sole chin sole_half_length"),  # from the box's middle
         state("leaning_force leaning_torque", 3),  # of resting contacts, in the world's frame
         state("is_leaning"),
+        scratch("stride is_carried"),  # how far it moved; if gentle ground can't reach the shell
     ]
 )
 
@@ -72,3 +79,19 @@ def pack(spec: "CarSpec", tables: Tables) -> Packed:
         "chin": min(sole + _BEVEL_SLOPE * overhang, highest + 0.01 * body.height),
         "sole_half_length": body.length / 2 - overhang,
     }
+
+
+@stage
+def measure_stride(cars: Record, dt: float) -> None:
+    for i in lanes(cars):
+        cars.stride[i] = length(load(cars.velocity, i)) * dt
+        cars.is_carried[i] = 1.0 if cars.stride[i] < _LONGEST_STRIDE else 0.0
+
+
+@stage
+def check_carried(cars: Record, axle: Record, left: Record, right: Record) -> None:
+    """Wheels that are near the ground, and off their stops, keep the shell clear of it."""
+    for i in lanes(cars):
+        is_near = min(left.compression[i], right.compression[i]) > -_DANGLING
+        has_room = max(left.compression[i], right.compression[i]) < _OFF_THE_STOP * axle.travel[i]
+        cars.is_carried[i] *= 1.0 if is_near & has_room else 0.0

@@ -21,6 +21,7 @@ from hairpin.car.gearbox import shift_gears
 from hairpin.car.passivity import keep_passive
 from hairpin.car.platform import ride_platforms
 from hairpin.car.ray import cast_rays, try_held_triangle
+from hairpin.car.shell import check_carried, measure_stride
 from hairpin.car.solver import (
     feel_tyre,
     finish_wheel,
@@ -167,3 +168,6 @@ def step_blocks(
             _solve(cars, axles, wheels, rounds, dt)
             leave_body_frame(cars)
             move(cars, dt)
+            measure_stride(cars, dt)
+            for a in range(len(axles)):
+                check_carried(cars, axles[a], wheels[2 * a], wheels[2 * a + 1])

@@ -87,7 +87,7 @@ class Stepper:
         storage, arrays, dt = self._storage, self._scene.arrays(), clock.dt
         movers, grid = arrays[0], make_car_grid(storage.slots, storage.meeting_groups())
         physics = (
-            *(movers.blocks, movers.axles, movers.wheels, storage.tables.values),
+            *(movers.blocks, storage.axles.records, storage.wheels.records, storage.tables.values),
             *(self._ground._arrays, movers.platforms, self._gravity, dt, solver_rounds(dt)),
         )
         return physics, (*arrays, grid, self._gravity, clock.hz)

@@ -28,9 +28,6 @@ NOBODY = -1
 _SLACK = 0.06  # m: room for the contact distance, and for being pushed out of an overlap
 _SKIN = 4.0  # m that a body may move before the neighbours are listed again
 _LOOKOUT = 40.0  # m: the furthest that it looks for walls
-_DANGLING = 0.15  # m: a wheel that is further than this from the ground says nothing about it
-_LONGEST_STRIDE = 1.0  # m in a step: with more, even a gentle bend could rise past the wheels
-_OFF_THE_STOP = 0.95  # of its travel
 
 
 @formula
@@ -51,22 +48,15 @@ def _inflate(bubble: Record, travel: float) -> None:
 
 
 @stage
-def watch_cars(
-    bubbles: Records, blocks: Records, axles: Records, wheels: Records, dt: float
-) -> None:
-    """Blow each car's bubble, and see whether its wheels keep its body off gentle ground."""
+def watch_cars(bubbles: Records, blocks: Records) -> None:
+    """Blow each car's bubble, and engage it unless it is running freely on its wheels."""
     for bubble in bubbles:
         cars, i = blocks[bubble.slot // LANES], bubble.slot % LANES
         put(bubble.centre, load(cars.previous_position, i))
         if bubble.body_radius == 0.0:
             bubble.body_radius = shell_radius(load(cars.box_middle, i), load(cars.box_half, i))
-        travel = length(load(cars.velocity, i)) * dt
-        _inflate(bubble, travel)
-        carried = travel < _LONGEST_STRIDE
-        for a in range(bubble.first_axle, bubble.end_axle):
-            left, right = wheels[2 * a].compression[i], wheels[2 * a + 1].compression[i]
-            carried &= min(left, right) > -_DANGLING
-            carried &= max(left, right) < _OFF_THE_STOP * axles[a].travel[i]
+        _inflate(bubble, cars.stride[i])
+        carried = cars.is_carried[i] != 0.0
         bubble.awake, bubble.carried, bubble.engaged = True, carried, not carried
         bubble.engaged |= cars.is_leaning[i] != 0.0
 

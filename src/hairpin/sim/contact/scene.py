@@ -129,7 +129,6 @@ class Scene:
     def arrays(self) -> tuple[Movers, Crowd, Scenery, Bench, Ledger]:
         """What the compiled pass needs. They hold until the storage's version changes."""
         storage = self._storage
-        sheets = storage.cars.records, storage.axles.records, storage.wheels.records
         crowd = self._crowd()
         count, self._leashes = len(crowd.bubbles), crowd.bubbles["leash"]
         self._radii = crowd.bubbles["body_radius"][: len(storage.ids)]
@@ -154,7 +153,7 @@ class Scene:
             np.zeros(count, np.int64),
             np.empty(HITS_PER_CALL + room, records.HIT),
         )
-        movers = Movers(*sheets, self.props.rows, self.platforms.rows)
+        movers = Movers(storage.cars.records, self.props.rows, self.platforms.rows)
         return movers, crowd, self.scenery(), bench, ledger
 
     def scenery(self) -> Scenery:
@@ -168,9 +167,7 @@ class Scene:
         storage, slots = self._storage, self._storage.slots
         bubbles = np.zeros(len(slots) + len(self.props.rows), records.BUBBLE)
         cars, props = bubbles[: len(slots)], bubbles[len(slots) :]
-        cars["slot"], cars["first_axle"] = slots, storage.first_axles(slots)
-        cars["end_axle"] = cars["first_axle"] + storage.axle_counts(slots)
-        cars["group"] = storage.meeting_groups()
+        cars["slot"], cars["group"] = slots, storage.meeting_groups()
         props["group"], props["awake"] = self.props.rows["group"], True
         bucket_count = 4 << int((bubbles["group"] >= 0).sum()).bit_length()
         return Crowd(

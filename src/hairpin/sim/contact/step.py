@@ -36,8 +36,6 @@ class Movers(NamedTuple):
     """Where the things that move keep their state."""
 
     blocks: Records
-    axles: Records
-    wheels: Records
     props: Records
     platforms: Records
 
@@ -102,7 +100,7 @@ def _contact_pass(
 ) -> None:
     bubbles, platforms, tally = crowd.bubbles, movers.platforms, bench.tally[0]
     car_count, earlier_hits = len(bubbles) - len(movers.props), tally.hits
-    watch_cars(bubbles[:car_count], movers.blocks, movers.axles, movers.wheels, dt)
+    watch_cars(bubbles[:car_count], movers.blocks)
     watch_props(bubbles[car_count:], movers.props, gravity, dt)
     strayed, busy = watch_scenery(bubbles, scenery, platforms, dt), False
 
