@@ -38,6 +38,7 @@ def save_as_named(example):
 pytest_collect_file = Sybil(
     parsers=[PythonCodeBlockParser(), CodeBlockParser("py", save_as_named), SkipParser()],
     patterns=["README.md", "docs/*.md"],
+    excludes=["adding-a-part.md"],  # tests/test_adding_a_part.py follows it
     setup=enter_empty_folder,
     teardown=leave_folder,
 ).pytest()

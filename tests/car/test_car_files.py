@@ -1,11 +1,13 @@
 """Car settings: changing, saving, loading and refusing them."""
 
 import os
+import tomllib
 from pathlib import Path
 
 import numpy as np
 import pytest
 from driving import every_preset
+from stored import leaves
 
 import hairpin as hp
 from hairpin.base.reference import settings_reference
@@ -27,7 +29,10 @@ def test_a_saved_car_loads_unchanged(preset, tmp_path):
 
 def test_a_car_saved_in_format_1_opens_whole():
     """The sample is never to be saved again: it stands for the files that users have."""
-    spec = hp.load_car(Path(__file__).with_name("car_format_1.toml"))
+    sample = Path(__file__).with_name("car_format_1.toml")
+    spec, written = hp.load_car(sample), tomllib.loads(sample.read_text("utf-8"))
+    assert written.pop("format") == 1
+    assert not set(leaves(written)) - set(leaves(spec.model_dump()))
     assert (spec.name, spec.body.mass, spec.body.yaw_inertia) == ("sample", 1234, 1800)
     assert spec.gearbox.efficiency[1] == ((1000, 0.8), (5000, 0.95))
     assert spec.tyres.forward.points == ((0.1, 1), (1, 0.8))

@@ -3,17 +3,11 @@
 import tomllib
 from pathlib import Path
 
+from stored import leaves
+
 import hairpin as hp
 
 SAMPLE = Path(__file__).with_name("track_format_1.toml")
-
-
-def leaves(value, path=()):
-    if isinstance(value, dict | list | tuple):
-        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from leaves(inner, (*path, key))
-    else:
-        yield path, value
 
 
 def test_a_track_saved_in_format_1_opens_whole():

@@ -1,0 +1,48 @@
+"""Follows docs/adding-a-part.md in a copy of the package, and runs the guide's own test."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+GUIDE = (ROOT / "docs" / "adding-a-part.md").read_text("utf-8")
+
+
+def blocks(language):
+    return re.findall(rf"^```{language}\n(.*?)^```", GUIDE, flags=re.MULTILINE | re.DOTALL)
+
+
+def add_lines(file, hunks):
+    """Each hunk is a line that the file has once, and then the lines to put after it."""
+    text = file.read_text("utf-8")
+    for hunk in hunks.split("@@\n"):
+        there, *new = (line[1:] for line in hunk.splitlines(keepends=True))
+        assert text.count("\n" + there) == 1, f"{file.name} no longer has {there!r} once"
+        text = text.replace("\n" + there, "\n" + there + "".join(new))
+    file.write_text(text, "utf-8")
+
+
+def follow_guide(home):
+    for block in blocks("py"):
+        name, _, text = block.removeprefix("# ").partition("\n")
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).write_text(text, "utf-8")
+    for part in blocks("diff")[0].split("--- ")[1:]:
+        name, _, hunks = part.partition("\n")
+        add_lines(home / name, hunks)
+
+
+def test_the_guide_makes_an_air_brake_that_passes_its_test(tmp_path):
+    shutil.copytree(ROOT / "src", tmp_path / "src")
+    follow_guide(tmp_path)
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "tests"],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(tmp_path / "src")},
+        capture_output=True,
+        text=True,
+    )
+    assert "1 passed" in done.stdout, done.stdout + done.stderr
