@@ -3,8 +3,8 @@
 import math
 
 from hairpin.ai import controls, follow, pits, traffic, trouble
-from hairpin.ai.chart import edge_offset, is_pit_side, lane_at, lane_offset, lane_speed
 from hairpin.ai.follow import Guide
+from hairpin.ai.lane_reading import edge_offset, is_pit_side, lane_at, lane_offset, lane_speed
 from hairpin.ai.look import SIDESTEP, look_around
 from hairpin.ai.sight import Scene, find_bystander, find_props, measure_body
 from hairpin.ai.state import COMING_IN, LEFT, ON_LINE, PIT, RIGHT, STOPPED, Paddock

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from hairpin.ai.route import row_after, take_bearing
+from hairpin.ai.plan_reading import row_after, take_bearing
 from hairpin.base.arrays import Record, Records
 from hairpin.base.compiler import formula, stage
 from hairpin.base.maths import clamp, lerp, saturate, within

@@ -3,7 +3,7 @@
 Paths cross from side to side of the road, so cars are compared at a few *stations* along it.
 """
 
-from hairpin.ai.chart import lane_offset
+from hairpin.ai.lane_reading import lane_offset
 from hairpin.ai.pits import swing
 from hairpin.ai.state import ANY_GROUP, STATIONS, Paddock
 from hairpin.base.arrays import Record

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from hairpin.base.arrays import Records
-from hairpin.timing.records import record_type
+from hairpin.base.record_types import record_type
 
 # One point of a plan.
 WAYPOINT = record_type(

@@ -2,7 +2,7 @@
 
 import math
 
-from hairpin.ai.chart import lane_offset, lane_speed
+from hairpin.ai.lane_reading import lane_offset, lane_speed
 from hairpin.ai.look import CREEP, SIDESTEP, is_alongside
 from hairpin.ai.state import COMING_IN, STATIONS, Paddock
 from hairpin.base.arrays import Record, Records

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from pydantic import Field, model_validator
 
 from hairpin.base.arrays import Floats
+from hairpin.base.dotted_paths import with_changes
 from hairpin.base.files import PathLike, as_path, write_file
-from hairpin.base.paths import with_changes
 from hairpin.base.settings import Settings, option
 from hairpin.base.toml_writer import settings_as_toml
 from hairpin.base.units import STANDARD_GRAVITY

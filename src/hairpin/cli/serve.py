@@ -68,7 +68,7 @@ def serve(
         warn(guess)
     files = files_among(track, car, *(choice or ()))
     check_outputs(files, {"--replay": replay, "--invite-file": invite_file})
-    _tell("Getting ready. The first run compiles the physics, which takes about a minute.")
+    _tell("Getting ready. The first run compiles the physics, which takes half a minute.")
     server = hp.Server(
         course, laps=laps, players=players, cars=cars, car=car, choices=choice,
         host=host, port=port, hz=hz, seed=seed, replay=replay,

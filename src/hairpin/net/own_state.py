@@ -11,10 +11,9 @@ from hairpin.base.errors import InputError
 from hairpin.base.lanes import Layout
 from hairpin.base.limits import MAX_COORDINATE, MAX_FORCE, MAX_SPEED
 from hairpin.base.rotations import norm
-from hairpin.car.block import WHEEL
 from hairpin.net.codec import ProtocolError
 from hairpin.sim.car import Car
-from hairpin.sim.snapshot import _check_cars, _check_index, _column
+from hairpin.sim.state_checks import check_cars, check_loads, check_on_ground
 
 # Only scripts and platforms set the first of these, and the next step overwrites the others.
 _LEFT_OUT = ("script_", "added_", "ground_velocity", "previous_")
@@ -87,10 +86,6 @@ class OwnState:
             cells.set_rows(cells.sheet.layout.states, rows)
 
     def _check(self, body: Floats, wheels: Floats) -> None:
-        """As for a snapshot: whatever compiled code uses as an index must be in range."""
-        ground = self._car._world.ground._arrays
-        _check_cars(body, (self._car.spec,))
-        _check_index(WHEEL, wheels, "triangle", -1, len(ground.triangles) - 1)
-        _check_index(WHEEL, wheels, "surface", 0, len(ground.surfaces) - 1)
-        if min(_column(WHEEL, wheels, name).min() for name in ("load", "support")) < 0:
-            raise InputError("a wheel's load is negative")
+        check_cars(body, (self._car.spec,))
+        check_on_ground(wheels, self._car._world.ground)
+        check_loads(wheels)

@@ -4,10 +4,10 @@ from hairpin.base.arrays import Floats, Record, Records
 from hairpin.base.compiler import entry, formula
 from hairpin.base.lanes import LANES, load, load_turn
 from hairpin.base.maths import hypot
+from hairpin.base.record_types import record_type
 from hairpin.base.vector import Vec3, to_world
 from hairpin.timing.course import beyond_edge
 from hairpin.timing.follow import RUNNING
-from hairpin.timing.records import record_type
 from hairpin.track.centre_line import CentreLine, locate_near, tangent_at
 
 _HEADWAY = 3.0  # m: a car that has gained this much is not stuck

@@ -12,14 +12,13 @@ import numpy as np
 from hairpin.base import checks
 from hairpin.base.arrays import Floats, Ints
 from hairpin.base.errors import InputError, brief
-from hairpin.base.lanes import Layout
 from hairpin.base.limits import MAX_HZ, MIN_HZ
 from hairpin.car.block import AXLE, CAR, WHEEL
-from hairpin.car.controls import AUTO
 from hairpin.car.spec import CarSpec
 from hairpin.sim.clock import Clock
 from hairpin.sim.contact.groups import check_grouping
 from hairpin.sim.contact.scene import FORMS, SceneState
+from hairpin.sim.state_checks import check_cars, check_loads, check_on_ground
 from hairpin.sim.storage import Storage, by_spec
 
 if TYPE_CHECKING:
@@ -33,9 +32,6 @@ _LAYOUTS = CAR, AXLE, WHEEL
 _FIELDS = [layout.rows for layout in _LAYOUTS] + [list(form.columns) for form in FORMS]
 _PHYSICS = hashlib.sha256(repr(_FIELDS).encode()).hexdigest()[:16]
 _LARGEST = 1e18
-_SHARES = (
-    "throttle_input brake_input handbrake_input clutch_input throttle brake eagerness slipstream"
-)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -135,9 +131,7 @@ def restore(world: "World", given: Snapshot | bytes) -> None:
     snapshot = given if isinstance(given, Snapshot) else Snapshot.from_bytes(given)
     storage, ids, specs = world._storage, snapshot._ids, snapshot._specs
     _check_belongs(snapshot, world)
-    arrays = world.ground._arrays
-    _check_index(WHEEL, snapshot._states[2], "triangle", -1, len(arrays.triangles) - 1)
-    _check_index(WHEEL, snapshot._states[2], "surface", 0, len(arrays.surfaces) - 1)
+    check_on_ground(snapshot._states[2], world.ground)
     world._scene.check(snapshot._scene)
 
     if not np.array_equal(ids, storage.ids):
@@ -215,11 +209,8 @@ def _parse(header: Any, numbers: Floats) -> Snapshot:
     if ends[-1] != len(numbers):
         raise InputError(f"it holds {len(numbers)} numbers, and its contents need {ends[-1]}")
     parts = tuple(numbers[ends[n] : ends[n + 1]].reshape(shape) for n, shape in enumerate(shapes))
-    _check_cars(parts[0], specs)
-    if (_column(WHEEL, parts[2], "load") < 0).any() or (
-        _column(WHEEL, parts[2], "support") < 0
-    ).any():
-        raise InputError("a wheel's load is negative")
+    check_cars(parts[0], specs)
+    check_loads(parts[2])
     check_grouping(count, *parts[3].T)
     return Snapshot(
         clock,
@@ -236,27 +227,3 @@ def _parse(header: Any, numbers: Floats) -> Snapshot:
 def _alike(some: tuple[CarSpec, ...], others: tuple[CarSpec, ...]) -> bool:
     """Whether they are the same, but for the folders of their models, which bytes don't keep."""
     return [spec._seen_from(None) for spec in some] == [spec._seen_from(None) for spec in others]
-
-
-def _check_cars(cars: Floats, specs: tuple[CarSpec, ...]) -> None:
-    top_gears = np.array([len(spec.gearbox.ratios) for spec in specs])
-    _check_index(CAR, cars, "gear", -1, top_gears)
-    held = _column(CAR, cars, "gear_input") != AUTO
-    _check_index(CAR, cars[held], "gear_input", -1, top_gears[held])
-    for name in _SHARES.split():
-        if (abs(_column(CAR, cars, name) - 0.5) > 0.5).any():
-            raise InputError(f"a car's {name} is outside 0 to 1")
-    for name in ("orientation", "previous_orientation"):
-        if (abs((_column(CAR, cars, name) ** 2).sum(axis=1) - 1) > 1e-6).any():
-            raise InputError(f"a car's {name} is not a unit quaternion")
-
-
-def _column(layout: Layout, values: Floats, name: str) -> Floats:
-    return values[:, np.searchsorted(layout.states, np.arange(layout.height)[layout.rows[name]])]
-
-
-def _check_index(layout: Layout, values: Floats, name: str, low: int, high: int | Ints) -> None:
-    index = _column(layout, values, name)
-    bad = (index != np.floor(index)) | (index < low) | (index > high)
-    if bad.any():
-        raise InputError(f"this snapshot's {name} {index[bad][0]:g} is out of range")

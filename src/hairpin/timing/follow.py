@@ -13,9 +13,9 @@ import math
 from hairpin.base.arrays import Floats, Ints, Record, Records
 from hairpin.base.compiler import entry, formula, stage
 from hairpin.base.maths import TINY, clamp, hypot, lerp, saturate
+from hairpin.base.record_types import record_type
 from hairpin.base.vector import Vec3
 from hairpin.timing.course import Course, beyond_edge, inside_distance
-from hairpin.timing.records import record_type
 from hairpin.track.centre_line import (
     CentreLine,
     in_limited_zone,

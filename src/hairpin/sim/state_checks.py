@@ -1,0 +1,56 @@
+"""Checks on cars' states that come from outside, in a snapshot or over a network.
+
+Compiled code checks no index, so whatever it uses as one must be in range before it gets there.
+Each array has a row for a car or a wheel, and a column for each of its layout's states.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hairpin.base.arrays import Floats, Ints
+from hairpin.base.errors import InputError
+from hairpin.base.lanes import Layout
+from hairpin.car.block import CAR, WHEEL
+from hairpin.car.controls import AUTO
+from hairpin.car.spec import CarSpec
+from hairpin.ground.ground import Ground
+
+_SHARES = (
+    "throttle_input brake_input handbrake_input clutch_input throttle brake eagerness slipstream"
+)
+
+
+def check_cars(cars: Floats, specs: Sequence[CarSpec]) -> None:
+    top_gears = np.array([len(spec.gearbox.ratios) for spec in specs])
+    _check_index(CAR, cars, "gear", -1, top_gears)
+    held = _column(CAR, cars, "gear_input") != AUTO
+    _check_index(CAR, cars[held], "gear_input", -1, top_gears[held])
+    for name in _SHARES.split():
+        if (abs(_column(CAR, cars, name) - 0.5) > 0.5).any():
+            raise InputError(f"a car's {name} is outside 0 to 1")
+    for name in ("orientation", "previous_orientation"):
+        if (abs((_column(CAR, cars, name) ** 2).sum(axis=1) - 1) > 1e-6).any():
+            raise InputError(f"a car's {name} is not a unit quaternion")
+
+
+def check_loads(wheels: Floats) -> None:
+    if any((_column(WHEEL, wheels, name) < 0).any() for name in ("load", "support")):
+        raise InputError("a wheel's load is negative")
+
+
+def check_on_ground(wheels: Floats, ground: Ground) -> None:
+    """The triangles and surfaces that the wheels are on must be ones that this ground has."""
+    _check_index(WHEEL, wheels, "triangle", -1, len(ground._arrays.triangles) - 1)
+    _check_index(WHEEL, wheels, "surface", 0, len(ground._arrays.surfaces) - 1)
+
+
+def _column(layout: Layout, values: Floats, name: str) -> Floats:
+    return values[:, np.searchsorted(layout.states, np.arange(layout.height)[layout.rows[name]])]
+
+
+def _check_index(layout: Layout, values: Floats, name: str, low: int, high: int | Ints) -> None:
+    index = _column(layout, values, name)
+    bad = (index != np.floor(index)) | (index < low) | (index > high)
+    if bad.any():
+        raise InputError(f"a car's {name} {index[bad][0]:g} is out of range")
