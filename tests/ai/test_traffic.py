@@ -60,7 +60,7 @@ def test_it_stops_where_the_road_is_blocked():
     assert sum(row.contacts for row in race.results()) == 0
 
 
-@pytest.mark.parametrize("seed", [0, 4])  # in the second, the leader is boxed in behind it
+@pytest.mark.parametrize("seed", [0, 4, 8])  # in the last two, the leader must be let out
 def test_the_field_avoids_a_wreck_on_the_line_behind_a_corner(seed):
     track = stadium()
     race = hp.Race(hp.World(track), laps=2, seed=seed)

@@ -64,6 +64,10 @@ def _think(line: CentreLine, paddock: Paddock, n: int, heading: float, time: flo
     mind.limit, mind.blocked = min(safe, polite), safe < 1.0
     waiting = mind.blocked and (in_queue or traffic.is_anyone_passing(seen))
     mind.queueing = waiting or polite < 1.0
+    if in_pits or body.along > 2.0 * _WALKING_PACE:
+        mind.waited = 0.0
+    elif mind.waited or (waiting and not in_queue):
+        mind.waited += _THINK_EVERY
     mind.orderly = abs(heading) < 0.5 and not (mind.backing_for or mind.stuck_for > 0.5 or aside)
     mind.hemmed_in = speed < 2.0 * _BACKING and traffic.is_hemmed_in(body, seen, heading)
     turn = setup.turn

@@ -16,6 +16,7 @@ CREEP = 2.5  # m/s, when easing out round a standing car
 _MIRRORS = 0.7  # s behind: it doesn't cut across a much faster car that is this close
 _HORIZON = 1.8  # s for which a meeting is foreseen
 _UNKNOWN_ADVANTAGE = 0.05  # it will try to pass anyone else who holds it up
+_LONG_WAIT, _HOPELESS_WAIT = 6.0, 25.0  # s: between these, a driver is let out into the traffic
 _LIGHT = 0.03  # of its own mass: a prop that it may push aside, if there is no way round
 
 
@@ -55,7 +56,7 @@ def _notice(body: Record, ahead: float, other: Record, near: Record) -> None:
 def _recognise(line: CentreLine, paddock: Paddock, me: int, n: int, near: Record) -> bool:
     """Add what it knows of a rival. Returns whether that is a computer driver on its way."""
     near.lapping = near.lapped = near.orderly = near.outclasses = near.pressing = False
-    near.advantage = _UNKNOWN_ADVANTAGE
+    near.advantage, near.left_waiting = _UNKNOWN_ADVANTAGE, False
     if n >= len(paddock.minds):
         return False
     lead = paddock.bodies[n].place - paddock.bodies[me].place
@@ -64,6 +65,7 @@ def _recognise(line: CentreLine, paddock: Paddock, me: int, n: int, near: Record
     if not paddock.setups[n].active:
         return False
     near.orderly = paddock.minds[n].orderly
+    near.left_waiting = _LONG_WAIT < paddock.minds[n].waited < _HOPELESS_WAIT
     near.advantage = paddock.setups[me].usual_speed / paddock.setups[n].usual_speed - 1.0
     near.advantage += near.lapped - near.lapping  # a lap's lead settles who is the faster
     near.outclasses = near.advantage < -lerp(0.005, 0.06, paddock.setups[me].aggression)

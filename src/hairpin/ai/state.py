@@ -60,6 +60,7 @@ NEIGHBOUR = record_type(
     ints=[
         "queueing orderly light lapping lapped alongside",
         "outclasses pressing",  # it is much the faster; and it is also trying to get by
+        "left_waiting",  # it has long been waiting for a gap in which to pull out
     ],
 )
 
@@ -107,6 +108,7 @@ MIND = record_type(
         "trim",  # steering that the car turns out to need, as a share of the grip
         "throttle_eased brake_eased",  # how far wheel slip has made it lift each foot
         "stuck_for backing_for",
+        "waited",  # s for which it has stood at the head of a queue, since it last got going
         "stop_seconds leave_at",
     ],
     ints=["awake on_its_way orderly queueing blocked hemmed_in", "pit called_again"],

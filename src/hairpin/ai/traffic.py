@@ -23,6 +23,7 @@ _TOW, _TOWING, _WAKE = 0.8, 25.0, 50.0  # its worth in m/s, from what speed, and
 _PULLING_OUT = 25.0  # m beyond its headway, within which it starts a pass
 _WORST = 15.0  # m/s that a blocked lane costs: it would rather brake than squeeze a neighbour
 _LIFT = 0.85  # of a lapping car's speed, while that goes by
+_LETTING_OUT = 14.0  # m: room for a car to back away from a wreck, and pull out
 _NO_LIMIT = 1e3
 
 
@@ -183,10 +184,17 @@ def choose_lane(line: CentreLine, paddock: Paddock, me: int, count: int) -> floa
 
 @formula
 def courteous_speed(body: Record, seen: Records, joining: bool, aim: float) -> float:
-    """It lifts for a car that is lapping it, and waits for a gap to join the road at `aim`."""
+    """It lifts for a car that is lapping it, and waits for a gap to join the road at `aim`.
+
+    It also stops for a driver who has long been boxed in, if it can do so gently. On a short lap,
+    there might otherwise never be a gap.
+    """
     limit = _NO_LIMIT
     for k in range(len(seen)):
         near = seen[k]
+        if near.left_waiting and near.ahead > 0.0 and near.gap > 0.5 * _LETTING_OUT:
+            stopping = math.sqrt(0.6 * body.braking * max(near.gap - _LETTING_OUT, 0.0))
+            limit = min(limit, stopping if stopping > body.along - 3.0 else _NO_LIMIT)
         apart = abs(near.offset - body.offset) > near.touching
         if near.lapping and apart and near.ahead < body.half_length and near.gap < 1.2 * body.along:
             limit = min(limit, max(_LIFT * near.speed, body.along - 1.0, 2.0 * CREEP))

@@ -86,18 +86,25 @@ class Field:
         self.timing._start(0.0, positions)
         self.logs["furthest"] = self.logs["mark"] = self._timed["progress"]
 
-    def drive(self, time: float) -> None:
-        self._drive((time, self.world._clock.dt))
+    def step(self, green: float, unattended: bool) -> list[Event]:
+        """Drive, step the world, and time the cars. `green` is the world's time at the start."""
+        world = self.world
+        if world._storage.version != self._seen:  # a call costs as much as a car's physics
+            self.refresh()
+        time = world._clock.time - green
+        self._drive((time, world._clock.dt))
         for n in self._functions:
             if self._timed[n].status != RETIRED and self.drivers.paddock.bodies[n].slot >= 0:
                 self._call_driver(n, time)
+        world.step()
+        if world._storage.version != self._seen:  # a hook may have added or removed a car
+            self.refresh()
 
-    def observe(self, time: float, unattended: bool) -> list[Event]:
-        """Time the cars after a step, and see to any that is stuck."""
-        alarm = self._watch is not None and self._watch.call((self._patience, self.world._clock.dt))
+        time = world._clock.time - green
+        alarm = self._watch is not None and self._watch.call((self._patience, world._clock.dt))
         if alarm:  # before timing, since the leap may have been over the line
             self._void_laps_with_leaps()
-        contacts = self._report_contacts(time) if self.world.contacts else []
+        contacts = self._report_contacts(time) if world._log else []
         events = self.timing._advance(time) + contacts
         if alarm:
             self._see_to_stuck_cars(unattended)

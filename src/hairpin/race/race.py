@@ -92,9 +92,9 @@ class Race:
     @property
     def time(self) -> float:
         """Simulated seconds since the start. It is negative during the countdown."""
-        return (
-            -self._rules.countdown if self._green is None else self._world._clock.time - self._green
-        )
+        if self._green is None:
+            return -self._rules.countdown
+        return self._world._clock.time - self._green
 
     @property
     def finished(self) -> bool:
@@ -289,16 +289,14 @@ class Race:
         return events
 
     def _step(self, field: Field, unattended: bool) -> list[Event]:
+        if not self._count and self._green is not None:
+            return field.step(self._green, unattended)
         field.refresh()
-        events = self._count_down(field) if self._count else []
-        if self._count:
-            with grid.held(field.present):
-                self._world.step()
-            return events
-        field.drive(self.time)
-        self._world.step()
-        field.refresh()  # a hook may have added or removed a car
-        events += field.observe(self.time, unattended)
+        events = self._count_down(field)
+        if not self._count:
+            return events + self._step(field, unattended)
+        with grid.held(field.present):
+            self._world.step()
         return events
 
     def _count_down(self, field: Field) -> list[Event]:

@@ -35,6 +35,7 @@ class MessageWriter:
     def __init__(self, file: GrowingFile) -> None:
         # The frames come compressed, and the rest is small.
         self._mcap = Writer(cast(IO[bytes], file), _LARGEST_CHUNK, CompressionType.NONE)
+        self._json = json.JSONEncoder(separators=(",", ":"), default=_plain)
         self._mcap.start()
         self._mcap.add_metadata(_LABEL, {"format": str(FORMAT)})
         self._ids = {
@@ -44,7 +45,7 @@ class MessageWriter:
 
     def add(self, topic: str, seconds: float, content: object) -> None:
         """`seconds` is only for other tools that read MCAP, and must not be negative."""
-        data = content if isinstance(content, bytes) else _as_json(content)
+        data = content if isinstance(content, bytes) else self._json.encode(content).encode()
         stamp = round(seconds * 1e9)
         self._mcap.add_message(self._ids[topic], stamp, data, stamp)
 
@@ -119,10 +120,6 @@ class MessageReader:
 
 def _encoding(topic: str) -> str:
     return "x-hairpin-frames" if topic == "frames" else "json"
-
-
-def _as_json(content: Any) -> bytes:
-    return json.dumps(content, separators=(",", ":"), default=_plain).encode()
 
 
 def _plain(value: Any) -> object:

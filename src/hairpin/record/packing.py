@@ -20,6 +20,10 @@ from hairpin.record.frames import Frames
 _HEAD = struct.Struct("<IBB")  # frames; bytes for each number of the first, and of the changes
 _LARGEST = 2.0**53  # steps: a change between two such fits in seven bytes
 _MOST_BYTES = 2**29
+# The only repeats worth finding are runs of zeros, so the search for them is kept small.
+_QUICK = zstandard.ZstdCompressionParameters.from_level(
+    1, hash_log=10, min_match=7, write_checksum=True
+)
 
 
 class Column(NamedTuple):
@@ -37,7 +41,7 @@ class Packing:
         self._scales = np.repeat([float(column.scale) for column in columns], sizes)
         self._ends = np.cumsum(sizes).tolist()
         self._changes, self._planes = np.empty((0, 0), np.int64), np.empty(0, np.uint8)
-        self._compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
+        self._compressor = zstandard.ZstdCompressor(compression_params=_QUICK)
 
     @classmethod
     def of(cls, frames: Frames) -> "Packing":

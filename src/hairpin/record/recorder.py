@@ -47,6 +47,7 @@ class ReplayRecorder:
 
     def __init__(self, race: Recordable, path: PathLike, hz: float) -> None:
         self._race, self._path = check_race(race), path
+        self._world = race.world
         self._hz = checks.number("hz", hz, 1, 2000)
         self._file = GrowingFile(path)
         self._messages = MessageWriter(self._file)
@@ -92,7 +93,10 @@ class ReplayRecorder:
 
     def _on_step(self, race: Recordable, events: list[Event]) -> None:
         time = race.time
-        self._backstage.contacts += race.world.contacts
+        if self._world._log:  # the quickest way to see that nothing touched
+            self._backstage.contacts += self._world.contacts
+        if events:
+            events = [event for event in events if event.kind != _TOO_MANY_TO_KEEP]
         if events or not self._seen < time < self._due:
             self._attend(time, events)
         self._seen = time
@@ -106,9 +110,8 @@ class ReplayRecorder:
             self._rewind(sampler, time)
         ended = False
         for event in events:
-            if event.kind != _TOO_MANY_TO_KEEP:
-                self._events.append({"time": time, "event": dict(vars(event))})
-                ended |= event.kind in ("finish", "retired") and self._race.finished
+            self._events.append({"time": time, "event": dict(vars(event))})
+            ended |= event.kind in ("finish", "retired") and self._race.finished
         if (time >= self._due or ended) and self._open:
             self._sample(sampler, time)
             if time >= self._write_due or sampler.full or ended:
@@ -164,9 +167,9 @@ class ReplayRecorder:
         """What is written stays in the file, and the reader is told to pass over it."""
         with self._stopping_on_failure():
             self._write(sampler)
-            self._add("rewind", {"time": time - self._race.world.dt})
+            self._add("rewind", {"time": time - self._world.dt})
         self._props.start_again()
-        self._backstage.forget_after(time - self._race.world.dt)
+        self._backstage.forget_after(time - self._world.dt)
         self._version = -1
         for n in self._changed:  # the note of its change may have been undone
             self._specs[n] = None
@@ -191,14 +194,14 @@ class ReplayRecorder:
         self._stored, self._write_due = self._sampled, next_sample_time(self._sampled, 1)
 
     def _specs_now(self) -> list[CarSpec | None]:
-        storage = self._race.world._storage
+        storage = self._world._storage
         by_id = dict(zip(storage.ids.tolist(), storage.specs[storage.slots], strict=True))
         return [by_id.get(car.id) for car in self._race.cars]
 
     def _note_changed_cars(self, time: float) -> None:
-        if self._version == self._race.world._storage.version:
+        if self._version == self._world._storage.version:
             return
-        self._version, specs = self._race.world._storage.version, self._specs_now()
+        self._version, specs = self._world._storage.version, self._specs_now()
         for n, (old, new) in enumerate(zip(self._specs, specs, strict=True)):
             if new is not None and new is not old and new != old:
                 self._changed.add(n)
@@ -207,7 +210,7 @@ class ReplayRecorder:
         self._specs = specs
 
     def _add(self, topic: str, content: object) -> None:
-        self._messages.add(topic, self._race.world.time, content)
+        self._messages.add(topic, self._world.time, content)
 
     @contextmanager
     def _stopping_on_failure(self) -> Iterator[None]:

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from hairpin.base.arrays import Floats, Ints, Records
-from hairpin.base.compiler import specialise
+from hairpin.base.binding import Binding
 from hairpin.record.capture import Scene, capture
 from hairpin.record.channels import CAR, RACE, is_of_wheels
 from hairpin.record.frames import Frames, blank_absent
@@ -77,7 +76,7 @@ class Sampler:
         if self._version != self._storage.version:
             self._find_cars()
         self._times[self.count] = time  # first, since this raises if the buffer is full
-        self._capture(self.count, time, self._world.hz)
+        self._capture.call((self.count, time, self._world._clock.hz))
         self.count += 1
 
     def take(self) -> Frames:
@@ -127,5 +126,5 @@ class Sampler:
             wrap=timing.track.length if timing and timing.track.closed else 0.0,
         )
         arguments = scene, *self._records(self._rows)
-        self._capture = partial(specialise(capture, *arguments, 0, 0.0, 0.0), *arguments)
+        self._capture = Binding(capture, arguments, (0, 0.0, 0.0))
         self._version = storage.version

@@ -31,6 +31,8 @@ class Officials:
         self.laps = laps
         self.events: list[Event] = []
         self.is_race = rules.mode == "race"
+        # Gates come often, and a column that is kept is much quicker to read than a record.
+        self._columns = {name: ledger.cars[name] for name in ledger.cars.dtype.names or ()}
         # A sector's end is a gate too, unless there is one there already.
         gates, sectors = track.gates, track.sectors - _SAME_LINE
         apart = gates[np.searchsorted(gates, sectors)] - sectors > 2 * _SAME_LINE
@@ -55,7 +57,7 @@ class Officials:
 
     def review(self, before: float, all_news: int) -> None:
         """Deal with the news of the update that ran from `before` until now."""
-        cars = self.ledger.cars  # gates come often, and a column is quicker to read than a record
+        cars = self._columns
         crossings: list[tuple[float, int, int]] = []
         for n in cars["news"].nonzero()[0].tolist():
             news = cars["news"].item(n)
@@ -150,12 +152,12 @@ class Officials:
         return lap * self.track.length + self.gates[index]
 
     def _expect_gate(self, n: int, gate: int) -> None:
-        cars = self.ledger.cars
+        cars = self._columns
         cars["next_gate"][n], cars["next_gate_at"][n] = gate, self._gate_distance(gate)
 
     def _gates_swept(self, n: int, before: float) -> Iterator[tuple[float, int]]:
         """Each gate that a car has just reached for the first time, and when."""
-        cars = self.ledger.cars
+        cars = self._columns
         start, end = cars["swept_from"].item(n), cars["progress"].item(n)
         first = cars["next_gate"].item(n)
         for gate in range(first, first + 2 * len(self.gates)):  # no update covers two laps

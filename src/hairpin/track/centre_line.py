@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hairpin.base.arrays import Floats, Records
+from hairpin.base.arrays import Floats, Record, Records
 from hairpin.base.compiler import entry, formula, stage
 from hairpin.base.maths import TINY, clamp, hypot, lerp, saturate
 
@@ -46,7 +46,7 @@ class CentreLine(NamedTuple):
 @formula
 def wrap(line: CentreLine, distance: float) -> float:
     """Bring a distance on a closed track into the first lap."""
-    if not line.closed:
+    if not line.closed or 0.0 < distance < line.length:
         return distance
     wrapped = distance - math.floor(distance / line.length) * line.length
     return wrapped if 0.0 < wrapped < line.length else 0.0
@@ -68,13 +68,17 @@ def span_at(line: CentreLine, distance: float) -> tuple[int, float]:
 
 
 @formula
-def tangent_at(line: CentreLine, distance: float) -> tuple[float, float]:
-    """The unit direction of travel, on the map."""
-    index, share = span_at(line, distance)
-    a, b = line.samples[index], line.samples[index + 1]
+def _tangent_between(a: Record, b: Record, share: float) -> tuple[float, float]:
     x = lerp(a.tangent_x, b.tangent_x, saturate(share))
     y = lerp(a.tangent_y, b.tangent_y, saturate(share))
     return x / hypot(x, y), y / hypot(x, y)
+
+
+@formula
+def tangent_at(line: CentreLine, distance: float) -> tuple[float, float]:
+    """The unit direction of travel, on the map."""
+    index, share = span_at(line, distance)
+    return _tangent_between(line.samples[index], line.samples[index + 1], share)
 
 
 @formula
@@ -144,7 +148,7 @@ def locate_near(line: CentreLine, x: float, y: float, near: float) -> tuple[floa
         share = saturate(share)
 
     distance = wrap(line, line.first + (index + share) * line.spacing)
-    forward_x, forward_y = tangent_at(line, distance)
+    forward_x, forward_y = _tangent_between(a, b, share)
     from_x, from_y = x - lerp(a.x, b.x, share), y - lerp(a.y, b.y, share)
     return distance, from_y * forward_x - from_x * forward_y
 

@@ -114,12 +114,13 @@ def _bucket(x: int, y: int, group: int, bucket_count: int) -> int:
 @stage
 def _list_within(crowd: Crowd, skin: float) -> bool:
     """List each body's earlier neighbours: the first ones, if too many. Returns whether all fit."""
-    bubbles, cells, buckets = crowd
+    bubbles, cells, buckets, cell_size = crowd
     widest, all_fit = 0.0, True
     for bubble in bubbles:
         put(bubble.anchor, vec3(bubble.centre))
         bubble.leash = bubble.radius + (skin if bubble.awake else 0.0)
         widest = max(widest, bubble.leash if bubble.group >= 0 else 0.0)
+    cell_size[0] = 2.0 * widest
     for bucket in range(len(buckets)):
         buckets[bucket] = NOBODY
     for n in range(len(bubbles) - 1, -1, -1):  # backwards, so that each bucket is in rising order

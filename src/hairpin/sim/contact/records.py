@@ -137,6 +137,7 @@ class Crowd(NamedTuple):
     bubbles: Records
     cells: Records
     buckets: Ints
+    cell_size: Floats  # one number: the side of a cell when the index was last made
 
 
 class Bench(NamedTuple):

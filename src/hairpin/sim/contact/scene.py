@@ -66,7 +66,7 @@ class Scene:
         self.props, self.platforms = Table(PROPS), Table(PLATFORMS)
         self._memories = np.zeros(0, MEMORIES.dtype)
         self._tally = np.zeros(1, records.TALLY)
-        self._leashes, self._hashed = np.zeros(0), np.zeros(0, np.int64)
+        self._cell_size = np.zeros(1)
         self._radii = np.zeros(0)  # of the cars' shells, as the compiled pass has measured them
         self._scenery: tuple[Records, Scenery] | None = None  # and the walls that it was made from
 
@@ -78,8 +78,7 @@ class Scene:
     @property
     def cell_size(self) -> float:
         """The side of the spatial hash's cells in the last step, or 0 if it held nothing."""
-        leashes = self._leashes[self._hashed]
-        return 2 * float(leashes[leashes.argmax()]) if len(leashes) else 0.0  # `max` is slower
+        return self._cell_size.item()
 
     def changed(self) -> None:
         """Call this when a thing has come or gone."""
@@ -130,9 +129,8 @@ class Scene:
         """What the compiled pass needs. They hold until the storage's version changes."""
         storage = self._storage
         crowd = self._crowd()
-        count, self._leashes = len(crowd.bubbles), crowd.bubbles["leash"]
+        count, self._cell_size = len(crowd.bubbles), crowd.cell_size
         self._radii = crowd.bubbles["body_radius"][: len(storage.ids)]
-        self._hashed = np.flatnonzero(crowd.bubbles["group"] >= 0)
         room = min(_FEWEST_POINTS + _POINTS_EACH * count, _MOST_POINTS)
         self._tally["lists_are_whole"] = False
         bench = Bench(
@@ -170,9 +168,8 @@ class Scene:
         cars["slot"], cars["group"] = slots, storage.meeting_groups()
         props["group"], props["awake"] = self.props.rows["group"], True
         bucket_count = 4 << int((bubbles["group"] >= 0).sum()).bit_length()
-        return Crowd(
-            bubbles, np.zeros(len(bubbles), records.CELL), np.zeros(bucket_count, np.int64)
-        )
+        cells, buckets = np.zeros(len(bubbles), records.CELL), np.zeros(bucket_count, np.int64)
+        return Crowd(bubbles, cells, buckets, np.zeros(1))
 
     def _bodies(self) -> Records:
         platforms = self.platforms.rows
