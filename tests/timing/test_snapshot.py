@@ -48,3 +48,12 @@ def test_a_snapshot_that_is_out_of_range_is_refused(array, field, value):
     with pytest.raises(hp.InputError, match=r"out of range|has format 2"):
         timing.restore(file.getvalue())
     assert timing.standings() == before
+
+
+def test_snapshots_share_their_laps_and_later_laps_do_not_change_them():
+    timing = half_way()
+    one, two = timing.snapshot(), timing.snapshot()
+    assert one._arrays["laps"] is two._arrays["laps"]
+    before = one._arrays["laps"].copy()
+    feed(timing, TIMES[300:], *PATHS[:, 300:])
+    assert (one._arrays["laps"] == before).all()

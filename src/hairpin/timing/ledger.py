@@ -41,8 +41,15 @@ class Ledger:
         if lap >= self.laps.shape[1]:
             self.laps = np.concatenate([self.laps, np.zeros_like(self.laps)], axis=1)
 
+    def row_to_write(self, n: int, lap: int) -> Floats:
+        if not self.laps.flags.writeable:
+            self.laps = self.laps.copy()
+        return np.asarray(self.laps[n, lap])
+
     def save(self) -> Arrays:
-        arrays = {name: getattr(self, name).copy() for name in (*_FIXED_SIZE, "laps")}
+        """Snapshots share the laps until those change, or a long race's rewind would swell."""
+        self.laps.flags.writeable = False
+        arrays = {name: getattr(self, name).copy() for name in _FIXED_SIZE} | {"laps": self.laps}
         return arrays | {"times": np.array([self.started, self.start, self.now], np.float64)}
 
     def check(self, saved: Arrays, gates: int) -> None:

@@ -183,7 +183,8 @@ class Officials:
             return
         lap, sector = int(car.laps), self._sector_ending_at[index]
         sector_time = to_millisecond(clock - car.sector_start)
-        self.ledger.laps[n, lap, FIRST_SECTOR + sector], car.sector_start = sector_time, clock
+        self.ledger.row_to_write(n, lap)[FIRST_SECTOR + sector] = sector_time
+        car.sector_start = clock
         self.announce("sector", n, time, lap=lap + 1, sector=sector + 1, sector_time=sector_time)
         if index == len(self.gates) - 1:
             self._complete_lap(n, time, clock)
@@ -194,7 +195,7 @@ class Officials:
         lap, valid = int(car.laps), bool(car.lap_is_valid)
         lap_time = to_millisecond(clock - car.lap_start)
         best = valid and lap_time > 0 and not 0 < car.best_lap <= lap_time
-        ledger.laps[n, lap, LAP_TIME], ledger.laps[n, lap, LAP_IS_VALID] = lap_time, valid
+        ledger.row_to_write(n, lap)[[LAP_TIME, LAP_IS_VALID]] = lap_time, valid
         ledger.make_room_for(lap + 1)
         if best:
             marks = np.split(ledger.passed[n], 2)[lap % 2]
