@@ -35,6 +35,11 @@ def command(*arguments):
     return [sys.executable, "-m", "hairpin", "play", *map(str, arguments)]
 
 
+def complaints_in(stderr):
+    """Whether it has to compile depends on which tests have run before."""
+    return [line for line in stderr.splitlines() if not line.startswith("hairpin: compiling")]
+
+
 def refusal(capsys, *arguments):
     with pytest.raises(SystemExit) as stopped:
         main(["play", *map(str, arguments)])
@@ -97,7 +102,7 @@ def test_a_screenshot_needs_no_display_and_the_car_drives_itself(tmp_path, openg
         capture_output=True,
         text=True,
     )
-    assert (done.returncode, done.stderr) == (0, "")
+    assert (done.returncode, complaints_in(done.stderr)) == (0, [])
     assert json.loads(done.stdout)["screenshot"] == str(picture)
     state = json.loads((tmp_path / "state.json").read_text())
     assert state["time"] == pytest.approx(2, abs=0.01)
@@ -159,7 +164,7 @@ def test_real_keys_under_an_x_server_with_no_sound_card_and_corrupt_settings(tmp
             script.write_text(REPORTER.replace("VERSION = 1", "VERSION = 22"))
             wait_for(lambda state: state["version"] == 22)
             xdotool("key", "Escape", "sleep", 1, "key", "Up", "Return")  # Quit
-            complaints = game.communicate(timeout=60)[1].splitlines()
+            complaints = complaints_in(game.communicate(timeout=60)[1])
         finally:
             game.kill()
     assert game.returncode == 0

@@ -31,7 +31,7 @@ from hairpin.base.user_folders import cache_folder
 _PACKAGE = Path(__file__).resolve().parents[2]
 _IMPORT = re.compile(rb"^from hairpin\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
-_VERSIONS_KEPT = 24  # of each function: a few checkouts, Pythons and processors may share a folder
+_VERSIONS_KEPT = 60  # of each function: it may have ten forms, in each of a few installations
 
 # With logging left unconfigured, Python prints a warning's text to standard error.
 _log = logging.getLogger("hairpin")
