@@ -5,10 +5,11 @@ The wake is the textbook's round one, mirrored in the road. Its one scale is the
 
     w = 0.77 · (x/θ + 4)^(-2/3)
 
-of the leader's speed. The power is that of every round wake, and 0.77 was measured behind a disc
-(Johansson and George, J. Fluid Mech. 555, 2006). The 4 is chosen, so that a car on another's
-bumper saves about half its drag. Across the wake, the share falls as (1 - r²/R²)². The air carries
-all the momentum that the leader lost to drag, which fixes the width: w·R² = 6·θ².
+of the leader's speed. The power is that of every round wake. The 0.77 and the 4 are chosen, so
+that a car on another's bumper saves about half its drag.
+
+Across the wake, the share falls as (1 - r²/R²)². The air carries all the momentum that the leader
+lost to drag, which fixes the width: w·R² = 6·θ².
 
 A car takes the strongest wake that it is in, so the order of the search changes no bit.
 """
