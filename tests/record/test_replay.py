@@ -111,6 +111,24 @@ def test_the_frame_rate_does_not_follow_the_physics(tmp_path, hz):
     assert len(hp.load_replay(tmp_path / "r").telemetry()) == pytest.approx(80, abs=2)
 
 
+def test_a_drivers_route_is_kept_up_with_when_a_hook_tunes_its_car(tmp_path):
+    """The route changes a step after the car does, and here a frame falls between the two."""
+    race = hp.Race(hp.World(hp.load_track("oval")), countdown=0)
+    car = race.add_car(hp.load_car(), driver=hp.Driver())
+
+    @race.on_step
+    def tune(race, events):
+        if round(race.time * race.world.hz) == race.world.hz:
+            car.change({"tyres.lateral_grip": 0.6})
+
+    with hp.record_replay(race, tmp_path / "r"):
+        race.run(2)
+    history = hp.load_replay(tmp_path / "r")._backstage
+    before, after = (history.at(time)[2][0][0].speed for time in (0.5, 1.9))
+    assert after.min() < 0.9 * before.min()
+    assert after == pytest.approx(race._routes()[0][0].speed, abs=0.0051)  # stored to 0.01 m/s
+
+
 def test_a_car_that_is_moved_changed_or_removed(tmp_path):
     race = new_race()
     with hp.record_replay(race, tmp_path / "r"):

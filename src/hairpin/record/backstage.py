@@ -23,16 +23,20 @@ Knock = tuple[int, Floats, Floats, float, float]  # car, point, normal, impulse,
 
 class BackstageWatcher:
     def __init__(self, race: Recordable) -> None:
-        self._race, self._storage, self._scene = race, race.world._storage, race.world._scene
-        self._version = -1
+        self._race = race
         self.contacts: list[Contact] = []  # add each step's
         self._noted: dict[str, tuple[float, object]] = {}
         self._notes: list[Note] = []
 
     def sample(self, time: float) -> None:
-        note = self._look(time) if self._storage.version != self._version else {}
-        if self._is_new("cell", time, cell := self._scene.cell_size):
-            note["cell"] = round(cell, 4)
+        scene = self._race.world._scene
+        note: Note = {}
+        if self._is_new("cell", time, cell := round(scene.cell_size, 4)):
+            note["cell"] = cell
+        if self._is_new("walls", time, scene.walls.rows):
+            note["walls"] = WALLS.numbers(scene.walls.rows).round(3)
+        if self._is_new("routes", time, routes := self._race._routes()):
+            note["routes"] = _routes_as_data(routes)
         if self.contacts:
             note["contacts"] = self._take_contacts()
         if note:
@@ -41,21 +45,11 @@ class BackstageWatcher:
     def forget_after(self, time: float) -> None:
         """A rewind has undone the later notes."""
         self._noted = {name: noted for name, noted in self._noted.items() if noted[0] < time}
-        self.contacts, self._version = list(self._race.world.contacts), -1
+        self.contacts = list(self._race.world.contacts)
 
     def take(self) -> list[Note]:
         notes, self._notes = self._notes, []
         return notes
-
-    def _look(self, time: float) -> Note:
-        """Walls and routes change only with the storage's version."""
-        self._version, scene = self._storage.version, self._scene
-        note: Note = {}
-        if self._is_new("walls", time, scene.walls.rows):
-            note["walls"] = WALLS.numbers(scene.walls.rows).round(3)
-        if self._is_new("routes", time, routes := self._race._routes()):
-            note["routes"] = _routes_as_data(routes)
-        return note
 
     def _is_new(self, name: str, time: float, value: object) -> bool:
         _, old = self._noted.get(name, (time, None))
