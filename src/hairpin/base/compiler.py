@@ -50,9 +50,14 @@ def entry(purpose: str) -> Callable[[Function], Function]:
     return decorate
 
 
+def signature_of(arguments: tuple[object, ...]) -> tuple[Any, ...]:
+    """Their types, as Numba sees them."""
+    return tuple(numba.typeof(argument) for argument in arguments)
+
+
 def compile_soon(function: Any, *arguments: object) -> None:
     """Have a large entry compiled on another core, if need be, for arguments of these types."""
-    signature = tuple(numba.typeof(argument) for argument in arguments)
+    signature = signature_of(arguments)
     if signature not in function.overloads:
         function._cache.fill_soon(signature, function.targetctx)
 
@@ -62,5 +67,4 @@ def specialise(function: Function, *arguments: object) -> Function:
 
     Calling that skips the look at each argument's type, which costs more than stepping one car.
     """
-    signature = tuple(numba.typeof(argument) for argument in arguments)
-    return cast(Function, cast(Any, function).compile(signature))
+    return cast(Function, cast(Any, function).compile(signature_of(arguments)))

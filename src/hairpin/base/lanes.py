@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from hairpin.base.arrays import Floats, Record
+from hairpin.base.arrays import Floats, Ints, Record
 from hairpin.base.compiler import formula
 from hairpin.base.prefetch import prefetch_some
 from hairpin.base.vector import Quaternion, Vec3
@@ -72,6 +72,13 @@ class Layout:
         self.settings = np.flatnonzero(np.isin(kinds, ["setting"]))
         self.impulses = np.flatnonzero(np.isin(kinds, ["impulse"]))
         self.states = np.flatnonzero(np.isin(kinds, ["state", "impulse"]))
+
+    def among_states(self, *names: str) -> Ints:
+        """Where these fields lie among `states`, in rising order. Other kinds are left out."""
+        named = np.zeros(self.height, bool)
+        for name in names:
+            named[self.rows[name]] = True
+        return np.flatnonzero(named[self.states])
 
 
 @formula

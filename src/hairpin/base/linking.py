@@ -9,10 +9,12 @@ from typing import Any
 import numba
 from numba.extending import intrinsic
 
+from hairpin.base.compiler import signature_of
+
 
 def address_of(function: Any, *arguments: object) -> int:
     """Where an entry's machine code lies, for arguments of exactly these types."""
-    signature = tuple(numba.typeof(argument) for argument in arguments)
+    signature = signature_of(arguments)
     function.compile(signature)
     compiled = function.overloads[signature]
     return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))

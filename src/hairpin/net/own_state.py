@@ -8,7 +8,6 @@ import numpy as np
 
 from hairpin.base.arrays import Floats, Ints
 from hairpin.base.errors import InputError
-from hairpin.base.lanes import Layout
 from hairpin.base.limits import MAX_COORDINATE, MAX_FORCE, MAX_SPEED
 from hairpin.base.rotations import norm
 from hairpin.net.codec import ProtocolError
@@ -19,12 +18,6 @@ from hairpin.sim.state_checks import check_cars, check_loads, check_on_ground
 _LEFT_OUT = ("script_", "added_", "ground_velocity", "previous_")
 _POSITION_BYTES = 24
 _LARGEST = {"velocity": MAX_SPEED, "angular_velocity": 1e4, "engine_work": 1e15}  # or MAX_FORCE
-
-
-def _columns(layout: Layout, *names: str) -> Ints:
-    """Where these fields lie among the layout's states."""
-    rows = [np.arange(layout.height)[layout.rows[name]].reshape(-1) for name in names]
-    return np.flatnonzero(np.isin(layout.states, np.concatenate([np.zeros(0), *rows])))
 
 
 class OwnState:
@@ -38,14 +31,17 @@ class OwnState:
         for cells in self._cells:
             layout = cells.sheet.layout
             names = [name for name in layout.rows if not name.startswith(_LEFT_OUT)]
-            self._sent.append(_columns(layout, *(name for name in names if name != "position")))
+            self._sent.append(layout.among_states(*(name for name in names if name != "position")))
             bounds = np.full(len(layout.states), MAX_FORCE)
             for name in _LARGEST.keys() & layout.rows.keys():
-                bounds[_columns(layout, name)] = _LARGEST[name]
+                bounds[layout.among_states(name)] = _LARGEST[name]
             self._bounds.append(bounds)
         body = self._cells[0].sheet.layout
-        self._position, self._turn = _columns(body, "position"), _columns(body, "orientation")
-        self._previous = _columns(body, "previous_position"), _columns(body, "previous_orientation")
+        self._position, self._turn = body.among_states("position"), body.among_states("orientation")
+        self._previous = (
+            body.among_states("previous_position"),
+            body.among_states("previous_orientation"),
+        )
         self._counts = [
             len(c.record) * len(s) for c, s in zip(self._cells, self._sent, strict=True)
         ]

@@ -89,16 +89,14 @@ class Field:
     def step(self, green: float, unattended: bool) -> list[Event]:
         """Drive, step the world, and time the cars. `green` is the world's time at the start."""
         world = self.world
-        if world._storage.version != self._seen:  # a call costs as much as a car's physics
-            self.refresh()
+        self.refresh()
         time = world._clock.time - green
         self._drive((time, world._clock.dt))
         for n in self._functions:
             if self._timed[n].status != RETIRED and self.drivers.paddock.bodies[n].slot >= 0:
                 self._call_driver(n, time)
         world.step()
-        if world._storage.version != self._seen:  # a hook may have added or removed a car
-            self.refresh()
+        self.refresh()  # a hook may have added or removed a car
 
         time = world._clock.time - green
         alarm = self._watch is not None and self._watch.call((self._patience, world._clock.dt))

@@ -46,7 +46,9 @@ def check_on_ground(wheels: Floats, ground: Ground) -> None:
 
 
 def _column(layout: Layout, values: Floats, name: str) -> Floats:
-    return values[:, np.searchsorted(layout.states, np.arange(layout.height)[layout.rows[name]])]
+    """One number for each row, or several if the field is a vector."""
+    found = values[:, layout.among_states(name)]
+    return found[:, 0] if found.shape[1] == 1 else found
 
 
 def _check_index(layout: Layout, values: Floats, name: str, low: int, high: int | Ints) -> None:
