@@ -21,7 +21,8 @@ def add_lines(file, hunks):
     for hunk in hunks.split("@@\n"):
         there, *new = (line[1:] for line in hunk.splitlines(keepends=True))
         assert text.count("\n" + there) == 1, f"{file.name} no longer has {there!r} once"
-        text = text.replace("\n" + there, "\n" + there + "".join(new))
+        if there + "".join(new) not in text:  # a reader who has followed it runs this test too
+            text = text.replace("\n" + there, "\n" + there + "".join(new))
     file.write_text(text, "utf-8")
 
 
