@@ -4,6 +4,7 @@ import ast
 import importlib
 import sys
 import traceback
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 
 from hairpin.base.errors import InputError
 from hairpin.base.files import read_text
+from hairpin.race.script_hints import Cause, find_cause, refuse_xor_as_power
 
 MAX_BYTES = 1_000_000
 _LONGEST_MESSAGE = 400
@@ -26,20 +28,22 @@ class Fault(NamedTuple):
     line: int | None
     message: str
     source: str = ""  # that line's text
+    hint: str = ""  # how to mend it
 
     @classmethod
-    def at(cls, path: Path, line: int | None, message: str) -> "Fault":
+    def at(cls, path: Path, line: int | None, message: str, hint: str = "") -> "Fault":
         source = ""
-        with suppress(InputError, IndexError):
-            source = read_text(path, max_bytes=MAX_BYTES).split("\n")[line - 1] if line else ""
-        return cls(path, line, message[:_LONGEST_MESSAGE], source.strip()[:_LONGEST_SOURCE])
+        with suppress(IndexError):
+            source = _text_of(path).split("\n")[line - 1].strip() if line else ""
+        return cls(path, line, message[:_LONGEST_MESSAGE], source[:_LONGEST_SOURCE], hint)
 
     @property
     def place(self) -> str:
         return f"{self.path.name}, line {self.line}" if self.line else self.path.name
 
     def __str__(self) -> str:
-        return f"{self.place}: {self.message}"
+        told = f"{self.place}: {self.message}"
+        return f"{told.rstrip('.')}. Hint: {self.hint}" if self.hint else told
 
 
 def showable(text: str) -> str:
@@ -48,9 +52,14 @@ def showable(text: str) -> str:
 
 
 def fault_of(path: Path, error: BaseException, line: int | None = None) -> Fault:
-    """Blame the last line of the script that the error passed through, or else `line`."""
+    """Blame the last line of the script that the error passed through, or else `line`.
+
+    If the error there came from a mistyped constant, blame that constant's line.
+    """
+    names: dict[str, Any] = {}
     for frame, number in traceback.walk_tb(error.__traceback__):
-        line = number if frame.f_code.co_filename == str(path) else line
+        if frame.f_code.co_filename == str(path):
+            line, names = number, frame.f_globals
     if isinstance(error, SyntaxError) and error.filename == str(path):
         line, message = error.lineno, f"{type(error).__name__}: {error.msg}"
     elif isinstance(error, SystemExit):
@@ -60,7 +69,15 @@ def fault_of(path: Path, error: BaseException, line: int | None = None) -> Fault
     else:
         report = traceback.TracebackException.from_exception(error, lookup_lines=False)
         message = " ".join(part.strip() for part in report.format_exception_only())
-    return Fault.at(path, line, showable(message))
+    cause = find_cause(error, Cause(line, message), _text_of(path), names)
+    return Fault.at(path, cause.line, showable(cause.message), cause.hint)
+
+
+def _text_of(path: Path) -> str:
+    try:
+        return read_text(path, max_bytes=MAX_BYTES)
+    except InputError:
+        return ""
 
 
 def run_file(path: Path) -> tuple[dict[str, Any], ast.Module]:
@@ -68,8 +85,13 @@ def run_file(path: Path) -> tuple[dict[str, Any], ast.Module]:
     module = ModuleType(_MODULE)
     module.__file__ = str(path)
     tree = ast.parse(read_text(path, max_bytes=MAX_BYTES), str(path))
+    refuse_xor_as_power(tree, str(path))
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".* not callable")  # of `2(5)`, which gets a better hint
+        # Even under `python -O`, a script's asserts check its constants.
+        code = compile(tree, str(path), "exec", dont_inherit=True, optimize=0)
     with _as_a_module(module, path.parent):
-        exec(compile(tree, str(path), "exec", dont_inherit=True), vars(module))
+        exec(code, vars(module))
     return vars(module), tree
 
 

@@ -21,7 +21,9 @@ _FLAGS = (
 def draw_script_notes(workshop: Workshop, area: Area) -> float:
     """In the bottom left of `area`. Returns the height that it takes."""
     faults, message = workshop.faults, workshop.message
-    news = "" if faults else workshop.news
+    news = workshop.news
+    if faults:  # an earlier version's result would be taken for this one's
+        message = news = ""
     if not (faults or message or news):
         return 0.0
     left, top, width, height = area
@@ -54,4 +56,6 @@ def _draw_fault(fault: Fault) -> None:
         with theme.font(14, "mono"):
             theme.write(fault.source, theme.ACCENT)
     theme.write(fault.message)
+    if fault.hint:
+        theme.write(f"Hint: {fault.hint}", theme.GOOD)
     imgui.spacing()
