@@ -216,6 +216,26 @@ def test_saving_an_experiment_starts_it_again_though_it_has_paused(rig, stage, t
     assert screen.workshop.message.replace("-0", "0") == "900 kg at 0 s"
 
 
+def test_a_script_that_is_mended_or_edited_gets_all_its_choices(rig, stage, tmp_path):
+    script = tmp_path / "lesson.py"
+    source = (
+        "import hairpin as hp\nSIDE = %s\n"
+        "TRACK = hp.Track.from_points([(0, 0), (SIDE, 0), (SIDE, 40), (0, 40)], name=str(SIDE))\n"
+        "CAR, RIVALS, LAPS, OVERLAYS, PANEL = 'truck', 1, 2, ['grip'], 'drag'\n"
+    )
+    script.write_text(source % "40 m")
+    screen, _ = drive(stage, script=script)
+    for side in "40", "60":
+        script.write_text(source % side)
+        wait_until(rig, lambda: screen.race.track.name == side)  # noqa: B023
+        rig.frames(2)
+    viewer = screen.viewer
+    assert [car.spec.name for car in screen.race.cars] == ["truck", "truck"]
+    assert screen.workshop.script.game.car is screen.race.cars[viewer.seats[0].car]
+    assert (screen.lineup.laps, viewer.panels.shown) == (2, "Drag")
+    assert list(viewer.overlays.shown) == ["grip"]
+
+
 def test_the_game_goes_on_when_a_script_removes_every_car(rig, stage):
     screen, car = drive(stage)
     rig.run(0.2)

@@ -6,7 +6,7 @@ from functools import partial
 from hairpin.app import theme
 from hairpin.app.ghost_laps import GhostLaps
 from hairpin.app.hints import driving_hints
-from hairpin.app.lineup import Lineup
+from hairpin.app.lineup import MAX_RIVALS, Lineup
 from hairpin.app.live_frames import LiveFrames
 from hairpin.app.loading import LoadingScreen
 from hairpin.app.menu_list import Row
@@ -17,9 +17,11 @@ from hairpin.app.sdl import SdlEvent, sdl2
 from hairpin.app.stage import Stage, StageScreen
 from hairpin.app.time_travel import TimeTravel
 from hairpin.app.viewer import Viewer
+from hairpin.base.errors import InputError
 from hairpin.base.units import format_time
 from hairpin.overlay.sketch import Sketch
 from hairpin.race.race import Race
+from hairpin.race.script_choices import Choices
 from hairpin.race.workshop import Workshop
 from hairpin.timing.events import Event
 from hairpin.timing.follow import RUNNING
@@ -39,6 +41,19 @@ def _is_minimising(event: SdlEvent) -> bool:
     return bool(about_window and event.window.event == sdl2.SDL_WINDOWEVENT_MINIMIZED)
 
 
+def _edited(lineup: Lineup, old: Choices, new: Choices) -> Lineup:
+    """The lineup, with those edits to a script's choices that need a new race."""
+    if new.track and (old.track is None or new.track.spec != old.track.spec):
+        lineup = replace(lineup, track=new.track)
+    if new.rivals != old.rivals:
+        lineup = replace(lineup, rivals=min(new.rivals or 0, MAX_RIVALS))
+    if new.laps != old.laps:
+        lineup = replace(lineup, laps=new.laps)
+    if new.car and new.car != old.car and len(new.car.spec.axles) != len(lineup.car.axles):
+        lineup = replace(lineup, car=new.car.spec, car_source=new.car.path)
+    return lineup
+
+
 class DrivingScreen(StageScreen):
     """`race` is what `lineup` made. Best laps are left alone if the computer drives."""
 
@@ -51,16 +66,10 @@ class DrivingScreen(StageScreen):
         panel: str | None = None,
     ) -> None:
         super().__init__(stage)
-        self.lineup = replace(lineup, track=race.track)
         self.workshop = workshop or Workshop(None)
-        self.pause: Pause | None = None
         stage.inputs.players = lineup.players
-        self.viewer = Viewer(stage, self._begin(race), lineup.player_cars)
-        self.viewer.panels.add("Tuning", TuningPanel(self.workshop).draw)
-        self.viewer.panels.shown = panel
-        self.viewer.notes = partial(draw_script_notes, self.workshop)
         self._sketch = Sketch()  # the script's
-        self._hints_for: object = None
+        self._open(lineup, race, panel)
 
     def handle(self, event: SdlEvent) -> None:
         if self.pause:
@@ -71,8 +80,9 @@ class DrivingScreen(StageScreen):
 
     def update(self, seconds: float) -> None:
         super().update(seconds)
-        if self.workshop.poll() and self.workshop.choices.restart:
-            self.restart()
+        chosen = self.workshop.choices
+        if self.workshop.poll():
+            self._follow_script(chosen, self.workshop.choices)
         if self.pause:
             self.pause.update()
             self.pause = self.pause if self.pause.open else None
@@ -107,6 +117,33 @@ class DrivingScreen(StageScreen):
         for seat, car in zip(self.viewer.seats, self.lineup.player_cars, strict=True):
             seat.car = car
         self.pause = None
+
+    def _open(self, lineup: Lineup, race: Race, panel: str | None) -> None:
+        self.lineup = replace(lineup, track=race.track)
+        self.pause: Pause | None = None
+        self.viewer = Viewer(self.stage, self._begin(race), lineup.player_cars)
+        self.viewer.panels.add("Tuning", TuningPanel(self.workshop).draw)
+        self.viewer.panels.shown = panel
+        self.viewer.notes = partial(draw_script_notes, self.workshop)
+        self._hints_for: object = None
+
+    def _follow_script(self, old: Choices, new: Choices) -> None:
+        """Act on what a reload has changed."""
+        lineup = _edited(self.lineup, old, new)
+        if lineup is not self.lineup:
+            try:
+                race = replace(lineup, hz=self.race.world.hz).make_race()
+            except InputError as error:
+                self.stage.complain(error)
+                return
+            self.viewer.close()
+            self._open(lineup, race, self.viewer.panels.shown)
+        elif new.restart:
+            self.restart()
+        if new.panel and new.panel != old.panel:
+            self.viewer.panels.shown = new.panel
+        if new.overlays is not None and new.overlays != old.overlays:
+            self.viewer.overlays.shown = self.stage.settings.overlays = new.overlays
 
     def _begin(self, race: Race) -> LiveFrames:
         lineup = self.lineup
