@@ -122,18 +122,18 @@ def test_other_tools_read_it_as_mcap(whole):
     assert (topics[0], topics.count("frames"), topics[-1]) == ("setup", 9, "results")
 
 
-def test_a_race_that_fails_to_start_leaves_the_old_file(tmp_path):
+def test_a_race_that_fails_to_start_leaves_the_old_file(whole, tmp_path):
     def fail_on_the_grid(race):
         with hp.record_replay(race, tmp_path / "r"):
             race.run(2.5)
             raise KeyboardInterrupt
 
-    (tmp_path / "r").write_text("the old one")
+    (tmp_path / "r").write_bytes(whole.read_bytes())
     with pytest.raises(hp.InputError, match="no cars"):
         fail_on_the_grid(new_race(names=()))
     with pytest.raises(KeyboardInterrupt):
         fail_on_the_grid(new_race(countdown=3))
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["the old one"]
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [whole.read_bytes()]
 
 
 def test_an_error_during_the_race_leaves_a_whole_replay(tmp_path):
@@ -161,14 +161,14 @@ def test_a_full_disk_keeps_what_was_stored_and_the_race_goes_on(whole, tmp_path,
 
 
 def test_a_disk_that_is_full_from_the_start_leaves_the_old_file(whole, tmp_path):
-    (tmp_path / "r").write_text("the old one")
+    (tmp_path / "r").write_bytes(whole.read_bytes())
     race = new_race()
     recorder = hp.record_replay(race, tmp_path / "r")
     with disk_full_at(2000):
         race.run(3)
     with pytest.raises(hp.InputError, match="any file of that name is as it was"):
         recorder.close()
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["the old one"]
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [whole.read_bytes()]
 
 
 def test_a_bad_path_is_refused_before_the_race(tmp_path):

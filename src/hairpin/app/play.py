@@ -10,13 +10,13 @@ from hairpin.base import checks
 from hairpin.base.errors import InputError, brief, suggest
 from hairpin.base.files import PathLike, as_path
 from hairpin.base.limits import MAX_HZ, MIN_HZ
+from hairpin.base.outputs import Output, check_outputs
 from hairpin.car.loading import load_car, preset_names
 from hairpin.car.spec import CarSpec
 from hairpin.overlay.cameras import Camera
 from hairpin.overlay.overlays import read_names
 from hairpin.race.script_choices import PANELS, Choices
 from hairpin.race.workshop import Workshop
-from hairpin.record.growing_file import GrowingFile
 from hairpin.timing.rules import MAX_LAPS
 from hairpin.track.load import built_in_tracks, load_track
 from hairpin.track.track import Track
@@ -57,7 +57,7 @@ def play(
     size = check_size(size)
     seconds = None if seconds is None else checks.number("seconds", seconds, 0, MAX_SECONDS)
     camera = None if camera is None else Camera(camera).name
-    picture = None if screenshot is None else _check_picture(screenshot)
+    picture = None if screenshot is None else _check_picture(screenshot, script)
     if panel is not None and panel not in PANELS:
         raise InputError(f"there is no panel {brief(panel)}: {suggest(panel, PANELS)}")
     workshop = Workshop(script)
@@ -115,9 +115,11 @@ def _course(track: Track | PathLike | None, chosen: Choices) -> Track | str:
     return load_track(track)
 
 
-def _check_picture(screenshot: PathLike) -> Path:
+def _check_picture(screenshot: PathLike, script: PathLike | None) -> Path:
+    from hairpin.app.window import SCREENSHOT
+
     path = as_path(screenshot)
     if path.suffix.lower() != ".png":
         raise InputError(f"{path}: a screenshot's name must end in .png")
-    GrowingFile(path).close()  # find out now if it can't be written
+    check_outputs({"the screenshot": Output(path, SCREENSHOT)}, [script])
     return path

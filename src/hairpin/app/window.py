@@ -17,9 +17,12 @@ from hairpin.app.render.quality import is_software
 from hairpin.app.sdl import SdlEvent, last_error, sdl2
 from hairpin.base import checks
 from hairpin.base.errors import InputError, brief
-from hairpin.base.files import PathLike, replacing
+from hairpin.base.files import PathLike
+from hairpin.base.outputs import Kind, matching, saving
 
 MIN_SIZE, MAX_SIZE = (320, 180), (7680, 4320)
+# Plain 8-bit RGB. A height map is grey, and other programs add notes before the pixels.
+SCREENSHOT = Kind("a screenshot", matching(rb"\x89PNG.{8}IHDR.{8}\x08\x02\0\0\0.{8}IDAT"))
 _SAMPLES = 4
 _UNSEEN_DRIVERS = (b"offscreen", b"dummy", b"evdev")
 
@@ -140,7 +143,7 @@ class Window:
 
     def save_screenshot(self, path: PathLike) -> None:
         """Write the last frame as a PNG file."""
-        with replacing(path) as partial:
+        with saving(path, SCREENSHOT) as partial:
             Image.fromarray(self.screenshot()).save(partial, "PNG")
 
     def close(self) -> None:

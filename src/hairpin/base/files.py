@@ -2,16 +2,24 @@
 
 import codecs
 import os
+import re
 import secrets
+import time
+import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from hairpin.base.errors import InputError, brief
 
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
 PathLike: TypeAlias = str | os.PathLike[str]
 
+_TEMPORARY = re.compile(r"\..+\.[0-9a-f]{8}\.hairpin\.(tmp|lock)", re.DOTALL)
+_TIME_TO_LOCK = 60.0  # s
 _BYTE_ORDER_MARKS = (  # UTF-32's begin like UTF-16's, so they come first
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -59,26 +67,83 @@ def _decode(data: bytes) -> str:
         return data.decode("cp1252", errors="replace")
 
 
-@contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
-    """Yield a temporary path to write to. It replaces `path` only once it is whole and on disk."""
-    target = as_path(path).resolve()
-    temporary = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
-    try:
+class Temporary:
+    """A hidden file beside `target`, which is deleted by `close` unless it has been renamed.
+
+    A lock file is held beside it, and the system frees that however the process ends. So whoever
+    next writes in the folder can tell what a killed process left from what is still being written.
+    """
+
+    def __init__(self, target: Path) -> None:
         if target.exists() and not target.is_file():
-            raise InputError(f"{path}: can't be written: it is not an ordinary file")
-        yield temporary
-        with temporary.open("rb+") as file:
-            os.fsync(file.fileno())
-        if target.exists():
-            temporary.chmod(target.stat().st_mode)
-        temporary.replace(target)
+            raise OSError("it is not an ordinary file")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise OSError("it is read-only")
+        _remove_abandoned(target.parent)
+        self.path = target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}.hairpin.tmp")
+        lock = _lock_of(self.path)
+        # A finaliser, in case Ctrl-C comes before the caller has taken charge of it.
+        self.close = weakref.finalize(self, _remove, self.path, lock)
+        with suppress(OSError, NotImplementedError):  # where nobody can lock, nobody cleans up
+            lock.acquire()
+
+
+def _lock_of(temporary: Path) -> "BaseFileLock":
+    from filelock import FileLock  # here, since it is slow to import
+
+    return FileLock(temporary.with_suffix(".lock"), blocking=False, thread_local=False)
+
+
+def _remove(temporary: Path, lock: "BaseFileLock") -> None:
+    with suppress(OSError):
+        temporary.unlink()
+    lock.release()
+    with suppress(OSError):
+        temporary.with_suffix(".lock").unlink()
+
+
+def _remove_abandoned(folder: Path) -> None:
+    """Raises if there is no such folder, which taking a lock would otherwise make."""
+    with suppress(PermissionError):  # a folder may be writable and not readable
+        for name in filter(_TEMPORARY.fullmatch, os.listdir(folder)):  # noqa: PTH208 (quicker)
+            path = folder / name
+            with suppress(OSError, NotImplementedError):  # as when its writer holds the lock
+                # A lock file exists for a moment before it is locked. A temporary file never does.
+                if path.suffix == ".tmp" or time.time() - path.stat().st_mtime > _TIME_TO_LOCK:
+                    lock = _lock_of(path)
+                    lock.acquire()
+                    _remove(path.with_suffix(".tmp"), lock)
+
+
+@contextmanager
+def explaining_failure(path: PathLike) -> Iterator[None]:
+    """Turn the system's errors in writing a file into `InputError`."""
+    try:
+        yield
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else str(error)
         raise InputError(f"{path}: can't be written: {cause}") from None
-    finally:
-        with suppress(OSError):
-            temporary.unlink()
+
+
+def real_path(path: PathLike) -> Path:
+    """The absolute path, with links followed."""
+    return Path(os.path.realpath(as_path(path)))  # `resolve` raises for a loop of links
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Yield a temporary path to write to. It replaces `path` only once it is whole and on disk.
+
+    Whatever was there is lost, so a path that a user chose goes through `base/outputs.py`.
+    """
+    target = real_path(path)
+    with explaining_failure(path), closing(Temporary(target)) as temporary:
+        yield temporary.path
+        with temporary.path.open("rb+") as file:
+            os.fsync(file.fileno())
+        if target.exists():
+            temporary.path.chmod(target.stat().st_mode)
+        temporary.path.replace(target)
 
 
 def write_file(path: PathLike, content: str | bytes) -> None:

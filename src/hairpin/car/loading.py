@@ -4,9 +4,9 @@ from functools import cache
 from pathlib import Path
 
 from hairpin.base.errors import InputError, brief, suggest
-from hairpin.base.files import PathLike, as_path
+from hairpin.base.files import PathLike, as_path, read_text
 from hairpin.base.spelling import respelt
-from hairpin.base.toml_file import read_toml
+from hairpin.base.toml_file import parse_toml
 from hairpin.car.spec import FORMAT, CarSpec
 from hairpin.car.tir_file import tyres_from_file
 
@@ -36,7 +36,12 @@ def _load_preset(name: str) -> CarSpec:
 
 
 def _read(path: Path) -> CarSpec:
-    data = read_toml(path, kind="car", newest=FORMAT, max_bytes=MAX_FILE_BYTES)
+    return parse_car(read_text(path, max_bytes=MAX_FILE_BYTES), path)
+
+
+def parse_car(text: str, path: Path) -> CarSpec:
+    """The car that a file at `path` would hold, if it had this text."""
+    data = parse_toml(text, str(path), kind="car", newest=FORMAT)
     try:
         data = respelt(CarSpec, data)
         data["tyres"] = tyres_from_file(data.get("tyres", {}), path.parent)

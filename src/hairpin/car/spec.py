@@ -11,9 +11,8 @@ from pydantic import Field, model_validator
 
 from hairpin.base.arrays import Floats
 from hairpin.base.dotted_paths import with_changes
-from hairpin.base.files import PathLike, as_path, write_file
+from hairpin.base.files import PathLike
 from hairpin.base.settings import Settings, option
-from hairpin.base.toml_writer import settings_as_toml
 from hairpin.base.units import STANDARD_GRAVITY
 from hairpin.car.aero import Aero
 from hairpin.car.appearance import Appearance
@@ -115,8 +114,13 @@ class CarSpec(Settings):
         return self._from_data(data, context={"folder": Path() if own else None})
 
     def save(self, path: PathLike) -> None:
-        """Write a TOML file that `load_car` reads, with each setting's unit and meaning."""
-        write_file(path, settings_as_toml(self._seen_from(as_path(path).parent), FORMAT))
+        """Write a TOML file that `load_car` reads, with each setting's unit and meaning.
+
+        A car's file that is already there keeps its comments. Any other file is refused.
+        """
+        from hairpin.car.saving import save_car  # here, since it imports this module
+
+        save_car(self, path)
 
     @classmethod
     def _from_data(

@@ -1,25 +1,21 @@
 """Checks on the files that a command is asked to write."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from hairpin.base.outputs import Kind
 
 
-def files_among(*names: str) -> list[Path]:
+def files_among(*names: str | None) -> list[Path]:
     """Of these tracks and cars, those that are not built in."""
-    return [Path(name) for name in names if Path(name).suffix]
+    return [Path(name) for name in names if name and Path(name).suffix]
 
 
-def check_outputs(inputs: list[Path], outputs: dict[str, Path | None]) -> None:
-    """Find out before the race, and not after it, that a file can't be written."""
-    from hairpin.base.errors import InputError
-    from hairpin.base.files import as_path
-    from hairpin.record.export import writer_for
-    from hairpin.record.growing_file import GrowingFile
+def check_options(inputs: list[Path], outputs: "dict[str, tuple[Path | None, Kind]]") -> None:
+    """Check the output options that were given, before the command does its work."""
+    from hairpin.base.outputs import Output, check_outputs
 
-    used = {as_path(name).resolve(): "an input" for name in inputs}
-    for option, path in outputs.items():
-        if path is not None:
-            if (other := used.setdefault(as_path(path).resolve(), option)) != option:
-                raise InputError(f"{path}: {option} would overwrite {other}: choose another name")
-            if option == "--telemetry":
-                writer_for(path)
-            GrowingFile(path).close()
+    check_outputs(
+        {flag: Output(path, kind) for flag, (path, kind) in outputs.items() if path}, inputs
+    )

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hairpin.base.errors import InputError
+from hairpin.cli.file_checks import files_among
 from hairpin.cli.output import JsonOption, print_json, say, warn
 from hairpin.cli.track_options import ClosedOption, ScaleOption, WidthOption
 
@@ -57,8 +58,7 @@ def line(
     from hairpin.ai.racing_line.api import racing_line
     from hairpin.track.load import load_track
 
-    _check_output("-o", output, (".csv",), source)
-    _check_output("--plot", plot, (".svg", ".html"), source)
+    _check_files(files_among(source, car), output, plot)
     spec = _choose_car(car, grip_g=grip_g, power_per_kg=power_per_kg, drag_per_m=drag_per_m)
     track = load_track(source, width=width, scale=scale, closed=closed)
     warnings = track.warnings  # which bakes it, and that is no part of the solve
@@ -107,18 +107,17 @@ def _choose_car(car: str | None, **figures: float | None) -> "CarSpec | PointMas
     return load_car() if car is None else load_car(car)
 
 
-def _check_output(flag: str, path: Path | None, endings: tuple[str, ...], source: str) -> None:
-    from hairpin.base.files import as_path
+def _check_files(inputs: list[Path], output: Path | None, plot: Path | None) -> None:
+    from hairpin.ai.racing_line.export import line_output
+    from hairpin.base.outputs import check_outputs
 
-    if path is None:
-        return
-    if path.suffix.lower() not in endings:
-        raise InputError(f"{path}: the name for {flag} must end in {' or '.join(endings)}")
-    target, track_file = as_path(path), as_path(source)
-    if target.exists() and track_file.exists() and target.samefile(track_file):
-        raise InputError(
-            f"{path}: {flag} would overwrite the track's own file: choose another name"
-        )
+    outputs = {}
+    for flag, path, endings in (("-o", output, [".csv"]), ("--plot", plot, [".svg", ".html"])):
+        if path is not None:
+            if path.suffix.lower() not in endings:
+                raise InputError(f"{path}: the name for {flag} must end in {' or '.join(endings)}")
+            outputs[flag] = line_output(path)
+    check_outputs(outputs, inputs)
 
 
 def _figures(found: "RacingLine") -> dict[str, object]:

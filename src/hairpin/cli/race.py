@@ -1,15 +1,14 @@
 """`hairpin race`: computer drivers race, and the results are printed."""
 
 import sys
-from contextlib import ExitStack, nullcontext, redirect_stdout
+from contextlib import ExitStack, closing, nullcontext, redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hairpin.cli.file_checks import check_outputs, files_among
+from hairpin.cli.file_checks import check_options, files_among
 from hairpin.cli.output import JsonOption, print_json, print_table, say, warn, working
 from hairpin.cli.track_options import ClosedOption, ScaleOption, WidthOption
 
@@ -53,19 +52,20 @@ def race(
 ) -> None:
     """Race computer drivers round a track, and print the results."""
     import hairpin as hp
+    from hairpin.base.files import Temporary, real_path
     from hairpin.sim.stepper import compile_step_soon
 
+    drivers = drivers or []
+    _check_numbers(cars, len(drivers), laps, hz, seed)
+    _check_files([*files_among(track, car), *drivers], replay, report, telemetry)
     compile_step_soon()
     course = hp.load_track(track, width=width, scale=scale, closed=closed)
     for guess in course._guesses:
         warn(guess)
-    drivers = drivers or []
     contest = _set_up(course, car, cars, laps, hz, seed, drivers)
-    files = [*files_among(track, car), *drivers]
-    check_outputs(files, {"--replay": replay, "--report": report, "--telemetry": telemetry})
     with ExitStack() as stack:
-        if replay is None and (report or telemetry):  # both are made from a replay
-            replay = Path(stack.enter_context(TemporaryDirectory()), "race.replay")
+        if replay is None and (output := report or telemetry):  # both are made from a replay
+            replay = stack.enter_context(closing(Temporary(real_path(output)))).path
         if best_laps:
             hp.BestLaps().watch(contest)
         with hp.record_replay(contest, replay) if replay else nullcontext():
@@ -79,21 +79,38 @@ def race(
                 recorded.telemetry().save(telemetry)
 
 
+def _check_files(
+    inputs: list[Path], replay: Path | None, report: Path | None, telemetry: Path | None
+) -> None:
+    from hairpin.lab.race_report import RACE_REPORT
+    from hairpin.record.export import format_of
+    from hairpin.record.growing_file import REPLAY
+
+    outputs = {"--replay": (replay, REPLAY), "--report": (report, RACE_REPORT)}
+    if telemetry:
+        outputs["--telemetry"] = telemetry, format_of(telemetry).kind
+    check_options(inputs, outputs)
+
+
+def _check_numbers(cars: int, drivers: int, laps: int, hz: float, seed: int) -> None:
+    from hairpin.base import checks
+    from hairpin.base.limits import MAX_HZ, MIN_HZ
+    from hairpin.race.rules import MAX_RACE_CARS, MAX_SEED
+    from hairpin.timing.rules import MAX_LAPS
+
+    checks.whole("--cars", cars, max(drivers, 1), MAX_RACE_CARS)
+    checks.whole("--laps", laps, 1, MAX_LAPS)
+    checks.number("--hz", hz, MIN_HZ, MAX_HZ)
+    checks.whole("--seed", seed, 0, MAX_SEED)
+
+
 def _set_up(
     track: "Track", car: str, cars: int, laps: int, hz: float, seed: int, drivers: list[Path]
 ) -> "Race":
     import numpy as np
 
     import hairpin as hp
-    from hairpin.base import checks
-    from hairpin.base.limits import MAX_HZ, MIN_HZ
-    from hairpin.race.rules import MAX_RACE_CARS, MAX_SEED
-    from hairpin.timing.rules import MAX_LAPS
 
-    checks.whole("--cars", cars, max(len(drivers), 1), MAX_RACE_CARS)
-    checks.whole("--laps", laps, 1, MAX_LAPS)
-    checks.number("--hz", hz, MIN_HZ, MAX_HZ)
-    checks.whole("--seed", seed, 0, MAX_SEED)
     spec = hp.load_car(car)
     contest = hp.Race(hp.World(track, hz=hz), laps=laps, seed=seed)
     dice = np.random.default_rng(seed)

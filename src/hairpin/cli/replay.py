@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hairpin.base.errors import InputError, brief, suggest
+from hairpin.cli.file_checks import check_options
 from hairpin.cli.output import JsonOption, print_json, say, working
 from hairpin.cli.window_options import CameraOption, OverlaysOption, SizeOption, option, read_size
 
@@ -43,12 +44,14 @@ def replay(
     from hairpin.base import checks
 
     pixels, fps = check_size(read_size(size)), checks.whole("--fps", fps, 1, _MAX_FPS)
+    if video is not None:
+        from hairpin.app.replay.video import VIDEO
+
+        check_options([file], {"--video": (video, VIDEO)})
     look, clip = _look(camera, overlays, panel), _clip(file, follow, start, end)
     frames = None
     if video is None:
         showing.watch(clip, pixels, look)
-    elif video.resolve() == file.resolve():
-        raise InputError(f"{video}: --video would overwrite the replay: choose another name")
     else:
         with working("Filming") as show:
             frames = showing.film(clip, pixels, look, video, fps, show)

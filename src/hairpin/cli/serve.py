@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hairpin.base.terminal import harmless
-from hairpin.cli.file_checks import check_outputs, files_among
+from hairpin.cli.file_checks import check_options, files_among
 from hairpin.cli.interrupt import INTERRUPTED
 from hairpin.cli.output import JsonOption, print_json, print_table, say, warn
 from hairpin.cli.track_options import ClosedOption, ScaleOption, WidthOption
@@ -61,13 +61,15 @@ def serve(
     """Run races on a network. Players join with the invite that this prints."""
     import hairpin as hp
     from hairpin.net.extra import need_net_extra
+    from hairpin.net.invite import INVITE_FILE
+    from hairpin.record.growing_file import REPLAY
 
     need_net_extra()
+    outputs = {"--replay": (replay, REPLAY), "--invite-file": (invite_file, INVITE_FILE)}
+    check_options(files_among(track, car, *(choice or ())), outputs)
     course = hp.load_track(track, width=width, scale=scale, closed=closed)
     for guess in course._guesses:
         warn(guess)
-    files = files_among(track, car, *(choice or ()))
-    check_outputs(files, {"--replay": replay, "--invite-file": invite_file})
     _tell("Getting ready. The first run compiles the physics, which takes half a minute.")
     server = hp.Server(
         course, laps=laps, players=players, cars=cars, car=car, choices=choice,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hairpin.base.errors import InputError
-from hairpin.cli.file_checks import check_outputs, files_among
+from hairpin.cli.file_checks import check_options, files_among
 from hairpin.cli.output import JsonOption, print_json, print_table, say, warn, working
 from hairpin.cli.track_options import ClosedOption, ScaleOption, WidthOption
 
@@ -61,16 +61,18 @@ def sweep(
     """Measure every combination of some car settings. If interrupted, run it again to resume."""
     import hairpin as hp
     from hairpin.lab.sweep.grid import read_grid
+    from hairpin.lab.sweep.progress import PROGRESS_FILE
+    from hairpin.lab.sweep.table import SWEEP_REPORT, SWEEP_TABLE
 
     if output.suffix.lower() != ".csv":
         raise InputError(f"{output}: the table's name must end in .csv")
     report, kept = report or output.with_suffix(".html"), output.with_suffix(".progress")
+    outputs = {"--output": (output, SWEEP_TABLE), "the progress": (kept, PROGRESS_FILE)}
+    check_options(files_among(track, car), {**outputs, "--report": (report, SWEEP_REPORT)})
     grid, spec = read_grid(vary), hp.load_car(car)
     course = hp.load_track(track, width=width, scale=scale, closed=closed) if track else None
     for guess in course._guesses if course else ():
         warn(guess)
-    outputs: dict[str, Path | None] = {"--output": output, "the progress": kept, "--report": report}
-    check_outputs(files_among(track or "", car), outputs)
     try:
         with working("Sweeping") as show:
             result = hp.sweep(

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from hairpin.cli.file_checks import check_options, files_among
 from hairpin.cli.output import JsonOption, print_json, print_table, say, warn, working
 
 
@@ -24,7 +25,9 @@ def drive(  # not `test_drive`, which pytest would run
     """Measure a car's acceleration, braking and cornering."""
     import hairpin as hp
     from hairpin.lab.figures import distinct_names, figure_rows
+    from hairpin.lab.road_test import CAR_REPORT
 
+    check_options(files_among(car, other_car), {"--report": (report, CAR_REPORT)})
     specs = [hp.load_car(name) for name in (car, other_car) if name is not None]
     tests = []
     for spec in specs:

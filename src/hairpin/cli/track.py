@@ -32,10 +32,11 @@ def track(
     as_json: JsonOption = False,
 ) -> None:
     """Measure and check a track, or convert its file."""
+    from hairpin.track.export.save import check_track_output
     from hairpin.track.load import load_track
 
     if output is not None:
-        _check_output(source, output)
+        check_track_output(output, source, "-o")
     loaded = load_track(source, width=width, scale=scale, closed=closed)
     warnings = list(loaded.warnings)
     if output is not None:
@@ -59,13 +60,3 @@ def track(
         warn(warning)
     if output is not None:
         say(f"Saved as {output}")
-
-
-def _check_output(source: str, output: Path) -> None:
-    """An export holds less than a surveyed file does, so it must never replace its source."""
-    from hairpin.base.errors import InputError
-    from hairpin.base.files import as_path
-
-    same = as_path(source).resolve() == as_path(output).resolve()
-    if same and output.suffix.lower() != ".toml":
-        raise InputError(f"{output}: -o would overwrite the track's own file: choose another name")

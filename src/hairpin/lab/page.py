@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hairpin.base.files import PathLike, write_file
+from hairpin.base.files import PathLike
+from hairpin.base.outputs import Kind, matching, save_file
 
 # Okabe and Ito's colours come first: they stay distinct with any kind of colour blindness.
 COLOURS = (
@@ -22,6 +23,15 @@ COLOURS = (
 )  # fmt: skip
 DASHES = ("solid", "dash", "dot", "dashdot")
 _GRID = "#e6e8eb"
+
+
+def page_kind(name: str, titles: str) -> Kind:
+    """The pages whose titles begin with a match of this regular expression."""
+    start = rf"<!doctype html>.{{,200}}Content-Security-Policy.{{,200}}<title>({titles})"
+    return Kind(name, matching(start.encode()))
+
+
+_ANY_REPORT = page_kind("a report", "")
 
 
 def nth_colour(number: int) -> str:
@@ -131,9 +141,9 @@ class Page:
         body = "\n".join(self._parts)
         return frame.substitute(title=escape(self._title), body=body, plotly=get_plotlyjs())
 
-    def save(self, path: PathLike) -> None:
+    def save(self, path: PathLike, kind: Kind = _ANY_REPORT) -> None:
         # A name taken from a file's may hold bytes that are not text.
-        write_file(path, self.html().encode(errors="backslashreplace"))
+        save_file(path, kind, self.html().encode(errors="backslashreplace"))
 
 
 def _axis(title: str) -> dict[str, Any]:

@@ -9,13 +9,14 @@ from hairpin.base.errors import InputError, brief
 from hairpin.base.files import PathLike
 from hairpin.base.units import format_time
 from hairpin.lab import race_charts
-from hairpin.lab.page import COLOURS, Page
+from hairpin.lab.page import COLOURS, Page, page_kind
 from hairpin.lab.race_charts import Lap
 from hairpin.race.marshals import LOG
 from hairpin.race.results import Result, classification, counted
 from hairpin.record.replay import Replay
 from hairpin.timing.standings import Standing
 
+RACE_REPORT = page_kind("a race report", "Race: |Time trial: ")
 _MARGIN = 0.5  # s of frames on either side of a lap
 
 
@@ -33,7 +34,7 @@ def save_race_report(replay: Replay, path: PathLike) -> None:
     _add_classification(page, replay, rows)
     page.charts(race_charts.lap_chart(replay, rows))
     _add_best_laps(page, replay, rows)
-    page.save(path)
+    page.save(path, RACE_REPORT)
 
 
 def _summary(replay: Replay) -> str:

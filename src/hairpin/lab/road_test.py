@@ -17,8 +17,10 @@ from hairpin.lab.bench import run_together
 from hairpin.lab.car_report import car_report
 from hairpin.lab.figures import FIGURES
 from hairpin.lab.manoeuvres import BRAKING_SPEED, QUARTER_MILE, SKIDPAD_RADIUS, STOPPED, Run
+from hairpin.lab.page import page_kind
 from hairpin.lab.rig import Routine, Trace
 
+CAR_REPORT = page_kind("a test drive's report", "Test drive: ")
 _HELD_FOR = 2.0  # s that a car must keep up its cornering for it to count
 _GENTLE = 0.4 * STANDARD_GRAVITY  # up to here tyres are nearly linear
 _STEP_SPEED = 80 * KMH
@@ -54,7 +56,7 @@ class RoadTest:
         for other in others:
             if not isinstance(other, RoadTest):
                 raise InputError(f"compare it with results of test_drive, not {brief(other)}")
-        car_report([self, *others]).save(path)
+        car_report([self, *others]).save(path, CAR_REPORT)
 
     def __repr__(self) -> str:
         shown = "; ".join(f"{figure.label} {figure.show(self)}" for figure in FIGURES)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from hairpin.base.errors import InputError
 from hairpin.base.files import PathLike, as_path, read_text
+from hairpin.base.outputs import Kind, matching
 
 FORMAT = 1
 _SCHEME = "hairpin://"
@@ -16,6 +17,7 @@ _PATTERN = re.compile(
     re.ASCII,
 )
 _LARGEST_FILE = 100_000  # bytes
+INVITE_FILE = Kind("an invite", matching(_SCHEME.encode() + rb"\S+\s*\Z"))
 
 
 @dataclass(frozen=True)

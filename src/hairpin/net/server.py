@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Self, TypeVar
 
 from hairpin.base import checks
 from hairpin.base.errors import InputError, brief
-from hairpin.base.files import PathLike, as_path, replacing
+from hairpin.base.files import PathLike, as_path
+from hairpin.base.outputs import saving
 from hairpin.net.extra import need_net_extra
+from hairpin.net.invite import INVITE_FILE
 from hairpin.net.limits import CLOSING_TIME
 from hairpin.race.race import Race
 from hairpin.race.results import Result
@@ -96,7 +98,7 @@ class Server:
 
     def save_invite(self, path: PathLike) -> None:
         """Write the invite to a file that only this user may read."""
-        with replacing(path) as temporary:
+        with saving(path, INVITE_FILE) as temporary:
             temporary.touch(mode=0o600)
             temporary.write_text(self.invite + "\n", encoding="utf-8")
             if as_path(path).exists():

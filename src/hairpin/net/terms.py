@@ -12,13 +12,14 @@ from hairpin.base import checks
 from hairpin.base.errors import InputError, brief
 from hairpin.base.files import PathLike, as_path
 from hairpin.base.limits import MAX_HZ, MIN_HZ
+from hairpin.base.outputs import Output, check_outputs
 from hairpin.car.loading import load_car, preset_names
 from hairpin.car.spec import CarSpec
 from hairpin.net.messages import MAX_CARS, MAX_CHOICES, Entrant
 from hairpin.race import grid
 from hairpin.race.race import Race
 from hairpin.race.rules import MAX_SEED, RaceRules
-from hairpin.record.growing_file import GrowingFile
+from hairpin.record.growing_file import REPLAY
 from hairpin.sim.world import World
 from hairpin.timing.rules import MAX_LAPS
 from hairpin.timing.timing import count_laps
@@ -61,7 +62,7 @@ class Terms:
         self._offer_presets() if choices is None else self._offer_each(choices)
         self._replay = None if replay is None else as_path(replay)
         if self._replay:
-            GrowingFile(self._replay).close()  # find out now, and not when everyone has joined
+            check_outputs({"replay": Output(self._replay, REPLAY)})  # not once everyone has joined
 
     def choice_named(self, name: str) -> int | None:
         names = [spec.name.casefold() for spec in self.choices]

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from hairpin.base.errors import InputError
-from hairpin.base.files import PathLike, as_path, read_text, replacing
+from hairpin.base.files import PathLike, as_path, read_text
 from hairpin.base.settings_diff import differences
 from hairpin.base.user_folders import data_folder, first_free
 from hairpin.base.watch import Watch
-from hairpin.car.editing import line_of, rewritten
+from hairpin.car.editing import line_of
 from hairpin.car.loading import MAX_FILE_BYTES, load_car, preset_names
+from hairpin.car.saving import save_changes
 from hairpin.car.spec import CarSpec
 from hairpin.race.user_file import Fault
 from hairpin.sim.car import Car
@@ -113,13 +114,7 @@ class Garage:
     def _save_over(self, path: Path, wanted: CarSpec, changes: Mapping[str, Any]) -> None:
         if path.exists() and read_text(path, max_bytes=MAX_FILE_BYTES) != self._text:
             raise InputError(f"{path.name} has changed on disk: save again once it has reloaded")
-        text = rewritten(self._text or "format = 1\n", wanted._seen_from(path.parent), changes)
-        with replacing(path) as temporary:
-            crlf = path.exists() and b"\r\n" in path.read_bytes()
-            temporary.write_text(text, "utf-8", newline="\r\n" if crlf else "\n")
-            # As when `tyres.file` supplies a setting that is now meant to be automatic.
-            if lost := differences(load_car(temporary), wanted).keys() - {"name"}:
-                raise InputError(f"{path.name} can't hold this {min(lost)}: edit the file by hand")
+        save_changes(wanted, path, changes, self._text or "format = 1\n")
 
 
 def _changed(spec: CarSpec, edits: Mapping[str, Any], otherwise: CarSpec) -> CarSpec:

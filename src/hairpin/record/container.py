@@ -7,7 +7,7 @@ from the front and needs no index, so it reads a file that was never finished.
 import json
 import struct
 from collections.abc import Iterator
-from io import BytesIO
+from contextlib import suppress
 from typing import IO, Any, cast
 
 import zstandard
@@ -18,12 +18,11 @@ from mcap.writer import MCAP0_MAGIC, CompressionType, Writer
 
 from hairpin.base.errors import InputError, brief
 from hairpin.base.files import PathLike, as_path
-from hairpin.record.growing_file import GrowingFile
+from hairpin.record.growing_file import LABEL, GrowingFile
 
 FORMAT = 1
 # These are MCAP's channels 1, 2, 3... so a new one goes at the end.
 TOPICS = ("setup", "frames", "events", "props", "cars", "rewind", "results", "backstage")
-_LABEL = "hairpin.replay"
 _LARGEST_CHUNK = 2**40  # bytes: a chunk ends only when it is told to
 _DAMAGE = (
     McapError, CRCValidationError, zstandard.ZstdError, struct.error,
@@ -37,7 +36,7 @@ class MessageWriter:
         self._mcap = Writer(cast(IO[bytes], file), _LARGEST_CHUNK, CompressionType.NONE)
         self._json = json.JSONEncoder(separators=(",", ":"), default=_plain)
         self._mcap.start()
-        self._mcap.add_metadata(_LABEL, {"format": str(FORMAT)})
+        self._mcap.add_metadata(LABEL, {"format": str(FORMAT)})
         self._ids = {
             topic: self._mcap.register_channel(topic, _encoding(topic), schema_id=0)
             for topic in TOPICS
@@ -63,23 +62,12 @@ class MessageReader:
         self._path = path
         self.finished = False
         self.damaged = 0  # chunks
-        try:
-            with as_path(path).open("rb") as file:
-                start = file.read(len(MCAP0_MAGIC))
-                if not start or not MCAP0_MAGIC.startswith(start):
-                    found = "it is empty" if not start else f"it begins with {brief(start)}"
-                    raise InputError(f"{path}: this is not a hairpin replay: {found}")
-                self._data = start + file.read()
-        except FileNotFoundError:
-            raise InputError(f"{path}: no such file") from None
-        except OSError as error:
-            raise InputError(f"{path}: can't be read: {error.strerror}") from None
 
     def messages(self) -> Iterator[tuple[str, bytes]]:
         """Those of every sound chunk, with their topics. Unknown topics are left out."""
         labelled = False
         for record in self._records():
-            if isinstance(record, Metadata) and record.name == _LABEL:
+            if isinstance(record, Metadata) and record.name == LABEL:
                 self._check_format(record.metadata.get("format", ""))
                 labelled = True
             elif isinstance(record, Chunk | Message | Footer) and not labelled:
@@ -104,9 +92,19 @@ class MessageReader:
     def _records(self) -> Iterator[object]:
         """As far as they can be read."""
         try:
-            yield from StreamReader(BytesIO(self._data), emit_chunks=True).records
-        except _DAMAGE:
-            return
+            with as_path(self._path).open("rb") as file:
+                self._check_start(file.peek(len(MCAP0_MAGIC))[: len(MCAP0_MAGIC)])
+                with suppress(*_DAMAGE):
+                    yield from StreamReader(file, emit_chunks=True).records
+        except FileNotFoundError:
+            raise InputError(f"{self._path}: no such file") from None
+        except OSError as error:
+            raise InputError(f"{self._path}: can't be read: {error.strerror}") from None
+
+    def _check_start(self, start: bytes) -> None:
+        if not start or not MCAP0_MAGIC.startswith(start):
+            found = "it is empty" if not start else f"it begins with {brief(start)}"
+            raise InputError(f"{self._path}: this is not a hairpin replay: {found}")
 
     def _check_format(self, found: str) -> None:
         if not (found.isascii() and found.isdecimal() and len(found) < 10 and int(found) > 0):

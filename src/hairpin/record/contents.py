@@ -1,7 +1,7 @@
 """What a replay's file holds, gathered in one pass through its messages."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -10,6 +10,7 @@ import numpy as np
 
 from hairpin.base.errors import InputError
 from hairpin.base.files import PathLike
+from hairpin.base.spool import Spool
 from hairpin.record.channels import MOTION, RACE, STATUSES
 from hairpin.record.container import MessageReader
 from hairpin.record.frames import Frames, blank_absent
@@ -30,11 +31,13 @@ class Contents:
         self.notes: dict[str, list[dict[str, Any]]] = {topic: [] for topic in _NOTES}
         self.results: list[dict[str, Any]] | None = None
 
-        reader = MessageReader(path)
+        reader, self._spool = MessageReader(path), Spool()
         with self.understood():
             for topic, data in reader.messages():
                 if topic == "frames":
-                    self._add_strip(Strip(sound_times(data), partial(self._unpack, data)))
+                    self._add_strip(
+                        Strip(sound_times(data), partial(self._unpack, self._keep(data)))
+                    )
                 else:
                     self._add(topic, json.loads(data))
             if not self.setup or not self.strips:
@@ -85,9 +88,17 @@ class Contents:
                 notes.pop()
         self.results = None
 
-    def _unpack(self, data: bytes) -> Frames:
+    def _keep(self, data: bytes) -> Callable[[], bytes]:
+        """A copy, so that the replay's own file may be replaced or deleted while it is open."""
+        try:
+            return self._spool.keep(data)
+        except OSError as error:
+            cause = f"its frames can't be kept in the temporary folder: {error.strerror}"
+            raise InputError(f"{self.path}: can't be opened: {cause}") from None
+
+    def _unpack(self, fetch: Callable[[], bytes]) -> Frames:
         with self.understood():
-            frames = self._unpacker.unpack(data)
+            frames = self._unpacker.unpack(fetch())
             for name, labels in (("status", STATUSES), ("wheels.surface", self.setup["surfaces"])):
                 if (
                     name in frames.values

@@ -1,35 +1,41 @@
-"""Writing telemetry as CSV, Parquet and NumPy files."""
+"""Writing telemetry as CSV, Parquet and NumPy files, a batch of rows at a time."""
 
-from collections.abc import Callable
-from typing import Any, TypeAlias
+import zipfile
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.lib import format as npy
 
 from hairpin.base.errors import InputError
-from hairpin.base.files import PathLike, as_path, replacing
+from hairpin.base.files import PathLike, as_path
+from hairpin.base.outputs import Kind, matching, saving
+from hairpin.record.table import Buckets, Column, Rows, Table
 
 FORMAT = 1
-Columns: TypeAlias = dict[str, NDArray[Any]]
-Writer: TypeAlias = Callable[[PathLike, Columns, dict[str, str]], None]
 
+_PARQUET_KEY = "hairpin.telemetry.format"
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
-def writer_for(path: PathLike) -> Writer:
-    writers = {".csv": _write_csv, ".parquet": _write_parquet, ".npz": _write_npz}
+class FileFormat(NamedTuple):
+    kind: Kind
+    write: Callable[[Path, Table], None]
+
+
+def format_of(path: PathLike) -> FileFormat:
     suffix = as_path(path).suffix.lower()
-    if suffix not in writers:
-        raise InputError(f"{path}: a telemetry file's name must end in {', '.join(writers)}")
-    return writers[suffix]
+    if suffix not in _FORMATS:
+        raise InputError(f"{path}: a telemetry file's name must end in {', '.join(_FORMATS)}")
+    return _FORMATS[suffix]
 
 
-def as_records(columns: Columns) -> NDArray[Any]:
-    plain = {name: _plain(values) for name, values in columns.items()}
-    table = np.empty(len(plain["time"]), [(name, values.dtype) for name, values in plain.items()])
-    for name, values in plain.items():
-        table[name] = values
-    return table
+def save_table(path: PathLike, columns: dict[str, Column], blocks: Iterable[Rows]) -> None:
+    kind, write = format_of(path)
+    with saving(path, kind) as temporary, closing(Buckets(temporary.parent)) as by_car:
+        write(temporary, Table(columns, blocks, by_car))
 
 
 def spreadsheet_text(text: str) -> str:
@@ -44,52 +50,99 @@ def spreadsheet_text(text: str) -> str:
     return text if is_plain or not text else f"'{text}"
 
 
-def _plain(values: NDArray[Any]) -> NDArray[Any]:
-    """NumPy would have to pickle Python's strings."""
-    return values.astype(str) if values.dtype == object else values
-
-
-def _arrow_column(values: NDArray[Any], spell: Callable[[str], str] = str) -> Any:
+def _arrow_columns(table: Table, rows: Rows, spell: Callable[[str], str] = str) -> list[Any]:
     import pyarrow as pa  # here, since it is slow to import
 
-    if values.dtype.kind not in "OU":
-        return pa.array(values, from_pandas=True)  # which makes NaN a missing value
-    distinct, places = np.unique(_plain(values), return_inverse=True)
-    # A name taken from a file's may hold bytes that are not text.
-    texts = [spell(text.encode(errors="backslashreplace").decode()) for text in distinct.tolist()]
-    return pa.array(texts, pa.string()).take(places)
+    def convert(values: Any, column: Column) -> Any:
+        if column.labels is None:
+            return pa.array(values, from_pandas=True)  # which makes NaN a missing value
+        texts = [spell(_encodable(text)) for text in column.labels]
+        return pa.array(texts, pa.string()).take(values)
+
+    return [convert(rows[name], column) for name, column in table.columns.items()]
 
 
-def _write_csv(path: PathLike, columns: Columns, units: dict[str, str]) -> None:
+def _encodable(text: str) -> str:
+    """A name taken from a file's may hold bytes that are not text."""
+    return text.encode(errors="backslashreplace").decode()
+
+
+def _is_ascii(table: Table) -> bool:
+    for name, column in table.columns.items():
+        labels = enumerate(column.labels or ())
+        others = [n for n, text in labels if not _encodable(text).isascii()]
+        if others and any(np.isin(rows[name], others).any() for rows in table.batches()):
+            return False
+    return True
+
+
+def _write_csv(path: Path, table: Table) -> None:
     """The name comes first and is quoted, so it stays whole where cells are split at semicolons."""
     import pyarrow as pa
     from pyarrow import csv
 
-    headings = [f"{name} [{units[name]}]" if units.get(name) else name for name in columns]
-    arrays = [_arrow_column(values, spreadsheet_text) for values in columns.values()]
-    texts = (text for a in arrays if a.type == pa.string() for text in a.unique().to_pylist())
-    with replacing(path) as temporary, temporary.open("wb") as file:
-        if not all(map(str.isascii, texts)):
+    headings = [f"{name} [{c.unit}]" if c.unit else name for name, c in table.columns.items()]
+    with path.open("wb") as file:
+        if not _is_ascii(table):
             file.write("\ufeff".encode())  # or Excel takes the file to be in a local code page
-        csv.write_csv(pa.table(arrays, names=headings), file)
+        for n, rows in enumerate(table.batches()):
+            batch = pa.table(_arrow_columns(table, rows, spreadsheet_text), names=headings)
+            csv.write_csv(batch, file, csv.WriteOptions(include_header=n == 0))
 
 
-def _write_parquet(path: PathLike, columns: Columns, units: dict[str, str]) -> None:
+def _write_parquet(path: Path, table: Table) -> None:
     import pyarrow as pa
     from pyarrow import parquet
 
-    arrays = [_arrow_column(values) for values in columns.values()]
+    empty = _arrow_columns(table, np.empty(0, table.dtype))
     fields = [
-        pa.field(name, array.type, metadata={"unit": units.get(name, "")})
-        for name, array in zip(columns, arrays, strict=True)
+        pa.field(name, array.type, metadata={"unit": column.unit})
+        for (name, column), array in zip(table.columns.items(), empty, strict=True)
     ]
-    schema = pa.schema(fields, metadata={"hairpin.telemetry.format": str(FORMAT)})
-    with replacing(path) as temporary, temporary.open("wb") as file:
-        parquet.write_table(pa.table(arrays, schema=schema), file, compression="zstd")
+    schema = pa.schema(fields, metadata={_PARQUET_KEY: str(FORMAT)})
+    with path.open("wb") as file, parquet.ParquetWriter(file, schema, compression="zstd") as writer:
+        for rows in table.batches():
+            writer.write_table(pa.table(_arrow_columns(table, rows), schema=schema))
 
 
-def _write_npz(path: PathLike, columns: Columns, units: dict[str, str]) -> None:
-    arrays: dict[str, Any] = {name: _plain(values) for name, values in columns.items()}
-    arrays["units"] = np.array([(name, units.get(name, "")) for name in columns])
-    with replacing(path) as temporary, temporary.open("wb") as file:
-        np.savez_compressed(file, format=FORMAT, **arrays)
+def _write_npz(path: Path, table: Table) -> None:
+    """As `np.savez_compressed` would, but that needs every array whole."""
+    units = np.array([(name, column.unit) for name, column in table.columns.items()])
+    with (
+        closing(Buckets(path.parent)) as by_column,
+        zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive,
+    ):
+        for rows in table.batches():
+            for name in table.columns:
+                by_column.add(name, rows[name])
+        with archive.open("format.npy", "w", force_zip64=True) as file:
+            np.save(file, FORMAT)
+        for name, column in table.columns.items():
+            dtype = column.decode(np.empty(0, table.dtype[name])).dtype
+            header = {"descr": dtype.str, "fortran_order": False, "shape": (table.length,)}
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                npy.write_array_header_1_0(file, header)
+                for values in by_column.read(name, table.dtype[name]):
+                    file.write(column.decode(values).tobytes())
+        with archive.open("units.npy", "w", force_zip64=True) as file:
+            np.save(file, units)
+
+
+def _is_our_parquet(path: Path) -> bool:
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    with path.open("rb") as file:
+        try:
+            return _PARQUET_KEY.encode() in (parquet.read_schema(file).metadata or {})
+        except (pa.ArrowException, OSError):
+            return False
+
+
+_IS_OUR_CSV = matching(rb'(\xef\xbb\xbf)?"name","car","time \[s\]"')
+_IS_OUR_NPZ = matching(rb"PK.{28}format\.npy.{,300}name\.npy", rb"units\.npy.{,200}")
+_FORMATS = {
+    ".csv": FileFormat(Kind("a CSV file of telemetry", _IS_OUR_CSV), _write_csv),
+    ".parquet": FileFormat(Kind("a Parquet file of telemetry", _is_our_parquet), _write_parquet),
+    ".npz": FileFormat(Kind("a NumPy file of telemetry", _IS_OUR_NPZ), _write_npz),
+}

@@ -1,13 +1,16 @@
-"""A file that is only ever added to, and that leaves an older one alone until it has content."""
+"""A replay's file, which is only added to, and leaves an older one alone until it has content."""
 
+import errno
 import os
-import secrets
-import weakref
+import re
 from contextlib import suppress
-from pathlib import Path
 
 from hairpin.base.errors import InputError
-from hairpin.base.files import PathLike, as_path
+from hairpin.base.files import PathLike, Temporary, explaining_failure, real_path
+from hairpin.base.outputs import Kind, check_kind, matching
+
+LABEL = "hairpin.replay"  # the name of its MCAP metadata
+REPLAY = Kind("a replay", matching(rb"\x89MCAP.{,300}" + re.escape(LABEL).encode()))
 
 
 class GrowingFile:
@@ -17,23 +20,18 @@ class GrowingFile:
     """
 
     def __init__(self, path: PathLike) -> None:
-        self._target = target = as_path(path).resolve()
+        check_kind(path, REPLAY, "recording")
+        self._target = real_path(path)
         self._waiting: list[bytes] = []
         self._size = 0
-        temporary = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
-        self._temporary: Path | None = temporary
-        # Even if Ctrl-C comes before its maker has taken charge of it.
-        self._tidy = weakref.finalize(self, _remove, temporary)
-        try:
-            if target.exists() and not target.is_file():
-                raise InputError(f"{path}: can't be written: it is not an ordinary file")
-            self._file = temporary.open("xb", buffering=0)
-        except OSError as error:
-            raise InputError(f"{path}: can't be written: {error.strerror}") from None
-
-    @property
-    def published(self) -> bool:
-        return self._temporary is None
+        self.published = False
+        with explaining_failure(path):
+            self._temporary = Temporary(self._target)
+            try:
+                self._file = self._temporary.path.open("xb", buffering=0)
+            except OSError:
+                self._temporary.close()
+                raise
 
     def write(self, data: bytes) -> None:
         self._waiting.append(data)
@@ -52,23 +50,23 @@ class GrowingFile:
         os.fsync(self._file.fileno())
 
     def publish(self) -> None:
-        """Take the place of any file that had this name."""
-        if self._temporary:
+        """Take the place of any replay that had this name."""
+        if not self.published:
             self.sync()
+            try:
+                check_kind(self._target, REPLAY)
+            except InputError:
+                raise OSError(errno.EEXIST, "another file has taken its name") from None
             self._file.close()  # Windows can't rename an open file
             if self._target.exists():
-                self._temporary.chmod(self._target.stat().st_mode | 0o200)
-            self._temporary.replace(self._target)
-            self._temporary = None
+                self._temporary.path.chmod(self._target.stat().st_mode | 0o200)
+            self._temporary.path.replace(self._target)
+            self.published = True
+            self._temporary.close()
             self._file = self._target.open("ab", buffering=0)
 
     def close(self) -> None:
         """If it was never published, nothing is left of it."""
         with suppress(OSError):
             self._file.close()
-        self._tidy()
-
-
-def _remove(temporary: Path) -> None:
-    with suppress(OSError):
-        temporary.unlink()
+        self._temporary.close()

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from functools import cached_property
+from functools import cached_property, partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -15,12 +15,12 @@ from hairpin.car.spec import FORMAT as CAR_FORMAT
 from hairpin.car.spec import CarSpec
 from hairpin.record.backstage import BackstageHistory
 from hairpin.record.contents import Contents
-from hairpin.record.frames import join, pose_of
+from hairpin.record.frames import pose_of
 from hairpin.record.moment import RecordedCar
 from hairpin.record.props import PropHistory, RecordedProp
 from hairpin.record.reel import Reel
 from hairpin.record.scoreboard import Scoreboard
-from hairpin.record.telemetry import Subjects, Telemetry
+from hairpin.record.telemetry import StoredTelemetry, Subjects, Telemetry
 from hairpin.sim.readings import Pose
 from hairpin.timing.events import Event
 from hairpin.timing.standings import Standing
@@ -137,12 +137,8 @@ class Replay:
         """The frames of one car, by its index or name, or of all. Times may narrow them down."""
         first = -math.inf if start is None else checks.number("start", start)
         last = math.inf if end is None else checks.number("end", end)
-        pieces, subjects = self._reel.between(first, last), self._subjects
-        if car is None:
-            return Telemetry(join(list(pieces)), subjects, single=False)
-        n = subjects.find(car)
-        frames = join([subjects.pick(piece, n) for piece in pieces])
-        return Telemetry(frames, subjects.only(n), single=True)
+        whole = StoredTelemetry(partial(self._reel.between, first, last), self._subjects)
+        return whole if car is None else whole.of(car)
 
     def __repr__(self) -> str:
         return f"<Replay of {len(self.names)} cars, from {self.start:.1f} s to {self.end:.1f} s>"

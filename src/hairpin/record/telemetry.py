@@ -1,6 +1,8 @@
 """`Telemetry`: a table of named channels against time, for one car or several."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,9 +11,9 @@ from numpy.typing import NDArray
 from hairpin.base import checks
 from hairpin.base.errors import InputError, brief, suggest
 from hairpin.base.files import PathLike
-from hairpin.record import export
+from hairpin.record import export, table
 from hairpin.record.channels import CHANNELS, DERIVED, STATUSES, is_of_wheels
-from hairpin.record.frames import Frames, StoredReadings
+from hairpin.record.frames import Frames, StoredReadings, join
 from hairpin.record.portrait import draw_telemetry
 
 
@@ -69,10 +71,17 @@ class Telemetry:
     def _frames(self) -> Frames:
         return self._held
 
+    def _runs(self) -> Iterator[Frames]:
+        """The same frames, in one piece or several."""
+        yield self._frames()
+
+    def _channels(self) -> Iterable[str]:
+        return self._frames().values
+
     @property
     def names(self) -> tuple[str, ...]:
         """Of the cars."""
-        self._frames()
+        self._channels()  # a live race may have gained a car
         return tuple(self._subjects.names)
 
     @property
@@ -83,23 +92,25 @@ class Telemetry:
 
     def of(self, car: int | str) -> "Telemetry":
         """One car's telemetry so far, by its place among these cars or by its name."""
-        frames, subjects = self._frames(), self._subjects
+        self._channels()
+        subjects = self._subjects
         n = subjects.find(car)
-        return Telemetry(subjects.pick(frames, n), subjects.only(n), single=True)
+        frames = join([subjects.pick(run, n) for run in self._runs()])
+        return Telemetry(frames, subjects.only(n), single=True)
 
     def to_numpy(self, channels: Iterable[str] | None = None) -> NDArray[Any]:
         """A structured array with a row for each car at each time, as the files have."""
-        return export.as_records(self._columns(channels))
+        return table.as_records(*self._table(channels))
 
     def save(self, path: PathLike, channels: Iterable[str] | None = None) -> None:
         """Write a `.csv`, `.parquet` or `.npz` file, of all the channels or of those named."""
-        write = export.writer_for(path)
-        write(path, self._columns(channels), self.units)
+        export.save_table(path, *self._table(channels))
 
     def __getitem__(self, channel: str) -> NDArray[Any]:
         if isinstance(channel, str) and channel == "time":
             return self._frames().times.copy()
-        parts = [self._read(self._source(name)) for name in _parts_of(channel)]
+        sources, frames = [self._source(name) for name in _parts_of(channel)], self._frames()
+        parts = [self._column(source).decode(self._read(source, frames)) for source in sources]
         values = parts[0] if len(parts) == 1 else np.stack(parts, axis=-1)
         return values[:, 0] if self._single else values
 
@@ -123,7 +134,7 @@ class Telemetry:
 
     def _sources(self) -> dict[str, _Source]:
         """The table's channels, in which vectors and sets of wheels are taken apart."""
-        held, sources = self._frames().values, {}
+        held, sources = self._channels(), {}
         for name, channel in CHANNELS.items():
             if name not in held and name not in DERIVED:
                 continue
@@ -143,9 +154,9 @@ class Telemetry:
             raise InputError(f"there is no channel {brief(name)}: {suggest(name, self.units)}")
         return sources[name]
 
-    def _read(self, source: _Source) -> NDArray[Any]:
-        """A row for each time, with an item for each car."""
-        (name, part), held = source, self._frames().values
+    def _read(self, source: _Source, frames: Frames) -> NDArray[Any]:
+        """A row for each time, with an item for each car. Text is numbered, as `Column` says."""
+        (name, part), held = source, frames.values
         values = getattr(StoredReadings(held.__getitem__), name) if name in DERIVED else held[name]
         if name in DERIVED:
             values = values.copy()
@@ -159,24 +170,84 @@ class Telemetry:
 
         kind = CHANNELS[name].kind
         if kind is str:
-            labels = np.array([*self._subjects.labels(name), ""])
-            return labels[np.nan_to_num(values, nan=-1).astype(np.int64)]
+            missing = len(self._subjects.labels(name))
+            return np.array(np.nan_to_num(values, nan=missing), np.int32)
         return np.array(values if kind is float else np.nan_to_num(values), kind)
 
-    def _columns(self, channels: Iterable[str] | None) -> export.Columns:
-        """One car's samples follow another's."""
+    def _column(self, source: _Source) -> table.Column:
+        channel = CHANNELS[source.channel]
+        labels = [*self._subjects.labels(source.channel), ""] if channel.kind is str else None
+        return table.Column(channel.unit, labels)
+
+    def _table(
+        self, channels: Iterable[str] | None
+    ) -> tuple[dict[str, table.Column], Iterator[table.Rows]]:
         if channels is not None and (type(channels) is str or not isinstance(channels, Iterable)):
             raise InputError(f"channels must be a list of names, not {brief(channels)}")
-        times, subjects = self._frames().times, self._subjects
         named = self if channels is None else channels
         wanted = [part for name in named if name != "time" for part in _parts_of(name)]
-        sources = [self._source(name) for name in wanted]
-        return {
-            "name": np.repeat(np.array(subjects.names, object), len(times)),
-            "car": np.repeat(subjects.numbers, len(times)),
-            "time": np.tile(times, len(subjects.names)),
-            **{name: self._read(s).T.ravel() for name, s in zip(wanted, sources, strict=True)},
+        found = [self._source(name) for name in wanted]
+        sources = dict(zip(wanted, found, strict=True))
+        columns = {
+            "name": table.Column("", self.names),
+            "car": table.Column(""),
+            "time": table.Column("s"),
+            **{name: self._column(source) for name, source in sources.items()},
         }
+        return columns, (self._block(sources, frames) for frames in _in_batches(self._runs()))
+
+    def _block(self, sources: dict[str, _Source], frames: Frames) -> table.Rows:
+        """These frames' rows, with an axis of cars and then one of times."""
+        numbers = np.array(self._subjects.numbers, np.int64)[:, None]
+        values = {
+            "name": np.arange(len(numbers), dtype=np.int32)[:, None],
+            "car": numbers,
+            "time": frames.times,
+            **{name: self._read(source, frames).T for name, source in sources.items()},
+        }
+        types = np.dtype([(name, array.dtype) for name, array in values.items()])
+        block = np.empty((len(numbers), len(frames.times)), types)
+        for name, array in values.items():
+            block[name] = array
+        return block
+
+
+class StoredTelemetry(Telemetry):
+    """Of all a replay's cars. It is unpacked whole when a channel is read, but not to save it."""
+
+    def __init__(self, runs: Callable[[], Iterator[Frames]], subjects: Subjects) -> None:
+        self._unpack, self._subjects, self._single = runs, subjects, False
+        self._names_held = list(next(runs()).values)
+
+    @cached_property
+    def _whole(self) -> Frames:
+        return join(list(self._unpack()))
+
+    def _frames(self) -> Frames:
+        return self._whole
+
+    def _runs(self) -> Iterator[Frames]:
+        return self._unpack()
+
+    def _channels(self) -> Iterable[str]:
+        return self._names_held
+
+
+def _in_batches(runs: Iterable[Frames]) -> Iterator[Frames]:
+    """Cut long runs and join short ones, to about `BATCH_BYTES`. There is at least one batch."""
+    waiting: list[Frames] = []
+    held = 0  # frames
+    for run in runs:
+        frame_bytes = sum(8 * math.prod(array.shape[1:]) for array in run.values.values())
+        count = math.ceil(table.BATCH_BYTES / frame_bytes)
+        for start in range(0, max(len(run.times), 1), count):
+            piece = run.rows(slice(start, start + count))
+            if held + len(piece.times) > count:
+                yield join(waiting)
+                waiting, held = [], 0
+            waiting.append(piece)
+            held += len(piece.times)
+    yield join(waiting)
 
 
 def _parts_of(name: str) -> list[str]:

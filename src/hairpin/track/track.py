@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,6 +54,7 @@ class Track:
     """
 
     _guesses: tuple[str, ...] = ()  # what `load_track` had to assume about the file
+    _source: Path | None = None  # the file that `load_track` read
     _may_be_cached = True  # on disk; but a server's track leaves nothing on a guest's
 
     def __init__(self, spec: TrackSpec) -> None:
@@ -187,7 +189,8 @@ class Track:
         """Write the track, in the form that the file's name ends in.
 
         `.toml` loads as exactly this track, and `.csv` as its road. `.glb` and `.gltf` are a 3D
-        model of the baked track, and `.svg` is a map.
+        model of the baked track, and `.svg` is a map. Only a file of the same kind is replaced,
+        and a `.toml` file keeps its comments.
         """
         save_track(self, path)
 

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from hairpin.base.errors import InputError
-from hairpin.base.files import PathLike, as_path, write_file
+from hairpin.base.files import PathLike, as_path
+from hairpin.base.outputs import Kind, Output, check_outputs, matching, save_file
+from hairpin.track.export.save import SVG_START
 
 if TYPE_CHECKING:
     from hairpin.ai.racing_line.result import RacingLine
@@ -16,13 +18,24 @@ COLUMNS = (
     "x_m,y_m,distance_m,curvature_per_m,speed_m_per_s,acceleration_m_per_s2,"
     "time_s,z_m,track_distance_m,offset_m"
 )
+_KINDS = {
+    ".csv": Kind("a racing line's table", matching(COLUMNS.encode())),
+    ".svg": Kind("a racing line's plot", matching(SVG_START, rb"/>\s*</svg>\s*")),
+    ".html": Kind("a racing line's page", matching(rb"<!doctype html>.{,200}<title>Racing line: ")),
+}
+
+
+def line_output(path: PathLike) -> Output:
+    kind = _KINDS.get(as_path(path).suffix.lower())
+    if kind is None:
+        raise InputError(f"{path}: a line is saved as .csv, .svg or .html")
+    return Output(path, kind)
 
 
 def save_line(line: "RacingLine", path: PathLike) -> None:
-    write = _WRITERS.get(as_path(path).suffix.lower())
-    if write is None:
-        raise InputError(f"{path}: a line is saved as .csv, .svg or .html")
-    write_file(path, write(line))
+    output = line_output(path)
+    check_outputs({"saving": output}, [line.track._source])
+    save_file(*output, _WRITERS[as_path(path).suffix.lower()](line))
 
 
 def _as_csv(line: "RacingLine") -> str:

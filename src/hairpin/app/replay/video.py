@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
+from pathlib import Path
 from typing import NamedTuple
 
 import av
@@ -9,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hairpin.base.errors import InputError
-from hairpin.base.files import PathLike, as_path, replacing
+from hairpin.base.files import PathLike, as_path
+from hairpin.base.outputs import Kind, saving
 
 
 class _Format(NamedTuple):
@@ -25,6 +27,21 @@ _FORMATS = {
     ".mkv": _Format("matroska", *_H264),
     ".webm": _Format("webm", "libvpx-vp9", {"crf": "30", "b": "0", "cpu-used": "5"}),
 }
+_ONLY_OURS = {"format_whitelist": ",".join(form.container for form in _FORMATS.values())}
+
+
+def _is_like_ours(path: Path) -> bool:
+    """A film from a camera or an editor has sound, or was not written by FFmpeg."""
+    try:
+        with av.open(str(path), options=_ONLY_OURS, metadata_errors="ignore") as file:
+            tags = {name.lower(): value for name, value in file.metadata.items()}
+            streams = [stream.type for stream in file.streams]
+    except av.FFmpegError:
+        return False
+    return streams == ["video"] and tags.get("encoder", "").startswith("Lavf")
+
+
+VIDEO = Kind("a video that hairpin made", _is_like_ours)
 
 
 def check_video(path: PathLike, size: tuple[int, int]) -> None:
@@ -41,7 +58,7 @@ def write_video(
     """Encode rows of RGB pixels, and return how many pictures there were. It is atomic."""
     check_video(path, size)
     chosen, count = _FORMATS[as_path(path).suffix.lower()], 0
-    with replacing(path) as temporary, av.open(str(temporary), "w", chosen.container) as file:
+    with saving(path, VIDEO) as temporary, av.open(str(temporary), "w", chosen.container) as file:
         stream = file.add_stream(chosen.codec, rate=Fraction(fps), options=chosen.options)
         assert isinstance(stream, av.VideoStream)
         stream.width, stream.height = size

@@ -13,12 +13,14 @@ from importlib.metadata import version
 from typing import BinaryIO
 
 from hairpin.base.errors import InputError, brief
-from hairpin.base.files import PathLike, as_path, write_file
+from hairpin.base.files import PathLike, as_path
+from hairpin.base.outputs import Kind, matching, save_file
 from hairpin.lab.sweep.job import Batch
 
 FORMAT = 1
 _KIND = "hairpin sweep progress"
 _LONGEST_HEADER = 4096  # bytes
+PROGRESS_FILE = Kind("a sweep's progress file", matching(rf'\{{[^\n]*"{_KIND}"'.encode()))
 
 
 class ProgressFile:
@@ -32,7 +34,7 @@ class ProgressFile:
             self._check(header)
             return {row: measured for line in lines for row, measured in self._rows(line).items()}
         header = {"kind": _KIND, "format": FORMAT, "hairpin": self._release, "sweep": self._digest}
-        write_file(self._path, json.dumps(header))
+        save_file(self._path, PROGRESS_FILE, json.dumps(header))
         return {}
 
     def add(self, batch: Batch) -> None:

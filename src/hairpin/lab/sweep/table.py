@@ -5,11 +5,16 @@ import io
 from dataclasses import dataclass
 from typing import Any
 
-from hairpin.base.files import PathLike, write_file
+from hairpin.base.files import PathLike
+from hairpin.base.outputs import Kind, matching, save_file
 from hairpin.lab.figures import Figure
+from hairpin.lab.page import page_kind
 from hairpin.lab.sweep.grid import is_number, spell
 from hairpin.lab.sweep.report import sweep_report
 from hairpin.record.export import spreadsheet_text
+
+SWEEP_TABLE = Kind("a sweep's table", matching(rb'[^\n]*","status","[^\n]*","note"\r?\n'))
+SWEEP_REPORT = page_kind("a sweep's report", "Sweep: ")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,11 +40,12 @@ class Sweep:
         writer.writerows(map(_cell, row.values()) for row in self.rows)
         table = text.getvalue()
         # Without a byte-order mark, Excel takes the file to be in a local code page.
-        write_file(path, table.encode("ascii" if table.isascii() else "utf-8-sig", "replace"))
+        encoding = "ascii" if table.isascii() else "utf-8-sig"
+        save_file(path, SWEEP_TABLE, table.encode(encoding, "replace"))
 
     def save_report(self, path: PathLike) -> None:
         """Write an offline HTML page, with a chart of each figure and the table."""
-        sweep_report(self).save(path)
+        sweep_report(self).save(path, SWEEP_REPORT)
 
     def __repr__(self) -> str:
         return f"<Sweep of {self.title!r}: {len(self.rows):,} rows over {', '.join(self.vary)}>"

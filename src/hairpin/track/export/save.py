@@ -4,27 +4,55 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from hairpin.base.errors import InputError
-from hairpin.base.files import PathLike, as_path, write_file
+from hairpin.base.files import PathLike, as_path
+from hairpin.base.outputs import Kind, Output, check_outputs, matching, save_file
+from hairpin.base.toml_saving import comments_in, holding, save_toml, with_comments
 from hairpin.track.export.map import write_svg
 from hairpin.track.export.model import write_glb, write_gltf
 from hairpin.track.export.table import write_csv
-from hairpin.track.formats.toml_file import write_toml
+from hairpin.track.formats.toml_file import FORMAT
+from hairpin.track.spec import TrackSpec
 
 if TYPE_CHECKING:
     from hairpin.track.track import Track
 
-_WRITERS: dict[str, Callable[["Track"], str | bytes]] = {
-    ".toml": lambda track: write_toml(track.spec),
-    ".csv": write_csv,
-    ".glb": write_glb,
-    ".gltf": write_gltf,
-    ".svg": write_svg,
+TRACK_FILE = Kind("a track's file", holding(TrackSpec.model_fields, FORMAT, needed="points"))
+SVG_START = rb'<svg xmlns="[^"]*" data-format='  # of whatever is drawn on a `Map`
+_TABLE = Kind("a centre line that hairpin exported", matching(rb"# format: \d+\r?\n# closed: "))
+_MAP = Kind("a track's map", matching(SVG_START, rb"</text>\s*</svg>\s*"))
+_MODEL = Kind(
+    "a track's model", matching(rb'(glTF|\{).{,200}"extras": ?\{"format": ?\d+, ?"name":')
+)
+_EXPORTS: dict[str, tuple[Kind, Callable[["Track"], str | bytes]]] = {
+    ".csv": (_TABLE, write_csv),
+    ".glb": (_MODEL, write_glb),
+    ".gltf": (_MODEL, write_gltf),
+    ".svg": (_MAP, write_svg),
 }
-SUFFIXES = tuple(_WRITERS)
+SUFFIXES = (".toml", *_EXPORTS)
+
+
+def check_track_output(path: PathLike, source: PathLike | None, label: str = "saving") -> None:
+    """An export holds less than its source does, so only a TOML file may be saved back."""
+    suffix = as_path(path).suffix.lower()
+    if suffix not in SUFFIXES:
+        raise InputError(f"{path}: a saved track's name must end in one of {', '.join(SUFFIXES)}")
+    if suffix in _EXPORTS:
+        check_outputs({label: Output(path, _EXPORTS[suffix][0])}, [source])
+    else:
+        check_outputs({label: Output(path, TRACK_FILE)})
 
 
 def save_track(track: "Track", path: PathLike) -> None:
-    writer = _WRITERS.get(as_path(path).suffix.lower())
-    if writer is None:
-        raise InputError(f"{path}: a saved track's name must end in one of {', '.join(SUFFIXES)}")
-    write_file(path, writer(track))
+    check_track_output(path, track._source)
+    if export := _EXPORTS.get(as_path(path).suffix.lower()):
+        kind, write = export
+        save_file(path, kind, write(track))
+    else:
+        from hairpin.track.export.comments import rewritten  # here, since tomlkit is slow to import
+
+        save_toml(
+            path,
+            TRACK_FILE,
+            lambda old: with_comments(rewritten(old, track.spec), comments_in(old)),
+        )

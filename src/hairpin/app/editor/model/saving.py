@@ -7,12 +7,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
-from hairpin.app.editor.model.comments import rewritten
 from hairpin.app.editor.model.draft import Draft, Picture
 from hairpin.app.editor.model.feature_edits import set_picture
 from hairpin.base.errors import InputError
 from hairpin.base.files import PathLike, as_path, read_text, write_file
+from hairpin.base.toml_saving import save_toml
 from hairpin.base.user_folders import data_folder
+from hairpin.track.export.comments import rewritten
+from hairpin.track.export.save import TRACK_FILE
 from hairpin.track.formats.toml_file import read_toml
 from hairpin.track.load import BUILT_IN_FOLDER, MAX_BYTES, load_track, name_after
 from hairpin.track.spec import TrackSpec
@@ -56,8 +58,7 @@ def open_draft(source: PathLike, width: float | None, scale: float, closed: bool
 
 def save_draft(draft: Draft, path: Path, old_text: str | None) -> str:
     """Write the file, with the comments of `old_text`, and return what was written."""
-    text = rewritten(old_text, draft.spec())
-    write_file(path, text)
+    text = save_toml(path, TRACK_FILE, lambda _: rewritten(old_text, draft.spec()))
     with suppress(OSError, InputError):  # the track is safe, and a picture is soon placed again
         _keep_picture(draft.picture, path)
     return text

@@ -3,7 +3,6 @@
 from collections.abc import MutableMapping
 from contextlib import suppress
 from difflib import SequenceMatcher
-from itertools import takewhile
 from typing import Any
 
 import tomlkit
@@ -11,10 +10,11 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AoT, Array
 
 from hairpin.base.errors import InputError
+from hairpin.base.toml_saving import comments_in, with_comments
 from hairpin.track.formats.toml_file import read_toml, write_toml
 from hairpin.track.spec import TrackSpec
 
-MOST_POINTS = 1000  # tomlkit takes seconds over more, so only the opening comment is kept
+MOST_POINTS = 1000  # tomlkit takes seconds over more, so the comments are moved to the top
 
 
 def rewritten(old_text: str | None, spec: TrackSpec) -> str:
@@ -31,8 +31,7 @@ def rewritten(old_text: str | None, spec: TrackSpec) -> str:
             text = tomlkit.dumps(document)
             if _read(text) == spec:  # comments are never worth a wrong track
                 return text
-    opening = takewhile(lambda line: line.strip()[:1] in ("#", ""), old_text.split("\n"))
-    return "".join(f"{line}\n" for line in opening) + write_toml(spec)
+    return with_comments(write_toml(spec), comments_in(old_text))
 
 
 def _read(text: str) -> TrackSpec:
