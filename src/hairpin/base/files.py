@@ -38,6 +38,13 @@ def as_path(path: object) -> Path:
 
 def read_text(path: PathLike, *, max_bytes: int) -> str:
     """Return a file's text with "\\n" line ends, whichever editor or system saved it."""
+    text = decode_text(read_bytes(path, max_bytes=max_bytes))
+    if "\0" in text:
+        raise InputError(f"{path}: this is not a text file")
+    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+
+
+def read_bytes(path: PathLike, *, max_bytes: int) -> bytes:
     try:
         with as_path(path).open("rb") as file:
             data = file.read(max_bytes + 1)
@@ -47,13 +54,11 @@ def read_text(path: PathLike, *, max_bytes: int) -> str:
         raise InputError(f"{path}: can't be read: {error.strerror}") from None
     if len(data) > max_bytes:
         raise InputError(f"{path}: the file is over the limit of {max_bytes / 1e6:g} MB")
-    text = _decode(data)
-    if "\0" in text:
-        raise InputError(f"{path}: this is not a text file")
-    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+    return data
 
 
-def _decode(data: bytes) -> str:
+def decode_text(data: bytes) -> str:
+    """Find the encoding, and decode."""
     for mark, encoding in _BYTE_ORDER_MARKS:
         if data.startswith(mark):
             return data.decode(encoding, errors="replace").lstrip("\ufeff")

@@ -13,7 +13,9 @@ def track(
     source: Annotated[
         str,
         typer.Argument(
-            metavar="TRACK", help="A built-in's name, or a TOML, CSV, GeoJSON, GPX or cone file."
+            metavar="TRACK",
+            help="A built-in's name, or a TOML, CSV, GeoJSON, GPX, KML, OpenStreetMap or cone "
+            "file.",
         ),
     ],
     output: Annotated[
