@@ -3,6 +3,7 @@
 import numpy as np
 
 from hairpin.ai.state import ANY_GROUP, BODY
+from hairpin.base import portable
 from hairpin.base.arrays import Floats, Records
 from hairpin.sim.contact.things import Wall
 from hairpin.sim.world import World
@@ -27,10 +28,10 @@ def find_hazards(world: World, track: Track) -> Records:
 
 
 def _pieces(track: Track, corners: Floats, thickness: float) -> Records:
-    along = np.append(0.0, np.cumsum(np.linalg.norm(np.diff(corners, axis=0), axis=1)))
+    along = np.append(0.0, np.cumsum(portable.norm(np.diff(corners, axis=0))))
     count = min(int(along[-1] / _PIECE), _MOST_PIECES * len(corners)) + 1
     cuts = np.linspace(0.0, along[-1], count + 1)
-    ends = track.locate(np.column_stack([np.interp(cuts, along, axis) for axis in corners.T]))
+    ends = track.locate(np.column_stack([portable.interp(cuts, along, axis) for axis in corners.T]))
     pieces = np.zeros(count, BODY)
     run = np.diff(ends.distance)
     run -= np.round(run / track.length) * track.length * track.closed

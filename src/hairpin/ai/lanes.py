@@ -12,6 +12,7 @@ import numpy as np
 from hairpin.ai.limits import tightest_turn
 from hairpin.ai.line import Line, neighbours, resample, road_ends, smooth
 from hairpin.ai.state import CHART, PIT, WAY, WAYPOINT
+from hairpin.base import portable
 from hairpin.base.arrays import Floats, Record, Records
 from hairpin.car.spec import CarSpec
 from hairpin.track.sampling import ahead, read, sample_distances
@@ -45,8 +46,8 @@ def make_atlas(track: Track, line: Line, spec: CarSpec, plan: Callable[[Line], R
     places = sample_distances(track._line)
     chart, period = np.zeros(len(places), CHART), track.length if track.closed else None
     for name, way, rows in zip(("line", "left", "right", "pit"), lines, plans, strict=False):
-        chart[name] = np.interp(places, way.distance, way.offset, period=period)
-        chart[f"{name}_speed"] = np.interp(places, way.distance, rows["speed"], period=period)
+        chart[name] = portable.interp(places, way.distance, way.offset, period)
+        chart[f"{name}_speed"] = portable.interp(places, way.distance, rows["speed"], period)
     return Atlas(lines, plans, chart)
 
 
@@ -88,7 +89,9 @@ def _edge(track: Track, spec: CarSpec, distance: Floats, side: float) -> Floats:
     curvature = read(track._line, "curvature", distance)
     radius = 1 / np.maximum(side * curvature, 1e-6)
     least_radius = 1 / max(tightest_turn(spec, np.zeros(1))[0], 1e-3)
-    sweep = np.abs(curvature) * spec.wheelbase**2 / 2  # the rear wheels run inside the front ones
+    sweep = (
+        np.abs(curvature) * portable.square(spec.wheelbase) / 2
+    )  # the rear wheels run inside the front ones
     room = (left + right - spec.body.width) / 2 - _EDGE_MARGIN - sweep
     room = np.maximum(np.minimum(room, 0.6 * (radius - 1.2 * least_radius)), 0.0)
     outermost = side * smooth((left - right) / 2, 3, track.closed) + room

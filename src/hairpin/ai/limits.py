@@ -5,8 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from hairpin.base import portable
 from hairpin.base.arrays import Floats
 from hairpin.base.maths import lerp
+from hairpin.base.portable import cube, square
 from hairpin.base.units import STANDARD_GRAVITY
 from hairpin.car.grip_curve import tabulate
 from hairpin.car.part import RPM
@@ -18,6 +20,10 @@ _SCRUB_PUSHED, _SCRUB_PULLED = 0.85, 0.3  # with the rear wheels driven, and wit
 _SHARE_AT_LIMIT = 0.92  # of their peak, that a car's tyres give on average as the first let go
 _GAINS_WEIGHT = {"fwd": -1, "awd": 0, "rwd": 1}
 _TABLE_ROWS = 256
+_CURVATURES = np.linspace(0.0, 0.5, 101)  # 1/m
+# A locked axle's inner tyre gives 71% of its grip when the wheels' paths differ by the peak slip
+# over this. It is fitted to the kart on the skidpad, at the usual share of its grip.
+_LOCKED_SLIP, _USUAL_SHARE, _LEAST_SHARE = 1.8, 0.8, 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +50,7 @@ class Limits:
     speeds: Floats  # of the rows of the next two
     pull: Floats
     turns: Floats
+    tight_shares: Floats  # see `share_at`
 
     @staticmethod
     @lru_cache(maxsize=64)
@@ -62,7 +69,7 @@ class Limits:
         wing = min(wings[end].sum() / max(weights[end].sum(), 0.01) for end in (front, ~front))
         downforce, drag = float(per_area * wing), per_area * spec.aero.drag_area
         speeds = np.linspace(0, 1.5 * _speed_at(spec, spec.engine.redline_rpm)[-1], _TABLE_ROWS)
-        rolling = tyres.rolling_resistance * (STANDARD_GRAVITY + downforce * speeds**2)
+        rolling = tyres.rolling_resistance * (STANDARD_GRAVITY + downforce * square(speeds))
         return Limits(
             width=spec.body.width,
             half_track=max(axle.track for axle in axles) / 2,
@@ -82,8 +89,9 @@ class Limits:
             pitching=height / spec.wheelbase,
             driven_gain=_GAINS_WEIGHT[spec.drivetrain.layout] * height / spec.wheelbase,
             speeds=speeds,
-            pull=_pull_through_the_gears(spec, speeds, rolling + drag * speeds**2),
+            pull=_pull_through_the_gears(spec, speeds, rolling + drag * square(speeds)),
             turns=tightest_turn(spec, speeds),
+            tight_shares=_share_with_locked_axles(spec, weights, height),
         )
 
     def sideways(self, friction: Floats | float, load: Floats | float) -> Floats:
@@ -117,14 +125,18 @@ class Limits:
         return np.asarray(grip * ((share + 1) / 2 if self.has_abs else share))
 
     def engine(self, speed: Floats) -> Floats:
-        return np.asarray(np.interp(speed, self.speeds, self.pull))
+        return portable.interp(speed, self.speeds, self.pull)
 
     def resistance(self, speed: Floats) -> Floats:
-        load = np.maximum(STANDARD_GRAVITY + self.downforce * speed**2, 0.0)
-        return np.asarray(self.drag * speed**2 + self.rolling * load)
+        load = np.maximum(STANDARD_GRAVITY + self.downforce * square(speed), 0.0)
+        return np.asarray(self.drag * square(speed) + self.rolling * load)
 
     def tightest(self, speed: Floats) -> Floats:
-        return np.asarray(np.interp(speed, self.speeds, self.turns))
+        return portable.interp(speed, self.speeds, self.turns)
+
+    def share_at(self, curvature: Floats) -> Floats:
+        """The share of `sideways` that is left in a turn this tight: 1, but for a locked axle."""
+        return portable.interp(np.abs(curvature), _CURVATURES, self.tight_shares)
 
     def _faded(self, friction: Floats | float, load: Floats | float) -> Floats:
         """A tyre's friction falls as its load rises."""
@@ -134,7 +146,7 @@ class Limits:
 def tightest_turn(spec: CarSpec, speed: Floats) -> Floats:
     """The curvature that the steering allows: tan(lock) / wheelbase, by two terms of its series."""
     lock = spec.steering.limit(speed)
-    return np.asarray((lock + lock**3 / 3) * abs(spec.curvature_per_radian))
+    return np.asarray((lock + cube(lock) / 3) * abs(spec.curvature_per_radian))
 
 
 def slip_for(spec: CarSpec, share: float) -> float:
@@ -142,7 +154,7 @@ def slip_for(spec: CarSpec, share: float) -> float:
     table = tabulate(spec.tyres.lateral, True)
     evenly = np.linspace(0, 0.5, len(table.shares) // 2 + 1)
     rising = np.maximum.accumulate(table.shares[: len(evenly)])
-    return float(np.interp(share, rising, table.peak_slip * evenly / (1 - evenly)))
+    return float(portable.interp(share, rising, table.peak_slip * evenly / (1 - evenly)))
 
 
 def _cornering_friction(spec: CarSpec, weights: Floats, height: float) -> float:
@@ -156,14 +168,48 @@ def _cornering_friction(spec: CarSpec, weights: Floats, height: float) -> float:
     scrub = lerp(_SCRUB_PUSHED, _SCRUB_PULLED, pulled) * tabulate(tyres.lateral, True).peak_slip
     friction = tyres.lateral_friction * max(1 - scrub, 0.5)
 
-    tracks = np.array([axle.track for axle in axles])
-    rates = np.array([axle.suspension.stiffness + 2 * axle.suspension.anti_roll for axle in axles])
     weights = np.maximum(weights, 0.01)
-    transfer = 2 * friction * height * rates * tracks / ((rates * tracks**2).sum() * weights)
+    transfer = 2 * friction * height * _roll_transfer(spec) / weights
     shares = 1 + np.outer((1, -1), np.minimum(transfer, 1.0))  # outer tyres, and inner
     loads = shares * weights * spec.body.mass * STANDARD_GRAVITY / (2 * spec.rated_load)
     grips = (shares / (1 + tyres.load_sensitivity * (loads - 1))).mean(axis=0)
     return float(friction * (grips * [axle.grip for axle in axles]).min())
+
+
+def _roll_transfer(spec: CarSpec) -> Floats:
+    """The load that moves across each axle, in N for each N·m of roll moment."""
+    axles = spec.axles
+    tracks = np.array([axle.track for axle in axles])
+    rates = np.array([axle.suspension.stiffness + 2 * axle.suspension.anti_roll for axle in axles])
+    return np.asarray(rates * tracks / (rates * square(tracks)).sum())
+
+
+def _share_with_locked_axles(spec: CarSpec, weights: Floats, height: float) -> Floats:
+    """The share u of its cornering grip that a car keeps, at each of `_CURVATURES`.
+
+    A locked axle turns both wheels at one speed. In a tight turn the inner one pushes and the outer
+    one drags, and the front tyres must overcome that yaw moment as well as turn the car:
+    u = 1 - (inner wheel's push - half the drive)·track / (wheelbase·front grip).
+    The push is in proportion to the inner wheel's load, which itself falls as u rises.
+    """
+    tyres, axles = spec.tyres, spec.axles
+    cornering = max(_cornering_friction(spec, weights, height), 0.01)
+    front_grip = cornering * max(weights[[axle.position > 0 for axle in axles]].sum(), 0.01)
+    steer = tabulate(tyres.lateral, True).peak_slip + _CURVATURES * spec.wheelbase
+    drive = tyres.rolling_resistance + _USUAL_SHARE * front_grip * steer
+    level, relieved = np.ones(len(_CURVATURES)), np.ones(len(_CURVATURES))
+    for axle, weight, transfer, driven in zip(
+        axles, weights, _roll_transfer(spec), spec.drive_shares, strict=True
+    ):
+        if axle.differential.kind == "locked" and driven:
+            slip = (
+                _LOCKED_SLIP * _CURVATURES * axle.track / tabulate(tyres.forward, False).peak_slip
+            )
+            push = tyres.forward_friction * axle.grip * slip / portable.hypot(1.0, slip)
+            lever = axle.track / (spec.wheelbase * front_grip)
+            level -= lever * (push * weight - driven * drive) / 2
+            relieved -= lever * push * transfer * height * cornering
+    return np.asarray(np.clip(level / np.maximum(relieved, 0.01), _LEAST_SHARE, 1.0))
 
 
 def _driven_weight(spec: CarSpec, weights: Floats) -> float:
@@ -190,7 +236,7 @@ def _pull_through_the_gears(spec: CarSpec, speeds: Floats, resistance: Floats) -
     The time that a shift loses is spread over the speeds of the gear before it.
     """
     engine, mass, radius = spec.engine, spec.body.mass, spec.driven_radius
-    wheels = 2 * spec.wheels.inertia * float((spec.wheel_radii**-2).sum())
+    wheels = 2 * spec.wheels.inertia * float((1 / square(spec.wheel_radii)).sum())
     slips = spec.drivetrain.coupling == "clutch"
     launch_rpm = (spec.clutch.launch_rpm or engine.redline_rpm / 2) if slips else 0.0
     ends = _speed_at(spec, np.array([end for _, end in spec.gear_ranges_rpm]))
@@ -199,7 +245,7 @@ def _pull_through_the_gears(spec: CarSpec, speeds: Floats, resistance: Floats) -
         rpm = speeds * ratio / (radius * RPM)
         held = np.maximum(rpm, max(launch_rpm if gear == 1 else 0.0, engine.idle_rpm))
         push = spec.wheel_torque(gear, held) / (radius * mass)
-        spinning = wheels + engine.inertia * (ratio / radius) ** 2 * (held == rpm)
+        spinning = wheels + engine.inertia * square(ratio / radius) * (held == rpm)
         gain = (push - resistance) / (1 + spinning / mass)
         if gear < len(ends):
             shift = spec.gearbox.shift_time * np.maximum(gain + resistance, 0.0)
@@ -208,4 +254,4 @@ def _pull_through_the_gears(spec: CarSpec, speeds: Floats, resistance: Floats) -
         start = max(start, end)
     # Rounding off the steps between gears suits the optimiser.
     padded = np.pad(np.maximum(pull, 0.0), 2, mode="edge")
-    return np.asarray(np.convolve(padded, np.array([1, 2, 3, 2, 1]) / 9, mode="valid"))
+    return portable.convolve(padded, np.array([1, 2, 3, 2, 1]) / 9)

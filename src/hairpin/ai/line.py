@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hairpin.ai.racing_line.solve import SolvedLine
+from hairpin.base import portable
 from hairpin.base.arrays import Floats
 from hairpin.base.errors import InputError
 from hairpin.track.sampling import sample_distances
@@ -42,7 +43,7 @@ def middle_line(track: Track) -> Line:
 
 def line_through(track: Track, points: Floats) -> Line:
     """A smooth line through points that run once round the track, or along all of a stage."""
-    steps = np.linalg.norm(np.diff(points[:, :2], axis=0), axis=1)
+    steps = portable.norm(np.diff(points[:, :2], axis=0))
     points = points[np.append(True, steps > _SAME_PLACE)]
     distance, offset, near = np.empty(len(points)), np.empty(len(points)), None
     for n, point in enumerate(points):
@@ -113,13 +114,15 @@ def resample(track: Track, points: Floats, distance: Floats) -> Line:
     if track.closed:
         points = np.vstack([points, points[:1]])
         distance = np.append(distance, distance[0] + track.length)
-    knots = np.append(0.0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1)))
+    knots = np.append(0.0, np.cumsum(portable.norm(np.diff(points, axis=0))))
     count = math.ceil(knots[-1] / _spacing(track))
     along, spacing = np.linspace(0, knots[-1], count, endpoint=not track.closed, retstep=True)
     places, velocity, turning = smoothest(knots, points, track.closed)(along)
-    speed = np.linalg.norm(velocity, axis=1)
-    curvature = (velocity[:, 0] * turning[:, 1] - velocity[:, 1] * turning[:, 0]) / speed**3
-    near = np.interp(along, knots, distance)
+    speed = portable.norm(velocity)
+    curvature = (velocity[:, 0] * turning[:, 1] - velocity[:, 1] * turning[:, 0]) / portable.cube(
+        speed
+    )
+    near = portable.interp(along, knots, distance)
     found = track.locate(places, near)
     laps = np.round((near - found.distance) / track.length) if track.closed else 0.0
     return Line(

@@ -9,6 +9,7 @@ from hairpin.ai.driver import Driver
 from hairpin.ai.limits import Limits
 from hairpin.ai.line import Line, line_along, line_through, middle_line
 from hairpin.ai.racing_line.cache import cached_line
+from hairpin.base import portable
 from hairpin.base.arrays import Floats
 from hairpin.base.errors import InputError
 from hairpin.base.units import STANDARD_GRAVITY
@@ -34,7 +35,9 @@ class _Solved(NamedTuple):
 class LineBook:
     def __init__(self, track: Track) -> None:
         self._track = track
-        self._usual_width = float(np.median(sum(track.widths(np.linspace(0, track.length, 200)))))
+        self._usual_width = float(
+            np.median(np.add(*track.widths(np.linspace(0, track.length, 200))))
+        )
         self._given: dict[bytes, Line] = {}
         self._solved: list[_Solved] = []
         self._unsolvable: list[Limits] = []
@@ -63,7 +66,7 @@ class LineBook:
         ):
             return nearest.line
         if limits not in self._unsolvable:
-            wings = min(max(limits.downforce, 0.0) * _FAST**2 / STANDARD_GRAVITY, 1.0)
+            wings = min(max(limits.downforce, 0.0) * _FAST * _FAST / STANDARD_GRAVITY, 1.0)
             roomy = limits.half_track + (_WANDER + _WINGED_WANDER * wings) * limits.width
             clearance = min(roomy, (limits.width + self._track.min_width) / 4)
             try:
@@ -98,10 +101,10 @@ def _fits(limits: Limits, solved: _Solved) -> bool:
 
 def _difference(one: Limits, other: Limits) -> float:
     """The greatest difference between two cars in what shapes a line, as a share."""
-    return float(np.abs(np.log(_character(one) / _character(other))).max())
+    return float(np.abs(portable.log(_character(one) / _character(other))).max())
 
 
 def _character(limits: Limits) -> Floats:
-    load = STANDARD_GRAVITY + limits.downforce * _SPEEDS**2
+    load = STANDARD_GRAVITY + limits.downforce * _SPEEDS * _SPEEDS
     drive = np.minimum(limits.engine(_SPEEDS), limits.traction(1.0, load))
     return np.asarray(np.maximum(np.r_[limits.sideways(1.0, load), drive, limits.width], 0.01))

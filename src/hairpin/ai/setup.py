@@ -10,6 +10,7 @@ from hairpin.ai.plan import GRIP_USED
 from hairpin.ai.state import GEAR
 from hairpin.base.arrays import Record, Records
 from hairpin.base.maths import lerp
+from hairpin.base.portable import cube, square
 from hairpin.base.units import STANDARD_GRAVITY
 from hairpin.car.clutch import works_itself
 from hairpin.car.gearbox import MAX_GEARS
@@ -47,7 +48,7 @@ def learn_car(setup: Record, spec: CarSpec) -> None:
     # Fit slip = first·u + last·u⁵ to the grip curve, where it gives 40% and 95% of its peak.
     low, high = slip_for(spec, 0.4), slip_for(spec, 0.95)
     setup.slip_first = low / 0.4
-    setup.slip_last = max(high - 0.95 * setup.slip_first, 0.0) / 0.95**5
+    setup.slip_last = max(high - 0.95 * setup.slip_first, 0.0) / (square(0.95) * cube(0.95))
 
     # An angle of slip_first calls on all the front's grip, which turns the car this hard.
     front_grip = limits.cornering * limits.front_weight * spec.body.mass * STANDARD_GRAVITY
