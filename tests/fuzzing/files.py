@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import struct
+import zipfile
 
 import numpy as np
 from fuzzing.reader import TESTS, Reader
@@ -15,6 +16,7 @@ from hairpin.app.render.cars.gltf import read_model
 TURNS = np.linspace(0, 2 * np.pi, 8, endpoint=False)
 RING = np.column_stack([50 * np.cos(TURNS), 40 * np.sin(TURNS)]).round(1)
 DEGREES = (RING / 1e5 + [7.5, 45.5]).round(6).tolist()
+NETWORK = DEGREES[:5], DEGREES[4:] + DEGREES[:1], DEGREES[1:4]
 COEFFICIENTS = (
     "FNOMIN=4000 PCX1=1.6 PDX1=1.1 PDX2=-0.1 PEX1=0.3 PKX1=22 PKX2=0.4 PKX3=0.2 PHX1=0.001 "
     "PCY1=1.3 PDY1=1.0 PDY2=-0.1 PEY1=-0.8 PKY1=-20 PKY2=2.0 PKY4=2 PVY1=0.01 LFZO=1 LMUY=1"
@@ -63,6 +65,7 @@ class Table(TrackFile):
             "time\tlon\tlat\talt\n" + lines("{n}\t{}\t{}\t200\n", DEGREES),
             lines("{} {}\n", RING),
             "tag,x,y\n" + lines("blue,{},{}\n", RING / 2) + lines("yellow,{},{}\n", RING * 0.625),
+            lines("blue,{},{},0\n", RING / 2) + lines("yellow,{},{},0\n", RING[::-1] * 0.625),
         )
 
 
@@ -76,6 +79,7 @@ class GeoJson(TrackFile):
             {"type": "FeatureCollection", "features": [feature]},
             {"type": "Polygon", "coordinates": [DEGREES + DEGREES[:1]]},
             {"type": "MultiLineString", "coordinates": [DEGREES[:5], DEGREES[4:]]},
+            {"type": "MultiLineString", "coordinates": [*NETWORK, DEGREES[2:7:2]]},
         )
         return map(json.dumps, shapes)
 
@@ -87,8 +91,83 @@ class Gpx(TrackFile):
         more = "<ele>20</ele><time>2024-05-01T10:00:0{n}Z</time>"
         points = lines(f'<trkpt lon="{{}}" lat="{{}}">{more}</trkpt>\n', DEGREES)
         route = lines('<rtept lon="{}" lat="{}"/>\n', DEGREES)
-        bodies = f"<trk><name>A</name><trkseg>\n{points}</trkseg></trk>", f"<rte>\n{route}</rte>"
+        pins = route.replace("rtept", "wpt")
+        bodies = f"<trk><name>A</name><trkseg>{points}</trkseg></trk>", f"<rte>{route}</rte>", pins
         return [f'<?xml version="1.0"?>\n<gpx version="1.1">{body}</gpx>' for body in bodies]
+
+
+class Kml(TrackFile):
+    name = "track.kml"
+
+    def texts(self):
+        places = f"<coordinates>{lines('{},{},9 ', DEGREES)}</coordinates>"
+        fixes = lines("<when>2024</when><gx:coord>{} {} 9</gx:coord>", DEGREES)
+        bodies = (
+            f'<name>A</name><Data name="oneway"><value>-1</value></Data><LineString>{places}'
+            "<altitudeMode>absolute</altitudeMode></LineString>",
+            f"<Polygon><outerBoundaryIs><LinearRing>{places}</LinearRing></outerBoundaryIs></Polygon>",
+            f"<gx:MultiTrack><gx:Track>{fixes}</gx:Track></gx:MultiTrack>",
+            lines("<Point><coordinates>{},{}</coordinates></Point>", DEGREES),
+        )
+        return [f"<kml><Document><Placemark>{body}</Placemark></Document></kml>" for body in bodies]
+
+
+class Kmz(Kml):
+    """It fuzzes the archive. `Kml` fuzzes what is inside, with no checksum in the way."""
+
+    name = "track.kmz"
+
+    def seeds(self):
+        files = {method: io.BytesIO() for method in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)}
+        for method, file in files.items():
+            with zipfile.ZipFile(file, "w", method) as archive:
+                archive.writestr("doc.kml", self.texts()[0])
+        return [file.getvalue() for file in files.values()]
+
+
+class Overpass(TrackFile):
+    name = "track.json"
+
+    def texts(self):
+        nodes = [{"type": "node", "id": n, "lon": x, "lat": y} for n, (x, y) in enumerate(DEGREES)]
+        tags = {"highway": "raceway", "oneway": "yes"}
+        ways = [
+            {"type": "way", "id": n, "nodes": list(map(DEGREES.index, line)), "tags": tags}
+            for n, line in enumerate(NETWORK)
+        ]
+        members = [
+            {
+                "type": "way",
+                "ref": n,
+                "role": "",
+                "geometry": [{"lon": x, "lat": y} for x, y in line],
+            }
+            for n, line in enumerate(NETWORK)
+        ]
+        relation = {"type": "relation", "id": 1, "members": members, "tags": {"type": "circuit"}}
+        return [json.dumps({"elements": elements}) for elements in (nodes + ways, [relation])]
+
+
+class Osm(TrackFile):
+    name = "track.osm"
+
+    def texts(self):
+        nodes = lines('<node id="{n}" lon="{}" lat="{}"/>', DEGREES)
+        ids, places = (
+            lines(form, DEGREES) for form in ('<nd ref="{n}"/>', '<nd lon="{}" lat="{}"/>')
+        )
+        return (
+            f'<osm>{nodes}<way id="1">{ids}<tag k="oneway" v="-1"/></way></osm>',
+            f'<osm><relation><member type="way" ref="1">{places}</member></relation></osm>',
+        )
+
+
+class Wkt(TrackFile):
+    name = "track.wkt"
+
+    def texts(self):
+        degrees, metres = (lines(",{} {} 9", points)[1:] for points in (DEGREES, RING))
+        return f'WKT,oneway\n"LINESTRING Z ({degrees})",-1\n', f"MULTIPOLYGON ((({metres})))"
 
 
 class Cones(TrackFile):
@@ -98,7 +177,12 @@ class Cones(TrackFile):
         left, right = (RING / 2).tolist(), (RING * 0.625).tolist()
         ids = f"left: {list(range(8))}\nright: {list(range(8, 16))}\n"
         self.path.with_name("boundaries_1.yaml").write_text(ids)
-        return lines("{n}: [{}, {}]\n", left + right), f"left: {left}\nright: {right}\n"
+        rows = [lines("  - position: [{}, {}, 0]\n", row) for row in (left, right)]
+        return (
+            lines("{n}: [{}, {}]\n", left + right),
+            f"left: {left}\nright: {right}\n",
+            "track:\n  lanesFirstWithLastConnected: true\n  left:\n{}  right:\n{}".format(*rows),
+        )
 
 
 class Car(Reader):
@@ -215,6 +299,11 @@ TARGETS = {
     "csv": Table,
     "geojson": GeoJson,
     "gpx": Gpx,
+    "kml": Kml,
+    "kmz": Kmz,
+    "overpass": Overpass,
+    "osm": Osm,
+    "wkt": Wkt,
     "cones": Cones,
     "car": Car,
     "tir": Tyre,

@@ -56,6 +56,10 @@ def line_string(points, **place):
     return {"type": "LineString", "coordinates": on_earth(points, **place)}
 
 
+def feature(geometry, **properties):
+    return {"type": "Feature", "properties": properties, "geometry": geometry}
+
+
 def gpx_points(points, tag="trkpt"):
     time = "<time>2024-05-01T10:00:00Z</time><fix>gps</fix>" * (tag == "trkpt")
     rows = []
@@ -73,14 +77,19 @@ def gpx(body):
 
 
 def load(folder, name, content, encoding="utf-8", **options):
-    text = content if isinstance(content, str) else json.dumps(content)
-    (folder / name).write_bytes(text.encode(encoding))
+    text = content if isinstance(content, str | bytes) else json.dumps(content)
+    (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode(encoding))
     return hp.load_track(folder / name, **options)
 
 
 def load_recording(folder, points, **options):
     text = gpx(f"<trk><trkseg>{gpx_points(points)}</trkseg></trk>")
     return load(folder, "run.gpx", text, **options)
+
+
+def says(track, words):
+    """Whether the importer said so. `warnings` has the same, but bakes the track first."""
+    return any(words in guess for guess in track._guesses)
 
 
 def centre(track):

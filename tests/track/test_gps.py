@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import shapely
 from scipy.ndimage import gaussian_filter1d
 from track import journeys
 from track.journeys import (
@@ -14,7 +15,10 @@ from track.journeys import (
     misses,
     noisy,
     paperclip,
+    says,
 )
+
+import hairpin as hp
 
 
 @pytest.fixture
@@ -28,10 +32,6 @@ def draw(tmp_path):
         return journeys.load(tmp_path, "map.geojson", journeys.line_string(points, **place))
 
     return load
-
-
-def says(track, words):
-    return any(words in warning for warning in track.warnings)
 
 
 @pytest.mark.parametrize(("radius", "step", "noise"), [(15, 0.4, 0.5), (50, 0.4, 1.5), (50, 2, 1)])
@@ -105,6 +105,80 @@ def test_out_and_back_gives_the_road_once(record):
     track = record(noisy(np.vstack([out, out[::-1]]), 0.5))
     assert track.length == pytest.approx(length_of(out), abs=60)  # the turn itself is cut off
     assert says(track, "turns straight back")
+
+
+ROAD = paperclip(radius=40, straight=200)
+BAY = [(0, -22), (0, -16), (-6, -14), (0, -10), (2, -4)]  # reversing out, and on to the road
+TRIPS = {  # what comes before the lap, and after it
+    "one bay": (BAY, [(-2, -4), (0, -10), (0, -22)]),
+    "two bays": (BAY, [(-4, -3), (-3, -12), (-20, -16), (-20, -22)]),
+    "a long drive": ([(2, -300), (2, -4)], [(-2, -4), (-2, -280), (-15, -290)]),
+    "stopping on the road": ([(2, -50), (2, -4)], [(5, 0)]),
+    "opposite sides": ([(-10, 30), (-10, 5), (-5, 0)], [(10, 0), (14, -4), (14, -40)]),
+}
+
+
+def driven(road, step):
+    """Fixes of a car that slows for its corners, as a receiver that saves few points keeps them."""
+    if step:
+        return noisy(fixes(road, step), 0.3)
+    return shapely.get_coordinates(shapely.LineString(noisy(fixes(road, 3), 0.1)).simplify(0.4))
+
+
+@pytest.mark.parametrize("trip", TRIPS)
+@pytest.mark.parametrize("step", [0.7, 6, None])
+def test_a_lap_from_a_parking_place_is_the_road_alone(record, trip, step):
+    before, after = TRIPS[trip]
+    road = np.vstack([before, (8, 0), ROAD[1:-1], (-8, 0), after])
+    track = record(driven(road - road[0], step))
+    assert track.closed
+    assert misses(track, ROAD - road[0]).max() < 2  # a lane's width of swerve would fail
+    assert abs(curvature(track)).max() < 1 / 12
+
+
+@pytest.mark.parametrize("step", [0.7, 6, None])
+def test_a_dead_end_on_the_way_round_is_left_out(record, step):
+    visit = [(8, 80), (1, 86), (1, 200), (-1, 86), (-8, 80)]
+    track = record(driven(np.insert(ROAD, 1002, visit, axis=0), step))
+    assert track.closed
+    assert misses(track, ROAD).max() < 2
+    assert says(track, "turns straight back")
+
+
+def test_a_stage_begins_and_ends_clear_of_its_parking_places(record):
+    road = np.array([(0, 0), (-12, 10), (10, 10), (900, 10), (888, 0)])
+    track = record(driven(road, 1))
+    assert not track.closed
+    assert misses(track, [(-12, 10), (900, 10)]).max() < 1
+    assert track.length == pytest.approx(912, abs=30)  # three chords of 5 m go at each end
+
+
+def test_turning_round_at_a_roundabout_gives_the_road_once(record):
+    road = np.vstack([(0, 0), (2, 500), circle(15)[100:-100] - (0, -500), (-2, 500), (-4, 0)])
+    track = record(driven(road, 2))
+    assert not track.closed
+    assert track.length == pytest.approx(500, abs=20)
+
+
+def test_a_planned_route_loses_its_driveway_and_its_dead_end(draw):
+    block = np.array([(0, 200), (300, 200), (300, 500), (-200, 500), (-200, 200), (0, 200)])
+    track = draw(
+        np.vstack([(0, 0), block[:3], (100, 500), (100, 580), (100, 500), block[3:], (0, 0)])
+    )
+    assert track.closed
+    assert misses(track, block).max() < 4.5  # a 15 m radius cuts 4.4 m off a corner
+
+
+def test_a_real_drive_from_a_parking_place_has_no_kink(shared):
+    track = hp.load_track(shared / "data/tracks/gpx/town_loop.gpx")
+    assert track.closed
+    assert abs(curvature(track)).max() < 1 / 5
+
+
+def test_a_corner_too_tight_to_drive_is_opened_out(draw):
+    track = draw([(0, 0), (290, 0), (300, 0), (292, 6), (0, 200), (0, 0)])
+    assert abs(curvature(track)).max() < 1 / 5
+    assert says(track, "opened out")
 
 
 def test_wild_and_repeated_fixes_are_dropped(record):

@@ -4,9 +4,12 @@ import json
 
 import numpy as np
 import pytest
+import shapely
 import yaml
 from track.journeys import (
     circle,
+    eight,
+    feature,
     fixes,
     gpx,
     gpx_points,
@@ -15,6 +18,7 @@ from track.journeys import (
     misses,
     on_earth,
     paperclip,
+    says,
 )
 from track.proving import check_drivable
 
@@ -24,10 +28,6 @@ RING = circle(100)[::50]
 DEGREES = on_earth(RING)
 LINE = line_string(RING)
 SIDE_ROAD = line_string([(0, -300), (50, -300), (90, -310)])
-
-
-def feature(geometry, **properties):
-    return {"type": "Feature", "properties": properties, "geometry": geometry}
 
 
 def collection(*geometries):
@@ -146,6 +146,79 @@ def test_one_file_of_cone_positions_can_be_a_stage(tmp_path):
     track = load(tmp_path, "sprint.yaml", {f"cones_{side}": row for side, row in rows.items()})
     assert not track.closed
     assert (track.length, track.min_width) == pytest.approx((75, 3), abs=0.01)
+
+
+def simulator_files(left, right):
+    """The same cones, as each simulator saves them."""
+    sides = {"blue": left.tolist(), "yellow": right.tolist()}
+    cones = [(colour, *place) for colour, row in sides.items() for place in row]
+    positions = [
+        [{"position": [*place, 0], "class": "a"} for place in row] for row in sides.values()
+    ]
+    return {
+        "first.csv": "big_orange,0,9,0,0,0,0\n"
+        + "".join("{},{},{},0.0,0.01,0.01,0.0\n".format(*cone) for cone in cones),
+        "last.csv": "".join(f"{n};{x};{y};{colour}\n" for n, (colour, x, y) in enumerate(cones)),
+        "nested.yaml": yaml.safe_dump(
+            {"track": dict(zip(("left", "right"), positions, strict=True))}
+        ),
+        "colours.json": {
+            f"{colour}_cones": [{"x": x, "y": y} for x, y in row] for colour, row in sides.items()
+        },
+    }
+
+
+@pytest.mark.parametrize("name", ["first.csv", "last.csv", "nested.yaml", "colours.json"])
+@pytest.mark.parametrize("laps", [1.0, 0.7])
+def test_cones_in_any_order_and_any_simulators_form(tmp_path, name, laps):
+    """The two straights' inner rows are nearer to each other than each cone is to the next."""
+    road, random = paperclip(3.5, 40), np.random.default_rng(0)
+    left, right = (
+        random.permutation(fixes(paperclip(3.5 + side, 40) - (0, side), 4, laps))
+        for side in (-2, 2)
+    )
+    track = load(tmp_path, name, simulator_files(left, right)[name])
+    assert track.closed == (laps == 1)
+    assert misses(track, road).max() < 1.0  # the rows' chords cut the bends
+    # The stage ends with its inner row, after 60 m and a half turn. The chords shorten both.
+    assert track.length == pytest.approx(102 if laps == 1 else 60 + 2 * np.pi, abs=3)
+    x, y, _ = track.point(np.arange(0, track.length, 1.0)).T
+    assert (np.diff(x)[(y[1:] < 1) & (abs(x[1:]) < 18)] > 0).all()  # blue is on the left
+
+
+def test_rows_that_cross_are_kept_as_they_are_listed(tmp_path):
+    road = eight(40)
+    across = np.gradient(road, axis=0)[:, ::-1] * (-1, 1)
+    across *= 1.75 / np.linalg.norm(across, axis=1, keepdims=True)
+    rows = {"left": fixes(road + across, 3).tolist(), "right": fixes(road - across, 3).tolist()}
+    track = load(tmp_path, "eight.yaml", rows)
+    assert track.closed
+    assert misses(track, road).max() < 0.3
+    assert not says(track, "put in order")
+
+
+def test_a_simulators_file_says_whether_it_is_a_lap_and_which_cones_are_real(tmp_path):
+    left, right = (
+        [{"position": place, "class": "blue"} for place in fixes(row, 3).tolist()]
+        for row in (circle(18) - (0, -2), circle(22) - (0, 2))
+    )
+    left[0]["class"] = "invisible"
+    layout = {"lanesFirstWithLastConnected": False, "left": left, "right": right}
+    track = load(tmp_path, "a.yaml", {"version": 1.0, "track": layout})
+    assert not track.closed
+    assert len(track.spec.props) == len(left) + len(right) - 1
+
+
+@pytest.mark.parametrize("name", ["cone_map_7.yaml", "cone_map_8.yaml", "FSG23.yaml"])
+def test_real_cones_give_the_same_road_when_shuffled(shared, tmp_path, name):
+    listed = hp.load_track(shared / "data/tracks/cones" / name)
+    cones = np.random.default_rng(0).permutation([(cone.x, cone.y) for cone in listed.spec.props])
+    along = np.arange(0, listed.length, 0.5)
+    left, right = (shapely.LineString(listed.point(along, side)[:, :2]) for side in (1, -1))
+    blue = left.distance(shapely.points(cones)) < right.distance(shapely.points(cones))
+    track = load(tmp_path, "a.csv", simulator_files(cones[blue], cones[~blue])["first.csv"])
+    assert track.closed
+    assert misses(track, listed.point(along)[:, :2]).max() < 0.5  # the cones were stood back
 
 
 def test_a_partner_file_is_never_read_from_another_folder(tmp_path):

@@ -29,8 +29,11 @@ _READERS: dict[str, Callable[[str, Request], Imported]] = {
     ".txt": read_csv,
     ".dat": read_csv,
     ".xyz": read_csv,
-    **dict.fromkeys((".geojson", ".json"), _on_demand("geojson_file", "read_geojson")),
+    **dict.fromkeys((".geojson", ".json"), _on_demand("json_file", "read_json")),
     ".gpx": _on_demand("gpx_file", "read_gpx"),
+    **dict.fromkeys((".kml", ".kmz"), _on_demand("kml_file", "read_kml")),
+    ".osm": _on_demand("osm_file", "read_osm"),
+    ".wkt": _on_demand("wkt_file", "read_wkt"),
     **dict.fromkeys((".yaml", ".yml"), _on_demand("cone_file", "read_cones")),
 }
 
@@ -69,7 +72,7 @@ def load_track(
     if suffix != ".toml" and suffix not in _READERS and request.path.exists():
         kinds = ", ".join(track_suffixes())
         raise InputError(f"{source}: a track file's name must end in one of {kinds}")
-    text = read_text(request.path, max_bytes=MAX_BYTES)
+    text = _read(request.path)
     own = read_toml(text, source) if suffix == ".toml" else None
     try:
         imported = _READERS[suffix](text, request) if own is None else Imported(own)
@@ -77,8 +80,16 @@ def load_track(
     except InputError as error:
         scaled = f", at scale {scale:g}" if scale != 1 else ""
         raise InputError(f"{source}{scaled}: {error}") from None
-    track._guesses = imported.guesses
+    track._guesses, track._source = imported.guesses, request.path.absolute()
     return track
+
+
+def _read(path: Path) -> str:
+    if path.suffix.lower() != ".kmz":
+        return read_text(path, max_bytes=MAX_BYTES)
+    from hairpin.track.formats.kml_file import unpack_kmz
+
+    return unpack_kmz(path, MAX_BYTES)
 
 
 def name_after(path: Path) -> str:

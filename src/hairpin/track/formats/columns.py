@@ -1,5 +1,6 @@
 """From a table's text to named columns of numbers, in metres and degrees."""
 
+import math
 import re
 from itertools import zip_longest
 from typing import NamedTuple
@@ -24,6 +25,7 @@ _UNNAMED = {  # by their number
     6: ("right x", "right y", "right z", "left x", "left y", "left z"),
 }
 _OPTIONAL = ("z", "width", "banking_deg")
+_CONE_COLOUR = re.compile("blue|yellow|orange|car_start", re.IGNORECASE)
 _WITH_UNIT = re.compile(r"(.*\d)\s*([A-Za-z]+|°)")
 _PART = r"(\d+(?:[.,]\d+)?)\s*"
 _COMPASS = re.compile(
@@ -108,6 +110,8 @@ def _guess_columns(rows: list[Row]) -> tuple[dict[str, Column], list[Row]]:
             f"line {title[-1].line}: expected columns named x and y, or latitude and longitude, "
             f"not {brief(', '.join(title[-1].cells))}"
         )
+    if cones := _cone_columns(rows):
+        return cones, rows
     if size - margin not in _UNNAMED or (_is_numbered(rows, margin) and size - margin > 2):
         raise InputError(
             f"line {rows[0].line}: can't tell what these {size - margin} columns are: "
@@ -118,6 +122,18 @@ def _guess_columns(rows: list[Row]) -> tuple[dict[str, Column], list[Row]]:
             raise InputError(f"line {row.line}: expected {size} values, not {len(row.cells)}")
     names = (*_compass_names(rows[0].cells[margin:]), *_UNNAMED[size - margin][2:])
     return {name: Column(margin + n) for n, name in enumerate(names)}, rows
+
+
+def _cone_columns(rows: list[Row]) -> dict[str, Column]:
+    """In a list of cones by colour, x and y are the first numbers that don't just count them."""
+    if not any(_CONE_COLOUR.search(cell) for cell in rows[0].cells):
+        return {}
+    places = [
+        place
+        for place, cell in enumerate(rows[0].cells)
+        if is_numeric(cell) and not _is_numbered(rows, place)
+    ]
+    return {"x": Column(places[0]), "y": Column(places[1])} if len(places) > 1 else {}
 
 
 def _compass_names(cells: list[str]) -> tuple[str, ...]:
@@ -196,7 +212,7 @@ def _dressed(name: str, cell: str, mark: str) -> float | None:
         before, *parts, after = match.groups("0")
         if before + after not in ("", "-", *("NS" if name == "latitude" else "EW")):
             return None
-        size = sum(float(part.replace(",", ".")) / 60**n for n, part in enumerate(parts))
+        size = math.fsum(float(part.replace(",", ".")) / 60**n for n, part in enumerate(parts))
         return float(-size if before + after in ("-", "S", "W") else size)
     if match := _WITH_UNIT.fullmatch(cell):
         number = read_number(match[1], mark)

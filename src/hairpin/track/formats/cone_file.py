@@ -1,7 +1,7 @@
-"""Formula Student cone maps: two YAML files in one folder, either of which finds the other.
+"""Formula Student cone maps in YAML: two files in one folder, either of which finds the other.
 
 `cone_map_N.yaml` gives each cone's id and [x, y]. `boundaries_N.yaml` lists the ids of the `left`
-and `right` cones in order. A single file may list the positions themselves instead.
+and `right` cones. A single file may list the positions themselves instead, as simulators' do.
 """
 
 import re
@@ -16,7 +16,8 @@ from hairpin.base.errors import InputError, brief
 from hairpin.base.files import read_text
 from hairpin.track.formats.imported import Imported, Request, centre_line
 from hairpin.track.spec import MAX_COORDINATE, MAX_FEATURES
-from hairpin.track.tracing.between_cones import between, is_ring, stood_back
+from hairpin.track.tracing.between_cones import between, stood_back
+from hairpin.track.tracing.cone_order import facing_forward, in_order
 
 MAX_BYTES = 1_000_000
 MAX_NESTING = 10
@@ -25,28 +26,62 @@ _MAP, _BOUNDARIES = "cone_map", "boundaries"
 _KIND = re.compile(r"cone[_ -]?map|boundaries")
 _SUFFIXES = (".yaml", ".yml")
 _SIDES = ("left", "right")
+_SIDE = re.compile(r"(?:cones?[_ -]?)?(left|right|blue|yellow)(?:[_ -]?(?:cones?|boundary))?")
+_CLOSED = "lanesfirstwithlastconnected"  # PacSim's
 _CONE = {"length": 0.23, "width": 0.23, "height": 0.33}  # m, as in the rules
 _CAR_PARK = {"auto_kerbs": False, "gate_spacing": 10.0, "runoff": {"surface": "tarmac"}}
 
 
 def read_cones(text: str, request: Request) -> Imported:
+    return from_cone_lists(_parse(text), request)
+
+
+def lists_cones(document: object) -> bool:
+    """Whether a file's content has a left and a right row."""
+    return isinstance(document, dict) and {*_SIDES} <= _layout(document).keys()
+
+
+def from_cone_lists(document: dict[Any, Any], request: Request) -> Imported:
     """The road between the two rows, with the cones standing just off its edges."""
-    cones, boundaries = _both_files(_parse(text), request.path)
+    cones, boundaries = _both_files(_layout(document), request.path)
     left, right = (_row(side, boundaries.get(side), cones) for side in _SIDES)
-    spare = len(cones) - len(np.unique(np.vstack([left, right]), axis=0))
+    both = np.vstack([left, right])
+    spare = len(cones) - len(np.unique(both, axis=0))
     note = f"cones on neither boundary were left out: {spare} in all"
-    return from_cones(left, right, request, [note] if spare > 0 else [])
+    if request.closed is None and isinstance(stated := boundaries.get(_CLOSED), bool):
+        request = request._replace(closed=stated)
+    # PacSim carries an edge on past its real cones with points of this class.
+    real = [
+        not (isinstance(entry, dict) and _key(entry.get("class")) == "invisible")
+        for side in _SIDES
+        for entry in boundaries[side]
+    ]
+    return from_cones(left, right, request, [note] if spare > 0 else [], standing=both[real])
 
 
-def from_cones(left: Floats, right: Floats, request: Request, guesses: list[str]) -> Imported:
-    """Each row is x and y in order, whichever kind of file it came in."""
+def from_cones(
+    left: Floats,
+    right: Floats,
+    request: Request,
+    guesses: list[str],
+    *,
+    standing: Floats | None = None,
+    sided: bool = False,
+) -> Imported:
+    """Rows are x and y, in any order. If `sided`, the sides set the direction, and not the list."""
+    if (count := len(left) + len(right)) > MAX_FEATURES:
+        raise InputError(f"it has {count:,} cones, and the limit is {MAX_FEATURES:,}")
+    marking = np.unique(np.vstack([left, right]) if standing is None else standing, axis=0)
+    rows = in_order(left, right)
+    if rows.sorted:
+        guesses.append("its cones are not listed along the road, so they were put in order")
     closed = request.closed
     if closed is None:
-        closed = is_ring(left) and is_ring(right)
+        closed = rows.ring
         kind = "end where they begin, so it is a lap" if closed else "don't close, so it is a stage"
         guesses.append(f"its rows of cones {kind}")
-    marking = np.unique(np.vstack([left, right]), axis=0)
-    line, widths = between(left, right, closed)
+    left = facing_forward(rows.left, rows.right, closed) if sided else rows.left
+    line, widths = between(left, rows.right, closed)
     columns = dict(zip(("x", "y", *_SIDES), np.hstack([line, widths]).round(4).T, strict=True))
     # At another width, the cones would no longer mark the edges.
     places = stood_back(marking, line, _CONE["width"]).round(4).tolist()
@@ -54,12 +89,24 @@ def from_cones(left: Floats, right: Floats, request: Request, guesses: list[str]
     return centre_line(columns, request, closed, guesses, props=props, **_CAR_PARK)
 
 
+def _layout(document: dict[Any, Any]) -> dict[str, Any]:
+    """The table that holds the rows, which may be one level down, with its keys in one spelling."""
+    inner = (value for value in document.values() if isinstance(value, dict))
+    tables = [{_name(key): value for key, value in one.items()} for one in (document, *inner)]
+    return next((table for table in tables if table.keys() & _SIDES), tables[0])
+
+
+def _name(key: object) -> str:
+    side = _SIDE.fullmatch(_key(key))
+    return _key(key) if side is None else _SIDES[side[1] in ("right", "yellow")]
+
+
 def _both_files(given: dict[str, Any], path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     """The cones by id, and the boundaries."""
     if not any(side in given for side in _SIDES):
         return given, _read_partner(path, _BOUNDARIES)
     match given.get("left"):
-        case [list(), *_]:
+        case [list() | dict(), *_] | []:
             return {}, given
     return _read_partner(path, _MAP), given
 
@@ -76,13 +123,13 @@ def _read_partner(path: Path, kind: str) -> dict[str, Any]:
             raise InputError(f"{other.name} must be an ordinary file in the same folder")
         text = read_text(other, max_bytes=MAX_BYTES)
         try:
-            return _parse(text)
+            return _layout(_parse(text))
         except InputError as error:
             raise InputError(f"{other.name}: {error}") from None
     raise InputError(f"a cone map is two files, and its folder has no {brief(wanted + '.yaml')}")
 
 
-def _parse(text: str) -> dict[str, Any]:
+def _parse(text: str) -> dict[Any, Any]:
     if len(text) > MAX_BYTES:
         raise InputError(f"a cone file may be {MAX_BYTES / 1e6:g} MB at most")
     try:
@@ -97,7 +144,7 @@ def _parse(text: str) -> dict[str, Any]:
         raise InputError(f"this is not YAML: {brief(str(error), 120)}") from None
     if not isinstance(document, dict):
         raise InputError(f"expected cones by id, or left and right lists, not {brief(document)}")
-    return {_key(key).removeprefix("cones_"): value for key, value in document.items()}
+    return document
 
 
 def _check_structure(text: str) -> None:
@@ -125,14 +172,21 @@ def _row(side: str, entries: object, cones: dict[str, Any]) -> Floats:
     if not isinstance(entries, list) or not 2 <= len(entries) <= most:
         raise InputError(f"{side} must be a list of 2 to {most:,} cones, not {brief(entries)}")
     for entry in entries:
-        if not isinstance(entry, list) and _key(entry) not in cones:
+        if not isinstance(entry, list | dict) and _key(entry) not in cones:
             raise InputError(f"{side} lists cone {brief(entry)}, which is not in the cone map")
     return np.array(
-        [_position(one, one if isinstance(one, list) else cones[_key(one)]) for one in entries]
+        [
+            _position(one, one if isinstance(one, list | dict) else cones[_key(one)])
+            for one in entries
+        ]
     )
 
 
 def _position(cone: object, given: Any) -> Floats:
+    if isinstance(given, dict):
+        given = given.get("position", given)
+    if isinstance(given, dict) and {"x", "y"} <= given.keys():
+        given = [given["x"], given["y"]]
     try:
         position = np.array(given[:2] if isinstance(given, list) else [], dtype=float)
     except (TypeError, ValueError, OverflowError):

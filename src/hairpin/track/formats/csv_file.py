@@ -4,14 +4,22 @@ import re
 
 import numpy as np
 
+from hairpin.base import portable
 from hairpin.base.errors import InputError
 from hairpin.track.formats import headings
 from hairpin.track.formats.columns import Table, read_table
 from hairpin.track.formats.cone_table import rows_of_cones
 from hairpin.track.formats.edges import between_edges
-from hairpin.track.formats.imported import Imported, Request, centre_line, find_ends
+from hairpin.track.formats.imported import (
+    Imported,
+    Request,
+    centre_line,
+    find_ends,
+    look_like_degrees,
+)
 from hairpin.track.formats.rows import edge_of, one_lap, only_rows, points_of, thinned, widths_of
 from hairpin.track.spec import MAX_BANKING, MAX_COORDINATE, MAX_HEIGHT, MAX_WIDTH, MIN_WIDTH
+from hairpin.track.tracing import polyline
 
 _UNNAMED = {
     3: "x, y and height",
@@ -21,7 +29,10 @@ _UNNAMED = {
 _CLOSED = re.compile(r'^"?# *closed: *(true|false)', re.IGNORECASE | re.MULTILINE)
 _FORMAT, _NEWEST = re.compile(r'^"?# format: (\d{1,9})\b', re.MULTILINE), 1
 _HEAD = 1_000  # characters, in which those two comments stand
-_SPAN_IN_DEGREES = 1.0  # a track is smaller than this in degrees, and larger in metres
+_WKT = re.compile(
+    r"(LINESTRING|POLYGON|POINT) ?(ZM?|M)? ?\(+ ?-?\d[\d.]{0,30} +-?\d", re.IGNORECASE
+)
+_HEAD_WITH_TITLES = 20_000
 _WALL = 0.4  # a mean slope that no road has
 _NOTABLE_BANKING = 2.0  # degrees
 
@@ -30,11 +41,17 @@ def read_csv(text: str, request: Request) -> Imported:
     """Read a table of any of these kinds, which its headings or its shape tell apart."""
     if (version := _FORMAT.search(text, 0, _HEAD)) and int(version[1]) > _NEWEST:
         raise InputError(f"it has format {version[1]}: upgrade hairpin to open it")
+    if _WKT.search(text, 0, _HEAD_WITH_TITLES):
+        from hairpin.track.formats.wkt_file import read_wkt
+
+        return read_wkt(text, request)
     table = read_table(text)
     if cones := rows_of_cones(text, table):
         from hairpin.track.formats.cone_file import from_cones
 
-        return from_cones(*cones, request, ["its blue cones were taken as the left edge"])
+        return from_cones(
+            *cones, request, ["its blue cones were taken as the left edge"], sided=True
+        )
     guesses = _check_kind(table, request)
     guesses.extend(f"the {name} column is empty, and was left out" for name in table.empty)
     if _is_in_degrees(table):
@@ -99,14 +116,9 @@ def _check_kind(table: Table, request: Request) -> list[str]:
 
 
 def _is_in_degrees(table: Table) -> bool:
-    """Degrees make a speck, far from the origin for its size, within the globe's range."""
     if "x" not in table.columns or table.units["x"] or len(table.lines) < 3:
         return False
-    places = points_of(table)[:, :2]
-    unwrapped = np.unwrap(places, period=360, axis=0)  # for a track across the date line
-    span, reach = np.ptp(unwrapped, axis=0).max(), np.abs(places).max(axis=0)
-    on_globe = reach.min() <= 90 and reach.max() <= 180
-    return bool(on_globe and 0 < span < min(_SPAN_IN_DEGREES, reach.max() / 4))
+    return look_like_degrees(points_of(table)[:, :2])
 
 
 def _has_y_up(table: Table) -> bool:
@@ -115,7 +127,8 @@ def _has_y_up(table: Table) -> bool:
         return False
     x, y, z = np.diff(points_of(table), axis=0).T
     by_z, by_y = (
-        np.abs(up).sum() > _WALL * np.hypot(x, across).sum() for up, across in ((z, y), (y, z))
+        np.abs(up).sum() > _WALL * portable.hypot(x, across).sum()
+        for up, across in ((z, y), (y, z))
     )
     return bool(by_z and not by_y)
 
@@ -162,9 +175,9 @@ def _with_banking(table: Table, guesses: list[str]) -> Table:
             )
         guesses.append(f"the banking was taken to be in {'radians' if in_radians else 'degrees'}")
         banking = np.degrees(banking) if in_radians else banking
-    turns = np.diff(np.unwrap(np.arctan2(np.diff(y), np.diff(x))))
+    turns = polyline.turns(np.column_stack([x, y]))
     # A left turn is positive, and a road that leans into it has its left edge lower.
-    if turns @ banking[1:-1] > _NOTABLE_BANKING * np.abs(turns).sum():
+    if portable.dot(turns, banking[1:-1]) > _NOTABLE_BANKING * np.abs(turns).sum():
         guesses.append(
             "the road leans out of its corners: positive banking raises the left edge, "
             "so if the file means the opposite, negate that column"

@@ -3,10 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from hairpin.base import portable
 from hairpin.base.arrays import Floats
 from hairpin.track.formats.columns import Table
-from hairpin.track.formats.imported import USUAL_WIDTH, Request, steps_between
+from hairpin.track.formats.imported import USUAL_WIDTH, Request
 from hairpin.track.spec import MIN_WIDTH
+from hairpin.track.tracing import polyline
 from hairpin.track.tracing.first_lap import first_lap
 
 _POINTS_PER_WIDTH, _LEAST_POINTS = 8, 1_000  # see `thinned`
@@ -34,7 +36,7 @@ def _usual_width(table: Table, request: Request) -> float:
     """In the file's own units."""
     widths = widths_of(table)
     if "right x" in table.columns:
-        widths = np.linalg.norm(edge_of(table, "left") - edge_of(table, "right"), axis=1)
+        widths = portable.norm(edge_of(table, "left") - edge_of(table, "right"))
     if widths is None or request.width:
         return (request.width or USUAL_WIDTH) / request.scale
     return max(float(np.median(widths)), MIN_WIDTH / request.scale)
@@ -64,7 +66,7 @@ def thinned(table: Table, request: Request, closed: bool) -> NDArray[np.intp]:
     ripples of curvature, which grow as one over the square of the spacing.
     """
     places, width = points_of(table)[:, :2], _usual_width(table, request)
-    steps = steps_between(np.vstack([places, places[:1]]) if closed else places)
+    steps = polyline.steps(np.vstack([places, places[:1]]) if closed else places)
     spacing = min(width / _POINTS_PER_WIDTH, steps.sum() / _LEAST_POINTS)
     if np.median(steps) >= spacing:
         return np.arange(len(places))

@@ -1,12 +1,10 @@
 """The centre line and widths of a road that is marked by a row of cones on each side."""
 
 import math
-from itertools import pairwise
 
 import numpy as np
-import shapely
-from scipy.spatial import KDTree
 
+from hairpin.base import portable
 from hairpin.base.arrays import Floats
 from hairpin.base.errors import InputError
 from hairpin.track.spec import MAX_WIDTH
@@ -15,21 +13,16 @@ from hairpin.track.tracing.smoothing import Smoothing, Trace, smooth_plan
 
 MAX_ROW = 20_000.0  # m
 _RUNG_SPACING = 0.5  # m
+_RAGGED = 2  # rungs by which a row may outrun the other
 _SMOOTHING = Smoothing(stiffest=3.0, loosest=1.5, tolerance=0.3)  # a mapped cone is no truer
-_WIDEST_GAP = 1.5  # times the longest step in a row, for its ends to count as joined
-
-
-def is_ring(row: Floats) -> bool:
-    """Whether a row of cones ends a step from where it began."""
-    steps = polyline.steps(row)
-    return bool(math.dist(row[0], row[-1]) <= min(_WIDEST_GAP * steps.max(), steps.sum() / 4))
 
 
 def between(left: Floats, right: Floats, closed: bool) -> tuple[Floats, Floats]:
     """Points midway between two rows, in the left one's direction, and the road's width at each."""
     left, right = _evenly(left, closed), _evenly(right, closed)
     right = _in_step_with(left, right, closed)
-    middles = polyline.without_repeats(_rungs(left, right).mean(axis=1))
+    rungs = _rungs(left, right)
+    middles = polyline.without_repeats((rungs if closed else _abreast(rungs)).mean(axis=1))
     line = smooth_plan(Trace.of(middles[:-1] if closed else middles, closed), _SMOOTHING)
     to_left, to_right = (_distance_to(row, line) for row in (left, right))
     if (to_left + to_right).max() > MAX_WIDTH:
@@ -39,7 +32,7 @@ def between(left: Floats, right: Floats, closed: bool) -> tuple[Floats, Floats]:
 
 def stood_back(cones: Floats, line: Floats, clearance: float) -> Floats:
     """The cones, each moved this far away from the centre line."""
-    nearest = KDTree(line).query(cones)[1]
+    nearest = polyline.nearest(cones, line)
     return cones + clearance * polyline.unit(cones - line[nearest])
 
 
@@ -55,7 +48,7 @@ def _evenly(row: Floats, closed: bool) -> Floats:
 
 def _in_step_with(left: Floats, right: Floats, closed: bool) -> Floats:
     """The right row, running the same way as the left one and starting abreast of it."""
-    nearest = np.asarray(KDTree(right).query(left)[1])
+    nearest = polyline.nearest(left, right)
     if (polyline.directions(left) * polyline.directions(right)[nearest]).sum() < 0:
         right, nearest = right[::-1], len(right) - 1 - nearest
     return polyline.looped(np.roll(right[:-1], -nearest[0], axis=0)) if closed else right
@@ -69,14 +62,26 @@ def _rungs(left: Floats, right: Floats) -> Floats:
     lefts, rights, i, j = left.tolist(), right.tolist(), 0, 0
     rungs = [(lefts[0], rights[0])]
     while i + j < len(lefts) + len(rights) - 2:
-        by_left = math.dist(lefts[i + 1], rights[j]) if i + 1 < len(lefts) else math.inf
-        by_right = math.dist(lefts[i], rights[j + 1]) if j + 1 < len(rights) else math.inf
+        by_left = _squared_gap(lefts[i + 1], rights[j]) if i + 1 < len(lefts) else math.inf
+        by_right = _squared_gap(lefts[i], rights[j + 1]) if j + 1 < len(rights) else math.inf
         i, j = (i + 1, j) if by_left < by_right else (i, j + 1)
         rungs.append((lefts[i], rights[j]))
     return np.array([*rungs[:-1:2], rungs[-1]])
 
 
+def _abreast(rungs: Floats) -> Floats:
+    """The rungs of a stage, less those at either end where one row goes on alone."""
+    first, last = (int((rungs == rungs[end]).all(axis=2).sum(axis=0).max()) - 1 for end in (0, -1))
+    first, last = (count * (count > _RAGGED) for count in (first, last))
+    return rungs[first : len(rungs) - last] if first + last < len(rungs) / 2 else rungs
+
+
+def _squared_gap(one: list[float], other: list[float]) -> float:
+    return portable.square(one[0] - other[0]) + portable.square(one[1] - other[1])
+
+
 def _distance_to(row: Floats, points: Floats) -> Floats:
-    steps = shapely.STRtree([shapely.LineString(step) for step in pairwise(row)])
-    _, found = steps.query_nearest(shapely.points(points), return_distance=True, all_matches=False)
-    return np.asarray(found)
+    """The row's steps are short and even, so the nearest is beside its nearest point."""
+    beside = polyline.nearest(points, row[:-1])[:, None] - np.arange(2)
+    step = beside % (len(row) - 1)
+    return np.asarray(polyline.project(points[:, None], row[step], row[step + 1])[1].min(axis=1))

@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from hairpin.base import portable
 from hairpin.base.arrays import Floats
 from hairpin.track.tracing import polyline
 
@@ -55,9 +56,9 @@ def _corners(points: Floats, closed: bool) -> tuple[Floats, Floats, Floats]:
 
 def _bulge(distance: Floats, angle: Floats, length: Floats) -> Floats:
     """How far from a step a road lies, that leaves it at `angle` and then eases back on to it."""
-    slope = np.tan(np.clip(angle, -1.0, 1.0))
+    slope = portable.tan(np.clip(angle, -1.0, 1.0))
     reach = np.minimum(length, _MOST_BULGE / (_PEAK * np.abs(slope) + 1e-12))
-    return np.asarray(slope * distance * np.maximum(1 - distance / reach, 0) ** 2)
+    return np.asarray(slope * distance * portable.square(np.maximum(1 - distance / reach, 0)))
 
 
 def _round_bare_corners(points: Floats, closed: bool) -> Floats:
@@ -66,12 +67,13 @@ def _round_bare_corners(points: Floats, closed: bool) -> Floats:
     shorter = np.minimum(before, after)
     rows = list(points[:, None])
     t = np.linspace(0, 1, _CORNER_POINTS)[:, None]
+    first, last = portable.square(1 - t), portable.square(t)
     for index in np.flatnonzero((np.abs(turn) > _SHARP) & (shorter > _LONG)):
         corner = points[index]
-        cut = min(_CORNER_RADIUS * math.tan(abs(turn[index]) / 2), 0.45 * shorter[index])
+        cut = min(_CORNER_RADIUS * portable.tan(abs(turn[index]) / 2), 0.45 * shorter[index])
         back = (points[index - 1] - corner) * cut / before[index]
         ahead = (points[(index + 1) % len(points)] - corner) * cut / after[index]
         # A Bézier curve whose middle point has this weight is an arc of a circle.
-        middle = 2 * t * (1 - t) * math.cos(turn[index] / 2)
-        rows[index] = corner + ((1 - t) ** 2 * back + t**2 * ahead) / ((1 - t) ** 2 + middle + t**2)
+        middle = 2 * t * (1 - t) * portable.cos(turn[index] / 2)
+        rows[index] = corner + (first * back + last * ahead) / (first + middle + last)
     return np.vstack(rows)

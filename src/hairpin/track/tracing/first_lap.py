@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hairpin.base import portable
 from hairpin.base.arrays import Floats
 from hairpin.track.tracing import polyline
 
@@ -27,13 +28,13 @@ def first_lap(points: Floats, width: float) -> FirstLap | None:
     Heights count, so a spiral ramp is not cut, and so does direction, so a crossing isn't either.
     """
     moves = np.diff(points, axis=0)
-    steps = np.linalg.norm(moves, axis=1)
+    steps = portable.norm(moves)
     along, forward = np.r_[0, np.cumsum(steps)], moves / steps[:, None]
-    ahead = (points - points[0]) @ forward[0]
+    ahead = portable.dot(points - points[0], forward[0])
     aside = points - points[0] - ahead[:, None] * forward[0]
     nearest = (ahead[1:] >= -steps / 2) & (ahead[:-1] < -steps / 2)
-    on_road = (np.hypot(aside[1:, 0], aside[1:, 1]) < width / 2) & (abs(aside[1:, 2]) < width / 4)
-    same_way = (forward @ forward[0] > _SAME_WAY) & (along[1:] > _SHORTEST_LAP * width)
+    on_road = (portable.norm(aside[1:, :2]) < width / 2) & (abs(aside[1:, 2]) < width / 4)
+    same_way = (portable.dot(forward, forward[0]) > _SAME_WAY) & (along[1:] > _SHORTEST_LAP * width)
     passes = 1 + np.flatnonzero(nearest & on_road & same_way)
     if not len(passes) or (size := int(passes[0])) == len(points) - 1:
         return None

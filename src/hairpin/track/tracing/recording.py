@@ -1,17 +1,17 @@
 """Finding the way that a GPS receiver went, among its noise, wild fixes and stops."""
 
 import math
-from itertools import pairwise
 
 import numpy as np
 from scipy import ndimage
 
+from hairpin.base import portable
 from hairpin.base.arrays import Bools, Floats, Ints
 from hairpin.base.errors import InputError
-from hairpin.track.tracing import polyline
+from hairpin.track.tracing import detours, polyline
 from hairpin.track.tracing.smoothing import Trace
 
-_LEAST_FIXES, _LEAST_LOGGED = 30, 100
+LEAST_FIXES, _LEAST_LOGGED = 30, 100
 _DENSE = 3.0  # m between points: nobody clicks so closely all the way round
 _ZIGZAG = 0.45  # noise reverses the turn at 73% of points, and a drawn road at about 20%
 _SLALOM = 0.9  # only a road that is meant to weave reverses more often
@@ -22,16 +22,17 @@ _WILD = 10.0  # m
 _TANGLE_WIDTH = 4.0  # m: no road comes back so close...
 _TANGLE_LENGTHS = (40.0, 15.0, 15.0)  # m: ...so soon. Later passes clear up after the first
 _U_TURN, _RETREAT = math.radians(160), 15.0  # m
+_TURNING_OFF = 10.0  # m of road over which a car swings into a side road
 _EASINGS = 2
 
 
 def looks_recorded(points: Floats, timed: bool) -> bool:
     """Whether points came from a receiver, and not from clicks on a map."""
-    if len(points) < _LEAST_FIXES or noise_of(points) > _MOST_NOISE:
+    if len(points) < LEAST_FIXES or noise_of(points) > _MOST_NOISE:
         return False
     steps, zigzags = polyline.steps(points), _reversals(points) > _ZIGZAG
     # Route planners write times too, but their steps are neither even nor as short as at a stop.
-    even = np.median(np.abs(np.diff(np.log(steps)))) < _EVEN
+    even = np.median(np.abs(np.diff(portable.log(steps)))) < _EVEN
     stops = np.quantile(steps, 0.1) < _LEAST_STRIDE
     return bool(zigzags or np.median(steps) < _DENSE or (timed and (even or stops)))
 
@@ -68,12 +69,12 @@ def without_wild_fixes(points: Floats, noise: float) -> Floats:
     """The fixes, less any that leap far from their neighbours and back."""
     usual = ndimage.median_filter(points[:, :2], size=(7, 1), mode="mirror")
     step = ndimage.median_filter(np.r_[polyline.steps(points), 0.0], size=15, mode="mirror")
-    leap = np.linalg.norm(points[:, :2] - usual, axis=1)
+    leap = portable.norm(points[:, :2] - usual)
     return np.asarray(points[leap < _WILD + 5 * noise + 3 * step])
 
 
 def follow(points: Floats, noise: float) -> tuple[Floats, Trace, bool]:
-    """A rough path, the fixes measured along it, and whether it was cut where it doubled back.
+    """A rough path, the fixes measured along it, and whether it was cut where it turned back.
 
     Noise and stops add length, so distance can't be counted from fix to fix. It is counted between
     the middles of groups of fixes, each group being wider than the noise.
@@ -84,7 +85,7 @@ def follow(points: Floats, noise: float) -> tuple[Floats, Trace, bool]:
     untangled, width = np.arange(len(middles)), max(_TANGLE_WIDTH, 4 * noise)
     for length in _TANGLE_LENGTHS:
         untangled = untangled[~_in_tangle(middles[untangled], width, length)]
-    kept = untangled[_longest_run(middles[untangled], width)]
+    kept = untangled[_one_way(middles[untangled], width)]
     if len(kept) < 4:
         raise InputError("the recording stays in one place, so it shows no road")
 
@@ -100,12 +101,13 @@ def follow(points: Floats, noise: float) -> tuple[Floats, Trace, bool]:
 def _group(points: Floats, radius: float) -> Ints:
     """Number each fix by its group. A new one begins `radius` from the middle of the last."""
     groups, number, count = [], 0, 0
-    middle = complex(*points[0, :2])
-    for place in (points[:, 0] + 1j * points[:, 1]).tolist():
-        if abs(place - middle) > radius:
+    middle_x, middle_y = points[0, :2].tolist()
+    for x, y in points[:, :2].tolist():
+        east, north = x - middle_x, y - middle_y
+        if east * east + north * north > radius * radius:
             number, count = number + 1, 0
         count += 1
-        middle += (place - middle) / count
+        middle_x, middle_y = middle_x + east / count, middle_y + north / count
         groups.append(number)
     return np.array(groups)
 
@@ -114,7 +116,7 @@ def _in_tangle(path: Floats, width: float, length: float) -> Bools:
     """Mark where a path wanders and comes back, as it does while the receiver stands still."""
     along, edges = polyline.distances(path), np.zeros(len(path) + 1)
     for lag in range(2, min(len(path), int(length / _LEAST_STRIDE))):
-        gap = np.linalg.norm(path[lag:, :2] - path[:-lag, :2], axis=1)
+        gap = portable.norm(path[lag:, :2] - path[:-lag, :2])
         travelled = along[lag:] - along[:-lag]
         (first,) = np.nonzero((gap < np.minimum(width, travelled / 2)) & (travelled < length))
         edges[first + 1] += 1
@@ -122,16 +124,16 @@ def _in_tangle(path: Floats, width: float, length: float) -> Bools:
     return np.cumsum(edges[:-1]) > 0
 
 
-def _longest_run(path: Floats, width: float) -> slice:
-    """The longest part of a path that doesn't go back the way it came."""
+def _one_way(path: Floats, width: float) -> Bools:
+    """Mark the part of a path that doesn't go back the way it came."""
     along = polyline.distances(path)
     before, after = (polyline.at(along + way, along, path[:, :2]) for way in (-_RETREAT, _RETREAT))
-    back = np.linalg.norm(after - before, axis=1) < width
+    back = portable.norm(after - before) < width
     back[1:-1] |= (np.abs(polyline.turns(path)) > _U_TURN) & (np.diff(along)[1:] > _RETREAT)
-    runs = pairwise([-1, *np.flatnonzero(back), len(path)])
-    padded = np.r_[along, along[-1], 0.0]
-    first, last = max(runs, key=lambda run: padded[run[1]] - padded[run[0]])
-    return slice(first + 1, last)
+    kept = np.zeros(len(path), bool)
+    for start, end in detours.one_way(path, along[back], _TURNING_OFF):
+        kept[np.searchsorted(along, start) : np.searchsorted(along, end, "right")] = True
+    return kept & ~back
 
 
 def _steadied(path: Floats, noise: float) -> Floats:
@@ -139,5 +141,5 @@ def _steadied(path: Floats, noise: float) -> Floats:
     eased = path.copy()
     for _ in range(_EASINGS):
         eased[1:-1] = (eased[:-2] + 2 * eased[1:-1] + eased[2:]) / 4
-    move = np.linalg.norm((eased - path)[:, :2], axis=1, keepdims=True)
+    move = portable.norm((eased - path)[:, :2], keepdims=True)
     return np.asarray(path + (eased - path) * np.minimum(1.0, 2 * noise / np.maximum(move, 1e-9)))
