@@ -53,9 +53,11 @@ def spreadsheet_text(text: str) -> str:
 def _arrow_columns(table: Table, rows: Rows, spell: Callable[[str], str] = str) -> list[Any]:
     import pyarrow as pa  # here, since it is slow to import
 
+    pool = pa.system_memory_pool()  # Arrow's own holds on to tens of megabytes
+
     def convert(values: Any, column: Column) -> Any:
         if column.labels is None:
-            return pa.array(values, from_pandas=True)  # which makes NaN a missing value
+            return pa.array(values, from_pandas=True, memory_pool=pool)  # NaN is a missing value
         texts = [spell(_encodable(text)) for text in column.labels]
         return pa.array(texts, pa.string()).take(values)
 
@@ -100,7 +102,13 @@ def _write_parquet(path: Path, table: Table) -> None:
         for (name, column), array in zip(table.columns.items(), empty, strict=True)
     ]
     schema = pa.schema(fields, metadata={_PARQUET_KEY: str(FORMAT)})
-    with path.open("wb") as file, parquet.ParquetWriter(file, schema, compression="zstd") as writer:
+    # Measurements seldom repeat within a batch, so a dictionary would only make them larger.
+    repeating = [field.name for field in fields if field.type != pa.float64()]
+    options = {"use_dictionary": repeating, "memory_pool": pa.system_memory_pool()}
+    with (
+        path.open("wb") as file,
+        parquet.ParquetWriter(file, schema, compression="zstd", **options) as writer,
+    ):
         for rows in table.batches():
             writer.write_table(pa.table(_arrow_columns(table, rows), schema=schema))
 

@@ -3,6 +3,7 @@
 Frames come in order of time, so a table that is too large for memory is sorted by way of the disk.
 """
 
+from array import array
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -14,7 +15,8 @@ from numpy.typing import NDArray
 
 from hairpin.base.spool import Spool
 
-BATCH_BYTES = 8_000_000  # about how much of a table is worked on at once
+BLOCK_BYTES = 4_000_000  # of frames, that are turned into rows at once
+BATCH_BYTES = 12_000_000  # of rows, that are written at once: in Parquet, a row group
 Rows: TypeAlias = NDArray[Any]  # a structured array, with a field for each column
 
 
@@ -31,14 +33,14 @@ class Buckets:
 
     def __init__(self, folder: Path) -> None:
         self._spool, self._compressor = Spool(folder), zstandard.ZstdCompressor(level=1)
-        self._filed = defaultdict[Hashable, list[Any]](list)
+        self._filed = defaultdict[Hashable, "array[int]"](lambda: array("q"))
 
     def add(self, key: Hashable, values: NDArray[Any]) -> None:
-        self._filed[key].append(self._spool.keep(self._compressor.compress(values.tobytes())))
+        self._filed[key].append(self._spool.append(self._compressor.compress(values.tobytes())))
 
     def read(self, key: Hashable, dtype: np.dtype[Any]) -> Iterator[NDArray[Any]]:
-        for fetch in self._filed[key]:
-            yield np.frombuffer(zstandard.decompress(fetch()), dtype)
+        for number in self._filed[key]:
+            yield np.frombuffer(zstandard.decompress(self._spool.read(number)), dtype)
 
     def close(self) -> None:
         self._spool.close()

@@ -122,7 +122,7 @@ class Telemetry:
 
     def __len__(self) -> int:
         """The number of samples."""
-        return len(self._frames().times)
+        return sum(len(run.times) for run in self._runs())
 
     def _repr_svg_(self) -> str:
         """For a notebook."""
@@ -194,7 +194,7 @@ class Telemetry:
             "time": table.Column("s"),
             **{name: self._column(source) for name, source in sources.items()},
         }
-        return columns, (self._block(sources, frames) for frames in _in_batches(self._runs()))
+        return columns, (self._block(sources, frames) for frames in _in_blocks(self._runs()))
 
     def _block(self, sources: dict[str, _Source], frames: Frames) -> table.Rows:
         """These frames' rows, with an axis of cars and then one of times."""
@@ -227,19 +227,19 @@ class StoredTelemetry(Telemetry):
         return self._whole
 
     def _runs(self) -> Iterator[Frames]:
-        return self._unpack()
+        return super()._runs() if "_whole" in vars(self) else self._unpack()
 
     def _channels(self) -> Iterable[str]:
         return self._names_held
 
 
-def _in_batches(runs: Iterable[Frames]) -> Iterator[Frames]:
-    """Cut long runs and join short ones, to about `BATCH_BYTES`. There is at least one batch."""
+def _in_blocks(runs: Iterable[Frames]) -> Iterator[Frames]:
+    """Cut long runs and join short ones, to about `BLOCK_BYTES`. There is at least one block."""
     waiting: list[Frames] = []
     held = 0  # frames
     for run in runs:
         frame_bytes = sum(8 * math.prod(array.shape[1:]) for array in run.values.values())
-        count = math.ceil(table.BATCH_BYTES / frame_bytes)
+        count = math.ceil(table.BLOCK_BYTES / frame_bytes)
         for start in range(0, max(len(run.times), 1), count):
             piece = run.rows(slice(start, start + count))
             if held + len(piece.times) > count:
