@@ -98,8 +98,13 @@ print(answer(), len(answer.stats.cache_misses))
 """
 
 
-@pytest.mark.parametrize(("mishap", "compiled_here"), [("", 0), ("helper.kill()", 1)])
-def test_a_helper_compiles_an_entry_and_if_it_dies_the_caller_does(package, mishap, compiled_here):
+@pytest.mark.parametrize(
+    ("mishap", "compiled_here"),
+    [("", 0), ("helper.process.kill()", 1), ("helpers._LONGEST_WAIT = 0", 1)],
+)
+def test_a_helper_compiles_an_entry_and_if_it_dies_or_is_late_the_caller_does(
+    package, mishap, compiled_here
+):
     out, err = begin(package, script=WITH_A_HELPER.format(mishap)).communicate()
     assert out == f"1 {compiled_here}\n", err
     assert err.count("compiling the answer") == 1

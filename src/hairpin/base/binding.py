@@ -12,7 +12,7 @@ import numba
 import numpy as np
 from numba.extending import intrinsic
 
-from hairpin.base.compiler import entry, specialise
+from hairpin.base.compiler import INTERPRETED, entry, specialise
 from hairpin.base.linking import address_of, call_with, members
 
 
@@ -53,6 +53,11 @@ class Binding:
     """`binding.call(rest)` is `function(*first, *rest)`. The types of both may never change."""
 
     def __init__(self, function: Any, first: tuple[Any, ...], rest: tuple[Any, ...]) -> None:
+        self.call: Callable[[tuple[Any, ...]], Any]
+        if INTERPRETED:
+            self._first = first
+            self.call = lambda rest: function(*self._first, *rest)
+            return
         code = address_of(function, *first, *rest)
         kept = numba.typeof(first)
         compiled = function.overloads[(*kept, *numba.typeof(rest))]
@@ -66,4 +71,5 @@ class Binding:
 
     def rebind(self, first: tuple[Any, ...]) -> None:
         self._first = first  # the kept form only points at these, so they must stay alive
-        self._keep(self._address, first)
+        if not INTERPRETED:
+            self._keep(self._address, first)

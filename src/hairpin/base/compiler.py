@@ -4,7 +4,8 @@
 - A `stage` is a loop or a large step. It is compiled once and called, which compiles faster.
 - An `entry` is what Python calls. Its machine code, with all that it calls, is kept on disk.
 
-Called from Python, a formula or a stage runs as the plain Python that it is.
+Called from Python, a formula or a stage runs as the plain Python that it is. With
+`NUMBA_DISABLE_JIT=1` so does an entry.
 
 Compiled code allocates nothing, so it needs no reference counts. It uses no `fastmath` and no
 maths library, only + - * / and sqrt, which give the same bits on every processor.
@@ -14,16 +15,21 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numba.extending
 
 from hairpin.base.compiling.cache import CompileCache
+from hairpin.base.compiling.interpreted import interpret, with_numpy_sqrt
 from hairpin.base.compiling.pipeline import EntryCompiler, FormulaCompiler, StageCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_rewrites": True, "_nrt": False}
+INTERPRETED = bool(numba.config.DISABLE_JIT)
 
 
 def _callable_when_compiled(function: Function, **options: Any) -> Function:
+    if INTERPRETED:
+        return cast(Function, with_numpy_sqrt(function))
     dispatcher = numba.njit(function, no_cpython_wrapper=True, **OPTIONS, **options)
     vars(function).update(dispatcher=dispatcher, _numba_type_=numba.types.Dispatcher(dispatcher))
     return function
@@ -43,11 +49,18 @@ def entry(purpose: str) -> Callable[[Function], Function]:
     """Compile a function on its first call from Python, saying "compiling <purpose>" meanwhile."""
 
     def decorate(function: Function) -> Function:
+        if INTERPRETED:
+            return cast(Function, interpret(function))
         dispatcher = numba.njit(function, nogil=True, pipeline_class=EntryCompiler, **OPTIONS)
         dispatcher._cache = CompileCache(function, purpose)
         return cast(Function, dispatcher)
 
     return decorate
+
+
+def intrinsic(declare: Callable[..., Any], in_python: Function) -> Function:
+    """A function for compiled code only, written as LLVM's instructions and again in Python."""
+    return in_python if INTERPRETED else cast(Function, numba.extending.intrinsic(declare))
 
 
 def signature_of(arguments: tuple[object, ...]) -> tuple[Any, ...]:
@@ -58,7 +71,7 @@ def signature_of(arguments: tuple[object, ...]) -> tuple[Any, ...]:
 def compile_soon(function: Any, *arguments: object) -> None:
     """Have a large entry compiled on another core, if need be, for arguments of these types."""
     signature = signature_of(arguments)
-    if signature not in function.overloads:
+    if not INTERPRETED and signature not in function.overloads:
         function._cache.fill_soon(signature, function.targetctx)
 
 
@@ -67,4 +80,6 @@ def specialise(function: Function, *arguments: object) -> Function:
 
     Calling that skips the look at each argument's type, which costs more than stepping one car.
     """
+    if INTERPRETED:
+        return function
     return cast(Function, cast(Any, function).compile(signature_of(arguments)))

@@ -3,17 +3,20 @@
 A call by name would copy the callee into the caller, and compile it all over again.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numba
-from numba.extending import intrinsic
 
-from hairpin.base.compiler import signature_of
+from hairpin.base.compiler import INTERPRETED, intrinsic, signature_of
+
+_interpreted: dict[int, Any] = {}  # by address: entries that run as Python have no machine code
 
 
 def address_of(function: Any, *arguments: object) -> int:
     """Where an entry's machine code lies, for arguments of exactly these types."""
+    if INTERPRETED:
+        _interpreted[id(function)] = function
+        return id(function)
     signature = signature_of(arguments)
     function.compile(signature)
     compiled = function.overloads[signature]
@@ -46,6 +49,10 @@ def _call_at(_: Any, address: Any, first: Any, rest: Any) -> Any:
     return numba.types.none(address, first, rest), generate
 
 
+def _call_in_python(address: int, first: tuple[Any, ...], rest: tuple[Any, ...]) -> None:
+    _interpreted[address](*first, *rest)
+
+
 # For compiled code only: `entry(*first, *rest)`, where the entry returns nothing. The types must be
 # those that were given to `address_of`.
-call_at: Callable[[int, tuple[Any, ...], tuple[Any, ...]], None] = intrinsic(_call_at)
+call_at = intrinsic(_call_at, _call_in_python)

@@ -12,10 +12,9 @@ from typing import Any
 
 import numba
 from llvmlite import ir
-from numba.extending import intrinsic
 
 from hairpin.base.arrays import Floats, Records
-from hairpin.base.compiler import formula, stage
+from hairpin.base.compiler import formula, intrinsic, stage
 
 _CACHE_LINE = 64  # bytes
 _BYTES_AT_ONCE = 32 * _CACHE_LINE  # a block, divided by the number of stages in a step
@@ -36,7 +35,7 @@ def _hint(_: Any, address: Any) -> Any:
     return numba.types.none(address), generate
 
 
-_prefetch_line: Callable[[int], None] = intrinsic(_hint)
+_prefetch_line: Callable[[int], None] = intrinsic(_hint, lambda _: None)
 
 
 @formula
