@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hairpin.ai.rays.finder import MAX_REACH, measure, surroundings_of
-from hairpin.base import checks
+from hairpin.base import checks, portable
 from hairpin.base.arrays import Floats
 from hairpin.sim.car import Car
 from hairpin.track.track import Track
@@ -101,9 +101,9 @@ class Senses:
         """The cars that this one could hit, within `reach` metres along the road, nearest first."""
         reach, car, track = checks.number("reach", reach, 0, MAX_REACH), self.car, self.track
         fleet = car._world.fleet
-        gaps = np.linalg.norm(fleet.position - car.position, axis=1)
+        gaps = portable.norm(fleet.position - car.position, axis=1)
         # Side by side, cars are further apart than they are along the road.
-        near = (gaps < 2 * reach + sum(track.widths(self.lap_distance))) & (fleet.ids != car.id)
+        near = (gaps < 2 * reach + np.add(*track.widths(self.lap_distance))) & (fleet.ids != car.id)
         near &= fleet.collide & (fleet.group == car.group) & car.collide
         if not near.any():
             return []
@@ -121,7 +121,7 @@ class Senses:
     def _turned(self, vectors: Floats) -> Floats:
         """From the world's x and y to the car's forward and left."""
         x, y, heading = vectors[..., 0], vectors[..., 1], self.car.heading
-        cos, sin = math.cos(heading), math.sin(heading)
+        cos, sin = portable.cos(heading), portable.sin(heading)
         return np.stack([x * cos + y * sin, y * cos - x * sin], axis=-1)
 
     def __getattr__(self, name: str) -> Any:

@@ -8,9 +8,10 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hairpin.base import checks
+from hairpin.base import checks, portable
 from hairpin.base.arrays import Floats
 from hairpin.base.errors import InputError, brief, suggest
+from hairpin.base.portable import dot, matmul
 
 
 class _Convention(NamedTuple):
@@ -64,13 +65,13 @@ class Axes:
         self._turn = np.array([_axis("an axis", one) for one in usual.world.split(",")])
         if len(self._turn) != 3 or not np.abs(self._turn).sum(axis=0).all():
             raise InputError(f"axes must name x, y and z once each, not {brief(engine)}")
-        self._hand = float(np.sign(np.linalg.det(self._turn)))  # -1 if it is left-handed
+        self._hand = float(dot(np.cross(*self._turn[:2]), self._turn[2]))  # -1 if left-handed
         self._scale = checks.number("scale", usual.scale if scale is None else scale, 1e-9, 1e9)
         given = _rows("origin", origin, 2, 3)
         self._origin = checks.each("origin", np.append(given, [0] * (given.size == 2)), 1, 3)[0]
         facing = usual.forward if forward is None else forward
         nose = self._turn[:, 0] if facing is None else _axis("forward", facing)
-        if nose @ self._turn[:, 2]:
+        if dot(nose, self._turn[:, 2]):
             raise InputError(f"forward must be a level axis, but {brief(facing)} is upright")
         self._quaternions = _quaternion_map(self._turn, self._hand, nose)
         if usual.scalar_first if scalar_first is None else scalar_first:
@@ -102,11 +103,11 @@ class Axes:
 
     def spin(self, spin: ArrayLike) -> Floats:
         """An angular velocity. Unlike an arrow, it reverses in a mirror."""
-        return _rows("spin", spin, 3) @ self._turn.T * self._hand + 0.0
+        return matmul(_rows("spin", spin, 3), self._turn.T) * self._hand + 0.0
 
     def orientation(self, orientation: ArrayLike) -> Floats:
         """The quaternion that turns a model, which faces `forward`, as the car is turned."""
-        return _rows("orientation", orientation, 4) @ self._quaternions.T
+        return matmul(_rows("orientation", orientation, 4), self._quaternions.T) + 0.0
 
     def pose(self, pose: _Posed) -> tuple[Floats, Floats]:
         """The position and the orientation of `car.pose`, or of anything else that has both."""
@@ -117,7 +118,7 @@ class Axes:
     def _turned(self, name: str, value: ArrayLike) -> Floats:
         rows = _rows(name, value, 2, 3) if self._turn[2, 2] else _rows(name, value, 3)
         width = rows.shape[-1]
-        return rows @ self._turn[:width, :width].T
+        return matmul(rows, self._turn[:width, :width].T) + 0.0
 
     def __repr__(self) -> str:
         return f"<Axes {self._name}, scaled by {self._scale:g}>"
@@ -157,7 +158,7 @@ def _quaternion_map(turn: Floats, hand: float, nose: Floats) -> Floats:
     relabel = np.eye(4)
     relabel[:3, :3] = hand * turn
     ahead, up = turn[:, 0], turn[:, 2]
-    half = np.arctan2(np.cross(nose, ahead) @ up, nose @ ahead) / 2
-    (x, y, z), w = up * np.sin(half), np.cos(half)
+    half = portable.atan2(dot(np.cross(nose, ahead), up), dot(nose, ahead)) / 2
+    (x, y, z), w = up * portable.sin(half), portable.cos(half)
     times_swing = np.array([(w, z, -y, x), (-z, w, x, y), (y, -x, w, z), (-x, -y, -z, w)])
-    return np.asarray(times_swing @ relabel)
+    return matmul(times_swing, relabel)

@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hairpin.base import portable
 from hairpin.base.arrays import Floats
 from hairpin.base.compiler import formula
 from hairpin.base.errors import brief
@@ -41,7 +42,7 @@ def curve_of(x_name: str, x_most: float, y_name: str, y_most: float) -> Callable
 def evaluate(curve: Curve, x: ArrayLike) -> Floats:
     """Join the points with straight lines, and hold the end values beyond them."""
     xs, ys = zip(*curve, strict=True)
-    return np.asarray(np.interp(np.asarray(x, float), xs, ys))[()]
+    return portable.interp(x, xs, ys)
 
 
 class Tables:

@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from hairpin.base import portable
 from hairpin.base.arrays import Floats
+from hairpin.base.portable import norm as norm
 from hairpin.base.vector import Quaternion, Vec3, to_world
 
 _NEXT, _LAST = [1, 2, 0], [2, 0, 1]
@@ -14,12 +16,8 @@ def cross(a: Floats, b: Floats) -> Floats:
     return a[..., _NEXT] * b[..., _LAST] - a[..., _LAST] * b[..., _NEXT]
 
 
-def norm(vectors: Floats) -> Floats:
-    return np.asarray(np.sqrt((vectors * vectors).sum(axis=-1)))
-
-
 def normalised(vectors: Floats) -> Floats:
-    return vectors / norm(vectors)[..., None]
+    return vectors / norm(vectors, keepdims=True)
 
 
 def rotate(orientation: Floats, vectors: Floats) -> Floats:
@@ -39,27 +37,26 @@ def unrotate(orientation: Floats, vectors: Floats) -> Floats:
 def heading_of(orientation: Floats) -> Floats:
     """In (-π, π], with 0 along +X."""
     x, y, z, w = orientation.T
-    heading = np.arctan2(2 * (x * y + w * z), 1 - 2 * (y * y + z * z))
+    heading = portable.atan2(2 * (x * y + w * z), 1 - 2 * (y * y + z * z))
     return np.where(heading == -np.pi, np.pi, heading).T
 
 
 def pitch_of(orientation: Floats) -> Floats:
     """Positive with the nose down, by the right-hand rule about Y."""
     x, y, z, w = orientation.T
-    return np.asarray(np.arcsin(np.clip(2 * (w * y - x * z), -1, 1))).T
+    return np.asarray(portable.asin(np.clip(2 * (w * y - x * z), -1, 1))).T
 
 
 def roll_of(orientation: Floats) -> Floats:
     """Positive with the right side down, by the right-hand rule about X."""
     x, y, z, w = orientation.T
-    return np.asarray(np.arctan2(2 * (y * z + w * x), 1 - 2 * (x * x + y * y))).T
+    return np.asarray(portable.atan2(2 * (y * z + w * x), 1 - 2 * (x * x + y * y))).T
 
 
 def upright_orientation(forward: Floats, up: Floats) -> Floats:
     """The quaternions of bodies, right way up, with these unit axes at right angles.
 
-    It is a turn about Z followed by the shortest tilt from Z to `up`. Only square roots are used,
-    so that it gives the same bits on every machine.
+    It is a turn about Z followed by the shortest tilt from Z to `up`.
     """
     zero = np.zeros(len(up))
     tilt = normalised(np.stack([-up[:, 1], up[:, 0], zero, 1 + up[:, 2]], axis=1))

@@ -11,9 +11,11 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 import numpy as np
 from pydantic import BeforeValidator, model_validator
 
+from hairpin.base import portable
 from hairpin.base.checks import number
 from hairpin.base.errors import brief
 from hairpin.base.maths import clamp
+from hairpin.base.portable import square
 from hairpin.base.settings import REQUIRED, Settings, option, quantity
 from hairpin.base.units import KMH, STANDARD_GRAVITY
 from hairpin.car.part import RPM
@@ -101,8 +103,10 @@ class Brochure(Settings):
     def friction(self) -> float:
         """Sideways. Low sidewalls come with grippy rubber, and so do powerful cars."""
         width, sidewall, _ = self.tyre
-        by_profile = np.interp(sidewall / width, (0.3, 0.45, 0.55, 0.7), (1.11, 1.05, 0.945, 0.885))
-        return float(by_profile * clamp(self.power_to_mass / 110, 0.4, 3.0) ** 0.08)
+        by_profile = portable.interp(
+            sidewall / width, (0.3, 0.45, 0.55, 0.7), (1.11, 1.05, 0.945, 0.885)
+        )
+        return float(by_profile * portable.power(clamp(self.power_to_mass / 110, 0.4, 3.0), 0.08))
 
     @property
     def track(self) -> float:
@@ -156,7 +160,7 @@ def _engine(car: Brochure) -> Data:
         "torque_curve": _torque_curve(car, idle),
         "idle_rpm": idle,
         "redline_rpm": car.redline_rpm,
-        "inertia": (0.0006 if car.electric else 0.0021) * car.peak_torque**0.75,
+        "inertia": (0.0006 if car.electric else 0.0021) * portable.power(car.peak_torque, 0.75),
         "braking_torque": 0.2 * car.peak_torque,
     }
 
@@ -166,20 +170,20 @@ def _torque_curve(car: Brochure, idle: float) -> list[list[float]]:
     torque, power = car.peak_torque, 1e3 * car.peak_power_kw / RPM  # power in N·m × rpm
     (torque_from, torque_to), (power_from, power_to) = car.peak_torque_rpm, car.peak_power_rpm
     corners = [torque_from, torque_to, power_from, power_to, power / torque]
-    spaced = np.geomspace(idle or car.redline_rpm / 30, car.redline_rpm, 25)
+    spaced = portable.geomspace(idle or car.redline_rpm / 30, car.redline_rpm, 25)
     rpm = np.unique(np.append(spaced, corners).clip(1, car.redline_rpm).round())
 
     def share(start: float, end: float) -> Any:
         return np.clip((rpm - start) / max(end - start, 1.0), 0, 1)
 
     # From 60% at idle, a parabola rises to the peak torque.
-    rising = torque * (1 - (0.0 if car.electric else 0.4) * (1 - share(idle, torque_from)) ** 2)
+    rising = torque * (1 - (0.0 if car.electric else 0.4) * square(1 - share(idle, torque_from)))
     # After that the power goes on at the same slope, and levels off at its own peak.
     to_gain = max(power - torque * torque_to, 0.0)
     flatness = max(torque * (power_from - torque_to) / max(to_gain, 1.0), 1.0)
-    powers = power - to_gain * (1 - share(torque_to, power_from)) ** flatness
+    powers = power - to_gain * portable.power(1 - share(torque_to, power_from), flatness)
     # The further the redline is beyond the peak, the more has been lost by then.
-    powers *= 1 - 0.4 * (1 - power_to / car.redline_rpm) * share(power_to, car.redline_rpm) ** 2
+    powers *= 1 - 0.4 * (1 - power_to / car.redline_rpm) * square(share(power_to, car.redline_rpm))
     torques = np.minimum(rising, powers / rpm)
     return [list(point) for point in zip(rpm.tolist(), torques.round(1).tolist(), strict=True)]
 
@@ -217,8 +221,10 @@ def _brakes(car: Brochure) -> Data:
 def _steering(car: Brochure) -> Data:
     """At each speed, full steer is the angle for the tightest turn that grip allows, and 3°."""
     lock, speeds = 35.0, (20, 30, 40, 50, 60, 80, 100, 140, 200, 300)
-    curvatures = (car.friction * STANDARD_GRAVITY / (speed * KMH) ** 2 for speed in speeds)
-    angles = (math.degrees(math.atan(car.wheelbase * curvature)) + 3 for curvature in curvatures)
+    curvatures = (car.friction * STANDARD_GRAVITY / square(speed * KMH) for speed in speeds)
+    angles = (
+        math.degrees(portable.atan(car.wheelbase * curvature)) + 3 for curvature in curvatures
+    )
     shares = (min(angle / lock, 1.0) for angle in angles)
     return {"max_angle_deg": lock, "speed_curve": [(0, 1), *zip(speeds, shares, strict=True)]}
 
@@ -226,7 +232,7 @@ def _steering(car: Brochure) -> Data:
 def _wheels(car: Brochure) -> Data:
     width = car.tyre[0]
     mass = 290 * width * car.radius  # 18 kg for a 205/45R17 on its rim
-    return {"radius": car.radius, "width": width, "inertia": 0.6 * mass * car.radius**2}
+    return {"radius": car.radius, "width": width, "inertia": 0.6 * mass * square(car.radius)}
 
 
 def _tyres(car: Brochure) -> Data:
@@ -259,8 +265,8 @@ def _axle(car: Brochure, *, front: bool) -> Data:
 def _suspension(car: Brochure, mass: float, *, front: bool) -> Data:
     """For the mass on one wheel. Grippier cars are stiffer, and a rear is 10% quicker."""
     frequency = 2 * math.pi * 1.4 * car.friction * (1.0 if front else 1.1)
-    stiffness, critical = mass * frequency**2, 2 * mass * frequency
-    sag = STANDARD_GRAVITY / frequency**2
+    stiffness, critical = mass * square(frequency), 2 * mass * frequency
+    sag = STANDARD_GRAVITY / square(frequency)
     travel = sag + 0.7 * car.clearance
     length = travel + car.radius
     # A bar unloads the inner wheel, so a front-drive car has more of its bar at the rear.

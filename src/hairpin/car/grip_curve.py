@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import AfterValidator, BeforeValidator, SerializeAsAny
 
+from hairpin.base import portable
 from hairpin.base.arrays import Floats
 from hairpin.base.checks import number
 from hairpin.base.curves import Curve, curve_of, evaluate
@@ -33,8 +34,8 @@ class MagicFormula(Settings):
 
     def grip(self, slip: ArrayLike) -> Floats:
         bx = self.stiffness * np.asarray(slip, float)
-        bent = bx - self.curvature * (bx - np.arctan(bx))
-        return np.asarray(self.friction * np.sin(self.shape * np.arctan(bent)))[()]
+        bent = bx - self.curvature * (bx - portable.atan(bx))
+        return np.asarray(self.friction * portable.sin(self.shape * portable.atan(bent)))[()]
 
 
 class GripPoints(Settings):
@@ -54,7 +55,7 @@ def _sample(function: Callable[[float], object], most_slip: float) -> GripPoints
     """Ask a user's function for its grip, once, closely where the slip is small."""
     name = getattr(function, "__name__", "the function")
     points = []
-    for slip in np.geomspace(1e-3, most_slip, 400).tolist():
+    for slip in portable.geomspace(1e-3, most_slip, 400).tolist():
         try:
             grip = function(slip)
         except Exception as error:
@@ -95,9 +96,9 @@ class GripTable(NamedTuple):
 @lru_cache(maxsize=256)
 def tabulate(curve: GripCurve, sideways: bool) -> GripTable:
     def grip(slip: Floats) -> Floats:
-        return curve.grip(np.arctan(slip) if sideways else slip)
+        return curve.grip(portable.atan(slip) if sideways else slip)
 
-    slips = np.geomspace(_LEAST_PEAK_SLIP, 1.0, 2000)
+    slips = portable.geomspace(_LEAST_PEAK_SLIP, 1.0, 2000)
     grips = grip(slips)
     # A curve that only levels off has its peak where it has all but got there.
     peak_slip = float(slips[np.argmax(grips >= 0.9999 * grips.max())])

@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hairpin.base import checks
+from hairpin.base import checks, portable
 from hairpin.base.arrays import Floats
 from hairpin.base.errors import InputError
 from hairpin.base.limits import MAX_FORCE
+from hairpin.base.portable import square
 from hairpin.car.tyre import Tyres, grip_at_load
 
 _SCALES = "LFZO LCX LMUX LEX LKX LHX LVX LCY LMUY LEY LKY LHY LVY LXAL LYKA LVYKA LMY"
@@ -58,7 +59,9 @@ class MeasuredTyre:
             shapes = ", ".join(str(array.shape) for array in given)
             raise InputError(f"load and slips must have matching shapes, not {shapes}") from None
         with np.errstate(all="ignore"):
-            grips = self._combined(np.maximum(fz / self.nominal_load, 1e-9), kappa, np.tan(angle))
+            grips = self._combined(
+                np.maximum(fz / self.nominal_load, 1e-9), kappa, portable.tan(angle)
+            )
         self._check(np.array(grips))
         return grips[0] * np.maximum(fz, 0), grips[1] * np.maximum(fz, 0)
 
@@ -72,42 +75,48 @@ class MeasuredTyre:
         p, extra, pressure = self._p, load - 1, self._pressure
         slip = kappa + (p.PHX1 + p.PHX2 * extra) * p.LHX
         friction = (p.PDX1 + p.PDX2 * extra) * p.LMUX
-        friction *= 1 + p.PPX3 * pressure + p.PPX4 * pressure**2
-        slope = (p.PKX1 + p.PKX2 * extra) * np.exp(p.PKX3 * extra) * p.LKX
-        slope *= 1 + p.PPX1 * pressure + p.PPX2 * pressure**2
+        friction *= 1 + p.PPX3 * pressure + p.PPX4 * square(pressure)
+        slope = (p.PKX1 + p.PKX2 * extra) * portable.exp(p.PKX3 * extra) * p.LKX
+        slope *= 1 + p.PPX1 * pressure + p.PPX2 * square(pressure)
         shape = p.PCX1 * p.LCX
-        bend = (p.PEX1 + p.PEX2 * extra + p.PEX3 * extra**2) * (1 - p.PEX4 * np.sign(slip)) * p.LEX
+        bend = (
+            (p.PEX1 + p.PEX2 * extra + p.PEX3 * square(extra))
+            * (1 - p.PEX4 * np.sign(slip))
+            * p.LEX
+        )
         offset = (p.PVX1 + p.PVX2 * extra) * p.LVX * p.LMUX
-        grip = friction * np.sin(_magic(slope / (shape * friction), shape, bend, slip))
+        grip = friction * portable.sin(_magic(slope / (shape * friction), shape, bend, slip))
         return np.asarray(grip + offset)
 
     def _lateral_friction(self, load: Floats) -> Floats:
         p, pressure = self._p, self._pressure
-        inflation = 1 + p.PPY3 * pressure + p.PPY4 * pressure**2
+        inflation = 1 + p.PPY3 * pressure + p.PPY4 * square(pressure)
         return np.asarray((p.PDY1 + p.PDY2 * (load - 1)) * inflation * p.LMUY)
 
     def _lateral(self, load: Floats, tan_alpha: Floats) -> Floats:
         p, extra, pressure = self._p, load - 1, self._pressure
         slip = tan_alpha + (p.PHY1 + p.PHY2 * extra) * p.LHY
         friction = self._lateral_friction(load)
-        saturation = np.sin(p.PKY4 * np.arctan(load / (p.PKY2 * (1 + p.PPY2 * pressure))))
+        saturation = portable.sin(p.PKY4 * portable.atan(load / (p.PKY2 * (1 + p.PPY2 * pressure))))
         slope = p.PKY1 * (1 + p.PPY1 * pressure) * saturation * p.LKY / load
         shape = p.PCY1 * p.LCY
         bend = (p.PEY1 + p.PEY2 * extra) * (1 - p.PEY3 * np.sign(slip)) * p.LEY
         offset = (p.PVY1 + p.PVY2 * extra) * p.LVY * p.LMUY
-        grip = friction * np.sin(_magic(slope / (shape * friction), shape, bend, slip))
+        grip = friction * portable.sin(_magic(slope / (shape * friction), shape, bend, slip))
         return np.asarray(grip + offset)
 
     def _combined(self, load: Floats, kappa: Floats, tan_alpha: Floats) -> tuple[Floats, Floats]:
         """Each pure force is weighted by a hill in the other slip, which is 1 where that is 0."""
         p, extra = self._p, load - 1
-        steepness = p.RBX1 * np.cos(np.arctan(p.RBX2 * kappa)) * p.LXAL
+        steepness = p.RBX1 * portable.cos(portable.atan(p.RBX2 * kappa)) * p.LXAL
         along = _hill(steepness, p.RCX1, p.REX1 + p.REX2 * extra, p.RHX1, tan_alpha)
-        steepness = p.RBY1 * np.cos(np.arctan(p.RBY2 * (tan_alpha - p.RBY3))) * p.LYKA
+        steepness = p.RBY1 * portable.cos(portable.atan(p.RBY2 * (tan_alpha - p.RBY3))) * p.LYKA
         across = _hill(steepness, p.RCY1, p.REY1 + p.REY2 * extra, p.RHY1 + p.RHY2 * extra, kappa)
         # Driving or braking also pulls a tyre a little to one side.
         pull = self._lateral_friction(load) * (p.RVY1 + p.RVY2 * extra) * p.LVYKA
-        pull *= np.cos(np.arctan(p.RVY4 * tan_alpha)) * np.sin(p.RVY5 * np.arctan(p.RVY6 * kappa))
+        pull *= portable.cos(portable.atan(p.RVY4 * tan_alpha)) * portable.sin(
+            p.RVY5 * portable.atan(p.RVY6 * kappa)
+        )
         return along * self._forward(load, kappa), across * self._lateral(load, tan_alpha) + pull
 
     def _settings(self) -> dict[str, Any]:
@@ -116,11 +125,16 @@ class MeasuredTyre:
         A car's curves are the same both ways, so each is the mean of the file's two halves. That
         drops the offsets, which on a real car the mirrored tyre of the other side cancels.
         """
-        ratios, angles = np.geomspace(1e-3, 20, _POINTS), np.geomspace(1e-3, 1.57, _POINTS)
+        ratios, angles = (
+            portable.geomspace(1e-3, 20, _POINTS),
+            portable.geomspace(1e-3, 1.57, _POINTS),
+        )
         sensitivities, growths = np.arange(0, 91) / 100, np.arange(-90, 91, 2) / 100
         with np.errstate(all="ignore"):
             along, errors_along = _fit(self._forward, ratios, sensitivities, growths)
-            across, errors_across = _fit(self._lateral, np.tan(angles), sensitivities, growths)
+            across, errors_across = _fit(
+                self._lateral, portable.tan(angles), sensitivities, growths
+            )
         errors = errors_along.min(axis=1) + errors_across.min(axis=1)
         self._check(np.concatenate([along, across, errors]))
         best = np.argmin(errors)  # both directions share the one load sensitivity
@@ -145,11 +159,11 @@ class MeasuredTyre:
 def _magic(stiffness: Floats, shape: float, bend: Floats, slip: Floats | float) -> Floats:
     """C·atan(B·x - E·(B·x - atan(B·x))), whose sine is a grip curve and whose cosine is a hill."""
     bx = stiffness * slip
-    return np.asarray(shape * np.arctan(bx - np.minimum(bend, 1) * (bx - np.arctan(bx))))
+    return np.asarray(shape * portable.atan(bx - np.minimum(bend, 1) * (bx - portable.atan(bx))))
 
 
 def _hill(steepness: Floats, shape: float, bend: Floats, shift: Floats, slip: Floats) -> Floats:
-    here, at_zero = (np.cos(_magic(steepness, shape, bend, x)) for x in (slip + shift, shift))
+    here, at_zero = (portable.cos(_magic(steepness, shape, bend, x)) for x in (slip + shift, shift))
     return np.asarray(here / at_zero)
 
 
@@ -166,9 +180,9 @@ def _fit(
     def mean_of_halves(load: Floats, slip: Floats) -> Floats:
         return np.asarray(np.maximum(sign * (grip(load, slip) - grip(load, -slip)) / 2, 0.0))
 
-    trials = np.geomspace(0.01, 0.4, 24)  # the slips at which cars spend their time
+    trials = portable.geomspace(0.01, 0.4, 24)  # the slips at which cars spend their time
     wanted = mean_of_halves(_FITTED_LOADS, trials)
     stretched = mean_of_halves(nominal, trials / (1 + growths[:, None, None] * (_FITTED_LOADS - 1)))
     shrink: Any = sensitivities[:, None, None, None], _FITTED_LOADS
-    errors = (stretched * grip_at_load(*shrink) - wanted) ** 2
+    errors = square(stretched * grip_at_load(*shrink) - wanted)
     return mean_of_halves(nominal, slips), errors.sum(axis=(2, 3))

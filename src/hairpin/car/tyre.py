@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from hairpin.base import portable
 from hairpin.base.arrays import Floats, Record
 from hairpin.base.compiler import formula, stage
 from hairpin.base.curves import Tables
@@ -74,7 +75,7 @@ class Tyres(Settings):
 
     @property
     def peak_slip_angle(self) -> float:
-        return float(np.arctan(tabulate(self.lateral, True).peak_slip))
+        return portable.atan(tabulate(self.lateral, True).peak_slip)
 
 
 FIELDS = Fields(

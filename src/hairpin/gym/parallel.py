@@ -145,7 +145,7 @@ class ParallelRaceEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
         """From 1: those that have finished, by when; and then the rest, by how far they got."""
         episodes = self._arena.episodes
         finish = np.where(episodes["ending"] == FINISHED, episodes["lap_began"], np.inf)
-        return np.argsort(np.lexsort((-episodes["progress"], finish))) + 1
+        return np.argsort(np.lexsort((-episodes["progress"], finish)), kind="stable") + 1
 
     def _report(self, cars: Bools) -> tuple[dict[str, Row], Infos]:
         rivals = sense_rivals(self._arena, self._racing, self._rivals_seen)

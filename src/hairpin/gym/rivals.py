@@ -4,6 +4,7 @@ import numpy as np
 
 from hairpin.ai.rays.cast import cast_at_cars
 from hairpin.ai.rays.finder import surroundings_of
+from hairpin.base import portable
 from hairpin.base.arrays import Bools, Floats
 from hairpin.gym.arena import Arena
 from hairpin.gym.senses import BOUND
@@ -32,13 +33,19 @@ def _nearest(arena: Arena, places: Floats, racing: Bools, rivals: int) -> Floats
     apart = np.abs(places - places[:, None])
     apart = np.minimum(apart, track.length - apart) if track.closed else apart
     seen = racing & (apart < _SIGHT) & ~np.eye(count, dtype=bool)
-    # On the map a vector is a complex number, and turning it into a car's frame is a product.
-    position, velocity = (each @ (1, 1j, 0) for each in (fleet.position, fleet.velocity))
-    turn = np.exp(-1j * fleet.heading)[:, None]
-    where = (position - position[:, None]) * turn / _DISTANCE
-    moving = (velocity - velocity[:, None]) * turn / _SPEED
-    senses = np.stack([seen, where.real, where.imag, moving.real, moving.imag], axis=2)
-    order = np.argsort(np.where(seen, np.abs(where), np.inf), axis=1, kind="stable")[:, :rivals]
+    heading = fleet.heading[:, None]
+    cos, sin = portable.cos(heading), portable.sin(heading)
+
+    def relative(vectors: Floats) -> tuple[Floats, Floats]:
+        """Each car's less the observer's, ahead of the observer and to its left."""
+        x, y = (part - part[:, None] for part in vectors.T[:2])
+        return x * cos + y * sin, y * cos - x * sin
+
+    where, moving = relative(fleet.position / _DISTANCE), relative(fleet.velocity / _SPEED)
+    senses = np.stack([seen, *where, *moving], axis=2)
+    order = np.argsort(np.where(seen, portable.hypot(*where), np.inf), axis=1, kind="stable")[
+        :, :rivals
+    ]
     rows = np.zeros((count, rivals, len(_OF_RIVAL)))
     rows[:, :count] = np.take_along_axis(senses * seen[..., None], order[..., None], axis=1)
     return np.clip(rows, -BOUND, BOUND).reshape(count, -1)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hairpin.base.arrays import Floats, Ints
+from hairpin.base.portable import square
 from hairpin.car import block
 from hairpin.car.spec import CarSpec
 from hairpin.gym.options import Options, one_of
@@ -40,7 +41,7 @@ def solo_starts(track: Track, start: object) -> Starts:
     left, right = track.widths(distance)
     offset = (left + right) * (0.3 + 0.4 * aside) - right
     bend = np.abs(track.curvature(distance[:, None] + np.arange(0, 30, 2))).max(axis=1)
-    speed = pace * np.sqrt(_GENTLE / np.maximum(bend, _GENTLE / _FASTEST**2))
+    speed = pace * np.sqrt(_GENTLE / np.maximum(bend, _GENTLE / square(_FASTEST)))
     heading = track.heading(distance) + _ASKEW * (2 * askew - 1)
     return Starts(distance, track.point(distance, offset), heading, speed, np.zeros(_PLACES))
 

@@ -30,7 +30,7 @@ def check_cars(cars: Floats, specs: Sequence[CarSpec]) -> None:
         if (abs(_column(CAR, cars, name) - 0.5) > 0.5).any():
             raise InputError(f"a car's {name} is outside 0 to 1")
     for name in ("orientation", "previous_orientation"):
-        if (abs((_column(CAR, cars, name) ** 2).sum(axis=1) - 1) > 1e-6).any():
+        if (abs(np.square(_column(CAR, cars, name)).sum(axis=1) - 1) > 1e-6).any():
             raise InputError(f"a car's {name} is not a unit quaternion")
 
 

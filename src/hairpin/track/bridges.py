@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from hairpin.base import portable
 from hairpin.base.arrays import Bools, Floats, Ints
 from hairpin.base.errors import InputError
 from hairpin.track.centre_line import CentreLine
@@ -85,7 +86,7 @@ def _plan_bridge(line: CentreLine, under: int, over: int, runoff: float) -> list
     )
     low, high = line.samples[below], line.samples[above]
     half_low, half_high = (np.maximum(road["left"], road["right"]) for road in (low, high))
-    gap = np.linalg.norm(on_map(high)[:, None] - on_map(low), axis=2)
+    gap = portable.norm(on_map(high)[:, None] - on_map(low), axis=2)
     gap -= half_high[:, None] + half_low
     tops = low["z"] + np.abs(low["bank"]) * half_low
     clearance = (high["z"] - np.abs(high["bank"]) * half_high)[:, None] - tops
@@ -136,7 +137,7 @@ def _lift(line: CentreLine, holds: list[_Hold]) -> tuple[Floats, Floats]:
     distance = sample_distances(line)
     if line.closed:
         distance = starts[0] + ahead(line, starts[0], distance % line.length)
-    place = np.interp(distance, np.maximum.accumulate(where), np.arange(len(where)))
+    place = portable.interp(distance, np.maximum.accumulate(where), np.arange(len(where)))
     before = np.minimum(place.astype(int), len(where) - 2)
     lift = heights[before] + np.diff(heights)[before] * ease(place - before)
     if line.closed:

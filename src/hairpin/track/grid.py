@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hairpin.base import portable
 from hairpin.base.arrays import Floats
 from hairpin.track import sampling
 from hairpin.track.centre_line import CentreLine
@@ -41,7 +42,7 @@ def lay_out_grid(line: CentreLine, count: int, car_length: float, car_width: flo
     across = 0.5 - (slot % abreast + 0.5) / abreast
     offset = (left - right) / 2 + _first_turn(line) * across * (left + right)
     forward = sampling.tangents(line, distance)
-    heading = np.arctan2(forward[:, 1] + 0.0, forward[:, 0])
+    heading = portable.atan2(forward[:, 1] + 0.0, forward[:, 0])
     return Grid(distance, offset, sampling.points(line, distance, offset), heading)
 
 

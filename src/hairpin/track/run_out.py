@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from hairpin.base import portable
 from hairpin.base.arrays import Floats, Records
 from hairpin.track.sampling import on_map
 
@@ -28,7 +29,9 @@ def steer_clear(added: Records, stage: Records, spacing: float, way: int) -> Rec
     # The last of the stage always touches what is added, and is one road with it.
     joined = math.ceil(1.5 * (added["left"][0] + added["right"][0] + _VERGES) / spacing)
     others = stage[::way][:-joined:_STRIDE]
-    others = others[np.hypot(others["x"] - added["x"][0], others["y"] - added["y"][0]) < reach]
+    others = others[
+        portable.hypot(others["x"] - added["x"][0], others["y"] - added["y"][0]) < reach
+    ]
     clear = _clear_samples(added, others)
     if clear == len(added):
         return added
@@ -45,7 +48,7 @@ def _clear_samples(added: Records, others: Records) -> int:
     stride = max(_STRIDE, len(added) // _MOST_PROBES)
     rows = np.append(np.arange(0, len(added), stride), len(added) - 1)
     probes = added[rows]
-    gap = np.linalg.norm(on_map(probes)[:, None] - on_map(others), axis=2)
+    gap = portable.norm(on_map(probes)[:, None] - on_map(others), axis=2)
     rise = np.abs(probes["z"][:, None] - others["z"])
     near = gap < _half_width(probes)[:, None] + _half_width(others) + _VERGES
     meets = (near & (rise > _STEP) & (rise < _HEADROOM)).any(axis=1)
@@ -60,10 +63,12 @@ def _bent(added: Records, curvature: float, spacing: float, way: int) -> Records
     """The same road on an arc, which straightens again after a right angle."""
     along, bent = spacing * np.arange(len(added)), added.copy()
     on_arc = np.minimum(along, _MOST_TURN / abs(curvature))
-    first, turn = complex(added["tangent_x"][0], added["tangent_y"][0]), way * curvature * on_arc
-    tangent = first * np.exp(1j * turn)
-    moved = (tangent - first) / (1j * curvature) + way * (along - on_arc) * tangent
-    bent["x"], bent["y"] = added["x"][0] + moved.real, added["y"][0] + moved.imag
-    bent["tangent_x"], bent["tangent_y"] = tangent.real, tangent.imag
+    heading = (
+        portable.atan2(added["tangent_y"][0], added["tangent_x"][0]) + way * curvature * on_arc
+    )
+    cos, sin, straight = portable.cos(heading), portable.sin(heading), way * (along - on_arc)
+    bent["x"] = added["x"][0] + (sin - sin[0]) / curvature + straight * cos
+    bent["y"] = added["y"][0] - (cos - cos[0]) / curvature + straight * sin
+    bent["tangent_x"], bent["tangent_y"] = cos, sin
     bent["curvature"] = np.where(along == on_arc, curvature, 0.0)
     return bent

@@ -1,18 +1,25 @@
-"""Shapes on the map."""
+"""Shapes on the map.
 
+Shapely finds the points of an arc with the system's sine, and lists some results in an order that
+depends on the system's sort. So arcs are rounded to `GRID`, and such lists are sorted.
+"""
+
+import math
 from typing import Any, TypeAlias
 
 import numpy as np
 import shapely
 
-from hairpin.base.arrays import Bools, Floats
+from hairpin.base import portable
+from hairpin.base.arrays import Bools, Floats, Ints
 from hairpin.track.spec import Area
 
 Shape: TypeAlias = Any  # a shapely geometry, or an array of them
 
-GRID = 2.0**-20  # m: every corner is a multiple of this, so shapes that meet do so exactly
+GRID = 1 / 2**20  # m: every corner is a multiple of this, so shapes that meet do so exactly
 _SMALL_SHAPE = 400  # corners
 _FEW_POINTS = 200
+_CIRCLE_CORNERS = 64
 
 
 def snap(points: Floats) -> Floats:
@@ -22,15 +29,44 @@ def snap(points: Floats) -> Floats:
 def area_shape(area: Area) -> Shape:
     """An area's or a patch's polygon. An outline that crosses itself gives all that it encloses."""
     if area.centre is not None and area.radius is not None:
-        return shapely.Point(area.centre).buffer(area.radius, quad_segs=16)
+        angle = np.arange(_CIRCLE_CORNERS) * (-2 * np.pi / _CIRCLE_CORNERS)
+        outward = np.column_stack([portable.cos(angle), portable.sin(angle)])
+        return shapely.Polygon(area.radius * outward + area.centre)
     return shapely.make_valid(
         shapely.Polygon(area.outline), method="structure", keep_collapsed=False
     )
 
 
+def grown(shapes: Shape, distance: Floats | float, join_style: str = "round") -> Shape:
+    """All that lies within a distance of each shape. A negative distance shrinks it."""
+    exact = shapely.buffer(shapes, distance, quad_segs=4, join_style=join_style, mitre_limit=2)
+    # The second call stops later operations from rounding their results too.
+    return shapely.set_precision(shapely.set_precision(exact, GRID), 0)
+
+
+def united(shapes: Shape) -> Shape:
+    """The union of some shapes. Neighbours in the list are joined first, which is quickest."""
+    parts = list(shapes) or [shapely.Polygon()]
+    while len(parts) > 1:
+        paired = len(parts) // 2 * 2
+        parts[:paired] = shapely.union(parts[:paired:2], parts[1:paired:2])
+    return parts[0]
+
+
+def sorted_pairs(pairs: Ints) -> tuple[Ints, Ints]:
+    """The two rows of indices that a tree's query gives, in rising order."""
+    keys = np.sort(pairs[0].astype(np.int64) << 32 | pairs[1])
+    return keys >> 32, keys & 0xFFFFFFFF
+
+
+def sorted_rows(rows: Floats) -> Floats:
+    """Triangles or pieces of line, in the order of their coordinates."""
+    return rows[np.lexsort(rows.T.reshape(math.prod(rows.shape[1:]), len(rows))[::-1])]
+
+
 def filleted(shape: Shape, radius: float) -> Shape:
     """Fill each hole, slit and notch that a circle of this radius would not fit in."""
-    closed = shape.buffer(radius, quad_segs=4).buffer(-1.05 * radius, quad_segs=4)
+    closed = grown(grown(shape, radius), -1.05 * radius)
     return shapely.union(shape, closed)  # which keeps the rest of the outline exactly as it was
 
 
@@ -44,7 +80,8 @@ def within(shape: Shape, points: Floats) -> Bools:
         shapely.prepare(shape)
         return np.asarray(shapely.intersects_xy(shape, points))
     inside = np.empty(len(points), bool)
-    for half in np.array_split(np.argsort(points[:, np.ptp(points, axis=0).argmax()]), 2):
+    order = np.argsort(points[:, np.ptp(points, axis=0).argmax()], kind="stable")
+    for half in np.array_split(order, 2):
         near = points[half]
         box = shapely.box(*near.min(axis=0) - 1, *near.max(axis=0) + 1)
         inside[half] = within(shape.intersection(box), near)

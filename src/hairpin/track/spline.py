@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from hairpin.base import portable
 from hairpin.base.arrays import Floats, Ints
 
 ROUNDS = 50  # of solving for the slopes: enough for every bit
@@ -33,7 +34,7 @@ class Spline(NamedTuple):
     def speed(self, where: Floats) -> Floats:
         """The size of the first derivative at each place."""
         t, _, start, square, cube = self._cubics(where)
-        return np.asarray(np.linalg.norm(start + t * (2 * square + 3 * t * cube), axis=0))
+        return portable.norm(start + t * (2 * square + 3 * t * cube), axis=0)
 
     def _cubics(self, where: Floats) -> tuple[Floats, Ints, Floats, Floats, Floats]:
         """How far each place is into its span, which span, and that cubic's coefficients."""
@@ -41,7 +42,8 @@ class Spline(NamedTuple):
         # Columns are turned into rows, along which NumPy is several times faster.
         values, slopes, step = self.values.T.copy(), self.slopes.T.copy(), np.diff(self.knots)
         start, end, mean = slopes[:, :-1], slopes[:, 1:], np.diff(values) / step
-        square, cube = (3 * mean - 2 * start - end) / step, (start + end - 2 * mean) / step**2
+        square = (3 * mean - 2 * start - end) / step
+        cube = (start + end - 2 * mean) / (step * step)
         t = where - self.knots[span]
         return t, span, start.take(span, 1), square.take(span, 1), cube.take(span, 1)
 

@@ -5,8 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hairpin.base import portable
 from hairpin.base.arrays import Floats, Records
 from hairpin.base.errors import InputError
+from hairpin.base.maths import hypot
+from hairpin.base.portable import square
 from hairpin.track.centre_line import SAMPLE, CentreLine
 from hairpin.track.run_out import steer_clear
 from hairpin.track.spec import MAX_LENGTH, MIN_WIDTH, Sides, Span, TrackSpec
@@ -100,7 +103,9 @@ class Curve:
         _check_length(knots[-1])
         self.profile = monotone(knots, table[:, 2:], closed, rounds)
         pinned = _pin_straights(knots, closed)
-        on_map = np.column_stack([np.interp(pinned, knots, table[:, axis]) for axis in (0, 1)])
+        on_map = np.column_stack(
+            [portable.interp(pinned, knots, table[:, axis]) for axis in (0, 1)]
+        )
         self.plan = smoothest(pinned, on_map, closed, rounds)
 
         # The splines' parameter is only roughly a distance, so measure it, by Simpson's rule.
@@ -114,14 +119,14 @@ class Curve:
 
     def sample(self, distance: Floats) -> Records:
         """Samples at these distances. Beyond its ends, the road runs straight and levels off."""
-        parameter = np.interp(distance, self.distances, self.parameters)
+        parameter = portable.interp(distance, self.distances, self.parameters)
         beyond = distance - np.clip(distance, 0, self.total)
         place, velocity, turning = self.plan(parameter)
         (z, left, right, banking), rates = (part.T for part in self.profile(parameter)[:2])
-        speed = np.maximum(np.linalg.norm(velocity, axis=1), 1e-9)
+        speed = np.maximum(portable.norm(velocity, axis=1), 1e-9)
         tangent = velocity / speed[:, None]
-        curvature = (tangent[:, 0] * turning[:, 1] - tangent[:, 1] * turning[:, 0]) / speed**2
-        grade, fade = rates[0] / speed, np.exp(-np.abs(beyond) / _LEVELLING)
+        curvature = (tangent[:, 0] * turning[:, 1] - tangent[:, 1] * turning[:, 0]) / square(speed)
+        grade, fade = rates[0] / speed, portable.exp(-np.abs(beyond) / _LEVELLING)
 
         samples = np.zeros(len(distance), SAMPLE)
         samples["x"], samples["y"] = (place + tangent * beyond[:, None]).T
@@ -129,7 +134,7 @@ class Curve:
         samples["tangent_x"], samples["tangent_y"] = tangent.T
         samples["curvature"] = np.where(beyond == 0, curvature, 0.0)
         samples["left"], samples["right"] = left, right
-        samples["grade"], samples["bank"] = grade * fade, np.tan(np.radians(banking))
+        samples["grade"], samples["bank"] = grade * fade, portable.tan(np.radians(banking))
         return samples
 
 
@@ -144,9 +149,9 @@ def tabulate(spec: TrackSpec) -> Floats:
             raise InputError(
                 f"points.{index}: the road must be {MIN_WIDTH} m wide or more, not {left + right:g}"
             )
-        if not rows or math.dist(rows[-1][:2], (point.x, point.y)) > SAME_PLACE:
+        if not rows or hypot(point.x - rows[-1][0], point.y - rows[-1][1]) > SAME_PLACE:
             rows.append((point.x, point.y, point.z, left, right, point.banking_deg))
-    while spec.closed and len(rows) > 1 and math.dist(rows[0][:2], rows[-1][:2]) <= SAME_PLACE:
+    while spec.closed and len(rows) > 1 and portable.dist(rows[0][:2], rows[-1][:2]) <= SAME_PLACE:
         rows.pop()
     if len(rows) < 3:
         raise InputError(f"a track needs at least 3 different points, not {len(rows)}")
@@ -154,7 +159,7 @@ def tabulate(spec: TrackSpec) -> Floats:
 
 
 def _running_length(points: Floats) -> Floats:
-    return np.concatenate([[0.0], np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1))])
+    return np.concatenate([[0.0], np.cumsum(portable.norm(np.diff(points, axis=0), axis=1))])
 
 
 def _pin_straights(knots: Floats, closed: bool) -> Floats:

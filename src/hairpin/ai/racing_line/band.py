@@ -1,9 +1,9 @@
 """A symmetric matrix that ties each link of a chain to its near neighbours only."""
 
 import numpy as np
-from scipy.linalg import solveh_banded
 
 from hairpin.base.arrays import Floats, Ints
+from hairpin.base.banded import solve_banded
 
 _REACH = 4  # links that one term may span
 
@@ -20,7 +20,7 @@ class Band:
         place = np.minimum(2 * link, 2 * (links - link) - 1) if closed else link
         self.size = links * each
         self._rows = (each * place[:, None] + np.arange(each)).ravel()
-        self._unknowns = np.argsort(self._rows)
+        self._unknowns = np.argsort(self._rows, kind="stable")
         self._width = each * (2 * _REACH - 1 if closed else _REACH)
         self._entries = np.zeros((self.size, self._width))
 
@@ -32,7 +32,7 @@ class Band:
         """Add vvᵀ for each vector, given as (few, any, places) with unknowns (few, places)."""
         rows, flat = self._rows[unknowns], self._entries.reshape(-1)
         for n, row in enumerate(rows):
-            products = np.einsum("ikp,kp->ip", vectors[n:], vectors[n])
+            products = (vectors[n:] * vectors[n]).sum(axis=1)
             at = np.minimum(rows[n:], row) * self._width + np.abs(rows[n:] - row)
             np.add.at(flat, at.ravel(), products.ravel())
 
@@ -42,6 +42,4 @@ class Band:
 
     def solve(self, target: Floats) -> Floats:
         self._entries[:, 0] *= 1 + 1e-12  # or rounding can make it indefinite
-        ordered = target[self._unknowns]
-        found = solveh_banded(self._entries.T, ordered, lower=True, check_finite=False)
-        return np.asarray(found[self._rows], np.float64)
+        return solve_banded(self._entries, target[self._unknowns])[self._rows]

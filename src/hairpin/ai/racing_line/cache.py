@@ -5,7 +5,6 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-import scipy
 
 from hairpin.ai.racing_line.envelope import Envelope
 from hairpin.ai.racing_line.solve import SolvedLine, solve_line
@@ -29,7 +28,7 @@ def cached_line(
     """As `solve_line`, but only once for each road, set of limits and options. Read-only."""
     limits = {name: np.asarray(value).tolist() for name, value in vars(envelope).items()}
     bake = path_for(track.spec, track._line).name
-    question = repr((FORMAT, scipy.__version__, bake, limits, method, clearance, spacing))
+    question = repr((FORMAT, bake, limits, method, clearance, spacing))
     key = hashlib.sha256(_SOURCE + question.encode()).hexdigest()[:32]
     path = cache_folder() / "lines" / key
     if not (held := _slot(path)):

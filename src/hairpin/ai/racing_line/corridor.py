@@ -8,8 +8,18 @@ import math
 
 import numpy as np
 
-from hairpin.ai.racing_line.curve import Curve, Points, as_points, curvature, weights
+from hairpin.ai.racing_line.curve import (
+    Curve,
+    Points,
+    as_points,
+    curvature,
+    direction,
+    dot,
+    size,
+    weights,
+)
 from hairpin.ai.racing_line.interior_point import Terms
+from hairpin.base import portable
 from hairpin.base.arrays import Floats
 from hairpin.track import survey
 from hairpin.track.sampling import sample_distances
@@ -34,8 +44,10 @@ class Corridor:
             self.end = min(track.length + _OVERRUN * span, road[-1] - span)
         corners = self._corners()
         pieces = np.ceil(np.diff(corners) / span * _POSTS_IN_A_SPAN - 0.25).clip(1).astype(int)
-        place = np.interp(np.arange(pieces.sum()), np.r_[0, pieces.cumsum()], range(len(corners)))
-        distance = np.interp(place, range(len(corners)), corners)
+        place = portable.interp(
+            np.arange(pieces.sum()), np.r_[0, pieces.cumsum()], range(len(corners))
+        )
+        distance = portable.interp(place, range(len(corners)), corners)
         self._distance = np.tile(distance, 2)
         self._sides = np.repeat([1.0, -1.0], len(distance))
         self._posts = np.concatenate([self._edge(side, corners, distance) for side in (1, -1)])
@@ -54,28 +66,29 @@ class Corridor:
         parameter = curve.abreast(self._distance)
         for _ in range(2):  # Newton's method, for where the post is square to the line
             place, velocity, turning = curve(parameter)
-            gap = (self._posts - place).conj()
-            square = velocity.real**2 + velocity.imag**2
-            rate = np.maximum(square - (gap * turning).real, 0.5 * square)
-            parameter += np.clip((gap * velocity).real / rate, -1, 1)
+            gap, square = self._posts - place, dot(velocity, velocity)
+            rate = np.maximum(square - dot(gap, turning), 0.5 * square)
+            parameter += np.clip(dot(gap, velocity) / rate, -1, 1)
         if not curve.closed:
             parameter = np.clip(parameter, 0, curve.spans)
         place, velocity, turning = curve(parameter)
         span, share = curve.split(parameter)
-        towards = velocity.conj() * (-1j * self._sides / np.abs(velocity))
-        room = ((self._posts - place) * towards).real
+        towards = 1j * velocity * (self._sides / size(velocity))
+        room = dot(towards, self._posts - place)
         # A spline drawn through the line's rows strays from it where a span turns sharply.
         turn = curvature(velocity, turning) * self.span
-        room -= self.span * np.minimum(_STRAY * (turn * turn) ** 2, _MOST_STRAY)
+        room -= self.span * np.minimum(_STRAY * portable.square(turn * turn), _MOST_STRAY)
         controls = curve.windows.take(span, axis=1)
-        slopes = weights(share) * (curve.normals[controls] * towards).real
+        slopes = weights(share) * dot(towards, curve.normals[controls])
         return Terms(each * controls, (self.clearance - room)[None] / self.stride, slopes[:, None])
 
     def _corners(self) -> Floats:
         """The distances of the track's own points, where an edge may come to a point."""
         track, ruler = self.track, self.track._ruler
         road = survey.Curve(survey.tabulate(track.spec), track.closed, self.span / 4)
-        given = np.interp(road.knots, road.parameters, road.distances) * ruler.total / road.total
+        given = (
+            portable.interp(road.knots, road.parameters, road.distances) * ruler.total / road.total
+        )
         distance = (given - ruler.origin) * ruler.sign
         if track.closed:
             distance = distance[:-1] % track.length
@@ -97,8 +110,9 @@ class Corridor:
             return as_points(self.track.point(at, side * self.track.widths(at)[side < 0]))
 
         posts, ends = smooth(distance), smooth(corners)
-        outward = 1j * side * np.exp(1j * self.track.heading(distance))
-        bulge = ((posts - np.interp(distance, corners, ends)) / outward).real
+        outward = 1j * side * direction(self.track.heading(distance))
+        x, y = (portable.interp(distance, corners, part) for part in (ends.real, ends.imag))
+        bulge = dot(outward, posts - (x + 1j * y))
         piece = np.searchsorted(corners, distance, "right") - 1
         surveyed = np.diff(corners)[piece] < 2 * self.span
         return np.asarray(posts - outward * surveyed * np.clip(bulge, 0, _SURVEYED * self.span))

@@ -1,7 +1,8 @@
 """The line while it is being optimised: a cubic B-spline that knows where on the track it is.
 
-Points on the map are complex numbers, x + iy. Multiplying by i turns one to the left, and dividing
-by a unit direction gives its parts along that direction and to the left of it.
+Points on the map are complex numbers, x + iy. Multiplying by i turns one to the left. NumPy rounds
+the product of two of them, and the size of one, differently on different processors, so use `dot`,
+`cross` and `size`.
 """
 
 from functools import cached_property
@@ -10,6 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from hairpin.base import portable
 from hairpin.base.arrays import Floats, Ints
 from hairpin.track.track import Track
 
@@ -28,6 +30,30 @@ def as_rows(points: Points) -> Floats:
     return np.stack([points.real, points.imag], axis=-1)
 
 
+def direction(heading: Floats) -> Points:
+    return portable.cos(heading) + 1j * portable.sin(heading)
+
+
+def dot(a: Points, b: Points) -> Floats:
+    """If `a` is a unit direction, this is the part of `b` along it."""
+    return a.real * b.real + a.imag * b.imag
+
+
+def cross(a: Points, b: Points) -> Floats:
+    """If `a` is a unit direction, this is the part of `b` to the left of it."""
+    return a.real * b.imag - a.imag * b.real
+
+
+def size(vectors: Points) -> Floats:
+    return np.sqrt(dot(vectors, vectors))
+
+
+def blend(shares: Floats, points: Points) -> Points:
+    """`shares @ points`."""
+    side_by_side = np.ascontiguousarray(points).view(np.float64)
+    return portable.matmul(shares, side_by_side).view(np.complex128)
+
+
 def weights(share: Floats, derivative: int = 0) -> Floats:
     """What each of a span's four control points counts for, at these shares of the way along it."""
     coefficients = np.polynomial.polynomial.polyder(BASIS, derivative)
@@ -36,7 +62,7 @@ def weights(share: Floats, derivative: int = 0) -> Floats:
 
 def curvature(velocity: Points, turning: Points) -> Floats:
     """From a curve's first and second derivatives."""
-    return np.asarray((turning * velocity.conj()).imag / np.abs(velocity) ** 3)
+    return cross(velocity, turning) / portable.cube(size(velocity))
 
 
 class Curve:
@@ -49,13 +75,13 @@ class Curve:
         self.track, self.controls, self.closed = track, controls, track.closed
         self.spans = len(controls) - (0 if self.closed else 3)
         self.windows: Ints = (np.arange(4)[:, None] + np.arange(self.spans)) % len(controls)
-        self._powers = BASIS @ controls[self.windows]
+        self._powers = blend(BASIS, controls[self.windows])
         # The curve's place beside each control point, and its direction there.
         before, after = np.roll(controls, 1), np.roll(controls, -1)
         if not self.closed:
             before[0], after[-1] = 2 * controls[0] - controls[1], 2 * controls[-1] - controls[-2]
         self.knots = (before + 4 * controls + after) / 6
-        self.tangents = (after - before) / np.abs(after - before)
+        self.tangents = (after - before) / size(after - before)
         self.distance, self.offset = locate(track, self.knots, near)
 
     @cached_property
@@ -64,7 +90,7 @@ class Curve:
         normals = 1j * self.tangents
         if not self.closed:
             ends = [0, 1, -2, -1]
-            normals[ends] = 1j * np.exp(1j * self.track.heading(self.distance[ends]))
+            normals[ends] = 1j * direction(self.track.heading(self.distance[ends]))
         return normals
 
     def moved(self, sideways: Floats) -> "Curve":
@@ -90,7 +116,7 @@ class Curve:
         known, parameter = self._ruler
         if self.closed:
             distance = known[0] + (distance - known[0]) % self.track.length
-        return np.interp(distance, known, parameter)
+        return portable.interp(distance, known, parameter)
 
     def evenly(self, first: float, last: float, count: int) -> tuple[Floats, Floats, float]:
         """`count` equal steps from one parameter to another.
@@ -98,12 +124,14 @@ class Curve:
         Returns the parameters, roughly their distances along the track, and the length covered.
         """
         fine = np.linspace(first, last, _FINE * self.spans + 1)
-        steps = np.abs(self((fine[1:] + fine[:-1]) / 2)[1]) * (fine[1] - fine[0])
+        steps = size(self((fine[1:] + fine[:-1]) / 2)[1]) * (fine[1] - fine[0])
         covered = np.append(0.0, np.cumsum(steps))
-        found = np.interp(np.linspace(0, covered[-1], count + 1), covered, fine)
+        found = portable.interp(np.linspace(0, covered[-1], count + 1), covered, fine)
         known, parameter = self._ruler
         laps = (found + 1) // self.spans if self.closed else 0
-        near = np.interp(found - laps * self.spans, parameter, known) + laps * self.track.length
+        near = (
+            portable.interp(found - laps * self.spans, parameter, known) + laps * self.track.length
+        )
         return found, near, float(covered[-1])
 
     def respaced(self) -> "Curve":
@@ -112,9 +140,9 @@ class Curve:
         parameter, near, _ = self.evenly(-1, last, last + 1)
         place, velocity, turning = self(parameter)
         # A control point stands off its curve, outwards, by κh²/6.
-        step = np.abs(velocity) * np.gradient(parameter)
-        inward = 1j * velocity / np.abs(velocity) * curvature(velocity, turning)
-        controls, count = place - inward * step**2 / 6, len(self.controls)
+        step = size(velocity) * np.gradient(parameter)
+        inward = 1j * velocity / size(velocity) * curvature(velocity, turning)
+        controls, count = place - inward * (step * step) / 6, len(self.controls)
         return Curve(self.track, controls[:count], near[:count])
 
     @cached_property

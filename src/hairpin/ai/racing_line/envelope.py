@@ -104,7 +104,7 @@ class PointMass:
         return self.power_per_kg / np.maximum(speed, 0.1)
 
     def resistance(self, speed: Floats) -> Floats:
-        return self.drag_per_m * speed**2
+        return self.drag_per_m * speed * speed
 
     def tightest(self, speed: Floats) -> Floats:
         return np.full(np.shape(speed), 1 / self.least_radius)

@@ -17,6 +17,7 @@ import numpy as np
 
 from hairpin.ai.racing_line.band import Band
 from hairpin.base.arrays import Floats, Ints
+from hairpin.base.portable import square
 
 _TO_BOUNDARY = 0.99  # of the way to zero that a slack or a price may go in one step
 _LEAST_SLACK = 0.05  # to begin with
@@ -113,7 +114,7 @@ def minimise(problem: Problem, first: float, last: float) -> None:
         if barrier <= last and primal > 0.9 and _worst(limits)[0] < _SOLVED:
             return
         damping, previous = _damp(damping, step, previous, barrier), step
-        barrier = max(barrier * (1 - 0.7 * min(primal, dual) ** 2), last)
+        barrier = max(barrier * (1 - 0.7 * square(min(primal, dual))), last)
     excess, unknown = _worst(limits)
     if step is None or not excess < _NEARLY_SOLVED:
         raise StuckError(unknown // problem.shape[1])
@@ -124,8 +125,9 @@ def _newton_step(band: Band, cost: Terms, groups: list[_Limits], barrier: float)
     if cost.bends is not None:
         band.add_squares(cost.unknowns, np.concatenate(cost.bends.swapaxes(0, 1), axis=1))
     gradient = band.gather(cost.unknowns, cost.slopes.sum(axis=1))
+    pushes = np.array([group.push(band, barrier) for group in groups])
     try:
-        step = band.solve(-gradient - sum(group.push(band, barrier) for group in groups))
+        step = band.solve(-gradient - pushes.sum(axis=0))
     except np.linalg.LinAlgError:
         return None
     return step if np.isfinite(step).all() else None

@@ -3,14 +3,15 @@
 import numpy as np
 
 from hairpin.ai.racing_line.corridor import Corridor
-from hairpin.ai.racing_line.curve import Curve, where
+from hairpin.ai.racing_line.curve import Curve, size, where
 from hairpin.ai.racing_line.interior_point import StuckError, Terms, minimise
 from hairpin.ai.racing_line.slopes import nudged_shape, slopes
 from hairpin.base.arrays import Floats
 from hairpin.base.errors import InputError
+from hairpin.base.portable import square
 
 # Two Gauss points, at which to integrate, and the span's start. The lock holds at all three.
-_SHARES = np.array([0.5 - 12**-0.5, 0.5 + 12**-0.5, 0.0])
+_SHARES = np.array([0.5 - np.sqrt(1 / 12), 0.5 + np.sqrt(1 / 12), 0.0])
 _FIRST, _SETTLED, _LAST = 0.03, 1e-3, 1e-5  # barriers: see interior_point.py
 _NEARLY_STRAIGHT = 1e-6  # rad² in a span
 
@@ -41,10 +42,10 @@ class _LeastCurvature:
     def linearise(self) -> tuple[Terms, list[Terms]]:
         curve = self.curve
         bend, velocity = nudged_shape(curve, self.corridor.stride, _SHARES)
-        roots = bend[:, :2] * np.sqrt(np.abs(velocity[:, :2]) * self.corridor.span)
-        self.unit = self.unit or np.sqrt((roots[0] ** 2).mean() + _NEARLY_STRAIGHT)
+        roots = bend[:, :2] * np.sqrt(size(velocity[:, :2]) * self.corridor.span)
+        self.unit = self.unit or np.sqrt(square(roots[0]).mean() + _NEARLY_STRAIGHT)
         root, rates = roots[0] / self.unit, slopes(roots) / self.unit
-        cost = Terms(curve.windows, root**2 / 2, root * rates, rates[:, None])
+        cost = Terms(curve.windows, square(root) / 2, root * rates, rates[:, None])
         lock = np.concatenate([bend, -bend], axis=1) / self.tightest - 1
         return cost, [Terms(curve.windows, lock[0], slopes(lock)), self.corridor.limits(curve)]
 

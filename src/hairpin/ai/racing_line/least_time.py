@@ -10,13 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from hairpin.ai.racing_line.corridor import Corridor
-from hairpin.ai.racing_line.curve import Curve, where
+from hairpin.ai.racing_line.curve import Curve, cross, size, where
 from hairpin.ai.racing_line.envelope import Envelope
 from hairpin.ai.racing_line.interior_point import StuckError, Terms, minimise
 from hairpin.ai.racing_line.road import GripMap, Lie, lie_of_the_land
 from hairpin.ai.racing_line.slopes import NUDGE, nudged, nudged_shape, slopes
+from hairpin.base import portable
 from hairpin.base.arrays import Floats
 from hairpin.base.errors import InputError
+from hairpin.base.portable import square
 from hairpin.base.units import STANDARD_GRAVITY as G
 
 _SHARES = np.array([0.0, 1.0, 0.5])  # of a span: its ends, and its middle
@@ -63,18 +65,18 @@ class LeastTime:
         bend, velocity = nudged_shape(curve, stride, _SHARES)
         bend, velocity = bend[_WITH_SPEEDS], velocity[_WITH_SPEEDS]
         places = nudged(curve, stride, _SHARES[:2], 0)[_WITH_SPEEDS]
-        shift = ((places - places[0]) / curve.tangents[ends]).imag
+        shift = cross(curve.tangents[ends], places - places[0])
         squares = np.repeat(self.squares[ends][None], 7, axis=0)
         squares[[5, 6], [0, 1]] *= 1 + NUDGE * _SPEED_STRIDE
         lie = Lie(*(part[ends] for part in lie_of_the_land(curve)))
         friction, rise = (part[ends] for part in self._friction())
 
-        on_map = (np.abs(velocity) * np.array([[1], [1], [4]]) / 6).sum(axis=1, keepdims=True)
+        on_map = (size(velocity) * np.array([[1], [1], [4]]) / 6).sum(axis=1, keepdims=True)
         climb = np.diff(lie.height + lie.across * shift, axis=1)
-        length = np.sqrt(on_map**2 + climb**2)
+        length = portable.hypot(on_map, climb)
         forward = (np.diff(squares, axis=1) / 2 + G * climb) / length
         limits = self._limits(bend, squares, forward, friction + rise * shift, lie)
-        rest = self.squares[self.waiting][None] / _CREEP**2
+        rest = self.squares[self.waiting][None] / square(_CREEP)
         limits.append(Terms(2 * self.waiting[None] + 1, rest - 1, _SPEED_STRIDE * rest[None]))
         if stride:
             limits.append(self.corridor.limits(curve, each=2))
@@ -82,7 +84,7 @@ class LeastTime:
 
     def move(self, step: Floats, barrier: float) -> None:
         self.curve = self.curve.moved(self.stride * step[:, 0])
-        self.squares = self.squares * np.exp(_SPEED_STRIDE * step[:, 1])
+        self.squares = self.squares * portable.exp(_SPEED_STRIDE * step[:, 1])
 
     def _friction(self) -> tuple[Floats, Floats]:
         return self.grip.friction(self.curve)
@@ -105,8 +107,8 @@ class LeastTime:
     ) -> list[Terms]:
         car, speed = self.envelope, np.sqrt(squares)
         # Resolve gravity and the path's acceleration into the road's normal and across it.
-        steep = 1 + lie.along**2
-        tilt = np.sqrt(steep + lie.across**2)
+        steep = 1 + square(lie.along)
+        tilt = np.sqrt(steep + square(lie.across))
         pressing = G + lie.dip * squares / steep
         load = pressing / tilt + car.downforce * squares
         sideways = (bend[:, :2] * squares * tilt / steep + lie.across * pressing / tilt) / np.sqrt(
@@ -118,9 +120,9 @@ class LeastTime:
         most = np.where(push > 0, car.traction(friction, borne), car.braking(friction, borne))
         used = np.stack([push / most, sideways / car.sideways(friction, borne)], axis=1)
         # A logarithm, so that a car which finds itself on ice is not out by a factor of hundreds.
-        rates, size = slopes(used), (1 + (used[0] ** 2).sum(axis=0)) / 2
-        growth = (used[0] * rates).sum(axis=1) / size
-        tyres = Terms(self.unknowns, np.log(size), growth, rates / np.sqrt(size))
+        rates, usage = slopes(used), (1 + square(used[0]).sum(axis=0)) / 2
+        growth = (used[0] * rates).sum(axis=1) / usage
+        tyres = Terms(self.unknowns, portable.log(usage), growth, rates / np.sqrt(usage))
         lock = bend[:, ::2] / car.tightest(speed[:, :1])
         others = [(push - car.engine(speed)) / G, lock - 1, -lock - 1]
         if np.isfinite(car.brakes):
@@ -135,15 +137,17 @@ def _first_guess(curve: Curve, envelope: Envelope, grip: GripMap) -> Floats:
     """Speeds squared that are safely slow, and change gently."""
     friction = grip.friction(curve)[0]
     sideways = envelope.sideways(friction, np.full(len(friction), G))
-    step = np.abs(np.gradient(curve.knots))
-    bend = np.abs(np.gradient(curve.tangents)) / step
-    speeds = np.geomspace(_CREEP, 200, 200)
+    step = size(np.gradient(curve.knots))
+    bend = size(np.gradient(curve.tangents)) / step
+    speeds = portable.geomspace(_CREEP, 200, 200)
     spare = envelope.engine(speeds) - envelope.resistance(speeds)
     top = speeds[max(np.cumprod(spare > 0).sum() - 1, 0)]
-    squares = np.minimum(0.7 * sideways / np.maximum(bend, 1e-9), 0.5 * top**2)
+    squares = np.minimum(0.7 * sideways / np.maximum(bend, 1e-9), 0.5 * square(top))
     if not curve.closed:
-        squares[curve.distance < step.mean()] = _CREEP**2 / 2
-    gentle = min(0.3 * float(np.median(sideways)), 0.5 * float(np.interp(top / 2, speeds, spare)))
+        squares[curve.distance < step.mean()] = square(_CREEP) / 2
+    gentle = min(
+        0.3 * float(np.median(sideways)), 0.5 * float(portable.interp(top / 2, speeds, spare))
+    )
     laps = np.tile(squares, 3) if curve.closed else squares
     ramp = 2 * max(gentle, 0.01) * step.mean() * np.arange(len(laps))
     gaining = np.minimum.accumulate(laps - ramp) + ramp

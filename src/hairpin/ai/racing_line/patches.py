@@ -17,8 +17,10 @@ from hairpin.ai.racing_line.path import path_along
 from hairpin.ai.racing_line.profile import speed_profile
 from hairpin.ai.racing_line.road import GripMap
 from hairpin.ai.racing_line.slopes import slopes
+from hairpin.base import portable
 from hairpin.base.arrays import Bools, Floats
 from hairpin.base.errors import InputError
+from hairpin.base.portable import square
 from hairpin.track.sampling import apart, runs
 
 _FINE = 4.0  # a stride into a patch costs half the square of this, in spans' times
@@ -72,7 +74,7 @@ def _total(lap: Lap) -> float:
 def _better_avoided(grip: GripMap, curve: Curve, through: Lap, around: Lap) -> Bools:
     """For each knot, whether it paid to go round the nearest patch."""
     patchy, distance = grip.patchy(curve.distance), curve.distance
-    near = np.convolve(patchy, np.ones(2 * _SAME_PATCH + 1), "same") > 0
+    near = portable.convolve(np.pad(patchy * 1.0, _SAME_PATCH), np.ones(2 * _SAME_PATCH + 1)) > 0
     nearest, least = np.zeros(len(distance), np.int64), np.full(len(distance), np.inf)
     for number, run in enumerate(runs(near, curve.closed)):
         gap = apart(curve.track._line, distance, distance[run[[0, -1]], None]).min(axis=0)
@@ -110,4 +112,6 @@ class _KeepingOff(LeastTime):
         rates = rise * slopes(shift[:, :1])
         assert time.bends is not None
         bends = np.concatenate([time.bends, rates[:, None]], axis=1)
-        return Terms(self.unknowns, time.values + depth**2 / 2, time.slopes + depth * rates, bends)
+        return Terms(
+            self.unknowns, time.values + square(depth) / 2, time.slopes + depth * rates, bends
+        )

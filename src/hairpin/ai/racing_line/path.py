@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hairpin.ai.racing_line.envelope import Envelope
+from hairpin.base import portable
 from hairpin.base.arrays import Floats
 from hairpin.track.sampling import points, read
 from hairpin.track.track import Track
@@ -40,7 +41,7 @@ def path_along(
     friction, rolling, looseness = _surfaces(track, distance, offset, envelope.half_track)
     height = points(track._line, distance, offset)[:, 2]
     grade = slope_of(height, steps, track.closed)
-    dip = slope_of(grade, steps, track.closed) / (1 + grade**2) ** 1.5
+    dip = slope_of(grade, steps, track.closed) / portable.cube(portable.hypot(1.0, grade))
     bank = read(track._line, "bank", distance)
     return Path(curvature, steps, friction, rolling, bank, grade, dip, track.closed, looseness)
 
@@ -70,5 +71,5 @@ def slope_of(values: Floats, steps: Floats, closed: bool) -> Floats:
     behind, ahead, period = along - reach, along + reach, ends[-1] if closed else None
     if not closed:
         behind, ahead = np.maximum(behind, 0.0), np.minimum(ahead, along[-1])
-    before, after = np.interp([behind, ahead], along, values, period=period)
+    before, after = portable.interp([behind, ahead], along, values, period=period)
     return np.asarray((after - before) / (ahead - behind))

@@ -12,6 +12,7 @@ import numpy as np
 
 from hairpin.ai.racing_line.envelope import Envelope
 from hairpin.ai.racing_line.path import Path
+from hairpin.base import portable
 from hairpin.base.arrays import Floats, Record, Records
 from hairpin.base.compiler import entry, formula, stage
 from hairpin.base.maths import TINY, clamp, lerp
@@ -72,7 +73,7 @@ def speed_profile(
     )
 
     following = np.roll(speed, -1)
-    acceleration = (following**2 - speed**2) / (2 * rows["length"])
+    acceleration = (following * following - speed * speed) / (2 * rows["length"])
     seconds = 2 * rows["length"] / np.maximum(speed + following, CREEP)
     if not path.closed:
         acceleration[-1], seconds[-1] = acceleration[-2], 0.0
@@ -82,8 +83,8 @@ def speed_profile(
 
 def _rows(path: Path, downforce: float, gravity: float) -> Records:
     """Resolve gravity and the path's two curvatures along the road, across it and into it."""
-    level, run = 1 / np.sqrt(1 + path.bank**2), 1 / np.sqrt(1 + path.grade**2)  # cosines
-    turn, side = path.curvature * run**2, np.where(path.curvature < 0, -1.0, 1.0)
+    level, run = 1 / portable.hypot(1.0, path.bank), 1 / portable.hypot(1.0, path.grade)  # cosines
+    turn, side = path.curvature * run * run, np.where(path.curvature < 0, -1.0, 1.0)
     rows = np.zeros(len(level), _ROW)
     rows["weight"] = gravity * run * level
     rows["squeeze"] = downforce + (path.dip - turn * path.bank) * level

@@ -12,6 +12,7 @@ from hairpin.ai.racing_line.export import save_line
 from hairpin.ai.racing_line.path import Path, path_along
 from hairpin.ai.racing_line.profile import CREEP, Profile, speed_profile
 from hairpin.ai.racing_line.solve import SolvedLine
+from hairpin.base import portable
 from hairpin.base.arrays import Floats
 from hairpin.base.files import PathLike
 from hairpin.car.spec import CarSpec
@@ -125,7 +126,7 @@ def _subdivide(track: Track, line: SolvedLine, parts: int) -> tuple[Floats, Floa
         columns = np.column_stack([columns, columns[:, 0] + (track.length, 0, 0)])
     rows = np.arange(columns.shape[1])
     places = np.arange(rows[-1] * parts + (not track.closed)) / parts
-    distance, offset, curvature = (np.interp(places, rows, column) for column in columns)
+    distance, offset, curvature = (portable.interp(places, rows, column) for column in columns)
     return distance, offset, curvature
 
 

@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hairpin.ai.racing_line.corridor import Corridor
-from hairpin.ai.racing_line.curve import Curve
+from hairpin.ai.racing_line.curve import Curve, as_points, cross, dot
+from hairpin.base import portable
 from hairpin.base.arrays import Bools, Floats, Ints
+from hairpin.base.portable import square
 from hairpin.ground.surface import SURFACES
 from hairpin.track import sampling
 
@@ -38,13 +40,17 @@ def lie_of_the_land(curve: Curve) -> Lie:
     bank, turn = banks[1], sampling.read(line, "curvature", distance)
     stretch = np.maximum(1 - turn * offset, 0.3)  # the inside of a bend is shorter
     grade = (ahead - behind) / (2 * step * stretch)
-    forward = sampling.tangents(line, distance) @ [1, 1j]
-    heading = curve.tangents / forward
-    crest = (behind - 2 * here + ahead) / (step * stretch) ** 2 - bank * turn / stretch
+    cos, sin = _angle_to_road(curve)
+    crest = (behind - 2 * here + ahead) / square(step * stretch) - bank * turn / stretch
     twist = ((banks[2] - banks[0]) / (2 * step) + grade * turn) / stretch
-    uphill = (grade + 1j * bank) / heading
-    dip = heading.real * (crest * heading.real + 2 * twist * heading.imag)
-    return Lie(here, uphill.real, uphill.imag, dip)
+    dip = cos * (crest * cos + 2 * twist * sin)
+    return Lie(here, grade * cos + bank * sin, bank * cos - grade * sin, dip)
+
+
+def _angle_to_road(curve: Curve) -> tuple[Floats, Floats]:
+    """The cosine and sine of the angle from the road's direction to the curve's, at each knot."""
+    forward = as_points(sampling.tangents(curve.track._line, curve.distance))
+    return dot(forward, curve.tangents), cross(forward, curve.tangents)
 
 
 class GripMap:
@@ -61,7 +67,7 @@ class GripMap:
         if not painted and corridor.clearance >= half_track:  # which saves baking the ground
             surfaces = {**SURFACES, **{surface.name: surface for surface in spec.surfaces}}
             friction = max(surfaces[spec.surface].friction, _LEAST_FRICTION)
-            return cls(corridor, np.full((2, _COLUMNS), math.log(friction)))
+            return cls(corridor, np.full((2, _COLUMNS), portable.log(friction)))
         rows = math.ceil((corridor.end - corridor.start) / corridor.span * _ROWS_IN_A_SPAN)
         distance = np.linspace(corridor.start, corridor.end, rows + 1)[:, None]
         left, right = _lane(corridor, distance)
@@ -69,7 +75,9 @@ class GripMap:
         wheels = {-half_track, half_track}
         table = np.min([track.friction(distance, offset + side) for side in wheels], axis=0)
         # No patch may be missed between two knots.
-        table = np.log(np.maximum(_neighbours(table, track.closed).min(axis=0), _LEAST_FRICTION))
+        table = portable.log(
+            np.maximum(_neighbours(table, track.closed).min(axis=0), _LEAST_FRICTION)
+        )
         # A sharp edge becomes a ramp, which lies wholly on the better surface.
         for blend in (np.min, np.mean):
             table = blend(_neighbours(table.T, False), axis=0).T
@@ -87,7 +95,8 @@ class GripMap:
     def friction(self, curve: Curve) -> tuple[Floats, Floats]:
         """The friction at each knot, and its rise for each metre to the line's left."""
         logarithm, rise = self._read_beside(self.table, curve)
-        return np.exp(logarithm), np.exp(logarithm) * rise
+        friction = portable.exp(logarithm)
+        return friction, friction * rise
 
     def depth(self, curve: Curve) -> tuple[Floats, Floats]:
         """How far each knot is from the best surface abreast of it, and that depth's rise."""
@@ -105,10 +114,9 @@ class GripMap:
 
     def _read_beside(self, table: Floats, curve: Curve) -> tuple[Floats, Floats]:
         nudge = _NUDGE * self.corridor.span
-        forward = sampling.tangents(curve.track._line, curve.distance) @ [1, 1j]
-        aside = nudge * 1j * curve.tangents / forward
+        cos, sin = _angle_to_road(curve)
         here = self._read(table, curve.distance, curve.offset)
-        beside = self._read(table, curve.distance + aside.real, curve.offset + aside.imag)
+        beside = self._read(table, curve.distance - nudge * sin, curve.offset + nudge * cos)
         return here, (beside - here) / nudge
 
     def _read(self, table: Floats, distance: Floats, offset: Floats) -> Floats:

@@ -6,7 +6,7 @@ a first axis. So the physics is written once, with no derivatives to keep in ste
 
 import numpy as np
 
-from hairpin.ai.racing_line.curve import Curve, Points, curvature, weights
+from hairpin.ai.racing_line.curve import Curve, Points, blend, curvature, weights
 from hairpin.base.arrays import Floats
 
 NUDGE = 1e-6
@@ -23,7 +23,7 @@ def nudged(curve: Curve, stride: float, shares: Floats, derivative: int) -> Poin
     """
     weight = weights(shares, derivative)
     controls = curve.controls[curve.windows]
-    stacked = np.repeat((weight.T @ (controls - controls[1]))[None], 5, axis=0)
+    stacked = np.repeat(blend(weight.T, controls - controls[1])[None], 5, axis=0)
     stacked[1:] += weight[:, :, None] * (NUDGE * stride * curve.normals[curve.windows])[:, None]
     return stacked
 

@@ -5,7 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from hairpin.ai.racing_line.corridor import Corridor
-from hairpin.ai.racing_line.curve import Curve, as_rows, curvature, locate, where
+from hairpin.ai.racing_line.curve import (
+    Curve,
+    as_points,
+    as_rows,
+    curvature,
+    direction,
+    dot,
+    locate,
+    size,
+    where,
+)
 from hairpin.ai.racing_line.envelope import Envelope
 from hairpin.ai.racing_line.least_curvature import least_curvature
 from hairpin.ai.racing_line.patches import fastest_line
@@ -101,10 +111,10 @@ def _sample(curve: Curve, spacing: float, clearance: float) -> SolvedLine:
     track = curve.track
     ends = np.array([0.0, track.length])
     parameters = curve.abreast(ends)
-    forward, on_lines = np.exp(1j * track.heading(ends)), track.point(ends)[:, :2] @ [1, 1j]
+    forward, on_lines = direction(track.heading(ends)), as_points(track.point(ends))
     for _ in range(3):  # Newton's method, for where it crosses the start and finish lines
         place, velocity, _ = curve(parameters)
-        parameters -= ((place - on_lines) / forward).real / (velocity / forward).real
+        parameters -= dot(forward, place - on_lines) / dot(forward, velocity)
     first, last = parameters[0], parameters[0] + curve.spans if track.closed else parameters[1]
     count = max(round(curve.evenly(first, last, 1)[2] / spacing), _FEWEST_ROWS)
     parameter, near, length = curve.evenly(first, last, count)
@@ -116,7 +126,7 @@ def _sample(curve: Curve, spacing: float, clearance: float) -> SolvedLine:
     distance = np.clip(distance, 0.0, track.length)
     return SolvedLine(
         points=np.column_stack([as_rows(place), track.point(distance, offset)[:, 2]]),
-        tangents=as_rows(velocity / np.abs(velocity)),
+        tangents=as_rows(velocity / size(velocity)),
         curvature=curvature(velocity, turning),
         distance=distance,
         offset=offset,

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
+from hairpin.base import portable
 from hairpin.base.arrays import Floats, Ints
 from hairpin.base.errors import InputError, brief
 from hairpin.base.folder import Folder
+from hairpin.base.rotations import normalised, rotate
 from hairpin.ground.formats.pieces import MAX_BYTES, MAX_TRIANGLES, Piece, check_count
 
 MAX_PIECES = 200_000
@@ -63,7 +64,7 @@ class _Model:
                 yield Piece(
                     str(node.get("name") or mesh.get("name", "")),
                     str(material.get("name", "")),
-                    corners @ matrix[:3, :3].T + matrix[:3, 3],
+                    portable.matmul(corners, matrix[:3, :3].T) + matrix[:3, 3],
                 )
 
     def _item(self, kind: str, index: object) -> Any:
@@ -82,7 +83,7 @@ class _Model:
             if index in seen:
                 raise InputError(f"nodes[{index}] is in the scene twice, or inside itself")
             seen.add(index)
-            matrix = parent @ _matrix(node)
+            matrix = portable.matmul(parent, _matrix(node))
             yield node, matrix
             waiting += [(child, matrix) for child in reversed(node.get("children", ()))]
 
@@ -163,7 +164,10 @@ def _matrix(node: Any) -> Floats:
         return np.array(node["matrix"], float).reshape(4, 4).T  # it is stored by columns
     matrix = np.eye(4)
     if "rotation" in node:
-        matrix[:3, :3] = Rotation.from_quat(node["rotation"]).as_matrix()
+        turn = np.array(node["rotation"], float).reshape(4)
+        if not portable.norm(turn) > 0:
+            raise ValueError("a node's rotation is not a quaternion")
+        matrix[:3, :3] = rotate(normalised(turn), np.eye(3)).T
     matrix[:3, :3] *= np.array(node.get("scale", 1), float)
     matrix[:3, 3] = node.get("translation", 0)
     return matrix

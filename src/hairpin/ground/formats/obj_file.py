@@ -53,7 +53,7 @@ def _vertex(words: list[str]) -> list[float]:
         point = [float(word.replace(",", ".")) for word in words[:3]]
     except ValueError:
         point = []
-    if len(point) < 3 or not math.isfinite(sum(point)):
+    if len(point) < 3 or not all(map(math.isfinite, point)):
         raise InputError(f"a vertex must be three finite numbers, not {brief(' '.join(words))}")
     return point
 
@@ -92,6 +92,6 @@ def _cut(polygons: Floats) -> Iterator[Floats]:
     for polygon, normal in zip(polygons[folded], facing[folded], strict=True):
         shift = 2 - int(np.abs(normal).argmax())  # so that shapely sees it face on
         outline = shapely.make_valid(shapely.Polygon(np.roll(polygon, shift, axis=1)))
-        parts = shapely.constrained_delaunay_triangles(outline)
+        parts = shapely.constrained_delaunay_triangles(shapely.normalize(outline))
         cut = shapely.get_coordinates(parts, include_z=True)
         yield np.roll(cut.reshape(-1, 4, 3)[:, :3], -shift, axis=2)

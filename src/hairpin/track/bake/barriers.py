@@ -3,6 +3,7 @@
 import numpy as np
 import shapely
 
+from hairpin.base import portable
 from hairpin.base.arrays import Floats
 from hairpin.ground.ground import Ground
 from hairpin.track.bake.clearance import Clearance
@@ -12,7 +13,16 @@ from hairpin.track.bake.sheet import Sheet
 from hairpin.track.pit_lane import PitLane
 from hairpin.track.sampling import ahead, apart, runs
 from hairpin.track.scenery import Barrier
-from hairpin.track.shapes import Shape, as_lines, as_points, border, segments
+from hairpin.track.shapes import (
+    Shape,
+    as_lines,
+    as_points,
+    border,
+    grown,
+    segments,
+    sorted_rows,
+    united,
+)
 from hairpin.track.spec import BarrierSpec
 
 _THICKNESS = 0.5  # m
@@ -40,7 +50,7 @@ class Site:
             lines = _dividers(sheet) + (_pit_wall(sheet, pit_lane) if pit_lane else [])
             inner: Shape = shapely.MultiLineString(lines)
             if sheet.areas:
-                inner = inner.difference(shapely.union_all(sheet.areas).buffer(_THICKNESS))
+                inner = inner.difference(grown(united(sheet.areas), _THICKNESS))
             pieces = self._stand(sheet, _fenced_in(sheet, inner))
             barriers += self._join(pieces, *size, shortest=_LEAST_DIVIDER)
         return barriers
@@ -64,7 +74,7 @@ class Site:
         self, pieces: Floats, height: float, thickness: float, shortest: float = _SHORTEST_PIECE
     ) -> list[Barrier]:
         """Join standing pieces end to end, where they block no road."""
-        clear = as_lines(self._clearance.cut(pieces, height, thickness))
+        clear = as_lines(sorted_rows(self._clearance.cut(pieces, height, thickness)))
         lines = shapely.get_parts(shapely.line_merge(shapely.geometrycollections(clear)))
         lines = shapely.remove_repeated_points(lines, _SHORTEST_PIECE)
         return [
@@ -103,7 +113,7 @@ def _dividers(sheet: Sheet) -> list[Floats]:
     span = verges[q] - verges[p]
     facing = (span * outward[p]).sum(axis=1)
     p, q, span, facing = (values[facing > 0.1] for values in (p, q, span, facing))
-    radii = (span**2).sum(axis=1) / (2 * facing)
+    radii = portable.dot(span, span) / (2 * facing)
     radius = reach.copy()
     np.minimum.at(radius, p, radii)
     # Each divider is found from both sides: keep the one from the earlier road.
@@ -134,6 +144,6 @@ def _fenced_in(sheet: Sheet, lines: Shape) -> Floats:
     """The pieces of some lines that lie within a sheet's fence."""
     if lines.is_empty:
         return np.empty((0, 2, 2))
-    nearby = shapely.clip_by_rect(sheet.enclosure, *lines.envelope.buffer(1.0).bounds)
+    nearby = shapely.clip_by_rect(sheet.enclosure, *grown(lines.envelope, 1.0).bounds)
     inside = lines.simplify(0.05).intersection(shapely.make_valid(nearby))
     return segments(shapely.line_merge(inside).segmentize(_LONGEST_PIECE))

@@ -3,13 +3,14 @@
 import numpy as np
 import shapely
 
+from hairpin.base import portable
 from hairpin.base.arrays import Floats, Ints
 from hairpin.ground.ground import Ground
 from hairpin.track.bake.levels import DECK_HEIGHT
 from hairpin.track.bake.paint import Stripe
 from hairpin.track.bake.sheet import Sheet
 from hairpin.track.sampling import points
-from hairpin.track.shapes import Shape, as_lines, segments
+from hairpin.track.shapes import Shape, as_lines, grown, segments, sorted_pairs, united
 
 _DECK_MARGIN = 0.5  # m from the top of a barrier to a deck above it
 _ROAD_MARGIN = 0.2  # m from the road to the face of a barrier
@@ -32,14 +33,14 @@ class Clearance:
         self._cells, self._sheet_numbers = cells[chosen], numbers[chosen]
         bulge = self._bulges()
         sharp = bulge > _SLIGHT_BULGE
-        self._shapes[sharp] = shapely.buffer(self._shapes[sharp], bulge[sharp], quad_segs=4)
+        self._shapes[sharp] = grown(self._shapes[sharp], bulge[sharp])
         self._tree = shapely.STRtree(self._shapes)
 
     def cut(self, pieces: Floats, height: float, thickness: float) -> Floats:
         """Remove from standing pieces all that would block a road: not pass over or under it."""
         margin, lines = thickness / 2 + _ROAD_MARGIN, as_lines(pieces[..., :2])
-        piece, road = self._tree.query(lines, "dwithin", margin)
-        zones = shapely.buffer(self._shapes[road], margin, quad_segs=4)
+        piece, road = sorted_pairs(self._tree.query(lines, "dwithin", margin))
+        zones = grown(self._shapes[road], margin)
         inside = shapely.segmentize(shapely.intersection(lines[piece], zones), _PROBE_STEP)
         probes, pair = shapely.get_coordinates(inside, return_index=True)
         above = _lifted(probes, pieces[piece[pair]])[:, 2] - self._decks(probes, road[pair])
@@ -54,7 +55,7 @@ class Clearance:
 
         It is r·(1 − cos(turn / 2)), and the mean of two unit vectors is that cosine long.
         """
-        cosine = np.linalg.norm(self._corridor.leftward[self._cells].mean(axis=1), axis=1)
+        cosine = portable.norm(self._corridor.leftward[self._cells].mean(axis=1), axis=1)
         bulges: Floats = self._corridor.verge.furthest[self._cells].max(axis=1) * (1 - cosine)
         return bulges
 
@@ -76,12 +77,14 @@ class Clearance:
 
 def _outside(piece: Floats, zones: Shape) -> Floats:
     """The parts of one piece that are in none of the zones."""
-    parts = segments(shapely.LineString(piece[:, :2]).difference(shapely.union_all(zones)))
+    parts = segments(shapely.LineString(piece[:, :2]).difference(united(zones)))
     return _lifted(parts.reshape(-1, 2), piece[None]).reshape(-1, 2, 3)
 
 
 def _lifted(places: Floats, pieces: Floats) -> Floats:
     """Give places on pieces the heights of the pieces' feet."""
     start, span = pieces[:, 0], pieces[:, 1] - pieces[:, 0]
-    share = ((places - start[:, :2]) * span[:, :2]).sum(axis=1) / (span[:, :2] ** 2).sum(axis=1)
+    share = portable.dot(places - start[:, :2], span[:, :2]) / portable.dot(
+        span[:, :2], span[:, :2]
+    )
     return np.column_stack([places, start[:, 2] + share * span[:, 2]])

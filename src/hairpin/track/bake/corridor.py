@@ -15,7 +15,7 @@ from hairpin.base.arrays import Bools, Floats, Ints
 from hairpin.track.bake.levels import find_levels
 from hairpin.track.centre_line import CentreLine
 from hairpin.track.sampling import ahead, on_map, sample_distances, taper
-from hairpin.track.shapes import Shape, as_lines, snap
+from hairpin.track.shapes import Shape, as_lines, snap, united
 from hairpin.track.spec import Span, TrackSpec
 from hairpin.track.survey import Ruler
 
@@ -92,7 +92,7 @@ class Corridor:
     def ribbon(self, cells: Ints, between: Sided) -> Shape:
         """The polygon that these cells' quadrilaterals cover."""
         runs = np.split(cells, np.flatnonzero(cells[1:, 0] != cells[:-1, 1]) + 1)
-        return shapely.union_all([part for run in runs for part in self._strips(run, between)])
+        return united([part for run in runs for part in self._strips(run, between)])
 
     def _strips(self, run: Ints, between: Sided) -> list[Shape]:
         """Polygons that cover a run of cells: one, unless it folds in a hairpin or meets itself."""

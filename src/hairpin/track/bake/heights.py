@@ -8,10 +8,11 @@ road it has the road's own height, and between two roads it slopes smoothly from
 import numpy as np
 import shapely
 
+from hairpin.base import portable
 from hairpin.base.arrays import Floats, Ints
 from hairpin.track.bake.corridor import Corridor
 from hairpin.track.sampling import read
-from hairpin.track.shapes import as_lines, as_points
+from hairpin.track.shapes import as_lines, as_points, sorted_pairs
 
 _LEVELLING = 6.0  # m beyond the road over which its slopes die away
 _SOFTNESS = 0.02  # m: keeps the weight finite on the road itself
@@ -48,15 +49,15 @@ class Terrain:
 
     def _blend(self, points: Floats) -> Floats:
         count, line = len(points), self._corridor.line
-        point, cell = self._tree.query(as_points(points))
+        point, cell = sorted_pairs(self._tree.query(as_points(points)))
         z, gap = self._propose(points[point], self._cells[cell])
         start, end = self._corridor.distance[self._cells[cell]].T
-        fade = np.maximum(1 - gap / self._reach[cell], 1e-4) ** 2
-        weight = (end - start) * fade / (gap + _SOFTNESS) ** 3
+        fade = portable.square(np.maximum(1 - gap / self._reach[cell], 1e-4))
+        weight = (end - start) * fade / portable.cube(gap + _SOFTNESS)
         # The road beyond a stage's ends may run into the stage itself, and must not dent it.
         spare = (end <= 0) | (start >= line.length - 1e-6)
         from_course = _least(gap[~spare], point[~spare], count)[point[spare]]
-        weight[spare] *= np.minimum(from_course / _YIELDING, 1.0) ** 3
+        weight[spare] *= portable.cube(np.minimum(from_course / _YIELDING, 1.0))
         heights = np.bincount(point, weight * z, count) / np.bincount(point, weight, count)
         return np.stack([heights, _least(gap, point, count)])
 
@@ -76,7 +77,7 @@ class Terrain:
         distance = between(corridor.distance[first], corridor.distance[last])
         z, grade, bank = (read(corridor.line, field, distance) for field in ("z", "grade", "bank"))
         z += grade * _levelled(ahead) + bank * (inside + _levelled(aside - inside))
-        return z, np.hypot(ahead, aside - inside)
+        return z, portable.hypot(ahead, aside - inside)
 
     def _relative(self, points: Floats, samples: Ints) -> tuple[Floats, Floats]:
         """How far each point is ahead of its sample, and to its left."""
@@ -92,4 +93,4 @@ def _least(values: Floats, owners: Ints, count: int) -> Floats:
 
 
 def _levelled(beyond: Floats) -> Floats:
-    return _LEVELLING * np.tanh(beyond / _LEVELLING)
+    return _LEVELLING * portable.tanh(beyond / _LEVELLING)

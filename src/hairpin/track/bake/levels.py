@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from hairpin.base import portable
 from hairpin.base.arrays import Floats, Ints
 from hairpin.track.bridges import HEADROOM
 from hairpin.track.centre_line import CentreLine
@@ -52,7 +53,7 @@ def _close_pairs(
     centre, distance = on_map(line.samples[chosen]), sample_distances(line)[chosen]
     places = as_points(centre)
     one, other = shapely.STRtree(places).query(places, "dwithin", half + reach + half.max())
-    across = np.linalg.norm(centre[other] - centre[one], axis=1)
+    across = portable.norm(centre[other] - centre[one], axis=1)
     gap = across - half[one] - half[other]
     elsewhere = apart(line, distance[one], distance[other]) > 2 * (across + half[other])
     wanted = elsewhere & (gap < reach[one])

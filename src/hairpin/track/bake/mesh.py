@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from hairpin.base import portable
 from hairpin.base.arrays import Bools, Floats, Ints
-from hairpin.track.shapes import GRID, Shape, as_lines
+from hairpin.track.shapes import GRID, Shape, as_lines, sorted_pairs, sorted_rows
 
 _HAIR = 1e-4  # a line must enter a triangle by this share of its size to cut it
 _LEAST_WIDTH = 4 * GRID  # m: anything thinner is rounding error
@@ -26,13 +27,13 @@ def triangulate(points: Floats, lines: Floats) -> Floats:
     keys, first = np.unique(_keys(points), return_index=True)
     points = points[first]
     faces = shapely.delaunay_triangles(as_lines(points[:, :2]))
-    triangles = np.searchsorted(keys, _keys(_corners(faces)))
+    triangles = np.searchsorted(keys, _keys(sorted_rows(_corners(shapely.get_parts(faces)))))
     corners = points[triangles[_is_solid(points[triangles])]]
 
     # Nearly all the lines were drawn through the points, and are edges already.
     edges = np.stack([triangles, np.roll(triangles, 1, axis=1)], axis=-1).reshape(-1, 2)
     ends = np.minimum(np.searchsorted(keys, _keys(lines)), len(keys) - 1)
-    is_edge = np.isin(np.sort(ends) @ (len(keys), 1), np.sort(edges) @ (len(keys), 1))
+    is_edge = np.isin(_edge_keys(ends, len(keys)), _edge_keys(edges, len(keys)))
     is_edge &= (keys[ends] == _keys(lines)).all(axis=1)
     return _cut(corners, as_lines(lines[~is_edge]))
 
@@ -63,13 +64,13 @@ def _cut(corners: Floats, lines: Shape) -> Floats:
     redone = np.unique(index.query(lines, "dwithin", 2 * GRID)[1])
     network = shapely.geometrycollections([*shapely.boundary(whole[redone]), *lines])
     noded = shapely.union_all(network, grid_size=GRID)
-    faces = shapely.get_parts(shapely.polygonize(shapely.get_parts(noded)))
-    face, parent = shapely.STRtree(whole[redone]).query_nearest(
-        shapely.point_on_surface(faces), max_distance=GRID, all_matches=False
-    )
+    faces = shapely.normalize(shapely.get_parts(shapely.polygonize(shapely.get_parts(noded))))
+    inside = shapely.point_on_surface(faces)
+    face, parent = sorted_pairs(shapely.STRtree(whole[redone]).query_nearest(inside, GRID))
+    face, first = np.unique(face, return_index=True)
     fans = shapely.constrained_delaunay_triangles(faces[face])
-    planes = corners[redone[np.repeat(parent, shapely.get_num_geometries(fans))]]
-    pieces = _lift_onto(planes, _corners(fans))
+    blades, fan = shapely.get_parts(fans, return_index=True)
+    pieces = sorted_rows(_lift_onto(corners[redone[parent[first][fan]]], _corners(blades)))
     return np.concatenate([np.delete(corners, redone, axis=0), pieces])
 
 
@@ -84,12 +85,19 @@ def _lift_onto(planes: Floats, pieces: Floats) -> Floats:
 def _is_solid(corners: Floats) -> Bools:
     sides = (corners - np.roll(corners, 1, axis=1))[..., :2]
     twice_area = np.abs(sides[:, 0, 0] * sides[:, 1, 1] - sides[:, 0, 1] * sides[:, 1, 0])
-    solid: Bools = twice_area > _LEAST_WIDTH * np.linalg.norm(sides, axis=2).max(axis=1)
+    solid: Bools = twice_area > _LEAST_WIDTH * portable.norm(sides, axis=2).max(axis=1)
     return solid
 
 
 def _corners(triangles: Shape) -> Floats:
-    return shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3]
+    """Each triangle's corners, anticlockwise from the one furthest west."""
+    corners = shapely.get_coordinates(shapely.normalize(triangles)).reshape(-1, 4, 2)
+    return corners[:, :0:-1]
+
+
+def _edge_keys(ends: Ints, count: int) -> Ints:
+    """One number for each pair of vertices, whichever way round it is given."""
+    return np.asarray(ends.min(axis=1) * count + ends.max(axis=1))
 
 
 def _keys(pairs: Floats) -> np.ndarray:

@@ -9,7 +9,7 @@ from hairpin.track.bake.heights import Terrain
 from hairpin.track.bake.mesh import triangulate
 from hairpin.track.bake.paint import Stripe, paint, plan_coats
 from hairpin.track.bake.stations import count_lanes
-from hairpin.track.shapes import Shape, area_shape, border, filleted, snap, within
+from hairpin.track.shapes import Shape, area_shape, border, filleted, grown, snap, united, within
 
 _RUNOFF_ROWS = (2.0, 5.0, 9.0, 14.0, 20.0, 28.0, 38.0, 50.0, 65.0, 80.0)  # m beyond the verge
 _FILLET = 1.5  # m: the tightest that a barrier turns round the inside of a corner
@@ -29,13 +29,15 @@ class Sheet:
         self.stations = np.unique(self.cells)
         self._lanes = count_lanes(corridor, stations)[np.searchsorted(stations, self.stations)]
         shapes = [area_shape(area) for area in corridor.spec.areas if self.is_land]
-        self.areas = [part for part in shapely.get_parts(shapely.union_all(shapes)) if part]
+        self.areas = [part for part in shapely.get_parts(united(shapes)) if part]
         self.coats = plan_coats(corridor, stripes, self.cells, self.is_land)
         self.enclosure = self._outline(corridor.fence, 0.0)
         self.extent = self._outline(corridor.rim, APRON)
         self._area_points = np.concatenate([np.empty((0, 2)), *map(_lattice, self.areas)])
         outposts = shapely.get_coordinates([_padded(area, APRON) for area in self.areas])
-        self.terrain = Terrain(corridor, self.cells, np.concatenate([self._area_points, outposts]))
+        self.terrain = Terrain(
+            corridor, self.cells, np.concatenate([self._area_points, snap(outposts)])
+        )
 
     def bake(self) -> tuple[Floats, np.ndarray]:
         """The corners of the sheet's triangles, and each one's surface."""
@@ -58,7 +60,7 @@ class Sheet:
                 across = np.concatenate([corridor.rail(np.array([end]), one) for one in offsets])
                 beyond = corridor.leftward[end, ::-1] * (1, -1) * outward * (_END_ROOM + margin)
                 parts.append(shapely.Polygon([*across, *(across + beyond)[::-1]]))
-        return filleted(shapely.union_all(parts), _FILLET)
+        return filleted(united(parts), _FILLET)
 
     def _road_points(self) -> Floats:
         """A row of points across the road, its kerbs and any pit lane, at each station."""
@@ -92,12 +94,12 @@ class Sheet:
 
 
 def _padded(area: Shape, margin: float) -> Shape:
-    grown = area.buffer(_AREA_MARGIN + margin, join_style="mitre", mitre_limit=2)
-    return grown.segmentize(_area_step(area))
+    return grown(area, _AREA_MARGIN + margin, "mitre").segmentize(_area_step(area))
 
 
 def _area_step(area: Shape) -> float:
-    return max(_AREA_STEP, 2 * float(shapely.minimum_bounding_radius(area)) / _MOST_AREA_STEPS)
+    radius = snap(shapely.minimum_bounding_radius(area))
+    return max(_AREA_STEP, 2 * float(radius) / _MOST_AREA_STEPS)
 
 
 def _lattice(area: Shape) -> Floats:

@@ -8,7 +8,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from hairpin.base import portable
 from hairpin.base.arrays import Bools, Floats, Ints
+from hairpin.base.portable import square
 from hairpin.track.bake.corridor import Corridor
 from hairpin.track.sampling import taper
 
@@ -23,9 +25,9 @@ def choose_stations(corridor: Corridor, features: list[Bools]) -> Ints:
     """Return the samples that get a row. There is one wherever a feature begins or ends."""
     line = corridor.line
     sideways, upward = _bends(corridor)
-    need = np.maximum(1 / _LONGEST_CELL**2, _twist(corridor) / (4 * _HEIGHT_TOLERANCE))
+    need = np.maximum(1 / square(_LONGEST_CELL), _twist(corridor) / (4 * _HEIGHT_TOLERANCE))
     need = np.maximum(need, np.maximum(sideways / _EDGE_TOLERANCE, upward / _HEIGHT_TOLERANCE) / 8)
-    step = taper(line, np.maximum(need**-0.5, line.spacing), _GROWTH)
+    step = taper(line, np.maximum(1 / np.sqrt(need), line.spacing), _GROWTH)
     cells_so_far = np.concatenate([[0.0], np.cumsum(line.spacing / step[1:])])
 
     changes = [np.flatnonzero(np.diff(values)) + 1 for values in (corridor.level, *features)]
@@ -34,7 +36,7 @@ def choose_stations(corridor: Corridor, features: list[Bools]) -> Ints:
         np.linspace(start, end, int(np.ceil(end - start)) + 1)
         for start, end in pairwise(cells_so_far[fixed])
     ]
-    places = np.interp(np.concatenate(marks), cells_so_far, np.arange(len(step)))
+    places = portable.interp(np.concatenate(marks), cells_so_far, np.arange(len(step)))
     return np.unique(np.round(places).astype(np.int64))
 
 
@@ -57,14 +59,14 @@ def _bends(corridor: Corridor) -> tuple[Floats, Floats]:
     """The greatest second derivative of the edges and verges: on the map, and in height."""
     samples, offsets = corridor.line.samples, np.array([*corridor.edge, *corridor.verge])
     x, y, z = (
-        np.pad(np.diff(curves, 2), ((0, 0), (1, 1)), "edge") / corridor.line.spacing**2
+        np.pad(np.diff(curves, 2), ((0, 0), (1, 1)), "edge") / square(corridor.line.spacing)
         for curves in (
             samples["x"] - samples["tangent_y"] * offsets,
             samples["y"] + samples["tangent_x"] * offsets,
             samples["z"] + samples["bank"] * offsets,
         )
     )
-    sideways = np.hypot(x, y).max(axis=0)
+    sideways = portable.hypot(x, y).max(axis=0)
     # On a bank, to miss sideways is also to miss in height.
     return sideways, np.abs(z).max(axis=0) + sideways * np.abs(samples["bank"])
 
