@@ -93,9 +93,9 @@ def circle(spec: CarSpec, hz: float, top_speed: float) -> Routine[tuple[Run, boo
 
     rig.start_log()
     while rig.time < _LONGEST_RUN and not (record.stands(rig) or rig.upset or tipped):
-        from_centre = rig.car.position[:2] - centre
-        radius = max(math.hypot(*from_centre), STOPPED)
-        wide, widening = radius - SKIDPAD_RADIUS, rig.car.velocity[:2] @ from_centre / radius
+        (x, y), (east, north, _) = rig.car.position[:2] - centre, rig.car.velocity
+        radius = max(math.sqrt(x * x + y * y), STOPPED)
+        wide, widening = radius - SKIDPAD_RADIUS, (east * x + north * y) / radius
         if abs(wide) > _SKIDPAD_LANE:
             break
         # Pull back to the circle like a critically damped spring, more gently at a crawl.
@@ -106,7 +106,7 @@ def circle(spec: CarSpec, hz: float, top_speed: float) -> Routine[tuple[Run, boo
         yield from rig.drive(throttle=rig.throttle_for(wanted), steer_angle=rig.steer_for(yaw_rate))
         if rig.speed > 0.95 * wanted:
             more = scale * _SKIDPAD_RAMP * (rig.time - before)
-            wanted = math.sqrt(wanted**2 + more * SKIDPAD_RADIUS)
+            wanted = math.sqrt(wanted * wanted + more * SKIDPAD_RADIUS)
         tipped = not any(wheel.on_ground for wheel in inner_wheels)
     return _finish(rig), tipped
 

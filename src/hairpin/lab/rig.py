@@ -11,13 +11,14 @@ from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
+from hairpin.base import portable
 from hairpin.base.arrays import Floats
 from hairpin.base.maths import clamp
 from hairpin.car.spec import CarSpec
 from hairpin.sim.car import Car
 
 GLANCE = 1 / 30  # s between the driver's corrections, which every allowed rate can keep
-_SPUN = math.radians(35)  # of the rear axle's slip
+_SPUN = portable.tan(math.radians(35))  # the rear axle's sideways speed over its forward speed
 _ROLLED = math.radians(45)
 _WALKING = 2.0  # m/s: slower than this, a slip angle means little
 
@@ -98,7 +99,7 @@ class Rig:
         """Whether the car has spun or turned over."""
         forward, sideways, _ = self.dials.local_velocity
         sideways += self.yaw_rate * self.spec.axles[-1].position
-        spun = self.speed > _WALKING and abs(math.atan2(sideways, forward)) > _SPUN
+        spun = self.speed > _WALKING and abs(sideways) > _SPUN * forward
         return spun or max(abs(self.dials.roll), abs(self.dials.pitch)) > _ROLLED
 
     def drive(
@@ -140,7 +141,7 @@ class Rig:
     def _log(self) -> None:
         car = self.dials
         (east, north, _), (pull_east, pull_north, _) = car.velocity, car.acceleration
-        self.speed, self.distance = math.hypot(east, north), car.distance
+        self.speed, self.distance = math.sqrt(east * east + north * north), car.distance
         self.gear, self.yaw_rate = car.gear, car.yaw_rate
         lateral = (east * pull_north - north * pull_east) / max(self.speed, 0.01)
         progress = self.time, self.distance, self.speed, self.gear, car.rpm

@@ -7,6 +7,7 @@ from types import MappingProxyType
 
 import numpy as np
 
+from hairpin.base import portable
 from hairpin.base.arrays import Floats
 from hairpin.base.errors import InputError, brief
 from hairpin.base.files import PathLike
@@ -137,7 +138,9 @@ def _on_reaching(rising: Floats, level: float, reading: Floats) -> float | None:
     after = int(np.argmax(rising >= level))
     if after == 0:
         return None
-    return float(np.interp(level, rising[after - 1 : after + 1], reading[after - 1 : after + 1]))
+    return float(
+        portable.interp(level, rising[after - 1 : after + 1], reading[after - 1 : after + 1])
+    )
 
 
 def _distance_left(stop: Trace, speed: float) -> float | None:
@@ -150,7 +153,8 @@ def _best_held(skidpad: Trace) -> float | None:
     on_course = np.abs(skidpad.yaw_rate * SKIDPAD_RADIUS - skidpad.speed) < 0.2 * skidpad.speed
     if np.count_nonzero(on_course) <= count:
         return None
-    return float(np.convolve(skidpad.lateral_acceleration, np.ones(count) / count, "valid").max())
+    sums = np.cumsum([0.0, *skidpad.lateral_acceleration])
+    return float((sums[count:] - sums[:-count]).max() / count)
 
 
 def _understeer(spec: CarSpec, skidpad: Trace, grip: float) -> float | None:
@@ -162,13 +166,15 @@ def _understeer(spec: CarSpec, skidpad: Trace, grip: float) -> float | None:
         return None
     # The driver does not hold the radius exactly, so take the geometry out sample by sample.
     geometric = skidpad.yaw_rate[gentle] / (skidpad.speed[gentle] * abs(spec.curvature_per_radian))
-    slope, _ = np.polyfit(lateral[gentle], np.abs(skidpad.steer_angle[gentle]) - geometric, 1)
+    extra, spread = np.abs(skidpad.steer_angle[gentle]) - geometric, lateral[gentle]
+    spread = spread - spread.mean()
+    slope = portable.dot(spread, extra) / portable.dot(spread, spread)  # by least squares
     return math.degrees(slope) * STANDARD_GRAVITY
 
 
 def _step_to(spec: CarSpec, hz: float, speed: float, lateral: float) -> Routine[Run]:
     """A step steer that ends at about a lateral acceleration. A few tries find its angle."""
-    angle = lateral / (speed**2 * spec.curvature_per_radian)
+    angle = lateral / (speed * speed * spec.curvature_per_radian)
     for _ in range(5):
         run = yield from manoeuvres.step_steer(spec, hz, speed, angle)
         reached = math.inf if run.upset else run.trace.lateral_acceleration[-1] / lateral
