@@ -32,15 +32,17 @@ _EXPORTS: dict[str, tuple[Kind, Callable[["Track"], str | bytes]]] = {
 SUFFIXES = (".toml", *_EXPORTS)
 
 
-def check_track_output(path: PathLike, source: PathLike | None, label: str = "saving") -> None:
-    """An export holds less than its source does, so only a TOML file may be saved back."""
+def track_kind(path: PathLike) -> Kind:
     suffix = as_path(path).suffix.lower()
     if suffix not in SUFFIXES:
         raise InputError(f"{path}: a saved track's name must end in one of {', '.join(SUFFIXES)}")
-    if suffix in _EXPORTS:
-        check_outputs({label: Output(path, _EXPORTS[suffix][0])}, [source])
-    else:
-        check_outputs({label: Output(path, TRACK_FILE)})
+    return _EXPORTS[suffix][0] if suffix in _EXPORTS else TRACK_FILE
+
+
+def check_track_output(path: PathLike, source: PathLike | None, label: str = "saving") -> None:
+    """An export holds less than its source does, so only a TOML file may be saved back."""
+    kind = track_kind(path)
+    check_outputs({label: Output(path, kind)}, [] if kind is TRACK_FILE else [source])
 
 
 def save_track(track: "Track", path: PathLike) -> None:
