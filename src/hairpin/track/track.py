@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hairpin.base import checks
+from hairpin.base import checks, portable
 from hairpin.base.arrays import Floats, Records
 from hairpin.base.errors import InputError, brief
 from hairpin.base.files import PathLike
@@ -209,7 +209,7 @@ class Track:
     def heading(self, distance: ArrayLike) -> Any:
         """The direction of travel, in radians from +X."""
         forward = sampling.tangents(self._line, _distances(distance))
-        heading = np.arctan2(forward[..., 1], forward[..., 0])
+        heading = portable.atan2(forward[..., 1], forward[..., 0])
         return _plain(np.where(heading <= -np.pi, np.pi, heading))
 
     def curvature(self, distance: ArrayLike) -> Any:
@@ -218,7 +218,7 @@ class Track:
 
     def banking(self, distance: ArrayLike) -> Any:
         """The road's sideways tilt, in radians. Positive raises the left edge."""
-        return _plain(np.arctan(self._read("bank", distance)))
+        return _plain(portable.atan(self._read("bank", distance)))
 
     def widths(self, distance: ArrayLike) -> tuple[Any, Any]:
         """The distances from the centre line to the left edge and to the right edge."""
@@ -311,7 +311,7 @@ def _distances(distance: ArrayLike) -> Floats:
 
 def _plain(values: Any) -> Any:
     """A Python number for one value, else the array."""
-    return values.item() if values.ndim == 0 else values
+    return values if np.ndim(values) else np.asarray(values).item()
 
 
 def _assign(data: Any, path: str, value: object) -> None:
