@@ -1,4 +1,4 @@
-"""Keeps what is placed by distance where it was on the ground, when the road changes shape."""
+"""When the road changes shape, keeps what is placed by distance where it was on the ground."""
 
 from typing import Any, TypeVar
 
@@ -6,7 +6,8 @@ import numpy as np
 
 from hairpin.app.editor.model.draft import Draft
 from hairpin.app.editor.model.road import Road
-from hairpin.base.arrays import Ints
+from hairpin.app.editor.model.roadside import carried
+from hairpin.base.arrays import Floats, Ints
 from hairpin.track.spec import Span
 
 SpanT = TypeVar("SpanT", bound=Span)
@@ -16,8 +17,11 @@ _LEFT_BEHIND = 30.0  # m: when the road has moved this far from a mark, the mark
 _SHORTEST_STAGE = 1.0  # m
 
 
-def anchored(before: Draft, after: Draft, origins: Ints) -> Draft:
-    """`after`, with its distances mended. `origins` has each point's index in `before`, or -1."""
+def anchored(before: Draft, after: Draft, origins: Ints, *, carry: bool = True) -> Draft:
+    """`after`, with its distances mended. `origins` has each point's index in `before`, or -1.
+
+    With `carry`, the paint, barriers and cones go with the road.
+    """
     old, new, settings = before.road, after.road, after.settings
     if old is None or new is None:
         return after
@@ -33,7 +37,8 @@ def anchored(before: Draft, after: Draft, origins: Ints) -> Draft:
     }
     if not new.closed and changes["start"] > new.total - _SHORTEST_STAGE:
         changes["start"] = 0.0  # the road that it stood on is gone
-    return after.with_settings(**changes)
+    after = after.with_settings(**changes)
+    return carried(before, after, shift.stretched) if carry else after
 
 
 class _Shift:
@@ -82,6 +87,13 @@ class _Shift:
             ends = ({"end": self._new.total}, {"start": 0.0})
             parts = [moved.model_copy(update=end) for end in ends]
         return [part for part in parts if abs(part.end - part.start) > _SAME]
+
+    def stretched(self, distances: Floats) -> Floats:
+        """Each as far between the same two points as it was. NaN where the road is gone."""
+        ends = slice(None) if self._is_lap else slice(1, -1)
+        was, now = self._was[ends], self._now[ends]
+        is_gone = (distances < was[0] - _SAME) | (distances > was[-1] + _SAME)
+        return np.where(is_gone, np.nan, np.interp(distances, was, now))
 
     def _in_step(self, distance: float) -> float:
         """The same share of the way between the same two points."""

@@ -18,7 +18,7 @@ def paint(
     draft: Draft, stroke: Sequence[Place], radius: float, surface: str, on: str = "all"
 ) -> Draft:
     """Lay paint on top of all the rest. It sticks to "all", or only the "road" or the "runoff"."""
-    added = _patches(_swept(stroke, radius), surface, on)
+    added = as_patches(_swept(stroke, radius), surface, on)
     return draft.with_settings(patches=(*draft.settings.patches, *added))
 
 
@@ -29,7 +29,7 @@ def erase(draft: Draft, stroke: Sequence[Place], radius: float) -> Draft:
     for patch in draft.settings.patches:
         shape = area_shape(patch)
         if brush.intersects(shape):
-            patches += _patches(shape.difference(brush), patch.surface, patch.on)
+            patches += as_patches(shape.difference(brush), patch.surface, patch.on)
         else:
             patches.append(patch)
     return draft.with_settings(patches=patches)
@@ -42,7 +42,7 @@ def _swept(stroke: Sequence[Place], radius: float) -> Shape:
     return path.simplify(_ROUGHNESS * radius).buffer(radius, quad_segs=6)
 
 
-def _patches(shape: Shape, surface: str, on: str) -> list[dict[str, Any]]:
+def as_patches(shape: Shape, surface: str, on: str) -> list[dict[str, Any]]:
     outlines = (
         shapely.get_coordinates(part)[:-1].round(3).tolist() for part in _plain_parts(shape)
     )

@@ -18,6 +18,7 @@ from hairpin.app.editor.model.draft import (
     Z,
 )
 from hairpin.app.editor.model.road import Road
+from hairpin.app.editor.model.roadside import carried
 from hairpin.base import checks
 from hairpin.base.arrays import Bools, Floats, Ints
 from hairpin.base.errors import InputError
@@ -111,7 +112,8 @@ def simplify(draft: Draft, tolerance: float = 0.25) -> Draft:
         np.maximum.at(worst, gap, errors)
         wanted = (errors == worst[gap]) & (errors > tolerance)
         if not wanted.any():
-            return _reshaped(draft, draft.points.table[keep], np.flatnonzero(keep))
+            fewer = replace(draft, points=Points(draft.points.table[keep]))
+            return anchored(draft, fewer, np.flatnonzero(keep), carry=False)  # it is the same road
         keep |= wanted
     return draft
 
@@ -130,7 +132,7 @@ def set_width(
         if wanted is not None:
             sides = now[rows] + pull * (checks.number("width", wanted) - now[index])
             table[rows, column] = sides.round(_DECIMALS).clip(MIN_WIDTH / 2, MAX_WIDTH)
-    return replace(draft, points=Points(table))
+    return carried(draft, replace(draft, points=Points(table)))
 
 
 def set_height(draft: Draft, index: int, z: float, reach: float = 0.0) -> Draft:
@@ -145,7 +147,7 @@ def set_track_width(draft: Draft, width: float) -> Draft:
     """Make the road this wide all the way."""
     table = draft.points.table.copy()
     table[:, WIDTH:BANKING] = np.nan
-    return replace(draft.with_settings(width=width), points=Points(table))
+    return carried(draft, replace(draft.with_settings(width=width), points=Points(table)))
 
 
 def set_closed(draft: Draft, closed: bool) -> Draft:
