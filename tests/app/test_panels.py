@@ -10,6 +10,8 @@ from imgui_bundle import imgui
 import hairpin as hp
 from hairpin.app.live_frames import LiveFrames
 from hairpin.app.loop import Screen
+from hairpin.app.panels import plots
+from hairpin.app.panels.chart import chart
 from hairpin.app.panels.host import Panels
 from hairpin.app.panels.plots import steady_range
 from hairpin.app.replay_frames import ReplayFrames
@@ -146,6 +148,21 @@ def test_a_channel_is_found_and_chosen_with_the_mouse(rig):
     rig.click(AREA[0] + 30, 54)
     assert screen.panels.plots.channels[0] == "yaw_rate"
     rig.click(10, 10)
+
+
+def test_a_scripts_plots_take_the_place_of_the_usual_ones_on_the_races_clock(rig, monkeypatch):
+    race, speed, axes = new_race(), Series(), []
+    screen = Showing(race, {"speed, m/s": speed})
+    screen.panels.shown = "plots"
+    monkeypatch.setattr(plots, "chart", lambda *given: axes.append(given[1]) or chart(*given))
+    rig.app.push(screen)
+    for seconds, limits in (3, (0, 10)), (9, (2, 12)):
+        race.run(seconds)
+        speed.add(race.time, race.cars[0].speed)
+        axes.clear()
+        rig.frames()
+        (across,) = axes
+        assert (across.low, across.high) == pytest.approx(limits, abs=0.05)  # frames run it on
 
 
 def test_every_panel_draws_odd_cars_and_odd_plots(rig):

@@ -17,6 +17,7 @@ from hairpin.base.round_numbers import round_up
 from hairpin.base.series import Series
 from hairpin.record.channels import CHANNELS, STATUSES, is_of_wheels
 
+_USUAL: Sequence[str] = "speed", "wheels.load"
 _SPANS = 5.0, 10.0, LONGEST_SPAN
 _LEAST_HEIGHT = 80.0
 _LEAST_RANGE = 0.02  # so that a value at rest is a flat line, and not its noise
@@ -37,7 +38,7 @@ class Trace(NamedTuple):
 
 class PlotsPanel:
     def __init__(self) -> None:
-        self.channels = ["speed", "wheels.load"]
+        self.channels = _USUAL
         self.span = _SPANS[1]
         self._hidden: set[str] = set()  # of the script's plots
         self._ranges: dict[str, tuple[float, float]] = {}
@@ -46,6 +47,8 @@ class PlotsPanel:
     def draw(
         self, subject: Subject, history: LiveHistory | ReplayHistory, plots: Mapping[str, Series]
     ) -> None:
+        if plots and self.channels is _USUAL:  # the script has chosen what to show
+            self.channels = []
         with theme.font(13):
             self._draw_choices(plots)
         traces = self.traces(subject, history, plots)
@@ -111,14 +114,15 @@ class PlotsPanel:
                 self.channels = others if name in self.channels else [name, *others]
 
     def _draw_chart(self, trace: Trace, now: float, height: float, *, last: bool) -> None:
-        across = Axis(-self.span, 0, "seconds before now" if last else "")
+        start = now - self.span if now < 0 else max(now - self.span, 0)
+        across = Axis(start, start + self.span, "time, s" if last else "")
         up = Axis(*self._ranges[trace.key])
         if trace.names:
             up = Axis(-0.5, len(trace.names) - 0.5, names=trace.names)
         with chart(theme.label(trace.key), across, up, height) as visible:
             if visible and len(trace.times):
                 for values, colour in zip(trace.values.T, PALETTE, strict=False):
-                    line(trace.times - now, values.clip(-_LARGEST, _LARGEST), colour)
+                    line(trace.times, values.clip(-_LARGEST, _LARGEST), colour)
 
 
 def steady_range(values: Floats, before: tuple[float, float] | None) -> tuple[float, float]:
