@@ -84,6 +84,31 @@ def test_an_unfinished_track_is_saved_with_its_picture(count, tmp_path):
     assert Document.open(tmp_path / "begun.toml").draft.same_as(document.draft)
 
 
+def test_a_new_track_takes_the_name_of_its_file_and_undo_leaves_that_alone(tmp_path):
+    document = Document.new()
+    for xy in ring(100, 5):
+        document.do("", points.add_point, xy)
+    document.save(tmp_path / "Icy heart")
+    assert hp.load_track(tmp_path / "Icy heart.toml").name == document.title == "Icy heart"
+    document.undo()
+    assert (document.draft.settings.name, len(document.draft.xy)) == ("Icy heart", 4)
+    document.redo()
+    assert not document.dirty
+
+
+@pytest.mark.parametrize(
+    ("typed", "saved_as", "name"),
+    [(None, "Icy heart", "Icy heart"), ("Icy heart", "v2", "Icy heart"), (" ", "Icy", "Icy")],
+)
+def test_a_copy_takes_the_name_of_its_file_unless_one_was_typed(typed, saved_as, name, tmp_path):
+    document = Document.open("oval")
+    if typed:
+        document.do("", features.change, name=typed)
+    document.save(tmp_path / saved_as, rename=True)
+    document.save(rename=True)
+    assert hp.load_track(document.path).name == name
+
+
 def test_an_import_or_a_built_in_track_is_never_overwritten(tmp_path):
     survey = tmp_path / "survey.csv"
     survey.write_text("x,y\n" + "".join(f"{x},{y}\n" for x, y in ring(100, 30)))

@@ -1,6 +1,8 @@
 """The track editor in the real window, worked by the mouse and the keyboard."""
 
 import gc
+import os
+import threading
 from contextlib import closing
 
 import numpy as np
@@ -307,6 +309,48 @@ def test_the_menu_leads_to_the_editor_and_offers_what_was_saved(stage, tmp_path)
     author.click(x + 5, y + 5)
     author.frames(2)
     assert len(author.screen.desk.draft.xy) == 0
+
+
+def test_a_saved_track_is_listed_and_titled_by_the_name_it_was_saved_as(stage):
+    stage.app.push(menu := MenuScreen(stage))
+    author = Author(stage.window).start(stage, Document.open("oval"))
+    author.ctrl("s")
+    author.enter("Icy heart")
+    author.ctrl("o")
+    author.choose("Icy heart")
+    assert (author.dialog, author.settings.name) == (None, "Icy heart")
+    author.choose("Close")
+    wait_until(author, lambda: menu.preview, patience=300)
+    assert {row.label: row.value for row in menu._rows()}["Track"] == "Icy heart"
+    assert menu.preview._facts[1][0] == "Icy heart"
+
+
+def test_the_menu_is_busy_for_as_long_as_its_preview_is_not_of_the_choice(stage, tmp_path):
+    stage.settings.track = "oval"
+    stage.app.push(menu := MenuScreen(stage))
+    author = Author(stage.window)
+    author.app = stage.app
+    wait_until(author, lambda: menu.preview, patience=300)
+    scene = np.s_[:250, 900:, :3]
+    bright = author.look()[scene].mean()
+
+    def goes_dim_until_it_shows(name):
+        held = threading.Event()
+        stage.loader.start(held.wait)  # as a slow track would
+        try:
+            assert author.look()[scene].mean() < bright / 2
+            assert menu.busy
+        finally:
+            held.set()
+        wait_until(author, lambda: not menu.busy)
+        assert menu.preview._facts[0][0] == name
+        assert author.look()[scene].mean() > bright / 2
+
+    stage.settings.car = str(file := tmp_path / "mine.toml")
+    for version, name in enumerate(["Mine", "Edited"]):
+        file.write_text(f'format = 1\nname = "{name}"\n')
+        os.utime(file, (version, version))
+        goes_dim_until_it_shows(name)
 
 
 def test_the_command_refuses_a_missing_track_before_it_opens_a_window(capsys):

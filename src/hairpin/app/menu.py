@@ -1,7 +1,7 @@
 """`MenuScreen`: choose a race, while the chosen car laps the chosen track behind."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
@@ -19,6 +19,7 @@ from hairpin.app.options import WIDTH, Options, choice
 from hairpin.app.preview import Preview, shade_column
 from hairpin.app.sdl import SdlEvent
 from hairpin.app.stage import Stage, StageScreen
+from hairpin.app.titles import titles
 from hairpin.base.errors import InputError
 from hairpin.car.loading import load_car, preset_names
 from hairpin.race.race import Race
@@ -41,8 +42,14 @@ class MenuScreen(StageScreen):
         self._cars = list(dict.fromkeys([*preset_names(), stage.settings.car]))
         self._tracks = dict.fromkeys([*built_in_tracks(), stage.settings.track])
         self._own_tracks: tuple[str, ...] = ()
-        self._wanted: tuple[str, str] | None = None
+        self._wanted: object = None  # the track and the car that are chosen
+        self._previewed: object = None  # and those that `preview` shows
         self._coming: Future[Race] | None = None
+
+    @property
+    def busy(self) -> bool:
+        """Whether the chosen track and car are still being made ready to show."""
+        return bool(self._coming) and (not self.preview or self._previewed != self._wanted)
 
     def handle(self, event: SdlEvent) -> None:
         (self.options or self.list).handle(event)
@@ -51,14 +58,15 @@ class MenuScreen(StageScreen):
     def update(self, seconds: float) -> None:
         super().update(seconds)
         self._keep_up_tracks()
-        self._keep_up_preview()
-        if self.preview:
-            self.preview.update(seconds)
         if self.options:
             self.options.update()
             self.options = self.options if self.options.open else None
         elif self.list.update(self._rows):
             self.list.focus = len(self._rows()) - 1  # Esc offers Quit, but doesn't take it
+        if self.stage.app.screens[-1:] == [self]:  # after the list, which may change the choice
+            self._keep_up_preview()
+        if self.preview:
+            self.preview.update(seconds)
 
     def draw_scene(self) -> None:
         if self.preview:
@@ -69,16 +77,17 @@ class MenuScreen(StageScreen):
             self.options.draw()
         else:
             self._draw_column()
-            if self.preview:
+            if self.preview and not self.busy:
                 self.preview.draw_facts()
         super().draw_gui()
 
     def _rows(self) -> list[Row]:
-        pick: Callable[..., Row] = partial(choice, self.stage.settings)
+        settings = self.stage.settings
+        pick: Callable[..., Row] = partial(choice, settings)
         return [
             Row("Drive", self._drive),
-            pick("Car", "car", self._cars, _title),
-            pick("Track", "track", list(self._tracks), _title),
+            pick("Car", "car", self._cars, _titled(self._cars, settings.car)),
+            pick("Track", "track", list(self._tracks), _titled(self._tracks, settings.track)),
             pick("Rivals", "rivals", _RIVALS, lambda count: str(count or "None")),
             pick("Their pace", "skill", list(_SKILLS), lambda s: _SKILLS.get(s, f"{s:.0%}")),
             pick("Laps", "laps", _LAPS, lambda count: str(count or "Free practice")),
@@ -125,19 +134,18 @@ class MenuScreen(StageScreen):
 
     def _keep_up_preview(self) -> None:
         settings = self.stage.settings
-        if self._wanted != (settings.track, settings.car):
+        wanted = _version(settings.track), _version(settings.car)
+        if self._wanted != wanted or (self.preview and self.preview.over and not self._coming):
             self._forget_preview()
-            self._wanted = settings.track, settings.car
-            self._coming = self.stage.loader.start(partial(_make_preview, *self._wanted))
+            job = partial(_make_preview, settings.track, settings.car)
+            self._wanted, self._coming = wanted, self.stage.loader.start(job)
         elif self._coming and self._coming.done():
             done, self._coming = self._coming, None
             try:
-                self.preview = Preview(self.stage, done.result())
+                self.preview, self._previewed = Preview(self.stage, done.result()), wanted
             except InputError as error:
                 self.preview = None
                 self.stage.complain(error)
-        elif self.preview and self.preview.over and not self._coming:
-            self._wanted = None
 
     def _forget_preview(self) -> None:
         if self._coming:
@@ -147,6 +155,9 @@ class MenuScreen(StageScreen):
     def _draw_column(self) -> None:
         size, unit = imgui.get_io().display_size, theme.scale()
         edge = (WIDTH + 2 * _MARGIN) * unit
+        if self.busy:  # what is behind is the last choice
+            dim = theme.rgba(theme.BACKDROP, 0.85)
+            imgui.get_background_draw_list().add_rect_filled((0, 0), size, dim)
         shade_column(edge - _MARGIN * unit)
         plain = imgui.WindowFlags_.no_background
         with theme.box("menu", (edge / 2, size.y / 2), (0.5, 0.5), plain):
@@ -157,7 +168,7 @@ class MenuScreen(StageScreen):
             self.list.draw(self._rows(), WIDTH * unit)
             imgui.dummy((0, 6 * unit))
             theme.write("↑ ↓  choose      ← →  change      Enter  go", theme.MUTED)
-        if self._coming and not self.preview:
+        if self.busy:
             with theme.box("progress", ((edge + size.x) / 2, size.y / 2), (0.5, 0.5), plain):
                 draw_progress(self.stage.loader.progress, WIDTH * unit)
 
@@ -166,6 +177,13 @@ def _make_preview(track: str, car: str) -> Race:
     return rehearse(Lineup(track, load_car(car), rivals=2, skill=1.0, self_driving=True))
 
 
-def _title(name_or_path: str) -> str:
-    path = Path(name_or_path)
-    return path.name if path.suffix else name_or_path.replace("-", " ").capitalize()
+def _titled(offered: Iterable[str], chosen: str) -> Callable[[str], str]:
+    return titles([*offered, chosen]).__getitem__
+
+
+def _version(source: str) -> tuple[str, int]:
+    """A built-in name or a path, and when that file was last written."""
+    try:
+        return source, Path(source).stat().st_mtime_ns
+    except (OSError, ValueError):
+        return source, 0

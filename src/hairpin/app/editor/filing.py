@@ -12,6 +12,7 @@ from hairpin.app.editor.model import recovery
 from hairpin.app.editor.model.document import Document
 from hairpin.app.editor.model.saving import Conflict
 from hairpin.app.editor.tools.picture import lay_picture
+from hairpin.app.titles import titles
 from hairpin.base.errors import InputError
 from hairpin.track.load import built_in_tracks, track_suffixes
 
@@ -51,8 +52,7 @@ class Filing:
 
     def open(self) -> None:
         own = filter(os.path.isfile, self._desk.stage.settings.my_tracks)
-        offers = {Path(path).name: path for path in reversed(list(own))}
-        offers = dict(reversed(offers.items())) | {name: name for name in built_in_tracks()}
+        offers = {title: source for source, title in titles([*own, *built_in_tracks()]).items()}
         start, kinds = (self._folder, ""), track_suffixes()
         self.dialog = FileChooser("Open a track", "Open it", start, kinds, self.take_track, offers)
 
@@ -114,7 +114,7 @@ class Filing:
     ) -> None:
         desk, settings = self._desk, self._desk.stage.settings
         try:
-            desk.document.save(path, overwrite=overwrite)
+            desk.document.save(path, overwrite=overwrite, rename=True)
         except Conflict as conflict:
             answers: dict[str, Callable[[], object] | None] = {
                 "Another name": partial(self.save_as, then),

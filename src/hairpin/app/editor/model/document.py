@@ -24,10 +24,11 @@ from hairpin.base.files import PathLike, as_path
 from hairpin.base.user_folders import first_free
 from hairpin.base.watch import Watch
 from hairpin.car.loading import load_car
-from hairpin.track.load import MAX_BYTES
+from hairpin.track.load import MAX_BYTES, name_after
 from hairpin.track.spec import TrackSpec
 from hairpin.track.track import Track
 
+_UNNAMED = "my track"
 _KEEP_EVERY = 1.0  # s: the most finished work that a crash can lose
 _SETTLING = 20  # frames after a drag before its slow work is done, when no hitch can be seen
 _QUICK_TO_CHECK = 2_000.0  # m of road
@@ -48,11 +49,12 @@ class Document:
         self._kept: Draft | None = None
         self._next_keep = self._next_look = 0.0
         self._keeping_failed = False
+        self._renamed: dict[str, str] = {}  # by a save, which is no step to undo
         self._belong_to(source, text)
 
     @classmethod
     def new(cls) -> Self:
-        return cls(Draft.of(TrackSpec(name="my track", points=())))
+        return cls(Draft.of(TrackSpec(name=_UNNAMED, points=())))
 
     @classmethod
     def open(
@@ -85,7 +87,7 @@ class Document:
 
     @property
     def title(self) -> str:
-        return self.path.name if self.path else self.draft.settings.name
+        return name_after(self.path) if self.path else self.draft.settings.name
 
     @property
     def path(self) -> Path | None:
@@ -100,7 +102,7 @@ class Document:
         source = self._source
         imported = source and source.suffix.lower() not in ("", ".toml")
         folder = source.parent if source and imported else Path.cwd()
-        stem = re.sub(r"[^\w-]+", "-", self.draft.settings.name).strip("-")[:60] or "track"
+        stem = _as_stem(self.draft.settings.name)
         names = (folder / (f"{stem}-{n}.toml" if n > 1 else f"{stem}.toml") for n in count(1))
         return first_free(names)
 
@@ -159,16 +161,22 @@ class Document:
     def undo(self) -> str | None:
         """Return the label of what was undone, if anything was."""
         self.end()
-        label, self.draft = self.undo_label, self._history.undo(self.draft)
+        label, self.draft = self.undo_label, self._as_now_named(self._history.undo(self.draft))
         return label
 
     def redo(self) -> str | None:
         self.end()
-        label, self.draft = self.redo_label, self._history.redo(self.draft)
+        label, self.draft = self.redo_label, self._as_now_named(self._history.redo(self.draft))
         return label
 
-    def save(self, path: PathLike | None = None, overwrite: bool = False) -> None:
-        """Raises `Conflict` rather than replace another file, or another program's changes."""
+    def save(
+        self, path: PathLike | None = None, overwrite: bool = False, *, rename: bool = False
+    ) -> None:
+        """Raises `Conflict` rather than replace another file, or another program's changes.
+
+        A track with no name takes its file's. With `rename`, so does any track in a new file,
+        unless a name has been typed for it since it was opened or saved.
+        """
         self.end()
         target = self.path if path is None else as_path(path).absolute()
         if target is None:
@@ -184,7 +192,17 @@ class Document:
                 raise Conflict(f"{target.name} already exists")
             if fingerprint(text_on_disk(target)) != self._on_disk:
                 raise Conflict(f"{target.name} has been changed by another program")
-        self._belong_to(target, save_draft(self.draft, target, self._text))
+        draft, name = self.draft, self.draft.settings.name
+        is_copy = rename and target != self.path and name == self._name_on_disk
+        if (is_copy or name.strip() in ("", _UNNAMED)) and target.stem != _as_stem(name):
+            draft = draft.with_settings(name=name_after(target))
+        text = save_draft(draft, target, self._text)
+        if draft is not self.draft:
+            self.draft, self._renamed = (
+                draft,
+                dict.fromkeys([*self._renamed, name], draft.settings.name),
+            )
+        self._belong_to(target, text)
         self._forget_recovery()
 
     def reload(self) -> None:
@@ -216,9 +234,13 @@ class Document:
         self._forget_recovery()
         self._saved = self.draft
 
+    def _as_now_named(self, draft: Draft) -> Draft:
+        name = self._renamed.get(draft.settings.name, draft.settings.name)
+        return draft if name == draft.settings.name else draft.with_settings(name=name)
+
     def _belong_to(self, source: Path | None, text: str | None) -> None:
         self._source, self._text, self._on_disk = source, text, fingerprint(text)
-        self._saved = self.draft
+        self._saved, self._name_on_disk = self.draft, self.draft.settings.name
         self._watch = Watch(self.path, MAX_BYTES) if self.path else None
         self.changed_on_disk = False
 
@@ -245,9 +267,13 @@ class Document:
         self._next_look = now + _LOOK_EVERY
         if not self._watch.saved(now):
             return None
-        text = text_on_disk(self._watch.path)
+        text, name = text_on_disk(self._watch.path), self._watch.path.name
         if text is None:  # so this is now the only copy
             self._saved = None
-            return f"{self.title} has been moved or deleted: save to keep it"
+            return f"{name} has been moved or deleted: save to keep it"
         self.changed_on_disk = fingerprint(text) != self._on_disk
-        return f"{self.title} has been changed by another program" if self.changed_on_disk else None
+        return f"{name} has been changed by another program" if self.changed_on_disk else None
+
+
+def _as_stem(name: str) -> str:
+    return re.sub(r"[^\w-]+", "-", name).strip("-")[:60] or "track"
