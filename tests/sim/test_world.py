@@ -11,13 +11,14 @@ NAN = float("nan")
 
 def test_a13_odd_frame_times_are_clamped_and_nan_is_refused():
     world, car = start(speed=10)
-    assert [world.advance(seconds) for seconds in (0, -1, 1e-12, -np.inf)] == [0, 0, 0, 0]
+    assert [world.advance(seconds) for seconds in (0, -1, 1e-12, -1e300)] == [0, 0, 0, 0]
     before = world.state_hash()
-    with pytest.raises(hp.InputError, match="frame_seconds"):
-        world.advance(NAN)
+    for seconds in NAN, np.inf, -np.inf, np.float32("inf"):
+        with pytest.raises(hp.InputError, match="frame_seconds"):
+            world.advance(seconds)
     assert world.state_hash() == before
     world.advance(10)
-    world.advance(np.inf)
+    world.advance(1e300)
     assert world.time == 0.5
     assert car.pose.position[0] == pytest.approx(5, rel=0.05)
 

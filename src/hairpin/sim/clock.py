@@ -31,8 +31,6 @@ class Clock:
 
     def steps_due(self, frame_seconds: float) -> int:
         """Pay in a frame's time, and take out the whole steps that it buys."""
-        if isinstance(frame_seconds, float) and math.isinf(frame_seconds):
-            frame_seconds = math.copysign(LONGEST_FRAME, frame_seconds)
         seconds = min(max(checks.number("frame_seconds", frame_seconds), 0.0), LONGEST_FRAME)
         owed = self.remainder + seconds * self.hz
         steps = math.floor(owed + 1e-9)  # so that 1/60 s is two steps at 120 Hz, and not 1.999...
