@@ -206,6 +206,25 @@ def test_a_time_trial_is_timed_from_the_line_and_won_by_the_best_lap():
     assert second.gap == pytest.approx(LAP / 30 - LAP / 32, abs=2 * MS)
 
 
+@pytest.mark.parametrize("hz", [2, 7, 120])
+def test_a_time_trials_clock_waits_for_the_line_so_its_laps_add_up_to_its_total(hz):
+    timing = hp.Timing(RING, car_count=3, laps=2, mode="time_trial")
+    times = np.arange(0, 50, 1 / hz)
+    paths = [RING.point(start + speed * times) for start, speed in ((-5, 30), (-200, 32), (-90, 1))]
+    for time, positions in zip(times, np.stack(paths, axis=1), strict=True):
+        timing.update(time, positions)
+        if time == 25:  # on its second lap, at the pace of its first
+            steady_car = next(row for row in timing.standings() if row.car == 0)
+            assert steady_car.delta == pytest.approx(0, abs=2 * MS)
+    *finishers, latecomer = timing.standings()
+    for row in finishers:
+        assert row.total_time == pytest.approx(sum(row.lap_times), abs=1e-9)
+    assert [row.total_time for row in finishers] == pytest.approx([LAP / 16, LAP / 15], abs=MS)
+    assert latecomer.total_time == 0
+    timing.retire(2)
+    assert timing.standings()[2].total_time == 0
+
+
 def test_a_stage_is_run_once_and_events_use_the_callers_clock():
     track = straight(500)
     timing = hp.Timing(track, laps=3)

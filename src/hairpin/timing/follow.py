@@ -244,6 +244,8 @@ def follow_cars(
             _judge_direction(car)
             if line.limit_length > 0.0:
                 _watch_pits(course, car, swept, speed, before, now)
+            if not car.lap_is_timed:  # in a time trial, the clock waits for the line
+                car.paused = now
             _note_marks(course, car, passed[n], before, now)
             if car.progress + TOUCH >= car.next_gate_at:
                 car.news |= GATE

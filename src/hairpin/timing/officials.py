@@ -1,6 +1,5 @@
 """The officials: they start the race, count gates and laps, give penalties and wave the flag."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from hairpin.base.arrays import Floats
 from hairpin.base.maths import lerp
+from hairpin.base.portable import dist
 from hairpin.timing import follow
 from hairpin.timing.course import Course
 from hairpin.timing.events import Event, to_millisecond
@@ -132,7 +132,7 @@ class Officials:
             self.announce("pit_entry", n, float(car.pit_from))
         if news & follow.SPEEDING:
             self.penalise(n, self.rules.speeding_penalty, "speeding in the pit lane")
-        if news & follow.STOPPED_IN_PITS and self._is_in_its_box(n):
+        if news & follow.STOPPED_IN_PITS and self.is_in_its_box(n):
             car.pit_stops, car.has_stopped = car.pit_stops + 1, True  # it may rock to a halt
             self.announce("pit_stop", n)
         if news & follow.PIT_EXIT:
@@ -142,10 +142,10 @@ class Officials:
             car.laps_behind += 1
             self.announce("lapped", n, by=leader, laps_behind=int(car.laps_behind))
 
-    def _is_in_its_box(self, n: int) -> bool:
+    def is_in_its_box(self, n: int) -> bool:
         car, boxes = self.ledger.cars[n], self.track.pit_lane.boxes if self.track.pit_lane else ()
         box = self.track.point(*boxes[n % len(boxes)])
-        return math.dist(box[:2], (car.x, car.y)) <= _BOX_REACH
+        return dist(box[:2], (car.x, car.y)) <= _BOX_REACH
 
     def _gate_distance(self, gate: int) -> float:
         lap, index = divmod(gate, len(self.gates))
@@ -177,7 +177,9 @@ class Officials:
         exact = clock_at(self.course, car, time)
         clock = to_millisecond(exact)
         if gate < 0:
-            car.lap_is_timed, car.lap_start, car.sector_start = True, clock, clock
+            # Set the clock to read 0 at the line, and with it the marks that it has just passed.
+            car.lap_is_timed, car.paused = True, car.paused + exact
+            self.ledger.passed[n] -= exact
             self.announce("clock_started", n, time)
             self._void_if_off_track(n)
             return
