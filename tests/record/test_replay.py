@@ -141,7 +141,7 @@ def test_a_car_that_is_moved_changed_or_removed(tmp_path):
     replay = hp.load_replay(tmp_path / "r")
     assert replay.poses(2.03).position[0] == pytest.approx(here, abs=1e-3)
     assert replay.poses(2.06).position[0, :2] == pytest.approx(far[:2], abs=0.1)
-    assert [replay.cars(time)[0].spec.body.mass == 999 for time in (1.5, 3.5)] == [False, True]
+    assert [replay.cars(time)[0].spec.body.mass == 999 for time in (2.0, 2.06)] == [False, True]
     assert [replay.cars(time)[1].present for time in (1.5, 3.5)] == [True, False]
     assert np.isnan(replay.poses(3.5).position[1]).all()
     assert {row.name: row.status for row in replay.standings()}["Bo"] == "retired"
@@ -185,6 +185,43 @@ def test_a_rewind_leaves_only_the_race_that_stood(tmp_path):
     for time in np.arange(0, 11, 0.25):
         assert second.poses(time).position == pytest.approx(first.poses(time).position)
         assert (second.props(time)[0].pose.position == first.props(time)[0].pose.position).all()
+
+
+def _penalise_the_leader(race, earlier):
+    race.penalise(race.results()[0].car, 10, "stewards")
+
+
+@pytest.mark.parametrize("seconds", [None, 5.0, 5.02], ids=["flag", "on a frame", "between two"])
+@pytest.mark.parametrize(
+    ("change", "kind"),
+    [
+        (_penalise_the_leader, "penalty"),
+        (lambda race, earlier: race.retire(0), None),
+        (lambda race, earlier: race.rescue(0), "rescue"),
+        (lambda race, earlier: race.restore(earlier), None),
+        (lambda race, earlier: race.cars[0].change({"body.mass": 999}), None),
+    ],
+)
+def test_what_changes_after_the_last_step_is_in_the_replay(tmp_path, seconds, change, kind):
+    race = new_race(laps=1, hz=60)
+    with hp.record_replay(race, tmp_path / "r"):
+        events = race.run(3)
+        earlier = race.snapshot()
+        events += race.run(seconds)
+        change(race, earlier)
+    replay = hp.load_replay(tmp_path / "r")
+
+    def table(rows):
+        return [(row.car, row.status, round(row.total_time, 3), row.penalty) for row in rows]
+
+    assert table(replay.standings()) == table(race.standings())
+    assert [vars(row) for row in replay.results()] == [asdict(row) for row in race.results()]
+    assert (replay.end, replay.cars(replay.end)[0].spec) == (race.time, race.cars[0].spec)
+    assert replay.poses(replay.end).position == pytest.approx(race.world.fleet.position, abs=1e-3)
+    assert (np.diff(replay.telemetry()["time"]) > 0).all()
+    stood = [event for event in events if event.kind != "gate" and event.time <= race.time + 1e-3]
+    assert all(event in replay.events for event in stood)
+    assert kind is None or [event.kind for event in replay.events].count(kind) == 1
 
 
 def test_a_replay_begun_mid_race_knows_the_earlier_laps(tmp_path):

@@ -73,8 +73,12 @@ class Contents:
             self._forget_after(content["time"])
 
     def _add_strip(self, strip: Strip) -> None:
-        if self.strips and strip.times[0] <= self.strips[-1].times[-1]:
+        if self.strips and strip.times[0] < self.strips[-1].times[-1]:
             self._forget_after(strip.times[0] - 1e-5)  # the chunk with the rewind was lost
+        elif self.strips and strip.times[0] == self.strips[-1].times[-1]:  # it was taken again
+            self.strips[-1].times = self.strips[-1].times[:-1]
+            if not len(self.strips[-1].times):
+                self.strips.pop()
         self.strips.append(strip)
 
     def _forget_after(self, time: float) -> None:

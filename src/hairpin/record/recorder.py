@@ -57,10 +57,12 @@ class ReplayRecorder:
         self._backstage = BackstageWatcher(race)
         self._specs: list[CarSpec | None] = []
         self._changed: set[int] = set()
+        self._new_specs: list[dict[str, object]] = []
         self._version = -1  # of the world's cars, when their settings were last compared
         self._events: list[dict[str, object]] = []
         self._seen = self._sampled = self._due = -math.inf  # times: last step, last and next frame
         self._write_due = self._stored = -math.inf  # the next write, and the last frame written
+        self._last_frame = b""  # that was written
         self._failure: InputError | None = None
         self._open = True
         race.on_step(self._on_step)
@@ -71,9 +73,7 @@ class ReplayRecorder:
         if self._open:
             with self._stopping_on_failure():
                 if self._sampler:
-                    if self._race.time == self._seen > self._sampled:
-                        self._sample(self._sampler, self._seen)
-                    self._write(self._sampler, with_results=self._race.time == self._seen)
+                    self._write_last_frame(self._sampler)
                     self._messages.finish()
                     self._file.sync()
                     self._file.publish()
@@ -107,19 +107,32 @@ class ReplayRecorder:
             return
         sampler = self._sampler = self._sampler or self._begin(time)
         if time <= self._seen:
-            self._rewind(sampler, time)
-        ended = False
-        for event in events:
-            self._events.append({"time": time, "event": dict(vars(event))})
-            ended |= event.kind in ("finish", "retired") and self._race.finished
+            self._rewind(sampler, time - self._world.dt)
+        self._note_events(time, events)
+        ended = any(event.kind in ("finish", "retired") for event in events) and self._race.finished
         if (time >= self._due or ended) and self._open:
             self._sample(sampler, time)
             if time >= self._write_due or sampler.full or ended:
                 with self._stopping_on_failure():
                     self._write(sampler, with_results=ended)
 
+    def _write_last_frame(self, sampler: Sampler) -> None:
+        """Take it afresh, since a penalty or a `restore` may have followed the last step."""
+        time, timing = self._race.time, self._race._timing()
+        if time < self._seen:
+            self._rewind(sampler, time)
+        elif time == self._sampled:
+            self._write(sampler)  # a run of frames can't hold one time twice
+        self._note_events(time, timing._officials.events)  # which the next step would announce
+        self._sample(sampler, time)
+        self._write(sampler, with_results=True)
+
+    def _note_events(self, time: float, events: list[Event]) -> None:
+        self._events += [{"time": time, "event": dict(vars(event))} for event in events]
+
     def _sample(self, sampler: Sampler, time: float) -> None:
         sampler.sample(time)
+        self._note_changed_cars(time)
         self._props.sample(time)
         self._backstage.sample(time)
         self._sampled, self._due = time, next_sample_time(time, self._hz)
@@ -164,21 +177,27 @@ class ReplayRecorder:
         }
 
     def _rewind(self, sampler: Sampler, time: float) -> None:
-        """What is written stays in the file, and the reader is told to pass over it."""
+        """Undo all after `time`. It stays in the file, and the reader is told to pass over it."""
         with self._stopping_on_failure():
             self._write(sampler)
-            self._add("rewind", {"time": time - self._world.dt})
+            self._add("rewind", {"time": time})
         self._props.start_again()
-        self._backstage.forget_after(time - self._world.dt)
-        self._version = -1
+        self._backstage.forget_after(time)
+        self._version, self._last_frame = -1, b""
         for n in self._changed:  # the note of its change may have been undone
             self._specs[n] = None
         self._due, self._write_due = time, next_sample_time(time, 1)
 
     def _write(self, sampler: Sampler, *, with_results: bool = False) -> None:
         if sampler.count:
-            self._add("frames", self._pack(*sampler.lend()))
-            self._note_changed_cars(self._sampled)
+            times, rows = sampler.lend()
+            last = times[-1].tobytes() + rows[-1].tobytes()
+            if last != self._last_frame:  # else it was taken again, and nothing had changed
+                self._add("frames", self._pack(times, rows))
+            self._last_frame = last
+        if self._new_specs:
+            self._add("cars", self._new_specs)
+            self._new_specs = []
         if self._events:
             self._add("events", self._events)
             self._events = []
@@ -206,7 +225,7 @@ class ReplayRecorder:
             if new is not None and new is not old and new != old:
                 self._changed.add(n)
                 text = settings_as_toml(new._seen_from(None), CAR_FORMAT)
-                self._add("cars", [{"time": time, "car": n, "spec": text}])
+                self._new_specs.append({"time": time, "car": n, "spec": text})
         self._specs = specs
 
     def _add(self, topic: str, content: object) -> None:
