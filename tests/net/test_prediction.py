@@ -108,6 +108,21 @@ def test_a_bot_that_is_stuck_asks_to_be_rescued():
     assert [event.kind for event in ada.events].count("rescue") == 1
 
 
+def test_a_player_who_leaves_the_world_is_put_back_with_the_throttle_still_held():
+    meeting = Meeting(WIDE, hz=30)
+    ada = meeting.join()
+    meeting.start()
+    ada.own.control(throttle=0.5)
+    meeting.run(1)
+    (car,) = meeting.host.race.cars
+    car.place((300, 0, 1))
+    meeting.run(3, lambda: "rescue" in [event.kind for event in ada.events])
+    meeting.run(1.5)
+    assert WIDE.locate(car.position).on_road
+    assert car.speed > 2
+    assert ada.own.position == pytest.approx(car.position, abs=2)  # hers runs ahead by the lag
+
+
 def _in_line(gap, speeds):
     """Ada, with Ben `gap` metres ahead of her, both coasting round a wide ring."""
     meeting = Meeting(WIDE, players=2)

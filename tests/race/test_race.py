@@ -250,6 +250,12 @@ def test_in_a_time_trial_cars_do_not_hinder_each_other():
         (lambda race: race.add_car(ROADSTER, driver=hp.Driver), "driver must be"),
         (lambda race: race.add_car(ROADSTER, name=7), "name must be text"),
         (lambda race: race.advance(math.nan), "finite number"),
+        (lambda race: race.advance(math.inf), "finite number"),
+        (lambda race: race.run(math.inf), "finite number"),
+        (lambda race: race.step(math.inf), "whole number"),
+        (lambda race: race.pit(0, math.inf), "finite number"),
+        (lambda race: race.penalise(0, math.inf), "finite number"),
+        (lambda race: hp.Race(race.world, retire_after=math.inf), "retire_after"),
         (lambda race: race.rescue(1), "from 0 to 0"),
         (lambda race: hp.Driver(skill=1.5), "skill must be a finite number from 0 to 1"),
     ],
@@ -269,6 +275,18 @@ def test_no_car_joins_once_the_race_has_begun_or_the_grid_is_full():
         race.add_car(ROADSTER)
     with pytest.raises(hp.InputError, match=r"holds \d+ cars"):
         race_of(*[None] * 30, track=straight(100, width=4))
+
+
+def test_a_penalty_on_the_grid_outlasts_the_adding_of_more_cars():
+    race = race_of(None, None)
+    race.penalise(0, 5)
+    race.retire(1)
+    race.add_car(ROADSTER)
+    assert [event.kind for event in of_kind(race.run(4), "penalty", "retired")] == [
+        "penalty",
+        "retired",
+    ]
+    assert (row_of(race, 0).penalty, row_of(race, 1).status) == (5, "retired")
 
 
 def test_a_crash_is_one_contact_for_each_car():

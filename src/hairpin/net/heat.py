@@ -116,11 +116,12 @@ class Heat:
             self._events.append(event)
         if event.kind in _SCORING:
             self._scores_due = 0.0
-        if event.kind in ("finish", "retired"):
-            for seat in self.seats.values():
-                if seat.index == event.car:
-                    seat.running = False
-                    self._retired_players += event.kind == "retired"
+        for seat in self.seats.values():
+            if seat.index == event.car and event.kind in ("finish", "retired"):
+                seat.running = False
+                self._retired_players += event.kind == "retired"
+            elif seat.index == event.car and event.kind == "rescue":
+                seat.forget_controls()
 
     def _report(self) -> None:
         """Everything goes out together, so that it can share packets."""

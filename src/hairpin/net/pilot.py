@@ -53,7 +53,8 @@ class Pilot:
 
     def wants_rescue(self, time: float, progress: float) -> bool:
         """Whether it has got nowhere for too long. If so, it starts afresh."""
-        moving = time < 0 or progress > self._mark + _HEADWAY
+        waiting = time < 0 or bool(self._drivers.paddock.bodies[self._index].queueing)
+        moving = waiting or progress > self._mark + _HEADWAY
         stuck = not moving and time - self._marked_at > _PATIENCE
         if moving or stuck:
             self._mark, self._marked_at = progress, time

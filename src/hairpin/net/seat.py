@@ -57,4 +57,8 @@ class Seat:
         if self.running and self._race.time > 0 and tick >= self._rescue_from:
             self._race.rescue(self.index)
             self._rescue_from = tick + _BETWEEN_RESCUES * self._hz
-            self._applied = None  # a rescued car is as new, controls and all
+            self.forget_controls()
+
+    def forget_controls(self) -> None:
+        """A rescued car is as new, controls and all, so those that are held must be set again."""
+        self._applied = None

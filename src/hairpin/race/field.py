@@ -1,6 +1,7 @@
 """The cars of a race, with their drivers, their timing and the marshals' logs of them."""
 
 import logging
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -11,18 +12,19 @@ from hairpin.ai.drivers import Drivers
 from hairpin.ai.senses import DriverFunction, Senses
 from hairpin.base.arrays import Records
 from hairpin.base.binding import Binding
-from hairpin.race.marshals import LOG, watch_cars
+from hairpin.car.spec import CarSpec
+from hairpin.race.incidents import Incidents
+from hairpin.race.marshals import ASTRAY, LEAPT, LOG, STALLED, STUCK, watch_cars
 from hairpin.race.own_driver import blame, obey, with_source
 from hairpin.race.rules import RaceRules
 from hairpin.sim.car import Car
 from hairpin.sim.fleet import Fleet
 from hairpin.sim.world import World
 from hairpin.timing.events import Event
-from hairpin.timing.follow import FINISHED, RETIRED, RUNNING
+from hairpin.timing.follow import RETIRED, RUNNING
 from hairpin.timing.timing import Timing
 
 _log = logging.getLogger("hairpin")
-_RESCUE_ROOM = 3.0  # m of clear road round a rescued car
 _SAME_CONTACT = 0.25  # s: touches closer together than this are one contact
 
 
@@ -30,6 +32,7 @@ class Entry(NamedTuple):
     car: Car
     name: str
     driver: Driver | DriverFunction | None
+    spec: CarSpec  # as it was entered
 
 
 class Field:
@@ -44,7 +47,8 @@ class Field:
         self.present = Fleet(world, np.zeros(0, np.int64))  # its cars that are still in the world
         self._timed = timing._ledger.cars
         self._functions = [n for n, entry in enumerate(entries) if callable(entry.driver)]
-        self._patience = min(rules.rescue_after or rules.retire_after, rules.retire_after)
+        self.logs["driverless"] = [entry.driver is None for entry in entries]
+        self.incidents = Incidents(self)
         self._seen = -1  # the version of the storage
         self._drive: Callable[[tuple[float, float]], None]
         self._watch: Binding | None = None
@@ -62,8 +66,9 @@ class Field:
         arguments = (
             storage.cars.records, storage.wheels.records, self.timing.track._line,
             self.drivers.paddock.bodies, self._timed, self.logs, self.timing._positions,
+            float(self.rules.rescue_after or math.inf), float(self.rules.retire_after),
         )  # fmt: skip
-        self._watch = self._watch or Binding(watch_cars, arguments, (0.0, 0.0))
+        self._watch = self._watch or Binding(watch_cars, arguments, (False, 0.0))
         self._watch.rebind(arguments)
         self._seen = storage.version
         for n, car in enumerate(cars):
@@ -84,7 +89,9 @@ class Field:
         positions, here = self.timing._positions, self._bodies["slot"] >= 0
         positions[here], positions[~here] = self.present.position, self.timing.track.point(0.0)
         self.timing._start(0.0, positions)
-        self.logs["furthest"] = self.logs["mark"] = self._timed["progress"]
+        logs = self.logs
+        logs["furthest"] = logs["mark"] = logs["low"] = logs["high"] = self._timed["progress"]
+        logs["last_x"], logs["last_y"], logs["last_z"] = positions.T
 
     def step(self, green: float, unattended: bool) -> list[Event]:
         """Drive, step the world, and time the cars. `green` is the world's time at the start."""
@@ -99,39 +106,39 @@ class Field:
         self.refresh()  # a hook may have added or removed a car
 
         time = world._clock.time - green
-        alarm = self._watch is not None and self._watch.call((self._patience, world._clock.dt))
-        if alarm:  # before timing, since the leap may have been over the line
+        reports = self._watch.call((unattended, world._clock.dt)) if self._watch else 0
+        if reports & LEAPT:  # before timing, since the leap may have been over the line
             self._void_laps_with_leaps()
         contacts = self._report_contacts(time) if world._log else []
         events = self.timing._advance(time) + contacts
-        if alarm:
-            self._see_to_stuck_cars(unattended)
+        if reports:
+            self._see_to(reports)
             events += self.timing._advance(time)
         for event in events:
             if event.kind in ("finish", "retired"):
                 self.sideline()
         return events
 
-    def rescue(self, n: int) -> None:
-        car, log, bodies = self.entries[n].car, self.logs[n], self.drivers.paddock.bodies
-        others = self.world.fleet[self.world.fleet.ids != car.id]
-        found = self.timing.track.locate(others.position)
-        traffic = np.column_stack([found.distance, found.offset, others.speed])
-        longest = 2 * np.hypot(bodies["half_length"], bodies["half_width"]).max()
-        spot = self.timing._rescue(n, longest + _RESCUE_ROOM, traffic)
-        car.reset(spot.position, spot.heading)
-        log.rescues, log.mark, log.stuck_for = log.rescues + 1, self._timed[n].progress, 0.0
-        self.drivers.start_afresh(n)
-
     def retire(self, n: int, reason: str) -> None:
         if self._timed[n].status == RUNNING:
             self.timing.retire(n, reason)
-            self.entries[n].car.control(throttle=0.0, brake=1.0, clutch=1.0)
+            self.stop(n)
             self.sideline()
+
+    def stop(self, n: int) -> None:
+        self.entries[n].car.control(throttle=0.0, brake=1.0, clutch=1.0)
 
     @property
     def _bodies(self) -> Records:
         return self.drivers.paddock.bodies[: len(self.entries)]
+
+    def _see_to(self, reports: int) -> None:
+        if reports & ASTRAY:
+            self.incidents.inspect_strays()
+        if reports & STUCK:
+            self.incidents.see_to_stuck_cars()
+        if reports & STALLED:
+            self.incidents.end_standstill()
 
     def _report_contacts(self, time: float) -> list[Event]:
         """One event for each car in a new contact. A scrape is one, however long it lasts."""
@@ -158,7 +165,7 @@ class Field:
         return events
 
     def _call_driver(self, n: int, time: float) -> None:
-        (car, name, function), timed, track = self.entries[n], self._timed[n], self.timing.track
+        (car, name, function, _), timed, track = self.entries[n], self._timed[n], self.timing.track
         assert callable(function)
         place = float(timed.place) % track.length if track.closed else float(timed.place)
         try:
@@ -175,16 +182,3 @@ class Field:
         leapt = (self.logs["leapt"] != 0) & (self._timed["status"] == RUNNING)
         for n in np.flatnonzero(leapt).tolist():
             self.timing._officials.void_lap(n, "moved by hand")
-
-    def _see_to_stuck_cars(self, unattended: bool) -> None:
-        """A person may take as long as they like, unless the race is only waiting for them."""
-        rules, running = self.rules, self._timed["status"] == RUNNING
-        waiting = unattended or bool((self._timed["status"] == FINISHED).any())
-        for n in np.flatnonzero(running).tolist():
-            log, has_driver = self.logs[n], self.entries[n].driver is not None
-            if not has_driver and not waiting:
-                log.still_for = log.stuck_for = 0.0
-            elif log.still_for > rules.retire_after:
-                self.retire(n, f"no progress in {rules.retire_after:g} s")
-            elif has_driver and rules.rescue_after and log.stuck_for > rules.rescue_after:
-                self.rescue(n)

@@ -11,6 +11,7 @@ from hairpin.ai.drivers import Drivers
 from hairpin.ai.senses import DriverFunction
 from hairpin.base import checks
 from hairpin.base.errors import InputError, brief
+from hairpin.base.portable import dist, norm
 from hairpin.car.spec import CarSpec
 from hairpin.race import grid
 from hairpin.race.field import Entry, Field
@@ -31,6 +32,7 @@ Observer: TypeAlias = Callable[["Race", list[Event]], object]
 AnyObserver = TypeVar("AnyObserver", bound=Observer)
 
 _ON_ITS_MARK = 0.5  # m: a car further than this from its grid place was put there on purpose
+_NEAR_ITS_MARK = 1.5  # m, with height: a car within this can't have left the world
 _INSTANT, _LONGEST_STOP = 1e-9, 3600.0  # s
 
 
@@ -59,6 +61,8 @@ class Race:
         self._entries: list[Entry] = []
         self._grid: Grid | None = None
         self._made_field: Field | None = None
+        self._earlier_timing: Timing | None = None  # of the field before the last car was added
+        self._stand_in_for_entry: Callable[..., Car] | None = None  # while a script reloads
         self._observers: tuple[Observer, ...] = ()
         self._green: float | None = None  # the world's time at the start, once that is set
         self._count = math.ceil(self._rules.countdown) + 1  # the number last called; 0 is "go"
@@ -109,17 +113,19 @@ class Race:
         driver: Driver | DriverFunction | None = None,
     ) -> Car:
         """Put a car in the next place on the grid. With no `driver`, it is yours to control."""
-        if self._green is not None:
-            raise InputError("the race has begun, so no more cars can join it")
-        if len(self._entries) == MAX_RACE_CARS:
-            raise InputError(f"a race holds at most {MAX_RACE_CARS:,} cars")
         if not isinstance(spec, CarSpec):
             raise InputError(f"a car's spec must come from hp.load_car(), not {brief(spec)}")
-        name = f"Car {len(self._entries) + 1}" if name is None else check_name(name)
+        name = None if name is None else check_name(name)
         if isinstance(driver, Driver):
             self._drivers.check(driver)
         elif driver is not None and (not callable(driver) or isinstance(driver, type)):
             raise InputError(f"driver must be hp.Driver(...) or a function, not {brief(driver)}")
+        if self._stand_in_for_entry:
+            return self._stand_in_for_entry(spec, name, driver)
+        if self._green is not None:
+            raise InputError("the race has begun, so no more cars can join it")
+        if len(self._entries) == MAX_RACE_CARS:
+            raise InputError(f"a race holds at most {MAX_RACE_CARS:,} cars")
 
         together = self._rules.mode == "race"
         places = grid.lay_out(self._track, [*(car.spec for car in self.cars), spec], together)
@@ -127,8 +133,11 @@ class Race:
             spec, places.position[-1], heading=places.heading[-1], collide=together
         )
         self._move_up(places)
-        self._entries.append(Entry(car, name, driver))
+        self._entries.append(
+            Entry(car, name or self._default_name(len(self._entries)), driver, spec)
+        )
         self._drivers.add(driver if isinstance(driver, Driver) else None, spec)
+        self._earlier_timing = self._made_field.timing if self._made_field else self._earlier_timing
         self._grid, self._made_field = places, None
         return car
 
@@ -163,12 +172,12 @@ class Race:
         return [Result.of(row, self._field.logs[row.car]) for row in self.standings()]
 
     def rescue(self, car: Car | int) -> None:
-        """Stand a car on a clear piece of road, no further on than where it left it."""
+        """Stand a car on clear road that it can drive on from, no further than it had got."""
         n = self._index(car)
         if self._count and self._is_on_its_mark(n):
             self._entries[n].car.reset()
         else:
-            self._lined_up().rescue(n)
+            self._lined_up().incidents.rescue(n)
 
     def pit(self, car: Car | int, seconds: float = 3.0) -> None:
         """Call a computer driver in, to stand in its box for `seconds` at its next chance."""
@@ -245,15 +254,21 @@ class Race:
                 names=self.names,
                 **self._rules.for_timing(),
             )
+            if self._earlier_timing:
+                timing._take_over(self._earlier_timing)
             self._made_field = Field(self._world, self._entries, self._drivers, timing, self._rules)
         return self._made_field
 
     def _timing(self) -> Timing:
-        """For the recorders and the overlays, as are the next two."""
+        """For the recorders and the overlays, as are `_routes` and `_is_computer`."""
         return self._lined_up().timing
 
     def _routes(self) -> Routes:
         return self._field.drivers.routes()
+
+    @staticmethod
+    def _default_name(car: int) -> str:
+        return f"Car {car + 1}"
 
     def _is_computer(self, car: int) -> bool:
         return isinstance(self._entries[car].driver, Driver)
@@ -307,10 +322,23 @@ class Race:
             return []
         self._count = count
         if count:
-            return [Event("countdown", None, self.time, count=count)]
+            call = Event("countdown", None, self.time, count=count)
+            return [call, *self._return_lost_cars(field)]
         self._green = self._world.time  # the step that the countdown ends in is the first
+        rescues = self._return_lost_cars(field)
         field.line_up()
-        return [Event("start", None, 0.0)]
+        return [*rescues, Event("start", None, 0.0)]
+
+    def _return_lost_cars(self, field: Field) -> list[Event]:
+        """Before the start, a car that has left the world goes back to its place on the grid."""
+        assert self._grid is not None
+        here = np.flatnonzero(field._bodies["slot"] >= 0)
+        moved = norm(field.present.position - self._grid.position[here]) > _NEAR_ITS_MARK
+        cars = {n: self._entries[n].car for n in here[moved].tolist()}
+        lost = [n for n, car in cars.items() if field.incidents.is_outside(car.position)]
+        for n in lost:
+            cars[n].reset(self._grid.position[n], self._grid.heading[n])
+        return [Event("rescue", n, self.time) for n in lost]
 
     def _move_up(self, places: Grid) -> None:
         """A longer car or a bigger field changes the grid, so move the cars that were on it."""
@@ -322,7 +350,7 @@ class Race:
 
     def _is_on_its_mark(self, n: int) -> bool:
         here = self._entries[n].car.position[:2]
-        return self._grid is not None and math.dist(here, self._grid.position[n, :2]) < _ON_ITS_MARK
+        return self._grid is not None and dist(here, self._grid.position[n, :2]) < _ON_ITS_MARK
 
     def _index(self, car: object) -> int:
         if not isinstance(car, Car):

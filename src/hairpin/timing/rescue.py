@@ -1,14 +1,15 @@
-"""Where to put back a car that is stuck."""
+"""Where to put back a car that is stuck, going only by the road and the other cars."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from hairpin.base.arrays import Floats
+from hairpin.base.arrays import Bools, Floats
+from hairpin.base.portable import norm
 from hairpin.track.track import Track
 
-_STEP = 2.0  # m between the places that are tried
-_FURTHEST_BACK = 400.0  # m
+STEP = 2.0  # m between the places that are tried
+USUAL_REACH = 400.0  # m: the furthest back that a car is put for the sake of traffic
 _WARNING = 2.5  # s that a car coming along the road should have, to slow down
 
 
@@ -20,6 +21,10 @@ class Spot(NamedTuple):
     distance: float
     offset: float
 
+    @classmethod
+    def at(cls, track: Track, distance: float, offset: float) -> "Spot":
+        return cls(track.point(distance, offset), track.heading(distance), distance, offset)
+
 
 def find_spot(track: Track, no_further: float, others: Floats, clearance: float) -> Spot:
     """The first clear spot on the road at or before a distance.
@@ -28,22 +33,35 @@ def find_spot(track: Track, no_further: float, others: Floats, clearance: float)
     `clearance` from them all, and not just in front of one that is moving. If the road is so full
     that none is, the roomiest will have to do.
     """
-    reach = min(_FURTHEST_BACK, track.length / 2) if track.closed else _FURTHEST_BACK
-    distance = no_further - np.arange(0.0, reach, _STEP)
-    if not track.closed:  # stay on the road that runs on beyond the lines
-        lead_in = min(track.spec.extension, -track._line.first)
-        spare = lead_in - min(clearance, lead_in / 2)
-        distance = np.clip(distance, -spare, track.length)
+    distance = distances_back(track, no_further, USUAL_REACH, clearance)
     left, right = track.widths(distance)
     across = np.array([0.5, 0.25, 0.75])  # the middle is best
     offset = (left[:, None] - across * (left + right)[:, None]).ravel()
     distance = np.repeat(distance, len(across))
-
-    points, cars = track.point(distance, offset), track.point(others[:, 0], others[:, 1])
-    room = np.linalg.norm(points[:, None] - cars, axis=2).min(axis=1, initial=clearance)
-    lead = distance[:, None] - others[:, 0]
-    lead = lead % track.length if track.closed else lead
-    in_the_way = ((lead > 0) & (lead < _WARNING * others[:, 2])).any(axis=1)
+    room, in_the_way = judge_traffic(track, distance, offset, others, clearance)
     best = np.lexsort((in_the_way, -room))[0]
-    chosen = float(distance[best])
-    return Spot(points[best], track.heading(chosen), chosen, float(offset[best]))
+    return Spot.at(track, float(distance[best]), float(offset[best]))
+
+
+def distances_back(track: Track, no_further: float, reach: float, clearance: float) -> Floats:
+    """Distances `STEP` apart, going back by up to `reach`, half a lap, or to the road's start."""
+    if track.closed:
+        return no_further - np.arange(0.0, min(reach, track.length / 2), STEP)
+    lead_in = min(track.spec.extension, -track._line.first)
+    first = min(clearance, lead_in / 2) - lead_in
+    # The back of a long grid may lie before `first`, and such a car must gain nothing either.
+    start = min(max(no_further, (first - lead_in) / 2), track.length)
+    return start - np.arange(0.0, min(reach, max(start - first, 0.0) + STEP / 2), STEP)
+
+
+def judge_traffic(
+    track: Track, distance: Floats, offset: Floats, others: Floats, clearance: float
+) -> tuple[Floats, Bools]:
+    """Each place's room from the other cars, up to `clearance`; and whether one is bearing down."""
+    points, cars = track.point(distance, offset), track.point(others[:, 0], others[:, 1])
+    near = (cars > points.min(axis=0) - clearance) & (cars < points.max(axis=0) + clearance)
+    room = norm(points[:, None] - cars[near.all(axis=1)]).min(axis=1, initial=clearance)
+    along, row = np.unique(distance, return_inverse=True)
+    lead = along[:, None] - others[:, 0]
+    lead = lead % track.length if track.closed else lead
+    return room, ((lead > 0) & (lead < _WARNING * others[:, 2])).any(axis=1)[row]

@@ -141,7 +141,9 @@ class Timing:
             raise InputError("no car can be rescued before the first update has placed it")
         cars = np.delete(self._ledger.cars, n)
         others = np.column_stack([cars["place"], cars["offset"], cars["speed"]])
-        return self._rescue(n, clearance, others)
+        spot = find_spot(self.track, self._last_earned(n), others, clearance)
+        self._put_back(n, spot)
+        return spot._replace(distance=self.track.locate(spot.position, spot.distance).distance)
 
     def snapshot(self) -> TimingSnapshot:
         """A copy of all that it knows."""
@@ -178,6 +180,13 @@ class Timing:
     def _start(self, time: float, positions: Floats) -> None:
         self._officials.start(time, positions, *place_starters(self.track, positions))
 
+    def _take_over(self, earlier: "Timing") -> None:
+        """Keep the penalties and retirements that were given before more cars joined."""
+        cars = earlier._ledger.cars
+        for field in ("penalty", "status"):
+            self._ledger.cars[field][: len(cars)] = cars[field]
+        self._officials.events = earlier._officials.events
+
     def _advance(self, now: float) -> list[Event]:
         """Follow the cars to `_positions`, at `now` seconds into the race."""
         before, officials = self._ledger.now, self._officials
@@ -190,15 +199,17 @@ class Timing:
         events, officials.events = officials.events, []
         return sorted(events, key=lambda event: event.time)
 
-    def _rescue(self, n: int, clearance: float, others: Floats) -> Spot:
+    def _last_earned(self, n: int) -> float:
+        """The furthest place at which a car may be put back."""
         car = self._ledger.cars[n]
-        running = car.status == RUNNING
-        no_further = min(car.progress, car.left_at) if running else car.place
-        spot = find_spot(self.track, float(no_further), others, clearance)
+        return float(min(car.progress, car.left_at) if car.status == RUNNING else car.place)
+
+    def _put_back(self, n: int, spot: Spot) -> None:
+        car = self._ledger.cars[n]
         car.x, car.y = spot.position[:2]
         car.place, car.offset, car.speed = spot.distance, spot.offset, 0.0
         self._officials.announce("rescue", n)
-        if running:
+        if car.status == RUNNING:
             for field in ("progress", "left_at", "furthest"):
                 car[field] = spot.distance
             for field in ("saved", "saved_backwards", "most_saved", "off_track", "owes_cut"):
@@ -207,7 +218,6 @@ class Timing:
             self._officials.void_lap(n, "rescued")
             self._officials.penalise(n, self.rules.rescue_penalty, "rescued")
             self._officials.rank()
-        return spot._replace(distance=self.track.locate(spot.position, spot.distance).distance)
 
     def _index(self, car: object) -> int:
         return checks.whole("car", car, 0, len(self._names) - 1)
