@@ -216,6 +216,24 @@ def test_saving_an_experiment_starts_it_again_though_it_has_paused(rig, stage, t
     assert screen.workshop.message.replace("-0", "0") == "900 kg at 0 s"
 
 
+def test_a_scripts_rivals_outlast_a_reload_and_more_start_a_new_race(rig, stage, tmp_path):
+    script = tmp_path / "lesson.py"
+    source = (
+        "def on_setup(game):\n    for _ in range(%d):\n"
+        "        game.race.add_car(game.car.spec, driver=lambda senses: None)\n"
+        "    game.show('%s')\n"
+    )
+    script.write_text(source % (1, "first"))
+    screen, _ = drive(stage, script=script)
+    race = screen.race
+    for rivals, text in (1, "again"), (2, "one more"), (0, "alone"):
+        rig.run(0.3)
+        script.write_text(source % (rivals, text))
+        wait_until(rig, lambda: screen.workshop.message == text)  # noqa: B023
+        assert (len(screen.race.world.cars), screen.workshop.faults) == (1 + rivals, [])
+        assert (screen.race is race) == (rivals == 1)
+
+
 def test_a_script_that_is_mended_or_edited_gets_all_its_choices(rig, stage, tmp_path):
     script = tmp_path / "lesson.py"
     source = (

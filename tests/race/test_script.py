@@ -181,6 +181,71 @@ def test_a_reload_undoes_the_set_up(path):
     assert desk.shop.message == ""
 
 
+RIVAL = """import hairpin as hp
+def on_setup(game):
+    rival = game.race.add_car(hp.load_car("kart"), driver={driver})
+    rival.change({{"body.mass": rival.spec.body.mass + 10}})
+    game.world.add_car(hp.load_car("truck"), game.track.point(300))
+    game.show({version})
+"""
+
+
+@pytest.mark.parametrize("steps", [0, 30], ids=["before the start", "after it"])
+@pytest.mark.parametrize("driver", ["hp.Driver(0.5)", "None", "lambda senses: None"])
+def test_a_reload_keeps_the_rival_that_the_set_up_entered(path, driver, steps):
+    desk = Desk(path, RIVAL.format(driver=driver, version=1))
+    desk.race.step(steps)
+    cars = desk.race.cars
+    for version in 2, 3:
+        assert desk.save(RIVAL.format(driver=driver, version=version))
+        desk.race.step(steps)
+        assert (desk.shop.message, desk.shop.faults) == (str(version), [])
+        assert (desk.race.cars, len(desk.race.world.cars)) == (cars, 3)
+        assert cars[1].spec.body.mass == hp.load_car("kart").body.mass + 10
+        assert not desk.shop.needs_restart
+
+
+def test_a_reload_gives_a_rival_its_new_function(path):
+    desk = Desk(path, RIVAL.format(driver="lambda senses: None", version=1))
+    desk.race.run(0.5)
+    desk.save(RIVAL.format(driver="lambda senses: {'throttle': 1}", version=1))
+    desk.race.run(1)
+    assert desk.race.cars[1].speed > 1
+
+
+ONE_RIVAL = RIVAL.format(driver="None", version=1)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cars"),
+    [
+        ("", ONE_RIVAL, 2),
+        (ONE_RIVAL, "", 1),
+        (ONE_RIVAL, ONE_RIVAL.replace("kart", "rally"), 2),
+        (ONE_RIVAL, ONE_RIVAL.replace("None", "hp.Driver()"), 2),
+        ("def on_setup(game): game.race.penalise(0, 5)", "", 1),
+        (ONE_RIVAL + "    game.world.remove_car(rival)", ONE_RIVAL, 2),
+    ],
+    ids=["added", "dropped", "other car", "other driver", "penalty", "removed"],
+)
+def test_a_reload_that_this_race_cannot_take_asks_for_a_new_one(path, old, new, cars):
+    desk = Desk(path, old)
+    desk.race.step(5)
+    assert desk.save(new)
+    assert (desk.shop.needs_restart, desk.shop.faults) == (True, [])
+    desk.start()
+    assert (desk.shop.needs_restart, desk.shop.faults, len(desk.race.cars)) == (False, [], cars)
+
+
+def test_a_reload_closes_a_replay_that_the_script_was_recording(path):
+    replay = path.with_suffix(".replay")
+    text = f"import hairpin as hp\ndef on_setup(g): hp.record_replay(g.race, {str(replay)!r})"
+    desk = Desk(path, text)
+    desk.race.run(0.5)
+    desk.save("")
+    assert (hp.load_replay(replay).end, hp.load_replay(replay).warnings) == (0.5, ())
+
+
 def test_a_script_can_remove_its_own_hook(path):
     text = "def on_setup(game):\n @game.world.on_step\n def once(world, dt):\n"
     game = run(path, text + "  world.remove_hook(once); game.show(world.time)", 0.1)
@@ -196,7 +261,6 @@ def test_an_edit_to_the_car_or_rate_acts_at_once(path):
     assert (desk.car.spec.name, desk.race.world.hz) == ("kart", 240)
     desk.save("CAR = 'truck'\nLAPS = 2")
     assert desk.car.spec.name == "kart"
-    assert desk.shop.news.endswith("Start the game again for the new LAPS, CAR.")
 
 
 def test_a_neighbour_is_read_again_on_a_reload(path):

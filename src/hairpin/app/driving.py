@@ -138,8 +138,10 @@ class DrivingScreen(StageScreen):
                 return
             self.viewer.close()
             self._open(lineup, race, self.viewer.panels.shown)
-        elif new.restart:
+        elif self.workshop.needs_restart:
             self.restart()
+        elif self.workshop.outdates_snapshots:
+            self.travel.forget()
         if new.panel and new.panel != old.panel:
             self.viewer.panels.shown = new.panel
         if new.overlays is not None and new.overlays != old.overlays:

@@ -55,6 +55,11 @@ class TimeTravel:
         self._remember()
         return self._race.step()
 
+    def forget(self) -> None:
+        """Let no rewind go back beyond now."""
+        self._recent.clear()
+        self._older.clear()
+
     def _remember(self) -> None:
         time, recent, older = self._race.time, self._recent, self._older
         if recent and time < recent[-1].time + _FINE_GAP - _INSTANT:

@@ -18,8 +18,9 @@ from hairpin.race.race import Race
 from hairpin.race.script_choices import Choices
 from hairpin.race.script_file import Hook, load_program
 from hairpin.race.script_guard import guard_new
-from hairpin.race.script_undo import if_it_still_can, undoing
+from hairpin.race.script_undo import Effects, OtherEntries, entering_again, if_it_still_can, undoing
 from hairpin.race.user_file import MAX_BYTES, Fault, fault_of
+from hairpin.record.recorder import ReplayRecorder
 from hairpin.sim.car import Car
 from hairpin.sim.world import World
 from hairpin.timing.events import Event
@@ -39,6 +40,9 @@ class Script:
         self.choices = Choices()
         self.faults: list[Fault] = []  # since it was last loaded
         self.game: Game | None = None
+        self.needs_restart = False  # the last reload can't take effect in this race
+        self.replaced_things = False  # the last reload took things from the world, or added some
+        self._effects, self._rivals = Effects(), range(0)  # of `on_setup`
         self._watch = Watch(self.path, MAX_BYTES)
         self._hooks: dict[str, Hook] = {}
         self._setup = ExitStack()  # closing it undoes what `on_setup` did
@@ -56,7 +60,9 @@ class Script:
         self._used = True
         race.world.on_step(self._before_step)
         race.on_step(self._after_step)
+        entered, self.needs_restart = len(race.cars), False
         self._set_up(game)
+        self._rivals = range(entered, len(race.cars))
         return game
 
     def detach(self) -> None:
@@ -79,7 +85,7 @@ class Script:
             game._plots.clear()
             game.show("")
             between()
-            self._set_up(game)
+            self._set_up_again(game)
         return True
 
     def draw(self, sketch: Sketch) -> None:
@@ -94,8 +100,18 @@ class Script:
         return True
 
     def _set_up(self, game: Game) -> None:
-        with undoing(game, self._setup):
+        with undoing(game, self._setup) as self._effects:
             self._call("on_setup", game)
+
+    def _set_up_again(self, game: Game) -> None:
+        old = self._effects
+        self.needs_restart |= old.lasting
+        if self.needs_restart:
+            return
+        with entering_again(game.race, self._rivals) as left_out:
+            self._set_up(game)
+        self.needs_restart |= bool(left_out) and not self.faults
+        self.replaced_things = old.added or self._effects.added or self._effects.lasting
 
     def _call(self, name: str, *given: object, use: Callable[[Any], None] | None = None) -> None:
         """Call a hook, and hand what it returns to `use`."""
@@ -113,6 +129,8 @@ class Script:
                 use(result or {})
         except KeyboardInterrupt:
             raise
+        except OtherEntries:
+            self.needs_restart = True
         except BaseException as error:
             del self._hooks[name]
             self._blame(error, hook.line)
@@ -126,9 +144,11 @@ class Script:
     ) -> tuple[Any, ...]:
         """Hooks that the script has added can't stop the race either, and go when it reloads."""
         guarded = guard_new(hooks, before, self._blame)
-        for hook in guarded:
+        for hook in hooks:
             if hook not in before:
                 self._setup.callback(if_it_still_can, remove, hook)
+                if isinstance(owner := getattr(hook, "__self__", None), ReplayRecorder):
+                    self._setup.callback(if_it_still_can, owner.close)
         return guarded
 
     def _blame(self, error: BaseException, line: int | None = None) -> None:

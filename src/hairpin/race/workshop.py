@@ -48,6 +48,16 @@ class Workshop:
         """What the script has asked to show."""
         return self.script.game.message if self.script and self.script.game else ""
 
+    @property
+    def needs_restart(self) -> bool:
+        """Whether the script's last reload asks for a new race."""
+        return bool(self.script and (self.script.needs_restart or self.choices.restart))
+
+    @property
+    def outdates_snapshots(self) -> bool:
+        """Whether going back to before the last reload would bring back the old script's things."""
+        return bool(self.script and self.script.replaced_things)
+
     def attach(self, race: Race, car: Car, source: PathLike | None = None) -> None:
         """Start on a race. If it has the same car as the last one, that car keeps its tuning."""
         if self.script:
@@ -68,8 +78,6 @@ class Workshop:
         if not self.script or not self.script.poll(now, lambda: self._take_up_choices(old)):
             return False
         self._announce(self.script.path, now)
-        if waiting := self._not_taken_up(old):
-            self.news += f". Start the game again for the new {', '.join(waiting)}."
         return True
 
     def draw(self, sketch: Sketch) -> None:
@@ -96,7 +104,7 @@ class Workshop:
         return True
 
     def _take_up_choices(self, old: Choices) -> None:
-        """An edit to `CAR` or `HZ` acts at once. The others are read as the game opens."""
+        """An edit to `CAR` or `HZ` acts within the race. The window sees to the others."""
         new = self.choices
         if self.garage is None:
             return
@@ -105,17 +113,9 @@ class Workshop:
             car._world.hz = self.garage.first_hz = new.hz
         watched = new.car and new.car.path and new.car.path == self.garage.path
         if new.car and new.car != old.car and not watched:
-            with suppress(InputError):  # it has other axles, so it must wait too
+            with suppress(InputError):  # it has other axles, so it needs a new race
                 car._use_specs([new.car.spec])
                 self.garage = Garage(car, new.car.path)
-
-    def _not_taken_up(self, old: Choices) -> list[str]:
-        new, garage = self.choices, self.garage
-        fits = not (new.car and garage) or len(new.car.spec.axles) == len(garage.saved.axles)
-        names = ["rivals", "laps", "overlays", "panel", *([] if fits else ["car"])]
-        edited = [name for name in names if getattr(new, name) != getattr(old, name)]
-        tracks = {track and (track.name, track.length) for track in (old.track, new.track)}
-        return ["TRACK"] * (len(tracks) > 1) + [name.upper() for name in edited]
 
     def _announce(self, path: Path, now: float) -> None:
         self.news, self._news_ends = f"Reloaded {path.name}", now + _NEWS_SECONDS
