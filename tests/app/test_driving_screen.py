@@ -10,6 +10,7 @@ from playground import Pad, Rig, wait_until
 
 import hairpin as hp
 from hairpin.app.driving import DrivingScreen, start_driving
+from hairpin.app.hud.pen import Pen
 from hairpin.app.input.inputs import Inputs
 from hairpin.app.lineup import Lineup
 from hairpin.app.loading import LoadingScreen, rehearse
@@ -156,6 +157,41 @@ def test_reset_returns_the_car_to_the_road_and_restart_to_the_grid(rig, stage):
     rig.tap("F5")
     assert screen.race.time < 0.2
     assert screen.race.cars[0].position == pytest.approx(start, abs=0.01)
+
+
+def advice_on_screen(rig):
+    texts, write = set(), Pen.text
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            Pen, "text", lambda *given, **named: (texts.add(given[3]), write(*given, **named))[1]
+        )
+        rig.frames(2)
+    return {text for text in texts if text.startswith("Press")}
+
+
+@pytest.mark.parametrize(
+    ("players", "roll", "key", "advice"),
+    [
+        (1, math.pi, "R", "Press R to reset"),
+        (2, math.pi / 2, "U", "Press U to reset"),
+    ],
+    ids=["roof", "side, with another key"],
+)
+def test_an_overturned_player_is_told_the_key_that_rescues_them(
+    rig, stage, players, roll, key, advice
+):
+    if key == "U":
+        stage.settings.keys = stage.settings.keys.rebound("reset_2", "u")
+    screen, _ = drive(stage, players=players)
+    wait_until(rig, lambda: screen.race.time > 1)
+    assert not advice_on_screen(rig)
+    car = screen.race.cars[-1]
+    car.place(np.add(car.position, (0, 0, 0.5)), (math.sin(roll / 2), 0, 0, math.cos(roll / 2)))
+    rig.run(0.5)
+    assert advice_on_screen(rig) == {advice}
+    rig.tap(key)
+    assert not advice_on_screen(rig)
+    assert abs(car.roll) < 0.3
 
 
 def test_two_players_have_their_own_keys_and_halves(rig, stage):

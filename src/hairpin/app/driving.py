@@ -5,7 +5,7 @@ from functools import partial
 
 from hairpin.app import theme
 from hairpin.app.ghost_laps import GhostLaps
-from hairpin.app.hints import driving_hints
+from hairpin.app.hints import driving_hints, rescue_advice
 from hairpin.app.lineup import MAX_RIVALS, Lineup
 from hairpin.app.live_frames import LiveFrames
 from hairpin.app.loading import LoadingScreen
@@ -222,6 +222,9 @@ class DrivingScreen(StageScreen):
         if "lines" in viewer.overlays.shown and not self.lineup.self_driving:
             for problem in self._feed.own_lines.keep_up(viewer.frame.specs):
                 self.stage.notices.show(f"No racing line: {problem}", colour=theme.BAD)
+        for player, seat in enumerate(viewer.seats):
+            own = seat.car == self._car_of(player)
+            seat.rescue = rescue_advice(self.stage.inputs, player) if own else ""
         status = self.race._field._timed["status"]
         over = all(status[n] != RUNNING for n in self.lineup.player_cars)
         state = over, self.stage.settings.key_card, self.stage.settings.keys

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from hairpin.app.input.inputs import Inputs
+from hairpin.app.input.inputs import NO_KEY, Inputs
 from hairpin.app.key_card import Hint
 
 _DRIVE = "throttle", "steer_left", "brake", "steer_right"
@@ -35,6 +35,14 @@ def online_hints(inputs: Inputs, driving: bool) -> list[Hint]:
     watching = [hint("next car", "next_car"), hint("camera", "camera")]
     own = _at_the_wheel(inputs, 0) if driving else watching
     return [*own, *_looking(inputs), hint("menu", "menu"), hint("hide", "key_card")]
+
+
+def rescue_advice(inputs: Inputs, player: int) -> str:
+    """What to tell a player whose car has overturned."""
+    (key,), _ = _hint(inputs, player, "", "reset")
+    button = inputs.button_hint("reset", player)
+    ways = [key] * (key != NO_KEY) + [f"the {button} button"] * (button is not None)
+    return f"Press {' or '.join(ways)} to reset" if ways else "Bind a key to Reset the car"
 
 
 def replay_hints(inputs: Inputs) -> list[Hint]:

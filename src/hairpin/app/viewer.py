@@ -38,6 +38,7 @@ class Seat:
     area: tuple[int, int, int, int] = (0, 0, 1, 1)  # left, top, width and height, in pixels
     delta: float | None = None  # for the HUD, in place of the car's own
     key_card: Sequence[Hint] = ()  # its player's own keys, which come before the viewer's
+    rescue: str = ""  # how to rescue the car, if it is its player's own
 
 
 class Viewer:
@@ -123,7 +124,13 @@ class Viewer:
             self.overlays.draw(self.frame, view, seat.car, seat.area[:2], self.sketch)
             rooms.append(
                 self.hud.draw(
-                    self.frame, seat.car, seat.area, units=units, delta=seat.delta, results=results
+                    self.frame,
+                    seat.car,
+                    seat.area,
+                    units=units,
+                    delta=seat.delta,
+                    results=results,
+                    rescue=seat.rescue,
                 )
             )
         if not rooms:

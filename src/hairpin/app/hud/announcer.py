@@ -23,6 +23,7 @@ _SHOWN_FOR = 3.5  # s
 _MOST_KEPT = 256
 _EARLY = 0.1  # s: a frame is drawn up to a step behind the events that it follows
 _STALLED = 0.4  # of the idle speed
+_OVERTURNED, _SLIDING = 0.5, 8.0  # the cosine of its tilt, and m/s
 _UNLIT: Colour = (0.2, 0.22, 0.26, 1.0)
 _RED: Colour = (0.95, 0.14, 0.12, 1.0)
 _ALARM: Colour = (0.78, 0.09, 0.08, 0.94)
@@ -56,10 +57,14 @@ class Announcer:
             self._kept.popleft()
         return [notice for notice in self._kept if notice.car in (car, None)]
 
-    def warning(self, frame: Frame, own: Standing, units: str) -> tuple[str, Colour] | None:
+    def warning(
+        self, frame: Frame, own: Standing, units: str, rescue: str = ""
+    ) -> tuple[str, Colour] | None:
         """What most needs putting right. It stays until it has been."""
         if own.status != "running" or not frame.present[own.car]:
             return None
+        if rescue and _is_overturned(frame, own.car):
+            return rescue, _ADVICE
         if own.short_cut:  # going back is the wrong way too
             return "SHORT CUT: GO BACK", _ALARM
         if own.wrong_way:
@@ -72,11 +77,13 @@ class Announcer:
             return f"PIT LIMIT {speed_text(limit, units)}", _ALARM if speeding else _ADVICE
         return None
 
-    def draw(self, pen: Pen, frame: Frame, own: Standing, units: str, lights: bool) -> None:
+    def draw(
+        self, pen: Pen, frame: Frame, own: Standing, units: str, lights: bool, rescue: str
+    ) -> None:
         top, middle = _TOP, pen.width / 2
         if lights:
             top += _draw_start_lights(pen, frame.time)
-        elif warning := self.warning(frame, own, units):
+        elif warning := self.warning(frame, own, units, rescue):
             wide = pen.measure(warning[0], 26, "italic") + 36
             pen.box(middle - wide / 2, top, wide, 40, warning[1])
             pen.text(middle, top + 20, warning[0], 26, TEXT, "italic", CENTRE)
@@ -118,6 +125,12 @@ class Announcer:
             case "chequered_flag":
                 return [("Chequered flag", TEXT)]
         return []
+
+
+def _is_overturned(frame: Frame, car: int) -> bool:
+    """On its roof or its side, and not just going round a loop."""
+    x, y, _, _ = frame.orientation[car].tolist()
+    return bool(1 - 2 * (x * x + y * y) < _OVERTURNED and speed_of(frame, car) < _SLIDING)
 
 
 def _draw_start_lights(pen: Pen, time: float) -> float:

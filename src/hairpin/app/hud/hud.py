@@ -68,10 +68,12 @@ class Hud:
         units: str = "km/h",
         delta: float | None = None,
         results: bool = True,
+        rescue: str = "",
     ) -> Room:
         """`delta` replaces the car's own, which is to its best lap of this race.
 
         With `results`, their table replaces the rest once the car has finished or retired.
+        `rescue` is the advice to show while the car is on its roof or its side.
         """
         if units not in SPEED_UNITS:
             raise InputError(f"there is no unit {brief(units)}: {suggest(units, SPEED_UNITS)}")
@@ -88,14 +90,14 @@ class Hud:
             if frame.present[car]:
                 self._dials[car].draw(pen, frame, car, units)
             if own is not None:
-                self._draw_race(pen, frame, own, units, delta)
+                self._draw_race(pen, frame, own, units, delta, rescue)
         pen.flush()
         if (key := (pen, over, len(order.standings))) not in self._rooms:
             self._rooms[key] = self._room(pen, over)
         return self._rooms[key]
 
     def _draw_race(
-        self, pen: Pen, frame: Frame, own: Standing, units: str, delta: float | None
+        self, pen: Pen, frame: Frame, own: Standing, units: str, delta: float | None, rescue: str
     ) -> None:
         delta = own.delta if delta is None else delta
         pen.part((self._order.reading, own.car), self._draw_order, own)
@@ -104,7 +106,7 @@ class Hud:
             draw_delta(pen, delta)
         self._saw_countdown |= frame.time < -0.1  # the first frame of any race is a step behind
         lights = self._saw_countdown and frame.time < GREEN_FOR
-        self._announcer.draw(pen, frame, own, units, lights)
+        self._announcer.draw(pen, frame, own, units, lights, rescue)
 
     def _draw_order(self, pen: Pen, own: Standing) -> None:
         standings = self._order.standings

@@ -12,6 +12,7 @@ from hairpin.app.settings import Settings
 from hairpin.overlay.frame import Frame
 
 Device: TypeAlias = Literal["keys", "buttons"]
+NO_KEY = "no key"
 
 
 class Press(NamedTuple):
@@ -97,7 +98,13 @@ class Inputs:
     def hint(self, action: str, player: int = 0) -> str:
         """The key to show for an action, such as "R"; alone, "R / Backspace"."""
         firsts = [key for slot in self._slots(action, player) for key in self._keys(slot)[:1]]
-        return " / ".join(map(names.key_label, reversed(firsts))) or "no key"
+        return " / ".join(map(names.key_label, reversed(firsts))) or NO_KEY
+
+    def button_hint(self, action: str, player: int = 0) -> str | None:
+        """The button to show for an action, if the player has a controller and one is bound."""
+        owners = [min(pad.player, self.players - 1) for pad in self.controllers.plugged.values()]
+        buttons = self.settings.buttons.of(action) if player in owners else ()
+        return names.BUTTON_LABELS[buttons[0]] if buttons else None
 
     def take_news(self) -> list[str]:
         """Messages for the player, of controllers that came or went since the last call."""

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from hairpin.app import theme
-from hairpin.app.hints import online_hints
+from hairpin.app.hints import online_hints, rescue_advice
 from hairpin.app.line_finder import OwnLines
 from hairpin.app.menu_list import Row
 from hairpin.app.online.guest import Guest
@@ -112,6 +112,8 @@ class RacePage:
         stage, viewer = self._stage, self.viewer
         viewer.update(seconds, self._guest.connected)
         viewer.key_card = online_hints(stage.inputs, self._driving)
+        seat = viewer.seats[0]
+        seat.rescue = rescue_advice(stage.inputs, 0) if seat.car == self._car else ""
         if "lines" in viewer.overlays.shown:
             for problem in self._feed.lines.keep_up(viewer.frame.specs):
                 stage.notices.show(f"No racing line: {problem}", colour=theme.BAD)
