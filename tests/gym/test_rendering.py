@@ -1,6 +1,7 @@
 """Pictures of the environments. The window is SDL's offscreen one."""
 
 import time
+from contextlib import closing
 
 import gymnasium
 import numpy as np
@@ -52,6 +53,26 @@ def test_several_environments_draw_their_own_cars_and_that_changes_nothing():
         for env in one, many, race:
             env.close()
     assert not sdl2.SDL_WasInit(sdl2.SDL_INIT_VIDEO)
+
+
+@pytest.mark.parametrize(("start", "steps"), [("line", 30), ("anywhere", 1)])
+def test_a_fleet_gives_each_environment_the_picture_that_it_would_have_alone(start, steps):
+    options = {"render_mode": "rgb_array", "start": start, **SMALL}
+    options |= {"randomise": {"body.length": (3.8, 4.6)}, "variants": 2}
+    actions = [[0.6, 0.3], [-0.6, 0.3], [0.0, 0.0]]
+    with closing(VectorRaceEnv(3, **options)) as many:
+        many.reset(seed=5)
+        for _ in range(steps):
+            assert not many.step(actions)[2].any()
+        pictures = many.render()
+        assert len(pictures) == 3
+        for car, picture in enumerate(pictures):
+            with RaceEnv(**options) as one:
+                one.reset(seed=5 + car)
+                for _ in range(steps):
+                    one.step(actions[car])
+                assert difference(picture, one.render()) == 0
+                assert difference(picture, pictures[car - 1]) > 1
 
 
 def test_the_window_keeps_real_time_and_closing_it_lets_the_episode_go_on():

@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 
 from hairpin.app import theme
 from hairpin.app.render.quality import default_quality
+from hairpin.app.render.renderer import Renderer
 from hairpin.app.scene import Scene
 from hairpin.app.sdl import sdl2
 from hairpin.app.window import Window
 from hairpin.overlay.cameras import Camera
+from hairpin.overlay.frame import Frame
 from hairpin.overlay.wording import speed_text
 from hairpin.overlay.world_frames import WorldFrames
 from hairpin.sim.world import World
@@ -52,6 +54,7 @@ class Spectator:
     ) -> None:
         self._frames = WorldFrames(world, world.fleet[:cars])
         self._track, self._camera = track, Camera(camera, track)
+        self._own_cameras: list[Camera] = []  # one for each car, since a camera has memory
         self._size, self._offscreen = size, offscreen
         self._due = 0.0
         self._open.add(self)
@@ -68,9 +71,7 @@ class Spectator:
         renderer, cast = theatre.scene.of(theatre.track, theatre.quality)
         cast.show(frame)
         window.begin_frame(seconds)
-        view = self._camera.view(frame, window.size, car)
-        ahead = float((frame.position[car] - view.position) @ view.forward)
-        renderer.draw(view, window.target, time=frame.time, focus=max(ahead, 0.0))
+        _draw(renderer, window, self._camera, frame, car)
         if not self._offscreen:
             with theme.box("speed", (16, 16), (0, 0)):
                 theme.write(speed_text(math.hypot(*frame.velocity[car]), "km/h"))
@@ -81,6 +82,20 @@ class Spectator:
         self._due = time.perf_counter() + seconds
         window.present()
         return None
+
+    def pictures_of_each(self, seconds: float) -> tuple[NDArray[np.uint8], ...]:
+        """Offscreen, a picture of each car as if it were alone."""
+        theatre = self._take_turn()
+        window, frame, pictures = theatre.window, self._frames.frame(), []
+        renderer, cast = theatre.scene.of(theatre.track, theatre.quality)
+        if not self._own_cameras:
+            self._own_cameras = [Camera(self._camera.name, self._track) for _ in frame.specs]
+        for car in cast.show_each_alone(frame):
+            window.begin_frame(seconds)
+            _draw(renderer, window, self._own_cameras[car], frame, car)
+            window.end_frame()
+            pictures.append(window.screenshot())
+        return tuple(pictures)
 
     def close(self) -> None:
         self._open.discard(self)
@@ -112,3 +127,9 @@ class Spectator:
         if key == sdl2.SDLK_c:
             self._camera.next()
         return bool(event.type != sdl2.SDL_QUIT and key != sdl2.SDLK_ESCAPE)
+
+
+def _draw(renderer: Renderer, window: Window, camera: Camera, frame: Frame, car: int) -> None:
+    view = camera.view(frame, window.size, car)
+    ahead = float((frame.position[car] - view.position) @ view.forward)
+    renderer.draw(view, window.target, time=frame.time, focus=max(ahead, 0.0))

@@ -116,9 +116,21 @@ class Arena:
 
     def render(self, shown: int, watched: int = 0) -> Picture | None:
         """Draw the first `shown` cars, as `render_mode` says."""
-        options = self.options
-        if options.render_mode is None:
+        if self.options.render_mode is None:
             return None
+        return self._spectator_of(shown).show(watched, self.options.action_seconds)
+
+    def render_each(self) -> tuple[Picture, ...]:
+        """A picture of each car alone. It is for the mode "rgb_array"."""
+        return self._spectator_of(len(self.episodes)).pictures_of_each(self.options.action_seconds)
+
+    def close(self) -> None:
+        if self._spectator:
+            self._spectator.close()
+        self._spectator = None
+
+    def _spectator_of(self, shown: int) -> "Spectator":
+        options = self.options
         self.need_reset("render")
         self._dress(shown)
         if self._spectator is None:
@@ -135,12 +147,7 @@ class Arena:
                 options.render_size,
                 offscreen=options.render_mode == "rgb_array",
             )
-        return self._spectator.show(watched, options.action_seconds)
-
-    def close(self) -> None:
-        if self._spectator:
-            self._spectator.close()
-        self._spectator = None
+        return self._spectator
 
     def _dress(self, count: int) -> None:
         """Tell the world which variant each car now is, since a compiled reset can't."""

@@ -98,9 +98,10 @@ class VectorRaceEnv(VectorEnv[Row, Any, Any]):
         return self._arena.observations.copy(), rewards, terminated, truncated, infos
 
     def render(self) -> Any:
-        """One picture, from the first car's camera, with the first 16 cars in it."""
-        picture = self._arena.render(min(self.num_envs, _MOST_SHOWN))
-        return None if picture is None else (picture,)
+        """A picture for each environment. A window follows the first car, among the first 16."""
+        if self.render_mode == "rgb_array":
+            return self._arena.render_each()
+        return self._arena.render(min(self.num_envs, _MOST_SHOWN))
 
     def close_extras(self, **kwargs: Any) -> None:
         self._arena.close()

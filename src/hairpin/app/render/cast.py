@@ -1,6 +1,7 @@
 """`Cast`: all that moves in a frame, which is its cars, its props and what their tyres raise."""
 
 import math
+from collections.abc import Iterator
 
 from hairpin.app.render.cars.shown import GhostCar, ShownCars
 from hairpin.app.render.effects.tyre_effects import TyreEffects
@@ -28,15 +29,23 @@ class Cast:
         return self._cars.stock.problems
 
     def show(self, frame: Frame, ghost: tuple[CarSpec, Pose[float]] | None = None) -> None:
-        dt = 0.0 if self._time is None else frame.time - self._time
-        self._time = frame.time
-        self._cars.show(frame, dt)
-        self._props.show(frame)
-        self.effects.show(frame, dt)
+        self.effects.show(frame, self._show_bodies(frame))
         if ghost is not None and (opacity := _ghost_opacity(frame, *ghost)) > 0:
             self._ghost.show(*ghost, opacity)
         else:
             self._ghost.hide()
+
+    def show_each_alone(self, frame: Frame) -> Iterator[int]:
+        """Yield each car while it is the only one shown.
+
+        Smoke and marks have no owner, so none are made unless the frame has just one car.
+        """
+        dt = self._show_bodies(frame)
+        if len(frame.specs) == 1:
+            self.effects.show(frame, dt)
+        for car in range(len(frame.specs)):
+            self._cars.show_only(frame, car)
+            yield car
 
     def release(self) -> None:
         """Take everything out of the renderer. Call it before releasing that."""
@@ -44,6 +53,14 @@ class Cast:
         self._ghost.stock.models_for([])
         self._props.release()
         self.effects.release()
+
+    def _show_bodies(self, frame: Frame) -> float:
+        """Returns the time since the last frame."""
+        dt = 0.0 if self._time is None else frame.time - self._time
+        self._time = frame.time
+        self._cars.show(frame, dt)
+        self._props.show(frame)
+        return dt
 
 
 def _ghost_opacity(frame: Frame, spec: CarSpec, pose: Pose[float]) -> float:

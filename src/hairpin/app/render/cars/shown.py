@@ -26,6 +26,7 @@ _LAMP_GLOW = 5.0
 _FRAMES_BETWEEN_REFITS = 10  # a body takes longer than a frame to build, and sliders are dragged
 _GHOST_COLOUR, _GHOST_OPACITY = (0.7, 0.9, 1.0), 0.4
 _NOWHERE = np.empty((0, 3))
+_Rows = dict[Model, Ints | slice]  # the rows of the frame that each model shows
 
 
 class ShownCars:
@@ -33,8 +34,8 @@ class ShownCars:
         self.stock = ModelStock(renderer)
         self._specs: Sequence[CarSpec] = ()
         self._present = b""
-        self._bodies: dict[Model, Ints | slice] = {}  # the rows of the frame that each model shows
-        self._wheels: dict[Model, Ints | slice] = {}
+        self._bodies: _Rows = {}
+        self._wheels: _Rows = {}
         self._colours = self._sizes = _NOWHERE
         self._turned, self._owners = np.zeros(0), b""
         self._wait = 0  # frames until changed settings may be shown
@@ -51,19 +52,33 @@ class ShownCars:
         elif not same and (self._wait <= 0 or _looks(frame.specs) != _looks(self._specs)):
             self._enter(frame)
             self._wait = _FRAMES_BETWEEN_REFITS
+        self._turned += np.minimum(np.maximum(frame.wheels.spin * dt, -_MOST_TURN), _MOST_TURN)
+        self._place(frame, self._colours, self._bodies, self._wheels)
+
+    def show_only(self, frame: Frame, car: int) -> None:
+        """Show one car of the last frame as if there were no others."""
+        cars, owners = np.arange(len(frame.specs)), frame.wheels.car
+        wheels = np.arange(len(owners))
+        self._place(
+            frame,
+            np.broadcast_to(car_colours([frame.specs[car]]), self._colours.shape),
+            {model: cars[rows][cars[rows] == car] for model, rows in self._bodies.items()},
+            {model: wheels[rows][owners[rows] == car] for model, rows in self._wheels.items()},
+        )
+
+    def _place(self, frame: Frame, colours: Floats, body_rows: _Rows, wheel_rows: _Rows) -> None:
         braking = _LAMP_GLOW * np.minimum(frame.brake * 10, 1.0)
-        for model, rows in self._bodies.items():
+        for model, rows in body_rows.items():
             model.place(
                 frame.position[rows],
                 frame.orientation[rows],
-                colours=self._colours[rows],
+                colours=colours[rows],
                 glow=braking[rows],
             )
         wheels = frame.wheels
-        self._turned += np.minimum(np.maximum(wheels.spin * dt, -_MOST_TURN), _MOST_TURN)
         bodies = frame.orientation.take(wheels.car, axis=0)
         turns = wheel_orientations(bodies, wheels.steer_angle, self._turned)
-        for model, rows in self._wheels.items():
+        for model, rows in wheel_rows.items():
             model.place(wheels.hub[rows], turns[rows], scales=self._sizes[rows])
 
     def _enter(self, frame: Frame) -> None:
