@@ -96,6 +96,29 @@ def test_a_video_holds_the_pictures_that_it_was_given(tmp_path, suffix):
     assert np.array(found).mean(axis=(1, 2)) == pytest.approx(np.array(colours), abs=6)
 
 
+@pytest.mark.parametrize("suffix", [".mp4", ".mov", ".mkv", ".webm"])
+def test_a_video_is_bt709_and_says_so(tmp_path, suffix):
+    colours = np.array([(255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255), (0, 0, 0)], "u1")
+    path = tmp_path / f"a{suffix}"
+    write_video(path, (np.tile(colour, (32, 64, 1)) for colour in colours), (64, 32), 25)
+    with av.open(str(path)) as file:
+        planes = [np.split(frame.to_ndarray().ravel(), [2048, 2560]) for frame in file.decode()]
+        tags = file.streams.video[0].codec_context
+        # In ITU-T H.273, 1 is BT.709 for each of the three. FFmpeg's 1 is limited range.
+        assert (tags.colorspace, tags.color_primaries, tags.color_trc) == (1, 1, 1)
+        assert tags.color_range == 1
+    red, green, blue = colours.T / 255
+    luma = 0.2126 * red + 0.7152 * green + 0.0722 * blue
+    expected = (
+        16 + 219 * luma,
+        128 + 224 * (blue - luma) / 1.8556,
+        128 + 224 * (red - luma) / 1.5748,
+    )
+    # Compression moves a flat colour by a level or two. BT.601 would move red's luma by 19.
+    found = np.array([[plane.mean() for plane in frame] for frame in planes])
+    assert found == pytest.approx(np.transpose(expected), abs=3)
+
+
 def test_an_interrupted_video_leaves_the_old_file(tmp_path):
     def pictures():
         yield np.zeros((36, 64, 3), np.uint8)

@@ -27,6 +27,7 @@ _FORMATS = {
     ".mkv": _Format("matroska", *_H264),
     ".webm": _Format("webm", "libvpx-vp9", {"crf": "30", "b": "0", "cpu-used": "5"}),
 }
+_BT709, _LIMITED_RANGE = 1, 1  # their numbers in FFmpeg
 _ONLY_OURS = {"format_whitelist": ",".join(form.container for form in _FORMATS.values())}
 
 
@@ -63,8 +64,12 @@ def write_video(
         assert isinstance(stream, av.VideoStream)
         stream.width, stream.height = size
         stream.pix_fmt = "yuv420p"  # what every player can show
+        tags = stream.codec_context  # without them, each player guesses at the colours
+        tags.colorspace = tags.color_primaries = tags.color_trc = _BT709
+        tags.color_range = _LIMITED_RANGE
         for picture in pictures:
-            file.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))
+            frame = av.VideoFrame.from_ndarray(picture, format="rgb24")
+            file.mux(stream.encode(frame.reformat(format=stream.pix_fmt, dst_colorspace="ITU709")))
             count += 1
         file.mux(stream.encode())
     return count
