@@ -1,5 +1,7 @@
 """What the renderer draws, read back from its pixels."""
 
+import re
+from pathlib import Path
 from types import SimpleNamespace
 
 import moderngl
@@ -107,3 +109,12 @@ def test_the_lights_count_down_and_release_frees_everything(window, monkeypatch)
 )
 def test_a_software_driver_is_known_by_its_name(name, expected):
     assert is_software(SimpleNamespace(info={"GL_RENDERER": name})) is expected
+
+
+def test_every_smoothstep_has_rising_edges():
+    """GLSL leaves it undefined otherwise. They must be plain numbers, so that this can tell."""
+    shaders = (Path(hp.__file__).parent / "app" / "render" / "glsl").iterdir()
+    call = re.compile(r"smoothstep\s*\(([^,]*),([^,]*),")
+    edges = [found for shader in shaders for found in call.findall(shader.read_text("utf-8"))]
+    assert edges
+    assert [(low, high) for low, high in edges if float(low) >= float(high)] == []

@@ -45,7 +45,7 @@ vec3 grass(vec3 colour, vec2 map, vec4 fine, vec4 medium, vec4 broad) {
     vec3 wild = colour * (vec3(1.0, 0.95, 0.92) + country.a * vec3(0.17, 0.06, 0.05));
     float woods = smoothstep(0.05, 0.2, country.r + 0.1 * broad.g) * smoothstep(250.0, 700.0, v_place.x);
     wild = mix(wild, vec3(0.17, 0.29, 0.16) * (1.0 + 0.3 * broad.g), woods);
-    float steep = smoothstep(0.82, 0.68, abs(normalize(v_normal).z) + 0.05 * medium.g);
+    float steep = 1.0 - smoothstep(0.68, 0.82, abs(normalize(v_normal).z) + 0.05 * medium.g);
     wild = mix(wild, vec3(0.46, 0.42, 0.35) * (1.0 + 0.2 * medium.g + 0.1 * fine.g), steep);
     return mix(colour, wild, smoothstep(2.0, 12.0, v_place.x));
 }
