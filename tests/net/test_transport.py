@@ -6,7 +6,9 @@ import socket
 import time
 from contextlib import ExitStack
 from dataclasses import replace
+from ipaddress import ip_interface
 
+import ifaddr
 import pytest
 from net.relay import Relay
 
@@ -61,7 +63,8 @@ def exchange(stack):
 
 def loopbacks():
     """IPv6's too, where the machine has it."""
-    return ["127.0.0.1", *{"::1"} & set(sockets.own_addresses())]
+    own = {one.ip[0] for adapter in ifaddr.get_adapters() for one in adapter.ips if one.is_IPv6}
+    return ["127.0.0.1", *{"::1"} & own]
 
 
 @pytest.mark.parametrize("host", loopbacks())
@@ -248,6 +251,14 @@ def test_a_port_in_use_is_refused(exchange):
         QuicListener(*exchange.listener.address)
 
 
+def adapter(name, *addresses):
+    ips = [
+        ifaddr.IP(str(a.ip) if a.version == 4 else (str(a.ip), 0, 0), a.network.prefixlen, name)
+        for a in map(ip_interface, addresses)
+    ]
+    return ifaddr.Adapter(name, name, ips)
+
+
 @pytest.mark.parametrize(
     ("bound", "own", "shared"),
     [
@@ -259,7 +270,38 @@ def test_a_port_in_use_is_refused(exchange):
     ],
 )
 def test_a_wildcard_shares_an_address_that_others_can_reach(bound, own, shared):
-    assert sockets.address_to_share(bound, own) == shared
+    assert sockets.address_to_share(bound, [adapter("eth0", *own)]) == shared
+
+
+@pytest.mark.parametrize("real", ["eth0", "wlp3s0", "en0", "br0", "Intel(R) Wi-Fi 6 AX201 160MHz"])
+@pytest.mark.parametrize(
+    "virtual",
+    [
+        ("docker0", "172.17.0.1/16"),
+        ("br-4f1c0a9be2d7", "172.18.0.1/16"),
+        ("virbr0", "192.168.122.1/24"),
+        ("tailscale0", "100.101.102.103/32"),
+        ("utun4", "10.8.0.6/24"),
+        ("wg0", "10.2.0.2/32"),
+        ("Hyper-V Virtual Ethernet Adapter #2", "172.29.96.1/20"),
+        ("VirtualBox Host-Only Ethernet Adapter", "192.168.56.1/24"),
+        ("TAP-Windows Adapter V9", "10.8.0.6/24"),
+        ("LogMeIn Hamachi Virtual Ethernet Adapter", "25.4.5.6/8"),
+        ("a-bridge-of-my-own", "10.77.0.1/24"),
+    ],
+)
+def test_a_virtual_adapter_is_shared_only_if_there_is_no_other(real, virtual):
+    both = [adapter(*virtual), adapter(real, "192.168.1.7/24")]
+    for wildcard in "0.0.0.0", "::":
+        assert sockets.address_to_share(wildcard, both) == "192.168.1.7"
+        assert sockets.address_to_share(wildcard, both[::-1]) == "192.168.1.7"
+        assert sockets.address_to_share(wildcard, both[:1]) == virtual[1].partition("/")[0]
+
+
+def test_a_real_network_that_hyper_v_has_taken_over_is_preferred_to_its_own():
+    own = adapter("Hyper-V Virtual Ethernet Adapter", "172.29.96.1/20")
+    external = adapter("Hyper-V Virtual Ethernet Adapter #2", "192.168.1.7/24")
+    assert sockets.address_to_share("0.0.0.0", [own, external]) == "192.168.1.7"
 
 
 def test_the_relay_gives_each_packet_the_fate_of_its_seed(exchange):

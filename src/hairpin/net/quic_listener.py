@@ -9,6 +9,7 @@ from contextlib import suppress
 from ipaddress import ip_address
 from typing import Any
 
+import ifaddr
 from aioquic.buffer import Buffer  # type: ignore[attr-defined]
 from aioquic.quic import events
 from aioquic.quic.configuration import SMALLEST_MAX_DATAGRAM_SIZE
@@ -76,7 +77,7 @@ class QuicListener:
         self._secret, self._retry = secrets.token_bytes(_SECRET_BYTES), QuicRetryTokenHandler()
         self._socket = sockets.listen(host, port)
         self.address: tuple[str, int] = self._socket.getsockname()[:2]
-        shared = sockets.address_to_share(self.address[0], sockets.own_addresses())
+        shared = sockets.address_to_share(self.address[0], ifaddr.get_adapters())
         fingerprint = quic_setup.fingerprint(self._configuration.certificate)
         self.invite = str(Invite(shared, self.address[1], fingerprint, self._secret))
         self.bytes_sent = self.packets_sent = 0  # of UDP, without its headers

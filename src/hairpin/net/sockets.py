@@ -1,5 +1,6 @@
 """UDP sockets, and the address by which others can reach this machine."""
 
+import re
 import socket
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,6 +12,13 @@ from hairpin.base.errors import InputError, brief
 
 LARGEST_PACKET = 2048  # bytes: more than an ordinary network carries
 _BUFFER = 1 << 21  # bytes, to hold what arrives during a stall; the system may allow fewer
+# Of containers, virtual machines and VPNs: as Linux and macOS name them, and as Windows describes.
+_VIRTUAL = re.compile(
+    r"^(docker|br-|veth|virbr|lx[cd]br|incusbr|podman|cni|flannel|cali|vboxnet|vmnet|vmenet|vnic"
+    r"|bridge1\d\d|u?tun|tap|wg|zt|feth|ham\d|ppp|ipsec|nordlynx|dummy|lo$)"
+    r"|virtual|vpn|tunnel|loopback|wintun|wireguard|tailscale|zerotier|hamachi|cloudflare",
+    re.IGNORECASE,
+)
 
 
 def udp_socket(family: int) -> socket.socket:
@@ -42,23 +50,21 @@ def listen(host: str, port: int) -> socket.socket:
     return udp
 
 
-def own_addresses() -> list[str]:
-    ips = (one.ip for adapter in ifaddr.get_adapters() for one in adapter.ips)
-    return [ip if isinstance(ip, str) else ip[0] for ip in ips]
+def address_to_share(bound: str, adapters: Iterable[ifaddr.Adapter]) -> str:
+    """For a wildcard, the best of this machine's addresses.
 
-
-def address_to_share(bound: str, own: Iterable[str]) -> str:
-    """For a wildcard, the best of this machine's addresses: IPv4 first, and then a public one.
-
-    >>> address_to_share("0.0.0.0", ["127.0.0.1", "fe80::1", "192.168.1.7"])
-    '192.168.1.7'
+    The default route is no guide, since a VPN takes it over, and a network may have none.
     """
     if not (wildcard := ip_address(bound)).is_unspecified:
         return bound
-    usable = [
-        one
-        for one in map(ip_address, own)
-        if one.version <= wildcard.version and not (one.is_loopback or one.is_link_local)
-    ]
+    ranks = {}
+    for adapter in adapters:
+        is_virtual = bool(_VIRTUAL.search(adapter.nice_name))
+        for one in adapter.ips:
+            own = ip_address(one.ip if isinstance(one.ip, str) else one.ip[0])
+            if own.version <= wildcard.version and not (own.is_loopback or own.is_link_local):
+                # A machine is the router of a network that it has made for its own guests.
+                is_router = int(own) % 2 ** (own.max_prefixlen - one.network_prefix) == 1
+                ranks[str(own)] = is_virtual, own.version, not own.is_global, is_router
     loopback = "127.0.0.1" if wildcard.version == 4 else "::1"
-    return str(min(usable, key=lambda one: (one.version, not one.is_global), default=loopback))
+    return min(ranks, key=ranks.__getitem__, default=loopback)
