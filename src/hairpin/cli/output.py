@@ -6,7 +6,7 @@ Results go to standard output, and all else to standard error.
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from typing import Annotated
 
 import typer
@@ -70,8 +70,7 @@ def working(label: str) -> Iterator[Callable[[float], None]]:
         TaskProgressColumn(),
         console=console,
         transient=True,
-        disable=not console.is_terminal,
     )
-    with redirect_stdout(sys.stderr), bar:
+    with redirect_stdout(sys.stderr), bar if console.is_terminal else nullcontext():
         task = bar.add_task(harmless(label), total=1.0)
         yield lambda share: bar.update(task, completed=share)
