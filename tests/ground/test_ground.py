@@ -7,16 +7,23 @@ from driving import grid_mesh, record, start
 import hairpin as hp
 from hairpin.base.compiler import entry
 from hairpin.base.vector import vec3
-from hairpin.ground.rays import cast
+from hairpin.ground.rays import cast, distance_to, facet_of
 from hairpin.ground.surface import bump, pack_surfaces
+from hairpin.ground.unevenness import is_nearest, unevenness_of
 
 TRIANGLE = [(0, 0, 0), (1, 0, 0), (0, 1, 0)]
 
 
 @entry("a test of rays")
-def cast_all(ground, origins, directions, guesses, distances):
+def cast_all(ground, origins, directions, guesses, scratch, distances, trusted):
+    """Each ray's distance; and whether its hit on the guessed triangle would be trusted."""
     for n in range(len(origins)):
-        distances[n] = cast(ground, vec3(origins[n]), vec3(directions[n]), 3.0, guesses[n])[0]
+        origin, direction = vec3(origins[n]), vec3(directions[n])
+        distances[n] = cast(ground, origin, direction, 3.0)[0]
+        facet = facet_of(ground, guesses[n])
+        unevenness = unevenness_of(ground, guesses[n], scratch[0], scratch[1])
+        guessed = distance_to(facet, origin, direction)
+        trusted[n] = is_nearest(facet, unevenness, direction, guessed, 3.0)
 
 
 def distances_to_every_triangle(corners, origin, direction):
@@ -27,13 +34,12 @@ def distances_to_every_triangle(corners, origin, direction):
     return np.where((u >= 0) & (v >= 0) & (u + v <= 1) & (t >= 0) & (t < 3), t, 3.0)
 
 
-def test_a_ray_finds_the_nearest_triangle_even_when_its_guess_is_a_farther_hit():
+def test_a_ray_finds_the_nearest_triangle_and_a_farther_hit_is_never_trusted():
     rng, line = np.random.default_rng(0), np.linspace(-20, 20, 11)
     floor = grid_mesh(lambda x, y: 0.3 * np.sin(x + y), line, line)
     litter = rng.uniform((-20, -20, 0), (20, 20, 1), (30, 1, 3)) + rng.normal(0, 1, (30, 3, 3))
     corners = np.concatenate([floor.vertices[floor.triangles], litter])
     ground = hp.Ground.mesh(corners.reshape(-1, 3), np.arange(3 * len(corners)).reshape(-1, 3))
-    assert 0.2 < ground._arrays.triangles["exposed"].mean() < 0.8
 
     origins = rng.uniform((-21, -21, 0.5), (21, 21, 2), (3000, 3))
     directions = rng.normal((0, 0, -1), 0.4, (3000, 3))
@@ -45,11 +51,12 @@ def test_a_ray_finds_the_nearest_triangle_even_when_its_guess_is_a_farther_hit()
         ]
     )
     assert ((every < 3).sum(axis=1) > 1).sum() > 30
-    found = np.empty(3000)
-    cast_all(
-        ground._arrays, origins, directions, np.where(every < 3, every, -1).argmax(axis=1), found
-    )
+    farthest = np.where(every < 3, every, -1).argmax(axis=1)
+    found, trusted = np.empty(3000), np.empty(3000, bool)
+    cast_all(ground._arrays, origins, directions, farthest, np.empty((2, 56)), found, trusted)
     assert found == pytest.approx(every.min(axis=1))
+    assert 0.2 < trusted.mean() < 0.8
+    assert (farthest == every.argmin(axis=1))[trusted].all()
 
 
 def test_height_and_surface_are_those_of_the_nearest_deck():

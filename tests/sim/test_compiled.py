@@ -27,6 +27,9 @@ print(world.state_hash())
 # Stages that look things up, or that branch on purpose.
 SCALAR = {
     "cast_rays",
+    "cast_at_platforms",
+    "sweep_wheels",
+    "ride_platforms",
     "look_up_lock",
     "look_up_grip",
     "look_up_torque",

@@ -1,4 +1,4 @@
-"""Combined slip, scripted tyres, wheels with several rays, and rough ground."""
+"""Combined slip, scripted tyres, round wheels, and rough ground."""
 
 import numpy as np
 import pytest
@@ -74,7 +74,7 @@ def roll_over(preset, profile, rays, speed=0.5):
 
 
 @every_preset
-@pytest.mark.parametrize("rays", [3, 5, 9, 16])
+@pytest.mark.parametrize("rays", [1, 5])
 def test_b8_a_wheel_sinks_into_a_gap_by_the_circles_geometry(preset, rays):
     gap = [(-0.05, 0), (-0.05, -1), (0.05, -1), (0.05, 0), (30, 0)]
     car, (_, z, _, _) = roll_over(preset, gap, rays)
@@ -84,7 +84,7 @@ def test_b8_a_wheel_sinks_into_a_gap_by_the_circles_geometry(preset, rays):
 
 
 @every_preset
-@pytest.mark.parametrize("rays", [3, 9])
+@pytest.mark.parametrize("rays", [1, 5])
 def test_b8_a_wheel_climbs_a_step_like_a_disc_with_no_launch(preset, rays):
     car, (x, z, rising, load) = roll_over(preset, [(0, 0), (0, 0.1), (30, 0.1)], rays)
     radius = car.spec.wheel_radii[0]
@@ -103,16 +103,9 @@ def test_b8_a_step_taken_at_speed_does_not_launch_the_car(preset, hz):
     """An undamped spring would overshoot a 10 cm step by another 10 cm."""
     step = profile_mesh([(-50, 0), (6, 0), (6, 0.1), (400, 0.1)])
     for speed in (4, 10, 20):
-        world, car = start(preset, {"wheels.rays": 9}, ground=step, speed=speed, hz=hz)
+        world, car = start(preset, ground=step, speed=speed, hz=hz)
         before = car.position[2]
         assert record(world, 3, lambda car=car: car.position[2], every=2).max() < before + 0.2
-
-
-def test_one_ray_drops_into_the_gap():
-    _, (_, z, _, _) = roll_over(
-        "roadster", [(-0.05, 0), (-0.05, -1), (0.05, -1), (0.05, 0), (30, 0)], 1
-    )
-    assert z.min() < 0.3 - 0.05
 
 
 def test_the_side_of_a_wide_wheel_rides_a_kerb_that_its_middle_misses():

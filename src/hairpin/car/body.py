@@ -2,6 +2,9 @@
 
 The solver works in the body's own frame (x forward, y left, z up, from the centre of mass), where
 the inertia is three numbers. Its unknowns are impulses: forces summed over one step.
+
+A step is a leapfrog: move for half of it, find the forces there, and move for the other half at the
+new velocity. So the pose and the velocity are of one instant, and a fall is exact at any rate.
 """
 
 import math
@@ -120,9 +123,21 @@ def give(cars: Record, i: int, arm: Vec3, direction: Vec3, other_arm: Vec3, othe
     return float(dot(direction, other) * cars.inverse_mass[i] + turning)
 
 
+@formula
+def _drift(cars: Record, i: int, seconds: float) -> None:
+    velocity, rotation = load(cars.velocity, i), load(cars.angular_velocity, i) * seconds
+    store(cars.position, i, load(cars.position, i) + velocity * seconds)
+    store_turn(cars.orientation, i, turned(load_turn(cars.orientation, i), rotation))
+    cars.odometer[i] += length(velocity) * seconds
+
+
 @stage
-def enter_body_frame(cars: Record) -> None:
+def enter_body_frame(cars: Record, dt: float) -> None:
+    """Move to the middle of the step, and find the body's axes there."""
     for i in lanes(cars):
+        store(cars.previous_position, i, load(cars.position, i))
+        store_turn(cars.previous_orientation, i, load_turn(cars.orientation, i))
+        _drift(cars, i, 0.5 * dt)
         orientation = load_turn(cars.orientation, i)
         forward = to_world(orientation, Vec3(1.0, 0.0, 0.0))
         left = to_world(orientation, Vec3(0.0, 1.0, 0.0))
@@ -165,21 +180,11 @@ def apply_gravity(cars: Record, gravity: float, dt: float) -> None:
 
 
 @stage
-def leave_body_frame(cars: Record) -> None:
-    for i in lanes(cars):
-        store(cars.velocity, i, into_world(cars, i, load(cars.local_velocity, i)))
-
-
-@stage
-def move(cars: Record, dt: float) -> None:
-    """Move and turn the body at its new velocity (semi-implicit Euler)."""
+def leave_body_frame(cars: Record, dt: float) -> None:
+    """Move to the end of the step, at the new velocity."""
     hz = 1.0 / dt
     for i in lanes(cars):
-        position, velocity = load(cars.position, i), load(cars.velocity, i)
-        orientation = load_turn(cars.orientation, i)
-        store(cars.previous_position, i, position)
-        store_turn(cars.previous_orientation, i, orientation)
-        store(cars.position, i, position + velocity * dt)
-        store_turn(cars.orientation, i, turned(orientation, load(cars.angular_velocity, i) * dt))
+        velocity = into_world(cars, i, load(cars.local_velocity, i))
+        store(cars.velocity, i, velocity)
         store(cars.acceleration, i, (velocity - load(cars.start_velocity, i)) * hz)
-        cars.odometer[i] += length(velocity) * dt
+        _drift(cars, i, 0.5 * dt)

@@ -8,6 +8,9 @@ away, so that the body does not catch on what the wheels can climb:
         |                           |   chin
          `-._____________________.-'    sole
              O                 O
+
+A real floor that clips a kerb at speed is bent or ground away, but a rigid one would throw the car.
+So the sole rises with speed, until it clears a street's kerb even with the car on its end stops.
 """
 
 from typing import TYPE_CHECKING
@@ -15,9 +18,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from hairpin.base.arrays import Record
-from hairpin.base.compiler import stage
+from hairpin.base.compiler import formula, stage
 from hairpin.base.curves import Tables
 from hairpin.base.lanes import lanes, load, scratch, setting, state
+from hairpin.base.maths import hypot, lerp, saturate
 from hairpin.base.settings import Settings, quantity
 from hairpin.base.units import STANDARD_GRAVITY
 from hairpin.base.vector import length
@@ -29,6 +33,8 @@ if TYPE_CHECKING:
 _BEVEL_SLOPE = 0.58  # 30°
 _HIGHEST_CUT = 0.6  # of the body's height
 _STEP = 0.11  # m: at rest the sole clears a step this high, if the wheels are big enough for it
+_KERB = 0.15  # m: likewise at speed
+_SLOW, _FAST = 3.0, 15.0  # m/s between which it rises
 _ABOVE_STOPS = 0.01  # m: on its end stops, a car is still carried by its wheels
 _DANGLING = 0.15  # m: a wheel that is further than this from the ground says nothing about it
 _LONGEST_STRIDE = 1.0  # m in a step: with more, even a gentle bend could rise past the wheels
@@ -46,7 +52,7 @@ FIELDS = Fields(
     car=[
         setting("shell_friction restitution"),
         setting("box_middle box_half", 3),  # from the centre of mass; half of each side
-        setting("sole chin sole_half_length"),  # from the box's middle
+        setting("sole fast_sole chin sole_half_length"),  # from the box's middle
         state("leaning_force leaning_torque", 3),  # of resting contacts, in the world's frame
         state("is_leaning"),
         scratch("stride is_carried"),  # how far it moved; if gentle ground can't reach the shell
@@ -66,7 +72,7 @@ def pack(spec: "CarSpec", tables: Tables) -> Packed:
     at_rest = unloaded.mean() + sag
     at_stops = (unloaded + [strut.travel for strut in struts]).max()
 
-    step = min(_STEP, 0.8 * spec.wheel_radii.min())
+    step, kerb = (min(height, 0.8 * spec.wheel_radii.min()) for height in (_STEP, _KERB))
     highest = floor + _HIGHEST_CUT * body.height
     sole = min(max(floor, at_stops + _ABOVE_STOPS, at_rest + step), highest)
     overhang = max(body.length - spec.wheelbase, 0.01 * body.length) / 2
@@ -76,9 +82,18 @@ def pack(spec: "CarSpec", tables: Tables) -> Packed:
         "box_middle": (ahead, 0.0, above),
         "box_half": (body.length / 2, body.width / 2, body.height / 2),
         "sole": sole,
+        "fast_sole": min(max(sole, at_stops + kerb), highest),
         "chin": min(sole + _BEVEL_SLOPE * overhang, highest + 0.01 * body.height),
         "sole_half_length": body.length / 2 - overhang,
     }
+
+
+@formula
+def underside(cars: Record, i: int) -> tuple[float, float]:
+    """The heights of the sole and the chin, at the car's present speed."""
+    speed = hypot(cars.local_velocity[0, i], cars.local_velocity[1, i])
+    sole = lerp(cars.sole[i], cars.fast_sole[i], saturate((speed - _SLOW) / (_FAST - _SLOW)))
+    return sole, max(cars.chin[i], sole + 0.01 * cars.box_half[2, i])
 
 
 @stage

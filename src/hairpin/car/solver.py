@@ -198,4 +198,4 @@ def finish_wheel(cars: Record, wheel: Record, first: bool, dt: float) -> None:
         wheel.load[i] = wheel.support[i] * wheel.lean[i] * (1.0 / dt)
         work = friction_work(wheel, i)
         cars.friction_work[i] = work if first else cars.friction_work[i] + work
-        wheel.compression[i] += closing_speed(cars, wheel, i) * dt
+        wheel.compression[i] += closing_speed(cars, wheel, i) * (0.5 * dt)

@@ -15,7 +15,7 @@ from hairpin.base.lanes import impulse, lanes, load, scratch, setting, state, st
 from hairpin.base.maths import clamp, saturate
 from hairpin.base.settings import Settings, quantity
 from hairpin.car.part import Fields, Packed
-from hairpin.car.wheel import closing_speed, patch_velocity
+from hairpin.car.wheel import closing_speed
 
 if TYPE_CHECKING:
     from hairpin.car.spec import CarSpec
@@ -52,6 +52,7 @@ FIELDS = Fields(
         state("load"),  # N, along the ground's normal
         impulse("support support_before"),  # of the whole strut, along it; and a step earlier
         scratch("start_speed"),  # of compression, before gravity
+        scratch("stop_speed"),  # that the end stop allows on top of the usual: see sweep.py
     ],
 )
 
@@ -88,12 +89,9 @@ def _speed_allowed_by_stop(cars: Record, axle: Record, wheel: Record, i: int, dt
     # A step is a straight line, so in a loop it must leave the road by as much as it met it, which
     # is half the angle turned. Leaving along the road would cost speed at every step.
     chord = 0.5 * abs(cars.local_velocity[0, i] * cars.angular_velocity[1, i]) * dt
-    leaving = clamp(wheel.start_speed[i], 0.0, chord) * (1.0 - wheel.on_edge[i])
-    # A tyre wraps round an edge. Handing that blow to the stop would launch the car.
-    velocity, normal = patch_velocity(cars, wheel, i), load(wheel.normal, i)
-    climbing = max(-(velocity.x * normal.x + velocity.y * normal.y) * wheel.lean[i], 0.0)
+    leaving = clamp(wheel.start_speed[i], 0.0, chord) * (1.0 - wheel.is_swept[i])
     travel_left = axle.travel[i] - wheel.compression[i]
-    return float(max(travel_left / dt, -leaving) + climbing * wheel.on_edge[i])
+    return float(max(travel_left / dt, -leaving) + wheel.stop_speed[i])
 
 
 @stage

@@ -10,9 +10,9 @@ from hairpin.base.maths import clamp
 from hairpin.base.settings import Settings, quantity
 from hairpin.base.vector import Vec3, cross, dot, unit
 from hairpin.car.body import into_body, velocity_at
-from hairpin.car.disc import LEAST_UPRIGHT
 from hairpin.car.part import Fields, Packed
 from hairpin.car.ray import OUT_OF_REACH
+from hairpin.ground.wheel_cast import LEAST_UPRIGHT
 
 if TYPE_CHECKING:
     from hairpin.car.spec import CarSpec
@@ -26,7 +26,7 @@ class Wheels(Settings):
     radius: float = quantity(0.3, 0.02, 2, "m", "From the hub to the ground")
     width: float = quantity(0.205, 0.01, 2, "m", "Of the tread")
     inertia: float = quantity(1.0, 1e-4, 2000, "kg·m²", "Of one wheel about its axle")
-    rays: int = quantity(1, 1, 64, "", "With 3 or more a wheel rolls over edges like a disc")
+    rays: int = quantity(1, 1, 64, "", "Round slices across the tread; more make it flatter")
 
 
 FIELDS = Fields(
@@ -38,6 +38,8 @@ FIELDS = Fields(
         state("arm normal", 3),  # the contact patch and the ground's normal, in the body's frame
         state("ground_velocity", 3),  # likewise: zero but on a platform
         scratch("along across", 3),
+        scratch("patch_offset", 3),  # from the bottom of a swept tyre to where it touches
+        scratch("platform"),  # which one it is on
         scratch("lean"),  # compression for each metre moved along the normal
     ]
 )
@@ -45,9 +47,11 @@ FIELDS = Fields(
 
 def pack(spec: "CarSpec", tables: Tables) -> Packed:
     struts = [axle.suspension for axle in spec.axles]
+    # A tyre that stood proud of the body would climb a low wall that the body scrapes along.
+    half, room = spec.wheels.width / 2, [0.375 * (spec.body.width - a.track) for a in spec.axles]
     return {
         "radius": spec.wheel_radii,
-        "half_width": spec.wheels.width / 2,
+        "half_width": [clamp(most, 0.3 * half, half) for most in room],
         "ray_count": spec.wheels.rays,
         "wheel_inertia": spec.wheels.inertia,
         "wheel_give": 1 / spec.wheels.inertia,
@@ -68,24 +72,34 @@ def closing_speed(cars: Record, wheel: Record, i: int) -> float:
     return float(-dot(patch_velocity(cars, wheel, i), load(wheel.normal, i)) * wheel.lean[i])
 
 
+@formula
+def patch_of(wheel: Record, i: int, distance: float) -> Vec3:
+    """Where the tyre touches ground that is this far down its strut, in the body's frame."""
+    bottom = load(wheel.mount, i) - Vec3(0.0, 0.0, clamp(distance, 0.0, wheel.reach[i]))
+    moved = bottom + load(wheel.patch_offset, i)
+    return moved if wheel.is_swept[i] else bottom
+
+
 @stage
-def place_patch(cars: Record, wheel: Record) -> None:
+def place_patch(cars: Record, wheel: Record, dt: float) -> None:
     """Find the patch, and its three directions."""
     up = Vec3(0.0, 0.0, 1.0)
     for i in lanes(cars):
         normal = unit(into_body(cars, i, load(wheel.ground_normal, i)))
         # A car on its side has no walls to fear. Ignoring the ground there would let a wheel sink
         # in, and then spring out as the car came back over.
-        usable = normal.z > max(LEAST_UPRIGHT * cars.up[2, i], _LEAST_ON_ITS_SIDE)
+        least = LEAST_UPRIGHT * cars.up[2, i] * (1.0 - wheel.is_swept[i])
+        usable = normal.z > max(least, _LEAST_ON_ITS_SIDE)
         distance = wheel.ground_distance[i] if usable else OUT_OF_REACH
         normal = normal if usable else up
         lean = 1.0 / normal.z
-        along = unit(cross(Vec3(-wheel.steer_sin[i], wheel.steer_cos[i], 0.0), normal))
+        # The solve finds the velocity at the step's end, when the body will have turned further.
+        sin, cos = wheel.steer_sin[i], wheel.steer_cos[i]
+        turn = 0.5 * dt * cars.angular_velocity[2, i]
+        along = unit(cross(Vec3(-sin - turn * cos, cos - turn * sin, 0.0), normal))
         across = cross(normal, along)
-        arm = load(wheel.mount, i) - up * clamp(distance, 0.0, wheel.reach[i])
-        arm = arm + (up - normal) * (wheel.radius[i] * wheel.on_edge[i])
 
-        store(wheel.arm, i, arm)
+        store(wheel.arm, i, patch_of(wheel, i, distance))
         store(wheel.normal, i, normal)
         store(wheel.along, i, along)
         store(wheel.across, i, across)

@@ -12,13 +12,9 @@ from hairpin.base import checks
 from hairpin.base.arrays import Floats, Ints
 from hairpin.base.errors import InputError, brief
 from hairpin.base.limits import MAX_COORDINATE, MAX_TRIANGLES
-from hairpin.ground.box_tree import build_box_tree
-from hairpin.ground.exposure import mark_exposed
 from hairpin.ground.rays import find_decks
 from hairpin.ground.surface import Surface, find_surface, pack_surfaces
-from hairpin.ground.triangles import GroundArrays, face_normals, pack_plane, pack_triangles
-
-_LEAST_AREA = 1e-12  # m²: anything smaller has no direction to speak of
+from hairpin.ground.triangles import GroundArrays, is_plane, pack_mesh, pack_plane
 
 
 class Ground:
@@ -28,22 +24,19 @@ class Ground:
     2.0
     """
 
-    def __init__(
-        self, arrays: GroundArrays, surfaces: Sequence[Surface], vertices: Floats, triangles: Ints
-    ) -> None:
+    def __init__(self, arrays: GroundArrays, surfaces: Sequence[Surface]) -> None:
         self._arrays = arrays
-        self._vertices, self._triangles = vertices, triangles
+        shown = slice(0 if is_plane(arrays) else None)
+        self._vertices: Floats = arrays.vertices["position"][shown]
+        self._triangles: Ints = arrays.triangles["vertices"][shown]
         self.surfaces = tuple(surfaces)
 
     @classmethod
     def flat(cls, surface: str | Surface = "tarmac", slope: float = 0.0) -> "Ground":
         """An endless plane through the origin that rises `slope` metres per metre along +X."""
         surfaces = [find_surface(surface)]
-        plane = pack_plane(checks.number("slope", slope, -10, 10))
-        everywhere = np.full((1, 3), 1e300)
-        tree = build_box_tree(-everywhere, everywhere)
-        arrays = GroundArrays(plane, tree, pack_surfaces(surfaces))
-        return cls(arrays, surfaces, np.empty((0, 3)), np.empty((0, 3), np.int64))
+        slope = checks.number("slope", slope, -10, 10)
+        return cls(pack_plane(slope, pack_surfaces(surfaces)), surfaces)
 
     @classmethod
     def mesh(
@@ -64,17 +57,10 @@ class Ground:
             raise InputError(f"vertices must be rows of x, y, z, not of shape {points.shape}")
         indices = _check_triangles(triangles, len(points))
         surfaces, chosen = _number_surfaces(surface, len(indices))
-        solid = np.linalg.norm(face_normals(points[indices]), axis=1) > 2 * _LEAST_AREA
-        if not solid.any():
+        arrays = pack_mesh(points, indices, chosen, pack_surfaces(surfaces), bool(smooth))
+        if not len(arrays.triangles):
             raise InputError("none of the triangles has any area")
-        indices, corners = indices[solid], points[indices[solid]]
-        arrays = GroundArrays(
-            pack_triangles(points, indices, chosen[solid], smooth),
-            build_box_tree(corners.min(axis=1), corners.max(axis=1)),
-            pack_surfaces(surfaces),
-        )
-        mark_exposed(arrays, corners)
-        return cls(arrays, surfaces, points, indices)
+        return cls(arrays, surfaces)
 
     @property
     def vertices(self) -> Floats:
@@ -84,7 +70,7 @@ class Ground:
     @property
     def triangles(self) -> Ints:
         """The mesh's triangles, as rows of three indices into `vertices`."""
-        return self._triangles.copy()
+        return self._triangles.astype(np.int64)
 
     @property
     def triangle_surfaces(self) -> Ints:
@@ -120,8 +106,12 @@ class Ground:
     @cached_property
     def _fingerprint(self) -> str:
         """Tells this ground from another, so that a snapshot is restored only where it belongs."""
-        arrays = self._arrays
-        return hashlib.sha256(arrays.triangles.tobytes() + arrays.surfaces.tobytes()).hexdigest()
+        arrays, digest = self._arrays, hashlib.sha256()
+        for field in ("vertices", "surface", "normal"):
+            digest.update(arrays.triangles[field].tobytes())
+        digest.update(arrays.vertices)
+        digest.update(arrays.surfaces)
+        return digest.hexdigest()
 
     def __repr__(self) -> str:
         shape = f"{len(self._triangles)} triangles" if len(self._triangles) else "endless plane"
@@ -137,26 +127,27 @@ class HasGround(Protocol):
 
 
 def _check_triangles(triangles: ArrayLike, vertex_count: int) -> Ints:
-    given = checks.numbers("triangles", triangles)
+    is_whole = isinstance(triangles, np.ndarray) and triangles.dtype.kind in "iu"
+    given = np.asarray(triangles) if is_whole else checks.numbers("triangles", triangles)
     if given.ndim != 2 or given.shape[1] != 3 or not 1 <= len(given) <= MAX_TRIANGLES:
         raise InputError(
             f"triangles must be 1 to {MAX_TRIANGLES:,} rows of three vertex numbers, "
             f"not of shape {given.shape}"
         )
-    bad = (given != np.floor(given)) | (given < 0) | (given >= vertex_count)
+    bad = (given % 1 != 0) | (given < 0) | (given >= vertex_count)
     if bad.any():
         row, column = np.argwhere(bad)[0]
         raise InputError(
             f"triangle {row} names vertex {given[row, column]:g}, "
             f"but the vertices are numbered 0 to {vertex_count - 1}"
         )
-    return given.astype(np.int64)
+    return given.astype(np.int32, copy=False)
 
 
 def _number_surfaces(surface: object, count: int) -> tuple[list[Surface], Ints]:
-    """Return the distinct surfaces, and each triangle's index among them."""
+    """Return the distinct surfaces, and each triangle's index among them, or one for all."""
     if isinstance(surface, str | Surface) or not isinstance(surface, Iterable):
-        return [find_surface(surface)], np.zeros(count, np.int64)
+        return [find_surface(surface)], np.zeros(1, np.int64)
     given = list(surface)
     if len(given) != count:
         raise InputError(

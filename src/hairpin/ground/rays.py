@@ -3,13 +3,13 @@
 import math
 from typing import NamedTuple
 
-from hairpin.base.arrays import Floats, Ints, Record
+from hairpin.base.arrays import Floats, Ints
 from hairpin.base.compiler import entry, formula, stage
 from hairpin.base.limits import MAX_COORDINATE
-from hairpin.base.vector import Vec3, dot, vec3
+from hairpin.base.maths import TINY
+from hairpin.base.vector import Vec3, cross, dot, vec3
 from hairpin.ground.box_tree import item_at, next_overlap
-from hairpin.ground.exposure import SHORT_RAY, STEEP_RAY
-from hairpin.ground.triangles import GroundArrays
+from hairpin.ground.triangles import GroundArrays, corner_normal, corners_of
 
 NO_TRIANGLE = -1
 _OVERLAP = 1e-7  # each triangle is grown by this share, so that no ray slips between two
@@ -17,27 +17,35 @@ _SLACK = Vec3(1e-6, 1e-6, 1e-6)
 
 
 class Facet(NamedTuple):
-    """The vectors of a `TRIANGLE`, wherever they were read from."""
+    """A triangle, in the form that a ray tests quickly.
+
+    A point p in its plane is corner + u·edge1 + v·edge2, with u = (p - corner)·u_gradient.
+    """
 
     corner: Vec3
     normal: Vec3
     u_gradient: Vec3
     v_gradient: Vec3
-    smooth_normal: Vec3
-    normal_per_u: Vec3
+    smooth_normal: Vec3  # at the corner...
+    normal_per_u: Vec3  # ...and how it changes across the triangle
     normal_per_v: Vec3
 
 
 @formula
-def facet_of(triangle: Record) -> Facet:
+def facet_of(ground: GroundArrays, index: int) -> Facet:
+    """The endless plane's u and v are 0 everywhere."""
+    a, b, c = corners_of(ground, index)
+    area = cross(b - a, c - a)
+    area = area * (1.0 / max(dot(area, area), TINY))
+    at_corner = corner_normal(ground, index, 0)
     return Facet(
-        vec3(triangle.corner),
-        vec3(triangle.normal),
-        vec3(triangle.u_gradient),
-        vec3(triangle.v_gradient),
-        vec3(triangle.smooth_normal),
-        vec3(triangle.normal_per_u),
-        vec3(triangle.normal_per_v),
+        a,
+        vec3(ground.triangles[index].normal),
+        cross(c - a, area),
+        cross(area, b - a),
+        at_corner,
+        corner_normal(ground, index, 1) - at_corner,
+        corner_normal(ground, index, 2) - at_corner,
     )
 
 
@@ -52,14 +60,8 @@ def distance_to(facet: Facet, origin: Vec3, direction: Vec3) -> float:
     return distance if inside & (distance >= 0.0) else math.inf
 
 
-@formula
-def is_sure(facet: Facet, direction: Vec3, distance: float, reach: float) -> bool:
-    """Whether a hit at this distance on an exposed triangle must be the nearest."""
-    return (dot(direction, facet.normal) < -STEEP_RAY) & (distance < min(reach, SHORT_RAY))
-
-
 @stage
-def search(ground: GroundArrays, origin: Vec3, direction: Vec3, reach: float) -> tuple[float, int]:
+def cast(ground: GroundArrays, origin: Vec3, direction: Vec3, reach: float) -> tuple[float, int]:
     """The distance to the nearest triangle and its index; or `reach` and NO_TRIANGLE."""
     end = origin + direction * reach
     low = Vec3(min(origin.x, end.x), min(origin.y, end.y), min(origin.z, end.z)) - _SLACK
@@ -70,22 +72,9 @@ def search(ground: GroundArrays, origin: Vec3, direction: Vec3, reach: float) ->
         if leaf == 0:
             return reach, nearest
         index = item_at(ground.tree, leaf)
-        distance = distance_to(facet_of(ground.triangles[index]), origin, direction)
+        distance = distance_to(facet_of(ground, index), origin, direction)
         if distance < reach:
             reach, nearest = distance, index
-
-
-@formula
-def cast(
-    ground: GroundArrays, origin: Vec3, direction: Vec3, reach: float, guess: int
-) -> tuple[float, int]:
-    """As `search`, but first try the triangle `guess`, which may be NO_TRIANGLE."""
-    if guess >= 0:
-        facet = facet_of(ground.triangles[guess])
-        distance = distance_to(facet, origin, direction)
-        if (ground.triangles[guess].exposed != 0) & is_sure(facet, direction, distance, reach):
-            return distance, guess
-    return search(ground, origin, direction, reach)
 
 
 @formula
@@ -112,7 +101,7 @@ def find_decks(ground: GroundArrays, points: Floats, heights: Floats, triangles:
         leaf = next_overlap(ground.tree, low, high, 0)
         while leaf != 0:
             index = item_at(ground.tree, leaf)
-            facet = facet_of(ground.triangles[index])
+            facet = facet_of(ground, index)
             normal, corner = facet.normal, facet.corner
             z = corner.z - dot(Vec3(x, y, corner.z) - corner, normal) / normal.z
             hit = normal.z > 1e-6 and distance_to(facet, Vec3(x, y, z - 1.0), up) < math.inf

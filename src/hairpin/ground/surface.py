@@ -73,6 +73,11 @@ def _lattice_height(column: int, row: int) -> float:
 
 
 @formula
+def steepest_bump(surface: Record) -> float:
+    return float(3.0 * surface.roughness / surface.bump_length)
+
+
+@formula
 def bump(surface: Record, x: float, y: float) -> tuple[float, float, float]:
     """The height of a rough surface above its mean at (x, y), and its slopes along x and y.
 

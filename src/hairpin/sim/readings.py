@@ -68,7 +68,9 @@ class Readings(Selection, Generic[Number, Whole, Truth]):
 
     @property
     def local_acceleration(self) -> Floats:
-        return unrotate(self.orientation, self.acceleration)
+        """`acceleration`, in the car's frame as that was half way through the step."""
+        half_way = normalised(self.orientation + self._get("previous_orientation"))
+        return unrotate(half_way, self.acceleration)
 
     @property
     def speed(self) -> Number:

@@ -6,7 +6,7 @@ from hairpin.base.prefetch import enqueue
 from hairpin.car.aero import apply_downforce, apply_drag
 from hairpin.car.assists import help_driver, help_wheel, limit_traction
 from hairpin.car.block import AXLE_COUNT, FIRST_AXLE, LANES_TO_RUN
-from hairpin.car.body import apply_gravity, enter_body_frame, leave_body_frame, move
+from hairpin.car.body import apply_gravity, enter_body_frame, leave_body_frame
 from hairpin.car.brakes import press_brake
 from hairpin.car.clutch import limit_clutch, match_revs
 from hairpin.car.drivetrain import (
@@ -19,7 +19,7 @@ from hairpin.car.drivetrain import (
 from hairpin.car.engine import finish_engine, look_up_torque, open_throttle
 from hairpin.car.gearbox import shift_gears
 from hairpin.car.passivity import keep_passive
-from hairpin.car.platform import ride_platforms
+from hairpin.car.platform import cast_at_platforms, ride_platforms
 from hairpin.car.ray import cast_rays, try_held_triangle
 from hairpin.car.shell import check_carried, measure_stride
 from hairpin.car.solver import (
@@ -32,6 +32,7 @@ from hairpin.car.solver import (
 )
 from hairpin.car.steering import look_up_lock, steer_axle, turn_rack
 from hairpin.car.suspension import solve_strut
+from hairpin.car.sweep import sweep_wheels
 from hairpin.car.tyre import linearise, look_up_grip, measure_slip
 from hairpin.car.wheel import place_patch
 from hairpin.ground.triangles import GroundArrays
@@ -56,6 +57,7 @@ def _steer(cars: Record, axles: Records, wheels: Records, tables: Floats, dt: fl
 @formula
 def _meet_ground(
     cars: Record,
+    axles: Records,
     wheels: Records,
     ground: GroundArrays,
     platforms: Records,
@@ -65,13 +67,17 @@ def _meet_ground(
     for w in range(len(wheels)):
         wheel = wheels[w]
         try_held_triangle(cars, wheel, dt)
-        cast_rays(cars, wheel, ground, dt)
+        any_swept = cast_rays(cars, wheel, ground, dt)
         if len(platforms):
-            ride_platforms(cars, wheel, platforms, ground.surfaces, -dt)
-        place_patch(cars, wheel)
+            cast_at_platforms(cars, wheel, platforms, ground.surfaces, dt)
+        if any_swept or len(platforms):
+            sweep_wheels(cars, axles[w >> 1], wheel, ground, platforms, dt)
+        if len(platforms):
+            ride_platforms(cars, wheel, platforms, -dt)
+        place_patch(cars, wheel, dt)
         measure_slip(cars, wheel, dt)  # before gravity, or a parked car creeps
         if len(platforms):
-            ride_platforms(cars, wheel, platforms, ground.surfaces, dt)
+            ride_platforms(cars, wheel, platforms, dt)
         look_up_grip(cars, wheel, tables)
         linearise(cars, wheel)
         help_wheel(cars, wheel, w == 0, dt)
@@ -157,17 +163,16 @@ def step_blocks(
             enqueue(cars.prefetch_queue, 1, all_axles[end : end + len(axles)])
             enqueue(cars.prefetch_queue, 2, all_wheels[2 * end : 2 * end + len(wheels)])
         if cars.header[LANES_TO_RUN]:
-            enter_body_frame(cars)
+            enter_body_frame(cars, dt)
             _steer(cars, axles, wheels, tables, dt)
-            _meet_ground(cars, wheels, ground, platforms, tables, dt)
+            _meet_ground(cars, axles, wheels, ground, platforms, tables, dt)
             _prepare_engine(cars, tables, dt)
             apply_drag(cars, dt)
             for a in range(len(axles)):
                 apply_downforce(cars, axles[a], dt)
             apply_gravity(cars, gravity, dt)
             _solve(cars, axles, wheels, rounds, dt)
-            leave_body_frame(cars)
-            move(cars, dt)
+            leave_body_frame(cars, dt)
             measure_stride(cars, dt)
             for a in range(len(axles)):
                 check_carried(cars, axles[a], wheels[2 * a], wheels[2 * a + 1])

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hairpin.base import checks
-from hairpin.base.arrays import Floats
+from hairpin.base.arrays import Bools, Floats, Ints
 from hairpin.base.errors import InputError, brief
 from hairpin.base.files import PathLike, as_path
 from hairpin.ground.formats.load import naming
@@ -52,18 +52,26 @@ def load_height_map(
             heights = _checked(_read(path, has_height=height is not None))
     else:
         heights = _checked(source)
-    rows, columns = (np.arange(count) for count in heights.shape)
-    across = np.stack(np.meshgrid(columns, rows[::-1]), axis=-1) * step
-    points = np.dstack([across, np.nan_to_num(heights) * scale]) + np.append(corner, 0)[:3]
-
-    index = np.arange(heights.size).reshape(heights.shape)
-    a, b, c, d = index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]
-    triangles = np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3)
-    triangles = triangles[~np.isnan(heights).ravel()[triangles].any(axis=1)]
+    triangles = _triangles(np.isnan(heights))
     if not len(triangles):
         raise InputError("the height map is all holes: it needs three neighbours that are not NaN")
     painted = _painted(surface, heights.shape, triangles[:, 0])
-    return Ground.mesh(points.reshape(-1, 3), triangles, painted, smooth=smooth)
+
+    rows, columns = np.indices(heights.shape, sparse=True)
+    east, north = np.broadcast_to(step, 2)
+    axes = np.broadcast_arrays(columns * east, rows[::-1] * north, np.nan_to_num(heights) * scale)
+    points = np.stack(axes, axis=-1).reshape(-1, 3)
+    points += np.append(corner, 0)[:3]
+    del heights, axes  # the mesh is about to need the room
+    return Ground.mesh(points, triangles, painted, smooth=smooth)
+
+
+def _triangles(holes: Bools) -> Ints:
+    """Two for each square of the grid, but for those with a corner in a hole."""
+    index = np.arange(holes.size, dtype=np.int32).reshape(holes.shape)
+    a, b, c, d = index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]
+    triangles = np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3)
+    return triangles[~holes.ravel()[triangles].any(axis=1)] if holes.any() else triangles
 
 
 def _painted(surface: Any, shape: tuple[int, ...], top_left: Any) -> Any:

@@ -17,6 +17,7 @@ from hairpin.base.vector import (
     vec3,
 )
 from hairpin.car.body import precess
+from hairpin.car.shell import underside
 from hairpin.sim.contact.records import (
     BOX,
     CAR,
@@ -124,7 +125,7 @@ def load_car(body: Record, cars: Record, i: int, dt: float) -> None:
     put(body.middle, load(cars.box_middle, i))
     put(body.half, load(cars.box_half, i))
     body.inverse_mass, body.shape = cars.inverse_mass[i], BOX
-    body.sole, body.chin = cars.sole[i], cars.chin[i]
+    body.sole, body.chin = underside(cars, i)
     body.sole_half_length = cars.sole_half_length[i]
     body.friction, body.restitution = cars.shell_friction[i], cars.restitution[i]
     tumble(body, -dt)  # the car's own step has looked ahead to the end of this one
@@ -143,7 +144,8 @@ def save_car(body: Record, cars: Record, i: int, dt: float) -> None:
     store(cars.velocity, i, velocity)
     store(cars.angular_velocity, i, inward(body, spin_of(body)))
     store(cars.acceleration, i, load(cars.acceleration, i) + (velocity - unhindered) * (1.0 / dt))
-    cars.odometer[i] += body.path - length(unhindered) * dt
+    counted = 0.5 * dt * (length(load(cars.start_velocity, i)) + length(unhindered))
+    cars.odometer[i] += body.path - counted
 
     force, torque = vec3(body.leaning[0]), vec3(body.leaning[1])
     share = min(1.0, _MOST_LEANING * cars.mass[i] / max(length(force), TINY))

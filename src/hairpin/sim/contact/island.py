@@ -29,13 +29,14 @@ from hairpin.sim.contact.records import (
     MOTION,
     PLATFORM,
     PUSH,
+    WALL,
     Bench,
     Crowd,
     Ledger,
     Scenery,
     put,
 )
-from hairpin.sim.contact.scenery import list_pieces, shape_piece
+from hairpin.sim.contact.scenery import ground_normal_below, list_pieces, shape_piece
 from hairpin.sim.contact.solver import IMPACT, forbid_gain, prepare, relax
 
 _MOST_IMPACTS = 48  # in one step. After that the island waits for the next, rather than tunnel
@@ -75,6 +76,8 @@ def _survey(
         origin = vec3(body.position)
         for place in range(list_pieces(scenery, body, seconds, bench.pieces) if body.awake else 0):
             key, friction = shape_piece(bench.hulls[1], scenery, bench.pieces[place], origin)
+            if seconds == 0.0 and key // KIND_STRIDE == WALL:
+                put(bench.hulls[1].ground_normal, ground_normal_below(scenery, body))
             seconds = _meet(bench, (n, fixed, key), friction, room, seconds)
 
         for p in range(len(platforms) if body.awake else 0):

@@ -29,6 +29,8 @@ _LOST = 0.1  # m: bodies that overlap by more than this were put there, and are 
 _MOST_ADVANCES = 64
 _SAME_SPOT = 0.1  # of a body's radius: of two points that are this close, one is enough
 _POINTS_COMPARED = 24
+_UPRIGHT = 1e-3  # the most that the normal of a wall's side points up or down
+_LEAST_BANKING, _STEEPEST_BANKING = 0.02, 0.71  # the sines of 1° and 45°
 _SIDE_ON = 0.5  # the sine of 30°: a normal this near a car's own level meets a side, and no floor
 
 
@@ -117,6 +119,26 @@ def _place_for(
     return count
 
 
+@formula
+def _is_on_banking(normal: Vec3, wall: Record) -> bool:
+    """Whether this is the side of a wall at the top of a slope.
+
+    A real one is built square to the road. An upright one would meet only the car's sill, trip it,
+    and leave it all its upward speed to vault with. So it pushes down the slope, on the whole side.
+    """
+    rise = dot(normal, vec3(wall.ground_normal))
+    return abs(normal.z) < _UPRIGHT and _LEAST_BANKING < rise < _STEEPEST_BANKING
+
+
+@formula
+def _up_the_side(body: Record, wall: Record, arm: Vec3) -> Vec3:
+    """From a point of a car to its roof, or to the height of the wall's top if that is lower."""
+    up, top = vec3(body.axes[2]), -math.inf
+    for corner in range(4):
+        top = max(top, wall.corners[corner, 2])
+    return up * max(min(body.middle[2] + body.half[2] - dot(arm, up), top - arm.z), 0.0)
+
+
 @stage
 def add_points(bench: Bench, pair: tuple[int, int, int], friction: float, room: int) -> bool:
     """Add a pair's points of contact, while there are fewer than `room`. Returns if it has any."""
@@ -127,8 +149,17 @@ def add_points(bench: Bench, pair: tuple[int, int, int], friction: float, room: 
     body, other, found = bodies[pair[0]], bodies[pair[1]], False
     crumples = body.key // KIND_STRIDE == CAR and abs(dot(normal, vec3(body.axes[2]))) < _SIDE_ON
     reach = DEEPEST_CRUMPLE if crumples else NEAR
-    for corner in range(touch_points(hulls[0], hulls[1], normal, bench.polygons)):
-        arm, gap = vec3(bench.polygons[0, corner]), bench.polygons[0, corner, 3]
+    corners = touch_points(hulls[0], hulls[1], normal, bench.polygons)
+    is_car_at_wall = pair[2] // KIND_STRIDE == WALL and body.key // KIND_STRIDE == CAR
+    is_banked = is_car_at_wall and _is_on_banking(normal, hulls[1])
+    if is_banked:
+        ground_normal = vec3(hulls[1].ground_normal)
+        normal = unit(normal - ground_normal * dot(normal, ground_normal))
+    for n in range(2 * corners if is_banked else corners):
+        arm, gap = vec3(bench.polygons[0, n % corners]), bench.polygons[0, n % corners, 3]
+        if n >= corners:
+            higher = _up_the_side(body, hulls[1], arm)
+            arm, gap = arm + higher, gap + max(dot(higher, normal), 0.0)
         place = _place_for(bench.points, tally.points, body, pair, normal, arm, gap)
         if gap < reach and 0 <= place < room:
             point, found = bench.points[place], True

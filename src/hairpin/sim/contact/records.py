@@ -88,6 +88,7 @@ HULL = _record(
     corners=f"({MOST_CORNERS},3)f8",
     normals="(8,3)f8",
     edges=f"({MOST_CORNERS},3)f8",
+    ground_normal=_XYZ,  # of a wall: under the body that meets it
 )
 
 # One point of contact. The normal points from the other body to its owner.
@@ -125,7 +126,6 @@ class Scenery(NamedTuple):
     """All that contact can't move. A *piece* is a triangle's index, or -1 - a wall's."""
 
     ground: GroundArrays
-    corners: Floats  # of each triangle; the endless plane has none
     walls: Records
     hazards: BoxTree  # the walls, and the triangles that can reach a car on its wheels
     hazard_pieces: Ints

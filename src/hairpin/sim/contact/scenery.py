@@ -2,20 +2,20 @@
 
 import math
 
-from hairpin.base.arrays import Floats, Ints, Record
+from hairpin.base.arrays import Ints, Record
 from hairpin.base.compiler import formula, stage
 from hairpin.base.maths import hypot, saturate
-from hairpin.base.vector import Vec3, cross, dot, length, unit, vec3
-from hairpin.ground.box_tree import item_at, next_overlap
+from hairpin.base.vector import Vec3, dot, length, vec3
+from hairpin.ground.box_tree import Boxes, item_at, next_overlap
+from hairpin.ground.rays import cast
+from hairpin.ground.triangles import corners_of, triangle_near
 from hairpin.sim.contact.bodies import fastest_along, lowest_along
 from hairpin.sim.contact.hulls import shape_triangle, shape_wall, wall_normal
 from hairpin.sim.contact.records import GROUND, KIND_STRIDE, NEAR, WALL, Scenery
 
-_PLANE_SIZE = 1e3  # m: the endless plane is met as a triangle this large, right below the body
-
 
 @formula
-def _distance_to_box(box: Floats, point: Vec3) -> float:
+def _distance_to_box(box: Boxes, point: Vec3) -> float:
     x = max(box[0] - point.x, point.x - box[3], 0.0)
     y = max(box[1] - point.y, point.y - box[4], 0.0)
     return length(Vec3(x, y, max(box[2] - point.z, point.z - box[5], 0.0)))
@@ -73,8 +73,8 @@ def list_pieces(scenery: Scenery, body: Record, seconds: float, pieces: Ints) ->
                 wall = scenery.walls[-1 - piece]
                 normal, corner, depth = wall_normal(wall), vec3(wall.start), 0.5 * wall.thickness
             elif whole_ground or body.carried:
-                triangle = scenery.ground.triangles[piece]
-                normal, corner, depth = vec3(triangle.normal), vec3(triangle.corner), 0.0
+                normal, depth = vec3(scenery.ground.triangles[piece].normal), 0.0
+                corner = corners_of(scenery.ground, piece)[0]
             else:
                 continue  # it will be found among the whole ground
             height = dot(centre - corner, normal)
@@ -82,6 +82,14 @@ def list_pieces(scenery: Scenery, body: Record, seconds: float, pieces: Ints) ->
                 pieces[count] = piece
                 count += 1
     return count
+
+
+@formula
+def ground_normal_below(scenery: Scenery, body: Record) -> Vec3:
+    """Straight up, if there is no ground within the body's own length."""
+    up = Vec3(0.0, 0.0, 1.0)
+    index = cast(scenery.ground, vec3(body.position), -up, 2.0 * body.radius)[1]
+    return vec3(scenery.ground.triangles[index].normal) if index >= 0 else up
 
 
 @stage
@@ -92,13 +100,5 @@ def shape_piece(hull: Record, scenery: Scenery, piece: int, origin: Vec3) -> tup
         shape_wall(hull, wall, origin)
         return WALL * KIND_STRIDE + int(wall.id), wall.friction
     triangle = scenery.ground.triangles[piece]
-    normal = vec3(triangle.normal)
-    if len(scenery.corners):
-        points = scenery.corners[piece]
-        corners = vec3(points[0]) - origin, vec3(points[1]) - origin, vec3(points[2]) - origin
-    else:
-        below, north = normal * -dot(origin, normal), Vec3(0.0, _PLANE_SIZE, 0.0)
-        east = unit(cross(north, normal)) * _PLANE_SIZE
-        corners = below + north, below - north + east, below - north - east
-    shape_triangle(hull, corners, normal)
+    shape_triangle(hull, triangle_near(scenery.ground, piece, origin), vec3(triangle.normal))
     return GROUND * KIND_STRIDE, scenery.ground.surfaces[triangle.surface].friction

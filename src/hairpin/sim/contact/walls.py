@@ -7,12 +7,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from hairpin.base import checks
-from hairpin.base.arrays import Bools, Floats, Ints, Records
+from hairpin.base.arrays import Floats, Ints, Records
 from hairpin.base.errors import InputError, brief
 from hairpin.base.limits import MAX_COORDINATE
+from hairpin.base.maths import TINY
 from hairpin.base.rotations import norm
-from hairpin.ground.box_tree import build_box_tree
+from hairpin.ground.box_tree import build_box_tree, enclosing_boxes
 from hairpin.ground.ground import Ground
+from hairpin.ground.triangles import batches, triangle_boxes
 from hairpin.sim.contact.hulls import WALL_FOOTING
 from hairpin.sim.contact.records import Scenery
 from hairpin.sim.contact.tables import WALLS
@@ -24,7 +26,7 @@ _GENTLE = 0.866  # the cosine of 30°: wheels meet a gentler slope before the bo
 _SMOOTH = 0.996  # the cosine of 5°, which is half of a crease of 10°
 _RAISED = 0.01  # m above other ground
 
-_obstacles: WeakKeyDictionary[Ground, tuple[Floats, Ints]] = WeakKeyDictionary()
+_obstacles: WeakKeyDictionary[Ground, Ints] = WeakKeyDictionary()
 
 
 class Barrier(Protocol):
@@ -84,34 +86,38 @@ def foot_between(ground: Ground, start: object, end: object) -> Floats:
 def index_scenery(ground: Ground, walls: Records) -> Scenery:
     if ground not in _obstacles:
         _obstacles[ground] = _find_obstacles(ground)
-    corners, obstacles = _obstacles[ground]
+    obstacles = _obstacles[ground]
     side = 0.5 * walls["thickness"][:, None] * (1, 1, 0)
     low = np.minimum(walls["start"], walls["end"]) - side - (0, 0, WALL_FOOTING)
     high = np.maximum(walls["start"], walls["end"]) + side + walls["height"][:, None] * (0, 0, 1)
-    tree = build_box_tree(
-        np.concatenate([low, corners[obstacles].min(axis=1)]),
-        np.concatenate([high, corners[obstacles].max(axis=1)]),
+    boxes = np.concatenate(
+        [enclosing_boxes(low, high), triangle_boxes(ground._vertices, ground._triangles[obstacles])]
     )
     pieces = np.concatenate([-1 - np.arange(len(walls)), obstacles])
-    return Scenery(ground._arrays, corners, walls, tree, pieces)
+    return Scenery(ground._arrays, walls, build_box_tree(boxes), pieces)
 
 
-def _find_obstacles(ground: Ground) -> tuple[Floats, Ints]:
-    """Each triangle's corners; and which are steep, or at a crease, or hang over other ground."""
-    corners = ground._vertices[ground._triangles]
-    centres = corners.mean(axis=1)
-    lowest = ground.height(
-        np.column_stack([centres[:, :2], np.full(len(centres), -MAX_COORDINATE)])
-    )
-    normals = ground._arrays.triangles["normal"][: len(centres)]
-    steep, raised = normals[:, 2] < _GENTLE, lowest < centres[:, 2] - _RAISED
-    return corners, np.flatnonzero(steep | raised | _creased(ground, normals))
+def _find_obstacles(ground: Ground) -> Ints:
+    """The triangles that are steep, or at a crease, or hang over other ground."""
+    triangles = ground._triangles
+    normals, found = ground._arrays.triangles["normal"], np.zeros(len(triangles), bool)
+    means = _mean_normals(ground)
+    for part in batches(len(triangles)):
+        x, y, z = ground._vertices[triangles[part].T].mean(axis=0).T
+        lowest = ground.height(np.column_stack([x, y, np.full(len(x), -MAX_COORDINATE)]))
+        creased = ((means[triangles[part].T] * normals[part]).sum(axis=2) < _SMOOTH).any(axis=0)
+        found[part] = (normals[part, 2] < _GENTLE) | creased | (lowest < z - _RAISED)
+    return np.flatnonzero(found)
 
 
-def _creased(ground: Ground, normals: Floats) -> Bools:
-    """Whether each triangle leans away from the mean of those that meet at one of its corners."""
-    spots = np.unique(ground._vertices, axis=0, return_inverse=True)[1][ground._triangles]
-    sums = np.zeros((len(ground._vertices), 3))
-    np.add.at(sums, spots, normals[:, None])
-    cosines = (sums[spots] * normals[:, None]).sum(axis=2)
-    return np.asarray((cosines < _SMOOTH * norm(sums[spots])).any(axis=1))
+def _mean_normals(ground: Ground) -> Floats:
+    """At each vertex, of the triangles that meet there, whether they share it or have a copy."""
+    order = np.lexsort(ground._vertices.T)
+    spots = np.zeros(len(order), np.int32)
+    spots[order[1:]] = np.diff(ground._vertices[order], axis=0).any(axis=1).cumsum()
+    sums, normals = np.zeros((3, len(spots))), ground._arrays.triangles["normal"]
+    for corner in ground._triangles.T:
+        for total, part in zip(sums, normals[: len(corner)].T, strict=True):
+            total += np.bincount(spots[corner], part, len(spots))
+    sums /= np.maximum(norm(sums.T), TINY)
+    return sums.T[spots]

@@ -12,7 +12,6 @@ import numpy as np
 from hairpin.base.arrays import Floats, Ints
 from hairpin.base.axes import Axes
 from hairpin.ground.ground import Ground
-from hairpin.ground.triangles import face_normals
 from hairpin.track.export import colours
 from hairpin.track.scenery import Barrier, Prop
 
@@ -75,7 +74,8 @@ def _mesh(part: _Part, origin: Floats) -> Any:
 
 def _surfaces(ground: Ground) -> Iterator[_Part]:
     vertices, triangles, painted = ground.vertices, ground.triangles, ground.triangle_surfaces
-    faces = face_normals(vertices[triangles])
+    a, b, c = vertices[triangles.T]
+    faces = np.cross(b - a, c - a)
     downward = faces[:, 2] < 0
     triangles[downward], faces[downward] = triangles[downward, ::-1], -faces[downward]
     normals = np.zeros_like(vertices)

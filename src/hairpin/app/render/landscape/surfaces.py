@@ -11,6 +11,7 @@ from hairpin.app.render.mesh import Mesh, split_quads
 from hairpin.base.arrays import Floats
 from hairpin.ground.ground import Ground
 from hairpin.ground.surface import SURFACES, Surface
+from hairpin.ground.triangles import find_corner_normals
 from hairpin.track import sampling
 from hairpin.track.track import Track
 
@@ -43,15 +44,14 @@ def style(surface: Surface) -> tuple[Look, tuple[float, float, float], float]:
 
 def bare_ground(ground: Ground) -> Faces:
     """A mesh with no road on it."""
-    count = len(ground.triangles)
-    packed = ground._arrays.triangles[:count]
-    first, changes = packed["smooth_normal"], (0.0, packed["normal_per_u"], packed["normal_per_v"])
+    normals = np.empty((len(ground.triangles), 3, 3))
+    find_corner_normals(ground._arrays, normals)
     looks, colours, glosses = (
         np.array(column)[ground.triangle_surfaces]
         for column in zip(*map(style, ground.surfaces), strict=True)
     )
     mesh = Mesh.flat(ground.vertices[ground.triangles], colours, gloss=glosses)
-    return faces(replace(mesh, normals=np.stack([first + one for one in changes], axis=1)), looks)
+    return faces(replace(mesh, normals=normals), looks)
 
 
 def track_ground(track: Track) -> Faces:
