@@ -15,7 +15,7 @@ from typing import Any, Protocol, TypeVar, cast, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hairpin.base.arrays import Floats
+from hairpin.base.arrays import Floats, Ints
 
 # Constants in parts. All but the last end in zero bits, so their whole multiples are exact.
 _QUARTER_TURN = (1.5707963267341256, 6.077100506303966e-11, 2.0222662487959506e-21)
@@ -182,6 +182,11 @@ def geomspace(start: float, stop: float, count: int) -> Floats:
     values = start * power(stop / start, np.linspace(0.0, 1.0, count))
     values[-1] = stop
     return values
+
+
+def permutation(dice: np.random.Generator, count: int) -> Ints:
+    """As `dice.permutation`, which NumPy is free to change from one version to the next."""
+    return np.argsort(dice.random(count), kind="stable")
 
 
 def interp(x: ArrayLike, xs: ArrayLike, ys: ArrayLike, period: float | None = None) -> Floats:

@@ -110,13 +110,14 @@ def _set_up(
     import numpy as np
 
     import hairpin as hp
+    from hairpin.base.maths import lerp
 
     spec = hp.load_car(car)
     contest = hp.Race(hp.World(track, hz=hz), laps=laps, seed=seed)
     dice = np.random.default_rng(seed)
     for _ in range(cars - len(drivers)):
-        driver = hp.Driver(skill=dice.uniform(*_SKILLS), aggression=dice.uniform(*_AGGRESSIONS))
-        contest.add_car(spec, driver=driver)
+        skill, aggression = lerp(*_SKILLS, dice.random()), lerp(*_AGGRESSIONS, dice.random())
+        contest.add_car(spec, driver=hp.Driver(skill=skill, aggression=aggression))
     for path in drivers:
         with redirect_stdout(sys.stderr):  # what it prints is no part of the result
             own = hp.load_driver(path)

@@ -9,7 +9,7 @@ from gymnasium.utils import EzPickle, seeding
 from numpy.typing import ArrayLike
 from pettingzoo import ParallelEnv
 
-from hairpin.base import checks
+from hairpin.base import checks, portable
 from hairpin.base.arrays import Bools, Floats, Ints
 from hairpin.base.errors import InputError, brief
 from hairpin.gym import arena
@@ -87,7 +87,7 @@ class ParallelRaceEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
         world, count = self._arena.world, len(self._racing)
         world._clock.steps = 0  # slipstreams are renewed by the clock
         world._scene.restore(self._props)
-        self._arena.episodes["first_start"] = self.np_random.permutation(count)
+        self._arena.episodes["first_start"] = portable.permutation(self.np_random, count)
         for car in range(count):
             self._arena.seed(car, self.np_random)
         self._arena.restart(True)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hairpin.base import checks
+from hairpin.base import checks, portable
 from hairpin.base.errors import InputError, brief
 from hairpin.car.clutch import works_itself
 from hairpin.car.spec import CarSpec
@@ -24,10 +24,10 @@ def make_variants(options: Options) -> tuple[CarSpec, ...]:
         car = car.change({"gearbox.mode": "automatic", "clutch.automatic": True})
     if not ranges:
         return (car,)
-    shuffler = np.random.default_rng(0)
-    values = {path: _spread(path, ranges[path], count) for path in sorted(ranges, key=str)}
-    for column in values.values():
-        shuffler.shuffle(column)
+    dice, values = np.random.default_rng(0), {}
+    for path in sorted(ranges, key=str):
+        column = _spread(path, ranges[path], count)
+        values[path] = [column[n] for n in portable.permutation(dice, count)]
     cars = tuple(car.change({path: values[path][n] for path in values}) for n in range(count))
     if len({len(spec.axles) for spec in cars}) > 1:
         raise InputError("randomise can't vary the number of axles")

@@ -40,8 +40,8 @@ def standing(spec: CarSpec, hz: float) -> Routine[list[str]]:
         )
 
     struts, mass = [axle.suspension for axle in spec.axles], spec.body.mass
-    critical = 2 * math.sqrt(mass * sum(2 * strut.stiffness for strut in struts))
-    damping = sum(strut.bump_damping + strut.rebound_damping for strut in struts) / critical
+    critical = 2 * math.sqrt(mass * math.fsum(2 * strut.stiffness for strut in struts))
+    damping = math.fsum(strut.bump_damping + strut.rebound_damping for strut in struts) / critical
     if damping < _LEAST_DAMPING:
         found.append(
             f"It will keep bouncing: its damping is {damping:.0%} of critical, and 30% is usual. "
@@ -104,7 +104,9 @@ def braking(spec: CarSpec, stop: Run) -> list[str]:
         ]
     # Braking at μ·g moves μ·h/L of the weight forward. The brakes should be shared likewise.
     loads, bias = spec.axle_loads, spec.brakes.front_bias
-    in_front = sum(load for load, axle in zip(loads, spec.axles, strict=True) if axle.position > 0)
+    in_front = math.fsum(
+        load for load, axle in zip(loads, spec.axles, strict=True) if axle.position > 0
+    )
     moved = spec.tyres.forward_friction * spec.centre_height / spec.wheelbase
     ideal = min(in_front / loads.sum() + moved, 1.0)
     if bias < ideal - 0.1 and not spec.assists.abs:
@@ -119,7 +121,9 @@ def cornering(spec: CarSpec, tipped: bool, understeer: float | None) -> list[str
     """A rigid car tips at half its track over its height, in g, with all its load on one side."""
     found = []
     loads = spec.axle_loads
-    half_track = sum(load * axle.track / 2 for load, axle in zip(loads, spec.axles, strict=True))
+    half_track = math.fsum(
+        load * axle.track / 2 for load, axle in zip(loads, spec.axles, strict=True)
+    )
     tips_at = _LEAN * half_track / loads.sum() / max(spec.centre_height, 1e-3)
     slides_at = spec.tyres.lateral_friction * min(
         axle.grip * grip_at_load(spec.tyres.load_sensitivity, load / spec.rated_load)
@@ -158,6 +162,6 @@ def _pull_to_spare(spec: CarSpec, speed: float, rpm: float) -> float:
 def resistance(spec: CarSpec, speed: ArrayLike) -> Floats:
     """Drag and rolling resistance on level tarmac, in newtons."""
     pressure = 0.5 * spec.aero.air_density * np.square(speed)
-    downforce = pressure * sum(axle.downforce_area for axle in spec.axles)
+    downforce = pressure * math.fsum(axle.downforce_area for axle in spec.axles)
     load = np.maximum(spec.body.mass * STANDARD_GRAVITY + downforce, 0.0)
     return np.asarray(pressure * spec.aero.drag_area + spec.tyres.rolling_resistance * load)

@@ -114,7 +114,7 @@ def circle(spec: CarSpec, hz: float, top_speed: float) -> Routine[tuple[Run, boo
 def _skidpad_gear(spec: CarSpec, top_speed: float) -> int:
     """The lowest gear that lasts to the speed v at which v² / R = μ·(g + downforce / mass)."""
     friction = spec.tyres.lateral_friction * max(axle.grip for axle in spec.axles)
-    downforce = 0.5 * spec.aero.air_density * sum(axle.downforce_area for axle in spec.axles)
+    downforce = 0.5 * spec.aero.air_density * math.fsum(axle.downforce_area for axle in spec.axles)
     unaided = max(1 / SKIDPAD_RADIUS - friction * downforce / spec.body.mass, 1e-9)
     limit = min(math.sqrt(friction * STANDARD_GRAVITY / unaided), top_speed)
     most = spec.engine.redline_rpm * RPM * spec.driven_radius / max(1.1 * limit, STOPPED)

@@ -4,6 +4,7 @@ import json
 import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 from itertools import islice
 from typing import Any, TypeAlias
 
@@ -99,7 +100,7 @@ def _read_range(path: str, text: str) -> list[float]:
             math.isfinite(last - first) and count.is_integer() and 2 <= count <= MAX_ROWS
         ):
             # Rounded, so that a step of 0.1 gives 0.3 and not 0.30000000000000004.
-            digits = 12 - math.ceil(math.log10(max(abs(first), abs(last)) or 1))
+            digits = 12 - Decimal(repr(max(abs(first), abs(last)))).adjusted() - 1
             return [round(x, digits) + 0.0 for x in np.linspace(first, last, int(count)).tolist()]
     raise InputError(
         f"--vary {path}: a range is FIRST:LAST:COUNT, with a count from 2 to {MAX_ROWS:,}, "

@@ -1,6 +1,5 @@
 """From a table's text to named columns of numbers, in metres and degrees."""
 
-import math
 import re
 from itertools import zip_longest
 from typing import NamedTuple
@@ -212,7 +211,8 @@ def _dressed(name: str, cell: str, mark: str) -> float | None:
         before, *parts, after = match.groups("0")
         if before + after not in ("", "-", *("NS" if name == "latitude" else "EW")):
             return None
-        size = math.fsum(float(part.replace(",", ".")) / 60**n for n, part in enumerate(parts))
+        degrees, minutes, seconds = (float(part.replace(",", ".")) for part in parts)
+        size = degrees + minutes / 60 + seconds / 3600
         return float(-size if before + after in ("-", "S", "W") else size)
     if match := _WITH_UNIT.fullmatch(cell):
         number = read_number(match[1], mark)
