@@ -17,6 +17,7 @@ from hairpin.base.compiler import formula, stage
 from hairpin.base.curves import Tables
 from hairpin.base.lanes import lanes, load, load_turn, scratch, setting, state, store, store_turn
 from hairpin.base.maths import TINY
+from hairpin.base.portable import square
 from hairpin.base.settings import Settings, quantity
 from hairpin.base.vector import Vec3, cross, dot, length, scale, to_world, turned
 from hairpin.car.part import Fields, Packed
@@ -40,7 +41,7 @@ class Body(Settings):
     @property
     def inertia(self) -> tuple[float, float, float]:
         """Roll, pitch and yaw inertia. Those not given are a solid box's of the same outline."""
-        x, y, z = (self.mass * side**2 / 12 for side in (self.length, self.width, self.height))
+        x, y, z = (self.mass * square(side) / 12 for side in (self.length, self.width, self.height))
         return self.roll_inertia or y + z, self.pitch_inertia or x + z, self.yaw_inertia or x + y
 
     @model_validator(mode="after")

@@ -13,6 +13,7 @@ A real floor that clips a kerb at speed is bent or ground away, but a rigid one 
 So the sole rises with speed, until it clears a street's kerb even with the car on its end stops.
 """
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -68,7 +69,7 @@ def pack(spec: "CarSpec", tables: Tables) -> Packed:
     # Where the road lies, from the box's middle: with the springs unloaded, at rest, at the stops.
     drop = np.array([strut.mount_above_floor - strut.length for strut in struts])
     unloaded = floor + drop - spec.wheel_radii
-    sag = body.mass * STANDARD_GRAVITY / sum(2 * strut.stiffness for strut in struts)
+    sag = body.mass * STANDARD_GRAVITY / math.fsum(2 * strut.stiffness for strut in struts)
     at_rest = unloaded.mean() + sag
     at_stops = (unloaded + [strut.travel for strut in struts]).max()
 

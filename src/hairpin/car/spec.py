@@ -12,6 +12,7 @@ from pydantic import Field, model_validator
 from hairpin.base.arrays import Floats
 from hairpin.base.dotted_paths import with_changes
 from hairpin.base.files import PathLike
+from hairpin.base.portable import dot, matmul, solve
 from hairpin.base.settings import Settings, option
 from hairpin.base.units import STANDARD_GRAVITY
 from hairpin.car.aero import Aero
@@ -167,7 +168,9 @@ class CarSpec(Settings):
         """How tightly a little steering turns it at a crawl: 1 / wheelbase, on an ordinary car."""
         positions = np.array([axle.position for axle in self.axles])
         positions -= positions.mean()
-        return float((positions * [axle.steer for axle in self.axles]).sum() / (positions**2).sum())
+        return float(
+            dot(positions, [axle.steer for axle in self.axles]) / dot(positions, positions)
+        )
 
     @property
     def drive_shares(self) -> Floats:
@@ -219,8 +222,8 @@ class CarSpec(Settings):
         unloaded = self.wheel_radii + [axle.suspension.length for axle in self.axles] - top
         levers = np.array([np.ones_like(x), x])
         weight = self.body.mass * STANDARD_GRAVITY, 0
-        height, rake = np.linalg.solve(
-            levers * rates @ levers.T, levers * rates @ unloaded - weight
+        height, rake = solve(
+            matmul(levers * rates, levers.T), dot(levers * rates, unloaded) - weight
         )
         return float(height), rates * (unloaded - height - rake * x)
 

@@ -13,6 +13,7 @@ from hairpin.base.compiler import formula, stage
 from hairpin.base.curves import Tables
 from hairpin.base.lanes import impulse, lanes, load, scratch, setting, state, store
 from hairpin.base.maths import clamp, saturate
+from hairpin.base.portable import square
 from hairpin.base.settings import Settings, quantity
 from hairpin.car.part import Fields, Packed
 from hairpin.car.wheel import closing_speed
@@ -77,8 +78,8 @@ def _fastest_bounce(spec: "CarSpec") -> float:
     for axle in spec.axles:
         spring, bar = axle.suspension.stiffness, axle.suspension.anti_roll
         heave += 2 * spring
-        pitch += 2 * spring * axle.position**2
-        roll += (spring / 2 + bar) * axle.track**2
+        pitch += 2 * spring * square(axle.position)
+        roll += (spring / 2 + bar) * square(axle.track)
     body = spec.body
     return float(np.sqrt(max(heave / body.mass, pitch / body.inertia[1], roll / body.inertia[0])))
 

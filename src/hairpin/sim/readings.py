@@ -4,7 +4,9 @@ from typing import Generic, NamedTuple, TypeVar, cast
 
 import numpy as np
 
+from hairpin.base import portable
 from hairpin.base.arrays import Floats
+from hairpin.base.portable import square
 from hairpin.base.rotations import heading_of, norm, normalised, pitch_of, roll_of, rotate, unrotate
 from hairpin.car.part import RPM
 from hairpin.sim.selection import Selection
@@ -24,8 +26,8 @@ class Pose(NamedTuple, Generic[Number]):
 
 
 def slip_angle(forward: Floats, sideways: Floats) -> Floats:
-    moving = np.hypot(forward, sideways) > AT_REST
-    return np.where(moving, np.arctan2(sideways, np.abs(forward)), 0.0)
+    moving = portable.hypot(forward, sideways) > AT_REST
+    return np.where(moving, portable.atan2(sideways, np.abs(forward)), 0.0)
 
 
 class Readings(Selection, Generic[Number, Whole, Truth]):
@@ -170,20 +172,20 @@ class Readings(Selection, Generic[Number, Whole, Truth]):
         """In joules: of motion, with the wheels' and engine's spin; of height; in the springs."""
         get = self._get
         body = get("mass") * (
-            0.5 * norm(self.velocity) ** 2 + self._world.gravity * get("position")[..., 2]
+            0.5 * square(norm(self.velocity)) + self._world.gravity * get("position")[..., 2]
         )
-        spinning = (get("inertia") * get("angular_velocity") ** 2).sum(axis=-1)
-        spinning += get("engine_inertia") * get("engine_spin") ** 2
+        spinning = (get("inertia") * square(get("angular_velocity"))).sum(axis=-1)
+        spinning += get("engine_inertia") * square(get("engine_spin"))
 
         slots = np.atleast_1d(self._slots)
         _, axles, wheels = self._storage.all_cells(slots)
         pairs = wheels.get("compression").reshape(-1, 2)
         # A wheel that is off the ground hangs from the anti-roll bar.
         pairs = np.maximum(pairs, axles.get("bar_lift")[:, None] * np.maximum(pairs[:, ::-1], 0))
-        in_axle = axles.get("stiffness") * (pairs**2).sum(axis=1)
-        in_axle += axles.get("bar") * (pairs[:, 0] - pairs[:, 1]) ** 2
+        in_axle = axles.get("stiffness") * square(pairs).sum(axis=1)
+        in_axle += axles.get("bar") * square(pairs[:, 0] - pairs[:, 1])
         in_axle += (
-            (wheels.get("wheel_inertia") * wheels.get("spin") ** 2).reshape(-1, 2).sum(axis=1)
+            (wheels.get("wheel_inertia") * square(wheels.get("spin"))).reshape(-1, 2).sum(axis=1)
         )
         owner = np.repeat(np.arange(len(slots)), self._storage.axle_counts(slots))
         return self._number(body + 0.5 * (spinning + np.bincount(owner, in_axle, len(slots))))

@@ -72,7 +72,7 @@ def _stand(
     mount, reach, travel = wheels.get("mount"), wheels.get("reach"), axles.get("travel")
     spring, bar = axles.get("stiffness"), axles.get("bar")
     weight = cars.get("mass") * gravity
-    wings = 0.5 * axles.get("downforce") * footing.speeds[:, None] ** 2
+    wings = 0.5 * axles.get("downforce") * np.square(footing.speeds[:, None])
     levers = np.concatenate([np.ones_like(mount[..., :1]), mount[..., :2]], axis=2)  # 1, x, y
 
     level = _directions(footing.headings)

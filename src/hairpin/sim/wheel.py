@@ -5,6 +5,7 @@ from typing import Any, Generic, TypeVar, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hairpin.base import portable
 from hairpin.base.arrays import Floats
 from hairpin.base.limits import MAX_FORCE
 from hairpin.base.maths import TINY, sin_cos
@@ -61,7 +62,7 @@ class Wheel(Generic[Number, Truth, Text]):
 
     @property
     def steer_angle(self) -> Number:
-        return self._number(np.arctan2(self._get("steer_sin"), self._get("steer_cos")))
+        return self._number(portable.atan2(self._get("steer_sin"), self._get("steer_cos")))
 
     @property
     def slip_angle(self) -> Number:
@@ -112,12 +113,12 @@ class Wheel(Generic[Number, Truth, Text]):
     def grip_margin(self) -> Number:
         """1 with no grip used, and 0 at the curve's peak. Past it, it falls towards -1."""
         support = self._get("load") / self._owner._world.hz
-        used = np.hypot(
+        used = portable.hypot(
             self._get("impulse_along") / np.maximum(self._peak("friction_along") * support, TINY),
             self._get("impulse_across") / np.maximum(self._peak("friction_across") * support, TINY),
         )
         slip = np.maximum(self._get("slip"), 1.0)
-        sliding = np.hypot(self._sliding_speed(), self._get("speed_across")) > SLIDING
+        sliding = portable.hypot(self._sliding_speed(), self._get("speed_across")) > SLIDING
         past_peak = (slip > 1) & sliding & (support > 0)
         return self._number(np.where(past_peak, 1 / slip - 1, np.maximum(1 - used, 0.0)))
 

@@ -7,6 +7,7 @@ import numpy as np
 from hairpin.base.arrays import Floats, Record, Records
 from hairpin.base.errors import InputError
 from hairpin.base.limits import MAX_COORDINATE
+from hairpin.base.portable import dot
 from hairpin.sim.contact.records import KIND_STRIDE
 
 MAX_GROUP = 2**31 - 1
@@ -52,7 +53,7 @@ class Form:
                     f"a {self.noun}'s {name} must be {what} from {low:g} to {high:g}, "
                     f"not {values[bad][0]:g}"
                 )
-            if name.endswith("orientation") and (abs((values**2).sum(axis=1) - 1) > 1e-6).any():
+            if name.endswith("orientation") and (abs(dot(values, values) - 1) > 1e-6).any():
                 raise InputError(f"a {self.noun}'s {name} is not a unit quaternion")
 
 

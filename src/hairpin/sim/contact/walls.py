@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from hairpin.base import checks
+from hairpin.base import checks, portable
 from hairpin.base.arrays import Floats, Ints, Records
 from hairpin.base.errors import InputError, brief
 from hairpin.base.limits import MAX_COORDINATE
@@ -77,7 +77,7 @@ def foot_between(ground: Ground, start: object, end: object) -> Floats:
     heights = ground.height(points)
     known = ~np.isnan(heights)
     if known.any():  # over a hole, or past the edge, the wall carries on from where it stood
-        heights = np.interp(places, places[known], heights[known])
+        heights = portable.interp(places, places[known], heights[known])
     else:
         heights = points[:, 2] if points.shape[1] == 3 else np.zeros(len(points))
     return np.column_stack([points[:, :2], heights])
