@@ -40,7 +40,7 @@ def build_box_tree(things: Boxes) -> BoxTree:
 
 @formula
 def _twice_centre(boxes: Boxes, node: int, axis: int) -> float:
-    return np.float64(boxes[node, axis]) + boxes[node, 3 + axis]
+    return float(np.float64(boxes[node, axis]) + boxes[node, 3 + axis])
 
 
 @stage
