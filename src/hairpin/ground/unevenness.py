@@ -10,12 +10,22 @@ above it, which holds every short, steep ray that can end on it. If one does, it
 It is worked out when a wheel first gets there, since wheels never visit most of a large mesh.
 """
 
+import math
+
 from hairpin.base.arrays import Floats
 from hairpin.base.compiler import formula, stage
-from hairpin.base.vector import Vec3, cross, dot, length, unit
+from hairpin.base.vector import Vec3, cross, dot, unit, vec3
 from hairpin.ground.box_tree import item_at
 from hairpin.ground.rays import Facet, facet_of
-from hairpin.ground.triangles import UNKNOWN, GroundArrays, box_of, corners_of, next_triangle
+from hairpin.ground.triangles import (
+    UNKNOWN,
+    Corners,
+    GroundArrays,
+    box_of,
+    corners_of,
+    next_triangle,
+    triangle_near,
+)
 
 COVERED = 2.0  # more than any angle's sine
 _SHORT_RAY = 2.0  # m
@@ -59,26 +69,37 @@ def _clip(polygon: Floats, count: int, inward: Vec3, offset: float, out: Floats)
     return kept
 
 
+@formula
+def _is_outside(corners: Corners, inward: Vec3, offset: float) -> bool:
+    a, b, c = corners
+    return max(dot(a, inward), max(dot(b, inward), dot(c, inward))) <= offset
+
+
 @stage
 def _measure(ground: GroundArrays, index: int, one: Floats, two: Floats) -> float:
     facet, corners = facet_of(ground, index), corners_of(ground, index)
     origin, normal, u, v = facet.corner, facet.normal, facet.u_gradient, facet.v_gradient
-    far_side = unit(-(u + v)) + normal
-    far_offset = dot(corners[1] - origin, far_side)
+    u_side, v_side, far_side = unit(u) + normal, unit(v) + normal, unit(-(u + v)) + normal
+    far_offset = dot(corners[1] - origin, far_side) + _MARGIN
     (low, high), around = box_of(corners), Vec3(_AROUND, _AROUND, _AROUND)
 
     most, leaf = 0.0, 0
     for _ in range(_MOST_NEIGHBOURS):
         leaf = next_triangle(ground, low - around, high + around, leaf)
         if leaf == 0:
-            return most
-        a, b, c = corners_of(ground, item_at(ground.tree, leaf))
-        most = max(most, length(cross(normal, unit(cross(b - a, c - a)))))
-        count = _append(one, _append(one, _append(one, 0, a - origin), b - origin), c - origin)
+            return math.sqrt(most)
+        other = item_at(ground.tree, leaf)
+        bend = cross(normal, vec3(ground.triangles[other].normal))
+        most = max(most, dot(bend, bend))
+        near = triangle_near(ground, other, origin)
+        is_beside = _is_outside(near, u_side, _MARGIN) | _is_outside(near, v_side, _MARGIN)
+        if is_beside | _is_outside(near, far_side, far_offset) | _is_outside(near, normal, _MARGIN):
+            continue  # as nearly all are, and clipping is slow
+        count = _append(one, _append(one, _append(one, 0, near[0]), near[1]), near[2])
         count = _clip(one, count, normal, _MARGIN, two)
-        count = _clip(two, count, unit(u) + normal, _MARGIN, one)
-        count = _clip(one, count, unit(v) + normal, _MARGIN, two)
-        if _clip(two, count, far_side, far_offset + _MARGIN, one) > 0:
+        count = _clip(two, count, u_side, _MARGIN, one)
+        count = _clip(one, count, v_side, _MARGIN, two)
+        if _clip(two, count, far_side, far_offset, one) > 0:
             break
     return COVERED
 
