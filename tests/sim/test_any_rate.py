@@ -74,13 +74,13 @@ def test_a_cornering_tyre_reaches_its_peak_at_any_rate(hz):
     assert max(used) == pytest.approx(1, abs=0.005)
 
 
-@pytest.mark.parametrize(("smooth", "rates"), [(False, (120, 500)), (True, (60, 120, 500))])
-def test_a_loop_taken_on_the_end_stops_costs_little_speed(smooth, rates):
+@pytest.mark.parametrize("smooth", [False, True])
+def test_a_loop_taken_on_the_end_stops_costs_little_speed(smooth):
     """v² = v₀² - 4·g·R at the top. Rolling resistance under 6 g takes 4% of that speed, and the
     blows of 90 facets up to 6% more. At lower rates the floor scrapes, as docs/world.md says."""
     turn = np.linspace(0, 1.2 * np.pi, 109)
     profile = [(-40, 0), *zip(10 * np.sin(turn), 10 - 10 * np.cos(turn), strict=True)]
-    loop, tops = profile_mesh(profile, smooth=smooth), []
+    loop, tops, rates = profile_mesh(profile, smooth=smooth), [], (60, 120, 500)
     for hz in rates:
         world, car = start(changes=NO_AIR, ground=loop, position=(-15, 0), speed=30, hz=hz)
         car.control(gear=0)
