@@ -72,10 +72,10 @@ class ParallelRaceEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
         self._racing = np.zeros(count, bool)
         self.np_random = seeding.np_random()[0]
 
-    def observation_space(self, agent: str) -> Box[Any]:
+    def observation_space(self, agent: str) -> Box:
         return self.observation_spaces[agent]
 
-    def action_space(self, agent: str) -> Box[Any]:
+    def action_space(self, agent: str) -> Box:
         return self.action_spaces[agent]
 
     def reset(

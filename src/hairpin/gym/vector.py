@@ -104,7 +104,8 @@ class VectorRaceEnv(VectorEnv[Row, Any, Any]):
         return self._arena.render(min(self.num_envs, _MOST_SHOWN))
 
     def close_extras(self, **kwargs: Any) -> None:
-        self._arena.close()
+        if hasattr(self, "_arena"):  # Gymnasium 1.2 also closes one whose options were refused
+            self._arena.close()
 
     def _restart_at_once(self) -> dict[str, Any]:
         over, self._over = self._over, ~self._all
