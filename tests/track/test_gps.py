@@ -136,6 +136,26 @@ def test_a_lap_from_a_parking_place_is_the_road_alone(record, trip, step):
     assert abs(curvature(track)).max() < 1 / 12
 
 
+@pytest.mark.parametrize("gap", [15, 35])
+@pytest.mark.parametrize("step", [0.7, 6, None])
+def test_a_car_park_with_two_gates_is_passed_by(record, gap, step):
+    driven_part = fixes(ROAD, 1)[8:-gap]
+    road = np.vstack([BAY, driven_part, driven_part[-1] + [(3, -4), (3, -12), (-3, -16)]])
+    points = driven(road - road[0], step)
+    track = record(points)
+    assert track.closed
+    assert misses(track, ROAD - road[0]).max() < 3.5  # a lane's width
+    assert not record(points, closed=False).closed
+
+
+@pytest.mark.parametrize("step", [0.7, 6])
+def test_a_stage_that_ends_beside_its_start_is_not_a_lap(record, step):
+    road = np.vstack([(0, 0), circle(15)[:1001] + np.array([300, 0]), (0, 30)])
+    track = record(driven(road, step))
+    assert not track.closed
+    assert track.length == pytest.approx(length_of(road), abs=8)  # the last fix falls short
+
+
 @pytest.mark.parametrize("step", [0.7, 6, None])
 def test_a_dead_end_on_the_way_round_is_left_out(record, step):
     visit = [(8, 80), (1, 86), (1, 200), (-1, 86), (-8, 80)]

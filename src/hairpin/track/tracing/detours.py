@@ -20,6 +20,8 @@ _SHARPEST_TURN, _SHARPEST_TWO_TURNS = math.radians(100), math.radians(120)
 _CAR_PARK = 60.0  # m of manoeuvres
 _LONGEST_APPROACH = 500.0  # m from either end to where the two first meet
 _MOST_OF_PATH = 0.1  # for either of those
+_MOST_BEND = math.radians(45)  # of the road that passes a car park
+_BEND_PER_METRE = math.radians(0.5)  # that a join must save, to be worth leaving more out
 _ROAD_BEYOND = 15.0  # m that must lie on each side of a dead end
 _MOST_DEAD_ENDS = 1_000
 
@@ -51,6 +53,30 @@ def clear_of_parking(path: Floats) -> tuple[float, float]:
         for where in (inward, along[-1] - inward)
     )
     return float(first), float(along[-1] - last)
+
+
+def past_car_park(path: Floats) -> tuple[float, float] | None:
+    """Where a lap begins and ends, if the path leaves a car park by one gate and enters by another.
+
+    The road between the two gates was never driven. It shows as a short gap that is in line with
+    the path on both sides, while an end of the path lies well off it.
+    """
+    along, plan = polyline.distances(path), path[:, :2]
+    inward = np.arange(0, _car_park(along), _SPACING)
+    starts, onward, ends, before = (
+        polyline.at(where, along, plan)
+        for where in (inward, inward + _CHORD, along[-1] - inward, along[-1] - inward - _CHORD)
+    )
+    gaps = starts[:, None] - ends
+    bends = np.abs(polyline.angles(ends - before, gaps))
+    bends += np.abs(polyline.angles(gaps, (onward - starts)[:, None]))
+    bends[portable.norm(gaps) > _car_park(along)] = math.inf
+    costs = bends + _BEND_PER_METRE * (inward[:, None] + inward)
+    first, last = np.unravel_index(costs.argmin(), costs.shape)
+    off_road = polyline.project(plan[[0, -1]], ends[last], starts[first])[1].max()
+    if bends[first, last] > _MOST_BEND or off_road < SAME_PLACE:
+        return None
+    return float(inward[first]), float(along[-1] - inward[last])
 
 
 def one_way(path: Floats, reversals: Floats, margin: float) -> list[tuple[float, float]]:

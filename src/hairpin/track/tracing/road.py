@@ -114,18 +114,23 @@ def _between_parking_places(
     length = float(polyline.distances(path)[-1])
     ends = (lap.start, lap.end) if lap else (0.0, length)
     doubtful = closed is not False and (lap is None or lap.laps < 1.5)
+    joined = bool(lap) or (closed is not False and _ends_meet(path, recorded=True))
     if doubtful and detours.reverses_at_join(path, *ends) and (loop := detours.round_trip(path)):
         start, end = loop
         if end - start < min(start, ROUNDABOUT):  # only a place to turn round
             return None if closed else (0.0, start, False)
-        if (start + length - end) / 2 > (SAME_PLACE if driven else _SHORTEST_DRIVEWAY):
+        # Ends that meet with little to spare may just be at a sharp corner.
+        least = SAME_PLACE * joined if driven else _SHORTEST_DRIVEWAY
+        if (start + length - end) / 2 > least:
             # A car swings off the road before it meets its own track.
             margin = min(SAME_PLACE, (end - start) / 20) if driven else 0.0
             return start + margin, end - margin, True
-    if lap or closed or not driven or (closed is None and _ends_meet(path, recorded=True)):
+    if joined or not driven:
         return None
+    if closed is not False and (loop := detours.past_car_park(path)):
+        return *loop, True
     start, end = detours.clear_of_parking(path)
-    return (start, end, False) if end - start < length else None
+    return (start, end, bool(closed)) if end - start < length else None
 
 
 def _ends_meet(path: Floats, recorded: bool) -> bool:
