@@ -186,6 +186,16 @@ def test_cones_in_any_order_and_any_simulators_form(tmp_path, name, laps):
     assert (np.diff(x)[(y[1:] < 1) & (abs(x[1:]) < 18)] > 0).all()  # blue is on the left
 
 
+def test_a_bad_first_row_does_not_shift_the_columns_of_cones(tmp_path):
+    left, right = fixes(circle(18) - (0, -2), 3), fixes(circle(22) - (0, 2), 3)
+    text = simulator_files(left, right)["first.csv"]
+    track = load(tmp_path, "a.csv", "lamp post,0,20,0,0,0,0\n" + text)
+    assert misses(track, circle(20)).max() < 0.3  # the rows' chords cut the bend
+    assert says(track, "neither blue nor yellow were left out: 2 in all")
+    with pytest.raises(hp.InputError, match="line 1: x must be a finite number, not 'n/a'"):
+        load(tmp_path, "a.csv", "blue,n/a,2,0,0,0,0\n" + text)
+
+
 def test_rows_that_cross_are_kept_as_they_are_listed(tmp_path):
     road = eight(40)
     across = np.gradient(road, axis=0)[:, ::-1] * (-1, 1)
@@ -209,7 +219,9 @@ def test_a_simulators_file_says_whether_it_is_a_lap_and_which_cones_are_real(tmp
     assert len(track.spec.props) == len(left) + len(right) - 1
 
 
-@pytest.mark.parametrize("name", ["cone_map_7.yaml", "cone_map_8.yaml", "FSG23.yaml"])
+@pytest.mark.parametrize(
+    "name", ["cone_map_7.yaml", "cone_map_8.yaml", "FSG23.yaml", "track_droneport.csv"]
+)
 def test_real_cones_give_the_same_road_when_shuffled(shared, tmp_path, name):
     listed = hp.load_track(shared / "data/tracks/cones" / name)
     cones = np.random.default_rng(0).permutation([(cone.x, cone.y) for cone in listed.spec.props])

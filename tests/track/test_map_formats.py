@@ -121,6 +121,13 @@ FILES = {
     "metres.wkt": f"LineString Z ({listed(RING, '{} {} 0', ',')})",
     "my-maps.csv": 'WKT,name,oneway\n"POINT (8 47)",Start,\n'
     f'"LINESTRING ({listed(DEGREES[::-1], "{} {}", ", ")})","Lap, short",-1\n',
+    "titled.csv": "My map;;\n;;\nWKT;name;oneway\n;to draw;\n"
+    f"LINESTRING ({listed(DEGREES[::-1], '{} {}', ', ')});Lap;-1.00E+00\n",
+    "typed.json": overpass(
+        way(1, geometry=geometry(HALVES[0]), type=" Way"),
+        way(2, geometry=geometry(HALVES[1])),
+        {"type": "count", "id": 0, "tags": {"ways": "2"}},
+    ),
 }
 
 
@@ -161,6 +168,7 @@ REFUSALS = {
     "over the limit of 50 MB": ("a.kmz", kmz({"doc.kml": " " * 50_000_001})),
     "Deflate": ("a.kmz", kmz({"doc.kml": LINE}, zipfile.ZIP_BZIP2)),
     "out geom": ("a.json", overpass(way(1, nodes=IDS[0]))),
+    "not 'road'": ("a.json", overpass(way(1, geometry=geometry(DEGREES), type="road"))),
     "found nothing": ("a.json", overpass()),
     "timed out": ("a.json", overpass(*NODES, remark="runtime error: Query timed out")),
     "list of objects": ("a.json", overpass(way(1, geometry=[[8, 47], [8, 48]]))),

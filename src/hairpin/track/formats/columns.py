@@ -24,7 +24,7 @@ _UNNAMED = {  # by their number
     6: ("right x", "right y", "right z", "left x", "left y", "left z"),
 }
 _OPTIONAL = ("z", "width", "banking_deg")
-_CONE_COLOUR = re.compile("blue|yellow|orange|car_start", re.IGNORECASE)
+_CONE_COLOUR = re.compile("blue|yellow|orange|unknown|car_start", re.IGNORECASE)
 _WITH_UNIT = re.compile(r"(.*\d)\s*([A-Za-z]+|°)")
 _PART = r"(\d+(?:[.,]\d+)?)\s*"
 _COMPASS = re.compile(
@@ -125,12 +125,14 @@ def _guess_columns(rows: list[Row]) -> tuple[dict[str, Column], list[Row]]:
 
 def _cone_columns(rows: list[Row]) -> dict[str, Column]:
     """In a list of cones by colour, x and y are the first numbers that don't just count them."""
-    if not any(_CONE_COLOUR.search(cell) for cell in rows[0].cells):
+    sample = rows[:LINES_SAMPLED]  # most of which decide, so that a bad cell is reported as one
+    if 2 * sum(any(map(_CONE_COLOUR.search, row.cells)) for row in sample) <= len(sample):
         return {}
     places = [
         place
-        for place, cell in enumerate(rows[0].cells)
-        if is_numeric(cell) and not _is_numbered(rows, place)
+        for place in range(len(rows[0].cells))
+        if 2 * sum(is_numeric(_cell(row, place)) for row in sample) > len(sample)
+        and not _is_numbered(rows, place)
     ]
     return {"x": Column(places[0]), "y": Column(places[1])} if len(places) > 1 else {}
 

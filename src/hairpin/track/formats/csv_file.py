@@ -49,9 +49,10 @@ def read_csv(text: str, request: Request) -> Imported:
     if cones := rows_of_cones(text, table):
         from hairpin.track.formats.cone_file import from_cones
 
-        return from_cones(
-            *cones, request, ["its blue cones were taken as the left edge"], sided=True
-        )
+        guesses = ["its blue cones were taken as the left edge"]
+        if spare := len(table.lines) - sum(map(len, cones)):
+            guesses.append(f"rows that are neither blue nor yellow were left out: {spare} in all")
+        return from_cones(*cones, request, guesses, sided=True)
     guesses = _check_kind(table, request)
     guesses.extend(f"the {name} column is empty, and was left out" for name in table.empty)
     if _is_in_degrees(table):

@@ -7,12 +7,14 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple, TypeAlias
 
+from hairpin.base.numerals import read_number
+
 Tags: TypeAlias = Mapping[str, str]
 
 _LONGEST = 2_000  # characters of a value that are kept
 _ONE_WAY = {
-    **dict.fromkeys(("yes", "true", "1", "1.0", "f"), 1),  # Geofabrik's files have F and T
-    **dict.fromkeys(("-1", "-1.0", "reverse", "t"), -1),
+    **dict.fromkeys(("yes", "true", "f"), 1),  # Geofabrik's files have F and T
+    **dict.fromkeys(("reverse", "t"), -1),
 }
 _ROLES = {"forward": 1, "backward": -1}
 _PACKED = re.compile(r'"([\w:]{1,50})"=>"([^"]*)"')  # GDAL's other_tags
@@ -57,7 +59,9 @@ def direction(tags: Tags, role: str = "") -> int:
     if role in _ROLES:  # a street circuit may go against the everyday traffic
         return _ROLES[role]
     implied = "yes" if _value(tags, "junction") == "roundabout" else ""
-    return _ONE_WAY.get(_value(tags, "oneway") or implied, 0)
+    value = _value(tags, "oneway") or implied
+    number = read_number(value)
+    return int(number) if number in (1, -1) else _ONE_WAY.get(value, 0)
 
 
 def is_from_map(tags: Tags) -> bool:

@@ -31,7 +31,7 @@ def from_elements(elements: object, remark: object, request: Request) -> Importe
     ways: dict[str, _Object] = defaultdict(dict)  # a way may come twice, in more or less detail
     memberships: dict[str, list[Membership]] = defaultdict(list)
     for number, element in enumerate(_objects(elements, "elements")):
-        kind, key = element.get("type"), str(element.get("id", f"#{number}"))
+        kind, key = _kind(element), str(element.get("id", f"#{number}"))
         if kind == "node" and "lat" in element:
             nodes[key] = element
         elif kind == "way":
@@ -39,7 +39,7 @@ def from_elements(elements: object, remark: object, request: Request) -> Importe
         elif kind == "relation":
             tags = tags_of(element.get("tags"))
             for member in _objects(element.get("members", []), "members"):
-                if member.get("type") == "way":
+                if _kind(member) == "way":
                     way = str(member.get("ref"))
                     memberships[way].append(Membership(key, str(member.get("role")), tags))
                     if member.get("geometry"):
@@ -57,6 +57,15 @@ def from_elements(elements: object, remark: object, request: Request) -> Importe
             else "it has no elements: the Overpass query found nothing"
         )
     return from_lines(lines, request)
+
+
+def _kind(element: _Object) -> str:
+    """Overpass has other types too, such as `count`. One that holds a line would leave a gap."""
+    kind = str(element.get("type")).strip().lower()
+    line = element.get("geometry") or element.get("nodes")
+    if line and isinstance(line, list) and kind not in ("way", "area"):
+        raise InputError(f'a line must have the type "way", not {brief(element.get("type"))}')
+    return kind
 
 
 def _known_runs(way: _Object, nodes: dict[str, _Object]) -> list[list[Any]]:

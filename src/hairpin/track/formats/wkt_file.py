@@ -71,11 +71,14 @@ def _geometries(text: str) -> Iterator[tuple[tuple[str, ...], Tags]]:
 
     # A geometry is often longer than the csv module allows a cell to be.
     rows = _GEOMETRY.sub(stand_in, text).strip().splitlines(keepends=True) or [""]
-    header = []
+    first = next((n for n, row in enumerate(rows) if "\0" in row), 0)
+    delimiter = max(",;\t", key="".join(rows[: first + 1]).count)
+    header, begun = list[str](), False
     try:
-        for cells in csv.reader(rows, delimiter=max(",;\t", key=rows[0].count)):
+        for cells in csv.reader(rows, delimiter=delimiter):
             numbers = _STAND_IN.findall(" ".join(cells))
-            if not numbers and len(cells) > len(header):
+            begun |= bool(numbers)
+            if not begun and sum(map(bool, cells)) >= sum(map(bool, header)):  # below any titles
                 header = cells
             tags = tags_of(dict(zip(header, cells, strict=False))) if numbers else {}
             yield from ((found[int(number)], tags) for number in numbers)
