@@ -6,8 +6,9 @@ from hairpin.ai import controls, follow, pits, traffic, trouble
 from hairpin.ai.follow import Guide
 from hairpin.ai.lane_reading import edge_offset, is_pit_side, lane_at, lane_offset, lane_speed
 from hairpin.ai.look import SIDESTEP, look_around
+from hairpin.ai.pit_traffic import is_queue_ahead, mind_pit_traffic
 from hairpin.ai.sight import Scene, find_bystander, find_props, measure_body
-from hairpin.ai.state import COMING_IN, LEFT, ON_LINE, PIT, RIGHT, STOPPED, Paddock
+from hairpin.ai.state import CALLED, COMING_IN, LEFT, ON_LINE, PIT, RIGHT, STOPPED, Paddock
 from hairpin.base.arrays import Record, Records
 from hairpin.base.compiler import entry, formula, stage
 from hairpin.base.lanes import LANES
@@ -29,14 +30,17 @@ _PATIENCE, _FORGETTING = 1.0, 6.0  # s
 def _think(line: CentreLine, paddock: Paddock, n: int, heading: float, time: float) -> None:
     """Choose a lane, and a speed that suits the traffic."""
     body, setup, mind = paddock.bodies[n], paddock.setups[n], paddock.minds[n]
-    here, speed = paddock.charts[setup.first_row + span_at(line, body.place)[0]], abs(body.along)
+    here, speed = (
+        paddock.lane_tables[setup.first_row + span_at(line, body.place)[0]],
+        abs(body.along),
+    )
     in_pits = mind.pit >= COMING_IN and pits.past_entry(line, setup, body.place) > 0.0
     if not mind.awake or (time < _STARTING and not in_pits):
         mind.lane = mind.wanted_lane = lane_at(here, body.offset)
     elif not in_pits:
         low, high = lane_at(here, body.offset - _LEASH), lane_at(here, body.offset + _LEASH)
         mind.lane = clamp(mind.lane, low, high)
-    aside = pits.swing(line, setup, mind, body.place)[0]
+    aside = pits.swing(line, setup, mind, body)[0]
     mind.error = body.offset - lane_offset(here, setup, mind, mind.lane) - aside
     mind.on_its_way = speed > 4.0 * _WALKING_PACE and abs(heading) < 0.35 and not aside
     mind.awake = True
@@ -45,7 +49,7 @@ def _think(line: CentreLine, paddock: Paddock, n: int, heading: float, time: flo
     in_queue = speed < _WALKING_PACE and traffic.is_queueing(body, seen)
     if in_pits:
         mind.wanted_lane = setup.pit_side
-    elif time >= _STARTING and not (in_queue or mind.backing_for):
+    elif time >= _STARTING and not (mind.backing_for or (in_queue and mind.pit != COMING_IN)):
         mind.wanted_lane = traffic.choose_lane(line, paddock, n, len(seen))
 
     safe = traffic.safe_speed(paddock, n, len(seen), heading) if abs(heading) < 2.0 else math.inf
@@ -53,7 +57,7 @@ def _think(line: CentreLine, paddock: Paddock, n: int, heading: float, time: flo
     change = _THINK_EVERY / (_PATIENCE if held_up else -_FORGETTING)
     mind.impatience = saturate(mind.impatience + change)
 
-    further = paddock.charts[setup.first_row + span_at(line, body.place + 2.5 * speed)[0]]
+    further = paddock.lane_tables[setup.first_row + span_at(line, body.place + 2.5 * speed)[0]]
     aim = lane_offset(further, setup, mind, mind.lane)
     joining = mind.pit > STOPPED or (abs(mind.error) > _LEASH and mind.pit < COMING_IN)
     polite = traffic.courteous_speed(body, seen, joining, aim)
@@ -61,14 +65,17 @@ def _think(line: CentreLine, paddock: Paddock, n: int, heading: float, time: flo
         polite = min(polite, traffic.conceding_speed(setup, body, seen))
     if mind.pit == COMING_IN and not in_pits:
         polite = min(polite, traffic.merging_speed(body, seen, setup.pit_side))
+    mind.queueing, mind.queue_ahead = False, mind.pit == CALLED and is_queue_ahead(seen)
+    waiting = safe < 1.0 and (in_queue or traffic.is_anyone_passing(seen))
+    if mind.pit >= COMING_IN:
+        safe = min(safe, mind_pit_traffic(line, paddock, n, len(seen), time))
     mind.limit, mind.blocked = min(safe, polite), safe < 1.0
-    waiting = mind.blocked and (in_queue or traffic.is_anyone_passing(seen))
-    mind.queueing = waiting or polite < 1.0
-    if in_pits or body.along > 2.0 * _WALKING_PACE:
+    mind.queueing |= waiting or polite < 1.0
+    if mind.pit >= COMING_IN or body.along > 2.0 * _WALKING_PACE:
         mind.waited = 0.0
     elif mind.waited or (waiting and not in_queue):
         mind.waited += _THINK_EVERY
-    mind.orderly = abs(heading) < 0.5 and not (mind.backing_for or mind.stuck_for > 0.5 or aside)
+    mind.orderly = abs(heading) < 0.5 and not (mind.backing_for or mind.stuck_for > 0.5)
     mind.hemmed_in = speed < 2.0 * _BACKING and traffic.is_hemmed_in(body, seen, heading)
     turn = setup.turn
     mind.next_thought = (math.floor(time / _THINK_EVERY - turn + 1e-6) + 1.0 + turn) * _THINK_EVERY
@@ -111,13 +118,13 @@ def _guide(line: CentreLine, paddock: Paddock, n: int, dt: float) -> Guide:
     guide = _read_way(line, paddock, n, ON_LINE)
     if not (mind.lane or mind.wanted_lane):
         return guide
-    here = paddock.charts[setup.first_row + span_at(line, body.place)[0]]
-    soon = paddock.charts[setup.first_row + span_at(line, body.place + 0.5 * body.along)[0]]
+    here = paddock.lane_tables[setup.first_row + span_at(line, body.place)[0]]
+    soon = paddock.lane_tables[setup.first_row + span_at(line, body.place + 0.5 * body.along)[0]]
     drift, swerve = _change_lane(here, soon, setup, body, mind, dt)
     speed = max(body.forward_speed, 10.0)
     edge = PIT if is_pit_side(setup, mind, mind.lane) else (LEFT if mind.lane > 0.0 else RIGHT)
     guide = follow.blend(guide, _read_way(line, paddock, n, edge), abs(mind.lane))
-    aside, slope, bend = pits.swing(line, setup, mind, body.place) if mind.pit else (0.0, 0.0, 0.0)
+    aside, slope, bend = pits.swing(line, setup, mind, body)
     mind.lane_limit = setup.pace * lane_speed(here, mind.wanted_lane)
     return follow.shifted(guide, aside, slope + drift / speed, bend + swerve / (speed * speed))
 
@@ -146,7 +153,7 @@ def _drive(scene: Scene, paddock: Paddock, n: int, time: float, dt: float) -> No
         wanted = min(wanted, pits.follow_stop(line, setup, body, mind, time))
 
     # Is the way clear, or must it wait, or back off?
-    if time < setup.reaction or mind.pit == STOPPED:
+    if time < setup.reaction:
         wanted, mind.queueing = 0.0, True
     standing = speed < _STANDING * feel.friction and feel.on_ground
     stuck = standing and wanted > 1.0 and not mind.queueing
@@ -186,8 +193,8 @@ def drive_cars(scene: Scene, paddock: Paddock, timed: Records, time: float, dt: 
     """Set the controls of every car that has a computer driver. `timed` says where each car is."""
     bodies, steps = paddock.bodies, max(int(1.0 / (_MOVES_A_SECOND * dt) + 1e-6), 1)
     for n in range(len(timed)):
-        driven = paddock.setups[n].active != 0
-        bodies[n].queueing = driven and paddock.minds[n].queueing != 0
-        bodies[n].in_box = driven and paddock.minds[n].pit == STOPPED
+        driven, mind = paddock.setups[n].active != 0, paddock.minds[n]
+        bodies[n].in_box = driven and mind.pit == STOPPED and time < mind.leave_at
+        bodies[n].queueing = driven and (mind.queueing != 0 or bodies[n].in_box != 0)
     if int(time / dt + 0.25) % steps == 0:
         _look_and_drive(scene, paddock, timed, time, steps * dt)

@@ -1,17 +1,17 @@
 """All the computer drivers of a race, packed into the arrays that `drive_cars` works on."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from itertools import zip_longest
 
 import numpy as np
 
 from hairpin.ai.drive import drive_cars
 from hairpin.ai.driver import Driver
 from hairpin.ai.hazards import find_hazards
-from hairpin.ai.lanes import Atlas, learn_pits, make_atlas, pack_atlases
+from hairpin.ai.lanes import learn_pits, outermost_lane
 from hairpin.ai.line import Line
 from hairpin.ai.line_book import LineBook
-from hairpin.ai.plan import make_plan, route_of
+from hairpin.ai.paths import Paths, PathStore
 from hairpin.ai.setup import describe_body, learn_car, learn_gears, set_character
 from hairpin.ai.sight import Scene
 from hairpin.ai.state import (
@@ -21,11 +21,13 @@ from hairpin.ai.state import (
     GOING_OUT,
     MIND,
     NEIGHBOUR,
+    PIT,
     RACING,
     SETUP,
     STATION,
     STATIONS,
     STOPPED,
+    WAY,
     Paddock,
 )
 from hairpin.base.arrays import Records
@@ -36,8 +38,10 @@ from hairpin.car.gearbox import MAX_GEARS
 from hairpin.car.spec import CarSpec
 from hairpin.sim.car import Car
 from hairpin.sim.world import World
-from hairpin.track.route import Route, Routes
+from hairpin.track.route import Routes
 from hairpin.track.track import Track
+
+_LOOKS = "name", "appearance"  # the settings of a car that mean nothing to its driver
 
 
 class Drivers:
@@ -49,11 +53,12 @@ class Drivers:
     def __init__(self, world: World, track: Track, seed: int, alone: bool = False) -> None:
         self._world, self._track, self._seed, self._alone = world, track, seed, alone
         self._drivers: list[Driver | None] = []
-        self._book = LineBook(track)
+        self._book, self._road_width = LineBook(track), track.min_width
         self._lines: list[Line | None] = []
-        self._plans: dict[tuple[Line, CarSpec], Atlas] = {}
+        self._entered: list[CarSpec] = []
+        self._store = PathStore(track)
+        self._paths: dict[int, Paths] = {}  # for each computer driver that has a car
         self._packed_for: list[tuple[int, CarSpec] | None] = []
-        self._forecasts: dict[tuple[Line, CarSpec], Route] = {}
         self._routes: Routes | None = None
         self._binding: Binding | None = None
         self.paddock: Paddock
@@ -69,6 +74,7 @@ class Drivers:
         self._drivers.append(driver)
         book = LineBook(self._track) if self._alone else self._book
         self._lines.append(book.line_for(driver, spec) if driver else None)
+        self._entered.append(spec)
         self.minds = np.concatenate([self.minds, np.zeros(1, MIND)]).view(MIND)
         self._packed_for = []
 
@@ -95,12 +101,11 @@ class Drivers:
         storage = self._world._storage
         field = [(car._slots, car.spec) if car else None for car in cars]
         if field != self._packed_for:
-            self.paddock, self._packed_for = self._pack(cars), field
-            self._routes = None
+            self._pack(field)
         bodies = self.paddock.bodies
         bodies["solid"] = storage.collide[bodies["slot"]] & (bodies["slot"] >= 0)
         bodies["group"] = storage.groups[bodies["slot"]]
-        if not self._plans:  # then there is nothing to compile
+        if not self._paths:  # then there is nothing to compile
             return lambda when: None
         hazards = find_hazards(self._world, self._track)
         most = len(bodies) + len(hazards)
@@ -125,52 +130,70 @@ class Drivers:
     def routes(self) -> Routes:
         """What each driver means to do, as of the last `prepare`."""
         if self._routes is None:
-            self._forecasts = {k: r for k, r in self._forecasts.items() if k in self._plans}
-            self._routes = tuple(map(self._route_of, range(len(self._drivers))))
+            self._routes = tuple(
+                (self._paths[n].route, pace) if n in self._paths else None
+                for n, pace in enumerate(self.paddock.setups["pace"].tolist())
+            )
         return self._routes
 
-    def _route_of(self, n: int) -> tuple[Route, float] | None:
-        line, packed, setup = self._lines[n], self._packed_for[n], self.paddock.setups[n]
-        if line is None or packed is None:
-            return None
-        key = self._book.after_tuning(line, packed[1]), packed[1]
-        if key not in self._forecasts:
-            self._forecasts[key] = route_of(key[0], self._plans[key].plans[0])
-        return self._forecasts[key], float(setup.pace)
-
-    def _pack(self, cars: Sequence[Car | None]) -> Paddock:
-        world, count = self._world, len(self._drivers)
-        bodies, setups = np.zeros(len(cars), BODY), np.zeros(count, SETUP)
-        for body, car in zip(bodies, cars, strict=True):
-            body.slot = car._slots if car else -1
-            if car:
-                describe_body(body, car.spec, world.gravity)
-                body.first_wheel = world._storage.wheel_cells(car._slots, 0).record
-
-        # Drivers with the same line and car share a plan, and plans lie end to end in one array.
-        gears, known, self._plans = np.zeros((count, MAX_GEARS), GEAR), self._plans, {}
-        atlases: dict[int, Atlas] = {}
-        for n, (driver, line, car) in enumerate(
-            zip(self._drivers, self._lines, cars, strict=False)
-        ):
-            if driver is None or line is None or car is None:
+    def _pack(self, field: list[tuple[int, CarSpec] | None]) -> None:
+        """Bring the arrays up to date, with work only for the cars that have changed."""
+        if not self._packed_for:
+            self.paddock, self._paths, self._routes = self._empty_paddock(), {}, None
+        world, bodies = self._world, np.zeros(len(field), BODY)
+        bodies[: len(self._packed_for)] = self.paddock.bodies[: len(field)]
+        for n, (now, before) in enumerate(zip_longest(field, self._packed_for[: len(field)])):
+            if now is None:
+                bodies[n], bodies[n].slot = 0, -1
+                self._stand_down(n)
                 continue
-            line = self._book.after_tuning(line, car.spec)
-            setup, key = setups[n], (line, car.spec)
-            if key not in known:
-                plan = partial(make_plan, self._track, spec=car.spec, gravity=world.gravity)
-                known[key] = make_atlas(self._track, line, car.spec, plan)
-            atlases[n] = self._plans[key] = known[key]
-            setup.gravity = world.gravity
-            learn_pits(setup, self._track, car.spec, n)
-            place = 0 if self._alone else n
-            set_character(setup, driver, np.random.default_rng([self._seed, place]))
-            setup.turn = (place % 8) / 8  # taking turns spreads the work over the steps
-            setup.usual_speed = setup.pace / np.mean(
-                1 / np.maximum(known[key].plans[0]["expected"], 2)
-            )
-            learn_car(setup, car.spec)
-            gears[n] = learn_gears(car.spec)
-        ways, plans, charts = pack_atlases(atlases, setups)
-        none = np.zeros(0, BODY)  # until `prepare` has looked
-        return Paddock(bodies, none, setups, gears, self.minds, ways, plans, charts, none, none)
+            slot, spec = now
+            bodies[n].slot, bodies[n].first_wheel = slot, world._storage.wheel_cells(slot, 0).record
+            if before is None or not _drives_alike(spec, before[1]):
+                describe_body(bodies[n], spec, world.gravity)
+                if n < len(self._drivers):
+                    self._learn(n, spec)
+        plans, tables = self._store.plans, self._store.lane_tables
+        self.paddock = self.paddock._replace(bodies=bodies, plans=plans, lane_tables=tables)
+        self._packed_for = field
+
+    def _empty_paddock(self) -> Paddock:
+        count, none = len(self._drivers), np.zeros(0, BODY)
+        setups, gears = np.zeros(count, SETUP), np.zeros((count, MAX_GEARS), GEAR)
+        ways = np.zeros((count, PIT + 1), WAY)
+        return Paddock(none, none, setups, gears, self.minds, ways, none, none, none, none)
+
+    def _stand_down(self, n: int) -> None:
+        if self._paths.pop(n, None):
+            self.paddock.setups[n], self._routes = 0, None
+
+    def _learn(self, n: int, spec: CarSpec) -> None:
+        """Prepare a driver for its car."""
+        driver, line, entered = self._drivers[n], self._lines[n], self._entered[n]
+        if driver is None or line is None:
+            return
+        setup, gravity = self.paddock.setups[n], self._world.gravity
+        before = self._paths.pop(n, None)
+        if not self._alone:  # in case the car outgrows its line
+            self._store.lay_ways(self._book.middle, entered)
+        line = self._book.after_tuning(line, spec)
+        paths = self._store.find(line, entered, spec, gravity, self._paths.values())
+        self._paths[n], self._routes = paths, self._routes if paths is before else None
+        self.paddock.ways[n, : len(paths.rows)] = paths.rows
+        setup.first_row, setup.end_row = paths.first_row, paths.end_row
+
+        place = 0 if self._alone else n
+        set_character(setup, driver, np.random.default_rng([self._seed, place]))
+        setup.turn = (place % 8) / 8  # taking turns spreads the work over the steps
+        setup.gravity, setup.usual_speed = gravity, setup.pace * paths.mean_speed
+        setup.outermost = outermost_lane(self._road_width, entered, spec)
+        learn_car(setup, spec)
+        learn_pits(setup, self._track, entered, spec, n)
+        self.paddock.gears[n] = learn_gears(spec)
+
+
+def _drives_alike(one: CarSpec, other: CarSpec) -> bool:
+    """Whether two cars differ in nothing but their looks."""
+    return one is other or all(
+        value == getattr(other, name) for name, value in one if name not in _LOOKS
+    )

@@ -12,7 +12,8 @@ from hairpin.car.tyre import grip_at_load
 from hairpin.track.centre_line import CentreLine
 
 _COURSE_TIME, _LANE_TIME = 0.3, 0.8  # s in which it means to correct its direction, and its place
-_SPEED_TIME = 0.25  # s, likewise
+_CAREFUL_COURSE_TIME, _CAREFUL_LANE_TIME = 0.15, 0.35  # s, likewise on a narrow road
+_SPEED_TIME = 0.25  # s, likewise for its speed
 _EARLY = 0.05  # s by which it steers early, at the least
 _BUILD_UP = 0.06  # s²/m: times the speed and the slip angle for 1 g, how much earlier still
 _SPREAD = 0.65  # of that lead: it steers for the mean curvature that far to either side
@@ -36,6 +37,8 @@ class Guide(NamedTuple):
     bank: float
     grade: float
     dip: float
+    grip_share: float
+    care: float  # from 0 to 1: how promptly to correct its path
 
 
 @formula
@@ -63,6 +66,8 @@ def read_plan(
     soon = plan[row_after(line, plan, bearing.row, rows)]
     phase = body.place / _MOOD_SWING + setup.mood
     lapse = setup.unsteadiness * abs(2.0 * (phase - math.floor(phase)) - 1.0)
+    # At speed or on a loose surface, the tyres answer late, and prompt corrections would weave.
+    care = here.narrowness * saturate(2.0 - speed / 10.0) * saturate(2.0 - here.lag)
     return Guide(
         bearing.side,
         bearing.heading,
@@ -72,6 +77,8 @@ def read_plan(
         here.bank,
         here.grade,
         here.dip,
+        here.grip_share,
+        care,
     )
 
 
@@ -95,6 +102,8 @@ def blend(first: Guide, second: Guide, share: float) -> Guide:
         first.bank,
         first.grade,
         first.dip,
+        lerp(first.grip_share, second.grip_share, share),
+        first.care,
     )
 
 
@@ -110,6 +119,8 @@ def shifted(guide: Guide, aside: float, slope: float, bend: float) -> Guide:
         guide.bank,
         guide.grade,
         guide.dip,
+        guide.grip_share,
+        guide.care,
     )
 
 
@@ -118,11 +129,13 @@ def choose_path(setup: Record, body: Record, guide: Guide) -> float:
     """The curvature to drive: the path's, and what it takes to head back to the path."""
     speed, wheelbase = max(body.forward_speed, 0.0), 1.0 / setup.curvature_per_radian
     steepest = min(min(0.7, 1.8 / max(speed, 1.0)) * (1.0 + 0.1 * abs(guide.side)), 0.8)
-    course = within(-guide.side / (speed * _LANE_TIME + wheelbase), steepest)
+    lane_time = lerp(_LANE_TIME, _CAREFUL_LANE_TIME, guide.care)
+    course = within(-guide.side / (speed * lane_time + wheelbase), steepest)
     turn = course - (guide.course if body.forward_speed > 0.0 else guide.heading)
     # A car that is turning faster than its path has its nose, and soon itself, headed inside it.
     turn += 0.25 * setup.rear_x * (body.yaw_rate - speed * guide.bend) / max(speed, 10.0)
-    return within(guide.bend + turn / (speed * _COURSE_TIME + 0.4 * wheelbase), setup.tightest)
+    course_time = lerp(_COURSE_TIME, _CAREFUL_COURSE_TIME, guide.care)
+    return within(guide.bend + turn / (speed * course_time + 0.4 * wheelbase), setup.tightest)
 
 
 @formula
@@ -133,7 +146,7 @@ def effort_of(
     square, gravity = speed * speed, setup.gravity
     load = gravity + (setup.downforce + guide.dip - guide.bank * curvature) * square
     load = max(load, 0.3 * gravity)
-    grip = setup.cornering * friction * load
+    grip = setup.cornering * guide.grip_share * friction * load
     grip *= grip_at_load(setup.load_sensitivity, load / STANDARD_GRAVITY)
     return float((square * curvature + gravity * guide.bank) / max(grip, 0.01))
 

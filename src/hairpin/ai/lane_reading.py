@@ -1,4 +1,4 @@
-"""Reading a chart of lanes, in compiled code. It has a row for each sample of the track."""
+"""Reading a lane table, in compiled code. It has a row for each sample of the track."""
 
 from hairpin.ai.follow import blend_speeds
 from hairpin.ai.state import COMING_IN

@@ -1,6 +1,7 @@
 """Which line each car of a race follows. Solving one takes time, so cars that are alike share."""
 
 import logging
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -41,7 +42,6 @@ class LineBook:
         self._given: dict[bytes, Line] = {}
         self._solved: list[_Solved] = []
         self._unsolvable: list[Limits] = []
-        self._middle: Line | None = None
 
     def given(self, points: Floats) -> Line:
         """The line through a driver's own points, if they suit the track."""
@@ -58,7 +58,7 @@ class LineBook:
         limits = Limits.of(spec)
         spare = self._usual_width - limits.width
         if 0 < spare < min(_CRAMPED, 3 * limits.width):
-            return self._middle_line()
+            return self.middle
         fitting = [one for one in self._solved if _fits(limits, one)]
         nearest = min(fitting, key=lambda one: _difference(limits, one.limits), default=None)
         if nearest and (
@@ -77,18 +77,17 @@ class LineBook:
             else:
                 self._solved.append(_Solved(limits, line, float(np.abs(line.curvature).max())))
                 return line
-        return self._middle_line()
+        return self.middle
 
     def after_tuning(self, line: Line, spec: CarSpec) -> Line:
         """A car keeps its line for as long as it fits. Solving another would stall the game."""
         limits = Limits.of(spec)
         outgrown = any(one.line is line and not _fits(limits, one) for one in self._solved)
-        return self._middle_line() if outgrown else line
+        return self.middle if outgrown else line
 
-    def _middle_line(self) -> Line:
-        if self._middle is None:
-            self._middle = middle_line(self._track)
-        return self._middle
+    @cached_property
+    def middle(self) -> Line:
+        return middle_line(self._track)
 
 
 def _fits(limits: Limits, solved: _Solved) -> bool:

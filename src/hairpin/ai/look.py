@@ -4,8 +4,8 @@ Paths cross from side to side of the road, so cars are compared at a few *statio
 """
 
 from hairpin.ai.lane_reading import lane_offset
-from hairpin.ai.pits import swing
-from hairpin.ai.state import ANY_GROUP, STATIONS, Paddock
+from hairpin.ai.pits import entry_length, past_entry
+from hairpin.ai.state import ANY_GROUP, COMING_IN, RACING, STATIONS, Paddock
 from hairpin.base.arrays import Record
 from hairpin.base.compiler import formula, stage
 from hairpin.base.maths import lerp, saturate, within
@@ -17,6 +17,7 @@ _MIRRORS = 0.7  # s behind: it doesn't cut across a much faster car that is this
 _HORIZON = 1.8  # s for which a meeting is foreseen
 _UNKNOWN_ADVANTAGE = 0.05  # it will try to pass anyone else who holds it up
 _LONG_WAIT, _HOPELESS_WAIT = 6.0, 25.0  # s: between these, a driver is let out into the traffic
+_PIT_QUEUE = 8.0  # m/s: a slower car that is on its way in is queueing
 _LIGHT = 0.03  # of its own mass: a prop that it may push aside, if there is no way round
 
 
@@ -57,6 +58,7 @@ def _recognise(line: CentreLine, paddock: Paddock, me: int, n: int, near: Record
     """Add what it knows of a rival. Returns whether that is a computer driver on its way."""
     near.lapping = near.lapped = near.orderly = near.outclasses = near.pressing = False
     near.advantage, near.left_waiting = _UNKNOWN_ADVANTAGE, False
+    near.index, near.pit, near.in_pit_lane = n, RACING, False
     if n >= len(paddock.minds):
         return False
     lead = paddock.bodies[n].place - paddock.bodies[me].place
@@ -64,13 +66,30 @@ def _recognise(line: CentreLine, paddock: Paddock, me: int, n: int, near: Record
     near.lapped = lead < near.ahead - 0.5 * line.length
     if not paddock.setups[n].active:
         return False
-    near.orderly = paddock.minds[n].orderly
+    near.orderly, near.pit = paddock.minds[n].orderly, paddock.minds[n].pit
+    if near.pit == COMING_IN > paddock.minds[me].pit and near.speed < _PIT_QUEUE:
+        near.orderly = near.queueing = False  # it goes round that queue, as it would a wreck
     near.left_waiting = _LONG_WAIT < paddock.minds[n].waited < _HOPELESS_WAIT
     near.advantage = paddock.setups[me].usual_speed / paddock.setups[n].usual_speed - 1.0
     near.advantage += near.lapped - near.lapping  # a lap's lead settles who is the faster
     near.outclasses = near.advantage < -lerp(0.005, 0.06, paddock.setups[me].aggression)
     near.pressing = near.orderly and near.outclasses and paddock.minds[n].impatience > 0.3
     return bool(paddock.minds[n].on_its_way)
+
+
+@formula
+def _place_in_pits(
+    line: CentreLine, paddock: Paddock, me: int, other: Record, near: Record
+) -> None:
+    body, setup = paddock.bodies[me], paddock.setups[me]
+    fast_lane = paddock.lane_tables[setup.first_row + span_at(line, other.place)[0]].pit
+    near.inside = past_entry(line, setup, other.place)
+    near.aside, near.lean = setup.pit_side * (other.offset - fast_lane), setup.pit_side * other.lean
+    near.reach, near.widths = other.reach_along, body.half_lane + other.half_lane
+    # Where the lane slants away from the road, a car in it is just more traffic.
+    slant = 0.75 * entry_length(line, setup)
+    beside = near.aside > -near.touching - 0.5
+    near.in_pit_lane = beside and slant < near.inside < setup.pit_length - slant + 2.0 * near.reach
 
 
 @formula
@@ -88,7 +107,7 @@ def is_alongside(body: Record, near: Record) -> bool:
 def _foresee(line: CentreLine, paddock: Paddock, me: int, other: Record, n: int, k: int) -> None:
     """Fill in the stations of neighbour `k`. `n` is its driver, or -1 if that is unknown."""
     body, near = paddock.bodies[me], paddock.seen[k]
-    setup, mind = paddock.setups[me], paddock.minds[me]
+    setup = paddock.setups[me]
     closing, lengths = max(near.closing, 0.01), body.reach_along + other.reach_along
     first = min(max(near.gap / closing - 0.5, 0.0), 4.0) * saturate((closing - 1.0) / 3.0)
     span = min(0.5 + (2.0 * lengths + 3.0) / closing, _HORIZON)
@@ -99,10 +118,9 @@ def _foresee(line: CentreLine, paddock: Paddock, me: int, other: Record, n: int,
         run = near.speed * time + spread * (2.0 * share - 1.0)
         index = span_at(line, other.place + run)[0]
         station.row, station.time = setup.first_row + index, time
-        station.aside = swing(line, setup, mind, other.place + run)[0] if mind.pit else 0.0
         if n >= 0:  # it signals what it means to do
             its_setup, its_mind = paddock.setups[n], paddock.minds[n]
-            row = paddock.charts[its_setup.first_row + index]
+            row = paddock.lane_tables[its_setup.first_row + index]
             kept = lane_offset(row, its_setup, its_mind, its_mind.lane) + its_mind.error
             wanted = lane_offset(row, its_setup, its_mind, its_mind.wanted_lane)
             station.offset = kept + within(wanted - kept, 0.7 * SIDESTEP * time)
@@ -124,6 +142,8 @@ def look_around(line: CentreLine, paddock: Paddock, me: int) -> int:
         near = paddock.seen[count]
         _notice(body, ahead, other, near)
         readable = _recognise(line, paddock, me, n, near)
+        if paddock.minds[me].pit >= COMING_IN:
+            _place_in_pits(line, paddock, me, other, near)
         if ahead > 0.0 or near.lapping or is_alongside(body, near):  # no other is ever in the way
             _foresee(line, paddock, me, other, n if readable else -1, count)
         count += 1

@@ -1,19 +1,23 @@
-"""A pit stop: come in, keep to the limit, swing into the box, wait, and go out again."""
+"""A pit stop: come in, keep to the limit, swing into the box, and go out again.
+
+The pit lane has two files: the *fast lane*, and beside it the *working lane*, where the boxes are.
+A place in it is given as metres past the entry, and metres *aside* from the fast lane.
+"""
 
 import math
 
 from hairpin.ai.state import CALLED, COMING_IN, GOING_OUT, RACING, STOPPED
 from hairpin.base.arrays import Record
 from hairpin.base.compiler import formula, stage
-from hairpin.base.maths import lerp, saturate
+from hairpin.base.maths import atan2, lerp, saturate
 from hairpin.track.centre_line import CentreLine, separation, wrap
 
 _BRAKING_USED = 0.55
 _CROSSING = 5.0  # s that it takes to get across the road
 _EARLY = 0.5  # s by which it slows too soon, since it is always a little late
+_STEERING_EARLY = 0.15  # s
 _UNDER_LIMIT = 0.96
-_SWINGING = 5.5  # m/s, into the box and out of it
-_AT_BOX = 0.6  # m
+_AT_BOX, _NEAR_BOX = 0.6, 1.5  # m; the second will do if the car ahead leaves no more room
 
 
 @formula
@@ -24,20 +28,48 @@ def past_entry(line: CentreLine, setup: Record, place: float) -> float:
 
 
 @formula
+def entry_length(line: CentreLine, setup: Record) -> float:
+    """From the entry to where the speed limit starts."""
+    return wrap(line, line.limit_start - setup.pit_entry)
+
+
+@formula
+def swing_start(setup: Record, stand_at: float) -> float:
+    """Where it must leave the fast lane, to stand at a place in the working lane."""
+    return float(stand_at - setup.run_in - setup.swing_length)
+
+
+@formula
+def _swung(setup: Record, stand_at: float, way: float, inside: float) -> float:
+    """The share of a swing that lies between the fast lane and a place. It may be beyond 0 to 1."""
+    start = swing_start(setup, stand_at) if way > 0.0 else stand_at + setup.swing_length
+    return float(way * (inside - start) / setup.swing_length)
+
+
+@formula
+def aside_at(setup: Record, stand_at: float, way: float, inside: float) -> float:
+    """How far aside its path is at a place. `way` is 1 on a swing in, and -1 on one out."""
+    share = saturate(_swung(setup, stand_at, way, inside))
+    return float(setup.box_aside * share * share * (3.0 - 2.0 * share))
+
+
+@formula
 def swing(
-    line: CentreLine, setup: Record, mind: Record, place: float
+    line: CentreLine, setup: Record, mind: Record, body: Record
 ) -> tuple[float, float, float]:
-    """How far the way through its box lies to the left of the pit lane's; its slope; its bend."""
-    beyond = separation(line, setup.box_place, place)
-    share = 1.0 - abs(beyond) / setup.swing_length
-    if mind.pit < COMING_IN or share <= 0.0:
+    """How far left of the fast lane its path is; the angle between them; the path's curvature."""
+    if mind.pit < COMING_IN or not mind.has_place:
         return 0.0, 0.0, 0.0
-    aside, rate = setup.box_aside, (-1.0 if beyond > 0.0 else 1.0) / setup.swing_length
-    return (
-        aside * share * share * (3.0 - 2.0 * share),
-        aside * 6.0 * share * (1.0 - share) * rate,
-        aside * (6.0 - 12.0 * share) * rate * rate,
-    )
+    way = -1.0 if mind.pit == GOING_OUT else 1.0
+    inside = past_entry(line, setup, body.place)
+    share, rate = saturate(_swung(setup, mind.stand_at, way, inside)), way / setup.swing_length
+    aside = setup.pit_side * setup.box_aside
+    slope = aside * 6.0 * share * (1.0 - share) * rate
+    soon = _swung(setup, mind.stand_at, way, inside + _STEERING_EARLY * body.forward_speed)
+    bend = aside * (6.0 - 12.0 * soon) * rate * rate if 0.0 < soon <= 1.0 else 0.0
+    secant = math.sqrt(1.0 + slope * slope)
+    left = setup.pit_side * aside_at(setup, mind.stand_at, way, inside)
+    return left, atan2(slope, 1.0), bend / secant**3
 
 
 @formula
@@ -45,39 +77,65 @@ def _slowing_to(speed: float, distance: float, braking: float) -> float:
     return math.sqrt(speed * speed + 2.0 * braking * max(distance, 0.0))
 
 
+@formula
+def swinging_speed(setup: Record, body: Record, to_swing: float) -> float:
+    """The most speed from which it can slow for a swing that starts this far ahead."""
+    room = to_swing - _EARLY * abs(body.forward_speed)
+    return _slowing_to(setup.swing_speed, room, _BRAKING_USED * body.braking)
+
+
+@formula
+def _is_time_to_come_in(line: CentreLine, setup: Record, body: Record, mind: Record) -> bool:
+    """Too late for this lap means the next. It joins a queue for the pits however far back."""
+    speed, limit = abs(body.forward_speed), _UNDER_LIMIT * setup.pit_speed
+    to_entry = -past_entry(line, setup, body.place)
+    slowing = (speed * speed - limit * limit) / (2.0 * _BRAKING_USED * body.braking)
+    slowing += _EARLY * speed - entry_length(line, setup)
+    needed = max(slowing, _CROSSING * speed)
+    started = body.place + to_entry >= 0.0  # the grid may reach back beyond the entry
+    near = to_entry < needed + 2.0 * speed + 30.0 or mind.queue_ahead
+    return bool(started and near and to_entry > max(0.8 * slowing, 0.5 * needed))
+
+
 @stage
 def follow_stop(line: CentreLine, setup: Record, body: Record, mind: Record, time: float) -> float:
-    """Move the stop on to its next step, if that is due. Returns the speed that it allows."""
-    speed, braking = abs(body.forward_speed), _BRAKING_USED * body.braking
-    inside, limit = past_entry(line, setup, body.place), _UNDER_LIMIT * setup.pit_speed
-    taper = wrap(line, line.limit_start - setup.pit_entry)
-    to_box = past_entry(line, setup, setup.box_place) - inside
+    """Move the stop on to its next step, if that is due. Returns the speed that it allows.
 
-    if mind.pit == CALLED:  # too late for this lap means the next
-        slowing = (speed * speed - limit * limit) / (2.0 * braking) + _EARLY * speed - taper
-        needed = max(slowing, _CROSSING * speed)
-        if not max(0.8 * slowing, 0.5 * needed) < -inside < needed + 2.0 * speed + 30.0:
+    Where to pull in, and when to pull out, depend on the traffic: see `pit_traffic.py`.
+    """
+    if mind.pit == CALLED:
+        if not _is_time_to_come_in(line, setup, body, mind):
             return math.inf
-        mind.pit = COMING_IN
-    missed = inside > 0.2 * taper and mind.lane * setup.pit_side < 0.8
-    if mind.pit == COMING_IN and (missed or to_box < -setup.swing_length):
-        mind.pit = CALLED if missed else GOING_OUT
-    elif mind.pit == COMING_IN and to_box < _AT_BOX and speed < 0.05:
-        mind.pit, mind.leave_at = STOPPED, time + mind.stop_seconds
-    elif mind.pit == STOPPED and time >= mind.leave_at:
-        mind.pit = GOING_OUT
+        mind.pit, mind.has_place, mind.stand_at = COMING_IN, True, setup.box
+
+    speed, braking = abs(body.forward_speed), _BRAKING_USED * body.braking
+    inside, taper = past_entry(line, setup, body.place), entry_length(line, setup)
+    to_box = setup.box - inside
+    if mind.pit == COMING_IN:
+        if inside > 0.2 * taper and mind.lane * setup.pit_side < 0.8:
+            mind.pit = CALLED
+        elif to_box < -setup.swing_length:
+            mind.pit, mind.stand_at = GOING_OUT, inside
+        elif to_box < (_NEAR_BOX if mind.blocked else _AT_BOX) and speed < 0.05:
+            mind.pit, mind.leave_at = STOPPED, time + mind.stop_seconds
     elif mind.pit == GOING_OUT and not 0.0 < inside < setup.pit_length:
         mind.pit = CALLED if mind.called_again else RACING
         mind.called_again = False
 
     if mind.pit < COMING_IN or inside > taper + line.limit_length + 1.0:
         return math.inf
+    limit = _UNDER_LIMIT * setup.pit_speed
     allowed = _slowing_to(limit, taper - inside - _EARLY * speed, braking)
-    if to_box > -0.7 * setup.swing_length:
-        to_swing = to_box - setup.swing_length - _EARLY * speed
-        allowed = min(allowed, _slowing_to(_SWINGING, to_swing, braking))
     if mind.pit == GOING_OUT:
-        return allowed
-    stopping = _slowing_to(0.0, to_box - 0.4 * speed, min(braking, 2.0))
-    near = lerp(0.8, stopping, saturate(stopping - 0.8))
-    return min(allowed, near) if to_box >= _AT_BOX and mind.pit == COMING_IN else 0.0
+        swinging = inside < mind.stand_at + 0.8 * setup.swing_length
+        return min(allowed, setup.swing_speed) if swinging else allowed
+    if mind.has_place and inside < mind.stand_at:
+        to_swing = swing_start(setup, mind.stand_at) - inside
+        allowed = min(allowed, swinging_speed(setup, body, to_swing))
+    to_stop = to_box if mind.has_place else mind.stand_at - inside
+    if to_stop < _AT_BOX or mind.pit == STOPPED:
+        return 0.0
+    # It brakes as usual until it is slow, and then gently, so as to stop on the spot.
+    gently = _slowing_to(0.0, to_stop - 0.4 * speed, min(braking, 2.0))
+    stopping = max(gently, swinging_speed(setup, body, to_stop - 14.0) * (to_stop > 14.0))
+    return min(allowed, lerp(0.8, stopping, saturate(stopping - 0.8)))

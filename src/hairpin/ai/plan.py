@@ -1,47 +1,97 @@
 """A driver's plan: its line, with the most speed that is safe at each point."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 
 from hairpin.ai.limits import Limits
 from hairpin.ai.line import Line, neighbours, road_ends
-from hairpin.ai.racing_line.path import path_along
+from hairpin.ai.racing_line.path import Path, path_along
 from hairpin.ai.racing_line.profile import FASTEST, speed_profile
 from hairpin.ai.state import WAYPOINT
-from hairpin.base.arrays import Records
-from hairpin.car.spec import CarSpec
+from hairpin.base import portable
+from hairpin.base.arrays import Floats, Ints, Records
 from hairpin.track.route import Route
+from hairpin.track.sampling import sample_distances
 from hairpin.track.track import Track
 
 GRIP_USED, _BRAKING_USED = 0.975, 0.84  # by the best driver: the rest is for corrections
+_LOCK_USED = 0.85  # of the tightest turn that the steering allows, likewise
+_ROOMY, _NARROW = 5.0, 3.0  # m by which the road is wider than the car
 _DRAWN_EVERY = 3  # waypoints
 
 
-def make_plan(track: Track, line: Line, spec: CarSpec, gravity: float) -> Records:
-    """A `WAYPOINT` for each point of the line."""
-    plan = np.zeros(len(line.points), WAYPOINT)
-    plan["x"], plan["y"] = line.points.T
-    plan["tangent_x"], plan["tangent_y"] = line.tangents.T
-    plan["curvature"], plan["offset"] = line.curvature, line.offset
+@dataclass(frozen=True, eq=False)
+class Way:
+    """A line, and the road along it. This is slow to find, so it is kept when a car is tuned."""
 
-    limits = Limits.of(spec)
+    line: Line
+    path: Path  # at every `stride`th waypoint
+    stride: int
+    waypoints: Records  # all but what depends on the car's limits
+    offsets_at_samples: Floats  # abreast of each sample of the track
+    rows_at_samples: Ints
+
+
+def lay_way(track: Track, line: Line, limits: Limits, stride: int = 1) -> Way:
+    """A `stride` above 1 makes speeds quicker to plan, and less exact."""
+    points = np.zeros(len(line.points), WAYPOINT)
+    points["x"], points["y"] = line.points.T
+    points["tangent_x"], points["tangent_y"] = line.tangents.T
+    points["curvature"], points["offset"] = line.curvature, line.offset
+
     path = path_along(track, limits, line.distance, line.offset, line.curvature, line.spacing)
     # The front wheels meet a slippery patch before the car's middle, and the rear leave it after.
     path = path._replace(friction=neighbours(path.friction, 3, track.closed).min(axis=1))
-    plan["bank"], plan["grade"], plan["dip"] = path.bank, path.grade, path.dip
-    plan["lag"] = np.minimum(path.looseness / np.maximum(path.friction, 0.1), 4.0)
-
-    at_the_end = line.distance > line.distance[-1] - 2 * spec.body.length
-    cap = None if track.closed else np.where(at_the_end, 0.0, FASTEST)
-    plan["speed"], plan["expected"] = speed_profile(
-        path, limits, gravity=gravity, cornering=GRIP_USED, braking=_BRAKING_USED, cap=cap
-    )[:2]
+    points["bank"], points["grade"], points["dip"] = path.bank, path.grade, path.dip
+    points["lag"] = np.minimum(path.looseness / np.maximum(path.friction, 0.1), 4.0)
+    spare = np.add(*track.widths(line.distance)) - 2 * limits.half_track
+    points["narrowness"] = np.clip((_ROOMY - spare) / (_ROOMY - _NARROW), 0.0, 1.0)
 
     start, end = road_ends(track)
-    evenly = start + (end - start) * np.arange(len(plan)) / len(plan)
+    evenly = start + (end - start) * np.arange(len(points)) / len(points)
+    points["row_here"] = _rows_abreast(track, line, evenly)
+    places, period = sample_distances(track._line), track.length if track.closed else None
+    offsets = portable.interp(places, line.distance, line.offset, period)
+    return Way(
+        line, _thinned(path, stride), stride, points, offsets, _rows_abreast(track, line, places)
+    )
+
+
+def _thinned(path: Path, stride: int) -> Path:
+    rows = np.arange(0, len(path.step), stride)
+    thinned = Path._make(column[rows] if np.ndim(column) else column for column in path)
+    return thinned._replace(step=np.add.reduceat(path.step, rows))
+
+
+def _rows_abreast(track: Track, line: Line, places: Floats) -> Ints:
     if track.closed:
-        evenly = line.distance[0] + (evenly - line.distance[0]) % track.length
-    plan["row_here"] = np.minimum(np.searchsorted(line.distance, evenly), len(plan) - 1)
-    return plan
+        places = line.distance[0] + (places - line.distance[0]) % track.length
+    return np.minimum(np.searchsorted(line.distance, places), len(line.distance) - 1)
+
+
+def write_plan(plan: Records, way: Way, limits: Limits, car_length: float, gravity: float) -> None:
+    """Fill in a `WAYPOINT` for each point of the way."""
+    plan.view(np.uint8)[:] = way.waypoints.view(np.uint8)  # far faster than field by field
+    plan["grip_share"] = _fill_in(share := limits.share_at(way.path.curvature), way)
+    distance = way.line.distance
+    at_the_end = distance[:: way.stride] > distance[-way.stride] - 2 * car_length
+    profile = speed_profile(
+        way.path._replace(curvature=way.path.curvature / share),  # less grip is as a tighter turn
+        replace(limits, turns=_LOCK_USED * limits.turns),
+        gravity=gravity,
+        cornering=GRIP_USED,
+        braking=_BRAKING_USED,
+        cap=None if way.path.closed else np.where(at_the_end, 0.0, FASTEST),
+    )
+    plan["speed"], plan["expected"] = _fill_in(profile.ceiling, way), _fill_in(profile.speed, way)
+
+
+def _fill_in(values: Floats, way: Way) -> Floats:
+    """From a value for each row of a way's path, to one for each of its waypoints."""
+    rises = np.diff(values, append=values[0 if way.path.closed else -1])
+    shares = np.arange(way.stride) / way.stride
+    return np.asarray(values + shares[:, None] * rises).T.ravel()[: len(way.waypoints)]
 
 
 def route_of(line: Line, plan: Records) -> Route:

@@ -77,8 +77,12 @@ def measure_body(scene: Scene, body: Record) -> None:
     body.across = velocity.y * road_x - velocity.x * road_y
     speeding_up = cars.acceleration[0, i] * road_x + cars.acceleration[1, i] * road_y
     body.slowing = clamp(-speeding_up, -body.braking, 2.0 * body.braking)
-    cos = abs(forward.x * road_x + forward.y * road_y)
-    sin = abs(forward.y * road_x - forward.x * road_y)
+    onward, leftward = (
+        forward.x * road_x + forward.y * road_y,
+        forward.y * road_x - forward.x * road_y,
+    )
+    cos, sin = abs(onward), abs(leftward)
+    body.lean = body.half_length * (leftward if onward > 0.0 else -leftward)
     # A straight car on a bent road sticks out at both ends.
     bend = scene.line.samples[span_at(scene.line, body.place)[0]].curvature
     body.stretch = clamp(1.0 - bend * body.offset, 0.3, 1.3)

@@ -12,6 +12,8 @@ WAYPOINT = record_type(
         "offset",  # from the track's centre line
         "speed",  # the most that is safe
         "lag",  # how much longer than on tarmac the tyres take to build up their slip angles
+        "narrowness",  # of the road: 1 where, as between cones, the car has little room to stray
+        "grip_share",  # of the car's usual cornering grip, that it has in a turn this tight
         "expected",  # the speed that the engine will have reached there
     ],
     ints=["row_here"],  # an index: row k names the waypoint k / len(plan) of the way along the road
@@ -21,8 +23,8 @@ WAYPOINT = record_type(
 ON_LINE, LEFT, RIGHT, PIT = range(4)
 WAY = record_type(floats=["spacing"], ints=["first_row end_row"])
 
-# The same ways at one sample of the track: their offsets, and their speeds.
-CHART = record_type(floats=["line left right pit", "line_speed left_speed right_speed pit_speed"])
+# A row of a lane table: the offsets and the speeds of those ways, at one sample of the track.
+LANE_ROW = record_type(floats=["line left right pit line_speed left_speed right_speed pit_speed"])
 
 ANY_GROUP = -1  # a wall's
 
@@ -39,6 +41,7 @@ BODY = record_type(
         "stretch",  # m that it drives for each m of the centre line
         "half_lane",  # half the width that it needs, when it follows the road
         "reach_along reach_across",  # half the room that it takes up there
+        "lean",  # m by which its leading end is left of its middle
         "braking",  # m/s², on the surface that it is on
     ],
     ints=[
@@ -56,18 +59,23 @@ NEIGHBOUR = record_type(
         "advantage",  # the share by which the driver thinks itself the faster
         "off_nose",  # m by which the driver would miss it, by going straight on
         "hindrance",  # the cost of sharing its lane
+        # These are noted only by a driver who is making a pit stop.
+        "inside aside",  # its place in the pit lane
+        "reach lean",  # m from its middle to each end: along the lane, and aside
+        "widths",  # the difference of offsets at which they would touch, if both were straight
     ],
     ints=[
         "queueing orderly light lapping lapped alongside",
         "outclasses pressing",  # it is much the faster; and it is also trying to get by
         "left_waiting",  # it has long been waiting for a gap in which to pull out
+        "index pit",  # among the bodies; and the step of its pit stop
+        "in_pit_lane",  # with the driver, who is making a stop
     ],
 )
 
-# Where a neighbour will be after some time. `row` is of the charts, and `aside` is the driver's
-# own swing towards its pit box there.
+# Where a neighbour will be after some time. `row` is of the lane tables.
 STATIONS = 4
-STATION = record_type(floats=["time offset touching aside"], ints=["row"])
+STATION = record_type(floats=["time offset touching"], ints=["row"])
 
 # What a driver knows before the start.
 SETUP = record_type(
@@ -82,10 +90,13 @@ SETUP = record_type(
         "yaw_gain",
         "usual_speed",  # over a lap, alone
         "pit_entry pit_length pit_side pit_speed",  # the side is 1 for the left, or -1
-        "box_place box_aside swing_length",
+        "box box_aside",  # its place in the pit lane
+        "swing_length swing_speed",  # from the fast lane to the working lane, or back
+        "run_in",  # m from the end of a swing in to where it stops, in which it straightens up
+        "outermost",  # the lane furthest from its line in which the car stays on the road
     ],
     ints=[
-        "active first_row end_row",  # the rows of its chart
+        "active first_row end_row",  # the rows of its lane table
         "shifts_gears works_clutch",
     ],
 )
@@ -110,8 +121,15 @@ MIND = record_type(
         "stuck_for backing_for",
         "waited",  # s for which it has stood at the head of a queue, since it last got going
         "stop_seconds leave_at",
+        "stand_at",  # m past the entry: where it joins or leaves the working lane, or else waits
     ],
-    ints=["awake on_its_way orderly queueing blocked hemmed_in", "pit called_again"],
+    ints=[
+        "awake on_its_way orderly blocked hemmed_in",
+        "queueing",  # it is waiting its turn, and so is not stuck
+        "pit called_again queue_ahead",
+        "has_place",  # in the working lane
+        "pulling_out",  # of its box, as soon as the fast lane lets it
+    ],
 )
 
 
@@ -125,6 +143,6 @@ class Paddock(NamedTuple):
     minds: Records
     ways: Records
     plans: Records
-    charts: Records
+    lane_tables: Records
     seen: Records  # scratch, for the driver whose turn it is
     stations: Records  # likewise

@@ -12,8 +12,8 @@ from hairpin.track.centre_line import CentreLine, span_at
 
 _ELBOW_ROOM = 0.4  # m between cars side by side: any less, and one is in the other's way
 _WIDE_BERTH = 1.5  # m more that it likes to give a standing car
-_STOPPING_GAP = 2.0  # m
-_BARGING = 5.0  # m/s, through cones that leave no way round
+STOPPING_GAP = 2.0  # m
+BARGING = 5.0  # m/s, through cones that leave no way round
 _LAG = 0.35  # s from seeing brake lights to slowing
 _LANES = 11  # that are weighed up, from one side of the road to the other
 _NUDGE = 0.06  # to either side of its own lane, likewise
@@ -34,7 +34,7 @@ def _headway(setup: Record) -> float:
 
 
 @formula
-def _following_speed(setup: Record, body: Record, near: Record) -> float:
+def following_speed(setup: Record, body: Record, near: Record) -> float:
     """The most speed from which it could stop behind a car, if that braked.
 
     It runs on for its headway t, and then brakes at b: v·t + v² / 2b is all the room that it has.
@@ -43,7 +43,7 @@ def _following_speed(setup: Record, body: Record, near: Record) -> float:
     gentle = lerp(0.55, lerp(0.7, 0.9, setup.aggression), saturate(near.speed / 10.0))
     braking, its_speed = gentle * body.braking, max(near.speed - _LAG * near.slowing, 0.0)
     its_run = its_speed * its_speed / (2.0 * max(gentle * near.braking, braking))
-    room = its_run + min(near.gap, 3.0 * near.gap) - _STOPPING_GAP
+    room = its_run + min(near.gap, 3.0 * near.gap) - STOPPING_GAP
     if not near.orderly:  # leave room to steer round it
         room -= 2.0 * body.half_length * saturate(1.0 - near.speed / CREEP)
     lag = braking * lerp(0.6, _headway(setup), saturate((near.speed - 2.0 * near.slowing) / 10.0))
@@ -57,7 +57,7 @@ def safe_speed(paddock: Paddock, me: int, count: int, heading: float) -> float:
     limit, speed = _NO_LIMIT, max(body.along, 0.0)
     for k in range(count):
         near = paddock.seen[k]
-        if near.ahead <= 0.0:
+        if near.ahead <= 0.0 or near.in_pit_lane:  # for that, see `pit_traffic.py`
             continue
         # How far across the road can it get, by the time that it has caught up?
         run = max(near.gap - 0.6 * speed - 2.0 * body.half_length, 0.0)
@@ -65,9 +65,9 @@ def safe_speed(paddock: Paddock, me: int, count: int, heading: float) -> float:
         margin = _ELBOW_ROOM * (1.0 if near.gap > 0.0 and speed > 2.0 * CREEP else 0.4)
         for j in range(STATIONS):
             station = paddock.stations[k, j]
-            row = paddock.charts[station.row]
-            kept = lane_offset(row, setup, mind, mind.lane) + mind.error + station.aside
-            wanted = lane_offset(row, setup, mind, mind.wanted_lane) + station.aside
+            row = paddock.lane_tables[station.row]
+            kept = lane_offset(row, setup, mind, mind.lane) + mind.error
+            wanted = lane_offset(row, setup, mind, mind.wanted_lane)
             reach = shift + 0.5 * SIDESTEP * station.time * saturate(near.speed / 10.0) * (j > 0)
             if speed < 2.0 * CREEP:  # then it goes where its nose points
                 pointing = within(heading, 0.7) * (1.0 if wanted > kept else -1.0)
@@ -77,9 +77,9 @@ def safe_speed(paddock: Paddock, me: int, count: int, heading: float) -> float:
             if clear > station.touching + margin:
                 continue
 
-            allowed = _following_speed(setup, body, near)
+            allowed = following_speed(setup, body, near)
             if j > 0:  # their paths have yet to meet, so it has until then to drop behind
-                dropping = min(near.gap - 2.0 * _STOPPING_GAP, -1.0) / station.time
+                dropping = min(near.gap - 2.0 * STOPPING_GAP, -1.0) / station.time
                 allowed = max(allowed, near.speed - _LAG * near.slowing + dropping)
             if abs(wanted - station.offset) > station.touching + _ELBOW_ROOM:
                 allowed = max(allowed, min(CREEP, near.gap - 0.5) * (near.gap > 1.0))
@@ -87,7 +87,7 @@ def safe_speed(paddock: Paddock, me: int, count: int, heading: float) -> float:
                     allowed = max(
                         allowed, 0.8 * CREEP * saturate(near.off_nose / _ELBOW_ROOM - 0.6)
                     )
-            limit = min(limit, max(allowed, _BARGING) if near.light else allowed)
+            limit = min(limit, max(allowed, BARGING) if near.light else allowed)
             break
     return limit
 
@@ -98,7 +98,7 @@ def _hindrance(setup: Record, body: Record, mind: Record, near: Record, there: R
     speed = max(body.along, 0.0)
     if near.ahead <= 0.0:
         return 6.0 if near.lapping and near.closing > -1.0 else 0.0
-    following = _STOPPING_GAP + 2.0 * body.half_length + speed * _headway(setup)
+    following = STOPPING_GAP + 2.0 * body.half_length + speed * _headway(setup)
     slack = max(near.gap - following, 0.0) / (_FORESIGHT + 0.5 * speed / body.braking)
     # A car that is slow only for the corner that it is in, or the queue, is no reason to move.
     hoped = min(max(speed, 10.0), setup.pace * there.line_speed)
@@ -124,7 +124,9 @@ def _crowding(paddock: Paddock, me: int, count: int, lane: float) -> float:
         side, least = 1.0 if near.offset > body.offset else -1.0, math.inf
         for j in range(STATIONS):
             station = paddock.stations[k, j]
-            apart = station.offset - lane_offset(paddock.charts[station.row], setup, mind, lane)
+            apart = station.offset - lane_offset(
+                paddock.lane_tables[station.row], setup, mind, lane
+            )
             least = min(least, abs(apart) - station.touching - _ELBOW_ROOM)
             if j == 0:
                 tow = max(tow, -near.hindrance * saturate(1.0 - abs(apart) / near.touching))
@@ -149,16 +151,16 @@ def _slowness(here: Record, soon: Record, later: Record, lane: float, speed: flo
 def choose_lane(line: CentreLine, paddock: Paddock, me: int, count: int) -> float:
     """The lane that costs least. Costs are in m/s."""
     body, setup, mind = paddock.bodies[me], paddock.setups[me], paddock.minds[me]
-    speed, chart = max(body.along, 0.0), paddock.charts[setup.first_row : setup.end_row]
-    here, soon = chart[span_at(line, body.place)[0]], chart[span_at(line, body.place + speed)[0]]
-    later = chart[span_at(line, body.place + 2.0 * speed)[0]]
+    speed, table = max(body.along, 0.0), paddock.lane_tables[setup.first_row : setup.end_row]
+    here, soon = table[span_at(line, body.place)[0]], table[span_at(line, body.place + speed)[0]]
+    later = table[span_at(line, body.place + 2.0 * speed)[0]]
     home, pull = (setup.pit_side, 12.0) if mind.pit == COMING_IN else (0.0, 0.7)
 
     bothered = False
     for k in range(count):
         near = paddock.seen[k]
         near.hindrance = _hindrance(
-            setup, body, mind, near, paddock.charts[paddock.stations[k, 0].row]
+            setup, body, mind, near, paddock.lane_tables[paddock.stations[k, 0].row]
         )
         near.hindrance *= mind.pit != COMING_IN or not near.orderly  # it queues to come in
         let_in = mind.pit == COMING_IN and near.orderly and near.ahead < 0.0 < near.gap
@@ -172,6 +174,7 @@ def choose_lane(line: CentreLine, paddock: Paddock, me: int, count: int) -> floa
         lane = 2.0 * choice / (_LANES - 1) - 1.0
         if choice >= _LANES:
             lane = within(mind.wanted_lane + _NUDGE * (choice - _LANES - 1), 1.0)
+        lane = lane if lane == home else within(lane, setup.outermost)
         change = abs(lane - mind.wanted_lane)
         cost = pull * abs(lane - home) + 0.35 * change + 0.3 * (change > 2.0 * _NUDGE)
         cost += _slowness(here, soon, later, lane, speed / setup.pace)
@@ -200,7 +203,8 @@ def courteous_speed(body: Record, seen: Records, joining: bool, aim: float) -> f
             limit = min(limit, max(_LIFT * near.speed, body.along - 1.0, 2.0 * CREEP))
         coming = near.ahead < 0.0 and near.closing > 2.0 and near.gap < 5.0 + 2.5 * near.closing
         beyond = (near.offset - aim) * (1.0 if aim > body.offset else -1.0)
-        if joining and coming and apart and -abs(aim - body.offset) < beyond < near.touching + 0.5:
+        crossing = apart and -abs(aim - body.offset) < beyond < near.touching + 0.5
+        if joining and coming and crossing and not near.in_pit_lane:
             limit = min(limit, max(body.along - 2.0, 0.0))
     return limit
 
@@ -221,11 +225,12 @@ def conceding_speed(setup: Record, body: Record, seen: Records) -> float:
 
 @formula
 def merging_speed(body: Record, seen: Records, side: float) -> float:
-    """To get across to one side, it drops behind any car that is beside it there."""
+    """To get across to one side, it drops behind any racing car that is beside it there."""
     limit = _NO_LIMIT
     for k in range(len(seen)):
         near = seen[k]
-        if near.alongside and side * (near.offset - body.offset) > 0.5 * near.touching:
+        beside = near.alongside and side * (near.offset - body.offset) > 0.5 * near.touching
+        if beside and near.pit != COMING_IN:
             limit = min(limit, max(near.speed - 5.0, body.along - 2.0, CREEP))
     return limit
 
@@ -235,7 +240,7 @@ def is_queueing(body: Record, seen: Records) -> bool:
     """Whether the car just in front is waiting its turn, or pulling away."""
     for k in range(len(seen)):
         near = seen[k]
-        close = near.ahead > 0.0 and near.gap < 2.0 * (_STOPPING_GAP + body.half_length)
+        close = near.ahead > 0.0 and near.gap < 2.0 * (STOPPING_GAP + body.half_length)
         in_line = abs(near.offset - body.offset) < near.touching
         if close and in_line and (near.queueing or near.speed > 0.5):
             return True

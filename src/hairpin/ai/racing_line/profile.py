@@ -23,6 +23,7 @@ SLOWEST = 2.0  # m/s: even a corner that seems impossible is worth a try
 CREEP = 0.5  # m/s: and so is a hill
 _LIGHTEST = 0.35  # of its weight: the least that a crest may leave on the wheels
 _SPEED_STEP, _LOAD_STEP, _LOAD_ROWS = 0.25, 1.0, 128  # of the tables, in m/s and m/s²
+_TOGETHER = 32  # rows
 _MOST_LAPS = 100  # for a lap's last speed to settle on its first
 
 # At speed v, the load is weight + squeeze·v², and the tyres must give lean + bend·v² sideways.
@@ -123,18 +124,27 @@ def _grip(table: Floats, row: Record, speed: float) -> float:
     return _look_up(table[row.surface], load / _LOAD_STEP)
 
 
-@stage
-def _cornering_speed(row: Record, tables: _Tables) -> float:
-    """The fastest that the tyres hold, the steering allows and a crest lets pass. By halving."""
-    low, high = SLOWEST, FASTEST
+@formula
+def _can_corner(row: Record, tables: _Tables, speed: float) -> bool:
+    """Whether the tyres hold, the steering allows it, and no crest throws the car."""
     turn = min(row.curvature, tables.tightest[0])  # beyond full lock, going slower is no help
-    for _ in range(20):
-        speed = (low + high) / 2
-        holds = row.lean + row.bend * speed * speed <= _grip(tables.sideways, row, speed)
-        steers = turn <= _look_up(tables.tightest, speed / _SPEED_STEP) + TINY
-        stays_down = row.squeeze * speed * speed >= (_LIGHTEST - 1.0) * row.weight
-        low, high = (speed, high) if holds and steers and stays_down else (low, speed)
-    return low
+    holds = row.lean + row.bend * speed * speed <= _grip(tables.sideways, row, speed)
+    steers = turn <= _look_up(tables.tightest, speed / _SPEED_STEP) + TINY
+    stays_down = row.squeeze * speed * speed >= (_LIGHTEST - 1.0) * row.weight
+    return bool(holds & steers & stays_down)
+
+
+@stage
+def _find_cornering_speeds(rows: Records, tables: _Tables, speeds: Floats) -> None:
+    """By bisection. Neighbouring rows take each step together, so the processor overlaps them."""
+    for first in range(0, len(rows), _TOGETHER):
+        end, step = min(first + _TOGETHER, len(rows)), FASTEST - SLOWEST
+        for n in range(first, end):
+            speeds[n] = SLOWEST
+        for _ in range(20):
+            step /= 2
+            for n in range(first, end):
+                speeds[n] += step * _can_corner(rows[n], tables, speeds[n] + step)
 
 
 @stage
@@ -189,8 +199,9 @@ def _find_speeds(
     rows: Records, tables: _Tables, closed: bool, ceiling: Floats, speeds: Floats
 ) -> None:
     last = len(rows) - 1
+    _find_cornering_speeds(rows, tables, speeds)
     for n in range(len(rows)):
-        ceiling[n] = min(ceiling[n], _cornering_speed(rows[n], tables))
+        ceiling[n] = min(ceiling[n], speeds[n])
     for way in range(-1, 2, 2):
         if way > 0:
             for n in range(len(rows)):
