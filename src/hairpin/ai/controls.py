@@ -58,7 +58,7 @@ def rear_slip_angle(setup: Record, body: Record) -> float:
 def steer_for(
     setup: Record,
     body: Record,
-    mind: Record,
+    state: Record,
     feel: Feel,
     curvature: float,
     effort: float,
@@ -72,14 +72,14 @@ def steer_for(
     """
     speed = max(body.forward_speed, 0.0)
     shortfall = speed * curvature - body.yaw_rate
-    if feel.on_ground and abs(effort + mind.trim) * _TYRE_SHARE < _MOST_SHARE:
+    if feel.on_ground and abs(effort + state.trim) * _TYRE_SHARE < _MOST_SHARE:
         missing = shortfall * speed / max(setup.cornering * setup.gravity, TINY)
-        mind.trim += _TRIM_RATE * within(missing, 0.3) * dt
-    mind.trim -= _FORGETTING * mind.trim * dt
+        state.trim += _TRIM_RATE * within(missing, 0.3) * dt
+    state.trim -= _FORGETTING * state.trim * dt
     # Half of the damping is asked for as force, so that it still tells where the tyres are near
     # their peak. There, a little more angle gives hardly any more force.
     damping = 0.5 * setup.yaw_gain * shortfall * saturate(speed / 10.0)
-    u = within((effort + mind.trim) * _TYRE_SHARE + damping / setup.slip_first, _MOST_SHARE)
+    u = within((effort + state.trim) * _TYRE_SHARE + damping / setup.slip_first, _MOST_SHARE)
     front_slip = setup.slip_first * u + setup.slip_last * u * u * u * u * u + damping
     # While the tail grips, allowing for a little less than its slip keeps the car from weaving.
     rear_slip = rear_slip_angle(setup, body)
@@ -108,7 +108,7 @@ def press_pedals(
     setup: Record,
     gears: Records,
     body: Record,
-    mind: Record,
+    state: Record,
     feel: Feel,
     push: float,
     effort: float,
@@ -124,11 +124,11 @@ def press_pedals(
     sliding = abs(rear_slip_angle(setup, body)) / peak_slide * saturate(speed / 10.0)
     spinning = 0.0 if cars.has_traction[i] else feel.spinning
     locking = 0.0 if cars.has_abs[i] else feel.locking
-    mind.throttle_eased = _ease(
-        mind.throttle_eased, max(spinning - 1.0, 2.0 * (sliding - _LIFT_AT)), dt
+    state.throttle_eased = _ease(
+        state.throttle_eased, max(spinning - 1.0, 2.0 * (sliding - _LIFT_AT)), dt
     )
-    mind.brake_eased = min(
-        _ease(mind.brake_eased, max(locking - 0.9, sliding - _RELEASE_AT), dt), 0.7
+    state.brake_eased = min(
+        _ease(state.brake_eased, max(locking - 0.9, sliding - _RELEASE_AT), dt), 0.7
     )
 
     pull = max(gears[max(int(cars.gear[i]), 1) - 1].pull, TINY)
@@ -140,9 +140,9 @@ def press_pedals(
     drive = min(max(push, -0.7 * traction) if speed > _WALKING else push, traction)
     throttle = clamp((drive / pull + losses) / (1.0 + losses), 0.0, boldest)
     push += min(losses * pull, 0.7 * traction) if speed > _WALKING else 0.0
-    cars.throttle_input[i] = throttle * (1.0 - mind.throttle_eased) if feel.on_ground else 0.0
+    cars.throttle_input[i] = throttle * (1.0 - state.throttle_eased) if feel.on_ground else 0.0
     braking = setup.braking * feel.friction * load * max(spare, 0.45)
-    cars.brake_input[i] = saturate(min(-push, braking) * (1.0 - mind.brake_eased) / setup.brakes)
+    cars.brake_input[i] = saturate(min(-push, braking) * (1.0 - state.brake_eased) / setup.brakes)
     cars.handbrake_input[i] = 0.0
 
 

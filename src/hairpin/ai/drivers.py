@@ -17,9 +17,9 @@ from hairpin.ai.sight import Scene
 from hairpin.ai.state import (
     BODY,
     CALLED,
+    DRIVER_STATE,
     GEAR,
     GOING_OUT,
-    MIND,
     NEIGHBOUR,
     PIT,
     RACING,
@@ -28,7 +28,7 @@ from hairpin.ai.state import (
     STATIONS,
     STOPPED,
     WAY,
-    Paddock,
+    DriverArrays,
 )
 from hairpin.base.arrays import Records
 from hairpin.base.binding import Binding
@@ -45,7 +45,7 @@ _LOOKS = "name", "appearance"  # the settings of a car that mean nothing to its 
 
 
 class Drivers:
-    """Only `minds` is state. The rest follows from the world, and `prepare` makes it again.
+    """Only `states` goes in a snapshot. `prepare` makes the rest again, from the world.
 
     With `alone`, each has the line, the whims and the timing of a race's only driver.
     """
@@ -61,8 +61,8 @@ class Drivers:
         self._packed_for: list[tuple[int, CarSpec] | None] = []
         self._routes: Routes | None = None
         self._binding: Binding | None = None
-        self.paddock: Paddock
-        self.minds: Records = np.zeros(0, MIND)
+        self.arrays: DriverArrays
+        self.states: Records = np.zeros(0, DRIVER_STATE)
 
     def check(self, driver: Driver) -> None:
         """Make sure that a driver's line suits the track."""
@@ -75,18 +75,18 @@ class Drivers:
         book = LineBook(self._track) if self._alone else self._book
         self._lines.append(book.line_for(driver, spec) if driver else None)
         self._entered.append(spec)
-        self.minds = np.concatenate([self.minds, np.zeros(1, MIND)]).view(MIND)
+        self.states = np.concatenate([self.states, np.zeros(1, DRIVER_STATE)]).view(DRIVER_STATE)
         self._packed_for = []
 
     def call_in(self, n: int, seconds: float) -> None:
         """A driver that is already on its way in makes one stop of it."""
-        mind = self.minds[n]
-        mind.stop_seconds, mind.called_again = seconds, mind.pit in (STOPPED, GOING_OUT)
-        mind.pit = CALLED if mind.pit == RACING else mind.pit
+        state = self.states[n]
+        state.stop_seconds, state.called_again = seconds, state.pit in (STOPPED, GOING_OUT)
+        state.pit = CALLED if state.pit == RACING else state.pit
 
     def start_afresh(self, n: int) -> None:
         """After a rescue, a driver remembers only a stop that it has yet to make."""
-        before, self.minds[n] = self.minds[n].copy(), 0
+        before, self.states[n] = self.states[n].copy(), 0
         if before.called_again or RACING < before.pit < STOPPED:
             self.call_in(n, before.stop_seconds)
 
@@ -102,7 +102,7 @@ class Drivers:
         field = [(car._slots, car.spec) if car else None for car in cars]
         if field != self._packed_for:
             self._pack(field)
-        bodies = self.paddock.bodies
+        bodies = self.arrays.bodies
         bodies["solid"] = storage.collide[bodies["slot"]] & (bodies["slot"] >= 0)
         bodies["group"] = storage.groups[bodies["slot"]]
         if not self._paths:  # then there is nothing to compile
@@ -110,7 +110,7 @@ class Drivers:
         hazards = find_hazards(self._world, self._track)
         most = len(bodies) + len(hazards)
         seen, stations = np.zeros(most, NEIGHBOUR), np.zeros((most, STATIONS), STATION)
-        self.paddock = self.paddock._replace(hazards=hazards, seen=seen, stations=stations)
+        self.arrays = self.arrays._replace(hazards=hazards, seen=seen, stations=stations)
         scene = Scene(
             blocks=storage.cars.records,
             wheels=storage.wheels.records,
@@ -120,7 +120,7 @@ class Drivers:
             line=self._track._line,
             automatic=float(AUTO),
         )
-        arguments = scene, self.paddock, timed
+        arguments = scene, self.arrays, timed
         if self._binding is None:
             compile_soon(drive_cars, *arguments, 0.0, 0.0)
             self._binding = Binding(drive_cars, arguments, (0.0, 0.0))
@@ -132,16 +132,16 @@ class Drivers:
         if self._routes is None:
             self._routes = tuple(
                 (self._paths[n].route, pace) if n in self._paths else None
-                for n, pace in enumerate(self.paddock.setups["pace"].tolist())
+                for n, pace in enumerate(self.arrays.setups["pace"].tolist())
             )
         return self._routes
 
     def _pack(self, field: list[tuple[int, CarSpec] | None]) -> None:
         """Bring the arrays up to date, with work only for the cars that have changed."""
         if not self._packed_for:
-            self.paddock, self._paths, self._routes = self._empty_paddock(), {}, None
+            self.arrays, self._paths, self._routes = self._empty_arrays(), {}, None
         world, bodies = self._world, np.zeros(len(field), BODY)
-        bodies[: len(self._packed_for)] = self.paddock.bodies[: len(field)]
+        bodies[: len(self._packed_for)] = self.arrays.bodies[: len(field)]
         for n, (now, before) in enumerate(zip_longest(field, self._packed_for[: len(field)])):
             if now is None:
                 bodies[n], bodies[n].slot = 0, -1
@@ -154,32 +154,32 @@ class Drivers:
                 if n < len(self._drivers):
                     self._learn(n, spec)
         plans, tables = self._store.plans, self._store.lane_tables
-        self.paddock = self.paddock._replace(bodies=bodies, plans=plans, lane_tables=tables)
+        self.arrays = self.arrays._replace(bodies=bodies, plans=plans, lane_tables=tables)
         self._packed_for = field
 
-    def _empty_paddock(self) -> Paddock:
+    def _empty_arrays(self) -> DriverArrays:
         count, none = len(self._drivers), np.zeros(0, BODY)
         setups, gears = np.zeros(count, SETUP), np.zeros((count, MAX_GEARS), GEAR)
         ways = np.zeros((count, PIT + 1), WAY)
-        return Paddock(none, none, setups, gears, self.minds, ways, none, none, none, none)
+        return DriverArrays(none, none, setups, gears, self.states, ways, none, none, none, none)
 
     def _stand_down(self, n: int) -> None:
         if self._paths.pop(n, None):
-            self.paddock.setups[n], self._routes = 0, None
+            self.arrays.setups[n], self._routes = 0, None
 
     def _learn(self, n: int, spec: CarSpec) -> None:
         """Prepare a driver for its car."""
         driver, line, entered = self._drivers[n], self._lines[n], self._entered[n]
         if driver is None or line is None:
             return
-        setup, gravity = self.paddock.setups[n], self._world.gravity
+        setup, gravity = self.arrays.setups[n], self._world.gravity
         before = self._paths.pop(n, None)
         if not self._alone:  # in case the car outgrows its line
             self._store.lay_ways(self._book.middle, entered)
         line = self._book.after_tuning(line, spec)
         paths = self._store.find(line, entered, spec, gravity, self._paths.values())
         self._paths[n], self._routes = paths, self._routes if paths is before else None
-        self.paddock.ways[n, : len(paths.rows)] = paths.rows
+        self.arrays.ways[n, : len(paths.rows)] = paths.rows
         setup.first_row, setup.end_row = paths.first_row, paths.end_row
 
         place = 0 if self._alone else n
@@ -189,7 +189,7 @@ class Drivers:
         setup.outermost = outermost_lane(self._road_width, entered, spec)
         learn_car(setup, spec)
         learn_pits(setup, self._track, entered, spec, n)
-        self.paddock.gears[n] = learn_gears(spec)
+        self.arrays.gears[n] = learn_gears(spec)
 
 
 def _drives_alike(one: CarSpec, other: CarSpec) -> bool:

@@ -10,20 +10,20 @@ _NARROWEST = 0.5  # m: where the line runs along an edge, all the lanes on that 
 
 
 @formula
-def is_pit_side(setup: Record, mind: Record, lane: float) -> bool:
+def is_pit_side(setup: Record, state: Record, lane: float) -> bool:
     """Whether the pit lane stands in for the edge, on this side of the line."""
-    return bool(mind.pit >= COMING_IN and lane * setup.pit_side > 0.0)
+    return bool(state.pit >= COMING_IN and lane * setup.pit_side > 0.0)
 
 
 @formula
-def edge_offset(row: Record, setup: Record, mind: Record, lane: float) -> float:
+def edge_offset(row: Record, setup: Record, state: Record, lane: float) -> float:
     edge = row.left if lane > 0.0 else row.right
-    return float(row.pit if is_pit_side(setup, mind, lane) else edge)
+    return float(row.pit if is_pit_side(setup, state, lane) else edge)
 
 
 @formula
-def lane_offset(row: Record, setup: Record, mind: Record, lane: float) -> float:
-    return lerp(row.line, edge_offset(row, setup, mind, lane), abs(lane))
+def lane_offset(row: Record, setup: Record, state: Record, lane: float) -> float:
+    return lerp(row.line, edge_offset(row, setup, state, lane), abs(lane))
 
 
 @formula

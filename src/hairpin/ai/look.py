@@ -5,7 +5,7 @@ Paths cross from side to side of the road, so cars are compared at a few *statio
 
 from hairpin.ai.lane_reading import lane_offset
 from hairpin.ai.pits import entry_length, past_entry
-from hairpin.ai.state import ANY_GROUP, COMING_IN, RACING, STATIONS, Paddock
+from hairpin.ai.state import ANY_GROUP, COMING_IN, RACING, STATIONS, DriverArrays
 from hairpin.base.arrays import Record
 from hairpin.base.compiler import formula, stage
 from hairpin.base.maths import lerp, saturate, within
@@ -54,35 +54,35 @@ def _notice(body: Record, ahead: float, other: Record, near: Record) -> None:
 
 
 @formula
-def _recognise(line: CentreLine, paddock: Paddock, me: int, n: int, near: Record) -> bool:
+def _recognise(line: CentreLine, arrays: DriverArrays, me: int, n: int, near: Record) -> bool:
     """Add what it knows of a rival. Returns whether that is a computer driver on its way."""
     near.lapping = near.lapped = near.orderly = near.outclasses = near.pressing = False
     near.advantage, near.left_waiting = _UNKNOWN_ADVANTAGE, False
     near.index, near.pit, near.in_pit_lane = n, RACING, False
-    if n >= len(paddock.minds):
+    if n >= len(arrays.states):
         return False
-    lead = paddock.bodies[n].place - paddock.bodies[me].place
+    lead = arrays.bodies[n].place - arrays.bodies[me].place
     near.lapping = lead > near.ahead + 0.5 * line.length
     near.lapped = lead < near.ahead - 0.5 * line.length
-    if not paddock.setups[n].active:
+    if not arrays.setups[n].active:
         return False
-    near.orderly, near.pit = paddock.minds[n].orderly, paddock.minds[n].pit
-    if near.pit == COMING_IN > paddock.minds[me].pit and near.speed < _PIT_QUEUE:
+    near.orderly, near.pit = arrays.states[n].orderly, arrays.states[n].pit
+    if near.pit == COMING_IN > arrays.states[me].pit and near.speed < _PIT_QUEUE:
         near.orderly = near.queueing = False  # it goes round that queue, as it would a wreck
-    near.left_waiting = _LONG_WAIT < paddock.minds[n].waited < _HOPELESS_WAIT
-    near.advantage = paddock.setups[me].usual_speed / paddock.setups[n].usual_speed - 1.0
+    near.left_waiting = _LONG_WAIT < arrays.states[n].waited < _HOPELESS_WAIT
+    near.advantage = arrays.setups[me].usual_speed / arrays.setups[n].usual_speed - 1.0
     near.advantage += near.lapped - near.lapping  # a lap's lead settles who is the faster
-    near.outclasses = near.advantage < -lerp(0.005, 0.06, paddock.setups[me].aggression)
-    near.pressing = near.orderly and near.outclasses and paddock.minds[n].impatience > 0.3
-    return bool(paddock.minds[n].on_its_way)
+    near.outclasses = near.advantage < -lerp(0.005, 0.06, arrays.setups[me].aggression)
+    near.pressing = near.orderly and near.outclasses and arrays.states[n].impatience > 0.3
+    return bool(arrays.states[n].on_its_way)
 
 
 @formula
 def _place_in_pits(
-    line: CentreLine, paddock: Paddock, me: int, other: Record, near: Record
+    line: CentreLine, arrays: DriverArrays, me: int, other: Record, near: Record
 ) -> None:
-    body, setup = paddock.bodies[me], paddock.setups[me]
-    fast_lane = paddock.lane_tables[setup.first_row + span_at(line, other.place)[0]].pit
+    body, setup = arrays.bodies[me], arrays.setups[me]
+    fast_lane = arrays.lane_tables[setup.first_row + span_at(line, other.place)[0]].pit
     near.inside = past_entry(line, setup, other.place)
     near.aside, near.lean = setup.pit_side * (other.offset - fast_lane), setup.pit_side * other.lean
     near.reach, near.widths = other.reach_along, body.half_lane + other.half_lane
@@ -104,25 +104,27 @@ def is_alongside(body: Record, near: Record) -> bool:
 
 
 @formula
-def _foresee(line: CentreLine, paddock: Paddock, me: int, other: Record, n: int, k: int) -> None:
+def _foresee(
+    line: CentreLine, arrays: DriverArrays, me: int, other: Record, n: int, k: int
+) -> None:
     """Fill in the stations of neighbour `k`. `n` is its driver, or -1 if that is unknown."""
-    body, near = paddock.bodies[me], paddock.seen[k]
-    setup = paddock.setups[me]
+    body, near = arrays.bodies[me], arrays.seen[k]
+    setup = arrays.setups[me]
     closing, lengths = max(near.closing, 0.01), body.reach_along + other.reach_along
     first = min(max(near.gap / closing - 0.5, 0.0), 4.0) * saturate((closing - 1.0) / 3.0)
     span = min(0.5 + (2.0 * lengths + 3.0) / closing, _HORIZON)
     spread = lengths * saturate(1.0 - near.speed / 5.0)  # a standing car is passed end to end
     for j in range(STATIONS):
-        station, share = paddock.stations[k, j], j / (STATIONS - 1)
+        station, share = arrays.stations[k, j], j / (STATIONS - 1)
         time = first + share * span
         run = near.speed * time + spread * (2.0 * share - 1.0)
         index = span_at(line, other.place + run)[0]
         station.row, station.time = setup.first_row + index, time
         if n >= 0:  # it signals what it means to do
-            its_setup, its_mind = paddock.setups[n], paddock.minds[n]
-            row = paddock.lane_tables[its_setup.first_row + index]
-            kept = lane_offset(row, its_setup, its_mind, its_mind.lane) + its_mind.error
-            wanted = lane_offset(row, its_setup, its_mind, its_mind.wanted_lane)
+            its_setup, its_state = arrays.setups[n], arrays.states[n]
+            row = arrays.lane_tables[its_setup.first_row + index]
+            kept = lane_offset(row, its_setup, its_state, its_state.lane) + its_state.error
+            wanted = lane_offset(row, its_setup, its_state, its_state.wanted_lane)
             station.offset = kept + within(wanted - kept, 0.7 * SIDESTEP * time)
             station.touching = near.touching
         else:  # it may go on drifting across the road, or may not
@@ -131,20 +133,20 @@ def _foresee(line: CentreLine, paddock: Paddock, me: int, other: Record, n: int,
 
 
 @stage
-def look_around(line: CentreLine, paddock: Paddock, me: int) -> int:
+def look_around(line: CentreLine, arrays: DriverArrays, me: int) -> int:
     """Fill `seen` and `stations` with all that matters to a driver, and return their number."""
-    bodies, body, count = paddock.bodies, paddock.bodies[me], 0
-    for n in range(len(bodies) + len(paddock.hazards) if body.solid else 0):
-        other = bodies[n] if n < len(bodies) else paddock.hazards[n - len(bodies)]
+    bodies, body, count = arrays.bodies, arrays.bodies[me], 0
+    for n in range(len(bodies) + len(arrays.hazards) if body.solid else 0):
+        other = bodies[n] if n < len(bodies) else arrays.hazards[n - len(bodies)]
         ahead = separation(line, body.place, other.place)
         if n == me or not _is_in_sight(body, ahead, other):
             continue
-        near = paddock.seen[count]
+        near = arrays.seen[count]
         _notice(body, ahead, other, near)
-        readable = _recognise(line, paddock, me, n, near)
-        if paddock.minds[me].pit >= COMING_IN:
-            _place_in_pits(line, paddock, me, other, near)
+        readable = _recognise(line, arrays, me, n, near)
+        if arrays.states[me].pit >= COMING_IN:
+            _place_in_pits(line, arrays, me, other, near)
         if ahead > 0.0 or near.lapping or is_alongside(body, near):  # no other is ever in the way
-            _foresee(line, paddock, me, other, n if readable else -1, count)
+            _foresee(line, arrays, me, other, n if readable else -1, count)
         count += 1
     return count

@@ -7,7 +7,7 @@ that car can always get out. So the pit lane can't jam, however many cars share 
 import math
 
 from hairpin.ai.pits import aside_at, entry_length, past_entry, swing_start, swinging_speed
-from hairpin.ai.state import COMING_IN, GOING_OUT, STOPPED, Paddock
+from hairpin.ai.state import COMING_IN, GOING_OUT, STOPPED, DriverArrays
 from hairpin.ai.traffic import BARGING, STOPPING_GAP, following_speed
 from hairpin.base.arrays import Record, Records
 from hairpin.base.compiler import formula, stage
@@ -42,16 +42,18 @@ def _bars_swing(setup: Record, stand_at: float, nose: float, near: Record) -> bo
 
 
 @formula
-def _tail_in_way(paddock: Paddock, me: int, near: Record, stand_at: float, spare: float) -> float:
+def _tail_in_way(
+    arrays: DriverArrays, me: int, near: Record, stand_at: float, spare: float
+) -> float:
     """Where the tail is of a neighbour that keeps it from standing at a place, or else infinity.
 
     A driver ahead has first claim on the working lane, from where it will pull in up to its box.
     """
-    setup, body = paddock.setups[me], paddock.bodies[me]
+    setup, body = arrays.setups[me], arrays.bodies[me]
     if near.pit == COMING_IN and near.ahead > 0.0:
-        mind, box = paddock.minds[near.index], paddock.setups[near.index].box
-        half_length = paddock.bodies[near.index].half_length
-        tail = max(mind.stand_at if mind.has_place else box, near.inside) - half_length
+        state, box = arrays.states[near.index], arrays.setups[near.index].box
+        half_length = arrays.bodies[near.index].half_length
+        tail = max(state.stand_at if state.has_place else box, near.inside) - half_length
         in_way = _bars_swing(setup, stand_at, box + half_length, near)
     else:
         tail = near.inside - near.reach
@@ -65,34 +67,34 @@ def _tail_in_way(paddock: Paddock, me: int, near: Record, stand_at: float, spare
 
 @formula
 def _behind_obstacles(
-    paddock: Paddock, me: int, seen: Records, stand_at: float, spare: float
+    arrays: DriverArrays, me: int, seen: Records, stand_at: float, spare: float
 ) -> float:
     """The place behind all that keeps it from standing at `stand_at`, or else that place."""
     tail = math.inf
     for k in range(len(seen)):
-        tail = min(tail, _tail_in_way(paddock, me, seen[k], stand_at, spare))
-    behind = tail - paddock.bodies[me].half_length - STOPPING_GAP
+        tail = min(tail, _tail_in_way(arrays, me, seen[k], stand_at, spare))
+    behind = tail - arrays.bodies[me].half_length - STOPPING_GAP
     return float(stand_at if tail == math.inf else behind)
 
 
 @stage
-def _choose_place(line: CentreLine, paddock: Paddock, me: int, seen: Records) -> None:
+def _choose_place(line: CentreLine, arrays: DriverArrays, me: int, seen: Records) -> None:
     """Make for its box, or else wait behind it in the working lane, or else in the fast lane."""
-    setup, body, mind = paddock.setups[me], paddock.bodies[me], paddock.minds[me]
+    setup, body, state = arrays.setups[me], arrays.bodies[me], arrays.states[me]
     # The nearest place in the working lane that it can still swing into.
     nearest = past_entry(line, setup, body.place) - swing_start(setup, 0.0)
-    if mind.has_place and nearest > mind.stand_at:
+    if state.has_place and nearest > state.stand_at:
         return
-    wait_at = place = _behind_obstacles(paddock, me, seen, setup.box, 0.0)
+    wait_at = place = _behind_obstacles(arrays, me, seen, setup.box, 0.0)
     if place == setup.box:
-        mind.has_place, mind.stand_at = True, place
+        state.has_place, state.stand_at = True, place
         return
-    spare = 0.0 if mind.has_place else 2.0 * _MARGIN  # a late swing is never quite as planned
+    spare = 0.0 if state.has_place else 2.0 * _MARGIN  # a late swing is never quite as planned
     for _ in range(len(seen)):
-        place = _behind_obstacles(paddock, me, seen, place, spare)
+        place = _behind_obstacles(arrays, me, seen, place, spare)
     in_time = swinging_speed(setup, body, place - nearest) > body.along - 1.0
-    mind.has_place = in_time and place > max(nearest - _OVERRUN, entry_length(line, setup))
-    mind.stand_at = place if mind.has_place else min(wait_at, swing_start(setup, setup.box))
+    state.has_place = in_time and place > max(nearest - _OVERRUN, entry_length(line, setup))
+    state.stand_at = place if state.has_place else min(wait_at, swing_start(setup, setup.box))
 
 
 @formula
@@ -103,11 +105,11 @@ def _is_worth_waiting_for(setup: Record, near: Record) -> bool:
 
 
 @stage
-def _pull_out(line: CentreLine, paddock: Paddock, me: int, seen: Records) -> None:
+def _pull_out(line: CentreLine, arrays: DriverArrays, me: int, seen: Records) -> None:
     """Leave the box, once there is room to and the traffic behind can stop."""
-    setup, body, mind = paddock.setups[me], paddock.bodies[me], paddock.minds[me]
+    setup, body, state = arrays.setups[me], arrays.bodies[me], arrays.states[me]
     inside, clear = past_entry(line, setup, body.place), True
-    mind.pulling_out = True
+    state.pulling_out = True
     for k in range(len(seen)):
         near = seen[k]
         if not near.in_pit_lane or near.light:
@@ -119,44 +121,46 @@ def _pull_out(line: CentreLine, paddock: Paddock, me: int, seen: Records) -> Non
         boxed_in = parked and _clearance(setup, body, near, inside, -1.0) < 0.0
         if too_close or boxed_in:
             clear = False
-            mind.pulling_out &= not boxed_in
-            mind.queueing &= _is_worth_waiting_for(setup, near)
+            state.pulling_out &= not boxed_in
+            state.queueing &= _is_worth_waiting_for(setup, near)
     if clear:
-        mind.pit, mind.stand_at, mind.pulling_out = GOING_OUT, inside, False
+        state.pit, state.stand_at, state.pulling_out = GOING_OUT, inside, False
 
 
 @formula
-def _must_follow(paddock: Paddock, me: int, near: Record, allowed: float) -> bool:
+def _must_follow(arrays: DriverArrays, me: int, near: Record, allowed: float) -> bool:
     """Whether it has to stay behind a neighbour in the pit lane, which `allowed` m/s would do."""
-    setup, body, mind = paddock.setups[me], paddock.bodies[me], paddock.minds[me]
+    setup, body, state = arrays.setups[me], arrays.bodies[me], arrays.states[me]
     if near.pit == GOING_OUT:
         return True
-    if near.pit == STOPPED and paddock.minds[near.index].pulling_out:
+    if near.pit == STOPPED and arrays.states[near.index].pulling_out:
         if near.gap > 2.0 * _MARGIN and allowed > body.along - 1.0:
             return True
-    elif near.pit == COMING_IN and mind.pit == COMING_IN:
+    elif near.pit == COMING_IN and state.pit == COMING_IN:
         # It mustn't slip by on the inside, and then stand in that car's way.
-        its_setup, its_mind = paddock.setups[near.index], paddock.minds[near.index]
-        its_place = its_mind.stand_at if its_mind.has_place else its_setup.box
+        its_setup, its_state = arrays.setups[near.index], arrays.states[near.index]
+        its_place = its_state.stand_at if its_state.has_place else its_setup.box
         in_fast_lane = near.aside < near.widths + _MARGIN
         if in_fast_lane and _bars_swing(its_setup, its_place, setup.box + body.half_length, near):
             return True
-    way = -1.0 if mind.pit == GOING_OUT else 1.0
-    return _clearance(setup, body, near, mind.stand_at if mind.has_place else way * 1e9, way) < 0.0
+    way = -1.0 if state.pit == GOING_OUT else 1.0
+    return (
+        _clearance(setup, body, near, state.stand_at if state.has_place else way * 1e9, way) < 0.0
+    )
 
 
 @stage
-def mind_pit_traffic(line: CentreLine, paddock: Paddock, me: int, count: int, time: float) -> float:
+def take_turn(line: CentreLine, arrays: DriverArrays, me: int, count: int, time: float) -> float:
     """Take its turn. Returns the speed that the traffic allows, and sets `queueing` if it waits."""
-    setup, body, mind = paddock.setups[me], paddock.bodies[me], paddock.minds[me]
-    seen, limit = paddock.seen[:count], math.inf
-    mind.queueing = mind.pit == STOPPED
-    if mind.pit == COMING_IN:
-        _choose_place(line, paddock, me, seen)
-        mind.queueing = not mind.has_place
-    elif mind.pit == STOPPED and time >= mind.leave_at:
-        _pull_out(line, paddock, me, seen)
-    if mind.pit == STOPPED:
+    setup, body, state = arrays.setups[me], arrays.bodies[me], arrays.states[me]
+    seen, limit = arrays.seen[:count], math.inf
+    state.queueing = state.pit == STOPPED
+    if state.pit == COMING_IN:
+        _choose_place(line, arrays, me, seen)
+        state.queueing = not state.has_place
+    elif state.pit == STOPPED and time >= state.leave_at:
+        _pull_out(line, arrays, me, seen)
+    if state.pit == STOPPED:
         return 0.0
 
     for k in range(count):
@@ -165,14 +169,14 @@ def mind_pit_traffic(line: CentreLine, paddock: Paddock, me: int, count: int, ti
             continue
         allowed = following_speed(setup, body, near)
         if near.in_pit_lane:
-            allowed = allowed if _must_follow(paddock, me, near, allowed) else math.inf
-        elif near.pit == COMING_IN and mind.pit == COMING_IN:
+            allowed = allowed if _must_follow(arrays, me, near, allowed) else math.inf
+        elif near.pit == COMING_IN and state.pit == COMING_IN:
             allowed = max(allowed, body.along - 1.0)  # they drop into one file on the approach
         else:
             continue
         allowed = max(allowed, BARGING) if near.light else allowed
         if allowed < min(limit, 1.0):
-            mind.queueing = _is_worth_waiting_for(setup, near)
+            state.queueing = _is_worth_waiting_for(setup, near)
         limit = min(limit, allowed)
     return limit
 

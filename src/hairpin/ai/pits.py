@@ -55,20 +55,20 @@ def aside_at(setup: Record, stand_at: float, way: float, inside: float) -> float
 
 @formula
 def swing(
-    line: CentreLine, setup: Record, mind: Record, body: Record
+    line: CentreLine, setup: Record, state: Record, body: Record
 ) -> tuple[float, float, float]:
     """How far left of the fast lane its path is; the angle between them; the path's curvature."""
-    if mind.pit < COMING_IN or not mind.has_place:
+    if state.pit < COMING_IN or not state.has_place:
         return 0.0, 0.0, 0.0
-    way = -1.0 if mind.pit == GOING_OUT else 1.0
+    way = -1.0 if state.pit == GOING_OUT else 1.0
     inside = past_entry(line, setup, body.place)
-    share, rate = saturate(_swung(setup, mind.stand_at, way, inside)), way / setup.swing_length
+    share, rate = saturate(_swung(setup, state.stand_at, way, inside)), way / setup.swing_length
     aside = setup.pit_side * setup.box_aside
     slope = aside * 6.0 * share * (1.0 - share) * rate
-    soon = _swung(setup, mind.stand_at, way, inside + _STEERING_EARLY * body.forward_speed)
+    soon = _swung(setup, state.stand_at, way, inside + _STEERING_EARLY * body.forward_speed)
     bend = aside * (6.0 - 12.0 * soon) * rate * rate if 0.0 < soon <= 1.0 else 0.0
     secant = math.sqrt(1.0 + slope * slope)
-    left = setup.pit_side * aside_at(setup, mind.stand_at, way, inside)
+    left = setup.pit_side * aside_at(setup, state.stand_at, way, inside)
     return left, atan2(slope, 1.0), bend / secant**3
 
 
@@ -85,7 +85,7 @@ def swinging_speed(setup: Record, body: Record, to_swing: float) -> float:
 
 
 @formula
-def _is_time_to_come_in(line: CentreLine, setup: Record, body: Record, mind: Record) -> bool:
+def _is_time_to_come_in(line: CentreLine, setup: Record, body: Record, state: Record) -> bool:
     """Too late for this lap means the next. It joins a queue for the pits however far back."""
     speed, limit = abs(body.forward_speed), _UNDER_LIMIT * setup.pit_speed
     to_entry = -past_entry(line, setup, body.place)
@@ -93,47 +93,47 @@ def _is_time_to_come_in(line: CentreLine, setup: Record, body: Record, mind: Rec
     slowing += _EARLY * speed - entry_length(line, setup)
     needed = max(slowing, _CROSSING * speed)
     started = body.place + to_entry >= 0.0  # the grid may reach back beyond the entry
-    near = to_entry < needed + 2.0 * speed + 30.0 or mind.queue_ahead
+    near = to_entry < needed + 2.0 * speed + 30.0 or state.queue_ahead
     return bool(started and near and to_entry > max(0.8 * slowing, 0.5 * needed))
 
 
 @stage
-def follow_stop(line: CentreLine, setup: Record, body: Record, mind: Record, time: float) -> float:
+def follow_stop(line: CentreLine, setup: Record, body: Record, state: Record, time: float) -> float:
     """Move the stop on to its next step, if that is due. Returns the speed that it allows.
 
     Where to pull in, and when to pull out, depend on the traffic: see `pit_traffic.py`.
     """
-    if mind.pit == CALLED:
-        if not _is_time_to_come_in(line, setup, body, mind):
+    if state.pit == CALLED:
+        if not _is_time_to_come_in(line, setup, body, state):
             return math.inf
-        mind.pit, mind.has_place, mind.stand_at = COMING_IN, True, setup.box
+        state.pit, state.has_place, state.stand_at = COMING_IN, True, setup.box
 
     speed, braking = abs(body.forward_speed), _BRAKING_USED * body.braking
     inside, taper = past_entry(line, setup, body.place), entry_length(line, setup)
     to_box = setup.box - inside
-    if mind.pit == COMING_IN:
-        if inside > 0.2 * taper and mind.lane * setup.pit_side < 0.8:
-            mind.pit = CALLED
+    if state.pit == COMING_IN:
+        if inside > 0.2 * taper and state.lane * setup.pit_side < 0.8:
+            state.pit = CALLED
         elif to_box < -setup.swing_length:
-            mind.pit, mind.stand_at = GOING_OUT, inside
-        elif to_box < (_NEAR_BOX if mind.blocked else _AT_BOX) and speed < 0.05:
-            mind.pit, mind.leave_at = STOPPED, time + mind.stop_seconds
-    elif mind.pit == GOING_OUT and not 0.0 < inside < setup.pit_length:
-        mind.pit = CALLED if mind.called_again else RACING
-        mind.called_again = False
+            state.pit, state.stand_at = GOING_OUT, inside
+        elif to_box < (_NEAR_BOX if state.blocked else _AT_BOX) and speed < 0.05:
+            state.pit, state.leave_at = STOPPED, time + state.stop_seconds
+    elif state.pit == GOING_OUT and not 0.0 < inside < setup.pit_length:
+        state.pit = CALLED if state.called_again else RACING
+        state.called_again = False
 
-    if mind.pit < COMING_IN or inside > taper + line.limit_length + 1.0:
+    if state.pit < COMING_IN or inside > taper + line.limit_length + 1.0:
         return math.inf
     limit = _UNDER_LIMIT * setup.pit_speed
     allowed = _slowing_to(limit, taper - inside - _EARLY * speed, braking)
-    if mind.pit == GOING_OUT:
-        swinging = inside < mind.stand_at + 0.8 * setup.swing_length
+    if state.pit == GOING_OUT:
+        swinging = inside < state.stand_at + 0.8 * setup.swing_length
         return min(allowed, setup.swing_speed) if swinging else allowed
-    if mind.has_place and inside < mind.stand_at:
-        to_swing = swing_start(setup, mind.stand_at) - inside
+    if state.has_place and inside < state.stand_at:
+        to_swing = swing_start(setup, state.stand_at) - inside
         allowed = min(allowed, swinging_speed(setup, body, to_swing))
-    to_stop = to_box if mind.has_place else mind.stand_at - inside
-    if to_stop < _AT_BOX or mind.pit == STOPPED:
+    to_stop = to_box if state.has_place else state.stand_at - inside
+    if to_stop < _AT_BOX or state.pit == STOPPED:
         return 0.0
     # It brakes as usual until it is slow, and then gently, so as to stop on the spot.
     gently = _slowing_to(0.0, to_stop - 0.4 * speed, min(braking, 2.0))

@@ -108,7 +108,7 @@ GEAR = record_type(floats=["pull change_up"])
 RACING, CALLED, COMING_IN, STOPPED, GOING_OUT = range(5)
 
 # What a driver remembers from step to step.
-MIND = record_type(
+DRIVER_STATE = record_type(
     floats=[
         "lane wanted_lane",
         "drift error",  # m/s at which its lane is moving left, and m that the car is left of it
@@ -133,14 +133,14 @@ MIND = record_type(
 )
 
 
-class Paddock(NamedTuple):
+class DriverArrays(NamedTuple):
     """The drivers. `bodies` goes on past the others, with the cars that are not in the race."""
 
     bodies: Records
     hazards: Records
     setups: Records
     gears: Records
-    minds: Records
+    states: Records
     ways: Records
     plans: Records
     lane_tables: Records

@@ -4,7 +4,7 @@ import math
 
 from hairpin.ai.lane_reading import lane_offset, lane_speed
 from hairpin.ai.look import CREEP, SIDESTEP, is_alongside
-from hairpin.ai.state import COMING_IN, STATIONS, Paddock
+from hairpin.ai.state import COMING_IN, STATIONS, DriverArrays
 from hairpin.base.arrays import Record, Records
 from hairpin.base.compiler import formula, stage
 from hairpin.base.maths import lerp, saturate, within
@@ -51,12 +51,12 @@ def following_speed(setup: Record, body: Record, near: Record) -> float:
 
 
 @stage
-def safe_speed(paddock: Paddock, me: int, count: int, heading: float) -> float:
+def safe_speed(arrays: DriverArrays, me: int, count: int, heading: float) -> float:
     """The speed that keeps it behind everything that lies in its path."""
-    body, setup, mind = paddock.bodies[me], paddock.setups[me], paddock.minds[me]
+    body, setup, state = arrays.bodies[me], arrays.setups[me], arrays.states[me]
     limit, speed = _NO_LIMIT, max(body.along, 0.0)
     for k in range(count):
-        near = paddock.seen[k]
+        near = arrays.seen[k]
         if near.ahead <= 0.0 or near.in_pit_lane:  # for that, see `pit_traffic.py`
             continue
         # How far across the road can it get, by the time that it has caught up?
@@ -64,10 +64,10 @@ def safe_speed(paddock: Paddock, me: int, count: int, heading: float) -> float:
         shift = 0.5 * min(0.7, SIDESTEP / max(speed, 1.0)) * run
         margin = _ELBOW_ROOM * (1.0 if near.gap > 0.0 and speed > 2.0 * CREEP else 0.4)
         for j in range(STATIONS):
-            station = paddock.stations[k, j]
-            row = paddock.lane_tables[station.row]
-            kept = lane_offset(row, setup, mind, mind.lane) + mind.error
-            wanted = lane_offset(row, setup, mind, mind.wanted_lane)
+            station = arrays.stations[k, j]
+            row = arrays.lane_tables[station.row]
+            kept = lane_offset(row, setup, state, state.lane) + state.error
+            wanted = lane_offset(row, setup, state, state.wanted_lane)
             reach = shift + 0.5 * SIDESTEP * station.time * saturate(near.speed / 10.0) * (j > 0)
             if speed < 2.0 * CREEP:  # then it goes where its nose points
                 pointing = within(heading, 0.7) * (1.0 if wanted > kept else -1.0)
@@ -93,7 +93,7 @@ def safe_speed(paddock: Paddock, me: int, count: int, heading: float) -> float:
 
 
 @formula
-def _hindrance(setup: Record, body: Record, mind: Record, near: Record, there: Record) -> float:
+def _hindrance(setup: Record, body: Record, state: Record, near: Record, there: Record) -> float:
     """What it costs to share a lane with a car: the speed lost, a blue flag, or less a tow."""
     speed = max(body.along, 0.0)
     if near.ahead <= 0.0:
@@ -104,7 +104,7 @@ def _hindrance(setup: Record, body: Record, mind: Record, near: Record, there: R
     hoped = min(max(speed, 10.0), setup.pace * there.line_speed)
     keenness = saturate(near.advantage / lerp(0.03, 0.008, setup.aggression) - 0.5)
     keenness *= saturate(1.0 - (near.gap - following) / _PULLING_OUT)
-    hoped += keenness * mind.impatience * lerp(3.0, 7.0, setup.aggression)
+    hoped += keenness * state.impatience * lerp(3.0, 7.0, setup.aggression)
     hoped -= (1.0 - keenness) * near.orderly * _TOLERANCE
     lost = lerp(0.5, 1.2, setup.aggression) * max(hoped - near.speed - slack, 0.0)
     flat_out = speed > _TOWING and there.line_speed > 1.3 * speed and not near.lapped
@@ -112,20 +112,20 @@ def _hindrance(setup: Record, body: Record, mind: Record, near: Record, there: R
 
 
 @formula
-def _crowding(paddock: Paddock, me: int, count: int, lane: float) -> float:
+def _crowding(arrays: DriverArrays, me: int, count: int, lane: float) -> float:
     """The cost of the other cars: those that this lane would run into, or leave no room."""
-    body, setup, mind = paddock.bodies[me], paddock.setups[me], paddock.minds[me]
+    body, setup, state = arrays.bodies[me], arrays.setups[me], arrays.states[me]
     room = lerp(1.2, 0.7, setup.aggression) + 0.008 * abs(body.along)
     lost = intrusion = tow = 0.0
     for k in range(count):
-        near = paddock.seen[k]
+        near = arrays.seen[k]
         if not near.alongside and near.hindrance == 0.0:
             continue
         side, least = 1.0 if near.offset > body.offset else -1.0, math.inf
         for j in range(STATIONS):
-            station = paddock.stations[k, j]
+            station = arrays.stations[k, j]
             apart = station.offset - lane_offset(
-                paddock.lane_tables[station.row], setup, mind, lane
+                arrays.lane_tables[station.row], setup, state, lane
             )
             least = min(least, abs(apart) - station.touching - _ELBOW_ROOM)
             if j == 0:
@@ -148,38 +148,38 @@ def _slowness(here: Record, soon: Record, later: Record, lane: float, speed: flo
 
 
 @stage
-def choose_lane(line: CentreLine, paddock: Paddock, me: int, count: int) -> float:
+def choose_lane(line: CentreLine, arrays: DriverArrays, me: int, count: int) -> float:
     """The lane that costs least. Costs are in m/s."""
-    body, setup, mind = paddock.bodies[me], paddock.setups[me], paddock.minds[me]
-    speed, table = max(body.along, 0.0), paddock.lane_tables[setup.first_row : setup.end_row]
+    body, setup, state = arrays.bodies[me], arrays.setups[me], arrays.states[me]
+    speed, table = max(body.along, 0.0), arrays.lane_tables[setup.first_row : setup.end_row]
     here, soon = table[span_at(line, body.place)[0]], table[span_at(line, body.place + speed)[0]]
     later = table[span_at(line, body.place + 2.0 * speed)[0]]
-    home, pull = (setup.pit_side, 12.0) if mind.pit == COMING_IN else (0.0, 0.7)
+    home, pull = (setup.pit_side, 12.0) if state.pit == COMING_IN else (0.0, 0.7)
 
     bothered = False
     for k in range(count):
-        near = paddock.seen[k]
+        near = arrays.seen[k]
         near.hindrance = _hindrance(
-            setup, body, mind, near, paddock.lane_tables[paddock.stations[k, 0].row]
+            setup, body, state, near, arrays.lane_tables[arrays.stations[k, 0].row]
         )
-        near.hindrance *= mind.pit != COMING_IN or not near.orderly  # it queues to come in
-        let_in = mind.pit == COMING_IN and near.orderly and near.ahead < 0.0 < near.gap
+        near.hindrance *= state.pit != COMING_IN or not near.orderly  # it queues to come in
+        let_in = state.pit == COMING_IN and near.orderly and near.ahead < 0.0 < near.gap
         near.alongside = is_alongside(body, near) and not (let_in and near.closing < 6.0)
         bothered |= near.alongside != 0 or near.hindrance != 0.0
-    if not bothered and (mind.wanted_lane == home or not home):
+    if not bothered and (state.wanted_lane == home or not home):
         return float(home)
 
     best, least = home, math.inf
     for choice in range(_LANES + 3):
         lane = 2.0 * choice / (_LANES - 1) - 1.0
         if choice >= _LANES:
-            lane = within(mind.wanted_lane + _NUDGE * (choice - _LANES - 1), 1.0)
+            lane = within(state.wanted_lane + _NUDGE * (choice - _LANES - 1), 1.0)
         lane = lane if lane == home else within(lane, setup.outermost)
-        change = abs(lane - mind.wanted_lane)
+        change = abs(lane - state.wanted_lane)
         cost = pull * abs(lane - home) + 0.35 * change + 0.3 * (change > 2.0 * _NUDGE)
         cost += _slowness(here, soon, later, lane, speed / setup.pace)
         if cost < least:
-            cost += _crowding(paddock, me, count, lane)
+            cost += _crowding(arrays, me, count, lane)
         if cost < least:
             best, least = lane, cost
     return float(best)

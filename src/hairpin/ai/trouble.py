@@ -23,23 +23,23 @@ def way_to_turn(line: CentreLine, body: Record, heading: float) -> float:
 
 @formula
 def is_reversing(
-    line: CentreLine, body: Record, mind: Record, heading: float, stuck: bool, dt: float
+    line: CentreLine, body: Record, state: Record, heading: float, stuck: bool, dt: float
 ) -> bool:
     """It backs off if it won't move, or has no room to turn, until it points the right way."""
     left, right = widths_at(line, body.place)
     before, behind = left - body.offset, right + body.offset
     if heading < 0.0:
         before, behind = behind, before
-    mind.stuck_for = mind.stuck_for + dt if stuck else 0.0
-    given_up = mind.stuck_for > (_BLOCKED_AFTER if mind.blocked else _STUCK_AFTER)
-    if mind.backing_for > 0.0:
-        mind.backing_for += dt
+    state.stuck_for = state.stuck_for + dt if stuck else 0.0
+    given_up = state.stuck_for > (_BLOCKED_AFTER if state.blocked else _STUCK_AFTER)
+    if state.backing_for > 0.0:
+        state.backing_for += dt
         turned = abs(heading) < _STRAIGHT_ENOUGH or behind < body.half_length + 1.0
-        done = turned and mind.backing_for > _LEAST_BACKING and body.forward_speed < -1.0
-        if done or given_up or mind.backing_for > _MOST_BACKING:
-            mind.backing_for = mind.stuck_for = 0.0
+        done = turned and state.backing_for > _LEAST_BACKING and body.forward_speed < -1.0
+        if done or given_up or state.backing_for > _MOST_BACKING:
+            state.backing_for = state.stuck_for = 0.0
     else:
         crossways = 1.0 < abs(heading) < 2.4 and body.forward_speed > 0.5
         if given_up or (crossways and before < body.half_length + 0.2 * body.forward_speed):
-            mind.backing_for, mind.stuck_for = dt, 0.0
-    return bool(mind.backing_for > 0.0)
+            state.backing_for, state.stuck_for = dt, 0.0
+    return bool(state.backing_for > 0.0)

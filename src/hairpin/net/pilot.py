@@ -53,7 +53,7 @@ class Pilot:
 
     def wants_rescue(self, time: float, progress: float) -> bool:
         """Whether it has got nowhere for too long. If so, it starts afresh."""
-        waiting = time < 0 or bool(self._drivers.paddock.bodies[self._index].queueing)
+        waiting = time < 0 or bool(self._drivers.arrays.bodies[self._index].queueing)
         moving = waiting or progress > self._mark + _HEADWAY
         stuck = not moving and time - self._marked_at > _PATIENCE
         if moving or stuck:
@@ -73,4 +73,4 @@ class Pilot:
         if self._version != self._world._storage.version:
             self._drive = self._drivers.prepare(self._world.cars, self._timed)
             self._version = self._world._storage.version
-            self._drivers.paddock.setups["active"][self._index] = isinstance(self._driver, Driver)
+            self._drivers.arrays.setups["active"][self._index] = isinstance(self._driver, Driver)

@@ -65,7 +65,7 @@ class Field:
         self.present = Fleet(world, np.array([car.id for car in cars if car], np.int64))
         arguments = (
             storage.cars.records, storage.wheels.records, self.timing.track._line,
-            self.drivers.paddock.bodies, self._timed, self.logs, self.timing._positions,
+            self.drivers.arrays.bodies, self._timed, self.logs, self.timing._positions,
             float(self.rules.rescue_after or math.inf), float(self.rules.retire_after),
         )  # fmt: skip
         self._watch = self._watch or Binding(watch_cars, arguments, (False, 0.0))
@@ -78,7 +78,7 @@ class Field:
 
     def sideline(self) -> None:
         """Turn the cars whose race is over into ghosts, and stand down the drivers who retired."""
-        status, setups = self._timed["status"], self.drivers.paddock.setups
+        status, setups = self._timed["status"], self.drivers.arrays.setups
         setups["active"] = (setups["end_row"] > 0) & (status != RETIRED)
         for n in np.flatnonzero((status != RUNNING) & (self._bodies["solid"] != 0)).tolist():
             self.entries[n].car.collide = False
@@ -100,7 +100,7 @@ class Field:
         time = world._clock.time - green
         self._drive((time, world._clock.dt))
         for n in self._functions:
-            if self._timed[n].status != RETIRED and self.drivers.paddock.bodies[n].slot >= 0:
+            if self._timed[n].status != RETIRED and self.drivers.arrays.bodies[n].slot >= 0:
                 self._call_driver(n, time)
         world.step()
         self.refresh()  # a hook may have added or removed a car
@@ -130,7 +130,7 @@ class Field:
 
     @property
     def _bodies(self) -> Records:
-        return self.drivers.paddock.bodies[: len(self.entries)]
+        return self.drivers.arrays.bodies[: len(self.entries)]
 
     def _see_to(self, reports: int) -> None:
         if reports & ASTRAY:

@@ -107,7 +107,7 @@ class Incidents:
         if self._logs[n].overturned or timed[n].off_track:
             return False
         queue, bodies = self._queue_ahead(n), field._bodies
-        if not field.drivers.paddock.setups[n].active:  # a computer driver says so for itself
+        if not field.drivers.arrays.setups[n].active:  # a computer driver says so for itself
             in_box = timed[n].in_pits and field.timing._officials.is_in_its_box(n)
             if in_box or any(bodies[other].queueing for other, _ in queue):
                 return True
@@ -131,7 +131,7 @@ class Incidents:
 
     def _find_spot(self, n: int, attempt: int) -> Spot:
         field, others = self._field, self._others(n)
-        found, bodies = self._track.locate(others.position), field.drivers.paddock.bodies
+        found, bodies = self._track.locate(others.position), field.drivers.arrays.bodies
         radii = hypot(bodies["half_length"], bodies["half_width"])
         return find_start(
             self._track,

@@ -214,7 +214,7 @@ class Race:
         """Copy the world, the drivers and the timing. What a function remembers is its own."""
         field = self._lined_up()
         start = [self._green is not None, self._green or 0.0, self._count, self._seed]
-        own = {"minds": self._drivers.minds.copy(), "logs": field.logs.copy()}
+        own = {"drivers": self._drivers.states.copy(), "logs": field.logs.copy()}
         arrays = field.timing.snapshot()._arrays | own | {"start": np.array(start, np.float64)}
         return RaceSnapshot(self._world.snapshot(), arrays)
 
@@ -224,7 +224,7 @@ class Race:
             snapshot = RaceSnapshot.from_bytes(snapshot)
         field, saved = self._field, snapshot._arrays
         waiting = field.timing._check(saved)
-        check_like(saved, "minds", self._drivers.minds)
+        check_like(saved, "drivers", self._drivers.states)
         check_like(saved, "logs", field.logs)
         check_like(saved, "start", np.zeros(4))
         begun, green, count, seed = saved["start"].tolist()
@@ -234,7 +234,7 @@ class Race:
         self._world.restore(snapshot._world)  # the last thing that can fail
         field.timing._ledger.load(saved)
         field.timing._officials.events = waiting
-        self._drivers.minds[:], field.logs[:] = saved["minds"], saved["logs"]
+        self._drivers.states[:], field.logs[:] = saved["drivers"], saved["logs"]
         self._green, self._count = green if begun else None, int(count)
         field.refresh()
         field.sideline()
