@@ -21,6 +21,7 @@ CARS, LAPS = 20, 3
 SKILLS, AGGRESSIONS = (0.75, 1.0), (0.2, 0.8)  # as in `hairpin race`
 HARD = 2.0  # m/s
 LEAST_FINISHED, MOST_RESCUES, MOST_HARD, MOST_COST = 0.98, 1 / 50, 1 / 10, 2.5
+MOST_CHANGE_COST = 2.5  # s of racing
 SPELL = 30  # steps: short enough that cars whose controls are held still go the same way
 
 
@@ -54,9 +55,9 @@ def show(name, counts):
     print("|", " | ".join(map(str, [name, finished, *cells])), "|", flush=True)
 
 
-def cpu_seconds(step):
+def cpu_seconds(step, steps=SPELL):
     start = time.process_time()
-    for _ in range(SPELL):
+    for _ in range(steps):
         step()
     return time.process_time() - start
 
@@ -78,6 +79,27 @@ def cost(track, car):
     return whole / bare
 
 
+def change_cost(track, car):
+    """Time the step after a driver's car is changed, against a second of the race."""
+    race = new_race(track, car, 0)
+    race.run(5.0)
+    tuned, mass = race.cars[0], race.cars[0].spec.body.mass
+    changes = {
+        "colour": [{"appearance.colour": f"#{n:02x}0000"} for n in range(9)],
+        "mass": [{"body.mass": mass * (1 + n / 100)} for n in range(1, 10)],
+    }
+    second, worst = cpu_seconds(race.step, steps=round(race.world.hz)), 0.0
+    for name, some in changes.items():
+        seconds = []
+        for change in some:
+            tuned.change(change)
+            seconds.append(cpu_seconds(race.step, steps=1))
+        median = statistics.median(seconds)
+        print(f"A new {name}: {1e3 * median:.1f} ms, as much as {median / second:.2f} s of racing")
+        worst = max(worst, median / second)
+    return worst
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tracks", nargs="*")
@@ -87,6 +109,7 @@ def main():
     options = parser.parse_args()
     real = {path.stem: path for path in sorted(TUM.glob("*.csv")) if path.stem != "reference"}
     cheap = cost(hp.load_track("circuit"), options.car) <= MOST_COST
+    cheap &= change_cost(hp.load_track("circuit"), options.car) <= MOST_CHANGE_COST
     if options.cost:
         return cheap
 

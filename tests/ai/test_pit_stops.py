@@ -1,5 +1,7 @@
 """Computer drivers in the pit lane."""
 
+from itertools import cycle, pairwise
+
 import pytest
 from circuits import of_kind, stadium
 
@@ -20,7 +22,7 @@ def faults(race):
 
 @pytest.mark.parametrize("name", ["circuit", "oval"])
 def test_every_preset_stops_in_its_box_without_speeding(name):
-    race = hp.Race(hp.World(hp.load_track(name), hz=60), laps=2)
+    race = hp.Race(hp.World(hp.load_track(name), hz=60), laps=3)  # the slowest are lapped
     for preset in preset_names():
         race.pit(race.add_car(hp.load_car(preset), driver=hp.Driver(1)))
     events = race.run()
@@ -37,6 +39,49 @@ def test_a_whole_field_comes_in_together_and_shares_the_boxes():
     events = race.run()
     assert [visits(events, n) for n in range(20)] == [VISIT * bool(n % 4) for n in range(20)]
     assert faults(race) == {("finished", 0, 0, 0)}
+
+
+def all_stop(track, specs, hz, seconds):
+    """Call a whole field in at the start, and race until it is out. Returns the stops, in order."""
+    race, events = hp.Race(hp.World(track, hz=hz), laps=None), []
+    for spec in specs:
+        race.pit(race.add_car(spec, driver=hp.Driver()), seconds)
+    while len(of_kind(events, "pit_exit")) < len(specs) and race.time < 600:
+        events += race.run(2)
+    for n in range(len(specs)):
+        assert visits(events, n) == VISIT
+        assert of_kind([e for e in events if e.car == n], "pit_entry", "lap")[0].kind == "pit_entry"
+    assert faults(race) == {("running", 0, 0, 0)}
+    return of_kind(events, "pit_stop")
+
+
+def each_preset_at_a_rate(*rates):
+    return list(zip(preset_names(), cycle(rates), strict=False))
+
+
+@pytest.mark.parametrize(("preset", "hz"), each_preset_at_a_rate(120, 60, 30))
+def test_a_car_in_its_box_does_not_hold_up_the_next(preset, hz):
+    first, second = all_stop(hp.load_track("oval"), [hp.load_car(preset)] * 2, hz, seconds=20)
+    assert second.time - first.time < 10  # had it waited, this would be over 20 s
+
+
+@pytest.mark.parametrize(("preset", "hz"), each_preset_at_a_rate(60, 30, 120, 30))
+def test_cars_that_share_a_box_wait_their_turn_for_longer_than_a_stuck_car_may(preset, hz):
+    track = hp.load_track("oval").change({"pit_lane.boxes": 1})
+    seconds = 0.6 * hp.Race(hp.World(track)).rules.retire_after  # the third waits for two stops
+    stops = all_stop(track, [hp.load_car(preset)] * 3, hz, seconds)
+    assert all(seconds < after.time - before.time for before, after in pairwise(stops))
+
+
+@pytest.mark.parametrize(("preset", "hz"), each_preset_at_a_rate(30, 60))
+def test_a_field_of_24_stops_on_one_lap(preset, hz):
+    all_stop(hp.load_track("oval"), [hp.load_car(preset)] * 24, hz, seconds=3)
+
+
+@pytest.mark.parametrize("change", [{"pit_lane.width": 5}, {"pit_lane.boxes": 24}], ids=str)
+def test_a_mixed_field_stops_in_a_lane_too_narrow_to_pass_in_or_with_close_boxes(change):
+    specs = [hp.load_car(preset) for preset in preset_names()]
+    all_stop(hp.load_track("circuit").change(change), specs, hz=30, seconds=5)
 
 
 def test_a_long_stop_is_neither_rescued_nor_retired_and_lasts_as_told():
