@@ -40,10 +40,10 @@ def from_elements(elements: object, remark: object, request: Request) -> Importe
             tags = tags_of(element.get("tags"))
             for member in _objects(element.get("members", []), "members"):
                 if _kind(member) == "way":
-                    way = str(member.get("ref"))
-                    memberships[way].append(Membership(key, str(member.get("role")), tags))
+                    ref = str(member.get("ref"))
+                    memberships[ref].append(Membership(key, str(member.get("role")), tags))
                     if member.get("geometry"):
-                        ways[way].setdefault("geometry", member["geometry"])
+                        ways[ref].setdefault("geometry", member["geometry"])
     lines, count = [], 0
     for key, way in ways.items():
         tags = {**tags_of(way.get("tags")), "@id": key}
