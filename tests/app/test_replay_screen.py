@@ -82,7 +82,8 @@ def test_every_camera_and_overlay_changes_the_picture(rig, screen):
 def read_video(path):
     with av.open(str(path)) as file:
         rate = file.streams.video[0].average_rate
-        return rate, [frame.to_ndarray(format="rgb24") for frame in file.decode(video=0)]
+        to_rgb = {"format": "rgb24", "src_colorspace": "ITU709"}  # PyAV before 17 ignores the tag
+        return rate, [frame.to_ndarray(**to_rgb) for frame in file.decode(video=0)]
 
 
 @pytest.mark.parametrize("suffix", [".mp4", ".MOV", ".mkv", ".webm"])
