@@ -90,7 +90,7 @@ class Obstacles(NamedTuple):
         low, high = self.low, self.high
         least, most = points.min(axis=(0, 1)) - reach, points.max(axis=(0, 1)) + reach
         near = np.flatnonzero(((high > least) & (low < most))[:, :2].all(axis=1))
-        tree = shapely.STRtree(shapely.convex_hull(as_lines(self.corners[near, :, :2])))
+        tree = shapely.STRtree(np.asarray(shapely.convex_hull(as_lines(self.corners[near, :, :2]))))
         rows = np.unique(tree.query(as_lines(points[:, [0, -1], :2]), "dwithin", reach)[0])
         if not len(rows):
             return gap, blocked

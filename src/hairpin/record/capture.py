@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from hairpin.base.arrays import Floats, Ints, Record, Records
 from hairpin.base.compiler import entry, formula, stage
-from hairpin.base.lanes import LANES
+from hairpin.base.lanes import LANES, load, load_turn
 from hairpin.base.maths import TINY, within
+from hairpin.base.vector import Quaternion, dot, to_body
 from hairpin.car.part import RPM
 from hairpin.sim.gauges import read_wheel
 from hairpin.timing.follow import RUNNING
@@ -30,11 +31,21 @@ class Scene(NamedTuple):
     wrap: float  # the lap's length, or 0 on an open track
 
 
+@formula
+def _half_way(start: Quaternion, end: Quaternion) -> Quaternion:
+    axis, real = start.axis + end.axis, start.real + end.real
+    share = 1.0 / math.sqrt(dot(axis, axis) + real * real)
+    return Quaternion(axis * share, real * share)
+
+
 @stage
 def _read_car(out: Record, cars: Record, i: int) -> None:
+    turn = _half_way(load_turn(cars.previous_orientation, i), load_turn(cars.orientation, i))
+    local = to_body(turn, load(cars.acceleration, i))
     for axis in range(3):
         out.position[axis], out.velocity[axis] = cars.position[axis, i], cars.velocity[axis, i]
         out.acceleration[axis] = cars.acceleration[axis, i]
+        out.local_acceleration[axis] = local[axis]
     for part in range(4):
         out.orientation[part] = cars.orientation[part, i]
     out.yaw_rate, out.distance = cars.angular_velocity[2, i], cars.odometer[i]

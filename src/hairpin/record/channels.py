@@ -76,8 +76,10 @@ DERIVED = {
     "pitch": Channel("rad", 0),
     "slip_angle": Channel("rad", 0),
     "local_velocity": Channel("m/s", 0, "xyz"),
-    "local_acceleration": Channel("m/s^2", 0, "xyz"),
+    "local_acceleration": Channel("m/s^2", 20, "xyz"),
 }
+# This one is exact only with the step before, so a recording takes it along with the rest.
+SAMPLED = CAR | {"local_acceleration": DERIVED["local_acceleration"]}
 CHANNELS = MOTION | DERIVED | CAR | RACE
 
 

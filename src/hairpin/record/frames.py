@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hairpin.base.arrays import Bools, Floats, Ints
-from hairpin.base.rotations import heading_of, norm, normalised
-from hairpin.record.channels import CAR, CHANNELS, is_of_wheels
+from hairpin.base.rotations import heading_of, norm, normalised, unrotate
+from hairpin.record.channels import CHANNELS, SAMPLED, is_of_wheels
 from hairpin.sim.readings import Pose, Readings
 
 _LEAP = 1.0  # m: a body that ends up this far from where its velocity led was put there
@@ -37,7 +37,7 @@ def blank_absent(values: dict[str, Floats], wheel_counts: Sequence[int]) -> None
     absent = values["present"] == 0
     if absent.any():
         absent_wheels = np.repeat(absent, wheel_counts, axis=1)
-        for name in (values.keys() & CAR.keys()) - {"present"}:
+        for name in (values.keys() & SAMPLED.keys()) - {"present"}:
             values[name][absent_wheels if is_of_wheels(name) else absent] = np.nan
 
 
@@ -49,6 +49,14 @@ class StoredReadings(Readings[Any, Any, Any]):
 
     def _get(self, name: str) -> Floats:
         return self._find(name)
+
+    @property
+    def local_acceleration(self) -> Floats:
+        """As it was sampled, or else in the car's frame at the end of the step."""
+        try:
+            return self._find("local_acceleration")
+        except KeyError:
+            return unrotate(self.orientation, self.acceleration)
 
 
 def interpolate(frames: Frames, time: float) -> dict[str, Floats]:

@@ -46,14 +46,14 @@ class RecordedCar:
     def __getattr__(self, name: str) -> Any:
         if name in DERIVED or name == "forward":
             value = getattr(StoredReadings(lambda field: self._values[field][self._n]), name)
-            return value if value.ndim else float(value)
+            return np.array(value) if value.ndim else float(value)
         if name.startswith("_") or name not in self._values:
             raise AttributeError(f"a recorded car has no reading {name!r}")
         return _plain(name, self._values[name][self._n], self._subjects)
 
     def __dir__(self) -> Sequence[str]:
         own = (name for name in self._values if not is_of_wheels(name))
-        return sorted([*super().__dir__(), *own, *DERIVED, "forward"])
+        return sorted({*super().__dir__(), *own, *DERIVED, "forward"})
 
     def __repr__(self) -> str:
         x, y, z = self.position

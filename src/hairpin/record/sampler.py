@@ -9,7 +9,7 @@ import numpy as np
 from hairpin.base.arrays import Floats, Ints, Records
 from hairpin.base.binding import Binding
 from hairpin.record.capture import Scene, capture
-from hairpin.record.channels import CAR, RACE, is_of_wheels
+from hairpin.record.channels import RACE, SAMPLED, is_of_wheels
 from hairpin.record.frames import Frames, blank_absent
 from hairpin.sim.car import Car
 from hairpin.sim.world import World
@@ -27,7 +27,7 @@ def _field(channel: str) -> str:
 def _sample_type(of_wheels: bool) -> np.dtype[Any]:
     fields = [
         (_field(name), "f8", (len(channel.parts),) if channel.parts else ())
-        for name, channel in (CAR | RACE).items()
+        for name, channel in (SAMPLED | RACE).items()
         if is_of_wheels(name) == of_wheels
     ]
     return np.dtype(fields, align=True)
@@ -65,7 +65,7 @@ class Sampler:
         self._cars_end = len(cars) * _CAR_SAMPLE.itemsize // 8
         width = self._cars_end + sum(self.wheel_counts) * _WHEEL_SAMPLE.itemsize // 8
         self._rows = np.zeros((capacity, width))  # in each, the cars' records and then the wheels'
-        self._names = list(channels or (CAR | RACE if timing else CAR))
+        self._names = list(channels or (SAMPLED | RACE if timing else SAMPLED))
         self._find_cars()
 
     @property

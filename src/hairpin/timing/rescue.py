@@ -64,4 +64,4 @@ def judge_traffic(
     along, row = np.unique(distance, return_inverse=True)
     lead = along[:, None] - others[:, 0]
     lead = lead % track.length if track.closed else lead
-    return room, ((lead > 0) & (lead < _WARNING * others[:, 2])).any(axis=1)[row]
+    return room, np.asarray(((lead > 0) & (lead < _WARNING * others[:, 2])).any(axis=1))[row]
