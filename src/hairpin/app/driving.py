@@ -57,6 +57,9 @@ def _edited(lineup: Lineup, old: Choices, new: Choices) -> Lineup:
 class DrivingScreen(StageScreen):
     """`race` is what `lineup` made. Best laps are left alone if the computer drives."""
 
+    pause: Pause | None
+    viewer: Viewer
+
     def __init__(
         self,
         stage: Stage,
@@ -120,7 +123,7 @@ class DrivingScreen(StageScreen):
 
     def _open(self, lineup: Lineup, race: Race, panel: str | None) -> None:
         self.lineup = replace(lineup, track=race.track)
-        self.pause: Pause | None = None
+        self.pause = None
         self.viewer = Viewer(self.stage, self._begin(race), lineup.player_cars)
         self.viewer.panels.add("Tuning", TuningPanel(self.workshop).draw)
         self.viewer.panels.shown = panel
