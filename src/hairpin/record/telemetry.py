@@ -29,7 +29,7 @@ class Subjects(NamedTuple):
         """One car's part of the frames."""
         first = sum(self.wheel_counts[:car])
         wheels, body = slice(first, first + self.wheel_counts[car]), slice(car, car + 1)
-        values = {
+        values: dict[str, NDArray[Any]] = {
             name: array[:, wheels if is_of_wheels(name) else body].copy()
             for name, array in frames.values.items()
         }
@@ -199,7 +199,7 @@ class Telemetry:
     def _block(self, sources: dict[str, _Source], frames: Frames) -> table.Rows:
         """These frames' rows, with an axis of cars and then one of times."""
         numbers = np.array(self._subjects.numbers, np.int64)[:, None]
-        values = {
+        values: dict[str, NDArray[Any]] = {
             "name": np.arange(len(numbers), dtype=np.int32)[:, None],
             "car": numbers,
             "time": frames.times,
