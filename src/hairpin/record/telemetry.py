@@ -29,7 +29,7 @@ class Subjects(NamedTuple):
         """One car's part of the frames."""
         first = sum(self.wheel_counts[:car])
         wheels, body = slice(first, first + self.wheel_counts[car]), slice(car, car + 1)
-        values: dict[str, NDArray[Any]] = {
+        values = {
             name: array[:, wheels if is_of_wheels(name) else body].copy()
             for name, array in frames.values.items()
         }
