@@ -36,6 +36,33 @@ def test_every_preset_laps_a_real_circuit_with_no_wheel_off(shared, name, hz):
     assert_all_clean(time_trial(track, specs, hz=hz))
 
 
+@pytest.mark.parametrize("hz", [30, 120])
+def test_a_kart_keeps_to_the_road_where_a_long_corner_tightens(shared, hz):
+    track = hp.load_track(shared / "data/tracks/tum/Shanghai.csv")
+    assert_all_clean(time_trial(track, [hp.load_car("kart")], hz=hz))
+
+
+@pytest.mark.parametrize(
+    ("name", "hz"), [("cone_map_1", 30), ("cone_map_7", 120), ("cone_map_8", 60), ("FSG23", 240)]
+)
+@pytest.mark.parametrize("driver", [hp.Driver(), BEST], ids=["default", "best"])
+def test_a_kart_touches_no_cone(shared, name, hz, driver):
+    track = hp.load_track(shared / f"data/tracks/cones/{name}.yaml")
+    race = hp.Race(hp.World(track, hz=hz), laps=2)  # in a time trial it would pass through them
+    race.add_car(hp.load_car("kart"), driver=driver)
+    assert_all_clean(race)
+
+
+@pytest.mark.parametrize("hz", [30, 120])
+def test_every_preset_keeps_to_a_narrow_hairpin_that_its_steering_allows(hz):
+    for spec in map(hp.load_car, preset_names()):
+        lock = math.radians(spec.steering.max_angle_deg)
+        tightest = 1 / (math.tan(lock) * spec.curvature_per_radian)
+        radius = (1.5 if len(spec.axles) == 2 else 2.5) * tightest  # a pair of axles scrubs
+        track = stadium(straight=40, radius=max(radius, 4.5), width=spec.body.width + 2)
+        assert_all_clean(time_trial(track, [spec], hz=hz, laps=2))
+
+
 def test_the_lap_is_the_same_at_2000_hz(shared):
     track = hp.load_track(shared / "data/tracks/tum/Norisring.csv")
     usual, fine = (time_trial(track, [ROADSTER], hz=hz) for hz in (120, 2000))

@@ -20,6 +20,7 @@ _SPREAD = 0.65  # of that lead: it steers for the mean curvature that far to eit
 _SPURT = 1.3  # m/s: the most that it aims above the safe speed, when that is rising
 _FULL_EFFORT = 1.25  # it slows down when its path, with corrections, asks for more than this
 _BACKING_OFF, _RUNNING_WIDE = 12.0, 0.75  # m/s for each unit of effort, and for each metre
+_CAREFUL_RUNNING_WIDE = 20.0  # m/s for each metre, on a narrow road
 _MOST_BACKING_OFF = 1.1  # m/s
 _TURNING_ROUND = 5.0  # m/s
 _MOOD_SWING = 700.0  # m from one spell of slow driving to the next
@@ -155,7 +156,7 @@ def effort_of(
 def cautious_speed(speed: float, effort: float, guide: Guide) -> float:
     """It slows down when its path takes all the grip, and crawls when it is far from its way."""
     astray = max(abs(guide.heading) - 0.6, 0.15 * (abs(guide.side) - 6.0))
-    wide = _RUNNING_WIDE * saturate(-guide.side * effort)
+    wide = lerp(_RUNNING_WIDE, _CAREFUL_RUNNING_WIDE, guide.care) * saturate(-guide.side * effort)
     spare = _BACKING_OFF * (_FULL_EFFORT - abs(effort)) - wide
     gripping = speed + clamp(spare, -_MOST_BACKING_OFF, 6.0)
     return min(max(gripping, 1.5), _TURNING_ROUND / max(saturate(2.0 * astray), 0.01))

@@ -66,7 +66,7 @@ class PathStore:
         """The paths for a car. New ones may take the rows of any that are not `in_use`."""
         ways, limits = self.lay_ways(line, entered), Limits.of(spec)
         values = (np.asarray(value).tobytes() for value in vars(limits).values())
-        key = (*ways, *values, spec.body.length, gravity)
+        key = (*ways, *values, spec.body.length, spec.wheelbase, gravity)
         if key not in self._made:
             self._made[key] = self._plan(ways, spec, gravity, set(in_use))
         return self._made[key]
@@ -77,7 +77,7 @@ class PathStore:
         rows, table, plans = np.zeros(len(ways), WAY), self.lane_tables[first_row:end_row], []
         for n, (column, way) in enumerate(zip(_COLUMNS, ways, strict=False)):
             plans.append(self.plans[first : first + len(way.waypoints)])
-            write_plan(plans[n], way, Limits.of(spec), spec.body.length, gravity)
+            write_plan(plans[n], way, spec, gravity)
             rows[n] = way.line.spacing, first, first + len(way.waypoints)
             first += len(way.waypoints)
             table[column] = way.offsets_at_samples

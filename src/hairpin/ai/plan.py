@@ -11,6 +11,7 @@ from hairpin.ai.racing_line.profile import FASTEST, speed_profile
 from hairpin.ai.state import WAYPOINT
 from hairpin.base import portable
 from hairpin.base.arrays import Floats, Ints, Records
+from hairpin.car.spec import CarSpec
 from hairpin.track.route import Route
 from hairpin.track.sampling import sample_distances
 from hairpin.track.track import Track
@@ -70,19 +71,25 @@ def _rows_abreast(track: Track, line: Line, places: Floats) -> Ints:
     return np.minimum(np.searchsorted(line.distance, places), len(line.distance) - 1)
 
 
-def write_plan(plan: Records, way: Way, limits: Limits, car_length: float, gravity: float) -> None:
+def write_plan(plan: Records, way: Way, spec: CarSpec, gravity: float) -> None:
     """Fill in a `WAYPOINT` for each point of the way."""
     plan.view(np.uint8)[:] = way.waypoints.view(np.uint8)  # far faster than field by field
+    limits = Limits.of(spec)
     plan["grip_share"] = _fill_in(share := limits.share_at(way.path.curvature), way)
+    # Wheels that are turned far pull across the car, and have little lock left to correct with.
+    # Where there is no room to run wide, it counts on only cos² of their angle.
+    tan_steer = way.path.curvature * spec.wheelbase
+    share = share / (1 + plan["narrowness"][:: way.stride] * tan_steer * tan_steer)
     distance = way.line.distance
-    at_the_end = distance[:: way.stride] > distance[-way.stride] - 2 * car_length
+    at_the_end = distance[:: way.stride] > distance[-way.stride] - 2 * spec.body.length
     profile = speed_profile(
-        way.path._replace(curvature=way.path.curvature / share),  # less grip is as a tighter turn
+        way.path,
         replace(limits, turns=_LOCK_USED * limits.turns),
         gravity=gravity,
         cornering=GRIP_USED,
         braking=_BRAKING_USED,
         cap=None if way.path.closed else np.where(at_the_end, 0.0, FASTEST),
+        grip_share=share,
     )
     plan["speed"], plan["expected"] = _fill_in(profile.ceiling, way), _fill_in(profile.speed, way)
 

@@ -61,11 +61,16 @@ def speed_profile(
     cornering: float = 1.0,
     braking: float = 1.0,
     cap: Floats | None = None,
+    grip_share: Floats | float = 1.0,
 ) -> Profile:
-    """`cornering` and `braking` are the shares of each that are used. `cap` is a top speed."""
+    """`cornering` and `braking` are the shares of each that are used.
+
+    At each point, `cap` is a top speed, and `grip_share` is what is left of the grip for turning.
+    """
     frictions, surface = np.unique(path.friction.round(3), return_inverse=True)
     rows = _rows(path, envelope.downforce, gravity)
     rows["surface"], rows["slip"] = surface, envelope.slip_angle * path.looseness
+    rows["bend"] /= grip_share
     ceiling, speed = np.full(len(rows), FASTEST), np.empty(len(rows))
     if cap is not None:
         np.clip(cap, 0.0, FASTEST, out=ceiling)
