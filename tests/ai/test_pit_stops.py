@@ -41,11 +41,11 @@ def test_a_whole_field_comes_in_together_and_shares_the_boxes():
     assert faults(race) == {("finished", 0, 0, 0)}
 
 
-def all_stop(track, specs, hz, seconds):
+def all_stop(track, specs, hz, seconds, drivers=(hp.Driver(),)):
     """Call a whole field in at the start, and race until it is out. Returns the stops, in order."""
     race, events = hp.Race(hp.World(track, hz=hz), laps=None), []
-    for spec in specs:
-        race.pit(race.add_car(spec, driver=hp.Driver()), seconds)
+    for spec, driver in zip(specs, cycle(drivers), strict=False):
+        race.pit(race.add_car(spec, driver=driver), seconds)
     while len(of_kind(events, "pit_exit")) < len(specs) and race.time < 600:
         events += race.run(2)
     for n in range(len(specs)):
@@ -76,6 +76,12 @@ def test_cars_that_share_a_box_wait_their_turn_for_longer_than_a_stuck_car_may(p
 @pytest.mark.parametrize(("preset", "hz"), each_preset_at_a_rate(30, 60))
 def test_a_field_of_24_stops_on_one_lap(preset, hz):
     all_stop(hp.load_track("oval"), [hp.load_car(preset)] * 24, hz, seconds=3)
+
+
+@pytest.mark.parametrize("preset", ["formula", "truck"])
+def test_a_driver_who_comes_up_fast_on_the_queue_joins_it(preset):
+    drivers = [hp.Driver(1 - 0.04 * n, aggression=n % 2) for n in range(10)]
+    all_stop(hp.load_track("circuit"), [hp.load_car(preset)] * 10, 30, 10, drivers)
 
 
 @pytest.mark.parametrize("change", [{"pit_lane.width": 5}, {"pit_lane.boxes": 24}], ids=str)

@@ -164,7 +164,9 @@ def choose_lane(line: CentreLine, arrays: DriverArrays, me: int, count: int) -> 
         )
         near.hindrance *= state.pit != COMING_IN or not near.orderly  # it queues to come in
         let_in = state.pit == COMING_IN and near.orderly and near.ahead < 0.0 < near.gap
-        near.alongside = is_alongside(body, near) and not (let_in and near.closing < 6.0)
+        follows_in = state.pit == near.pit == COMING_IN and near.ahead > 0.0 and near.gap > 1.0
+        in_file = follows_in or (let_in and near.closing < 6.0)
+        near.alongside = is_alongside(body, near) and not in_file
         bothered |= near.alongside != 0 or near.hindrance != 0.0
     if not bothered and (state.wanted_lane == home or not home):
         return float(home)
