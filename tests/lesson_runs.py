@@ -18,17 +18,27 @@ def text_of(lesson, suffix):
     return file_of(lesson, suffix).read_text("utf-8")
 
 
-@cache
-def run(lesson, change="", /):
-    """The finished game, and what it drew last. `change` is a line such as "SPEED = 40"."""
-    source, sketch = text_of(lesson, ".py"), hp.Sketch()
-    for line in filter(None, ["PREDICTION = 12", change]):
+def changed(lesson, *changes):
+    """The script's text. Each change is a line such as "SPEED = 40"."""
+    source = text_of(lesson, ".py")
+    for line in filter(None, changes):
         source, count = re.subn(rf"(?m)^{line.split()[0]} = \S+", line, source)
         assert count == 1, f"lesson {lesson} has no constant for {line}"
+    return source
+
+
+def run_source(source):
+    """The finished game, and what it drew last."""
+    sketch = hp.Sketch()
     with tempfile.TemporaryDirectory() as folder:
         script = Path(folder, "lesson.py")
         script.write_text(source, "utf-8")
         return hp.run_script(script, sketch=sketch), sketch
+
+
+@cache
+def run(lesson, change="", /):
+    return run_source(changed(lesson, "PREDICTION = 12", change))
 
 
 def plot(lesson, change, name):

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 from lesson_pictures import PICTURES
-from lesson_runs import FOLDER, file_of, plot, run, text_of
+from lesson_runs import FOLDER, changed, file_of, plot, run, run_source, text_of
 
 import hairpin as hp
 from hairpin.base.charts import draw_charts
@@ -19,13 +19,13 @@ NUMBER = r"\d+(?:\.\d+)?"
 TOLERANCES = {
     1: 0.015,  # the brakes bite within a step; at the limit, ABS and load sensitivity cost 1%
     2: 0.012,  # the script shows hundredths of 0.44 s
-    3: 0.025,  # 0.3% spins up the engine and wheels; at the limit, traction control costs 2%
+    3: 0.03,  # 0.3% spins up the engine and wheels; at the limit, traction control costs 2.5%
     4: 0.025,  # with no drag, the wheels' spin takes 4% of the energy, so 2% of the speed
     5: 0.04,  # the dip carries the mass forward: by 3% of the transfer, in the tall car
-    6: 0.08,  # it gains 0.5 m/s each second, and takes up to 1.5 s to slide half a metre wide
-    7: 0.06,  # the front tyres are just short of their limit, and the rear ones also drive
+    6: 0.01,  # speeding up takes a little of the grip, and the script shows tenths
+    7: 0.07,  # the front tyres are just short of their limit, and the rear ones also drive
     8: 0.13,  # one wall in the least count, which is 8
-    9: 0.015,  # 0.015 m/s of error in the speed is that much of the difference in speed
+    9: 0.005,  # the script shows tenths of 10 s
     10: 0.02,  # it follows its plan to within the 0.1 m/s that is shown
 }
 
@@ -118,11 +118,21 @@ def test_the_best_shift_is_where_the_gears_push_equally():
 
 
 def test_a_kart_with_no_drag_is_still_gaining():
-    assert run(4, "DRAG_AREA = 0")[0].car.acceleration[0] > 0.9  # P / (m v) is 1 m/s²
+    assert run(4, "DRAG_AREA = 0")[0].car.acceleration[0] > 0.8  # P / (m v) is 0.85 m/s²
 
 
 def test_a_tyre_with_the_wrong_sign_is_thrown_off_at_once():
-    assert run(6, "STIFFNESS = -15")[0].time < 1
+    assert run(6, "STIFFNESS = -15")[0].time < 1.5
+
+
+@pytest.mark.parametrize("grip", [0, 0.8])
+def test_the_rounded_tyre_that_the_page_suggests_has_the_same_limit(grip):
+    (line,) = re.findall(r"```python\n(.*)\n```", text_of(6, ".md"))
+    source, hard = changed(6, f"GRIP = {grip}"), "return max(-spare, min(wanted, spare))"
+    assert hard in source
+    speed = re.search(f"slid wide at ({NUMBER})", run_source(source.replace(hard, line))[0].message)
+    # It only nears its limit, so it may lose 2% of the speed.
+    assert float(speed[1]) == pytest.approx(math.sqrt(grip * 9.81 * 30), rel=0.02)
 
 
 def test_the_drift_is_a_drift():

@@ -1,5 +1,7 @@
 """Lesson 3. Torque, gears and shift points: how hard does it push, and when should it shift?"""
 
+import numpy as np
+
 import hairpin as hp
 
 PREDICTION = None  # N: put your answer here
@@ -8,11 +10,22 @@ FIRST = 3  # first gear: turns in, for each turn out
 SECOND = 2
 FINAL_DRIVE = 4
 SHIFT_RPM = 5000
-
 MASS = 1200  # kg
+
+assert PREDICTION is None or PREDICTION >= 0, "give a number from 0 up"
+assert 0.1 <= FIRST <= 20, "a gear must turn the wheels forwards: try from 0.1 to 20"
+assert 0.1 <= SECOND <= 20, "a gear must turn the wheels forwards: try from 0.1 to 20"
+assert 0.1 <= FINAL_DRIVE <= 20, "a gear must turn the wheels forwards: try from 0.1 to 20"
+assert FIRST > SECOND, f"first gear must have a greater ratio than SECOND, which is {SECOND}"
+assert SHIFT_RPM >= 500, "it would leave first gear before the push was measured: try 500 or more"
+assert 100 <= MASS <= 40_000, "try from a kart's 100 to a lorry's 40000"
+
 CAR = hp.load_car("roadster").change(
     {
         "body.mass": MASS,
+        "suspension.stiffness": 25 * MASS,
+        "suspension.bump_damping": 2 * MASS,
+        "suspension.rebound_damping": 2 * MASS,
         "engine.torque_curve": [[0, 150], [5000, 150], [8000, 0]],  # [rpm, N·m]
         "engine.redline_rpm": 7500,
         "gearbox.ratios": [FIRST, SECOND],
@@ -51,13 +64,21 @@ def on_plot(game):
 
 
 def on_step(game):
-    if game.car.speed >= 20 and not game.message:
-        push = game.plots["push, N"]
-        early = push.values[(push.times > 0.1) & (push.times < 0.3)].mean()
-        game.show(
-            f"First gear pushed with {early:.0f} N. Your prediction: {PREDICTION}\n"
-            f"It reached 20 m/s in {game.time:.2f} s."
-        )
+    car = game.car
+    if (car.speed >= 20 or game.time >= 30) and not game.message:
+        push, rpm = game.plots["push, N"].values, game.plots["rpm"].values
+        in_first = np.maximum.accumulate(rpm) < min(SHIFT_RPM, 5000)  # and at its full torque
+        in_first[0] = True
+        first = np.median(push[in_first])
+        text = f"First gear pushed with {first:.0f} N. Your prediction: {PREDICTION}\n"
+        if first < 0.98 * 150 * FIRST * FINAL_DRIVE / 0.3:
+            text += "That is all the tyres could give.\n"
+        if car.speed >= 20:
+            text += f"It reached 20 m/s in {game.time:.2f} s."
+        else:
+            why = "the engine is out of revs" if car.rpm > 7000 else "the push is too weak"
+            text += f"After 30 s it does only {car.speed:.1f} m/s in gear {car.gear}: {why}."
+        game.show(text)
         game.stop()
 
 

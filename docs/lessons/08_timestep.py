@@ -8,6 +8,11 @@ SPEED = 30  # m/s
 HZ = 60  # steps in each second
 THICKNESS = 0.2  # m
 
+assert PREDICTION is None or PREDICTION >= 0, "give a number from 0 up"
+assert 2 <= SPEED <= 2000, "it must reach the walls within a minute: try from 2 to 2000"
+assert 30 <= HZ <= 2000, "hairpin's physics runs at 30 to 2000: for a longer jump, raise SPEED"
+assert THICKNESS >= 0, "no wall is thinner than 0"
+
 # A hundred pretend walls. The odd spacing keeps the steps from falling into time with them.
 WALLS = [10.1 + 0.809017 * n for n in range(100)]
 REAL_WALL = 100  # m along the road
@@ -18,6 +23,7 @@ PANEL = "plots"
 RESTART = True
 
 noticed, swept = set(), set()
+now = 0  # m along the road
 
 
 def on_setup(game):
@@ -29,9 +35,9 @@ def on_input(car):
     return {"gear": 0, "throttle": 0, "brake": 0, "steer": 0}
 
 
-def on_step(game, dt):
-    now = game.car.position[0]
-    before = now - game.car.velocity[0] * dt
+def on_step(game):
+    global now
+    before, now = now, max(now, game.car.position[0])  # a bounce back doesn't count
     for wall in WALLS:
         if wall <= now <= wall + THICKNESS:  # is the car in the wall?
             noticed.add(wall)
@@ -39,11 +45,12 @@ def on_step(game, dt):
             swept.add(wall)
 
     if game.time >= REAL_WALL / SPEED + 0.2 and not game.message:
-        game.show(
-            f"The simple check noticed {len(noticed)} walls. Your prediction: {PREDICTION}\n"
-            f"The swept check noticed {len(swept)}.\n"
-            f"The real wall {'held' if now < REAL_WALL else 'let the car through'}."
-        )
+        text = f"The simple check noticed {len(noticed)} walls. Your prediction: {PREDICTION}\n"
+        usual = 100 * min(THICKNESS / (SPEED / HZ), 1)
+        if abs(len(noticed) - usual) > 2.5:
+            text += f"The steps fell into time with the walls. On average, it is {usual:.0f}.\n"
+        text += f"The swept check noticed {len(swept)}.\n"
+        game.show(f"{text}The real wall {'held' if now < REAL_WALL else 'let the car through'}.")
         game.stop()
 
 

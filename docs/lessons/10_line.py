@@ -12,6 +12,10 @@ PREDICTION = None  # m/s: put your answer here
 BRAVERY = 0.7  # the share of the grip that the driver dares to use
 RACING_LINE = False  # or else the middle of the road
 
+assert PREDICTION is None or PREDICTION >= 0, "give a number from 0 up"
+assert BRAVERY >= 0.02, "with so little it would crawl for minutes, or never move: try 0.02 or more"
+assert BRAVERY <= 100, "1 is all the grip that there is: try up to 100"
+
 # Two straights and two bends of 25 m radius. Snow covers all but the outside of the first.
 BEND = [(25 * math.sin(n * math.pi / 8), -25 * math.cos(n * math.pi / 8)) for n in range(9)]
 HALF = [(0, -25), (10, -25), (20, -25), *((30 + x, y) for x, y in BEND), (20, 25), (10, 25)]
@@ -70,16 +74,26 @@ def on_event(game, event):
     if event.car != game.player or game.message:
         return
     if event.kind == "off_track":
-        game.show("It slid off the road!")
+        game.show("It slid off the road! The plan asked for more grip than the tyres had.")
         game.stop()
     elif event.kind == "lap":
-        at_the_far_end = game.plots["x, m"].values.argmax()
-        speed = game.plots["speed, m/s"].values[at_the_far_end]
-        game.show(
-            f"Halfway round the snowy bend it did {speed:.1f} m/s. Your prediction: {PREDICTION}\n"
-            f"The lap took {event.lap_time:.1f} s."
-        )
-        game.stop()
+        finish(game, f"The lap took {event.lap_time:.1f} s.")
+
+
+def on_step(game):
+    if game.time >= 55 and not game.message:
+        finish(game, "The lap was not over after 55 s.")
+
+
+def finish(game, lap):
+    x, y = game.plots["x, m"].values, game.plots["y, m"].values
+    halfway = game.plots["speed, m/s"].values[(x > 30) & (y >= 0)]
+    if len(halfway):
+        did = f"Halfway round the snowy bend it did {halfway[0]:.1f} m/s."
+        game.show(f"{did} Your prediction: {PREDICTION}\n{lap}")
+    else:
+        game.show(f"It never got halfway round the snowy bend.\n{lap}")
+    game.stop()
 
 
 def on_draw(game, draw):
