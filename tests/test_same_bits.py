@@ -7,6 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from hairpin.track.bake.mesh import triangulate
+
 # Has the C library, NumPy and OpenBLAS choose their routines as they would on an old processor.
 OLD_PROCESSOR = {
     "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-FMA,-FMA4,-AVX2",
@@ -28,3 +30,12 @@ def test_another_processor_runs_the_same_races_and_takes_our_snapshots(tmp_path)
     ours = digests(tmp_path, PYTHONHASHSEED="1")
     assert len(ours) == 4
     assert digests(tmp_path, PYTHONHASHSEED="2", **OLD_PROCESSOR) == ours
+
+
+def test_every_rectangle_of_a_road_is_split_along_the_same_diagonal():
+    """Either would do, so left to itself, each version of Shapely chooses in its own way."""
+    points = np.array([(3.0 * x, 4.0 * y, 0.0) for x in range(9) for y in range(9)])
+    corners = triangulate(points, np.empty((0, 2, 2)))
+    sides = corners - np.roll(corners, 1, axis=1)
+    assert len(corners) == 2 * 8 * 8
+    assert (sides[..., 0] * sides[..., 1] <= 0).all()

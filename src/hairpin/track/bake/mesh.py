@@ -7,10 +7,11 @@ import shapely
 
 from hairpin.base import portable
 from hairpin.base.arrays import Bools, Floats, Ints
-from hairpin.track.shapes import GRID, Shape, as_lines, sorted_pairs, sorted_rows
+from hairpin.track.shapes import GRID, Shape, as_lines, snap, sorted_pairs, sorted_rows
 
 _HAIR = 1e-4  # a line must enter a triangle by this share of its size to cut it
 _LEAST_WIDTH = 4 * GRID  # m: anything thinner is rounding error
+_SHEAR = 1 / 256  # a power of two, so that points in a line stay exactly in one
 
 
 class Mesh(NamedTuple):
@@ -24,17 +25,18 @@ def triangulate(points: Floats, lines: Floats) -> Floats:
     Delaunay's triangles are as well shaped as the points allow, so their normals are good. The
     pieces of a cut triangle may be slivers, so they stay in its plane and keep its normal.
     """
-    keys, first = np.unique(_keys(points), return_index=True)
+    keys, first = np.unique(_keys(_sheared(points)), return_index=True)
     points = points[first]
-    faces = shapely.delaunay_triangles(as_lines(points[:, :2]))
+    faces = shapely.delaunay_triangles(as_lines(_sheared(points)))
     triangles = np.searchsorted(keys, _keys(sorted_rows(_corners(shapely.get_parts(faces)))))
     corners = points[triangles[_is_solid(points[triangles])]]
 
     # Nearly all the lines were drawn through the points, and are edges already.
     edges = np.stack([triangles, np.roll(triangles, 1, axis=1)], axis=-1).reshape(-1, 2)
-    ends = np.minimum(np.searchsorted(keys, _keys(lines)), len(keys) - 1)
+    end_keys = _keys(_sheared(lines))
+    ends = np.minimum(np.searchsorted(keys, end_keys), len(keys) - 1)
     is_edge = np.isin(_edge_keys(ends, len(keys)), _edge_keys(edges, len(keys)))
-    is_edge &= (keys[ends] == _keys(lines)).all(axis=1)
+    is_edge &= (keys[ends] == end_keys).all(axis=1)
     return _cut(corners, as_lines(lines[~is_edge]))
 
 
@@ -47,6 +49,16 @@ def weld(corners: Floats) -> Mesh:
     numbers = np.empty(len(points), np.int64)
     numbers[order] = np.cumsum(is_new) - 1
     return Mesh(points[order][is_new], numbers.reshape(-1, 3))
+
+
+def _sheared(points: Floats, shear: float = _SHEAR) -> Floats:
+    """Their x and y, slightly sheared.
+
+    Either diagonal of a rectangle suits Delaunay's rule, and Shapely's versions choose different
+    ones. A parallelogram leaves no choice.
+    """
+    x, y = points[..., 0], points[..., 1]
+    return np.stack([x + shear * y, y], axis=-1)
 
 
 def _cut(corners: Floats, lines: Shape) -> Floats:
@@ -68,9 +80,10 @@ def _cut(corners: Floats, lines: Shape) -> Floats:
     inside = shapely.point_on_surface(faces)
     face, parent = sorted_pairs(shapely.STRtree(whole[redone]).query_nearest(inside, GRID))
     face, first = np.unique(face, return_index=True)
-    fans = shapely.constrained_delaunay_triangles(faces[face])
+    fans = shapely.constrained_delaunay_triangles(shapely.transform(faces[face], _sheared))
     blades, fan = shapely.get_parts(fans, return_index=True)
-    pieces = sorted_rows(_lift_onto(corners[redone[parent[first][fan]]], _corners(blades)))
+    blades = snap(_sheared(_corners(blades), -_SHEAR))
+    pieces = sorted_rows(_lift_onto(corners[redone[parent[first][fan]]], blades))
     return np.concatenate([np.delete(corners, redone, axis=0), pieces])
 
 
