@@ -266,15 +266,20 @@ def test_an_unfinished_track_says_why_it_cannot_be_driven(blank, stage):
 
 
 def test_closing_asks_and_another_file_is_not_replaced_unasked(author, tmp_path):
-    (tmp_path / "taken.toml").write_text("# mine")
+    (tmp_path / "notes.toml").write_text("# mine")
+    (tmp_path / "taken.toml").write_text(taken := "format = 1\npoints = []\n")
     author.close_window()
     author.stroke((0, 120))
     author.choose("Cancel")
     assert near(author.draft.xy, LOOP)
     author.choose("Close", "Save changes")
+    author.enter("notes")
+    assert "not a track's file" in author.editor.filing.dialog.problem
+    assert (tmp_path / "notes.toml").read_text() == "# mine"
+    author.choose("Cancel", "Close", "Save changes")
     author.enter("taken")
     assert author.dialog == "Replace the file?"
-    assert (tmp_path / "taken.toml").read_text() == "# mine"
+    assert (tmp_path / "taken.toml").read_text() == taken
     author.choose("Replace it")
     assert not author.app.screens
     assert len(hp.load_track("taken.toml").spec.points) == len(LOOP)

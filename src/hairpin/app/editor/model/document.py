@@ -21,9 +21,11 @@ from hairpin.app.editor.model.saving import (
 )
 from hairpin.base.errors import InputError
 from hairpin.base.files import PathLike, as_path
+from hairpin.base.outputs import check_kind
 from hairpin.base.user_folders import first_free
 from hairpin.base.watch import Watch
 from hairpin.car.loading import load_car
+from hairpin.track.export.save import TRACK_FILE
 from hairpin.track.load import MAX_BYTES, name_after
 from hairpin.track.spec import TrackSpec
 from hairpin.track.track import Track
@@ -187,6 +189,7 @@ class Document:
             raise InputError(f"{target}: a track is saved as TOML, so its name must end in .toml")
         if not is_writable_kind(target):
             raise InputError(f"{target}: that folder holds the built-in tracks: choose another")
+        check_kind(target, TRACK_FILE)  # first, so as not to offer to replace what can't be
         if target.exists() and not overwrite:
             if self.path is None or target.resolve() != self.path.resolve():
                 raise Conflict(f"{target.name} already exists")
