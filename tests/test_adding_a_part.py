@@ -37,7 +37,7 @@ def follow_guide(home):
 
 
 def test_the_guide_makes_an_air_brake_that_passes_its_test(tmp_path):
-    shutil.copytree(ROOT / "src", tmp_path / "src")
+    shutil.copytree(ROOT / "src", tmp_path / "src", copy_function=shutil.copy)
     follow_guide(tmp_path)
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "tests"],

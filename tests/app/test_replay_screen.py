@@ -125,10 +125,11 @@ def test_an_interrupted_video_leaves_the_old_file(tmp_path):
         yield np.zeros((36, 64, 3), np.uint8)
         raise KeyboardInterrupt
 
-    (path := tmp_path / "a.mp4").write_text("old")
+    write_video(path := tmp_path / "a.mp4", [np.ones((36, 64, 3), np.uint8)], (64, 36), 25)
+    old = path.read_bytes()
     with pytest.raises(KeyboardInterrupt):
         write_video(path, pictures(), (64, 36), 25)
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [old]
 
 
 def test_the_command_films_a_clip(window, recorded, tmp_path):

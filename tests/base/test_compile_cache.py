@@ -39,7 +39,9 @@ def value():
 def package(tmp_path):
     """A copy of the package's base, with an entry that calls through two other files."""
     home = tmp_path / "hairpin"
-    shutil.copytree(Path(hairpin.__file__).parent / "base", home / "base")
+    shutil.copytree(
+        Path(hairpin.__file__).parent / "base", home / "base", copy_function=shutil.copy
+    )
     for name, text in {
         "__init__": "",
         "caller": CALLER,

@@ -64,7 +64,12 @@ def test_every_stage_that_should_vectorise_does(tmp_path):
     """One stray branch would silently make a stage several times slower."""
     # Only a fresh compile can be inspected, so this one entry is left out of the cache.
     without_it = shutil.ignore_patterns("*step_blocks*")
-    shutil.copytree(cache_folder() / "compiled", tmp_path / "compiled", ignore=without_it)
+    shutil.copytree(
+        cache_folder() / "compiled",
+        tmp_path / "compiled",
+        ignore=without_it,
+        copy_function=shutil.copy,
+    )
     show = "from hairpin.sim.step import step_blocks as f; print(*f.inspect_llvm().values())"
     with_no_helpers = "import sys; sys.executable = ''"
     code = run(with_no_helpers + DRIVE + show, HAIRPIN_CACHE=str(tmp_path))
