@@ -61,7 +61,7 @@ def lay_way(track: Track, line: Line, limits: Limits, stride: int = 1) -> Way:
 
 def _thinned(path: Path, stride: int) -> Path:
     rows = np.arange(0, len(path.step), stride)
-    thinned = Path._make(column[rows] if np.ndim(column) else column for column in path)
+    thinned = Path._make(part[rows] if isinstance(part, np.ndarray) else part for part in path)
     return thinned._replace(step=np.add.reduceat(path.step, rows))
 
 

@@ -30,11 +30,11 @@ _TOLD = "progress", "offset", "speed", "off_road", "laps", "lap_time", "variant"
 _ENDINGS = np.array(ENDINGS, object)
 
 
-def action_space() -> Box:
+def action_space() -> "Box[Any]":
     return Box(-1.0, 1.0, (2,), np.float32)
 
 
-def observation_space(names: Sequence[str]) -> Box:
+def observation_space(names: Sequence[str]) -> "Box[Any]":
     return Box(-BOUND, BOUND, (len(names),), np.float32)
 
 

@@ -149,7 +149,7 @@ def _failed_check(
         return Cause(constants[checked[0]].lineno, f"{value}: {error}" if error.args else value)
     for name in checked:
         if isinstance(error, TypeError) and not isinstance(names[name], Real):
-            hints = {tuple: _COMMA_HINT, str: _QUOTES_HINT}
+            hints: dict[type, str] = {tuple: _COMMA_HINT, str: _QUOTES_HINT}
             hint = hints.get(type(names[name]), "")
             if callable(names[name]):
                 hint = "give the function a number in brackets, as in math.sqrt(2)"

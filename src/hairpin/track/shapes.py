@@ -22,8 +22,8 @@ _FEW_POINTS = 200
 _CIRCLE_CORNERS = 64
 
 
-def snap(points: Floats) -> Floats:
-    return np.round(points / GRID) * GRID
+def snap(points: Floats | float) -> Floats:
+    return np.asarray(np.round(points / GRID) * GRID)
 
 
 def area_shape(area: Area) -> Shape:
@@ -37,7 +37,7 @@ def area_shape(area: Area) -> Shape:
     )
 
 
-def grown(shapes: Shape, distance: Floats | float, join_style: str = "round") -> Shape:
+def grown(shapes: Shape, distance: Any, join_style: Any = "round") -> Shape:
     """All that lies within a distance of each shape. A negative distance shrinks it."""
     exact = shapely.buffer(shapes, distance, quad_segs=4, join_style=join_style, mitre_limit=2)
     # The second call stops later operations from rounding their results too.

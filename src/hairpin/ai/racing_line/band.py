@@ -42,4 +42,4 @@ class Band:
 
     def solve(self, target: Floats) -> Floats:
         self._entries[:, 0] *= 1 + 1e-12  # or rounding can make it indefinite
-        return solve_banded(self._entries, target[self._unknowns])[self._rows]
+        return np.asarray(solve_banded(self._entries, target[self._unknowns])[self._rows])

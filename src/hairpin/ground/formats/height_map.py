@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from hairpin.base import checks
-from hairpin.base.arrays import Bools, Floats, Ints
+from hairpin.base.arrays import Bools, Floats
 from hairpin.base.errors import InputError, brief
 from hairpin.base.files import PathLike, as_path
 from hairpin.ground.formats.load import naming
@@ -57,7 +57,7 @@ def load_height_map(
         raise InputError("the height map is all holes: it needs three neighbours that are not NaN")
     painted = _painted(surface, heights.shape, triangles[:, 0])
 
-    rows, columns = np.indices(heights.shape, sparse=True)
+    rows, columns = np.arange(len(heights))[:, None], np.arange(heights.shape[1])
     east, north = np.broadcast_to(step, 2)
     axes = np.broadcast_arrays(columns * east, rows[::-1] * north, np.nan_to_num(heights) * scale)
     points = np.stack(axes, axis=-1).reshape(-1, 3)
@@ -66,7 +66,7 @@ def load_height_map(
     return Ground.mesh(points, triangles, painted, smooth=smooth)
 
 
-def _triangles(holes: Bools) -> Ints:
+def _triangles(holes: Bools) -> NDArray[np.int32]:
     """Two for each square of the grid, but for those with a corner in a hole."""
     index = np.arange(holes.size, dtype=np.int32).reshape(holes.shape)
     a, b, c, d = index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]

@@ -81,8 +81,8 @@ def _cut(corners: Floats, lines: Shape) -> Floats:
     face, parent = sorted_pairs(shapely.STRtree(whole[redone]).query_nearest(inside, GRID))
     face, first = np.unique(face, return_index=True)
     fans = shapely.constrained_delaunay_triangles(shapely.transform(faces[face], _sheared))
-    blades, fan = shapely.get_parts(fans, return_index=True)
-    blades = snap(_sheared(_corners(blades), -_SHEAR))
+    parts, fan = shapely.get_parts(fans, return_index=True)
+    blades = snap(_sheared(_corners(parts), -_SHEAR))
     pieces = sorted_rows(_lift_onto(corners[redone[parent[first][fan]]], blades))
     return np.concatenate([np.delete(corners, redone, axis=0), pieces])
 
