@@ -57,7 +57,7 @@ def counts(node):
         case ast.GeneratorExp(item) | ast.ListComp(item):
             return counts(item)
         case ast.Call(ast.Name("map"), [ast.Name(name), *_]) | ast.Call(ast.Name(name)):
-            return name in ("len", "int") or name.startswith("is_")
+            return name in ("len", "int", "bool", "any", "all") or name.startswith("is_")
         case ast.Call(ast.Attribute(attr="count")) | ast.Compare() | ast.Constant(int()):
             return True
         case ast.BinOp(op=ast.LShift()):
