@@ -12,8 +12,8 @@ import scene_drive
 from scene_drive import scene
 
 import hairpin as hp
-from hairpin.base.compiler import specialise
-from hairpin.sim.step import step_blocks
+from hairpin.core.vehicle.step import step_blocks
+from hairpin.jit.decorators import specialise
 
 SPACING = 25.0  # m between the cars of a crowd
 PACE = 30.0  # m/s along the track

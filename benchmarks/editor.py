@@ -15,10 +15,10 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import numpy as np
 from imgui_bundle import imgui
 
+from hairpin.app.context import open_stage
 from hairpin.app.editor.model import feature_edits, point_edits
 from hairpin.app.editor.model.document import Document
 from hairpin.app.editor.screen import EditorScreen
-from hairpin.app.stage import open_stage
 
 SPA = Path(__file__).resolve().parents[2] / "shared/data/tracks/tum/Spa.csv"
 FPS, FRAMES = 60, 240

@@ -20,8 +20,8 @@ from pathlib import Path
 import numpy as np
 
 import hairpin as hp
-from hairpin.ai.racing_line.envelope import PointMass
-from hairpin.ai.racing_line.solve import solve_line
+from hairpin.content.racing_line.envelope import PointMass
+from hairpin.content.racing_line.solve import solve_line
 
 SHARED = Path(__file__).parents[2] / "shared"
 MONZA = SHARED / "data/tracks/tum/Monza.csv"

@@ -22,14 +22,14 @@ from pathlib import Path
 import numpy as np
 
 import hairpin as hp
-from hairpin.base.rotations import heading_of
-from hairpin.net import messages
-from hairpin.net.codec import encode, read_server_message
-from hairpin.net.controls import Controls
+from hairpin.core.math.rotations import heading_of
 from hairpin.net.invite import read_invite
-from hairpin.net.quic_client import QuicClient
-from hairpin.net.rows import AT, WIDTH
-from hairpin.net.states import STATES_A_SECOND, StateReader
+from hairpin.net.protocol import messages
+from hairpin.net.protocol.car_rows import AT, WIDTH
+from hairpin.net.protocol.codec import encode, read_server_message
+from hairpin.net.protocol.controls import Controls
+from hairpin.net.protocol.datagrams import STATES_A_SECOND, StateReader
+from hairpin.net.transport.quic_client import QuicClient
 
 TRACK, HZ = "oval", 120
 SENDS_A_SECOND, PINGS_A_SECOND = 30, 2

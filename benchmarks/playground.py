@@ -22,12 +22,12 @@ os.environ["SDL_AUDIODRIVER"] = "dummy"
 import moderngl
 
 import hairpin as hp
-from hairpin.app.driving import DrivingScreen
-from hairpin.app.lineup import Lineup
+from hairpin.app.context import open_stage
+from hairpin.app.screens.driving import DrivingScreen
+from hairpin.app.session.lineup import Lineup
 from hairpin.app.sound.sound import Sound
 from hairpin.app.sound.speaker import Speaker
 from hairpin.app.sound.timbres import RATE
-from hairpin.app.stage import open_stage
 from hairpin.overlay.overlays import OVERLAYS
 
 CARS, FPS, FRAMES, ROUNDS = 20, 60, 120, 7

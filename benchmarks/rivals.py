@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import hairpin as hp
-from hairpin.car.loading import preset_names
+from hairpin.content.cars.loading import preset_names
 
 TUM = Path(__file__).parents[2] / "shared/data/tracks/tum"
 BUILT_IN = ["circuit", "oval", "rallycross", "hillclimb", "proving-ground"]

@@ -9,11 +9,11 @@ from functools import partial
 import numpy as np
 
 import hairpin as hp
-from hairpin.ai.rays.cast import cast_at_cars, cast_at_edges, cast_at_walls
-from hairpin.ai.rays.finder import fan_of, surroundings_of
-from hairpin.base.compiler import entry
-from hairpin.sim.car_grid import make_car_grid
-from hairpin.sim.slipstream import find_slipstreams, steps_between_updates
+from hairpin.api.drivers.range_finder import fan_of, surroundings_of
+from hairpin.core.collision.car_grid import make_car_grid
+from hairpin.core.drivers.range_finders.cast import cast_at_cars, cast_at_edges, cast_at_walls
+from hairpin.core.vehicle.slipstream import find_slipstreams, steps_between_updates
+from hairpin.jit.decorators import entry
 
 SPEC, RAYS, REACH = hp.load_car("roadster"), 19, 100.0
 

@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 import hairpin as hp
-from hairpin.track.bake import cache
+from hairpin.content.bake import cache
 
 SPA = Path(__file__).resolve().parents[2] / "shared/data/tracks/tum/Spa.csv"
 SHORT, LONG = 5_000, 50_000

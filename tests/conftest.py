@@ -26,7 +26,7 @@ def window():
     from playground import SIZE
 
     from hairpin import InputError
-    from hairpin.app.window import Window
+    from hairpin.app.platform.window import Window
 
     try:
         opened = Window(SIZE, offscreen=True)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hairpin.base import array_cache
+from hairpin.util.files import array_cache
 
 array_cache.fetch_arrays = array_cache.keep_arrays = lambda *_: None  # before they are imported
 
@@ -21,7 +21,7 @@ import gymnasium  # noqa: E402
 
 import hairpin as hp  # noqa: E402
 import hairpin.gym  # noqa: E402
-from hairpin.car.loading import preset_names  # noqa: E402
+from hairpin.content.cars.loading import preset_names  # noqa: E402
 
 TYRE = """\
 [MODEL]

@@ -4,7 +4,7 @@ import numpy as np
 
 from hairpin.app.editor.model.document import Document
 from hairpin.app.editor.model.draft import Draft
-from hairpin.track.spec import TrackSpec
+from hairpin.content.track.spec import TrackSpec
 
 
 def ring(radius, count):

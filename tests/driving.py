@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import hairpin as hp
-from hairpin.car.loading import preset_names
+from hairpin.content.cars.loading import preset_names
 
 G = 9.81
 RPM = np.pi / 30

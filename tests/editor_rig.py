@@ -6,7 +6,7 @@ import numpy as np
 from playground import Rig, push
 
 from hairpin.app.editor.screen import EditorScreen
-from hairpin.app.sdl import sdl2
+from hairpin.app.platform.sdl import sdl2
 
 LOOP = [(-150, -90), (0, -90), (150, -90), (200, 0), (150, 90), (0, 90), (-150, 90), (-200, 0)]
 

@@ -9,8 +9,8 @@ from collections import deque
 
 import numpy as np
 
-from hairpin.app.input.inputs import Inputs
-from hairpin.app.sdl import sdl2
+from hairpin.app.platform.input.inputs import Inputs
+from hairpin.app.platform.sdl import sdl2
 from hairpin.app.settings import Settings
 from hairpin.overlay.world_frames import WorldFrames
 

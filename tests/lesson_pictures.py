@@ -3,8 +3,8 @@
 import numpy as np
 from lesson_runs import file_of, plot, run
 
-from hairpin.base.charts import COLOURS, GREY, Chart, Trace, draw_charts
-from hairpin.base.files import write_file
+from hairpin.util.charts.line_chart import COLOURS, GREY, Chart, Trace, draw_charts
+from hairpin.util.files.text import write_file
 
 TIME = "time, s"
 

@@ -8,9 +8,9 @@ import time
 from math import cos, sin, tau
 
 import hairpin as hp
-from hairpin.app.input import names
-from hairpin.app.loop import App
-from hairpin.app.sdl import sdl2
+from hairpin.app.platform.input import names
+from hairpin.app.platform.main_loop import App
+from hairpin.app.platform.sdl import sdl2
 
 SIZE = (640, 360)
 RING = hp.Track.from_points(

@@ -10,7 +10,7 @@ from lesson_pictures import PICTURES
 from lesson_runs import FOLDER, changed, file_of, plot, run, run_source, text_of
 
 import hairpin as hp
-from hairpin.base.charts import draw_charts
+from hairpin.util.charts.line_chart import draw_charts
 
 LESSONS = range(1, 11)
 NUMBER = r"\d+(?:\.\d+)?"

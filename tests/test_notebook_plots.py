@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import hairpin as hp
-from hairpin.base.charts import Chart, Trace, draw_charts
-from hairpin.car.loading import preset_names
+from hairpin.content.cars.loading import preset_names
+from hairpin.util.charts.line_chart import Chart, Trace, draw_charts
 
 AWKWARD = "<b>Zoë</b> & 'co'"
 

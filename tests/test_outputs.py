@@ -12,22 +12,22 @@ from PIL import Image, PngImagePlugin
 from recording import new_race, ring
 
 import hairpin as hp
-from hairpin.ai.racing_line.export import line_output
 from hairpin.app.editor.model.document import Document
-from hairpin.app.replay.video import VIDEO, write_video
+from hairpin.app.platform.window import SCREENSHOT, Window
+from hairpin.app.screens.replay.video import VIDEO, write_video
 from hairpin.app.settings import Settings
-from hairpin.app.window import SCREENSHOT, Window
-from hairpin.base.outputs import check_kind, saving
-from hairpin.car.saving import CAR_FILE
 from hairpin.cli.main import main
-from hairpin.lab.race_report import RACE_REPORT
-from hairpin.lab.road_test import CAR_REPORT
+from hairpin.content.cars.saving import CAR_FILE
+from hairpin.content.export.save import TRACK_FILE, track_kind
+from hairpin.content.racing_line.export import line_output
+from hairpin.lab.reports.race_report import RACE_REPORT
+from hairpin.lab.road_test.road_test import CAR_REPORT
 from hairpin.lab.sweep.progress import PROGRESS_FILE, ProgressFile
 from hairpin.lab.sweep.table import SWEEP_REPORT, SWEEP_TABLE
 from hairpin.net.invite import INVITE_FILE, Invite
-from hairpin.record.export import format_of
-from hairpin.record.growing_file import REPLAY
-from hairpin.track.export.save import TRACK_FILE, track_kind
+from hairpin.record.replay.append_only_file import REPLAY
+from hairpin.record.telemetry.export import format_of
+from hairpin.util.files.outputs import check_kind, saving
 
 TESTS = Path(__file__).parent
 PACKAGE = Path(hp.__file__).parent
@@ -121,8 +121,8 @@ def test_an_empty_file_is_free_to_use(tmp_path):
 
 def test_stored_files_are_recognised():
     stored = {
-        **dict.fromkeys(PACKAGE.glob("car/presets/*.toml"), CAR_FILE),
-        **dict.fromkeys(PACKAGE.glob("track/built_in/*.toml"), TRACK_FILE),
+        **dict.fromkeys(PACKAGE.glob("content/cars/presets/*.toml"), CAR_FILE),
+        **dict.fromkeys(PACKAGE.glob("content/track/built_in/*.toml"), TRACK_FILE),
         **{
             TESTS / f"record/samples/format-1.{end}": KINDS[f"data.{end}"]
             for end in ("csv", "parquet", "npz")

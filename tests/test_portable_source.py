@@ -1,6 +1,6 @@
 """Code that feeds a race uses no maths that one machine rounds or orders otherwise than another.
 
-`hairpin.base.portable` has a replacement for most of what is refused here.
+`hairpin.core.math.portable` has a replacement for most of what is refused here.
 """
 
 import ast
@@ -15,19 +15,23 @@ import hairpin as hp
 PACKAGE = Path(hp.__file__).parent
 SCANNED = ("base", "car", "ground", "sim", "track", "ai", "timing", "race", "gym", "lab", "cli")
 FEED_NOTHING = {
-    "lab/car_report.py",
-    "lab/race_charts.py",
+    "lab/reports/car_report.py",
+    "lab/reports/race_charts.py",
     "lab/sweep/cluster.py",
     "lab/sweep/report.py",
-    "base/charts.py",
-    "base/round_numbers.py",
-    "car/portrait.py",
-    "ai/racing_line/plot.py",
-    "track/export/map.py",
-    "track/export/model.py",
+    "util/charts/line_chart.py",
+    "util/charts/ticks.py",
+    "content/cars/notebook.py",
+    "content/racing_line/plot.py",
+    "content/export/map.py",
+    "content/export/model.py",
 }
 # These only add complex numbers, scale them, sort them and multiply them by i, which is portable.
-USE_COMPLEX = {"ai/racing_line/curve.py", "ai/racing_line/corridor.py", "track/bake/mesh.py"}
+USE_COMPLEX = {
+    "content/racing_line/curve.py",
+    "content/racing_line/corridor.py",
+    "content/bake/mesh.py",
+}
 
 MATHS_LIBRARY = re.compile(
     r"(a|arc)?(sin|cos|tan)h?|(a|arc)tan2|sinc|angle|exp(2|m1)?|log(2|10|1p|addexp2?|space)?"

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 import hairpin as hp
-from hairpin.base.toml_saving import comments_in
 from hairpin.cli.main import main
+from hairpin.util.settings.toml_saving import comments_in
 
 PACKAGE = Path(hp.__file__).parent
-PRESETS = sorted(PACKAGE.glob("car/presets/*.toml"))
-TRACKS = sorted(PACKAGE.glob("track/built_in/*.toml"))
+PRESETS = sorted(PACKAGE.glob("content/cars/presets/*.toml"))
+TRACKS = sorted(PACKAGE.glob("content/track/built_in/*.toml"))
 
 
 def comments(path):
@@ -33,7 +33,7 @@ def test_a_changed_car_differs_by_one_line(tmp_path, preset):
 @pytest.mark.parametrize(
     "text",
     [
-        (PACKAGE / "car/presets/truck.toml").read_text("utf-8"),
+        (PACKAGE / "content/cars/presets/truck.toml").read_text("utf-8"),
         "# mine\nformat = 1\n[Body]  # in capitals\nMass = 900  # weighed\n",
         "# mine\nformat = 1\n[body]\nmass = 900,5  # a mistake\n",
         'format = 1\n[tyres]\nfile = "gone.tir"  # from the maker\n',

@@ -8,135 +8,135 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from hairpin.ai.driver import Driver as Driver
-    from hairpin.ai.racing_line.api import racing_line as racing_line
-    from hairpin.ai.racing_line.envelope import PointMass as PointMass
-    from hairpin.ai.racing_line.result import RacingLine as RacingLine
-    from hairpin.ai.senses import Senses as Senses
+    from hairpin.api.bodies.contact import Contact as Contact
+    from hairpin.api.bodies.handles import Platform as Platform
+    from hairpin.api.bodies.handles import Prop as Prop
+    from hairpin.api.bodies.handles import Wall as Wall
+    from hairpin.api.cars.car import Car as Car
+    from hairpin.api.cars.fleet import Fleet as Fleet
+    from hairpin.api.cars.readings import Pose as Pose
+    from hairpin.api.cars.wheel import Wheel as Wheel
+    from hairpin.api.drivers.driver import Driver as Driver
+    from hairpin.api.drivers.own_driver import load_driver as load_driver
+    from hairpin.api.drivers.senses import Senses as Senses
+    from hairpin.api.race.race import Race as Race
+    from hairpin.api.race.results import Result as Result
+    from hairpin.api.timing.standings import Standing as Standing
+    from hairpin.api.timing.timing import Timing as Timing
+    from hairpin.api.world.snapshot import Snapshot as Snapshot
+    from hairpin.api.world.world import World as World
     from hairpin.app.play import play as play
-    from hairpin.base.axes import Axes as Axes
-    from hairpin.base.errors import InputError as InputError
-    from hairpin.base.units import average_speed as average_speed
-    from hairpin.base.units import distance_covered as distance_covered
-    from hairpin.base.units import format_time as format_time
-    from hairpin.base.units import to_kmh as to_kmh
-    from hairpin.base.units import to_mph as to_mph
-    from hairpin.car.grip_curve import GripPoints as GripPoints
-    from hairpin.car.grip_curve import MagicFormula as MagicFormula
-    from hairpin.car.loading import load_car as load_car
-    from hairpin.car.measured_tyre import MeasuredTyre as MeasuredTyre
-    from hairpin.car.spec import CarSpec as CarSpec
-    from hairpin.car.tir_file import load_tyre as load_tyre
-    from hairpin.ground.formats.height_map import load_height_map as load_height_map
-    from hairpin.ground.formats.load import load_ground as load_ground
-    from hairpin.ground.ground import Ground as Ground
-    from hairpin.ground.surface import SURFACES as SURFACES
-    from hairpin.ground.surface import Surface as Surface
-    from hairpin.lab.race_report import save_race_report as save_race_report
-    from hairpin.lab.road_test import RoadTest as RoadTest
-    from hairpin.lab.road_test import test_drive as test_drive
+    from hairpin.content.axes import Axes as Axes
+    from hairpin.content.cars.loading import load_car as load_car
+    from hairpin.content.cars.measured_tyre import MeasuredTyre as MeasuredTyre
+    from hairpin.content.cars.spec import CarSpec as CarSpec
+    from hairpin.content.formats.level.height_map import load_height_map as load_height_map
+    from hairpin.content.formats.level.load import load_ground as load_ground
+    from hairpin.content.formats.tir_file import load_tyre as load_tyre
+    from hairpin.content.ground import Ground as Ground
+    from hairpin.content.racing_line.api import racing_line as racing_line
+    from hairpin.content.racing_line.envelope import PointMass as PointMass
+    from hairpin.content.racing_line.result import RacingLine as RacingLine
+    from hairpin.content.track.load import load_track as load_track
+    from hairpin.content.track.track import Track as Track
+    from hairpin.core.events import Event as Event
+    from hairpin.core.ground.surface import SURFACES as SURFACES
+    from hairpin.core.ground.surface import Surface as Surface
+    from hairpin.core.vehicle.grip_curve import GripPoints as GripPoints
+    from hairpin.core.vehicle.grip_curve import MagicFormula as MagicFormula
+    from hairpin.game.game import Game as Game
+    from hairpin.game.headless import run_script as run_script
+    from hairpin.lab.reports.race_report import save_race_report as save_race_report
+    from hairpin.lab.road_test.road_test import RoadTest as RoadTest
+    from hairpin.lab.road_test.road_test import test_drive as test_drive
     from hairpin.lab.sweep.api import sweep as sweep
     from hairpin.lab.sweep.table import Sweep as Sweep
-    from hairpin.net.client import Client as Client
+    from hairpin.net.client.client import Client as Client
     from hairpin.net.errors import NetworkError as NetworkError
-    from hairpin.net.server import Server as Server
+    from hairpin.net.server.server import Server as Server
     from hairpin.overlay.cameras import Camera as Camera
     from hairpin.overlay.overlays import Overlays as Overlays
     from hairpin.overlay.sketch import Sketch as Sketch
     from hairpin.overlay.view import View as View
-    from hairpin.race.game import Game as Game
-    from hairpin.race.headless import run_script as run_script
-    from hairpin.race.own_driver import load_driver as load_driver
-    from hairpin.race.race import Race as Race
-    from hairpin.race.results import Result as Result
-    from hairpin.record.best_laps import BestLap as BestLap
-    from hairpin.record.best_laps import BestLaps as BestLaps
-    from hairpin.record.ghost import Ghost as Ghost
-    from hairpin.record.live_telemetry import record_telemetry as record_telemetry
-    from hairpin.record.recorder import record_replay as record_replay
-    from hairpin.record.replay import Replay as Replay
-    from hairpin.record.replay import load_replay as load_replay
-    from hairpin.record.telemetry import Telemetry as Telemetry
-    from hairpin.sim.car import Car as Car
-    from hairpin.sim.contact.events import Contact as Contact
-    from hairpin.sim.contact.things import Platform as Platform
-    from hairpin.sim.contact.things import Prop as Prop
-    from hairpin.sim.contact.things import Wall as Wall
-    from hairpin.sim.fleet import Fleet as Fleet
-    from hairpin.sim.readings import Pose as Pose
-    from hairpin.sim.snapshot import Snapshot as Snapshot
-    from hairpin.sim.wheel import Wheel as Wheel
-    from hairpin.sim.world import World as World
-    from hairpin.timing.events import Event as Event
-    from hairpin.timing.standings import Standing as Standing
-    from hairpin.timing.timing import Timing as Timing
-    from hairpin.track.load import load_track as load_track
-    from hairpin.track.track import Track as Track
+    from hairpin.record.best_laps.database import BestLap as BestLap
+    from hairpin.record.best_laps.database import BestLaps as BestLaps
+    from hairpin.record.best_laps.ghost import Ghost as Ghost
+    from hairpin.record.replay.recorder import record_replay as record_replay
+    from hairpin.record.replay.replay import Replay as Replay
+    from hairpin.record.replay.replay import load_replay as load_replay
+    from hairpin.record.telemetry.live import record_telemetry as record_telemetry
+    from hairpin.record.telemetry.telemetry import Telemetry as Telemetry
+    from hairpin.util.errors import InputError as InputError
+    from hairpin.util.units import average_speed as average_speed
+    from hairpin.util.units import distance_covered as distance_covered
+    from hairpin.util.units import format_time as format_time
+    from hairpin.util.units import to_kmh as to_kmh
+    from hairpin.util.units import to_mph as to_mph
 
 _HOMES = {
-    "InputError": "base.errors",
-    "Ground": "ground.ground",
-    "load_ground": "ground.formats.load",
-    "load_height_map": "ground.formats.height_map",
-    "Axes": "base.axes",
-    "SURFACES": "ground.surface",
-    "Surface": "ground.surface",
-    "CarSpec": "car.spec",
-    "load_car": "car.loading",
-    "MagicFormula": "car.grip_curve",
-    "GripPoints": "car.grip_curve",
-    "load_tyre": "car.tir_file",
-    "MeasuredTyre": "car.measured_tyre",
-    "World": "sim.world",
-    "Car": "sim.car",
-    "Fleet": "sim.fleet",
-    "Wheel": "sim.wheel",
-    "Pose": "sim.readings",
-    "Contact": "sim.contact.events",
-    "Wall": "sim.contact.things",
-    "Prop": "sim.contact.things",
-    "Platform": "sim.contact.things",
-    "Snapshot": "sim.snapshot",
-    "test_drive": "lab.road_test",
-    "RoadTest": "lab.road_test",
+    "InputError": "util.errors",
+    "Ground": "content.ground",
+    "load_ground": "content.formats.level.load",
+    "load_height_map": "content.formats.level.height_map",
+    "Axes": "content.axes",
+    "SURFACES": "core.ground.surface",
+    "Surface": "core.ground.surface",
+    "CarSpec": "content.cars.spec",
+    "load_car": "content.cars.loading",
+    "MagicFormula": "core.vehicle.grip_curve",
+    "GripPoints": "core.vehicle.grip_curve",
+    "load_tyre": "content.formats.tir_file",
+    "MeasuredTyre": "content.cars.measured_tyre",
+    "World": "api.world.world",
+    "Car": "api.cars.car",
+    "Fleet": "api.cars.fleet",
+    "Wheel": "api.cars.wheel",
+    "Pose": "api.cars.readings",
+    "Contact": "api.bodies.contact",
+    "Wall": "api.bodies.handles",
+    "Prop": "api.bodies.handles",
+    "Platform": "api.bodies.handles",
+    "Snapshot": "api.world.snapshot",
+    "test_drive": "lab.road_test.road_test",
+    "RoadTest": "lab.road_test.road_test",
     "sweep": "lab.sweep.api",
     "Sweep": "lab.sweep.table",
-    "average_speed": "base.units",
-    "distance_covered": "base.units",
-    "format_time": "base.units",
-    "to_kmh": "base.units",
-    "to_mph": "base.units",
-    "load_track": "track.load",
-    "Track": "track.track",
-    "Timing": "timing.timing",
-    "Event": "timing.events",
-    "Standing": "timing.standings",
-    "Driver": "ai.driver",
-    "Senses": "ai.senses",
-    "racing_line": "ai.racing_line.api",
-    "RacingLine": "ai.racing_line.result",
-    "PointMass": "ai.racing_line.envelope",
-    "Race": "race.race",
-    "Game": "race.game",
-    "load_driver": "race.own_driver",
-    "run_script": "race.headless",
-    "Result": "race.results",
-    "record_telemetry": "record.live_telemetry",
-    "Telemetry": "record.telemetry",
-    "record_replay": "record.recorder",
-    "load_replay": "record.replay",
-    "Replay": "record.replay",
-    "BestLaps": "record.best_laps",
-    "BestLap": "record.best_laps",
-    "Ghost": "record.ghost",
+    "average_speed": "util.units",
+    "distance_covered": "util.units",
+    "format_time": "util.units",
+    "to_kmh": "util.units",
+    "to_mph": "util.units",
+    "load_track": "content.track.load",
+    "Track": "content.track.track",
+    "Timing": "api.timing.timing",
+    "Event": "core.events",
+    "Standing": "api.timing.standings",
+    "Driver": "api.drivers.driver",
+    "Senses": "api.drivers.senses",
+    "racing_line": "content.racing_line.api",
+    "RacingLine": "content.racing_line.result",
+    "PointMass": "content.racing_line.envelope",
+    "Race": "api.race.race",
+    "Game": "game.game",
+    "load_driver": "api.drivers.own_driver",
+    "run_script": "game.headless",
+    "Result": "api.race.results",
+    "record_telemetry": "record.telemetry.live",
+    "Telemetry": "record.telemetry.telemetry",
+    "record_replay": "record.replay.recorder",
+    "load_replay": "record.replay.replay",
+    "Replay": "record.replay.replay",
+    "BestLaps": "record.best_laps.database",
+    "BestLap": "record.best_laps.database",
+    "Ghost": "record.best_laps.ghost",
     "Overlays": "overlay.overlays",
     "Sketch": "overlay.sketch",
     "View": "overlay.view",
     "Camera": "overlay.cameras",
-    "save_race_report": "lab.race_report",
-    "Server": "net.server",
+    "save_race_report": "lab.reports.race_report",
+    "Server": "net.server.server",
     "play": "app.play",
-    "Client": "net.client",
+    "Client": "net.client.client",
     "NetworkError": "net.errors",
 }
 __all__ = list(_HOMES)

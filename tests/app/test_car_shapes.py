@@ -11,10 +11,10 @@ from trimesh.visual import TextureVisuals
 from trimesh.visual.material import PBRMaterial
 
 import hairpin as hp
-from hairpin.app.liveries import car_colours
 from hairpin.app.render.cars import gltf
 from hairpin.app.render.cars.blueprint import Blueprint, style_of
 from hairpin.app.render.cars.shapes import body_mesh
+from hairpin.app.widgets.liveries import car_colours
 
 STYLES = {
     "roadster": "roadster",

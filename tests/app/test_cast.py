@@ -11,8 +11,8 @@ from hairpin.app.render.cars.shown import wheel_orientations
 from hairpin.app.render.cast import Cast
 from hairpin.app.render.effects import tyre_effects
 from hairpin.app.render.renderer import Renderer
-from hairpin.base.rotations import rotate
-from hairpin.car.loading import preset_names
+from hairpin.content.cars.loading import preset_names
+from hairpin.core.math.rotations import rotate
 from hairpin.overlay.cameras import Camera
 from hairpin.overlay.view import View
 from hairpin.overlay.world_frames import WorldFrames

@@ -5,9 +5,9 @@ from imgui_bundle import imgui
 from playground import Pad
 
 import hairpin as hp
-from hairpin.app.input.inputs import Inputs
-from hairpin.app.input.rebinding import ControlsPage
-from hairpin.app.loop import Screen
+from hairpin.app.platform.input.inputs import Inputs
+from hairpin.app.platform.input.rebinding import ControlsPage
+from hairpin.app.platform.main_loop import Screen
 from hairpin.app.settings import Settings
 from hairpin.overlay.world_frames import WorldFrames
 

@@ -9,18 +9,18 @@ from imgui_bundle import imgui
 from playground import Pad, Rig, wait_until
 
 import hairpin as hp
-from hairpin.app.driving import DrivingScreen, start_driving
-from hairpin.app.hud.pen import Pen
-from hairpin.app.input.inputs import Inputs
-from hairpin.app.lineup import Lineup
-from hairpin.app.loading import LoadingScreen, rehearse
-from hairpin.app.loop import Screen
-from hairpin.app.menu import MenuScreen
+from hairpin.app.context import Stage
+from hairpin.app.platform.input.inputs import Inputs
+from hairpin.app.platform.main_loop import Screen
+from hairpin.app.screens.driving import DrivingScreen, start_driving
+from hairpin.app.screens.loading import LoadingScreen, rehearse
+from hairpin.app.screens.menu import MenuScreen
+from hairpin.app.session.lineup import Lineup
 from hairpin.app.settings import Settings
-from hairpin.app.stage import Stage
+from hairpin.app.widgets.hud.pen import Pen
+from hairpin.game.live_reload import Workshop
 from hairpin.overlay.cameras import CAMERAS
 from hairpin.overlay.overlays import OVERLAYS
-from hairpin.race.workshop import Workshop
 
 ANGLES = np.linspace(0, math.tau, 24, endpoint=False)
 RING = hp.Track.from_points(25 * np.column_stack([np.cos(ANGLES), np.sin(ANGLES)]), width=12)

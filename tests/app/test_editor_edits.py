@@ -15,7 +15,7 @@ from hairpin.app.editor.model import history, paint
 from hairpin.app.editor.model import point_edits as points
 from hairpin.app.editor.model.document import Document
 from hairpin.app.editor.model.draft import Picture
-from hairpin.track.shapes import area_shape
+from hairpin.content.track.shapes import area_shape
 
 FURNISHED = {
     "start": 700,

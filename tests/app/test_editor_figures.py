@@ -9,7 +9,7 @@ from hairpin.app.editor.model import point_edits as points
 from hairpin.app.editor.model.document import Document
 from hairpin.app.editor.model.draft import Draft
 from hairpin.app.editor.model.kerbs import kerbed
-from hairpin.track.load import built_in_tracks
+from hairpin.content.track.load import built_in_tracks
 
 
 def eight(size, **settings):

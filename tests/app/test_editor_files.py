@@ -16,9 +16,9 @@ from hairpin.app.editor.model.document import Document
 from hairpin.app.editor.model.draft import Picture
 from hairpin.app.editor.model.recovery import abandoned
 from hairpin.app.editor.model.saving import Conflict
-from hairpin.track.load import built_in_tracks
+from hairpin.content.track.load import built_in_tracks
 
-BUILT_IN = Path(hp.__file__).parent / "track" / "built_in"
+BUILT_IN = Path(hp.__file__).parent / "content" / "track" / "built_in"
 SAMPLE = Path(__file__).with_name("recovery_format_1.json")
 CRASHING_EDITOR = """
 import sys

@@ -9,8 +9,8 @@ import hairpin as hp
 from hairpin.app.editor.model import paint
 from hairpin.app.editor.model import point_edits as points
 from hairpin.app.editor.model.document import Document
-from hairpin.track.load import built_in_tracks
-from hairpin.track.shapes import area_shape
+from hairpin.content.track.load import built_in_tracks
+from hairpin.content.track.shapes import area_shape
 
 
 def iced(draft, start, end):

@@ -12,14 +12,14 @@ from PIL import Image
 from playground import wait_until
 
 import hairpin as hp
+from hairpin.app.context import Stage
 from hairpin.app.editor.model.document import Document
 from hairpin.app.editor.model.point_edits import add_point
 from hairpin.app.editor.trial import TrialScreen
-from hairpin.app.loop import App
-from hairpin.app.menu import MenuScreen
-from hairpin.app.sdl import sdl2
+from hairpin.app.platform.main_loop import App
+from hairpin.app.platform.sdl import sdl2
+from hairpin.app.screens.menu import MenuScreen
 from hairpin.app.settings import Settings
-from hairpin.app.stage import Stage
 from hairpin.cli.main import main
 
 PIXEL = 1.0  # m: a little more than a pixel of the first view, which is as well as a mouse can aim

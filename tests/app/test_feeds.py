@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import hairpin as hp
-from hairpin.app.live_frames import LiveFrames
-from hairpin.app.replay_frames import ReplayFrames
+from hairpin.app.session.live_feed import LiveFrames
+from hairpin.app.session.replay_feed import ReplayFrames
 from hairpin.overlay.assembly import CAR_READINGS, WHEEL_READINGS
 from hairpin.overlay.world_frames import WorldFrames
 

@@ -11,14 +11,14 @@ from imgui_bundle import imgui
 from playground import SIZE
 
 import hairpin as hp
-from hairpin.app import theme
-from hairpin.app.hud.boards import rows_around
-from hairpin.app.hud.dial import Dial
-from hairpin.app.hud.hud import Hud
-from hairpin.app.hud.pen import Pen
-from hairpin.app.live_frames import LiveFrames
-from hairpin.base.units import format_time
-from hairpin.timing.events import Event
+from hairpin.app.session.live_feed import LiveFrames
+from hairpin.app.widgets import theme
+from hairpin.app.widgets.hud.boards import rows_around
+from hairpin.app.widgets.hud.dial import Dial
+from hairpin.app.widgets.hud.hud import Hud
+from hairpin.app.widgets.hud.pen import Pen
+from hairpin.core.events import Event
+from hairpin.util.units import format_time
 
 NAMES = ["Ada", "Wolfram " * 7, "100%s ##x", "two\nlines\0", *(f"Car {n}" for n in range(5, 21))]
 load_track = cache(hp.load_track)  # each is baked once

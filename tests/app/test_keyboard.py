@@ -7,11 +7,11 @@ import pytest
 from keyboard_driver import Keyboard, drive_by_keyboard, slide_of
 
 import hairpin as hp
-from hairpin.app.input.actions import ACTIONS
-from hairpin.app.input.inputs import Inputs
-from hairpin.app.sdl import sdl2
+from hairpin.app.platform.input.actions import ACTIONS
+from hairpin.app.platform.input.inputs import Inputs
+from hairpin.app.platform.sdl import sdl2
 from hairpin.app.settings import Settings
-from hairpin.car.loading import preset_names
+from hairpin.content.cars.loading import preset_names
 from hairpin.overlay.world_frames import WorldFrames
 
 ROADSTER = hp.load_car("roadster")

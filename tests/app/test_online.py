@@ -11,16 +11,16 @@ from imgui_bundle import imgui
 from playground import push, wait_until
 
 import hairpin as hp
-from hairpin.app import theme
-from hairpin.app.menu import MenuScreen
-from hairpin.app.online.joining import JoinScreen
-from hairpin.app.online.lobby import LobbyPage
-from hairpin.app.online.racing import RacePage
-from hairpin.app.online.screen import OnlineScreen
-from hairpin.app.online.table import Line, draw_table
-from hairpin.app.sdl import sdl2
+from hairpin.app.context import Stage
+from hairpin.app.platform.sdl import sdl2
+from hairpin.app.screens.menu import MenuScreen
+from hairpin.app.screens.online.joining import JoinScreen
+from hairpin.app.screens.online.lobby import LobbyPage
+from hairpin.app.screens.online.racing import RacePage
+from hairpin.app.screens.online.screen import OnlineScreen
+from hairpin.app.screens.online.table import Line, draw_table
 from hairpin.app.settings import Settings
-from hairpin.app.stage import Stage
+from hairpin.app.widgets import theme
 
 NAME = "100%s ##Zoë %n"
 PATIENCE = 300  # s: either end may have to compile

@@ -5,8 +5,8 @@ from itertools import combinations
 import pytest
 
 import hairpin as hp
-from hairpin.app.live_frames import LiveFrames
-from hairpin.app.overlay_layer import OverlayLayer, compile_overlays
+from hairpin.app.session.live_feed import LiveFrames
+from hairpin.app.widgets.overlay_layer import OverlayLayer, compile_overlays
 from hairpin.overlay.cameras import CAMERAS
 
 

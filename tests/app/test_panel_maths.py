@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import hairpin as hp
-from hairpin.app.panels import drive_maths
-from hairpin.app.panels.subject import Subject
-from hairpin.app.panels.tyre_maths import tyres_of
+from hairpin.app.widgets.panels import drive_maths
+from hairpin.app.widgets.panels.subject import Subject
+from hairpin.app.widgets.panels.tyre_maths import tyres_of
 from hairpin.overlay.world_frames import WorldFrames
 
 SIGNS = {"+": operator.add, "−": operator.sub, "×": operator.mul, "÷": operator.truediv}

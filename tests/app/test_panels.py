@@ -8,14 +8,14 @@ import pytest
 from imgui_bundle import imgui
 
 import hairpin as hp
-from hairpin.app.live_frames import LiveFrames
-from hairpin.app.loop import Screen
-from hairpin.app.panels import plots
-from hairpin.app.panels.chart import chart
-from hairpin.app.panels.host import Panels
-from hairpin.app.panels.plots import steady_range
-from hairpin.app.replay_frames import ReplayFrames
-from hairpin.base.series import Series
+from hairpin.app.platform.main_loop import Screen
+from hairpin.app.session.live_feed import LiveFrames
+from hairpin.app.session.replay_feed import ReplayFrames
+from hairpin.app.widgets.panels import plots
+from hairpin.app.widgets.panels.chart import chart
+from hairpin.app.widgets.panels.host import Panels
+from hairpin.app.widgets.panels.plots import steady_range
+from hairpin.game.series import Series
 from hairpin.record.channels import CHANNELS
 
 AREA = 400, 0, 240, 360

@@ -11,10 +11,10 @@ import pytest
 from playground import RING
 
 import hairpin as hp
-from hairpin.app.replay.screen import ReplayScreen
-from hairpin.app.replay.video import write_video
+from hairpin.app.context import Stage
+from hairpin.app.screens.replay.screen import ReplayScreen
+from hairpin.app.screens.replay.video import write_video
 from hairpin.app.settings import Settings
-from hairpin.app.stage import Stage
 from hairpin.cli.main import main
 from hairpin.overlay.cameras import CAMERAS
 from hairpin.overlay.overlays import OVERLAYS

@@ -11,7 +11,7 @@ import hairpin as hp
 from hairpin.app.settings import Settings
 from hairpin.app.sound.sound import Sound, Synthesiser
 from hairpin.app.sound.timbres import RATE
-from hairpin.car.loading import preset_names
+from hairpin.content.cars.loading import preset_names
 from hairpin.overlay.frame import FrameContact
 from hairpin.overlay.world_frames import WorldFrames
 

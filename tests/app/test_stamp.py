@@ -1,7 +1,7 @@
 """A stamp's copy must be the picture that painting would have made."""
 
-from hairpin.app import theme
-from hairpin.app.stamp import Stamp
+from hairpin.app.widgets import theme
+from hairpin.app.widgets.cached_drawing import Stamp
 
 
 def test_a_stamp_repeats_its_picture_until_its_state_changes(window):

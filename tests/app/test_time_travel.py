@@ -1,7 +1,7 @@
 import pytest
 
 import hairpin as hp
-from hairpin.app.time_travel import TimeTravel
+from hairpin.app.session.rewind import TimeTravel
 
 FRAME = 1 / 60
 

@@ -7,13 +7,13 @@ from imgui_bundle import imgui, implot
 from playground import push
 
 import hairpin as hp
-from hairpin.app.loop import Screen
-from hairpin.app.panels import tuning
-from hairpin.app.panels.script_notes import draw_script_notes
-from hairpin.app.panels.tuning_rows import list_rows, usable_range, usual_value
-from hairpin.app.sdl import sdl2
-from hairpin.car.loading import preset_names
-from hairpin.race.workshop import Workshop
+from hairpin.app.platform.main_loop import Screen
+from hairpin.app.platform.sdl import sdl2
+from hairpin.app.widgets.panels import tuning
+from hairpin.app.widgets.panels.script_notes import draw_script_notes
+from hairpin.app.widgets.panels.tuning_rows import list_rows, usable_range, usual_value
+from hairpin.content.cars.loading import preset_names
+from hairpin.game.live_reload import Workshop
 
 
 @cache

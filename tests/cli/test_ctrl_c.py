@@ -36,7 +36,7 @@ main()
 """
 STARTING = "press_on('import', lambda name: name == 'typer')"
 SAVING = "press_on('os.rename', lambda path: path.startswith(os.getcwd()))"
-SHOWING = "press_at('hairpin.app.window:Window', 'present')"
+SHOWING = "press_at('hairpin.app.platform.window:Window', 'present')"
 
 
 def interrupted(folder, trigger, *arguments):
@@ -74,7 +74,10 @@ def test_a_command_leaves_no_file(tmp_path, command, trigger):
         (["play", "oval"], SHOWING),
         (["edit"], SHOWING),
         (["replay", REPLAY], SHOWING),
-        (["replay", REPLAY, "--video", "a.mp4"], "press_at('hairpin.app.loop:App', 'frame')"),
+        (
+            ["replay", REPLAY, "--video", "a.mp4"],
+            "press_at('hairpin.app.platform.main_loop:App', 'frame')",
+        ),
     ],
 )
 def test_a_window_closes(tmp_path, arguments, trigger):

@@ -116,7 +116,7 @@ def test_a_screenshot_needs_no_display_and_the_car_drives_itself(tmp_path, openg
 @pytest.fixture
 def opengl():
     from hairpin import InputError
-    from hairpin.app.window import MIN_SIZE, Window
+    from hairpin.app.platform.window import MIN_SIZE, Window
 
     try:
         Window(MIN_SIZE, offscreen=True).close()

@@ -21,7 +21,7 @@ SOURCE = Path(__file__).parents[2] / "src"
 COMPILED = [  # Numba can't compile a function that is being traced
     ".".join(file.relative_to(SOURCE).with_suffix("").parts)
     for file in SOURCE.rglob("*.py")
-    if "hairpin.base.compiler" in file.read_text(encoding="utf-8")
+    if "hairpin.jit.decorators" in file.read_text(encoding="utf-8")
 ]
 LIMITS = (
     "-max_total_time=60", "-timeout=20", "-rss_limit_mb=1500", "-malloc_limit_mb=500",

@@ -20,10 +20,10 @@ from hairpin.app.editor.model.recovery import abandoned
 from hairpin.app.settings import Settings
 from hairpin.lab.sweep.progress import ProgressFile
 from hairpin.net.invite import read_invite
-from hairpin.record.container import MessageReader, MessageWriter
 from hairpin.record.frames import Frames
-from hairpin.record.packing import Packing
-from hairpin.timing.snapshot import read_arrays, write_arrays
+from hairpin.record.replay.mcap_file import MessageReader, MessageWriter
+from hairpin.record.replay.packing import Packing
+from hairpin.util.array_snapshot import read_arrays, write_arrays
 
 SAMPLES = TESTS / "record/samples"
 

@@ -5,11 +5,11 @@ import pytest
 from driving import grid_mesh, record, start
 
 import hairpin as hp
-from hairpin.base.compiler import entry
-from hairpin.base.vector import vec3
-from hairpin.ground.rays import cast, distance_to, facet_of
-from hairpin.ground.surface import bump, pack_surfaces
-from hairpin.ground.unevenness import is_nearest, unevenness_of
+from hairpin.core.ground.ray_cast import cast, distance_to, facet_of
+from hairpin.core.ground.surface import bump, pack_surfaces
+from hairpin.core.ground.unevenness import is_nearest, unevenness_of
+from hairpin.core.math.vector import vec3
+from hairpin.jit.decorators import entry
 
 TRIANGLE = [(0, 0, 0), (1, 0, 0), (0, 1, 0)]
 

@@ -9,7 +9,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import hairpin as hp
-from hairpin.app.sdl import sdl2
+from hairpin.app.platform.sdl import sdl2
 from hairpin.gym import ParallelRaceEnv, RaceEnv, VectorRaceEnv
 
 STAGE = hp.Track.from_points([(0, 0), (40, 0), (80, 0)], 12.0, closed=False)

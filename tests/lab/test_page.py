@@ -5,7 +5,7 @@ import math
 import pytest
 from browser import open_page
 
-from hairpin.lab.page import Chart, Page
+from hairpin.lab.reports.page import Chart, Page
 
 NAME = '</script><img src=x onerror="alert(1)"><a href="x">R&amp;D</a> $title %{x}'
 

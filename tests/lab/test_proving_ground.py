@@ -9,8 +9,8 @@ import pytest
 from browser import open_page
 
 import hairpin as hp
-from hairpin.car.loading import preset_names
 from hairpin.cli.main import main
+from hairpin.content.cars.loading import preset_names
 
 G = 9.81
 NO_ASSISTS = {"assists.abs": False, "assists.traction": False, "assists.stability": False}

@@ -13,12 +13,12 @@ from net.hosting import Meeting, ring
 from net.memory_link import MemoryNetwork
 
 import hairpin as hp
-from hairpin.net import messages, packing
-from hairpin.net.codec import ProtocolError, encode
-from hairpin.net.controls import Controls
+from hairpin.api.race.results import classification
+from hairpin.net.client.session import Session
 from hairpin.net.errors import NetworkError
-from hairpin.net.session import Session
-from hairpin.race.results import classification
+from hairpin.net.protocol import messages, packing
+from hairpin.net.protocol.codec import ProtocolError, encode
+from hairpin.net.protocol.controls import Controls
 
 NEXT = b"\xc1\xc1\xc1"  # between the messages of one input
 FRAME = 1 / 30

@@ -7,11 +7,11 @@ import numpy as np
 from net.memory_link import MemoryNetwork
 
 import hairpin as hp
-from hairpin.net import messages
-from hairpin.net.codec import encode, read_server_message
-from hairpin.net.controls import Controls
-from hairpin.net.host import Host
-from hairpin.net.scores import ScoreReader
+from hairpin.net.protocol import messages
+from hairpin.net.protocol.codec import encode, read_server_message
+from hairpin.net.protocol.controls import Controls
+from hairpin.net.protocol.standings import ScoreReader
+from hairpin.net.server.host import Host
 
 HZ, FRAME = 60, 1 / 30
 RADIUS = 30.0

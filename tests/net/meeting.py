@@ -5,8 +5,8 @@ from math import cos, sin, tau
 from net.memory_link import MemoryNetwork
 
 import hairpin as hp
-from hairpin.net.host import Host
-from hairpin.net.session import Session
+from hairpin.net.client.session import Session
+from hairpin.net.server.host import Host
 
 POOR = {"delay": 0.075, "jitter": 0.03, "loss": 0.05, "repeat": 0.02}
 FRAME = 1 / 60

@@ -4,7 +4,7 @@ import heapq
 import itertools
 import random
 
-from hairpin.net.connection import MAX_DATAGRAM
+from hairpin.net.transport.connection import MAX_DATAGRAM
 
 
 class MemoryNetwork:

@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from hairpin.net.invite import read_invite
-from hairpin.net.sockets import udp_socket
+from hairpin.net.transport.sockets import udp_socket
 
 
 class Relay:

@@ -7,7 +7,7 @@ import time
 import numpy as np
 
 import hairpin as hp
-from hairpin.net import client as client_module
+from hairpin.net.client import client as client_module
 
 FRAME = 1 / 60
 

@@ -6,9 +6,9 @@ from net.hosting import HZ, Meeting, ring
 from net.memory_link import MemoryNetwork
 
 import hairpin as hp
-from hairpin.net import messages
-from hairpin.net.controls import Controls
-from hairpin.net.messages import Results, State, Welcome
+from hairpin.net.protocol import messages
+from hairpin.net.protocol.controls import Controls
+from hairpin.net.protocol.messages import Results, State, Welcome
 
 
 def test_everyone_hears_the_servers_laps_order_and_events_over_a_bad_network():

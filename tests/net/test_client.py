@@ -9,8 +9,8 @@ from net.meeting import STAGE
 
 import hairpin as hp
 from hairpin.cli.main import main
+from hairpin.net.client.tokens import TokenFile
 from hairpin.net.invite import read_invite
-from hairpin.net.tokens import TokenFile
 
 
 @pytest.fixture(autouse=True)

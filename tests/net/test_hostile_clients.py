@@ -7,13 +7,14 @@ import pytest
 from msgspec import msgpack
 from net.hosting import HZ, ring
 
-from hairpin.net import limits, messages
-from hairpin.net.codec import encode, read_server_message
-from hairpin.net.controls import Controls
-from hairpin.net.host import Host
+from hairpin.net import limits
 from hairpin.net.invite import read_invite
-from hairpin.net.quic_client import QuicClient
-from hairpin.net.quic_listener import QuicListener
+from hairpin.net.protocol import messages
+from hairpin.net.protocol.codec import encode, read_server_message
+from hairpin.net.protocol.controls import Controls
+from hairpin.net.server.host import Host
+from hairpin.net.transport.quic_client import QuicClient
+from hairpin.net.transport.quic_listener import QuicListener
 
 HELLO = encode(messages.Hello(messages.VERSION, "Mallory"))
 NAN = math.nan

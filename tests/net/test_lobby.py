@@ -2,8 +2,8 @@ import pytest
 from net.hosting import Meeting, ring
 
 import hairpin as hp
-from hairpin.net import messages
-from hairpin.net.messages import Choose, Hello, Lobby, Results, State, Welcome
+from hairpin.net.protocol import messages
+from hairpin.net.protocol.messages import Choose, Hello, Lobby, Results, State, Welcome
 
 
 def names(visitor):

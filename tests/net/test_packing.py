@@ -12,11 +12,11 @@ from msgspec import msgpack, structs
 from net.hosting import ring
 
 import hairpin as hp
-from hairpin.car.loading import preset_names
-from hairpin.net import messages, packing
-from hairpin.net.codec import ProtocolError, encode, read_server_message
-from hairpin.net.packing import TrackParcel, pack_car, pack_track, unpack_car, unpack_track
-from hairpin.race.results import Result
+from hairpin.api.race.results import Result
+from hairpin.content.cars.loading import preset_names
+from hairpin.net.protocol import messages, packing
+from hairpin.net.protocol.codec import ProtocolError, encode, read_server_message
+from hairpin.net.protocol.packing import TrackParcel, pack_car, pack_track, unpack_car, unpack_track
 
 REFUSED = ProtocolError, hp.InputError
 RESULT = Result(1, 0, "Ada", "finished", 1, 200.0, 20.0, 0.0, None, 0, 20.0, [20.0], 0.0, 0, 0)
@@ -41,7 +41,7 @@ def test_a_guest_drives_on_the_same_bits_without_baking(monkeypatch):
     track = hp.load_track("rallycross")  # with a surface of its own
     packed = pack_track(track)
     for name in ("cache.fetch", "cache.keep", "baked.Baked._bake"):
-        monkeypatch.setattr(f"hairpin.track.bake.{name}", None)
+        monkeypatch.setattr(f"hairpin.content.bake.{name}", None)
     received, hashes = unpack_track(packed), []
     assert (received, received.props) == (track, track.props)
     assert received.ground.surfaces == track.ground.surfaces
@@ -57,7 +57,7 @@ def test_a_guest_drives_on_the_same_bits_without_baking(monkeypatch):
 def test_a_bot_keeps_no_line_for_a_servers_track(monkeypatch):
     received = unpack_track(pack_track(ring(31.0)))
     for name in ("fetch_arrays", "keep_arrays"):
-        monkeypatch.setattr(f"hairpin.ai.racing_line.cache.{name}", None)
+        monkeypatch.setattr(f"hairpin.content.racing_line.cache.{name}", None)
     race = hp.Race(hp.World(received), laps=1, countdown=0)
     car = race.add_car(hp.CarSpec(), driver=hp.Driver())
     for _ in range(240):

@@ -5,8 +5,8 @@ import pytest
 from net.meeting import STAGE, Meeting
 
 import hairpin as hp
-from hairpin.net import messages
-from hairpin.net.codec import encode
+from hairpin.net.protocol import messages
+from hairpin.net.protocol.codec import encode
 
 
 def test_two_races_from_the_lobby_end_with_the_servers_own_results():

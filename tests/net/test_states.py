@@ -8,14 +8,14 @@ import pytest
 from net.meeting import ring
 
 import hairpin as hp
-from hairpin.net import rows
-from hairpin.net.codec import ProtocolError, encode
-from hairpin.net.connection import MAX_DATAGRAM
-from hairpin.net.controls import Controls
-from hairpin.net.history import History
-from hairpin.net.messages import MAX_CARS, State
-from hairpin.net.prediction import Prediction
-from hairpin.net.states import STATES_A_SECOND, StateReader, StateWriter
+from hairpin.net.client.interpolation import History
+from hairpin.net.client.prediction import Prediction
+from hairpin.net.protocol import car_rows as rows
+from hairpin.net.protocol.codec import ProtocolError, encode
+from hairpin.net.protocol.controls import Controls
+from hairpin.net.protocol.datagrams import STATES_A_SECOND, StateReader, StateWriter
+from hairpin.net.protocol.messages import MAX_CARS, State
+from hairpin.net.transport.connection import MAX_DATAGRAM
 from hairpin.overlay.world_frames import WorldFrames
 
 FAR_AWAY = ring(120, middle=(600_000, 5_000_000))

@@ -13,10 +13,11 @@ import pytest
 from net.relay import Relay
 
 import hairpin as hp
-from hairpin.net import limits, quic_setup, sockets
+from hairpin.net import limits
 from hairpin.net.invite import read_invite
-from hairpin.net.quic_client import QuicClient, _Call
-from hairpin.net.quic_listener import QuicListener
+from hairpin.net.transport import quic_setup, sockets
+from hairpin.net.transport.quic_client import QuicClient, _Call
+from hairpin.net.transport.quic_listener import QuicListener
 
 
 class Exchange:
@@ -145,7 +146,7 @@ def test_a_server_that_falls_silent_is_given_up(stack):
 
 def test_a_busy_client_stays_connected_and_keeps_only_the_newest_datagrams(stack, monkeypatch):
     monkeypatch.setattr(quic_setup, "IDLE_TIME", 0.8)
-    monkeypatch.setattr("hairpin.net.link._BETWEEN_PINGS", 0.05)
+    monkeypatch.setattr("hairpin.net.transport.quic_link._BETWEEN_PINGS", 0.05)
     exchange = Exchange(stack)
     client, caller = exchange.pair()
     for n in range(300):
@@ -169,7 +170,7 @@ def test_a_client_that_never_reads_cannot_grow_the_server(exchange):
 
 
 def test_a_client_that_talks_but_acknowledges_nothing_is_dropped(exchange, monkeypatch):
-    monkeypatch.setattr("hairpin.net.link._BETWEEN_PINGS", 0.02)
+    monkeypatch.setattr("hairpin.net.transport.quic_link._BETWEEN_PINGS", 0.02)
     client, caller = exchange.pair()
     monkeypatch.setattr(client._call.quic, "receive_datagram", lambda *packet: None)
     monkeypatch.setattr(client._call, "_keep_alive", lambda now: math.inf)

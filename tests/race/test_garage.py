@@ -6,8 +6,8 @@ from itertools import count
 import pytest
 
 import hairpin as hp
-from hairpin.race.garage import Garage
-from hairpin.race.workshop import Workshop
+from hairpin.game.live_reload import Workshop
+from hairpin.game.tuning import Garage
 
 MINE = """# My own car
 format = 1

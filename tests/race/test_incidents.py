@@ -7,7 +7,7 @@ import shapely
 from circuits import of_kind, ring, stadium, straight
 
 import hairpin as hp
-from hairpin.car.loading import preset_names
+from hairpin.content.cars.loading import preset_names
 
 ROAD = straight(300)  # along X, and 12 m wide
 LOOP = stadium(straight=200)

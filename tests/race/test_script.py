@@ -8,7 +8,7 @@ import pytest
 
 import hairpin as hp
 from hairpin.cli.main import main
-from hairpin.race.workshop import Workshop
+from hairpin.game.live_reload import Workshop
 
 
 @cache

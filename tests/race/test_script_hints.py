@@ -3,8 +3,8 @@
 import pytest
 
 import hairpin as hp
-from hairpin.race.script_file import load_program
-from hairpin.race.user_file import Fault
+from hairpin.game.script_file import load_program
+from hairpin.util.user_code.loading import Fault
 
 USED = "import math\n{}\nSPEED = 20\n\nhalf = ANSWER\nhalf = half / 2\n"
 CHECKED = "import math\n{}\nSPEED = 20\n\nassert 0 <= ANSWER <= 1e6, 'keep it small'\n"

@@ -8,8 +8,8 @@ from pyarrow import parquet
 from recording import disk_full_at, new_race
 
 import hairpin as hp
-from hairpin.base import spool
-from hairpin.record import table
+from hairpin.record.telemetry import table
+from hairpin.util.files import spool
 
 
 @pytest.fixture(scope="module", params=[30, 120])

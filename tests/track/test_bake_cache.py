@@ -9,8 +9,8 @@ import pytest
 from track.layouts import ring
 
 import hairpin as hp
-from hairpin.track.bake import cache
-from hairpin.track.bake.sheet import Sheet
+from hairpin.content.bake import cache
+from hairpin.content.bake.sheet import Sheet
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ from track.journeys import (
 )
 
 import hairpin as hp
-from hairpin.track.formats.geographic import project
+from hairpin.content.formats.track.geographic import project
 
 RING = circle(100)[::25]  # anticlockwise, in 80 steps
 QUARTERS = [RING[start : start + 21] for start in range(0, 80, 20)]

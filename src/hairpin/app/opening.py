@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from hairpin.app.driving import DrivingScreen
-from hairpin.app.lineup import Lineup
-from hairpin.app.loading import LoadingScreen
-from hairpin.app.menu import MenuScreen
-from hairpin.app.stage import Stage, open_stage
-from hairpin.race.race import Race
-from hairpin.race.workshop import Workshop
+from hairpin.api.race.race import Race
+from hairpin.app.context import Stage, open_stage
+from hairpin.app.screens.driving import DrivingScreen
+from hairpin.app.screens.loading import LoadingScreen
+from hairpin.app.screens.menu import MenuScreen
+from hairpin.app.session.lineup import Lineup
+from hairpin.game.live_reload import Workshop
 
 _UNSEEN_FPS = 30
 _SETTLING_FRAMES = 2  # ImGui measures a window in one frame, and places it in the next

@@ -3,23 +3,23 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from hairpin.app.extra import need_play_extra
-from hairpin.app.input.actions import MAX_PLAYERS
-from hairpin.app.lineup import MAX_RIVALS, Lineup
-from hairpin.base import checks
-from hairpin.base.errors import InputError, brief, suggest
-from hairpin.base.files import PathLike, as_path
-from hairpin.base.limits import MAX_HZ, MIN_HZ
-from hairpin.base.outputs import Output, check_outputs
-from hairpin.car.loading import load_car, preset_names
-from hairpin.car.spec import CarSpec
+from hairpin.app.platform.extra import need_play_extra
+from hairpin.app.platform.input.actions import MAX_PLAYERS
+from hairpin.app.session.lineup import MAX_RIVALS, Lineup
+from hairpin.content.cars.loading import load_car, preset_names
+from hairpin.content.cars.spec import CarSpec
+from hairpin.content.track.load import built_in_tracks, load_track
+from hairpin.content.track.track import Track
+from hairpin.core.rules.settings import MAX_LAPS
+from hairpin.game.live_reload import Workshop
+from hairpin.game.script_choices import PANELS, Choices
 from hairpin.overlay.cameras import Camera
 from hairpin.overlay.overlays import read_names
-from hairpin.race.script_choices import PANELS, Choices
-from hairpin.race.workshop import Workshop
-from hairpin.timing.rules import MAX_LAPS
-from hairpin.track.load import built_in_tracks, load_track
-from hairpin.track.track import Track
+from hairpin.util import checks
+from hairpin.util.errors import InputError, brief, suggest
+from hairpin.util.files.outputs import Output, check_outputs
+from hairpin.util.files.text import PathLike, as_path
+from hairpin.util.limits import MAX_HZ, MIN_HZ
 
 MAX_SECONDS = 86_400
 _USUAL_LAPS = 3
@@ -52,7 +52,7 @@ def play(
     """
     need_play_extra()
     from hairpin.app import opening
-    from hairpin.app.window import check_size
+    from hairpin.app.platform.window import check_size
 
     size = check_size(size)
     seconds = None if seconds is None else checks.number("seconds", seconds, 0, MAX_SECONDS)
@@ -116,7 +116,7 @@ def _course(track: Track | PathLike | None, chosen: Choices) -> Track | str:
 
 
 def _check_picture(screenshot: PathLike, script: PathLike | None) -> Path:
-    from hairpin.app.window import SCREENSHOT
+    from hairpin.app.platform.window import SCREENSHOT
 
     path = as_path(screenshot)
     if path.suffix.lower() != ".png":

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, PrivateAttr, ValidationError
 
-from hairpin.app.input.actions import MAX_PLAYERS
-from hairpin.app.input.bindings import Bindings, Buttons, Keys
-from hairpin.base import settings as base
-from hairpin.base.errors import InputError
-from hairpin.base.files import write_file
-from hairpin.base.settings import option, quantity
-from hairpin.base.toml_file import read_toml
-from hairpin.base.toml_writer import settings_as_toml
-from hairpin.base.user_folders import first_free, settings_folder
+from hairpin.app.platform.input.actions import MAX_PLAYERS
+from hairpin.app.platform.input.bindings import Bindings, Buttons, Keys
+from hairpin.util.errors import InputError
+from hairpin.util.files.text import write_file
+from hairpin.util.files.user_folders import first_free, settings_folder
+from hairpin.util.settings import fields as base
+from hairpin.util.settings.fields import option, quantity
+from hairpin.util.settings.toml_file import read_toml
+from hairpin.util.settings.toml_writer import settings_as_toml
 
 FORMAT = 1
 _MAX_BYTES = 1_000_000

@@ -8,18 +8,18 @@ from weakref import WeakSet
 import numpy as np
 from numpy.typing import NDArray
 
-from hairpin.app import theme
+from hairpin.api.world.world import World
+from hairpin.app.platform.sdl import sdl2
+from hairpin.app.platform.window import Window
 from hairpin.app.render.quality import default_quality
 from hairpin.app.render.renderer import Renderer
-from hairpin.app.scene import Scene
-from hairpin.app.sdl import sdl2
-from hairpin.app.window import Window
+from hairpin.app.render.scene import Scene
+from hairpin.app.widgets import theme
+from hairpin.content.track.track import Track
 from hairpin.overlay.cameras import Camera
 from hairpin.overlay.frame import Frame
 from hairpin.overlay.wording import speed_text
 from hairpin.overlay.world_frames import WorldFrames
-from hairpin.sim.world import World
-from hairpin.track.track import Track
 
 
 class _Theatre:

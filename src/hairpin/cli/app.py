@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from hairpin.base.errors import InputError
 from hairpin.cli.edit import edit
 from hairpin.cli.join import join
 from hairpin.cli.lesson import lesson
@@ -21,6 +20,7 @@ from hairpin.cli.serve import serve
 from hairpin.cli.sweep import sweep
 from hairpin.cli.test_drive import drive
 from hairpin.cli.track import track
+from hairpin.util.errors import InputError
 
 app = typer.Typer(
     no_args_is_help=True,

@@ -21,13 +21,13 @@ def edit(
     size: SizeOption = "1280x720",
 ) -> None:
     """Draw a track, or change one, and drive it. With no track, it starts with an empty map."""
-    from hairpin.app.extra import need_play_extra
+    from hairpin.app.platform.extra import need_play_extra
 
     need_play_extra()
+    from hairpin.app.context import open_stage
     from hairpin.app.editor.model.document import Document
     from hairpin.app.editor.screen import EditorScreen
-    from hairpin.app.stage import open_stage
-    from hairpin.app.window import check_size
+    from hairpin.app.platform.window import check_size
 
     pixels = check_size(read_size(size))
     document = None if track is None else Document.open(track, width=width, scale=scale)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from hairpin.base.outputs import Kind
+    from hairpin.util.files.outputs import Kind
 
 
 def files_among(*names: str | None) -> list[Path]:
@@ -14,7 +14,7 @@ def files_among(*names: str | None) -> list[Path]:
 
 def check_options(inputs: list[Path], outputs: "dict[str, tuple[Path | None, Kind]]") -> None:
     """Check the output options that were given, before the command does its work."""
-    from hairpin.base.outputs import Output, check_outputs
+    from hairpin.util.files.outputs import Output, check_outputs
 
     check_outputs(
         {flag: Output(path, kind) for flag, (path, kind) in outputs.items() if path}, inputs

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hairpin.base.terminal import harmless
 from hairpin.cli.output import JsonOption, print_json, print_table, warn
+from hairpin.util.terminal import harmless
 
 if TYPE_CHECKING:
-    from hairpin.net.client import Client
+    from hairpin.net.client.client import Client
 
 _CONNECTION_LOST = 1
 
@@ -54,13 +54,13 @@ def _open_window(
     invite: str, name: str | None, car: str | None, spectate: bool, as_json: bool
 ) -> None:
     """Once it is closed, print the last race's results, and raise whatever went wrong."""
-    from hairpin.app.extra import need_play_extra
+    from hairpin.app.platform.extra import need_play_extra
     from hairpin.net.invite import read_invite
 
     invite = str(read_invite(invite))
     need_play_extra()
-    from hairpin.app.online.connecting import open_visit
-    from hairpin.app.online.guest import Visit
+    from hairpin.app.screens.online.connecting import open_visit
+    from hairpin.app.screens.online.guest import Visit
 
     open_visit(visit := Visit(invite, name or "", car, spectate))
     if visit.guest and visit.guest.results():
@@ -72,7 +72,7 @@ def _open_window(
 
 
 def _print_results(client: "Client", as_json: bool) -> None:
-    from hairpin.race.results import classification
+    from hairpin.api.race.results import classification
 
     if not as_json:
         print_table(*classification(client.results()), left=(1, 7))

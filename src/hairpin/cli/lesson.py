@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from hairpin.base.errors import InputError, brief
-from hairpin.base.files import write_file
 from hairpin.cli.output import say
+from hairpin.util.errors import InputError, brief
+from hairpin.util.files.text import write_file
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _KINDS = ".md", ".py", ".svg"  # a lesson's page, script and picture

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hairpin.base.errors import InputError
 from hairpin.cli.file_checks import files_among
 from hairpin.cli.output import JsonOption, print_json, say, warn
 from hairpin.cli.track_options import ClosedOption, ScaleOption, WidthOption
+from hairpin.util.errors import InputError
 
 if TYPE_CHECKING:
-    from hairpin.ai.racing_line.envelope import PointMass
-    from hairpin.ai.racing_line.result import RacingLine
-    from hairpin.car.spec import CarSpec
+    from hairpin.content.cars.spec import CarSpec
+    from hairpin.content.racing_line.envelope import PointMass
+    from hairpin.content.racing_line.result import RacingLine
 
 
 def line(
@@ -55,8 +55,8 @@ def line(
     as_json: JsonOption = False,
 ) -> None:
     """Find the racing line and its lap time. It is for a car, or for a point mass."""
-    from hairpin.ai.racing_line.api import racing_line
-    from hairpin.track.load import load_track
+    from hairpin.content.racing_line.api import racing_line
+    from hairpin.content.track.load import load_track
 
     _check_files(files_among(source, car), output, plot)
     spec = _choose_car(car, grip_g=grip_g, power_per_kg=power_per_kg, drag_per_m=drag_per_m)
@@ -86,17 +86,17 @@ def line(
 
 def _warm_up(method: str) -> None:
     """Solve a tiny lap, so that loading or compiling the code is not timed as solving."""
-    from hairpin.ai.racing_line.api import racing_line
-    from hairpin.ai.racing_line.envelope import PointMass
-    from hairpin.track.track import Track
+    from hairpin.content.racing_line.api import racing_line
+    from hairpin.content.racing_line.envelope import PointMass
+    from hairpin.content.track.track import Track
 
     tiny = Track.from_points([(30, 0), (0, 20), (-30, 0), (0, -20)], width=8)
     racing_line(tiny, PointMass(), method=method, cache=False)
 
 
 def _choose_car(car: str | None, **figures: float | None) -> "CarSpec | PointMass":
-    from hairpin.ai.racing_line.envelope import PointMass
-    from hairpin.car.loading import load_car
+    from hairpin.content.cars.loading import load_car
+    from hairpin.content.racing_line.envelope import PointMass
 
     given = {name: value for name, value in figures.items() if value is not None}
     if given and car is not None:
@@ -108,8 +108,8 @@ def _choose_car(car: str | None, **figures: float | None) -> "CarSpec | PointMas
 
 
 def _check_files(inputs: list[Path], output: Path | None, plot: Path | None) -> None:
-    from hairpin.ai.racing_line.export import line_output
-    from hairpin.base.outputs import check_outputs
+    from hairpin.content.racing_line.export import line_output
+    from hairpin.util.files.outputs import check_outputs
 
     outputs = {}
     for flag, path, endings in (("-o", output, [".csv"]), ("--plot", plot, [".svg", ".html"])):
@@ -133,7 +133,7 @@ def _figures(found: "RacingLine") -> dict[str, object]:
 
 
 def _describe(found: "RacingLine", seconds: float) -> None:
-    from hairpin.base.units import KMH, format_time
+    from hairpin.util.units import KMH, format_time
 
     kind = "a flying lap" if found.track.closed else "from rest"
     say(f"{found.track.name}: the line of least {found.method}, found in {seconds:.2f} s")

@@ -7,16 +7,16 @@ from typing import Annotated
 
 import typer
 
-from hairpin.base.errors import InputError
-from hairpin.base.files import write_file
 from hairpin.cli.output import JsonOption, print_json, say
+from hairpin.util.errors import InputError
+from hairpin.util.files.text import write_file
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _SOURCES = {
     "README.md": "cli/starter/README.md",
     "game.py": "cli/starter/game.py.in",
-    "car.toml": "car/presets/arcade.toml",
-    "track.toml": "track/built_in/circuit.toml",
+    "car.toml": "content/cars/presets/arcade.toml",
+    "track.toml": "content/track/built_in/circuit.toml",
 }
 
 

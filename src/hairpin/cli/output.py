@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from hairpin.base.terminal import harmless
+from hairpin.util.terminal import harmless
 
 JsonOption = Annotated[
     bool, typer.Option("--json", help="Print one JSON object, and nothing else, on stdout.")

@@ -13,8 +13,8 @@ from hairpin.cli.output import JsonOption, print_json, print_table, say, warn, w
 from hairpin.cli.track_options import ClosedOption, ScaleOption, WidthOption
 
 if TYPE_CHECKING:
-    from hairpin.race.race import Race
-    from hairpin.track.track import Track
+    from hairpin.api.race.race import Race
+    from hairpin.content.track.track import Track
 
 _SKILLS, _AGGRESSIONS = (0.75, 1.0), (0.2, 0.8)
 _STEPS_PER_REPORT = 500
@@ -52,8 +52,8 @@ def race(
 ) -> None:
     """Race computer drivers round a track, and print the results."""
     import hairpin as hp
-    from hairpin.base.files import Temporary, real_path
-    from hairpin.sim.stepper import compile_step_soon
+    from hairpin.api.world.stepper import compile_step_soon
+    from hairpin.util.files.text import Temporary, real_path
 
     drivers = drivers or []
     _check_numbers(cars, len(drivers), laps, hz, seed)
@@ -82,9 +82,9 @@ def race(
 def _check_files(
     inputs: list[Path], replay: Path | None, report: Path | None, telemetry: Path | None
 ) -> None:
-    from hairpin.lab.race_report import RACE_REPORT
-    from hairpin.record.export import format_of
-    from hairpin.record.growing_file import REPLAY
+    from hairpin.lab.reports.race_report import RACE_REPORT
+    from hairpin.record.replay.append_only_file import REPLAY
+    from hairpin.record.telemetry.export import format_of
 
     outputs = {"--replay": (replay, REPLAY), "--report": (report, RACE_REPORT)}
     if telemetry:
@@ -93,10 +93,10 @@ def _check_files(
 
 
 def _check_numbers(cars: int, drivers: int, laps: int, hz: float, seed: int) -> None:
-    from hairpin.base import checks
-    from hairpin.base.limits import MAX_HZ, MIN_HZ
-    from hairpin.race.rules import MAX_RACE_CARS, MAX_SEED
-    from hairpin.timing.rules import MAX_LAPS
+    from hairpin.api.race.rules import MAX_RACE_CARS, MAX_SEED
+    from hairpin.core.rules.settings import MAX_LAPS
+    from hairpin.util import checks
+    from hairpin.util.limits import MAX_HZ, MIN_HZ
 
     checks.whole("--cars", cars, max(drivers, 1), MAX_RACE_CARS)
     checks.whole("--laps", laps, 1, MAX_LAPS)
@@ -110,7 +110,7 @@ def _set_up(
     import numpy as np
 
     import hairpin as hp
-    from hairpin.base.maths import lerp
+    from hairpin.core.math.scalar import lerp
 
     spec = hp.load_car(car)
     contest = hp.Race(hp.World(track, hz=hz), laps=laps, seed=seed)
@@ -141,7 +141,7 @@ def _run(contest: "Race") -> dict[int, str]:
 
 
 def _print_results(contest: "Race", reasons: dict[int, str]) -> None:
-    from hairpin.race.results import classification, counted
+    from hairpin.api.race.results import classification, counted
 
     track = contest.track
     distance = f"{track.length / 1000:.3f} km"

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hairpin.base.errors import InputError, brief, suggest
 from hairpin.cli.file_checks import check_options
 from hairpin.cli.output import JsonOption, print_json, say, working
 from hairpin.cli.window_options import CameraOption, OverlaysOption, SizeOption, option, read_size
+from hairpin.util.errors import InputError, brief, suggest
 
 if TYPE_CHECKING:
     from hairpin.app.opening import Look
-    from hairpin.app.replay.showing import Clip
+    from hairpin.app.screens.replay.showing import Clip
 
 _PANELS = "tyres", "engine", "drag", "plots"
 _MAX_FPS = 240
@@ -36,16 +36,16 @@ def replay(
     as_json: JsonOption = False,
 ) -> None:
     """Watch a recorded race, or film it. Every camera and overlay works."""
-    from hairpin.app.extra import need_play_extra
+    from hairpin.app.platform.extra import need_play_extra
 
     need_play_extra(video=video is not None)
-    from hairpin.app.replay import showing
-    from hairpin.app.window import check_size
-    from hairpin.base import checks
+    from hairpin.app.platform.window import check_size
+    from hairpin.app.screens.replay import showing
+    from hairpin.util import checks
 
     pixels, fps = check_size(read_size(size)), checks.whole("--fps", fps, 1, _MAX_FPS)
     if video is not None:
-        from hairpin.app.replay.video import VIDEO
+        from hairpin.app.screens.replay.video import VIDEO
 
         check_options([file], {"--video": (video, VIDEO)})
     look, clip = _look(camera, overlays, panel), _clip(file, follow, start, end)
@@ -76,9 +76,9 @@ def _look(camera: str | None, overlays: str | None, panel: str | None) -> "Look"
 
 
 def _clip(file: Path, follow: str | None, start: float | None, end: float | None) -> "Clip":
-    from hairpin.app.replay.showing import Clip
-    from hairpin.base import checks
-    from hairpin.record.replay import load_replay
+    from hairpin.app.screens.replay.showing import Clip
+    from hairpin.record.replay.replay import load_replay
+    from hairpin.util import checks
 
     recorded = load_replay(file)
     if follow is None:

@@ -10,7 +10,7 @@ import typer
 from hairpin.cli.output import JsonOption, print_json, print_table, say
 
 if TYPE_CHECKING:
-    from hairpin.base.series import Series
+    from hairpin.game.series import Series
 
 
 def run(

@@ -13,15 +13,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hairpin.base.terminal import harmless
 from hairpin.cli.file_checks import check_options, files_among
 from hairpin.cli.interrupt import INTERRUPTED
 from hairpin.cli.output import JsonOption, print_json, print_table, say, warn
 from hairpin.cli.track_options import ClosedOption, ScaleOption, WidthOption
+from hairpin.util.terminal import harmless
 
 if TYPE_CHECKING:
-    from hairpin.net.server import Server
-    from hairpin.race.race import Race
+    from hairpin.api.race.race import Race
+    from hairpin.net.server.server import Server
 
 
 def serve(
@@ -62,7 +62,7 @@ def serve(
     import hairpin as hp
     from hairpin.net.extra import need_net_extra
     from hairpin.net.invite import INVITE_FILE
-    from hairpin.record.growing_file import REPLAY
+    from hairpin.record.replay.append_only_file import REPLAY
 
     need_net_extra()
     outputs = {"--replay": (replay, REPLAY), "--invite-file": (invite_file, INVITE_FILE)}
@@ -91,7 +91,7 @@ def serve(
 
 
 def _announce(server: "Server", players: int | None, as_json: bool) -> None:
-    from hairpin.race.results import counted
+    from hairpin.api.race.results import counted
 
     address, port = server.address
     if ipaddress.ip_address(address).is_loopback:
@@ -108,7 +108,7 @@ def _announce(server: "Server", players: int | None, as_json: bool) -> None:
 
 
 def _run_races(server: "Server", as_json: bool) -> list[dict[str, object]]:
-    from hairpin.race.results import classification
+    from hairpin.api.race.results import classification
 
     races = []
     while not server.closed:

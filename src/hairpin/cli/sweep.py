@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hairpin.base.errors import InputError
 from hairpin.cli.file_checks import check_options, files_among
 from hairpin.cli.output import JsonOption, print_json, print_table, say, warn, working
 from hairpin.cli.track_options import ClosedOption, ScaleOption, WidthOption
+from hairpin.util.errors import InputError
 
 if TYPE_CHECKING:
     from hairpin.lab.sweep.table import Sweep

@@ -24,8 +24,8 @@ def drive(  # not `test_drive`, which pytest would run
 ) -> None:
     """Measure a car's acceleration, braking and cornering."""
     import hairpin as hp
-    from hairpin.lab.figures import distinct_names, figure_rows
-    from hairpin.lab.road_test import CAR_REPORT
+    from hairpin.lab.road_test.figures import distinct_names, figure_rows
+    from hairpin.lab.road_test.road_test import CAR_REPORT
 
     check_options(files_among(car, other_car), {"--report": (report, CAR_REPORT)})
     specs = [hp.load_car(name) for name in (car, other_car) if name is not None]

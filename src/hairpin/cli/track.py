@@ -34,8 +34,8 @@ def track(
     as_json: JsonOption = False,
 ) -> None:
     """Measure and check a track, or convert its file."""
-    from hairpin.track.export.save import check_track_output
-    from hairpin.track.load import load_track
+    from hairpin.content.export.save import check_track_output
+    from hairpin.content.track.load import load_track
 
     if output is not None:
         check_track_output(output, source, "-o")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from hairpin.base.errors import InputError, brief
+from hairpin.util.errors import InputError, brief
 
 
 def option(text: str, metavar: str) -> typer.models.OptionInfo:

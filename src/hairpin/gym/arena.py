@@ -8,18 +8,18 @@ from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box
 from numpy.typing import NDArray
 
-from hairpin.ai.rays.finder import fan_of
-from hairpin.base import checks
-from hairpin.base.arrays import Bools
-from hairpin.base.binding import Binding
-from hairpin.base.errors import InputError, brief
-from hairpin.car.spec import CarSpec
+from hairpin.api.drivers.range_finder import fan_of
+from hairpin.api.world.world import World
+from hairpin.content.cars.spec import CarSpec
 from hairpin.gym.episodes import act, assess, restart
 from hairpin.gym.options import RENDER_MODES, Options
 from hairpin.gym.records import ENDINGS, EPISODE, Kit, Rules, Sensors
 from hairpin.gym.senses import BOUND, sense_names
 from hairpin.gym.starts import Starts, make_bank
-from hairpin.sim.world import World
+from hairpin.jit.binding import Binding
+from hairpin.util import checks
+from hairpin.util.arrays import Bools
+from hairpin.util.errors import InputError, brief
 
 if TYPE_CHECKING:
     from hairpin.app.spectator import Spectator
@@ -134,7 +134,7 @@ class Arena:
         self.need_reset("render")
         self._dress(shown)
         if self._spectator is None:
-            from hairpin.app.extra import need_play_extra
+            from hairpin.app.platform.extra import need_play_extra
 
             need_play_extra()
             from hairpin.app.spectator import Spectator

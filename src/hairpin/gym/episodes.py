@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from hairpin.base.arrays import Bools, Floats, Record
-from hairpin.base.compiler import entry, formula, stage
-from hairpin.base.lanes import LANES
-from hairpin.base.maths import saturate, within
+from hairpin.core.math.scalar import saturate, within
+from hairpin.core.simd import LANES
 from hairpin.gym.records import RUNNING, Kit, Part
 from hairpin.gym.rules import find, judge
 from hairpin.gym.senses import observe
+from hairpin.jit.decorators import entry, formula, stage
+from hairpin.util.arrays import Bools, Floats, Record
 
 _PURPOSE = "the learning environment"
 

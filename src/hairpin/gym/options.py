@@ -6,16 +6,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from hairpin.ai.rays.finder import MAX_REACH
-from hairpin.base import checks
-from hairpin.base.arrays import Floats
-from hairpin.base.errors import InputError, brief
-from hairpin.base.limits import MAX_HZ, MIN_HZ
-from hairpin.car.loading import load_car
-from hairpin.car.spec import CarSpec
+from hairpin.api.drivers.range_finder import MAX_REACH
+from hairpin.content.cars.loading import load_car
+from hairpin.content.cars.spec import CarSpec
+from hairpin.content.track.load import load_track
+from hairpin.content.track.track import Track
 from hairpin.overlay.cameras import CAMERAS
-from hairpin.track.load import load_track
-from hairpin.track.track import Track
+from hairpin.util import checks
+from hairpin.util.arrays import Floats
+from hairpin.util.errors import InputError, brief
+from hairpin.util.limits import MAX_HZ, MIN_HZ
 
 EPISODE_STEPS = 6000
 RENDER_MODES = ["human", "rgb_array"]

@@ -9,9 +9,7 @@ from gymnasium.utils import EzPickle, seeding
 from numpy.typing import ArrayLike
 from pettingzoo import ParallelEnv
 
-from hairpin.base import checks, portable
-from hairpin.base.arrays import Bools, Floats, Ints
-from hairpin.base.errors import InputError, brief
+from hairpin.core.math import portable
 from hairpin.gym import arena
 from hairpin.gym.options import EPISODE_STEPS, Options
 from hairpin.gym.records import FINISHED, RUNNING
@@ -19,6 +17,9 @@ from hairpin.gym.rivals import rival_names, sense_rivals
 from hairpin.gym.senses import BOUND, Row
 from hairpin.gym.starts import grid_starts
 from hairpin.gym.variants import make_variants
+from hairpin.util import checks
+from hairpin.util.arrays import Bools, Floats, Ints
+from hairpin.util.errors import InputError, brief
 
 _MOST_CARS = 64
 _BRAKE = 0.0, -1.0

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hairpin.base.arrays import Floats, Ints, Records
-from hairpin.track.centre_line import CentreLine
+from hairpin.core.route.centre_line import CentreLine
+from hairpin.util.arrays import Floats, Ints, Records
 
 # Why an episode ended. Those after the finish cost the penalty.
 ENDINGS = "", "finished", "off_road", "overturned", "wrong_way", "stuck"

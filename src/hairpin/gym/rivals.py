@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from hairpin.ai.rays.cast import cast_at_cars
-from hairpin.ai.rays.finder import surroundings_of
-from hairpin.base import portable
-from hairpin.base.arrays import Bools, Floats
+from hairpin.api.drivers.range_finder import surroundings_of
+from hairpin.core.drivers.range_finders.cast import cast_at_cars
+from hairpin.core.math import portable
 from hairpin.gym.arena import Arena
 from hairpin.gym.senses import BOUND
+from hairpin.util.arrays import Bools, Floats
 
 _OF_RIVAL = "seen", "forward", "left", "forward_speed", "sideways_speed"
 _SIGHT = 100.0  # m along the track, so that a car across the infield or under a bridge is no rival

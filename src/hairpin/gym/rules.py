@@ -4,12 +4,12 @@ A car is paid for each metre of the track once: when it first gets that far, and
 the road. So going back and forth earns nothing, and what it cuts off is lost for good.
 """
 
-from hairpin.base.arrays import Record
-from hairpin.base.compiler import formula, stage
-from hairpin.base.lanes import load, load_turn
-from hairpin.base.vector import Vec3, length, to_world
+from hairpin.core.math.vector import Vec3, length, to_world
+from hairpin.core.route.centre_line import CentreLine, locate_near, separation, widths_at
+from hairpin.core.simd import load, load_turn
 from hairpin.gym.records import FINISHED, OFF_ROAD, OVERTURNED, RUNNING, STUCK, WRONG_WAY, Rules
-from hairpin.track.centre_line import CentreLine, locate_near, separation, widths_at
+from hairpin.jit.decorators import formula, stage
+from hairpin.util.arrays import Record
 
 _PER_METRE = 0.1
 _WRONG_WAY = 10.0  # m back from its furthest

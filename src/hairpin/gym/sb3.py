@@ -8,7 +8,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import VecEnv
 
-from hairpin.base.errors import InputError, brief
+from hairpin.util.errors import InputError, brief
 
 Indices = int | Iterable[int] | None
 

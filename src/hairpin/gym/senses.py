@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from hairpin.ai.rays.edges import distance_to_edge
-from hairpin.ai.rays.ray import Ray, ray_ahead, seen_from, swung
-from hairpin.base.arrays import Record
-from hairpin.base.compiler import formula, stage
-from hairpin.base.lanes import LANES, load, load_turn
-from hairpin.base.maths import lerp, within
-from hairpin.base.vector import to_body
+from hairpin.core.drivers.range_finders.edges import distance_to_edge
+from hairpin.core.drivers.range_finders.ray import Ray, ray_ahead, seen_from, swung
+from hairpin.core.math.scalar import lerp, within
+from hairpin.core.math.vector import to_body
+from hairpin.core.route.centre_line import CentreLine, on_road, span_at, tangent_at, widths_at
+from hairpin.core.simd import LANES, load, load_turn
 from hairpin.gym.records import Kit
-from hairpin.track.centre_line import CentreLine, on_road, span_at, tangent_at, widths_at
+from hairpin.jit.decorators import formula, stage
+from hairpin.util.arrays import Record
 
 BOUND = 5.0  # every sense is clipped to this
 _OF_CAR = (

@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hairpin.base.arrays import Floats, Ints
-from hairpin.base.portable import square
-from hairpin.car import block
-from hairpin.car.spec import CarSpec
+from hairpin.api.race.grid import places_for
+from hairpin.api.world.storage import Sheet, Storage
+from hairpin.api.world.world import World
+from hairpin.content.cars.spec import CarSpec
+from hairpin.content.track.track import Track
+from hairpin.core.math.portable import square
+from hairpin.core.vehicle import block
 from hairpin.gym.options import Options, one_of
 from hairpin.gym.records import Bank, Part
-from hairpin.race.grid import places_for
-from hairpin.sim.storage import Sheet, Storage
-from hairpin.sim.world import World
-from hairpin.track.track import Track
+from hairpin.util.arrays import Floats, Ints
 
 _PLACES = 256
 _LAST_PLACE = 0.9  # of a stage's length

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from hairpin.base import checks, portable
-from hairpin.base.errors import InputError, brief
-from hairpin.car.clutch import works_itself
-from hairpin.car.spec import CarSpec
+from hairpin.content.cars.spec import CarSpec
+from hairpin.core.math import portable
+from hairpin.core.vehicle.clutch import works_itself
 from hairpin.gym.options import Options
+from hairpin.util import checks
+from hairpin.util.errors import InputError, brief
 
 
 def make_variants(options: Options) -> tuple[CarSpec, ...]:

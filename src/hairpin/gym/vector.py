@@ -10,16 +10,16 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
-from hairpin.base import checks
-from hairpin.base.arrays import Bools, Floats
-from hairpin.base.errors import InputError, brief
-from hairpin.base.limits import MAX_CARS
 from hairpin.gym import arena
 from hairpin.gym.options import EPISODE_STEPS, Options, one_of
 from hairpin.gym.records import RUNNING
 from hairpin.gym.senses import Row
 from hairpin.gym.starts import solo_starts
 from hairpin.gym.variants import make_variants
+from hairpin.util import checks
+from hairpin.util.arrays import Bools, Floats
+from hairpin.util.errors import InputError, brief
+from hairpin.util.limits import MAX_CARS
 
 _MOST_SHOWN = 16
 

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from hairpin.base.errors import InputError
+from hairpin.util.errors import InputError
 
 
 def need_net_extra() -> None:

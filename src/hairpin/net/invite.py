@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
-from hairpin.base.errors import InputError
-from hairpin.base.files import PathLike, as_path, read_text
-from hairpin.base.outputs import Kind, matching
+from hairpin.util.errors import InputError
+from hairpin.util.files.outputs import Kind, matching
+from hairpin.util.files.text import PathLike, as_path, read_text
 
 FORMAT = 1
 _SCHEME = "hairpin://"

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from hairpin.base.arrays import Floats, Records
-from hairpin.base.compiler import entry
-from hairpin.base.maths import sin_cos
-from hairpin.base.vector import Quaternion, Vec3, to_world, vec3
-from hairpin.car.spec import CarSpec
-from hairpin.overlay.direct import direct
+from hairpin.content.cars.spec import CarSpec
+from hairpin.core.math.scalar import sin_cos
+from hairpin.core.math.vector import Quaternion, Vec3, to_world, vec3
+from hairpin.jit.decorators import entry
+from hairpin.jit.direct import direct
 from hairpin.overlay.frame import Frame, FrameContact, FrameProp, FrameWheels
+from hairpin.util.arrays import Floats, Records
 
 CAR_READINGS = (
     *("position", "orientation", "velocity", "acceleration", "yaw_rate", "distance", "slipstream"),

@@ -4,17 +4,17 @@ import math
 
 import numpy as np
 
-from hairpin.base import checks
-from hairpin.base.arrays import Floats
-from hairpin.base.errors import InputError, brief, suggest
-from hairpin.ground.ground import Ground
-from hairpin.ground.rays import find_decks
+from hairpin.api.cars.car import Car
+from hairpin.content.ground import Ground
+from hairpin.content.track.track import Track
+from hairpin.core.ground.ray_cast import find_decks
+from hairpin.jit.direct import direct
 from hairpin.overlay import rigs
-from hairpin.overlay.direct import direct
 from hairpin.overlay.frame import Frame
 from hairpin.overlay.view import View, axes_towards, screen_size
-from hairpin.sim.car import Car
-from hairpin.track.track import Track
+from hairpin.util import checks
+from hairpin.util.arrays import Floats
+from hairpin.util.errors import InputError, brief, suggest
 
 CAMERAS = ("chase", "bonnet", "orbit", "trackside", "top-down")
 _LONGEST_GAP = 0.5  # s between frames: any more is a seek

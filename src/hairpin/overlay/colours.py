@@ -6,9 +6,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hairpin.base import checks
-from hairpin.base.arrays import Floats
-from hairpin.base.errors import InputError, brief, suggest
+from hairpin.util import checks
+from hairpin.util.arrays import Floats
+from hairpin.util.errors import InputError, brief, suggest
 
 Colour: TypeAlias = tuple[int, int, int, int]
 ColourLike: TypeAlias = str | ArrayLike

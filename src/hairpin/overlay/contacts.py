@@ -6,12 +6,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from hairpin.base.arrays import Floats
 from hairpin.overlay.colours import FAINT, ORANGE, PURPLE, RED, faded
 from hairpin.overlay.frame import Frame, FrameContact
 from hairpin.overlay.shapes import ARROW, DOT, HEIGHTS, LINE
 from hairpin.overlay.sketch import Sketch
 from hairpin.overlay.study import Study
+from hairpin.util.arrays import Floats
 
 _LINGER = 2.0  # s: a crash is over too soon to be read
 _SAME_TIME, _SAME_PLACE = 0.15, 1.0  # s and m: touches this close together are one

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hairpin.base.arrays import Floats
+from hairpin.content.racing_line.driver_line import Route
+from hairpin.content.track.track import Track
 from hairpin.overlay.colours import BLUE, FAINT, GREEN, RED, WHITE, YELLOW
 from hairpin.overlay.shapes import DOT, LINE, WIDTH, Point
 from hairpin.overlay.sketch import Sketch
 from hairpin.overlay.study import Study
-from hairpin.track.route import Route
-from hairpin.track.track import Track
+from hairpin.util.arrays import Floats
 
 _AHEAD = 200.0  # m of line that are shown
 _MOST_ROUTES, _GATES_SHOWN = 8, 3

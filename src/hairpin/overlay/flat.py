@@ -5,11 +5,11 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from hairpin.base.arrays import Floats
 from hairpin.overlay.colours import Colour, whole_colour
 from hairpin.overlay.lens import STROKE_COLUMNS, Lens, project, trace
 from hairpin.overlay.shapes import COLOUR, DOT, KIND, RING, RING_SIDES, WIDTH, Label, Point
 from hairpin.overlay.view import View
+from hairpin.util.arrays import Floats
 
 Pixel: TypeAlias = tuple[float, float]
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hairpin.base.arrays import Bools, Floats, Ints, Records
-from hairpin.base.units import STANDARD_GRAVITY
-from hairpin.car.spec import CarSpec
-from hairpin.sim.contact.tables import WALLS
-from hairpin.sim.readings import Pose
-from hairpin.track.route import Routes
+from hairpin.api.bodies.tables import WALLS
+from hairpin.api.cars.readings import Pose
+from hairpin.content.cars.spec import CarSpec
+from hairpin.content.racing_line.driver_line import Routes
+from hairpin.util.arrays import Bools, Floats, Ints, Records
+from hairpin.util.units import STANDARD_GRAVITY
 
 
 @dataclass(frozen=True)

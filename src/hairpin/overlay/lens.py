@@ -3,10 +3,9 @@
 import math
 from typing import NamedTuple
 
-from hairpin.base.arrays import Floats
-from hairpin.base.compiler import entry, formula, stage
-from hairpin.base.vector import Vec3, dot, vec3
-from hairpin.overlay.direct import direct
+from hairpin.core.math.vector import Vec3, dot, vec3
+from hairpin.jit.decorators import entry, formula, stage
+from hairpin.jit.direct import direct
 from hairpin.overlay.shapes import (
     ARROW,
     DOT,
@@ -17,6 +16,7 @@ from hairpin.overlay.shapes import (
     RING_SIDES,
     WIDTH,
 )  # fmt: skip
+from hairpin.util.arrays import Floats
 
 _MARGIN = 100.0  # pixels beyond the screen's edge at which a line is cut
 _COS, _SIN = math.cos(math.tau / RING_SIDES), math.sin(math.tau / RING_SIDES)

@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from hairpin.base.units import STANDARD_GRAVITY
-from hairpin.base.vector import Vec3, dot
+from hairpin.core.math.vector import Vec3, dot
+from hairpin.core.thresholds import AT_REST
 from hairpin.overlay.colours import CYAN, FAINT, PINK, WHITE, YELLOW, faded
 from hairpin.overlay.shapes import ARROW, DOT, LINE, RING
 from hairpin.overlay.sketch import Sketch
 from hairpin.overlay.study import Study
 from hairpin.overlay.wheel_shapes import arrows_near
-from hairpin.sim.thresholds import AT_REST
+from hairpin.util.units import STANDARD_GRAVITY
 
 _LOOK_AHEAD = 0.25  # s of travel that a velocity's arrow shows
 _NEAR = 60.0  # m: other cars get an arrow within this

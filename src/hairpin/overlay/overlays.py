@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable
 
-from hairpin.base import checks
-from hairpin.base.errors import InputError, brief, suggest
+from hairpin.api.cars.car import Car
+from hairpin.api.world.world import World
+from hairpin.content.track.track import Track
 from hairpin.overlay import loads, motion, tyres
 from hairpin.overlay.contacts import Contacts
 from hairpin.overlay.course import Course
@@ -15,9 +16,8 @@ from hairpin.overlay.sketch import Sketch
 from hairpin.overlay.study import Build, Study
 from hairpin.overlay.wording import SPEED_UNITS, force_unit
 from hairpin.overlay.world_frames import WorldFrames
-from hairpin.sim.car import Car
-from hairpin.sim.world import World
-from hairpin.track.track import Track
+from hairpin.util import checks
+from hairpin.util.errors import InputError, brief, suggest
 
 OVERLAYS = tuple(LEGENDS)
 

@@ -3,13 +3,13 @@
 from collections import deque
 from typing import Any, Protocol, runtime_checkable
 
+from hairpin.api.bodies.contact import Contact
+from hairpin.api.cars.car import Car
+from hairpin.api.timing.timing import Timing
+from hairpin.api.world.world import World
+from hairpin.content.racing_line.driver_line import Routes
 from hairpin.overlay.frame import Frame
 from hairpin.overlay.world_frames import WorldFrames
-from hairpin.sim.car import Car
-from hairpin.sim.contact.events import Contact
-from hairpin.sim.world import World
-from hairpin.timing.timing import Timing
-from hairpin.track.route import Routes
 
 _MOST_CONTACTS = 256  # in one frame, however many steps went undrawn
 

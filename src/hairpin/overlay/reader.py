@@ -4,15 +4,15 @@ import math
 
 import numpy as np
 
-from hairpin.base.arrays import Floats, Ints, Record, Records
-from hairpin.base.compiler import entry, formula
-from hairpin.base.lanes import LANES
-from hairpin.base.maths import lerp
-from hairpin.car.part import RPM
+from hairpin.api.world.world import World
+from hairpin.core.math.scalar import lerp
+from hairpin.core.readings import read_wheel
+from hairpin.core.simd import LANES
+from hairpin.core.vehicle.part import RPM
+from hairpin.jit.decorators import entry, formula
+from hairpin.jit.direct import direct
 from hairpin.overlay.assembly import CAR_READINGS, WHEEL_READINGS
-from hairpin.overlay.direct import direct
-from hairpin.sim.gauges import read_wheel
-from hairpin.sim.world import World
+from hairpin.util.arrays import Floats, Ints, Record, Records
 
 _SHAPES = {"position": (3,), "orientation": (4,), "velocity": (3,), "acceleration": (3,)}
 _CAR = np.dtype([(name, "f8", _SHAPES.get(name, ())) for name in CAR_READINGS], align=True)

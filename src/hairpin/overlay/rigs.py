@@ -6,10 +6,10 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from hairpin.base.arrays import Floats
-from hairpin.base.rotations import rotate
-from hairpin.car.spec import CarSpec
-from hairpin.track.track import Track
+from hairpin.content.cars.spec import CarSpec
+from hairpin.content.track.track import Track
+from hairpin.core.math.rotations import rotate
+from hairpin.util.arrays import Floats
 
 UP = np.array([0.0, 0.0, 1.0])
 _FAST = 60.0  # m/s, at which a camera has done all that it does for speed

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hairpin.base import checks
-from hairpin.base.arrays import Floats
-from hairpin.base.errors import InputError, brief
 from hairpin.overlay import shapes
 from hairpin.overlay.colours import Colour, ColourLike, read_colour, whole_colour
 from hairpin.overlay.flat import FlatSketch, flatten
 from hairpin.overlay.shapes import ARROW, DOT, LINE, RING, Arrow, Circle, Dot, Label, Line, Point
 from hairpin.overlay.view import View
+from hairpin.util import checks
+from hairpin.util.arrays import Floats
+from hairpin.util.errors import InputError, brief
 
 MAX_SHAPES, MAX_LABELS, MAX_LABEL_LENGTH = 1_000_000, 10_000, 200
 _FAR = 1e9  # m

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hairpin.base.arrays import Floats, Records
-from hairpin.base.vector import Vec3
-from hairpin.car.spec import CarSpec
+from hairpin.content.cars.spec import CarSpec
+from hairpin.core.math.vector import Vec3
 from hairpin.overlay.frame import Frame
 from hairpin.overlay.shapes import Point
 from hairpin.overlay.sketch import Sketch
 from hairpin.overlay.wheel_shapes import MOST_SHAPES, NUMBERS, VECTORS, WHEEL, Body
 from hairpin.overlay.wording import force_text, speed_text
+from hairpin.util.arrays import Floats, Records
 
 
 class Build(NamedTuple):

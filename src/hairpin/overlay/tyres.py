@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from hairpin.base.vector import dot
+from hairpin.core.math.vector import dot
 from hairpin.overlay import wheel_shapes
 from hairpin.overlay.colours import GREEN, GREY, ORANGE, RED, YELLOW
 from hairpin.overlay.sketch import Sketch

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hairpin.base import checks
-from hairpin.base.arrays import Bools, Floats
-from hairpin.base.errors import InputError, brief
+from hairpin.util import checks
+from hairpin.util.arrays import Bools, Floats
+from hairpin.util.errors import InputError, brief
 
 _LEAST_DEPTH = 1e-9  # m: a point level with the eye has no pixel, so it is taken to be this deep
 _USUAL_FOV = math.radians(55)

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hairpin.base.arrays import Floats, Ints, Record, Records
-from hairpin.base.compiler import entry, formula, stage
-from hairpin.base.maths import sin_cos
-from hairpin.base.vector import Vec3, length, vec3
+from hairpin.core.math.scalar import sin_cos
+from hairpin.core.math.vector import Vec3, length, vec3
+from hairpin.jit.decorators import entry, formula, stage
+from hairpin.jit.direct import direct
 from hairpin.overlay.colours import (
     BLUE,
     CYAN,
@@ -23,8 +23,8 @@ from hairpin.overlay.colours import (
     WHITE,
     YELLOW,
 )
-from hairpin.overlay.direct import direct
 from hairpin.overlay.shapes import ARROW, DOT, KIND, LINE, RING, WIDTH
+from hairpin.util.arrays import Floats, Ints, Record, Records
 
 VECTORS = "mount", "hub", "contact_point", "forward", "left"
 NUMBERS = "load", "compression", "slip_angle", "forward_force", "lateral_force", "friction"

@@ -1,7 +1,7 @@
 """How speeds and forces are written, in the overlays and in the window."""
 
-from hairpin.base.units import KMH, MPH
-from hairpin.car.spec import CarSpec
+from hairpin.content.cars.spec import CarSpec
+from hairpin.util.units import KMH, MPH
 
 SPEED_UNITS = {"km/h": KMH, "mph": MPH}
 

@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from hairpin.base.arrays import Floats
-from hairpin.base.errors import InputError, brief
-from hairpin.car.spec import CarSpec
+from hairpin.api.bodies.contact import Contact
+from hairpin.api.cars.car import Car
+from hairpin.api.cars.fleet import Fleet
+from hairpin.api.world.world import World
+from hairpin.content.cars.spec import CarSpec
 from hairpin.overlay.assembly import Assembly
 from hairpin.overlay.frame import Frame, FrameContact, FrameProp
 from hairpin.overlay.reader import Reader
-from hairpin.sim.car import Car
-from hairpin.sim.contact.events import Contact
-from hairpin.sim.fleet import Fleet
-from hairpin.sim.world import World
+from hairpin.util.arrays import Floats
+from hairpin.util.errors import InputError, brief
 
 
 class WorldFrames:

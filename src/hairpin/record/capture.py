@@ -7,14 +7,14 @@ in a quarter of that. It must give the same values, and a test sees that it does
 import math
 from typing import NamedTuple
 
-from hairpin.base.arrays import Floats, Ints, Record, Records
-from hairpin.base.compiler import entry, formula, stage
-from hairpin.base.lanes import LANES, load, load_turn
-from hairpin.base.maths import TINY, within
-from hairpin.base.vector import Quaternion, dot, to_body
-from hairpin.car.part import RPM
-from hairpin.sim.gauges import read_wheel
-from hairpin.timing.follow import RUNNING
+from hairpin.core.math.scalar import TINY, within
+from hairpin.core.math.vector import Quaternion, dot, to_body
+from hairpin.core.readings import read_wheel
+from hairpin.core.rules.progress import RUNNING
+from hairpin.core.simd import LANES, load, load_turn
+from hairpin.core.vehicle.part import RPM
+from hairpin.jit.decorators import entry, formula, stage
+from hairpin.util.arrays import Floats, Ints, Record, Records
 
 
 class Scene(NamedTuple):

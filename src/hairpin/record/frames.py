@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hairpin.base.arrays import Bools, Floats, Ints
-from hairpin.base.rotations import heading_of, norm, normalised, unrotate
+from hairpin.api.cars.readings import Pose, Readings
+from hairpin.core.math.rotations import heading_of, norm, normalised, unrotate
 from hairpin.record.channels import CHANNELS, SAMPLED, is_of_wheels
-from hairpin.sim.readings import Pose, Readings
+from hairpin.util.arrays import Bools, Floats, Ints
 
 _LEAP = 1.0  # m: a body that ends up this far from where its velocity led was put there
 

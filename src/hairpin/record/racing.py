@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Any, Protocol, runtime_checkable
 
-from hairpin.base.errors import InputError, brief
-from hairpin.sim.car import Car
-from hairpin.sim.world import World
-from hairpin.timing.rules import TimingRules
-from hairpin.timing.standings import Standing
-from hairpin.timing.timing import Timing
-from hairpin.track.route import Routes
-from hairpin.track.track import Track
+from hairpin.api.cars.car import Car
+from hairpin.api.timing.standings import Standing
+from hairpin.api.timing.timing import Timing
+from hairpin.api.world.world import World
+from hairpin.content.racing_line.driver_line import Routes
+from hairpin.content.track.track import Track
+from hairpin.core.rules.settings import TimingRules
+from hairpin.util.errors import InputError, brief
 
 
 @runtime_checkable

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from hairpin.base.arrays import Floats, Ints, Records
-from hairpin.base.binding import Binding
+from hairpin.api.cars.car import Car
+from hairpin.api.timing.timing import Timing
+from hairpin.api.world.world import World
+from hairpin.core.rules.progress import TIMED_CAR
+from hairpin.jit.binding import Binding
 from hairpin.record.capture import Scene, capture
 from hairpin.record.channels import RACE, SAMPLED, is_of_wheels
 from hairpin.record.frames import Frames, blank_absent
-from hairpin.sim.car import Car
-from hairpin.sim.world import World
-from hairpin.timing.follow import TIMED_CAR
-from hairpin.timing.timing import Timing
+from hairpin.util.arrays import Floats, Ints, Records
 
 _MOST_SAMPLES = 128
 _MOST_CAR_SAMPLES = 20_000  # in the buffer, which then takes about 13 MB

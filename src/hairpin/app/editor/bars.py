@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from imgui_bundle import imgui
 
-from hairpin.app import theme
 from hairpin.app.editor.desk import Desk
 from hairpin.app.editor.map_view import Rect
 from hairpin.app.editor.tools.tool import Tool
 from hairpin.app.editor.widgets import pane, rule
-from hairpin.app.theme import paragraph
+from hairpin.app.widgets import theme
+from hairpin.app.widgets.theme import paragraph
 
 _GETTING_ABOUT = "Wheel: zoom\nRight-drag: pan\nF: see it all\nEnter: drive"
 

@@ -3,12 +3,12 @@
 import numpy as np
 from imgui_bundle import imgui
 
-from hairpin.app import theme
 from hairpin.app.editor import ground_layers, line_layer, note_layers
 from hairpin.app.editor.desk import Desk
 from hairpin.app.editor.pen import Pen, spaced_out
 from hairpin.app.editor.tools.tool import Drag, Grips, Tool
-from hairpin.base.arrays import Floats
+from hairpin.app.widgets import theme
+from hairpin.util.arrays import Floats
 
 # From the bottom up.
 LAYERS = (

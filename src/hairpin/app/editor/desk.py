@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from hairpin.app import theme
+from hairpin.app.context import Stage
 from hairpin.app.editor.map_view import MapView
 from hairpin.app.editor.model.document import Document
 from hairpin.app.editor.model.draft import Draft
 from hairpin.app.editor.tracing import Tracing
 from hairpin.app.editor.widgets import Widgets
-from hairpin.app.line_finder import LineFinder
-from hairpin.app.stage import Stage
-from hairpin.base.arrays import Floats
-from hairpin.base.errors import InputError
-from hairpin.base.round_numbers import round_up
+from hairpin.app.session.line_solver import LineFinder
+from hairpin.app.widgets import theme
+from hairpin.util.arrays import Floats
+from hairpin.util.charts.ticks import round_up
+from hairpin.util.errors import InputError
 
 _GRID_PIXELS = 18.0  # the least between lines
 

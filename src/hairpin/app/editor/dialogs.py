@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from imgui_bundle import imgui
 
-from hairpin.app import theme
 from hairpin.app.editor.desk import Desk
-from hairpin.app.theme import paragraph
-from hairpin.race.user_file import showable
+from hairpin.app.widgets import theme
+from hairpin.app.widgets.theme import paragraph
+from hairpin.util.user_code.loading import showable
 
 _MOST_ENTRIES = 2000
 

@@ -12,9 +12,9 @@ from hairpin.app.editor.model import recovery
 from hairpin.app.editor.model.document import Document
 from hairpin.app.editor.model.saving import Conflict
 from hairpin.app.editor.tools.picture import lay_picture
-from hairpin.app.titles import titles
-from hairpin.base.errors import InputError
-from hairpin.track.load import built_in_tracks, track_suffixes
+from hairpin.app.screens.titles import titles
+from hairpin.content.track.load import built_in_tracks, track_suffixes
+from hairpin.util.errors import InputError
 
 _MOST_REMEMBERED = 20
 

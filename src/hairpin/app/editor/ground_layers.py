@@ -6,7 +6,6 @@ from functools import lru_cache
 import numpy as np
 import shapely
 
-from hairpin.app import theme
 from hairpin.app.editor.desk import Desk
 from hairpin.app.editor.map_view import as_complex, as_pairs
 from hairpin.app.editor.model.draft import Draft
@@ -14,10 +13,11 @@ from hairpin.app.editor.model.kerbs import kerbed
 from hairpin.app.editor.model.road import Road
 from hairpin.app.editor.pen import Pen
 from hairpin.app.editor.widgets import WARNING
-from hairpin.base.arrays import Floats, Ints
-from hairpin.track.bake.corridor import KERB_WIDTH
-from hairpin.track.shapes import area_shape
-from hairpin.track.spec import MAX_FEATURES, Area
+from hairpin.app.widgets import theme
+from hairpin.content.bake.corridor import KERB_WIDTH
+from hairpin.content.track.shapes import area_shape
+from hairpin.content.track.spec import MAX_FEATURES, Area
+from hairpin.util.arrays import Floats, Ints
 
 FIELD: theme.Colour = (0.105, 0.15, 0.125, 1.0)
 CONE: theme.Colour = (1.0, 0.45, 0.1, 1.0)

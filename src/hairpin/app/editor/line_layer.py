@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from hairpin.ai.racing_line.api import racing_line
-from hairpin.ai.racing_line.result import RacingLine
-from hairpin.app import theme
 from hairpin.app.editor.desk import Desk
 from hairpin.app.editor.model.draft import Draft
 from hairpin.app.editor.pen import Pen
 from hairpin.app.editor.widgets import WARNING
-from hairpin.base.units import KMH, format_time
-from hairpin.car.spec import CarSpec
+from hairpin.app.widgets import theme
+from hairpin.content.cars.spec import CarSpec
+from hairpin.content.racing_line.api import racing_line
+from hairpin.content.racing_line.result import RacingLine
+from hairpin.content.track.track import Track
 from hairpin.overlay.course import GAINING, SLOWING
-from hairpin.track.track import Track
+from hairpin.util.units import KMH, format_time
 
 _COLOURS = theme.BAD, WARNING, theme.GOOD  # braking, holding and speeding up
 _CAPTION_DROP = 14.0  # pixels from the top of the map

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hairpin.base.arrays import Bools, Floats
+from hairpin.util.arrays import Bools, Floats
 
 _ZOOMS = 0.002, 200.0  # pixels to the metre
 _FIRST_WIDTH = 600.0  # m across an empty map

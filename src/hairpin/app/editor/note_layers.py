@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from hairpin.app import theme
 from hairpin.app.editor.desk import Desk
 from hairpin.app.editor.model.road import Road
 from hairpin.app.editor.pen import Pen
 from hairpin.app.editor.widgets import INFO, WARNING
-from hairpin.base.arrays import Floats
-from hairpin.base.round_numbers import round_up
+from hairpin.app.widgets import theme
+from hairpin.util.arrays import Floats
+from hairpin.util.charts.ticks import round_up
 
 LEVELS = {"error": theme.BAD, "warning": WARNING, "note": INFO}
 MOST_TROUBLES = 30

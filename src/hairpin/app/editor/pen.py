@@ -6,10 +6,10 @@ import numpy as np
 from imgui_bundle import imgui
 from numpy.typing import ArrayLike
 
-from hairpin.app import theme
-from hairpin.app.draw_lists import INDEX, VERTEX, add_triangles
 from hairpin.app.editor.map_view import MapView, Rect, as_complex
-from hairpin.base.arrays import Bools, Floats
+from hairpin.app.widgets import theme
+from hairpin.app.widgets.draw_lists import INDEX, VERTEX, add_triangles
+from hairpin.util.arrays import Bools, Floats
 
 _QUAD = np.array([[0, 0, 1, 0, 1, 1], [0, 1, 1, 0, 1, 0]])  # each corner's row and rail
 _FINEST = 2.0  # pixels: finer detail than this is left out of a line

@@ -7,6 +7,7 @@ from functools import partial
 
 from imgui_bundle import imgui
 
+from hairpin.app.context import Stage, StageScreen
 from hairpin.app.editor import bars, strip, tracing
 from hairpin.app.editor.bars import Command
 from hairpin.app.editor.canvas import Canvas
@@ -21,10 +22,9 @@ from hairpin.app.editor.tools.scenery import BarrierTool, ConeTool, PaintTool
 from hairpin.app.editor.tools.shape import HillsTool, PointsTool, WidthTool
 from hairpin.app.editor.tools.tool import Tool
 from hairpin.app.editor.trial import start_trial
-from hairpin.app.sdl import SdlEvent, sdl2
-from hairpin.app.stage import Stage, StageScreen
-from hairpin.base.errors import InputError
-from hairpin.car.loading import load_car
+from hairpin.app.platform.sdl import SdlEvent, sdl2
+from hairpin.content.cars.loading import load_car
+from hairpin.util.errors import InputError
 
 _ROAD_TOOLS = WidthTool, HillsTool, PaintTool, StartTool, GatesTool, PitLaneTool, BarrierTool
 _ARROWS = {"Left": (60, 0), "Right": (-60, 0), "Up": (0, 60), "Down": (0, -60)}  # pixels

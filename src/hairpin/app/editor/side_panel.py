@@ -3,7 +3,6 @@
 import numpy as np
 from imgui_bundle import imgui
 
-from hairpin.app import theme
 from hairpin.app.editor.desk import Desk
 from hairpin.app.editor.map_view import Rect
 from hairpin.app.editor.model.feature_edits import change
@@ -11,8 +10,9 @@ from hairpin.app.editor.model.point_edits import set_closed
 from hairpin.app.editor.note_layers import LEVELS, MOST_TROUBLES
 from hairpin.app.editor.tools.tool import Tool
 from hairpin.app.editor.widgets import caption, heading, pane, rule
-from hairpin.app.theme import paragraph
-from hairpin.base.units import format_time
+from hairpin.app.widgets import theme
+from hairpin.app.widgets.theme import paragraph
+from hairpin.util.units import format_time
 
 _CLOSE_UP = 5.0  # pixels to the metre
 _ADVICE = {

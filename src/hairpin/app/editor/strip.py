@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from imgui_bundle import imgui
 
-from hairpin.app import theme
 from hairpin.app.editor.desk import Desk
 from hairpin.app.editor.map_view import Rect
 from hairpin.app.editor.model import point_edits as edits
@@ -14,9 +13,10 @@ from hairpin.app.editor.model.draft import Draft
 from hairpin.app.editor.model.road import Road
 from hairpin.app.editor.pen import spaced_out
 from hairpin.app.editor.widgets import INFO, pane
-from hairpin.base.arrays import Floats
-from hairpin.base.round_numbers import round_up
-from hairpin.track.spec import MAX_BANKING, MAX_HEIGHT
+from hairpin.app.widgets import theme
+from hairpin.content.track.spec import MAX_BANKING, MAX_HEIGHT
+from hairpin.util.arrays import Floats
+from hairpin.util.charts.ticks import round_up
 
 HEIGHT = 200.0
 _GUTTER = 118.0  # for a graph's name and its axis

@@ -8,12 +8,12 @@ import numpy as np
 from imgui_bundle import imgui
 from PIL import Image, ImageOps
 
-from hairpin.app import theme
+from hairpin.app.context import Stage
 from hairpin.app.editor.model.draft import Picture
 from hairpin.app.editor.pen import Pen
-from hairpin.app.stage import Stage
-from hairpin.base.arrays import Floats
-from hairpin.base.errors import InputError
+from hairpin.app.widgets import theme
+from hairpin.util.arrays import Floats
+from hairpin.util.errors import InputError
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".gif")
 MAX_PIXELS = 80_000_000

@@ -2,11 +2,11 @@
 
 from imgui_bundle import imgui
 
-from hairpin.app.driving import DrivingScreen
 from hairpin.app.editor.desk import Desk
-from hairpin.app.lineup import Lineup
-from hairpin.app.loading import LoadingScreen
-from hairpin.app.sdl import SdlEvent, sdl2
+from hairpin.app.platform.sdl import SdlEvent, sdl2
+from hairpin.app.screens.driving import DrivingScreen
+from hairpin.app.screens.loading import LoadingScreen
+from hairpin.app.session.lineup import Lineup
 
 _DRIVE_KEYS = sdl2.SDLK_RETURN, sdl2.SDLK_KP_ENTER
 _GRID_GAP = 8.0  # m behind the start line

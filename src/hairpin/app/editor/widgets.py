@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from imgui_bundle import imgui
 
-from hairpin.app import theme
 from hairpin.app.editor.map_view import Rect
+from hairpin.app.widgets import theme
 
 WARNING: theme.Colour = (1.0, 0.80, 0.25, 1.0)
 INFO: theme.Colour = (0.45, 0.75, 1.0, 1.0)

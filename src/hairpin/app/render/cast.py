@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterator
 
+from hairpin.api.cars.readings import Pose
 from hairpin.app.render.cars.shown import GhostCar, ShownCars
 from hairpin.app.render.effects.tyre_effects import TyreEffects
 from hairpin.app.render.props import Props
 from hairpin.app.render.renderer import Renderer
-from hairpin.car.spec import CarSpec
+from hairpin.content.cars.spec import CarSpec
 from hairpin.overlay.frame import Frame
-from hairpin.sim.readings import Pose
 
 
 class Cast:

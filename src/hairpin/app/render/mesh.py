@@ -6,8 +6,8 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hairpin.base.arrays import Floats
-from hairpin.base.rotations import rotate
+from hairpin.core.math.rotations import rotate
+from hairpin.util.arrays import Floats
 
 _RECTANGLE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 

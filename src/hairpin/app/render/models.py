@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hairpin.app.render.mesh import Mesh
-from hairpin.base.arrays import Floats
+from hairpin.util.arrays import Floats
 
 _CORNER = {"corner": 3, "normal": 3, "colour": 3, "finish": 3}
 _INSTANCE = {"position": 3, "orientation": 4, "scale": 3, "tint": 3, "lamp_opacity": 2}

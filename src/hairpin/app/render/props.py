@@ -6,10 +6,10 @@ import numpy as np
 
 from hairpin.app.render.mesh import Mesh, box, join, lathe
 from hairpin.app.render.renderer import Renderer
-from hairpin.base.arrays import Records
-from hairpin.base.rotations import norm, normalised, upright_orientation
+from hairpin.core.collision.bodies import CONE_CENTRE
+from hairpin.core.math.rotations import norm, normalised, upright_orientation
 from hairpin.overlay.frame import Frame, FrameProp
-from hairpin.sim.contact.bodies import CONE_CENTRE
+from hairpin.util.arrays import Records
 
 _ORANGE, _WHITE, _DARK = (1.0, 0.4, 0.06), (0.95, 0.95, 0.93), (0.14, 0.14, 0.15)
 _CONCRETE, _YELLOW = (0.76, 0.75, 0.72), (0.96, 0.76, 0.1)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import moderngl
 
-from hairpin.base.errors import InputError, brief, suggest
+from hairpin.util.errors import InputError, brief, suggest
 
 
 class Quality(NamedTuple):

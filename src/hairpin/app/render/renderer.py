@@ -14,10 +14,10 @@ from hairpin.app.render.quality import find_quality
 from hairpin.app.render.scene_block import SceneBlock
 from hairpin.app.render.scenery import Scenery
 from hairpin.app.render.shadows import Shadows
-from hairpin.base.errors import InputError, brief
-from hairpin.ground.ground import Ground
+from hairpin.content.ground import Ground
+from hairpin.content.track.track import Track
 from hairpin.overlay.view import View
-from hairpin.track.track import Track
+from hairpin.util.errors import InputError, brief
 
 _MOST_CANVASES = 3  # a split screen's halves may differ by a pixel
 

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from hairpin.app.render.landscape.buildings import START_LIGHTS
 from hairpin.app.render.shaders import SCENE_BLOCK
 from hairpin.app.render.shadows import HALF_DEPTH, Shadows
-from hairpin.base.arrays import Floats
 from hairpin.overlay.view import View
+from hairpin.util.arrays import Floats
 
 _TICK = 1 / 1024  # m
 _HORIZON = 1e5  # m: hills must not be cut off by the far plane

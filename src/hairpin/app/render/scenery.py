@@ -12,10 +12,10 @@ from hairpin.app.render.landscape.whole import landscape_of
 from hairpin.app.render.mesh import unit
 from hairpin.app.render.quality import Quality, is_software
 from hairpin.app.render.scene_block import to_ticks
-from hairpin.base.arrays import Floats
-from hairpin.ground.ground import Ground
-from hairpin.ground.surface import SURFACES
-from hairpin.track.track import Track
+from hairpin.content.ground import Ground
+from hairpin.content.track.track import Track
+from hairpin.core.ground.surface import SURFACES
+from hairpin.util.arrays import Floats
 
 _SUN_BEARING = 2.35  # rad from the way that the grid faces: over a driver's shoulder
 _SUN_SLOPE = 0.72

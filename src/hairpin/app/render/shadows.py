@@ -10,7 +10,7 @@ import numpy as np
 from hairpin.app.render.mesh import unit
 from hairpin.app.render.quality import Quality
 from hairpin.app.render.shaders import SHADOW_UNIT
-from hairpin.base.arrays import Floats
+from hairpin.util.arrays import Floats
 
 HALF_DEPTH = 700.0  # m towards the sun, and away, from a cascade's centre
 _LEAD = 0.7  # how far ahead of the camera a cascade is centred, as a share of its radius

@@ -9,10 +9,10 @@ import numpy as np
 from hairpin.app.sound import timbres
 from hairpin.app.sound.mixer import Voice
 from hairpin.app.sound.timbres import FIRINGS, LOOP, RATE, TONES, Motor, Samples
-from hairpin.base.arrays import Floats
-from hairpin.base.maths import clamp, saturate
-from hairpin.car.engine import Engine
+from hairpin.core.math.scalar import clamp, saturate
+from hairpin.core.vehicle.engine import Engine
 from hairpin.overlay.frame import Frame
+from hairpin.util.arrays import Floats
 
 _RIVALS_HEARD = 3
 _NEAR = 5.0  # m at which a rival is half as loud as it would be alongside

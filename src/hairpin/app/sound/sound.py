@@ -10,11 +10,11 @@ from hairpin.app.sound.hearing import Hearing
 from hairpin.app.sound.mixer import Mixer, Voice
 from hairpin.app.sound.speaker import Speaker
 from hairpin.app.sound.timbres import RATE, Samples
-from hairpin.base.errors import InputError
-from hairpin.base.maths import clamp
-from hairpin.base.rotations import rotate
+from hairpin.core.math.rotations import rotate
+from hairpin.core.math.scalar import clamp
 from hairpin.overlay.frame import Frame
 from hairpin.overlay.view import View
+from hairpin.util.errors import InputError
 
 _SHORTEST_BLOCK = 0.055  # s: a long block costs little more to make than a short one
 _LEAD = (0.1, 0.3)  # s of sound kept ready: at least, and at most on a slow machine

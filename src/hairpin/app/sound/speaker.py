@@ -6,9 +6,9 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import numpy as np
 
-from hairpin.app.sdl import last_error, sdl2
+from hairpin.app.platform.sdl import last_error, sdl2
 from hairpin.app.sound.timbres import RATE, Samples
-from hairpin.base.errors import InputError
+from hairpin.util.errors import InputError
 
 FADE = 128  # samples
 _DEVICE_BLOCK = 512

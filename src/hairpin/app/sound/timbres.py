@@ -7,8 +7,8 @@ from typing import NamedTuple, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from hairpin.base.arrays import Floats
-from hairpin.car.engine import Engine
+from hairpin.core.vehicle.engine import Engine
+from hairpin.util.arrays import Floats
 
 Samples: TypeAlias = NDArray[np.float32]
 

@@ -7,21 +7,21 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from hairpin.base import checks
-from hairpin.base.errors import InputError, brief
-from hairpin.base.files import PathLike
-from hairpin.base.lanes import LANES
-from hairpin.base.limits import MAX_HZ, MIN_HZ
-from hairpin.car.spec import CarSpec
-from hairpin.car.tir_file import changes_from_file
+from hairpin.api.race.results import counted
+from hairpin.content.cars.spec import CarSpec
+from hairpin.content.formats.tir_file import changes_from_file
+from hairpin.content.track.track import Track
+from hairpin.core.simd import LANES
 from hairpin.lab.sweep.cluster import Cluster
 from hairpin.lab.sweep.grid import Grid, checked_grid, combination, count_rows
 from hairpin.lab.sweep.job import Batch, Job
 from hairpin.lab.sweep.local import Cores, usable_cores
 from hairpin.lab.sweep.progress import ProgressFile
 from hairpin.lab.sweep.table import Sweep
-from hairpin.race.results import counted
-from hairpin.track.track import Track
+from hairpin.util import checks
+from hairpin.util.errors import InputError, brief
+from hairpin.util.files.text import PathLike
+from hairpin.util.limits import MAX_HZ, MIN_HZ
 
 MAX_LAPS, MAX_WORKERS, MAX_FLEET = 100, 1024, 1000
 _LAPPING_FLEET = 16  # each car solves its own line first, so a bigger fleet gains little

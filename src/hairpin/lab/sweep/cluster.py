@@ -13,9 +13,9 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from hairpin.base.errors import InputError, brief
-from hairpin.base.extras import need_extra
 from hairpin.lab.sweep.job import Batch, Job
+from hairpin.util.errors import InputError, brief
+from hairpin.util.extras import need_extra
 
 _CONNECTING = 5.0  # s to reach the scheduler, and as long again for a first worker
 _DESERTED = 60.0  # s to wait for a new worker, once all have gone

@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from hairpin.base.errors import InputError, brief
-from hairpin.base.numerals import read_number
+from hairpin.util.errors import InputError, brief
+from hairpin.util.numerals import read_number
 
 MAX_ROWS = 100_000
 MAX_SETTINGS = 8

@@ -7,15 +7,15 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
 
-from hairpin.base.errors import InputError
-from hairpin.car.spec import CarSpec
-from hairpin.lab.bench import run_together
-from hairpin.lab.figures import FIGURES, Figure
-from hairpin.lab.road_test import road_test
+from hairpin.content.cars.spec import CarSpec
+from hairpin.content.track.spec import TrackSpec
+from hairpin.content.track.track import Track
+from hairpin.lab.road_test.batch import run_together
+from hairpin.lab.road_test.figures import FIGURES, Figure
+from hairpin.lab.road_test.road_test import road_test
 from hairpin.lab.sweep.grid import Grid, combination, count_rows
 from hairpin.lab.sweep.laps import LAP_FIGURES, SoloRace, lap_together
-from hairpin.track.spec import TrackSpec
-from hairpin.track.track import Track
+from hairpin.util.errors import InputError
 
 Measured: TypeAlias = dict[str, Any]  # a status, the figures and a note
 Batch: TypeAlias = dict[int, Measured]  # by row

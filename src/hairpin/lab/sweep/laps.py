@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from hairpin.ai.driver import Driver
-from hairpin.ai.drivers import Drivers
-from hairpin.car.spec import CarSpec
-from hairpin.lab.figures import Figure
-from hairpin.race.race import Race
-from hairpin.race.results import Result
-from hairpin.sim.world import World
-from hairpin.track.track import Track
+from hairpin.api.drivers.driver import Driver
+from hairpin.api.drivers.drivers import Drivers
+from hairpin.api.race.race import Race
+from hairpin.api.race.results import Result
+from hairpin.api.world.world import World
+from hairpin.content.cars.spec import CarSpec
+from hairpin.content.track.track import Track
+from hairpin.lab.road_test.figures import Figure
 
 LAP_FIGURES = (
     Figure("best_lap_s", "Best lap", "s", 3),

@@ -8,9 +8,9 @@ import os
 from collections.abc import Callable
 from functools import cache
 
-from hairpin.base.errors import InputError
-from hairpin.base.worker_process import WorkerProcess, poll_workers
 from hairpin.lab.sweep.job import Batch, Job
+from hairpin.util.errors import InputError
+from hairpin.util.worker_process import WorkerProcess, poll_workers
 
 _MOST_LOST = 3  # workers, before the sweep gives up
 

@@ -12,10 +12,10 @@ from contextlib import suppress
 from importlib.metadata import version
 from typing import BinaryIO
 
-from hairpin.base.errors import InputError, brief
-from hairpin.base.files import PathLike, as_path
-from hairpin.base.outputs import Kind, matching, save_file
 from hairpin.lab.sweep.job import Batch
+from hairpin.util.errors import InputError, brief
+from hairpin.util.files.outputs import Kind, matching, save_file
+from hairpin.util.files.text import PathLike, as_path
 
 FORMAT = 1
 _KIND = "hairpin sweep progress"

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hairpin.base.arrays import Floats
-from hairpin.lab.figures import Figure
-from hairpin.lab.page import COLOURS, DASHES, Chart, Page, label
+from hairpin.lab.reports.page import COLOURS, DASHES, Chart, Page, label
+from hairpin.lab.road_test.figures import Figure
 from hairpin.lab.sweep.grid import Grid, is_number, spell
+from hairpin.util.arrays import Floats
 
 if TYPE_CHECKING:
     from hairpin.lab.sweep.table import Sweep

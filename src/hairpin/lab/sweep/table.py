@@ -5,13 +5,13 @@ import io
 from dataclasses import dataclass
 from typing import Any
 
-from hairpin.base.files import PathLike
-from hairpin.base.outputs import Kind, matching, save_file
-from hairpin.lab.figures import Figure
-from hairpin.lab.page import page_kind
+from hairpin.lab.reports.page import page_kind
+from hairpin.lab.road_test.figures import Figure
 from hairpin.lab.sweep.grid import is_number, spell
 from hairpin.lab.sweep.report import sweep_report
-from hairpin.record.export import spreadsheet_text
+from hairpin.record.telemetry.export import spreadsheet_text
+from hairpin.util.files.outputs import Kind, matching, save_file
+from hairpin.util.files.text import PathLike
 
 SWEEP_TABLE = Kind("a sweep's table", matching(rb'[^\n]*","status","[^\n]*","note"\r?\n'))
 SWEEP_REPORT = page_kind("a sweep's report", "Sweep: ")

@@ -7,8 +7,8 @@ import numpy as np
 from hairpin.app.editor.model.draft import Draft
 from hairpin.app.editor.model.road import Road
 from hairpin.app.editor.model.roadside import carried
-from hairpin.base.arrays import Floats, Ints
-from hairpin.track.spec import Span
+from hairpin.content.track.spec import Span
+from hairpin.util.arrays import Floats, Ints
 
 SpanT = TypeVar("SpanT", bound=Span)
 

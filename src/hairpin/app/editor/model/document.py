@@ -19,16 +19,16 @@ from hairpin.app.editor.model.saving import (
     save_draft,
     text_on_disk,
 )
-from hairpin.base.errors import InputError
-from hairpin.base.files import PathLike, as_path
-from hairpin.base.outputs import check_kind
-from hairpin.base.user_folders import first_free
-from hairpin.base.watch import Watch
-from hairpin.car.loading import load_car
-from hairpin.track.export.save import TRACK_FILE
-from hairpin.track.load import MAX_BYTES, name_after
-from hairpin.track.spec import TrackSpec
-from hairpin.track.track import Track
+from hairpin.content.cars.loading import load_car
+from hairpin.content.export.save import TRACK_FILE
+from hairpin.content.track.load import MAX_BYTES, name_after
+from hairpin.content.track.spec import TrackSpec
+from hairpin.content.track.track import Track
+from hairpin.util.errors import InputError
+from hairpin.util.files.outputs import check_kind
+from hairpin.util.files.text import PathLike, as_path
+from hairpin.util.files.user_folders import first_free
+from hairpin.util.files.watch import Watch
 
 _UNNAMED = "my track"
 _KEEP_EVERY = 1.0  # s: the most finished work that a crash can lose

@@ -8,10 +8,10 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 
 from hairpin.app.editor.model.road import Road
-from hairpin.base.arrays import Floats
-from hairpin.base.errors import InputError
-from hairpin.ground.surface import SURFACES
-from hairpin.track.spec import TrackSpec
+from hairpin.content.track.spec import TrackSpec
+from hairpin.core.ground.surface import SURFACES
+from hairpin.util.arrays import Floats
+from hairpin.util.errors import InputError
 
 Place: TypeAlias = tuple[float, float] | Floats
 

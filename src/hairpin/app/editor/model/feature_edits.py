@@ -8,9 +8,9 @@ import numpy as np
 
 from hairpin.app.editor.model.draft import Draft, Picture, Place
 from hairpin.app.editor.model.marks import Marks, marks
-from hairpin.base import checks
-from hairpin.base.errors import InputError
-from hairpin.track.spec import MAX_COORDINATE, PitLaneSpec, Side
+from hairpin.content.track.spec import MAX_COORDINATE, PitLaneSpec, Side
+from hairpin.util import checks
+from hairpin.util.errors import InputError
 
 _DECIMALS = 3
 _ROOMY_BOX = 8.0  # m

@@ -6,9 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from hairpin.ai.limits import Limits
-from hairpin.ai.racing_line.path import Path, slope_of
-from hairpin.ai.racing_line.profile import speed_profile
 from hairpin.app.editor.model.draft import Draft
 from hairpin.app.editor.model.marks import marks
 from hairpin.app.editor.model.road import Road
@@ -20,17 +17,20 @@ from hairpin.app.editor.model.trouble import (
     refusal,
     shape_troubles,
 )
-from hairpin.base.arrays import Floats
-from hairpin.base.errors import InputError
-from hairpin.car.spec import CarSpec
-from hairpin.ground.surface import SURFACES
-from hairpin.track.bridges import crossings, raise_bridges
-from hairpin.track.centre_line import CentreLine
-from hairpin.track.pit_lane import add_pit_lane
-from hairpin.track.sampling import runs
-from hairpin.track.spec import TrackSpec
-from hairpin.track.survey import Ruler, refuse_reversals
-from hairpin.track.track import Track
+from hairpin.content.cars.spec import CarSpec
+from hairpin.content.racing_line.car_limits import Limits
+from hairpin.content.racing_line.path import Path, slope_of
+from hairpin.content.racing_line.profile import speed_profile
+from hairpin.content.track.bridges import crossings, raise_bridges
+from hairpin.content.track.pit_lane import add_pit_lane
+from hairpin.content.track.spec import TrackSpec
+from hairpin.content.track.survey import Ruler, refuse_reversals
+from hairpin.content.track.track import Track
+from hairpin.core.ground.surface import SURFACES
+from hairpin.core.route.centre_line import CentreLine
+from hairpin.core.route.sampling import runs
+from hairpin.util.arrays import Floats
+from hairpin.util.errors import InputError
 
 _WIDEST_CORNER = 250.0  # m of radius
 _LEAST_TURN = np.radians(15)

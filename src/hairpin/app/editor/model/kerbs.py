@@ -3,9 +3,9 @@
 import numpy as np
 
 from hairpin.app.editor.model.road import Road
-from hairpin.base.arrays import Bools
-from hairpin.track.bake.paint import KERBED_SURFACES, wants_kerb
-from hairpin.track.spec import TrackSpec
+from hairpin.content.bake.paint import KERBED_SURFACES, wants_kerb
+from hairpin.content.track.spec import TrackSpec
+from hairpin.util.arrays import Bools
 
 
 def kerbed(road: Road, settings: TrackSpec, side: str) -> Bools:

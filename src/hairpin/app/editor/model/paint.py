@@ -6,9 +6,9 @@ from typing import Any
 import shapely
 
 from hairpin.app.editor.model.draft import Draft, Place
-from hairpin.base import checks
-from hairpin.track.shapes import Shape, area_shape, as_lines
-from hairpin.track.spec import MAX_COORDINATE, MAX_FEATURES, Patch
+from hairpin.content.track.shapes import Shape, area_shape, as_lines
+from hairpin.content.track.spec import MAX_COORDINATE, MAX_FEATURES, Patch
+from hairpin.util import checks
 
 _ROUGHNESS = 0.02  # of the brush's radius: each corner saved is fewer triangles in the ground
 _SPECK = 0.01  # m²: smaller leftovers are dropped

@@ -19,10 +19,7 @@ from hairpin.app.editor.model.draft import (
 )
 from hairpin.app.editor.model.road import Road
 from hairpin.app.editor.model.roadside import carried
-from hairpin.base import checks
-from hairpin.base.arrays import Bools, Floats, Ints
-from hairpin.base.errors import InputError
-from hairpin.track.spec import (
+from hairpin.content.track.spec import (
     MAX_BANKING,
     MAX_COORDINATE,
     MAX_HEIGHT,
@@ -31,7 +28,10 @@ from hairpin.track.spec import (
     MAX_WIDTH,
     MIN_WIDTH,
 )
-from hairpin.track.spline import ease
+from hairpin.content.track.spline import ease
+from hairpin.util import checks
+from hairpin.util.arrays import Bools, Floats, Ints
+from hairpin.util.errors import InputError
 
 _DECIMALS = 3  # a millimetre is fine enough, and keeps the file readable
 _DENSE = 15.0  # m between points: any closer, and moving one alone makes a kink

@@ -18,9 +18,9 @@ from filelock import FileLock, Timeout
 from hairpin.app.editor.model.draft import COLUMNS, Draft, Picture, Points
 from hairpin.app.editor.model.feature_edits import set_picture
 from hairpin.app.editor.model.saving import editor_folder
-from hairpin.base.errors import InputError
-from hairpin.base.files import read_text, write_file
-from hairpin.track.spec import TrackSpec
+from hairpin.content.track.spec import TrackSpec
+from hairpin.util.errors import InputError
+from hairpin.util.files.text import read_text, write_file
 
 FORMAT = 1
 _MAX_BYTES = 200_000_000

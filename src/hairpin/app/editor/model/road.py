@@ -9,10 +9,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hairpin.base.arrays import Floats, Ints
-from hairpin.track.centre_line import CentreLine
-from hairpin.track.sampling import on_map, points
-from hairpin.track.survey import SAME_PLACE, Curve
+from hairpin.content.track.survey import SAME_PLACE, Curve
+from hairpin.core.route.centre_line import CentreLine
+from hairpin.core.route.sampling import on_map, points
+from hairpin.util.arrays import Floats, Ints
 
 _SPACING = 2.5  # m
 _FEWEST_SAMPLES, _MOST_SAMPLES = 500, 25_000

@@ -16,10 +16,10 @@ from scipy.spatial import KDTree
 from hairpin.app.editor.model.draft import Draft
 from hairpin.app.editor.model.paint import as_patches
 from hairpin.app.editor.model.road import Road
-from hairpin.base.arrays import Bools, Floats
-from hairpin.track.bake.corridor import KERB_WIDTH
-from hairpin.track.shapes import area_shape, as_lines
-from hairpin.track.spec import MAX_FEATURES, BarrierSpec, Patch, PropSpec
+from hairpin.content.bake.corridor import KERB_WIDTH
+from hairpin.content.track.shapes import area_shape, as_lines
+from hairpin.content.track.spec import MAX_FEATURES, BarrierSpec, Patch, PropSpec
+from hairpin.util.arrays import Bools, Floats
 
 Places: TypeAlias = NDArray[np.complex128]  # x + iy, so that to turn one is to multiply it
 

@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 from hairpin.app.editor.model.draft import Draft, Picture
 from hairpin.app.editor.model.feature_edits import set_picture
-from hairpin.base.errors import InputError
-from hairpin.base.files import PathLike, as_path, read_text, write_file
-from hairpin.base.toml_saving import save_toml
-from hairpin.base.user_folders import data_folder
-from hairpin.track.export.comments import rewritten
-from hairpin.track.export.save import TRACK_FILE
-from hairpin.track.formats.toml_file import read_toml
-from hairpin.track.load import BUILT_IN_FOLDER, MAX_BYTES, load_track, name_after
-from hairpin.track.spec import TrackSpec
+from hairpin.content.export.comments import rewritten
+from hairpin.content.export.save import TRACK_FILE
+from hairpin.content.formats.track.toml_file import read_toml
+from hairpin.content.track.load import BUILT_IN_FOLDER, MAX_BYTES, load_track, name_after
+from hairpin.content.track.spec import TrackSpec
+from hairpin.util.errors import InputError
+from hairpin.util.files.text import PathLike, as_path, read_text, write_file
+from hairpin.util.files.user_folders import data_folder
+from hairpin.util.settings.toml_saving import save_toml
 
 _PICTURE_FORMAT = 1
 

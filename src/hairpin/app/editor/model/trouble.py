@@ -9,11 +9,11 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from hairpin.app.editor.model.road import Road
-from hairpin.base.arrays import Floats, Ints
-from hairpin.base.errors import InputError
-from hairpin.track.bridges import CROSSING_STRIDE
-from hairpin.track.inspection import LOW_BRIDGE, NARROW, STEEP, TIGHT
-from hairpin.track.sampling import apart, runs
+from hairpin.content.track.bridges import CROSSING_STRIDE
+from hairpin.content.track.inspection import LOW_BRIDGE, NARROW, STEEP, TIGHT
+from hairpin.core.route.sampling import apart, runs
+from hairpin.util.arrays import Floats, Ints
+from hairpin.util.errors import InputError
 
 Level: TypeAlias = Literal["error", "warning", "note"]
 

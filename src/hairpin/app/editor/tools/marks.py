@@ -5,15 +5,15 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from imgui_bundle import imgui
 
-from hairpin.app import theme
 from hairpin.app.editor.model import feature_edits as edits
 from hairpin.app.editor.model.road import Road
 from hairpin.app.editor.note_layers import draw_line_across
 from hairpin.app.editor.pen import Pen
 from hairpin.app.editor.tools.tool import Drag, Grips, Tool
 from hairpin.app.editor.widgets import INFO, WARNING
-from hairpin.app.theme import paragraph
-from hairpin.base.arrays import Floats
+from hairpin.app.widgets import theme
+from hairpin.app.widgets.theme import paragraph
+from hairpin.util.arrays import Floats
 
 _SHORTEST_LANE = 10.0  # m: a shorter drag is taken for a click
 

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 from imgui_bundle import imgui
 
-from hairpin.app import theme
 from hairpin.app.editor.desk import Desk
 from hairpin.app.editor.model.draft import Picture
 from hairpin.app.editor.model.feature_edits import set_picture
 from hairpin.app.editor.pen import Pen
 from hairpin.app.editor.tools.tool import Drag, Grips, Tool
-from hairpin.app.theme import paragraph
-from hairpin.base.arrays import Floats
+from hairpin.app.widgets import theme
+from hairpin.app.widgets.theme import paragraph
+from hairpin.util.arrays import Floats
 
 _WIDTHS = 5.0, 50_000.0  # m
 

@@ -6,14 +6,14 @@ import numpy as np
 import shapely
 from imgui_bundle import imgui
 
-from hairpin.app import theme
 from hairpin.app.editor.ground_layers import BARRIER, CONE, surface_colour
 from hairpin.app.editor.model import feature_edits as edits
 from hairpin.app.editor.model.paint import erase, paint
 from hairpin.app.editor.pen import Pen
 from hairpin.app.editor.tools.tool import Drag, Grips, Tool
-from hairpin.app.theme import paragraph
-from hairpin.base.arrays import Floats
+from hairpin.app.widgets import theme
+from hairpin.app.widgets.theme import paragraph
+from hairpin.util.arrays import Floats
 
 _COLUMNS = 3
 _WOBBLE = 3.0  # pixels: a barrier drawn by hand is straightened by this much

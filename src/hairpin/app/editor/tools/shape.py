@@ -4,13 +4,13 @@ from functools import partial
 
 import numpy as np
 
-from hairpin.app import theme
 from hairpin.app.editor.model import point_edits as edits
 from hairpin.app.editor.pen import Pen
 from hairpin.app.editor.tools.tool import Drag, Grips, Tool
 from hairpin.app.editor.widgets import INFO
-from hairpin.app.theme import paragraph
-from hairpin.base.arrays import Floats
+from hairpin.app.widgets import theme
+from hairpin.app.widgets.theme import paragraph
+from hairpin.util.arrays import Floats
 
 _MANY = 60  # points: a track with more is offered fewer
 _NARROWEST = 0.5  # m, from the centre line to an edge

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
-from hairpin.app import theme
 from hairpin.app.editor.desk import Desk
 from hairpin.app.editor.pen import Pen
-from hairpin.base.arrays import Floats
+from hairpin.app.widgets import theme
+from hairpin.util.arrays import Floats
 
 # Told of each place that the mouse reaches. Each of its edits replaces the one before.
 Drag: TypeAlias = Callable[[Floats], None]

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from hairpin.car.spec import CarSpec
+from hairpin.content.cars.spec import CarSpec
 
 
 class AxlePlan(NamedTuple):

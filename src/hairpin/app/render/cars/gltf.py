@@ -11,9 +11,9 @@ import numpy as np
 
 from hairpin.app.render.cars.blueprint import Blueprint
 from hairpin.app.render.mesh import Mesh, join, unit
-from hairpin.base.arrays import Floats
-from hairpin.base.errors import InputError, brief
-from hairpin.base.folder import Folder
+from hairpin.util.arrays import Floats
+from hairpin.util.errors import InputError, brief
+from hairpin.util.files.model_folder import Folder
 
 MAX_BYTES = 50_000_000  # of the file and those that it names, together
 MAX_TRIANGLES = 200_000

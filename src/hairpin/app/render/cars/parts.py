@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hairpin.app.render.mesh import Mesh, box, join, lathe, loft, split_quads, unit
-from hairpin.base.rotations import cross
+from hairpin.core.math.rotations import cross
 
 
 class Finish(NamedTuple):

@@ -20,7 +20,7 @@ from hairpin.app.render.cars.parts import (
     tube,
 )
 from hairpin.app.render.mesh import Mesh, join
-from hairpin.base.arrays import Floats
+from hairpin.util.arrays import Floats
 
 
 class _Lines(NamedTuple):

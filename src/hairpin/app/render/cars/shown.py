@@ -6,19 +6,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hairpin.app.liveries import car_colours
+from hairpin.api.cars.readings import Pose
 from hairpin.app.render.cars.shapes import SPOKES
 from hairpin.app.render.cars.stock import ModelStock
 from hairpin.app.render.models import Model
 from hairpin.app.render.renderer import Renderer
-from hairpin.base.arrays import Bools, Floats, Ints
-from hairpin.base.compiler import entry
-from hairpin.base.maths import sin_cos
-from hairpin.base.rotations import rotate
-from hairpin.car.spec import CarSpec
-from hairpin.overlay.direct import direct
+from hairpin.app.widgets.liveries import car_colours
+from hairpin.content.cars.spec import CarSpec
+from hairpin.core.math.rotations import rotate
+from hairpin.core.math.scalar import sin_cos
+from hairpin.jit.decorators import entry
+from hairpin.jit.direct import direct
 from hairpin.overlay.frame import Frame
-from hairpin.sim.readings import Pose
+from hairpin.util.arrays import Bools, Floats, Ints
 
 # Past half the gap between spokes in one frame, a wheel would seem to stand still or run back.
 _MOST_TURN = 0.4 * 2 * np.pi / SPOKES

@@ -9,8 +9,8 @@ from hairpin.app.render.cars.shapes import body_mesh, wheel_mesh
 from hairpin.app.render.mesh import Mesh
 from hairpin.app.render.models import Model
 from hairpin.app.render.renderer import Renderer
-from hairpin.base.errors import InputError
-from hairpin.car.spec import CarSpec
+from hairpin.content.cars.spec import CarSpec
+from hairpin.util.errors import InputError
 
 
 class ModelStock:

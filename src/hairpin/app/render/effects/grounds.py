@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hairpin.base.arrays import Floats
+from hairpin.util.arrays import Floats
 
 
 class Response(NamedTuple):

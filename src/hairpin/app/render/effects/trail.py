@@ -11,8 +11,8 @@ import numpy as np
 
 from hairpin.app.render import shaders
 from hairpin.app.render.models import layout
-from hairpin.base.arrays import Floats
 from hairpin.overlay.view import View
+from hairpin.util.arrays import Floats
 
 _NEVER = -1e9  # the birth of a row that is not in use
 

@@ -7,9 +7,9 @@ import numpy as np
 from hairpin.app.render.effects.grounds import LONGEST_LIFE, Responses
 from hairpin.app.render.effects.trail import Trail
 from hairpin.app.render.renderer import Renderer
-from hairpin.base.arrays import Floats
-from hairpin.car.spec import CarSpec
+from hairpin.content.cars.spec import CarSpec
 from hairpin.overlay.frame import Frame
+from hairpin.util.arrays import Floats
 
 MOST_MARKS, MOST_PUFFS = 16_384, 3072
 _MARK_LIFE = 180.0  # s

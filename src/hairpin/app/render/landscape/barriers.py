@@ -8,11 +8,11 @@ import shapely
 from hairpin.app.render.landscape.faces import Faces, Look, faces, strip
 from hairpin.app.render.landscape.land import Land, rim_of, skirt
 from hairpin.app.render.mesh import Mesh, box, split_quads, unit
-from hairpin.base.arrays import Floats
-from hairpin.track.bake.mesh import triangulate
-from hairpin.track.bake.sheet import Sheet
-from hairpin.track.scenery import Barrier
-from hairpin.track.track import Track
+from hairpin.content.bake.mesh import triangulate
+from hairpin.content.bake.sheet import Sheet
+from hairpin.content.track.scenery import Barrier
+from hairpin.content.track.track import Track
+from hairpin.util.arrays import Floats
 
 CONCRETE = (0.64, 0.63, 0.60)
 _FOOTING = 0.4  # m below the ground, so that no light shows under a barrier

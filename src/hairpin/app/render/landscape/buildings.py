@@ -8,7 +8,7 @@ from hairpin.app.render.landscape.barriers import CONCRETE
 from hairpin.app.render.landscape.faces import Faces, Look, faces, gather
 from hairpin.app.render.landscape.signs import sign
 from hairpin.app.render.mesh import Mesh, box, cylinder, join, loft
-from hairpin.base.arrays import Floats
+from hairpin.util.arrays import Floats
 
 STAND_SIZE, GARAGE_SIZE = (12.0, 40.0), (10.0, 14.0)  # m, deep and wide
 START_LIGHTS = 5

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hairpin.app.render.mesh import Mesh, join, split_quads
-from hairpin.base.arrays import Floats, Ints
+from hairpin.util.arrays import Floats, Ints
 
 
 class Look(IntEnum):

@@ -8,12 +8,12 @@ from hairpin.app.render.landscape.faces import Faces, Look, faces, gather, smoot
 from hairpin.app.render.landscape.noise import rolling
 from hairpin.app.render.landscape.surfaces import GRASS
 from hairpin.app.render.mesh import Mesh, split_quads
-from hairpin.base.arrays import Bools, Floats
-from hairpin.ground.ground import Ground
-from hairpin.track.bake.mesh import triangulate
-from hairpin.track.bake.sheet import Sheet
-from hairpin.track.shapes import Shape, as_points, border, snap
-from hairpin.track.track import Track
+from hairpin.content.bake.mesh import triangulate
+from hairpin.content.bake.sheet import Sheet
+from hairpin.content.ground import Ground
+from hairpin.content.track.shapes import Shape, as_points, border, snap
+from hairpin.content.track.track import Track
+from hairpin.util.arrays import Bools, Floats
 
 _REACH = 6400.0  # m from the track to the end of the land
 _COARSEST, _FINEST = 448.0, 14.0  # m between vertices

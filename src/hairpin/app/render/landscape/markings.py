@@ -6,7 +6,7 @@ import numpy as np
 
 from hairpin.app.render.landscape.faces import Faces, Look, faces, gather
 from hairpin.app.render.mesh import Mesh, split_quads
-from hairpin.track.track import Track
+from hairpin.content.track.track import Track
 
 _WHITE, _YELLOW = (0.86, 0.86, 0.84), (0.88, 0.70, 0.14)
 _GRID_BOXES = 20

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from scipy.ndimage import map_coordinates
 
-from hairpin.base.arrays import Floats
+from hairpin.util.arrays import Floats
 
 SIZE = 256
 # Each layer's fewest and most waves across the tile, and how fast the shorter ones fade.

@@ -8,12 +8,12 @@ from scipy.ndimage import gaussian_filter1d
 
 from hairpin.app.render.landscape.faces import Faces, Look, faces
 from hairpin.app.render.mesh import Mesh, split_quads
-from hairpin.base.arrays import Floats
-from hairpin.ground.ground import Ground
-from hairpin.ground.surface import SURFACES, Surface
-from hairpin.ground.triangles import find_corner_normals
-from hairpin.track import sampling
-from hairpin.track.track import Track
+from hairpin.content.ground import Ground
+from hairpin.content.track.track import Track
+from hairpin.core.ground.surface import SURFACES, Surface
+from hairpin.core.ground.triangles import find_corner_normals
+from hairpin.core.route import sampling
+from hairpin.util.arrays import Floats
 
 GRASS = (0.33, 0.45, 0.19)
 _STYLES = {  # look, colour and gloss

@@ -10,8 +10,8 @@ from hairpin.app.render.landscape.faces import smoothstep
 from hairpin.app.render.landscape.land import Land
 from hairpin.app.render.landscape.noise import rolling
 from hairpin.app.render.mesh import Mesh, join, lathe, loft, unit
-from hairpin.base.arrays import Floats
-from hairpin.track.shapes import Shape, as_points
+from hairpin.content.track.shapes import Shape, as_points
+from hairpin.util.arrays import Floats
 
 _BARK, _NEEDLES, _LEAVES = (0.30, 0.23, 0.17), (0.17, 0.31, 0.18), (0.30, 0.44, 0.16)
 _CLEARANCE = 6.5  # m from the track's ground: more than any crown's radius

@@ -8,9 +8,9 @@ from hairpin.app.render.landscape import buildings
 from hairpin.app.render.landscape.barriers import bridge, wall
 from hairpin.app.render.landscape.faces import Faces
 from hairpin.app.render.landscape.land import Land
-from hairpin.base.arrays import Floats
-from hairpin.track.shapes import Shape
-from hairpin.track.track import Track
+from hairpin.content.track.shapes import Shape
+from hairpin.content.track.track import Track
+from hairpin.util.arrays import Floats
 
 _GANTRY_AHEAD = 9.0  # m past the line, so that the front row can see the lights
 _WIDEST_REACH = 25.0  # m from the verge to a gantry's post

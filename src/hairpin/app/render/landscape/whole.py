@@ -8,7 +8,7 @@ from hairpin.app.render.landscape.land import Land
 from hairpin.app.render.landscape.markings import markings
 from hairpin.app.render.landscape.surfaces import track_ground
 from hairpin.app.render.landscape.venue import Venue
-from hairpin.track.track import Track
+from hairpin.content.track.track import Track
 
 
 class Landscape(NamedTuple):

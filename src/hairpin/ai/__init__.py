@@ -1,1 +1,0 @@
-"""Computer drivers: their line, their planned speed, and their hands and feet."""

@@ -1,0 +1,1 @@
+"""Walls, props, platforms and contacts, as a program adds and reads them."""

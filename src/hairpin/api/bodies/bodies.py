@@ -1,0 +1,184 @@
+"""`Scene`: a world's walls, props and platforms, and the arrays of the contact pass."""
+
+import hashlib
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from hairpin.api.bodies.tables import MEMORIES, PLATFORMS, PROPS, WALLS, Table
+from hairpin.api.bodies.walls import (
+    SHORTEST_PIECE,
+    Barrier,
+    barrier_rows,
+    index_scenery,
+    piece_lengths,
+)
+from hairpin.api.world.storage import Storage
+from hairpin.content.ground import Ground
+from hairpin.core.collision import records
+from hairpin.core.collision.records import KIND_STRIDE, Bench, Crowd, Ledger, Scenery
+from hairpin.core.collision.step import HITS_PER_CALL, Movers
+from hairpin.util.arrays import Floats, Records
+from hairpin.util.errors import InputError
+
+FORMS = WALLS, PROPS, PLATFORMS, MEMORIES
+_POINTS_EACH, _FEWEST_POINTS, _MOST_POINTS = 64, 2048, 262_144  # the room for one island's
+_MOST_PIECES = 16_384  # of scenery, near one body
+_POLYGON_CORNERS = 16
+
+
+class SceneState(NamedTuple):
+    """What a snapshot holds of a scene."""
+
+    walls: Records
+    props: Records
+    platforms: Records
+    memories: Records
+
+    @classmethod
+    def from_numbers(cls, parts: Iterable[Floats]) -> "SceneState":
+        state = cls(*(form.rows(part) for form, part in zip(FORMS, parts, strict=True)))
+        rising = [np.diff(rows["id"]) > 0 for rows in (state.props, state.platforms)]
+        rising += [np.diff(state.walls["id"]) >= 0, np.diff(state.memories["key"]) >= 0]
+        if not np.concatenate(rising).all():
+            raise InputError("its walls, props, platforms or contacts are out of order")
+        if (piece_lengths(state.walls) < SHORTEST_PIECE).any():
+            raise InputError("one of its walls has no length")
+        return state
+
+    def numbers(self) -> list[Floats]:
+        return [form.numbers(rows) for form, rows in zip(FORMS, self, strict=True)]
+
+    def physical_numbers(self) -> list[Floats]:
+        """Without the ids, which differ when a thing is added again after a restore."""
+        *things, memories = self.numbers()
+        return [*(numbers[:, 1:] for numbers in things), memories[:, 2:]]
+
+
+class Scene:
+    def __init__(self, ground: Ground, storage: Storage, barriers: Iterable[Barrier]) -> None:
+        self._ground, self._storage = ground, storage
+        given = tuple(barriers)
+        self._barriers = barrier_rows(given)
+        self.fingerprint = hashlib.sha256(self._barriers.tobytes()).hexdigest()[:16]
+        self.walls = Table(WALLS, first_id=len(given))
+        self.props, self.platforms = Table(PROPS), Table(PLATFORMS)
+        self._memories = np.zeros(0, MEMORIES.dtype)
+        self._tally = np.zeros(1, records.TALLY)
+        self._cell_size = np.zeros(1)
+        self._radii = np.zeros(0)  # of the cars' shells, as the compiled pass has measured them
+        self._scenery: tuple[Records, Scenery] | None = None  # and the walls that it was made from
+
+    @property
+    def is_still(self) -> bool:
+        """Whether there is nothing in the world that could move."""
+        return not (len(self._storage.ids) or len(self.props.rows) or len(self.platforms.rows))
+
+    @property
+    def cell_size(self) -> float:
+        """The side of the spatial hash's cells in the last step, or 0 if it held nothing."""
+        return self._cell_size.item()
+
+    def changed(self) -> None:
+        """Call this when a thing has come or gone."""
+        self._storage.version += 1
+
+    def remove(self, table: Table, thing_id: int) -> None:
+        table.remove(thing_id)
+        if table is self.platforms:  # with none left, the step no longer writes this
+            self._storage.all_cells(self._storage.slots)[2].set("ground_velocity", 0.0)
+        self.wake_props()
+        self.changed()
+
+    def wake_props(self) -> None:
+        """Call this when something that a prop may rest on has gone, or has been put elsewhere."""
+        self.props.rows["quiet"] = 0.0
+
+    def forget_sizes(self) -> None:
+        """Call this when cars' settings have been overwritten in place."""
+        self._radii[:] = 0.0
+
+    def state(self) -> SceneState:
+        memories = self._memories[: self._tally["memories"][0]]
+        moving = self.props.rows, self.platforms.rows, memories
+        return SceneState(self.walls.rows, *(rows.copy() for rows in moving))
+
+    def check(self, state: SceneState) -> None:
+        if (state.platforms["surface"] >= len(self._ground.surfaces)).any():
+            raise InputError("this snapshot's platform has a surface that the ground lacks")
+
+    def restore(self, state: SceneState) -> None:
+        if (
+            state.walls is not self.walls.rows
+            and state.walls.tobytes() != self.walls.rows.tobytes()
+        ):
+            self.walls.replace(state.walls)
+            self.changed()
+        for table, rows in ((self.props, state.props), (self.platforms, state.platforms)):
+            if len(rows) or len(table.rows):
+                table.replace(rows.copy())
+                self.changed()
+        if len(state.memories) > len(self._memories):
+            self._memories = np.zeros(len(state.memories), MEMORIES.dtype)
+            self.changed()
+        self._memories[: len(state.memories)] = state.memories
+        self._tally["memories"] = len(state.memories)
+
+    def arrays(self) -> tuple[Movers, Crowd, Scenery, Bench, Ledger]:
+        """What the compiled pass needs. They hold until the storage's version changes."""
+        storage = self._storage
+        crowd = self._crowd()
+        count, self._cell_size = len(crowd.bubbles), crowd.cell_size
+        self._radii = crowd.bubbles["body_radius"][: len(storage.ids)]
+        room = min(_FEWEST_POINTS + _POINTS_EACH * count, _MOST_POINTS)
+        self._tally["lists_are_whole"] = False
+        bench = Bench(
+            self._bodies(),
+            np.zeros(count, np.int64),
+            np.zeros(_MOST_PIECES, np.int64),
+            np.zeros(2, records.HULL),
+            np.zeros((2, _POLYGON_CORNERS, 4)),
+            np.empty(room, records.POINT),
+            self._tally,
+        )
+        kept = self._memories[: self._tally["memories"][0]]
+        self._memories = np.empty(max(room, len(kept)), MEMORIES.dtype)
+        self._memories[: len(kept)] = kept
+        ledger = Ledger(
+            self._memories,
+            np.empty(room, MEMORIES.dtype),
+            np.zeros(count, np.int64),
+            np.empty(HITS_PER_CALL + room, records.HIT),
+        )
+        movers = Movers(storage.cars.records, self.props.rows, self.platforms.rows)
+        return movers, crowd, self.scenery(), bench, ledger
+
+    def scenery(self) -> Scenery:
+        if self._scenery is None or self._scenery[0] is not self.walls.rows:
+            numbers = [WALLS.numbers(rows) for rows in (self._barriers, self.walls.rows)]
+            walls = np.concatenate(numbers).reshape(-1).view(WALLS.dtype)
+            self._scenery = self.walls.rows, index_scenery(self._ground, walls)
+        return self._scenery[1]
+
+    def _crowd(self) -> Crowd:
+        storage, slots = self._storage, self._storage.slots
+        bubbles = np.zeros(len(slots) + len(self.props.rows), records.BUBBLE)
+        cars, props = bubbles[: len(slots)], bubbles[len(slots) :]
+        cars["slot"], cars["group"] = slots, storage.meeting_groups()
+        props["group"], props["awake"] = self.props.rows["group"], True
+        bucket_count = 4 << int((bubbles["group"] >= 0).sum()).bit_length()
+        cells, buckets = np.zeros(len(bubbles), records.CELL), np.zeros(bucket_count, np.int64)
+        return Crowd(bubbles, cells, buckets, np.zeros(1))
+
+    def _bodies(self) -> Records:
+        platforms = self.platforms.rows
+        ids = self._storage.ids, self.props.rows["id"], platforms["id"]
+        keys = [kind * KIND_STRIDE + part.astype(np.int64) for kind, part in enumerate(ids)]
+        bodies = np.zeros(sum(map(len, ids)) + 1, records.BODY)
+        bodies["key"] = np.concatenate([*keys, [records.GROUND * KIND_STRIDE]])
+        immovable = bodies[-1 - len(platforms) :]
+        immovable["restitution"] = 1.0  # so that the body's own counts
+        surfaces = self._ground._arrays.surfaces
+        immovable["friction"][:-1] = surfaces["friction"][platforms["surface"].astype(np.int64)]
+        return bodies

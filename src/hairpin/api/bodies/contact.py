@@ -1,0 +1,65 @@
+"""`Contact`: what the user is told about a car touching something."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hairpin.core.collision.records import GROUND, KIND_STRIDE
+from hairpin.util.arrays import Floats, Records
+
+_KINDS = "car", "prop", "platform", "wall", "ground"
+_BREAK = 2.5  # steps: a pair that part for longer than this have a new contact when they meet
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Contact:
+    """A car's body against one other thing, for as long as they stayed together.
+
+    `point` and `normal` are those of its hardest moment. The normal points towards `car`.
+    """
+
+    kind: str  # what the other thing is: "car", "prop", "platform", "wall" or "ground"
+    car: int  # its id: the lower one, if both are cars
+    other: int | None  # its id among things of its kind; None for the ground
+    time: float  # when they met, in the world's seconds
+    duration: float  # from then to the last moment at which they pressed
+    point: Floats
+    normal: Floats
+    impulse: float  # N·s along the normal, in all
+    closing_speed: float  # m/s along the normal, at its greatest
+
+    def __repr__(self) -> str:
+        other = "the ground" if self.other is None else f"{self.kind} {self.other}"
+        return (
+            f"<Contact: car {self.car} and {other} at {self.time:.3f} s, "
+            f"{self.closing_speed:.1f} m/s, {self.impulse:.0f} N·s>"
+        )
+
+
+class ContactLog:
+    """Joins the hits that the compiled pass logs, moment by moment, into contacts."""
+
+    def __init__(self) -> None:
+        self.contacts: list[Contact] = []
+        self._latest: dict[tuple[int, int], tuple[Contact, float]] = {}  # with its hardest impulse
+
+    def add(self, hits: Records, dt: float) -> None:
+        for key, other_key, time, point, normal, impulse, closing_speed in hits.tolist():
+            if other_key < key:
+                key, other_key, normal = other_key, key, -normal
+            contact, hardest = self._latest.get((key, other_key), (None, 0.0))
+            if contact is None or time > contact.time + contact.duration + _BREAK * dt:
+                kind, other_id = divmod(other_key, KIND_STRIDE)
+                other = None if kind == GROUND else other_id
+                contact = Contact(_KINDS[kind], key, other, time, 0.0, point, normal, 0.0, 0.0)
+                self.contacts.append(contact)
+                hardest = 0.0
+            if impulse > hardest:
+                contact.point, contact.normal = np.array(point), np.array(normal)
+                self._latest[key, other_key] = contact, impulse
+            contact.duration = time - contact.time
+            contact.impulse += impulse
+            contact.closing_speed = max(contact.closing_speed, closing_speed)
+
+    def in_order(self) -> tuple[Contact, ...]:
+        return tuple(sorted(self.contacts, key=lambda contact: contact.time))

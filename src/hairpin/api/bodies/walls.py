@@ -1,0 +1,124 @@
+"""Walls as rows of straight pieces, and the index of all that can reach a car on its wheels."""
+
+from collections.abc import Iterable
+from typing import Protocol
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from hairpin.api.bodies.tables import WALLS
+from hairpin.content.ground import Ground
+from hairpin.core.collision.hulls import WALL_FOOTING
+from hairpin.core.collision.records import Scenery
+from hairpin.core.ground.bvh import build_box_tree, enclosing_boxes
+from hairpin.core.ground.triangles import batches, triangle_boxes
+from hairpin.core.math import portable
+from hairpin.core.math.rotations import norm
+from hairpin.core.math.scalar import TINY
+from hairpin.util import checks
+from hairpin.util.arrays import Floats, Ints, Records
+from hairpin.util.errors import InputError, brief
+from hairpin.util.limits import MAX_COORDINATE
+
+WALL_FRICTION = 0.5  # times that of tarmac
+SHORTEST_PIECE = 1e-4  # m, on the map
+_PIECE_LENGTH, _MOST_PIECES = 2.0, 10_000  # into which a wall is cut, to follow a mesh
+_GENTLE = 0.866  # the cosine of 30°: wheels meet a gentler slope before the body does
+_SMOOTH = 0.996  # the cosine of 5°, which is half of a crease of 10°
+_RAISED = 0.01  # m above other ground
+
+_obstacles: WeakKeyDictionary[Ground, Ints] = WeakKeyDictionary()
+
+
+class Barrier(Protocol):
+    """What a track gives."""
+
+    @property
+    def points(self) -> Floats: ...
+    @property
+    def height(self) -> float: ...
+    @property
+    def thickness(self) -> float: ...
+
+
+def wall_rows(points: Floats, height: float, thickness: float, friction: float) -> Records:
+    """The pieces between points along a wall's foot."""
+    rows = np.zeros(len(points) - 1, WALLS.dtype)
+    rows["start"], rows["end"] = points[:-1], points[1:]
+    rows["height"], rows["thickness"], rows["friction"] = height, thickness, friction
+    return rows[piece_lengths(rows) >= SHORTEST_PIECE]
+
+
+def piece_lengths(rows: Records) -> Floats:
+    return norm((rows["end"] - rows["start"])[:, :2])
+
+
+def barrier_rows(barriers: Iterable[Barrier]) -> Records:
+    """The pieces of a track's barriers. Each barrier's id is its place among them."""
+    numbers = [np.zeros((0, WALLS.width))]
+    for place, barrier in enumerate(barriers):
+        rows = wall_rows(barrier.points, barrier.height, barrier.thickness, WALL_FRICTION)
+        rows["id"] = place
+        numbers.append(WALLS.numbers(rows))
+    return WALLS.rows(np.concatenate(numbers))
+
+
+def foot_between(ground: Ground, start: object, end: object) -> Floats:
+    """Points on the ground from one (x, y) to another. A z chooses the deck of a bridge."""
+    ends = [checks.numbers(*named, MAX_COORDINATE) for named in (("start", start), ("end", end))]
+    if ends[0].shape != ends[1].shape or ends[0].shape not in ((2,), (3,)):
+        raise InputError(
+            f"start and end must both be (x, y) or (x, y, z), not {brief(start)} and {brief(end)}"
+        )
+    span = float(norm((ends[1] - ends[0])[:2]))
+    if span < 10 * SHORTEST_PIECE:
+        raise InputError(f"a wall's ends must be at least 1 mm apart, not both at {brief(start)}")
+    pieces = min(int(span / _PIECE_LENGTH) + 1, _MOST_PIECES) if len(ground._triangles) else 1
+    points, places = np.linspace(ends[0], ends[1], pieces + 1), np.arange(pieces + 1)
+    heights = ground.height(points)
+    known = ~np.isnan(heights)
+    if known.any():  # over a hole, or past the edge, the wall carries on from where it stood
+        heights = portable.interp(places, places[known], heights[known])
+    else:
+        heights = points[:, 2] if points.shape[1] == 3 else np.zeros(len(points))
+    return np.column_stack([points[:, :2], heights])
+
+
+def index_scenery(ground: Ground, walls: Records) -> Scenery:
+    if ground not in _obstacles:
+        _obstacles[ground] = _find_obstacles(ground)
+    obstacles = _obstacles[ground]
+    side = 0.5 * walls["thickness"][:, None] * (1, 1, 0)
+    low = np.minimum(walls["start"], walls["end"]) - side - (0, 0, WALL_FOOTING)
+    high = np.maximum(walls["start"], walls["end"]) + side + walls["height"][:, None] * (0, 0, 1)
+    boxes = np.concatenate(
+        [enclosing_boxes(low, high), triangle_boxes(ground._vertices, ground._triangles[obstacles])]
+    )
+    pieces = np.concatenate([-1 - np.arange(len(walls)), obstacles])
+    return Scenery(ground._arrays, walls, build_box_tree(boxes), pieces)
+
+
+def _find_obstacles(ground: Ground) -> Ints:
+    """The triangles that are steep, or at a crease, or hang over other ground."""
+    triangles = ground._triangles
+    normals, found = ground._arrays.triangles["normal"], np.zeros(len(triangles), bool)
+    means = _mean_normals(ground)
+    for part in batches(len(triangles)):
+        x, y, z = ground._vertices[triangles[part].T].mean(axis=0).T
+        lowest = ground.height(np.column_stack([x, y, np.full(len(x), -MAX_COORDINATE)]))
+        creased = ((means[triangles[part].T] * normals[part]).sum(axis=2) < _SMOOTH).any(axis=0)
+        found[part] = (normals[part, 2] < _GENTLE) | creased | (lowest < z - _RAISED)
+    return np.flatnonzero(found)
+
+
+def _mean_normals(ground: Ground) -> Floats:
+    """At each vertex, of the triangles that meet there, whether they share it or have a copy."""
+    order = np.lexsort(ground._vertices.T)
+    spots = np.zeros(len(order), np.int32)
+    spots[order[1:]] = np.diff(ground._vertices[order], axis=0).any(axis=1).cumsum()
+    sums, normals = np.zeros((3, len(spots))), ground._arrays.triangles["normal"]
+    for corner in ground._triangles.T:
+        for total, part in zip(sums, normals[: len(corner)].T, strict=True):
+            total += np.bincount(spots[corner], part, len(spots))
+    sums /= np.maximum(norm(sums.T), TINY)
+    return sums.T[spots]

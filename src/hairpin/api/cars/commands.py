@@ -1,0 +1,216 @@
+"""What can be done to a car, or to every car of a fleet. Each checks everything before it acts."""
+
+import math
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hairpin.api.cars.groups import Grouping
+from hairpin.api.world.storage import Cells
+from hairpin.content.cars.spec import CarSpec
+from hairpin.core.math.rotations import cross, norm, normalised, rotate, unrotate
+from hairpin.core.math.scalar import atan2
+from hairpin.core.vehicle.block import CAR
+from hairpin.core.vehicle.controls import AUTO
+from hairpin.util import checks
+from hairpin.util.arrays import Floats
+from hairpin.util.errors import InputError, brief
+from hairpin.util.limits import MAX_COORDINATE, MAX_FORCE, MAX_SPEED, MAX_SPIN
+
+_THROTTLE, _BRAKE, _HANDBRAKE, _CLUTCH, _STEER, _GEAR = (
+    CAR.rows[f"{name}_input"]
+    for name in ("throttle", "brake", "handbrake", "clutch", "steer", "gear")
+)
+_STEER_IS_ANGLE = CAR.rows["steer_is_angle"]
+
+
+class _Rows:
+    """Sets one row of several cars."""
+
+    def __init__(self, cells: Cells, whole_world: bool) -> None:
+        self._cells, self._whole_world = cells, whole_world
+
+    def __setitem__(self, row: int, value: float | Floats) -> None:
+        sheet, record, lane = self._cells
+        if self._whole_world and isinstance(value, float):  # empty lanes take no harm
+            sheet.numbers[:, row] = value
+        else:
+            sheet.numbers[record, row, lane] = value
+
+
+class Commands(Grouping):
+    """For a fleet, each argument is one value for all the cars, or an array with one for each."""
+
+    _rows: Any = None
+    _rows_version = -1
+
+    def control(
+        self,
+        *,
+        throttle: ArrayLike | None = None,
+        brake: ArrayLike | None = None,
+        handbrake: ArrayLike | None = None,
+        clutch: ArrayLike | None = None,
+        steer: ArrayLike | None = None,
+        steer_angle: ArrayLike | None = None,
+        gear: ArrayLike | Literal["auto"] | None = None,
+    ) -> None:
+        """Set the controls that are given. They hold until they are changed.
+
+        Pedals run from 0 to 1 and `steer` from -1 (right) to 1; values beyond are clamped.
+        `steer_angle` asks for the road wheels' mean angle instead, whatever the speed, up to full
+        lock. `gear` holds a gear (-1 is reverse), and "auto" hands the choice back to the gearbox.
+        """
+        # A game calls this at every step, so a float that is in range costs no further call.
+        if throttle is not None and not (type(throttle) is float and 0.0 <= throttle <= 1.0):
+            throttle = self._clamped("throttle", throttle, 0.0, 1.0)
+        if brake is not None and not (type(brake) is float and 0.0 <= brake <= 1.0):
+            brake = self._clamped("brake", brake, 0.0, 1.0)
+        if handbrake is not None:
+            handbrake = self._clamped("handbrake", handbrake, 0.0, 1.0)
+        if clutch is not None:
+            clutch = self._clamped("clutch", clutch, 0.0, 1.0)
+        if steer is not None and steer_angle is not None:
+            raise InputError("give steer or steer_angle, not both")
+        turn = steer_angle if steer is None else steer
+        if turn is not None and not (type(turn) is float and -1.0 <= turn <= 1.0):
+            name, most = ("steer_angle", math.pi) if steer is None else ("steer", 1.0)
+            turn = self._clamped(name, turn, -most, most)
+        if gear is not None:
+            gear = self._checked_gear(gear)
+
+        rows = self._rows if self._rows_version == self._storage.version else self._find_rows()
+        if throttle is not None:
+            rows[_THROTTLE] = throttle
+        if brake is not None:
+            rows[_BRAKE] = brake
+        if handbrake is not None:
+            rows[_HANDBRAKE] = handbrake
+        if clutch is not None:
+            rows[_CLUTCH] = clutch
+        if turn is not None:
+            rows[_STEER], rows[_STEER_IS_ANGLE] = turn, (1.0 if steer is None else 0.0)
+        if gear is not None:
+            rows[_GEAR] = gear
+
+    def shift_up(self) -> None:
+        """Hold the next gear up, if there is one."""
+        self._shift(1)
+
+    def shift_down(self) -> None:
+        """Hold the next gear down: after first come neutral, then reverse."""
+        self._shift(-1)
+
+    def reset(
+        self,
+        position: ArrayLike | None = None,
+        heading: ArrayLike | None = None,
+        speed: ArrayLike = 0.0,
+    ) -> None:
+        """Stand it upright, settled and as new: by default where it is, facing as it does."""
+        slots = np.atleast_1d(self._slots)
+        here = self._storage.car_cells(slots)
+        if heading is None:
+            forward = rotate(here.get("orientation"), np.array([1.0, 0.0, 0.0])).tolist()
+            heading = [atan2(y, x) for x, y, _ in forward]  # NumPy's may differ between machines
+        if position is None:
+            # From the bottom of the wheels, so that a low bridge is not mistaken for the road.
+            wheel = self._storage.wheel_cells(slots, 0)
+            drop = wheel.get("reach") - wheel.get("mount")[:, 2]
+            position = here.get("position") - drop[:, None] * (0, 0, 1)
+        self._world._settle(slots, self._world._find_berths(len(slots), position, heading, speed))
+
+    def place(
+        self,
+        position: ArrayLike | None = None,
+        orientation: ArrayLike | None = None,
+        velocity: ArrayLike | None = None,
+        angular_velocity: ArrayLike | None = None,
+    ) -> None:
+        """Set exactly what is given, of the centre of mass and in the world's frame."""
+        changes: dict[str, Floats] = {}
+        turn = self._get("orientation")
+        spin = rotate(turn, self._get("angular_velocity"))
+        if position is not None:
+            point = self._each("position", position, 3, MAX_COORDINATE)
+            changes |= {"position": point, "previous_position": point}
+        if orientation is not None:
+            turn = self._each("orientation", orientation, 4, 1e6)
+            if (norm(turn) < 1e-6).any():
+                raise InputError("orientation must be a quaternion x, y, z, w that is not zero")
+            turn = np.where(abs(norm(turn) - 1)[..., None] < 1e-15, turn, normalised(turn))
+            changes |= {"orientation": turn, "previous_orientation": turn}
+        if velocity is not None:
+            changes["velocity"] = self._each("velocity", velocity, 3, MAX_SPEED)
+        if angular_velocity is not None:
+            spin = self._each("angular_velocity", angular_velocity, 3, MAX_SPIN)
+        if angular_velocity is not None or orientation is not None:
+            changes["angular_velocity"] = unrotate(turn, spin)
+        for name, value in changes.items():
+            self._cells.set(name, value)
+
+    def add_force(self, force: ArrayLike, at: ArrayLike | None = None) -> None:
+        """Push for one step, at a point of the world or else at the centre of mass."""
+        push = self._each("force", force, 3, MAX_FORCE)
+        if at is not None:
+            arm = self._each("at", at, 3, MAX_COORDINATE) - self._get("position")
+            self._cells.add("added_torque", cross(arm, push))
+        self._cells.add("added_force", push)
+
+    def _use_specs(self, specs: list[CarSpec]) -> None:
+        slots = np.atleast_1d(self._slots)
+        if (self._storage.axle_counts(slots) != [len(spec.axles) for spec in specs]).any():
+            raise InputError("a car can't change its number of axles: remove it and add another")
+        self._storage.repack(slots, specs)
+        top, asked = self._get("top_gear"), self._get("gear_input")
+        self._cells.set("gear", np.minimum(self._get("gear"), top))
+        self._cells.set("gear_input", np.where(asked == AUTO, AUTO, np.minimum(asked, top)))
+
+    def _find_rows(self) -> Any:
+        """The quickest thing to which `rows[row] = value` sets a field of these cars."""
+        sheet, record, lane = cells = self._cells
+        self._rows = (
+            sheet.numbers[record, :, lane].data
+            if isinstance(lane, int)
+            else _Rows(cells, self._ids is None)
+        )
+        self._rows_version = self._storage.version
+        return self._rows
+
+    def _clamped(self, name: str, value: object, low: float, high: float) -> float | Floats:
+        if isinstance(value, float | int):
+            finite = isinstance(value, float) and math.isfinite(value)
+            return float(min(high, max(low, value if finite else checks.number(name, value))))
+        return np.clip(self._each(name, value), low, high)
+
+    def _checked_gear(self, gear: object) -> float | Floats:
+        if isinstance(gear, str) and gear == "auto":
+            return float(AUTO)
+        top = self._get("top_gear")
+        gears = np.array(np.nan) if isinstance(gear, str) else self._each("gear", gear)
+        if not ((gears == np.floor(gears)) & (gears >= -1) & (gears <= top)).all():
+            raise InputError(
+                f'gear must be "auto" or a whole number from -1 to {top.min(initial=AUTO):g}, '
+                f"not {brief(gear)}"
+            )
+        return gears
+
+    def _shift(self, by: int) -> None:
+        asked = self._get("gear_input")
+        gear = np.where(asked == AUTO, self._get("gear"), asked)
+        self._cells.set("gear_input", np.clip(gear + by, -1, self._get("top_gear")))
+
+
+def check_start(
+    count: int, position: object, heading: object, speed: object
+) -> tuple[Floats, Floats, Floats]:
+    """Return a position, a heading and a speed for each of `count` cars."""
+    given = checks.numbers("position", position, MAX_COORDINATE)
+    if given.ndim == 0 or given.shape[-1] not in (2, 3):
+        raise InputError(f"position must be (x, y) or (x, y, z), not of shape {given.shape}")
+    return (
+        checks.each("position", given, count, given.shape[-1]),
+        checks.each("heading", heading, count),
+        checks.each("speed", speed, count, bound=MAX_SPEED),
+    )

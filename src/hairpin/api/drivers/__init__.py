@@ -1,0 +1,1 @@
+"""`Driver` and `Senses`, and preparing the core's drivers for their cars."""

@@ -1,0 +1,199 @@
+"""All the computer drivers of a race, packed into the arrays that `drive_cars` works on."""
+
+from collections.abc import Callable, Sequence
+from itertools import zip_longest
+
+import numpy as np
+
+from hairpin.api.cars.car import Car
+from hairpin.api.drivers.driver import Driver
+from hairpin.api.drivers.hazards import find_hazards
+from hairpin.api.drivers.lanes import learn_pits, outermost_lane
+from hairpin.api.drivers.line import Line
+from hairpin.api.drivers.line_sharing import LineBook
+from hairpin.api.drivers.paths import Paths, PathStore
+from hairpin.api.drivers.setup import describe_body, learn_car, learn_gears, set_character
+from hairpin.api.world.world import World
+from hairpin.content.cars.spec import CarSpec
+from hairpin.content.racing_line.driver_line import Routes
+from hairpin.content.track.track import Track
+from hairpin.core.drivers.drive import drive_cars
+from hairpin.core.drivers.sight import Scene
+from hairpin.core.drivers.state import (
+    BODY,
+    CALLED,
+    DRIVER_STATE,
+    GEAR,
+    GOING_OUT,
+    NEIGHBOUR,
+    PIT,
+    RACING,
+    SETUP,
+    STATION,
+    STATIONS,
+    STOPPED,
+    WAY,
+    DriverArrays,
+)
+from hairpin.core.vehicle.controls import AUTO
+from hairpin.core.vehicle.gearbox import MAX_GEARS
+from hairpin.jit.binding import Binding
+from hairpin.jit.decorators import compile_soon
+from hairpin.util.arrays import Records
+
+_LOOKS = "name", "appearance"  # the settings of a car that mean nothing to its driver
+
+
+class Drivers:
+    """Only `states` goes in a snapshot. `prepare` makes the rest again, from the world.
+
+    With `alone`, each has the line, the whims and the timing of a race's only driver.
+    """
+
+    def __init__(self, world: World, track: Track, seed: int, alone: bool = False) -> None:
+        self._world, self._track, self._seed, self._alone = world, track, seed, alone
+        self._drivers: list[Driver | None] = []
+        self._book, self._road_width = LineBook(track), track.min_width
+        self._lines: list[Line | None] = []
+        self._entered: list[CarSpec] = []
+        self._store = PathStore(track)
+        self._paths: dict[int, Paths] = {}  # for each computer driver that has a car
+        self._packed_for: list[tuple[int, CarSpec] | None] = []
+        self._routes: Routes | None = None
+        self._binding: Binding | None = None
+        self.arrays: DriverArrays
+        self.states: Records = np.zeros(0, DRIVER_STATE)
+
+    def check(self, driver: Driver) -> None:
+        """Make sure that a driver's line suits the track."""
+        if driver.line is not None:
+            self._book.given(np.asarray(driver.line))
+
+    def add(self, driver: Driver | None, spec: CarSpec) -> None:
+        """Take on the next car of the race, with None if a person or a function drives it."""
+        self._drivers.append(driver)
+        book = LineBook(self._track) if self._alone else self._book
+        self._lines.append(book.line_for(driver, spec) if driver else None)
+        self._entered.append(spec)
+        self.states = np.concatenate([self.states, np.zeros(1, DRIVER_STATE)]).view(DRIVER_STATE)
+        self._packed_for = []
+
+    def call_in(self, n: int, seconds: float) -> None:
+        """A driver that is already on its way in makes one stop of it."""
+        state = self.states[n]
+        state.stop_seconds, state.called_again = seconds, state.pit in (STOPPED, GOING_OUT)
+        state.pit = CALLED if state.pit == RACING else state.pit
+
+    def start_afresh(self, n: int) -> None:
+        """After a rescue, a driver remembers only a stop that it has yet to make."""
+        before, self.states[n] = self.states[n].copy(), 0
+        if before.called_again or RACING < before.pit < STOPPED:
+            self.call_in(n, before.stop_seconds)
+
+    def prepare(
+        self, cars: Sequence[Car | None], timed: Records
+    ) -> Callable[[tuple[float, float]], None]:
+        """Return a function of the time and the timestep that drives the cars.
+
+        `cars` holds the race's cars, with None for any that has left the world, and then any
+        others that are in the way. The function serves until a car comes, goes or changes.
+        """
+        storage = self._world._storage
+        field = [(car._slots, car.spec) if car else None for car in cars]
+        if field != self._packed_for:
+            self._pack(field)
+        bodies = self.arrays.bodies
+        bodies["solid"] = storage.collide[bodies["slot"]] & (bodies["slot"] >= 0)
+        bodies["group"] = storage.groups[bodies["slot"]]
+        if not self._paths:  # then there is nothing to compile
+            return lambda when: None
+        hazards = find_hazards(self._world, self._track)
+        most = len(bodies) + len(hazards)
+        seen, stations = np.zeros(most, NEIGHBOUR), np.zeros((most, STATIONS), STATION)
+        self.arrays = self.arrays._replace(hazards=hazards, seen=seen, stations=stations)
+        scene = Scene(
+            blocks=storage.cars.records,
+            wheels=storage.wheels.records,
+            props=self._world._scene.props.rows,
+            tables=storage.tables.values,
+            surfaces=self._world.ground._arrays.surfaces,
+            line=self._track._line,
+            automatic=float(AUTO),
+        )
+        arguments = scene, self.arrays, timed
+        if self._binding is None:
+            compile_soon(drive_cars, *arguments, 0.0, 0.0)
+            self._binding = Binding(drive_cars, arguments, (0.0, 0.0))
+        self._binding.rebind(arguments)
+        return self._binding.call
+
+    def routes(self) -> Routes:
+        """What each driver means to do, as of the last `prepare`."""
+        if self._routes is None:
+            self._routes = tuple(
+                (self._paths[n].route, pace) if n in self._paths else None
+                for n, pace in enumerate(self.arrays.setups["pace"].tolist())
+            )
+        return self._routes
+
+    def _pack(self, field: list[tuple[int, CarSpec] | None]) -> None:
+        """Bring the arrays up to date, with work only for the cars that have changed."""
+        if not self._packed_for:
+            self.arrays, self._paths, self._routes = self._empty_arrays(), {}, None
+        world, bodies = self._world, np.zeros(len(field), BODY)
+        bodies[: len(self._packed_for)] = self.arrays.bodies[: len(field)]
+        for n, (now, before) in enumerate(zip_longest(field, self._packed_for[: len(field)])):
+            if now is None:
+                bodies[n], bodies[n].slot = 0, -1
+                self._stand_down(n)
+                continue
+            slot, spec = now
+            bodies[n].slot, bodies[n].first_wheel = slot, world._storage.wheel_cells(slot, 0).record
+            if before is None or not _drives_alike(spec, before[1]):
+                describe_body(bodies[n], spec, world.gravity)
+                if n < len(self._drivers):
+                    self._learn(n, spec)
+        plans, tables = self._store.plans, self._store.lane_tables
+        self.arrays = self.arrays._replace(bodies=bodies, plans=plans, lane_tables=tables)
+        self._packed_for = field
+
+    def _empty_arrays(self) -> DriverArrays:
+        count, none = len(self._drivers), np.zeros(0, BODY)
+        setups, gears = np.zeros(count, SETUP), np.zeros((count, MAX_GEARS), GEAR)
+        ways = np.zeros((count, PIT + 1), WAY)
+        return DriverArrays(none, none, setups, gears, self.states, ways, none, none, none, none)
+
+    def _stand_down(self, n: int) -> None:
+        if self._paths.pop(n, None):
+            self.arrays.setups[n], self._routes = 0, None
+
+    def _learn(self, n: int, spec: CarSpec) -> None:
+        """Prepare a driver for its car."""
+        driver, line, entered = self._drivers[n], self._lines[n], self._entered[n]
+        if driver is None or line is None:
+            return
+        setup, gravity = self.arrays.setups[n], self._world.gravity
+        before = self._paths.pop(n, None)
+        if not self._alone:  # in case the car outgrows its line
+            self._store.lay_ways(self._book.middle, entered)
+        line = self._book.after_tuning(line, spec)
+        paths = self._store.find(line, entered, spec, gravity, self._paths.values())
+        self._paths[n], self._routes = paths, self._routes if paths is before else None
+        self.arrays.ways[n, : len(paths.rows)] = paths.rows
+        setup.first_row, setup.end_row = paths.first_row, paths.end_row
+
+        place = 0 if self._alone else n
+        set_character(setup, driver, np.random.default_rng([self._seed, place]))
+        setup.turn = (place % 8) / 8  # taking turns spreads the work over the steps
+        setup.gravity, setup.usual_speed = gravity, setup.pace * paths.mean_speed
+        setup.outermost = outermost_lane(self._road_width, entered, spec)
+        learn_car(setup, spec)
+        learn_pits(setup, self._track, entered, spec, n)
+        self.arrays.gears[n] = learn_gears(spec)
+
+
+def _drives_alike(one: CarSpec, other: CarSpec) -> bool:
+    """Whether two cars differ in nothing but their looks."""
+    return one is other or all(
+        value == getattr(other, name) for name, value in one if name not in _LOOKS
+    )

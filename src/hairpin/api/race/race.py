@@ -1,0 +1,361 @@
+"""`Race`: the one loop that runs every race."""
+
+import math
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+
+from hairpin.api.cars.car import Car
+from hairpin.api.drivers.driver import Driver
+from hairpin.api.drivers.drivers import Drivers
+from hairpin.api.drivers.senses import DriverFunction
+from hairpin.api.race import grid
+from hairpin.api.race.results import Result
+from hairpin.api.race.rules import MAX_RACE_CARS, MAX_SEED, RaceRules
+from hairpin.api.race.snapshot import RaceSnapshot
+from hairpin.api.race.tick import Entry, Field
+from hairpin.api.timing.standings import Standing
+from hairpin.api.timing.timing import Timing, check_name, count_laps
+from hairpin.api.world.world import World
+from hairpin.content.cars.spec import CarSpec
+from hairpin.content.racing_line.driver_line import Routes
+from hairpin.content.track.grid import Grid
+from hairpin.content.track.track import Track
+from hairpin.core.events import Event
+from hairpin.core.math.portable import dist, norm
+from hairpin.util import checks
+from hairpin.util.array_snapshot import check_like
+from hairpin.util.errors import InputError, brief
+
+Observer: TypeAlias = Callable[["Race", list[Event]], object]
+AnyObserver = TypeVar("AnyObserver", bound=Observer)
+
+_ON_ITS_MARK = 0.5  # m: a car further than this from its grid place was put there on purpose
+_NEAR_ITS_MARK = 1.5  # m, with height: a car within this can't have left the world
+_INSTANT, _LONGEST_STOP = 1e-9, 3600.0  # s
+
+
+class Race:
+    """Cars on a grid, a countdown, and then in every step: drivers, physics, timing.
+
+    `laps=None` runs until you stop; an open track is always one run. `seed` decides the computer
+    drivers' whims. Any of `RaceRules` may be given by name.
+
+    >>> import hairpin as hp
+    >>> race = Race(hp.World(hp.load_track("oval")), laps=1)
+    >>> car = race.add_car(hp.load_car("roadster"), name="Ada", driver=hp.Driver())
+    >>> events = race.run()
+    >>> [(row.name, row.laps, row.finished) for row in race.standings()]
+    [('Ada', 1, True)]
+    """
+
+    def __init__(self, world: World, *, laps: int | None = 3, seed: int = 0, **rules: Any) -> None:
+        if not isinstance(world, World) or not isinstance(world.track, Track):
+            raise InputError(f"a race needs a World that was made from a Track, not {brief(world)}")
+        self._world, self._track = world, world.track
+        self._laps = count_laps(self._track, laps)
+        self._rules = RaceRules(**rules)
+        self._seed = checks.whole("seed", seed, 0, MAX_SEED)
+        self._drivers = Drivers(world, self._track, self._seed)
+        self._entries: list[Entry] = []
+        self._grid: Grid | None = None
+        self._made_field: Field | None = None
+        self._earlier_timing: Timing | None = None  # of the field before the last car was added
+        self._stand_in_for_entry: Callable[..., Car] | None = None  # while a script reloads
+        self._observers: tuple[Observer, ...] = ()
+        self._green: float | None = None  # the world's time at the start, once that is set
+        self._count = math.ceil(self._rules.countdown) + 1  # the number last called; 0 is "go"
+        self._stepping = False
+
+    @property
+    def world(self) -> World:
+        return self._world
+
+    @property
+    def track(self) -> Track:
+        return self._track
+
+    @property
+    def laps(self) -> int | None:
+        return self._laps
+
+    @property
+    def rules(self) -> RaceRules:
+        return self._rules
+
+    @property
+    def cars(self) -> tuple[Car, ...]:
+        """In the order added, which is that of the grid. A row's or event's `car` indexes it."""
+        return tuple(entry.car for entry in self._entries)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(entry.name for entry in self._entries)
+
+    @property
+    def time(self) -> float:
+        """Simulated seconds since the start. It is negative during the countdown."""
+        if self._green is None:
+            return -self._rules.countdown
+        return self._world._clock.time - self._green
+
+    @property
+    def finished(self) -> bool:
+        """Whether every car has finished or retired."""
+        return self._made_field is not None and self._made_field.timing.finished
+
+    def add_car(
+        self,
+        spec: CarSpec,
+        *,
+        name: str | None = None,
+        driver: Driver | DriverFunction | None = None,
+    ) -> Car:
+        """Put a car in the next place on the grid. With no `driver`, it is yours to control."""
+        if not isinstance(spec, CarSpec):
+            raise InputError(f"a car's spec must come from hp.load_car(), not {brief(spec)}")
+        name = None if name is None else check_name(name)
+        if isinstance(driver, Driver):
+            self._drivers.check(driver)
+        elif driver is not None and (not callable(driver) or isinstance(driver, type)):
+            raise InputError(f"driver must be hp.Driver(...) or a function, not {brief(driver)}")
+        if self._stand_in_for_entry:
+            return self._stand_in_for_entry(spec, name, driver)
+        if self._green is not None:
+            raise InputError("the race has begun, so no more cars can join it")
+        if len(self._entries) == MAX_RACE_CARS:
+            raise InputError(f"a race holds at most {MAX_RACE_CARS:,} cars")
+
+        together = self._rules.mode == "race"
+        places = grid.lay_out(self._track, [*(car.spec for car in self.cars), spec], together)
+        car = self._world.add_car(
+            spec, places.position[-1], heading=places.heading[-1], collide=together
+        )
+        self._move_up(places)
+        self._entries.append(
+            Entry(car, name or self._default_name(len(self._entries)), driver, spec)
+        )
+        self._drivers.add(driver if isinstance(driver, Driver) else None, spec)
+        self._earlier_timing = self._made_field.timing if self._made_field else self._earlier_timing
+        self._grid, self._made_field = places, None
+        return car
+
+    def step(self, count: int = 1) -> list[Event]:
+        """Take `count` of the world's steps, and return what happened."""
+        if type(count) is not int or count < 0:  # the full check is slow beside one step
+            count = checks.whole("count", count, 0)
+        return self._take_steps(count)
+
+    def advance(self, seconds: float) -> list[Event]:
+        """Keep up with a game's frames, as `world.advance` does, and return what happened."""
+        self._check_ready()
+        events = self._take_steps(self._world._clock.steps_due(seconds))
+        self._world._clock.lag_poses()
+        return events
+
+    def run(self, seconds: float | None = None) -> list[Event]:
+        """Race until every car has finished or retired, or until `seconds` have passed."""
+        if seconds is not None:
+            steps = round(checks.number("seconds", seconds, 0, 1e9) * self._world.hz)
+            return self._take_steps(steps, until_finished=True)
+        if self._laps is None:
+            raise InputError("a race with laps=None never ends, so say how many seconds to run")
+        return self._take_steps(2**62, until_finished=True, unattended=True)
+
+    def standings(self) -> list[Standing]:
+        """A row for each car, leader first."""
+        return self._lined_up().timing.standings() if self._entries else []
+
+    def results(self) -> list[Result]:
+        """The classification so far, winner first."""
+        return [Result.of(row, self._field.logs[row.car]) for row in self.standings()]
+
+    def rescue(self, car: Car | int) -> None:
+        """Stand a car on clear road that it can drive on from, no further than it had got."""
+        n = self._index(car)
+        if self._count and self._is_on_its_mark(n):
+            self._entries[n].car.reset()
+        else:
+            self._lined_up().incidents.rescue(n)
+
+    def pit(self, car: Car | int, seconds: float = 3.0) -> None:
+        """Call a computer driver in, to stand in its box for `seconds` at its next chance."""
+        n, seconds = self._index(car), checks.number("seconds", seconds, 0, _LONGEST_STOP)
+        if self._track.pit_lane is None:
+            raise InputError(f"the track {brief(self._track.name)} has no pit lane")
+        if not self._is_computer(n):
+            raise InputError(f"only an hp.Driver can be called in, and {self.names[n]!r} has none")
+        self._drivers.call_in(n, seconds)
+
+    def retire(self, car: Car | int, reason: str = "") -> None:
+        """Stop a car and take it out of the race. It is classified by how far it got."""
+        n = self._index(car)
+        self._lined_up().retire(n, reason)
+
+    def penalise(self, car: Car | int, seconds: float, reason: str = "") -> None:
+        """Add to a car's total time."""
+        n = self._index(car)
+        self._lined_up().timing.penalise(n, seconds, reason)
+
+    def on_step(self, function: AnyObserver) -> AnyObserver:
+        """Call `function(race, events)` after every step, with that step's events."""
+        checks.function_of("a hook", function, "race", "events")
+        self._observers += (function,)
+        return function
+
+    def remove_hook(self, function: Observer) -> None:
+        if function not in self._observers:
+            raise InputError(f"{brief(function)} is not a hook of this race")
+        place = self._observers.index(function)
+        self._observers = self._observers[:place] + self._observers[place + 1 :]
+
+    def snapshot(self) -> RaceSnapshot:
+        """Copy the world, the drivers and the timing. What a function remembers is its own."""
+        field = self._lined_up()
+        start = [self._green is not None, self._green or 0.0, self._count, self._seed]
+        own = {"drivers": self._drivers.states.copy(), "logs": field.logs.copy()}
+        arrays = field.timing.snapshot()._arrays | own | {"start": np.array(start, np.float64)}
+        return RaceSnapshot(self._world.snapshot(), arrays)
+
+    def restore(self, snapshot: RaceSnapshot | bytes) -> None:
+        """Go back to a snapshot, or its bytes, of this race or one set up in the same way."""
+        if not isinstance(snapshot, RaceSnapshot):
+            snapshot = RaceSnapshot.from_bytes(snapshot)
+        field, saved = self._field, snapshot._arrays
+        waiting = field.timing._check(saved)
+        check_like(saved, "drivers", self._drivers.states)
+        check_like(saved, "logs", field.logs)
+        check_like(saved, "start", np.zeros(4))
+        begun, green, count, seed = saved["start"].tolist()
+        if seed != self._seed:
+            raise InputError(f"this snapshot is of a race with seed {seed:.0f}, not {self._seed}")
+
+        self._world.restore(snapshot._world)  # the last thing that can fail
+        field.timing._ledger.load(saved)
+        field.timing._officials.events = waiting
+        self._drivers.states[:], field.logs[:] = saved["drivers"], saved["logs"]
+        self._green, self._count = green if begun else None, int(count)
+        field.refresh()
+        field.sideline()
+
+    def __repr__(self) -> str:
+        return f"<Race on {self._track.name!r}: {len(self._entries)} cars at {self.time:.3f} s>"
+
+    @property
+    def _field(self) -> Field:
+        if self._made_field is None:
+            if not self._entries:
+                raise InputError("the race has no cars yet: add one with race.add_car")
+            timing = Timing(
+                self._track,
+                car_count=len(self._entries),
+                laps=self._laps,
+                names=self.names,
+                **self._rules.for_timing(),
+            )
+            if self._earlier_timing:
+                timing._take_over(self._earlier_timing)
+            self._made_field = Field(self._world, self._entries, self._drivers, timing, self._rules)
+        return self._made_field
+
+    def _timing(self) -> Timing:
+        """For the recorders and the overlays, as are `_routes` and `_is_computer`."""
+        return self._lined_up().timing
+
+    def _routes(self) -> Routes:
+        return self._field.drivers.routes()
+
+    @staticmethod
+    def _default_name(car: int) -> str:
+        return f"Car {car + 1}"
+
+    def _is_computer(self, car: int) -> bool:
+        return isinstance(self._entries[car].driver, Driver)
+
+    def _lined_up(self) -> Field:
+        """The field, brought up to date. Until the start, cars may still be moved about."""
+        field = self._field
+        field.line_up() if self._count else field.refresh()
+        return field
+
+    def _check_ready(self) -> Field:
+        if self._stepping:
+            raise InputError("a driver or a hook runs inside a step, so it can't step the race")
+        return self._made_field or self._field
+
+    def _take_steps(
+        self, count: int, until_finished: bool = False, unattended: bool = False
+    ) -> list[Event]:
+        field, events = self._check_ready(), []
+        if until_finished and self.finished:
+            return []
+        self._stepping = True
+        try:
+            for _ in range(count):
+                happened = self._step(field, unattended)
+                events += happened
+                for observer in self._observers:
+                    observer(self, happened)
+                if happened and until_finished and self.finished:
+                    break
+        finally:
+            self._stepping = False
+        return events
+
+    def _step(self, field: Field, unattended: bool) -> list[Event]:
+        if not self._count and self._green is not None:
+            return field.step(self._green, unattended)
+        field.refresh()
+        events = self._count_down(field)
+        if not self._count:
+            return events + self._step(field, unattended)
+        with grid.held(field.present):
+            self._world.step()
+        return events
+
+    def _count_down(self, field: Field) -> list[Event]:
+        if self._green is None:
+            self._green = self._world.time + self._rules.countdown
+        count = max(math.ceil(-self.time - _INSTANT), 0)
+        if count == self._count:
+            return []
+        self._count = count
+        if count:
+            call = Event("countdown", None, self.time, count=count)
+            return [call, *self._return_lost_cars(field)]
+        self._green = self._world.time  # the step that the countdown ends in is the first
+        rescues = self._return_lost_cars(field)
+        field.line_up()
+        return [*rescues, Event("start", None, 0.0)]
+
+    def _return_lost_cars(self, field: Field) -> list[Event]:
+        """Before the start, a car that has left the world goes back to its place on the grid."""
+        assert self._grid is not None
+        here = np.flatnonzero(field._bodies["slot"] >= 0)
+        moved = norm(field.present.position - self._grid.position[here]) > _NEAR_ITS_MARK
+        cars = {n: self._entries[n].car for n in here[moved].tolist()}
+        lost = [n for n, car in cars.items() if field.incidents.is_outside(car.position)]
+        for n in lost:
+            cars[n].reset(self._grid.position[n], self._grid.heading[n])
+        return [Event("rescue", n, self.time) for n in lost]
+
+    def _move_up(self, places: Grid) -> None:
+        """A longer car or a bigger field changes the grid, so move the cars that were on it."""
+        if self._grid is None:
+            return
+        for n in np.flatnonzero((self._grid.position != places.position[:-1]).any(axis=1)).tolist():
+            if self._is_on_its_mark(n):
+                self._entries[n].car.reset(places.position[n], places.heading[n])
+
+    def _is_on_its_mark(self, n: int) -> bool:
+        here = self._entries[n].car.position[:2]
+        return self._grid is not None and dist(here, self._grid.position[n, :2]) < _ON_ITS_MARK
+
+    def _index(self, car: object) -> int:
+        if not isinstance(car, Car):
+            return checks.whole("car", car, 0, len(self._entries) - 1)
+        ids = [entry.car.id for entry in self._entries]
+        if car._world is not self._world or car.id not in ids:
+            raise InputError(f"{brief(car)} is not in this race")
+        return ids.index(car.id)

@@ -1,0 +1,89 @@
+"""`Result`: how a car's race went, and the table in which people read that."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from hairpin.api.timing.standings import Standing
+from hairpin.core.events import to_millisecond
+from hairpin.util.arrays import Record
+from hairpin.util.units import format_time
+
+
+@dataclass(frozen=True)
+class Result:
+    """A row of the classification. The names are those of `hairpin race --json`."""
+
+    rank: int
+    car: int  # its index
+    name: str
+    status: str  # "finished" or "retired"; "running" until then
+    laps: int
+    distance_m: float
+    total_s: float  # with penalties
+    penalty_s: float
+    gap_s: float | None
+    laps_behind: int
+    best_lap_s: float | None
+    lap_times_s: list[float]
+    off_track_s: float  # with any wheel off the road
+    contacts: int
+    rescues: int
+
+    @classmethod
+    def of(cls, row: Standing, log: Record) -> "Result":
+        return cls(
+            rank=row.rank,
+            car=row.car,
+            name=row.name,
+            status=row.status,
+            laps=row.laps,
+            distance_m=round(max(row.progress, 0.0), 3),
+            total_s=row.total_time,
+            penalty_s=row.penalty,
+            gap_s=row.gap,
+            laps_behind=row.laps_behind,
+            best_lap_s=row.best_lap,
+            lap_times_s=row.lap_times,
+            off_track_s=to_millisecond(log.off_track),
+            contacts=int(log.contacts),
+            rescues=int(log.rescues),
+        )
+
+
+def classification(results: Iterable[Result]) -> tuple[list[str], list[list[object]]]:
+    """The headings and rows of the table of results."""
+    return ["Pos", "Driver", "Grid", "Laps", "Time", "Gap", "Best lap", "Notes"], [
+        [
+            row.rank,
+            row.name,
+            row.car + 1,
+            row.laps,
+            format_time(row.total_s) if row.status == "finished" else row.status,
+            _gap(row),
+            format_time(row.best_lap_s),
+            _notes(row),
+        ]
+        for row in results
+    ]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def _gap(row: Result) -> str:
+    if row.rank == 1 or row.status != "finished":
+        return ""
+    if row.laps_behind:
+        return f"+{counted(row.laps_behind, 'lap')}"
+    return format_time(row.gap_s, signed=True)
+
+
+def _notes(row: Result) -> str:
+    notes = [
+        (row.penalty_s, f"{row.penalty_s:g} s penalty"),
+        (row.off_track_s, f"{row.off_track_s:.1f} s off track"),
+        (row.contacts, counted(row.contacts, "contact")),
+        (row.rescues, counted(row.rescues, "rescue")),
+    ]
+    return ", ".join(text for amount, text in notes if amount)

@@ -1,0 +1,31 @@
+"""A race's snapshot joins the world's with the drivers', the marshals' and the timing's."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from hairpin.api.world.snapshot import Snapshot
+from hairpin.util.array_snapshot import Arrays, read_arrays, write_arrays
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RaceSnapshot:
+    """Made by `race.snapshot()`. Its bytes suit rewinding and networks, but not keeping."""
+
+    _world: Snapshot
+    _arrays: Arrays
+
+    def to_bytes(self) -> bytes:
+        return write_arrays(self._arrays | {"world": np.frombuffer(bytes(self._world), np.uint8)})
+
+    __bytes__ = to_bytes
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        arrays = read_arrays(data)
+        world = arrays.pop("world", np.zeros(0)).tobytes()
+        return cls(Snapshot.from_bytes(world), arrays)
+
+    def __repr__(self) -> str:
+        return f"<RaceSnapshot at {self._world.time:.3f} s>"

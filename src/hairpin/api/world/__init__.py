@@ -1,0 +1,1 @@
+"""`World`: its storage, its clock, its stepping and its snapshots."""

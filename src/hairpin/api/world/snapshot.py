@@ -1,0 +1,229 @@
+"""Snapshots: a copy of all that a world needs to go on, bit for bit."""
+
+import hashlib
+import json
+import struct
+import zlib
+from dataclasses import astuple, dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from hairpin.api.bodies.bodies import FORMS, SceneState
+from hairpin.api.cars.groups import check_grouping
+from hairpin.api.world.clock import Clock
+from hairpin.api.world.state_checks import check_cars, check_loads, check_on_ground
+from hairpin.api.world.storage import Storage, by_spec
+from hairpin.content.cars.spec import CarSpec
+from hairpin.core.vehicle.block import AXLE, CAR, WHEEL
+from hairpin.util import checks
+from hairpin.util.arrays import Floats, Ints
+from hairpin.util.errors import InputError, brief
+from hairpin.util.limits import MAX_HZ, MIN_HZ
+
+if TYPE_CHECKING:
+    from hairpin.api.world.world import World
+
+_FORMAT = 1
+_MAGIC = b"hairpin snapshot"
+_START = struct.Struct(f"<{len(_MAGIC)}sII")  # the magic, the format, the header's length
+_CHECKSUM = struct.Struct("<I")
+_LAYOUTS = CAR, AXLE, WHEEL
+_FIELDS = [layout.rows for layout in _LAYOUTS] + [list(form.columns) for form in FORMS]
+_PHYSICS = hashlib.sha256(repr(_FIELDS).encode()).hexdigest()[:16]
+_LARGEST = 1e18
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Snapshot:
+    """Made by `world.snapshot()`. Its bytes suit rewinding and networks, but not keeping: they
+    hold the physics' inner state, so only a release with the same physics reads them.
+    """
+
+    _clock: Clock
+    _setting: str  # a digest of the ground, the barriers and gravity
+    _lineage: str
+    _ids: Ints
+    _specs: tuple[CarSpec, ...]
+    _states: tuple[Floats, ...]  # a row for each car, each axle and each wheel
+    _grouping: Floats  # for each car, whether it collides and its group
+    _scene: SceneState
+
+    @property
+    def time(self) -> float:
+        return self._clock.time
+
+    def to_bytes(self) -> bytes:
+        groups = by_spec(self._specs)
+        spec_numbers = np.zeros(len(self._ids))
+        for number, (_, members) in enumerate(groups):
+            spec_numbers[members] = number
+        header = {
+            "physics": _PHYSICS,
+            "setting": self._setting,
+            "lineage": self._lineage,
+            "clock": astuple(self._clock)[:5],
+            "cars": len(self._ids),
+            "scene": [len(rows) for rows in self._scene],
+            "specs": [spec._seen_from(None).model_dump() for spec, _ in groups],
+        }
+        text = json.dumps(header).encode()
+        text += b" " * (-len(text) % 8)
+        parts = self._ids, spec_numbers, *self._states, self._grouping, *self._scene.numbers()
+        arrays = [array.astype("<f8").tobytes() for array in parts]
+        body = b"".join([_START.pack(_MAGIC, _FORMAT, len(text)), text, *arrays])
+        return body + _CHECKSUM.pack(zlib.crc32(body))
+
+    __bytes__ = to_bytes
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Snapshot":
+        """Read what `to_bytes` wrote. Anything cut short, damaged or out of range is refused."""
+        if not isinstance(data, bytes | bytearray | memoryview):
+            raise InputError(f"expected a snapshot or its bytes, not {brief(data)}")
+        data = bytes(data)
+        if not data.startswith(_MAGIC) or len(data) < _START.size + _CHECKSUM.size:
+            raise InputError("these bytes are not a hairpin snapshot, or are cut short")
+        body, (_, version, length) = data[: -_CHECKSUM.size], _START.unpack_from(data)
+        if version != _FORMAT:
+            raise InputError(
+                f"this snapshot has format {version}, and this hairpin reads {_FORMAT}"
+            )
+        if _CHECKSUM.pack(zlib.crc32(body)) != data[-_CHECKSUM.size :]:
+            raise InputError("this snapshot is cut short or damaged: its checksum is wrong")
+        try:
+            header = json.loads(body[_START.size : _START.size + length])
+            return _parse(header, np.frombuffer(body, "<f8", offset=_START.size + length))
+        except (KeyError, TypeError, ValueError, RecursionError) as error:
+            raise InputError(f"this snapshot can't be used: {error}") from None
+
+    def __repr__(self) -> str:
+        return f"<Snapshot: {len(self._ids)} cars at {self.time:.3f} s>"
+
+
+def states(storage: Storage) -> tuple[Floats, ...]:
+    return tuple(
+        cells.get_rows(cells.sheet.layout.states) for cells in storage.all_cells(storage.slots)
+    )
+
+
+def grouping(storage: Storage) -> Floats:
+    slots = storage.slots
+    return np.column_stack([storage.collide[slots], storage.groups[slots]]).astype(np.float64)
+
+
+def take(world: "World") -> Snapshot:
+    storage = world._storage
+    specs = tuple(storage.specs[storage.slots])
+    return Snapshot(
+        replace(world._clock),
+        _setting(world),
+        world._lineage[-1],
+        storage.ids,
+        specs,
+        states(storage),
+        grouping(storage),
+        world._scene.state(),
+    )
+
+
+def restore(world: "World", given: Snapshot | bytes) -> None:
+    snapshot = given if isinstance(given, Snapshot) else Snapshot.from_bytes(given)
+    storage, ids, specs = world._storage, snapshot._ids, snapshot._specs
+    _check_belongs(snapshot, world)
+    check_on_ground(snapshot._states[2], world.ground)
+    world._scene.check(snapshot._scene)
+
+    if not np.array_equal(ids, storage.ids):
+        storage.remove(np.setdiff1d(storage.ids, ids))
+        missing = np.flatnonzero(~np.isin(ids, storage.ids))
+        storage.add(ids[missing], [specs[place] for place in missing])
+    present = storage.specs[storage.slots]
+    changed = [place for place, spec in enumerate(specs) if spec is not present[place]]
+    if changed:
+        storage.repack(storage.slots[changed], [specs[place] for place in changed])
+    for cells, values in zip(storage.all_cells(storage.slots), snapshot._states, strict=True):
+        cells.set_rows(cells.sheet.layout.states, values)
+    storage.regroup(storage.slots, *snapshot._grouping.T)
+    world._scene.restore(snapshot._scene)
+    world._clock = replace(snapshot._clock)
+    world._next_id = max(world._next_id, int(ids.max(initial=-1)) + 1)
+    if snapshot._lineage not in world._lineage:
+        world._lineage.append(snapshot._lineage)
+
+
+def _setting(world: "World") -> str:
+    return f"{world.ground._fingerprint} {world._scene.fingerprint} {world.gravity!r}"
+
+
+def _check_belongs(snapshot: Snapshot, world: "World") -> None:
+    """A world takes its own past; or, on the same ground, any if it is new or has its cars."""
+    if snapshot._setting != _setting(world):
+        raise InputError(
+            "this snapshot is of another world: its ground, barriers or gravity differ"
+        )
+    storage = world._storage
+    _, here, there = np.intersect1d(storage.ids, snapshot._ids, True, return_indices=True)
+    axles = [len(snapshot._specs[place].axles) for place in there]
+    if (storage.axle_counts(storage.slots[here]) == axles).all() and (
+        snapshot._lineage in world._lineage
+        or world._next_id == 0
+        or (
+            np.array_equal(storage.ids, snapshot._ids)
+            and _alike(snapshot._specs, world.fleet.specs)
+        )
+    ):
+        return
+    raise InputError("this snapshot is of another world: its cars differ")
+
+
+def _parse(header: Any, numbers: Floats) -> Snapshot:
+    if header["physics"] != _PHYSICS:
+        raise InputError("it was made by a release of hairpin with other physics")
+    hz, steps, epoch, remainder, pose_lag = header["clock"]
+    clock = Clock(
+        checks.number("hz", hz, MIN_HZ, MAX_HZ),
+        checks.whole("steps", steps, 0, _LARGEST),
+        checks.number("epoch", epoch, 0, _LARGEST),
+        checks.number("remainder", remainder, 0, 1),
+        checks.number("pose_lag", pose_lag, 0, 1),
+    )
+    numbers = checks.numbers("its numbers", numbers, _LARGEST)
+    count = checks.whole("the number of cars", header["cars"], 0, len(numbers) // 2)
+    distinct = [CarSpec._from_data(spec) for spec in header["specs"]]
+    ids = [checks.whole("a car's id", value, 0, 2**53) for value in numbers[:count].tolist()]
+    if ids != sorted(set(ids)):
+        raise InputError("its cars' ids are out of order")
+    chosen = numbers[count : 2 * count].tolist()
+    specs = tuple(distinct[checks.whole("a car's spec", n, 0, len(distinct) - 1)] for n in chosen)
+
+    axles = sum(len(spec.axles) for spec in specs)
+    shapes = [
+        (rows, len(layout.states))
+        for rows, layout in zip((count, axles, 2 * axles), _LAYOUTS, strict=True)
+    ]
+    shapes.append((count, 2))
+    for rows, form in zip(header["scene"], FORMS, strict=True):
+        shapes.append((checks.whole(f"the number of {form.noun}s", rows, 0, form.most), form.width))
+    ends = 2 * count + np.cumsum([0, *(rows * width for rows, width in shapes)])
+    if ends[-1] != len(numbers):
+        raise InputError(f"it holds {len(numbers)} numbers, and its contents need {ends[-1]}")
+    parts = tuple(numbers[ends[n] : ends[n + 1]].reshape(shape) for n, shape in enumerate(shapes))
+    check_cars(parts[0], specs)
+    check_loads(parts[2])
+    check_grouping(count, *parts[3].T)
+    return Snapshot(
+        clock,
+        str(header["setting"]),
+        str(header["lineage"]),
+        np.array(ids, np.int64),
+        specs,
+        parts[:3],
+        parts[3],
+        SceneState.from_numbers(parts[4:]),
+    )
+
+
+def _alike(some: tuple[CarSpec, ...], others: tuple[CarSpec, ...]) -> bool:
+    """Whether they are the same, but for the folders of their models, which bytes don't keep."""
+    return [spec._seen_from(None) for spec in some] == [spec._seen_from(None) for spec in others]

@@ -1,0 +1,299 @@
+"""`World`: the ground, all that is on it, and time."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from typing import NoReturn, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hairpin.api.bodies.bodies import Scene
+from hairpin.api.bodies.contact import Contact, ContactLog
+from hairpin.api.bodies.methods import Furnishing
+from hairpin.api.bodies.placing import prop_rows
+from hairpin.api.bodies.spawn import Berths, berth, find_berths
+from hairpin.api.cars.car import Car
+from hairpin.api.cars.commands import check_start
+from hairpin.api.cars.fleet import Fleet
+from hairpin.api.cars.groups import check_grouping
+from hairpin.api.world import snapshot as snapshots
+from hairpin.api.world.clock import Clock
+from hairpin.api.world.snapshot import Snapshot
+from hairpin.api.world.stepper import Stepper, compile_step_soon
+from hairpin.api.world.storage import Storage
+from hairpin.content.cars.spec import CarSpec
+from hairpin.content.ground import Ground, HasGround
+from hairpin.util import checks
+from hairpin.util.arrays import Ints
+from hairpin.util.errors import InputError, brief
+from hairpin.util.limits import MAX_CARS, MAX_COORDINATE, MAX_HZ, MIN_HZ
+from hairpin.util.units import STANDARD_GRAVITY
+
+Hook: TypeAlias = Callable[["World", float], object]
+AnyHook = TypeVar("AnyHook", bound=Hook)
+
+
+class World(Furnishing):
+    """Cars on a ground or a track, stepped at a fixed rate.
+
+    >>> import hairpin as hp
+    >>> world = World(hp.Ground.flat())
+    >>> car = world.add_car(hp.load_car("roadster"))
+    >>> car.control(throttle=1.0)
+    >>> world.run(2.0)
+    >>> world.time, car.speed > 5
+    (2.0, True)
+    """
+
+    def __init__(
+        self,
+        ground: Ground | HasGround,
+        *,
+        hz: float = 120,
+        gravity: float = STANDARD_GRAVITY,
+        threads: int = 1,
+    ) -> None:
+        self._clock = Clock(checks.number("hz", hz, MIN_HZ, MAX_HZ))
+        self._gravity = checks.number("gravity", gravity, 0, 1000)
+        threads = checks.whole("threads", threads, 1, 1024)
+        baked = ground if isinstance(ground, Ground) else getattr(ground, "ground", None)
+        if not isinstance(baked, Ground):
+            raise InputError(f"a world needs a Ground or a Track, not {brief(ground)}")
+        compile_step_soon()
+        self._ground = baked
+        self._track = None if isinstance(ground, Ground) else ground
+        self._storage = Storage()
+        self._scene = scene = Scene(baked, self._storage, getattr(ground, "barriers", ()))
+        scene.props.add(prop_rows(baked, scene.platforms.rows, getattr(ground, "props", ()), 0))
+        self._stepper = Stepper(self._storage, scene, baked, self._gravity, threads)
+        self._fleet = Fleet(self, None)
+        self._handles: dict[int, Car] = {}
+        self._next_id = 0
+        self._lineage = [""]  # a running digest of the cars added, by which it knows its snapshots
+        self._hooks: tuple[Hook, ...] = ()
+        self._in_hook = False
+        self._log: ContactLog | None = None  # of the last call, if it had any contacts
+        self._last_step_log: ContactLog | None = None  # for hooks
+
+    @property
+    def ground(self) -> Ground:
+        return self._ground
+
+    @property
+    def track(self) -> HasGround | None:
+        """The track that it was made from, if it was."""
+        return self._track
+
+    @property
+    def gravity(self) -> float:
+        return self._gravity
+
+    @property
+    def time(self) -> float:
+        """Simulated seconds since the world was made."""
+        return self._clock.time
+
+    @property
+    def dt(self) -> float:
+        return self._clock.dt
+
+    @property
+    def hz(self) -> float:
+        """Steps in each simulated second. It can be changed between steps."""
+        return self._clock.hz
+
+    @hz.setter
+    def hz(self, hz: float) -> None:
+        hz = checks.number("hz", hz, MIN_HZ, MAX_HZ)
+        for cells in self._storage.all_cells(self._storage.slots):
+            rows = cells.sheet.layout.impulses
+            cells.set_rows(rows, cells.get_rows(rows) * (self.hz / hz))
+        self._clock.set_rate(hz)
+
+    @property
+    def fleet(self) -> Fleet:
+        return self._fleet
+
+    @property
+    def cars(self) -> tuple[Car, ...]:
+        """In the order added."""
+        return tuple(self._fleet)
+
+    @property
+    def contacts(self) -> tuple[Contact, ...]:
+        """What cars touched in the last call of `step`, `run` or `advance`, earliest first.
+
+        Inside a hook, it is what they touched in the step before.
+        """
+        log = self._last_step_log if self._in_hook else self._log
+        return log.in_order() if log else ()
+
+    def add_car(
+        self,
+        spec: CarSpec,
+        position: ArrayLike = (0, 0),
+        *,
+        heading: float = 0.0,
+        speed: float = 0.0,
+        collide: bool = True,
+        group: int = 0,
+    ) -> Car:
+        """Stand a car, settled, on the ground at (x, y). A z only chooses the deck of a bridge.
+
+        With a speed, its wheels roll and a fitting gear is in. It meets the cars and props of its
+        own `group`; or, with `collide=False`, none. All cars meet the ground and the walls.
+        """
+        return self._car(int(self._add([spec], position, heading, speed, collide, group)[0]))
+
+    def add_cars(
+        self,
+        spec: CarSpec | Sequence[CarSpec],
+        positions: ArrayLike,
+        *,
+        heading: ArrayLike = 0.0,
+        speed: ArrayLike = 0.0,
+        collide: ArrayLike = True,
+        group: ArrayLike = 0,
+    ) -> Fleet:
+        """Add a car at each row of `positions`. The rest are one for all, or one each."""
+        points = checks.numbers("positions", positions, MAX_COORDINATE)
+        if points.ndim != 2:
+            raise InputError(
+                f"positions must be rows of x, y or x, y, z, not of shape {points.shape}"
+            )
+        specs = list(spec) if isinstance(spec, list | tuple) else [spec] * len(points)
+        if len(specs) != len(points):
+            raise InputError(f"there are {len(specs)} specs for {len(points)} positions")
+        return Fleet(self, self._add(specs, points, heading, speed, collide, group))
+
+    def remove_car(self, car: Car) -> None:
+        if not isinstance(car, Car) or car._world is not self:
+            raise InputError(f"{brief(car)} is not a car of this world")
+        self._storage.remove(np.array([car.id]))
+        self._handles.pop(car.id, None)
+
+    def step(self, count: int = 1) -> None:
+        """Take `count` steps."""
+        if type(count) is not int or count < 0:
+            count = checks.whole("count", count, 0)
+        clock = self._clock
+        clock.pose_lag = 0.0
+        if self._hooks or self._in_hook:
+            self._step_with_hooks(count)
+        else:
+            self._log = self._stepper.step(clock, count)
+            self._last_step_log = None
+
+    def run(self, seconds: float) -> None:
+        """Take the whole number of steps that is nearest to `seconds`."""
+        self.step(round(checks.number("seconds", seconds, 0, 1e9) * self.hz))
+
+    def advance(self, frame_seconds: float) -> int:
+        """Keep up with a game's frames. Returns the number of steps taken.
+
+        A frame counts for at most a quarter of a second, and what is left of a step is kept.
+        """
+        steps = self._clock.steps_due(frame_seconds)
+        self.step(steps)
+        self._clock.lag_poses()
+        return steps
+
+    def on_step(self, function: AnyHook) -> AnyHook:
+        """Call `function(world, dt)` before every step, after those added earlier."""
+        checks.function_of("a hook", function, "world", "dt")
+        self._hooks += (function,)
+        return function
+
+    def remove_hook(self, function: Hook) -> None:
+        if function not in self._hooks:
+            raise InputError(f"{brief(function)} is not a hook of this world")
+        place = self._hooks.index(function)
+        self._hooks = self._hooks[:place] + self._hooks[place + 1 :]
+
+    def snapshot(self) -> Snapshot:
+        """Copy the time, the rate, and every car, wall, prop and platform. Not the hooks."""
+        return snapshots.take(self)
+
+    def restore(self, snapshot: Snapshot | bytes) -> None:
+        """Go back to a snapshot, or its bytes. From there the world goes on bit for bit."""
+        snapshots.restore(self, snapshot)
+        self._log = self._last_step_log = None
+
+    def state_hash(self) -> str:
+        """A digest of the time and of everything's state, to the last bit."""
+        digest = hashlib.sha256(np.float64(self.time).tobytes())
+        storage = self._storage
+        cars = *snapshots.states(storage), snapshots.grouping(storage)
+        for values in (*cars, *self._scene.state().physical_numbers()):
+            digest.update((values + 0.0).tobytes())  # adding zero turns -0.0 into 0.0
+        return digest.hexdigest()
+
+    @property
+    def _pose_lag(self) -> float:
+        return self._clock.pose_lag
+
+    def _car(self, car_id: int) -> Car:
+        if car_id not in self._handles:
+            self._handles[car_id] = Car(self, car_id)
+        return self._handles[car_id]
+
+    def _add(
+        self,
+        specs: Sequence[object],
+        position: object,
+        heading: object,
+        speed: object,
+        collide: object,
+        group: object,
+    ) -> Ints:
+        checked = [spec for spec in specs if isinstance(spec, CarSpec)]
+        if len(checked) != len(specs):
+            wrong = next(spec for spec in specs if not isinstance(spec, CarSpec))
+            raise InputError(f"a car's spec must come from hp.load_car(), not {brief(wrong)}")
+        if len(self._storage.ids) + len(specs) > MAX_CARS:
+            raise InputError(f"a world holds at most {MAX_CARS:,} cars")
+        grouping = check_grouping(len(specs), collide, group)
+        berths = self._find_berths(len(specs), position, heading, speed)
+        ids = self._next_id + np.arange(len(specs))
+        slots = self._storage.add(ids, checked)
+        self._storage.regroup(slots, *grouping)
+        self._settle(slots, berths)
+        self._next_id += len(specs)
+        birth = repr((self._lineage[-1], [spec.name for spec in checked])).encode()
+        self._lineage.append(hashlib.sha256(birth + berths.footing.points.tobytes()).hexdigest())
+        return ids
+
+    def _find_berths(self, count: int, position: object, heading: object, speed: object) -> Berths:
+        start = check_start(count, position, heading, speed)
+        return find_berths(self._ground, self._scene.platforms.rows, *start)
+
+    def _settle(self, slots: Ints, berths: Berths) -> None:
+        platforms = self._scene.platforms.rows
+        berth(self._storage, slots, berths, self._ground, platforms, self._gravity, self.dt)
+
+    def _step_with_hooks(self, count: int) -> None:
+        whole = ContactLog()
+        try:
+            for _ in range(count):
+                self._call_hooks()
+                self._last_step_log = self._stepper.step(self._clock, 1, whole)
+        finally:
+            self._log = whole
+
+    def _call_hooks(self) -> None:
+        if self._in_hook:
+            raise InputError("a hook runs inside a step, so it can't step the world itself")
+        self._in_hook = True
+        try:
+            for hook in self._hooks:
+                hook(self, self.dt)
+        finally:
+            self._in_hook = False
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            "a World can't be copied or pickled: restore its snapshot() into a new World instead"
+        )
+
+    def __repr__(self) -> str:
+        return f"<World: {len(self._fleet)} cars at {self.time:.3f} s, {self.hz:g} Hz>"

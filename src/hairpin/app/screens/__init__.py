@@ -1,0 +1,1 @@
+"""The screens: the menu, driving, replays and online races."""

@@ -1,0 +1,135 @@
+"""Screens that show progress while a race or a replay is made ready, and then give way to it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Generic
+
+from imgui_bundle import imgui
+
+from hairpin.api.race.race import Race
+from hairpin.app.context import Stage, StageScreen
+from hairpin.app.platform.main_loop import Screen
+from hairpin.app.render.cars.shown import wheel_orientations
+from hairpin.app.render.chunks import compile_culling
+from hairpin.app.render.landscape.whole import landscape_of
+from hairpin.app.session.feed import Feed
+from hairpin.app.session.lineup import Lineup
+from hairpin.app.session.live_feed import LiveFrames
+from hairpin.app.session.loader import Result
+from hairpin.app.widgets import theme
+from hairpin.app.widgets.overlay_layer import compile_overlays
+from hairpin.overlay.cameras import CAMERAS, Camera
+from hairpin.overlay.overlays import Chosen
+from hairpin.overlay.sketch import Sketch
+from hairpin.record.best_laps.database import BestLaps
+from hairpin.util.errors import InputError
+
+_WIDTH = 440.0
+_FIRST_RUN = "Compiling the physics for this computer. It takes half a minute, the first time only."
+
+
+class WaitingScreen(StageScreen, Generic[Result]):
+    """If the job is refused, the screen beneath gets a notice; `must_load` raises instead."""
+
+    def __init__(
+        self,
+        stage: Stage,
+        job: Callable[[], Result],
+        then: Callable[[Result], Screen],
+        *,
+        must_load: bool = False,
+    ) -> None:
+        super().__init__(stage)
+        self._must_load = must_load
+        self._job, self._then = stage.loader.start(job), then
+
+    def update(self, seconds: float) -> None:
+        super().update(seconds)
+        app = self.stage.app
+        if self.stage.inputs.pressed("menu"):
+            app.pop()
+        elif self._job.done():
+            try:
+                app.replace(self._then(self._job.result()))
+            except InputError as error:
+                if self._must_load:
+                    raise
+                self.stage.complain(error)
+                app.pop()
+
+    def draw_gui(self) -> None:
+        size = imgui.get_io().display_size
+        flags = imgui.WindowFlags_.no_background
+        with theme.box("loading", (size.x / 2, size.y / 2), (0.5, 0.5), flags):
+            draw_title()
+            draw_progress(self.stage.loader.progress, _WIDTH * theme.scale())
+        super().draw_gui()
+
+    def close(self) -> None:
+        self._job.cancel()
+
+
+class LoadingScreen(WaitingScreen[Race]):
+    def __init__(
+        self,
+        stage: Stage,
+        lineup: Lineup,
+        then: Callable[[Race], Screen],
+        *,
+        must_load: bool = False,
+    ) -> None:
+        super().__init__(stage, partial(rehearse, lineup), then, must_load=must_load)
+
+
+def rehearse(lineup: Lineup) -> Race:
+    """Make the race, having run all the compiled code that playing and showing it will need."""
+    race = lineup.make_race()
+    race.standings()  # the drivers plan their lines
+    trial = replace(lineup, track=race.track, rivals=1, players=1, self_driving=True).make_race()
+    feed = LiveFrames(trial)
+    BestLaps().watch(trial)
+    trial.advance(0.05)
+    trial.rescue(0)
+    trial.restore(trial.snapshot())
+    rehearse_showing(feed)
+    return race
+
+
+def rehearse_showing(feed: Feed) -> None:
+    """Lay out the scenery, and run the compiled code of the HUD, the cameras and the overlays."""
+    frame, sketch = feed.frame(), Sketch()
+    feed.standings()
+    landscape_of(feed.track)
+    feed.track.locate(feed.track.point(0.0))
+    if frame.present.any():
+        car = int(frame.present.argmax())
+        for name in CAMERAS:
+            Camera(name, feed.track).view(frame, (16, 9), car)
+        Chosen(feed.track, "all", "km/h")._draw(sketch, frame, car)
+    compile_overlays()
+    compile_culling()
+    wheel_orientations(frame.orientation, frame.steer_angle, frame.steer_angle)
+
+
+def draw_title() -> None:
+    """The name, under a bend of road."""
+    unit, draw = theme.scale(), imgui.get_window_draw_list()
+    x, y = imgui.get_cursor_screen_pos()
+    for colour, thickness in (theme.ACCENT, 11.0), (theme.BACKDROP, 1.5):
+        draw.path_line_to((x, y + 17 * unit))
+        draw.path_arc_to((x + 34 * unit, y + 31 * unit), 14 * unit, -math.pi / 2, math.pi / 2)
+        draw.path_line_to((x + 14 * unit, y + 45 * unit))
+        draw.path_stroke(theme.rgba(colour), thickness=thickness * unit)
+    imgui.set_cursor_screen_pos((x + 66 * unit, y))
+    with theme.font(58, "italic"):
+        theme.write("hairpin")
+
+
+def draw_progress(progress: float | None, width: float, doing: str = "Laying the track") -> None:
+    """A bar that fills as code is compiled, and otherwise sweeps to and fro."""
+    unit = theme.scale()
+    fraction = -imgui.get_time() if progress is None else progress
+    imgui.progress_bar(fraction, (width, 6 * unit), "")
+    theme.paragraph(doing if progress is None else _FIRST_RUN, width=width)

@@ -1,0 +1,151 @@
+"""`LobbyPage`: who is here, the choice of car, and the last race's results."""
+
+import math
+from typing import TYPE_CHECKING
+
+from imgui_bundle import imgui
+
+from hairpin.api.race.results import classification, counted
+from hairpin.app.context import Stage
+from hairpin.app.platform.sdl import SdlEvent
+from hairpin.app.screens.menu_preview import Preview, shade_column
+from hairpin.app.screens.online.guest import Guest
+from hairpin.app.screens.online.table import Line, draw_table
+from hairpin.app.screens.online.words import paragraph, round_trip
+from hairpin.app.screens.options import WIDTH, Options, heading
+from hairpin.app.session.lineup import Lineup
+from hairpin.app.widgets import theme
+from hairpin.app.widgets.menu_list import MenuList, Row
+
+if TYPE_CHECKING:
+    from hairpin.net.client.events import Member
+
+_MARGIN = 32.0
+_ABOVE_FACTS = 215.0  # from the bottom: the results keep clear of the preview's card
+_MEMBERS = {"DRIVER": 190.0, "CAR": 115.0, "": 95.0}
+_RESULTS = {"Pos": 42.0, "Driver": 190.0, "Laps": 50.0, "Time": 92.0, "Gap": 84.0, "Best lap": 92.0}
+
+
+class LobbyPage:
+    def __init__(self, stage: Stage, guest: Guest) -> None:
+        self.list = MenuList()
+        self._stage, self._guest = stage, guest
+        self._options: Options | None = None
+        self._preview = self._park()
+
+    def handle(self, event: SdlEvent) -> None:
+        (self._options or self.list).handle(event)
+
+    def update(self, seconds: float) -> None:
+        if self._options:
+            self._options.update()
+            self._options = self._options if self._options.open else None
+        elif self.list.update(self._rows):
+            self.list.focus = len(self._rows()) - 1  # Esc offers Leave, but doesn't take it
+        self.list.focus = min(self.list.focus, len(self._rows()) - 1)
+        self._preview.update(seconds)
+
+    def draw_scene(self) -> None:
+        self._preview.draw_scene()
+
+    def draw_gui(self) -> None:
+        if self._options:
+            self._options.draw()
+            return
+        self._draw_column()
+        self._preview.draw_facts()
+        if self._guest.results():
+            self._draw_results()
+
+    def close(self) -> None:
+        self._stage.scene.clear()
+
+    def _rows(self) -> list[Row]:
+        guest, leave = self._guest, Row("Leave", self._stage.app.pop)
+        if guest.server_closed:
+            return [leave]
+        go = "Ready for the next race" if guest.results() else "Ready"
+        ready = Row("Not ready after all" if guest.is_ready else go, self._toggle_ready)
+        role = "Watch" if guest.is_spectator else "Drive"
+        return [
+            *([] if guest.lobby.players_needed else [ready]),
+            Row("Car", value=theme.capital(guest.chosen.name), change=self._change_car),
+            Row("You", value=role, change=lambda _: guest.spectate(not guest.is_spectator)),
+            Row("Settings", self._set),
+            leave,
+        ]
+
+    def _toggle_ready(self) -> None:
+        self._guest.spectate(False)
+        self._guest.ready(not self._guest.is_ready)
+
+    def _change_car(self, step: int) -> None:
+        guest, cars = self._guest, self._guest.choices
+        guest.choose_car(cars[(cars.index(guest.chosen) + step) % len(cars)].name)
+        self._preview = self._park()
+
+    def _set(self) -> None:
+        self._options = Options(self._stage)
+
+    def _park(self) -> Preview:
+        race = Lineup(self._guest.track, self._guest.chosen).make_race()
+        race.cars[0].control(brake=1.0)
+        preview = Preview(self._stage, race)
+        preview.update(0.0)
+        return preview
+
+    def _draw_column(self) -> None:
+        guest, unit, plain = self._guest, theme.scale(), imgui.WindowFlags_.no_background
+        shade_column((WIDTH + 2 * _MARGIN) * unit)
+        with theme.box("lobby", (_MARGIN * unit, _MARGIN * unit), (0, 0), plain):
+            heading("Lobby")
+            length = counted(guest.laps, "lap") if guest.track.closed else "One run"
+            facts = [length, counted(guest.lobby.cars, "car")]
+            facts += [round_trip(guest.ping)] if guest.connected else []
+            theme.write("  ·  ".join(filter(None, facts)), theme.MUTED)
+            imgui.dummy((0, 8 * unit))
+            self.list.draw(self._rows(), WIDTH * unit)
+            imgui.dummy((0, 6 * unit))
+            with theme.font(17):
+                paragraph(self._status(), WIDTH * unit, theme.ACCENT)
+            room = imgui.get_io().display_size.y - imgui.get_cursor_screen_pos().y - _MARGIN * unit
+            members = sorted(guest.lobby.members, key=lambda member: not member.you)
+            lines = [_member_line(one, not guest.lobby.players_needed) for one in members]
+            draw_table("members", _MEMBERS, lines, room)
+
+    def _status(self) -> str:
+        guest, lobby = self._guest, self._guest.lobby
+        players = [one for one in lobby.members if one.connected and not one.spectator]
+        if guest.server_closed:
+            return "The server has run its only race, and closed."
+        if not guest.connected:
+            return "Reconnecting…"
+        if lobby.players_needed:
+            return f"The race starts with {counted(lobby.players_needed, 'player')}."
+        if lobby.starts_in is not None:
+            return f"Those who are ready start in {math.ceil(lobby.starts_in)} s."
+        return "The race starts when everyone is ready." if players else "Waiting for a driver."
+
+    def _draw_results(self) -> None:
+        size, unit, results = imgui.get_io().display_size, theme.scale(), self._guest.results()
+        headings, rows = classification(results)
+        places, own = [headings.index(name) for name in _RESULTS], self._guest.car_index
+        lines = [
+            Line([str(row[place]) for place in places], result.car == own)
+            for row, result in zip(rows, results, strict=True)
+        ]
+        with theme.box("results", (size.x - _MARGIN * unit, _MARGIN * unit), (1, 0)):
+            heading("Results")
+            room = size.y - imgui.get_cursor_screen_pos().y - _ABOVE_FACTS * unit
+            draw_table("results", {k.upper(): width for k, width in _RESULTS.items()}, lines, room)
+
+
+def _member_line(member: "Member", asks_if_ready: bool) -> Line:
+    if not member.connected:
+        state, colour = "away", theme.BAD
+    elif member.ready or not (asks_if_ready or member.spectator):
+        state, colour = "ready", theme.GOOD
+    else:
+        state, colour = "watching" if member.spectator else "not ready", theme.MUTED
+    car = "" if member.spectator else theme.capital(member.car)
+    return Line((member.name, car, state), member.you, colour)

@@ -1,0 +1,239 @@
+"""`Viewer`: shows any feed, with its cameras, HUD, overlays, panels and sound."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from imgui_bundle import imgui
+
+from hairpin.api.cars.readings import Pose
+from hairpin.app.context import Stage
+from hairpin.app.session.feed import Feed
+from hairpin.app.widgets import theme
+from hairpin.app.widgets.hud.hud import Hud, Room
+from hairpin.app.widgets.key_card import Hint, draw_key_card
+from hairpin.app.widgets.overlay_layer import OverlayLayer
+from hairpin.app.widgets.panels.host import Panels
+from hairpin.app.widgets.theme import Area
+from hairpin.content.cars.spec import CarSpec
+from hairpin.game.series import Series
+from hairpin.overlay.cameras import CAMERAS, Camera
+from hairpin.overlay.overlays import OVERLAYS
+from hairpin.overlay.sketch import Sketch
+from hairpin.overlay.view import View
+
+_PANEL_SHARE = 0.32  # of the width, beside a split screen
+_STEP_ASIDE = 0.09  # of the width
+_GAP = 6.0
+_DIVIDER = 2  # pixels between the halves of a split screen
+
+
+@dataclass
+class Seat:
+    """One view of the race."""
+
+    camera: Camera
+    car: int  # the one that it follows
+    area: tuple[int, int, int, int] = (0, 0, 1, 1)  # left, top, width and height, in pixels
+    delta: float | None = None  # for the HUD, in place of the car's own
+    key_card: Sequence[Hint] = ()  # its player's own keys, which come before the viewer's
+    rescue: str = ""  # how to rescue the car, if it is its player's own
+
+
+class Viewer:
+    """Each frame: `obey`, `update`, `draw_scene`, `draw_gui`. Two watched cars split the screen.
+
+    `ghost`, `sketch`, `plots` and `key_card` are shown too, for whoever sets them. `notes` draws in
+    the foot of the area that it is given, and returns the height that it has taken.
+    """
+
+    def __init__(self, stage: Stage, feed: Feed, watched: Sequence[int] = (0,)) -> None:
+        self._stage, settings = stage, stage.settings
+        camera = settings.camera if settings.camera in CAMERAS else CAMERAS[0]
+        self.seats = [Seat(Camera(camera, feed.track), car) for car in watched]
+        self.panels = Panels()
+        self.ghost: tuple[CarSpec, Pose[float]] | None = None
+        self.sketch: Sketch | None = None
+        self.plots: Mapping[str, Series] = {}
+        self.key_card: Sequence[Hint] = ()
+        self.notes: Callable[[Area], float] = lambda area: 0.0
+        self.views: list[View] = []
+        self.room: Room | None = None  # what the HUD left free when it was last drawn
+        self._told: set[str] = set()
+        self._start(feed, [name for name in settings.overlays if name in OVERLAYS])
+
+    def show(self, feed: Feed) -> None:
+        """Go on to another feed of the same track, with the same cameras, overlays and panels."""
+        self._start(feed, self.overlays.shown)
+
+    def obey(self) -> None:
+        """Act on this frame's keys and mouse."""
+        for action, player in self._stage.inputs.presses:
+            self._act(action, self.seats[min(player, len(self.seats) - 1)])
+        io = imgui.get_io()
+        if not io.want_capture_mouse:
+            seat = next(s for s in self.seats[::-1] if s is self.seats[0] or _is_under_mouse(s))
+            if io.mouse_wheel:
+                seat.camera.zoom(io.mouse_wheel)
+            if imgui.is_mouse_dragging(0) or imgui.is_mouse_dragging(1):
+                seat.camera.name = "orbit"
+                seat.camera.drag(io.mouse_delta.x / seat.area[3], io.mouse_delta.y / seat.area[3])
+
+    def update(self, seconds: float, playing: bool = True, *, rate: float = 1.0) -> None:
+        """Take the feed's present frame. `rate` is how fast its time runs, for the sound."""
+        stage = self._stage
+        self.frame = frame = self.feed.frame()
+        self._share_out_window()
+        for seat in self.seats:
+            if not frame.present[seat.car]:
+                seat.car = self._car_after(seat.car)
+        if frame.present.any():
+            self.views = [self._view_from(seat) for seat in self.seats]
+        _, cast = stage.scene.of(self.feed.track, stage.quality)
+        cast.show(frame, ghost=self.ghost)
+        for problem in set(cast.problems) - self._told:
+            self._told.add(problem)
+            stage.complain(problem)
+        if frame.present.any():
+            self.panels.update(frame, self.seats[0].car, self.feed, plots=self.plots)
+        if stage.sound and self.views:
+            cars = [seat.car for seat in self.seats]
+            stage.sound.update(frame, cars, self.views[0], rate=rate if playing else 0.0)
+
+    def draw_scene(self) -> None:
+        renderer, _ = self._stage.scene.of(self.feed.track, self._stage.quality)
+        for seat, view in zip(self.seats, self.views, strict=False):
+            ahead = float((self.frame.position[seat.car] - view.position) @ view.forward)
+            renderer.draw(
+                view,
+                self._stage.window.target,
+                seat.area[:2],
+                time=self.frame.time,
+                focus=float(np.fmax(ahead, 0.0)),
+            )
+
+    def draw_gui(self, status: str = "", *, results: bool = True) -> None:
+        """`status` says how time is running, if not as usual."""
+        if not self.frame.present.any():
+            self.notes((0, 0, *self._stage.window.size))
+            return
+        units, rooms = self._stage.settings.units, []
+        self.overlays.units = units
+        for seat, view in zip(self.seats, self.views, strict=False):
+            self.overlays.draw(self.frame, view, seat.car, seat.area[:2], self.sketch)
+            rooms.append(
+                self.hud.draw(
+                    self.frame,
+                    seat.car,
+                    seat.area,
+                    units=units,
+                    delta=seat.delta,
+                    results=results,
+                    rescue=seat.rescue,
+                )
+            )
+        if not rooms:
+            return
+        self.room = rooms[0]
+        notes, panel = self._draw_notes_and_legends(rooms)
+        self.panels.draw(panel, units=units)
+        cards = [self._draw_bottom(*pair, status) for pair in zip(self.seats, rooms, strict=True)]
+        self.overlays.avoid = [notes, *cards, *(area for room in rooms for area in room.taken)]
+        if self.panels.shown:
+            self.overlays.avoid.append(panel)
+
+    def close(self) -> None:
+        self._stage.silence()
+        self._stage.scene.clear()
+
+    def _start(self, feed: Feed, overlays: Iterable[str]) -> None:
+        self.feed, self.frame = feed, feed.frame()
+        self.hud = Hud(feed)
+        self.overlays = OverlayLayer(feed, tuple(overlays))
+        self._stage.scene.clear()
+
+    def _act(self, action: str, seat: Seat) -> None:
+        notices, settings = self._stage.notices, self._stage.settings
+        if action == "camera":
+            settings.camera = seat.camera.next()
+            advice = ": drag to turn, scroll to zoom" if settings.camera == "orbit" else ""
+            notices.show(f"{settings.camera.capitalize()} camera{advice}", topic="camera")
+        elif action == "next_car":
+            seat.car = self._car_after(seat.car)
+            notices.show(f"Watching {self.frame.names[seat.car]}", topic="camera")
+        elif action == "panels":
+            self.panels.cycle()
+        elif action == "key_card":
+            settings.key_card = not settings.key_card
+        elif action == "all_overlays":
+            self.overlays.shown = settings.overlays = () if self.overlays.shown else tuple(OVERLAYS)
+        elif action.startswith("overlay_"):
+            self.overlays.toggle(tuple(OVERLAYS)[int(action.removeprefix("overlay_")) - 1])
+            settings.overlays = self.overlays.shown
+
+    def _view_from(self, seat: Seat) -> View:
+        view = seat.camera.view(self.frame, seat.area[2:], seat.car)
+        if seat.camera.name != "orbit" or not self.panels.shown or len(self.seats) > 1:
+            return view
+        # Seen side on, the car would reach under the panel, so the camera steps to the right.
+        depth = (self.frame.position[seat.car] - view.position) @ view.forward
+        across = 2 * depth * math.tan(view.fov / 2) * view.size[0] / view.size[1]
+        return replace(view, position=view.position + _STEP_ASIDE * across * view.axes[0])
+
+    def _draw_notes_and_legends(self, rooms: Sequence[Room]) -> tuple[Area, Area]:
+        """The notes keep clear of the cars. Returns what they cover, and the room for a panel."""
+        column, lefts = self._panel_column(), [room.left for room in rooms]
+        left, top, width, height = column or lefts[-1]
+        if len(rooms) > 1 and not column:  # astride the divider
+            left, width = rooms[0].right[0], left + width - rooms[0].right[0]
+            height = min(height, rooms[0].right[1] + rooms[0].right[3] - top)
+        taken = self.notes((left, top, width, height))
+        above = max(height - taken - _GAP * theme.scale(), 1.0) if taken else height
+        if not column:
+            lefts[-1] = (*lefts[-1][:3], above)
+        self.overlays.draw_legends(*lefts)
+        panel = (left, top, width, above) if column else rooms[-1].right
+        return (left, top + height - taken, width, taken), panel
+
+    def _car_after(self, car: int) -> int:
+        present = np.flatnonzero(self.frame.present).tolist() or [car]
+        return int(next((n for n in present if n > car), present[0]))
+
+    def _panel_column(self) -> Area | None:
+        """Half of a split screen is too narrow to share, so there a panel stands beside both."""
+        if len(self.seats) == 1 or not self.panels.shown:
+            return None
+        (width, height), gap = self._stage.window.size, _GAP * theme.scale()
+        return (
+            (1 - _PANEL_SHARE) * width + gap,
+            gap,
+            _PANEL_SHARE * width - 2 * gap,
+            height - 2 * gap,
+        )
+
+    def _share_out_window(self) -> None:
+        (width, height), count = self._stage.window.size, len(self.seats)
+        stacked = self._panel_column() is not None
+        share = max(((height if stacked else width) - _DIVIDER * (count - 1)) // count, 1)
+        for n, seat in enumerate(self.seats):
+            start = n * (share + _DIVIDER)
+            if stacked:
+                seat.area = 0, start, max(round((1 - _PANEL_SHARE) * width), 1), share
+            else:
+                seat.area = start, 0, share, height
+
+    def _draw_bottom(self, seat: Seat, room: Room, status: str) -> Area:
+        """Returns what it has covered."""
+        left, top, width, height = room.bottom
+        middle, bottom = left + width / 2, top + height
+        floor = draw_key_card([*seat.key_card, *self.key_card], middle, bottom, width)
+        if status:
+            floor = draw_key_card([((), status)], middle, floor - 4, width, theme.ACCENT)
+        self._stage.notices.floor = self._stage.window.size[1] - floor
+        return left, floor, width, bottom - floor
+
+
+def _is_under_mouse(seat: Seat) -> bool:
+    x, y = imgui.get_mouse_pos()
+    return bool(x >= seat.area[0] and y >= seat.area[1])

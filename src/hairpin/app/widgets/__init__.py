@@ -1,0 +1,1 @@
+"""What is drawn over the scene: the HUD, panels, menus and overlays."""

@@ -1,0 +1,145 @@
+"""The running order: position and lap, the leaderboard, and the results."""
+
+from collections.abc import Sequence
+
+from hairpin.api.race.results import counted
+from hairpin.api.timing.standings import Standing
+from hairpin.app.widgets import theme
+from hairpin.app.widgets.hud.pen import BEST, FAINT, GAP, MARGIN, RIGHT, Pen
+from hairpin.app.widgets.theme import MUTED, TEXT, Colour
+from hairpin.content.track.track import Track
+from hairpin.util.units import format_time
+
+BOARD_WIDTH, RESULTS_WIDTH = 200.0, 430.0
+_HEAD, _ROW = 58.0, 19.0
+_RESULT_HEAD, _RESULT_ROW, _MOST_RESULTS = 82.0, 22.0, 20
+_LAP_COLUMNS = {"TIME": 268, "GAP": 336, "BEST LAP": 412}  # their right edges
+_STAGE_COLUMNS = {"TIME": 330, "GAP": 412}
+
+
+def rows_around(standings: Sequence[Standing], own: Standing, count: int) -> list[Standing]:
+    """The leader, and then the cars nearest in the order to one's own."""
+    first = max(min(own.rank - 1 - (count - 1) // 2, len(standings) - count + 1), 1)
+    return [standings[0], *standings[first : first + count - 1]]
+
+
+def gap_text(row: Standing, decimals: int = 3) -> str:
+    if row.status == "retired":
+        return "out"
+    if row.laps_behind:
+        return f"+{counted(row.laps_behind, 'lap')}"
+    return f"+{row.gap:.{decimals}f}" if row.gap and row.gap > 0 else ""
+
+
+def ordinal(number: int) -> str:
+    """
+    >>> [ordinal(n) for n in (1, 2, 3, 11, 22)]
+    ['1st', '2nd', '3rd', '11th', '22nd']
+    """
+    endings = {} if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
+    return f"{number}{endings.get(number % 10, 'th')}"
+
+
+def board_bottom(pen: Pen, cars: int) -> float:
+    return MARGIN + _HEAD + (12 + _board_rows(pen, cars) * _ROW if cars > 1 else 0)
+
+
+def draw_position(pen: Pen, own: Standing, cars: int, laps: int | None, track: Track) -> None:
+    figures = [("POSITION", str(own.rank), f"/{cars}")] if cars > 1 else []
+    if track.closed:
+        lap = own.laps if own.finished else own.laps + 1
+        figures.append(("LAP", str(lap), f"/{laps}" if laps else ""))
+    else:
+        figures.append(("STAGE", str(int(100 * own.fraction_done)), "%"))
+    column = BOARD_WIDTH / 2
+    pen.box(MARGIN, MARGIN, column * len(figures), _HEAD)
+    for n, (name, value, total) in enumerate(figures):
+        x = MARGIN + 12 + n * column
+        wide = pen.measure(value, 36, "italic") + pen.measure(total, 18, "italic")
+        shrink = min((column - 22) / wide, 1.0)
+        pen.text(x, MARGIN + 13, name, 12, MUTED)
+        pen.text(x, MARGIN + 37, value, 36 * shrink, style="italic")
+        after = x + pen.measure(value, 36 * shrink, "italic") + 3
+        pen.text(after, MARGIN + 37 + 5 * shrink, total, 18 * shrink, MUTED, "italic")
+
+
+def draw_leaderboard(
+    pen: Pen, standings: Sequence[Standing], own: Standing, colours: Sequence[Colour]
+) -> None:
+    rows, top = rows_around(standings, own, _board_rows(pen, len(standings))), MARGIN + _HEAD + 4
+    pen.box(MARGIN, top, BOARD_WIDTH, len(rows) * _ROW + 8)
+    for line, row in enumerate(rows):
+        y = top + 4 + (line + 0.5) * _ROW
+        if row is own:
+            pen.box(MARGIN + 4, y - _ROW / 2, BOARD_WIDTH - 8, _ROW, FAINT, 4)
+        _draw_entrant(pen, MARGIN + 28, y, row, colours[row.car], 14, 96)
+        note = "in pits" if row.in_pits and row.status == "running" else gap_text(row, 1)
+        colour = TEXT if row is own else MUTED
+        pen.text(MARGIN + BOARD_WIDTH - 10, y, note, 14, colour, "regular", RIGHT)
+
+
+def results_edges(pen: Pen, cars: int, bottom: float) -> tuple[float, float, float, float]:
+    """The table's left, top, right and bottom."""
+    high = _RESULT_HEAD + min(cars, _result_rows(bottom)) * _RESULT_ROW + 12
+    left, top = (pen.width - RESULTS_WIDTH) / 2, max((bottom - high) / 2, MARGIN)
+    return left, top, left + RESULTS_WIDTH, top + high
+
+
+def _result_rows(bottom: float) -> int:
+    return min(int((bottom - GAP - MARGIN - _RESULT_HEAD - 12) / _RESULT_ROW), _MOST_RESULTS)
+
+
+def draw_results(
+    pen: Pen,
+    standings: Sequence[Standing],
+    own: Standing,
+    colours: Sequence[Colour],
+    bottom: float,
+    laps: bool,
+) -> None:
+    """As many rows as fit above `bottom`. A stage has no `laps` to compare."""
+    columns = _LAP_COLUMNS if laps else _STAGE_COLUMNS
+    rows = rows_around(standings, own, _result_rows(bottom))
+    left, top, _, low = results_edges(pen, len(rows), bottom)
+    pen.box(left, top, RESULTS_WIDTH, low - top, theme.PANEL, 10)
+    _draw_results_head(pen, left, top, own, len(standings))
+    pen.text(left + 52, top + 70, "DRIVER", 12, MUTED)
+    for heading, x in columns.items():
+        pen.text(left + x, top + 70, heading, 12, MUTED, align=RIGHT)
+    fastest = min((row.best_lap for row in standings if row.best_lap), default=0.0)
+    for line, row in enumerate(rows):
+        y = top + _RESULT_HEAD + (line + 0.5) * _RESULT_ROW
+        if row is own:
+            pen.box(left + 10, y - _RESULT_ROW / 2, RESULTS_WIDTH - 20, _RESULT_ROW, FAINT, 4)
+        _draw_entrant(pen, left + 36, y, row, colours[row.car], 15, 136)
+        time = format_time(row.total_time) if row.finished else row.status
+        cells = (
+            (time, MUTED if not row.finished else theme.BAD if row.penalty else TEXT),
+            (gap_text(row) if row.finished else "", TEXT),
+            (format_time(row.best_lap), BEST if row.best_lap == fastest else MUTED),
+        )
+        for x, (text, colour) in zip(columns.values(), cells, strict=False):
+            pen.text(left + x, y, text, 15, colour, "regular", RIGHT)
+
+
+def _draw_results_head(pen: Pen, left: float, top: float, own: Standing, cars: int) -> None:
+    title = f"Finished {ordinal(own.rank)}" if cars > 1 else "Finished"
+    pen.text(left + 20, top + 31, title if own.finished else "Retired", 30, style="italic")
+    flag = left + RESULTS_WIDTH - 74
+    for square in range(0, 21, 2):
+        column, line = divmod(square, 3)
+        pen.box(flag + 8 * column, top + 19 + 8 * line, 8, 8, TEXT, 0)
+    if own.penalty:
+        pen.text(flag - 12, top + 31, f"{own.penalty:g} s penalty", 14, theme.BAD, align=RIGHT)
+
+
+def _board_rows(pen: Pen, cars: int) -> int:
+    return min(cars, 6 if pen.height > 500 else 4)
+
+
+def _draw_entrant(
+    pen: Pen, x: float, y: float, row: Standing, colour: Colour, size: float, room: float
+) -> None:
+    pen.text(x, y, str(row.rank), size, align=RIGHT)
+    pen.box(x + 6, y - 6, 4, 12, colour, 0)
+    pen.text(x + 16, y, pen.fit(row.name, size, room), size)

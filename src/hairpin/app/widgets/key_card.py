@@ -1,0 +1,97 @@
+"""The key card: which key does what, at the bottom of the window."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
+
+from imgui_bundle import imgui
+
+from hairpin.app.widgets import theme
+from hairpin.app.widgets.cached_drawing import Stamp
+
+# What is on the keys, and what they do.
+Hint: TypeAlias = tuple[tuple[str, ...], str]
+
+_TEXT, _LINE, _PAD, _GAP = 13.0, 23.0, 8.0, 10.0
+_ARROWS = {"Up": "↑", "Down": "↓", "Left": "←", "Right": "→"}
+
+
+class _Piece(NamedTuple):
+    text: str
+    x: float  # from the middle of the card
+    line: int
+    cap: float  # the width of its key; 0 for plain words
+
+
+def draw_key_card(
+    hints: Sequence[Hint],
+    middle: float,
+    floor: float,
+    most_width: float,
+    colour: theme.Colour = theme.MUTED,
+) -> float:
+    """Stand it on `floor`, in as few lines as fit. Returns its top."""
+    if not hints:
+        return floor
+    card = _card(tuple(hints), middle, floor, most_width, colour, theme.scale())
+    card.stamp.draw(None, card.paint)
+    return card.top
+
+
+class _Card(NamedTuple):
+    top: float
+    paint: Callable[[imgui.ImDrawList], None]
+    stamp: Stamp
+
+
+@lru_cache(maxsize=8)
+def _card(
+    hints: tuple[Hint, ...],
+    middle: float,
+    floor: float,
+    most_width: float,
+    colour: theme.Colour,
+    unit: float,
+) -> _Card:
+    pad, step = _PAD * unit, _LINE * unit
+    with theme.font(_TEXT, "bold"):
+        pieces, width = _lay_out(hints, most_width - 2 * pad, unit)
+    top = floor - (pieces[-1].line + 1) * step - pad
+
+    def paint(draw: imgui.ImDrawList) -> None:
+        ink, muted, raised = map(theme.rgba, (theme.TEXT, colour, theme.HOVERED))
+        corners = (middle - width / 2 - pad, top), (middle + width / 2 + pad, floor)
+        draw.add_rect_filled(*corners, theme.rgba(theme.PANEL, 0.85), 8 * unit)
+        with theme.font(_TEXT, "bold"):
+            for text, x, line, cap in pieces:
+                x, y = round(middle + x), round(top + pad / 2 + line * step + 2 * unit)
+                if cap:
+                    draw.add_rect_filled((x, y), (x + cap, y + step - 4 * unit), raised, 4 * unit)
+                at = x + (round(5 * unit) if cap else 0), y + round(3 * unit)
+                draw.add_text(at, ink if cap else muted, text)
+
+    return _Card(top, paint, Stamp())
+
+
+def _lay_out(hints: tuple[Hint, ...], most_width: float, unit: float) -> tuple[list[_Piece], float]:
+    lines: list[list[_Piece]] = [[]]
+    widths = [0.0]
+    for keys, words in hints:
+        group, x = [], 0.0
+        for key in (_ARROWS.get(key, key) for key in keys):
+            cap = imgui.calc_text_size(key).x + 10 * unit
+            group.append(_Piece(key, x, 0, cap))
+            x += cap + 2 * unit
+        group.append(_Piece(words, x + 3 * unit, 0, 0.0))
+        width = group[-1].x + imgui.calc_text_size(words).x
+        if lines[-1] and widths[-1] + _GAP * unit + width > most_width:
+            lines.append([])
+            widths.append(0.0)
+        start = widths[-1] + _GAP * unit * bool(lines[-1])
+        lines[-1] += [piece._replace(x=piece.x + start) for piece in group]
+        widths[-1] = start + width
+    return [
+        piece._replace(x=piece.x - width / 2, line=n)
+        for n, (line, width) in enumerate(zip(lines, widths, strict=True))
+        for piece in line
+    ], max(widths)

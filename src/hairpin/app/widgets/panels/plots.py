@@ -1,0 +1,162 @@
+"""The panel that plots any channel, and whatever a script plots, as the car runs."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from imgui_bundle import imgui
+
+from hairpin.app.widgets import theme
+from hairpin.app.widgets.panels.chart import PALETTE, Axis, chart, line
+from hairpin.app.widgets.panels.history import LONGEST_SPAN, LiveHistory, ReplayHistory
+from hairpin.app.widgets.panels.subject import Subject, wheel_initials
+from hairpin.app.widgets.panels.working import digits_for, figure
+from hairpin.game.series import Series
+from hairpin.record.channels import CHANNELS, STATUSES, is_of_wheels
+from hairpin.util.arrays import Floats
+from hairpin.util.charts.ticks import round_up
+
+_USUAL: Sequence[str] = "speed", "wheels.load"
+_SPANS = 5.0, 10.0, LONGEST_SPAN
+_LEAST_HEIGHT = 80.0
+_LEAST_RANGE = 0.02  # so that a value at rest is a flat line, and not its noise
+_LARGEST = 1e15  # beyond this, a script's value is off the chart
+
+
+class Trace(NamedTuple):
+    """What one chart shows."""
+
+    key: str
+    title: str
+    times: Floats
+    values: Floats  # a column for each part
+    parts: Sequence[str] = ()
+    names: Sequence[str] = ()  # of the values, if they stand for words
+    whole: bool = False
+
+
+class PlotsPanel:
+    def __init__(self) -> None:
+        self.channels = _USUAL
+        self.span = _SPANS[1]
+        self._hidden: set[str] = set()  # of the script's plots
+        self._ranges: dict[str, tuple[float, float]] = {}
+        self._search = ""
+
+    def draw(
+        self, subject: Subject, history: LiveHistory | ReplayHistory, plots: Mapping[str, Series]
+    ) -> None:
+        if plots and self.channels is _USUAL:  # the script has chosen what to show
+            self.channels = []
+        with theme.font(13):
+            self._draw_choices(plots)
+        traces = self.traces(subject, history, plots)
+        self._ranges = {t.key: steady_range(t.values, self._ranges.get(t.key)) for t in traces}
+        if not traces:
+            imgui.text_disabled("Choose a channel to plot.")
+            return
+        imgui.begin_child("plots")
+        share = imgui.get_content_region_avail().y // len(traces)
+        for trace in traces:
+            top = imgui.get_cursor_pos_y()
+            _draw_heading(trace, max(map(abs, self._ranges[trace.key])))
+            left = share - (imgui.get_cursor_pos_y() - top) - imgui.get_style().item_spacing.y
+            height = max(left, _LEAST_HEIGHT * theme.scale())
+            self._draw_chart(trace, subject.frame.time, height, last=trace is traces[-1])
+        imgui.end_child()
+
+    def traces(
+        self, subject: Subject, history: LiveHistory | ReplayHistory, plots: Mapping[str, Series]
+    ) -> list[Trace]:
+        """The script's plots come first."""
+        start, end = subject.frame.time - self.span, subject.frame.time
+        traces = []
+        for name, series in plots.items():
+            if name not in self._hidden:
+                times, values = series.between(start, end)
+                traces.append(Trace(f"script {name}", name, times, values[:, None]))
+        for name in self.channels:
+            times, values = history.between(name, start, end)
+            wheels = is_of_wheels(name)
+            parts = wheel_initials(values.shape[1]) if wheels else CHANNELS[name].parts
+            words = {"status": STATUSES, "wheels.surface": subject.frame.surfaces}.get(name, ())
+            names = ("no", "yes") if CHANNELS[name].kind is bool else words
+            traces.append(
+                Trace(name, _title(name), times, values, parts, names, CHANNELS[name].kind is int)
+            )
+        return traces
+
+    def _draw_choices(self, plots: Mapping[str, Series]) -> None:
+        imgui.set_next_item_width(0.47 * imgui.get_content_region_avail().x)
+        if imgui.begin_combo("##channels", "Choose channels", imgui.ComboFlags_.height_large):
+            self._list_channels(plots)
+            imgui.end_combo()
+        for span in _SPANS:
+            imgui.same_line()
+            if imgui.radio_button(f"{span:g} s", span == self.span):
+                self.span = span
+
+    def _list_channels(self, plots: Mapping[str, Series]) -> None:
+        imgui.set_next_item_width(220 * theme.scale())
+        _, self._search = imgui.input_text_with_hint("##search", "Search", self._search)
+        sought = self._search.strip().lower().replace(" ", "_")
+        for name in plots:
+            label = f"{theme.label(name)} (script)"
+            if (
+                sought in label.lower().replace(" ", "_")
+                and imgui.checkbox(label, name not in self._hidden)[0]
+            ):
+                self._hidden ^= {name}
+        for name in sorted(CHANNELS):
+            if sought in name and imgui.checkbox(_title(name), name in self.channels)[0]:
+                others = [other for other in self.channels if other != name]
+                self.channels = others if name in self.channels else [name, *others]
+
+    def _draw_chart(self, trace: Trace, now: float, height: float, *, last: bool) -> None:
+        start = now - self.span if now < 0 else max(now - self.span, 0)
+        across = Axis(start, start + self.span, "time, s" if last else "")
+        up = Axis(*self._ranges[trace.key])
+        if trace.names:
+            up = Axis(-0.5, len(trace.names) - 0.5, names=trace.names)
+        with chart(theme.label(trace.key), across, up, height) as visible:
+            if visible and len(trace.times):
+                for values, colour in zip(trace.values.T, PALETTE, strict=False):
+                    line(trace.times, values.clip(-_LARGEST, _LARGEST), colour)
+
+
+def steady_range(values: Floats, before: tuple[float, float] | None) -> tuple[float, float]:
+    """Round limits that hold the values. They stay until outgrown, or four times too wide."""
+    known = values[np.isfinite(values)]
+    if not known.size:
+        return before or (0.0, 1.0)
+    low, high = np.clip([known.min(), known.max()], -_LARGEST, _LARGEST).tolist()
+    size = max(high - low, _LEAST_RANGE, 0.01 * abs(high))
+    if before and before[0] <= low and high <= before[1] and before[1] - before[0] < 4 * size:
+        return before
+    step = round_up(size / 4)
+    floor = max(low - step / 8, 0) if low >= 0 else low - step / 8
+    return math.floor(floor / step) * step, math.ceil(
+        max(high + step / 8, low + size) / step
+    ) * step
+
+
+def _title(name: str) -> str:
+    unit = CHANNELS[name].unit.replace("^2", "²")
+    return f"{name} ({unit})" if unit else name
+
+
+def _draw_heading(trace: Trace, largest: float) -> None:
+    """The title, with the latest value or else the colours of the parts."""
+    with theme.font(13, "bold"):
+        imgui.text_unformatted(trace.title)
+    with theme.font(13):
+        for part, colour in zip(trace.parts, PALETTE, strict=False):
+            imgui.same_line(0, 5 * theme.scale())
+            imgui.text_colored(colour, part)
+        latest = float(trace.values[-1, 0]) if len(trace.times) else math.nan
+        if not (trace.parts or trace.names) and abs(latest) < _LARGEST:
+            imgui.same_line()
+            imgui.text_colored(
+                PALETTE[0], figure(latest, 0 if trace.whole else digits_for(largest))
+            )

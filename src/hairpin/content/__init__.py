@@ -1,0 +1,1 @@
+"""Cars, tracks and levels: their settings, their files and their baking."""

@@ -1,0 +1,149 @@
+"""Where the barriers go: all round the ground, between close roads, and along the pit lane."""
+
+import numpy as np
+import shapely
+
+from hairpin.content.bake.clearance import Clearance
+from hairpin.content.bake.corridor import LEAST_RUNOFF
+from hairpin.content.bake.paint import Stripe
+from hairpin.content.bake.sheet import Sheet
+from hairpin.content.ground import Ground
+from hairpin.content.track.pit_lane import PitLane
+from hairpin.content.track.scenery import Barrier
+from hairpin.content.track.shapes import (
+    Shape,
+    as_lines,
+    as_points,
+    border,
+    grown,
+    segments,
+    sorted_rows,
+    united,
+)
+from hairpin.content.track.spec import BarrierSpec
+from hairpin.core.math import portable
+from hairpin.core.route.sampling import ahead, apart, runs
+from hairpin.util.arrays import Floats
+
+_THICKNESS = 0.5  # m
+_SHORTEST_PIECE = 0.1  # m
+_LEAST_PIT_GAP = 2.0  # m: a narrower one has no wall
+_SHORT_CUT = 80.0  # m: roads that are further apart than this along the lap are kept apart
+_DIVIDER_STEP = 2.0  # m
+_LEAST_DIVIDER = 5.0  # m long
+_LONGEST_PIECE = 4.0  # m, for a barrier that doesn't follow the road, so that it follows the ground
+
+
+class Site:
+    """Stands barriers on a track's ground, out of straight pieces given as pairs of ends."""
+
+    def __init__(self, sheets: list[Sheet], stripes: list[Stripe], ground: Ground) -> None:
+        self._sheets, self._ground = sheets, ground
+        self._clearance = Clearance(sheets, stripes, ground)
+
+    def build(self, pit_lane: PitLane | None) -> list[Barrier]:
+        """The barriers that every track gets."""
+        size = self._sheets[0].corridor.spec.runoff.barrier_height, _THICKNESS
+        fences = [self._stand(sheet, _fence(sheet)) for sheet in self._sheets]
+        barriers = self._join(np.concatenate(fences), *size)
+        for sheet in self._sheets:
+            lines = _dividers(sheet) + (_pit_wall(sheet, pit_lane) if pit_lane else [])
+            inner: Shape = shapely.MultiLineString(lines)
+            if sheet.areas:
+                inner = inner.difference(grown(united(sheet.areas), _THICKNESS))
+            pieces = self._stand(sheet, _fenced_in(sheet, inner))
+            barriers += self._join(pieces, *size, shortest=_LEAST_DIVIDER)
+        return barriers
+
+    def place(self, spec: BarrierSpec) -> list[Barrier]:
+        """What is left of one of the file's own barriers, once it is kept off the road."""
+        land = self._sheets[0]
+        pieces = self._stand(land, _fenced_in(land, shapely.LineString(spec.points)))
+        return self._join(pieces, spec.height, spec.thickness)
+
+    def _stand(self, sheet: Sheet, pieces: Floats) -> Floats:
+        """Give each end the height of a sheet's ground."""
+        points = pieces.reshape(-1, 2)
+        corners, same = np.unique(points, axis=0, return_inverse=True)
+        roughly = sheet.terrain(corners)[0]
+        z = self._ground.height(np.column_stack([corners, roughly]))
+        z = np.where(np.isnan(z), roughly, z)  # at a deck's very end, the ray may just miss
+        return np.column_stack([points, z[same]]).reshape(-1, 2, 3)
+
+    def _join(
+        self, pieces: Floats, height: float, thickness: float, shortest: float = _SHORTEST_PIECE
+    ) -> list[Barrier]:
+        """Join standing pieces end to end, where they block no road."""
+        clear = as_lines(sorted_rows(self._clearance.cut(pieces, height, thickness)))
+        lines = shapely.get_parts(shapely.line_merge(shapely.geometrycollections(clear)))
+        lines = shapely.remove_repeated_points(lines, _SHORTEST_PIECE)
+        return [
+            Barrier(shapely.get_coordinates(line, include_z=True), height, thickness)
+            for line in lines[shapely.length(lines) > shortest]
+        ]
+
+
+def _fence(sheet: Sheet) -> Floats:
+    """The outline of a sheet's run-off, left open where the road goes on to another level."""
+    corridor, pieces = sheet.corridor, border(sheet.enclosure)
+    joints = np.flatnonzero(np.diff(corridor.level)) + 1
+    joints = joints[np.isin(joints, sheet.stations)]
+    across = np.stack([corridor.rail(joints, offset) for offset in corridor.fence], axis=1)
+    openings = shapely.multilinestrings(as_lines(across))
+    return pieces[~shapely.dwithin(openings, as_points(pieces.mean(axis=1)), 1e-4)]
+
+
+def _dividers(sheet: Sheet) -> list[Floats]:
+    """Lines midway between parts of the track whose run-offs have merged.
+
+    From a point p on a verge, with outward normal n, grow a circle until it touches another such
+    point q. Its centre is then midway between the roads, at a radius of |q − p|² / 2n·(q − p).
+    """
+    corridor, line = sheet.corridor, sheet.corridor.line
+    chosen = np.arange(0, len(corridor.distance) - 1, max(1, int(_DIVIDER_STEP / line.spacing)))
+    on_sheet = corridor.level[chosen] == corridor.level[sheet.cells[0, 0]]
+    verges = np.concatenate([corridor.rail(chosen, offset) for offset in corridor.verge])
+    outward = np.concatenate([corridor.leftward[chosen], -corridor.leftward[chosen]])
+    reach = np.abs(np.subtract(corridor.rim, corridor.verge))[:, chosen].ravel()
+    distance, usable = np.tile(corridor.distance[chosen], 2), np.flatnonzero(np.tile(on_sheet, 2))
+
+    middles = (verges + outward * reach[:, None])[usable]
+    boxes = shapely.box(*(middles - reach[usable, None]).T, *(middles + reach[usable, None]).T)
+    p, q = usable[shapely.STRtree(as_points(verges[usable])).query(boxes)]
+    span = verges[q] - verges[p]
+    facing = (span * outward[p]).sum(axis=1)
+    p, q, span, facing = (values[facing > 0.1] for values in (p, q, span, facing))
+    radii = portable.dot(span, span) / (2 * facing)
+    radius = reach.copy()
+    np.minimum.at(radius, p, radii)
+    # Each divider is found from both sides: keep the one from the earlier road.
+    touching = (radii == radius[p]) & (radii > LEAST_RUNOFF) & (distance[p] < distance[q])
+    touching &= apart(line, distance[p], distance[q]) > _SHORT_CUT + np.pi * radii
+    divided = np.isin(np.arange(len(verges)), p[touching])
+    centres = verges + outward * radius[:, None]
+    return [
+        side[run]
+        for side, mask in zip(np.split(centres, 2), np.split(divided, 2), strict=True)
+        for run in runs(mask, line.closed)
+        if len(run) > 1
+    ]
+
+
+def _pit_wall(sheet: Sheet, lane: PitLane) -> list[Floats]:
+    """A wall between the road and the part of the pit lane that has a speed limit."""
+    corridor, line = sheet.corridor, sheet.corridor.line
+    along = ahead(line, line.limit_start, corridor.distance[:-1])
+    walled = (along >= 0) & (along <= line.limit_length) & (lane.gap >= _LEAST_PIT_GAP)
+    walled &= corridor.level[:-1] == corridor.level[sheet.cells[0, 0]]
+    side = 1 if lane.side == "left" else -1
+    offset = corridor.pit_lane.on(-side) - side * LEAST_RUNOFF
+    return [corridor.rail(run, offset) for run in runs(walled, line.closed) if len(run) > 1]
+
+
+def _fenced_in(sheet: Sheet, lines: Shape) -> Floats:
+    """The pieces of some lines that lie within a sheet's fence."""
+    if lines.is_empty:
+        return np.empty((0, 2, 2))
+    nearby = shapely.clip_by_rect(sheet.enclosure, *grown(lines.envelope, 1.0).bounds)
+    inside = lines.simplify(0.05).intersection(shapely.make_valid(nearby))
+    return segments(shapely.line_merge(inside).segmentize(_LONGEST_PIECE))

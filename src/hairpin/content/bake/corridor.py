@@ -1,0 +1,125 @@
+"""The strip of land that a track takes up, measured outwards from its centre line.
+
+    centre | road | kerb | run-off | barrier | apron |
+                 edge  verge      fence             rim
+
+A pit lane moves the verge out beyond itself. Up to the verge, the ground lies in the road's plane.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from hairpin.content.bake.levels import find_levels
+from hairpin.content.track.shapes import Shape, as_lines, snap, united
+from hairpin.content.track.spec import Span, TrackSpec
+from hairpin.content.track.survey import Ruler
+from hairpin.core.route.centre_line import CentreLine
+from hairpin.core.route.sampling import ahead, on_map, sample_distances, taper
+from hairpin.util.arrays import Bools, Floats, Ints
+
+KERB_WIDTH = 1.0  # m
+APRON = 2.0  # m of ground behind the barrier
+LEAST_RUNOFF = 0.75  # m from the verge to the middle of a barrier
+_SHORTEST_STRIP = 8  # cells
+_FUNNEL = 0.2  # the most that a barrier closes in, per metre along the road
+
+
+class Sided(NamedTuple):
+    """An offset on each side, for each sample. Those on the right are negative."""
+
+    left: Floats
+    right: Floats
+
+    def on(self, side: int) -> Floats:
+        return self.left if side > 0 else self.right
+
+    def widened(self, left: Floats | float, right: Floats | float) -> "Sided":
+        return Sided(self.left + left, self.right - right)
+
+    @property
+    def furthest(self) -> Floats:
+        return np.maximum(self.left, -self.right)
+
+
+class Corridor:
+    """A track's offsets at each sample, and which level each sample is on."""
+
+    def __init__(self, spec: TrackSpec, line: CentreLine, ruler: Ruler) -> None:
+        self.spec, self.line, self.ruler = spec, line, ruler
+        samples = line.samples
+        self.distance, self.centre = sample_distances(line), on_map(samples)
+        self.leftward = np.column_stack([-samples["tangent_y"], samples["tangent_x"]])
+
+        self.edge = Sided(samples["left"], -samples["right"])
+        self.kerb = self.edge.widened(KERB_WIDTH, KERB_WIDTH)
+        middle, half = samples["pit_offset"], samples["pit_half_width"]
+        self.has_pit_lane: Bools = half > 0
+        self.pit_lane = Sided(middle + half, middle - half)
+        self.verge = Sided(
+            np.maximum(self.edge.left, self.pit_lane.left),
+            np.minimum(self.edge.right, self.pit_lane.right),
+        ).widened(KERB_WIDTH, KERB_WIDTH)
+
+        runoff = [self._runoff_widths(side) for side in (1, -1)]
+        self.level, room = find_levels(line, self.verge.furthest, np.maximum(*runoff))
+        left, right = (taper(line, np.minimum(widths, room), _FUNNEL) for widths in runoff)
+        self.fence = Sided(
+            np.maximum(self.kerb.left + left, self.verge.left + LEAST_RUNOFF),
+            np.minimum(self.kerb.right - right, self.verge.right - LEAST_RUNOFF),
+        )
+        self.rim = self.fence.widened(APRON, APRON)
+
+    def covered_by(self, name: str, span: Span) -> Bools:
+        """Whether each sample, with the step to the next, lies in a span."""
+        start, length = self.ruler.span(name, span)
+        along = ahead(self.line, start, self.distance + self.line.spacing / 2)
+        return (along >= 0) & (along < length)
+
+    def rail(self, samples: Ints, offset: Floats) -> Floats:
+        """The x and y of these samples, moved aside by an offset that is given for every sample."""
+        return self.aside(samples, offset[samples])
+
+    def aside(self, samples: Ints, offset: Floats) -> Floats:
+        """The x and y of these samples, each moved aside by its own offset."""
+        return snap(self.centre[samples] + self.leftward[samples] * offset[:, None])
+
+    def quads(self, cells: Ints, between: Sided) -> Shape:
+        """The shape between two offsets for each cell, given as a row of first and last sample."""
+        return shapely.convex_hull(as_lines(self._corners(cells, between)))
+
+    def ribbon(self, cells: Ints, between: Sided) -> Shape:
+        """The polygon that these cells' quadrilaterals cover."""
+        runs = np.split(cells, np.flatnonzero(cells[1:, 0] != cells[:-1, 1]) + 1)
+        return united([part for run in runs for part in self._strips(run, between)])
+
+    def _strips(self, run: Ints, between: Sided) -> list[Shape]:
+        """Polygons that cover a run of cells: one, unless it folds in a hairpin or meets itself."""
+        if len(run) <= _SHORTEST_STRIP:
+            quads = self.quads(run, between)
+            return list(quads[shapely.area(quads) > 0])
+        corners = self._corners(run, between)
+        sides = np.roll(corners, -1, axis=1) - corners
+        turns = (sides[..., 0] * np.roll(sides, -1, axis=1)[..., 1]) - (
+            sides[..., 1] * np.roll(sides, -1, axis=1)[..., 0]
+        )
+        if (turns > 0).all() or (turns < 0).all():
+            out, back = corners[:, 2], corners[::-1, 3]
+            strip = shapely.Polygon(np.concatenate([corners[0, :2], out, back]))
+            if strip.is_valid:
+                return [strip]
+        return [part for half in np.array_split(run, 2) for part in self._strips(half, between)]
+
+    def _corners(self, cells: Ints, between: Sided) -> Floats:
+        """Each cell's four corners, in order round it."""
+        (first, last), (left, right) = cells.T, between
+        order = ((first, left), (first, right), (last, right), (last, left))
+        return np.stack([self.rail(*corner) for corner in order], axis=1)
+
+    def _runoff_widths(self, side: int) -> Floats:
+        widths = np.full(len(self.distance), self.spec.runoff.width)
+        for index, stretch in enumerate(self.spec.stretches):
+            if stretch.runoff_width is not None and side in self.ruler.sides(stretch.side):
+                widths[self.covered_by(f"stretches.{index}", stretch)] = stretch.runoff_width
+        return widths

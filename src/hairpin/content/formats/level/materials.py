@@ -1,0 +1,77 @@
+"""Which surface an artist's material stands for."""
+
+import logging
+import re
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+
+from hairpin.content.formats.level.pieces import Piece
+from hairpin.core.ground.surface import SURFACES, Surface, find_surface
+from hairpin.util.errors import InputError, brief
+
+Choices = Mapping[str, str | Surface | None]
+
+# The first that fits wins, so that "dirt_road" is dirt and "icy_kerb" is ice.
+_WORDS = {
+    "ice": "ice icy",
+    "snow": "snow snowy",
+    "sand": "sand sandy beach",
+    "gravel": "gravel",
+    "dirt": "dirt mud muddy soil earth",
+    "grass": "grass grassy lawn turf",
+    "wet": "wet puddle",
+    "kerb": "kerb kerbs curb curbs",
+    "tarmac": "tarmac asphalt road concrete",
+}
+_EXPORTED_SOLIDS = ("solid.barrier", "solid.cone", "solid.box")  # as `track.save` names them
+_LISTED = 12
+
+_log = logging.getLogger("hairpin")
+
+
+def choose_surfaces(pieces: Sequence[Piece], choices: Choices, file: str) -> list[Surface | None]:
+    """The surface of each piece, or None for one that is left out."""
+    rules = _rules(choices, pieces)
+    chosen, unknown = [], set()
+    for piece in pieces:
+        if ruled := [surface for pattern, surface in rules if _fits(piece, pattern)]:
+            chosen.append(ruled[0])
+        elif piece.name in _EXPORTED_SOLIDS:
+            chosen.append(None)
+        else:
+            guess = _guess(piece.material) or _guess(piece.name)
+            if piece.material and not guess:
+                unknown.add(piece.material)
+            chosen.append(SURFACES[guess or "tarmac"])
+    if unknown:
+        advice = "name them in `surfaces` to choose"
+        _log.warning("hairpin: %s: taking %s as tarmac: %s", file, _listed(unknown), advice)
+    return chosen
+
+
+def _rules(choices: Choices, pieces: Sequence[Piece]) -> list[tuple[str, Surface | None]]:
+    if not isinstance(choices, Mapping) or not all(isinstance(key, str) for key in choices):
+        raise InputError(f"surfaces must be a dict of {{material: surface}}, not {brief(choices)}")
+    for pattern in choices:
+        if not any(_fits(piece, pattern) for piece in pieces):
+            names = _listed({piece.material or piece.name for piece in pieces})
+            raise InputError(f"no material or object is called {brief(pattern)}: it has {names}")
+    return [(key, None if it is None else find_surface(it)) for key, it in choices.items()]
+
+
+def _fits(piece: Piece, pattern: str) -> bool:
+    """Blender numbers its copies, and "Road.001" is still "road"."""
+    names = {piece.material.casefold(), piece.name.casefold()}
+    names |= {re.sub(r"\.\d+$", "", name) for name in names}
+    wanted = pattern.casefold()
+    return wanted in names or any(fnmatchcase(name, wanted) for name in names)
+
+
+def _guess(name: str) -> str | None:
+    words = {word.lower() for word in re.findall("[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)}
+    return next((key for key, known in _WORDS.items() if words & set(known.split())), None)
+
+
+def _listed(names: set[str]) -> str:
+    more = f" and {len(names) - _LISTED:,} more" if len(names) > _LISTED else ""
+    return ", ".join(map(brief, sorted(names)[:_LISTED])) + more

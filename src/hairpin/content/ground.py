@@ -1,0 +1,161 @@
+"""`Ground`: the fixed scenery that wheels roll on."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hairpin.core.ground.ray_cast import find_decks
+from hairpin.core.ground.surface import Surface, find_surface, pack_surfaces
+from hairpin.core.ground.triangles import GroundArrays, is_plane, pack_mesh, pack_plane
+from hairpin.util import checks
+from hairpin.util.arrays import Floats, Ints
+from hairpin.util.errors import InputError, brief
+from hairpin.util.limits import MAX_COORDINATE, MAX_TRIANGLES
+
+
+class Ground:
+    """An endless plane or a mesh of triangles. Make one with `flat` or `mesh`; it never changes.
+
+    >>> float(Ground.flat(slope=0.1).height((20, 5)))
+    2.0
+    """
+
+    def __init__(self, arrays: GroundArrays, surfaces: Sequence[Surface]) -> None:
+        self._arrays = arrays
+        shown = slice(0 if is_plane(arrays) else None)
+        self._vertices: Floats = arrays.vertices["position"][shown]
+        self._triangles: Ints = arrays.triangles["vertices"][shown]
+        self.surfaces = tuple(surfaces)
+
+    @classmethod
+    def flat(cls, surface: str | Surface = "tarmac", slope: float = 0.0) -> "Ground":
+        """An endless plane through the origin that rises `slope` metres per metre along +X."""
+        surfaces = [find_surface(surface)]
+        slope = checks.number("slope", slope, -10, 10)
+        return cls(pack_plane(slope, pack_surfaces(surfaces)), surfaces)
+
+    @classmethod
+    def mesh(
+        cls,
+        vertices: ArrayLike,
+        triangles: ArrayLike,
+        surface: str | Surface | Iterable[str | Surface] = "tarmac",
+        *,
+        smooth: bool = False,
+    ) -> "Ground":
+        """Any triangles, wound either way. `surface` is one for all, or one for each triangle.
+
+        With `smooth`, normals are blended across shared vertices, so that wheels don't feel the
+        facets of a curved surface. Triangles with no area are left out.
+        """
+        points = checks.numbers("vertices", vertices, MAX_COORDINATE)
+        if points.ndim != 2 or points.shape[1] != 3:
+            raise InputError(f"vertices must be rows of x, y, z, not of shape {points.shape}")
+        indices = _check_triangles(triangles, len(points))
+        surfaces, chosen = _number_surfaces(surface, len(indices))
+        arrays = pack_mesh(points, indices, chosen, pack_surfaces(surfaces), bool(smooth))
+        if not len(arrays.triangles):
+            raise InputError("none of the triangles has any area")
+        return cls(arrays, surfaces)
+
+    @property
+    def vertices(self) -> Floats:
+        """The mesh's vertices, as rows of x, y, z. A plane has none."""
+        return self._vertices.copy()
+
+    @property
+    def triangles(self) -> Ints:
+        """The mesh's triangles, as rows of three indices into `vertices`."""
+        return self._triangles.astype(np.int64)
+
+    @property
+    def triangle_surfaces(self) -> Ints:
+        """For each triangle, an index into `surfaces`."""
+        return np.array(self._arrays.triangles["surface"][: len(self._triangles)], np.int64)
+
+    def height(self, position: ArrayLike) -> Floats:
+        """The ground's z at `(x, y)`, or at each of an array of them; NaN where there is none.
+
+        Where there are several decks this is the highest or, given `(x, y, z)`, the nearest to z.
+        """
+        return self._decks(position)[0][()]
+
+    def surface_at(self, position: ArrayLike) -> Surface | None:
+        """The surface at one position, on the deck that `height` chooses."""
+        triangle = self._decks(position)[1]
+        if triangle.ndim:
+            raise InputError(f"surface_at takes one position, not {triangle.size}")
+        number = int(self._arrays.triangles["surface"][triangle])
+        return self.surfaces[number] if triangle >= 0 else None
+
+    def _decks(self, position: ArrayLike) -> tuple[Floats, Ints]:
+        """The height and the triangle at each position."""
+        given = checks.numbers("position", position, MAX_COORDINATE)
+        if given.ndim == 0 or given.shape[-1] not in (2, 3):
+            raise InputError(f"a position must be (x, y) or (x, y, z), not {brief(position)}")
+        points = np.full((given.size // given.shape[-1], 3), MAX_COORDINATE)
+        points[:, : given.shape[-1]] = given.reshape(-1, given.shape[-1])
+        heights, triangles = np.empty(len(points)), np.empty(len(points), np.int64)
+        find_decks(self._arrays, points, heights, triangles)
+        return heights.reshape(given.shape[:-1]), triangles.reshape(given.shape[:-1])
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        """Tells this ground from another, so that a snapshot is restored only where it belongs."""
+        arrays, digest = self._arrays, hashlib.sha256()
+        for field in ("vertices", "surface", "normal"):
+            digest.update(arrays.triangles[field].tobytes())
+        digest.update(arrays.vertices)
+        digest.update(arrays.surfaces)
+        return digest.hexdigest()
+
+    def __repr__(self) -> str:
+        shape = f"{len(self._triangles)} triangles" if len(self._triangles) else "endless plane"
+        return f"<Ground: {shape} of {', '.join(surface.name for surface in self.surfaces)}>"
+
+
+@runtime_checkable
+class HasGround(Protocol):
+    """Anything that can be baked into ground, as a track can."""
+
+    @property
+    def ground(self) -> Ground: ...
+
+
+def _check_triangles(triangles: ArrayLike, vertex_count: int) -> Ints:
+    is_whole = isinstance(triangles, np.ndarray) and triangles.dtype.kind in "iu"
+    given = np.asarray(triangles) if is_whole else checks.numbers("triangles", triangles)
+    if given.ndim != 2 or given.shape[1] != 3 or not 1 <= len(given) <= MAX_TRIANGLES:
+        raise InputError(
+            f"triangles must be 1 to {MAX_TRIANGLES:,} rows of three vertex numbers, "
+            f"not of shape {given.shape}"
+        )
+    bad = (given % 1 != 0) | (given < 0) | (given >= vertex_count)
+    if bad.any():
+        row, column = np.argwhere(bad)[0]
+        raise InputError(
+            f"triangle {row} names vertex {given[row, column]:g}, "
+            f"but the vertices are numbered 0 to {vertex_count - 1}"
+        )
+    return given.astype(np.int32, copy=False)
+
+
+def _number_surfaces(surface: object, count: int) -> tuple[list[Surface], Ints]:
+    """Return the distinct surfaces, and each triangle's index among them, or one for all."""
+    if isinstance(surface, str | Surface) or not isinstance(surface, Iterable):
+        return [find_surface(surface)], np.zeros(1, np.int64)
+    given = list(surface)
+    if len(given) != count:
+        raise InputError(
+            f"surface must be one name, or {count} for the triangles, not {len(given)}"
+        )
+    numbers: dict[object, int] = {}
+    try:
+        chosen = np.array([numbers.setdefault(one, len(numbers)) for one in given], np.int64)
+    except TypeError:
+        raise InputError("each triangle's surface must be a name or a Surface") from None
+    return [find_surface(one) for one in numbers], chosen

@@ -1,0 +1,155 @@
+"""The line of least time: the path and the speeds along it, optimised together.
+
+Each knot has two unknowns: its control point's sideways move, and its speed squared. In a span the
+acceleration is steady, a = (v₁² - v₀²) / 2ds, and it takes 2ds / (v₀ + v₁). At both of the span's
+ends the tyres' force must lie in their ellipse, and within what the engine and brakes can give.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hairpin.content.racing_line.corridor import Corridor
+from hairpin.content.racing_line.curve import Curve, cross, size, where
+from hairpin.content.racing_line.envelope import Envelope
+from hairpin.content.racing_line.interior_point import StuckError, Terms, minimise
+from hairpin.content.racing_line.road import GripMap, Lie, lie_of_the_land
+from hairpin.content.racing_line.slopes import NUDGE, nudged, nudged_shape, slopes
+from hairpin.core.math import portable
+from hairpin.core.math.portable import square
+from hairpin.util.arrays import Floats
+from hairpin.util.errors import InputError
+from hairpin.util.units import STANDARD_GRAVITY as G
+
+_SHARES = np.array([0.0, 1.0, 0.5])  # of a span: its ends, and its middle
+_WITH_SPEEDS = [0, 1, 2, 3, 4, 0, 0]  # the two nudges of speed leave the shape as it is
+_SPEED_STRIDE = 0.5  # a step of 1 changes v² by this share
+_FIRST, _LAST = 1e-2, 3e-5  # barriers: see interior_point.py
+_LIGHTEST = 0.35  # of its weight: the least that a crest may leave on the wheels
+_BEFORE_START = 1e-3  # what time counts for behind a stage's start line
+_CREEP = 1.0  # m/s, which stands for rest
+
+
+class Lap(NamedTuple):
+    curve: Curve
+    times: Floats  # in each span
+
+
+class LeastTime:
+    """Arrays are (7, 2, spans): as things are and with each of six unknowns nudged, at each end."""
+
+    def __init__(self, corridor: Corridor, envelope: Envelope, grip: GripMap, start: Curve) -> None:
+        self.corridor, self.envelope, self.grip, self.curve = corridor, envelope, grip, start
+        self.shape, self.closed = (len(start.controls), 2), start.closed
+        self.stride = corridor.stride
+        self.ends = start.windows[1:3]
+        self.unknowns = np.vstack([2 * start.windows, 2 * self.ends + 1])
+        self.squares = _first_guess(start, envelope, grip)
+        self.waiting = np.flatnonzero((start.distance < corridor.span / 2) & (not self.closed))
+        self.counts = np.where(np.isin(self.ends[1], self.waiting), _BEFORE_START, 1.0)
+        self.times, self.unit = np.zeros(start.spans), 0.0
+
+    def solve(self) -> Lap:
+        try:
+            minimise(self, _FIRST, _LAST)
+        except StuckError as error:
+            place = where(self.corridor.track, self.curve.distance[error.link])
+            raise InputError(
+                f"no speed was found at which this car can drive the road {place}: it may be too "
+                'steep for its grip or its engine. The method "curvature" needs no speeds'
+            ) from None
+        return Lap(self.curve, self.times)
+
+    def linearise(self) -> tuple[Terms, list[Terms]]:
+        curve, stride, ends = self.curve, self.stride, self.ends
+        bend, velocity = nudged_shape(curve, stride, _SHARES)
+        bend, velocity = bend[_WITH_SPEEDS], velocity[_WITH_SPEEDS]
+        places = nudged(curve, stride, _SHARES[:2], 0)[_WITH_SPEEDS]
+        shift = cross(curve.tangents[ends], places - places[0])
+        squares = np.repeat(self.squares[ends][None], 7, axis=0)
+        squares[[5, 6], [0, 1]] *= 1 + NUDGE * _SPEED_STRIDE
+        lie = Lie(*(part[ends] for part in lie_of_the_land(curve)))
+        friction, rise = (part[ends] for part in self._friction())
+
+        on_map = (size(velocity) * np.array([[1], [1], [4]]) / 6).sum(axis=1, keepdims=True)
+        climb = np.diff(lie.height + lie.across * shift, axis=1)
+        length = portable.hypot(on_map, climb)
+        forward = (np.diff(squares, axis=1) / 2 + G * climb) / length
+        limits = self._limits(bend, squares, forward, friction + rise * shift, lie)
+        rest = self.squares[self.waiting][None] / square(_CREEP)
+        limits.append(Terms(2 * self.waiting[None] + 1, rest - 1, _SPEED_STRIDE * rest[None]))
+        if stride:
+            limits.append(self.corridor.limits(curve, each=2))
+        return self._cost(length, squares, shift), [terms for terms in limits if terms.values.size]
+
+    def move(self, step: Floats, barrier: float) -> None:
+        self.curve = self.curve.moved(self.stride * step[:, 0])
+        self.squares = self.squares * portable.exp(_SPEED_STRIDE * step[:, 1])
+
+    def _friction(self) -> tuple[Floats, Floats]:
+        return self.grip.friction(self.curve)
+
+    def _cost(self, length: Floats, squares: Floats, shift: Floats) -> Terms:
+        times = length / np.sqrt(squares).mean(axis=1, keepdims=True)
+        self.times = times[0, 0] * self.counts
+        self.unit = self.unit or float(np.median(self.times))
+        cost = times / self.unit * self.counts
+        # It curves upwards both as v² changes and as the span turns away from its chord.
+        swing = np.diff(shift, axis=1) / length[0]
+        slower = (squares / squares[0]).mean(axis=1, keepdims=True) * np.sqrt(0.75)
+        bends = np.stack([slopes(swing), slopes(slower)], axis=1) * np.sqrt(cost[0])
+        # Behind a stage's line it may not turn, or it would creep up on the line by wriggling.
+        bends[:, 0] /= self.counts
+        return Terms(self.unknowns, cost[0], slopes(cost), bends)
+
+    def _limits(
+        self, bend: Floats, squares: Floats, forward: Floats, friction: Floats, lie: Lie
+    ) -> list[Terms]:
+        car, speed = self.envelope, np.sqrt(squares)
+        # Resolve gravity and the path's acceleration into the road's normal and across it.
+        steep = 1 + square(lie.along)
+        tilt = np.sqrt(steep + square(lie.across))
+        pressing = G + lie.dip * squares / steep
+        load = pressing / tilt + car.downforce * squares
+        sideways = (bend[:, :2] * squares * tilt / steep + lie.across * pressing / tilt) / np.sqrt(
+            steep
+        )
+        push = forward + car.resistance(speed)
+
+        borne = np.maximum(load, _LIGHTEST * G / 2)
+        most = np.where(push > 0, car.traction(friction, borne), car.braking(friction, borne))
+        used = np.stack([push / most, sideways / car.sideways(friction, borne)], axis=1)
+        # A logarithm, so that a car which finds itself on ice is not out by a factor of hundreds.
+        rates, usage = slopes(used), (1 + square(used[0]).sum(axis=0)) / 2
+        growth = (used[0] * rates).sum(axis=1) / usage
+        tyres = Terms(self.unknowns, portable.log(usage), growth, rates / np.sqrt(usage))
+        lock = bend[:, ::2] / car.tightest(speed[:, :1])
+        others = [(push - car.engine(speed)) / G, lock - 1, -lock - 1]
+        if np.isfinite(car.brakes):
+            others.append((-push[:, 1:] - car.brakes) / G)
+        if lie.dip.any():
+            others.append(_LIGHTEST - load[:, :1] / G)
+        stacked = np.concatenate(others, axis=1)
+        return [tyres, Terms(self.unknowns, stacked[0], slopes(stacked))]
+
+
+def _first_guess(curve: Curve, envelope: Envelope, grip: GripMap) -> Floats:
+    """Speeds squared that are safely slow, and change gently."""
+    friction = grip.friction(curve)[0]
+    sideways = envelope.sideways(friction, np.full(len(friction), G))
+    step = size(np.gradient(curve.knots))
+    bend = size(np.gradient(curve.tangents)) / step
+    speeds = portable.geomspace(_CREEP, 200, 200)
+    spare = envelope.engine(speeds) - envelope.resistance(speeds)
+    top = speeds[max(np.cumprod(spare > 0).sum() - 1, 0)]
+    squares = np.minimum(0.7 * sideways / np.maximum(bend, 1e-9), 0.5 * square(top))
+    if not curve.closed:
+        squares[curve.distance < step.mean()] = square(_CREEP) / 2
+    gentle = min(
+        0.3 * float(np.median(sideways)), 0.5 * float(portable.interp(top / 2, speeds, spare))
+    )
+    laps = np.tile(squares, 3) if curve.closed else squares
+    ramp = 2 * max(gentle, 0.01) * step.mean() * np.arange(len(laps))
+    gaining = np.minimum.accumulate(laps - ramp) + ramp
+    laps = np.minimum(gaining, np.minimum.accumulate((laps + ramp)[::-1])[::-1] - ramp)
+    return np.asarray(laps[len(squares) : 2 * len(squares)] if curve.closed else laps)

@@ -1,0 +1,75 @@
+"""`Path`: what a car meets along one way round a track."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hairpin.content.racing_line.envelope import Envelope
+from hairpin.content.track.track import Track
+from hairpin.core.math import portable
+from hairpin.core.route.sampling import points, read
+from hairpin.util.arrays import Floats
+
+_CREST_REACH = 3.0  # m to either side: springs take up anything shorter
+_ON_THE_ROAD = 0.99  # of the way to the edge
+
+
+class Path(NamedTuple):
+    """Each array has a row for each point. A closed path doesn't repeat its first."""
+
+    curvature: Floats
+    step: Floats  # metres to the next row, on the map
+    friction: Floats  # under the wheels of the worse side
+    rolling: Floats  # what the surface adds to rolling resistance
+    bank: Floats  # rise per metre to the left
+    grade: Floats  # rise per metre forward
+    dip: Floats  # curvature in the vertical: negative over a crest
+    closed: bool
+    looseness: Floats | float = 1.0  # how much more than tarmac the surface makes tyres slip
+
+
+def path_along(
+    track: Track,
+    envelope: Envelope,
+    distance: Floats,
+    offset: Floats,
+    curvature: Floats,
+    step: Floats | float,
+) -> Path:
+    """Look up the road at each of a path's places."""
+    steps = np.broadcast_to(step, distance.shape).astype(np.float64)
+    friction, rolling, looseness = _surfaces(track, distance, offset, envelope.half_track)
+    height = points(track._line, distance, offset)[:, 2]
+    grade = slope_of(height, steps, track.closed)
+    dip = slope_of(grade, steps, track.closed) / portable.cube(portable.hypot(1.0, grade))
+    bank = read(track._line, "bank", distance)
+    return Path(curvature, steps, friction, rolling, bank, grade, dip, track.closed, looseness)
+
+
+def _surfaces(
+    track: Track, distance: Floats, offset: Floats, half_track: float
+) -> tuple[Floats, Floats, Floats]:
+    """The lesser friction of the two sides' wheels, and their mean resistance and looseness."""
+    left, right = track.widths(distance)
+    sides = np.array([offset - half_track, offset + half_track])
+    # On the very edge, rounding must not choose the grass. A path beyond it meets what is there.
+    least, most = np.minimum(-_ON_THE_ROAD * right, offset), np.maximum(_ON_THE_ROAD * left, offset)
+    ground = track.ground
+    triangle = ground._decks(track.point(distance, np.clip(sides, least, most)))[1]
+    table = np.array(
+        [(one.friction, one.rolling_resistance, one.peak_slip_scale) for one in ground.surfaces]
+    )
+    found = table[ground.triangle_surfaces[triangle]] * (triangle >= 0)[..., None]
+    return found[..., 0].min(axis=0), found[..., 1].mean(axis=0), found[..., 2].mean(axis=0)
+
+
+def slope_of(values: Floats, steps: Floats, closed: bool) -> Floats:
+    """The change per metre, between a little way behind and a little way ahead."""
+    ends = np.cumsum(steps)
+    along = ends - steps
+    reach = min(max(_CREST_REACH, float(steps.mean())), float(ends[-1]) / 8)
+    behind, ahead, period = along - reach, along + reach, ends[-1] if closed else None
+    if not closed:
+        behind, ahead = np.maximum(behind, 0.0), np.minimum(ahead, along[-1])
+    before, after = portable.interp([behind, ahead], along, values, period=period)
+    return np.asarray((after - before) / (ahead - behind))

@@ -1,0 +1,142 @@
+"""`RacingLine`: a solved line, and the speeds along it."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from hairpin.content.cars.spec import CarSpec
+from hairpin.content.racing_line.envelope import Envelope, PointMass
+from hairpin.content.racing_line.export import save_line
+from hairpin.content.racing_line.path import Path, path_along
+from hairpin.content.racing_line.profile import CREEP, Profile, speed_profile
+from hairpin.content.racing_line.solve import SolvedLine
+from hairpin.content.track.track import Track
+from hairpin.core.math import portable
+from hairpin.core.route.sampling import runs
+from hairpin.util.arrays import Floats
+from hairpin.util.files.text import PathLike
+
+_LONGEST_STEP = 1.0  # m: speeds are worked out this closely, however far apart the points are
+_FEWEST_STEPS = 400
+_BRAKES_ON = 1.0  # m/s² more than coasting would give
+_WORTH_BRAKING = 0.04  # of the speed: to lose less is only a lift
+
+
+class BrakingPoint(NamedTuple):
+    """Where the brakes go on for a corner."""
+
+    position: Floats  # x, y and z
+    distance: float  # along the line
+    track_distance: float  # along the track's centre line
+    speed: float
+    corner_speed: float  # the slowest that follows
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RacingLine:
+    """A way round a track, and how fast a car could follow it. Make one with `racing_line`.
+
+    Each array has a row for each of some evenly spaced points, from the start line on. A closed
+    line doesn't repeat its first point. As an array, it is its `points`.
+    """
+
+    track: Track
+    spec: CarSpec | PointMass
+    method: str
+    clearance: float  # m from the line to either edge, at least
+    length: float  # on the map, as a track's is
+    lap_time: float  # of a flying lap, or of a stage from rest
+    points: Floats  # x, y and z
+    distance: Floats  # along the line
+    curvature: Floats  # positive in a left turn
+    speed: Floats
+    acceleration: Floats  # along the line
+    time: Floats  # since the start line
+    track_distance: Floats  # along the track's centre line
+    offset: Floats  # to the left of that
+    braking_points: tuple[BrakingPoint, ...]
+    warnings: tuple[str, ...]
+
+    def save(self, path: PathLike) -> None:
+        """Write a table (`.csv`), or a map coloured by speed (`.svg` or `.html`)."""
+        save_line(self, path)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Floats:
+        return np.array(self.points, dtype=dtype, copy=copy)
+
+    def __repr__(self) -> str:
+        return (
+            f"<RacingLine on {self.track.name!r}: {self.length:.0f} m in {self.lap_time:.2f} s, "
+            f"{len(self.points)} points>"
+        )
+
+
+def time_line(
+    track: Track, spec: CarSpec | PointMass, envelope: Envelope, line: SolvedLine, method: str
+) -> RacingLine:
+    """Work out the speeds along a line."""
+    parts = math.ceil(line.spacing / min(_LONGEST_STEP, line.length / _FEWEST_STEPS))
+    distance, offset, curvature = _subdivide(track, line, parts)
+    step = line.spacing / parts
+    path = path_along(track, envelope, distance, offset, curvature, step)
+    profile = speed_profile(path, envelope)
+    speed = profile.speed
+    braking_points = tuple(
+        BrakingPoint(
+            track.point(distance[row], offset[row]),
+            row * step,
+            float(distance[row]),
+            float(speed[row]),
+            corner_speed,
+        )
+        for row, corner_speed in _braking_rows(path, profile, envelope)
+    )
+    stuck = distance[1:][speed[1:] <= CREEP]
+    return RacingLine(
+        track=track,
+        spec=spec,
+        method=method,
+        clearance=line.clearance,
+        length=line.length,
+        lap_time=profile.lap_time,
+        points=line.points.copy(),
+        distance=line.spacing * np.arange(len(line.points), dtype=np.float64),
+        curvature=line.curvature.copy(),
+        speed=speed[::parts],
+        acceleration=profile.acceleration[::parts],
+        time=profile.time[::parts],
+        track_distance=line.distance.copy(),
+        offset=line.offset.copy(),
+        braking_points=braking_points,
+        warnings=tuple(
+            f"the car lacks the grip or the power to keep going at {where:.0f} m from the start: "
+            f"the lap time has it creep on at {CREEP:g} m/s"
+            for where in stuck[stuck > 1.0][:1]
+        ),
+    )
+
+
+def _subdivide(track: Track, line: SolvedLine, parts: int) -> tuple[Floats, Floats, Floats]:
+    """The track distance, offset and curvature at `parts` places from each point to the next."""
+    columns = np.array([line.distance, line.offset, line.curvature])
+    if track.closed:
+        columns = np.column_stack([columns, columns[:, 0] + (track.length, 0, 0)])
+    rows = np.arange(columns.shape[1])
+    places = np.arange(rows[-1] * parts + (not track.closed)) / parts
+    distance, offset, curvature = (portable.interp(places, rows, column) for column in columns)
+    return distance, offset, curvature
+
+
+def _braking_rows(path: Path, profile: Profile, envelope: Envelope) -> list[tuple[int, float]]:
+    """For each corner that needs them, the row at which the brakes go on, and its least speed."""
+    speed, found = profile.speed, []
+    at_ceiling = speed >= profile.ceiling  # and so not merely slowed by a hill
+    braking = at_ceiling & (profile.acceleration < -envelope.resistance(speed) - _BRAKES_ON)
+    for slowing in runs(profile.acceleration < 0, path.closed):
+        pressed, least = slowing[braking[slowing]], float(speed[slowing].min())
+        if len(pressed) and least < (1 - _WORTH_BRAKING) * speed[pressed[0]]:
+            found.append((int(pressed[0]), least))
+    return sorted(found)

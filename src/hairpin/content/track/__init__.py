@@ -1,0 +1,1 @@
+"""A track's settings, and the geometry that follows from them."""

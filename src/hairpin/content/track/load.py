@@ -1,0 +1,123 @@
+"""Finding a track by name or path, and choosing its reader."""
+
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+
+from hairpin.content.formats.track.csv_file import read_csv
+from hairpin.content.formats.track.imported import Imported, Request
+from hairpin.content.formats.track.toml_file import read_toml
+from hairpin.content.track.resize import resize, resized
+from hairpin.content.track.spec import MAX_NAME, MAX_WIDTH, MIN_WIDTH, TrackSpec
+from hairpin.content.track.track import Track
+from hairpin.util import checks
+from hairpin.util.errors import InputError, brief, suggest
+from hairpin.util.files.text import PathLike, as_path, read_text
+
+MAX_BYTES = 50_000_000
+BUILT_IN_FOLDER = Path(__file__).parent / "built_in"
+
+
+def _on_demand(module: str, name: str) -> Callable[[str, Request], Imported]:
+    """A reader that is imported only when used, because its libraries are slow to load."""
+    return lambda *given: getattr(import_module(f"hairpin.content.formats.track.{module}"), name)(
+        *given
+    )
+
+
+_READERS: dict[str, Callable[[str, Request], Imported]] = {
+    ".csv": read_csv,
+    ".tsv": read_csv,
+    ".txt": read_csv,
+    ".dat": read_csv,
+    ".xyz": read_csv,
+    **dict.fromkeys((".geojson", ".json"), _on_demand("json_file", "read_json")),
+    ".gpx": _on_demand("gpx_file", "read_gpx"),
+    **dict.fromkeys((".kml", ".kmz"), _on_demand("kml_file", "read_kml")),
+    ".osm": _on_demand("osm_file", "read_osm"),
+    ".wkt": _on_demand("wkt_file", "read_wkt"),
+    **dict.fromkeys((".yaml", ".yml"), _on_demand("cone_file", "read_cones")),
+}
+
+
+def built_in_tracks() -> list[str]:
+    """The names of the tracks that come with hairpin."""
+    return sorted(path.stem for path in BUILT_IN_FOLDER.glob("*.toml"))
+
+
+def track_suffixes() -> tuple[str, ...]:
+    """How the names of the files that `load_track` reads may end."""
+    return (".toml", *_READERS)
+
+
+def load_track(
+    name_or_path: PathLike = "circuit",
+    *,
+    width: float | None = None,
+    scale: float = 1.0,
+    closed: bool | None = None,
+) -> Track:
+    """Load a built-in track by its name, or from a file of any kind that hairpin reads.
+
+    `scale` multiplies the file's positions and widths. `width` and `closed` replace the file's own.
+    Whatever had to be guessed is said in the track's `warnings`.
+
+    >>> load_track("oval")
+    <Track 'oval': 1611 m, closed>
+    """
+    scale = checks.number("scale", scale, 1e-6, 1e6)
+    width = None if width is None else checks.number("width", width, MIN_WIDTH, MAX_WIDTH)
+    if closed not in (None, True, False):
+        raise InputError(f"closed must be True, False or None, not {brief(closed)}")
+    request, source = Request(_find(name_or_path), width, scale, closed), str(name_or_path)
+    suffix = request.path.suffix.lower()
+    if suffix != ".toml" and suffix not in _READERS and request.path.exists():
+        kinds = ", ".join(track_suffixes())
+        raise InputError(f"{source}: a track file's name must end in one of {kinds}")
+    text = _read(request.path)
+    own = read_toml(text, source) if suffix == ".toml" else None
+    try:
+        imported = _READERS[suffix](text, request) if own is None else Imported(own)
+        track = Track(_specify(imported, request, own is not None))
+    except InputError as error:
+        scaled = f", at scale {scale:g}" if scale != 1 else ""
+        raise InputError(f"{source}{scaled}: {error}") from None
+    track._guesses, track._source = imported.guesses, request.path.absolute()
+    return track
+
+
+def _read(path: Path) -> str:
+    if path.suffix.lower() != ".kmz":
+        return read_text(path, max_bytes=MAX_BYTES)
+    from hairpin.content.formats.track.kml_file import unpack_kmz
+
+    return unpack_kmz(path, MAX_BYTES)
+
+
+def name_after(path: Path) -> str:
+    """For a track whose file gives it no name."""
+    return path.stem.encode(errors="replace").decode()[:MAX_NAME]
+
+
+def _specify(imported: Imported, request: Request, hand_written: bool) -> TrackSpec:
+    """The file's settings, with the user's laid over them."""
+    data = {"name": name_after(request.path), **imported.settings}
+    if request.closed is not None:
+        data["closed"] = request.closed
+    if request.scale != 1 or request.width is not None:
+        if hand_written:  # it may hold anything, so it is checked first
+            data = resized(TrackSpec._from_data(data), request.scale, request.width)
+        else:  # it may be in millimetres or pixels, so it is checked afterwards
+            resize(data, request.scale, request.width)
+    return TrackSpec._from_data(data)
+
+
+def _find(name_or_path: PathLike) -> Path:
+    path, names = as_path(name_or_path), built_in_tracks()
+    if isinstance(name_or_path, str) and name_or_path.lower() in names:
+        return BUILT_IN_FOLDER / f"{name_or_path.lower()}.toml"
+    if not path.suffix and path.name == name_or_path and not path.is_file():
+        raise InputError(
+            f"there is no built-in track or file {brief(name_or_path)}: {suggest(path, names)}"
+        )
+    return path

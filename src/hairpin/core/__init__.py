@@ -1,0 +1,1 @@
+"""All that happens in a tick, as compiled formulas on plain arrays."""

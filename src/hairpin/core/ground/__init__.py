@@ -1,0 +1,1 @@
+"""Surfaces, the triangle mesh, its bounding volume hierarchy, and casts against it."""

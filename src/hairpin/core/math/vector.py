@@ -1,0 +1,112 @@
+"""Vectors and rotations for compiled code, where they live in registers."""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from numba.extending import overload
+
+from hairpin.core.math.scalar import TINY
+from hairpin.jit.decorators import OPTIONS, formula
+from hairpin.util.arrays import Floats
+
+
+class Vec3(NamedTuple):
+    """Three floats. Write `a + b`, `a - b`, `-a` and `a * number`."""
+
+    x: float
+    y: float
+    z: float
+
+    def __add__(self, other: "Vec3") -> "Vec3":  # type: ignore[override]
+        return Vec3(self.x + other.x, self.y + other.y, self.z + other.z)
+
+    def __sub__(self, other: "Vec3") -> "Vec3":
+        return Vec3(self.x - other.x, self.y - other.y, self.z - other.z)
+
+    def __mul__(self, other: float) -> "Vec3":  # type: ignore[override]
+        return Vec3(self.x * other, self.y * other, self.z * other)
+
+    def __neg__(self) -> "Vec3":
+        return Vec3(-self.x, -self.y, -self.z)
+
+
+class Quaternion(NamedTuple):
+    """A turn by an angle about an axis: axis × sin(angle / 2), and cos(angle / 2)."""
+
+    axis: Vec3
+    real: float
+
+
+def _compile_operator(symbol: Callable[..., Any], method: Callable[..., Any]) -> None:
+    def choose(*operands: Any) -> Callable[..., Any] | None:
+        return method if getattr(operands[0], "instance_class", None) is Vec3 else None
+
+    overload(symbol, jit_options=OPTIONS | {"forceinline": True}, strict=False)(choose)
+
+
+_compile_operator(operator.add, Vec3.__add__)
+_compile_operator(operator.sub, Vec3.__sub__)
+_compile_operator(operator.mul, Vec3.__mul__)
+_compile_operator(operator.neg, Vec3.__neg__)
+
+
+@formula
+def vec3(three: Floats) -> Vec3:
+    """Read a vector from an array of three."""
+    return Vec3(three[0], three[1], three[2])
+
+
+@formula
+def dot(a: Vec3, b: Vec3) -> float:
+    return a.x * b.x + a.y * b.y + a.z * b.z
+
+
+@formula
+def cross(a: Vec3, b: Vec3) -> Vec3:
+    return Vec3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x)
+
+
+@formula
+def scale(a: Vec3, b: Vec3) -> Vec3:
+    """Multiply axis by axis."""
+    return Vec3(a.x * b.x, a.y * b.y, a.z * b.z)
+
+
+@formula
+def length(a: Vec3) -> float:
+    return math.sqrt(a.x * a.x + a.y * a.y + a.z * a.z)
+
+
+@formula
+def unit(a: Vec3) -> Vec3:
+    return a * (1.0 / max(length(a), TINY))
+
+
+@formula
+def to_world(orientation: Quaternion, vector: Vec3) -> Vec3:
+    """Take a vector from a body's frame to the world's."""
+    swing = cross(orientation.axis, vector) * 2.0
+    return vector + swing * orientation.real + cross(orientation.axis, swing)
+
+
+@formula
+def to_body(orientation: Quaternion, vector: Vec3) -> Vec3:
+    """Take a vector from the world's frame to a body's."""
+    swing = cross(orientation.axis, vector) * 2.0
+    return vector - swing * orientation.real + cross(orientation.axis, swing)
+
+
+@formula
+def turned(orientation: Quaternion, rotation: Vec3) -> Quaternion:
+    """Turn a body by a small rotation vector, given in its own frame.
+
+    For a half-angle h, h / tan h is nearly 1 - h²/3, so (half, keep) is the turn, up to its length.
+    """
+    half = rotation * 0.5
+    keep = 1.0 - dot(half, half) * (1.0 / 3.0)
+    axis = half * orientation.real + orientation.axis * keep + cross(orientation.axis, half)
+    real = orientation.real * keep - dot(orientation.axis, half)
+    shrink = 1.0 / math.sqrt(dot(axis, axis) + real * real)
+    return Quaternion(axis * shrink, real * shrink)

@@ -1,0 +1,1 @@
+"""The centre line, along which laps and places are measured."""

@@ -1,0 +1,1 @@
+"""The rules of a race: progress, laps, penalties, order and incidents."""

@@ -1,0 +1,79 @@
+"""A differential: it splits a torque between two branches, and friction moves some across.
+
+To the driveline, a branch is a `Line`: how its spin at the end of the step depends on the impulse
+that it is given. Of an impulse j, one branch gets share·j - t and the other the rest, where t is
+the transfer. An open differential allows none, a locked one any, and a limited-slip one some.
+"""
+
+from typing import Literal, NamedTuple
+
+from hairpin.core.math.scalar import within
+from hairpin.jit.decorators import formula
+from hairpin.util.settings.fields import Settings, option, quantity
+
+_UNBREAKABLE = 1e12  # N·m
+_USUAL_PRELOAD = 0.04  # of weight × wheel radius: enough to climb 10% with one wheel on ice
+
+
+class Differential(Settings):
+    """The locks act only when `kind` is "limited_slip"."""
+
+    kind: Literal["open", "limited_slip", "locked"] = option("open", "How far the sides may differ")
+    preload: float | None = quantity(
+        None, 0, 1e6, "N·m", "Difference in torque that it always holds; or 4% of weight × radius"
+    )
+    power_lock: float = quantity(
+        0.5, 0, 1, "", "Further difference, as a share of the drive torque"
+    )
+    coast_lock: float = quantity(0.2, 0, 1, "", "Likewise, under engine braking")
+
+    def _transfer_limits(self, weight_torque: float) -> tuple[float, float, float]:
+        """The most transfer: always, and for each unit of driving and of braking torque.
+
+        What one side loses the other gains, so the transfer is half the difference.
+        """
+        if self.kind == "limited_slip":
+            preload = _USUAL_PRELOAD * weight_torque if self.preload is None else self.preload
+            return preload / 2, self.power_lock / 2, self.coast_lock / 2
+        return (_UNBREAKABLE if self.kind == "locked" else 0.0), 0.0, 0.0
+
+
+class Line(NamedTuple):
+    """A shaft ends the step with the spin `free + give × impulse`."""
+
+    free: float
+    give: float
+
+
+@formula
+def locking_transfer(one: Line, two: Line, share: float, impulse: float) -> float:
+    """The transfer that would make both branches spin alike."""
+    spin_one = one.free + one.give * share * impulse
+    spin_two = two.free + two.give * (1.0 - share) * impulse
+    return (spin_one - spin_two) / (one.give + two.give)
+
+
+@formula
+def merge(one: Line, two: Line, share: float, impulse: float, limit: float) -> Line:
+    """The line of the input shaft, near the present impulse.
+
+    If the transfer that locks the branches is within the limit, they turn as one, and their
+    inertias (1 / give) add. If not, it stays at the limit, and the shaft turns at their mean.
+    """
+    needed = locking_transfer(one, two, share, impulse)
+    per_give = 1.0 / (one.give + two.give)
+    locked = Line(
+        (one.free * two.give + two.free * one.give) * per_give, one.give * two.give * per_give
+    )
+    transfer, rest = within(needed, limit), 1.0 - share
+    slipping = Line(
+        share * (one.free - one.give * transfer) + rest * (two.free + two.give * transfer),
+        share * share * one.give + rest * rest * two.give,
+    )
+    return locked if abs(needed) < limit else slipping
+
+
+@formula
+def split(one: Line, two: Line, share: float, impulse: float, limit: float) -> float:
+    """The part of an impulse that goes to the first branch."""
+    return share * impulse - within(locking_transfer(one, two, share, impulse), limit)

@@ -1,0 +1,178 @@
+"""One step of the world. Each stage lives in its car part's file, with its derivation."""
+
+from hairpin.core.ground.triangles import GroundArrays
+from hairpin.core.vehicle.aero import apply_downforce, apply_drag
+from hairpin.core.vehicle.assists import help_driver, help_wheel, limit_traction
+from hairpin.core.vehicle.block import AXLE_COUNT, FIRST_AXLE, LANES_TO_RUN
+from hairpin.core.vehicle.body import apply_gravity, enter_body_frame, leave_body_frame
+from hairpin.core.vehicle.brakes import press_brake
+from hairpin.core.vehicle.clutch import limit_clutch, match_revs
+from hairpin.core.vehicle.drivetrain import (
+    drive_axle,
+    is_driven,
+    merge_axle,
+    sense_driven_wheel,
+    solve_clutch,
+)
+from hairpin.core.vehicle.engine import finish_engine, look_up_torque, open_throttle
+from hairpin.core.vehicle.gearbox import shift_gears
+from hairpin.core.vehicle.passivity import keep_passive
+from hairpin.core.vehicle.platform import cast_at_platforms, ride_platforms
+from hairpin.core.vehicle.shell import check_carried, measure_stride
+from hairpin.core.vehicle.solver import (
+    feel_tyre,
+    finish_wheel,
+    push_axle,
+    solve_tyre,
+    warm_start,
+    weigh_axle,
+)
+from hairpin.core.vehicle.steering import look_up_lock, steer_axle, turn_rack
+from hairpin.core.vehicle.suspension import solve_strut
+from hairpin.core.vehicle.tyre import linearise, look_up_grip, measure_slip
+from hairpin.core.vehicle.wheel import place_patch
+from hairpin.core.vehicle.wheel_ray import cast_rays, try_held_triangle
+from hairpin.core.vehicle.wheel_sweep import sweep_wheels
+from hairpin.jit.decorators import entry, formula
+from hairpin.jit.prefetch import enqueue
+from hairpin.util.arrays import Floats, Record, Records
+
+_BLOCKS_IN_CACHE = 24  # about 8 MB: with fewer, fetching ahead costs more than it saves
+
+
+def solver_rounds(dt: float) -> int:
+    """A long step starts further from the answer, since last step's impulses are a worse guess."""
+    return 3 if dt > 1 / 60 else 2
+
+
+@formula
+def _steer(cars: Record, axles: Records, wheels: Records, tables: Floats, dt: float) -> None:
+    help_driver(cars, dt)
+    look_up_lock(cars, tables)
+    turn_rack(cars, dt)
+    for a in range(len(axles)):
+        steer_axle(cars, axles[a], wheels[2 * a], wheels[2 * a + 1])
+
+
+@formula
+def _meet_ground(
+    cars: Record,
+    axles: Records,
+    wheels: Records,
+    ground: GroundArrays,
+    platforms: Records,
+    tables: Floats,
+    dt: float,
+) -> None:
+    for w in range(len(wheels)):
+        wheel = wheels[w]
+        try_held_triangle(cars, wheel, dt)
+        any_swept = cast_rays(cars, wheel, ground, dt)
+        if len(platforms):
+            cast_at_platforms(cars, wheel, platforms, ground.surfaces, dt)
+        if any_swept or len(platforms):
+            sweep_wheels(cars, axles[w >> 1], wheel, ground, platforms, dt)
+        if len(platforms):
+            ride_platforms(cars, wheel, platforms, -dt)
+        place_patch(cars, wheel, dt)
+        measure_slip(cars, wheel, dt)  # before gravity, or a parked car creeps
+        if len(platforms):
+            ride_platforms(cars, wheel, platforms, dt)
+        look_up_grip(cars, wheel, tables)
+        linearise(cars, wheel)
+        help_wheel(cars, wheel, w == 0, dt)
+        press_brake(cars, wheel, dt)
+        sense_driven_wheel(cars, wheel, w == 0)
+
+
+@formula
+def _prepare_engine(cars: Record, tables: Floats, dt: float) -> None:
+    shift_gears(cars, tables, dt)
+    match_revs(cars)
+    limit_traction(cars)
+    look_up_torque(cars, tables)
+    open_throttle(cars, dt)
+    limit_clutch(cars, dt)
+
+
+@formula
+def _solve_driveline(cars: Record, axles: Records, wheels: Records, dt: float) -> None:
+    last = len(axles) - 1
+    for a in range(last, -1, -1):
+        merge_axle(cars, axles[a], wheels[2 * a], wheels[2 * a + 1], a == last, dt)
+    solve_clutch(cars)
+    for a in range(len(axles)):
+        drive_axle(cars, axles[a], wheels[2 * a], wheels[2 * a + 1])
+
+
+@formula
+def _solve(cars: Record, axles: Records, wheels: Records, rounds: int, dt: float) -> None:
+    for a in range(len(axles)):
+        left, right = wheels[2 * a], wheels[2 * a + 1]
+        weigh_axle(cars, left, right)
+        warm_start(cars, left, dt)
+        warm_start(cars, right, dt)
+        push_axle(cars, left, right)
+    for _ in range(rounds):
+        for a in range(len(axles)):
+            left, right = wheels[2 * a], wheels[2 * a + 1]
+            solve_strut(cars, axles[a], left, right, dt)
+            solve_strut(cars, axles[a], right, left, dt)
+            push_axle(cars, left, right)
+        for a in range(len(axles)):
+            if is_driven(cars, wheels[2 * a]):
+                feel_tyre(cars, wheels[2 * a], dt)
+                feel_tyre(cars, wheels[2 * a + 1], dt)
+        _solve_driveline(cars, axles, wheels, dt)
+        for a in range(len(axles)):
+            left, right = wheels[2 * a], wheels[2 * a + 1]
+            solve_tyre(cars, left, dt)
+            solve_tyre(cars, right, dt)
+            push_axle(cars, left, right)
+    # The wheels' lines were only tangents. If a tyre then let go, its light wheel would keep an
+    # impulse meant for the whole car. A last pass on the bare inertias is exact, and takes it back.
+    _solve_driveline(cars, axles, wheels, dt)
+    for w in range(len(wheels)):
+        finish_wheel(cars, wheels[w], w == 0, dt)
+    keep_passive(cars, wheels)
+    finish_engine(cars)
+
+
+@entry("the car physics")
+def step_blocks(
+    blocks: Records,
+    all_axles: Records,
+    all_wheels: Records,
+    tables: Floats,
+    ground: GroundArrays,
+    platforms: Records,
+    gravity: float,
+    dt: float,
+    rounds: int,
+    first_block: int,
+    end_block: int,
+) -> None:
+    """Advance a range of the blocks of cars by `dt` seconds."""
+    for b in range(first_block, end_block):
+        cars = blocks[b]
+        first = int(cars.header[FIRST_AXLE])
+        end = first + int(cars.header[AXLE_COUNT])
+        axles, wheels = all_axles[first:end], all_wheels[2 * first : 2 * end]
+        if len(blocks) > _BLOCKS_IN_CACHE:  # the next block's records follow this one's
+            enqueue(cars.prefetch_queue, 0, blocks[b + 1 : b + 2])
+            enqueue(cars.prefetch_queue, 1, all_axles[end : end + len(axles)])
+            enqueue(cars.prefetch_queue, 2, all_wheels[2 * end : 2 * end + len(wheels)])
+        if cars.header[LANES_TO_RUN]:
+            enter_body_frame(cars, dt)
+            _steer(cars, axles, wheels, tables, dt)
+            _meet_ground(cars, axles, wheels, ground, platforms, tables, dt)
+            _prepare_engine(cars, tables, dt)
+            apply_drag(cars, dt)
+            for a in range(len(axles)):
+                apply_downforce(cars, axles[a], dt)
+            apply_gravity(cars, gravity, dt)
+            _solve(cars, axles, wheels, rounds, dt)
+            leave_body_frame(cars, dt)
+            measure_stride(cars, dt)
+            for a in range(len(axles)):
+                check_carried(cars, axles[a], wheels[2 * a], wheels[2 * a + 1])

@@ -1,0 +1,1 @@
+"""Scripts and live tuning: a game's logic, with no graphics library."""

@@ -1,0 +1,84 @@
+"""`Game`: what a script's hooks are given."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+
+from hairpin.api.cars.car import Car
+from hairpin.api.race.race import Race
+from hairpin.api.world.world import World
+from hairpin.content.track.track import Track
+from hairpin.game.series import Series
+from hairpin.util import checks
+from hairpin.util.errors import InputError, brief
+from hairpin.util.user_code.loading import showable
+
+MAX_PLOTS = 32
+
+
+class Game:
+    """A race, the player's car in it, and what the script has to show."""
+
+    def __init__(self, race: Race, car: Car) -> None:
+        self._race, self._car, self._index = race, car, race._index(car)
+        self._plots: dict[str, Series] = {}
+        self._message = ""
+        self._stopped = False
+
+    @property
+    def race(self) -> Race:
+        return self._race
+
+    @property
+    def world(self) -> World:
+        return self._race.world
+
+    @property
+    def track(self) -> Track:
+        return self._race.track
+
+    @property
+    def car(self) -> Car:
+        """The player's."""
+        return self._car
+
+    @property
+    def player(self) -> int:
+        """The index of the player's car, as in `event.car` and the standings."""
+        return self._index
+
+    @property
+    def time(self) -> float:
+        """Simulated seconds since the start. It is negative during the countdown."""
+        return self._race.time
+
+    @property
+    def plots(self) -> Mapping[str, Series]:
+        """All that has been plotted, by name."""
+        return MappingProxyType(self._plots)
+
+    @property
+    def message(self) -> str:
+        """What was last shown."""
+        return self._message
+
+    def plot(self, name: str, value: float) -> None:
+        """Add a point, at the present time, to the plot of this name."""
+        if not isinstance(name, str) or not 0 < len(name) <= 60 or not name.isprintable():
+            raise InputError(f"a plot's name must be 1 to 60 characters of text, not {brief(name)}")
+        value = checks.number(f"the value of {name!r}", value)
+        if name not in self._plots:
+            if len(self._plots) == MAX_PLOTS:
+                raise InputError(f"a script has at most {MAX_PLOTS} plots, so not {name!r} too")
+            self._plots[name] = Series()
+        self._plots[name].add(self.time, value)
+
+    def show(self, text: object) -> None:
+        """Put text on the screen, until other text replaces it. "" clears it."""
+        self._message = showable(str(text)[:1000])
+
+    def stop(self) -> None:
+        """End a run that has no window. In the playground, pause."""
+        self._stopped = True
+
+    def __repr__(self) -> str:
+        return f"<Game on {self.track.name!r} at {self.time:.3f} s>"

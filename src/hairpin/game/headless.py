@@ -1,0 +1,60 @@
+"""Running a script with no window."""
+
+from pathlib import Path
+
+from hairpin.api.drivers.driver import Driver
+from hairpin.api.race.race import Race
+from hairpin.api.world.world import World
+from hairpin.content.cars.spec import CarSpec
+from hairpin.content.track.track import Track
+from hairpin.game.game import Game
+from hairpin.game.script import Script
+from hairpin.game.script_choices import choose_car, choose_track
+from hairpin.overlay.sketch import Sketch
+from hairpin.util import checks
+from hairpin.util.errors import InputError, brief
+from hairpin.util.files.text import PathLike
+
+
+def run_script(
+    path: PathLike,
+    seconds: float = 60.0,
+    *,
+    track: Track | PathLike | None = None,
+    car: CarSpec | PathLike | None = None,
+    driver: Driver | None = None,
+    sketch: Sketch | None = None,
+) -> Game:
+    """Run a script until it calls `game.stop()`, the race ends, or `seconds` have passed.
+
+    `track` and `car` replace the script's own, and `driver` stands in for the player. There is no
+    countdown. `on_draw` is not called, unless there is a `sketch` for it to draw the last instant
+    on. A fault in the script raises `InputError`, with its file and line.
+    """
+    seconds = checks.number("seconds", seconds, 0, 1e9)
+    if not isinstance(sketch, Sketch | None):
+        raise InputError(f"sketch must be an hp.Sketch(), not {brief(sketch)}")
+    script = Script(path)
+    _raise_any_fault(script)
+    chosen = script.choices
+    course = choose_track(track or chosen.track or "circuit", Path())
+    spec = choose_car(car or (chosen.car.spec if chosen.car else "roadster"), Path()).spec
+    race = Race(World(course, hz=chosen.hz or 120), laps=chosen.laps, countdown=0)
+    player = race.add_car(spec, name="You", driver=driver)
+    for _ in range(chosen.rivals or 0):
+        race.add_car(spec, driver=Driver())
+
+    game, world = script.attach(race, player), race.world
+    while not (script.faults or game._stopped or race.finished):
+        if world.time + world.dt / 2 > seconds:
+            break
+        race.step()
+    if sketch is not None and not script.faults:
+        script.draw(sketch)
+    _raise_any_fault(script)
+    return game
+
+
+def _raise_any_fault(script: Script) -> None:
+    if script.faults:
+        raise InputError(str(script.faults[0]))

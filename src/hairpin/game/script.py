@@ -1,0 +1,204 @@
+"""`Script`: a Python file whose functions hook into a race, and that reloads when it is saved."""
+
+import math
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
+from typing import Any
+
+from hairpin.api.cars.car import Car
+from hairpin.api.drivers.own_driver import check_control_names
+from hairpin.api.drivers.senses import Senses
+from hairpin.api.race.race import Race
+from hairpin.api.world.world import World
+from hairpin.core.events import Event
+from hairpin.core.math.curves import evaluate
+from hairpin.game.game import Game
+from hairpin.game.script_choices import Choices
+from hairpin.game.script_file import Hook, load_program
+from hairpin.game.script_guard import guard_new
+from hairpin.game.script_undo import Effects, OtherEntries, entering_again, if_it_still_can, undoing
+from hairpin.overlay.sketch import Sketch
+from hairpin.record.replay.recorder import ReplayRecorder
+from hairpin.util.errors import InputError, brief
+from hairpin.util.files.text import PathLike, as_path, read_text
+from hairpin.util.files.watch import Watch
+from hairpin.util.units import to_kmh
+from hairpin.util.user_code.loading import MAX_BYTES, Fault, fault_of
+
+_LEVERS = ("throttle", "brake", "handbrake", "clutch", "steer")
+
+
+class Script:
+    """Nothing that the file does can stop the race: it goes to `faults`, and that hook rests.
+
+    A file that won't load leaves the last good one's hooks at work.
+    """
+
+    def __init__(self, path: PathLike) -> None:
+        read_text(path, max_bytes=MAX_BYTES)  # a wrong path is refused at once
+        self.path = as_path(path).absolute()
+        self.choices = Choices()
+        self.faults: list[Fault] = []  # since it was last loaded
+        self.game: Game | None = None
+        self.needs_restart = False  # the last reload can't take effect in this race
+        self.replaced_things = False  # the last reload took things from the world, or added some
+        self._effects, self._rivals = Effects(), range(0)  # of `on_setup`
+        self._watch = Watch(self.path, MAX_BYTES)
+        self._hooks: dict[str, Hook] = {}
+        self._setup = ExitStack()  # closing it undoes what `on_setup` did
+        self._players_own: dict[str, Any] | None = None  # controls that `on_input` replaced
+        self._used = False
+        self._load()
+
+    def attach(self, race: Race, car: Car) -> Game:
+        """Start on a race, with `car` as the player's. For a second race the file is run afresh."""
+        self.detach()
+        if self._used:
+            self._watch.catch_up()
+            self._load()
+        self.game = game = Game(race, car)
+        self._used = True
+        race.world.on_step(self._before_step)
+        race.on_step(self._after_step)
+        entered, self.needs_restart = len(race.cars), False
+        self._set_up(game)
+        self._rivals = range(entered, len(race.cars))
+        return game
+
+    def detach(self) -> None:
+        """Leave the race, and undo the set-up."""
+        if self.game is not None:
+            self._setup.close()
+            self.game.world.remove_hook(self._before_step)
+            self.game.race.remove_hook(self._after_step)
+            self.game = None
+
+    def poll(self, now: float | None = None, between: Callable[[], None] = lambda: None) -> bool:
+        """Reload the file if it has been saved. True if a new version is now at work.
+
+        `between` is called when the old set-up has been undone, and before the new one.
+        """
+        if not self._watch.saved(now) or not self._load():
+            return False
+        if game := self.game:
+            self._setup.close()
+            game._plots.clear()
+            game.show("")
+            between()
+            self._set_up_again(game)
+        return True
+
+    def draw(self, sketch: Sketch) -> None:
+        self._call("on_draw", self.game, sketch)
+
+    def _load(self) -> bool:
+        program = load_program(self.path)
+        if isinstance(program, Fault):
+            self.faults = [program]
+            return False
+        self._hooks, self.choices, self.faults = program
+        return True
+
+    def _set_up(self, game: Game) -> None:
+        with undoing(game, self._setup) as self._effects:
+            self._call("on_setup", game)
+
+    def _set_up_again(self, game: Game) -> None:
+        old = self._effects
+        self.needs_restart |= old.lasting
+        if self.needs_restart:
+            return
+        with entering_again(game.race, self._rivals) as left_out:
+            self._set_up(game)
+        self.needs_restart |= bool(left_out) and not self.faults
+        self.replaced_things = old.added or self._effects.added or self._effects.lasting
+
+    def _call(self, name: str, *given: object, use: Callable[[Any], None] | None = None) -> None:
+        """Call a hook, and hand what it returns to `use`."""
+        if (hook := self._hooks.get(name)) is None or self.game is None:
+            return
+        world, race = self.game.world, self.game.race
+        before = world._hooks, race._observers
+        try:
+            result = hook.function(*given[: hook.takes])
+            if use is None and result is not None:
+                raise InputError(f"{name} must return nothing, not {brief(result)}")
+            if use is not None:
+                if not isinstance(result, Mapping | None):
+                    raise InputError(f"{name} must return a dict or nothing, not {brief(result)}")
+                use(result or {})
+        except KeyboardInterrupt:
+            raise
+        except OtherEntries:
+            self.needs_restart = True
+        except BaseException as error:
+            del self._hooks[name]
+            self._blame(error, hook.line)
+        if world._hooks is not before[0]:
+            world._hooks = self._adopt(world._hooks, before[0], world.remove_hook)
+        if race._observers is not before[1]:
+            race._observers = self._adopt(race._observers, before[1], race.remove_hook)
+
+    def _adopt(
+        self, hooks: tuple[Any, ...], before: tuple[Any, ...], remove: Callable[[Any], None]
+    ) -> tuple[Any, ...]:
+        """Hooks that the script has added can't stop the race either, and go when it reloads."""
+        guarded = guard_new(hooks, before, self._blame)
+        for hook in hooks:
+            if hook not in before:
+                self._setup.callback(if_it_still_can, remove, hook)
+                if isinstance(owner := getattr(hook, "__self__", None), ReplayRecorder):
+                    self._setup.callback(if_it_still_can, owner.close)
+        return guarded
+
+    def _blame(self, error: BaseException, line: int | None = None) -> None:
+        self.faults.append(fault_of(self.path, error, line))
+
+    def _before_step(self, world: World, dt: float) -> None:
+        assert self.game is not None
+        self._call("on_step", self.game, dt)
+        if "on_input" in self._hooks and not self.game.race._count:  # not while held on the grid
+            with suppress(InputError):  # the car has been removed
+                self._take_input(self.game)
+
+    def _after_step(self, race: Race, events: list[Event]) -> None:
+        assert self.game is not None
+        if self._players_own is not None:
+            # Or the hook would be shown its own last answer, as if the player had given it.
+            with suppress(InputError):
+                self.game.car.control(**self._players_own)
+            self._players_own = None
+        self._call("on_plot", self.game, use=self._plot)
+        for event in events:
+            self._call("on_event", self.game, event)
+
+    def _take_input(self, game: Game) -> None:
+        car, track, timed = game.car, game.track, game.race._field._timed[game.player]
+        asked = {name: float(car._get(f"{name}_input")) for name in _LEVERS}
+        own = dict(asked)
+        if car._get("steer_is_angle"):  # a computer driver stands in for the player
+            own["steer_angle"] = own.pop("steer")
+            asked["steer"] = _steer_for(car, own["steer_angle"])
+        controls = dict(asked)
+
+        def obey(returned: Mapping[str, Any]) -> None:
+            wanted = {**controls, **returned}
+            check_control_names(wanted)
+            car.control(**{name: new for name, new in wanted.items() if new is not asked.get(name)})
+            self._players_own = own
+
+        place = float(timed.place) % track.length if track.closed else float(timed.place)
+        senses = Senses(car, track, game.time, place, float(timed.offset))
+        self._call("on_input", senses, controls, use=obey)
+
+    def _plot(self, values: Mapping[str, float]) -> None:
+        assert self.game is not None
+        for name, value in values.items():
+            self.game.plot(name, value)
+
+
+def _steer_for(car: Car, angle: float) -> float:
+    """The `steer` that comes nearest to this angle of the road wheels, at the car's speed."""
+    steering = car.spec.steering
+    lock = math.radians(steering.max_angle_deg) * evaluate(steering.speed_curve, to_kmh(car.speed))
+    return min(max(angle / float(lock), -1.0), 1.0) if lock else 0.0

@@ -1,1 +1,0 @@
-"""What cars drive on: surfaces, triangle meshes, their index, and rays."""

@@ -1,0 +1,126 @@
+"""Keeps compiled code on disk, in the user's cache folder or in `$HAIRPIN_CACHE`.
+
+Numba's own cache looks only at the file that holds a function, so it goes stale when something
+that the function calls is edited. This one is keyed on that file and on every module of the
+package that it imports, however indirectly. Each result is one file with a checksum, written
+atomically, so processes can share the folder, and a damaged file is just compiled again.
+"""
+
+import hashlib
+import logging
+import os
+import pickle
+import re
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.serialize import dumps
+
+from hairpin.jit.workers import start_helper, wait_for_helper
+from hairpin.util.errors import InputError
+from hairpin.util.files.text import write_file
+from hairpin.util.files.user_folders import cache_folder
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+_IMPORT = re.compile(rb"^from hairpin\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
+_VERSIONS_KEPT = 60  # of each function: it may have ten forms, in each of a few installations
+
+# With logging left unconfigured, Python prints a warning's text to standard error.
+_log = logging.getLogger("hairpin")
+_announced: set[str] = set()
+misses: list[str] = []  # the entries that this process has had to wait for, for a progress bar
+
+
+class CompileCache(NullCache):  # type: ignore[misc]
+    """The cache of one entry point, in the form that a Numba dispatcher expects."""
+
+    def __init__(self, function: Callable[..., Any], purpose: str) -> None:
+        self._home = function.__module__, function.__name__
+        self._name = ".".join(self._home)
+        self._purpose = purpose
+        # Read now: by the first call, the files may no longer be what was imported.
+        self._sources = _digest_with_imports(Path(function.__code__.co_filename))
+
+    def fill_soon(self, signature: Any, context: Any) -> None:
+        """Have another process compile it, unless it is here already or couldn't be kept."""
+        path = self._path(signature, context)
+        with suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if not path.exists() and os.access(path.parent, os.W_OK):
+                start_helper(path, *self._home, signature)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        path = self._path(signature, context)
+        if (payload := _read_checked(path)) is None:
+            _announce(f"compiling {self._purpose} for this machine (first run only)...")
+            misses.append(self._name)
+        wait_for_helper(path)
+        payload = payload or _read_checked(path)
+        return payload and CompileResult._rebuild(context, *pickle.loads(payload))
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        path = self._path(signature, result.target_context)
+        payload = dumps(result._reduce())
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_file(path, hashlib.sha256(payload).digest() + payload)
+        except (OSError, InputError):
+            _announce(
+                f"can't write to {path.parent}, so the next run must compile again. "
+                "Set HAIRPIN_CACHE to a folder that can be written."
+            )
+        with suppress(OSError):  # another process may be tidying too
+            versions = sorted(path.parent.glob(f"{self._name}-*"), key=os.path.getmtime)
+            for old in versions[:-_VERSIONS_KEPT]:
+                old.unlink()
+
+    def _path(self, signature: Any, context: Any) -> Path:
+        tools = sys.version, numba.__version__, numba.config.BOUNDSCHECK, numba.config.OPT
+        key = repr((self._sources, str(signature), context.codegen().magic_tuple(), tools))
+        digest = hashlib.sha256(key.encode()).hexdigest()[:24]
+        return cache_folder() / "compiled" / f"{self._name}-{digest}"
+
+
+def _read_checked(path: Path) -> bytes | None:
+    with suppress(OSError):
+        stored = path.read_bytes()
+        checksum, payload = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+        if hashlib.sha256(payload).digest() == checksum:
+            return payload
+    return None
+
+
+def _announce(message: str) -> None:
+    if message not in _announced:
+        _announced.add(message)
+        _log.warning("hairpin: %s", message)
+
+
+def _digest_with_imports(path: Path) -> str:
+    digests: dict[Path, str] = {}
+    waiting = [path]
+    while waiting:
+        if (source := waiting.pop()) not in digests:
+            digests[source], imports = _read_source(source)
+            waiting += imports
+    return "".join(sorted(digests.values()))
+
+
+@cache
+def _read_source(path: Path) -> tuple[str, list[Path]]:
+    """Return a file's digest, and the package's files that it imports from."""
+    text = path.read_bytes()
+    imports = []
+    for module, names in _IMPORT.findall(text):
+        home = _PACKAGE.joinpath(*module.decode().split("."))
+        imports.append(home.with_suffix(".py"))
+        imports += [home / f"{name}.py" for name in re.findall(r"\w+", names.decode())]
+    return hashlib.sha256(text).hexdigest(), [file for file in imports if file.is_file()]

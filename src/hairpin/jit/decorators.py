@@ -1,0 +1,85 @@
+"""The three ways in which a function is compiled.
+
+- A `formula` is small, and is inlined into its callers so that their loops can vectorise.
+- A `stage` is a loop or a large step. It is compiled once and called, which compiles faster.
+- An `entry` is what Python calls. Its machine code, with all that it calls, is kept on disk.
+
+Called from Python, a formula or a stage runs as the plain Python that it is. With
+`NUMBA_DISABLE_JIT=1` so does an entry.
+
+Compiled code allocates nothing, so it needs no reference counts. It uses no `fastmath` and no
+maths library, only + - * / and sqrt, which give the same bits on every processor.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numba.extending
+
+from hairpin.jit.cache import CompileCache
+from hairpin.jit.interpreted import interpret, with_numpy_sqrt
+from hairpin.jit.pipeline import EntryCompiler, FormulaCompiler, StageCompiler
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_rewrites": True, "_nrt": False}
+INTERPRETED = bool(numba.config.DISABLE_JIT)
+
+
+def _callable_when_compiled(function: Function, **options: Any) -> Function:
+    if INTERPRETED:
+        return cast(Function, with_numpy_sqrt(function))
+    dispatcher = numba.njit(function, no_cpython_wrapper=True, **OPTIONS, **options)
+    vars(function).update(dispatcher=dispatcher, _numba_type_=numba.types.Dispatcher(dispatcher))
+    return function
+
+
+def formula(function: Function) -> Function:
+    """Compile a small function into each of its callers."""
+    return _callable_when_compiled(function, forceinline=True, pipeline_class=FormulaCompiler)
+
+
+def stage(function: Function) -> Function:
+    """Compile a function on its own. Never pass it the same record twice."""
+    return _callable_when_compiled(function, forceinline=False, pipeline_class=StageCompiler)
+
+
+def entry(purpose: str) -> Callable[[Function], Function]:
+    """Compile a function on its first call from Python, saying "compiling <purpose>" meanwhile."""
+
+    def decorate(function: Function) -> Function:
+        if INTERPRETED:
+            return cast(Function, interpret(function))
+        dispatcher = numba.njit(function, nogil=True, pipeline_class=EntryCompiler, **OPTIONS)
+        dispatcher._cache = CompileCache(function, purpose)
+        return cast(Function, dispatcher)
+
+    return decorate
+
+
+def intrinsic(declare: Callable[..., Any], in_python: Function) -> Function:
+    """A function for compiled code only, written as LLVM's instructions and again in Python."""
+    return in_python if INTERPRETED else cast(Function, numba.extending.intrinsic(declare))
+
+
+def signature_of(arguments: tuple[object, ...]) -> tuple[Any, ...]:
+    """Their types, as Numba sees them."""
+    return tuple(numba.typeof(argument) for argument in arguments)
+
+
+def compile_soon(function: Any, *arguments: object) -> None:
+    """Have a large entry compiled on another core, if need be, for arguments of these types."""
+    signature = signature_of(arguments)
+    if not INTERPRETED and signature not in function.overloads:
+        function._cache.fill_soon(signature, function.targetctx)
+
+
+def specialise(function: Function, *arguments: object) -> Function:
+    """Return an entry's machine code for arguments of exactly these types.
+
+    Calling that skips the look at each argument's type, which costs more than stepping one car.
+    """
+    if INTERPRETED:
+        return function
+    return cast(Function, cast(Any, function).compile(signature_of(arguments)))

@@ -1,0 +1,1 @@
+"""HTML pages of road tests and races."""

@@ -1,0 +1,1 @@
+"""The proving ground: driving a car through manoeuvres, and measuring it."""

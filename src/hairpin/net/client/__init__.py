@@ -1,0 +1,1 @@
+"""The client: its clock, its input, prediction and interpolation."""

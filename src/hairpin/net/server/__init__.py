@@ -1,0 +1,1 @@
+"""The server: admission, the lobby, and running its races."""

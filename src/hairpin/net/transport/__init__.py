@@ -1,0 +1,1 @@
+"""Connections: QUIC over UDP sockets."""

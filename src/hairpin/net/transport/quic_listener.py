@@ -1,0 +1,243 @@
+"""`QuicListener`: the server's socket, and all that stands between a stranger and the lobby."""
+
+import itertools
+import math
+import secrets
+import select
+import time
+from contextlib import suppress
+from ipaddress import ip_address
+from typing import Any
+
+import ifaddr
+from aioquic.buffer import Buffer  # type: ignore[attr-defined]
+from aioquic.quic import events
+from aioquic.quic.configuration import SMALLEST_MAX_DATAGRAM_SIZE
+from aioquic.quic.connection import QuicConnection
+from aioquic.quic.packet import QuicHeader, QuicPacketType, encode_quic_retry, pull_quic_header
+from aioquic.quic.retry import QuicRetryTokenHandler
+
+from hairpin.net import limits
+from hairpin.net.invite import Invite
+from hairpin.net.protocol.codec import ProtocolError
+from hairpin.net.transport import quic_setup, sockets
+from hairpin.net.transport.connection import Connection
+from hairpin.net.transport.quic_link import Link
+from hairpin.net.transport.rate_limit import Allowance
+
+_SECRET_BYTES = 16
+_LONG_HEADER = 0x80
+_READING_TIME = 0.004  # s at a stretch, so that no flood keeps the race from its next step
+_FEWEST_READ = 128  # packets, however long it takes, or on a busy computer they would pile up
+
+
+class _Caller(Link):
+    """The server's end of one connection. Its first message must be the secret."""
+
+    def __init__(self, quic: QuicConnection, listener: "QuicListener", now: float) -> None:
+        super().__init__(quic, limits.MAX_CLIENT_MESSAGE)
+        self.ids: set[bytes] = set()  # by which packets are addressed to it
+        self.packets = Allowance(*limits.STRANGER_PACKET_RATE)
+        self._allowance = Allowance(*limits.MESSAGE_RATE)
+        self._listener, self._deadline = listener, now + limits.HANDSHAKE_TIME
+
+    def _keep_alive(self, now: float) -> float:
+        if self._trusted:
+            return super()._keep_alive(now)
+        if now >= self._deadline:
+            self.abandon(f"the secret was not shown within {limits.HANDSHAKE_TIME:g} s")
+        return self._deadline
+
+    def _take_event(self, event: events.QuicEvent, now: float) -> None:
+        if isinstance(event, events.ConnectionIdIssued):
+            self._listener._route(event.connection_id, self)
+        elif isinstance(event, events.ConnectionIdRetired):
+            self.ids.discard(event.connection_id)
+            self._listener._routes.pop(event.connection_id, None)
+        else:
+            super()._take_event(event, now)
+
+    def _count_message(self, now: float) -> None:
+        if not self._allowance.spend(now):
+            self.receive()  # the race need not wade through them
+            raise ProtocolError(f"it sent more than {limits.MESSAGE_RATE[0]} messages a second")
+
+    def _take_message(self, message: bytes) -> None:
+        if self._trusted:
+            super()._take_message(message)
+        else:
+            self._listener._admit(self, message)
+            self.packets, self._trusted = Allowance(*limits.PACKET_RATE), True
+
+
+class QuicListener:
+    """A `Listener`. It has no thread, and does its work in `wait`."""
+
+    def __init__(self, host: str, port: int) -> None:
+        self._configuration = quic_setup.server_configuration()
+        self._secret, self._retry = secrets.token_bytes(_SECRET_BYTES), QuicRetryTokenHandler()
+        self._socket = sockets.listen(host, port)
+        self.address: tuple[str, int] = self._socket.getsockname()[:2]
+        shared = sockets.address_to_share(self.address[0], ifaddr.get_adapters())
+        fingerprint = quic_setup.fingerprint(self._configuration.certificate)
+        self.invite = str(Invite(shared, self.address[1], fingerprint, self._secret))
+        self.bytes_sent = self.packets_sent = 0  # of UDP, without its headers
+        self._callers: dict[_Caller, bool] = {}  # and whether each has shown the secret
+        self._routes: dict[bytes, _Caller] = {}
+        self._strangers: dict[bytes, tuple[float, bytes]] = {}  # when each called, and from where
+        self._admitted: list[Connection] = []
+        self._handshakes, self._open = Allowance(*limits.HANDSHAKE_RATE), True
+
+    def wait(self, seconds: float) -> list[Connection]:
+        due = self._flush()
+        timeout = max(min(seconds, due - time.perf_counter()), 0.0)
+        if select.select([self._socket], [], [], timeout)[0]:
+            self._read()
+        admitted, self._admitted = self._admitted, []
+        return admitted
+
+    def close(self, patience: float = limits.CLOSING_TIME) -> None:
+        """Wait so many seconds, at most, for the last messages to be delivered."""
+        if not self._open:
+            return
+        self._open = False
+        for caller in self._callers:
+            caller.close("the server has stopped")
+        deadline = time.perf_counter() + patience
+        while self._callers and time.perf_counter() < deadline:
+            self.wait(0.01)
+        for caller in self._callers:
+            caller.abandon("")
+        self._flush()
+        self._socket.close()
+
+    def _flush(self) -> float:
+        """Send what is due. Returns when more will be."""
+        now, due = time.perf_counter(), math.inf
+        for caller in tuple(self._callers):
+            if caller.due <= now:
+                for packet, address in caller.packets_to_send(now):
+                    self._send(packet, address)
+                if caller.finished:
+                    self._forget(caller)
+            due = min(due, caller.due)
+        return due
+
+    def _send(self, packet: bytes, address: Any) -> None:
+        with suppress(OSError):  # as good as lost on the way
+            self.bytes_sent += self._socket.sendto(packet, address)
+            self.packets_sent += 1
+
+    def _read(self) -> None:
+        stop_at = time.perf_counter() + _READING_TIME
+        for read in itertools.count():
+            if (now := time.perf_counter()) > stop_at and read >= _FEWEST_READ:
+                return
+            try:
+                packet, address = self._socket.recvfrom(sockets.LARGEST_PACKET)
+            except BlockingIOError:
+                return
+            except OSError:  # Windows reports an oversized packet, or that one of ours bounced
+                continue
+            caller = self._addressee(packet, address, now)
+            if caller and caller.packets.spend(now):
+                caller.take_packet(packet, address, now)
+
+    def _addressee(self, packet: bytes, address: Any, now: float) -> _Caller | None:
+        id_length = self._configuration.connection_id_length
+        if packet and not packet[0] & _LONG_HEADER:
+            return self._routes.get(packet[1 : 1 + id_length])
+        try:
+            header = pull_quic_header(Buffer(data=packet), host_cid_length=id_length)
+        except ValueError:
+            return None
+        if caller := self._routes.get(header.destination_cid):
+            return caller
+        is_call = (
+            header.packet_type == QuicPacketType.INITIAL
+            and header.version in self._configuration.supported_versions
+            and len(packet) >= SMALLEST_MAX_DATAGRAM_SIZE
+        )
+        if not (is_call and self._open):
+            return None
+        if header.token:
+            return self._answer(header, address, now)
+        self._ask_to_call_again(header, address, now)
+        return None
+
+    def _ask_to_call_again(self, header: QuicHeader, address: Any, now: float) -> None:
+        """Nothing is kept for a caller until it has shown that its address is its own."""
+        new_id = secrets.token_bytes(self._configuration.connection_id_length)
+        token = self._retry.create_token(
+            address=address,
+            original_destination_connection_id=header.destination_cid,
+            retry_source_connection_id=new_id,
+            now=now,
+        )
+        assert header.version is not None
+        retry = encode_quic_retry(
+            version=header.version,
+            source_cid=new_id,
+            destination_cid=header.source_cid,
+            original_destination_cid=header.destination_cid,
+            retry_token=token,
+        )
+        self._send(retry, address)
+
+    def _answer(self, header: QuicHeader, address: Any, now: float) -> _Caller | None:
+        called = header.destination_cid
+        try:
+            first_id = self._retry.validate_token(
+                address=address, destination_cid=called, token=header.token, now=now
+            )
+        except ValueError:
+            return None
+        origin = _origin(address[0])
+        if not self._has_room_for(origin, now):
+            return None  # a real client soon sends its packet again
+        quic = QuicConnection(
+            configuration=self._configuration,
+            original_destination_connection_id=first_id,
+            retry_source_connection_id=called,
+        )
+        caller = _Caller(quic, self, now)
+        self._callers[caller], self._strangers[quic.host_cid] = False, (now, origin)
+        self._route(called, caller)
+        self._route(quic.host_cid, caller)
+        return caller
+
+    def _has_room_for(self, origin: bytes, now: float) -> bool:
+        """One that fails keeps its place for the full time, so failing quickly gains nothing."""
+        since = now - limits.HANDSHAKE_TIME
+        self._strangers = {key: call for key, call in self._strangers.items() if call[0] > since}
+        origins = [call[1] for call in self._strangers.values()]
+        return (
+            len(origins) < limits.MAX_STRANGERS
+            and origins.count(origin) < limits.MAX_STRANGERS_AT_AN_ADDRESS
+            and self._handshakes.spend(now)
+        )
+
+    def _admit(self, caller: _Caller, secret: bytes) -> None:
+        if not secrets.compare_digest(secret, self._secret):
+            raise ProtocolError("the invite's secret is wrong")
+        if sum(self._callers.values()) >= limits.MAX_CONNECTIONS:
+            raise ProtocolError(f"the server is full, with {limits.MAX_CONNECTIONS} connections")
+        for key in caller.ids:
+            self._strangers.pop(key, None)
+        self._callers[caller] = True
+        self._admitted.append(caller)
+
+    def _route(self, connection_id: bytes, caller: _Caller) -> None:
+        caller.ids.add(connection_id)
+        self._routes[connection_id] = caller
+
+    def _forget(self, caller: _Caller) -> None:
+        del self._callers[caller]
+        for connection_id in caller.ids:
+            self._routes.pop(connection_id, None)
+
+
+def _origin(host: str) -> bytes:
+    """An IPv4 address, or the half of an IPv6 address that its owner can't choose."""
+    address = ip_address(host)
+    return (getattr(address, "ipv4_mapped", None) or address).packed[:8]

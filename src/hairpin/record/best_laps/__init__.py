@@ -1,0 +1,1 @@
+"""Each driver's best lap, with its ghost."""

@@ -1,0 +1,51 @@
+"""`Ghost`: one car's path over one lap."""
+
+import json
+
+import numpy as np
+
+from hairpin.api.cars.readings import Pose
+from hairpin.record.frames import Frames, interpolate, pose_of
+from hairpin.record.replay.packing import Packing
+from hairpin.record.replay.unpacking import Unpacker
+from hairpin.util import checks
+
+GHOST_CHANNELS = ("present", "position", "orientation", "velocity", "progress")
+
+
+class Ghost:
+    """Its times count from the start of its lap, and its distances from the start line."""
+
+    def __init__(self, frames: Frames, lap_time: float) -> None:
+        self._frames, self._lap_time = frames, lap_time
+        self._furthest = np.maximum.accumulate(frames.values["progress"][:, 0])
+
+    def pose(self, time: float) -> Pose[float]:
+        """Where to draw it. Before its lap it waits at the start, and afterwards at the finish."""
+        values = interpolate(self._frames, min(max(checks.number("time", time), 0), self._lap_time))
+        return pose_of(values["position"][0], values["orientation"][0])
+
+    def time_at(self, distance: float) -> float:
+        """When it got this far round. A car's own lap time less this is its delta."""
+        time = np.interp(checks.number("distance", distance), self._furthest, self._frames.times)
+        return min(max(float(time), 0.0), self._lap_time)
+
+    def _to_bytes(self) -> bytes:
+        """A line of JSON that lists the channels, and then the frames, packed as in a replay."""
+        packing = Packing.of(self._frames)
+        return json.dumps(packing.as_data()).encode() + b"\n" + packing.pack(self._frames)
+
+    @classmethod
+    def _from_bytes(cls, data: bytes, lap_time: float) -> "Ghost":
+        """Bad data raises ValueError."""
+        try:
+            channels, _, packed = data.partition(b"\n")
+            frames = Unpacker(json.loads(channels), 1, 0, GHOST_CHANNELS).unpack(packed)
+        except (TypeError, AttributeError, LookupError, RecursionError) as error:
+            raise ValueError(str(error)) from None
+        if not frames.values["present"].all():
+            raise ValueError("its car is missing from a frame")
+        return cls(frames, lap_time)
+
+    def __repr__(self) -> str:
+        return f"<Ghost of a lap of {self._lap_time:.3f} s>"

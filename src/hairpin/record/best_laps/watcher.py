@@ -1,0 +1,153 @@
+"""Watching a race for laps that are worth keeping."""
+
+import logging
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+from hairpin.content.cars.spec import CarSpec
+from hairpin.core.events import Event
+from hairpin.record.best_laps.ghost import GHOST_CHANNELS, Ghost
+from hairpin.record.frames import Frames, join
+from hairpin.record.racing import Recordable
+from hairpin.record.sampler import Sampler, next_sample_time
+from hairpin.util.errors import InputError
+
+if TYPE_CHECKING:
+    from hairpin.record.best_laps.database import BestLap
+
+COMPUTER = "Computer"  # the one name under which all the computer drivers' laps are kept
+LONGEST_LAP = 1800.0  # s: the path of a longer one is forgotten, so that memory stays level
+_HZ = 20
+_ROUNDING = 0.003  # s: an event's time and a lap's are each to the millisecond
+_log = logging.getLogger("hairpin")
+
+
+@dataclass
+class _Attempt:
+    """A lap that has been watched from its start."""
+
+    start: float
+    spec: CarSpec
+
+
+class LapKeeper:
+    """Made by `BestLaps.watch`. `kept` lists the laps that it has stored.
+
+    If a lap can't be stored, a warning is logged and the race goes on.
+    """
+
+    def __init__(
+        self, race: Recordable, offer: Callable[[CarSpec, str, float, Ghost], "BestLap | None"]
+    ) -> None:
+        self.kept: list[BestLap] = []
+        self._race, self._offer = race, offer
+        self._sampler: Sampler | None = None  # made at the first step, when no more cars can join
+        self._pieces: list[Frames] = []
+        self._attempts: dict[int, _Attempt] = {}
+        self._to_beat: dict[tuple[str, CarSpec], float] = {}
+        self._seen = self._due = -math.inf
+        self._version = -1
+        self._complaint = ""  # the last, which is not repeated
+        self._watching = True
+        race.on_step(self._on_step)
+
+    def stop(self) -> None:
+        """Keep no more laps."""
+        if self._watching:
+            self._watching = False
+            self._race.remove_hook(self._on_step)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.stop()
+
+    def __repr__(self) -> str:
+        return f"<LapKeeper: {len(self.kept)} laps kept>"
+
+    def _on_step(self, race: Recordable, events: list[Event]) -> None:
+        time = race.time
+        if not self._sampler:
+            self._sampler = Sampler(race.world, race.cars, race._timing(), GHOST_CHANNELS)
+        if time <= self._seen:  # a lap that has been rewound was not driven in one go
+            self._sampler.take()
+            self._pieces, self._attempts, self._due = [], {}, time
+        self._seen = time
+        if self._version != race.world._storage.version:
+            self._drop_changed_cars()
+
+        news = [event for event in events if event.kind != "gate"] if events else ()
+        if time >= self._due or news:
+            self._sampler.sample(time)
+            self._due = next_sample_time(time, _HZ)
+            if self._sampler.full:
+                self._collect(self._sampler)
+        for event in news:
+            self._follow(event, self._sampler)
+
+    def _follow(self, event: Event, sampler: Sampler) -> None:
+        n = event.car
+        if n is None:
+            if event.kind == "start":
+                for car in range(len(self._race.cars)):
+                    self._begin(car, event.time)
+        elif event.kind in ("finish", "retired"):
+            self._attempts.pop(n, None)
+        elif event.kind in ("lap", "clock_started"):
+            attempt = self._attempts.get(n)
+            if attempt and event.kind == "lap" and event.valid:
+                self._judge(n, attempt, event, sampler)
+            self._begin(n, event.time)
+
+    def _begin(self, n: int, time: float) -> None:
+        if spec := self._spec(n):
+            self._attempts[n] = _Attempt(time, spec)
+
+    def _spec(self, n: int) -> CarSpec | None:
+        try:
+            return self._race.cars[n].spec
+        except InputError:  # it has been removed from the world
+            return None
+
+    def _drop_changed_cars(self) -> None:
+        self._version = self._race.world._storage.version
+        self._attempts = {n: a for n, a in self._attempts.items() if a.spec == self._spec(n)}
+
+    def _collect(self, sampler: Sampler) -> None:
+        """Keep the samples that some lap under way may yet need."""
+        if sampler.count:
+            self._pieces.append(sampler.take())
+        starts = (attempt.start for attempt in self._attempts.values())
+        oldest = max(min(starts, default=self._seen), self._seen - LONGEST_LAP) - 1
+        self._pieces = [piece for piece in self._pieces if piece.times[-1] >= oldest]
+
+    def _judge(self, n: int, attempt: _Attempt, event: Event, sampler: Sampler) -> None:
+        race, lap_time = self._race, event.lap_time
+        name = COMPUTER if race._is_computer(n) else race.names[n]
+        clock_ran = abs(event.time - attempt.start - lap_time) <= _ROUNDING  # the pits may pause it
+        to_beat = self._to_beat.get((name, attempt.spec), LONGEST_LAP)
+        if not clock_ran or not 0 < lap_time < to_beat:
+            return
+        self._to_beat[name, attempt.spec] = lap_time
+        self._collect(sampler)
+        try:
+            kept = self._offer(attempt.spec, name, lap_time, self._ghost(n, attempt, event))
+        except InputError as error:
+            if str(error) != self._complaint:
+                self._complaint = str(error)
+                _log.warning("hairpin: a best lap was not kept: %s", error)
+        else:
+            self.kept += [kept] if kept else []
+
+    def _ghost(self, n: int, attempt: _Attempt, event: Event) -> Ghost:
+        own = [
+            Frames(piece.times, {name: array[:, n : n + 1] for name, array in piece.values.items()})
+            for piece in self._pieces
+        ]
+        frames = join(own)
+        times, values = frames.rows(frames.times > attempt.start - 2 / _HZ)
+        values["progress"] -= (event.lap - 1) * self._race.track.length
+        return Ghost(Frames(times - attempt.start, values), event.lap_time)

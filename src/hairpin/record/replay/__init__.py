@@ -1,0 +1,1 @@
+"""Recording a race to a file, and reading it back at any time."""

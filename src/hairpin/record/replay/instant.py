@@ -1,0 +1,97 @@
+"""One instant of a replay, as cars and wheels that read as live ones do."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from hairpin.api.cars.readings import Pose
+from hairpin.content.cars.spec import CarSpec
+from hairpin.core.math.rotations import rotate
+from hairpin.record.channels import CHANNELS, DERIVED, is_of_wheels
+from hairpin.record.frames import StoredReadings, pose_of
+from hairpin.record.telemetry.telemetry import Subjects
+from hairpin.util.arrays import Floats
+
+_UP = np.array([0.0, 0.0, 1.0])
+
+
+def _plain(name: str, value: Any, subjects: Subjects) -> Any:
+    if np.ndim(value):
+        return np.array(value)
+    kind = CHANNELS[name].kind
+    if kind is str:
+        return "" if np.isnan(value) else subjects.labels(name)[int(value)]
+    return float(value) if kind is float else kind(np.nan_to_num(value))
+
+
+class RecordedCar:
+    """Every channel of the car is an attribute: `position`, `speed`, `gear`, `rank` and so on."""
+
+    def __init__(self, values: dict[str, Floats], subjects: Subjects, n: int, spec: CarSpec):
+        self._values, self._subjects, self._n = values, subjects, n
+        self.name, self.spec = subjects.names[n], spec
+
+    @property
+    def pose(self) -> Pose[float]:
+        return pose_of(self.position, self.orientation)
+
+    @cached_property
+    def wheels(self) -> tuple["RecordedWheel", ...]:
+        """From front to rear, left before right."""
+        count = self._subjects.wheel_counts[self._n]
+        return tuple(RecordedWheel(self, index) for index in range(count))
+
+    def __getattr__(self, name: str) -> Any:
+        if name in DERIVED or name == "forward":
+            value = getattr(StoredReadings(lambda field: self._values[field][self._n]), name)
+            return np.array(value) if value.ndim else float(value)
+        if name.startswith("_") or name not in self._values:
+            raise AttributeError(f"a recorded car has no reading {name!r}")
+        return _plain(name, self._values[name][self._n], self._subjects)
+
+    def __dir__(self) -> Sequence[str]:
+        own = (name for name in self._values if not is_of_wheels(name))
+        return sorted({*super().__dir__(), *own, *DERIVED, "forward"})
+
+    def __repr__(self) -> str:
+        x, y, z = self.position
+        return f"<RecordedCar {self.name!r} at ({x:.1f}, {y:.1f}, {z:.1f}), {self.speed:.1f} m/s>"
+
+
+class RecordedWheel:
+    """Every channel of a wheel is an attribute: `load`, `spin`, `slip_angle` and so on."""
+
+    def __init__(self, car: RecordedCar, index: int) -> None:
+        self._car, self.index = car, index
+        self._place = sum(car._subjects.wheel_counts[: car._n]) + index
+
+    @property
+    def on_ground(self) -> bool:
+        return bool(self.load > 0)
+
+    @property
+    def hub(self) -> Floats:
+        """The wheel's centre, in the world."""
+        return self._below_hub(0.0)
+
+    @property
+    def contact_point(self) -> Floats:
+        """The bottom of the tyre, in the world."""
+        return self._below_hub(self._car.spec.wheel_radii[self.index // 2])
+
+    def _below_hub(self, depth: float) -> Floats:
+        car, spec = self._car, self._car.spec
+        drop = spec.axles[self.index // 2].suspension.length - self.compression + depth
+        arm = spec.wheel_mounts[self.index] - drop * _UP
+        return np.asarray(car.position + rotate(car.orientation, arm))
+
+    def __getattr__(self, name: str) -> Any:
+        channel = f"wheels.{name}"
+        if name.startswith("_") or channel not in self._car._values:
+            raise AttributeError(f"a recorded wheel has no reading {name!r}")
+        return _plain(channel, self._car._values[channel][self._place], self._car._subjects)
+
+    def __repr__(self) -> str:
+        return f"<RecordedWheel {self.index}: load {self.load:.0f} N, on {self.surface}>"

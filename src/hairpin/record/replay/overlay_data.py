@@ -1,0 +1,127 @@
+"""What a replay's overlays need beyond the cars: routes, added walls, contacts and the hash's cell.
+
+Each note has a `time` and any of those four. All but contacts hold until they are noted again.
+"""
+
+import math
+from bisect import bisect_right
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from hairpin.api.bodies.contact import Contact
+from hairpin.api.bodies.tables import WALLS
+from hairpin.content.racing_line.driver_line import Route, Routes
+from hairpin.record.racing import Recordable
+from hairpin.record.replay.unpacking import finite
+from hairpin.util.arrays import Floats, Records
+
+Note = dict[str, Any]
+Knock = tuple[int, Floats, Floats, float, float]  # car, point, normal, impulse, closing speed
+
+
+class BackstageWatcher:
+    def __init__(self, race: Recordable) -> None:
+        self._race = race
+        self.contacts: list[Contact] = []  # add each step's
+        self._noted: dict[str, tuple[float, object]] = {}
+        self._notes: list[Note] = []
+
+    def sample(self, time: float) -> None:
+        scene = self._race.world._scene
+        note: Note = {}
+        if self._is_new("cell", time, cell := round(scene.cell_size, 4)):
+            note["cell"] = cell
+        if self._is_new("walls", time, scene.walls.rows):
+            note["walls"] = WALLS.numbers(scene.walls.rows).round(3)
+        if self._is_new("routes", time, routes := self._race._routes()):
+            note["routes"] = _routes_as_data(routes)
+        if self.contacts:
+            note["contacts"] = self._take_contacts()
+        if note:
+            self._notes.append({"time": time} | note)
+
+    def forget_after(self, time: float) -> None:
+        """A rewind has undone the later notes."""
+        self._noted = {name: noted for name, noted in self._noted.items() if noted[0] < time}
+        self.contacts = list(self._race.world.contacts)
+
+    def take(self) -> list[Note]:
+        notes, self._notes = self._notes, []
+        return notes
+
+    def _is_new(self, name: str, time: float, value: object) -> bool:
+        _, old = self._noted.get(name, (time, None))
+        if value is old or (not isinstance(value, np.ndarray) and value == old):
+            return False
+        self._noted[name] = time, value
+        return True
+
+    def _take_contacts(self) -> list[list[float]]:
+        """One for each pair: at its hardest step, with the impulse of them all."""
+        rows = {car.id: n for n, car in enumerate(self._race.cars)}
+        pairs: dict[object, list[Contact]] = {}
+        for hit in self.contacts:
+            pairs.setdefault((hit.car, hit.kind, hit.other), []).append(hit)
+        self.contacts, taken = [], []
+        for hits in pairs.values():
+            hardest = max(hits, key=lambda hit: hit.impulse)
+            sums = sum(hit.impulse for hit in hits), max(hit.closing_speed for hit in hits)
+            car, normal = rows.get(hardest.car), hardest.normal
+            if car is None and hardest.kind == "car":  # the first is not in the race
+                car, normal = rows.get(hardest.other or 0), -normal
+            if car is not None:
+                taken.append([car, *np.round([*hardest.point, *normal, *sums], 3).tolist()])
+        return taken
+
+
+def _routes_as_data(routes: Routes) -> dict[str, Any]:
+    distinct = list(dict.fromkeys(planned[0] for planned in routes if planned))
+    return {
+        "lines": [np.round([r.distance, r.offset, r.speed], 2) for r in distinct],
+        "cars": [planned and (distinct.index(planned[0]), planned[1]) for planned in routes],
+    }
+
+
+class BackstageHistory:
+    def __init__(self, notes: Iterable[Note], car_count: int) -> None:
+        self._car_count = car_count
+        readers: dict[str, tuple[Callable[[Any], Any], Any]] = {
+            "cell": (lambda size: finite(size).item(), 0.0),
+            "walls": (lambda rows: WALLS.rows(finite(rows)), np.zeros(0, WALLS.dtype)),
+            "routes": (self._read_routes, ()),
+            "contacts": (self._read_contacts, []),
+        }
+        self._times = {name: [-math.inf] for name in readers}
+        self._values = {name: [blank] for name, (_, blank) in readers.items()}
+        for note in notes:
+            for name in readers.keys() & note.keys():
+                self._times[name].append(float(note["time"]))
+                self._values[name].append(readers[name][0](note[name]))
+
+    def at(self, time: float) -> tuple[float, Records, Routes]:
+        """The size of the hash's cells, the added walls and the routes."""
+        cell, walls, routes = (
+            self._values[name][self._count(name, time) - 1] for name in ("cell", "walls", "routes")
+        )
+        return cell, walls, routes
+
+    def contacts(self, after: float, until: float) -> list[Knock]:
+        span = slice(self._count("contacts", after), self._count("contacts", until))
+        return [knock for knocks in self._values["contacts"][span] for knock in knocks]
+
+    def _count(self, name: str, time: float) -> int:
+        return bisect_right(self._times[name], time + 1e-5)  # frames' times are stored rounded
+
+    def _read_routes(self, data: Any) -> Routes:
+        lines = [Route(*finite(line).reshape(3, len(line[0]))) for line in data["lines"]]
+        cars = (data["cars"][n] for n in range(self._car_count))
+        return tuple((lines[car[0]], finite(car[1]).item()) if car else None for car in cars)
+
+    def _read_contacts(self, data: Any) -> list[Knock]:
+        cars = range(self._car_count)
+        return [
+            (cars[int(row[0])], row[1:4], row[4:7], float(row[7]), float(row[8]))
+            for row in finite(data).reshape(-1, 9)
+        ]

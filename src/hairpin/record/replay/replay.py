@@ -1,0 +1,162 @@
+"""`Replay`: a recorded race, which can be looked at from any time."""
+
+import logging
+import math
+from functools import cached_property, partial
+from types import SimpleNamespace
+from typing import Any
+
+from hairpin.api.cars.readings import Pose
+from hairpin.api.timing.standings import Standing
+from hairpin.content.cars.spec import FORMAT as CAR_FORMAT
+from hairpin.content.cars.spec import CarSpec
+from hairpin.content.formats.track.toml_file import read_toml
+from hairpin.content.track.spec import TrackSpec
+from hairpin.content.track.track import Track
+from hairpin.core.events import Event
+from hairpin.record.frames import pose_of
+from hairpin.record.replay.contents import Contents
+from hairpin.record.replay.frame_store import Reel
+from hairpin.record.replay.instant import RecordedCar
+from hairpin.record.replay.overlay_data import BackstageHistory
+from hairpin.record.replay.props import PropHistory, RecordedProp
+from hairpin.record.replay.standings import Scoreboard
+from hairpin.record.telemetry.telemetry import StoredTelemetry, Subjects, Telemetry
+from hairpin.util import checks
+from hairpin.util.arrays import Floats
+from hairpin.util.files.text import PathLike
+from hairpin.util.settings.toml_file import parse_toml
+from hairpin.util.units import STANDARD_GRAVITY
+
+_log = logging.getLogger("hairpin")
+
+
+def load_replay(path: PathLike) -> "Replay":
+    """Read a replay. One that is cut off or damaged opens with what it has, and `warnings`."""
+    replay = Replay(Contents(path))
+    for warning in replay.warnings:
+        _log.warning("hairpin: %s", warning)
+    return replay
+
+
+class Replay:
+    """Times are the race's, 0 at the start. Beyond either end, the frame at that end holds."""
+
+    def __init__(self, contents: Contents) -> None:
+        self._contents, setup = contents, contents.setup
+        self._reel = Reel(contents.strips)
+        self._parsed: dict[str, CarSpec] = {}
+        with contents.understood():
+            names = [str(car["name"]) for car in setup["cars"]]
+            surfaces = [str(name) for name in setup["surfaces"]]
+            self._subjects = Subjects(range(len(names)), names, contents.wheel_counts, surfaces)
+            self._first_specs = [str(setup["specs"][car["spec"]]) for car in setup["cars"]]
+            self._changed_specs = [
+                (float(note["time"]), range(len(names))[note["car"]], str(note["spec"]))
+                for note in contents.notes["cars"]
+            ]
+            self._rules = dict(setup["rules"])
+            self._track_text = str(setup["track"])
+            self._props = PropHistory(contents.notes["props"], setup["hz"])
+            self._backstage = BackstageHistory(contents.notes["backstage"], len(names))
+            self._gravity = float(setup.get("gravity", STANDARD_GRAVITY))
+            self._scoreboard = Scoreboard(setup, contents.events, self._reel)
+        self.standings(self.start)  # so that nonsense is refused now, not later
+
+    @cached_property
+    def track(self) -> Track:
+        source = f"{self._contents.path}, its track"
+        return Track(TrackSpec._from_data(read_toml(self._track_text, source), source))
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of the cars, in the order of the grid. A row's or event's `car` indexes it."""
+        return tuple(self._subjects.names)
+
+    @property
+    def specs(self) -> tuple[CarSpec, ...]:
+        """Each car's settings as the replay begins."""
+        return tuple(map(self._spec, self._first_specs))
+
+    @property
+    def laps(self) -> int | None:
+        laps: int | None = self._contents.setup["laps"]
+        return laps
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        return dict(self._rules)
+
+    @property
+    def start(self) -> float:
+        """The time of the first frame, which is negative if that is in the countdown."""
+        return self._reel.start
+
+    @property
+    def end(self) -> float:
+        return self._reel.end
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What is missing from the file, in a sentence each. A whole replay has none."""
+        return self._contents.warnings
+
+    @property
+    def events(self) -> tuple[Event, ...]:
+        """All the race's events but `gate`, in order of time."""
+        return tuple(self._contents.events)
+
+    def results(self) -> list[SimpleNamespace] | None:
+        """The rows of `race.results()` as the recording ended, or None if it was cut off before."""
+        rows = self._contents.results
+        return None if rows is None else [SimpleNamespace(**row) for row in rows]
+
+    def standings(self, time: float | None = None) -> list[Standing]:
+        """A row for each car, leader first: at a time, or else at the end."""
+        time = self.end if time is None else _time(time)
+        with self._contents.understood():
+            return self._scoreboard.standings(time)
+
+    def poses(self, time: float) -> Pose[Floats]:
+        """Where to draw the cars, as arrays with a row for each."""
+        values = self._reel.at(_time(time))
+        return pose_of(values["position"], values["orientation"])
+
+    def cars(self, time: float) -> tuple[RecordedCar, ...]:
+        """The cars as they were at a time, with their wheels, controls and settings."""
+        values, specs = self._reel.at(_time(time)), enumerate(self._specs_at(time))
+        return tuple(RecordedCar(values, self._subjects, n, spec) for n, spec in specs)
+
+    def props(self, time: float) -> tuple[RecordedProp, ...]:
+        """The loose cones and boxes, each with its `kind`, `size` and `pose`."""
+        return self._props.at(max(_time(time), self.start))
+
+    def telemetry(
+        self, car: int | str | None = None, *, start: float | None = None, end: float | None = None
+    ) -> Telemetry:
+        """The frames of one car, by its index or name, or of all. Times may narrow them down."""
+        first = -math.inf if start is None else checks.number("start", start)
+        last = math.inf if end is None else checks.number("end", end)
+        whole = StoredTelemetry(partial(self._reel.between, first, last), self._subjects)
+        return whole if car is None else whole.of(car)
+
+    def __repr__(self) -> str:
+        return f"<Replay of {len(self.names)} cars, from {self.start:.1f} s to {self.end:.1f} s>"
+
+    def _specs_at(self, time: float) -> list[CarSpec]:
+        texts = list(self._first_specs)
+        for when, car, text in self._changed_specs:
+            if when <= time:
+                texts[car] = text
+        return [self._spec(text) for text in texts]
+
+    def _spec(self, text: str) -> CarSpec:
+        if text not in self._parsed:
+            source = f"{self._contents.path}, one of its cars"
+            data = parse_toml(text, source, kind="car", newest=CAR_FORMAT)
+            self._parsed[text] = CarSpec._from_data(data, source)
+        return self._parsed[text]
+
+
+def _time(time: object) -> float:
+    return checks.number("time", time)

@@ -1,0 +1,1 @@
+"""Channels against time, as tables and files."""

@@ -1,1 +1,0 @@
-"""The world: cars stored in blocks, the step, and what a program reads and sets."""

@@ -1,1 +1,0 @@
-"""Contact: bodies against each other, walls, platforms and the ground. step.py has the order."""

@@ -1,1 +1,0 @@
-"""Tracks: their description, their geometry, their files, and their baking into ground."""

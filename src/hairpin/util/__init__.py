@@ -1,0 +1,1 @@
+"""What every package uses: errors, checks, units, files and settings."""

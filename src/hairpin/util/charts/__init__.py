@@ -1,0 +1,1 @@
+"""Small SVG drawings and line charts."""

@@ -1,0 +1,1 @@
+"""Validated settings, their dotted paths, and their TOML files."""
