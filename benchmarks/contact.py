@@ -74,7 +74,7 @@ def physics_alone(cars):
         throttle, brake, steer = scene.controls(world.time)
         world.fleet.control(throttle=throttle, brake=brake, steer_angle=steer)
         physics(*arguments)
-        world._clock.steps += 1
+        world.state.clock.steps += 1
 
     return step, cars
 

@@ -37,7 +37,7 @@ def seconds(call):
 def slipstream(name, side, spacing):
     world = hp.World(hp.Ground.flat())
     world.add_cars(SPEC, np.argwhere(np.ones((side, side))) * spacing, speed=30)
-    storage = world._storage
+    storage = world.state.storage
     grid = make_car_grid(storage.slots, storage.meeting_groups())
     cost = seconds(partial(wakes, grid, storage.cars.records)) / steps_between_updates(world.dt)
     share = cost / seconds(world.step)

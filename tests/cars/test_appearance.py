@@ -20,7 +20,7 @@ def test_a_models_path_starts_at_the_cars_file_and_follows_it_when_saved(tmp_pat
     "path", ["/a/b/van.glb", "../../van.glb", r"\\host\a\van.glb", "C:van.glb"]
 )
 def test_data_from_elsewhere_can_name_no_folder(path):
-    spec = hp.CarSpec._from_data({"appearance": {"model": path}})
+    spec = hp.CarSpec.from_data({"appearance": {"model": path}})
     assert spec.change({"appearance.colour": "#000000"}).appearance.model == "van.glb"
 
 

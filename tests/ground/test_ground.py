@@ -53,7 +53,7 @@ def test_a_ray_finds_the_nearest_triangle_and_a_farther_hit_is_never_trusted():
     assert ((every < 3).sum(axis=1) > 1).sum() > 30
     farthest = np.where(every < 3, every, -1).argmax(axis=1)
     found, trusted = np.empty(3000), np.empty(3000, bool)
-    cast_all(ground._arrays, origins, directions, farthest, np.empty((2, 56)), found, trusted)
+    cast_all(ground.arrays, origins, directions, farthest, np.empty((2, 56)), found, trusted)
     assert found == pytest.approx(every.min(axis=1))
     assert 0.2 < trusted.mean() < 0.8
     assert (farthest == every.argmin(axis=1))[trusted].all()

@@ -152,7 +152,9 @@ def test_the_cell_drawn_is_the_one_that_the_hash_filed_the_car_in():
     ]
     middle = np.mean([side.start for side in sides], axis=0)[:2]
     cell = world._stepper._binding._first[3].cells[0]
-    assert middle / world._scene.cell_size == pytest.approx((cell["x"] + 0.5, cell["y"] + 0.5))
+    assert middle / world.state.bodies.cell_size == pytest.approx(
+        (cell["x"] + 0.5, cell["y"] + 0.5)
+    )
 
 
 @pytest.fixture(scope="module")
@@ -222,7 +224,7 @@ def test_a_replay_shows_every_overlay_as_the_race_did(circuit, tmp_path):
         replayed.clear()
         chosen._draw(replayed, feed.frame(), 0)
 
-    assert len(feed.frame().walls) == len(race.world._scene.walls.rows)
+    assert len(feed.frame().walls) == len(race.world.state.bodies.walls.rows)
     hits = [[text for text in texts(one) if text.startswith("hit")] for one in (seen, replayed)]
     assert hits[0]
     assert hits[0] == hits[1]

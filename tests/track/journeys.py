@@ -89,7 +89,7 @@ def load_recording(folder, points, **options):
 
 def says(track, words):
     """Whether the importer said so. `warnings` has the same, but bakes the track first."""
-    return any(words in guess for guess in track._guesses)
+    return any(words in guess for guess in track.guesses)
 
 
 def centre(track):

@@ -9,7 +9,7 @@ import hairpin as hp
 
 def road_points(track):
     """Points all over the road and, on a stage, the road beyond its ends."""
-    line = track._line
+    line = track.centre_line
     distance = np.arange(line.first, line.first + (len(line.samples) - 1) * line.spacing, 0.7)
     left, right = track.widths(distance)
     offset = left[:, None] - (left + right)[:, None] * np.linspace(0, 1, 5)

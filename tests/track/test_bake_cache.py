@@ -28,7 +28,7 @@ def baked(radius=200, **settings):
         **settings,
     )
     walls = [(wall.points.tolist(), wall.height, wall.thickness) for wall in track.barriers]
-    return track.ground._fingerprint, track.ground.surfaces, walls, track.warnings
+    return track.ground.fingerprint, track.ground.surfaces, walls, track.warnings
 
 
 def test_the_second_load_is_the_same_track_without_baking(folder, monkeypatch):

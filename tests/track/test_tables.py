@@ -74,7 +74,7 @@ SAVED = {
 def test_a_table_reads_the_same_however_it_was_saved(load, way):
     track = load(SAVED[way])
     assert [(p.x, p.y, p.right, p.left) for p in track.spec.points] == ROWS
-    assert (track.name, track.closed, track._guesses) == ("lap", True, ())
+    assert (track.name, track.closed, track.guesses) == ("lap", True, ())
     assert track.widths(0) == (6.25, 4)
 
 

@@ -102,7 +102,7 @@ def test_another_worlds_snapshot_is_refused():
 
 def with_field(world, layout, name, value):
     """A snapshot's bytes with one field forged, and a checksum that is right."""
-    storage = world._storage
+    storage = world.state.storage
     cells = storage.car_cells(0) if layout is CAR else storage.wheel_cells(0, 1)
     genuine = cells.get(name)
     cells.set(name, value)

@@ -195,7 +195,7 @@ def test_dragging_a_lone_cars_slider_does_not_pile_up_tables():
     world, car = start()
     for n in range(300):
         car.change({"tyres.lateral.shape": 1.1 + n / 1000})
-    assert world._storage.tables.used < 120_000
+    assert world.state.storage.tables.used < 120_000
 
 
 def test_changing_a_car_keeps_its_state_and_leaves_the_others_alone():

@@ -104,7 +104,7 @@ class Settings(base.Settings):
     @classmethod
     def _read(cls, path: Path) -> Self:
         data = read_toml(path, kind="settings", newest=FORMAT, max_bytes=_MAX_BYTES)
-        return cls._from_data(data, str(path))
+        return cls.from_data(data, str(path))
 
     def _start_afresh(self, path: Path, error: InputError) -> None:
         kept = first_free(path.with_stem(f"{path.stem}-kept-{n}") for n in count(1))

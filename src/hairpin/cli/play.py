@@ -43,7 +43,7 @@ def play(
     course: hp.Track | str | None = track
     if (width, scale, closed) != (None, 1, None) or Path(track or "").suffix:
         course = hp.load_track(track or "circuit", width=width, scale=scale, closed=closed)
-        for guess in course._guesses:
+        for guess in course.guesses:
             warn(guess)
     with redirect_stdout(sys.stderr) if as_json else nullcontext():  # a script may print
         hp.play(

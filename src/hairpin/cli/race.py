@@ -60,7 +60,7 @@ def race(
     _check_files([*files_among(track, car), *drivers], replay, report, telemetry)
     compile_step_soon()
     course = hp.load_track(track, width=width, scale=scale, closed=closed)
-    for guess in course._guesses:
+    for guess in course.guesses:
         warn(guess)
     contest = _set_up(course, car, cars, laps, hz, seed, drivers)
     with ExitStack() as stack:

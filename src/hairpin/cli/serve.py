@@ -68,7 +68,7 @@ def serve(
     outputs = {"--replay": (replay, REPLAY), "--invite-file": (invite_file, INVITE_FILE)}
     check_options(files_among(track, car, *(choice or ())), outputs)
     course = hp.load_track(track, width=width, scale=scale, closed=closed)
-    for guess in course._guesses:
+    for guess in course.guesses:
         warn(guess)
     _tell("Getting ready. The first run compiles the physics, which takes half a minute.")
     server = hp.Server(

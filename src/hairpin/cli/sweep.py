@@ -71,7 +71,7 @@ def sweep(
     check_options(files_among(track, car), {**outputs, "--report": (report, SWEEP_REPORT)})
     grid, spec = read_grid(vary), hp.load_car(car)
     course = hp.load_track(track, width=width, scale=scale, closed=closed) if track else None
-    for guess in course._guesses if course else ():
+    for guess in course.guesses if course else ():
         warn(guess)
     try:
         with working("Sweeping") as show:

@@ -25,10 +25,10 @@ class Ground:
     """
 
     def __init__(self, arrays: GroundArrays, surfaces: Sequence[Surface]) -> None:
-        self._arrays = arrays
+        self.arrays = arrays
         shown = slice(0 if is_plane(arrays) else None)
-        self._vertices: Floats = arrays.vertices["position"][shown]
-        self._triangles: Ints = arrays.triangles["vertices"][shown]
+        self.mesh_vertices: Floats = arrays.vertices["position"][shown]
+        self.mesh_triangles: Ints = arrays.triangles["vertices"][shown]
         self.surfaces = tuple(surfaces)
 
     @classmethod
@@ -65,34 +65,34 @@ class Ground:
     @property
     def vertices(self) -> Floats:
         """The mesh's vertices, as rows of x, y, z. A plane has none."""
-        return self._vertices.copy()
+        return self.mesh_vertices.copy()
 
     @property
     def triangles(self) -> Ints:
         """The mesh's triangles, as rows of three indices into `vertices`."""
-        return self._triangles.astype(np.int64)
+        return self.mesh_triangles.astype(np.int64)
 
     @property
     def triangle_surfaces(self) -> Ints:
         """For each triangle, an index into `surfaces`."""
-        return np.array(self._arrays.triangles["surface"][: len(self._triangles)], np.int64)
+        return np.array(self.arrays.triangles["surface"][: len(self.mesh_triangles)], np.int64)
 
     def height(self, position: ArrayLike) -> Floats:
         """The ground's z at `(x, y)`, or at each of an array of them; NaN where there is none.
 
         Where there are several decks this is the highest or, given `(x, y, z)`, the nearest to z.
         """
-        return self._decks(position)[0][()]
+        return self.decks_at(position)[0][()]
 
     def surface_at(self, position: ArrayLike) -> Surface | None:
         """The surface at one position, on the deck that `height` chooses."""
-        triangle = self._decks(position)[1]
+        triangle = self.decks_at(position)[1]
         if triangle.ndim:
             raise InputError(f"surface_at takes one position, not {triangle.size}")
-        number = int(self._arrays.triangles["surface"][triangle])
+        number = int(self.arrays.triangles["surface"][triangle])
         return self.surfaces[number] if triangle >= 0 else None
 
-    def _decks(self, position: ArrayLike) -> tuple[Floats, Ints]:
+    def decks_at(self, position: ArrayLike) -> tuple[Floats, Ints]:
         """The height and the triangle at each position."""
         given = checks.numbers("position", position, MAX_COORDINATE)
         if given.ndim == 0 or given.shape[-1] not in (2, 3):
@@ -100,13 +100,13 @@ class Ground:
         points = np.full((given.size // given.shape[-1], 3), MAX_COORDINATE)
         points[:, : given.shape[-1]] = given.reshape(-1, given.shape[-1])
         heights, triangles = np.empty(len(points)), np.empty(len(points), np.int64)
-        find_decks(self._arrays, points, heights, triangles)
+        find_decks(self.arrays, points, heights, triangles)
         return heights.reshape(given.shape[:-1]), triangles.reshape(given.shape[:-1])
 
     @cached_property
-    def _fingerprint(self) -> str:
+    def fingerprint(self) -> str:
         """Tells this ground from another, so that a snapshot is restored only where it belongs."""
-        arrays, digest = self._arrays, hashlib.sha256()
+        arrays, digest = self.arrays, hashlib.sha256()
         for field in ("vertices", "surface", "normal"):
             digest.update(arrays.triangles[field].tobytes())
         digest.update(arrays.vertices)
@@ -114,7 +114,9 @@ class Ground:
         return digest.hexdigest()
 
     def __repr__(self) -> str:
-        shape = f"{len(self._triangles)} triangles" if len(self._triangles) else "endless plane"
+        shape = (
+            f"{len(self.mesh_triangles)} triangles" if len(self.mesh_triangles) else "endless plane"
+        )
         return f"<Ground: {shape} of {', '.join(surface.name for surface in self.surfaces)}>"
 
 

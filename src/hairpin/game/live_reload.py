@@ -110,11 +110,11 @@ class Workshop:
             return
         car = self.garage.car
         if new.hz and new.hz != old.hz:
-            car._world.hz = self.garage.first_hz = new.hz
+            car.world.hz = self.garage.first_hz = new.hz
         watched = new.car and new.car.path and new.car.path == self.garage.path
         if new.car and new.car != old.car and not watched:
             with suppress(InputError):  # it has other axles, so it needs a new race
-                car._use_specs([new.car.spec])
+                car.use_specs([new.car.spec])
                 self.garage = Garage(car, new.car.path)
 
     def _announce(self, path: Path, now: float) -> None:

@@ -118,7 +118,7 @@ class Script:
         if (hook := self._hooks.get(name)) is None or self.game is None:
             return
         world, race = self.game.world, self.game.race
-        before = world._hooks, race._observers
+        before = world.hooks, race._observers
         try:
             result = hook.function(*given[: hook.takes])
             if use is None and result is not None:
@@ -134,8 +134,8 @@ class Script:
         except BaseException as error:
             del self._hooks[name]
             self._blame(error, hook.line)
-        if world._hooks is not before[0]:
-            world._hooks = self._adopt(world._hooks, before[0], world.remove_hook)
+        if world.hooks is not before[0]:
+            world.hooks = self._adopt(world.hooks, before[0], world.remove_hook)
         if race._observers is not before[1]:
             race._observers = self._adopt(race._observers, before[1], race.remove_hook)
 

@@ -31,7 +31,7 @@ class Garage:
 
     def __init__(self, car: Car, source: PathLike | None = None) -> None:
         self.car = car
-        self.saved, self.first_hz = car.spec, car._world.hz  # what `revert` goes back to
+        self.saved, self.first_hz = car.spec, car.world.hz  # what `revert` goes back to
         self.path: Path | None = None
         self.fault: Fault | None = None
         self._filed, self._text = car.spec, ""  # the file as it last made sense
@@ -43,7 +43,7 @@ class Garage:
 
     @property
     def hz(self) -> float:
-        return self.car._world.hz
+        return self.car.world.hz
 
     @property
     def unsaved(self) -> dict[str, Any]:
@@ -51,20 +51,20 @@ class Garage:
 
     def change(self, changes: Mapping[str, Any]) -> None:
         if RATE in changes:
-            self.car._world.hz = changes[RATE]
+            self.car.world.hz = changes[RATE]
         if of_car := {path: value for path, value in changes.items() if path != RATE}:
             self.car.change(of_car)
 
     def revert(self) -> None:
-        self.car._use_specs([self.saved])
-        self.car._world.hz = self.first_hz
+        self.car.use_specs([self.saved])
+        self.car.world.hz = self.first_hz
 
     def move_to(self, car: Car) -> None:
         """Carry the tuning over to the same car in another race."""
         if car.spec != self.car.spec:
-            car._use_specs([self.car.spec])
+            car.use_specs([self.car.spec])
             car.reset()
-        car._world.hz = self.hz
+        car.world.hz = self.hz
         self.car = car
 
     def save(self) -> Path:
@@ -92,7 +92,7 @@ class Garage:
         edits = differences(self._filed, spec)
         self.saved = _changed(self.saved, edits, otherwise=spec)
         with suppress(InputError):  # the car has been removed
-            self.car._use_specs([_changed(self.car.spec, edits, otherwise=self.saved)])
+            self.car.use_specs([_changed(self.car.spec, edits, otherwise=self.saved)])
         self._text, self._filed = read
         return True
 

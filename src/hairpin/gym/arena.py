@@ -49,7 +49,7 @@ class Arena:
         self.names = sense_names(len(options.look_ahead), len(options.rays))
         self.world = World(options.track, hz=options.hz)
         self.world.add_cars(variants[0], starts.position[[0] * count], collide=False)
-        storage = self.world._storage
+        storage = self.world.state.storage
         self.episodes = episodes = np.zeros(count, EPISODE)
         episodes["slot"], episodes["first_axle"] = storage.slots, storage.first_axles(storage.slots)
         episodes["start_count"] = len(starts.distance)
@@ -62,7 +62,7 @@ class Arena:
             self.observations,
             storage.cars.records,
             storage.wheels.records,
-            options.track._line,
+            options.track.centre_line,
             make_bank(storage, variants, starts, options),
             Rules(options.action_seconds, options.run_off, options.penalty),
             self.sensors,
@@ -82,7 +82,7 @@ class Arena:
         self._chosen[:], self._has_begun = chosen, True
         self._restart.call(())
         if len(self._variants) > 1:
-            self.world._scene.forget_sizes()
+            self.world.state.bodies.forget_sizes()
 
     def step(self, actions: object, shape: tuple[int, ...]) -> None:
         """`actions` must have this shape, and be finite. If not, nothing changes."""
@@ -151,7 +151,7 @@ class Arena:
 
     def _dress(self, count: int) -> None:
         """Tell the world which variant each car now is, since a compiled reset can't."""
-        storage = self.world._storage
+        storage = self.world.state.storage
         for slot, variant in self.episodes[["slot", "variant"]][:count].tolist():
             if storage.specs[slot] is not self._variants[variant]:
                 storage.specs[slot] = self._variants[variant]

@@ -57,7 +57,7 @@ class ParallelRaceEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
         starts = grid_starts(chosen.track, self.variants, count)
         self._arena = arena.Arena(chosen, self.variants, starts, count)
         self._arena.episodes["start_count"] = 1
-        self._props = self._arena.world._scene.state()
+        self._props = self._arena.world.state.bodies.state()
         self.track, self.render_mode = chosen.track, chosen.render_mode
         self.metadata = self.metadata | self._arena.metadata
         self.observation_names = names = (
@@ -86,8 +86,8 @@ class ParallelRaceEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
         if seed is not None:
             self.np_random = seeding.np_random(checks.whole("seed", seed, 0))[0]
         world, count = self._arena.world, len(self._racing)
-        world._clock.steps = 0  # slipstreams are renewed by the clock
-        world._scene.restore(self._props)
+        world.state.clock.steps = 0  # slipstreams are renewed by the clock
+        world.state.bodies.restore(self._props)
         self._arena.episodes["first_start"] = portable.permutation(self.np_random, count)
         for car in range(count):
             self._arena.seed(car, self.np_random)

@@ -60,9 +60,9 @@ def make_bank(storage: Storage, cars: Sequence[CarSpec], starts: Starts, options
     )
     states = []
     for car in cars:
-        fleet._use_specs([car] * len(fleet))
+        fleet.use_specs([car] * len(fleet))
         fleet.reset(starts.position, starts.heading, starts.speed)
-        all_cells = yard._storage.all_cells(yard._storage.slots)
+        all_cells = yard.state.storage.all_cells(yard.state.storage.slots)
         states.append([cells.get_rows(cells.sheet.layout.states) for cells in all_cells])
     settings = [block.pack(car, storage.tables) for car in cars]
     storage.version += 1  # the tables may have moved

@@ -116,7 +116,7 @@ class Camera:
         points = np.array([(east, north, min(up, deck)) for east, north, up in line], np.float64)
         heights = np.empty(len(line))
         # `Ground.height` would take longer over its checks than the rest of the camera does.
-        _find_decks(self._ground._arrays, points, heights, np.empty(len(line), np.int64))
+        _find_decks(self._ground.arrays, points, heights, np.empty(len(line), np.int64))
         lift = 0.0
         for point, height, share in zip(line, heights.tolist(), shares, strict=True):
             lift = max(lift, (height - point[2]) / share + shot.clearance)  # NaN changes nothing
@@ -125,9 +125,9 @@ class Camera:
 
 def _look_at(subject: Car | Frame, car: int) -> tuple[float, int, rigs.Subject]:
     if isinstance(subject, Car):
-        world, (position, orientation, _) = subject._world, subject.pose
+        world, (position, orientation, _) = subject.world, subject.pose
         filmed = rigs.Subject(subject.spec, position, orientation, subject.velocity)
-        return world.time - world._pose_lag * world.dt, subject.id, filmed
+        return world.time - world.state.clock.pose_lag * world.dt, subject.id, filmed
     if not isinstance(subject, Frame):
         raise InputError(f"a camera films a Car, not {brief(subject)}")
     car = checks.whole("car", car, 0, len(subject.specs) - 1)

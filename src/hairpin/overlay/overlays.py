@@ -148,6 +148,6 @@ class Overlays(Chosen):
         ids = self._frames.ids
         if not isinstance(car, Car):
             return checks.whole("car", car, 0, len(ids) - 1)
-        if car._world is not self._world or car.id not in ids:
+        if car.world is not self._world or car.id not in ids:
             raise InputError(f"{brief(car)} is not one of the cars that these overlays show")
         return ids.index(car.id)

@@ -45,7 +45,7 @@ class RaceFrames:
         if len(self.ids) != len(race.names):
             self._frames = WorldFrames(world, race.cars, race.names)
         racing = self._racing() if race.cars else {}
-        time = race.time - world._pose_lag * world.dt
+        time = race.time - world.state.clock.pose_lag * world.dt
         frame = self._frames.frame(time, self._contacts, **racing)
         self._contacts.clear()
         return frame

@@ -23,20 +23,20 @@ class Reader:
     """It serves until the version of the world's storage changes."""
 
     def __init__(self, world: World, ids: Ints) -> None:
-        self._world, storage = world, world._storage
+        self._world, storage = world, world.state.storage
         slots = storage.slots_of(ids)
         counts = 2 * storage.axle_counts(slots)
         self._places = np.column_stack([slots, 2 * storage.first_axles(slots), counts]).astype(
             np.int64
         )
         self._records = storage.cars.records, storage.wheels.records
-        self._frictions = world.ground._arrays.surfaces["friction"].copy()
+        self._frictions = world.ground.arrays.surfaces["friction"].copy()
         self._counts = len(slots), int(counts.sum())
 
     def read(self) -> tuple[dict[str, Floats], dict[str, Floats]]:
         """The cars' readings by name, with their poses as drawn, and then the wheels'."""
         cars, wheels = np.empty(self._counts[0], _CAR), np.empty(self._counts[1], _WHEEL)
-        timing = float(self._world._pose_lag), float(self._world.hz)
+        timing = float(self._world.state.clock.pose_lag), float(self._world.hz)
         _read(cars, wheels, *self._records, self._places, self._frictions, *timing)
         columns = (
             np.frombuffer(wheels.tobytes(), np.float64).reshape(-1, len(WHEEL_READINGS)).T.copy()

@@ -37,7 +37,7 @@ class WorldFrames:
         self._world, self._names = world, names
         self._chosen = None if cars is None else tuple(cars)
         for car in self._chosen or ():
-            if not isinstance(car, Car) or car._world is not world:
+            if not isinstance(car, Car) or car.world is not world:
                 raise InputError(f"{brief(car)} is not a car of this world")
         if names is not None and len(names) != len(self._chosen or ()):
             raise InputError("names must go with cars, one for each")
@@ -50,21 +50,21 @@ class WorldFrames:
     ) -> Frame:
         """The world as it should be drawn now. By default it has the world's time and contacts."""
         world = self._world
-        if self._version != world._storage.version:
+        if self._version != world.state.storage.version:
             self._find_cars()
         cars, wheels = self._reader.read()
         if not self._all_here:
             cars, wheels = _spread(cars, self._here), _spread(wheels, self._wheels_here)
-        platforms = world.platforms if len(world._scene.platforms.rows) else ()
+        platforms = world.platforms if len(world.state.bodies.platforms.rows) else ()
         return self._assembly.frame(
             world.time if time is None else time,
             cars,
             wheels,
             self._read_props(),
             self._read_contacts(world.contacts if contacts is None else contacts),
-            walls=world._scene.walls.rows,
+            walls=world.state.bodies.walls.rows,
             platforms=[FrameProp("platform", p.size.tolist(), p.pose) for p in platforms],
-            cell_size=world._scene.cell_size,
+            cell_size=world.state.bodies.cell_size,
             gravity=world.gravity,
             **racing,
         )
@@ -75,7 +75,7 @@ class WorldFrames:
         return list(self._rows)
 
     def _find_cars(self) -> None:
-        world, storage = self._world, self._world._storage
+        world, storage = self._world, self._world.state.storage
         ids = storage.ids.tolist() if self._chosen is None else [car.id for car in self._chosen]
         self._here = np.isin(ids, storage.ids)
         present = np.array(ids, np.int64)[self._here]
@@ -93,7 +93,7 @@ class WorldFrames:
 
     def _read_props(self) -> tuple[FrameProp, ...]:
         """Most props lie still, so only those that are awake are read again."""
-        rows, (before, props) = self._world._scene.props.rows, self._props
+        rows, (before, props) = self._world.state.bodies.props.rows, self._props
         if (now := rows.tobytes()) != before:
             handles, size = self._world.props, rows.itemsize
             props = tuple(

@@ -54,7 +54,7 @@ class Sampler:
         timing: Timing | None = None,
         channels: Iterable[str] | None = None,
     ) -> None:
-        self._world, self._storage, self._timing = world, world._storage, timing
+        self._world, self._storage, self._timing = world, world.state.storage, timing
         self._ids = np.array([car.id for car in cars], np.int64)
         here = np.isin(self._ids, self._storage.ids).tolist()
         self.wheel_counts = [len(car.wheels) if here[n] else 0 for n, car in enumerate(cars)]
@@ -76,7 +76,7 @@ class Sampler:
         if self._version != self._storage.version:
             self._find_cars()
         self._times[self.count] = time  # first, since this raises if the buffer is full
-        self._capture.call((self.count, time, self._world._clock.hz))
+        self._capture.call((self.count, time, self._world.state.clock.hz))
         self.count += 1
 
     def take(self) -> Frames:

@@ -1,4 +1,4 @@
-"""`Scene`: a world's walls, props and platforms, and the arrays of the contact pass."""
+"""`Bodies`: a world's walls, props and platforms, and the arrays of the contact pass."""
 
 import hashlib
 from collections.abc import Iterable
@@ -28,7 +28,7 @@ _MOST_PIECES = 16_384  # of scenery, near one body
 _POLYGON_CORNERS = 16
 
 
-class SceneState(NamedTuple):
+class BodiesState(NamedTuple):
     """What a snapshot holds of a scene."""
 
     walls: Records
@@ -37,7 +37,7 @@ class SceneState(NamedTuple):
     memories: Records
 
     @classmethod
-    def from_numbers(cls, parts: Iterable[Floats]) -> "SceneState":
+    def from_numbers(cls, parts: Iterable[Floats]) -> "BodiesState":
         state = cls(*(form.rows(part) for form, part in zip(FORMS, parts, strict=True)))
         rising = [np.diff(rows["id"]) > 0 for rows in (state.props, state.platforms)]
         rising += [np.diff(state.walls["id"]) >= 0, np.diff(state.memories["key"]) >= 0]
@@ -56,7 +56,7 @@ class SceneState(NamedTuple):
         return [*(numbers[:, 1:] for numbers in things), memories[:, 2:]]
 
 
-class Scene:
+class Bodies:
     def __init__(self, ground: Ground, storage: Storage, barriers: Iterable[Barrier]) -> None:
         self._ground, self._storage = ground, storage
         given = tuple(barriers)
@@ -99,16 +99,16 @@ class Scene:
         """Call this when cars' settings have been overwritten in place."""
         self._radii[:] = 0.0
 
-    def state(self) -> SceneState:
+    def state(self) -> BodiesState:
         memories = self._memories[: self._tally["memories"][0]]
         moving = self.props.rows, self.platforms.rows, memories
-        return SceneState(self.walls.rows, *(rows.copy() for rows in moving))
+        return BodiesState(self.walls.rows, *(rows.copy() for rows in moving))
 
-    def check(self, state: SceneState) -> None:
+    def check(self, state: BodiesState) -> None:
         if (state.platforms["surface"] >= len(self._ground.surfaces)).any():
             raise InputError("this snapshot's platform has a surface that the ground lacks")
 
-    def restore(self, state: SceneState) -> None:
+    def restore(self, state: BodiesState) -> None:
         if (
             state.walls is not self.walls.rows
             and state.walls.tobytes() != self.walls.rows.tobytes()
@@ -179,6 +179,6 @@ class Scene:
         bodies["key"] = np.concatenate([*keys, [records.GROUND * KIND_STRIDE]])
         immovable = bodies[-1 - len(platforms) :]
         immovable["restitution"] = 1.0  # so that the body's own counts
-        surfaces = self._ground._arrays.surfaces
+        surfaces = self._ground.arrays.surfaces
         immovable["friction"][:-1] = surfaces["friction"][platforms["surface"].astype(np.int64)]
         return bodies

@@ -23,7 +23,7 @@ class Thing:
     """It holds no state of its own: it reads and writes the world's."""
 
     def __init__(self, world: "World", table: Table, thing_id: int) -> None:
-        self._world, self._table, self._id = world, table, thing_id
+        self.world, self._table, self._id = world, table, thing_id
 
     @property
     def id(self) -> int:
@@ -105,7 +105,7 @@ class _Moving(Thing):
     def pose(self) -> Pose[float]:
         """After `world.advance`, this lies between the last two steps, so that motion is smooth."""
         position, turn = self.position, self.orientation
-        if behind := self._world._pose_lag:
+        if behind := self.world.state.clock.pose_lag:
             position += (self._get("previous_position") - position) * behind
             turn = normalised(turn + (self._get("previous_orientation") - turn) * behind)
         return Pose(position, turn, float(heading_of(turn)))
@@ -166,7 +166,7 @@ class Prop(_Moving):
             changes["angular_velocity"] = _vector("angular_velocity", angular_velocity, MAX_SPIN)
         for name, value in changes.items():
             row[name] = value
-        self._world._scene.wake_props()
+        self.world.state.bodies.wake_props()
 
     def _describe(self) -> str:
         return f"{self.kind} {super()._describe()}"

@@ -4,12 +4,11 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
 from numpy.typing import ArrayLike
 
-from hairpin.api.bodies.bodies import Scene
 from hairpin.api.bodies.handles import Platform, Prop, Thing, Wall
 from hairpin.api.bodies.placing import platform_row, prop_rows
 from hairpin.api.bodies.tables import Table
 from hairpin.api.bodies.walls import WALL_FRICTION, foot_between, wall_rows
-from hairpin.content.ground import Ground
+from hairpin.api.world.state import Model, State
 from hairpin.util import checks
 from hairpin.util.arrays import Records
 from hairpin.util.errors import InputError, brief
@@ -29,22 +28,22 @@ class _Plan(NamedTuple):
 
 
 class Furnishing:
-    _ground: Ground
-    _scene: Scene
+    model: Model
+    state: State
 
     @property
     def walls(self) -> tuple[Wall, ...]:
         """Those from `add_wall`. A track's own are `track.barriers`, and have the first ids."""
-        return self._all(Wall, self._scene.walls)
+        return self._all(Wall, self.state.bodies.walls)
 
     @property
     def props(self) -> tuple[Prop, ...]:
         """The cones and boxes, a track's first."""
-        return self._all(Prop, self._scene.props)
+        return self._all(Prop, self.state.bodies.props)
 
     @property
     def platforms(self) -> tuple[Platform, ...]:
-        return self._all(Platform, self._scene.platforms)
+        return self._all(Platform, self.state.bodies.platforms)
 
     def add_wall(
         self,
@@ -57,13 +56,13 @@ class Furnishing:
     ) -> Wall:
         """Stand a barrier on the ground between two (x, y). A z chooses the deck of a bridge."""
         rows = wall_rows(
-            foot_between(self._ground, start, end),
+            foot_between(self.model.ground, start, end),
             checks.number("height", height),
             checks.number("thickness", thickness),
             checks.number("friction", friction),
         )
-        wall = self._new(Wall, self._scene.walls, rows)
-        self._scene.wake_props()
+        wall = self._new(Wall, self.state.bodies.walls, rows)
+        self.state.bodies.wake_props()
         return wall
 
     def add_cone(
@@ -104,24 +103,26 @@ class Furnishing:
 
         `surface` names one of the ground's: by default tarmac, or else the first.
         """
-        row = platform_row(self._ground, position, size, heading, (velocity, yaw_rate), surface)
-        platform = self._new(Platform, self._scene.platforms, row)
-        self._scene.wake_props()
+        row = platform_row(
+            self.model.ground, position, size, heading, (velocity, yaw_rate), surface
+        )
+        platform = self._new(Platform, self.state.bodies.platforms, row)
+        self.state.bodies.wake_props()
         return platform
 
     def remove(self, thing: Wall | Prop | Platform) -> None:
         """Take away a wall, a prop or a platform."""
-        if not isinstance(thing, Thing) or thing._world is not self:
+        if not isinstance(thing, Thing) or thing.world is not self:
             raise InputError(f"{brief(thing)} is not a wall, prop or platform of this world")
-        self._scene.remove(thing._table, thing.id)
+        self.state.bodies.remove(thing._table, thing.id)
 
     def _add_prop(self, plan: _Plan, group: int) -> Prop:
-        rows = prop_rows(self._ground, self._scene.platforms.rows, [plan], group)
-        return self._new(Prop, self._scene.props, rows)
+        rows = prop_rows(self.model.ground, self.state.bodies.platforms.rows, [plan], group)
+        return self._new(Prop, self.state.bodies.props, rows)
 
     def _new(self, kind: type[Kind], table: Table, rows: Records) -> Kind:
         table.add(rows)
-        self._scene.changed()
+        self.state.bodies.changed()
         return kind(cast("World", self), table, table.next_id - 1)
 
     def _all(self, kind: type[Kind], table: Table) -> tuple[Kind, ...]:

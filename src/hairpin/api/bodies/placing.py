@@ -109,14 +109,14 @@ def _point(position: object) -> Floats:
 
 def _support(ground: Ground, platforms: Records, point: Floats) -> tuple[Floats, Floats]:
     """Where a prop's base goes, and which way is up for it."""
-    heights, triangles = ground._decks(point[None])
+    heights, triangles = ground.decks_at(point[None])
     platform = platforms_below(platforms, point[None], heights)[0]
     height = heights[0] if platform < 0 else platforms["position"][platform, 2]
     if len(point) == 3 and not point[2] < height + _ON_THE_GROUND:
         return point, _UP
     if np.isnan(height):
         raise InputError(f"there is no ground at ({point[0]:g}, {point[1]:g}) for it to stand on")
-    up = ground._arrays.triangles["normal"][triangles[0]] if platform < 0 else _UP
+    up = ground.arrays.triangles["normal"][triangles[0]] if platform < 0 else _UP
     return np.append(point[:2], height), up
 
 

@@ -73,7 +73,7 @@ def foot_between(ground: Ground, start: object, end: object) -> Floats:
     span = float(norm((ends[1] - ends[0])[:2]))
     if span < 10 * SHORTEST_PIECE:
         raise InputError(f"a wall's ends must be at least 1 mm apart, not both at {brief(start)}")
-    pieces = min(int(span / _PIECE_LENGTH) + 1, _MOST_PIECES) if len(ground._triangles) else 1
+    pieces = min(int(span / _PIECE_LENGTH) + 1, _MOST_PIECES) if len(ground.mesh_triangles) else 1
     points, places = np.linspace(ends[0], ends[1], pieces + 1), np.arange(pieces + 1)
     heights = ground.height(points)
     known = ~np.isnan(heights)
@@ -92,19 +92,22 @@ def index_scenery(ground: Ground, walls: Records) -> Scenery:
     low = np.minimum(walls["start"], walls["end"]) - side - (0, 0, WALL_FOOTING)
     high = np.maximum(walls["start"], walls["end"]) + side + walls["height"][:, None] * (0, 0, 1)
     boxes = np.concatenate(
-        [enclosing_boxes(low, high), triangle_boxes(ground._vertices, ground._triangles[obstacles])]
+        [
+            enclosing_boxes(low, high),
+            triangle_boxes(ground.mesh_vertices, ground.mesh_triangles[obstacles]),
+        ]
     )
     pieces = np.concatenate([-1 - np.arange(len(walls)), obstacles])
-    return Scenery(ground._arrays, walls, build_box_tree(boxes), pieces)
+    return Scenery(ground.arrays, walls, build_box_tree(boxes), pieces)
 
 
 def _find_obstacles(ground: Ground) -> Ints:
     """The triangles that are steep, or at a crease, or hang over other ground."""
-    triangles = ground._triangles
-    normals, found = ground._arrays.triangles["normal"], np.zeros(len(triangles), bool)
+    triangles = ground.mesh_triangles
+    normals, found = ground.arrays.triangles["normal"], np.zeros(len(triangles), bool)
     means = _mean_normals(ground)
     for part in batches(len(triangles)):
-        x, y, z = ground._vertices[triangles[part].T].mean(axis=0).T
+        x, y, z = ground.mesh_vertices[triangles[part].T].mean(axis=0).T
         lowest = ground.height(np.column_stack([x, y, np.full(len(x), -MAX_COORDINATE)]))
         creased = ((means[triangles[part].T] * normals[part]).sum(axis=2) < _SMOOTH).any(axis=0)
         found[part] = (normals[part, 2] < _GENTLE) | creased | (lowest < z - _RAISED)
@@ -113,11 +116,11 @@ def _find_obstacles(ground: Ground) -> Ints:
 
 def _mean_normals(ground: Ground) -> Floats:
     """At each vertex, of the triangles that meet there, whether they share it or have a copy."""
-    order = np.lexsort(ground._vertices.T)
+    order = np.lexsort(ground.mesh_vertices.T)
     spots = np.zeros(len(order), np.int32)
-    spots[order[1:]] = np.diff(ground._vertices[order], axis=0).any(axis=1).cumsum()
-    sums, normals = np.zeros((3, len(spots))), ground._arrays.triangles["normal"]
-    for corner in ground._triangles.T:
+    spots[order[1:]] = np.diff(ground.mesh_vertices[order], axis=0).any(axis=1).cumsum()
+    sums, normals = np.zeros((3, len(spots))), ground.arrays.triangles["normal"]
+    for corner in ground.mesh_triangles.T:
         for total, part in zip(sums, normals[: len(corner)].T, strict=True):
             total += np.bincount(spots[corner], part, len(spots))
     sums /= np.maximum(norm(sums.T), TINY)

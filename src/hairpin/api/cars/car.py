@@ -21,7 +21,7 @@ class Car(Readings[float, int, bool], Commands):
 
     @property
     def spec(self) -> CarSpec:
-        return cast(CarSpec, self._storage.specs[self._slots])
+        return cast(CarSpec, self._storage.specs[self.slots])
 
     @cached_property
     def wheels(self) -> tuple[Wheel[float, bool, str], ...]:
@@ -30,11 +30,11 @@ class Car(Readings[float, int, bool], Commands):
 
     def change(self, changes: Mapping[str, Any]) -> None:
         """Change its settings while it drives. The paths are those of `CarSpec.change`."""
-        self._use_specs([self.spec.change(changes)])
+        self.use_specs([self.spec.change(changes)])
 
     def _repr_svg_(self) -> str | None:
         """For a notebook, which falls back on text if the car has been removed."""
-        return self.spec._repr_svg_() if self in self._world.cars else None
+        return self.spec._repr_svg_() if self in self.world.cars else None
 
     def __repr__(self) -> str:
         try:

@@ -29,10 +29,10 @@ class _Rows:
     """Sets one row of several cars."""
 
     def __init__(self, cells: Cells, whole_world: bool) -> None:
-        self._cells, self._whole_world = cells, whole_world
+        self.cells, self._whole_world = cells, whole_world
 
     def __setitem__(self, row: int, value: float | Floats) -> None:
-        sheet, record, lane = self._cells
+        sheet, record, lane = self.cells
         if self._whole_world and isinstance(value, float):  # empty lanes take no harm
             sheet.numbers[:, row] = value
         else:
@@ -80,7 +80,7 @@ class Commands(Grouping):
         if gear is not None:
             gear = self._checked_gear(gear)
 
-        rows = self._rows if self._rows_version == self._storage.version else self._find_rows()
+        rows = self._rows if self._rows_version == self._storage.version else self.find_rows()
         if throttle is not None:
             rows[_THROTTLE] = throttle
         if brake is not None:
@@ -109,7 +109,7 @@ class Commands(Grouping):
         speed: ArrayLike = 0.0,
     ) -> None:
         """Stand it upright, settled and as new: by default where it is, facing as it does."""
-        slots = np.atleast_1d(self._slots)
+        slots = np.atleast_1d(self.slots)
         here = self._storage.car_cells(slots)
         if heading is None:
             forward = rotate(here.get("orientation"), np.array([1.0, 0.0, 0.0])).tolist()
@@ -119,7 +119,7 @@ class Commands(Grouping):
             wheel = self._storage.wheel_cells(slots, 0)
             drop = wheel.get("reach") - wheel.get("mount")[:, 2]
             position = here.get("position") - drop[:, None] * (0, 0, 1)
-        self._world._settle(slots, self._world._find_berths(len(slots), position, heading, speed))
+        self.world._settle(slots, self.world._find_berths(len(slots), position, heading, speed))
 
     def place(
         self,
@@ -148,28 +148,28 @@ class Commands(Grouping):
         if angular_velocity is not None or orientation is not None:
             changes["angular_velocity"] = unrotate(turn, spin)
         for name, value in changes.items():
-            self._cells.set(name, value)
+            self.cells.set(name, value)
 
     def add_force(self, force: ArrayLike, at: ArrayLike | None = None) -> None:
         """Push for one step, at a point of the world or else at the centre of mass."""
         push = self._each("force", force, 3, MAX_FORCE)
         if at is not None:
             arm = self._each("at", at, 3, MAX_COORDINATE) - self._get("position")
-            self._cells.add("added_torque", cross(arm, push))
-        self._cells.add("added_force", push)
+            self.cells.add("added_torque", cross(arm, push))
+        self.cells.add("added_force", push)
 
-    def _use_specs(self, specs: list[CarSpec]) -> None:
-        slots = np.atleast_1d(self._slots)
+    def use_specs(self, specs: list[CarSpec]) -> None:
+        slots = np.atleast_1d(self.slots)
         if (self._storage.axle_counts(slots) != [len(spec.axles) for spec in specs]).any():
             raise InputError("a car can't change its number of axles: remove it and add another")
         self._storage.repack(slots, specs)
         top, asked = self._get("top_gear"), self._get("gear_input")
-        self._cells.set("gear", np.minimum(self._get("gear"), top))
-        self._cells.set("gear_input", np.where(asked == AUTO, AUTO, np.minimum(asked, top)))
+        self.cells.set("gear", np.minimum(self._get("gear"), top))
+        self.cells.set("gear_input", np.where(asked == AUTO, AUTO, np.minimum(asked, top)))
 
-    def _find_rows(self) -> Any:
+    def find_rows(self) -> Any:
         """The quickest thing to which `rows[row] = value` sets a field of these cars."""
-        sheet, record, lane = cells = self._cells
+        sheet, record, lane = cells = self.cells
         self._rows = (
             sheet.numbers[record, :, lane].data
             if isinstance(lane, int)
@@ -199,7 +199,7 @@ class Commands(Grouping):
     def _shift(self, by: int) -> None:
         asked = self._get("gear_input")
         gear = np.where(asked == AUTO, self._get("gear"), asked)
-        self._cells.set("gear_input", np.clip(gear + by, -1, self._get("top_gear")))
+        self.cells.set("gear_input", np.clip(gear + by, -1, self._get("top_gear")))
 
 
 def check_start(

@@ -47,12 +47,12 @@ class Fleet(Readings[Floats, Ints, Bools], Commands):
 
     @property
     def specs(self) -> tuple[CarSpec, ...]:
-        return tuple(self._storage.specs[self._slots])
+        return tuple(self._storage.specs[self.slots])
 
     @property
     def wheels(self) -> FleetWheels:
         """The wheels that every one of its cars has. Choose the trucks to see a third axle."""
-        counts = self._storage.axle_counts(self._slots)
+        counts = self._storage.axle_counts(self.slots)
         return FleetWheels(
             Wheel(self, index) for index in range(2 * min(counts.tolist(), default=2))
         )
@@ -73,13 +73,13 @@ class Fleet(Readings[Floats, Ints, Bools], Commands):
         else:
             changed = {id(spec): spec.change(changes) for spec, _ in by_spec(specs)}
             specs = [changed[id(spec)] for spec in specs]
-        self._use_specs(specs)
+        self.use_specs(specs)
 
     def __len__(self) -> int:
-        return len(self._slots)
+        return len(self.slots)
 
     def __iter__(self) -> Iterator[Car]:
-        return map(self._world._car, self.ids.tolist())
+        return map(self.world._car, self.ids.tolist())
 
     @overload
     def __getitem__(self, chosen: int) -> Car: ...
@@ -94,10 +94,10 @@ class Fleet(Readings[Floats, Ints, Bools], Commands):
                 f"can't choose {brief(chosen)} from {len(self)} cars: {error}"
             ) from None
         if isinstance(chosen, Integral) and ids.ndim == 0:
-            return self._world._car(int(ids))
+            return self.world._car(int(ids))
         if ids.ndim != 1 or len(np.unique(ids)) != len(ids):
             raise InputError(f"choose each car at most once, in a flat list, not {brief(chosen)}")
-        return Fleet(self._world, ids)
+        return Fleet(self.world, ids)
 
     def __repr__(self) -> str:
         return f"<Fleet of {len(self.ids)} cars>"

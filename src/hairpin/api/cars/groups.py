@@ -18,7 +18,7 @@ class Grouping(Selection):
     @property
     def collide(self) -> Any:
         """Whether it meets other cars and props. It can be set at any time."""
-        return self._plain(self._storage.collide[self._slots])
+        return self._plain(self._storage.collide[self.slots])
 
     @collide.setter
     def collide(self, collide: ArrayLike) -> None:
@@ -27,14 +27,14 @@ class Grouping(Selection):
     @property
     def group(self) -> Any:
         """It meets only the cars and props with the same number. It can be set at any time."""
-        return self._plain(self._storage.groups[self._slots])
+        return self._plain(self._storage.groups[self.slots])
 
     @group.setter
     def group(self, group: ArrayLike) -> None:
         self._regroup(self.collide, group)
 
     def _regroup(self, collide: object, group: object) -> None:
-        slots = np.atleast_1d(self._slots)
+        slots = np.atleast_1d(self.slots)
         self._storage.regroup(slots, *check_grouping(len(slots), collide, group))
 
 

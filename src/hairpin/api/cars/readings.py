@@ -180,12 +180,12 @@ class Readings(Selection, Generic[Number, Whole, Truth]):
         """In joules: of motion, with the wheels' and engine's spin; of height; in the springs."""
         get = self._get
         body = get("mass") * (
-            0.5 * square(norm(self.velocity)) + self._world.gravity * get("position")[..., 2]
+            0.5 * square(norm(self.velocity)) + self.world.gravity * get("position")[..., 2]
         )
         spinning = (get("inertia") * square(get("angular_velocity"))).sum(axis=-1)
         spinning += get("engine_inertia") * square(get("engine_spin"))
 
-        slots = np.atleast_1d(self._slots)
+        slots = np.atleast_1d(self.slots)
         _, axles, wheels = self._storage.all_cells(slots)
         pairs = wheels.get("compression").reshape(-1, 2)
         # A wheel that is off the ground hangs from the anti-roll bar.
@@ -202,7 +202,7 @@ class Readings(Selection, Generic[Number, Whole, Truth]):
     def pose(self) -> Pose[Number]:
         """After `world.advance`, this lies between the last two steps, so that motion is smooth."""
         position, orientation = self.position, self.orientation
-        if behind := self._world._pose_lag:
+        if behind := self.world.state.clock.pose_lag:
             position += (self._get("previous_position") - position) * behind
             orientation = normalised(
                 orientation + (self._get("previous_orientation") - orientation) * behind

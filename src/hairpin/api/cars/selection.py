@@ -20,13 +20,13 @@ class Selection:
     """
 
     def __init__(self, world: "World", ids: int | Ints | None) -> None:
-        self._world, self._storage, self._ids = world, world._storage, ids
+        self.world, self._storage, self._ids = world, world.state.storage, ids
         self._version = -1
         self._known_slots: Any = None
         self._known_cells: dict[int | None, Cells] = {}  # the cars' own, and each wheel's
 
     @property
-    def _slots(self) -> Any:
+    def slots(self) -> Any:
         """An int for one car, or else an array."""
         storage = self._storage
         if self._version != storage.version:
@@ -36,18 +36,18 @@ class Selection:
         return self._known_slots
 
     @property
-    def _cells(self) -> Cells:
-        return self._cells_of(None)
+    def cells(self) -> Cells:
+        return self.cells_of(None)
 
-    def _cells_of(self, wheel: int | None) -> Cells:
-        slots, storage = self._slots, self._storage
+    def cells_of(self, wheel: int | None) -> Cells:
+        slots, storage = self.slots, self._storage
         if wheel not in self._known_cells:
             found = storage.car_cells(slots) if wheel is None else storage.wheel_cells(slots, wheel)
             self._known_cells[wheel] = found
         return self._known_cells[wheel]
 
     def _get(self, name: str) -> Floats:
-        return self._cells_of(None).get(name)
+        return self.cells_of(None).get(name)
 
     def _plain(self, values: ArrayLike) -> Any:
         """A Python number, bool or string for one car; an array for several."""
@@ -60,5 +60,5 @@ class Selection:
         """Check an argument that has one value for all the cars, or one for each."""
         if isinstance(self._ids, int) and width is None and isinstance(value, float):
             return cast(Floats, np.float64(checks.number(name, value, -bound, bound)))
-        values = checks.each(name, value, np.size(self._slots), width, bound)
+        values = checks.each(name, value, np.size(self.slots), width, bound)
         return values[0] if isinstance(self._ids, int) else values

@@ -26,11 +26,11 @@ class Wheel(Generic[Number, Truth, Text]):
         self._owner, self.index = owner, index
 
     @property
-    def _cells(self) -> Cells:
-        return self._owner._cells_of(self.index)
+    def cells(self) -> Cells:
+        return self._owner.cells_of(self.index)
 
     def _get(self, name: str) -> Floats:
-        return self._cells.get(name)
+        return self.cells.get(name)
 
     def _number(self, values: Floats) -> Number:
         return cast(Number, self._owner._plain(values))
@@ -39,7 +39,7 @@ class Wheel(Generic[Number, Truth, Text]):
         return self._number(np.where(self._get("load") > 0, values, 0.0))
 
     def _per_second(self, impulse: str) -> Number:
-        return self._number(self._get(impulse) * self._owner._world.hz)
+        return self._number(self._get(impulse) * self._owner.world.hz)
 
     @property
     def load(self) -> Number:
@@ -112,7 +112,7 @@ class Wheel(Generic[Number, Truth, Text]):
     @property
     def grip_margin(self) -> Number:
         """1 with no grip used, and 0 at the curve's peak. Past it, it falls towards -1."""
-        support = self._get("load") / self._owner._world.hz
+        support = self._get("load") / self._owner.world.hz
         used = portable.hypot(
             self._get("impulse_along") / np.maximum(self._peak("friction_along") * support, TINY),
             self._get("impulse_across") / np.maximum(self._peak("friction_across") * support, TINY),
@@ -125,7 +125,7 @@ class Wheel(Generic[Number, Truth, Text]):
     @property
     def surface(self) -> Text:
         """The name of the surface that it is on, or was last on."""
-        names = np.array([surface.name for surface in self._owner._world.ground.surfaces])
+        names = np.array([surface.name for surface in self._owner.world.ground.surfaces])
         return cast(Text, self._owner._plain(names[self._get("surface").astype(np.int64)]))
 
     @property
@@ -143,8 +143,8 @@ class Wheel(Generic[Number, Truth, Text]):
         """Push at the contact patch, in the tyre's frame, for one step. Not in the air."""
         along = self._owner._each("forward", forward, bound=MAX_FORCE)
         across = self._owner._each("lateral", lateral, bound=MAX_FORCE)
-        self._cells.add("added_along", along)
-        self._cells.add("added_across", across)
+        self.cells.add("added_along", along)
+        self.cells.add("added_across", across)
 
     def control(
         self,
@@ -168,19 +168,19 @@ class Wheel(Generic[Number, Truth, Text]):
             angle: Any = np.clip(each("steer_angle", steer_angle), -np.pi, np.pi)
             changes |= {"script_steer": np.stack(sin_cos(angle), axis=-1), "script_steers": 1}
         for name, value in changes.items():
-            self._cells.set(name, value)
+            self.cells.set(name, value)
 
     def release(self) -> None:
         """Undo `control`, and give the wheel back to the driver."""
         for name in ("script_torque", "script_brake", "script_steer", "script_steers"):
-            self._cells.set(name, 0)
+            self.cells.set(name, 0)
 
     def _sliding_speed(self) -> Floats:
         return self._get("spin") * self._get("radius") - self._get("speed_along")
 
     def _peak(self, friction: str) -> Floats:
         car = self._owner._get
-        surfaces = self._owner._world.ground._arrays.surfaces
+        surfaces = self._owner.world.ground.arrays.surfaces
         surface = surfaces["friction"][self._get("surface").astype(np.int64)]
         loaded: Any = car("load_sensitivity"), self._get("load") * car("per_rated_load")
         return np.asarray(self._get(friction) * surface * grip_at_load(*loaded))

@@ -98,8 +98,8 @@ class Drivers:
         `cars` holds the race's cars, with None for any that has left the world, and then any
         others that are in the way. The function serves until a car comes, goes or changes.
         """
-        storage = self._world._storage
-        field = [(car._slots, car.spec) if car else None for car in cars]
+        storage = self._world.state.storage
+        field = [(car.slots, car.spec) if car else None for car in cars]
         if field != self._packed_for:
             self._pack(field)
         bodies = self.arrays.bodies
@@ -114,10 +114,10 @@ class Drivers:
         scene = Scene(
             blocks=storage.cars.records,
             wheels=storage.wheels.records,
-            props=self._world._scene.props.rows,
+            props=self._world.state.bodies.props.rows,
             tables=storage.tables.values,
-            surfaces=self._world.ground._arrays.surfaces,
-            line=self._track._line,
+            surfaces=self._world.ground.arrays.surfaces,
+            line=self._track.centre_line,
             automatic=float(AUTO),
         )
         arguments = scene, self.arrays, timed
@@ -148,7 +148,10 @@ class Drivers:
                 self._stand_down(n)
                 continue
             slot, spec = now
-            bodies[n].slot, bodies[n].first_wheel = slot, world._storage.wheel_cells(slot, 0).record
+            bodies[n].slot, bodies[n].first_wheel = (
+                slot,
+                world.state.storage.wheel_cells(slot, 0).record,
+            )
             if before is None or not _drives_alike(spec, before[1]):
                 describe_body(bodies[n], spec, world.gravity)
                 if n < len(self._drivers):

@@ -16,11 +16,11 @@ _MOST_PIECES = 500  # of one straight length of wall
 
 def find_hazards(world: World, track: Track) -> Records:
     """A `BODY` for each prop, which the drivers will locate, and then for each piece of wall."""
-    props = world._scene.props.rows
+    props = world.state.bodies.props.rows
     loose = np.zeros(len(props), BODY)
     loose["half_length"], loose["half_width"] = props["size"][:, :2].T / 2
     loose["group"], loose["mass"], loose["x"] = props["group"], props["mass"], np.inf
-    walls: list[Wall | Barrier] = [*world.walls, *(track.barriers if track._spec.barriers else ())]
+    walls: list[Wall | Barrier] = [*world.walls, *(track.barriers if track.spec.barriers else ())]
     pieces = [_pieces(track, wall.points, wall.thickness) for wall in walls]
     hazards = np.concatenate([loose, *pieces]).view(BODY)
     hazards["stretch"] = 1.0

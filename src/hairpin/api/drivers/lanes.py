@@ -54,9 +54,9 @@ def learn_pits(setup: Record, track: Track, entered: CarSpec, spec: CarSpec, car
     """Tell a driver where the pit lane and its own box are, and how to swing into that."""
     if (lane := track.pit_lane) is None:
         return
-    boxes = ahead(track._line, lane.entry, np.array(lane.boxes)[:, 0])
+    boxes = ahead(track.centre_line, lane.entry, np.array(lane.boxes)[:, 0])
     setup.pit_entry, setup.pit_speed = lane.entry, lane.speed_limit
-    setup.pit_length = ahead(track._line, lane.entry, np.array(lane.exit))
+    setup.pit_length = ahead(track.centre_line, lane.entry, np.array(lane.exit))
     setup.pit_side = 1.0 if lane.side == "left" else -1.0
     setup.box = boxes[car % len(boxes)]
     setup.box_aside = aside = _pit_files(lane, entered)[1]
@@ -85,7 +85,7 @@ def _pit_files(lane: PitLane, spec: CarSpec) -> tuple[float, float]:
 def _edge(track: Track, spec: CarSpec, distance: Floats, side: float) -> Floats:
     """The offset of the outermost lane: on the road, and no tighter than the car can turn."""
     left, right = track.widths(distance)
-    curvature = read(track._line, "curvature", distance)
+    curvature = read(track.centre_line, "curvature", distance)
     radius = 1 / np.maximum(side * curvature, 1e-6)
     least_radius = 1 / max(tightest_turn(spec, np.zeros(1))[0], 1e-3)
     # The rear wheels run inside the front ones.
@@ -98,7 +98,7 @@ def _edge(track: Track, spec: CarSpec, distance: Floats, side: float) -> Floats:
 
 def _through_pits(track: Track, spec: CarSpec, distance: Floats, edge: Floats) -> Floats:
     """The offset of a way that leaves the edge, passes beside the boxes, and comes back."""
-    line, lane = track._line, track.pit_lane
+    line, lane = track.centre_line, track.pit_lane
     assert lane is not None
     taper, length = ahead(line, lane.entry, np.array([lane.limit_start, lane.exit]))
     along, side = ahead(line, lane.entry, distance), 1.0 if lane.side == "left" else -1.0

@@ -89,7 +89,7 @@ def _to_road_ends(track: Track, points: Floats, distance: Floats, offset: Floats
 
 def road_ends(track: Track) -> tuple[float, float]:
     """The first and last distances at which there is road."""
-    distances = sample_distances(track._line)
+    distances = sample_distances(track.centre_line)
     return float(distances[0]), float(distances[-1])
 
 

@@ -73,7 +73,7 @@ class PathStore:
 
     def _plan(self, ways: list[Way], spec: CarSpec, gravity: float, in_use: set[Paths]) -> Paths:
         first, first_row = self._make_room(sum(len(way.waypoints) for way in ways), in_use)
-        end_row = first_row + len(self._track._line.samples)
+        end_row = first_row + len(self._track.centre_line.samples)
         rows, table, plans = np.zeros(len(ways), WAY), self.lane_tables[first_row:end_row], []
         for n, (column, way) in enumerate(zip(_COLUMNS, ways, strict=False)):
             plans.append(self.plans[first : first + len(way.waypoints)])
@@ -93,7 +93,7 @@ class PathStore:
                 return int(old.rows["first_row"][0]), old.first_row
         firsts = self._plan_rows, self._table_rows
         self._plan_rows += size
-        self._table_rows += len(self._track._line.samples)
+        self._table_rows += len(self._track.centre_line.samples)
         self.plans = _at_least(self.plans, self._plan_rows)
         self.lane_tables = _at_least(self.lane_tables, self._table_rows)
         return firsts

@@ -52,7 +52,7 @@ def lay_way(track: Track, line: Line, limits: Limits, stride: int = 1) -> Way:
     start, end = road_ends(track)
     evenly = start + (end - start) * np.arange(len(points)) / len(points)
     points["row_here"] = _rows_abreast(track, line, evenly)
-    places, period = sample_distances(track._line), track.length if track.closed else None
+    places, period = sample_distances(track.centre_line), track.length if track.closed else None
     offsets = portable.interp(places, line.distance, line.offset, period)
     return Way(
         line, _thinned(path, stride), stride, points, offsets, _rows_abreast(track, line, places)

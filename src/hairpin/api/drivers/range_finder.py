@@ -42,12 +42,12 @@ _kept: WeakKeyDictionary[World, _Kept] = WeakKeyDictionary()
 
 def surroundings_of(world: World, track: Track) -> Surroundings:
     """It holds until the version of the world's storage changes."""
-    storage, kept = world._storage, _kept.get(world)
+    storage, kept = world.state.storage, _kept.get(world)
     if kept is None or kept.version != storage.version:
-        walls = world._scene.scenery().walls
+        walls = world.state.bodies.scenery().walls
         grid = kept.around.walls if kept and kept.walls is walls else make_wall_grid(walls)
         cars = make_car_grid(storage.slots, storage.meeting_groups())
-        around = Surroundings(storage.cars.records, track._line, grid, cars)
+        around = Surroundings(storage.cars.records, track.centre_line, grid, cars)
         kept = _kept[world] = _Kept(storage.version, walls, around)
     return kept.around
 

@@ -68,8 +68,8 @@ class Senses:
         A ray that meets nothing gives `reach`. "obstacles" are walls and cars together. Rays to
         the road's "edges" are all 0 while the car's centre is off the road.
         """
-        world = self.car._world
-        viewer = np.flatnonzero(world._storage.slots == self.car._slots)
+        world = self.car.world
+        viewer = np.flatnonzero(world.state.storage.slots == self.car.slots)
         place = np.array([self.lap_distance], np.float64)
         around = surroundings_of(world, self.track)
         ranges: Floats = measure(around, viewer, place, angles, reach, to)[0]
@@ -101,7 +101,7 @@ class Senses:
     def nearby_cars(self, reach: float = 100.0) -> list[NearbyCar]:
         """The cars that this one could hit, within `reach` metres along the road, nearest first."""
         reach, car, track = checks.number("reach", reach, 0, MAX_REACH), self.car, self.track
-        fleet = car._world.fleet
+        fleet = car.world.fleet
         gaps = portable.norm(fleet.position - car.position, axis=1)
         # Side by side, cars are further apart than they are along the road.
         near = (gaps < 2 * reach + np.add(*track.widths(self.lap_distance))) & (fleet.ids != car.id)

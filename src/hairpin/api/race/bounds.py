@@ -17,7 +17,7 @@ class Bounds:
     """The ground, and the barriers that the track puts round it and between its roads."""
 
     def __init__(self, world: World, track: Track) -> None:
-        self._world, walls = world, world._scene.scenery().walls
+        self._world, walls = world, world.state.bodies.scenery().walls
         # A hurdle from the track's file, or a wall from a script, may be there to be jumped.
         is_made = walls["height"] == track.spec.runoff.barrier_height
         self._pieces = walls[is_made & (walls["id"] < len(track.barriers))]
@@ -25,7 +25,7 @@ class Bounds:
         self._low, self._high = ends.min(axis=0), ends.max(axis=0)
 
     def is_over_platform(self, position: Floats) -> bool:
-        platforms = self._world._scene.platforms.rows
+        platforms = self._world.state.bodies.platforms.rows
         below = platforms[platforms["position"][:, 2] < position[2]]
         return bool(platforms_below(below, position[None], np.full(1, np.nan))[0] >= 0)
 

@@ -37,7 +37,7 @@ def places_for(track: Track, count: int, length: float, width: float) -> Grid:
 @contextmanager
 def held(fleet: Fleet) -> Iterator[None]:
     """Keep cars on their brakes for a step. What their drivers ask for holds again afterwards."""
-    cells = fleet._cells
+    cells = fleet.cells
     asked = {name: cells.get(name) for name in _HOLD}
     for name, value in _HOLD.items():
         cells.set(name, value)

@@ -123,7 +123,7 @@ class Incidents:
     def _queue_ahead(self, n: int) -> list[tuple[int, float]]:
         """The cars that are one close after another in front of it, each with its lead in m."""
         timed, solid = self._timed, self._field._bodies["solid"] != 0
-        lead = ahead(self._track._line, timed[n].place, timed["place"])
+        lead = ahead(self._track.centre_line, timed[n].place, timed["place"])
         cars = np.flatnonzero(solid & (lead > 0))
         cars = cars[np.argsort(lead[cars], kind="stable")]
         cars = cars[np.logical_and.accumulate(np.diff(lead[cars], prepend=0.0) < _QUEUE_GAP)]
@@ -154,7 +154,7 @@ class Incidents:
         return fleet[is_other & (not self._is_solo(n))]
 
     def _obstacles(self, n: int, others: Fleet) -> Obstacles:
-        entries, scene = self._field.entries, self._world._scene
+        entries, scene = self._field.entries, self._world.state.bodies
         car, pieces = entries[n].car, scene.scenery().walls
         if self._walls is None or self._walls[0] is not pieces:
             self._walls = pieces, Obstacles.walls(pieces)

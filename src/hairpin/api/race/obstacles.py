@@ -96,7 +96,9 @@ class Obstacles(NamedTuple):
             return gap, blocked
         row, lane = (index.ravel() for index in np.meshgrid(rows, np.arange(len(gap[0]))))
 
-        outlines = _outlines(points[row, lane], tangents(track._line, lanes.distance[row, 0]), size)
+        outlines = _outlines(
+            points[row, lane], tangents(track.centre_line, lanes.distance[row, 0]), size
+        )
         place, found = tree.query(outlines, "dwithin", MARGIN)
         gaps = shapely.distance(outlines[place], tree.geometries[found])
         row, lane, found = row[place], lane[place], near[found]

@@ -98,7 +98,7 @@ class Race:
         """Simulated seconds since the start. It is negative during the countdown."""
         if self._green is None:
             return -self._rules.countdown
-        return self._world._clock.time - self._green
+        return self._world.state.clock.time - self._green
 
     @property
     def finished(self) -> bool:
@@ -150,8 +150,8 @@ class Race:
     def advance(self, seconds: float) -> list[Event]:
         """Keep up with a game's frames, as `world.advance` does, and return what happened."""
         self._check_ready()
-        events = self._take_steps(self._world._clock.steps_due(seconds))
-        self._world._clock.lag_poses()
+        events = self._take_steps(self._world.state.clock.steps_due(seconds))
+        self._world.state.clock.lag_poses()
         return events
 
     def run(self, seconds: float | None = None) -> list[Event]:
@@ -356,6 +356,6 @@ class Race:
         if not isinstance(car, Car):
             return checks.whole("car", car, 0, len(self._entries) - 1)
         ids = [entry.car.id for entry in self._entries]
-        if car._world is not self._world or car.id not in ids:
+        if car.world is not self._world or car.id not in ids:
             raise InputError(f"{brief(car)} is not in this race")
         return ids.index(car.id)

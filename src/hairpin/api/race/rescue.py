@@ -78,7 +78,7 @@ def _squared_speeds_needed(
     corner than its tyres hold.
     """
     friction, rolling, _ = _surfaces(track, *lanes, limits.half_track)
-    grade = read(track._line, "grade", lanes.distance)
+    grade = read(track.centre_line, "grade", lanes.distance)
     load = gravity / np.sqrt(1 + grade * grade)
     held_back = (grade + rolling) * load
     traction = limits.traction(friction, load)

@@ -56,7 +56,7 @@ class Field:
 
     def refresh(self) -> None:
         """Catch up with any car that has come, gone or changed its settings."""
-        world, storage = self.world, self.world._storage
+        world, storage = self.world, self.world.state.storage
         if storage.version == self._seen:
             return
         others = {car.id: car for car in world.cars}
@@ -64,7 +64,7 @@ class Field:
         self._drive = self.drivers.prepare([*cars, *others.values()], self._timed)
         self.present = Fleet(world, np.array([car.id for car in cars if car], np.int64))
         arguments = (
-            storage.cars.records, storage.wheels.records, self.timing.track._line,
+            storage.cars.records, storage.wheels.records, self.timing.track.centre_line,
             self.drivers.arrays.bodies, self._timed, self.logs, self.timing._positions,
             float(self.rules.rescue_after or math.inf), float(self.rules.retire_after),
         )  # fmt: skip
@@ -97,19 +97,19 @@ class Field:
         """Drive, step the world, and time the cars. `green` is the world's time at the start."""
         world = self.world
         self.refresh()
-        time = world._clock.time - green
-        self._drive((time, world._clock.dt))
+        time = world.state.clock.time - green
+        self._drive((time, world.state.clock.dt))
         for n in self._functions:
             if self._timed[n].status != RETIRED and self.drivers.arrays.bodies[n].slot >= 0:
                 self._call_driver(n, time)
         world.step()
         self.refresh()  # a hook may have added or removed a car
 
-        time = world._clock.time - green
-        reports = self._watch.call((unattended, world._clock.dt)) if self._watch else 0
+        time = world.state.clock.time - green
+        reports = self._watch.call((unattended, world.state.clock.dt)) if self._watch else 0
         if reports & LEAPT:  # before timing, since the leap may have been over the line
             self._void_laps_with_leaps()
-        contacts = self._report_contacts(time) if world._log else []
+        contacts = self._report_contacts(time) if world.state.contacts else []
         events = self.timing._advance(time) + contacts
         if reports:
             self._see_to(reports)

@@ -47,7 +47,7 @@ def distances_back(track: Track, no_further: float, reach: float, clearance: flo
     """Distances `STEP` apart, going back by up to `reach`, half a lap, or to the road's start."""
     if track.closed:
         return no_further - np.arange(0.0, min(reach, track.length / 2), STEP)
-    lead_in = min(track.spec.extension, -track._line.first)
+    lead_in = min(track.spec.extension, -track.centre_line.first)
     first = min(clearance, lead_in / 2) - lead_in
     # The back of a long grid may lie before `first`, and such a car must gain nothing either.
     start = min(max(no_further, (first - lead_in) / 2), track.length)

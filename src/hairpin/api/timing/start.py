@@ -21,10 +21,10 @@ def place_starters(track: Track, positions: Floats) -> tuple[Floats, Floats]:
     left, right = track.widths(walked.distance)
     likelier = (walked.offset <= left + _VERGE) & (walked.offset >= -right - _VERGE)
     if not track.closed:  # the walk may run on past the end of the road
-        likelier &= (walked.distance >= track._line.first) & (walked.distance < track.length)
+        likelier &= (walked.distance >= track.centre_line.first) & (walked.distance < track.length)
     if positions.shape[1] == 3:
         height = positions[:, 2] - track.point(walked.distance, walked.offset)[:, 2]
-        at_the_line = apart(track._line, 0.0, walked.distance) < _AT_THE_LINE
+        at_the_line = apart(track.centre_line, 0.0, walked.distance) < _AT_THE_LINE
         likelier &= at_the_line | (np.abs(height) < SAME_LEVEL)
     distances, offsets = np.where(likelier, walked[:2], nearest[:2])
     return _as_one_field(distances, track.length) if track.closed else distances, offsets

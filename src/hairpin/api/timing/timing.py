@@ -63,8 +63,8 @@ class Timing:
 
         marks = min(max(math.ceil(track.length / _MARK_SPACING), _FEWEST_MARKS), _MOST_MARKS)
         self._course = Course(
-            line=track._line,
-            inside=measure_inside(track._line),
+            line=track.centre_line,
+            inside=measure_inside(track.centre_line),
             mark_spacing=track.length / marks,
             track_margin=float(chosen.track_margin),
             most_saved=min(_MOST_SAVED, _MOST_SAVED_SHARE * track.length),

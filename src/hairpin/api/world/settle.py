@@ -34,7 +34,7 @@ class Footing(NamedTuple):
 
 def find_footing(ground: Ground, positions: Floats, headings: Floats, speeds: Floats) -> Footing:
     """Choose the ground below each (x, y), or the deck nearest each (x, y, z)."""
-    heights, triangles = ground._decks(positions)
+    heights, triangles = ground.decks_at(positions)
     if (triangles < 0).any():
         x, y = positions[np.argmin(triangles), :2]
         raise InputError(f"there is no ground at ({x:g}, {y:g}) for a car to stand on")
@@ -76,7 +76,7 @@ def _stand(
     levers = np.concatenate([np.ones_like(mount[..., :1]), mount[..., :2]], axis=2)  # 1, x, y
 
     level = _directions(footing.headings)
-    normal = up = ground._arrays.triangles["normal"][footing.triangles]
+    normal = up = ground.arrays.triangles["normal"][footing.triangles]
     centre = footing.points + _UP * ((reach - mount[..., 2]).mean(axis=1) / up[:, 2])[:, None]
     expected = np.zeros_like(reach)
     for _ in range(_ROUNDS):
@@ -125,7 +125,7 @@ def _stand(
     wheels.set("normal", _UP)
     wheels.set("steer_cos", 1)
     wheels.set("triangle", triangles)
-    wheels.set("surface", ground._arrays.triangles["surface"][triangles])
+    wheels.set("surface", ground.arrays.triangles["surface"][triangles])
     wheels.set("speed_along", footing.speeds[:, None])
     wheels.set("spin", footing.speeds[:, None] / wheels.get("radius"))
 
@@ -146,7 +146,7 @@ def _ground_near(
     offset = patches[..., :2] - footing.points[:, None, :2]
     plane = footing.points[:, 2:] - (offset * normal[:, None, :2]).sum(axis=2) / normal[:, 2:]
     guess = np.concatenate([patches[..., :2], plane[..., None]], axis=2)
-    height, triangles = ground._decks(np.clip(guess, -MAX_COORDINATE, MAX_COORDINATE))
+    height, triangles = ground.decks_at(np.clip(guess, -MAX_COORDINATE, MAX_COORDINATE))
     found = abs(height - plane) < 0.5 * norm(offset)
     return np.where(found, height, plane), np.where(found, triangles, footing.triangles[:, None])
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hairpin.api.bodies.bodies import FORMS, SceneState
+from hairpin.api.bodies.bodies import FORMS, BodiesState
 from hairpin.api.cars.groups import check_grouping
 from hairpin.api.world.clock import Clock
 from hairpin.api.world.state_checks import check_cars, check_loads, check_on_ground
@@ -47,7 +47,7 @@ class Snapshot:
     _specs: tuple[CarSpec, ...]
     _states: tuple[Floats, ...]  # a row for each car, each axle and each wheel
     _grouping: Floats  # for each car, whether it collides and its group
-    _scene: SceneState
+    _scene: BodiesState
 
     @property
     def time(self) -> float:
@@ -65,7 +65,7 @@ class Snapshot:
             "clock": astuple(self._clock)[:5],
             "cars": len(self._ids),
             "scene": [len(rows) for rows in self._scene],
-            "specs": [spec._seen_from(None).model_dump() for spec, _ in groups],
+            "specs": [spec.seen_from(None).model_dump() for spec, _ in groups],
         }
         text = json.dumps(header).encode()
         text += b" " * (-len(text) % 8)
@@ -113,26 +113,26 @@ def grouping(storage: Storage) -> Floats:
 
 
 def take(world: "World") -> Snapshot:
-    storage = world._storage
+    storage = world.state.storage
     specs = tuple(storage.specs[storage.slots])
     return Snapshot(
-        replace(world._clock),
+        replace(world.state.clock),
         _setting(world),
-        world._lineage[-1],
+        world.state.lineage[-1],
         storage.ids,
         specs,
         states(storage),
         grouping(storage),
-        world._scene.state(),
+        world.state.bodies.state(),
     )
 
 
 def restore(world: "World", given: Snapshot | bytes) -> None:
     snapshot = given if isinstance(given, Snapshot) else Snapshot.from_bytes(given)
-    storage, ids, specs = world._storage, snapshot._ids, snapshot._specs
+    storage, ids, specs = world.state.storage, snapshot._ids, snapshot._specs
     _check_belongs(snapshot, world)
     check_on_ground(snapshot._states[2], world.ground)
-    world._scene.check(snapshot._scene)
+    world.state.bodies.check(snapshot._scene)
 
     if not np.array_equal(ids, storage.ids):
         storage.remove(np.setdiff1d(storage.ids, ids))
@@ -145,15 +145,15 @@ def restore(world: "World", given: Snapshot | bytes) -> None:
     for cells, values in zip(storage.all_cells(storage.slots), snapshot._states, strict=True):
         cells.set_rows(cells.sheet.layout.states, values)
     storage.regroup(storage.slots, *snapshot._grouping.T)
-    world._scene.restore(snapshot._scene)
-    world._clock = replace(snapshot._clock)
-    world._next_id = max(world._next_id, int(ids.max(initial=-1)) + 1)
-    if snapshot._lineage not in world._lineage:
-        world._lineage.append(snapshot._lineage)
+    world.state.bodies.restore(snapshot._scene)
+    world.state.clock = replace(snapshot._clock)
+    world.state.next_id = max(world.state.next_id, int(ids.max(initial=-1)) + 1)
+    if snapshot._lineage not in world.state.lineage:
+        world.state.lineage.append(snapshot._lineage)
 
 
 def _setting(world: "World") -> str:
-    return f"{world.ground._fingerprint} {world._scene.fingerprint} {world.gravity!r}"
+    return f"{world.ground.fingerprint} {world.state.bodies.fingerprint} {world.gravity!r}"
 
 
 def _check_belongs(snapshot: Snapshot, world: "World") -> None:
@@ -162,12 +162,12 @@ def _check_belongs(snapshot: Snapshot, world: "World") -> None:
         raise InputError(
             "this snapshot is of another world: its ground, barriers or gravity differ"
         )
-    storage = world._storage
+    storage = world.state.storage
     _, here, there = np.intersect1d(storage.ids, snapshot._ids, True, return_indices=True)
     axles = [len(snapshot._specs[place].axles) for place in there]
     if (storage.axle_counts(storage.slots[here]) == axles).all() and (
-        snapshot._lineage in world._lineage
-        or world._next_id == 0
+        snapshot._lineage in world.state.lineage
+        or world.state.next_id == 0
         or (
             np.array_equal(storage.ids, snapshot._ids)
             and _alike(snapshot._specs, world.fleet.specs)
@@ -190,7 +190,7 @@ def _parse(header: Any, numbers: Floats) -> Snapshot:
     )
     numbers = checks.numbers("its numbers", numbers, _LARGEST)
     count = checks.whole("the number of cars", header["cars"], 0, len(numbers) // 2)
-    distinct = [CarSpec._from_data(spec) for spec in header["specs"]]
+    distinct = [CarSpec.from_data(spec) for spec in header["specs"]]
     ids = [checks.whole("a car's id", value, 0, 2**53) for value in numbers[:count].tolist()]
     if ids != sorted(set(ids)):
         raise InputError("its cars' ids are out of order")
@@ -220,10 +220,10 @@ def _parse(header: Any, numbers: Floats) -> Snapshot:
         specs,
         parts[:3],
         parts[3],
-        SceneState.from_numbers(parts[4:]),
+        BodiesState.from_numbers(parts[4:]),
     )
 
 
 def _alike(some: tuple[CarSpec, ...], others: tuple[CarSpec, ...]) -> bool:
     """Whether they are the same, but for the folders of their models, which bytes don't keep."""
-    return [spec._seen_from(None) for spec in some] == [spec._seen_from(None) for spec in others]
+    return [spec.seen_from(None) for spec in some] == [spec.seen_from(None) for spec in others]

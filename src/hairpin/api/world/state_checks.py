@@ -41,8 +41,8 @@ def check_loads(wheels: Floats) -> None:
 
 def check_on_ground(wheels: Floats, ground: Ground) -> None:
     """The triangles and surfaces that the wheels are on must be ones that this ground has."""
-    _check_index(WHEEL, wheels, "triangle", -1, len(ground._arrays.triangles) - 1)
-    _check_index(WHEEL, wheels, "surface", 0, len(ground._arrays.surfaces) - 1)
+    _check_index(WHEEL, wheels, "triangle", -1, len(ground.arrays.triangles) - 1)
+    _check_index(WHEEL, wheels, "surface", 0, len(ground.arrays.surfaces) - 1)
 
 
 def _column(layout: Layout, values: Floats, name: str) -> Floats:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hairpin.api.bodies.bodies import Scene
+from hairpin.api.bodies.bodies import Bodies
 from hairpin.api.bodies.contact import ContactLog
 from hairpin.api.world.clock import Clock
 from hairpin.api.world.storage import Storage
@@ -28,9 +28,9 @@ class Stepper:
     """
 
     def __init__(
-        self, storage: Storage, scene: Scene, ground: Ground, gravity: float, threads: int
+        self, storage: Storage, bodies: Bodies, ground: Ground, gravity: float, threads: int
     ) -> None:
-        self._storage, self._scene, self._ground, self._gravity = storage, scene, ground, gravity
+        self._storage, self._bodies, self._ground, self._gravity = storage, bodies, ground, gravity
         self._team, self._is_shared = Team(threads), False
         self._version, self._hz = -1, 0.0
         self._binding: Binding | None = None
@@ -42,7 +42,7 @@ class Stepper:
     def step(self, clock: Clock, count: int, also: ContactLog | None = None) -> ContactLog | None:
         """Take steps, and return their contacts if there were any. `also` gets them too."""
         if self._version != self._storage.version or self._hz != clock.hz:
-            if self._scene.is_still:
+            if self._bodies.is_still:
                 clock.steps += count
                 return None
             self._prepare(clock)
@@ -84,11 +84,11 @@ class Stepper:
 
     def _arguments(self, clock: Clock) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
         """Those of the car physics, up to its range of blocks, and those of the contact pass."""
-        storage, arrays, dt = self._storage, self._scene.arrays(), clock.dt
+        storage, arrays, dt = self._storage, self._bodies.arrays(), clock.dt
         movers, grid = arrays[0], make_car_grid(storage.slots, storage.meeting_groups())
         physics = (
             *(movers.blocks, storage.axles.records, storage.wheels.records, storage.tables.values),
-            *(self._ground._arrays, movers.platforms, self._gravity, dt, solver_rounds(dt)),
+            *(self._ground.arrays, movers.platforms, self._gravity, dt, solver_rounds(dt)),
         )
         return physics, (*arrays, grid, self._gravity, clock.hz)
 
@@ -97,7 +97,7 @@ class Stepper:
 def compile_step_soon() -> None:
     """On a first run, set other cores to work on the two largest entries."""
     storage, ground = Storage(), Ground.flat()
-    stepper = Stepper(storage, Scene(ground, storage, ()), ground, 0.0, 1)
+    stepper = Stepper(storage, Bodies(ground, storage, ()), ground, 0.0, 1)
     physics, contact = stepper._arguments(Clock(1.0))
     compile_soon(step_with_contact, 0, physics, *contact, 0.0, 0, 0)
     compile_soon(step_blocks, *physics, 0, 0)

@@ -7,7 +7,7 @@ from typing import NoReturn, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hairpin.api.bodies.bodies import Scene
+from hairpin.api.bodies.bodies import Bodies
 from hairpin.api.bodies.contact import Contact, ContactLog
 from hairpin.api.bodies.methods import Furnishing
 from hairpin.api.bodies.placing import prop_rows
@@ -19,6 +19,7 @@ from hairpin.api.cars.groups import check_grouping
 from hairpin.api.world import snapshot as snapshots
 from hairpin.api.world.clock import Clock
 from hairpin.api.world.snapshot import Snapshot
+from hairpin.api.world.state import Model, State
 from hairpin.api.world.stepper import Stepper, compile_step_soon
 from hairpin.api.world.storage import Storage
 from hairpin.content.cars.spec import CarSpec
@@ -53,62 +54,59 @@ class World(Furnishing):
         gravity: float = STANDARD_GRAVITY,
         threads: int = 1,
     ) -> None:
-        self._clock = Clock(checks.number("hz", hz, MIN_HZ, MAX_HZ))
-        self._gravity = checks.number("gravity", gravity, 0, 1000)
+        clock = Clock(checks.number("hz", hz, MIN_HZ, MAX_HZ))
+        gravity = checks.number("gravity", gravity, 0, 1000)
         threads = checks.whole("threads", threads, 1, 1024)
         baked = ground if isinstance(ground, Ground) else getattr(ground, "ground", None)
         if not isinstance(baked, Ground):
             raise InputError(f"a world needs a Ground or a Track, not {brief(ground)}")
         compile_step_soon()
-        self._ground = baked
-        self._track = None if isinstance(ground, Ground) else ground
-        self._storage = Storage()
-        self._scene = scene = Scene(baked, self._storage, getattr(ground, "barriers", ()))
-        scene.props.add(prop_rows(baked, scene.platforms.rows, getattr(ground, "props", ()), 0))
-        self._stepper = Stepper(self._storage, scene, baked, self._gravity, threads)
+        storage = Storage()
+        bodies = Bodies(baked, storage, getattr(ground, "barriers", ()))
+        bodies.props.add(prop_rows(baked, bodies.platforms.rows, getattr(ground, "props", ()), 0))
+        self.model = Model(baked, None if isinstance(ground, Ground) else ground, gravity)
+        self.state = State(clock, storage, bodies)
+        self._stepper = Stepper(storage, bodies, baked, gravity, threads)
         self._fleet = Fleet(self, None)
         self._handles: dict[int, Car] = {}
-        self._next_id = 0
-        self._lineage = [""]  # a running digest of the cars added, by which it knows its snapshots
-        self._hooks: tuple[Hook, ...] = ()
+        self.hooks: tuple[Hook, ...] = ()
         self._in_hook = False
-        self._log: ContactLog | None = None  # of the last call, if it had any contacts
         self._last_step_log: ContactLog | None = None  # for hooks
 
     @property
     def ground(self) -> Ground:
-        return self._ground
+        return self.model.ground
 
     @property
     def track(self) -> HasGround | None:
         """The track that it was made from, if it was."""
-        return self._track
+        return self.model.track
 
     @property
     def gravity(self) -> float:
-        return self._gravity
+        return self.model.gravity
 
     @property
     def time(self) -> float:
         """Simulated seconds since the world was made."""
-        return self._clock.time
+        return self.state.clock.time
 
     @property
     def dt(self) -> float:
-        return self._clock.dt
+        return self.state.clock.dt
 
     @property
     def hz(self) -> float:
         """Steps in each simulated second. It can be changed between steps."""
-        return self._clock.hz
+        return self.state.clock.hz
 
     @hz.setter
     def hz(self, hz: float) -> None:
         hz = checks.number("hz", hz, MIN_HZ, MAX_HZ)
-        for cells in self._storage.all_cells(self._storage.slots):
+        for cells in self.state.storage.all_cells(self.state.storage.slots):
             rows = cells.sheet.layout.impulses
             cells.set_rows(rows, cells.get_rows(rows) * (self.hz / hz))
-        self._clock.set_rate(hz)
+        self.state.clock.set_rate(hz)
 
     @property
     def fleet(self) -> Fleet:
@@ -125,7 +123,7 @@ class World(Furnishing):
 
         Inside a hook, it is what they touched in the step before.
         """
-        log = self._last_step_log if self._in_hook else self._log
+        log = self._last_step_log if self._in_hook else self.state.contacts
         return log.in_order() if log else ()
 
     def add_car(
@@ -167,21 +165,21 @@ class World(Furnishing):
         return Fleet(self, self._add(specs, points, heading, speed, collide, group))
 
     def remove_car(self, car: Car) -> None:
-        if not isinstance(car, Car) or car._world is not self:
+        if not isinstance(car, Car) or car.world is not self:
             raise InputError(f"{brief(car)} is not a car of this world")
-        self._storage.remove(np.array([car.id]))
+        self.state.storage.remove(np.array([car.id]))
         self._handles.pop(car.id, None)
 
     def step(self, count: int = 1) -> None:
         """Take `count` steps."""
         if type(count) is not int or count < 0:
             count = checks.whole("count", count, 0)
-        clock = self._clock
+        clock = self.state.clock
         clock.pose_lag = 0.0
-        if self._hooks or self._in_hook:
+        if self.hooks or self._in_hook:
             self._step_with_hooks(count)
         else:
-            self._log = self._stepper.step(clock, count)
+            self.state.contacts = self._stepper.step(clock, count)
             self._last_step_log = None
 
     def run(self, seconds: float) -> None:
@@ -193,22 +191,22 @@ class World(Furnishing):
 
         A frame counts for at most a quarter of a second, and what is left of a step is kept.
         """
-        steps = self._clock.steps_due(frame_seconds)
+        steps = self.state.clock.steps_due(frame_seconds)
         self.step(steps)
-        self._clock.lag_poses()
+        self.state.clock.lag_poses()
         return steps
 
     def on_step(self, function: AnyHook) -> AnyHook:
         """Call `function(world, dt)` before every step, after those added earlier."""
         checks.function_of("a hook", function, "world", "dt")
-        self._hooks += (function,)
+        self.hooks += (function,)
         return function
 
     def remove_hook(self, function: Hook) -> None:
-        if function not in self._hooks:
+        if function not in self.hooks:
             raise InputError(f"{brief(function)} is not a hook of this world")
-        place = self._hooks.index(function)
-        self._hooks = self._hooks[:place] + self._hooks[place + 1 :]
+        place = self.hooks.index(function)
+        self.hooks = self.hooks[:place] + self.hooks[place + 1 :]
 
     def snapshot(self) -> Snapshot:
         """Copy the time, the rate, and every car, wall, prop and platform. Not the hooks."""
@@ -217,20 +215,16 @@ class World(Furnishing):
     def restore(self, snapshot: Snapshot | bytes) -> None:
         """Go back to a snapshot, or its bytes. From there the world goes on bit for bit."""
         snapshots.restore(self, snapshot)
-        self._log = self._last_step_log = None
+        self.state.contacts = self._last_step_log = None
 
     def state_hash(self) -> str:
         """A digest of the time and of everything's state, to the last bit."""
         digest = hashlib.sha256(np.float64(self.time).tobytes())
-        storage = self._storage
+        storage = self.state.storage
         cars = *snapshots.states(storage), snapshots.grouping(storage)
-        for values in (*cars, *self._scene.state().physical_numbers()):
+        for values in (*cars, *self.state.bodies.state().physical_numbers()):
             digest.update((values + 0.0).tobytes())  # adding zero turns -0.0 into 0.0
         return digest.hexdigest()
-
-    @property
-    def _pose_lag(self) -> float:
-        return self._clock.pose_lag
 
     def _car(self, car_id: int) -> Car:
         if car_id not in self._handles:
@@ -250,42 +244,52 @@ class World(Furnishing):
         if len(checked) != len(specs):
             wrong = next(spec for spec in specs if not isinstance(spec, CarSpec))
             raise InputError(f"a car's spec must come from hp.load_car(), not {brief(wrong)}")
-        if len(self._storage.ids) + len(specs) > MAX_CARS:
+        if len(self.state.storage.ids) + len(specs) > MAX_CARS:
             raise InputError(f"a world holds at most {MAX_CARS:,} cars")
         grouping = check_grouping(len(specs), collide, group)
         berths = self._find_berths(len(specs), position, heading, speed)
-        ids = self._next_id + np.arange(len(specs))
-        slots = self._storage.add(ids, checked)
-        self._storage.regroup(slots, *grouping)
+        ids = self.state.next_id + np.arange(len(specs))
+        slots = self.state.storage.add(ids, checked)
+        self.state.storage.regroup(slots, *grouping)
         self._settle(slots, berths)
-        self._next_id += len(specs)
-        birth = repr((self._lineage[-1], [spec.name for spec in checked])).encode()
-        self._lineage.append(hashlib.sha256(birth + berths.footing.points.tobytes()).hexdigest())
+        self.state.next_id += len(specs)
+        birth = repr((self.state.lineage[-1], [spec.name for spec in checked])).encode()
+        self.state.lineage.append(
+            hashlib.sha256(birth + berths.footing.points.tobytes()).hexdigest()
+        )
         return ids
 
     def _find_berths(self, count: int, position: object, heading: object, speed: object) -> Berths:
         start = check_start(count, position, heading, speed)
-        return find_berths(self._ground, self._scene.platforms.rows, *start)
+        return find_berths(self.model.ground, self.state.bodies.platforms.rows, *start)
 
     def _settle(self, slots: Ints, berths: Berths) -> None:
-        platforms = self._scene.platforms.rows
-        berth(self._storage, slots, berths, self._ground, platforms, self._gravity, self.dt)
+        platforms = self.state.bodies.platforms.rows
+        berth(
+            self.state.storage,
+            slots,
+            berths,
+            self.model.ground,
+            platforms,
+            self.model.gravity,
+            self.dt,
+        )
 
     def _step_with_hooks(self, count: int) -> None:
         whole = ContactLog()
         try:
             for _ in range(count):
                 self._call_hooks()
-                self._last_step_log = self._stepper.step(self._clock, 1, whole)
+                self._last_step_log = self._stepper.step(self.state.clock, 1, whole)
         finally:
-            self._log = whole
+            self.state.contacts = whole
 
     def _call_hooks(self) -> None:
         if self._in_hook:
             raise InputError("a hook runs inside a step, so it can't step the world itself")
         self._in_hook = True
         try:
-            for hook in self._hooks:
+            for hook in self.hooks:
                 hook(self, self.dt)
         finally:
             self._in_hook = False

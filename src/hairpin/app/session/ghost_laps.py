@@ -37,7 +37,7 @@ class GhostLaps:
         lap, (time, _), world = self._best_of(car, spec), self._lap_so_far(car), self._race.world
         if lap is None or not 0 < time < lap.lap_time:
             return None
-        return lap.ghost.pose(time - world._pose_lag * world.dt)
+        return lap.ghost.pose(time - world.state.clock.pose_lag * world.dt)
 
     def delta(self, car: int, spec: CarSpec) -> float | None:
         """Seconds behind the stored best lap, at this place."""

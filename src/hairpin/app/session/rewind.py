@@ -90,4 +90,4 @@ class TimeTravel:
             world.hz = hz
         for car in world.cars:
             if (spec := specs.get(car.id, car.spec)) is not car.spec:
-                car._use_specs([spec])
+                car.use_specs([spec])

@@ -53,7 +53,7 @@ class Appearance(Settings):
         path = os.path.expanduser(text.replace("\\", "/"))  # noqa: PTH111 (this one never raises)
         return str((folder / path).absolute().parent.resolve() / name)
 
-    def _seen_from(self, folder: Path | None) -> "Appearance":
+    def seen_from(self, folder: Path | None) -> "Appearance":
         """With the model's path as a file in `folder` gives it, or with just its name."""
         if self.model is None or not Path(self.model).is_absolute():
             return self

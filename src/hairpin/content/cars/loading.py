@@ -47,4 +47,4 @@ def parse_car(text: str, path: Path) -> CarSpec:
         data["tyres"] = tyres_from_file(data.get("tyres", {}), path.parent)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    return CarSpec._from_data({"name": path.stem[:200]} | data, str(path), {"folder": path.parent})
+    return CarSpec.from_data({"name": path.stem[:200]} | data, str(path), {"folder": path.parent})

@@ -150,7 +150,7 @@ class MeasuredTyre:
         }
         if self._p.QSY1:
             settings["rolling_resistance"] = abs(self._p.QSY1 * self._p.LMY)
-        checked = Tyres._from_data(settings, f"{self._source}: no car can use this tyre")
+        checked = Tyres.from_data(settings, f"{self._source}: no car can use this tyre")
         return {name: getattr(checked, name) for name in settings}
 
     def __repr__(self) -> str:

@@ -25,7 +25,7 @@ def save_car(spec: CarSpec, path: PathLike) -> None:
 
 def save_changes(spec: CarSpec, path: Path, changed: Iterable[str], old_text: str) -> None:
     """Write `old_text` with the settings at these paths changed, or refuse if that isn't `spec`."""
-    text = rewritten(old_text, spec._seen_from(path.parent), changed)
+    text = rewritten(old_text, spec.seen_from(path.parent), changed)
     # As when `tyres.file` supplies a setting that is now meant to be automatic.
     if lost := differences(parse_car(text, path), spec).keys() - {"name"}:
         raise InputError(f"{path.name} can't hold this {min(lost)}: edit the file by hand")
@@ -33,11 +33,11 @@ def save_changes(spec: CarSpec, path: Path, changed: Iterable[str], old_text: st
 
 
 def _text_of(spec: CarSpec, path: Path, old_text: str) -> str:
-    stored = spec._seen_from(path.parent)
+    stored = spec.seen_from(path.parent)
     fresh, comments = settings_as_toml(stored, FORMAT), comments_in(old_text)
     with suppress(InputError, TOMLKitError):
         old = parse_car(old_text, path)
-        if old_text == settings_as_toml(old._seen_from(path.parent), FORMAT):
+        if old_text == settings_as_toml(old.seen_from(path.parent), FORMAT):
             return fresh  # nobody has edited it
         text = with_comments(rewritten(old_text, stored, differences(old, spec)), comments)
         if parse_car(text, path) == spec:

@@ -100,7 +100,7 @@ class CarSpec(Settings):
         Each peak's rpm is a number, or a range `(low, high)`. `drag_area` is Cd times area.
         """
         figures = {key: value for key, value in locals().items() if key in Brochure.model_fields}
-        return cls._from_data({"name": name} | car_data(Brochure(**figures)))
+        return cls.from_data({"name": name} | car_data(Brochure(**figures)))
 
     def change(self, changes: Mapping[str, Any]) -> Self:
         """A copy with other values, given by their paths: `{"axles.0.suspension.length": 0.4}`.
@@ -112,7 +112,7 @@ class CarSpec(Settings):
         data = with_changes(self, changes_from_file(changes), shorthands)
         named = {"appearance", "appearance.model"} & changes.keys()
         own = named or Path(self.appearance.model or "").is_absolute()
-        return self._from_data(data, context={"folder": Path() if own else None})
+        return self.from_data(data, context={"folder": Path() if own else None})
 
     def save(self, path: PathLike) -> None:
         """Write a TOML file that `load_car` reads, with each setting's unit and meaning.
@@ -124,17 +124,17 @@ class CarSpec(Settings):
         save_car(self, path)
 
     @classmethod
-    def _from_data(
+    def from_data(
         cls, data: object, source: str = "", context: Mapping[str, Any] | None = None
     ) -> Self:
         """Unless told its folder, take data to be a stranger's, who may not name a path."""
-        return super()._from_data(data, source, context or {"folder": None})
+        return super().from_data(data, source, context or {"folder": None})
 
-    def _seen_from(self, folder: Path | None) -> Self:
+    def seen_from(self, folder: Path | None) -> Self:
         """As it is written to a file in `folder`. With None, it tells nothing of this disk."""
         if self.appearance.model is None:
             return self
-        return self.model_copy(update={"appearance": self.appearance._seen_from(folder)})
+        return self.model_copy(update={"appearance": self.appearance.seen_from(folder)})
 
     @property
     def wheelbase(self) -> float:

@@ -35,7 +35,7 @@ def rewritten(old_text: str | None, spec: TrackSpec) -> str:
 
 
 def _read(text: str) -> TrackSpec:
-    return TrackSpec._from_data(read_toml(text, "the track"))
+    return TrackSpec.from_data(read_toml(text, "the track"))
 
 
 def _plain(spec: TrackSpec) -> dict[str, Any]:

@@ -46,7 +46,7 @@ def check_track_output(path: PathLike, source: PathLike | None, label: str = "sa
 
 
 def save_track(track: "Track", path: PathLike) -> None:
-    check_track_output(path, track._source)
+    check_track_output(path, track.source)
     if export := _EXPORTS.get(as_path(path).suffix.lower()):
         kind, write = export
         save_file(path, kind, write(track))

@@ -27,15 +27,15 @@ def cached_line(
 ) -> SolvedLine:
     """As `solve_line`, but only once for each road, set of limits and options. Read-only."""
     limits = {name: np.asarray(value).tolist() for name, value in vars(envelope).items()}
-    bake = path_for(track.spec, track._line).name
+    bake = path_for(track.spec, track.centre_line).name
     question = repr((FORMAT, bake, limits, method, clearance, spacing))
     key = hashlib.sha256(_SOURCE + question.encode()).hexdigest()[:32]
     path = cache_folder() / "lines" / key
     if not (held := _slot(path)):
-        arrays = fetch_arrays(path, SolvedLine._fields) if track._may_be_cached else None
+        arrays = fetch_arrays(path, SolvedLine._fields) if track.may_be_cached else None
         if arrays is None:
             line = solve_line(track, envelope, method=method, clearance=clearance, spacing=spacing)
-            if track._may_be_cached:
+            if track.may_be_cached:
                 keep_arrays(path, line._asdict(), MAX_BYTES)
             arrays = [np.array(field) for field in line]
         for array in arrays:

@@ -39,7 +39,7 @@ class Corridor:
         self.stride = 0.4 * span
         self.start, self.end = 0.0, track.length
         if not track.closed:
-            road = sample_distances(track._line)
+            road = sample_distances(track.centre_line)
             self.start = max(-_OVERRUN * span, road[0] + span)
             self.end = min(track.length + _OVERRUN * span, road[-1] - span)
         corners = self._corners()
@@ -84,7 +84,7 @@ class Corridor:
 
     def _corners(self) -> Floats:
         """The distances of the track's own points, where an edge may come to a point."""
-        track, ruler = self.track, self.track._ruler
+        track, ruler = self.track, self.track.ruler
         road = survey.Curve(survey.tabulate(track.spec), track.closed, self.span / 4)
         given = (
             portable.interp(road.knots, road.parameters, road.distances) * ruler.total / road.total

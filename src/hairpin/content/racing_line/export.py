@@ -34,7 +34,7 @@ def line_output(path: PathLike) -> Output:
 
 def save_line(line: "RacingLine", path: PathLike) -> None:
     output = line_output(path)
-    check_outputs({"saving": output}, [line.track._source])
+    check_outputs({"saving": output}, [line.track.source])
     save_file(*output, _WRITERS[as_path(path).suffix.lower()](line))
 
 

@@ -77,7 +77,7 @@ def _better_avoided(grip: GripMap, curve: Curve, through: Lap, around: Lap) -> B
     near = portable.convolve(np.pad(patchy * 1.0, _SAME_PATCH), np.ones(2 * _SAME_PATCH + 1)) > 0
     nearest, least = np.zeros(len(distance), np.int64), np.full(len(distance), np.inf)
     for number, run in enumerate(runs(near, curve.closed)):
-        gap = apart(curve.track._line, distance, distance[run[[0, -1]], None]).min(axis=0)
+        gap = apart(curve.track.centre_line, distance, distance[run[[0, -1]], None]).min(axis=0)
         gap[run] = 0.0
         nearest[gap < least], least = number, np.minimum(gap, least)
     gains = np.bincount(nearest[curve.windows[1]], through.times - around.times, nearest.max() + 1)

@@ -39,10 +39,10 @@ def path_along(
     """Look up the road at each of a path's places."""
     steps = np.broadcast_to(step, distance.shape).astype(np.float64)
     friction, rolling, looseness = _surfaces(track, distance, offset, envelope.half_track)
-    height = points(track._line, distance, offset)[:, 2]
+    height = points(track.centre_line, distance, offset)[:, 2]
     grade = slope_of(height, steps, track.closed)
     dip = slope_of(grade, steps, track.closed) / portable.cube(portable.hypot(1.0, grade))
-    bank = read(track._line, "bank", distance)
+    bank = read(track.centre_line, "bank", distance)
     return Path(curvature, steps, friction, rolling, bank, grade, dip, track.closed, looseness)
 
 
@@ -55,7 +55,7 @@ def _surfaces(
     # On the very edge, rounding must not choose the grass. A path beyond it meets what is there.
     least, most = np.minimum(-_ON_THE_ROAD * right, offset), np.maximum(_ON_THE_ROAD * left, offset)
     ground = track.ground
-    triangle = ground._decks(track.point(distance, np.clip(sides, least, most)))[1]
+    triangle = ground.decks_at(track.point(distance, np.clip(sides, least, most)))[1]
     table = np.array(
         [(one.friction, one.rolling_resistance, one.peak_slip_scale) for one in ground.surfaces]
     )

@@ -32,7 +32,7 @@ class Lie(NamedTuple):
 
 def lie_of_the_land(curve: Curve) -> Lie:
     """From the height z + bank·offset, whose derivatives are taken over a span to either side."""
-    line, distance, offset = curve.track._line, curve.distance, curve.offset
+    line, distance, offset = curve.track.centre_line, curve.distance, curve.offset
     step = float(np.median(np.diff(distance)))
     around = distance + step * np.array([[-1.0], [0.0], [1.0]])
     banks = sampling.read(line, "bank", around)
@@ -49,7 +49,7 @@ def lie_of_the_land(curve: Curve) -> Lie:
 
 def _angle_to_road(curve: Curve) -> tuple[Floats, Floats]:
     """The cosine and sine of the angle from the road's direction to the curve's, at each knot."""
-    forward = as_points(sampling.tangents(curve.track._line, curve.distance))
+    forward = as_points(sampling.tangents(curve.track.centre_line, curve.distance))
     return dot(forward, curve.tangents), cross(forward, curve.tangents)
 
 

@@ -81,7 +81,7 @@ def solve_line(
 
 def _span(track: Track, tightest: float) -> float:
     """Spans short enough to follow this road, and this car's tightest turn."""
-    samples = track._line.samples
+    samples = track.centre_line.samples
     width = float(np.median(samples["left"] + samples["right"]))
     span = min(_LONGEST_SPAN, 0.6 * width, track.length / _FEWEST_SPANS)
     radius = 1 / min(tightest, np.abs(samples["curvature"]).max() + 1e-9)
@@ -90,8 +90,8 @@ def _span(track: Track, tightest: float) -> float:
 
 def _clearance(track: Track, width: float, given: float | None) -> float:
     """The clearance to keep, once it is known that the road has room for it and for the car."""
-    course = on_course(track._line)
-    samples = track._line.samples[course]
+    course = on_course(track.centre_line)
+    samples = track.centre_line.samples[course]
     widths = samples["left"] + samples["right"]
     narrowest = float(widths.min())
     if given is None:
@@ -102,7 +102,7 @@ def _clearance(track: Track, width: float, given: float | None) -> float:
         need = f"the car is {width:.2f} m wide"
         if narrowest >= width:
             need = f"a clearance of {clearance:g} m from each edge needs {2 * clearance:g} m"
-        distance = sample_distances(track._line)[course[widths.argmin()]]
+        distance = sample_distances(track.centre_line)[course[widths.argmin()]]
         raise InputError(f"the road is {narrowest:.2f} m wide {where(track, distance)}, and {need}")
     return clearance
 

@@ -82,7 +82,7 @@ def load_track(
     except InputError as error:
         scaled = f", at scale {scale:g}" if scale != 1 else ""
         raise InputError(f"{source}{scaled}: {error}") from None
-    track._guesses, track._source = imported.guesses, request.path.absolute()
+    track.guesses, track.source = imported.guesses, request.path.absolute()
     return track
 
 
@@ -106,10 +106,10 @@ def _specify(imported: Imported, request: Request, hand_written: bool) -> TrackS
         data["closed"] = request.closed
     if request.scale != 1 or request.width is not None:
         if hand_written:  # it may hold anything, so it is checked first
-            data = resized(TrackSpec._from_data(data), request.scale, request.width)
+            data = resized(TrackSpec.from_data(data), request.scale, request.width)
         else:  # it may be in millimetres or pixels, so it is checked afterwards
             resize(data, request.scale, request.width)
-    return TrackSpec._from_data(data)
+    return TrackSpec.from_data(data)
 
 
 def _find(name_or_path: PathLike) -> Path:

@@ -54,23 +54,25 @@ class Track:
     [30.0, 2.0, 0.0]
     """
 
-    _guesses: tuple[str, ...] = ()  # what `load_track` had to assume about the file
-    _source: Path | None = None  # the file that `load_track` read
-    _may_be_cached = True  # on disk; but a server's track leaves nothing on a guest's
+    guesses: tuple[str, ...] = ()  # what `load_track` had to assume about the file
+    source: Path | None = None  # the file that `load_track` read
+    may_be_cached = True  # on disk; but a server's track leaves nothing on a guest's
 
     def __init__(self, spec: TrackSpec) -> None:
         if not isinstance(spec, TrackSpec):
             raise InputError("make a track with Track.from_points(points) or load_track(path)")
         self._spec = spec
-        self._line, self._ruler = survey(spec)
+        self.centre_line, self.ruler = survey(spec)
         if spec.auto_bridges:
-            self._line = raise_bridges(self._line, self._ruler, spec.runoff.width)
+            self.centre_line = raise_bridges(self.centre_line, self.ruler, spec.runoff.width)
         for group in ("stretches", "kerbs"):
             for index, span in enumerate(getattr(spec, group)):
-                self._ruler.span(f"{group}.{index}", span)  # refused now, not when it is baked
+                self.ruler.span(f"{group}.{index}", span)  # refused now, not when it is baked
         self._pit_lane = None
         if spec.pit_lane:
-            self._line, self._pit_lane = add_pit_lane(self._line, spec.pit_lane, self._ruler)
+            self.centre_line, self._pit_lane = add_pit_lane(
+                self.centre_line, spec.pit_lane, self.ruler
+            )
         self._sectors = self._marks("sectors", spec.sectors, spec.sector_count)
         self._gates = self._marks("gates", spec.gates, count_gates(spec, self.length))
 
@@ -107,7 +109,7 @@ class Track:
         columns["banking_deg"] = np.degrees(checks.each("banking", banking, len(places)))
         table = np.column_stack(list(columns.values())).tolist()
         rows = [dict(zip(columns, row, strict=True)) for row in table]
-        return cls(TrackSpec._from_data({**settings, "closed": closed, "points": rows}))
+        return cls(TrackSpec.from_data({**settings, "closed": closed, "points": rows}))
 
     def change(self, changes: Mapping[str, Any]) -> "Track":
         """A copy with some settings changed, such as `{"reverse": True, "runoff.width": 5}`."""
@@ -116,7 +118,7 @@ class Track:
         data = self._spec.model_dump(mode="json")
         for path, value in changes.items():
             _assign(data, str(path), value)
-        return Track(TrackSpec._from_data(data))
+        return Track(TrackSpec.from_data(data))
 
     @property
     def spec(self) -> TrackSpec:
@@ -130,12 +132,12 @@ class Track:
     @property
     def length(self) -> float:
         """Metres from the start line to the finish line, along the centre line."""
-        return self._line.length
+        return self.centre_line.length
 
     @property
     def closed(self) -> bool:
         """True for a lap, false for a stage from one place to another."""
-        return self._line.closed
+        return self.centre_line.closed
 
     @property
     def min_width(self) -> float:
@@ -165,26 +167,26 @@ class Track:
     @property
     def ground(self) -> Ground:
         """The mesh that cars drive on. It is baked when first asked for."""
-        return self._baked.ground
+        return self.baked.ground
 
     @property
     def barriers(self) -> tuple[Barrier, ...]:
         """The walls round the run-off, along bridges and the pit lane, and from the file."""
-        return self._baked.barriers
+        return self.baked.barriers
 
     @property
     def props(self) -> tuple[Prop, ...]:
         """The cones and boxes, standing on the ground."""
-        return self._baked.props
+        return self.baked.props
 
     @cached_property
     def warnings(self) -> tuple[str, ...]:
         """What may spoil the driving, or was left out, in a sentence each."""
-        return (*self._guesses, *inspect(self._line, self.ground), *self._baked.omissions)
+        return (*self.guesses, *inspect(self.centre_line, self.ground), *self.baked.omissions)
 
     @cached_property
-    def _baked(self) -> Baked:
-        return Baked(self._spec, self._line, self._ruler, self._pit_lane)
+    def baked(self) -> Baked:
+        return Baked(self._spec, self.centre_line, self.ruler, self._pit_lane)
 
     def save(self, path: PathLike) -> None:
         """Write the track, in the form that the file's name ends in.
@@ -205,30 +207,30 @@ class Track:
                 f"offset must be one number or one for each distance, {along.shape}, "
                 f"not an array of shape {across.shape}"
             ) from None
-        return sampling.points(self._line, along, across)
+        return sampling.points(self.centre_line, along, across)
 
     def heading(self, distance: ArrayLike) -> Any:
         """The direction of travel, in radians from +X."""
-        forward = sampling.tangents(self._line, _distances(distance))
+        forward = sampling.tangents(self.centre_line, _distances(distance))
         heading = portable.atan2(forward[..., 1], forward[..., 0])
         return _plain(np.where(heading <= -np.pi, np.pi, heading))
 
     def curvature(self, distance: ArrayLike) -> Any:
         """One over the centre line's radius. It is positive in a left turn."""
-        return _plain(self._read("curvature", distance))
+        return _plain(self.sample("curvature", distance))
 
     def banking(self, distance: ArrayLike) -> Any:
         """The road's sideways tilt, in radians. Positive raises the left edge."""
-        return _plain(portable.atan(self._read("bank", distance)))
+        return _plain(portable.atan(self.sample("bank", distance)))
 
     def widths(self, distance: ArrayLike) -> tuple[Any, Any]:
         """The distances from the centre line to the left edge and to the right edge."""
-        return _plain(self._read("left", distance)), _plain(self._read("right", distance))
+        return _plain(self.sample("left", distance)), _plain(self.sample("right", distance))
 
     def friction(self, distance: ArrayLike, offset: ArrayLike = 0.0) -> Any:
         """The friction of the surface at a place, where dry tarmac is 1. With no ground it is 0."""
         ground = self.ground
-        triangle = ground._decks(self.point(distance, offset))[1]
+        triangle = ground.decks_at(self.point(distance, offset))[1]
         frictions = np.array([surface.friction for surface in ground.surfaces])
         return _plain(np.where(triangle >= 0, frictions[ground.triangle_surfaces[triangle]], 0.0))
 
@@ -260,14 +262,14 @@ class Track:
                 "near", known.ravel() if known.shape == shape else known, len(rows)
             )
         found = np.empty((len(rows), 5))
-        locate_all(self._line, positions, hints, found)
+        locate_all(self.centre_line, positions, hints, found)
         fields = found.T.reshape(5, *shape)
         return Location(*map(_plain, fields[:2]), *map(_plain, fields[2:] != 0))
 
     def grid(self, count: int, *, car_length: float = 5.0, car_width: float = 2.0) -> Grid:
         """Staggered starting places for `count` cars of up to this size, behind the start line."""
         return lay_out_grid(
-            self._line,
+            self.centre_line,
             checks.whole("count", count, 0, MAX_CARS),
             checks.number("car_length", car_length, 0.1, 100),
             checks.number("car_width", car_width, 0.1, 100),
@@ -287,16 +289,16 @@ class Track:
         return f"<Track {self.name!r}: {self.length:.0f} m, {'closed' if self.closed else 'open'}>"
 
     def _course(self) -> Records:
-        return self._line.samples[sampling.on_course(self._line)]
+        return self.centre_line.samples[sampling.on_course(self.centre_line)]
 
-    def _read(self, field: str, distance: ArrayLike) -> Floats:
-        return sampling.read(self._line, field, _distances(distance))
+    def sample(self, field: str, distance: ArrayLike) -> Floats:
+        return sampling.read(self.centre_line, field, _distances(distance))
 
     def _marks(self, name: str, given: tuple[float, ...], count: int) -> Floats:
         """Lines across the road, in order and ending with the finish: as given, or `count` even."""
         if not given:
             return np.linspace(0.0, self.length, count + 1)[1:]
-        marks = np.unique([self._ruler.distance(f"{name}.{n}", at) for n, at in enumerate(given)])
+        marks = np.unique([self.ruler.distance(f"{name}.{n}", at) for n, at in enumerate(given)])
         between = (marks > _SAME_LINE) & (marks < self.length - _SAME_LINE)
         return np.append(marks[between], self.length)
 

@@ -27,7 +27,7 @@ class Differential(Settings):
     )
     coast_lock: float = quantity(0.2, 0, 1, "", "Likewise, under engine braking")
 
-    def _transfer_limits(self, weight_torque: float) -> tuple[float, float, float]:
+    def transfer_limits(self, weight_torque: float) -> tuple[float, float, float]:
         """The most transfer: always, and for each unit of driving and of braking torque.
 
         What one side loses the other gains, so the transfer is half the difference.

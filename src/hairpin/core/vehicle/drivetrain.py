@@ -68,9 +68,9 @@ def pack(spec: "CarSpec", tables: Tables) -> Packed:
     return {
         "drive_share": shares / 2,
         "link_share": shares / np.where(from_here_back > 0, from_here_back, 1),
-        "link_lock": np.outer(linked, spec.drivetrain.centre._transfer_limits(weight_torque)),
+        "link_lock": np.outer(linked, spec.drivetrain.centre.transfer_limits(weight_torque)),
         "axle_lock": [
-            axle.differential._transfer_limits(weight_torque) if share > 0 else (0, 0, 0)
+            axle.differential.transfer_limits(weight_torque) if share > 0 else (0, 0, 0)
             for axle, share in zip(spec.axles, shares, strict=True)
         ],
     }

@@ -78,9 +78,9 @@ class Gearbox(Settings):
         return (-self.reverse, 0.0, *self.ratios)[gear + 1] * self.final_drive
 
     def efficiency_at(self, gear: int, rpm: ArrayLike) -> Floats:
-        return evaluate(self._efficiency_curve(whole("gear", gear, -1, len(self.ratios))), rpm)
+        return evaluate(self.efficiency_curve(whole("gear", gear, -1, len(self.ratios))), rpm)
 
-    def _efficiency_curve(self, gear: int) -> Curve:
+    def efficiency_curve(self, gear: int) -> Curve:
         """Reverse is as efficient as first."""
         given = self.efficiency
         entry = given[max(gear, 1) - 1] if isinstance(given, tuple) else given
@@ -135,7 +135,7 @@ def pack(spec: "CarSpec", tables: Tables) -> Packed:
     early = np.minimum(np.multiply(steps, max(2 * engine.idle_rpm, engine.redline_rpm / 4)), late)
     columns = (
         [gearbox.total_ratio(gear) for gear in gears],
-        [tables.add_curve(gearbox._efficiency_curve(gear), RPM) for gear in gears],
+        [tables.add_curve(gearbox.efficiency_curve(gear), RPM) for gear in gears],
         early * RPM,
         late * RPM,
     )

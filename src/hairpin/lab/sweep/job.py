@@ -116,8 +116,8 @@ class Job:
 
     @cached_property
     def _car(self) -> CarSpec:
-        return CarSpec._from_data(self.car)
+        return CarSpec.from_data(self.car)
 
     @cached_property
     def _track(self) -> Track:
-        return Track(TrackSpec._from_data(self.track))
+        return Track(TrackSpec.from_data(self.track))

@@ -66,11 +66,11 @@ class Pilot:
     def _find_cars(self) -> None:
         positions, timed = np.ascontiguousarray(self._world.fleet.position), self._timed
         found = np.empty((len(positions), 5))
-        locate_all(self._track._line, positions, timed["place"].copy(), found)
+        locate_all(self._track.centre_line, positions, timed["place"].copy(), found)
         timed["place"], timed["offset"] = found[:, 0], found[:, 1]
 
     def _prepare(self) -> None:
-        if self._version != self._world._storage.version:
+        if self._version != self._world.state.storage.version:
             self._drive = self._drivers.prepare(self._world.cars, self._timed)
-            self._version = self._world._storage.version
+            self._version = self._world.state.storage.version
             self._drivers.arrays.setups["active"][self._index] = isinstance(self._driver, Driver)

@@ -57,7 +57,7 @@ class Cockpit:
         self._wanted = Controls.read(self._car)
         self.prediction.run_to(math.ceil(due), self._choose)
         self._wanted.apply(self._car)
-        self._world._clock.pose_lag = min(max(self.prediction.tick - due, 0.0), 1.0)
+        self._world.state.clock.pose_lag = min(max(self.prediction.tick - due, 0.0), 1.0)
         self.smoother.fade(elapsed)
 
     def inputs(self, race: int, now: float) -> Inputs | None:

@@ -10,7 +10,7 @@ from contextlib import nullcontext
 
 import numpy as np
 
-from hairpin.api.bodies.bodies import SceneState
+from hairpin.api.bodies.bodies import BodiesState
 from hairpin.api.race.grid import held
 from hairpin.api.world.world import World
 from hairpin.core.vehicle.part import RPM
@@ -49,13 +49,13 @@ class Prediction:
         self.confirmed = -1  # the tick of the last state
         self._imposed: Controls | None = None  # the server's, while the player is not driving
         self._every = ticks_between_states(world.hz)
-        self._scenes: dict[int, SceneState] = {}  # props and contacts, which only the client knows
-        self._cells, _, self._wheels = world._storage.all_cells(world._storage.slots)
+        self._scenes: dict[int, BodiesState] = {}  # props and contacts, which only the client knows
+        self._cells, _, self._wheels = world.state.storage.all_cells(world.state.storage.slots)
         self._fitted = rows.wheels_fitted(list(world.fleet.specs))
 
     @property
     def tick(self) -> int:
-        return self.world._clock.steps
+        return self.world.state.clock.steps
 
     def run_to(self, tick: int, choose: Callable[[int], Controls]) -> None:
         """Take new steps, with the controls that `choose` gives for each tick."""
@@ -70,13 +70,13 @@ class Prediction:
         """
         present, self.confirmed = self.tick, tick
         if tick in self._scenes:
-            self.world._scene.restore(self._scenes[tick])
+            self.world.state.bodies.restore(self._scenes[tick])
         self.controls = {when: used for when, used in self.controls.items() if when >= tick}
         self._scenes.clear()
         self._place(others)
         self.own.restore(own)
         self._imposed = None if driving else Controls.read(self.car)
-        self.world._clock.steps = tick
+        self.world.state.clock.steps = tick
         while self.tick < present:
             self._step()
 
@@ -89,11 +89,11 @@ class Prediction:
         if not abs(self._cells.get("velocity")).max() <= MAX_SPEED:  # which NaN fails too
             raise ProtocolError("its state of a car is physically impossible")
         if self.tick % self._every == 0:
-            self._scenes[self.tick] = world._scene.state()
+            self._scenes[self.tick] = world.state.bodies.state()
 
     def _place(self, table: Floats) -> None:
         """What a row lacks, such as the solver's warm start, carries on from the last run."""
-        cells, storage = self._cells, self.world._storage
+        cells, storage = self._cells, self.world.state.storage
         for reading, fields in _COPIED.items():
             for field in fields.split():
                 cells.set(field, table[:, AT[reading]])

@@ -25,7 +25,7 @@ class OwnState:
 
     def __init__(self, car: Car) -> None:
         self._car = car
-        self._cells = car._storage.all_cells(np.array([car._slots]))
+        self._cells = car.world.state.storage.all_cells(np.array([car.slots]))
         self._sent: list[Ints] = []
         self._bounds: list[Floats] = []
         for cells in self._cells:
@@ -83,5 +83,5 @@ class OwnState:
 
     def _check(self, body: Floats, wheels: Floats) -> None:
         check_cars(body, (self._car.spec,))
-        check_on_ground(wheels, self._car._world.ground)
+        check_on_ground(wheels, self._car.world.ground)
         check_loads(wheels)

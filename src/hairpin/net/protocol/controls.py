@@ -59,7 +59,7 @@ class Controls(Struct, frozen=True, array_like=True, gc=False):
     @classmethod
     def read(cls, car: Car) -> Self:
         """The nearest to what was last asked of a car."""
-        rows = car._find_rows()
+        rows = car.find_rows()
         throttle, brake, steer, handbrake, clutch, gear = (rows[row] for row in _INPUTS)
         angle = bool(rows[_STEER_IS_ANGLE])
         pedals = [round(pedal * _FULL_PEDAL) for pedal in (throttle, brake, handbrake, clutch)]
@@ -68,7 +68,7 @@ class Controls(Struct, frozen=True, array_like=True, gc=False):
 
     def apply(self, car: Car) -> None:
         """Work the car's controls. A gear that it lacks means its top gear."""
-        rows = car._find_rows()  # all is in range, and this runs in every step of every replay
+        rows = car.find_rows()  # all is in range, and this runs in every step of every replay
         rows[_THROTTLE], rows[_BRAKE] = self.throttle / _FULL_PEDAL, self.brake / _FULL_PEDAL
         rows[_HANDBRAKE], rows[_CLUTCH] = self.handbrake / _FULL_PEDAL, self.clutch / _FULL_PEDAL
         rows[_STEER] = self.steer / _FULL_LOCK * (math.pi if self.angle else 1.0)

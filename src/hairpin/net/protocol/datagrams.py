@@ -66,7 +66,7 @@ class StateWriter:
 
     def capture(self) -> None:
         race, frame = self._race, self._frames.frame()
-        tick = race.world._clock.steps
+        tick = race.world.state.clock.steps
         self._green = tick + math.ceil(-race.time * race.world.hz - 1e-6)
         self._turn, self._positions = tick // self.every, frame.position
         cars = vars(frame) | {

@@ -47,7 +47,7 @@ class _Received(Baked):
     """A bake that was done elsewhere. It never touches the cache on disk."""
 
     def __init__(self, track: Track, stored: Stored) -> None:
-        self._spec, self._line, self._ruler = track.spec, track._line, track._ruler
+        self._spec, self._line, self._ruler = track.spec, track.centre_line, track.ruler
         self._restore(stored)
 
 
@@ -88,8 +88,8 @@ def unpack_track(data: bytes) -> Track:
     except DECODING_ERRORS as error:
         raise malformed("track", error) from None
     stored = _read_bake(parcel)
-    track = Track(TrackSpec._from_data(_read_json(parcel.settings, "track")))
-    track._baked, track._may_be_cached = _Received(track, stored), False
+    track = Track(TrackSpec.from_data(_read_json(parcel.settings, "track")))
+    track.baked, track.may_be_cached = _Received(track, stored), False
     return track
 
 
@@ -104,7 +104,7 @@ def pack_car(spec: CarSpec) -> bytes:
 
 def unpack_car(data: bytes) -> CarSpec:
     settings = _read_json(_after_format(data, "car", MAX_CAR), "car")
-    return _without_model(CarSpec._from_data(settings))
+    return _without_model(CarSpec.from_data(settings))
 
 
 def _without_model(spec: CarSpec) -> CarSpec:

@@ -76,7 +76,7 @@ class LapKeeper:
             self._sampler.take()
             self._pieces, self._attempts, self._due = [], {}, time
         self._seen = time
-        if self._version != race.world._storage.version:
+        if self._version != race.world.state.storage.version:
             self._drop_changed_cars()
 
         news = [event for event in events if event.kind != "gate"] if events else ()
@@ -113,7 +113,7 @@ class LapKeeper:
             return None
 
     def _drop_changed_cars(self) -> None:
-        self._version = self._race.world._storage.version
+        self._version = self._race.world.state.storage.version
         self._attempts = {n: a for n, a in self._attempts.items() if a.spec == self._spec(n)}
 
     def _collect(self, sampler: Sampler) -> None:

@@ -29,7 +29,7 @@ class BackstageWatcher:
         self._notes: list[Note] = []
 
     def sample(self, time: float) -> None:
-        scene = self._race.world._scene
+        scene = self._race.world.state.bodies
         note: Note = {}
         if self._is_new("cell", time, cell := round(scene.cell_size, 4)):
             note["cell"] = cell

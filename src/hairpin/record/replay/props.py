@@ -26,7 +26,7 @@ class PropWatcher:
     """Notes each prop when it is first seen, whenever it has moved, and when it has gone."""
 
     def __init__(self, world: World) -> None:
-        self._world, self._table = world, world._scene.props
+        self._world, self._table = world, world.state.bodies.props
         self._bytes: bytes | None = None
         self._known: dict[int, list[float] | None] = {}
         self._changes: list[Change] = []

@@ -93,7 +93,7 @@ class ReplayRecorder:
 
     def _on_step(self, race: Recordable, events: list[Event]) -> None:
         time = race.time
-        if self._world._log:  # the quickest way to see that nothing touched
+        if self._world.state.contacts:  # the quickest way to see that nothing touched
             self._backstage.contacts += self._world.contacts
         if events:
             events = [event for event in events if event.kind != _TOO_MANY_TO_KEEP]
@@ -165,7 +165,7 @@ class ReplayRecorder:
         ]
         return {
             "track": write_toml(race.track.spec),
-            "specs": [settings_as_toml(spec._seen_from(None), CAR_FORMAT) for spec in distinct],
+            "specs": [settings_as_toml(spec.seen_from(None), CAR_FORMAT) for spec in distinct],
             "cars": cars,
             "hz": self._hz,
             "laps": race.laps,
@@ -213,18 +213,18 @@ class ReplayRecorder:
         self._stored, self._write_due = self._sampled, next_sample_time(self._sampled, 1)
 
     def _specs_now(self) -> list[CarSpec | None]:
-        storage = self._world._storage
+        storage = self._world.state.storage
         by_id = dict(zip(storage.ids.tolist(), storage.specs[storage.slots], strict=True))
         return [by_id.get(car.id) for car in self._race.cars]
 
     def _note_changed_cars(self, time: float) -> None:
-        if self._version == self._world._storage.version:
+        if self._version == self._world.state.storage.version:
             return
-        self._version, specs = self._world._storage.version, self._specs_now()
+        self._version, specs = self._world.state.storage.version, self._specs_now()
         for n, (old, new) in enumerate(zip(self._specs, specs, strict=True)):
             if new is not None and new is not old and new != old:
                 self._changed.add(n)
-                text = settings_as_toml(new._seen_from(None), CAR_FORMAT)
+                text = settings_as_toml(new.seen_from(None), CAR_FORMAT)
                 self._new_specs.append({"time": time, "car": n, "spec": text})
         self._specs = specs
 

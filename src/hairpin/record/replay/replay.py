@@ -66,7 +66,7 @@ class Replay:
     @cached_property
     def track(self) -> Track:
         source = f"{self._contents.path}, its track"
-        return Track(TrackSpec._from_data(read_toml(self._track_text, source), source))
+        return Track(TrackSpec.from_data(read_toml(self._track_text, source), source))
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -154,7 +154,7 @@ class Replay:
         if text not in self._parsed:
             source = f"{self._contents.path}, one of its cars"
             data = parse_toml(text, source, kind="car", newest=CAR_FORMAT)
-            self._parsed[text] = CarSpec._from_data(data, source)
+            self._parsed[text] = CarSpec.from_data(data, source)
         return self._parsed[text]
 
 

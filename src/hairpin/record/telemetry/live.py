@@ -47,8 +47,8 @@ class LiveTelemetry(Telemetry):
         self._cars: Sequence[Car] = ()
         if isinstance(source, Car | Fleet):
             self._cars = [source] if isinstance(source, Car) else list(source)
-            self._world = source._world
-            self._world._storage.slots_of(np.array([car.id for car in self._cars], np.int64))
+            self._world = source.world
+            self._world.state.storage.slots_of(np.array([car.id for car in self._cars], np.int64))
         elif isinstance(source, Recordable) and not isinstance(source, type):
             self._race, self._world, self._cars = source, source.world, source.cars
         else:

@@ -50,7 +50,7 @@ class Settings(BaseModel):
         return values
 
     @classmethod
-    def _from_data(
+    def from_data(
         cls, data: object, source: str = "", context: Mapping[str, Any] | None = None
     ) -> Self:
         """Validate plain data. `source` names where it came from, for the message."""

@@ -65,11 +65,11 @@ class Draft:
             {name: value for name, value in zip(COLUMNS, row, strict=True) if not math.isnan(value)}
             for row in self.points.table.tolist()
         ]
-        return TrackSpec._from_data({**dict(self.settings), "points": rows})
+        return TrackSpec.from_data({**dict(self.settings), "points": rows})
 
     def with_settings(self, **changes: Any) -> Self:
         """A copy with these settings, which are checked as a file's would be."""
-        return replace(self, settings=TrackSpec._from_data({**dict(self.settings), **changes}))
+        return replace(self, settings=TrackSpec.from_data({**dict(self.settings), **changes}))
 
     def same_as(self, other: "Draft") -> bool:
         return (self.picture, self.settings) == (other.picture, other.settings) and (

@@ -104,7 +104,7 @@ def _read(file: Path) -> Rescue:
     if data["format"] != FORMAT:
         raise InputError(f"{file}: this hairpin reads format {FORMAT}, not {data['format']}")
     table = np.frombuffer(base64.b64decode(data["points"]), "<f8").reshape(-1, len(COLUMNS))
-    unchecked = Draft(Points(table), TrackSpec._from_data(data["settings"]))
+    unchecked = Draft(Points(table), TrackSpec.from_data(data["settings"]))
     picture = Picture(**data["picture"]) if data["picture"] else None
     draft = set_picture(Draft.of(unchecked.spec()), picture)
     when = datetime.fromtimestamp(file.stat().st_mtime).astimezone()

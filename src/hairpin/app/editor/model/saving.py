@@ -46,11 +46,11 @@ def open_draft(source: PathLike, width: float | None, scale: float, closed: bool
     path = as_path(source)
     if not is_writable_kind(path):
         track = load_track(source, width=width, scale=scale, closed=closed)
-        return Opened(Draft.of(track.spec), None, track._guesses)
+        return Opened(Draft.of(track.spec), None, track.guesses)
     text = read_text(path, max_bytes=MAX_BYTES)
     if (width, scale, closed) == (None, 1, None):
         data = {"name": name_after(path), **read_toml(text, str(source))}
-        spec = TrackSpec._from_data(data, str(source))
+        spec = TrackSpec.from_data(data, str(source))
     else:
         spec = load_track(source, width=width, scale=scale, closed=closed).spec
     return Opened(_with_picture(Draft.of(spec), path), text)

@@ -37,7 +37,7 @@ def skirt(rim: Floats, depth: float) -> Floats:
 
 class Land:
     def __init__(self, track: Track) -> None:
-        self.sheets: list[Sheet] = track._baked._sheets
+        self.sheets: list[Sheet] = track.baked._sheets
         self._rim = rim_of(self.sheets[0], track.ground)
         self._taken = shapely.union_all([sheet.extent for sheet in self.sheets])
         shapely.prepare(self._taken)

@@ -38,7 +38,7 @@ def _pits(track: Track) -> Iterator[Faces]:
     if (lane := track.pit_lane) is None:
         return
     for distance in (lane.limit_start, lane.limit_end):
-        middle = float(track._read("pit_offset", distance))
+        middle = float(track.sample("pit_offset", distance))
         yield _rectangle(track, (distance, middle), (0.5, lane.width), _WHITE)
     width = min(3.0, 0.4 * lane.width)
     for distance, offset in lane.boxes:

@@ -45,7 +45,7 @@ def style(surface: Surface) -> tuple[Look, tuple[float, float, float], float]:
 def bare_ground(ground: Ground) -> Faces:
     """A mesh with no road on it."""
     normals = np.empty((len(ground.triangles), 3, 3))
-    find_corner_normals(ground._arrays, normals)
+    find_corner_normals(ground.arrays, normals)
     looks, colours, glosses = (
         np.array(column)[ground.triangle_surfaces]
         for column in zip(*map(style, ground.surfaces), strict=True)
@@ -71,7 +71,7 @@ def track_ground(track: Track) -> Faces:
     if track.closed:  # keep the three corners on one side of the start line
         distance -= np.rint((distance - near) / track.length) * track.length
     left, right = track.widths(distance)
-    lane, half = (track._read(field, distance) for field in ("pit_offset", "pit_half_width"))
+    lane, half = (track.sample(field, distance) for field in ("pit_offset", "pit_half_width"))
     half = np.full_like(half, track.pit_lane.width / 2) if track.pit_lane else half
     on_road = [distance, left - offset, right + offset, offset - _worn_line(track, distance)]
     on_lane = [distance, lane + half - offset, offset - lane + half, offset - lane + half]
@@ -93,7 +93,7 @@ def plain(surface: Surface, slope: float) -> Faces:
 
 def _worn_line(track: Track, distance: Floats) -> Floats:
     """The offset at which tyres darken the road: inside at an apex, outside before and after."""
-    line = track._line
+    line = track.centre_line
     samples = line.samples
     mode: Literal["wrap", "nearest"] = "wrap" if line.closed else "nearest"
     near, wide = (

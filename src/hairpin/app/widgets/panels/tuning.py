@@ -33,7 +33,7 @@ class TuningPanel:
 
     def draw(self) -> None:
         garage = self._workshop.garage
-        if garage is None or garage.car not in garage.car._world.cars:
+        if garage is None or garage.car not in garage.car.world.cars:
             theme.write("There is no car to tune.", theme.MUTED)
             return
         self._refresh(garage)

@@ -114,7 +114,7 @@ def automatic_value(row: Row, spec: CarSpec) -> float:
         "clutch.launch_rpm": packed["launch_spin"] / RPM,
         "tyres.rated_load": spec.rated_load,
         "wheel_radius": spec.wheels.radius,
-        "preload": 2 * Differential(kind="limited_slip")._transfer_limits(weight_torque)[0],
+        "preload": 2 * Differential(kind="limited_slip").transfer_limits(weight_torque)[0],
     }
     return known[row.path if row.path in known else row.path.rpartition(".")[2]]
 
