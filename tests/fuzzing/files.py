@@ -190,7 +190,7 @@ class Car(Reader):
 
     def seeds(self):
         self.path.with_name("tyre.tir").write_text(TYRE)
-        whole = (TESTS / "car/car_format_1.toml").read_text("utf-8").split("\n")
+        whole = (TESTS / "cars/car_format_1.toml").read_text("utf-8").split("\n")
         bare = "\n".join(filter(None, (line.partition("# ")[0].strip() for line in whole)))
         return [bare.encode(), b'format = 1\n[body]\nmass = 900\n[tyres]\nfile = "tyre.tir"\n']
 

@@ -37,11 +37,11 @@ def value():
 
 @pytest.fixture
 def package(tmp_path):
-    """A copy of the package's base, with an entry that calls through two other files."""
+    """A copy of the package's lowest layers, with an entry that calls through two other files."""
     home = tmp_path / "hairpin"
-    shutil.copytree(
-        Path(hairpin.__file__).parent / "base", home / "base", copy_function=shutil.copy
-    )
+    for name in ("jit", "util"):
+        source = Path(hairpin.__file__).parent / name
+        shutil.copytree(source, home / name, copy_function=shutil.copy)
     for name, text in {
         "__init__": "",
         "caller": CALLER,
