@@ -19,7 +19,7 @@ class Game:
     """A race, the player's car in it, and what the script has to show."""
 
     def __init__(self, race: Race, car: Car) -> None:
-        self._race, self._car, self._index = race, car, race._index(car)
+        self._race, self._car, self._index = race, car, race.index_of(car)
         self._plots: dict[str, Series] = {}
         self._message = ""
         self._stopped = False

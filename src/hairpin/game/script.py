@@ -118,7 +118,7 @@ class Script:
         if (hook := self._hooks.get(name)) is None or self.game is None:
             return
         world, race = self.game.world, self.game.race
-        before = world.hooks, race._observers
+        before = world.hooks, race.hooks
         try:
             result = hook.function(*given[: hook.takes])
             if use is None and result is not None:
@@ -136,8 +136,8 @@ class Script:
             self._blame(error, hook.line)
         if world.hooks is not before[0]:
             world.hooks = self._adopt(world.hooks, before[0], world.remove_hook)
-        if race._observers is not before[1]:
-            race._observers = self._adopt(race._observers, before[1], race.remove_hook)
+        if race.hooks is not before[1]:
+            race.hooks = self._adopt(race.hooks, before[1], race.remove_hook)
 
     def _adopt(
         self, hooks: tuple[Any, ...], before: tuple[Any, ...], remove: Callable[[Any], None]
@@ -157,7 +157,7 @@ class Script:
     def _before_step(self, world: World, dt: float) -> None:
         assert self.game is not None
         self._call("on_step", self.game, dt)
-        if "on_input" in self._hooks and not self.game.race._count:  # not while held on the grid
+        if "on_input" in self._hooks and not self.game.race.on_grid:  # not while held on the grid
             with suppress(InputError):  # the car has been removed
                 self._take_input(self.game)
 
@@ -173,7 +173,7 @@ class Script:
             self._call("on_event", self.game, event)
 
     def _take_input(self, game: Game) -> None:
-        car, track, timed = game.car, game.track, game.race._field._timed[game.player]
+        car, track, timed = game.car, game.track, game.race.timed_cars[game.player]
         asked = {name: float(car._get(f"{name}_input")) for name in _LEVERS}
         own = dict(asked)
         if car._get("steer_is_angle"):  # a computer driver stands in for the player

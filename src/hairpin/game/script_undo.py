@@ -53,7 +53,7 @@ def undoing(game: Game, undo: ExitStack) -> Iterator[Effects]:
                 undo.callback(if_it_still_can, remove, thing)
     present = set(world.cars)
     effects.lasting |= not settings.keys() <= present or _sanctions(race) != sanctions
-    for entry in race._entries:
+    for entry in race.entries:
         if entry.car in present:
             as_entered = entry.spec, race.rules.mode == "race", 0
             _undo_settings(undo, entry.car, *settings.get(entry.car, as_entered))
@@ -71,18 +71,18 @@ def entering_again(race: Race, rivals: range) -> Iterator[list[int]]:
         if not left:
             raise OtherEntries
         n = left.pop(0)
-        entry, is_running = race._entries[n], race._field._timed[n].status == RUNNING
-        same = spec == entry.spec and (name or race._default_name(n)) == entry.name
+        entry, is_running = race.entries[n], race.timed_cars[n].status == RUNNING
+        same = spec == entry.spec and (name or race.default_name(n)) == entry.name
         if not (same and is_running and _drive_alike(driver, entry.driver)):
             raise OtherEntries
-        race._entries[n] = entry._replace(driver=driver)  # a function is the reloaded one
+        race.entries[n] = entry._replace(driver=driver)  # a function is the reloaded one
         return entry.car
 
-    race._stand_in_for_entry = hand_back
+    race.add_car_override = hand_back
     try:
         yield left
     finally:
-        race._stand_in_for_entry = None
+        race.add_car_override = None
 
 
 def if_it_still_can(action: Callable[..., None], *arguments: object) -> None:
@@ -102,7 +102,7 @@ def _undo_settings(undo: ExitStack, car: Car, spec: CarSpec, collide: bool, grou
 
 def _sanctions(race: Race) -> list[tuple[int, float, int]]:
     """Each car that has a penalty or is out of the race."""
-    timed = race._field._timed
+    timed = race.timed_cars
     cars = np.flatnonzero((timed["penalty"] > 0) | (timed["status"] != RUNNING)).tolist()
     return [(n, float(timed[n].penalty), int(timed[n].status)) for n in cars]
 

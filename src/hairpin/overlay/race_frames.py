@@ -1,5 +1,6 @@
 """`RaceFrames`: a live race, one `Frame` at a time."""
 
+import math
 from collections import deque
 from typing import Any, Protocol, runtime_checkable
 
@@ -26,9 +27,9 @@ class Showable(Protocol):
     def names(self) -> tuple[str, ...]: ...
     @property
     def time(self) -> float: ...
-    def on_step(self, function: Any) -> Any: ...
-    def _timing(self) -> Timing: ...
-    def _routes(self) -> Routes: ...
+    def on_sample(self, function: Any, due: Any) -> None: ...
+    def timing(self) -> Timing: ...
+    def routes(self) -> Routes: ...
 
 
 class RaceFrames:
@@ -38,7 +39,7 @@ class RaceFrames:
         self._shown = race
         self._frames = WorldFrames(race.world, race.cars, race.names)
         self._contacts: deque[Contact] = deque(maxlen=_MOST_CONTACTS)
-        race.on_step(self._gather_contacts)
+        race.on_sample(self._gather_contacts, lambda: math.inf)
 
     def frame(self) -> Frame:
         race, world = self._shown, self._shown.world
@@ -56,8 +57,8 @@ class RaceFrames:
 
     def _racing(self) -> dict[str, Any]:
         """The fields of a frame that only a race has."""
-        progress = self._shown._timing()._ledger.cars["progress"].copy()
-        return {"progress": progress, "routes": self._shown._routes()}
+        progress = self._shown.timing().state.cars["progress"].copy()
+        return {"progress": progress, "routes": self._shown.routes()}
 
     def _gather_contacts(self, race: object, events: object) -> None:
         self._contacts += self._shown.world.contacts

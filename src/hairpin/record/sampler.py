@@ -121,8 +121,8 @@ class Sampler:
             slots=slots,
             first_wheels=first_wheels,
             wheel_counts=counts,
-            timed=timing._ledger.cars if timing else np.zeros(0, TIMED_CAR),
-            order=timing._ledger.order if timing else np.zeros(0, np.int64),
+            timed=timing.state.cars if timing else np.zeros(0, TIMED_CAR),
+            order=timing.state.order if timing else np.zeros(0, np.int64),
             wrap=timing.track.length if timing and timing.track.closed else 0.0,
         )
         arguments = scene, *self._records(self._rows)

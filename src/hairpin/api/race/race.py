@@ -24,8 +24,10 @@ from hairpin.content.track.grid import Grid
 from hairpin.content.track.track import Track
 from hairpin.core.events import Event
 from hairpin.core.math.portable import dist, norm
+from hairpin.core.rules.state import Ledger
 from hairpin.util import checks
 from hairpin.util.array_snapshot import check_like
+from hairpin.util.arrays import Records
 from hairpin.util.errors import InputError, brief
 
 Observer: TypeAlias = Callable[["Race", list[Event]], object]
@@ -58,12 +60,12 @@ class Race:
         self._rules = RaceRules(**rules)
         self._seed = checks.whole("seed", seed, 0, MAX_SEED)
         self._drivers = Drivers(world, self._track, self._seed)
-        self._entries: list[Entry] = []
+        self.entries: list[Entry] = []
         self._grid: Grid | None = None
         self._made_field: Field | None = None
         self._earlier_timing: Timing | None = None  # of the field before the last car was added
-        self._stand_in_for_entry: Callable[..., Car] | None = None  # while a script reloads
-        self._observers: tuple[Observer, ...] = ()
+        self.add_car_override: Callable[..., Car] | None = None  # while a script reloads
+        self.hooks: tuple[Observer, ...] = ()
         self._green: float | None = None  # the world's time at the start, once that is set
         self._count = math.ceil(self._rules.countdown) + 1  # the number last called; 0 is "go"
         self._stepping = False
@@ -87,11 +89,11 @@ class Race:
     @property
     def cars(self) -> tuple[Car, ...]:
         """In the order added, which is that of the grid. A row's or event's `car` indexes it."""
-        return tuple(entry.car for entry in self._entries)
+        return tuple(entry.car for entry in self.entries)
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(entry.name for entry in self._entries)
+        return tuple(entry.name for entry in self.entries)
 
     @property
     def time(self) -> float:
@@ -120,11 +122,11 @@ class Race:
             self._drivers.check(driver)
         elif driver is not None and (not callable(driver) or isinstance(driver, type)):
             raise InputError(f"driver must be hp.Driver(...) or a function, not {brief(driver)}")
-        if self._stand_in_for_entry:
-            return self._stand_in_for_entry(spec, name, driver)
+        if self.add_car_override:
+            return self.add_car_override(spec, name, driver)
         if self._green is not None:
             raise InputError("the race has begun, so no more cars can join it")
-        if len(self._entries) == MAX_RACE_CARS:
+        if len(self.entries) == MAX_RACE_CARS:
             raise InputError(f"a race holds at most {MAX_RACE_CARS:,} cars")
 
         together = self._rules.mode == "race"
@@ -133,9 +135,7 @@ class Race:
             spec, places.position[-1], heading=places.heading[-1], collide=together
         )
         self._move_up(places)
-        self._entries.append(
-            Entry(car, name or self._default_name(len(self._entries)), driver, spec)
-        )
+        self.entries.append(Entry(car, name or self.default_name(len(self.entries)), driver, spec))
         self._drivers.add(driver if isinstance(driver, Driver) else None, spec)
         self._earlier_timing = self._made_field.timing if self._made_field else self._earlier_timing
         self._grid, self._made_field = places, None
@@ -145,12 +145,12 @@ class Race:
         """Take `count` of the world's steps, and return what happened."""
         if type(count) is not int or count < 0:  # the full check is slow beside one step
             count = checks.whole("count", count, 0)
-        return self._take_steps(count)
+        return self.take_steps(count)
 
     def advance(self, seconds: float) -> list[Event]:
         """Keep up with a game's frames, as `world.advance` does, and return what happened."""
         self._check_ready()
-        events = self._take_steps(self._world.state.clock.steps_due(seconds))
+        events = self.take_steps(self._world.state.clock.steps_due(seconds))
         self._world.state.clock.lag_poses()
         return events
 
@@ -158,14 +158,14 @@ class Race:
         """Race until every car has finished or retired, or until `seconds` have passed."""
         if seconds is not None:
             steps = round(checks.number("seconds", seconds, 0, 1e9) * self._world.hz)
-            return self._take_steps(steps, until_finished=True)
+            return self.take_steps(steps, until_finished=True)
         if self._laps is None:
             raise InputError("a race with laps=None never ends, so say how many seconds to run")
-        return self._take_steps(2**62, until_finished=True, unattended=True)
+        return self.take_steps(2**62, until_finished=True, unattended=True)
 
     def standings(self) -> list[Standing]:
         """A row for each car, leader first."""
-        return self._lined_up().timing.standings() if self._entries else []
+        return self._lined_up().timing.standings() if self.entries else []
 
     def results(self) -> list[Result]:
         """The classification so far, winner first."""
@@ -173,42 +173,42 @@ class Race:
 
     def rescue(self, car: Car | int) -> None:
         """Stand a car on clear road that it can drive on from, no further than it had got."""
-        n = self._index(car)
+        n = self.index_of(car)
         if self._count and self._is_on_its_mark(n):
-            self._entries[n].car.reset()
+            self.entries[n].car.reset()
         else:
             self._lined_up().incidents.rescue(n)
 
     def pit(self, car: Car | int, seconds: float = 3.0) -> None:
         """Call a computer driver in, to stand in its box for `seconds` at its next chance."""
-        n, seconds = self._index(car), checks.number("seconds", seconds, 0, _LONGEST_STOP)
+        n, seconds = self.index_of(car), checks.number("seconds", seconds, 0, _LONGEST_STOP)
         if self._track.pit_lane is None:
             raise InputError(f"the track {brief(self._track.name)} has no pit lane")
-        if not self._is_computer(n):
+        if not self.is_computer(n):
             raise InputError(f"only an hp.Driver can be called in, and {self.names[n]!r} has none")
         self._drivers.call_in(n, seconds)
 
     def retire(self, car: Car | int, reason: str = "") -> None:
         """Stop a car and take it out of the race. It is classified by how far it got."""
-        n = self._index(car)
+        n = self.index_of(car)
         self._lined_up().retire(n, reason)
 
     def penalise(self, car: Car | int, seconds: float, reason: str = "") -> None:
         """Add to a car's total time."""
-        n = self._index(car)
+        n = self.index_of(car)
         self._lined_up().timing.penalise(n, seconds, reason)
 
     def on_step(self, function: AnyObserver) -> AnyObserver:
         """Call `function(race, events)` after every step, with that step's events."""
         checks.function_of("a hook", function, "race", "events")
-        self._observers += (function,)
+        self.hooks += (function,)
         return function
 
     def remove_hook(self, function: Observer) -> None:
-        if function not in self._observers:
+        if function not in self.hooks:
             raise InputError(f"{brief(function)} is not a hook of this race")
-        place = self._observers.index(function)
-        self._observers = self._observers[:place] + self._observers[place + 1 :]
+        place = self.hooks.index(function)
+        self.hooks = self.hooks[:place] + self.hooks[place + 1 :]
 
     def snapshot(self) -> RaceSnapshot:
         """Copy the world, the drivers and the timing. What a function remembers is its own."""
@@ -232,7 +232,7 @@ class Race:
             raise InputError(f"this snapshot is of a race with seed {seed:.0f}, not {self._seed}")
 
         self._world.restore(snapshot._world)  # the last thing that can fail
-        field.timing._ledger.load(saved)
+        field.timing.state.load(saved)
         field.timing._officials.events = waiting
         self._drivers.states[:], field.logs[:] = saved["drivers"], saved["logs"]
         self._green, self._count = green if begun else None, int(count)
@@ -240,38 +240,58 @@ class Race:
         field.sideline()
 
     def __repr__(self) -> str:
-        return f"<Race on {self._track.name!r}: {len(self._entries)} cars at {self.time:.3f} s>"
+        return f"<Race on {self._track.name!r}: {len(self.entries)} cars at {self.time:.3f} s>"
 
     @property
     def _field(self) -> Field:
         if self._made_field is None:
-            if not self._entries:
+            if not self.entries:
                 raise InputError("the race has no cars yet: add one with race.add_car")
             timing = Timing(
                 self._track,
-                car_count=len(self._entries),
+                car_count=len(self.entries),
                 laps=self._laps,
                 names=self.names,
                 **self._rules.for_timing(),
             )
             if self._earlier_timing:
                 timing._take_over(self._earlier_timing)
-            self._made_field = Field(self._world, self._entries, self._drivers, timing, self._rules)
+            self._made_field = Field(self._world, self.entries, self._drivers, timing, self._rules)
         return self._made_field
 
-    def _timing(self) -> Timing:
-        """For the recorders and the overlays, as are `_routes` and `_is_computer`."""
+    @property
+    def on_grid(self) -> bool:
+        """Whether the cars are still held for the countdown."""
+        return self._count > 0
+
+    @property
+    def timing_state(self) -> Ledger:
+        return self._field.timing.state
+
+    @property
+    def timed_cars(self) -> Records:
+        """A `TIMED_CAR` for each car, as of the last step."""
+        return self.timing_state.cars
+
+    def on_sample(self, function: Observer, due: Callable[[], float]) -> None:
+        """As `on_step`, but it may skip steps that end before the race's time `due()`.
+
+        It never skips a step with an event other than a gate, or the first after a restore.
+        """
+        self.on_step(function)
+
+    def timing(self) -> Timing:
         return self._lined_up().timing
 
-    def _routes(self) -> Routes:
+    def routes(self) -> Routes:
         return self._field.drivers.routes()
 
     @staticmethod
-    def _default_name(car: int) -> str:
+    def default_name(car: int) -> str:
         return f"Car {car + 1}"
 
-    def _is_computer(self, car: int) -> bool:
-        return isinstance(self._entries[car].driver, Driver)
+    def is_computer(self, car: int) -> bool:
+        return isinstance(self.entries[car].driver, Driver)
 
     def _lined_up(self) -> Field:
         """The field, brought up to date. Until the start, cars may still be moved about."""
@@ -284,7 +304,7 @@ class Race:
             raise InputError("a driver or a hook runs inside a step, so it can't step the race")
         return self._made_field or self._field
 
-    def _take_steps(
+    def take_steps(
         self, count: int, until_finished: bool = False, unattended: bool = False
     ) -> list[Event]:
         field, events = self._check_ready(), []
@@ -295,7 +315,7 @@ class Race:
             for _ in range(count):
                 happened = self._step(field, unattended)
                 events += happened
-                for observer in self._observers:
+                for observer in self.hooks:
                     observer(self, happened)
                 if happened and until_finished and self.finished:
                     break
@@ -334,7 +354,7 @@ class Race:
         assert self._grid is not None
         here = np.flatnonzero(field._bodies["slot"] >= 0)
         moved = norm(field.present.position - self._grid.position[here]) > _NEAR_ITS_MARK
-        cars = {n: self._entries[n].car for n in here[moved].tolist()}
+        cars = {n: self.entries[n].car for n in here[moved].tolist()}
         lost = [n for n, car in cars.items() if field.incidents.is_outside(car.position)]
         for n in lost:
             cars[n].reset(self._grid.position[n], self._grid.heading[n])
@@ -346,16 +366,16 @@ class Race:
             return
         for n in np.flatnonzero((self._grid.position != places.position[:-1]).any(axis=1)).tolist():
             if self._is_on_its_mark(n):
-                self._entries[n].car.reset(places.position[n], places.heading[n])
+                self.entries[n].car.reset(places.position[n], places.heading[n])
 
     def _is_on_its_mark(self, n: int) -> bool:
-        here = self._entries[n].car.position[:2]
+        here = self.entries[n].car.position[:2]
         return self._grid is not None and dist(here, self._grid.position[n, :2]) < _ON_ITS_MARK
 
-    def _index(self, car: object) -> int:
+    def index_of(self, car: object) -> int:
         if not isinstance(car, Car):
-            return checks.whole("car", car, 0, len(self._entries) - 1)
-        ids = [entry.car.id for entry in self._entries]
+            return checks.whole("car", car, 0, len(self.entries) - 1)
+        ids = [entry.car.id for entry in self.entries]
         if car.world is not self._world or car.id not in ids:
             raise InputError(f"{brief(car)} is not in this race")
         return ids.index(car.id)

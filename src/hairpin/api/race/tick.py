@@ -45,7 +45,7 @@ class Field:
         self.timing, self.rules = timing, rules
         self.logs: Records = np.zeros(len(entries), LOG)
         self.present = Fleet(world, np.zeros(0, np.int64))  # its cars that are still in the world
-        self._timed = timing._ledger.cars
+        self._timed = timing.state.cars
         self._functions = [n for n, entry in enumerate(entries) if callable(entry.driver)]
         self.logs["driverless"] = [entry.driver is None for entry in entries]
         self.incidents = Incidents(self)

@@ -71,7 +71,7 @@ class Timing:
             pit_speed=track.pit_lane.speed_limit if track.pit_lane else 0.0,
             pause_in_pits=chosen.pause_clock_in_pits,
         )
-        self._ledger = ledger = Ledger.blank(count, marks, len(track.sectors))
+        self.state = ledger = Ledger.blank(count, marks, len(track.sectors))
         self._officials = Officials(track, self._course, chosen, laps, ledger)
         self._positions = np.empty((count, 3))
         by_progress = ledger.order if chosen.mode == "race" else ledger.order[:0]
@@ -94,7 +94,7 @@ class Timing:
     @property
     def finished(self) -> bool:
         """Whether every car has finished or retired."""
-        return RUNNING not in self._ledger.cars["status"].tolist()
+        return RUNNING not in self.state.cars["status"].tolist()
 
     def update(self, time: float, positions: ArrayLike) -> list[Event]:
         """Take one `(x, y)` or `(x, y, z)` for each car, and return the events since, in order.
@@ -111,9 +111,9 @@ class Timing:
             )
         self._positions[:, 2] = np.nan
         self._positions[:, : given.shape[1]] = given
-        if not self._ledger.started:
+        if not self.state.started:
             self._start(time, given)
-        return self._advance(time - self._ledger.start)
+        return self._advance(time - self.state.start)
 
     def standings(self) -> list[Standing]:
         """A row for each car, leader first."""
@@ -128,7 +128,7 @@ class Timing:
     def retire(self, car: int, reason: str = "") -> None:
         """Take a car out of the race, if it is still in. It is classified by how far it got."""
         n = self._index(car)
-        if self._ledger.cars[n].status == RUNNING:
+        if self.state.cars[n].status == RUNNING:
             self._officials.retire(n, str(reason))
 
     def rescue(self, car: int, *, clearance: float = 8.0) -> Spot:
@@ -137,9 +137,9 @@ class Timing:
         The spot is no further on than where the car left the road, and `clearance` from the others.
         """
         n, clearance = self._index(car), checks.number("clearance", clearance, 0, 100)
-        if not self._ledger.started:
+        if not self.state.started:
             raise InputError("no car can be rescued before the first update has placed it")
-        cars = np.delete(self._ledger.cars, n)
+        cars = np.delete(self.state.cars, n)
         others = np.column_stack([cars["place"], cars["offset"], cars["speed"]])
         spot = find_spot(self.track, self._last_earned(n), others, clearance)
         self._put_back(n, spot)
@@ -149,13 +149,17 @@ class Timing:
         """A copy of all that it knows."""
         waiting = json.dumps([vars(event) for event in self._officials.events])
         texts = {"race": as_text(self._description), "events": as_text(waiting)}
-        return TimingSnapshot(self._ledger.save() | texts)
+        return TimingSnapshot(self.state.save() | texts)
 
     def restore(self, snapshot: TimingSnapshot | bytes) -> None:
         """Go back to a snapshot, or its bytes, of a race with the same track, cars and rules."""
         saved = snapshot._arrays if isinstance(snapshot, TimingSnapshot) else read_arrays(snapshot)
         self._officials.events = self._check(saved)
-        self._ledger.load(saved)
+        self.state.load(saved)
+
+    def waiting_events(self) -> list[Event]:
+        """Those that the next update will announce."""
+        return self._officials.events
 
     def __repr__(self) -> str:
         laps = f"{self.laps} laps" if self.laps else "no end"
@@ -171,7 +175,7 @@ class Timing:
         """Make sure that a snapshot can be restored, and return its unannounced events."""
         if from_text(saved, "race") != self._description:
             raise InputError("this snapshot is of another race: its track, laps or rules differ")
-        self._ledger.check(saved, len(self._officials.gates))
+        self.state.check(saved, len(self._officials.gates))
         try:
             return [Event(**event) for event in json.loads(from_text(saved, "events"))]
         except (TypeError, ValueError, OverflowError, RecursionError):
@@ -182,16 +186,16 @@ class Timing:
 
     def _take_over(self, earlier: "Timing") -> None:
         """Keep the penalties and retirements that were given before more cars joined."""
-        cars = earlier._ledger.cars
+        cars = earlier.state.cars
         for field in ("penalty", "status"):
-            self._ledger.cars[field][: len(cars)] = cars[field]
+            self.state.cars[field][: len(cars)] = cars[field]
         self._officials.events = earlier._officials.events
 
     def _advance(self, now: float) -> list[Event]:
         """Follow the cars to `_positions`, at `now` seconds into the race."""
-        before, officials = self._ledger.now, self._officials
+        before, officials = self.state.now, self._officials
         if now > before:
-            self._ledger.now = now
+            self.state.now = now
             if news := self._follow_cars.call((before, now)):
                 officials.review(before, news)
         if not officials.events:
@@ -201,11 +205,11 @@ class Timing:
 
     def _last_earned(self, n: int) -> float:
         """The furthest place at which a car may be put back."""
-        car = self._ledger.cars[n]
+        car = self.state.cars[n]
         return float(min(car.progress, car.left_at) if car.status == RUNNING else car.place)
 
     def _put_back(self, n: int, spot: Spot) -> None:
-        car = self._ledger.cars[n]
+        car = self.state.cars[n]
         car.x, car.y = spot.position[:2]
         car.place, car.offset, car.speed = spot.distance, spot.offset, 0.0
         self._officials.announce("rescue", n)

@@ -228,7 +228,7 @@ class DrivingScreen(StageScreen):
         for player, seat in enumerate(viewer.seats):
             own = seat.car == self._car_of(player)
             seat.rescue = rescue_advice(self.stage.inputs, player) if own else ""
-        status = self.race._field._timed["status"]
+        status = self.race.timed_cars["status"]
         over = all(status[n] != RUNNING for n in self.lineup.player_cars)
         state = over, self.stage.settings.key_card, self.stage.settings.keys
         if state != self._hints_for:

@@ -46,7 +46,7 @@ class GhostLaps:
 
     def _lap_so_far(self, car: int) -> tuple[float, float]:
         """Its time and distance, straight from the ledger: the standings cost too much a frame."""
-        ledger = self._race._field.timing._ledger
+        ledger = self._race.timing_state
         timed = ledger.cars[car]
         if not timed["lap_is_timed"] or timed["status"] != RUNNING:
             return 0.0, 0.0

@@ -70,7 +70,7 @@ class StateWriter:
         self._green = tick + math.ceil(-race.time * race.world.hz - 1e-6)
         self._turn, self._positions = tick // self.every, frame.position
         cars = vars(frame) | {
-            "progress": race._timing()._ledger.cars["progress"],
+            "progress": race.timing().state.cars["progress"],
             "solid": np.array([car.collide for car in race.cars]),
         }
         table = rows.tabulate(cars, vars(frame.wheels), self._fitted)

@@ -49,7 +49,7 @@ class Valet:
     def steer_along_road(self) -> float:
         """Pure pursuit: the arc through a point ahead has curvature 2·sin(bearing)/distance."""
         car, track = self._car, self._race.track
-        timed = self._race._field._timed[self._index]
+        timed = self._race.timed_cars[self._index]
         reach = max(_LOOK_AHEAD * car.speed, _LEAST_LOOK)
         ahead = float(timed["place"]) + reach
         left, right = track.widths(ahead)

@@ -107,7 +107,7 @@ class Heat:
         for seat in self.seats.values():
             seat.drive(self.tick)
         # As unattended, a race retires a player who has long got nowhere, so it always ends.
-        for event in self.race._take_steps(1, unattended=True):
+        for event in self.race.take_steps(1, unattended=True):
             self._note(event)
         self.tick += 1
 

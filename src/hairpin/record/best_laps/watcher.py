@@ -51,7 +51,7 @@ class LapKeeper:
         self._version = -1
         self._complaint = ""  # the last, which is not repeated
         self._watching = True
-        race.on_step(self._on_step)
+        race.on_sample(self._on_step, lambda: self._due)
 
     def stop(self) -> None:
         """Keep no more laps."""
@@ -71,7 +71,7 @@ class LapKeeper:
     def _on_step(self, race: Recordable, events: list[Event]) -> None:
         time = race.time
         if not self._sampler:
-            self._sampler = Sampler(race.world, race.cars, race._timing(), GHOST_CHANNELS)
+            self._sampler = Sampler(race.world, race.cars, race.timing(), GHOST_CHANNELS)
         if time <= self._seen:  # a lap that has been rewound was not driven in one go
             self._sampler.take()
             self._pieces, self._attempts, self._due = [], {}, time
@@ -126,7 +126,7 @@ class LapKeeper:
 
     def _judge(self, n: int, attempt: _Attempt, event: Event, sampler: Sampler) -> None:
         race, lap_time = self._race, event.lap_time
-        name = COMPUTER if race._is_computer(n) else race.names[n]
+        name = COMPUTER if race.is_computer(n) else race.names[n]
         clock_ran = abs(event.time - attempt.start - lap_time) <= _ROUNDING  # the pits may pause it
         to_beat = self._to_beat.get((name, attempt.spec), LONGEST_LAP)
         if not clock_ran or not 0 < lap_time < to_beat:

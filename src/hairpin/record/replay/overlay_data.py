@@ -35,7 +35,7 @@ class BackstageWatcher:
             note["cell"] = cell
         if self._is_new("walls", time, scene.walls.rows):
             note["walls"] = WALLS.numbers(scene.walls.rows).round(3)
-        if self._is_new("routes", time, routes := self._race._routes()):
+        if self._is_new("routes", time, routes := self._race.routes()):
             note["routes"] = _routes_as_data(routes)
         if self.contacts:
             note["contacts"] = self._take_contacts()

@@ -65,7 +65,7 @@ class ReplayRecorder:
         self._last_frame = b""  # that was written
         self._failure: InputError | None = None
         self._open = True
-        race.on_step(self._on_step)
+        race.on_sample(self._on_step, lambda: self._due)
         atexit.register(self._close_quietly)
 
     def close(self) -> None:
@@ -118,12 +118,12 @@ class ReplayRecorder:
 
     def _write_last_frame(self, sampler: Sampler) -> None:
         """Take it afresh, since a penalty or a `restore` may have followed the last step."""
-        time, timing = self._race.time, self._race._timing()
+        time, timing = self._race.time, self._race.timing()
         if time < self._seen:
             self._rewind(sampler, time)
         elif time == self._sampled:
             self._write(sampler)  # a run of frames can't hold one time twice
-        self._note_events(time, timing._officials.events)  # which the next step would announce
+        self._note_events(time, timing.waiting_events())  # which the next step would announce
         self._sample(sampler, time)
         self._write(sampler, with_results=True)
 
@@ -139,7 +139,7 @@ class ReplayRecorder:
 
     def _begin(self, time: float) -> Sampler:
         race = self._race
-        sampler = Sampler(race.world, race.cars, race._timing())
+        sampler = Sampler(race.world, race.cars, race.timing())
         packing = Packing.of(sampler.take())
         self._pack = partial(packing.pack_rows, places=sampler.places())
         self._specs = self._specs_now()

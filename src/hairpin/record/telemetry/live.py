@@ -60,7 +60,10 @@ class LiveTelemetry(Telemetry):
         self._clock: Recordable | World = self._race or self._world
         self._begin()
         self._recording = True
-        self._clock.on_step(self._on_step)
+        if self._race:
+            self._race.on_sample(self._on_step, lambda: self._due)
+        else:
+            self._world.on_step(self._on_step)
 
     def stop(self) -> None:
         """Take no more samples."""
@@ -91,7 +94,7 @@ class LiveTelemetry(Telemetry):
             numbers: Sequence[int] = range(len(names))
         else:
             numbers, names = [car.id for car in self._cars], tuple(c.spec.name for c in self._cars)
-        self._timing = race._timing() if race else None
+        self._timing = race.timing() if race else None
         self._sampler = Sampler(world, self._cars, self._timing)
         surfaces = [surface.name for surface in world.ground.surfaces]
         self._subjects = Subjects(numbers, names, self._sampler.wheel_counts, surfaces)
@@ -108,7 +111,7 @@ class LiveTelemetry(Telemetry):
 
     def _admit_latecomers(self) -> None:
         """Cars may join a race until its first step."""
-        if self._race and self._race._timing() is not self._timing:
+        if self._race and self._race.timing() is not self._timing:
             self._begin()
 
     def _sample_if_due(self) -> None:
