@@ -174,9 +174,9 @@ class Script:
 
     def _take_input(self, game: Game) -> None:
         car, track, timed = game.car, game.track, game.race.timed_cars[game.player]
-        asked = {name: float(car._get(f"{name}_input")) for name in _LEVERS}
+        asked = {name: float(car.cells.get(f"{name}_input")) for name in _LEVERS}
         own = dict(asked)
-        if car._get("steer_is_angle"):  # a computer driver stands in for the player
+        if car.cells.get("steer_is_angle"):  # a computer driver stands in for the player
             own["steer_angle"] = own.pop("steer")
             asked["steer"] = _steer_for(car, own["steer_angle"])
         controls = dict(asked)

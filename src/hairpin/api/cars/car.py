@@ -4,14 +4,13 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, cast
 
-from hairpin.api.cars.commands import Commands
 from hairpin.api.cars.readings import Readings
 from hairpin.api.cars.wheel import Wheel
 from hairpin.content.cars.spec import CarSpec
 from hairpin.util.errors import InputError
 
 
-class Car(Readings[float, int, bool], Commands):
+class Car(Readings[float, int, bool]):
     """Made by `world.add_car`. It holds no state of its own: it reads and writes the world's."""
 
     @property

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from numbers import Integral
-from typing import Any, TypeAlias, overload
+from typing import Any, TypeAlias, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hairpin.api.cars.car import Car
-from hairpin.api.cars.commands import Commands
 from hairpin.api.cars.readings import Readings
 from hairpin.api.cars.wheel import Wheel
 from hairpin.api.world.storage import by_spec
@@ -38,7 +37,7 @@ class FleetWheels(tuple[FleetWheel, ...]):
         return np.stack([getattr(wheel, name) for wheel in self], axis=1)
 
 
-class Fleet(Readings[Floats, Ints, Bools], Commands):
+class Fleet(Readings[Floats, Ints, Bools]):
     """Cars in the order added. `world.fleet` always holds them all, and `fleet[mask]` some."""
 
     @property
@@ -79,7 +78,7 @@ class Fleet(Readings[Floats, Ints, Bools], Commands):
         return len(self.slots)
 
     def __iter__(self) -> Iterator[Car]:
-        return map(self.world._car, self.ids.tolist())
+        return map(self.world.car_with_id, self.ids.tolist())
 
     @overload
     def __getitem__(self, chosen: int) -> Car: ...
@@ -94,7 +93,7 @@ class Fleet(Readings[Floats, Ints, Bools], Commands):
                 f"can't choose {brief(chosen)} from {len(self)} cars: {error}"
             ) from None
         if isinstance(chosen, Integral) and ids.ndim == 0:
-            return self.world._car(int(ids))
+            return cast(Car, self.world.car_with_id(int(ids)))
         if ids.ndim != 1 or len(np.unique(ids)) != len(ids):
             raise InputError(f"choose each car at most once, in a flat list, not {brief(chosen)}")
         return Fleet(self.world, ids)

@@ -4,7 +4,7 @@ from typing import Generic, NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from hairpin.api.cars.selection import Selection
+from hairpin.api.cars.handle import CarHandle
 from hairpin.core.math import portable
 from hairpin.core.math.portable import square
 from hairpin.core.math.rotations import (
@@ -38,11 +38,11 @@ def slip_angle(forward: Floats, sideways: Floats) -> Floats:
     return np.where(moving, portable.atan2(sideways, np.abs(forward)), 0.0)
 
 
-class Readings(Selection, Generic[Number, Whole, Truth]):
+class Readings(CarHandle, Generic[Number, Whole, Truth]):
     """Vectors are of the centre of mass, in the world's frame unless called local."""
 
     def _number(self, values: Floats) -> Number:
-        return cast(Number, self._plain(values))
+        return cast(Number, self.plain(values))
 
     @property
     def position(self) -> Floats:
@@ -125,16 +125,16 @@ class Readings(Selection, Generic[Number, Whole, Truth]):
     @property
     def gear(self) -> Whole:
         """-1 for reverse, 0 for neutral. It changes at the start of a shift."""
-        return cast(Whole, self._plain(self._get("gear").astype(np.int64)))
+        return cast(Whole, self.plain(self._get("gear").astype(np.int64)))
 
     @property
     def shifting(self) -> Truth:
-        return cast(Truth, self._plain(self._get("shift_time_left") > 0))
+        return cast(Truth, self.plain(self._get("shift_time_left") > 0))
 
     @property
     def stalled(self) -> Truth:
         """Press the clutch, or select neutral, and the engine starts again."""
-        return cast(Truth, self._plain(self._get("stalled") > 0))
+        return cast(Truth, self.plain(self._get("stalled") > 0))
 
     @property
     def throttle(self) -> Number:
@@ -180,7 +180,7 @@ class Readings(Selection, Generic[Number, Whole, Truth]):
         """In joules: of motion, with the wheels' and engine's spin; of height; in the springs."""
         get = self._get
         body = get("mass") * (
-            0.5 * square(norm(self.velocity)) + self.world.gravity * get("position")[..., 2]
+            0.5 * square(norm(self.velocity)) + self.world.model.gravity * get("position")[..., 2]
         )
         spinning = (get("inertia") * square(get("angular_velocity"))).sum(axis=-1)
         spinning += get("engine_inertia") * square(get("engine_spin"))

@@ -5,8 +5,8 @@ from typing import Any, Generic, TypeVar, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hairpin.api.cars.handle import CarHandle
 from hairpin.api.cars.readings import Number, Truth, slip_angle
-from hairpin.api.cars.selection import Selection
 from hairpin.api.world.storage import Cells
 from hairpin.core.math import portable
 from hairpin.core.math.rotations import rotate
@@ -22,7 +22,7 @@ Text = TypeVar("Text")
 class Wheel(Generic[Number, Truth, Text]):
     """Forces are the road's on the tyre, averaged over the last step."""
 
-    def __init__(self, owner: Selection, index: int) -> None:
+    def __init__(self, owner: CarHandle, index: int) -> None:
         self._owner, self.index = owner, index
 
     @property
@@ -33,7 +33,7 @@ class Wheel(Generic[Number, Truth, Text]):
         return self.cells.get(name)
 
     def _number(self, values: Floats) -> Number:
-        return cast(Number, self._owner._plain(values))
+        return cast(Number, self._owner.plain(values))
 
     def _on_ground_only(self, values: Floats) -> Number:
         return self._number(np.where(self._get("load") > 0, values, 0.0))
@@ -48,7 +48,7 @@ class Wheel(Generic[Number, Truth, Text]):
 
     @property
     def on_ground(self) -> Truth:
-        return cast(Truth, self._owner._plain(self._get("load") > 0))
+        return cast(Truth, self._owner.plain(self._get("load") > 0))
 
     @property
     def compression(self) -> Number:
@@ -125,8 +125,8 @@ class Wheel(Generic[Number, Truth, Text]):
     @property
     def surface(self) -> Text:
         """The name of the surface that it is on, or was last on."""
-        names = np.array([surface.name for surface in self._owner.world.ground.surfaces])
-        return cast(Text, self._owner._plain(names[self._get("surface").astype(np.int64)]))
+        names = np.array([surface.name for surface in self._owner.world.model.ground.surfaces])
+        return cast(Text, self._owner.plain(names[self._get("surface").astype(np.int64)]))
 
     @property
     def contact_point(self) -> Floats:
@@ -141,8 +141,8 @@ class Wheel(Generic[Number, Truth, Text]):
 
     def add_force(self, forward: ArrayLike = 0.0, lateral: ArrayLike = 0.0) -> None:
         """Push at the contact patch, in the tyre's frame, for one step. Not in the air."""
-        along = self._owner._each("forward", forward, bound=MAX_FORCE)
-        across = self._owner._each("lateral", lateral, bound=MAX_FORCE)
+        along = self._owner.check_each("forward", forward, bound=MAX_FORCE)
+        across = self._owner.check_each("lateral", lateral, bound=MAX_FORCE)
         self.cells.add("added_along", along)
         self.cells.add("added_across", across)
 
@@ -157,7 +157,7 @@ class Wheel(Generic[Number, Truth, Text]):
 
         The torques, in N·m, add to the driver's. The angle replaces the driver's, at once.
         """
-        each, changes = self._owner._each, dict[str, Any]()
+        each, changes = self._owner.check_each, dict[str, Any]()
         if torque is not None:
             changes["script_torque"] = each("torque", torque, bound=MAX_FORCE)
         if brake_torque is not None:
@@ -179,14 +179,14 @@ class Wheel(Generic[Number, Truth, Text]):
         return self._get("spin") * self._get("radius") - self._get("speed_along")
 
     def _peak(self, friction: str) -> Floats:
-        car = self._owner._get
-        surfaces = self._owner.world.ground.arrays.surfaces
+        car = self._owner.cells.get
+        surfaces = self._owner.world.model.ground.arrays.surfaces
         surface = surfaces["friction"][self._get("surface").astype(np.int64)]
         loaded: Any = car("load_sensitivity"), self._get("load") * car("per_rated_load")
         return np.asarray(self._get(friction) * surface * grip_at_load(*loaded))
 
     def _in_world(self, arm: Floats) -> Floats:
-        return self._owner._get("position") + rotate(self._owner._get("orientation"), arm)
+        return self._owner.cells.get("position") + rotate(self._owner.cells.get("orientation"), arm)
 
     def __repr__(self) -> str:
         with np.printoptions(threshold=4, edgeitems=2):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from hairpin.api.bodies.bodies import FORMS, BodiesState
-from hairpin.api.cars.groups import check_grouping
+from hairpin.api.cars.handle import check_grouping
 from hairpin.api.world.clock import Clock
 from hairpin.api.world.state_checks import check_cars, check_loads, check_on_ground
 from hairpin.api.world.storage import Storage, by_spec

@@ -13,9 +13,8 @@ from hairpin.api.bodies.methods import Furnishing
 from hairpin.api.bodies.placing import prop_rows
 from hairpin.api.bodies.spawn import Berths, berth, find_berths
 from hairpin.api.cars.car import Car
-from hairpin.api.cars.commands import check_start
 from hairpin.api.cars.fleet import Fleet
-from hairpin.api.cars.groups import check_grouping
+from hairpin.api.cars.handle import check_grouping, check_start
 from hairpin.api.world import snapshot as snapshots
 from hairpin.api.world.clock import Clock
 from hairpin.api.world.snapshot import Snapshot
@@ -141,7 +140,7 @@ class World(Furnishing):
         With a speed, its wheels roll and a fitting gear is in. It meets the cars and props of its
         own `group`; or, with `collide=False`, none. All cars meet the ground and the walls.
         """
-        return self._car(int(self._add([spec], position, heading, speed, collide, group)[0]))
+        return self.car_with_id(int(self._add([spec], position, heading, speed, collide, group)[0]))
 
     def add_cars(
         self,
@@ -226,7 +225,12 @@ class World(Furnishing):
             digest.update((values + 0.0).tobytes())  # adding zero turns -0.0 into 0.0
         return digest.hexdigest()
 
-    def _car(self, car_id: int) -> Car:
+    def reset_cars(self, slots: Ints, position: object, heading: object, speed: object) -> None:
+        """Check where these cars are to stand, and stand them there, settled and as new."""
+        self._settle(slots, self._find_berths(len(slots), position, heading, speed))
+
+    def car_with_id(self, car_id: int) -> Car:
+        """A car's one handle."""
         if car_id not in self._handles:
             self._handles[car_id] = Car(self, car_id)
         return self._handles[car_id]

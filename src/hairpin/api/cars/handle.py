@@ -1,12 +1,13 @@
-"""What can be done to a car, or to every car of a fleet. Each checks everything before it acts."""
+"""`CarHandle`: what `Car` and `Fleet` share. It finds cars by id, and applies commands."""
 
 import math
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hairpin.api.cars.groups import Grouping
+from hairpin.api.bodies.tables import MAX_GROUP
+from hairpin.api.world.state import Model, State
 from hairpin.api.world.storage import Cells
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.math.rotations import cross, norm, normalised, rotate, unrotate
@@ -14,7 +15,7 @@ from hairpin.core.math.scalar import atan2
 from hairpin.core.vehicle.block import CAR
 from hairpin.core.vehicle.controls import AUTO
 from hairpin.util import checks
-from hairpin.util.arrays import Floats
+from hairpin.util.arrays import Bools, Floats, Ints
 from hairpin.util.errors import InputError, brief
 from hairpin.util.limits import MAX_COORDINATE, MAX_FORCE, MAX_SPEED, MAX_SPIN
 
@@ -39,11 +40,40 @@ class _Rows:
             sheet.numbers[record, row, lane] = value
 
 
-class Commands(Grouping):
-    """For a fleet, each argument is one value for all the cars, or an array with one for each."""
+class CarHandle:
+    """For a fleet, each argument is one value for all the cars, or an array with one for each.
 
-    _rows: Any = None
-    _rows_version = -1
+    Every command checks all its arguments before it changes anything.
+    """
+
+    def __init__(self, world: Any, ids: int | Ints | None) -> None:
+        """`ids` is one id, an array of them, or None for all the cars that the world has."""
+        self.world = world  # untyped, since `World` imports this
+        self.model: Model = world.model
+        self.state: State = world.state
+        self._storage, self._ids = self.state.storage, ids
+        self._version = self._rows_version = -1  # of the storage, when these were last found:
+        self._slots: Any = None
+        self._cells: dict[int | None, Cells] = {}  # the cars' own, and each wheel's
+        self._rows: Any = None
+
+    @property
+    def collide(self) -> Any:
+        """Whether it meets other cars and props. It can be set at any time."""
+        return self.plain(self._storage.collide[self.slots])
+
+    @collide.setter
+    def collide(self, collide: ArrayLike) -> None:
+        self._regroup(collide, self.group)
+
+    @property
+    def group(self) -> Any:
+        """It meets only the cars and props with the same number. It can be set at any time."""
+        return self.plain(self._storage.groups[self.slots])
+
+    @group.setter
+    def group(self, group: ArrayLike) -> None:
+        self._regroup(self.collide, group)
 
     def control(
         self,
@@ -119,7 +149,7 @@ class Commands(Grouping):
             wheel = self._storage.wheel_cells(slots, 0)
             drop = wheel.get("reach") - wheel.get("mount")[:, 2]
             position = here.get("position") - drop[:, None] * (0, 0, 1)
-        self.world._settle(slots, self.world._find_berths(len(slots), position, heading, speed))
+        self.world.reset_cars(slots, position, heading, speed)
 
     def place(
         self,
@@ -133,18 +163,18 @@ class Commands(Grouping):
         turn = self._get("orientation")
         spin = rotate(turn, self._get("angular_velocity"))
         if position is not None:
-            point = self._each("position", position, 3, MAX_COORDINATE)
+            point = self.check_each("position", position, 3, MAX_COORDINATE)
             changes |= {"position": point, "previous_position": point}
         if orientation is not None:
-            turn = self._each("orientation", orientation, 4, 1e6)
+            turn = self.check_each("orientation", orientation, 4, 1e6)
             if (norm(turn) < 1e-6).any():
                 raise InputError("orientation must be a quaternion x, y, z, w that is not zero")
             turn = np.where(abs(norm(turn) - 1)[..., None] < 1e-15, turn, normalised(turn))
             changes |= {"orientation": turn, "previous_orientation": turn}
         if velocity is not None:
-            changes["velocity"] = self._each("velocity", velocity, 3, MAX_SPEED)
+            changes["velocity"] = self.check_each("velocity", velocity, 3, MAX_SPEED)
         if angular_velocity is not None:
-            spin = self._each("angular_velocity", angular_velocity, 3, MAX_SPIN)
+            spin = self.check_each("angular_velocity", angular_velocity, 3, MAX_SPIN)
         if angular_velocity is not None or orientation is not None:
             changes["angular_velocity"] = unrotate(turn, spin)
         for name, value in changes.items():
@@ -152,13 +182,14 @@ class Commands(Grouping):
 
     def add_force(self, force: ArrayLike, at: ArrayLike | None = None) -> None:
         """Push for one step, at a point of the world or else at the centre of mass."""
-        push = self._each("force", force, 3, MAX_FORCE)
+        push = self.check_each("force", force, 3, MAX_FORCE)
         if at is not None:
-            arm = self._each("at", at, 3, MAX_COORDINATE) - self._get("position")
+            arm = self.check_each("at", at, 3, MAX_COORDINATE) - self._get("position")
             self.cells.add("added_torque", cross(arm, push))
         self.cells.add("added_force", push)
 
     def use_specs(self, specs: list[CarSpec]) -> None:
+        """Give each car other settings, and keep its state."""
         slots = np.atleast_1d(self.slots)
         if (self._storage.axle_counts(slots) != [len(spec.axles) for spec in specs]).any():
             raise InputError("a car can't change its number of axles: remove it and add another")
@@ -178,17 +209,61 @@ class Commands(Grouping):
         self._rows_version = self._storage.version
         return self._rows
 
+    @property
+    def slots(self) -> Any:
+        """Where the cars are in the world's storage: an int for one car, or else an array."""
+        storage = self._storage
+        if self._version != storage.version:
+            slots = storage.slots if self._ids is None else storage.slots_of(np.asarray(self._ids))
+            self._slots = int(slots) if isinstance(self._ids, int) else slots
+            self._version, self._cells = storage.version, {}
+        return self._slots
+
+    @property
+    def cells(self) -> Cells:
+        """The cars' own fields."""
+        return self.cells_of(None)
+
+    def cells_of(self, wheel: int | None) -> Cells:
+        """The fields of one wheel of each car or, for None, of the cars themselves."""
+        slots, storage = self.slots, self._storage
+        if wheel not in self._cells:
+            found = storage.car_cells(slots) if wheel is None else storage.wheel_cells(slots, wheel)
+            self._cells[wheel] = found
+        return self._cells[wheel]
+
+    def plain(self, values: ArrayLike) -> Any:
+        """A Python number, bool or string for one car; an array for several."""
+        array = np.asarray(values)
+        return array.item() if isinstance(self._ids, int) else array
+
+    def check_each(
+        self, name: str, value: object, width: int | None = None, bound: float = np.inf
+    ) -> Floats:
+        """Check an argument that has one value for all the cars, or one for each."""
+        if isinstance(self._ids, int) and width is None and isinstance(value, float):
+            return cast(Floats, np.float64(checks.number(name, value, -bound, bound)))
+        values = checks.each(name, value, np.size(self.slots), width, bound)
+        return values[0] if isinstance(self._ids, int) else values
+
+    def _get(self, name: str) -> Floats:
+        return self.cells_of(None).get(name)
+
+    def _regroup(self, collide: object, group: object) -> None:
+        slots = np.atleast_1d(self.slots)
+        self._storage.regroup(slots, *check_grouping(len(slots), collide, group))
+
     def _clamped(self, name: str, value: object, low: float, high: float) -> float | Floats:
         if isinstance(value, float | int):
             finite = isinstance(value, float) and math.isfinite(value)
             return float(min(high, max(low, value if finite else checks.number(name, value))))
-        return np.clip(self._each(name, value), low, high)
+        return np.clip(self.check_each(name, value), low, high)
 
     def _checked_gear(self, gear: object) -> float | Floats:
         if isinstance(gear, str) and gear == "auto":
             return float(AUTO)
         top = self._get("top_gear")
-        gears = np.array(np.nan) if isinstance(gear, str) else self._each("gear", gear)
+        gears = np.array(np.nan) if isinstance(gear, str) else self.check_each("gear", gear)
         if not ((gears == np.floor(gears)) & (gears >= -1) & (gears <= top)).all():
             raise InputError(
                 f'gear must be "auto" or a whole number from -1 to {top.min(initial=AUTO):g}, '
@@ -214,3 +289,13 @@ def check_start(
         checks.each("heading", heading, count),
         checks.each("speed", speed, count, bound=MAX_SPEED),
     )
+
+
+def check_grouping(count: int, collide: object, group: object) -> tuple[Bools, Ints]:
+    """Return whether each of `count` cars collides, and its group."""
+    flags, groups = checks.each("collide", collide, count), checks.each("group", group, count)
+    if ((flags != 0) & (flags != 1)).any():
+        raise InputError(f"collide must be True or False, not {brief(collide)}")
+    if ((groups != np.floor(groups)) | (groups < 0) | (groups > MAX_GROUP)).any():
+        raise InputError(f"group must be a whole number from 0 to {MAX_GROUP}, not {brief(group)}")
+    return flags == 1, groups.astype(np.int64)
