@@ -49,10 +49,20 @@ def _call_at(_: Any, address: Any, first: Any, rest: Any) -> Any:
     return numba.types.none(address, first, rest), generate
 
 
-def _call_in_python(address: int, first: tuple[Any, ...], rest: tuple[Any, ...]) -> None:
-    _interpreted[address](*first, *rest)
+def _call_for(_: Any, like: Any, address: Any, first: Any, rest: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        unpacked = members(builder, values[2], first) + members(builder, values[3], rest)
+        return call_with(context, builder, values[1], like, (*first, *rest), unpacked)
+
+    return like(like, address, first, rest), generate
+
+
+def _call_in_python(address: int, first: tuple[Any, ...], rest: tuple[Any, ...]) -> Any:
+    return _interpreted[address](*first, *rest)
 
 
 # For compiled code only: `entry(*first, *rest)`, where the entry returns nothing. The types must be
 # those that were given to `address_of`.
 call_at = intrinsic(_call_at, _call_in_python)
+# The same, for an entry whose result has the type of `like`: `call_for(like, address, first, rest)`.
+call_for = intrinsic(_call_for, lambda _, *arguments: _call_in_python(*arguments))

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-import numpy as np
-
 from hairpin.api.bodies.bodies import Bodies
 from hairpin.api.bodies.contact import ContactLog
 from hairpin.api.world.clock import Clock
@@ -13,7 +11,7 @@ from hairpin.api.world.storage import Storage
 from hairpin.api.world.thread_pool import Team
 from hairpin.content.ground import Ground
 from hairpin.core.collision.car_grid import make_car_grid
-from hairpin.core.collision.step import step_with_contact
+from hairpin.core.collision.step import StepLink, step_with_contact
 from hairpin.core.vehicle.step import solver_rounds, step_blocks
 from hairpin.jit.binding import Binding
 from hairpin.jit.decorators import compile_soon
@@ -31,13 +29,13 @@ class Stepper:
         self, storage: Storage, bodies: Bodies, ground: Ground, gravity: float, threads: int
     ) -> None:
         self._storage, self._bodies, self._ground, self._gravity = storage, bodies, ground, gravity
-        self._team, self._is_shared = Team(threads), False
+        self._team, self.is_shared = Team(threads), False
         self._version, self._hz = -1, 0.0
         self._binding: Binding | None = None
         self._step: Callable[..., tuple[int, int]] = step_with_contact
-        self._address = 0
-        self._hits = np.zeros(0)
-        self._steps_per_call = 1
+        self._address = self._entry = 0  # of `step_blocks` and of `step_with_contact`
+        self._link: StepLink
+        self.steps_per_call = 1
 
     def step(self, clock: Clock, count: int, also: ContactLog | None = None) -> ContactLog | None:
         """Take steps, and return their contacts if there were any. `also` gets them too."""
@@ -46,40 +44,47 @@ class Stepper:
                 clock.steps += count
                 return None
             self._prepare(clock)
-        if count == 1 and not self._is_shared:  # a game's usual call, kept short
+        if count == 1 and not self.is_shared:  # a game's usual call, kept short
             hits = self._step((clock.epoch, clock.steps, 1))[1]
             clock.steps += 1
-            return self._log_hits(hits, None, also) if hits else None
+            return self.log_hits(hits, None, also) if hits else None
         log = None
         while count:
-            if self._is_shared:
+            if self.is_shared:
                 self._team.step_blocks()
-            steps = count if count < self._steps_per_call else self._steps_per_call
+            steps = count if count < self.steps_per_call else self.steps_per_call
             steps, hits = self._step((clock.epoch, clock.steps, steps))
             clock.steps += steps
             count -= steps
-            log = self._log_hits(hits, log, also) if hits else log
+            log = self.log_hits(hits, log, also) if hits else log
         return log
 
-    def _log_hits(self, hits: int, log: ContactLog | None, also: ContactLog | None) -> ContactLog:
+    def link(self, clock: Clock) -> StepLink:
+        """For a race's tick. It holds until the storage's version or the rate changes."""
+        if self._version != self._storage.version or self._hz != clock.hz:
+            self._prepare(clock)
+        return self._link
+
+    def log_hits(self, hits: int, log: ContactLog | None, also: ContactLog | None) -> ContactLog:
         log = log or ContactLog()
-        log.add(self._hits[:hits], 1 / self._hz)
+        log.add(self._link.hits[:hits], 1 / self._hz)
         if also:
-            also.add(self._hits[:hits], 1 / self._hz)
+            also.add(self._link.hits[:hits], 1 / self._hz)
         return log
 
     def _prepare(self, clock: Clock) -> None:
         physics, contact = self._arguments(clock)
-        movers, crowd, _, _, ledger = contact[:5]
+        movers, crowd = contact[:2]
         self._address = self._address or address_of(step_blocks, *physics, 0, 0)
-        self._is_shared = self._team.prepare(self._address, physics, len(movers.blocks))
-        arguments = (0 if self._is_shared else self._address, physics, *contact)
+        self.is_shared = self._team.prepare(self._address, physics, len(movers.blocks))
+        arguments = (0 if self.is_shared else self._address, physics, *contact)
         self._binding = self._binding or Binding(step_with_contact, arguments, (0.0, 0, 0))
         self._binding.rebind(arguments)
         self._step = self._binding.call
         most_steps = 1 + _BODY_STEPS_PER_CALL // (len(crowd.bubbles) + 4)
-        self._steps_per_call = 1 if self._is_shared else most_steps
-        self._hits = ledger.hits
+        self.steps_per_call = 1 if self.is_shared else most_steps
+        self._entry = self._entry or address_of(step_with_contact, *arguments, 0.0, 0, 0)
+        self._link = _link_to(self._entry, arguments)
         self._version, self._hz = self._storage.version, clock.hz
 
     def _arguments(self, clock: Clock) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
@@ -93,11 +98,20 @@ class Stepper:
         return physics, (*arrays, grid, self._gravity, clock.hz)
 
 
+def _link_to(address: int, arguments: tuple[Any, ...]) -> StepLink:
+    crowd, _, bench, ledger, grid = arguments[3:8]
+    return StepLink(address, arguments, ledger.hits, bench.tally, crowd.bubbles, grid.spots)
+
+
 @cache
-def compile_step_soon() -> None:
-    """On a first run, set other cores to work on the two largest entries."""
+def compile_step_soon() -> StepLink:
+    """On a first run, set other cores to work on the two largest entries.
+
+    Returns an empty world's link, which has the types of any other.
+    """
     storage, ground = Storage(), Ground.flat()
     stepper = Stepper(storage, Bodies(ground, storage, ()), ground, 0.0, 1)
     physics, contact = stepper._arguments(Clock(1.0))
     compile_soon(step_with_contact, 0, physics, *contact, 0.0, 0, 0)
     compile_soon(step_blocks, *physics, 0, 0)
+    return _link_to(0, (0, physics, *contact))

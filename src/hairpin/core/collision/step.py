@@ -25,7 +25,7 @@ from hairpin.core.math.vector import Vec3, vec3
 from hairpin.core.simd import LANES
 from hairpin.core.vehicle.slipstream import find_slipstreams, steps_between_updates
 from hairpin.jit.decorators import entry, formula
-from hairpin.jit.linking import call_at
+from hairpin.jit.linking import call_at, call_for
 from hairpin.util.arrays import Records
 
 HITS_PER_CALL = 4096  # once there are this many, Python is asked to take them away
@@ -157,3 +157,32 @@ def step_with_contact(
             find_slipstreams(grid, movers.blocks)
         taken += 1
     return taken, tally.hits
+
+
+class StepLink(NamedTuple):
+    """What a race's tick needs to take a world's step itself."""
+
+    address: int  # of `step_with_contact`
+    arguments: tuple[Any, ...]  # its arguments, up to `epoch`
+    hits: Records
+    counts: Records
+    spheres: Records
+    spots: Records
+
+
+@formula
+def take_step(link: StepLink, epoch: float, step: int) -> None:
+    call_for((step, step), link.address, link.arguments, (epoch, step, 1))
+
+
+@formula
+def last_hits(link: StepLink) -> Records:
+    """Those of the last call of `step_with_contact`."""
+    return link.hits[: link.counts[0].hits]
+
+
+@formula
+def make_ghost(link: StepLink, car: int) -> None:
+    """Let a car pass through others from now on. `car` is its place in the order added."""
+    link.spheres[car].group = link.spots[car].group = -1
+    link.counts[0].lists_are_whole = False
