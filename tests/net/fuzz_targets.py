@@ -14,6 +14,7 @@ from net.memory_link import MemoryNetwork
 
 import hairpin as hp
 from hairpin.api.race.results import classification
+from hairpin.content.level_data import shuffle
 from hairpin.net.client.session import Session
 from hairpin.net.errors import NetworkError
 from hairpin.net.protocol import messages, packing
@@ -160,12 +161,12 @@ class Tracks:
             settings=b'{"points":[[0,0],[60,0,1],[60,60],[0,60]],"width":9,"start":5,'
             b'"props":[{"x":20,"y":2}],"surfaces":[{"name":"oil","friction":0.2}]}',
             surfaces=["tarmac", "oil"],
-            vertices=packing._shuffle(corners, "<f8"),
-            triangles=packing._shuffle([(0, 1, 2), (0, 2, 3)], "<i4"),
-            triangle_surfaces=packing._shuffle([0, 1], "<i4"),
-            barrier_points=packing._shuffle([(9, -9, 0), (9, 9, 0), (30, 9, 0)], "<f8"),
-            barrier_lengths=packing._shuffle([3], "<i4"),
-            barrier_sizes=packing._shuffle([(1, 0.4)], "<f8"),
+            vertices=shuffle(corners, "<f8"),
+            triangles=shuffle([(0, 1, 2), (0, 2, 3)], "<i4"),
+            triangle_surfaces=shuffle([0, 1], "<i4"),
+            barrier_points=shuffle([(9, -9, 0), (9, 9, 0), (30, 9, 0)], "<f8"),
+            barrier_lengths=shuffle([3], "<i4"),
+            barrier_sizes=shuffle([(1, 0.4)], "<f8"),
         )
         return [msgpack.encode(small)]
 

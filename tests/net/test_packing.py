@@ -14,6 +14,7 @@ from net.hosting import ring
 import hairpin as hp
 from hairpin.api.race.results import Result
 from hairpin.content.cars.loading import preset_names
+from hairpin.content.level_data import shuffle, unshuffle
 from hairpin.net.protocol import messages, packing
 from hairpin.net.protocol.codec import ProtocolError, encode, read_server_message
 from hairpin.net.protocol.packing import TrackParcel, pack_car, pack_track, unpack_car, unpack_track
@@ -30,9 +31,9 @@ def tampered(**changes):
 
 def first_set_to(value, kind, columns):
     def change(data):
-        table = packing._unshuffle(data, np.dtype(kind), columns, math.inf)
+        table = unshuffle(data, np.dtype((kind, (columns,)))).copy()
         table[0, 0] = value
-        return packing._shuffle(table, np.dtype(kind))
+        return shuffle(table, np.dtype(kind))
 
     return change
 
@@ -40,8 +41,8 @@ def first_set_to(value, kind, columns):
 def test_a_guest_drives_on_the_same_bits_without_baking(monkeypatch):
     track = hp.load_track("rallycross")  # with a surface of its own
     packed = pack_track(track)
-    for name in ("cache.fetch", "cache.keep", "baked.Baked._bake"):
-        monkeypatch.setattr(f"hairpin.content.bake.{name}", None)
+    for name in ("fetch_arrays", "keep_arrays", "Baker.geometry"):
+        monkeypatch.setattr(f"hairpin.content.bake.baker.{name}", None)
     received, hashes = unpack_track(packed), []
     assert (received, received.props) == (track, track.props)
     assert received.ground.surfaces == track.ground.surfaces
@@ -69,7 +70,7 @@ def test_the_mesh_and_the_numbers_of_its_surfaces_are_the_servers():
     received = unpack_track(
         tampered(
             surfaces=lambda names: ["ice", *names],
-            triangle_surfaces=lambda data: packing._shuffle([1] * (len(data) // 4), "<i4"),
+            triangle_surfaces=lambda data: shuffle([1] * (len(data) // 4), "<i4"),
             vertices=first_set_to(-123.0, "<f8", 3),
         )
     )

@@ -9,13 +9,14 @@ import pytest
 from track.layouts import ring
 
 import hairpin as hp
-from hairpin.content.bake import cache
+from hairpin.content.bake import baker
 from hairpin.content.bake.sheet import Sheet
+from hairpin.util.files.array_cache import fetch_arrays
 
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path)
+    monkeypatch.setattr(baker, "cache_folder", lambda: tmp_path)
     return tmp_path / "tracks"
 
 
@@ -40,15 +41,15 @@ def test_the_second_load_is_the_same_track_without_baking(folder, monkeypatch):
 
 def test_other_points_settings_or_source_bake_afresh(folder, monkeypatch):
     assert len({baked()[0], baked(201)[0], baked(surface="wet")[0]}) == 3
-    monkeypatch.setattr(cache, "_SOURCE", b"edited")
+    monkeypatch.setattr(baker, "_SOURCE", b"edited")
     baked()
     assert len(list(folder.iterdir())) == 4
 
 
 def with_stray_indices(path):
     """A file whose checksum is right, but whose triangles name vertices that aren't there."""
-    stored, buffer = cache.fetch(path), io.BytesIO()
-    np.savez(buffer, **stored._replace(triangles=stored.triangles + 10**6)._asdict())
+    stored = dict(zip(baker.CACHED_ARRAYS, fetch_arrays(path, baker.CACHED_ARRAYS), strict=True))
+    np.savez(buffer := io.BytesIO(), **{**stored, "triangles": stored["triangles"] + 10**6})
     return hashlib.sha256(path.name.encode() + buffer.getvalue()).digest() + buffer.getvalue()
 
 
@@ -59,7 +60,7 @@ def test_a_damaged_file_is_baked_again_and_replaced(folder):
     for damaged in (
         b"",
         whole[:999],
-        whole[:999] + bytes(9) + whole[1008:],
+        whole[:999] + b"scribbled" + whole[1008:],
         with_stray_indices(path),
     ):
         path.write_bytes(damaged)
@@ -78,7 +79,7 @@ def test_the_track_unused_for_longest_makes_room(folder, monkeypatch):
     baked(201)
     for age, file in enumerate(sorted(folder.iterdir(), key=lambda file: file != used_again)):
         os.utime(file, (age, age))
-    monkeypatch.setattr(cache, "MAX_BYTES", 2.5 * used_again.stat().st_size)
+    monkeypatch.setattr(baker, "MAX_BYTES", 2.5 * used_again.stat().st_size)
     baked(200)
     baked(202)
     assert len(list(folder.iterdir())) == 2

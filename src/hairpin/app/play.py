@@ -8,8 +8,8 @@ from hairpin.app.platform.input.actions import MAX_PLAYERS
 from hairpin.app.session.lineup import MAX_RIVALS, Lineup
 from hairpin.content.cars.loading import load_car, preset_names
 from hairpin.content.cars.spec import CarSpec
+from hairpin.content.level import Level
 from hairpin.content.track.load import built_in_tracks, load_track
-from hairpin.content.track.track import Track
 from hairpin.core.rules.settings import MAX_LAPS
 from hairpin.game.live_reload import Workshop
 from hairpin.game.script_choices import PANELS, Choices
@@ -26,7 +26,7 @@ _USUAL_LAPS = 3
 
 
 def play(
-    track: Track | PathLike | None = None,
+    track: Level | PathLike | None = None,
     *,
     car: CarSpec | PathLike | None = None,
     rivals: int | None = None,
@@ -79,7 +79,7 @@ def play(
 
 def _line_up(
     chosen: Choices,
-    track: Track | PathLike | None,
+    track: Level | PathLike | None,
     car: CarSpec | PathLike | None,
     rivals: int | None,
     laps: int | None,
@@ -106,11 +106,11 @@ def _car(car: CarSpec | PathLike | None) -> tuple[CarSpec, str | Path | None]:
     return load_car(car), str(car).lower() if is_preset else as_path(car).absolute()
 
 
-def _course(track: Track | PathLike | None, chosen: Choices) -> Track | str:
+def _course(track: Level | PathLike | None, chosen: Choices) -> Level | str:
     """A built-in track can't be wrong, so it waits for the window, which shows the progress."""
     if track is None:
         return chosen.track or "circuit"
-    if isinstance(track, Track) or (isinstance(track, str) and track in built_in_tracks()):
+    if isinstance(track, Level) or (isinstance(track, str) and track in built_in_tracks()):
         return track
     return load_track(track)
 

@@ -15,7 +15,7 @@ from hairpin.app.render.quality import default_quality
 from hairpin.app.render.renderer import Renderer
 from hairpin.app.render.scene import Scene
 from hairpin.app.widgets import theme
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.overlay.cameras import Camera
 from hairpin.overlay.frame import Frame
 from hairpin.overlay.wording import speed_text
@@ -25,7 +25,7 @@ from hairpin.overlay.world_frames import WorldFrames
 class _Theatre:
     """A window with its scene. A process can have only one, so spectators take turns in it."""
 
-    def __init__(self, size: tuple[int, int], offscreen: bool, track: Track) -> None:
+    def __init__(self, size: tuple[int, int], offscreen: bool, track: Level) -> None:
         self.window = Window(size, offscreen=offscreen)
         self.scene = Scene(self.window.ctx)
         self.quality = default_quality(self.window.ctx, not offscreen)
@@ -45,7 +45,7 @@ class Spectator:
     def __init__(
         self,
         world: World,
-        track: Track,
+        track: Level,
         cars: int,
         camera: str,
         size: tuple[int, int],
@@ -116,7 +116,7 @@ class Spectator:
         if theatre.last_user != id(self):
             theatre.last_user = id(self)
             theatre.scene.clear()
-            if theatre.track.spec != self._track.spec:  # else its scenery will do
+            if theatre.track != self._track:  # else its scenery will do
                 theatre.track = self._track
         if self._offscreen and theatre.window.size != self._size:
             theatre.window.resize(self._size)

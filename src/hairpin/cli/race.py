@@ -14,7 +14,7 @@ from hairpin.cli.track_options import ClosedOption, ScaleOption, WidthOption
 
 if TYPE_CHECKING:
     from hairpin.api.race.race import Race
-    from hairpin.content.track.track import Track
+    from hairpin.content.level import Level
 
 _SKILLS, _AGGRESSIONS = (0.75, 1.0), (0.2, 0.8)
 _STEPS_PER_REPORT = 500
@@ -105,7 +105,7 @@ def _check_numbers(cars: int, drivers: int, laps: int, hz: float, seed: int) -> 
 
 
 def _set_up(
-    track: "Track", car: str, cars: int, laps: int, hz: float, seed: int, drivers: list[Path]
+    track: "Level", car: str, cars: int, laps: int, hz: float, seed: int, drivers: list[Path]
 ) -> "Race":
     import numpy as np
 

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Protocol, runtime_checkable
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,10 +11,14 @@ from numpy.typing import ArrayLike
 from hairpin.core.ground.ray_cast import find_decks
 from hairpin.core.ground.surface import Surface, find_surface, pack_surfaces
 from hairpin.core.ground.triangles import GroundArrays, is_plane, pack_mesh, pack_plane
+from hairpin.core.math import portable
+from hairpin.core.math.rotations import norm
 from hairpin.util import checks
 from hairpin.util.arrays import Floats, Ints
 from hairpin.util.errors import InputError, brief
 from hairpin.util.limits import MAX_COORDINATE, MAX_TRIANGLES
+
+_DRAPE_STEP, _MOST_DRAPE_STEPS = 2.0, 10_000  # m, and how many from one corner to the next
 
 
 class Ground:
@@ -30,6 +34,7 @@ class Ground:
         self.mesh_vertices: Floats = arrays.vertices["position"][shown]
         self.mesh_triangles: Ints = arrays.triangles["vertices"][shown]
         self.surfaces = tuple(surfaces)
+        """The surfaces that it is made of."""
 
     @classmethod
     def flat(cls, surface: str | Surface = "tarmac", slope: float = 0.0) -> "Ground":
@@ -52,15 +57,22 @@ class Ground:
         With `smooth`, normals are blended across shared vertices, so that wheels don't feel the
         facets of a curved surface. Triangles with no area are left out.
         """
-        points = checks.numbers("vertices", vertices, MAX_COORDINATE)
-        if points.ndim != 2 or points.shape[1] != 3:
-            raise InputError(f"vertices must be rows of x, y, z, not of shape {points.shape}")
-        indices = _check_triangles(triangles, len(points))
-        surfaces, chosen = _number_surfaces(surface, len(indices))
-        arrays = pack_mesh(points, indices, chosen, pack_surfaces(surfaces), bool(smooth))
+        points, indices = check_mesh(vertices, triangles)
+        return cls.numbered(points, indices, *_number_surfaces(surface, len(indices)), smooth)
+
+    @classmethod
+    def numbered(
+        cls, points: Floats, indices: Ints, surfaces: Sequence[Surface], numbers: Ints, smooth: bool
+    ) -> "Ground":
+        """As `mesh`, from checked arrays. `numbers` are the triangles' indices among `surfaces`."""
+        arrays = pack_mesh(points, indices, numbers, pack_surfaces(surfaces), bool(smooth))
         if not len(arrays.triangles):
             raise InputError("none of the triangles has any area")
         return cls(arrays, surfaces)
+
+    @property
+    def is_smooth(self) -> bool:
+        return bool(self.arrays.vertices["normal"].any())
 
     @property
     def vertices(self) -> Floats:
@@ -103,6 +115,23 @@ class Ground:
         find_decks(self.arrays, points, heights, triangles)
         return heights.reshape(given.shape[:-1]), triangles.reshape(given.shape[:-1])
 
+    def drape(self, corners: Floats) -> Floats:
+        """Rows of x, y, z on the ground, along straight lines between corners. A z chooses a deck.
+
+        Over a hole, or past the edge, they carry on from where there was ground.
+        """
+        parts = [corners[:1]]
+        for start, end in pairwise(corners):
+            pieces = min(int(norm((end - start)[:2]) / _DRAPE_STEP) + 1, _MOST_DRAPE_STEPS)
+            parts.append(np.linspace(start, end, pieces + 1 if len(self.mesh_triangles) else 2)[1:])
+        points = np.concatenate(parts)
+        heights, places = self.height(points), np.arange(len(points))
+        if (known := ~np.isnan(heights)).any():
+            heights = portable.interp(places, places[known], heights[known])
+        else:
+            heights = points[:, 2] if points.shape[1] == 3 else np.zeros(len(points))
+        return np.column_stack([points[:, :2], heights])
+
     @cached_property
     def fingerprint(self) -> str:
         """Tells this ground from another, so that a snapshot is restored only where it belongs."""
@@ -120,15 +149,10 @@ class Ground:
         return f"<Ground: {shape} of {', '.join(surface.name for surface in self.surfaces)}>"
 
 
-@runtime_checkable
-class HasGround(Protocol):
-    """Anything that can be baked into ground, as a track can."""
-
-    @property
-    def ground(self) -> Ground: ...
-
-
-def _check_triangles(triangles: ArrayLike, vertex_count: int) -> Ints:
+def check_mesh(vertices: ArrayLike, triangles: ArrayLike) -> tuple[Floats, Ints]:
+    points = checks.numbers("vertices", vertices, MAX_COORDINATE)
+    if points.ndim != 2 or points.shape[1] != 3:
+        raise InputError(f"vertices must be rows of x, y, z, not of shape {points.shape}")
     is_whole = isinstance(triangles, np.ndarray) and triangles.dtype.kind in "iu"
     given = np.asarray(triangles) if is_whole else checks.numbers("triangles", triangles)
     if given.ndim != 2 or given.shape[1] != 3 or not 1 <= len(given) <= MAX_TRIANGLES:
@@ -136,14 +160,14 @@ def _check_triangles(triangles: ArrayLike, vertex_count: int) -> Ints:
             f"triangles must be 1 to {MAX_TRIANGLES:,} rows of three vertex numbers, "
             f"not of shape {given.shape}"
         )
-    bad = (given % 1 != 0) | (given < 0) | (given >= vertex_count)
+    bad = (given % 1 != 0) | (given < 0) | (given >= len(points))
     if bad.any():
         row, column = np.argwhere(bad)[0]
         raise InputError(
             f"triangle {row} names vertex {given[row, column]:g}, "
-            f"but the vertices are numbered 0 to {vertex_count - 1}"
+            f"but the vertices are numbered 0 to {len(points) - 1}"
         )
-    return given.astype(np.int32, copy=False)
+    return points, given.astype(np.int32, copy=False)
 
 
 def _number_surfaces(surface: object, count: int) -> tuple[list[Surface], Ints]:

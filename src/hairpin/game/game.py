@@ -6,7 +6,7 @@ from types import MappingProxyType
 from hairpin.api.cars.car import Car
 from hairpin.api.race.race import Race
 from hairpin.api.world.world import World
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.game.series import Series
 from hairpin.util import checks
 from hairpin.util.errors import InputError, brief
@@ -33,7 +33,7 @@ class Game:
         return self._race.world
 
     @property
-    def track(self) -> Track:
+    def track(self) -> Level:
         return self._race.track
 
     @property

@@ -6,7 +6,7 @@ from hairpin.api.drivers.driver import Driver
 from hairpin.api.race.race import Race
 from hairpin.api.world.world import World
 from hairpin.content.cars.spec import CarSpec
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.game.game import Game
 from hairpin.game.script import Script
 from hairpin.game.script_choices import choose_car, choose_track
@@ -20,7 +20,7 @@ def run_script(
     path: PathLike,
     seconds: float = 60.0,
     *,
-    track: Track | PathLike | None = None,
+    track: Level | PathLike | None = None,
     car: CarSpec | PathLike | None = None,
     driver: Driver | None = None,
     sketch: Sketch | None = None,

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from hairpin.api.race.rules import MAX_RACE_CARS
 from hairpin.content.cars.loading import load_car, preset_names
 from hairpin.content.cars.spec import CarSpec
+from hairpin.content.level import Level
 from hairpin.content.track.load import built_in_tracks, load_track
-from hairpin.content.track.track import Track
 from hairpin.core.rules.settings import MAX_LAPS
 from hairpin.overlay.overlays import read_names
 from hairpin.util import checks
@@ -27,7 +27,7 @@ class ChosenCar(NamedTuple):
 class Choices(NamedTuple):
     """None where the script leaves it open."""
 
-    track: Track | None = None
+    track: Level | None = None
     car: ChosenCar | None = None
     rivals: int | None = None
     laps: int | None = None
@@ -49,8 +49,8 @@ def _name_or_path(what: str, value: object, folder: Path, built_in: list[str]) -
     return path
 
 
-def choose_track(value: object, folder: Path) -> Track:
-    if isinstance(value, Track):
+def choose_track(value: object, folder: Path) -> Level:
+    if isinstance(value, Level):
         return value
     return load_track(_name_or_path("TRACK", value, folder, built_in_tracks()))
 

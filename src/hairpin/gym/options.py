@@ -9,8 +9,8 @@ import numpy as np
 from hairpin.api.drivers.range_finder import MAX_REACH
 from hairpin.content.cars.loading import load_car
 from hairpin.content.cars.spec import CarSpec
+from hairpin.content.level import Level
 from hairpin.content.track.load import load_track
-from hairpin.content.track.track import Track
 from hairpin.overlay.cameras import CAMERAS
 from hairpin.util import checks
 from hairpin.util.arrays import Floats
@@ -29,7 +29,7 @@ _MOST_SENSES = 360
 class Options:
     """The keywords that all three environments take. docs/learning.md says what each means."""
 
-    track: Track
+    track: Level
     car: CarSpec
     laps: int | None
     run_off: float
@@ -55,7 +55,7 @@ class Options:
         hz = checks.number("hz", get("hz", 120), MIN_HZ, MAX_HZ)
         steps, most_steps = get("steps_per_action", 6), int(_LONGEST_ACTION * hz)
         return cls(
-            track=track if isinstance(track, Track) else load_track(track),
+            track=track if isinstance(track, Level) else load_track(track),
             car=car if isinstance(car, CarSpec) else load_car(car),
             laps=None if laps is None else checks.whole("laps", laps, 1, 10_000),
             run_off=checks.number("run_off", get("run_off", 0.0), 0, 50),

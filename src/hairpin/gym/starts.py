@@ -9,7 +9,7 @@ from hairpin.api.race.grid import places_for
 from hairpin.api.world.storage import Sheet, Storage
 from hairpin.api.world.world import World
 from hairpin.content.cars.spec import CarSpec
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.core.math.portable import square
 from hairpin.core.vehicle import block
 from hairpin.gym.options import Options, one_of
@@ -31,7 +31,7 @@ class Starts(NamedTuple):
     progress: Floats  # that a car has there: negative on a grid
 
 
-def solo_starts(track: Track, start: object) -> Starts:
+def solo_starts(track: Level, start: object) -> Starts:
     if one_of("start", start, "anywhere", "line") == "line":
         zero = np.zeros(1)
         return Starts(zero, track.point(zero), track.heading(zero), zero, zero)
@@ -46,7 +46,7 @@ def solo_starts(track: Track, start: object) -> Starts:
     return Starts(distance, track.point(distance, offset), heading, speed, np.zeros(_PLACES))
 
 
-def grid_starts(track: Track, cars: Sequence[CarSpec], count: int) -> Starts:
+def grid_starts(track: Level, cars: Sequence[CarSpec], count: int) -> Starts:
     length, width = max(car.body.length for car in cars), max(car.body.width for car in cars)
     grid = places_for(track, count, length, width)
     return Starts(grid.distance, grid.position, grid.heading, np.zeros(count), grid.distance)

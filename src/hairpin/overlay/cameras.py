@@ -6,7 +6,7 @@ import numpy as np
 
 from hairpin.api.cars.car import Car
 from hairpin.content.ground import Ground
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level, as_level
 from hairpin.core.ground.ray_cast import find_decks
 from hairpin.jit.direct import direct
 from hairpin.overlay import rigs
@@ -29,16 +29,16 @@ class Camera:
     when time or the car jumps.
     """
 
-    def __init__(self, name: str = "chase", scene: Track | Ground | None = None) -> None:
-        if not isinstance(scene, Track | Ground | None):
+    def __init__(self, name: str = "chase", scene: Level | Ground | None = None) -> None:
+        if not isinstance(scene, Level | Ground | None):
             raise InputError(f"scene must be a Track, a Ground or None, not {brief(scene)}")
-        self._ground = scene.ground if isinstance(scene, Track) else scene
-        track = scene if isinstance(scene, Track) else None
+        level = scene and as_level(scene, "a camera")
+        self._ground = level.ground if level else None
         made: tuple[rigs.Rig, ...] = (
             rigs.Chase(),
             rigs.Bonnet(),
             rigs.Orbit(),
-            rigs.Trackside(track),
+            rigs.Trackside(level if level and level.has_route else None),
             rigs.TopDown(),
         )
         self._rigs = dict(zip(CAMERAS, made, strict=True))

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hairpin.content.level import Level
 from hairpin.content.racing_line.driver_line import Route
-from hairpin.content.track.track import Track
 from hairpin.overlay.colours import BLUE, FAINT, GREEN, RED, WHITE, YELLOW
 from hairpin.overlay.shapes import DOT, LINE, WIDTH, Point
 from hairpin.overlay.sketch import Sketch
@@ -37,7 +37,7 @@ class _Drawn(NamedTuple):
 
 
 class Course:
-    def __init__(self, track: Track) -> None:
+    def __init__(self, track: Level) -> None:
         self._track, self._gates = track, track.gates.tolist()
         self._drawn: dict[Route, _Drawn] = {}
         self._nearest: dict[Route, tuple[int, float]] = {}  # each with its driver and pace

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from hairpin.api.cars.car import Car
 from hairpin.api.world.world import World
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.overlay import loads, motion, tyres
 from hairpin.overlay.contacts import Contacts
 from hairpin.overlay.course import Course
@@ -38,7 +38,7 @@ class Chosen:
 
     NAMES = OVERLAYS
 
-    def __init__(self, track: Track | None, shown: str | Iterable[str], units: str) -> None:
+    def __init__(self, track: Level | None, shown: str | Iterable[str], units: str) -> None:
         self.shown, self.units = shown, units
         self._contacts = Contacts()
         self._artists: dict[str, Callable[[Sketch, Study], None]] = {
@@ -122,8 +122,7 @@ class Overlays(Chosen):
         if isinstance(source, type) or not isinstance(source, World | Showable):
             raise InputError(f"overlays show a World or a Race, not {brief(source)}")
         self._world = source if isinstance(source, World) else source.world
-        track = self._world.track
-        super().__init__(track if isinstance(track, Track) else None, shown, units)
+        super().__init__(self._world.track, shown, units)
         self._frames = WorldFrames(source) if isinstance(source, World) else RaceFrames(source)
         self._heard: object = None
 

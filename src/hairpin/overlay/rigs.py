@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from hairpin.content.cars.spec import CarSpec
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.core.math.rotations import rotate
 from hairpin.util.arrays import Floats
 
@@ -145,7 +145,7 @@ class Orbit:
 class Trackside:
     """On the nearest of a row of posts, zooming to keep the car the same size."""
 
-    def __init__(self, track: Track | None) -> None:
+    def __init__(self, track: Level | None) -> None:
         self._posts = None if track is None else _posts_round(track)
         self._post = np.zeros(3)
 
@@ -191,7 +191,7 @@ def _gone(start: Iterable[float], reach: float, heading: float, elevation: float
     return np.array([x + level * math.cos(heading), y + level * math.sin(heading), z + up])
 
 
-def _posts_round(track: Track) -> Floats:
+def _posts_round(track: Level) -> Floats:
     """High up on the outside of each bend, near enough to the road that no tree is in the way."""
     count = max(round(track.length / _POST_SPACING), 3)
     distance = (np.arange(count) + 0.4) * track.length / count

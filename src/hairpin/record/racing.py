@@ -7,8 +7,8 @@ from hairpin.api.cars.car import Car
 from hairpin.api.timing.standings import Standing
 from hairpin.api.timing.timing import Timing
 from hairpin.api.world.world import World
+from hairpin.content.level import Level
 from hairpin.content.racing_line.driver_line import Routes
-from hairpin.content.track.track import Track
 from hairpin.core.rules.settings import TimingRules
 from hairpin.util.errors import InputError, brief
 
@@ -20,7 +20,7 @@ class Recordable(Protocol):
     @property
     def world(self) -> World: ...
     @property
-    def track(self) -> Track: ...
+    def track(self) -> Level: ...
     @property
     def laps(self) -> int | None: ...
     @property

@@ -9,13 +9,13 @@ import numpy as np
 from hairpin.api.bodies.tables import MEMORIES, PLATFORMS, PROPS, WALLS, Table
 from hairpin.api.bodies.walls import (
     SHORTEST_PIECE,
-    Barrier,
     barrier_rows,
     index_scenery,
     piece_lengths,
 )
 from hairpin.api.world.storage import Storage
 from hairpin.content.ground import Ground
+from hairpin.content.level import Barrier
 from hairpin.core.collision import records
 from hairpin.core.collision.records import KIND_STRIDE, Bench, Crowd, Ledger, Scenery
 from hairpin.core.collision.step import HITS_PER_CALL, Movers

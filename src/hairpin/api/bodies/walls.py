@@ -1,18 +1,17 @@
 """Walls as rows of straight pieces, and the index of all that can reach a car on its wheels."""
 
 from collections.abc import Iterable
-from typing import Protocol
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from hairpin.api.bodies.tables import WALLS
 from hairpin.content.ground import Ground
+from hairpin.content.level import Barrier
 from hairpin.core.collision.hulls import WALL_FOOTING
 from hairpin.core.collision.records import Scenery
 from hairpin.core.ground.bvh import build_box_tree, enclosing_boxes
 from hairpin.core.ground.triangles import batches, triangle_boxes
-from hairpin.core.math import portable
 from hairpin.core.math.rotations import norm
 from hairpin.core.math.scalar import TINY
 from hairpin.util import checks
@@ -22,23 +21,11 @@ from hairpin.util.limits import MAX_COORDINATE
 
 WALL_FRICTION = 0.5  # times that of tarmac
 SHORTEST_PIECE = 1e-4  # m, on the map
-_PIECE_LENGTH, _MOST_PIECES = 2.0, 10_000  # into which a wall is cut, to follow a mesh
 _GENTLE = 0.866  # the cosine of 30°: wheels meet a gentler slope before the body does
 _SMOOTH = 0.996  # the cosine of 5°, which is half of a crease of 10°
 _RAISED = 0.01  # m above other ground
 
 _obstacles: WeakKeyDictionary[Ground, Ints] = WeakKeyDictionary()
-
-
-class Barrier(Protocol):
-    """What a track gives."""
-
-    @property
-    def points(self) -> Floats: ...
-    @property
-    def height(self) -> float: ...
-    @property
-    def thickness(self) -> float: ...
 
 
 def wall_rows(points: Floats, height: float, thickness: float, friction: float) -> Records:
@@ -70,18 +57,9 @@ def foot_between(ground: Ground, start: object, end: object) -> Floats:
         raise InputError(
             f"start and end must both be (x, y) or (x, y, z), not {brief(start)} and {brief(end)}"
         )
-    span = float(norm((ends[1] - ends[0])[:2]))
-    if span < 10 * SHORTEST_PIECE:
+    if norm((ends[1] - ends[0])[:2]) < 10 * SHORTEST_PIECE:
         raise InputError(f"a wall's ends must be at least 1 mm apart, not both at {brief(start)}")
-    pieces = min(int(span / _PIECE_LENGTH) + 1, _MOST_PIECES) if len(ground.mesh_triangles) else 1
-    points, places = np.linspace(ends[0], ends[1], pieces + 1), np.arange(pieces + 1)
-    heights = ground.height(points)
-    known = ~np.isnan(heights)
-    if known.any():  # over a hole, or past the edge, the wall carries on from where it stood
-        heights = portable.interp(places, places[known], heights[known])
-    else:
-        heights = points[:, 2] if points.shape[1] == 3 else np.zeros(len(points))
-    return np.column_stack([points[:, :2], heights])
+    return ground.drape(np.array(ends))
 
 
 def index_scenery(ground: Ground, walls: Records) -> Scenery:

@@ -15,8 +15,8 @@ from hairpin.api.drivers.paths import Paths, PathStore
 from hairpin.api.drivers.setup import describe_body, learn_car, learn_gears, set_character
 from hairpin.api.world.world import World
 from hairpin.content.cars.spec import CarSpec
+from hairpin.content.level import Level
 from hairpin.content.racing_line.driver_line import Routes
-from hairpin.content.track.track import Track
 from hairpin.core.drivers.drive import drive_cars
 from hairpin.core.drivers.sight import Scene
 from hairpin.core.drivers.state import (
@@ -50,7 +50,7 @@ class Drivers:
     With `alone`, each has the line, the whims and the timing of a race's only driver.
     """
 
-    def __init__(self, world: World, track: Track, seed: int, alone: bool = False) -> None:
+    def __init__(self, world: World, track: Level, seed: int, alone: bool = False) -> None:
         self._world, self._track, self._seed, self._alone = world, track, seed, alone
         self._drivers: list[Driver | None] = []
         self._book, self._road_width = LineBook(track), track.min_width

@@ -4,8 +4,7 @@ import numpy as np
 
 from hairpin.api.bodies.handles import Wall
 from hairpin.api.world.world import World
-from hairpin.content.track.scenery import Barrier
-from hairpin.content.track.track import Track
+from hairpin.content.level import Barrier, Level
 from hairpin.core.drivers.state import ANY_GROUP, BODY
 from hairpin.core.math import portable
 from hairpin.util.arrays import Floats, Records
@@ -14,20 +13,20 @@ _PIECE = 2.0  # m
 _MOST_PIECES = 500  # of one straight length of wall
 
 
-def find_hazards(world: World, track: Track) -> Records:
+def find_hazards(world: World, track: Level) -> Records:
     """A `BODY` for each prop, which the drivers will locate, and then for each piece of wall."""
     props = world.state.bodies.props.rows
     loose = np.zeros(len(props), BODY)
     loose["half_length"], loose["half_width"] = props["size"][:, :2].T / 2
     loose["group"], loose["mass"], loose["x"] = props["group"], props["mass"], np.inf
-    walls: list[Wall | Barrier] = [*world.walls, *(track.barriers if track.spec.barriers else ())]
+    walls: list[Wall | Barrier] = [*world.walls, *track.obstacles]
     pieces = [_pieces(track, wall.points, wall.thickness) for wall in walls]
     hazards = np.concatenate([loose, *pieces]).view(BODY)
     hazards["stretch"] = 1.0
     return hazards
 
 
-def _pieces(track: Track, corners: Floats, thickness: float) -> Records:
+def _pieces(track: Level, corners: Floats, thickness: float) -> Records:
     along = np.append(0.0, np.cumsum(portable.norm(np.diff(corners, axis=0))))
     count = min(int(along[-1] / _PIECE), _MOST_PIECES * len(corners)) + 1
     cuts = np.linspace(0.0, along[-1], count + 1)

@@ -11,10 +11,10 @@ import numpy as np
 from hairpin.api.drivers.line import neighbours, resample, road_ends, smooth
 from hairpin.api.drivers.plan import Way, lay_way
 from hairpin.content.cars.spec import CarSpec
+from hairpin.content.level import Level
 from hairpin.content.racing_line.car_limits import Limits, tightest_turn
 from hairpin.content.track.pit_lane import PitLane
 from hairpin.content.track.spline import ease
-from hairpin.content.track.track import Track
 from hairpin.core.math import portable
 from hairpin.core.math.scalar import clamp
 from hairpin.core.route.sampling import ahead, read
@@ -30,7 +30,7 @@ _KNOT_SPACING, _FEWEST_KNOTS = 3.0, 130  # m; a model-sized track gets closer kn
 _STRIDE = 3  # waypoints, which are up to 1 m apart: about one to a knot
 
 
-def lay_side_ways(track: Track, spec: CarSpec) -> list[Way]:
+def lay_side_ways(track: Level, spec: CarSpec) -> list[Way]:
     """The ways along the left edge, along the right edge, and through the pits if there are any."""
     start, end = road_ends(track)
     count = max(int((end - start) / _KNOT_SPACING), _FEWEST_KNOTS)
@@ -50,7 +50,7 @@ def outermost_lane(road_width: float, entered: CarSpec, spec: CarSpec) -> float:
     return max(1 - grown / max(room, _EDGE_MARGIN), 0.0)
 
 
-def learn_pits(setup: Record, track: Track, entered: CarSpec, spec: CarSpec, car: int) -> None:
+def learn_pits(setup: Record, track: Level, entered: CarSpec, spec: CarSpec, car: int) -> None:
     """Tell a driver where the pit lane and its own box are, and how to swing into that."""
     if (lane := track.pit_lane) is None:
         return
@@ -82,7 +82,7 @@ def _pit_files(lane: PitLane, spec: CarSpec) -> tuple[float, float]:
     return fast, min(box - fast, _MOST_ASIDE)
 
 
-def _edge(track: Track, spec: CarSpec, distance: Floats, side: float) -> Floats:
+def _edge(track: Level, spec: CarSpec, distance: Floats, side: float) -> Floats:
     """The offset of the outermost lane: on the road, and no tighter than the car can turn."""
     left, right = track.widths(distance)
     curvature = read(track.centre_line, "curvature", distance)
@@ -96,7 +96,7 @@ def _edge(track: Track, spec: CarSpec, distance: Floats, side: float) -> Floats:
     return side * smooth(neighbours(outermost, 5, track.closed).min(axis=1), 4, track.closed)
 
 
-def _through_pits(track: Track, spec: CarSpec, distance: Floats, edge: Floats) -> Floats:
+def _through_pits(track: Level, spec: CarSpec, distance: Floats, edge: Floats) -> Floats:
     """The offset of a way that leaves the edge, passes beside the boxes, and comes back."""
     line, lane = track.centre_line, track.pit_lane
     assert lane is not None

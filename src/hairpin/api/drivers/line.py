@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hairpin.content.level import Level
 from hairpin.content.racing_line.solve import SolvedLine
 from hairpin.content.track.spline import smoothest
-from hairpin.content.track.track import Track
 from hairpin.core.math import portable
 from hairpin.core.route.sampling import sample_distances
 from hairpin.util.arrays import Floats
@@ -31,7 +31,7 @@ class Line:
     spacing: float
 
 
-def middle_line(track: Track) -> Line:
+def middle_line(track: Level) -> Line:
     """The middle of the road, which a surveyed centre line may not be."""
     start, end = road_ends(track)
     count = math.ceil((end - start) / (_KNOT_EVERY * _spacing(track)))
@@ -41,7 +41,7 @@ def middle_line(track: Track) -> Line:
     return resample(track, track.point(distance, offset)[:, :2], distance)
 
 
-def line_through(track: Track, points: Floats) -> Line:
+def line_through(track: Level, points: Floats) -> Line:
     """A smooth line through points that run once round the track, or along all of a stage."""
     steps = portable.norm(np.diff(points[:, :2], axis=0))
     points = points[np.append(True, steps > _SAME_PLACE)]
@@ -71,12 +71,12 @@ def line_through(track: Track, points: Floats) -> Line:
     return _to_road_ends(track, points, distance, offset)
 
 
-def line_along(track: Track, solved: SolvedLine) -> Line:
+def line_along(track: Level, solved: SolvedLine) -> Line:
     """A racing line, as a driver needs it."""
     return _to_road_ends(track, solved.points[:, :2], solved.distance, solved.offset)
 
 
-def _to_road_ends(track: Track, points: Floats, distance: Floats, offset: Floats) -> Line:
+def _to_road_ends(track: Level, points: Floats, distance: Floats, offset: Floats) -> Line:
     """On a stage, cars start before the first line and stop after the second."""
     if not track.closed:
         (start, end), step = road_ends(track), 10 * _spacing(track)
@@ -87,7 +87,7 @@ def _to_road_ends(track: Track, points: Floats, distance: Floats, offset: Floats
     return resample(track, points, distance)
 
 
-def road_ends(track: Track) -> tuple[float, float]:
+def road_ends(track: Level) -> tuple[float, float]:
     """The first and last distances at which there is road."""
     distances = sample_distances(track.centre_line)
     return float(distances[0]), float(distances[-1])
@@ -106,11 +106,11 @@ def smooth(values: Floats, reach: int, closed: bool) -> Floats:
     return values
 
 
-def _spacing(track: Track) -> float:
+def _spacing(track: Level) -> float:
     return min(_SPACING, track.length / _FEWEST_POINTS)
 
 
-def resample(track: Track, points: Floats, distance: Floats) -> Line:
+def resample(track: Level, points: Floats, distance: Floats) -> Line:
     if track.closed:
         points = np.vstack([points, points[:1]])
         distance = np.append(distance, distance[0] + track.length)

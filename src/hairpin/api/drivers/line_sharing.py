@@ -9,9 +9,9 @@ import numpy as np
 from hairpin.api.drivers.driver import Driver
 from hairpin.api.drivers.line import Line, line_along, line_through, middle_line
 from hairpin.content.cars.spec import CarSpec
+from hairpin.content.level import Level
 from hairpin.content.racing_line.cache import cached_line
 from hairpin.content.racing_line.car_limits import Limits
-from hairpin.content.track.track import Track
 from hairpin.core.math import portable
 from hairpin.util.arrays import Floats
 from hairpin.util.errors import InputError
@@ -34,7 +34,7 @@ class _Solved(NamedTuple):
 
 
 class LineBook:
-    def __init__(self, track: Track) -> None:
+    def __init__(self, track: Level) -> None:
         self._track = track
         self._usual_width = float(
             np.median(np.add(*track.widths(np.linspace(0, track.length, 200))))

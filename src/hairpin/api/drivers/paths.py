@@ -10,9 +10,9 @@ from hairpin.api.drivers.lanes import lay_side_ways
 from hairpin.api.drivers.line import Line
 from hairpin.api.drivers.plan import Way, lay_way, route_of, write_plan
 from hairpin.content.cars.spec import CarSpec
+from hairpin.content.level import Level
 from hairpin.content.racing_line.car_limits import Limits
 from hairpin.content.racing_line.driver_line import Route
-from hairpin.content.track.track import Track
 from hairpin.core.drivers.state import LANE_ROW, WAY, WAYPOINT
 from hairpin.util.arrays import Records
 
@@ -41,7 +41,7 @@ class PathStore:
     Ways are laid for the car that a driver started with. Tuning changes only the speeds on them.
     """
 
-    def __init__(self, track: Track) -> None:
+    def __init__(self, track: Level) -> None:
         self._track = track
         self._own_ways: dict[tuple[Line, float], Way] = {}
         self._side_ways: dict[tuple[float, ...], list[Way]] = {}

@@ -6,11 +6,11 @@ import numpy as np
 
 from hairpin.api.drivers.line import Line, neighbours, road_ends
 from hairpin.content.cars.spec import CarSpec
+from hairpin.content.level import Level
 from hairpin.content.racing_line.car_limits import Limits
 from hairpin.content.racing_line.driver_line import Route
 from hairpin.content.racing_line.path import Path, path_along
 from hairpin.content.racing_line.profile import FASTEST, speed_profile
-from hairpin.content.track.track import Track
 from hairpin.core.drivers.state import WAYPOINT
 from hairpin.core.math import portable
 from hairpin.core.route.sampling import sample_distances
@@ -34,7 +34,7 @@ class Way:
     rows_at_samples: Ints
 
 
-def lay_way(track: Track, line: Line, limits: Limits, stride: int = 1) -> Way:
+def lay_way(track: Level, line: Line, limits: Limits, stride: int = 1) -> Way:
     """A `stride` above 1 makes speeds quicker to plan, and less exact."""
     points = np.zeros(len(line.points), WAYPOINT)
     points["x"], points["y"] = line.points.T
@@ -65,7 +65,7 @@ def _thinned(path: Path, stride: int) -> Path:
     return thinned._replace(step=np.add.reduceat(path.step, rows))
 
 
-def _rows_abreast(track: Track, line: Line, places: Floats) -> Ints:
+def _rows_abreast(track: Level, line: Line, places: Floats) -> Ints:
     if track.closed:
         places = line.distance[0] + (places - line.distance[0]) % track.length
     return np.minimum(np.searchsorted(line.distance, places), len(line.distance) - 1)

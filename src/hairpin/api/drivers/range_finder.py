@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hairpin.api.world.world import World
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.core.collision.car_grid import make_car_grid
 from hairpin.core.drivers.range_finders.cast import (
     Surroundings,
@@ -40,7 +40,7 @@ class _Kept(NamedTuple):
 _kept: WeakKeyDictionary[World, _Kept] = WeakKeyDictionary()
 
 
-def surroundings_of(world: World, track: Track) -> Surroundings:
+def surroundings_of(world: World, track: Level) -> Surroundings:
     """It holds until the version of the world's storage changes."""
     storage, kept = world.state.storage, _kept.get(world)
     if kept is None or kept.version != storage.version:

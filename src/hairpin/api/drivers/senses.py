@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from hairpin.api.cars.car import Car
 from hairpin.api.drivers.range_finder import MAX_REACH, measure, surroundings_of
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.core.math import portable
 from hairpin.util import checks
 from hairpin.util.arrays import Floats
@@ -46,7 +46,7 @@ class Senses:
     """A car and its place on the track. The car's own readings, such as `speed`, are here too."""
 
     car: Car
-    track: Track
+    track: Level
     time: float  # s since the start
     lap_distance: float  # m from the start line
     offset: float  # m to the left of the centre line

@@ -4,22 +4,22 @@ import numpy as np
 
 from hairpin.api.bodies.placing import platforms_below
 from hairpin.api.world.world import World
-from hairpin.content.bake.corridor import APRON
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.util.arrays import Bools, Floats, Records
 from hairpin.util.limits import MAX_COORDINATE
 
-_AROUND = np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y]) * (APRON + 0.5)
+_AROUND = np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y])
 _SAME_DECK = 1.0  # m between a barrier's foot and the ground that a car passed over
 
 
 class Bounds:
     """The ground, and the barriers that the track puts round it and between its roads."""
 
-    def __init__(self, world: World, track: Track) -> None:
+    def __init__(self, world: World, track: Level) -> None:
         self._world, walls = world, world.state.bodies.scenery().walls
+        self._apron = track.apron
         # A hurdle from the track's file, or a wall from a script, may be there to be jumped.
-        is_made = walls["height"] == track.spec.runoff.barrier_height
+        is_made = walls["height"] == track.fence_height
         self._pieces = walls[is_made & (walls["id"] < len(track.barriers))]
         ends = np.stack([self._pieces["start"].T[:2], self._pieces["end"].T[:2]])
         self._low, self._high = ends.min(axis=0), ends.max(axis=0)
@@ -31,9 +31,9 @@ class Bounds:
 
     def is_outside(self, position: Floats) -> bool:
         """Whether there is no ground below a point, or no barrier between it and the edge."""
-        if np.abs(position).max() > MAX_COORDINATE - 2 * APRON:
+        if np.abs(position).max() > MAX_COORDINATE - 2 * self._apron - 1:
             return True
-        points = np.vstack([position[:2], position[:2] + _AROUND])
+        points = np.vstack([position[:2], position[:2] + _AROUND * (self._apron + 0.5)])
         lowest = self._world.ground.height(np.insert(points, 2, -MAX_COORDINATE, axis=1))
         if not lowest[0] < position[2]:
             return True

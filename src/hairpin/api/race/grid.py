@@ -7,14 +7,14 @@ import numpy as np
 
 from hairpin.api.cars.fleet import Fleet
 from hairpin.content.cars.spec import CarSpec
+from hairpin.content.level import Level
 from hairpin.content.track.grid import Grid
-from hairpin.content.track.track import Track
 from hairpin.util.errors import InputError
 
 _HOLD = {"throttle_input": 0.0, "brake_input": 1.0, "handbrake_input": 1.0}
 
 
-def lay_out(track: Track, specs: Sequence[CarSpec], together: bool) -> Grid:
+def lay_out(track: Level, specs: Sequence[CarSpec], together: bool) -> Grid:
     """A place for each car. If they don't race `together`, each starts from pole position."""
     length = max(spec.body.length for spec in specs)
     width = max(spec.body.width for spec in specs)
@@ -24,7 +24,7 @@ def lay_out(track: Track, specs: Sequence[CarSpec], together: bool) -> Grid:
     return Grid(*(field[[0] * len(specs)] for field in grid))
 
 
-def places_for(track: Track, count: int, length: float, width: float) -> Grid:
+def places_for(track: Level, count: int, length: float, width: float) -> Grid:
     """A grid for `count` cars of this size, if the track has room for them."""
     grid = track.grid(count, car_length=length, car_width=width)
     if (places := len(np.unique(grid.distance))) < count:

@@ -9,8 +9,8 @@ import shapely
 from hairpin.api.bodies.handles import centre_height
 from hairpin.api.cars.fleet import Fleet
 from hairpin.content.cars.spec import CarSpec
+from hairpin.content.level import Level
 from hairpin.content.track.shapes import Shape, as_lines
-from hairpin.content.track.track import Track
 from hairpin.core.math.portable import hypot, norm
 from hairpin.core.math.rotations import rotate
 from hairpin.core.route.sampling import tangents
@@ -31,7 +31,7 @@ class Lanes(NamedTuple):
     offset: Floats
 
     @classmethod
-    def over(cls, track: Track, distance: Floats, width: float, most: int) -> "Lanes":
+    def over(cls, track: Level, distance: Floats, width: float, most: int) -> "Lanes":
         """Up to `most` lanes for a car of this width. Their number is odd, so one is the middle."""
         left, right = (side[:, None] for side in track.widths(distance))
         spare = np.maximum((left + right - width) / 2 - TOUCHING, 0.0)
@@ -80,7 +80,7 @@ class Obstacles(NamedTuple):
     def joined(cls, *parts: "Obstacles") -> "Obstacles":
         return cls._make(map(np.concatenate, zip(*parts, strict=True)))
 
-    def measure(self, track: Track, lanes: Lanes, spec: CarSpec) -> tuple[Floats, Bools]:
+    def measure(self, track: Level, lanes: Lanes, spec: CarSpec) -> tuple[Floats, Bools]:
         """For a car at each place: its least gap, up to `MARGIN`; and whether it is blocked."""
         gap, blocked = np.full(lanes.offset.shape, MARGIN), np.zeros(lanes.offset.shape, bool)
         points, size = track.point(*lanes), _size(spec)

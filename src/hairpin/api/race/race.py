@@ -19,9 +19,9 @@ from hairpin.api.timing.standings import Standing
 from hairpin.api.timing.timing import Timing, check_name, count_laps
 from hairpin.api.world.world import World
 from hairpin.content.cars.spec import CarSpec
+from hairpin.content.level import Level
 from hairpin.content.racing_line.driver_line import Routes
 from hairpin.content.track.grid import Grid
-from hairpin.content.track.track import Track
 from hairpin.core.events import Event
 from hairpin.core.math.portable import dist, norm
 from hairpin.core.rules.state import Ledger
@@ -53,7 +53,7 @@ class Race:
     """
 
     def __init__(self, world: World, *, laps: int | None = 3, seed: int = 0, **rules: Any) -> None:
-        if not isinstance(world, World) or not isinstance(world.track, Track):
+        if not isinstance(world, World) or not isinstance(world.track, Level):
             raise InputError(f"a race needs a World that was made from a Track, not {brief(world)}")
         self._world, self._track = world, world.track
         self._laps = count_laps(self._track, laps)
@@ -75,7 +75,7 @@ class Race:
         return self._world
 
     @property
-    def track(self) -> Track:
+    def track(self) -> Level:
         return self._track
 
     @property

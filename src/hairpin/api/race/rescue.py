@@ -5,9 +5,9 @@ import numpy as np
 from hairpin.api.race.obstacles import MARGIN, TOUCHING, Lanes, Obstacles
 from hairpin.api.timing.rescue import STEP, USUAL_REACH, Spot, distances_back, judge_traffic
 from hairpin.content.cars.spec import CarSpec
+from hairpin.content.level import Level
 from hairpin.content.racing_line.car_limits import Limits
 from hairpin.content.racing_line.path import _surfaces
-from hairpin.content.track.track import Track
 from hairpin.core.route.sampling import read
 from hairpin.util.arrays import Bools, Floats
 
@@ -23,7 +23,7 @@ _RETREAT = 10.0  # m further back for each earlier attempt
 
 
 def find_start(
-    track: Track,
+    track: Level,
     spec: CarSpec,
     gravity: float,
     no_further: float,
@@ -69,7 +69,7 @@ def _is_cluttered(gap: Floats) -> Bools:
 
 
 def _squared_speeds_needed(
-    track: Track, limits: Limits, gravity: float, lanes: Lanes, blocked: Bools, share: float
+    track: Level, limits: Limits, gravity: float, lanes: Lanes, blocked: Bools, share: float
 ) -> Floats:
     """The least v² at each place with which the car reaches the last row. A dead end's is infinite.
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.core.math.portable import norm
 from hairpin.util.arrays import Bools, Floats
 
@@ -22,11 +22,11 @@ class Spot(NamedTuple):
     offset: float
 
     @classmethod
-    def at(cls, track: Track, distance: float, offset: float) -> "Spot":
+    def at(cls, track: Level, distance: float, offset: float) -> "Spot":
         return cls(track.point(distance, offset), track.heading(distance), distance, offset)
 
 
-def find_spot(track: Track, no_further: float, others: Floats, clearance: float) -> Spot:
+def find_spot(track: Level, no_further: float, others: Floats, clearance: float) -> Spot:
     """The first clear spot on the road at or before a distance.
 
     `others` has a row of distance, offset and speed for each other car. A spot should be
@@ -43,11 +43,11 @@ def find_spot(track: Track, no_further: float, others: Floats, clearance: float)
     return Spot.at(track, float(distance[best]), float(offset[best]))
 
 
-def distances_back(track: Track, no_further: float, reach: float, clearance: float) -> Floats:
+def distances_back(track: Level, no_further: float, reach: float, clearance: float) -> Floats:
     """Distances `STEP` apart, going back by up to `reach`, half a lap, or to the road's start."""
     if track.closed:
         return no_further - np.arange(0.0, min(reach, track.length / 2), STEP)
-    lead_in = min(track.spec.extension, -track.centre_line.first)
+    lead_in = track.route.lead_in
     first = min(clearance, lead_in / 2) - lead_in
     # The back of a long grid may lie before `first`, and such a car must gain nothing either.
     start = min(max(no_further, (first - lead_in) / 2), track.length)
@@ -55,7 +55,7 @@ def distances_back(track: Track, no_further: float, reach: float, clearance: flo
 
 
 def judge_traffic(
-    track: Track, distance: Floats, offset: Floats, others: Floats, clearance: float
+    track: Level, distance: Floats, offset: Floats, others: Floats, clearance: float
 ) -> tuple[Floats, Bools]:
     """Each place's room from the other cars, up to `clearance`; and whether one is bearing down."""
     points, cars = track.point(distance, offset), track.point(others[:, 0], others[:, 1])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.core.route.sampling import apart
 from hairpin.core.rules.progress import SAME_LEVEL, TOUCH
 from hairpin.util.arrays import Floats
@@ -11,7 +11,7 @@ _VERGE = 2.0  # m beside the road
 _AT_THE_LINE = 30.0  # m
 
 
-def place_starters(track: Track, positions: Floats) -> tuple[Floats, Floats]:
+def place_starters(track: Level, positions: Floats) -> tuple[Floats, Floats]:
     """Each car's place and offset.
 
     Where two roads share the ground, a car is on the one that leads to or from the start line,

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from hairpin.api.timing.rescue import Spot, find_spot
 from hairpin.api.timing.standings import Standing, read_standings
 from hairpin.api.timing.start import place_starters
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.core.events import Event
 from hairpin.core.rules.course import Course, measure_inside
 from hairpin.core.rules.laps import Officials
@@ -47,14 +47,14 @@ class Timing:
 
     def __init__(
         self,
-        track: Track,
+        track: Level,
         *,
         car_count: int = 1,
         laps: int | None = 3,
         names: Sequence[str] | None = None,
         **rules: Any,
     ) -> None:
-        if not isinstance(track, Track):
+        if not isinstance(track, Level):
             raise InputError(f"track must be a Track, such as load_track gives, not {brief(track)}")
         count = checks.whole("car_count", car_count, 1, MAX_TIMED_CARS)
         laps = count_laps(track, laps)
@@ -79,7 +79,7 @@ class Timing:
         self._follow_cars = Binding(follow_cars, arguments, (0.0, 0.0))
 
     @property
-    def track(self) -> Track:
+    def track(self) -> Level:
         return self._officials.track
 
     @property
@@ -227,7 +227,7 @@ class Timing:
         return checks.whole("car", car, 0, len(self._names) - 1)
 
 
-def count_laps(track: Track, laps: object) -> int | None:
+def count_laps(track: Level, laps: object) -> int | None:
     """Check a number of laps. A stage is run once, whatever was asked."""
     checked = None if laps is None else checks.whole("laps", laps, 1, MAX_LAPS)
     return checked if track.closed else 1

@@ -6,15 +6,16 @@ from hairpin.api.bodies.bodies import Bodies
 from hairpin.api.bodies.contact import ContactLog
 from hairpin.api.world.clock import Clock
 from hairpin.api.world.storage import Storage
-from hairpin.content.ground import Ground, HasGround
+from hairpin.content.ground import Ground
+from hairpin.content.level import Level
 
 
 @dataclass(frozen=True, slots=True)
 class Model:
     """What no step and no restore changes."""
 
-    ground: Ground
-    track: HasGround | None
+    level: Level
+    ground: Ground  # the level's
     gravity: float
 
 

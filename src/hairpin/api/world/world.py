@@ -22,7 +22,8 @@ from hairpin.api.world.state import Model, State
 from hairpin.api.world.stepper import Stepper, compile_step_soon
 from hairpin.api.world.storage import Storage
 from hairpin.content.cars.spec import CarSpec
-from hairpin.content.ground import Ground, HasGround
+from hairpin.content.ground import Ground
+from hairpin.content.level import Level, as_level
 from hairpin.util import checks
 from hairpin.util.arrays import Ints
 from hairpin.util.errors import InputError, brief
@@ -47,7 +48,7 @@ class World(Furnishing):
 
     def __init__(
         self,
-        ground: Ground | HasGround,
+        ground: Ground | Level,
         *,
         hz: float = 120,
         gravity: float = STANDARD_GRAVITY,
@@ -56,16 +57,13 @@ class World(Furnishing):
         clock = Clock(checks.number("hz", hz, MIN_HZ, MAX_HZ))
         gravity = checks.number("gravity", gravity, 0, 1000)
         threads = checks.whole("threads", threads, 1, 1024)
-        baked = ground if isinstance(ground, Ground) else getattr(ground, "ground", None)
-        if not isinstance(baked, Ground):
-            raise InputError(f"a world needs a Ground or a Track, not {brief(ground)}")
+        self.model = Model(level := as_level(ground, "a world"), level.ground, gravity)
         compile_step_soon()
         storage = Storage()
-        bodies = Bodies(baked, storage, getattr(ground, "barriers", ()))
-        bodies.props.add(prop_rows(baked, bodies.platforms.rows, getattr(ground, "props", ()), 0))
-        self.model = Model(baked, None if isinstance(ground, Ground) else ground, gravity)
+        bodies = Bodies(level.ground, storage, level.barriers)
+        bodies.props.add(prop_rows(level.ground, bodies.platforms.rows, level.props, 0))
         self.state = State(clock, storage, bodies)
-        self._stepper = Stepper(storage, bodies, baked, gravity, threads)
+        self._stepper = Stepper(storage, bodies, level.ground, gravity, threads)
         self._fleet = Fleet(self, None)
         self._handles: dict[int, Car] = {}
         self.hooks: tuple[Hook, ...] = ()
@@ -77,9 +75,9 @@ class World(Furnishing):
         return self.model.ground
 
     @property
-    def track(self) -> HasGround | None:
+    def track(self) -> Level | None:
         """The track that it was made from, if it was."""
-        return self.model.track
+        return self.model.level if self.model.level.has_route else None
 
     @property
     def gravity(self) -> float:

@@ -15,9 +15,8 @@ from hairpin.app.render.scene_block import SceneBlock
 from hairpin.app.render.scenery import Scenery
 from hairpin.app.render.shadows import Shadows
 from hairpin.content.ground import Ground
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level, as_level
 from hairpin.overlay.view import View
-from hairpin.util.errors import InputError, brief
 
 _MOST_CANVASES = 3  # a split screen's halves may differ by a pixel
 
@@ -32,9 +31,8 @@ class Layer(Protocol):
 class Renderer:
     """`quality` is "low", "medium" or "high". A bare `Ground` may stand in for the track."""
 
-    def __init__(self, ctx: moderngl.Context, track: Track | Ground, quality: str = "high") -> None:
-        if not isinstance(track, Track | Ground):
-            raise InputError(f"a renderer draws a Track or a Ground, not {brief(track)}")
+    def __init__(self, ctx: moderngl.Context, track: Level | Ground, quality: str = "high") -> None:
+        level = as_level(track, "a renderer")
         self.ctx, self._quality = ctx, find_quality(quality)
         self._models: list[Model] = []
         self._layers: list[Layer] = []
@@ -42,7 +40,7 @@ class Renderer:
         self._lit = shaders.load(ctx, "model", "model")
         self._depth = shaders.load(ctx, "model", "depth")
         self._copy = ctx.vertex_array(shaders.load(ctx, "screen", "copy"), [])
-        self._scenery = Scenery(ctx, track, self._quality)
+        self._scenery = Scenery(ctx, level, self._quality)
         self._shadows = Shadows(ctx, self._quality, self._scenery.sun)
         self._block = SceneBlock(ctx, self._shadows, self._scenery.sun)
 

@@ -4,17 +4,17 @@ import moderngl
 
 from hairpin.app.render.cast import Cast
 from hairpin.app.render.renderer import Renderer
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 
 
 class Scene:
     def __init__(self, ctx: moderngl.Context) -> None:
         self._ctx = ctx
-        self._made_for: tuple[Track, str] | None = None
+        self._made_for: tuple[Level, str] | None = None
         self._renderer: Renderer | None = None
         self._cast: Cast | None = None
 
-    def of(self, track: Track, quality: str) -> tuple[Renderer, Cast]:
+    def of(self, track: Level, quality: str) -> tuple[Renderer, Cast]:
         if self._renderer is None or self._made_for != (track, quality):
             self.close()
             self._renderer = Renderer(self._ctx, track, quality)

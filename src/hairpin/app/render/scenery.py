@@ -13,7 +13,7 @@ from hairpin.app.render.mesh import unit
 from hairpin.app.render.quality import Quality, is_software
 from hairpin.app.render.scene_block import to_ticks
 from hairpin.content.ground import Ground
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.core.ground.surface import SURFACES
 from hairpin.util.arrays import Floats
 
@@ -24,8 +24,8 @@ _PLAIN_DROP = 0.5  # m from a bare mesh's lowest point to the grass that is draw
 
 
 class Scenery:
-    def __init__(self, ctx: moderngl.Context, track: Track | Ground, quality: Quality) -> None:
-        bearing = _SUN_BEARING + (track.heading(0.0) if isinstance(track, Track) else 0.0)
+    def __init__(self, ctx: moderngl.Context, level: Level, quality: Quality) -> None:
+        bearing = _SUN_BEARING + (level.heading(0.0) if level.has_route else 0.0)
         self.sun = unit(np.array([np.cos(bearing), np.sin(bearing), _SUN_SLOPE]))
         self._ctx = ctx
         self._faces = [shaders.load(ctx, "scenery", one) for one in ("scenery", "depth")]
@@ -43,14 +43,14 @@ class Scenery:
         self._lying: list[FaceBatch] = []
         self._paint: list[FaceBatch] = []
         self._plains: list[_Plain] = []
-        points = (track.ground if isinstance(track, Track) else track).vertices
+        points = level.ground.vertices
         points = points if len(points) else np.zeros((1, 3))
         low, high = points.min(axis=0), points.max(axis=0)
         self._chunks = Chunks(low - _CHUNKED_MARGIN, high + _CHUNKED_MARGIN)
-        if isinstance(track, Track):
-            self._add_track(track, quality)
+        if len(level.ground.mesh_triangles):
+            self._add_landscape(level, quality)
         else:
-            self._add_ground(track)
+            self._plains.append(_Plain(self._faces[0], level.ground, 0.0))
 
     def cull(self, matrices: Floats, eye: Floats) -> list[Runs]:
         """What to draw for each of these camera-relative matrices."""
@@ -82,21 +82,18 @@ class Scenery:
         for held in (*batches, self._sky, *programs, self._noise, self._signs):
             held.release()
 
-    def _add_track(self, track: Track, quality: Quality) -> None:
-        chunks, landscape = self._chunks, landscape_of(track)
-        self._standing.append(FaceBatch(self._faces, landscape.buildings, chunks))
-        for grove in plant(landscape.land, landscape.venue.plots, quality.tree_share):
-            self._standing.append(TreeBatch(self._trees, grove, chunks))
+    def _add_landscape(self, level: Level, quality: Quality) -> None:
+        chunks, landscape = self._chunks, landscape_of(level)
         self._lying.append(FaceBatch(self._faces, landscape.ground, chunks))
-        self._paint.append(FaceBatch(self._faces, landscape.paint, chunks))
-
-    def _add_ground(self, ground: Ground) -> None:
-        if len(ground.triangles):
-            self._lying.append(FaceBatch(self._faces, surfaces.bare_ground(ground), self._chunks))
-            floor = ground.vertices[:, 2].min() - _PLAIN_DROP
-            self._plains.append(_Plain(self._faces[0], Ground.flat(SURFACES["grass"]), floor))
+        if level.has_route:
+            self._standing.append(FaceBatch(self._faces, landscape.buildings, chunks))
+            self._paint.append(FaceBatch(self._faces, landscape.paint, chunks))
+        if landscape.land:
+            for grove in plant(landscape.land, landscape.plots, quality.tree_share):
+                self._standing.append(TreeBatch(self._trees, grove, chunks))
         else:
-            self._plains.append(_Plain(self._faces[0], ground, 0.0))
+            floor = level.ground.mesh_vertices[:, 2].min() - _PLAIN_DROP
+            self._plains.append(_Plain(self._faces[0], Ground.flat(SURFACES["grass"]), floor))
 
 
 class _Plain:

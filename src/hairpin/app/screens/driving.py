@@ -43,7 +43,7 @@ def _is_minimising(event: SdlEvent) -> bool:
 
 def _edited(lineup: Lineup, old: Choices, new: Choices) -> Lineup:
     """The lineup, with those edits to a script's choices that need a new race."""
-    if new.track and (old.track is None or new.track.spec != old.track.spec):
+    if new.track and new.track != old.track:
         lineup = replace(lineup, track=new.track)
     if new.rivals != old.rivals:
         lineup = replace(lineup, rivals=min(new.rivals or 0, MAX_RIVALS))

@@ -3,13 +3,13 @@
 from typing import Protocol
 
 from hairpin.api.timing.standings import Standing
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.overlay.frame import Frame
 
 
 class Feed(Protocol):
     @property
-    def track(self) -> Track: ...
+    def track(self) -> Level: ...
 
     @property
     def laps(self) -> int | None: ...

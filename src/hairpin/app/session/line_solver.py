@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from hairpin.content.cars.spec import CarSpec
+from hairpin.content.level import Level
 from hairpin.content.racing_line.api import racing_line
 from hairpin.content.racing_line.driver_line import Route
 from hairpin.content.racing_line.result import RacingLine
-from hairpin.content.track.track import Track
 from hairpin.util.errors import InputError
 
 _WORKER = ThreadPoolExecutor(1, "hairpin-lines")
@@ -46,7 +46,7 @@ class LineFinder:
 class OwnLines:
     """Routes for the cars that people drive, since they have no driver to plan one."""
 
-    def __init__(self, track: Track, cars: Sequence[int]) -> None:
+    def __init__(self, track: Level, cars: Sequence[int]) -> None:
         self._track, self._finders = track, {n: LineFinder() for n in cars}
         self._routes: dict[int, tuple[Route, float]] = {}
 

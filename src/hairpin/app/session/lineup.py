@@ -10,8 +10,8 @@ from hairpin.api.drivers.driver import Driver
 from hairpin.api.race.race import Race
 from hairpin.api.world.world import World
 from hairpin.content.cars.spec import CarSpec
+from hairpin.content.level import Level
 from hairpin.content.track.load import built_in_tracks, load_track
-from hairpin.content.track.track import Track
 
 MAX_RIVALS = 49
 _SPREAD = 0.25  # of skill, from the best rival to the worst
@@ -23,7 +23,7 @@ _RIVALS = (
 
 @dataclass(frozen=True)
 class Lineup:
-    track: Track | str  # a name or a path is loaded when the race is made
+    track: Level | str  # a name or a path is loaded when the race is made
     car: CarSpec
     car_source: str | Path | None = None  # the preset or the file that it came from
     rivals: int = 0
@@ -55,9 +55,9 @@ class Lineup:
         return race
 
 
-def find_track(track: Track | str) -> Track:
+def find_track(track: Level | str) -> Level:
     """A file is read afresh, since it may have been edited."""
-    if isinstance(track, Track):
+    if isinstance(track, Level):
         return track
     return _load_built_in(track) if track in built_in_tracks() else load_track(track)
 

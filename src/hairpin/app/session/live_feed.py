@@ -6,7 +6,7 @@ from typing import Any
 from hairpin.api.race.race import Race
 from hairpin.api.timing.standings import Standing
 from hairpin.app.session.line_solver import OwnLines
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.overlay.race_frames import RaceFrames
 
 
@@ -17,7 +17,7 @@ class LiveFrames(RaceFrames):
         self.own_lines = OwnLines(race.track, players)
 
     @property
-    def track(self) -> Track:
+    def track(self) -> Level:
         return self._race.track
 
     @property

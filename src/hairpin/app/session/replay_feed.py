@@ -4,7 +4,7 @@ import operator
 from bisect import bisect_right
 
 from hairpin.api.timing.standings import Standing
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.core.events import Event
 from hairpin.overlay.assembly import WHEEL_READINGS, Assembly
 from hairpin.overlay.frame import Frame, FrameContact, FrameProp
@@ -26,7 +26,7 @@ class ReplayFrames:
         self._standings: tuple[float, list[Standing]] | None = None
 
     @property
-    def track(self) -> Track:
+    def track(self) -> Level:
         return self.replay.track
 
     @property

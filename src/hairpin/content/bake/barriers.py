@@ -8,8 +8,8 @@ from hairpin.content.bake.corridor import LEAST_RUNOFF
 from hairpin.content.bake.paint import Stripe
 from hairpin.content.bake.sheet import Sheet
 from hairpin.content.ground import Ground
+from hairpin.content.level import Barrier
 from hairpin.content.track.pit_lane import PitLane
-from hairpin.content.track.scenery import Barrier
 from hairpin.content.track.shapes import (
     Shape,
     as_lines,
@@ -65,7 +65,7 @@ class Site:
         """Give each end the height of a sheet's ground."""
         points = pieces.reshape(-1, 2)
         corners, same = np.unique(points, axis=0, return_inverse=True)
-        roughly = sheet.terrain(corners)[0]
+        roughly = sheet.height(corners)
         z = self._ground.height(np.column_stack([corners, roughly]))
         z = np.where(np.isnan(z), roughly, z)  # at a deck's very end, the ray may just miss
         return np.column_stack([points, z[same]]).reshape(-1, 2, 3)

@@ -52,12 +52,16 @@ class Sheet:
         """The corners of the sheet's triangles, and each one's surface."""
         rim = border(self.extent)
         points = np.concatenate([self._road_points(), rim[:, 0], self._area_points])
-        points = np.column_stack([points, self.terrain(points)[0]])
+        points = np.column_stack([points, self.height(points)])
         lines = np.concatenate([rim, *(border(coat.shape) for coat in self.coats)])
         corners = triangulate(np.concatenate([points, self._runoff_points()]), lines)
         corners = corners[within(self.extent, corners.mean(axis=1)[:, :2])]
         bare = self.corridor.spec.runoff.surface if self.is_land else self.corridor.spec.surface
         return corners, paint(corners.mean(axis=1)[:, :2], self.coats, bare)
+
+    def height(self, points: Floats) -> Floats:
+        """At rows of x and y. The baked triangles only approximate it."""
+        return self.terrain(points)[0]
 
     def _outline(self, offsets: Sided, margin: float) -> Shape:
         """All that lies within these offsets of the road, or a little beyond an area or an end."""

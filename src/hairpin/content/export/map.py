@@ -1,19 +1,16 @@
 """A baked track as an SVG map, with north up."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 import shapely
 
 from hairpin.content.export import colours
+from hairpin.content.level import Level
 from hairpin.core.ground.surface import Surface
 from hairpin.util.arrays import Floats
 from hairpin.util.charts.svg import Svg
 from hairpin.util.limits import MAX_COORDINATE
-
-if TYPE_CHECKING:
-    from hairpin.content.track.track import Track
 
 FORMAT = 1
 _WIDEST, _NARROWEST = 900, 360  # px, for the map itself
@@ -24,7 +21,7 @@ _DECK = 1.0  # m above other ground
 INK, _ACCENT = "#22252b", "#1565d8"
 
 
-def write_svg(track: "Track") -> str:
+def write_svg(track: Level) -> str:
     sheet = Map(track)
     sheet.draw_ground()
     sheet.draw_road()
@@ -39,7 +36,7 @@ def write_svg(track: "Track") -> str:
 class Map:
     """A page with a track on it, and `below` px to spare under its `height`."""
 
-    def __init__(self, track: "Track", below: float = 0.0) -> None:
+    def __init__(self, track: Level, below: float = 0.0) -> None:
         self.track, places = track, track.ground.vertices[:, :2]
         self.middle, size = (places.min(axis=0) + places.max(axis=0)) / 2, np.ptp(places, axis=0)
         self.scale = float(_WIDEST / size.max())  # px per metre
@@ -82,7 +79,7 @@ class Map:
         if track.min_width * self.scale < _LEAST_ROAD:
             middle = track.point(np.linspace(0, track.length, 4 * _WIDEST))
             page.path(self.on_page(middle), fill="none", stroke=INK, stroke_width=_LEAST_ROAD)
-        elif track.spec.surface == track.spec.runoff.surface:
+        elif track.route.spec.surface == track.route.spec.runoff.surface:
             edges = track.edges(max(2 / self.scale, 0.01))
             page.path(*map(self.on_page, edges), fill="none", stroke="white", stroke_width=0.8)
 

@@ -5,18 +5,15 @@ so they are measured from the middle of the track, and the root node says where 
 """
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hairpin.content.axes import Axes
 from hairpin.content.export import colours
 from hairpin.content.ground import Ground
-from hairpin.content.track.scenery import Barrier, Prop
+from hairpin.content.level import Barrier, Level, Prop
 from hairpin.util.arrays import Floats, Ints
-
-if TYPE_CHECKING:
-    from hairpin.content.track.track import Track
 
 FORMAT = 1
 _Y_UP = Axes("gltf")
@@ -31,17 +28,17 @@ class _Part(NamedTuple):
     normals: Floats | None = None  # without them, viewers shade each face flat
 
 
-def write_glb(track: "Track") -> bytes:
+def write_glb(track: Level) -> bytes:
     return bytes(_scene(track).export(file_type="glb"))
 
 
-def write_gltf(track: "Track") -> bytes:
+def write_gltf(track: Level) -> bytes:
     """The text form, with its arrays inside it, so that it is one file."""
     files = _scene(track).export(file_type="gltf", merge_buffers=True, embed_buffers=True)
     return bytes(files["model.gltf"])
 
 
-def _scene(track: "Track") -> Any:
+def _scene(track: Level) -> Any:
     import trimesh
 
     vertices = track.ground.vertices
@@ -88,7 +85,7 @@ def _surfaces(ground: Ground) -> Iterator[_Part]:
             yield _Part(surface.name, colour, vertices[used], renumbered.reshape(-1, 3), unit)
 
 
-def _solids(track: "Track") -> Iterator[_Part]:
+def _solids(track: Level) -> Iterator[_Part]:
     groups = [("barrier", colours.BARRIER, [_wall(barrier) for barrier in track.barriers])]
     for kind, colour in colours.PROPS.items():
         groups.append((kind, colour, [_prop(prop) for prop in track.props if prop.kind == kind]))

@@ -1,14 +1,11 @@
 """A track's centre line as CSV."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from hairpin.content.level import Level
 from hairpin.content.track.spec import MAX_POINTS
-
-if TYPE_CHECKING:
-    from hairpin.content.track.track import Track
 
 FORMAT = 1
 _COLUMNS = "x_m,y_m,z_m,w_tr_right_m,w_tr_left_m,banking_deg"
@@ -16,7 +13,7 @@ _SPACING = 1.0  # m
 _LEAST_STEPS = 500  # so that a model-sized track keeps its shape
 
 
-def write_csv(track: "Track") -> str:
+def write_csv(track: Level) -> str:
     """A row about every metre, from the start line, in the direction of travel."""
     steps = min(max(math.ceil(track.length / _SPACING), _LEAST_STEPS), MAX_POINTS - 1)
     distance = np.linspace(0, track.length, steps + (not track.closed), endpoint=not track.closed)

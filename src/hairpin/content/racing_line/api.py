@@ -1,17 +1,17 @@
 """`racing_line`: the best way round a track for one car."""
 
 from hairpin.content.cars.spec import CarSpec
+from hairpin.content.level import Level
 from hairpin.content.racing_line.cache import cached_line
 from hairpin.content.racing_line.car_limits import Limits
 from hairpin.content.racing_line.envelope import Envelope, PointMass
 from hairpin.content.racing_line.result import RacingLine, time_line
 from hairpin.content.racing_line.solve import solve_line
-from hairpin.content.track.track import Track
 from hairpin.util.errors import InputError, brief
 
 
 def racing_line(
-    track: Track,
+    track: Level,
     spec: CarSpec | PointMass,
     *,
     method: str = "time",
@@ -24,7 +24,7 @@ def racing_line(
     `clearance` is the metres kept between the line itself and either edge, and `spacing` the
     metres between its points. With `cache=False` it is solved afresh, and not kept.
     """
-    if not isinstance(track, Track):
+    if not isinstance(track, Level):
         raise InputError(f"track must be a Track, as load_track gives, not {brief(track)}")
     if not isinstance(spec, CarSpec | PointMass):
         raise InputError(

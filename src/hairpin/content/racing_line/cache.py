@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from hairpin.content.bake.cache import path_for
+from hairpin.content.bake.baker import cache_path
+from hairpin.content.level import Level
 from hairpin.content.racing_line.envelope import Envelope
 from hairpin.content.racing_line.solve import SolvedLine, solve_line
-from hairpin.content.track.track import Track
 from hairpin.util.files.array_cache import digest_source, fetch_arrays, keep_arrays
 from hairpin.util.files.user_folders import cache_folder
 
@@ -19,7 +19,7 @@ _SOURCE = digest_source("content/racing_line/*.py")
 
 
 def cached_line(
-    track: Track,
+    track: Level,
     envelope: Envelope,
     method: str = "time",
     clearance: float | None = None,
@@ -27,7 +27,7 @@ def cached_line(
 ) -> SolvedLine:
     """As `solve_line`, but only once for each road, set of limits and options. Read-only."""
     limits = {name: np.asarray(value).tolist() for name, value in vars(envelope).items()}
-    bake = path_for(track.spec, track.centre_line).name
+    bake = cache_path(track.route).name, track.mesh_digest
     question = repr((FORMAT, bake, limits, method, clearance, spacing))
     key = hashlib.sha256(_SOURCE + question.encode()).hexdigest()[:32]
     path = cache_folder() / "lines" / key

@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from hairpin.content.level import Level
 from hairpin.content.racing_line.curve import (
     Curve,
     Points,
@@ -19,8 +20,6 @@ from hairpin.content.racing_line.curve import (
     weights,
 )
 from hairpin.content.racing_line.interior_point import Terms
-from hairpin.content.track import survey
-from hairpin.content.track.track import Track
 from hairpin.core.math import portable
 from hairpin.core.route.sampling import sample_distances
 from hairpin.util.arrays import Floats
@@ -34,7 +33,7 @@ _SURVEYED = 0.06  # of a span: an edge that bulges no more than this may be mean
 class Corridor:
     """`span` is the length of a span of the line, and its unit of sideways movement is `stride`."""
 
-    def __init__(self, track: Track, clearance: float, span: float) -> None:
+    def __init__(self, track: Level, clearance: float, span: float) -> None:
         self.track, self.clearance, self.span = track, clearance, span
         self.stride = 0.4 * span
         self.start, self.end = 0.0, track.length
@@ -84,14 +83,7 @@ class Corridor:
 
     def _corners(self) -> Floats:
         """The distances of the track's own points, where an edge may come to a point."""
-        track, ruler = self.track, self.track.ruler
-        road = survey.Curve(survey.tabulate(track.spec), track.closed, self.span / 4)
-        given = (
-            portable.interp(road.knots, road.parameters, road.distances) * ruler.total / road.total
-        )
-        distance = (given - ruler.origin) * ruler.sign
-        if track.closed:
-            distance = distance[:-1] % track.length
+        track, distance = self.track, self.track.route.knots(self.span / 4)
         distance = np.sort(distance[(distance >= self.start) & (distance <= self.end)])
         bins = np.floor(distance / self.span * 2 * _POSTS_IN_A_SPAN)
         distance = distance[np.unique(bins, return_index=True)[1]]

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.core.math import portable
 from hairpin.util.arrays import Floats, Ints
 
@@ -71,7 +71,7 @@ class Curve:
     `near` is roughly each control point's distance along the track.
     """
 
-    def __init__(self, track: Track, controls: Points, near: Floats) -> None:
+    def __init__(self, track: Level, controls: Points, near: Floats) -> None:
         self.track, self.controls, self.closed = track, controls, track.closed
         self.spans = len(controls) - (0 if self.closed else 3)
         self.windows: Ints = (np.arange(4)[:, None] + np.arange(self.spans)) % len(controls)
@@ -153,14 +153,14 @@ class Curve:
         return np.maximum.accumulate(known), np.arange(-1.0, len(known) - 1, dtype=np.float64)
 
 
-def locate(track: Track, points: Points, near: Floats) -> tuple[Floats, Floats]:
+def locate(track: Level, points: Points, near: Floats) -> tuple[Floats, Floats]:
     """Distances and offsets. The distances stay in the same lap as `near`."""
     found = track.locate(as_rows(points), near)
     laps: Any = np.round((near - found.distance) / track.length) if track.closed else 0.0
     return found.distance + laps * track.length, found.offset
 
 
-def where(track: Track, distance: float) -> str:
+def where(track: Level, distance: float) -> str:
     """A place, for a message."""
     distance = distance % track.length if track.closed else distance
     x, y, _ = track.point(distance)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hairpin.content.level import Level
 from hairpin.content.racing_line.envelope import Envelope
-from hairpin.content.track.track import Track
 from hairpin.core.math import portable
 from hairpin.core.route.sampling import points, read
 from hairpin.util.arrays import Floats
@@ -29,7 +29,7 @@ class Path(NamedTuple):
 
 
 def path_along(
-    track: Track,
+    track: Level,
     envelope: Envelope,
     distance: Floats,
     offset: Floats,
@@ -47,7 +47,7 @@ def path_along(
 
 
 def _surfaces(
-    track: Track, distance: Floats, offset: Floats, half_track: float
+    track: Level, distance: Floats, offset: Floats, half_track: float
 ) -> tuple[Floats, Floats, Floats]:
     """The lesser friction of the two sides' wheels, and their mean resistance and looseness."""
     left, right = track.widths(distance)

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from hairpin.content.cars.spec import CarSpec
+from hairpin.content.level import Level
 from hairpin.content.racing_line.envelope import Envelope, PointMass
 from hairpin.content.racing_line.export import save_line
 from hairpin.content.racing_line.path import Path, path_along
 from hairpin.content.racing_line.profile import CREEP, Profile, speed_profile
 from hairpin.content.racing_line.solve import SolvedLine
-from hairpin.content.track.track import Track
 from hairpin.core.math import portable
 from hairpin.core.route.sampling import runs
 from hairpin.util.arrays import Floats
@@ -43,7 +43,7 @@ class RacingLine:
     line doesn't repeat its first point. As an array, it is its `points`.
     """
 
-    track: Track
+    track: Level
     spec: CarSpec | PointMass
     method: str
     clearance: float  # m from the line to either edge, at least
@@ -75,7 +75,7 @@ class RacingLine:
 
 
 def time_line(
-    track: Track, spec: CarSpec | PointMass, envelope: Envelope, line: SolvedLine, method: str
+    track: Level, spec: CarSpec | PointMass, envelope: Envelope, line: SolvedLine, method: str
 ) -> RacingLine:
     """Work out the speeds along a line."""
     parts = math.ceil(line.spacing / min(_LONGEST_STEP, line.length / _FEWEST_STEPS))
@@ -119,7 +119,7 @@ def time_line(
     )
 
 
-def _subdivide(track: Track, line: SolvedLine, parts: int) -> tuple[Floats, Floats, Floats]:
+def _subdivide(track: Level, line: SolvedLine, parts: int) -> tuple[Floats, Floats, Floats]:
     """The track distance, offset and curvature at `parts` places from each point to the next."""
     columns = np.array([line.distance, line.offset, line.curvature])
     if track.closed:

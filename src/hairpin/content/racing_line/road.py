@@ -8,7 +8,6 @@ import numpy as np
 
 from hairpin.content.racing_line.corridor import Corridor
 from hairpin.content.racing_line.curve import Curve, as_points, cross, dot
-from hairpin.core.ground.surface import SURFACES
 from hairpin.core.math import portable
 from hairpin.core.math.portable import square
 from hairpin.core.route import sampling
@@ -62,11 +61,9 @@ class GripMap:
     @classmethod
     def survey(cls, corridor: Corridor, half_track: float) -> "GripMap":
         """Each entry is the least friction under either side's wheels, there or close by."""
-        track, spec = corridor.track, corridor.track.spec
-        painted = spec.patches or any(stretch.surface for stretch in spec.stretches)
-        if not painted and corridor.clearance >= half_track:  # which saves baking the ground
-            surfaces = {**SURFACES, **{surface.name: surface for surface in spec.surfaces}}
-            friction = max(surfaces[spec.surface].friction, _LEAST_FRICTION)
+        track, surface = corridor.track, corridor.track.road_surface
+        if surface and corridor.clearance >= half_track:  # which saves baking the ground
+            friction = max(surface.friction, _LEAST_FRICTION)
             return cls(corridor, np.full((2, _COLUMNS), portable.log(friction)))
         rows = math.ceil((corridor.end - corridor.start) / corridor.span * _ROWS_IN_A_SPAN)
         distance = np.linspace(corridor.start, corridor.end, rows + 1)[:, None]

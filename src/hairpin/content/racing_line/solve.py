@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hairpin.content.level import Level
 from hairpin.content.racing_line.corridor import Corridor
 from hairpin.content.racing_line.curve import (
     Curve,
@@ -19,7 +20,6 @@ from hairpin.content.racing_line.curve import (
 from hairpin.content.racing_line.envelope import Envelope
 from hairpin.content.racing_line.least_curvature import least_curvature
 from hairpin.content.racing_line.patches import fastest_line
-from hairpin.content.track.track import Track
 from hairpin.core.route.sampling import on_course, sample_distances
 from hairpin.util import checks
 from hairpin.util.arrays import Floats
@@ -52,7 +52,7 @@ class SolvedLine(NamedTuple):
 
 
 def solve_line(
-    track: Track,
+    track: Level,
     envelope: Envelope,
     *,
     method: str = "time",
@@ -60,7 +60,7 @@ def solve_line(
     spacing: float | None = None,
 ) -> SolvedLine:
     """The line of least time or least curvature, as points about `spacing` apart."""
-    if not isinstance(track, Track):
+    if not isinstance(track, Level):
         raise InputError(f"track must be a Track, as load_track gives, not {brief(track)}")
     if not isinstance(method, str) or method not in METHODS:
         raise InputError(f"there is no method {brief(method)}: {suggest(method, METHODS)}")
@@ -79,7 +79,7 @@ def solve_line(
     return _sample(curve, spacing, clearance)
 
 
-def _span(track: Track, tightest: float) -> float:
+def _span(track: Level, tightest: float) -> float:
     """Spans short enough to follow this road, and this car's tightest turn."""
     samples = track.centre_line.samples
     width = float(np.median(samples["left"] + samples["right"]))
@@ -88,7 +88,7 @@ def _span(track: Track, tightest: float) -> float:
     return max(min(span, _MOST_TURN * radius), track.length / _MOST_SPANS)
 
 
-def _clearance(track: Track, width: float, given: float | None) -> float:
+def _clearance(track: Level, width: float, given: float | None) -> float:
     """The clearance to keep, once it is known that the road has room for it and for the car."""
     course = on_course(track.centre_line)
     samples = track.centre_line.samples[course]
@@ -136,7 +136,7 @@ def _sample(curve: Curve, spacing: float, clearance: float) -> SolvedLine:
     )
 
 
-def _check(line: SolvedLine, track: Track, tolerance: float, tightest: float) -> None:
+def _check(line: SolvedLine, track: Level, tolerance: float, tightest: float) -> None:
     """Measure a finely sampled line against the track itself, and not the optimiser's posts."""
     left, right = track.widths(line.distance)
     room = np.minimum(left - line.offset, right + line.offset)

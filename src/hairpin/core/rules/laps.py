@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.core.events import Event, to_millisecond
 from hairpin.core.math.portable import dist
 from hairpin.core.math.scalar import lerp
@@ -25,7 +25,7 @@ class Officials:
     """They write in the ledger, and leave what they have to announce in `events`."""
 
     def __init__(
-        self, track: Track, course: Course, rules: TimingRules, laps: int | None, ledger: Ledger
+        self, track: Level, course: Course, rules: TimingRules, laps: int | None, ledger: Ledger
     ) -> None:
         self.track, self.course, self.rules, self.ledger = track, course, rules, ledger
         self.laps = laps

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hairpin.api.timing.standings import Standing
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.lab.reports.page import COLOURS, DASHES, Chart, label, nth_colour
 from hairpin.record.replay.replay import Replay
 from hairpin.record.telemetry.telemetry import Telemetry
@@ -39,11 +39,11 @@ class Lap(NamedTuple):
         onward = np.diff(furthest, prepend=-np.inf) > 0
         return np.interp(distances, furthest[onward], values[onward], np.nan, np.nan)
 
-    def read(self, track: Track, channel: str) -> Floats:
+    def read(self, track: Level, channel: str) -> Floats:
         return self.along(_distances(track), self.telemetry[channel])
 
 
-def top_speed_kmh(track: Track, lap: Lap) -> float:
+def top_speed_kmh(track: Level, lap: Lap) -> float:
     return float(np.nan_to_num(lap.read(track, "speed")).max() / KMH)
 
 
@@ -105,7 +105,7 @@ def _places_in_trial(rows: Sequence[Standing]) -> dict[int, list[tuple[float, in
     return places
 
 
-def speed_map(track: Track, lap: Lap) -> Chart:
+def speed_map(track: Level, lap: Lap) -> Chart:
     chart = Chart(f"Speed round the track: {_shortened(lap.name)}", "x (m)", "y (m)")
     for edge in track.edges(track.length / _POINTS):
         trace = chart.line("edge", edge[:, 0], edge[:, 1])
@@ -122,7 +122,7 @@ def speed_map(track: Track, lap: Lap) -> Chart:
     return chart
 
 
-def _line_labels(track: Track) -> list[dict[str, Any]]:
+def _line_labels(track: Level) -> list[dict[str, Any]]:
     """Name the start and each sector's beginning, on the side away from the middle of the map."""
     marks = [(0.0, "Start")] + [(d, f"S{n + 2}") for n, d in enumerate(track.sectors[:-1][:8])]
     marks += [] if track.closed else [(track.length, "Finish")]
@@ -168,7 +168,7 @@ def g_g_diagram(laps: Sequence[Lap]) -> Chart:
     return chart
 
 
-def speed_trace(track: Track, laps: Sequence[Lap]) -> Chart:
+def speed_trace(track: Level, laps: Sequence[Lap]) -> Chart:
     chart = _against_distance(track, "Speed", "Speed (km/h)", ".1f")
     for lap in laps:
         _add_trace(chart, track, lap, lap.read(track, "speed") / KMH)
@@ -176,7 +176,7 @@ def speed_trace(track: Track, laps: Sequence[Lap]) -> Chart:
     return chart
 
 
-def delta_trace(track: Track, laps: Sequence[Lap]) -> Chart:
+def delta_trace(track: Level, laps: Sequence[Lap]) -> Chart:
     """Where a line climbs, that car was losing time to the fastest lap."""
     chart = _against_distance(track, "Delta to the fastest lap", "Time lost (s)", "+.3f")
     elapsed = [_elapsed(track, lap) for lap in laps]
@@ -185,7 +185,7 @@ def delta_trace(track: Track, laps: Sequence[Lap]) -> Chart:
     return chart
 
 
-def _elapsed(track: Track, lap: Lap) -> Floats:
+def _elapsed(track: Level, lap: Lap) -> Floats:
     """The lap's clock at each distance. It stands still wherever the rules paused it."""
     frames = lap.telemetry
     laps, clock = frames["laps"], frames["current_lap_time"]
@@ -194,7 +194,7 @@ def _elapsed(track: Track, lap: Lap) -> Floats:
     return whole.along(_distances(track), np.append(clock[during], lap.time))
 
 
-def _against_distance(track: Track, title: str, y_title: str, digits: str) -> Chart:
+def _against_distance(track: Level, title: str, y_title: str, digits: str) -> Chart:
     chart = Chart(title, "Distance (m)", y_title)
     chart.layout["hovermode"] = "x unified"
     chart.layout["xaxis"] |= {"range": [0, track.length], "hoverformat": ".0f"}
@@ -207,14 +207,14 @@ def _against_distance(track: Track, title: str, y_title: str, digits: str) -> Ch
     return chart
 
 
-def _add_trace(chart: Chart, track: Track, lap: Lap, values: Floats) -> None:
+def _add_trace(chart: Chart, track: Level, lap: Lap, values: Floats) -> None:
     trace = chart.line(
         _shortened(lap.name), _distances(track), values, colour=lap.colour, dash=_dash(lap.colour)
     )
     trace["line"]["width"] = 1.5
 
 
-def _distances(track: Track) -> Floats:
+def _distances(track: Level) -> Floats:
     return np.linspace(0.0, track.length, _POINTS)
 
 

@@ -10,7 +10,8 @@ from pydantic_core import to_jsonable_python
 from hairpin.api.race.results import counted
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.formats.tir_file import changes_from_file
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
+from hairpin.content.level_data import level_as_data
 from hairpin.core.simd import LANES
 from hairpin.lab.sweep.cluster import Cluster
 from hairpin.lab.sweep.grid import Grid, checked_grid, combination, count_rows
@@ -31,7 +32,7 @@ def sweep(
     spec: CarSpec,
     vary: Mapping[str, Iterable[Any]],
     *,
-    track: Track | None = None,
+    track: Level | None = None,
     laps: int = 2,
     skill: float = 0.9,
     hz: float = 120,
@@ -96,11 +97,11 @@ def _measure(
 
 
 def _make_job(
-    spec: CarSpec, grid: Grid, track: Track | None, laps: int, skill: float, hz: float
+    spec: CarSpec, grid: Grid, track: Level | None, laps: int, skill: float, hz: float
 ) -> Job:
     if not isinstance(spec, CarSpec):
         raise InputError(f"a car's spec must come from hp.load_car(), not {brief(spec)}")
-    if not isinstance(track, Track | None):
+    if not isinstance(track, Level | None):
         raise InputError(f"a track must come from hp.load_track(), not {brief(track)}")
     laps = checks.whole("laps", laps, 1, MAX_LAPS)
     choices = {path: [changes_from_file({path: one}) for one in grid[path]] for path in grid}
@@ -108,7 +109,7 @@ def _make_job(
         car=spec.model_dump(mode="json", exclude={"name", "appearance"}),
         choices=to_jsonable_python(choices),
         hz=checks.number("hz", hz, MIN_HZ, MAX_HZ),
-        track=track.spec.model_dump(mode="json", exclude_none=True) if track else None,
+        track=level_as_data(track) if track else None,
         laps=laps if track and track.closed else 1,
         skill=checks.number("skill", skill, 0, 1),
     )
@@ -131,7 +132,7 @@ def _even_size(rows: int, workers: int, most: int) -> int:
     return math.ceil(rows / (workers * math.ceil(rows / (workers * most))))
 
 
-def _title(spec: CarSpec, track: Track | None, laps: int) -> str:
+def _title(spec: CarSpec, track: Level | None, laps: int) -> str:
     if track is None:
         return f"{spec.name} on the proving ground"
     return f"{spec.name} on {track.name}, {counted(laps, 'lap') if track.closed else 'one run'}"

@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from hairpin.content.cars.spec import CarSpec
-from hairpin.content.track.spec import TrackSpec
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
+from hairpin.content.level_data import level_from_data
 from hairpin.lab.road_test.batch import run_together
 from hairpin.lab.road_test.figures import FIGURES, Figure
 from hairpin.lab.road_test.road_test import road_test
@@ -119,5 +119,5 @@ class Job:
         return CarSpec.from_data(self.car)
 
     @cached_property
-    def _track(self) -> Track:
-        return Track(TrackSpec.from_data(self.track))
+    def _track(self) -> Level:
+        return level_from_data(self.track or {})

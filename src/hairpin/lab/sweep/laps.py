@@ -9,7 +9,7 @@ from hairpin.api.race.race import Race
 from hairpin.api.race.results import Result
 from hairpin.api.world.world import World
 from hairpin.content.cars.spec import CarSpec
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.lab.road_test.figures import Figure
 
 LAP_FIGURES = (
@@ -26,7 +26,7 @@ class SoloRace(Race):
     """A time trial, whose cars are ghosts. There are no rescues, since those heed the others."""
 
     def __init__(
-        self, track: Track, specs: Sequence[CarSpec], hz: float, laps: int, skill: float
+        self, track: Level, specs: Sequence[CarSpec], hz: float, laps: int, skill: float
     ) -> None:
         rules = {"mode": "time_trial", "rescue_after": None, "retire_after": _PATIENCE}
         super().__init__(World(track, hz=hz), laps=laps, seed=0, countdown=0, **rules)
@@ -36,7 +36,7 @@ class SoloRace(Race):
 
 
 def lap_together(
-    track: Track, specs: Sequence[CarSpec], hz: float, laps: int, skill: float
+    track: Level, specs: Sequence[CarSpec], hz: float, laps: int, skill: float
 ) -> list[dict[str, Any]]:
     # A grid is laid out for its biggest car, so only cars of one size may share it.
     by_size: dict[tuple[float, float], list[int]] = {}

@@ -11,7 +11,7 @@ from hairpin.api.drivers.own_driver import obey
 from hairpin.api.drivers.senses import DriverFunction, Senses
 from hairpin.api.race.rules import RaceRules
 from hairpin.api.world.world import World
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.core.route.centre_line import locate_all
 from hairpin.core.rules.progress import TIMED_CAR
 
@@ -21,7 +21,7 @@ _HEADWAY = 3.0  # m: a car that has gained this much is not stuck
 
 class Pilot:
     def __init__(
-        self, world: World, track: Track, index: int, driver: Driver | DriverFunction
+        self, world: World, track: Level, index: int, driver: Driver | DriverFunction
     ) -> None:
         self._world, self._track, self._index, self._driver = world, track, index, driver
         self._car, self._drivers = world.cars[index], Drivers(world, track, 0)

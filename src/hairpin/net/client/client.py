@@ -9,7 +9,7 @@ from hairpin.api.drivers.driver import Driver
 from hairpin.api.drivers.senses import DriverFunction
 from hairpin.api.race.results import Result
 from hairpin.api.timing.standings import Standing
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.core.events import Event
 from hairpin.core.math.rotations import heading_of
 from hairpin.net.errors import NetworkError
@@ -76,7 +76,7 @@ class Client:
         return self._session.name
 
     @property
-    def track(self) -> Track:
+    def track(self) -> Level:
         return self._session.track
 
     @property

@@ -8,7 +8,7 @@ from hairpin.api.drivers.senses import DriverFunction
 from hairpin.api.timing.standings import Standing
 from hairpin.api.world.world import World
 from hairpin.content.cars.spec import CarSpec
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.core.events import Event
 from hairpin.net.client import events as news
 from hairpin.net.client.reconnect import Line
@@ -36,7 +36,7 @@ _USUAL_ROUND_TRIP = 0.1  # s, until one has been measured
 class Session:
     """`token`, from an earlier session, makes this the same member of the server."""
 
-    track: Track  # from the first `Welcome` on
+    track: Level  # from the first `Welcome` on
 
     def __init__(
         self,

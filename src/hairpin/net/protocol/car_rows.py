@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hairpin.content.cars.spec import CarSpec
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.core.math.rotations import norm
 from hairpin.net.protocol.codec import ProtocolError
 from hairpin.util.arrays import Bools, Floats
@@ -99,7 +99,7 @@ def wheels_fitted(specs: list[CarSpec]) -> Bools:
 class RowFormat:
     """The rows of one kind of car on one track."""
 
-    def __init__(self, spec: CarSpec, track: Track) -> None:
+    def __init__(self, spec: CarSpec, track: Level) -> None:
         wheels = 2 * len(spec.axles)
         columns = _columns(wheels)
         self._top_gear, self._surfaces = len(spec.gearbox.ratios), len(track.ground.surfaces)

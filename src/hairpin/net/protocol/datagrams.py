@@ -15,7 +15,7 @@ import numpy as np
 
 from hairpin.api.cars.car import Car
 from hairpin.api.race.race import Race
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.core.math.rotations import norm
 from hairpin.net.protocol import car_rows as rows
 from hairpin.net.protocol.car_rows import WIDTH, RowFormat
@@ -45,7 +45,7 @@ class Sighting(NamedTuple):
     rows: Floats
 
 
-def _formats(cars: Sequence[Car], track: Track) -> list[RowFormat]:
+def _formats(cars: Sequence[Car], track: Level) -> list[RowFormat]:
     shared = {spec: RowFormat(spec, track) for spec in {car.spec for car in cars}}
     return [shared[car.spec] for car in cars]
 
@@ -103,7 +103,7 @@ class StateWriter:
 class StateReader:
     """A client's end. It raises `ProtocolError` for anything that is not safe to step with."""
 
-    def __init__(self, cars: Sequence[Car], track: Track, own: OwnState | None) -> None:
+    def __init__(self, cars: Sequence[Car], track: Level, own: OwnState | None) -> None:
         self._formats, self._own = _formats(cars, track), own
 
     def read(self, data: bytes) -> Sighting:

@@ -10,7 +10,7 @@ from typing import Any
 
 from hairpin.api.race.race import Race
 from hairpin.api.race.results import Result, counted
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.net.protocol import messages
 from hairpin.net.protocol.codec import encode
 from hairpin.net.protocol.messages import ClientMessage, Lobby, Phase, Results
@@ -35,7 +35,7 @@ _ONLY_RACE_IS_OVER = "the race is over"
 class Host:
     """`options` are those of `Terms`. Times are seconds on any steady clock."""
 
-    def __init__(self, track: Track | PathLike, **options: Any) -> None:
+    def __init__(self, track: Level | PathLike, **options: Any) -> None:
         self.terms = Terms(track, **options)
         self.roster = Roster()
         self.heat: Heat | None = None

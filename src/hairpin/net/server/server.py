@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self, TypeVar
 
 from hairpin.api.race.race import Race
 from hairpin.api.race.results import Result
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.net.extra import need_net_extra
 from hairpin.net.invite import INVITE_FILE
 from hairpin.net.limits import CLOSING_TIME
@@ -37,7 +37,7 @@ class Server:
 
     def __init__(
         self,
-        track: Track | PathLike = "circuit",
+        track: Level | PathLike = "circuit",
         *,
         laps: int = 3,
         players: int | None = None,

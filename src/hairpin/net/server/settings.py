@@ -15,8 +15,8 @@ from hairpin.api.timing.timing import count_laps
 from hairpin.api.world.world import World
 from hairpin.content.cars.loading import load_car, preset_names
 from hairpin.content.cars.spec import CarSpec
+from hairpin.content.level import Level
 from hairpin.content.track.load import load_track
-from hairpin.content.track.track import Track
 from hairpin.core.rules.settings import MAX_LAPS
 from hairpin.net.protocol.messages import MAX_CARS, MAX_CHOICES, Entrant
 from hairpin.record.replay.append_only_file import REPLAY
@@ -37,7 +37,7 @@ class Terms:
 
     def __init__(
         self,
-        track: Track | PathLike,
+        track: Level | PathLike,
         *,
         laps: int = 3,
         players: int | None = None,
@@ -55,7 +55,7 @@ class Terms:
         self.hz = checks.number("hz", hz, MIN_HZ, MAX_HZ)
         self.seed = checks.whole("seed", seed, 0, MAX_SEED)
         self.countdown = RaceRules(countdown=countdown).countdown
-        self.track = track if isinstance(track, Track) else load_track(track)
+        self.track = track if isinstance(track, Level) else load_track(track)
         self.laps = count_laps(self.track, checks.whole("laps", laps, 1, MAX_LAPS)) or 1
         self.choices: list[CarSpec] = []
         self._offer(_spec(car))

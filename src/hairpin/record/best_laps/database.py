@@ -15,7 +15,7 @@ import platformdirs
 
 from hairpin.api.timing.timing import check_name
 from hairpin.content.cars.spec import CarSpec
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.core.rules.settings import TimingRules
 from hairpin.record.best_laps.ghost import Ghost
 from hairpin.record.best_laps.watcher import LapKeeper
@@ -23,7 +23,6 @@ from hairpin.record.racing import Recordable, check_race
 from hairpin.util import checks
 from hairpin.util.errors import InputError, brief
 from hairpin.util.files.text import PathLike, as_path
-from hairpin.util.settings.fields import Settings
 from hairpin.util.units import STANDARD_GRAVITY
 
 FORMAT = 1
@@ -89,16 +88,16 @@ class BestLaps:
             )
         return LapKeeper(race, partial(self._offer, race.track))
 
-    def best(self, track: Track, spec: CarSpec, name: str | None = None) -> BestLap | None:
+    def best(self, track: Level, spec: CarSpec, name: str | None = None) -> BestLap | None:
         """The fastest lap of a track in a car, by anyone or by one driver."""
         laps = self._find(track, spec, None if name is None else check_name(name), most=1)
         return laps[0] if laps else None
 
-    def table(self, track: Track, spec: CarSpec) -> list[BestLap]:
+    def table(self, track: Level, spec: CarSpec) -> list[BestLap]:
         """Each driver's best lap of a track in a car, fastest first."""
         return self._find(track, spec, None, most=-1)
 
-    def forget(self, track: Track, spec: CarSpec, name: str | None = None) -> None:
+    def forget(self, track: Level, spec: CarSpec, name: str | None = None) -> None:
         """Delete the laps of a track in a car: everyone's, or one driver's."""
         which = _keys(track, spec) | {"name": None if name is None else _storable(check_name(name))}
         with self._transaction(writing=True) as database:
@@ -111,7 +110,7 @@ class BestLaps:
     def __repr__(self) -> str:
         return f"<BestLaps in {str(self._path)!r}>"
 
-    def _find(self, track: Track, spec: CarSpec, name: str | None, most: int) -> list[BestLap]:
+    def _find(self, track: Level, spec: CarSpec, name: str | None, most: int) -> list[BestLap]:
         which = _keys(track, spec) | {"name": name and _storable(name), "most": most}
         if not os.path.exists(self._path):  # noqa: PTH110 (this one never raises)
             return []
@@ -126,7 +125,7 @@ class BestLaps:
             ) from None
 
     def _offer(
-        self, track: Track, spec: CarSpec, name: str, lap_time: float, ghost: Ghost
+        self, track: Level, spec: CarSpec, name: str, lap_time: float, ghost: Ghost
     ) -> BestLap | None:
         """Store a lap, if it is the driver's best."""
         date = datetime.now(UTC).replace(microsecond=0)
@@ -185,14 +184,14 @@ def _version(database: sqlite3.Connection) -> int:
 
 
 def _keys(track: object, spec: object) -> dict[str, object]:
-    if not isinstance(track, Track) or not isinstance(spec, CarSpec):
+    if not isinstance(track, Level) or not isinstance(spec, CarSpec):
         raise InputError(f"expected a Track and a CarSpec, not {brief(track)} and {brief(spec)}")
-    return {"track": _digest(track.spec), "car": _digest(spec)}
+    # Defaults are left out, so that a release which adds a setting still finds the old laps.
+    car = spec.model_dump(mode="json", exclude={"name", "appearance"}, exclude_defaults=True)
+    return {"track": _digest(track.identity()), "car": _digest(car)}
 
 
-def _digest(settings: Settings) -> str:
-    """Defaults are left out, so that a release which adds a setting still finds the old laps."""
-    data = settings.model_dump(mode="json", exclude={"name", "appearance"}, exclude_defaults=True)
+def _digest(data: object) -> str:
     return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()
 
 

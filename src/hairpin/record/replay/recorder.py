@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from hairpin.content.cars.spec import FORMAT as CAR_FORMAT
 from hairpin.content.cars.spec import CarSpec
-from hairpin.content.formats.track.toml_file import write_toml
+from hairpin.content.level_data import write_level
 from hairpin.core.events import Event
 from hairpin.record.racing import Recordable, check_race
 from hairpin.record.replay.append_only_file import GrowingFile
@@ -164,7 +164,7 @@ class ReplayRecorder:
             for row, spec, wheels in zip(rows, specs, sampler.wheel_counts, strict=True)
         ]
         return {
-            "track": write_toml(race.track.spec),
+            "track": write_level(race.track),
             "specs": [settings_as_toml(spec.seen_from(None), CAR_FORMAT) for spec in distinct],
             "cars": cars,
             "hz": self._hz,

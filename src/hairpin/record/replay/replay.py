@@ -10,9 +10,8 @@ from hairpin.api.cars.readings import Pose
 from hairpin.api.timing.standings import Standing
 from hairpin.content.cars.spec import FORMAT as CAR_FORMAT
 from hairpin.content.cars.spec import CarSpec
-from hairpin.content.formats.track.toml_file import read_toml
-from hairpin.content.track.spec import TrackSpec
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
+from hairpin.content.level_data import read_level
 from hairpin.core.events import Event
 from hairpin.record.frames import pose_of
 from hairpin.record.replay.contents import Contents
@@ -64,9 +63,9 @@ class Replay:
         self.standings(self.start)  # so that nonsense is refused now, not later
 
     @cached_property
-    def track(self) -> Track:
+    def track(self) -> Level:
         source = f"{self._contents.path}, its track"
-        return Track(TrackSpec.from_data(read_toml(self._track_text, source), source))
+        return read_level(self._track_text, source)
 
     @property
     def names(self) -> tuple[str, ...]:

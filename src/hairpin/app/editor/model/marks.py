@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from hairpin.app.editor.model.draft import Draft
-from hairpin.content.track.track import count_gates
+from hairpin.content.route import count_gates
 
 Marks: TypeAlias = Literal["sectors", "gates"]
 

@@ -9,8 +9,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from hairpin.app.editor.model.road import Road
+from hairpin.content.route import LOW_BRIDGE, NARROW, STEEP, TIGHT
 from hairpin.content.track.bridges import CROSSING_STRIDE
-from hairpin.content.track.inspection import LOW_BRIDGE, NARROW, STEEP, TIGHT
 from hairpin.core.route.sampling import apart, runs
 from hairpin.util.arrays import Floats, Ints
 from hairpin.util.errors import InputError

@@ -6,12 +6,10 @@ import numpy as np
 import shapely
 
 from hairpin.app.render.landscape.faces import Faces, Look, faces, strip
-from hairpin.app.render.landscape.land import Land, rim_of, skirt
+from hairpin.app.render.landscape.land import rim_of, skirt
 from hairpin.app.render.mesh import Mesh, box, split_quads, unit
 from hairpin.content.bake.mesh import triangulate
-from hairpin.content.bake.sheet import Sheet
-from hairpin.content.track.scenery import Barrier
-from hairpin.content.track.track import Track
+from hairpin.content.level import Barrier, Level
 from hairpin.util.arrays import Floats
 
 CONCRETE = (0.64, 0.63, 0.60)
@@ -37,20 +35,21 @@ def wall(barrier: Barrier) -> Iterator[Faces]:
     yield faces(Mesh.flat(np.concatenate([strip(*rails[1:3]), ends])[..., :3], CONCRETE))
 
 
-def bridge(sheet: Sheet, track: Track, land: Land) -> Iterator[Faces]:
+def bridge(track: Level, number: int) -> Iterator[Faces]:
     """A deck's sides and underside, and piers wherever they stand clear of the ground below."""
-    rim = rim_of(sheet, track.ground)
+    *below, deck = track.looks.footprints[: number + 1]
+    rim = rim_of(deck, track.ground)
     under = triangulate(rim[:, 0] - (0, 0, _DECK_DEPTH), rim[..., :2])
-    under = under[shapely.contains_xy(sheet.extent, under.mean(axis=1)[:, :2])]
+    under = under[shapely.contains_xy(deck.extent, under.mean(axis=1)[:, :2])]
     yield faces(Mesh.flat(np.concatenate([skirt(rim, _DECK_DEPTH), under]), CONCRETE))
 
-    rings = shapely.get_parts(sheet.extent.buffer(-_PIER_WIDTH).boundary)
+    rings = shapely.get_parts(deck.extent.buffer(-_PIER_WIDTH).boundary)
     for ring in rings:
         spots = shapely.line_interpolate_point(ring, np.arange(0, ring.length, _PIER_SPACING))
-        for other in land.sheets[: land.sheets.index(sheet)]:
+        for other in below:
             spots = spots[~shapely.dwithin(other.enclosure, spots, _PIER_WIDTH)]
         places = shapely.get_coordinates(spots)
-        for (x, y), z in zip(places, sheet.terrain(places)[0] - _DECK_DEPTH / 2, strict=True):
+        for (x, y), z in zip(places, deck.height(places) - _DECK_DEPTH / 2, strict=True):
             height = z - track.ground.vertices[:, 2].min() + 5.0
             yield faces(box((_PIER_WIDTH, _PIER_WIDTH, height), CONCRETE, (x, y, z - height / 2)))
 

@@ -9,10 +9,9 @@ from hairpin.app.render.landscape.noise import rolling
 from hairpin.app.render.landscape.surfaces import GRASS
 from hairpin.app.render.mesh import Mesh, split_quads
 from hairpin.content.bake.mesh import triangulate
-from hairpin.content.bake.sheet import Sheet
 from hairpin.content.ground import Ground
+from hairpin.content.level import Footprint, Level
 from hairpin.content.track.shapes import Shape, as_points, border, snap
-from hairpin.content.track.track import Track
 from hairpin.util.arrays import Bools, Floats
 
 _REACH = 6400.0  # m from the track to the end of the land
@@ -21,10 +20,10 @@ _MOST_POSTS = 3000  # points round the rim, from which gaps and heights are meas
 _SKIRT = 0.5  # m
 
 
-def rim_of(sheet: Sheet, ground: Ground) -> Floats:
-    """The edge of a sheet's ground, as pairs of x, y, z."""
-    ends = border(sheet.extent).reshape(-1, 2)
-    roughly = np.column_stack([ends, sheet.terrain(ends)[0]])
+def rim_of(footprint: Footprint, ground: Ground) -> Floats:
+    """The edge of the land's or a deck's ground, as pairs of x, y, z."""
+    ends = border(footprint.extent).reshape(-1, 2)
+    roughly = np.column_stack([ends, footprint.height(ends)])
     exactly = ground.height(roughly)
     z = np.where(np.abs(exactly - roughly[:, 2]) < 1.0, exactly, roughly[:, 2])
     return np.column_stack([ends, z]).reshape(-1, 2, 3)
@@ -36,10 +35,10 @@ def skirt(rim: Floats, depth: float) -> Floats:
 
 
 class Land:
-    def __init__(self, track: Track) -> None:
-        self.sheets: list[Sheet] = track.baked._sheets
-        self._rim = rim_of(self.sheets[0], track.ground)
-        self._taken = shapely.union_all([sheet.extent for sheet in self.sheets])
+    def __init__(self, track: Level) -> None:
+        footprints = track.looks.footprints
+        self._rim = rim_of(footprints[0], track.ground)
+        self._taken = shapely.union_all([one.extent for one in footprints])
         shapely.prepare(self._taken)
         self._posts = _spread_along(self._rim)
         self._index = KDTree(self._posts[:, :2])
@@ -48,9 +47,9 @@ class Land:
         points = self._lattice()
         points = np.concatenate([self._rim[:, 0], np.column_stack([points, self._shape(points)])])
         corners = triangulate(points, self._rim[..., :2])
-        shapely.prepare(self.sheets[0].extent)
+        shapely.prepare(footprints[0].extent)
         middles = corners.mean(axis=1)[:, :2]
-        self._corners = corners[~shapely.contains_xy(self.sheets[0].extent, middles)]
+        self._corners = corners[~shapely.contains_xy(footprints[0].extent, middles)]
         local = (self._corners - self.centre).reshape(-1, 3)
         self._ground = Ground.mesh(local, np.arange(len(local)).reshape(-1, 3))
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from hairpin.app.render.landscape.faces import Faces, Look, faces, gather
 from hairpin.app.render.mesh import Mesh, split_quads
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 
 _WHITE, _YELLOW = (0.86, 0.86, 0.84), (0.88, 0.70, 0.14)
 _GRID_BOXES = 20
@@ -15,18 +15,18 @@ _STEP = 1.5  # m between vertices, so that the paint follows the road
 _LIFT = 0.004  # m
 
 
-def markings(track: Track) -> Faces:
+def markings(track: Level) -> Faces:
     lines = [0.0] if track.closed else [0.0, track.length]
     return gather([*(_finish_line(track, at) for at in lines), *_grid(track), *_pits(track)])
 
 
-def _finish_line(track: Track, distance: float) -> Faces:
+def _finish_line(track: Level, distance: float) -> Faces:
     left, right = track.widths(distance)
     middle, size = (distance + 0.75, (left - right) / 2), (1.5, left + right)
     return _rectangle(track, middle, size, _WHITE, Look.CHEQUER)
 
 
-def _grid(track: Track) -> Iterator[Faces]:
+def _grid(track: Level) -> Iterator[Faces]:
     grid = track.grid(_GRID_BOXES if track.closed else 6)
     for distance, offset in sorted({*zip(grid.distance, grid.offset, strict=True)}):
         yield _rectangle(track, (distance + 2.8, offset), (0.2, 2.7), _WHITE)
@@ -34,7 +34,7 @@ def _grid(track: Track) -> Iterator[Faces]:
             yield _rectangle(track, (distance + 2.1, offset + side), (1.2, 0.14), _WHITE)
 
 
-def _pits(track: Track) -> Iterator[Faces]:
+def _pits(track: Level) -> Iterator[Faces]:
     if (lane := track.pit_lane) is None:
         return
     for distance in (lane.limit_start, lane.limit_end):
@@ -48,7 +48,7 @@ def _pits(track: Track) -> Iterator[Faces]:
 
 
 def _rectangle(
-    track: Track,
+    track: Level,
     middle: tuple[float, float],
     size: tuple[float, float],
     colour: tuple[float, float, float],
@@ -58,7 +58,8 @@ def _rectangle(
     half = np.array(size) / 2
     steps = [np.linspace(-reach, reach, 2 + int(2 * reach / _STEP)) for reach in half + _MARGIN]
     x, y = np.meshgrid(*steps, indexing="ij")
-    points = track.point(middle[0] + x, middle[1] + y) + np.array([0, 0, _LIFT])
+    points = track.point(middle[0] + x, middle[1] + y)
+    points[..., 2] = np.fmax(points[..., 2], track.ground.height(points)) + _LIFT
     rows = np.dstack([points, x, y, np.full((*x.shape, 2), half)])
     corners = split_quads(np.stack([rows[:-1, :-1], rows[1:, :-1], rows[1:, 1:], rows[:-1, 1:]], 2))
     return faces(Mesh.flat(corners[..., :3], colour), look, corners[..., 3:])

@@ -9,7 +9,7 @@ from scipy.ndimage import gaussian_filter1d
 from hairpin.app.render.landscape.faces import Faces, Look, faces
 from hairpin.app.render.mesh import Mesh, split_quads
 from hairpin.content.ground import Ground
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.core.ground.surface import SURFACES, Surface
 from hairpin.core.ground.triangles import find_corner_normals
 from hairpin.core.route import sampling
@@ -54,7 +54,7 @@ def bare_ground(ground: Ground) -> Faces:
     return faces(replace(mesh, normals=normals), looks)
 
 
-def track_ground(track: Track) -> Faces:
+def track_ground(track: Level) -> Faces:
     """Each corner knows its place on the road, so lines and stripes are drawn with the surface.
 
     Nothing lies on top of anything else, so nothing can flicker.
@@ -91,7 +91,7 @@ def plain(surface: Surface, slope: float) -> Faces:
     return faces(mesh, Look.PAD if look == Look.HARD else look)
 
 
-def _worn_line(track: Track, distance: Floats) -> Floats:
+def _worn_line(track: Level, distance: Floats) -> Floats:
     """The offset at which tyres darken the road: inside at an apex, outside before and after."""
     line = track.centre_line
     samples = line.samples

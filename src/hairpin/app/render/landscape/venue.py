@@ -8,8 +8,9 @@ from hairpin.app.render.landscape import buildings
 from hairpin.app.render.landscape.barriers import bridge, wall
 from hairpin.app.render.landscape.faces import Faces
 from hairpin.app.render.landscape.land import Land
+from hairpin.content.level import Level
 from hairpin.content.track.shapes import Shape
-from hairpin.content.track.track import Track
+from hairpin.core.route.sampling import sample_distances
 from hairpin.util.arrays import Floats
 
 _GANTRY_AHEAD = 9.0  # m past the line, so that the front row can see the lights
@@ -23,11 +24,13 @@ _BILLBOARDS = ("HAIRPIN", "a = v²/r", "SLIP ANGLE", "F = ma", "DOWNFORCE")
 class Venue:
     """`parts` is all that was built, and `plots` the ground that it takes."""
 
-    def __init__(self, track: Track, land: Land) -> None:
-        self._track, self._land, self._corridor = track, land, land.sheets[0].corridor
+    def __init__(self, track: Level, land: Land | None) -> None:
+        self._track, self._land, self._looks = track, land, track.looks
+        self._distance = sample_distances(track.centre_line)
         self.plots: list[Shape] = []
         self.parts = [part for barrier in track.barriers for part in wall(barrier)]
-        self.parts += [part for sheet in land.sheets[1:] for part in bridge(sheet, track, land)]
+        for number in range(1, len(self._looks.footprints)):
+            self.parts += bridge(track, number)
         self._add_gantry(_GANTRY_AHEAD, "START", lights=True)
         if not track.closed:
             self._add_gantry(track.length, "FINISH", lights=False)
@@ -38,9 +41,9 @@ class Venue:
 
     def _add_gantry(self, distance: float, text: str, lights: bool) -> None:
         """Its posts stand behind the barriers, where no car can reach them."""
-        fence, verge, offsets = self._corridor.fence, self._corridor.verge, []
-        for side in (1, -1):
-            reach = np.minimum(side * fence.on(side) + 0.8, side * verge.on(side) + _WIDEST_REACH)
+        offsets = []
+        for side, fence, verge in zip((1, -1), self._looks.fence, self._looks.verge, strict=True):
+            reach = np.minimum(side * fence + 0.8, side * verge + _WIDEST_REACH)
             offsets.append(side * self._read(reach, distance))
         position = self._track.point(distance)
         left, right = self._track.widths(distance)
@@ -85,10 +88,10 @@ class Venue:
 
     def _slow_corners(self) -> list[tuple[float, int]]:
         """Each one's distance, and the side that is its outside."""
-        line = self._corridor.line
+        line = self._track.centre_line
         curvature = line.samples["curvature"]
         peaks, _ = find_peaks(np.abs(curvature), _SLOW_CORNER, distance=1 + 120 / line.spacing)
-        return [(self._corridor.distance[at], -1 if curvature[at] > 0 else 1) for at in peaks]
+        return [(self._distance[at], -1 if curvature[at] > 0 else 1) for at in peaks]
 
     def _build(
         self,
@@ -100,9 +103,11 @@ class Venue:
         facing_cars: bool = False,
     ) -> bool:
         """Put it just beyond the track's ground, if there is room, and say whether there was."""
+        if not self._land:
+            return False
         depth, width = size
         heading = self._track.heading(distance) + side * (0.3 if facing_cars else np.pi / 2)
-        rim = self._read(side * self._corridor.rim.on(side), distance) + facing_cars * width / 2
+        rim = self._read(side * self._looks.rim[int(side < 0)], distance) + facing_cars * width / 2
         outline = np.array([0, 0, depth, depth]) + 0.5j * width * np.array([1, -1, -1, 1])
         outline *= np.exp(1j * heading)
         for setback in (0.5, 2.0, 5.0):
@@ -117,4 +122,4 @@ class Venue:
 
     def _read(self, values: Floats, distance: float) -> float:
         along = distance % self._track.length if self._track.closed else distance
-        return float(np.interp(along, self._corridor.distance, values))
+        return float(np.interp(along, self._distance, values))

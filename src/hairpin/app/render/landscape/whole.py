@@ -6,23 +6,26 @@ from typing import NamedTuple
 from hairpin.app.render.landscape.faces import Faces, gather
 from hairpin.app.render.landscape.land import Land
 from hairpin.app.render.landscape.markings import markings
-from hairpin.app.render.landscape.surfaces import track_ground
+from hairpin.app.render.landscape.surfaces import bare_ground, track_ground
 from hairpin.app.render.landscape.venue import Venue
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
+from hairpin.content.track.shapes import Shape
 
 
 class Landscape(NamedTuple):
-    land: Land
-    venue: Venue
+    land: Land | None  # none if the mesh is the whole landscape
+    plots: list[Shape]  # that the buildings take
     buildings: Faces
     ground: Faces
     paint: Faces
 
 
 @lru_cache(maxsize=1)
-def landscape_of(track: Track) -> Landscape:
+def landscape_of(track: Level) -> Landscape:
     """The last is kept: ask for it while loading, and the renderer has only to upload it."""
-    land = Land(track)
+    if not track.has_route:
+        return Landscape(None, [], gather([]), bare_ground(track.ground), gather([]))
+    land = Land(track) if track.looks.footprints else None
     venue = Venue(track, land)
-    ground = gather([track_ground(track), land.faces()])
-    return Landscape(land, venue, gather(venue.parts), ground, markings(track))
+    ground = gather([track_ground(track), land.faces()]) if land else bare_ground(track.ground)
+    return Landscape(land, venue.plots, gather(venue.parts), ground, markings(track))

@@ -10,7 +10,7 @@ from hairpin.app.widgets import theme
 from hairpin.app.widgets.hud.dial import speed_of
 from hairpin.app.widgets.hud.pen import BEST, CENTRE, MARGIN, Pen
 from hairpin.app.widgets.theme import ACCENT, BAD, GOOD, TEXT, Colour
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.core.events import Event
 from hairpin.overlay.frame import Frame
 from hairpin.overlay.wording import SPEED_UNITS, speed_text
@@ -40,7 +40,7 @@ class Notice(NamedTuple):
 class Announcer:
     """News goes by the race's clock, so it waits in a pause, and a rewind takes it back."""
 
-    def __init__(self, track: Track, laps: int | None) -> None:
+    def __init__(self, track: Level, laps: int | None) -> None:
         self._laps, self._closed, self._pit_lane = laps, track.closed, track.pit_lane
         self._sectors = len(track.sectors)
         self._kept: deque[Notice] = deque(maxlen=_MOST_KEPT)

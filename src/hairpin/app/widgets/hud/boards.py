@@ -7,7 +7,7 @@ from hairpin.api.timing.standings import Standing
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.hud.pen import BEST, FAINT, GAP, MARGIN, RIGHT, Pen
 from hairpin.app.widgets.theme import MUTED, TEXT, Colour
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.util.units import format_time
 
 BOARD_WIDTH, RESULTS_WIDTH = 200.0, 430.0
@@ -44,7 +44,7 @@ def board_bottom(pen: Pen, cars: int) -> float:
     return MARGIN + _HEAD + (12 + _board_rows(pen, cars) * _ROW if cars > 1 else 0)
 
 
-def draw_position(pen: Pen, own: Standing, cars: int, laps: int | None, track: Track) -> None:
+def draw_position(pen: Pen, own: Standing, cars: int, laps: int | None, track: Level) -> None:
     figures = [("POSITION", str(own.rank), f"/{cars}")] if cars > 1 else []
     if track.closed:
         lap = own.laps if own.finished else own.laps + 1

@@ -10,7 +10,7 @@ from imgui_bundle import imgui
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.hud.pen import MARGIN, Pen, Point
 from hairpin.app.widgets.theme import Colour
-from hairpin.content.track.track import Track
+from hairpin.content.level import Level
 from hairpin.overlay.frame import Frame
 from hairpin.overlay.study import axes_of
 from hairpin.util.arrays import Floats
@@ -24,7 +24,7 @@ _ROAD: Colour = (0.78, 0.81, 0.86, 1.0)
 class Minimap:
     """North is up. Its card is cut down to the track's shape."""
 
-    def __init__(self, track: Track) -> None:
+    def __init__(self, track: Level) -> None:
         points = track.point(np.linspace(0, track.length, 800))[:, :2]
         low, high = points.min(axis=0), points.max(axis=0)
         self._scale = np.array([1, -1]) * (_SIDE - 2 * _BORDER) / (high - low).max()
