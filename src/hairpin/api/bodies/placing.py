@@ -9,8 +9,10 @@ from hairpin.api.bodies.handles import centre_height
 from hairpin.api.bodies.tables import MAX_GROUP, PLATFORMS, PROPS
 from hairpin.content.ground import Ground
 from hairpin.core.collision.records import BOX, CONE
-from hairpin.core.math.rotations import normalised, unrotate, upright_orientation
+from hairpin.core.math.rotations import normalised, upright_orientation
 from hairpin.core.math.scalar import sin_cos
+from hairpin.core.vehicle.platform import NO_PLATFORM
+from hairpin.core.vehicle.spawn import find_platforms
 from hairpin.util import checks
 from hairpin.util.arrays import Floats, Ints, Records
 from hairpin.util.errors import InputError, brief, suggest
@@ -19,7 +21,6 @@ from hairpin.util.limits import MAX_COORDINATE
 _UP = np.array([0.0, 0.0, 1.0])
 _SHAPES = {"box": BOX, "cone": CONE}
 _FRICTION, _RESTITUTION = 0.7, 0.3  # of a prop
-_LEAST_HEADROOM = 0.5  # m: nothing is stood on the ground below a platform that is lower
 _ON_THE_GROUND = 0.05  # m: a prop that is put lower than this is stood on the ground
 
 
@@ -82,21 +83,12 @@ def platform_row(
 
 
 def platforms_below(platforms: Records, positions: Floats, ground_heights: Floats) -> Ints:
-    """For each (x, y) the highest platform, or for each (x, y, z) the one nearest to z.
-
-    It is -1 where the ground, whose height is NaN where there is none, is the better choice.
-    """
-    wanted = positions[:, 2] if positions.shape[1] == 3 else MAX_COORDINATE
-    chosen = np.full(len(positions), -1)
-    least = np.nan_to_num(abs(ground_heights - wanted), nan=np.inf)
-    for index, platform in enumerate(platforms):
-        offset = np.column_stack([positions[:, :2] - platform["position"][:2], chosen * 0.0])
-        within = (abs(unrotate(platform["orientation"], offset)) <= platform["size"] / 2).all(1)
-        top = platform["position"][2]
-        distance, headroom = abs(top - wanted), top - platform["size"][2] - ground_heights
-        covers_ground = (chosen < 0) & (ground_heights <= top) & (headroom < _LEAST_HEADROOM)
-        better = within & ((distance <= least) | covers_ground)
-        chosen, least = np.where(better, index, chosen), np.where(better, distance, least)
+    """For each (x, y) the highest platform, or for each (x, y, z) the one nearest to z; or -1."""
+    chosen = np.full(len(positions), NO_PLATFORM, np.int64)
+    if len(platforms):
+        points = np.full((len(positions), 3), MAX_COORDINATE)
+        points[:, : positions.shape[1]] = positions
+        find_platforms(platforms, points, ground_heights, chosen)
     return chosen
 
 

@@ -1,71 +1,37 @@
-"""Stands cars on the ground or, where one is in the way, on a platform."""
-
-from functools import cache
-from typing import NamedTuple
+"""Where new and reset cars stand: on the ground or, where one is in the way, on a platform."""
 
 import numpy as np
 
 from hairpin.api.bodies.placing import platforms_below
-from hairpin.api.world.settle import Footing, find_footing, settle
+from hairpin.api.world.state import Model, State
 from hairpin.api.world.storage import Storage
-from hairpin.content.ground import Ground
 from hairpin.core.ground.ray_cast import NO_TRIANGLE
-from hairpin.core.math.rotations import cross, unrotate
-from hairpin.util.arrays import Floats, Ints, Records
+from hairpin.core.vehicle.spawn import Blocks, Starts, stand_cars
+from hairpin.util.arrays import Floats, Ints
+from hairpin.util.errors import InputError
 
 
-class Berths(NamedTuple):
-    """Where cars are to stand. Those on a platform have their footing on the plane z = 0."""
-
-    footing: Footing
-    platform: Ints  # for each car, its place among the platforms, or -1
-
-
-def find_berths(
-    ground: Ground, platforms: Records, positions: Floats, headings: Floats, speeds: Floats
-) -> Berths:
-    count = len(positions)
-    chosen = np.full(count, -1)
-    if len(platforms):
-        chosen = platforms_below(platforms, positions, ground.height(positions))
-    points, triangles = np.zeros((count, 3)), np.zeros(count, np.int64)
-    points[:, :2], ashore = positions[:, :2], chosen < 0
-    found = find_footing(ground, positions[ashore], headings[ashore], speeds[ashore])
-    points[ashore], triangles[ashore] = found.points, found.triangles
-    return Berths(Footing(points, triangles, headings, speeds), chosen)
+def find_starts(
+    model: Model, state: State, positions: Floats, headings: Floats, speeds: Floats
+) -> Starts:
+    """Choose the highest footing at each (x, y), or the one nearest to each (x, y, z)."""
+    heights, triangles = model.ground.decks_at(positions)
+    platforms = platforms_below(state.bodies.platforms.rows, positions, heights)
+    if (unsupported := (triangles < 0) & (platforms < 0)).any():
+        x, y = positions[np.argmax(unsupported), :2]
+        raise InputError(f"there is no ground at ({x:g}, {y:g}) for a car to stand on")
+    heights[platforms >= 0], triangles[platforms >= 0] = 0.0, NO_TRIANGLE
+    points = np.ascontiguousarray(np.column_stack([positions[:, :2], heights]))
+    return Starts(points, triangles, platforms, headings.copy(), speeds.copy())
 
 
-def berth(
-    storage: Storage,
-    slots: Ints,
-    berths: Berths,
-    ground: Ground,
-    platforms: Records,
-    gravity: float,
-    dt: float,
-) -> None:
-    """Make cars as new, standing in their berths. On a platform, their speed is over its top."""
-    aboard = berths.platform >= 0
-    for chosen, floor in ((~aboard, ground), (aboard, _level())):
-        if chosen.any():
-            footing = Footing._make(array[chosen] for array in berths.footing)
-            settle(storage, slots[chosen], footing, floor, gravity, dt)
-    if aboard.any():
-        _board(storage, slots[aboard], platforms[berths.platform[aboard]])
+def spawn(model: Model, state: State, slots: Ints, starts: Starts) -> None:
+    """Make cars as new, each settled at its start."""
+    world = blocks_of(state.storage), model.ground.arrays, state.bodies.platforms.rows
+    stand_cars(*world, np.array(slots, np.int64), starts, model.gravity, state.clock.dt)
 
 
-@cache
-def _level() -> Ground:
-    return Ground.flat()
-
-
-def _board(storage: Storage, slots: Ints, platforms: Records) -> None:
-    cars, _, wheels = storage.all_cells(slots)
-    for name in ("position", "previous_position"):
-        cars.add(name, platforms["position"] * (0, 0, 1))
-    spin = platforms["yaw_rate"][:, None] * (0, 0, 1)
-    offset = cars.get("position") - platforms["position"]
-    cars.add("velocity", platforms["velocity"] + cross(spin, offset))
-    cars.set("angular_velocity", unrotate(cars.get("orientation"), spin))
-    wheels.set("triangle", NO_TRIANGLE)
-    wheels.set("surface", np.repeat(platforms["surface"], 2 * storage.axle_counts(slots)))
+def blocks_of(storage: Storage) -> Blocks:
+    """They hold until the storage's version changes."""
+    sheets = storage.cars.records, storage.axles.records, storage.wheels.records
+    return Blocks(*sheets, storage.tables.values)

@@ -11,7 +11,7 @@ from hairpin.api.bodies.bodies import Bodies
 from hairpin.api.bodies.contact import Contact, ContactLog
 from hairpin.api.bodies.methods import Furnishing
 from hairpin.api.bodies.placing import prop_rows
-from hairpin.api.bodies.spawn import Berths, berth, find_berths
+from hairpin.api.bodies.spawn import find_starts, spawn
 from hairpin.api.cars.car import Car
 from hairpin.api.cars.fleet import Fleet
 from hairpin.api.cars.handle import check_grouping, check_start
@@ -249,33 +249,18 @@ class World(Furnishing):
         if len(self.state.storage.ids) + len(specs) > MAX_CARS:
             raise InputError(f"a world holds at most {MAX_CARS:,} cars")
         grouping = check_grouping(len(specs), collide, group)
-        berths = self._find_berths(len(specs), position, heading, speed)
+        start = check_start(len(specs), position, heading, speed)
+        starts = find_starts(self.model, self.state, *start)
         ids = self.state.next_id + np.arange(len(specs))
         slots = self.state.storage.add(ids, checked)
         self.state.storage.regroup(slots, *grouping)
-        self._settle(slots, berths)
+        spawn(self.model, self.state, slots, starts)
         self.state.next_id += len(specs)
         birth = repr((self.state.lineage[-1], [spec.name for spec in checked])).encode()
         self.state.lineage.append(
-            hashlib.sha256(birth + berths.footing.points.tobytes()).hexdigest()
+            hashlib.sha256(birth + starts.points.tobytes()).hexdigest()
         )
         return ids
-
-    def _find_berths(self, count: int, position: object, heading: object, speed: object) -> Berths:
-        start = check_start(count, position, heading, speed)
-        return find_berths(self.model.ground, self.state.bodies.platforms.rows, *start)
-
-    def _settle(self, slots: Ints, berths: Berths) -> None:
-        platforms = self.state.bodies.platforms.rows
-        berth(
-            self.state.storage,
-            slots,
-            berths,
-            self.model.ground,
-            platforms,
-            self.model.gravity,
-            self.dt,
-        )
 
     def _step_with_hooks(self, count: int) -> None:
         whole = ContactLog()

@@ -10,6 +10,7 @@ from hairpin.core.math import portable
 from hairpin.core.math.portable import cube, square
 from hairpin.core.math.scalar import lerp
 from hairpin.core.vehicle.grip_curve import tabulate
+from hairpin.core.vehicle.limits import faded, resistance, sideways, traction
 from hairpin.core.vehicle.part import RPM
 from hairpin.util.arrays import Floats
 from hairpin.util.units import STANDARD_GRAVITY
@@ -95,21 +96,14 @@ class Limits:
         )
 
     def sideways(self, friction: Floats | float, load: Floats | float) -> Floats:
-        load = np.maximum(load, 0.0)
-        grip = self.cornering * self._faded(friction, load)
-        return np.asarray(load * np.minimum(grip, self.tipping))
+        return np.asarray(sideways(self, friction, np.maximum(load, 0.0)))
 
     def traction(self, friction: Floats | float, load: Floats | float) -> Floats:
-        """Accelerating at a moves load to the rear, so a = μ·(driven_weight + a·driven_gain)."""
-        load = np.maximum(load, 0.0)
-        grip = self.forward_friction * self._faded(friction, load)
-        share = self.driven_weight / np.maximum(1 - grip * self.driven_gain, 0.5)
-        wheelie = self.front_weight / self.pitching
-        return np.asarray(load * np.minimum(grip * np.minimum(share, 1.0), wheelie))
+        return np.asarray(traction(self, friction, np.maximum(load, 0.0)))
 
     def braking(self, friction: Floats | float, load: Floats | float) -> Floats:
         load = np.maximum(load, 0.0)
-        return np.asarray(load * self.braking_friction(self._faded(friction, load)))
+        return np.asarray(load * self.braking_friction(faded(self, friction, load)))
 
     def braking_friction(self, friction: Floats | float) -> Floats:
         """Deceleration over load at which the first wheels lock.
@@ -128,8 +122,7 @@ class Limits:
         return portable.interp(speed, self.speeds, self.pull)
 
     def resistance(self, speed: Floats) -> Floats:
-        load = np.maximum(STANDARD_GRAVITY + self.downforce * square(speed), 0.0)
-        return np.asarray(self.drag * square(speed) + self.rolling * load)
+        return np.asarray(resistance(self, speed))
 
     def tightest(self, speed: Floats) -> Floats:
         return portable.interp(speed, self.speeds, self.turns)
@@ -137,10 +130,6 @@ class Limits:
     def share_at(self, curvature: Floats) -> Floats:
         """The share of `sideways` that is left in a turn this tight: 1, but for a locked axle."""
         return portable.interp(np.abs(curvature), _CURVATURES, self.tight_shares)
-
-    def _faded(self, friction: Floats | float, load: Floats | float) -> Floats:
-        """A tyre's friction falls as its load rises."""
-        return np.asarray(friction / (1 + self.load_sensitivity * (load / STANDARD_GRAVITY - 1)))
 
 
 def tightest_turn(spec: CarSpec, speed: Floats) -> Floats:

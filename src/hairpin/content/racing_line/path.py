@@ -8,10 +8,10 @@ from hairpin.content.level import Level
 from hairpin.content.racing_line.envelope import Envelope
 from hairpin.core.math import portable
 from hairpin.core.route.sampling import points, read
+from hairpin.core.vehicle.limits import wheel_offset
 from hairpin.util.arrays import Floats
 
 _CREST_REACH = 3.0  # m to either side: springs take up anything shorter
-_ON_THE_ROAD = 0.99  # of the way to the edge
 
 
 class Path(NamedTuple):
@@ -51,11 +51,9 @@ def _surfaces(
 ) -> tuple[Floats, Floats, Floats]:
     """The lesser friction of the two sides' wheels, and their mean resistance and looseness."""
     left, right = track.widths(distance)
-    sides = np.array([offset - half_track, offset + half_track])
-    # On the very edge, rounding must not choose the grass. A path beyond it meets what is there.
-    least, most = np.minimum(-_ON_THE_ROAD * right, offset), np.maximum(_ON_THE_ROAD * left, offset)
+    sides = np.array([wheel_offset(left, right, offset, side * half_track) for side in (-1, 1)])
     ground = track.ground
-    triangle = ground.decks_at(track.point(distance, np.clip(sides, least, most)))[1]
+    triangle = ground.decks_at(track.point(distance, sides))[1]
     table = np.array(
         [(one.friction, one.rolling_resistance, one.peak_slip_scale) for one in ground.surfaces]
     )

@@ -89,22 +89,26 @@ def normal_at(facet: Facet, point: Vec3, direction: Vec3) -> Vec3:
     return normal * (-1.0 if dot(facet.normal, direction) > 0.0 else 1.0)
 
 
+@stage
+def deck_at(ground: GroundArrays, point: Vec3) -> tuple[float, int]:
+    """The height and triangle of the nearest ground straight above or below; or NaN and none."""
+    x, y, wanted = point
+    low, high = Vec3(x, y, -MAX_COORDINATE) - _SLACK, Vec3(x, y, MAX_COORDINATE) + _SLACK
+    up, height, nearest, leaf = Vec3(0.0, 0.0, 1.0), math.nan, NO_TRIANGLE, 0
+    while True:
+        leaf = next_overlap(ground.tree, low, high, leaf)
+        if leaf == 0:
+            return height, nearest
+        index = item_at(ground.tree, leaf)
+        facet = facet_of(ground, index)
+        normal, corner = facet.normal, facet.corner
+        z = corner.z - dot(Vec3(x, y, corner.z) - corner, normal) / normal.z
+        hit = normal.z > 1e-6 and distance_to(facet, Vec3(x, y, z - 1.0), up) < math.inf
+        if hit and not abs(z - wanted) >= abs(height - wanted):
+            height, nearest = z, index
+
+
 @entry("the ground's index")
 def find_decks(ground: GroundArrays, points: Floats, heights: Floats, triangles: Ints) -> None:
-    """Find the ground straight above or below each point that is nearest to it in height."""
-    up = Vec3(0.0, 0.0, 1.0)
     for n in range(len(points)):
-        x, y, wanted = points[n, 0], points[n, 1], points[n, 2]
-        low = Vec3(x, y, -MAX_COORDINATE) - _SLACK
-        high = Vec3(x, y, MAX_COORDINATE) + _SLACK
-        heights[n], triangles[n] = math.nan, NO_TRIANGLE
-        leaf = next_overlap(ground.tree, low, high, 0)
-        while leaf != 0:
-            index = item_at(ground.tree, leaf)
-            facet = facet_of(ground, index)
-            normal, corner = facet.normal, facet.corner
-            z = corner.z - dot(Vec3(x, y, corner.z) - corner, normal) / normal.z
-            hit = normal.z > 1e-6 and distance_to(facet, Vec3(x, y, z - 1.0), up) < math.inf
-            if hit and not abs(z - wanted) >= abs(heights[n] - wanted):
-                heights[n], triangles[n] = z, index
-            leaf = next_overlap(ground.tree, low, high, leaf)
+        heights[n], triangles[n] = deck_at(ground, Vec3(points[n, 0], points[n, 1], points[n, 2]))

@@ -15,6 +15,7 @@ from typing import Any, Protocol, TypeVar, cast, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hairpin.jit.decorators import formula
 from hairpin.util.arrays import Floats, Ints
 
 # Constants in parts. All but the last end in zero bits, so their whole multiples are exact.
@@ -24,10 +25,11 @@ _LARGEST_ANGLE = math.ldexp(math.tau, 18)  # past this, multiples of those parts
 _LARGEST_EXPONENT = 750.0  # past this, exp overflows or underflows
 
 # Taylor's series, less the leading terms. Each ends where the next term is lost in rounding.
-_SIN = [(-1 if n % 2 else 1) / math.factorial(2 * n + 1) for n in range(1, 9)]
-_COS = [(-1 if n % 2 else 1) / math.factorial(2 * n) for n in range(1, 9)]
-_EXP = [1 / math.factorial(n) for n in range(2, 14)]
-_ATANH = [1 / (2 * n + 1) for n in range(1, 11)]
+_SIN = np.array([(-1 if n % 2 else 1) / math.factorial(2 * n + 1) for n in range(1, 9)])
+_COS = np.array([(-1 if n % 2 else 1) / math.factorial(2 * n) for n in range(1, 9)])
+_EXP = np.array([1 / math.factorial(n) for n in range(2, 14)])
+_ATANH = np.array([1 / (2 * n + 1) for n in range(1, 11)])
+_ATAN = _ATANH[:8].copy()
 _ATAN_OF_QUARTERS = np.array(
     [0.0, 0.24497866312686414, 0.4636476090008061, 0.6435011087932844, math.pi / 4]
 )
@@ -54,13 +56,15 @@ def _elementwise(function: Callable[..., Any]) -> _Elementwise:
     return cast(_Elementwise, wrapper)
 
 
-def _polynomial(x: Floats, coefficients: Sequence[float]) -> Floats:
+@formula
+def _polynomial(x: Floats, coefficients: Floats) -> Floats:
     """Horner's rule, with the constant term first."""
-    result = x * coefficients[-1]
-    for coefficient in coefficients[-2:0:-1]:
-        result += coefficient
+    result: Floats = x * coefficients[-1]
+    for power in range(len(coefficients) - 2, 0, -1):
+        result += coefficients[power]
         result *= x
-    return result + coefficients[0]
+    result += coefficients[0]
+    return result
 
 
 def _sin_cos(angle: Floats) -> tuple[Floats, Floats]:
@@ -93,7 +97,8 @@ def tan(angle: Floats) -> Floats:
 
 
 @_elementwise
-def atan2(y: Floats, x: Floats) -> Floats:
+@formula  # so that compiled code can call it too, on numbers
+def atan2(y: Floats, x: Floats) -> Any:
     """Fold into the first 45°, and sum the series from the nearest slope of a whole quarter."""
     rise, run = abs(y), abs(x)
     large = np.maximum(rise, run)
@@ -101,9 +106,9 @@ def atan2(y: Floats, x: Floats) -> Floats:
     quarters = np.rint(4 * np.fmin(slope, 1.0))  # fmin keeps a NaN out of the index
     t = (4 * slope - quarters) / (4 + slope * quarters)
     tt = -t * t
-    angle = _ATAN_OF_QUARTERS[quarters.astype(int)] + (t + t * tt * _polynomial(tt, _ATANH[:8]))
-    angle = np.where(rise > run, math.pi / 2 - angle, angle)
-    return np.asarray(np.copysign(np.where(np.signbit(x), math.pi - angle, angle), y))
+    angle = _ATAN_OF_QUARTERS[np.int64(quarters)] + (t + t * tt * _polynomial(tt, _ATAN))
+    angle = abs((rise > run) * (math.pi / 2) - angle)
+    return np.copysign(np.signbit(x) * math.pi - angle, y)
 
 
 @_elementwise

@@ -4,7 +4,7 @@ import numpy as np
 
 from hairpin.core.math import portable
 from hairpin.core.math.portable import norm as norm
-from hairpin.core.math.vector import Quaternion, Vec3, to_world
+from hairpin.core.math.vector import Quaternion, Vec3, to_world, upright
 from hairpin.util.arrays import Floats
 
 _NEXT, _LAST = [1, 2, 0], [2, 0, 1]
@@ -54,14 +54,6 @@ def roll_of(orientation: Floats) -> Floats:
 
 
 def upright_orientation(forward: Floats, up: Floats) -> Floats:
-    """The quaternions of bodies, right way up, with these unit axes at right angles.
-
-    It is a turn about Z followed by the shortest tilt from Z to `up`.
-    """
-    zero = np.zeros(len(up))
-    tilt = normalised(np.stack([-up[:, 1], up[:, 0], zero, 1 + up[:, 2]], axis=1))
-    cos, sin, _ = unrotate(tilt, forward).T
-    half = np.where(cos >= 0, [sin, 1 + cos], [1 - cos, sin])
-    z, w = normalised(half.T).T
-    x, y, _, real = tilt.T
-    return np.stack([x * w + y * z, y * w - x * z, real * z, real * w], axis=1)
+    """The quaternions of bodies, right way up, with these unit axes at right angles."""
+    axis, real = upright(Vec3(*forward.T), Vec3(*up.T))
+    return np.stack([*axis, real], axis=1)

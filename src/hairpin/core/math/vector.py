@@ -5,6 +5,7 @@ import operator
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy as np
 from numba.extending import overload
 
 from hairpin.core.math.scalar import TINY
@@ -96,6 +97,23 @@ def to_body(orientation: Quaternion, vector: Vec3) -> Vec3:
     """Take a vector from the world's frame to a body's."""
     swing = cross(orientation.axis, vector) * 2.0
     return vector - swing * orientation.real + cross(orientation.axis, swing)
+
+
+@formula
+def upright(forward: Vec3, up: Vec3) -> Quaternion:
+    """The orientation of a body, right way up, with these unit axes at right angles.
+
+    It is a turn about Z, then the shortest tilt from Z to `up`. The parts may also be arrays.
+    """
+    size = np.sqrt(up.y * up.y + up.x * up.x + (1.0 + up.z) * (1.0 + up.z))
+    x, y, real = -up.y / size, up.x / size, (1.0 + up.z) / size
+    cos, sin, _ = to_body(Quaternion(Vec3(x, y, 0.0), real), forward)
+    # Two ways to halve the angle, each of which loses its digits where the other does not.
+    ahead, behind = (cos >= 0.0) * 1.0, (cos < 0.0) * 1.0
+    z, w = ahead * sin + behind * (1.0 - cos), ahead * (1.0 + cos) + behind * sin
+    size = np.sqrt(z * z + w * w)
+    z, w = z / size, w / size
+    return Quaternion(Vec3(x * w + y * z, y * w - x * z, real * z), real * w)
 
 
 @formula

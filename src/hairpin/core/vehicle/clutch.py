@@ -62,6 +62,11 @@ def works_itself(spec: "CarSpec") -> bool:
     return automatic or spec.drivetrain.coupling == "rigid"
 
 
+@formula
+def needs_pedal(cars: Record, i: int) -> bool:
+    return bool(cars.coupling[i] == _PEDAL)
+
+
 def pack(spec: "CarSpec", tables: Tables) -> Packed:
     clutch, engine = spec.clutch, spec.engine
     coupling = _AUTOMATIC if works_itself(spec) else _PEDAL

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, TypeAdapter, model_validat
 from hairpin.core.math.curves import Curve, Tables, curve_of, evaluate, look_up
 from hairpin.core.math.scalar import clamp, hypot, lerp
 from hairpin.core.simd import lanes, scratch, setting, state
+from hairpin.core.vehicle.clutch import needs_pedal
 from hairpin.core.vehicle.controls import AUTO
 from hairpin.core.vehicle.engine import Engine, engine_braking
 from hairpin.core.vehicle.part import RPM, Fields, Packed
@@ -29,6 +30,7 @@ _CALMING = 0.3  # 1/s: how fast it forgets a wide throttle, so that a lift is no
 _FEELING = 3.0  # 1/s: how fast it notices a hill
 _BEARABLE_SLOWING = 0.05  # m/s²: a gear that loses speed faster than this is too high
 _SPARE = 1.3  # on the speed that a shift is expected to cost
+_STARTING_REVS = 0.8  # the most for a car that starts at speed, as a share of its upshift revs
 
 Efficiency: TypeAlias = float | tuple[float | Curve, ...]
 
@@ -123,13 +125,14 @@ FIELDS = Fields(
         scratch("shaft_spin"),  # the engine speed that matches the wheels in this gear
     ]
 )
-_RATIO, _EFFICIENCY, _EARLY_SHIFT, _LATE_SHIFT, _COLUMNS = range(5)  # of the gear table
+_RATIO, _EFFICIENCY, _EARLY_SHIFT, _LATE_SHIFT, _UPSHIFT_RPM, _COLUMNS = range(6)  # of the gear table
 
 
 def pack(spec: "CarSpec", tables: Tables) -> Packed:
     gearbox, engine = spec.gearbox, spec.engine
     gears = range(-1, len(gearbox.ratios) + 1)
-    late = np.minimum((0, 0, *upshift_rpms(engine, gearbox)), _AT_LIMITER * engine.redline_rpm)
+    upshifts = (0, 0, *upshift_rpms(engine, gearbox))
+    late = np.minimum(upshifts, _AT_LIMITER * engine.redline_rpm)
     # On a light throttle it changes up as soon as the next gear would run smoothly.
     steps = (1, 1, *np.divide(gearbox.ratios[:-1], gearbox.ratios[1:]), 1)
     early = np.minimum(np.multiply(steps, max(2 * engine.idle_rpm, engine.redline_rpm / 4)), late)
@@ -138,6 +141,7 @@ def pack(spec: "CarSpec", tables: Tables) -> Packed:
         [tables.add_curve(gearbox.efficiency_curve(gear), RPM) for gear in gears],
         early * RPM,
         late * RPM,
+        upshifts,
     )
     return {
         "gear_table": tables.add(np.column_stack(columns)),
@@ -211,6 +215,19 @@ def _feel_resistance(cars: Record, i: int, tables: Floats, dt: float) -> None:
     pull = cars.clutch_impulse[i] * ratio * cars.inverse_mass[i] / (cars.driven_radius[i] * dt)
     felt = pull - cars.local_acceleration[0, i] if cars.brake[i] == 0.0 else 0.0
     cars.resistance[i] += (felt - cars.resistance[i]) * _FEELING * dt
+
+
+@stage
+def engage_gear(cars: Record, i: int, tables: Floats, speed: float) -> None:
+    """Give a new car the lowest gear with revs to spare; neutral if a pedal clutch would stall."""
+    wheel_rpm, gear = speed / cars.driven_radius[i] / RPM, -1 if speed < 0.0 else 1
+    for lower in range(1, int(cars.top_gear[i])):
+        rpm = wheel_rpm * _read(cars, i, tables, lower, _RATIO)
+        gear += rpm > _STARTING_REVS * _read(cars, i, tables, lower, _UPSHIFT_RPM)
+    spin = wheel_rpm * _read(cars, i, tables, gear, _RATIO) * RPM
+    gear = 0 if needs_pedal(cars, i) and spin < cars.idle[i] else gear
+    cars.gear[i], cars.gear_input[i] = gear, gear if gear < 1 else AUTO
+    cars.engine_spin[i], cars.eagerness[i] = clamp(spin, cars.idle[i], cars.redline[i]), speed != 0
 
 
 @stage
