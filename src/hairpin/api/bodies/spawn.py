@@ -33,5 +33,6 @@ def spawn(model: Model, state: State, slots: Ints, starts: Starts) -> None:
 
 def blocks_of(storage: Storage) -> Blocks:
     """They hold until the storage's version changes."""
-    sheets = storage.cars.records, storage.axles.records, storage.wheels.records
-    return Blocks(*sheets, storage.tables.values)
+    cars, axles, wheels = storage.cars, storage.axles, storage.wheels
+    numbers = cars.numbers, axles.numbers, wheels.numbers
+    return Blocks(cars.records, axles.records, wheels.records, storage.tables.values, numbers)

@@ -225,7 +225,8 @@ class World(Furnishing):
 
     def reset_cars(self, slots: Ints, position: object, heading: object, speed: object) -> None:
         """Check where these cars are to stand, and stand them there, settled and as new."""
-        self._settle(slots, self._find_berths(len(slots), position, heading, speed))
+        start = check_start(len(slots), position, heading, speed)
+        spawn(self.model, self.state, slots, find_starts(self.model, self.state, *start))
 
     def car_with_id(self, car_id: int) -> Car:
         """A car's one handle."""
@@ -257,9 +258,7 @@ class World(Furnishing):
         spawn(self.model, self.state, slots, starts)
         self.state.next_id += len(specs)
         birth = repr((self.state.lineage[-1], [spec.name for spec in checked])).encode()
-        self.state.lineage.append(
-            hashlib.sha256(birth + starts.points.tobytes()).hexdigest()
-        )
+        self.state.lineage.append(hashlib.sha256(birth + starts.points.tobytes()).hexdigest())
         return ids
 
     def _step_with_hooks(self, count: int) -> None:

@@ -64,7 +64,7 @@ class Tables:
             self.values[offset : self.used] = flat
         return offset
 
-    def add_curve(self, curve: Curve, x_unit: float = 1.0, y_unit: float = 1.0) -> int:
+    def add_curve(self, curve: Curve | Floats, x_unit: float = 1.0, y_unit: float = 1.0) -> int:
         """Return the offset of a curve for `look_up`, converted to SI by the units given."""
         return self.add(np.append(len(curve), np.array(curve) * (x_unit, y_unit)))
 

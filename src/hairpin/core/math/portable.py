@@ -9,7 +9,7 @@ They are good to a few units in the last place. Compiled code has quicker ones i
 
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, Protocol, TypeVar, cast, overload
 
 import numpy as np

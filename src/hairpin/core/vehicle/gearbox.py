@@ -125,7 +125,9 @@ FIELDS = Fields(
         scratch("shaft_spin"),  # the engine speed that matches the wheels in this gear
     ]
 )
-_RATIO, _EFFICIENCY, _EARLY_SHIFT, _LATE_SHIFT, _UPSHIFT_RPM, _COLUMNS = range(6)  # of the gear table
+_RATIO, _EFFICIENCY, _EARLY_SHIFT, _LATE_SHIFT, _UPSHIFT_RPM, _COLUMNS = range(
+    6
+)  # of the gear table
 
 
 def pack(spec: "CarSpec", tables: Tables) -> Packed:

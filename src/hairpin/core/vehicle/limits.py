@@ -43,7 +43,7 @@ def resistance(car: Any, speed: Any) -> Any:
 def wheel_offset(left: Any, right: Any, offset: Any, aside: Any) -> Any:
     """Where to look up the surface under a wheel that is `aside` m left of a car's offset.
 
-    On the road's very edge, rounding must not choose the grass. A car beyond it meets what is there.
+    On the road's edge, rounding must not choose the grass. A car beyond it meets what is there.
     """
     least, most = np.minimum(-_ON_THE_ROAD * right, offset), np.maximum(_ON_THE_ROAD * left, offset)
     return np.minimum(np.maximum(offset + aside, least), most)

@@ -42,6 +42,7 @@ class Blocks(NamedTuple):
     axles: Records
     wheels: Records
     tables: Floats
+    numbers: tuple[Floats, Floats, Floats]  # the first three again, as rows of lanes
 
 
 class Footing(NamedTuple):
@@ -52,6 +53,14 @@ class Footing(NamedTuple):
     platform: int
 
 
+@formula
+def is_within(platform: Record, point: Vec3) -> bool:
+    """Whether a point is within a platform's outline on the map."""
+    turn = Quaternion(vec3(platform.orientation), platform.orientation[3])
+    x, y, _ = to_body(turn, point - vec3(platform.position))
+    return bool((abs(x) <= platform.size[0] / 2.0) & (abs(y) <= platform.size[1] / 2.0))
+
+
 @stage
 def platform_below(platforms: Records, point: Vec3, ground_height: float) -> int:
     """The platform above or below a point whose top is nearest to it in height.
@@ -60,14 +69,11 @@ def platform_below(platforms: Records, point: Vec3, ground_height: float) -> int
     """
     chosen, least = NO_PLATFORM, abs(ground_height - point.z)
     for p in range(len(platforms)):
-        platform = platforms[p]
-        top, size = vec3(platform.position), vec3(platform.size)
-        turn = Quaternion(vec3(platform.orientation), platform.orientation[3])
-        x, y, _ = to_body(turn, Vec3(point.x - top.x, point.y - top.y, 0.0))
-        is_low = (ground_height <= top.z) & (top.z - size.z - ground_height < _LEAST_HEADROOM)
-        is_better = (not abs(top.z - point.z) > least) | (is_low & (chosen == NO_PLATFORM))
-        if is_better & (abs(x) <= size.x / 2.0) & (abs(y) <= size.y / 2.0):
-            chosen, least = p, abs(top.z - point.z)
+        top, depth = platforms[p].position[2], platforms[p].size[2]
+        is_low = (ground_height <= top) & (top - depth - ground_height < _LEAST_HEADROOM)
+        is_better = (not abs(top - point.z) > least) | (is_low & (chosen == NO_PLATFORM))
+        if is_better & is_within(platforms[p], point):
+            chosen, least = p, abs(top - point.z)
     return chosen
 
 
@@ -111,9 +117,11 @@ def _downforce(axle: Record, i: int, speed: float) -> float:
 
 
 @stage
-def _clear(record: Floats, rows: Ints, i: int) -> None:
-    for k in range(len(rows)):
-        record[rows[k] * LANES + i] = 0.0
+def _clear(numbers: Floats, rows: Ints, first: int, end: int, i: int) -> None:
+    """Zero some rows of one lane, in a run of records."""
+    for record in range(first, end):
+        for k in range(len(rows)):
+            numbers[record, rows[k], i] = 0.0
 
 
 @stage
@@ -223,28 +231,22 @@ def _move_with_platform(cars: Record, i: int, platform: Record) -> None:
 
 
 @stage
-def stand_car(
-    blocks: Blocks,
+def _stand(
+    cars: Record,
+    axles: Records,
+    wheels: Records,
+    i: int,
     ground: GroundArrays,
     platforms: Records,
-    slot: int,
     footing: Footing,
     heading: float,
     speed: float,
     gravity: float,
     dt: float,
 ) -> None:
-    """Make a car as new, settled on its footing. On a platform, its speed is over the top."""
-    block, i = slot // LANES, slot % LANES
-    cars = blocks.cars[block]
-    first, count = int(cars.header[FIRST_AXLE]), int(cars.header[AXLE_COUNT])
-    axles = blocks.axles[first : first + count]
-    wheels = blocks.wheels[2 * first : 2 * (first + count)]
-    _clear(blocks.cars[block:].view(np.float64), _CAR_STATES, i)
+    """Settle a car whose state is all zero. On a platform, its speed is over the top."""
     weight, downforce = cars.mass[i] * gravity, 0.0
     for w in range(len(wheels)):
-        _clear(axles[w // 2 :].view(np.float64), _AXLE_STATES, i)
-        _clear(wheels[w:].view(np.float64), _WHEEL_STATES, i)
         downforce += abs(_downforce(axles[w // 2], i, speed))
 
     on_ground, level = footing.triangle != NO_TRIANGLE, _direction(heading)
@@ -267,7 +269,6 @@ def stand_car(
         wheel.surface[i] = surface
         if on_ground:
             wheel.surface[i] = ground.triangles[int(wheel.triangle[i])].surface
-    engage_gear(cars, i, blocks.tables, speed)
 
 
 class Starts(NamedTuple):
@@ -290,7 +291,17 @@ def stand_cars(
     gravity: float,
     dt: float,
 ) -> None:
+    """Make cars as new, each settled at its start."""
     for n in range(len(slots)):
+        block, i = slots[n] // LANES, slots[n] % LANES
+        cars = blocks.cars[block]
+        first = int(cars.header[FIRST_AXLE])
+        end = first + int(cars.header[AXLE_COUNT])
+        _clear(blocks.numbers[0], _CAR_STATES, block, block + 1, i)
+        _clear(blocks.numbers[1], _AXLE_STATES, first, end, i)
+        _clear(blocks.numbers[2], _WHEEL_STATES, 2 * first, 2 * end, i)
+        axles, wheels = blocks.axles[first:end], blocks.wheels[2 * first : 2 * end]
         footing = Footing(vec3(starts.points[n]), starts.triangles[n], starts.platforms[n])
         heading, speed = starts.headings[n], starts.speeds[n]
-        stand_car(blocks, ground, platforms, slots[n], footing, heading, speed, gravity, dt)
+        _stand(cars, axles, wheels, i, ground, platforms, footing, heading, speed, gravity, dt)
+        engage_gear(cars, i, blocks.tables, speed)
