@@ -28,9 +28,9 @@ FEED_NOTHING = {
 }
 # These only add complex numbers, scale them, sort them and multiply them by i, which is portable.
 USE_COMPLEX = {
-    "content/racing_line/curve.py",
-    "content/racing_line/corridor.py",
-    "content/bake/mesh.py",
+    "content/racing_line/optimiser/curve.py",
+    "content/racing_line/optimiser/bounds.py",
+    "content/bake/triangulation.py",
 }
 
 MATHS_LIBRARY = re.compile(

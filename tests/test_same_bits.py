@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hairpin.content.bake.mesh import triangulate
+from hairpin.content.bake.triangulation import triangulate
 
 # Has the C library, NumPy and OpenBLAS choose their routines as they would on an old processor.
 OLD_PROCESSOR = {

@@ -10,8 +10,8 @@ from circuits import figure_of_eight, ring, stadium, straight
 
 import hairpin as hp
 from hairpin.content.racing_line import solve
-from hairpin.content.racing_line.band import Band
-from hairpin.content.racing_line.curve import Curve
+from hairpin.content.racing_line.optimiser.curve import Curve
+from hairpin.content.racing_line.optimiser.interior_point import Band
 from hairpin.content.racing_line.path import path_along
 from hairpin.content.racing_line.profile import speed_profile
 
@@ -221,8 +221,8 @@ def test_a_corner_tighter_than_the_lock_is_refused_with_the_place(method):
 
 
 def test_an_answer_off_the_road_is_never_given(monkeypatch):
-    def astray(corridor, tightest, rough):
-        middle = corridor.middle()
+    def astray(bounds, tightest, rough):
+        middle = bounds.middle()
         bulge = 6.5 * np.exp(-(((middle.distance - 300) / 40) ** 2))
         return Curve(middle.track, middle.controls + bulge * middle.normals, middle.distance)
 

@@ -10,7 +10,7 @@ from track.layouts import ring
 
 import hairpin as hp
 from hairpin.content.bake import baker
-from hairpin.content.bake.sheet import Sheet
+from hairpin.content.bake.layer import Layer
 from hairpin.util.files.array_cache import fetch_arrays
 
 
@@ -34,7 +34,7 @@ def baked(radius=200, **settings):
 
 def test_the_second_load_is_the_same_track_without_baking(folder, monkeypatch):
     first = baked()
-    monkeypatch.delattr(Sheet, "bake")
+    monkeypatch.delattr(Layer, "bake")
     assert baked() == first
     assert len(list(folder.iterdir())) == 1
 

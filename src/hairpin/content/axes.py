@@ -82,11 +82,14 @@ class Axes:
     def inverse(self) -> "Axes":
         """The same conversions, from the engine to hairpin."""
         back = copy.copy(self)
-        back._turn, back._quaternions = self._turn.T, self._quaternions.T
-        back._scale = 1 / self._scale
-        back._origin = -back.vector(self._origin)
-        back._name = f"from {self._name}"
-        back.__dict__["inverse"] = self
+        vars(back).update(
+            _turn=self._turn.T,
+            _quaternions=self._quaternions.T,
+            _scale=1 / self._scale,
+            _name=f"from {self._name}",
+            inverse=self,
+        )
+        vars(back).update(_origin=-back.vector(self._origin))
         return back
 
     def position(self, position: ArrayLike) -> Floats:

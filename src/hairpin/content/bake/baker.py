@@ -1,8 +1,8 @@
 """Bakes a track into a level's geometry and looks. The steps, each in its own module, are:
 
-1. corridor: how far the kerbs, run-off and barriers reach, and (decks) which parts are bridges.
+1. corridor: how far the kerbs, run-off and barriers reach, and (stacking) which parts are bridges.
 2. stations: where the mesh needs a row of vertices.
-3. sheet: for the land and each deck, its outline, heights, triangles and paint.
+3. layer: for the land and each deck, its outline, heights, triangles and paint.
 4. barriers: what stands round and between the roads, and (clearance) never on them.
 
 The result for a long track is kept on disk.
@@ -16,12 +16,12 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from hairpin.content.bake.barriers import Site
+from hairpin.content.bake.barriers import BarrierBuilder
 from hairpin.content.bake.corridor import Corridor
-from hairpin.content.bake.mesh import weld
+from hairpin.content.bake.layer import Layer
 from hairpin.content.bake.paint import Stripe, plan_stripes
-from hairpin.content.bake.sheet import Sheet
 from hairpin.content.bake.stations import choose_stations
+from hairpin.content.bake.triangulation import weld
 from hairpin.content.geometry import GeometryArrays, make_geometry, named_surfaces
 from hairpin.content.ground import Ground, check_mesh
 from hairpin.content.level import Footprint, Geometry, Looks
@@ -60,9 +60,9 @@ class Baker:
                 return make_geometry(spec, ground, arrays.barriers(), stored[1].tolist())
 
         ground = self._bake_ground()
-        site = Site(self._sheets, self._stripes, ground)
-        placed = [site.place(one) for one in spec.barriers]
-        barriers = [*site.build(route.pit_lane), *(part for parts in placed for part in parts)]
+        builder = BarrierBuilder(self._layers, self._stripes, ground)
+        placed = [builder.place(one) for one in spec.barriers]
+        barriers = [*builder.build(route.pit_lane), *(part for parts in placed for part in parts)]
         omitted = [index for index, parts in enumerate(placed) if not parts]
         if path:
             names = [surface.name for surface in ground.surfaces]
@@ -72,12 +72,12 @@ class Baker:
 
     def looks(self) -> Looks:
         corridor = self._corridor
-        footprints = (Footprint(one.extent, one.enclosure, one.height) for one in self._sheets)
+        footprints = (Footprint(one.extent, one.enclosure, one.height) for one in self._layers)
         verge, fence, rim = np.array([corridor.verge, corridor.fence, corridor.rim])
         return Looks(verge, fence, rim, tuple(footprints))
 
     def _bake_ground(self) -> Ground:
-        corners, names = zip(*(sheet.bake() for sheet in self._sheets), strict=True)
+        corners, names = zip(*(layer.bake() for layer in self._layers), strict=True)
         numbers: dict[str, int] = {}
         painted = [numbers.setdefault(name, len(numbers)) for name in np.concatenate(names)]
         surfaces = named_surfaces(self._route.spec, list(numbers))
@@ -93,11 +93,11 @@ class Baker:
         return plan_stripes(self._corridor)
 
     @cached_property
-    def _sheets(self) -> list[Sheet]:
+    def _layers(self) -> list[Layer]:
         corridor, stripes = self._corridor, self._stripes
         stations = choose_stations(corridor, [stripe.covers for stripe in stripes])
-        levels = np.unique(corridor.level[:-1]).tolist()
-        return [Sheet(corridor, stations, stripes, level) for level in levels]
+        indices = np.unique(corridor.layer_index[:-1]).tolist()
+        return [Layer(corridor, stations, stripes, index) for index in indices]
 
 
 def cache_path(route: Route) -> Path:

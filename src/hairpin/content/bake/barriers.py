@@ -5,8 +5,8 @@ import shapely
 
 from hairpin.content.bake.clearance import Clearance
 from hairpin.content.bake.corridor import LEAST_RUNOFF
+from hairpin.content.bake.layer import Layer
 from hairpin.content.bake.paint import Stripe
-from hairpin.content.bake.sheet import Sheet
 from hairpin.content.ground import Ground
 from hairpin.content.level import Barrier
 from hairpin.content.track.pit_lane import PitLane
@@ -34,38 +34,38 @@ _LEAST_DIVIDER = 5.0  # m long
 _LONGEST_PIECE = 4.0  # m, for a barrier that doesn't follow the road, so that it follows the ground
 
 
-class Site:
+class BarrierBuilder:
     """Stands barriers on a track's ground, out of straight pieces given as pairs of ends."""
 
-    def __init__(self, sheets: list[Sheet], stripes: list[Stripe], ground: Ground) -> None:
-        self._sheets, self._ground = sheets, ground
-        self._clearance = Clearance(sheets, stripes, ground)
+    def __init__(self, layers: list[Layer], stripes: list[Stripe], ground: Ground) -> None:
+        self._layers, self._ground = layers, ground
+        self._clearance = Clearance(layers, stripes, ground)
 
     def build(self, pit_lane: PitLane | None) -> list[Barrier]:
         """The barriers that every track gets."""
-        size = self._sheets[0].corridor.spec.runoff.barrier_height, _THICKNESS
-        fences = [self._stand(sheet, _fence(sheet)) for sheet in self._sheets]
+        size = self._layers[0].corridor.spec.runoff.barrier_height, _THICKNESS
+        fences = [self._stand(layer, _fence(layer)) for layer in self._layers]
         barriers = self._join(np.concatenate(fences), *size)
-        for sheet in self._sheets:
-            lines = _dividers(sheet) + (_pit_wall(sheet, pit_lane) if pit_lane else [])
+        for layer in self._layers:
+            lines = _dividers(layer) + (_pit_wall(layer, pit_lane) if pit_lane else [])
             inner: Shape = shapely.MultiLineString(lines)
-            if sheet.areas:
-                inner = inner.difference(grown(united(sheet.areas), _THICKNESS))
-            pieces = self._stand(sheet, _fenced_in(sheet, inner))
+            if layer.areas:
+                inner = inner.difference(grown(united(layer.areas), _THICKNESS))
+            pieces = self._stand(layer, _fenced_in(layer, inner))
             barriers += self._join(pieces, *size, shortest=_LEAST_DIVIDER)
         return barriers
 
     def place(self, spec: BarrierSpec) -> list[Barrier]:
         """What is left of one of the file's own barriers, once it is kept off the road."""
-        land = self._sheets[0]
+        land = self._layers[0]
         pieces = self._stand(land, _fenced_in(land, shapely.LineString(spec.points)))
         return self._join(pieces, spec.height, spec.thickness)
 
-    def _stand(self, sheet: Sheet, pieces: Floats) -> Floats:
-        """Give each end the height of a sheet's ground."""
+    def _stand(self, layer: Layer, pieces: Floats) -> Floats:
+        """Give each end the height of a layer's ground."""
         points = pieces.reshape(-1, 2)
         corners, same = np.unique(points, axis=0, return_inverse=True)
-        roughly = sheet.height(corners)
+        roughly = layer.height(corners)
         z = self._ground.height(np.column_stack([corners, roughly]))
         z = np.where(np.isnan(z), roughly, z)  # at a deck's very end, the ray may just miss
         return np.column_stack([points, z[same]]).reshape(-1, 2, 3)
@@ -83,29 +83,29 @@ class Site:
         ]
 
 
-def _fence(sheet: Sheet) -> Floats:
-    """The outline of a sheet's run-off, left open where the road goes on to another level."""
-    corridor, pieces = sheet.corridor, border(sheet.enclosure)
-    joints = np.flatnonzero(np.diff(corridor.level)) + 1
-    joints = joints[np.isin(joints, sheet.stations)]
-    across = np.stack([corridor.rail(joints, offset) for offset in corridor.fence], axis=1)
+def _fence(layer: Layer) -> Floats:
+    """The outline of a layer's run-off, left open where the road goes on to another layer."""
+    corridor, pieces = layer.corridor, border(layer.enclosure)
+    joints = np.flatnonzero(np.diff(corridor.layer_index)) + 1
+    joints = joints[np.isin(joints, layer.stations)]
+    across = np.stack([corridor.offset_line(joints, offset) for offset in corridor.fence], axis=1)
     openings = shapely.multilinestrings(as_lines(across))
     return pieces[~shapely.dwithin(openings, as_points(pieces.mean(axis=1)), 1e-4)]
 
 
-def _dividers(sheet: Sheet) -> list[Floats]:
+def _dividers(layer: Layer) -> list[Floats]:
     """Lines midway between parts of the track whose run-offs have merged.
 
     From a point p on a verge, with outward normal n, grow a circle until it touches another such
     point q. Its centre is then midway between the roads, at a radius of |q − p|² / 2n·(q − p).
     """
-    corridor, line = sheet.corridor, sheet.corridor.line
+    corridor, line = layer.corridor, layer.corridor.line
     chosen = np.arange(0, len(corridor.distance) - 1, max(1, int(_DIVIDER_STEP / line.spacing)))
-    on_sheet = corridor.level[chosen] == corridor.level[sheet.cells[0, 0]]
-    verges = np.concatenate([corridor.rail(chosen, offset) for offset in corridor.verge])
+    on_layer = corridor.layer_index[chosen] == corridor.layer_index[layer.cells[0, 0]]
+    verges = np.concatenate([corridor.offset_line(chosen, offset) for offset in corridor.verge])
     outward = np.concatenate([corridor.leftward[chosen], -corridor.leftward[chosen]])
     reach = np.abs(np.subtract(corridor.rim, corridor.verge))[:, chosen].ravel()
-    distance, usable = np.tile(corridor.distance[chosen], 2), np.flatnonzero(np.tile(on_sheet, 2))
+    distance, usable = np.tile(corridor.distance[chosen], 2), np.flatnonzero(np.tile(on_layer, 2))
 
     middles = (verges + outward * reach[:, None])[usable]
     boxes = shapely.box(*(middles - reach[usable, None]).T, *(middles + reach[usable, None]).T)
@@ -129,21 +129,21 @@ def _dividers(sheet: Sheet) -> list[Floats]:
     ]
 
 
-def _pit_wall(sheet: Sheet, lane: PitLane) -> list[Floats]:
+def _pit_wall(layer: Layer, lane: PitLane) -> list[Floats]:
     """A wall between the road and the part of the pit lane that has a speed limit."""
-    corridor, line = sheet.corridor, sheet.corridor.line
+    corridor, line = layer.corridor, layer.corridor.line
     along = ahead(line, line.limit_start, corridor.distance[:-1])
     walled = (along >= 0) & (along <= line.limit_length) & (lane.gap >= _LEAST_PIT_GAP)
-    walled &= corridor.level[:-1] == corridor.level[sheet.cells[0, 0]]
+    walled &= corridor.layer_index[:-1] == corridor.layer_index[layer.cells[0, 0]]
     side = 1 if lane.side == "left" else -1
     offset = corridor.pit_lane.on(-side) - side * LEAST_RUNOFF
-    return [corridor.rail(run, offset) for run in runs(walled, line.closed) if len(run) > 1]
+    return [corridor.offset_line(run, offset) for run in runs(walled, line.closed) if len(run) > 1]
 
 
-def _fenced_in(sheet: Sheet, lines: Shape) -> Floats:
-    """The pieces of some lines that lie within a sheet's fence."""
+def _fenced_in(layer: Layer, lines: Shape) -> Floats:
+    """The pieces of some lines that lie within a layer's fence."""
     if lines.is_empty:
         return np.empty((0, 2, 2))
-    nearby = shapely.clip_by_rect(sheet.enclosure, *grown(lines.envelope, 1.0).bounds)
+    nearby = shapely.clip_by_rect(layer.enclosure, *grown(lines.envelope, 1.0).bounds)
     inside = lines.simplify(0.05).intersection(shapely.make_valid(nearby))
     return segments(shapely.line_merge(inside).segmentize(_LONGEST_PIECE))

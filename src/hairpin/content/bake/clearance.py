@@ -3,9 +3,9 @@
 import numpy as np
 import shapely
 
-from hairpin.content.bake.levels import DECK_HEIGHT
+from hairpin.content.bake.layer import Layer
 from hairpin.content.bake.paint import Stripe
-from hairpin.content.bake.sheet import Sheet
+from hairpin.content.bake.stacking import DECK_HEIGHT
 from hairpin.content.ground import Ground
 from hairpin.content.track.shapes import Shape, as_lines, grown, segments, sorted_pairs, united
 from hairpin.core.math import portable
@@ -19,18 +19,18 @@ _PROBE_STEP = 1.0  # m along a barrier between the places where heights are comp
 
 
 class Clearance:
-    """The space that cars need, over each cell of road, kerb and pit lane on every level."""
+    """The space that cars need, over each cell of road, kerb and pit lane on every layer."""
 
-    def __init__(self, sheets: list[Sheet], stripes: list[Stripe], ground: Ground) -> None:
-        self._sheets, self._ground, self._corridor = sheets, ground, sheets[0].corridor
-        cells = np.concatenate([sheet.cells for sheet in sheets])
-        numbers = np.repeat(np.arange(len(sheets)), [len(sheet.cells) for sheet in sheets])
+    def __init__(self, layers: list[Layer], stripes: list[Stripe], ground: Ground) -> None:
+        self._layers, self._ground, self._corridor = layers, ground, layers[0].corridor
+        cells = np.concatenate([layer.cells for layer in layers])
+        numbers = np.repeat(np.arange(len(layers)), [len(layer.cells) for layer in layers])
         roads = [(one, np.flatnonzero(one.covers[cells[:, 0]])) for one in stripes if one.is_road]
         self._shapes = np.concatenate(
             [self._corridor.quads(cells[covered], stripe.between) for stripe, covered in roads]
         )
         chosen = np.concatenate([covered for _, covered in roads])
-        self._cells, self._sheet_numbers = cells[chosen], numbers[chosen]
+        self._cells, self._layer_numbers = cells[chosen], numbers[chosen]
         bulge = self._bulges()
         sharp = bulge > _SLIGHT_BULGE
         self._shapes[sharp] = grown(self._shapes[sharp], bulge[sharp])
@@ -68,9 +68,9 @@ class Clearance:
         along = np.clip(start + x * left_y - y * left_x, start, end)
         drawn = points(corridor.line, along, x * left_x + y * left_y)[:, 2]
         blended = drawn.copy()
-        for number in np.unique(self._sheet_numbers[roads]):
-            own = self._sheet_numbers[roads] == number
-            blended[own] = self._sheets[number].terrain(places[own])[0]
+        for number in np.unique(self._layer_numbers[roads]):
+            own = self._layer_numbers[roads] == number
+            blended[own] = self._layers[number].height(places[own])
         nearest = self._ground.height([np.column_stack([places, z]) for z in (drawn, blended)])
         return np.where(np.isnan(nearest), blended, nearest)
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from hairpin.content.bake.levels import find_levels
+from hairpin.content.bake.stacking import stack_layers
 from hairpin.content.track.shapes import Shape, as_lines, snap, united
 from hairpin.content.track.spec import Span, TrackSpec
 from hairpin.content.track.survey import Ruler
@@ -26,7 +26,7 @@ _SHORTEST_STRIP = 8  # cells
 _FUNNEL = 0.2  # the most that a barrier closes in, per metre along the road
 
 
-class Sided(NamedTuple):
+class Offsets(NamedTuple):
     """An offset on each side, for each sample. Those on the right are negative."""
 
     left: Floats
@@ -35,8 +35,8 @@ class Sided(NamedTuple):
     def on(self, side: int) -> Floats:
         return self.left if side > 0 else self.right
 
-    def widened(self, left: Floats | float, right: Floats | float) -> "Sided":
-        return Sided(self.left + left, self.right - right)
+    def widened(self, left: Floats | float, right: Floats | float) -> "Offsets":
+        return Offsets(self.left + left, self.right - right)
 
     @property
     def furthest(self) -> Floats:
@@ -44,7 +44,7 @@ class Sided(NamedTuple):
 
 
 class Corridor:
-    """A track's offsets at each sample, and which level each sample is on."""
+    """A track's offsets at each sample, and which layer each sample is on."""
 
     def __init__(self, spec: TrackSpec, line: CentreLine, ruler: Ruler) -> None:
         self.spec, self.line, self.ruler = spec, line, ruler
@@ -52,20 +52,20 @@ class Corridor:
         self.distance, self.centre = sample_distances(line), on_map(samples)
         self.leftward = np.column_stack([-samples["tangent_y"], samples["tangent_x"]])
 
-        self.edge = Sided(samples["left"], -samples["right"])
+        self.edge = Offsets(samples["left"], -samples["right"])
         self.kerb = self.edge.widened(KERB_WIDTH, KERB_WIDTH)
         middle, half = samples["pit_offset"], samples["pit_half_width"]
         self.has_pit_lane: Bools = half > 0
-        self.pit_lane = Sided(middle + half, middle - half)
-        self.verge = Sided(
+        self.pit_lane = Offsets(middle + half, middle - half)
+        self.verge = Offsets(
             np.maximum(self.edge.left, self.pit_lane.left),
             np.minimum(self.edge.right, self.pit_lane.right),
         ).widened(KERB_WIDTH, KERB_WIDTH)
 
         runoff = [self._runoff_widths(side) for side in (1, -1)]
-        self.level, room = find_levels(line, self.verge.furthest, np.maximum(*runoff))
+        self.layer_index, room = stack_layers(line, self.verge.furthest, np.maximum(*runoff))
         left, right = (taper(line, np.minimum(widths, room), _FUNNEL) for widths in runoff)
-        self.fence = Sided(
+        self.fence = Offsets(
             np.maximum(self.kerb.left + left, self.verge.left + LEAST_RUNOFF),
             np.minimum(self.kerb.right - right, self.verge.right - LEAST_RUNOFF),
         )
@@ -77,7 +77,7 @@ class Corridor:
         along = ahead(self.line, start, self.distance + self.line.spacing / 2)
         return (along >= 0) & (along < length)
 
-    def rail(self, samples: Ints, offset: Floats) -> Floats:
+    def offset_line(self, samples: Ints, offset: Floats) -> Floats:
         """The x and y of these samples, moved aside by an offset that is given for every sample."""
         return self.aside(samples, offset[samples])
 
@@ -85,16 +85,16 @@ class Corridor:
         """The x and y of these samples, each moved aside by its own offset."""
         return snap(self.centre[samples] + self.leftward[samples] * offset[:, None])
 
-    def quads(self, cells: Ints, between: Sided) -> Shape:
+    def quads(self, cells: Ints, between: Offsets) -> Shape:
         """The shape between two offsets for each cell, given as a row of first and last sample."""
         return shapely.convex_hull(as_lines(self._corners(cells, between)))
 
-    def ribbon(self, cells: Ints, between: Sided) -> Shape:
+    def ribbon(self, cells: Ints, between: Offsets) -> Shape:
         """The polygon that these cells' quadrilaterals cover."""
         runs = np.split(cells, np.flatnonzero(cells[1:, 0] != cells[:-1, 1]) + 1)
         return united([part for run in runs for part in self._strips(run, between)])
 
-    def _strips(self, run: Ints, between: Sided) -> list[Shape]:
+    def _strips(self, run: Ints, between: Offsets) -> list[Shape]:
         """Polygons that cover a run of cells: one, unless it folds in a hairpin or meets itself."""
         if len(run) <= _SHORTEST_STRIP:
             quads = self.quads(run, between)
@@ -111,11 +111,11 @@ class Corridor:
                 return [strip]
         return [part for half in np.array_split(run, 2) for part in self._strips(half, between)]
 
-    def _corners(self, cells: Ints, between: Sided) -> Floats:
+    def _corners(self, cells: Ints, between: Offsets) -> Floats:
         """Each cell's four corners, in order round it."""
         (first, last), (left, right) = cells.T, between
         order = ((first, left), (first, right), (last, right), (last, left))
-        return np.stack([self.rail(*corner) for corner in order], axis=1)
+        return np.stack([self.offset_line(*corner) for corner in order], axis=1)
 
     def _runoff_widths(self, side: int) -> Floats:
         widths = np.full(len(self.distance), self.spec.runoff.width)

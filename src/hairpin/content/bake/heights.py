@@ -16,26 +16,26 @@ from hairpin.util.arrays import Floats, Ints
 
 _LEVELLING = 6.0  # m beyond the road over which its slopes die away
 _SOFTNESS = 0.02  # m: keeps the weight finite on the road itself
-_OUTPOST_REACH = 25.0  # m
+_FAR_POINT_REACH = 25.0  # m
 _YIELDING = 3.0  # m from a stage within which the spare road beyond its ends gives way
 _BATCH = 5_000  # points at a time, to bound the memory in use
 
 
 class Terrain:
-    """The heights round some cells of road, all of one level.
+    """The heights round some cells of road, all of one layer.
 
-    They are known across the run-off, and round any `outposts` that lie further off.
+    They are known across the run-off, and round any `far_points` beyond it.
     """
 
-    def __init__(self, corridor: Corridor, cells: Ints, outposts: Floats) -> None:
+    def __init__(self, corridor: Corridor, cells: Ints, far_points: Floats) -> None:
         self._corridor, self._cells = corridor, cells
         rim, verge = corridor.rim, corridor.verge
         runoff = np.maximum(rim.left - verge.left, verge.right - rim.right)
         self._reach = 2 * runoff[cells].max(axis=1)
-        if len(outposts):
+        if len(far_points):
             chords = shapely.STRtree(as_lines(corridor.centre[cells]))
-            (_, nearest), gaps = chords.query_nearest(as_points(outposts), return_distance=True)
-            np.maximum.at(self._reach, nearest, 1.25 * gaps + _OUTPOST_REACH)
+            (_, nearest), gaps = chords.query_nearest(as_points(far_points), return_distance=True)
+            np.maximum.at(self._reach, nearest, 1.25 * gaps + _FAR_POINT_REACH)
         margin = (self._reach + verge.furthest[cells].max(axis=1))[:, None]
         ends = corridor.centre[cells]
         low, high = ends.min(axis=1) - margin, ends.max(axis=1) + margin

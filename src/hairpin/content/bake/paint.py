@@ -1,10 +1,10 @@
-"""Which surface lies where: coats of paint, each on top of the last."""
+"""Which surface lies where: regions, each painted on top of the last."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from hairpin.content.bake.corridor import Corridor, Sided
+from hairpin.content.bake.corridor import Corridor, Offsets
 from hairpin.content.track.shapes import Shape, area_shape, within
 from hairpin.core.route.centre_line import CentreLine
 from hairpin.core.route.sampling import taper
@@ -21,11 +21,11 @@ class Stripe(NamedTuple):
 
     surface: str
     covers: Bools
-    between: Sided
+    between: Offsets
     is_road: bool
 
 
-class Coat(NamedTuple):
+class Region(NamedTuple):
     """Paint with a shape on the map."""
 
     surface: str
@@ -47,7 +47,7 @@ def plan_stripes(corridor: Corridor) -> list[Stripe]:
             kerbable[covers] = spec.auto_kerbs and stretch.surface in KERBED_SURFACES
         if stretch.runoff_surface is not None:
             for side in sides(stretch.side):
-                beside = Sided(corridor.edge.on(side), corridor.rim.on(side))
+                beside = Offsets(corridor.edge.on(side), corridor.rim.on(side))
                 runoff.append(Stripe(stretch.runoff_surface, covers, beside, False))
 
     kerbed = {side: kerbable & wants_kerb(corridor.line, side) for side in (1, -1)}
@@ -55,42 +55,44 @@ def plan_stripes(corridor: Corridor) -> list[Stripe]:
         for side in sides(kerb.side):
             kerbed[side] |= corridor.covered_by(f"kerbs.{index}", kerb)
     kerbs = [
-        Stripe("kerb", covers, Sided(corridor.edge.on(side), corridor.kerb.on(side)), True)
+        Stripe("kerb", covers, Offsets(corridor.edge.on(side), corridor.kerb.on(side)), True)
         for side, covers in kerbed.items()
     ]
     in_lane = corridor.has_pit_lane & np.roll(corridor.has_pit_lane, -1)
     return [*runoff, *kerbs, Stripe(spec.surface, in_lane, corridor.pit_lane, True), *road]
 
 
-def plan_coats(corridor: Corridor, stripes: list[Stripe], cells: Ints, areas: bool) -> list[Coat]:
-    """All the paint on one level, from the bottom up."""
+def plan_regions(
+    corridor: Corridor, stripes: list[Stripe], cells: Ints, areas: bool
+) -> list[Region]:
+    """All the paint on one layer, from the bottom up."""
     spec = corridor.spec
     along = [
-        Coat(stripe.surface, corridor.ribbon(covered, stripe.between), stripe.is_road)
+        Region(stripe.surface, corridor.ribbon(covered, stripe.between), stripe.is_road)
         for stripe in stripes
         if len(covered := cells[stripe.covers[cells[:, 0]]])
     ]
     return [
-        *(coat for coat in along if not coat.is_road),
-        *(Coat(area.surface, area_shape(area)) for area in spec.areas if areas),
-        *(coat for coat in along if coat.is_road),
-        *(Coat(patch.surface, area_shape(patch), on=patch.on) for patch in spec.patches),
+        *(region for region in along if not region.is_road),
+        *(Region(area.surface, area_shape(area)) for area in spec.areas if areas),
+        *(region for region in along if region.is_road),
+        *(Region(patch.surface, area_shape(patch), on=patch.on) for patch in spec.patches),
     ]
 
 
-def paint(points: Floats, coats: list[Coat], bare: str) -> np.ndarray:
+def paint(points: Floats, regions: list[Region], bare: str) -> np.ndarray:
     """The name of the surface at each point. It is `bare` where there is no paint."""
     top, is_road = np.zeros(len(points), np.int64), np.zeros(len(points), bool)
     x, y = points.T.copy()
-    for number, coat in enumerate(coats, 1):
-        west, south, east, north = coat.shape.bounds
+    for number, region in enumerate(regions, 1):
+        west, south, east, north = region.shape.bounds
         near = np.flatnonzero((x >= west) & (x <= east) & (y >= south) & (y <= north))
-        inside = near[within(coat.shape, points[near])]
-        if coat.on != "all":
-            inside = inside[is_road[inside] == (coat.on == "road")]
+        inside = near[within(region.shape, points[near])]
+        if region.on != "all":
+            inside = inside[is_road[inside] == (region.on == "road")]
         top[inside] = number
-        is_road[inside] |= coat.is_road
-    return np.array([bare, *(coat.surface for coat in coats)], object)[top]
+        is_road[inside] |= region.is_road
+    return np.array([bare, *(region.surface for region in regions)], object)[top]
 
 
 def wants_kerb(line: CentreLine, side: int) -> Bools:

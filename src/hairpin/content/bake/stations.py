@@ -18,7 +18,7 @@ _EDGE_TOLERANCE = 0.03  # m, on the map
 _HEIGHT_TOLERANCE = 0.0015  # m: about 2% of a road car's sag
 _LONGEST_CELL = 12.0  # m
 _GROWTH = 0.3  # the most that a cell's length changes, per metre along the road
-_MOST_LANES = 16
+_MOST_STRIPS = 16
 
 
 def choose_stations(corridor: Corridor, features: list[Bools]) -> Ints:
@@ -30,7 +30,7 @@ def choose_stations(corridor: Corridor, features: list[Bools]) -> Ints:
     step = taper(line, np.maximum(1 / np.sqrt(need), line.spacing), _GROWTH)
     cells_so_far = np.concatenate([[0.0], np.cumsum(line.spacing / step[1:])])
 
-    changes = [np.flatnonzero(np.diff(values)) + 1 for values in (corridor.level, *features)]
+    changes = [np.flatnonzero(np.diff(values)) + 1 for values in (corridor.layer_index, *features)]
     fixed = np.unique(np.concatenate([[0, len(step) - 1], *changes]))
     marks = [
         np.linspace(start, end, int(np.ceil(end - start)) + 1)
@@ -40,7 +40,7 @@ def choose_stations(corridor: Corridor, features: list[Bools]) -> Ints:
     return np.unique(np.round(places).astype(np.int64))
 
 
-def count_lanes(corridor: Corridor, stations: Ints) -> Ints:
+def count_strips(corridor: Corridor, stations: Ints) -> Ints:
     """How many strips the road needs across it at each station.
 
     Strips follow the road's twist. They are also kept narrow on a crest, because a Delaunay
@@ -51,8 +51,8 @@ def count_lanes(corridor: Corridor, stations: Ints) -> Ints:
     reach = np.sqrt(8 * _HEIGHT_TOLERANCE / np.maximum(_bends(corridor)[1], 1e-9))
     for_crest = 1 / (2 * taper(corridor.line, reach, _GROWTH)[stations])
     width = (corridor.edge.left - corridor.edge.right)[stations]
-    lanes = np.ceil(width * np.maximum(for_twist, for_crest))
-    return np.clip(lanes, 1, _MOST_LANES).astype(np.int64)
+    strips = np.ceil(width * np.maximum(for_twist, for_crest))
+    return np.clip(strips, 1, _MOST_STRIPS).astype(np.int64)
 
 
 def _bends(corridor: Corridor) -> tuple[Floats, Floats]:

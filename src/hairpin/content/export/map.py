@@ -22,15 +22,15 @@ INK, _ACCENT = "#22252b", "#1565d8"
 
 
 def write_svg(track: Level) -> str:
-    sheet = Map(track)
-    sheet.draw_ground()
-    sheet.draw_road()
-    sheet.draw_props()
-    sheet.draw_lines()
+    picture = Map(track)
+    picture.draw_ground()
+    picture.draw_road()
+    picture.draw_props()
+    picture.draw_lines()
     facts = f"{track.length:,.0f} m {'lap' if track.closed else 'stage'}"
     facts += f", {track.climb:.0f} m from lowest to highest" if track.climb >= 1 else ""
-    sheet.draw_captions(facts)
-    return str(sheet.page)
+    picture.draw_captions(facts)
+    return str(picture.page)
 
 
 class Map:
@@ -66,9 +66,9 @@ class Map:
         middles = corners.mean(axis=1)
         lowest = ground.height(middles * (1, 1, 0) - (0, 0, MAX_COORDINATE))
         raised = middles[:, 2] - lowest > _DECK
-        for level in (~raised, raised):
-            for number in np.unique(painted[level]):
-                self._draw_surface(ground.surfaces[number], corners[level & (painted == number)])
+        for layer in (~raised, raised):
+            for number in np.unique(painted[layer]):
+                self._draw_surface(ground.surfaces[number], corners[layer & (painted == number)])
         for barrier in self.track.barriers:
             width = max(barrier.thickness * self.scale, 0.5)
             page.path(self.on_page(barrier.points), fill="none", stroke=INK, stroke_width=width)

@@ -1,13 +1,15 @@
-"""Chooses a track's writer by the file's name."""
+"""Saves a track as TOML, CSV, glTF or SVG, by the file's name."""
 
+import math
 from collections.abc import Callable
+
+import numpy as np
 
 from hairpin.content.export.map import write_svg
 from hairpin.content.export.model import write_glb, write_gltf
-from hairpin.content.export.table import write_csv
 from hairpin.content.formats.track.toml_file import FORMAT
 from hairpin.content.level import Level
-from hairpin.content.track.spec import TrackSpec
+from hairpin.content.track.spec import MAX_POINTS, TrackSpec
 from hairpin.util.errors import InputError
 from hairpin.util.files.outputs import Kind, Output, check_outputs, matching, save_file
 from hairpin.util.files.text import PathLike, as_path
@@ -20,6 +22,25 @@ _MAP = Kind("a track's map", matching(SVG_START, rb"</text>\s*</svg>\s*"))
 _MODEL = Kind(
     "a track's model", matching(rb'(glTF|\{).{,200}"extras": ?\{"format": ?\d+, ?"name":')
 )
+_CSV_FORMAT = 1
+_COLUMNS = "x_m,y_m,z_m,w_tr_right_m,w_tr_left_m,banking_deg"
+_SPACING = 1.0  # m between a CSV file's rows
+_LEAST_STEPS = 500  # so that a model-sized track keeps its shape
+
+
+def write_csv(track: Level) -> str:
+    """A row about every metre of the centre line, in the direction of travel."""
+    steps = min(max(math.ceil(track.length / _SPACING), _LEAST_STEPS), MAX_POINTS - 1)
+    distance = np.linspace(0, track.length, steps + (not track.closed), endpoint=not track.closed)
+    left, right = track.widths(distance)
+    table = np.column_stack(
+        [track.point(distance), right, left, np.degrees(track.banking(distance))]
+    )
+    rows = (",".join(f"{value:z.6f}" for value in row) for row in table.tolist())
+    head = (f"# format: {_CSV_FORMAT}", f"# closed: {str(track.closed).lower()}", _COLUMNS)
+    return "\n".join([*head, *rows, ""])
+
+
 _EXPORTS: dict[str, tuple[Kind, Callable[[Level], str | bytes]]] = {
     ".csv": (_TABLE, write_csv),
     ".glb": (_MODEL, write_glb),
@@ -48,9 +69,7 @@ def save_track(track: Level, path: PathLike) -> None:
         kind, write = export
         save_file(path, kind, write(track))
     else:
-        from hairpin.content.export.comments import (
-            rewritten,  # here, since tomlkit is slow to import
-        )
+        from hairpin.content.export.comments import rewritten  # tomlkit is slow to import
 
         save_toml(
             path,

@@ -15,7 +15,7 @@ from hairpin.util.files.user_folders import cache_folder
 
 FORMAT = 1
 MAX_BYTES = 50_000_000  # of all lines together: those unused for longest go first
-_SOURCE = digest_source("content/racing_line/*.py")
+_SOURCE = digest_source("content/racing_line/**/*.py")
 
 
 def cached_line(
@@ -28,8 +28,8 @@ def cached_line(
     """As `solve_line`, but only once for each road, set of limits and options. Read-only."""
     limits = {name: np.asarray(value).tolist() for name, value in vars(envelope).items()}
     bake = cache_path(track.route).name, track.mesh_digest
-    question = repr((FORMAT, bake, limits, method, clearance, spacing))
-    key = hashlib.sha256(_SOURCE + question.encode()).hexdigest()[:32]
+    inputs = repr((FORMAT, bake, limits, method, clearance, spacing))
+    key = hashlib.sha256(_SOURCE + inputs.encode()).hexdigest()[:32]
     path = cache_folder() / "lines" / key
     if not (held := _slot(path)):
         arrays = fetch_arrays(path, SolvedLine._fields) if track.may_be_cached else None

@@ -77,13 +77,21 @@ class PointMass:
     """
 
     grip_g: float = 1.2
+    """The radius of the friction circle on dry tarmac, in g."""
     power_per_kg: float = 300.0
+    """In W/kg."""
     drag_per_m: float = 0.0005
+    """Deceleration over speed squared, in 1/m."""
     least_radius: float = 8.0
+    """Of its tightest turn, in metres."""
     width: float = 0.0
+    """Of the body, in metres."""
     half_track: float = 0.0
+    """How far to either side of the line the wheels run, in metres."""
     downforce: float = 0.0
+    """Load for each kilogram, over speed squared, in 1/m."""
     brakes: float = math.inf
+    """The most that the brakes give, whatever the grip, in m/s²."""
 
     @property
     def slip_angle(self) -> float:

@@ -19,16 +19,17 @@ from hairpin.util.arrays import Floats, Record, Records
 from hairpin.util.units import STANDARD_GRAVITY
 
 FASTEST = 250.0  # m/s
-SLOWEST = 2.0  # m/s: even a corner that seems impossible is worth a try
-CREEP = 0.5  # m/s: and so is a hill
+SLOWEST = 2.0  # m/s through a corner that seems impossible
+CREEP = 0.5  # m/s up a hill that seems impossible
 _LIGHTEST = 0.35  # of its weight: the least that a crest may leave on the wheels
 _SPEED_STEP, _LOAD_STEP, _LOAD_ROWS = 0.25, 1.0, 128  # of the tables, in m/s and m/s²
-_TOGETHER = 32  # rows
+_TOGETHER = 32  # rows that are bisected side by side
 _MOST_LAPS = 100  # for a lap's last speed to settle on its first
 
-# At speed v, the load is weight + squeeze·v², and the tyres must give lean + bend·v² sideways.
+# At speed v, the load is weight + load_gain·v², and the tyres must give bank_force + bend·v²
+# sideways.
 _ROW = np.dtype(
-    [(name, "f8") for name in ("weight", "squeeze", "lean", "bend", "curvature", "slip")]
+    [(name, "f8") for name in ("weight", "load_gain", "bank_force", "bend", "curvature", "slip")]
     + [("climb", "f8"), ("rolling", "f8"), ("length", "f8"), ("surface", "i8")]
 )
 
@@ -93,8 +94,8 @@ def _rows(path: Path, downforce: float, gravity: float) -> Records:
     turn, side = path.curvature * run * run, np.where(path.curvature < 0, -1.0, 1.0)
     rows = np.zeros(len(level), _ROW)
     rows["weight"] = gravity * run * level
-    rows["squeeze"] = downforce + (path.dip - turn * path.bank) * level
-    rows["lean"] = side * gravity * run * path.bank * level
+    rows["load_gain"] = downforce + (path.dip - turn * path.bank) * level
+    rows["bank_force"] = side * gravity * run * path.bank * level
     rows["bend"] = side * (turn + path.dip * path.bank) * level
     rows["curvature"] = np.abs(path.curvature)
     rows["climb"] = gravity * path.grade * run
@@ -125,7 +126,7 @@ def _look_up(table: Floats, place: float) -> float:
 
 @formula
 def _grip(table: Floats, row: Record, speed: float) -> float:
-    load = max(row.weight + row.squeeze * speed * speed, 0.0)
+    load = max(row.weight + row.load_gain * speed * speed, 0.0)
     return _look_up(table[row.surface], load / _LOAD_STEP)
 
 
@@ -133,9 +134,9 @@ def _grip(table: Floats, row: Record, speed: float) -> float:
 def _can_corner(row: Record, tables: _Tables, speed: float) -> bool:
     """Whether the tyres hold, the steering allows it, and no crest throws the car."""
     turn = min(row.curvature, tables.tightest[0])  # beyond full lock, going slower is no help
-    holds = row.lean + row.bend * speed * speed <= _grip(tables.sideways, row, speed)
+    holds = row.bank_force + row.bend * speed * speed <= _grip(tables.sideways, row, speed)
     steers = turn <= _look_up(tables.tightest, speed / _SPEED_STEP) + TINY
-    stays_down = row.squeeze * speed * speed >= (_LIGHTEST - 1.0) * row.weight
+    stays_down = row.load_gain * speed * speed >= (_LIGHTEST - 1.0) * row.weight
     return bool(holds & steers & stays_down)
 
 
@@ -156,13 +157,13 @@ def _find_cornering_speeds(rows: Records, tables: _Tables, speeds: Floats) -> No
 def _gain(row: Record, tables: _Tables, speed: float, forwards: bool) -> float:
     """The most acceleration going forwards, or else the most deceleration."""
     square = speed * speed
-    used = (row.lean + row.bend * square) / max(_grip(tables.sideways, row, speed), TINY)
+    used = (row.bank_force + row.bend * square) / max(_grip(tables.sideways, row, speed), TINY)
     spare = math.sqrt(max(1.0 - used * used, 0.0))
     held_back = _look_up(tables.resistance, speed / _SPEED_STEP) + row.climb
-    held_back += row.rolling * max(row.weight + row.squeeze * square, 0.0)
+    held_back += row.rolling * max(row.weight + row.load_gain * square, 0.0)
     # A tyre at a slip angle points into the turn, so some of its sideways force drags.
     share = min(abs(used), 1.0)
-    scrub = abs(row.lean + row.bend * square) * row.slip * share * (0.6 + 0.4 * share * share)
+    scrub = abs(row.bank_force + row.bend * square) * row.slip * share * (0.6 + 0.4 * share * share)
     if forwards:
         engine = _look_up(tables.engine, speed / _SPEED_STEP) - scrub
         return float(min(spare * _grip(tables.traction, row, speed), engine) - held_back)

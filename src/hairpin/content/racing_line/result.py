@@ -10,14 +10,16 @@ from numpy.typing import DTypeLike
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
 from hairpin.content.racing_line.envelope import Envelope, PointMass
-from hairpin.content.racing_line.export import save_line
+from hairpin.content.racing_line.export import as_csv, as_html, line_output
 from hairpin.content.racing_line.path import Path, path_along
+from hairpin.content.racing_line.plot import plot_line
 from hairpin.content.racing_line.profile import CREEP, Profile, speed_profile
 from hairpin.content.racing_line.solve import SolvedLine
 from hairpin.core.math import portable
 from hairpin.core.route.sampling import runs
 from hairpin.util.arrays import Floats
-from hairpin.util.files.text import PathLike
+from hairpin.util.files.outputs import check_outputs, save_file
+from hairpin.util.files.text import PathLike, as_path
 
 _LONGEST_STEP = 1.0  # m: speeds are worked out this closely, however far apart the points are
 _FEWEST_STEPS = 400
@@ -28,11 +30,16 @@ _WORTH_BRAKING = 0.04  # of the speed: to lose less is only a lift
 class BrakingPoint(NamedTuple):
     """Where the brakes go on for a corner."""
 
-    position: Floats  # x, y and z
-    distance: float  # along the line
-    track_distance: float  # along the track's centre line
+    position: Floats
+    """Its x, y and z."""
+    distance: float
+    """Metres along the line."""
+    track_distance: float
+    """Metres along the track's centre line."""
     speed: float
-    corner_speed: float  # the slowest that follows
+    """In m/s."""
+    corner_speed: float
+    """The slowest speed in the corner that follows, in m/s."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,25 +51,57 @@ class RacingLine:
     """
 
     track: Level
+    """What it goes round."""
     spec: CarSpec | PointMass
+    """The car that it was found for."""
     method: str
-    clearance: float  # m from the line to either edge, at least
-    length: float  # on the map, as a track's is
-    lap_time: float  # of a flying lap, or of a stage from rest
-    points: Floats  # x, y and z
-    distance: Floats  # along the line
-    curvature: Floats  # positive in a left turn
+    """What it has least of: "time" or "curvature"."""
+    clearance: float
+    """The least distance in metres from the line to either edge."""
+    length: float
+    """In metres on the map, as a track's is."""
+    lap_time: float
+    """Seconds for a flying lap, or for a stage from rest."""
+    points: Floats
+    """Rows of x, y and z."""
+    distance: Floats
+    """Metres along the line."""
+    curvature: Floats
+    """In 1/m, and positive in a left turn."""
     speed: Floats
-    acceleration: Floats  # along the line
-    time: Floats  # since the start line
-    track_distance: Floats  # along the track's centre line
-    offset: Floats  # to the left of that
+    """In m/s."""
+    acceleration: Floats
+    """Along the line, in m/s²."""
+    time: Floats
+    """Seconds since the start line."""
+    track_distance: Floats
+    """Metres along the track's centre line."""
+    offset: Floats
+    """Metres to the left of the centre line."""
     braking_points: tuple[BrakingPoint, ...]
+    """Where the brakes go on, for each corner that needs them."""
     warnings: tuple[str, ...]
+    """What makes the lap time doubtful, in a sentence each."""
 
     def save(self, path: PathLike) -> None:
         """Write a table (`.csv`), or a map coloured by speed (`.svg` or `.html`)."""
-        save_line(self, path)
+        output, suffix = line_output(path), as_path(path).suffix.lower()
+        check_outputs({"saving": output}, [self.track.source])
+        if suffix == ".csv":
+            x, y, z = self.points.T
+            motion = self.distance, self.curvature, self.speed, self.acceleration, self.time
+            text = as_csv(np.column_stack([x, y, *motion, z, self.track_distance, self.offset]))
+        else:
+            car = self.spec.name if isinstance(self.spec, CarSpec) else "a point mass"
+            facts = (
+                f"Least {self.method} for {car}: {self.lap_time:.2f} s over {self.length:,.0f} m"
+            )
+            marks = [(one.position, one.distance, one.speed) for one in self.braking_points]
+            svg = plot_line(
+                self.track, self.points, self.length, self.distance, self.speed, marks, facts
+            )
+            text = svg if suffix == ".svg" else as_html(self.track.name, svg)
+        save_file(*output, text)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Floats:
         return np.array(self.points, dtype=dtype, copy=copy)

@@ -1,12 +1,13 @@
-"""Finding a line: checking the question, running an optimiser, and checking its answer."""
+"""Finding a line: checking the arguments, running an optimiser, and checking its result."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from hairpin.content.level import Level
-from hairpin.content.racing_line.corridor import Corridor
-from hairpin.content.racing_line.curve import (
+from hairpin.content.racing_line.envelope import Envelope
+from hairpin.content.racing_line.optimiser.bounds import TrackBounds
+from hairpin.content.racing_line.optimiser.curve import (
     Curve,
     as_points,
     as_rows,
@@ -17,9 +18,8 @@ from hairpin.content.racing_line.curve import (
     size,
     where,
 )
-from hairpin.content.racing_line.envelope import Envelope
-from hairpin.content.racing_line.least_curvature import least_curvature
-from hairpin.content.racing_line.patches import fastest_line
+from hairpin.content.racing_line.optimiser.least_curvature import least_curvature
+from hairpin.content.racing_line.optimiser.patches import fastest_line
 from hairpin.core.route.sampling import on_course, sample_distances
 from hairpin.util import checks
 from hairpin.util.arrays import Floats
@@ -60,8 +60,6 @@ def solve_line(
     spacing: float | None = None,
 ) -> SolvedLine:
     """The line of least time or least curvature, as points about `spacing` apart."""
-    if not isinstance(track, Level):
-        raise InputError(f"track must be a Track, as load_track gives, not {brief(track)}")
     if not isinstance(method, str) or method not in METHODS:
         raise InputError(f"there is no method {brief(method)}: {suggest(method, METHODS)}")
     tightest = float(envelope.tightest(np.zeros(1))[0])
@@ -71,10 +69,10 @@ def solve_line(
         "spacing", spacing, track.length / _MOST_ROWS, track.length / _FEWEST_ROWS
     )
     clearance = _clearance(track, envelope.width, clearance)
-    corridor = Corridor(track, max(clearance, _TOLERANCE * span), span)
-    curve = least_curvature(corridor, tightest, rough=method == "time")
+    bounds = TrackBounds(track, max(clearance, _TOLERANCE * span), span)
+    curve = least_curvature(bounds, tightest, rough=method == "time")
     if method == "time":
-        curve = fastest_line(corridor, envelope, curve)
+        curve = fastest_line(bounds, envelope, curve)
     _check(_sample(curve, span / 10, clearance), track, _TOLERANCE * span, tightest)
     return _sample(curve, spacing, clearance)
 
@@ -137,7 +135,7 @@ def _sample(curve: Curve, spacing: float, clearance: float) -> SolvedLine:
 
 
 def _check(line: SolvedLine, track: Level, tolerance: float, tightest: float) -> None:
-    """Measure a finely sampled line against the track itself, and not the optimiser's posts."""
+    """Measure a finely sampled line against the track, and not the optimiser's edge points."""
     left, right = track.widths(line.distance)
     room = np.minimum(left - line.offset, right + line.offset)
     faults = {

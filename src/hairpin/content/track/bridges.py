@@ -25,7 +25,7 @@ _SHALLOWEST = 0.1  # the sine of an angle: roads that meet at less than this onl
 CROSSING_STRIDE = 4  # samples: enough to find crossings
 
 
-class _Hold(NamedTuple):
+class _FixedLift(NamedTuple):
     """A run of samples that must be lifted by exactly so much: a deck, or the road below one."""
 
     samples: Ints
@@ -34,7 +34,7 @@ class _Hold(NamedTuple):
 
 def raise_bridges(line: CentreLine, ruler: Ruler, runoff: float) -> CentreLine:
     """Return the line with ramps and decks added. The higher road goes over, or else the later."""
-    distance, holds = sample_distances(line), list[_Hold]()
+    distance, fixed = sample_distances(line), list[_FixedLift]()
     in_file = (ruler.origin + ruler.sign * distance) % ruler.total
     pairs = crossings(line)
     if len(pairs) > _MOST_CROSSINGS:
@@ -46,12 +46,12 @@ def raise_bridges(line: CentreLine, ruler: Ruler, runoff: float) -> CentreLine:
         ranked = sorted(pair, key=lambda at: (round(line.samples["z"][at], 2), in_file[at]))
         for under, over in (ranked, ranked[::-1]):
             wanted = _plan_bridge(line, under, over, runoff)
-            if _ramps_fit(line, holds + wanted):
-                holds += wanted
+            if _ramps_fit(line, fixed + wanted):
+                fixed += wanted
                 break
-    if not any(hold.lift for hold in holds):
+    if not any(part.lift for part in fixed):
         return line
-    samples, (lift, slope) = line.samples.copy(), _lift(line, holds)
+    samples, (lift, slope) = line.samples.copy(), _lift(line, fixed)
     samples["z"] += lift
     samples["grade"] += slope
     return line._replace(samples=samples)
@@ -77,7 +77,7 @@ def crossings(line: CentreLine) -> list[tuple[int, int]]:
     return found
 
 
-def _plan_bridge(line: CentreLine, under: int, over: int, runoff: float) -> list[_Hold]:
+def _plan_bridge(line: CentreLine, under: int, over: int, runoff: float) -> list[_FixedLift]:
     """What it takes to carry one sample's road over another's."""
     distance = sample_distances(line)
     window = min(_LONGEST_DECK, float(apart(line, distance[under], distance[over])) / 4)
@@ -98,22 +98,25 @@ def _plan_bridge(line: CentreLine, under: int, over: int, runoff: float) -> list
 
     deck = run_through(over, above[gap.min(axis=1) < runoff + _ABUTMENT])
     underpass = run_through(under, below[gap.min(axis=0) < _ABUTMENT])
-    return [_Hold(deck, _BUILT_HEADROOM - least if least < HEADROOM else 0.0), _Hold(underpass, 0)]
+    return [
+        _FixedLift(deck, _BUILT_HEADROOM - least if least < HEADROOM else 0.0),
+        _FixedLift(underpass, 0),
+    ]
 
 
-def _ramps_fit(line: CentreLine, holds: list[_Hold]) -> bool:
-    """Whether there is room for a ramp from each hold to the next."""
-    starts, ends, lifts = _in_order(line, holds)
+def _ramps_fit(line: CentreLine, fixed: list[_FixedLift]) -> bool:
+    """Whether there is room for a ramp from each fixed lift to the next."""
+    starts, ends, lifts = _in_order(line, fixed)
     room = np.maximum(starts[1:] - ends[:-1], 0.0)
     return bool((room >= _STEEPEST_RAMP * np.abs(np.diff(lifts))).all())
 
 
-def _in_order(line: CentreLine, holds: list[_Hold]) -> tuple[Floats, Floats, Floats]:
-    """The holds' starts, ends and lifts. On a lap, the first is repeated a lap later."""
+def _in_order(line: CentreLine, fixed: list[_FixedLift]) -> tuple[Floats, Floats, Floats]:
+    """The fixed lifts' starts, ends and lifts. On a lap, the first is repeated a lap later."""
     distance = sample_distances(line)
     rows = sorted(
-        (distance[hold.samples[0]], (len(hold.samples) - 1) * line.spacing, hold.lift)
-        for hold in holds
+        (distance[part.samples[0]], (len(part.samples) - 1) * line.spacing, part.lift)
+        for part in fixed
     )
     if line.closed:
         rows.append((rows[0][0] + line.length, *rows[0][1:]))
@@ -121,9 +124,9 @@ def _in_order(line: CentreLine, holds: list[_Hold]) -> tuple[Floats, Floats, Flo
     return starts, np.maximum.accumulate(starts + lengths), lifts
 
 
-def _lift(line: CentreLine, holds: list[_Hold]) -> tuple[Floats, Floats]:
-    """The lift at each sample, and its slope. It eases down between holds where there is room."""
-    starts, ends, lifts = _in_order(line, holds)
+def _lift(line: CentreLine, fixed: list[_FixedLift]) -> tuple[Floats, Floats]:
+    """The lift at each sample, and its slope. It eases down between fixed lifts, given room."""
+    starts, ends, lifts = _in_order(line, fixed)
     ramps = _RAMP * lifts + line.spacing
     knots = [(starts[0] - ramps[0], 0.0)]
     for n, lift in enumerate(lifts):

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from hairpin.content.formats.track.csv_file import read_csv
 from hairpin.content.formats.track.imported import Imported, Request
 from hairpin.content.formats.track.toml_file import read_toml
-from hairpin.content.track.resize import resize, resized
 from hairpin.content.track.spec import MAX_NAME, MAX_WIDTH, MIN_WIDTH, TrackSpec
 from hairpin.content.track.track import Track
 from hairpin.util import checks
@@ -16,21 +16,29 @@ from hairpin.util.files.text import PathLike, as_path, read_text
 
 MAX_BYTES = 50_000_000
 BUILT_IN_FOLDER = Path(__file__).parent / "built_in"
+# The settings that say where something is. Run-off, pit lanes, barriers and props keep their size.
+_SPAN, _SHAPE = ("start", "end"), ("outline", "centre", "radius")
+_PLACES = {
+    "points": ("x", "y", "z", "width", "left", "right"),
+    "pit_lane": _SPAN,
+    "stretches": _SPAN,
+    "kerbs": _SPAN,
+    "areas": _SHAPE,
+    "patches": _SHAPE,
+    "barriers": ("points",),
+    "props": ("x", "y", "z"),
+}
+_OWN_PLACES = ("width", "start", "finish", "sectors", "gates")
 
 
 def _on_demand(module: str, name: str) -> Callable[[str, Request], Imported]:
     """A reader that is imported only when used, because its libraries are slow to load."""
-    return lambda *given: getattr(import_module(f"hairpin.content.formats.track.{module}"), name)(
-        *given
-    )
+    path = f"hairpin.content.formats.track.{module}"
+    return lambda *given: getattr(import_module(path), name)(*given)
 
 
 _READERS: dict[str, Callable[[str, Request], Imported]] = {
-    ".csv": read_csv,
-    ".tsv": read_csv,
-    ".txt": read_csv,
-    ".dat": read_csv,
-    ".xyz": read_csv,
+    **dict.fromkeys((".csv", ".tsv", ".txt", ".dat", ".xyz"), read_csv),
     **dict.fromkeys((".geojson", ".json"), _on_demand("json_file", "read_json")),
     ".gpx": _on_demand("gpx_file", "read_gpx"),
     **dict.fromkeys((".kml", ".kmz"), _on_demand("kml_file", "read_kml")),
@@ -105,10 +113,12 @@ def _specify(imported: Imported, request: Request, hand_written: bool) -> TrackS
     if request.closed is not None:
         data["closed"] = request.closed
     if request.scale != 1 or request.width is not None:
-        if hand_written:  # it may hold anything, so it is checked first
-            data = resized(TrackSpec.from_data(data), request.scale, request.width)
-        else:  # it may be in millimetres or pixels, so it is checked afterwards
-            resize(data, request.scale, request.width)
+        # A TOML file may hold anything, so it is checked first. Any other may be in millimetres
+        # or pixels, so it is checked only afterwards.
+        if hand_written:
+            spec = TrackSpec.from_data(data)
+            data = spec.model_dump(mode="json", exclude_unset=True, exclude_none=True)
+        _resize(data, request.scale, request.width)
     return TrackSpec.from_data(data)
 
 
@@ -121,3 +131,26 @@ def _find(name_or_path: PathLike) -> Path:
             f"there is no built-in track or file {brief(name_or_path)}: {suggest(path, names)}"
         )
     return path
+
+
+def _resize(data: dict[str, Any], scale: float, width: float | None) -> None:
+    """Scale the layout about the origin, in place, and then use any `width` throughout."""
+    _scale(data, _OWN_PLACES, scale)
+    for group, fields in _PLACES.items():
+        items = data.get(group, [])
+        for item in items if isinstance(items, list) else [items]:
+            _scale(item, fields, scale)
+    if width is not None:
+        data["width"] = width
+        for point in data["points"]:
+            point.update(width=None, left=None, right=None)
+
+
+def _scale(item: dict[str, Any], fields: tuple[str, ...], scale: float) -> None:
+    item.update({field: _times(item[field], scale) for field in fields if field in item})
+
+
+def _times(value: Any, scale: float) -> Any:
+    if isinstance(value, list | tuple):
+        return [_times(part, scale) for part in value]
+    return None if value is None else value * scale

@@ -25,7 +25,7 @@ _ROUNDING = 0.5  # m by which a distance may overshoot the end, having been type
 
 
 class Ruler(NamedTuple):
-    """Turns a file's distances and sides into the driver's, which count from the start line."""
+    """Converts a file's distances and sides to the route's, which follow the driving direction."""
 
     origin: float  # the file's distance of the start line
     sign: float  # -1 if the track is driven in reverse
@@ -33,7 +33,7 @@ class Ruler(NamedTuple):
     closed: bool
 
     def distance(self, name: str, given: float) -> float:
-        """The driver's distance of a place."""
+        """The route's distance of a place."""
         distance = (_on_track(name, given, self.total) - self.origin) * self.sign
         return distance % self.total if self.closed else distance
 
@@ -49,7 +49,7 @@ class Ruler(NamedTuple):
         return (start if self.sign > 0 else end), length
 
     def sides(self, side: Sides) -> tuple[int, ...]:
-        """The driver's sides: 1 for left and -1 for right."""
+        """The route's sides: 1 for left and -1 for right."""
         left = int(self.sign)
         return {"left": (left,), "right": (-left,), "both": (1, -1)}[side]
 

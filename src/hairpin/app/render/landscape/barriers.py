@@ -8,7 +8,7 @@ import shapely
 from hairpin.app.render.landscape.faces import Faces, Look, faces, strip
 from hairpin.app.render.landscape.land import rim_of, skirt
 from hairpin.app.render.mesh import Mesh, box, split_quads, unit
-from hairpin.content.bake.mesh import triangulate
+from hairpin.content.bake.triangulation import triangulate
 from hairpin.content.level import Barrier, Level
 from hairpin.util.arrays import Floats
 

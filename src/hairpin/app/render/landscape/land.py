@@ -8,7 +8,7 @@ from hairpin.app.render.landscape.faces import Faces, Look, faces, gather, smoot
 from hairpin.app.render.landscape.noise import rolling
 from hairpin.app.render.landscape.surfaces import GRASS
 from hairpin.app.render.mesh import Mesh, split_quads
-from hairpin.content.bake.mesh import triangulate
+from hairpin.content.bake.triangulation import triangulate
 from hairpin.content.ground import Ground
 from hairpin.content.level import Footprint, Level
 from hairpin.content.track.shapes import Shape, as_points, border, snap

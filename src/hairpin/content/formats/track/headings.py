@@ -4,7 +4,7 @@ import math
 import re
 from typing import NamedTuple
 
-from hairpin.content.formats.track.table import Row, is_numeric
+from hairpin.content.formats.track.cells import Row, is_numeric
 from hairpin.util.errors import InputError, brief
 
 _CENTRE = (

@@ -12,12 +12,12 @@ from hairpin.content.formats.track.geographic import check_degrees, from_degrees
 from hairpin.content.formats.track.imported import Imported, Request, as_list, check_point_count
 from hairpin.content.formats.track.map_tags import Membership, Tags
 from hairpin.content.tracing import polyline
-from hairpin.content.tracing.routes import Route, find_route, points_along
+from hairpin.content.tracing.longest_path import ArcPath, longest_path, points_along
 from hairpin.util.arrays import Floats
 from hairpin.util.errors import InputError, brief
 
 MAX_LINES = 1_000  # of road, in one file
-# What a metre of line is worth to a route, where one with no tags is worth 1.
+# What a metre of line is worth to a path, where one with no tags is worth 1.
 _SIDE_ROAD = -0.01  # so that it is used only to join up the track's own lines
 _RIGHT_WAY, _WRONG_WAY = 1.1, -5.0
 _WRONG_WAY_IN_A_STREET = 0.9  # which is closed to traffic for the race
@@ -82,7 +82,7 @@ def from_lines(lines: Sequence[MapLine], request: Request, title: str | None = N
     for line in lines:
         check_degrees(line.points[:, 1], line.points[:, 0])
     chosen = _candidates(lines)
-    # The route is found in metres, and is then projected again, about its own first point.
+    # The path is found in metres, and is then projected again, about its own first point.
     degrees = [one.line.points.copy() for one in chosen]
     for points in degrees:
         points[:, 0] = np.unwrap(points[:, 0], period=360)
@@ -151,26 +151,26 @@ def _road(
     chosen: list[_Candidate], lines: list[Floats], count: int, request: Request
 ) -> tuple[Floats, _Candidate, list[str]]:
     """The road's rows, the line that gives most of them, and guesses. `count` is all lines."""
-    route, guesses = _directed(find_route(lines, [one.worths for one in chosen]), chosen)
+    path, guesses = _directed(longest_path(lines, [one.worths for one in chosen]), chosen)
     used = Counter[int]()
-    for arc in route.arcs:
+    for arc in path.arcs:
         used[arc.line] += math.ceil(arc.length)
     if len(used) < count:
-        kind = "longest lap" if route.closed else "longest road"
-        kind = kind if route.exhaustive else f"{kind} found, among too many to try them all,"
+        kind = "longest lap" if path.closed else "longest road"
+        kind = kind if path.exhaustive else f"{kind} found, among too many to try them all,"
         guesses.insert(
             0, f"it has {count:,} lines: the {kind} was taken, and {count - len(used):,} left out"
         )
-    road = points_along(route, lines)
-    if route.closed and len(used) > 1 and request.closed is not False:
+    road = points_along(path, lines)
+    if path.closed and len(used) > 1 and request.closed is not False:
         road = polyline.looped(road)
     return road, chosen[used.most_common(1)[0][0]], guesses
 
 
-def _directed(route: Route, chosen: list[_Candidate]) -> tuple[Route, list[str]]:
-    """The route in the direction that its lines give. A lap starts with the first of them."""
-    tagged = [arc.length * arc.way * chosen[arc.line].way for arc in route.arcs]
-    drawn = [arc.length * arc.way for arc in route.arcs]
+def _directed(path: ArcPath, chosen: list[_Candidate]) -> tuple[ArcPath, list[str]]:
+    """The path in the direction that its lines give. A lap starts with the first of them."""
+    tagged = [arc.length * arc.way * chosen[arc.line].way for arc in path.arcs]
+    drawn = [arc.length * arc.way for arc in path.arcs]
     guesses = []
     if any(tagged):
         vote = math.fsum(tagged)
@@ -179,16 +179,16 @@ def _directed(route: Route, chosen: list[_Candidate]) -> tuple[Route, list[str]]
                 f"its one-way lines disagree, so it goes against {against:,.0f} m of them: "
                 f"{_TURN_ROUND}"
             )
-    elif any(map_tags.is_from_map(chosen[arc.line].line.tags) for arc in route.arcs):
+    elif any(map_tags.is_from_map(chosen[arc.line].line.tags) for arc in path.arcs):
         vote = math.fsum(drawn)  # a map lists its lines in no order
         guesses.append(f"no line is tagged oneway, so it runs as most are drawn: {_TURN_ROUND}")
     else:
-        vote = min(route.arcs).way
+        vote = min(path.arcs).way
         if min(drawn) < 0 < max(drawn):
             guesses.append(f"its lines run both ways, so it runs as the first does: {_TURN_ROUND}")
-    route = route.reversed() if vote < 0 else route
-    if route.closed:
-        arcs = route.arcs
+    path = path.reversed() if vote < 0 else path
+    if path.closed:
+        arcs = path.arcs
         first = arcs.index(min(arcs, key=lambda arc: (arc.line, arc.way * arc.start)))
-        route = route._replace(arcs=arcs[first:] + arcs[:first])
-    return route, guesses
+        path = path._replace(arcs=arcs[first:] + arcs[:first])
+    return path, guesses

@@ -2,19 +2,27 @@
 
 Each knot has two unknowns: its control point's sideways move, and its speed squared. In a span the
 acceleration is steady, a = (v₁² - v₀²) / 2ds, and it takes 2ds / (v₀ + v₁). At both of the span's
-ends the tyres' force must lie in their ellipse, and within what the engine and brakes can give.
+ends the tyres' force must road in their ellipse, and within what the engine and brakes can give.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from hairpin.content.racing_line.corridor import Corridor
-from hairpin.content.racing_line.curve import Curve, cross, size, where
 from hairpin.content.racing_line.envelope import Envelope
-from hairpin.content.racing_line.interior_point import StuckError, Terms, minimise
-from hairpin.content.racing_line.road import GripMap, Lie, lie_of_the_land
-from hairpin.content.racing_line.slopes import NUDGE, nudged, nudged_shape, slopes
+from hairpin.content.racing_line.optimiser.bounds import TrackBounds
+from hairpin.content.racing_line.optimiser.curve import (
+    NUDGE,
+    Curve,
+    cross,
+    nudged,
+    nudged_shape,
+    size,
+    slopes,
+    where,
+)
+from hairpin.content.racing_line.optimiser.interior_point import InfeasibleError, Terms, minimise
+from hairpin.content.racing_line.optimiser.road import GripMap, RoadShape, road_shape
 from hairpin.core.math import portable
 from hairpin.core.math.portable import square
 from hairpin.util.arrays import Floats
@@ -24,13 +32,13 @@ from hairpin.util.units import STANDARD_GRAVITY as G
 _SHARES = np.array([0.0, 1.0, 0.5])  # of a span: its ends, and its middle
 _WITH_SPEEDS = [0, 1, 2, 3, 4, 0, 0]  # the two nudges of speed leave the shape as it is
 _SPEED_STRIDE = 0.5  # a step of 1 changes v² by this share
-_FIRST, _LAST = 1e-2, 3e-5  # barriers: see interior_point.py
+_FIRST, _LAST = 1e-2, 3e-5  # values of μ: see interior_point.py
 _LIGHTEST = 0.35  # of its weight: the least that a crest may leave on the wheels
-_BEFORE_START = 1e-3  # what time counts for behind a stage's start line
+_BEFORE_START = 1e-3  # the weight of time spent behind a stage's start line
 _CREEP = 1.0  # m/s, which stands for rest
 
 
-class Lap(NamedTuple):
+class TimedCurve(NamedTuple):
     curve: Curve
     times: Floats  # in each span
 
@@ -38,27 +46,29 @@ class Lap(NamedTuple):
 class LeastTime:
     """Arrays are (7, 2, spans): as things are and with each of six unknowns nudged, at each end."""
 
-    def __init__(self, corridor: Corridor, envelope: Envelope, grip: GripMap, start: Curve) -> None:
-        self.corridor, self.envelope, self.grip, self.curve = corridor, envelope, grip, start
+    def __init__(
+        self, bounds: TrackBounds, envelope: Envelope, grip: GripMap, start: Curve
+    ) -> None:
+        self.bounds, self.envelope, self.grip, self.curve = bounds, envelope, grip, start
         self.shape, self.closed = (len(start.controls), 2), start.closed
-        self.stride = corridor.stride
+        self.stride = bounds.stride
         self.ends = start.windows[1:3]
         self.unknowns = np.vstack([2 * start.windows, 2 * self.ends + 1])
         self.squares = _first_guess(start, envelope, grip)
-        self.waiting = np.flatnonzero((start.distance < corridor.span / 2) & (not self.closed))
-        self.counts = np.where(np.isin(self.ends[1], self.waiting), _BEFORE_START, 1.0)
+        self.before_start = np.flatnonzero((start.distance < bounds.span / 2) & (not self.closed))
+        self.time_weights = np.where(np.isin(self.ends[1], self.before_start), _BEFORE_START, 1.0)
         self.times, self.unit = np.zeros(start.spans), 0.0
 
-    def solve(self) -> Lap:
+    def solve(self) -> TimedCurve:
         try:
             minimise(self, _FIRST, _LAST)
-        except StuckError as error:
-            place = where(self.corridor.track, self.curve.distance[error.link])
+        except InfeasibleError as error:
+            place = where(self.bounds.track, self.curve.distance[error.link])
             raise InputError(
                 f"no speed was found at which this car can drive the road {place}: it may be too "
                 'steep for its grip or its engine. The method "curvature" needs no speeds'
             ) from None
-        return Lap(self.curve, self.times)
+        return TimedCurve(self.curve, self.times)
 
     def linearise(self) -> tuple[Terms, list[Terms]]:
         curve, stride, ends = self.curve, self.stride, self.ends
@@ -68,21 +78,21 @@ class LeastTime:
         shift = cross(curve.tangents[ends], places - places[0])
         squares = np.repeat(self.squares[ends][None], 7, axis=0)
         squares[[5, 6], [0, 1]] *= 1 + NUDGE * _SPEED_STRIDE
-        lie = Lie(*(part[ends] for part in lie_of_the_land(curve)))
+        road = RoadShape(*(part[ends] for part in road_shape(curve)))
         friction, rise = (part[ends] for part in self._friction())
 
         on_map = (size(velocity) * np.array([[1], [1], [4]]) / 6).sum(axis=1, keepdims=True)
-        climb = np.diff(lie.height + lie.across * shift, axis=1)
+        climb = np.diff(road.height + road.across * shift, axis=1)
         length = portable.hypot(on_map, climb)
         forward = (np.diff(squares, axis=1) / 2 + G * climb) / length
-        limits = self._limits(bend, squares, forward, friction + rise * shift, lie)
-        rest = self.squares[self.waiting][None] / square(_CREEP)
-        limits.append(Terms(2 * self.waiting[None] + 1, rest - 1, _SPEED_STRIDE * rest[None]))
+        limits = self._limits(bend, squares, forward, friction + rise * shift, road)
+        rest = self.squares[self.before_start][None] / square(_CREEP)
+        limits.append(Terms(2 * self.before_start[None] + 1, rest - 1, _SPEED_STRIDE * rest[None]))
         if stride:
-            limits.append(self.corridor.limits(curve, each=2))
+            limits.append(self.bounds.limits(curve, each=2))
         return self._cost(length, squares, shift), [terms for terms in limits if terms.values.size]
 
-    def move(self, step: Floats, barrier: float) -> None:
+    def move(self, step: Floats, mu: float) -> None:
         self.curve = self.curve.moved(self.stride * step[:, 0])
         self.squares = self.squares * portable.exp(_SPEED_STRIDE * step[:, 1])
 
@@ -91,27 +101,27 @@ class LeastTime:
 
     def _cost(self, length: Floats, squares: Floats, shift: Floats) -> Terms:
         times = length / np.sqrt(squares).mean(axis=1, keepdims=True)
-        self.times = times[0, 0] * self.counts
+        self.times = times[0, 0] * self.time_weights
         self.unit = self.unit or float(np.median(self.times))
-        cost = times / self.unit * self.counts
+        cost = times / self.unit * self.time_weights
         # It curves upwards both as v² changes and as the span turns away from its chord.
         swing = np.diff(shift, axis=1) / length[0]
         slower = (squares / squares[0]).mean(axis=1, keepdims=True) * np.sqrt(0.75)
-        bends = np.stack([slopes(swing), slopes(slower)], axis=1) * np.sqrt(cost[0])
+        hessian_factors = np.stack([slopes(swing), slopes(slower)], axis=1) * np.sqrt(cost[0])
         # Behind a stage's line it may not turn, or it would creep up on the line by wriggling.
-        bends[:, 0] /= self.counts
-        return Terms(self.unknowns, cost[0], slopes(cost), bends)
+        hessian_factors[:, 0] /= self.time_weights
+        return Terms(self.unknowns, cost[0], slopes(cost), hessian_factors)
 
     def _limits(
-        self, bend: Floats, squares: Floats, forward: Floats, friction: Floats, lie: Lie
+        self, bend: Floats, squares: Floats, forward: Floats, friction: Floats, road: RoadShape
     ) -> list[Terms]:
         car, speed = self.envelope, np.sqrt(squares)
         # Resolve gravity and the path's acceleration into the road's normal and across it.
-        steep = 1 + square(lie.along)
-        tilt = np.sqrt(steep + square(lie.across))
-        pressing = G + lie.dip * squares / steep
+        steep = 1 + square(road.along)
+        tilt = np.sqrt(steep + square(road.across))
+        pressing = G + road.dip * squares / steep
         load = pressing / tilt + car.downforce * squares
-        sideways = (bend[:, :2] * squares * tilt / steep + lie.across * pressing / tilt) / np.sqrt(
+        sideways = (bend[:, :2] * squares * tilt / steep + road.across * pressing / tilt) / np.sqrt(
             steep
         )
         push = forward + car.resistance(speed)
@@ -127,7 +137,7 @@ class LeastTime:
         others = [(push - car.engine(speed)) / G, lock - 1, -lock - 1]
         if np.isfinite(car.brakes):
             others.append((-push[:, 1:] - car.brakes) / G)
-        if lie.dip.any():
+        if road.dip.any():
             others.append(_LIGHTEST - load[:, :1] / G)
         stacked = np.concatenate(others, axis=1)
         return [tyres, Terms(self.unknowns, stacked[0], slopes(stacked))]

@@ -8,50 +8,51 @@ from contextlib import suppress
 
 import numpy as np
 
-from hairpin.content.racing_line.corridor import Corridor
-from hairpin.content.racing_line.curve import Curve, curvature, locate
 from hairpin.content.racing_line.envelope import Envelope
-from hairpin.content.racing_line.interior_point import Terms
-from hairpin.content.racing_line.least_time import Lap, LeastTime
+from hairpin.content.racing_line.optimiser.bounds import TrackBounds
+from hairpin.content.racing_line.optimiser.curve import Curve, curvature, locate, slopes
+from hairpin.content.racing_line.optimiser.interior_point import Terms
+from hairpin.content.racing_line.optimiser.least_time import LeastTime, TimedCurve
+from hairpin.content.racing_line.optimiser.road import GripMap
 from hairpin.content.racing_line.path import path_along
 from hairpin.content.racing_line.profile import speed_profile
-from hairpin.content.racing_line.road import GripMap
-from hairpin.content.racing_line.slopes import slopes
 from hairpin.core.math import portable
 from hairpin.core.math.portable import square
 from hairpin.core.route.sampling import apart, runs
 from hairpin.util.arrays import Bools, Floats
 from hairpin.util.errors import InputError
 
-_FINE = 4.0  # a stride into a patch costs half the square of this, in spans' times
+_PENALTY = 4.0  # a stride into a patch costs half the square of this, in spans' times
 _GRAZE = 0.01  # of a span: a line no deeper in a patch has missed it
 _ROWS_IN_A_SPAN = 5
 _SAME_PATCH = 5  # spans on either side: patches closer than this are passed in the same way
 
 
-def fastest_line(corridor: Corridor, envelope: Envelope, start: Curve) -> Curve:
+def fastest_line(bounds: TrackBounds, envelope: Envelope, start: Curve) -> Curve:
     """The line of least time, from a first guess."""
-    grip = GripMap.survey(corridor, envelope.half_track)
-    ideal = LeastTime(corridor, envelope, grip.at_best(), start).solve().curve
-    if grip.depth(ideal)[0].max() <= _GRAZE * corridor.span:
+    grip = GripMap.measure(bounds, envelope.half_track)
+    ideal = LeastTime(bounds, envelope, grip.at_best(), start).solve().curve
+    if grip.depth(ideal)[0].max() <= _GRAZE * bounds.span:
         return ideal
 
-    def attempt(avoided: Bools) -> list[Lap]:
-        with suppress(InputError):  # it may never settle on a cliff, such as the edge of ice
-            lap = _KeepingOff(corridor, envelope, grip, ideal, avoided).solve()
-            return [_Timing(corridor, envelope, grip, lap.curve).solve() if avoided.any() else lap]
+    def attempt(avoided: Bools) -> list[TimedCurve]:
+        with suppress(
+            InputError
+        ):  # it may never settle on a sudden change, such as the edge of ice
+            lap = _AvoidingPatches(bounds, envelope, grip, ideal, avoided).solve()
+            return [_FixedLine(bounds, envelope, grip, lap.curve).solve() if avoided.any() else lap]
         return []
 
     everywhere = np.ones(len(ideal.controls), bool)
     through = attempt(~everywhere)
     with suppress(InputError):
-        through.append(_Timing(corridor, envelope, grip, ideal).solve())
+        through.append(_FixedLine(bounds, envelope, grip, ideal).solve())
     around = attempt(everywhere)
     laps = through + around
     if through and around:
         avoided = _better_avoided(grip, ideal, min(through, key=_total), around[0])
         laps += attempt(avoided) if avoided.any() and not avoided.all() else []
-    # The optimiser sees a patch as a little longer than it is, so the last word is a finer timing.
+    # The optimiser sees a patch as a little longer than it is, so a finer timing decides.
     return min([ideal, *(lap.curve for lap in laps)], key=lambda one: _lap_time(one, envelope))
 
 
@@ -67,11 +68,11 @@ def _lap_time(curve: Curve, envelope: Envelope) -> float:
     return speed_profile(path, envelope).lap_time
 
 
-def _total(lap: Lap) -> float:
+def _total(lap: TimedCurve) -> float:
     return float(lap.times.sum())
 
 
-def _better_avoided(grip: GripMap, curve: Curve, through: Lap, around: Lap) -> Bools:
+def _better_avoided(grip: GripMap, curve: Curve, through: TimedCurve, around: TimedCurve) -> Bools:
     """For each knot, whether it paid to go round the nearest patch."""
     patchy, distance = grip.patchy(curve.distance), curve.distance
     near = portable.convolve(np.pad(patchy * 1.0, _SAME_PATCH), np.ones(2 * _SAME_PATCH + 1)) > 0
@@ -84,22 +85,24 @@ def _better_avoided(grip: GripMap, curve: Curve, through: Lap, around: Lap) -> B
     return np.asarray(gains[nearest] > 0)
 
 
-class _Timing(LeastTime):
+class _FixedLine(LeastTime):
     """The best speeds along a line that stays where it is."""
 
-    def __init__(self, corridor: Corridor, envelope: Envelope, grip: GripMap, start: Curve) -> None:
-        super().__init__(corridor, envelope, grip, start)
+    def __init__(
+        self, bounds: TrackBounds, envelope: Envelope, grip: GripMap, start: Curve
+    ) -> None:
+        super().__init__(bounds, envelope, grip, start)
         self.stride = 0.0
 
 
-class _KeepingOff(LeastTime):
-    """At the knots that are `avoided`, a patch is not slippery but fined, by its depth squared."""
+class _AvoidingPatches(LeastTime):
+    """At the knots that are `avoided`, a patch keeps its grip, but costs its depth squared."""
 
     def __init__(
-        self, corridor: Corridor, envelope: Envelope, grip: GripMap, start: Curve, avoided: Bools
+        self, bounds: TrackBounds, envelope: Envelope, grip: GripMap, start: Curve, avoided: Bools
     ) -> None:
         self.best, self.avoided = grip.at_best(), avoided
-        super().__init__(corridor, envelope, grip, start)
+        super().__init__(bounds, envelope, grip, start)
 
     def _friction(self) -> tuple[Floats, Floats]:
         friction, rise = np.where(self.avoided, self.best.friction(self.curve), super()._friction())
@@ -107,11 +110,14 @@ class _KeepingOff(LeastTime):
 
     def _cost(self, length: Floats, squares: Floats, shift: Floats) -> Terms:
         time = super()._cost(length, squares, shift)
-        fine = _FINE / self.stride * self.avoided
-        depth, rise = ((fine * part)[self.ends[:1]] for part in self.grip.depth(self.curve))
+        penalty = _PENALTY / self.stride * self.avoided
+        depth, rise = ((penalty * part)[self.ends[:1]] for part in self.grip.depth(self.curve))
         rates = rise * slopes(shift[:, :1])
-        assert time.bends is not None
-        bends = np.concatenate([time.bends, rates[:, None]], axis=1)
+        assert time.hessian_factors is not None
+        hessian_factors = np.concatenate([time.hessian_factors, rates[:, None]], axis=1)
         return Terms(
-            self.unknowns, time.values + square(depth) / 2, time.slopes + depth * rates, bends
+            self.unknowns,
+            time.values + square(depth) / 2,
+            time.slopes + depth * rates,
+            hessian_factors,
         )

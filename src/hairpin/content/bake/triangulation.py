@@ -1,4 +1,4 @@
-"""Triangles through given points, cut wherever an outline crosses them."""
+"""Delaunay triangulation of given points, cut wherever an outline crosses a triangle."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from hairpin.content.track.shapes import GRID, Shape, as_lines, snap, sorted_pai
 from hairpin.core.math import portable
 from hairpin.util.arrays import Bools, Floats, Ints
 
-_HAIR = 1e-4  # a line must enter a triangle by this share of its size to cut it
+_LEAST_CUT = 1e-4  # a line must enter a triangle by this share of its size to cut it
 _LEAST_WIDTH = 4 * GRID  # m: anything thinner is rounding error
 _SHEAR = 1 / 256  # a power of two, so that points in a line stay exactly in one
 
@@ -67,7 +67,7 @@ def _cut(corners: Floats, lines: Shape) -> Floats:
     whole: Shape = shapely.polygons(flat)
     index = shapely.STRtree(whole)
     line, met = index.query(lines, "intersects")
-    shrunk = flat[met] + (flat[met].mean(axis=1, keepdims=True) - flat[met]) * _HAIR
+    shrunk = flat[met] + (flat[met].mean(axis=1, keepdims=True) - flat[met]) * _LEAST_CUT
     lines = lines[np.unique(line[shapely.intersects(lines[line], shapely.polygons(shrunk))])]
     if not len(lines):
         return corners
@@ -82,8 +82,8 @@ def _cut(corners: Floats, lines: Shape) -> Floats:
     face, first = np.unique(face, return_index=True)
     fans = shapely.constrained_delaunay_triangles(shapely.transform(faces[face], _sheared))
     parts, fan = shapely.get_parts(fans, return_index=True)
-    blades = snap(_sheared(_corners(parts), -_SHEAR))
-    pieces = sorted_rows(_lift_onto(corners[redone[parent[first][fan]]], blades))
+    outlines = snap(_sheared(_corners(parts), -_SHEAR))
+    pieces = sorted_rows(_lift_onto(corners[redone[parent[first][fan]]], outlines))
     return np.concatenate([np.delete(corners, redone, axis=0), pieces])
 
 

@@ -24,43 +24,43 @@ _PARALLEL = math.radians(25)
 _LANE_CHANGE = 4.0  # m along the road, on each side of a join, for each metre sideways
 
 
-class Route(NamedTuple):
+class ArcPath(NamedTuple):
     arcs: list[Arc]
     closed: bool
-    exhaustive: bool = True  # whether every other route was ruled out
+    exhaustive: bool = True  # whether every other path was ruled out
 
-    def reversed(self) -> "Route":
+    def reversed(self) -> "ArcPath":
         return self._replace(arcs=[arc.reversed() for arc in self.arcs[::-1]])
 
 
-def find_route(lines: Sequence[Floats], worths: Sequence[tuple[float, float]]) -> Route:
-    """The route that is worth most. `worths` are for a metre along each line, and against it."""
+def longest_path(lines: Sequence[Floats], worths: Sequence[tuple[float, float]]) -> ArcPath:
+    """The path that is worth most. `worths` are for a metre along each line, and against it."""
     lengths = [float(polyline.distances(line)[-1]) for line in lines]
     usable = [index for index, length in enumerate(lengths) if length > 2 * TOUCHING]
     if len(usable) < 2:
         longest = lengths.index(max(lengths))
-        return Route([Arc(longest, 0.0, max(lengths[longest], TOUCHING))], closed=False)
+        return ArcPath([Arc(longest, 0.0, max(lengths[longest], TOUCHING))], closed=False)
     network = connect([lines[index] for index in usable])
     arcs = [arc._replace(line=usable[arc.line]) for arc in network.arcs]
     search = _Search(network, [arc.length * worths[arc.line][arc.way < 0] for arc in arcs])
     lap, road = ([arcs[index] for index in found] for found in (search.lap(), search.road()))
     lap_length, road_length = (
-        math.fsum(arc.length for arc in route if max(worths[arc.line]) > 0) for route in (lap, road)
+        math.fsum(arc.length for arc in path if max(worths[arc.line]) > 0) for path in (lap, road)
     )
     closed = bool(lap) and lap_length >= _LEAST_LAP * road_length
-    return Route(lap if closed else road, closed, search.exhaustive)
+    return ArcPath(lap if closed else road, closed, search.exhaustive)
 
 
-def points_along(route: Route, lines: Sequence[Floats]) -> Floats:
-    """The rows that a route passes, where rows begin with x and y. A lap's gap is left open."""
-    whole = route.arcs[:1]
-    for arc in route.arcs[1:]:
+def points_along(path: ArcPath, lines: Sequence[Floats]) -> Floats:
+    """The rows that a path passes, where rows begin with x and y. A lap's gap is left open."""
+    whole = path.arcs[:1]
+    for arc in path.arcs[1:]:
         if (arc.line, arc.start) == (whole[-1].line, whole[-1].end):
             whole[-1] = whole[-1]._replace(end=arc.end)
         else:
             whole.append(arc)
     pieces = [polyline.between(lines[arc.line], arc.start, arc.end) for arc in whole]
-    for one, other in pairwise([*range(len(pieces)), *([0] if route.closed and whole[1:] else [])]):
+    for one, other in pairwise([*range(len(pieces)), *([0] if path.closed and whole[1:] else [])]):
         pieces[one], pieces[other] = _eased(pieces[one], pieces[other])
     return np.vstack(pieces)
 
@@ -85,7 +85,7 @@ def _eased(one: Floats, other: Floats) -> tuple[Floats, Floats]:
 class _Search:
     def __init__(self, network: Network, worths: list[float]) -> None:
         self._network, self._worths = network, worths
-        # The likeliest turns come first, so that a search which is cut short has a good route.
+        # The likeliest turns come first, so that a search which is cut short has a good path.
         self._turns = [
             sorted(turns, key=lambda turn: (worths[turn.onto] <= 0, turn.cost))
             for turns in network.turns
@@ -121,7 +121,7 @@ class _Search:
         return self._best[1]
 
     def _explore(self, first: int, allowed: Bools, closed: bool) -> None:
-        """Try the routes that begin with one arc, with a share of the effort that is left."""
+        """Try the paths that begin with one arc, with a share of the effort that is left."""
         least_effort = self._effort * 3 // 4
         path, stack = [first], [(iter(self._turns[first]), self._worths[first], 0)]
         seen: dict[tuple[int, int], float] = {}  # the most worth on an arc, past the same forks

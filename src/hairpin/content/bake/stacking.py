@@ -1,6 +1,6 @@
-"""Finds the parts of a road that are bridges, so that each level can have a mesh of its own.
+"""Finds the parts of a road that are bridges, so that each layer can have a mesh of its own.
 
-Level 0 is the land. A road that passes over another is one level above it, for as far as it is
+Layer 0 is the land. A road that passes over another is one layer above it, for as far as it is
 over that road's run-off. Here the road is taken as a chain of discs.
 """
 
@@ -17,33 +17,33 @@ from hairpin.core.route.sampling import apart, on_map, runs, sample_distances
 from hairpin.util.arrays import Floats, Ints
 
 DECK_HEIGHT = 2.5  # m: a road this far above another is a deck of its own
-_MARGIN = 9.0  # m from one level's run-off to another's verge: room for two barriers and aprons
+_MARGIN = 9.0  # m from one layer's run-off to another's verge: room for two barriers and aprons
 _SEARCH_STEP = 3.0  # m between the samples that are compared with each other
 
 
-class Levels(NamedTuple):
-    """For each sample: its level, and how wide its run-off may be."""
+class Stacking(NamedTuple):
+    """For each sample: its layer, and how wide its run-off may be."""
 
-    level: Ints
+    layer: Ints
     room: Floats
 
 
-def find_levels(line: CentreLine, half_width: Floats, runoff: Floats) -> Levels:
+def stack_layers(line: CentreLine, half_width: Floats, runoff: Floats) -> Stacking:
     """`half_width` and `runoff` are, for each sample, the greater of its two sides'."""
     stride, count = max(1, int(_SEARCH_STEP / line.spacing)), len(line.samples) - line.closed
     chosen = np.arange(0, count, stride)
     z, half, reach = line.samples["z"][chosen], half_width[chosen], runoff[chosen] + _MARGIN
-    level, room = np.zeros(len(chosen), np.int64), np.full(len(chosen), np.inf)
+    layer, room = np.zeros(len(chosen), np.int64), np.full(len(chosen), np.inf)
     if np.ptp(z) > DECK_HEIGHT:
         one, other, gap = _close_pairs(line, chosen, half, reach)
         rise = z[other] - z[one]
         stacked = rise > DECK_HEIGHT
-        level = _stack(line, one[stacked], other[stacked], gap[stacked], len(chosen))
-        # Run-off must stop short of a road on another level that it can't pass beneath.
-        blocked = (level[one] != level[other]) & (rise < HEADROOM)
+        layer = _stack(line, one[stacked], other[stacked], gap[stacked], len(chosen))
+        # Run-off must stop short of a road on another layer that it can't pass beneath.
+        blocked = (layer[one] != layer[other]) & (rise < HEADROOM)
         np.minimum.at(room, one[blocked], np.maximum(gap[blocked] - _MARGIN, 0.0))
     nearest = np.arange(len(line.samples)) % count // stride
-    return Levels(level[nearest], np.where(level > 0, 0.0, room)[nearest])
+    return Stacking(layer[nearest], np.where(layer > 0, 0.0, room)[nearest])
 
 
 def _close_pairs(
@@ -61,11 +61,11 @@ def _close_pairs(
 
 
 def _stack(line: CentreLine, under: Ints, over: Ints, gap: Floats, count: int) -> Ints:
-    """Number the levels. A road that is only beside a lower one stays on the land, above a bank."""
-    level = np.zeros(count, np.int64)
+    """Number the layers. A road that is only beside a lower one stays on the land, above a bank."""
+    layer = np.zeros(count, np.int64)
     for run in runs(np.isin(np.arange(count), over), line.closed):
-        level[run] = np.isin(run, over[gap < 0]).any()
-    under, over = under[level[over] > 0], over[level[over] > 0]
-    while (level[over] <= level[under]).any():
-        np.maximum.at(level, over, level[under] + 1)
-    return level
+        layer[run] = np.isin(run, over[gap < 0]).any()
+    under, over = under[layer[over] > 0], over[layer[over] > 0]
+    while (layer[over] <= layer[under]).any():
+        np.maximum.at(layer, over, layer[under] + 1)
+    return layer

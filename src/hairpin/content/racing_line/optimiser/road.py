@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hairpin.content.racing_line.corridor import Corridor
-from hairpin.content.racing_line.curve import Curve, as_points, cross, dot
+from hairpin.content.racing_line.optimiser.bounds import TrackBounds
+from hairpin.content.racing_line.optimiser.curve import Curve, as_points, cross, dot
 from hairpin.core.math import portable
 from hairpin.core.math.portable import square
 from hairpin.core.route import sampling
@@ -20,8 +20,8 @@ _LEAST_FRICTION = 0.01
 _NUDGE = 1e-3  # of a span
 
 
-class Lie(NamedTuple):
-    """The lie of the land at each knot of a curve."""
+class RoadShape(NamedTuple):
+    """The road's height and slopes at each knot of a curve."""
 
     height: Floats
     along: Floats  # rise per metre forward
@@ -29,7 +29,7 @@ class Lie(NamedTuple):
     dip: Floats  # the road's own upward curvature, in the line's direction; negative on a crest
 
 
-def lie_of_the_land(curve: Curve) -> Lie:
+def road_shape(curve: Curve) -> RoadShape:
     """From the height z + bank·offset, whose derivatives are taken over a span to either side."""
     line, distance, offset = curve.track.centre_line, curve.distance, curve.offset
     step = float(np.median(np.diff(distance)))
@@ -43,7 +43,7 @@ def lie_of_the_land(curve: Curve) -> Lie:
     crest = (behind - 2 * here + ahead) / square(step * stretch) - bank * turn / stretch
     twist = ((banks[2] - banks[0]) / (2 * step) + grade * turn) / stretch
     dip = cos * (crest * cos + 2 * twist * sin)
-    return Lie(here, grade * cos + bank * sin, bank * cos - grade * sin, dip)
+    return RoadShape(here, grade * cos + bank * sin, bank * cos - grade * sin, dip)
 
 
 def _angle_to_road(curve: Curve) -> tuple[Floats, Floats]:
@@ -55,19 +55,19 @@ def _angle_to_road(curve: Curve) -> tuple[Floats, Floats]:
 class GripMap:
     """The friction that a car has at each place, as a table of logarithms over the road."""
 
-    def __init__(self, corridor: Corridor, table: Floats) -> None:
-        self.corridor, self.table = corridor, table
+    def __init__(self, bounds: TrackBounds, table: Floats) -> None:
+        self.bounds, self.table = bounds, table
 
     @classmethod
-    def survey(cls, corridor: Corridor, half_track: float) -> "GripMap":
+    def measure(cls, bounds: TrackBounds, half_track: float) -> "GripMap":
         """Each entry is the least friction under either side's wheels, there or close by."""
-        track, surface = corridor.track, corridor.track.road_surface
-        if surface and corridor.clearance >= half_track:  # which saves baking the ground
+        track, surface = bounds.track, bounds.track.road_surface
+        if surface and bounds.clearance >= half_track:  # which saves baking the ground
             friction = max(surface.friction, _LEAST_FRICTION)
-            return cls(corridor, np.full((2, _COLUMNS), portable.log(friction)))
-        rows = math.ceil((corridor.end - corridor.start) / corridor.span * _ROWS_IN_A_SPAN)
-        distance = np.linspace(corridor.start, corridor.end, rows + 1)[:, None]
-        left, right = _lane(corridor, distance)
+            return cls(bounds, np.full((2, _COLUMNS), portable.log(friction)))
+        rows = math.ceil((bounds.end - bounds.start) / bounds.span * _ROWS_IN_A_SPAN)
+        distance = np.linspace(bounds.start, bounds.end, rows + 1)[:, None]
+        left, right = _room(bounds, distance)
         offset = np.linspace(0, 1, _COLUMNS) * (left + right) - right
         wheels = {-half_track, half_track}
         table = np.min([track.friction(distance, offset + side) for side in wheels], axis=0)
@@ -78,7 +78,7 @@ class GripMap:
         # A sharp edge becomes a ramp, which lies wholly on the better surface.
         for blend in (np.min, np.mean):
             table = blend(_neighbours(table.T, False), axis=0).T
-        return cls(corridor, table)
+        return cls(bounds, table)
 
     def patchy(self, distance: Floats) -> Bools:
         """Whether there is a choice of surface at each distance."""
@@ -87,7 +87,7 @@ class GripMap:
 
     def at_best(self) -> "GripMap":
         """The map as it would be if the best surface ran right across the road."""
-        return GripMap(self.corridor, self.table.max(axis=1, keepdims=True).repeat(_COLUMNS, 1))
+        return GripMap(self.bounds, self.table.max(axis=1, keepdims=True).repeat(_COLUMNS, 1))
 
     def friction(self, curve: Curve) -> tuple[Floats, Floats]:
         """The friction at each knot, and its rise for each metre to the line's left."""
@@ -105,23 +105,23 @@ class GripMap:
         column = np.arange(_COLUMNS, dtype=np.float64)
         on_right = np.maximum.accumulate(np.where(best, column, -np.inf), axis=1)
         on_left = np.minimum.accumulate(np.where(best, column, np.inf)[:, ::-1], axis=1)[:, ::-1]
-        distance = np.linspace(self.corridor.start, self.corridor.end, len(self.table))[:, None]
-        cell = np.add(*_lane(self.corridor, distance)) / (_COLUMNS - 1)
+        distance = np.linspace(self.bounds.start, self.bounds.end, len(self.table))[:, None]
+        cell = np.add(*_room(self.bounds, distance)) / (_COLUMNS - 1)
         return np.asarray(np.minimum(column - on_right, on_left - column) * cell)
 
     def _read_beside(self, table: Floats, curve: Curve) -> tuple[Floats, Floats]:
-        nudge = _NUDGE * self.corridor.span
+        nudge = _NUDGE * self.bounds.span
         cos, sin = _angle_to_road(curve)
         here = self._read(table, curve.distance, curve.offset)
         beside = self._read(table, curve.distance - nudge * sin, curve.offset + nudge * cos)
         return here, (beside - here) / nudge
 
     def _read(self, table: Floats, distance: Floats, offset: Floats) -> Floats:
-        corridor = self.corridor
-        along = (distance - corridor.start) / (corridor.end - corridor.start)
-        left, right = _lane(corridor, distance)
+        bounds = self.bounds
+        along = (distance - bounds.start) / (bounds.end - bounds.start)
+        left, right = _room(bounds, distance)
         across = (offset + right) / np.maximum(left + right, 1e-3)
-        row, down = _cell(along % 1.0 if corridor.track.closed else along, len(table))
+        row, down = _cell(along % 1.0 if bounds.track.closed else along, len(table))
         column, over = _cell(across, _COLUMNS)
         near, far = (
             table[n, column] * (1 - over) + table[n, column + 1] * over for n in (row, row + 1)
@@ -135,10 +135,10 @@ def _cell(share: Floats, count: int) -> tuple[Ints, Floats]:
     return place.astype(np.int64), place % 1.0
 
 
-def _lane(corridor: Corridor, distance: Floats) -> tuple[Floats, Floats]:
+def _room(bounds: TrackBounds, distance: Floats) -> tuple[Floats, Floats]:
     """How far the line may go to the left of the centre line, and to the right."""
-    left, right = corridor.track.widths(distance)
-    return left - corridor.clearance, right - corridor.clearance
+    left, right = bounds.track.widths(distance)
+    return left - bounds.clearance, right - bounds.clearance
 
 
 def _neighbours(table: Floats, closed: bool) -> Floats:

@@ -1,4 +1,4 @@
-"""The line while it is being optimised: a cubic B-spline that knows where on the track it is.
+"""The line while it is being optimised: a cubic B-spline, with each knot's place on the track.
 
 Points on the map are complex numbers, x + iy. Multiplying by i turns one to the left. NumPy rounds
 the product of two of them, and the size of one, differently on different processors, so use `dot`,
@@ -19,6 +19,7 @@ Points: TypeAlias = NDArray[np.complex128]
 
 # Row k gives a span's coefficient of tᵏ from its four control points.
 BASIS = np.array([[1, 4, 1, 0], [-3, 0, 3, 0], [3, -6, 3, 0], [-1, 3, -3, 1]]) / 6
+NUDGE = 1e-6  # the step of a finite difference
 _FINE = 8  # samples in a span, to measure its length
 
 
@@ -86,7 +87,7 @@ class Curve:
 
     @cached_property
     def normals(self) -> Points:
-        """The way that each control point may move. Loose ends keep to their place on the road."""
+        """The way that each control point may move. An open curve's ends only cross the road."""
         normals = 1j * self.tangents
         if not self.closed:
             ends = [0, 1, -2, -1]
@@ -113,7 +114,7 @@ class Curve:
 
     def abreast(self, distance: Floats) -> Floats:
         """Roughly the parameter at each distance along the track."""
-        known, parameter = self._ruler
+        known, parameter = self._knot_distances
         if self.closed:
             distance = known[0] + (distance - known[0]) % self.track.length
         return portable.interp(distance, known, parameter)
@@ -127,7 +128,7 @@ class Curve:
         steps = size(self((fine[1:] + fine[:-1]) / 2)[1]) * (fine[1] - fine[0])
         covered = np.append(0.0, np.cumsum(steps))
         found = portable.interp(np.linspace(0, covered[-1], count + 1), covered, fine)
-        known, parameter = self._ruler
+        known, parameter = self._knot_distances
         laps = (found + 1) // self.spans if self.closed else 0
         near = (
             portable.interp(found - laps * self.spans, parameter, known) + laps * self.track.length
@@ -146,7 +147,7 @@ class Curve:
         return Curve(self.track, controls[:count], near[:count])
 
     @cached_property
-    def _ruler(self) -> tuple[Floats, Floats]:
+    def _knot_distances(self) -> tuple[Floats, Floats]:
         known = self.distance
         if self.closed:
             known = np.append(known, known[0] + self.track.length)
@@ -165,3 +166,29 @@ def where(track: Level, distance: float) -> str:
     distance = distance % track.length if track.closed else distance
     x, y, _ = track.point(distance)
     return f"at {distance:.0f} m from the start (x = {x:.1f}, y = {y:.1f})"
+
+
+def slopes(stacked: Floats) -> Floats:
+    """Finite differences. Row 0 is a formula's value, and each later row has one unknown nudged.
+
+    So the physics is written once, with no derivatives to keep in step.
+    """
+    return np.asarray((stacked[1:] - stacked[0]) / NUDGE)
+
+
+def nudged(curve: Curve, stride: float, shares: Floats, derivative: int) -> Points:
+    """A derivative of the curve at some shares of each span, as (5, shares, spans).
+
+    Rows 1 to 4 have one of the span's control points nudged. Places are from the span's start.
+    """
+    weight = weights(shares, derivative)
+    controls = curve.controls[curve.windows]
+    stacked = np.repeat(blend(weight.T, controls - controls[1])[None], 5, axis=0)
+    stacked[1:] += weight[:, :, None] * (NUDGE * stride * curve.normals[curve.windows])[:, None]
+    return stacked
+
+
+def nudged_shape(curve: Curve, stride: float, shares: Floats) -> tuple[Floats, Points]:
+    """The curvature and the first derivative, likewise."""
+    velocity = nudged(curve, stride, shares, 1)
+    return curvature(velocity, nudged(curve, stride, shares, 2)), velocity
