@@ -126,4 +126,4 @@ def _averaged(line: CentreLine, values: Floats) -> Floats:
     reach = min(int(_FACET / line.spacing), len(rows) // 100)
     shifted = (rows + shift for shift in range(-reach, reach + 1))
     near = (at % rows[-1] if line.closed else at.clip(0, rows[-1]) for at in shifted)
-    return np.asarray(sum(filled[at] for at in near) / (2 * reach + 1))
+    return np.asarray(np.mean([filled[at] for at in near], axis=0))
