@@ -84,6 +84,14 @@ class Bodies:
         """Call this when a thing has come or gone."""
         self._storage.version += 1
 
+    def add(self, table: Table, rows: Records) -> int:
+        """Add one body, and return its id."""
+        table.add(rows)
+        if table is not self.props:
+            self.wake_props()
+        self.changed()
+        return table.next_id - 1
+
     def remove(self, table: Table, thing_id: int) -> None:
         table.remove(thing_id)
         if table is self.platforms:  # with none left, the step no longer writes this

@@ -13,20 +13,29 @@ _BREAK = 2.5  # steps: a pair that part for longer than this have a new contact 
 
 @dataclass(slots=True, eq=False, repr=False)
 class Contact:
-    """A car's body against one other thing, for as long as they stayed together.
+    """A car's body against one other body, for as long as they stayed together.
 
-    `point` and `normal` are those of its hardest moment. The normal points towards `car`.
+    `point` and `normal` are those of its hardest moment.
     """
 
-    kind: str  # what the other thing is: "car", "prop", "platform", "wall" or "ground"
-    car: int  # its id: the lower one, if both are cars
-    other: int | None  # its id among things of its kind; None for the ground
-    time: float  # when they met, in the world's seconds
-    duration: float  # from then to the last moment at which they pressed
+    kind: str
+    """What the other body is: "car", "prop", "platform", "wall" or "ground"."""
+    car: int
+    """The car's id: the lower one, if both are cars."""
+    other: int | None
+    """The other body's id among those of its kind, or None for the ground."""
+    time: float
+    """When they met, in the world's seconds."""
+    duration: float
+    """Seconds from then to the last moment at which they pressed together."""
     point: Floats
+    """Where they touched, as x, y and z."""
     normal: Floats
-    impulse: float  # N·s along the normal, in all
-    closing_speed: float  # m/s along the normal, at its greatest
+    """The unit direction in which `car` was pushed."""
+    impulse: float
+    """The total along the normal, in N·s."""
+    closing_speed: float
+    """The greatest along the normal, in m/s."""
 
     def __repr__(self) -> str:
         other = "the ground" if self.other is None else f"{self.kind} {self.other}"

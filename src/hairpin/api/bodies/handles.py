@@ -1,12 +1,13 @@
-"""`Wall`, `Prop` and `Platform`: handles on the things in a world that are not cars."""
+"""`Wall`, `Prop` and `Platform`: handles on the bodies in a world that are not cars."""
 
-from typing import TYPE_CHECKING, cast
+from typing import ClassVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hairpin.api.bodies.tables import PLATFORMS, Table
 from hairpin.api.cars.readings import Pose
+from hairpin.api.world.state import State
 from hairpin.core.collision.bodies import CONE_CENTRE, SLEEP_AFTER
 from hairpin.core.collision.records import CONE
 from hairpin.core.math.rotations import heading_of, norm, normalised, rotate
@@ -15,24 +16,24 @@ from hairpin.util.arrays import Floats, Record
 from hairpin.util.errors import InputError
 from hairpin.util.limits import MAX_COORDINATE, MAX_SPEED, MAX_SPIN
 
-if TYPE_CHECKING:
-    from hairpin.api.world.world import World
 
+class Body:
+    """A handle: it holds no state of its own, but reads and writes the world's."""
 
-class Thing:
-    """It holds no state of its own: it reads and writes the world's."""
+    _TABLE: ClassVar[str]  # which of the world's tables has its rows
 
-    def __init__(self, world: "World", table: Table, thing_id: int) -> None:
-        self.world, self._table, self._id = world, table, thing_id
+    def __init__(self, state: State, body_id: int) -> None:
+        self.state, self._id = state, body_id
+        self.table: Table = getattr(state.bodies, self._TABLE)
 
     @property
     def id(self) -> int:
-        """Counts up among things of its kind, and is what a `Contact` gives as `other`."""
+        """Counts up among bodies of its kind, and is what a `Contact` gives as `other`."""
         return self._id
 
     @property
     def _row(self) -> Record:
-        return self._table.row(self._id)
+        return self.table.row(self._id)
 
     def _get(self, name: str) -> Floats:
         return np.array(self._row[name])
@@ -42,10 +43,10 @@ class Thing:
         return f"at ({x:.1f}, {y:.1f}, {z:.1f})"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Thing) and other._table is self._table and other._id == self._id
+        return isinstance(other, Body) and other.table is self.table and other.id == self._id
 
     def __hash__(self) -> int:
-        return hash((self._table, self._id))
+        return hash((self.table, self._id))
 
     def __repr__(self) -> str:
         try:
@@ -55,21 +56,25 @@ class Thing:
         return f"<{type(self).__name__} {self._id}: {description}>"
 
 
-class Wall(Thing):
+class Wall(Body):
     """Made by `world.add_wall`. It reads as one of a track's barriers does."""
+
+    _TABLE = "walls"
 
     @property
     def points(self) -> Floats:
         """Rows of x, y, z along the middle of its foot."""
-        pieces = self._table.rows[self._table.find(self._id)]
+        pieces = self.table.rows[self.table.find(self._id)]
         return np.concatenate([pieces["start"], pieces["end"][-1:]])
 
     @property
     def height(self) -> float:
+        """Metres above its foot."""
         return float(self._row["height"])
 
     @property
     def thickness(self) -> float:
+        """Metres from face to face."""
         return float(self._row["thickness"])
 
     def _describe(self) -> str:
@@ -77,7 +82,7 @@ class Wall(Thing):
         return f"from ({x:.1f}, {y:.1f}) to ({end_x:.1f}, {end_y:.1f})"
 
 
-class _Moving(Thing):
+class _Moving(Body):
     @property
     def size(self) -> Floats:
         """Its length, width and height."""
@@ -95,17 +100,19 @@ class _Moving(Thing):
 
     @property
     def heading(self) -> float:
+        """Radians from +X."""
         return float(heading_of(self.orientation))
 
     @property
     def velocity(self) -> Floats:
+        """In m/s, in the world's frame."""
         return self._get("velocity")
 
     @property
     def pose(self) -> Pose[float]:
         """After `world.advance`, this lies between the last two steps, so that motion is smooth."""
         position, turn = self.position, self.orientation
-        if behind := self.world.state.clock.pose_lag:
+        if behind := self.state.clock.pose_lag:
             position += (self._get("previous_position") - position) * behind
             turn = normalised(turn + (self._get("previous_orientation") - turn) * behind)
         return Pose(position, turn, float(heading_of(turn)))
@@ -114,6 +121,8 @@ class _Moving(Thing):
 class Prop(_Moving):
     """A loose cone or box, made by `world.add_cone` or `world.add_box`, or by a track."""
 
+    _TABLE = "props"
+
     @property
     def kind(self) -> str:
         """Either "cone" or "box"."""
@@ -121,10 +130,12 @@ class Prop(_Moving):
 
     @property
     def mass(self) -> float:
+        """In kg."""
         return float(self._row["mass"])
 
     @property
     def angular_velocity(self) -> Floats:
+        """In rad/s, in the world's frame."""
         return self._get("angular_velocity")
 
     @property
@@ -166,7 +177,7 @@ class Prop(_Moving):
             changes["angular_velocity"] = _vector("angular_velocity", angular_velocity, MAX_SPIN)
         for name, value in changes.items():
             row[name] = value
-        self.world.state.bodies.wake_props()
+        self.state.bodies.wake_props()
 
     def _describe(self) -> str:
         return f"{self.kind} {super()._describe()}"
@@ -175,20 +186,23 @@ class Prop(_Moving):
 class Platform(_Moving):
     """A level slab that goes where it is told, whatever is in its way. Wheels roll on its top."""
 
+    _TABLE = "platforms"
+
     @property
     def yaw_rate(self) -> float:
+        """How fast it turns to the left, in rad/s."""
         return float(self._row["yaw_rate"])
 
     def move(self, velocity: ArrayLike | None = None, yaw_rate: float | None = None) -> None:
         """Set its velocity, or how fast it turns to the left. Each holds until it is changed."""
-        place = self._table.find(self._id)
-        row = self._table.rows[place].copy()
+        place = self.table.find(self._id)
+        row = self.table.rows[place].copy()
         if velocity is not None:
             row["velocity"] = _vector("velocity", velocity, MAX_SPEED)
         if yaw_rate is not None:
             row["yaw_rate"] = checks.number("yaw_rate", yaw_rate)
         PLATFORMS.check(row)
-        self._table.rows[place] = row
+        self.table.rows[place] = row
 
 
 def centre_height(prop: Record) -> Floats:

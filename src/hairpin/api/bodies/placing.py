@@ -1,7 +1,6 @@
-"""Makes the rows of new props and platforms, and finds what things are to stand on."""
+"""Makes the rows of new props and platforms, and finds what bodies are to stand on."""
 
 from collections.abc import Sequence
-from typing import Protocol
 
 import numpy as np
 
@@ -23,20 +22,7 @@ _SHAPES = {"box": BOX, "cone": CONE}
 _FRICTION, _RESTITUTION = 0.7, 0.3  # of a prop
 _ON_THE_GROUND = 0.05  # m: a prop that is put lower than this is stood on the ground
 
-
-class PropPlan(Protocol):
-    """What a track gives."""
-
-    @property
-    def kind(self) -> str: ...
-    @property
-    def position(self) -> object: ...
-    @property
-    def heading(self) -> object: ...
-    @property
-    def size(self) -> object: ...
-    @property
-    def mass(self) -> object: ...
+PropPlan = tuple[str, object, object, object, object]  # kind, position, heading, size and mass
 
 
 def prop_rows(ground: Ground, platforms: Records, plans: Sequence[PropPlan], group: int) -> Records:
@@ -44,12 +30,12 @@ def prop_rows(ground: Ground, platforms: Records, plans: Sequence[PropPlan], gro
     rows = np.zeros(len(plans), PROPS.dtype)
     rows["id"], rows["group"] = np.arange(len(plans)), checks.whole("group", group, 0, MAX_GROUP)
     rows["friction"], rows["restitution"] = _FRICTION, _RESTITUTION
-    for row, plan in zip(rows, plans, strict=True):
-        row["shape"], row["mass"] = _SHAPES[plan.kind], checks.number("mass", plan.mass)
-        row["size"] = checks.each("size", plan.size, 1, 3)
-        base, up = _support(ground, platforms, _point(plan.position))
+    for row, (kind, position, heading, size, mass) in zip(rows, plans, strict=True):
+        row["shape"], row["mass"] = _SHAPES[kind], checks.number("mass", mass)
+        row["size"] = checks.each("size", size, 1, 3)
+        base, up = _support(ground, platforms, _point(position))
         row["position"] = row["previous_position"] = base + up * centre_height(row)
-        row["orientation"] = row["previous_orientation"] = _facing(plan.heading, up)
+        row["orientation"] = row["previous_orientation"] = _facing(heading, up)
     return rows
 
 

@@ -15,7 +15,7 @@ class Clock:
     hz: float
     steps: int = 0
     epoch: float = 0.0  # the time at which the rate was last set, and the count began
-    remainder: float = 0.0  # the part of a step that frames have paid for
+    remainder: float = 0.0  # the frames' time that is not yet stepped, as a share of a step
     pose_lag: float = 0.0  # how far behind the last step to draw, as a share of a step
     dt: float = field(init=False)
 
@@ -30,11 +30,11 @@ class Clock:
         self.epoch, self.steps, self.hz, self.dt = self.time, 0, hz, 1 / hz
 
     def steps_due(self, frame_seconds: float) -> int:
-        """Pay in a frame's time, and take out the whole steps that it buys."""
+        """Add a frame's time to the accumulator, and take the whole steps out of it."""
         seconds = min(max(checks.number("frame_seconds", frame_seconds), 0.0), LONGEST_FRAME)
-        owed = self.remainder + seconds * self.hz
-        steps = math.floor(owed + 1e-9)  # so that 1/60 s is two steps at 120 Hz, and not 1.999...
-        self.remainder = max(owed - steps, 0.0)
+        due = self.remainder + seconds * self.hz
+        steps = math.floor(due + 1e-9)  # so that 1/60 s is two steps at 120 Hz, and not 1.999...
+        self.remainder = max(due - steps, 0.0)
         return steps
 
     def lag_poses(self) -> None:

@@ -15,7 +15,7 @@ class Model:
     """What no step and no restore changes."""
 
     level: Level
-    ground: Ground  # the level's
+    ground: Ground  # the level's, for short
     gravity: float
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from dataclasses import astuple
 from typing import NoReturn, TypeAlias, TypeVar
 
 import numpy as np
@@ -9,9 +10,10 @@ from numpy.typing import ArrayLike
 
 from hairpin.api.bodies.bodies import Bodies
 from hairpin.api.bodies.contact import Contact, ContactLog
-from hairpin.api.bodies.methods import Furnishing
-from hairpin.api.bodies.placing import prop_rows
+from hairpin.api.bodies.handles import Body, Platform, Prop, Wall
+from hairpin.api.bodies.placing import PropPlan, platform_row, prop_rows
 from hairpin.api.bodies.spawn import find_starts, spawn
+from hairpin.api.bodies.walls import WALL_FRICTION, foot_between, wall_rows
 from hairpin.api.cars.car import Car
 from hairpin.api.cars.fleet import Fleet
 from hairpin.api.cars.handle import check_grouping, check_start
@@ -34,8 +36,10 @@ Hook: TypeAlias = Callable[["World", float], object]
 AnyHook = TypeVar("AnyHook", bound=Hook)
 
 
-class World(Furnishing):
-    """Cars on a ground or a track, stepped at a fixed rate.
+class World:
+    """Cars on a ground or a track, stepped `hz` times in each simulated second.
+
+    `threads` share the physics of a large fleet, and change no result.
 
     >>> import hairpin as hp
     >>> world = World(hp.Ground.flat())
@@ -61,7 +65,8 @@ class World(Furnishing):
         compile_step_soon()
         storage = Storage()
         bodies = Bodies(level.ground, storage, level.barriers)
-        bodies.props.add(prop_rows(level.ground, bodies.platforms.rows, level.props, 0))
+        plans = [astuple(prop) for prop in level.props]
+        bodies.props.add(prop_rows(level.ground, bodies.platforms.rows, plans, 0))
         self.state = State(clock, storage, bodies)
         self._stepper = Stepper(storage, bodies, level.ground, gravity, threads)
         self._fleet = Fleet(self, None)
@@ -72,6 +77,7 @@ class World(Furnishing):
 
     @property
     def ground(self) -> Ground:
+        """What the wheels roll on."""
         return self.model.ground
 
     @property
@@ -81,6 +87,7 @@ class World(Furnishing):
 
     @property
     def gravity(self) -> float:
+        """Its downward acceleration, in m/s²."""
         return self.model.gravity
 
     @property
@@ -90,6 +97,7 @@ class World(Furnishing):
 
     @property
     def dt(self) -> float:
+        """The seconds in one step: 1 / `hz`."""
         return self.state.clock.dt
 
     @property
@@ -107,12 +115,28 @@ class World(Furnishing):
 
     @property
     def fleet(self) -> Fleet:
+        """All its cars, as arrays. It follows as cars are added and removed."""
         return self._fleet
 
     @property
     def cars(self) -> tuple[Car, ...]:
-        """In the order added."""
+        """Its cars, in the order added."""
         return tuple(self._fleet)
+
+    @property
+    def walls(self) -> tuple[Wall, ...]:
+        """Those from `add_wall`. A track's own are `track.barriers`, and have the first ids."""
+        return tuple(Wall(self.state, body_id) for body_id in self.state.bodies.walls.ids)
+
+    @property
+    def props(self) -> tuple[Prop, ...]:
+        """The cones and boxes, a track's first."""
+        return tuple(Prop(self.state, body_id) for body_id in self.state.bodies.props.ids)
+
+    @property
+    def platforms(self) -> tuple[Platform, ...]:
+        """Those from `add_platform`."""
+        return tuple(Platform(self.state, body_id) for body_id in self.state.bodies.platforms.ids)
 
     @property
     def contacts(self) -> tuple[Contact, ...]:
@@ -135,8 +159,8 @@ class World(Furnishing):
     ) -> Car:
         """Stand a car, settled, on the ground at (x, y). A z only chooses the deck of a bridge.
 
-        With a speed, its wheels roll and a fitting gear is in. It meets the cars and props of its
-        own `group`; or, with `collide=False`, none. All cars meet the ground and the walls.
+        With a speed, its wheels roll and a fitting gear is in. It collides with the cars and props of
+        its own `group`, or with none if `collide=False`. All collide with the ground and walls.
         """
         return self.car_with_id(int(self._add([spec], position, heading, speed, collide, group)[0]))
 
@@ -162,10 +186,76 @@ class World(Furnishing):
         return Fleet(self, self._add(specs, points, heading, speed, collide, group))
 
     def remove_car(self, car: Car) -> None:
+        """Take a car away. Its handle can't be used afterwards."""
         if not isinstance(car, Car) or car.world is not self:
             raise InputError(f"{brief(car)} is not a car of this world")
         self.state.storage.remove(np.array([car.id]))
         self._handles.pop(car.id, None)
+
+    def add_wall(
+        self,
+        start: ArrayLike,
+        end: ArrayLike,
+        *,
+        height: float = 1.0,
+        thickness: float = 0.2,
+        friction: float = WALL_FRICTION,
+    ) -> Wall:
+        """Stand a barrier on the ground between two (x, y). A z chooses the deck of a bridge."""
+        rows = wall_rows(
+            foot_between(self.ground, start, end),
+            checks.number("height", height),
+            checks.number("thickness", thickness),
+            checks.number("friction", friction),
+        )
+        return Wall(self.state, self.state.bodies.add(self.state.bodies.walls, rows))
+
+    def add_cone(
+        self,
+        position: ArrayLike,
+        *,
+        heading: float = 0.0,
+        size: ArrayLike = (0.36, 0.36, 0.7),
+        mass: float = 3.0,
+        group: int = 0,
+    ) -> Prop:
+        """Stand a loose cone on the ground at (x, y), or let it go with its base at (x, y, z)."""
+        return self._add_prop(("cone", position, heading, size, mass), group)
+
+    def add_box(
+        self,
+        position: ArrayLike,
+        *,
+        heading: float = 0.0,
+        size: ArrayLike = (0.8, 0.8, 0.8),
+        mass: float = 10.0,
+        group: int = 0,
+    ) -> Prop:
+        """As `add_cone`. `size` is its length, width and height."""
+        return self._add_prop(("box", position, heading, size, mass), group)
+
+    def add_platform(
+        self,
+        position: ArrayLike,
+        *,
+        size: ArrayLike = (12.0, 6.0, 0.2),
+        heading: float = 0.0,
+        velocity: ArrayLike = (0.0, 0.0, 0.0),
+        yaw_rate: float = 0.0,
+        surface: str | None = None,
+    ) -> Platform:
+        """Lay a level slab on the ground at (x, y), or with the middle of its top at (x, y, z).
+
+        `surface` names one of the ground's: by default tarmac, or else the first.
+        """
+        row = platform_row(self.ground, position, size, heading, (velocity, yaw_rate), surface)
+        return Platform(self.state, self.state.bodies.add(self.state.bodies.platforms, row))
+
+    def remove(self, thing: Wall | Prop | Platform) -> None:
+        """Take away a wall, a prop or a platform."""
+        if not isinstance(thing, Body) or thing.state is not self.state:
+            raise InputError(f"{brief(thing)} is not a wall, prop or platform of this world")
+        self.state.bodies.remove(thing.table, thing.id)
 
     def step(self, count: int = 1) -> None:
         """Take `count` steps."""
@@ -200,6 +290,7 @@ class World(Furnishing):
         return function
 
     def remove_hook(self, function: Hook) -> None:
+        """Stop calling a function that was given to `on_step`."""
         if function not in self.hooks:
             raise InputError(f"{brief(function)} is not a hook of this world")
         place = self.hooks.index(function)
@@ -257,9 +348,13 @@ class World(Furnishing):
         self.state.storage.regroup(slots, *grouping)
         spawn(self.model, self.state, slots, starts)
         self.state.next_id += len(specs)
-        birth = repr((self.state.lineage[-1], [spec.name for spec in checked])).encode()
-        self.state.lineage.append(hashlib.sha256(birth + starts.points.tobytes()).hexdigest())
+        added = repr((self.state.lineage[-1], [spec.name for spec in checked])).encode()
+        self.state.lineage.append(hashlib.sha256(added + starts.points.tobytes()).hexdigest())
         return ids
+
+    def _add_prop(self, plan: PropPlan, group: int) -> Prop:
+        rows = prop_rows(self.ground, self.state.bodies.platforms.rows, [plan], group)
+        return Prop(self.state, self.state.bodies.add(self.state.bodies.props, rows))
 
     def _step_with_hooks(self, count: int) -> None:
         whole = ContactLog()
