@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, cast
 
-from hairpin.api.cars.readings import Readings
+from hairpin.api.cars.handle import CarHandle
 from hairpin.api.cars.wheel import Wheel
 from hairpin.content.cars.spec import CarSpec
 from hairpin.util.errors import InputError
 
 
-class Car(Readings[float, int, bool]):
+class Car(CarHandle[float]):
     """Made by `world.add_car`. It holds no state of its own: it reads and writes the world's."""
 
     @property
@@ -20,10 +20,11 @@ class Car(Readings[float, int, bool]):
 
     @property
     def spec(self) -> CarSpec:
+        """Its present settings."""
         return cast(CarSpec, self._storage.specs[self.slots])
 
     @cached_property
-    def wheels(self) -> tuple[Wheel[float, bool, str], ...]:
+    def wheels(self) -> tuple[Wheel[float], ...]:
         """From front to rear, left before right."""
         return tuple(Wheel(self, index) for index in range(2 * len(self.spec.axles)))
 

@@ -2,50 +2,46 @@
 
 from collections.abc import Iterator, Mapping
 from numbers import Integral
-from typing import Any, TypeAlias, cast, overload
+from typing import Any, cast, overload
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from hairpin.api.cars.car import Car
-from hairpin.api.cars.readings import Readings
+from hairpin.api.cars.handle import CarHandle
 from hairpin.api.cars.wheel import Wheel
 from hairpin.api.world.storage import by_spec
 from hairpin.content.cars.spec import CarSpec
-from hairpin.util.arrays import Bools, Floats, Ints
+from hairpin.core.readings import OF_WHEELS
+from hairpin.util.arrays import Floats, Ints
 from hairpin.util.errors import InputError, brief
 
-FleetWheel: TypeAlias = Wheel[Floats, Bools, NDArray[np.str_]]
+# The settings whose one value is a list.
 _TAKE_LISTS = (
-    "torque_curve",
-    "speed_curve",
-    "ratios",
-    "efficiency",
-    "points",
-    "forward",
-    "lateral",
-    "axles",
-)
+    "torque_curve", "speed_curve", "ratios", "efficiency", "points", "forward", "lateral", "axles",
+)  # fmt: skip
 
 
-class FleetWheels(tuple[FleetWheel, ...]):
+class FleetWheels(tuple[Wheel[Floats], ...]):
     """`wheels[0].load` has a value for each car, and `wheels.load` a row of all its wheels."""
 
     def __getattr__(self, name: str) -> Any:
-        if not isinstance(getattr(Wheel, name, None), property):
+        if name not in OF_WHEELS:
             raise AttributeError(f"wheels have no reading {name!r}")
         return np.stack([getattr(wheel, name) for wheel in self], axis=1)
 
 
-class Fleet(Readings[Floats, Ints, Bools]):
+class Fleet(CarHandle[Floats]):
     """Cars in the order added. `world.fleet` always holds them all, and `fleet[mask]` some."""
 
     @property
     def ids(self) -> Ints:
+        """Each car's `id`."""
         return np.array(self._storage.ids if self._ids is None else self._ids)
 
     @property
     def specs(self) -> tuple[CarSpec, ...]:
+        """Each car's present settings."""
         return tuple(self._storage.specs[self.slots])
 
     @property

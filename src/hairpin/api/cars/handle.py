@@ -7,9 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hairpin.api.bodies.tables import MAX_GROUP
-from hairpin.api.world.state import Model, State
+from hairpin.api.cars.readings import Pose, Reader
 from hairpin.api.world.storage import Cells
 from hairpin.content.cars.spec import CarSpec
+from hairpin.core.channel import Number
+from hairpin.core.readings import CarReadings
 from hairpin.core.math.rotations import cross, norm, normalised, rotate, unrotate
 from hairpin.core.math.scalar import atan2
 from hairpin.core.vehicle.block import CAR
@@ -24,6 +26,7 @@ _THROTTLE, _BRAKE, _HANDBRAKE, _CLUTCH, _STEER, _GEAR = (
     for name in ("throttle", "brake", "handbrake", "clutch", "steer", "gear")
 )
 _STEER_IS_ANGLE = CAR.rows["steer_is_angle"]
+_POSE = CarReadings.position, CarReadings.orientation, CarReadings.heading
 
 
 class _Rows:
@@ -40,7 +43,7 @@ class _Rows:
             sheet.numbers[record, row, lane] = value
 
 
-class CarHandle:
+class CarHandle(Reader[Number], CarReadings[Number]):
     """For a fleet, each argument is one value for all the cars, or an array with one for each.
 
     Every command checks all its arguments before it changes anything.
@@ -48,19 +51,22 @@ class CarHandle:
 
     def __init__(self, world: Any, ids: int | Ints | None) -> None:
         """`ids` is one id, an array of them, or None for all the cars that the world has."""
-        self.world = world  # untyped, since `World` imports this
-        self.model: Model = world.model
-        self.state: State = world.state
-        self._storage, self._ids = self.state.storage, ids
+        super().__init__(world.model, world.state)
+        self.world, self._ids = world, ids  # the world is untyped, since it imports this
         self._version = self._rows_version = -1  # of the storage, when these were last found:
         self._slots: Any = None
         self._cells: dict[int | None, Cells] = {}  # the cars' own, and each wheel's
         self._rows: Any = None
 
     @property
+    def pose(self) -> Pose[Number]:
+        """After `world.advance`, this lies between the last two steps, so that motion is smooth."""
+        return Pose._make(self.read(part, self.state.clock.pose_lag) for part in _POSE)
+
+    @property
     def collide(self) -> Any:
         """Whether it meets other cars and props. It can be set at any time."""
-        return self.plain(self._storage.collide[self.slots])
+        return self._plain(self._storage.collide[self.slots])
 
     @collide.setter
     def collide(self, collide: ArrayLike) -> None:
@@ -69,7 +75,7 @@ class CarHandle:
     @property
     def group(self) -> Any:
         """It meets only the cars and props with the same number. It can be set at any time."""
-        return self.plain(self._storage.groups[self.slots])
+        return self._plain(self._storage.groups[self.slots])
 
     @group.setter
     def group(self, group: ArrayLike) -> None:
@@ -232,7 +238,7 @@ class CarHandle:
             self._cells[wheel] = found
         return self._cells[wheel]
 
-    def plain(self, values: ArrayLike) -> Any:
+    def _plain(self, values: ArrayLike) -> Any:
         """A Python number, bool or string for one car; an array for several."""
         array = np.asarray(values)
         return array.item() if isinstance(self._ids, int) else array

@@ -1,210 +1,151 @@
-"""What can be read from a car. A fleet gives the same, as arrays with a row for each car."""
+"""Calls the compiled getters of core/readings.py: on a world's cars, or on recorded motion."""
 
-from typing import Generic, NamedTuple, TypeVar, cast
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, partial
+from typing import Any, Generic, NamedTuple
 
 import numpy as np
 
-from hairpin.api.cars.handle import CarHandle
-from hairpin.core.math import portable
-from hairpin.core.math.portable import square
-from hairpin.core.math.rotations import (
-    heading_of,
-    norm,
-    normalised,
-    pitch_of,
-    roll_of,
-    rotate,
-    unrotate,
-)
-from hairpin.core.thresholds import AT_REST
-from hairpin.core.vehicle.part import RPM
-from hairpin.util.arrays import Floats
+from hairpin.api.world.state import Model, State
+from hairpin.api.world.storage import Cells, Sheet
+from hairpin.core.channel import Number, Readable, Reading
+from hairpin.core.readings import OF_CARS, READINGS, read
+from hairpin.core.simd import LANES
+from hairpin.core.vehicle.block import AXLE, CAR, WHEEL
+from hairpin.jit.decorators import specialise
+from hairpin.util.arrays import Floats, Ints
 
-Number = TypeVar("Number")
-Whole = TypeVar("Whole")
-Truth = TypeVar("Truth")
+_MOST_AT_ONCE = 16 * LANES  # recorded samples, so that their blocks stay in the processor's cache
+_NO_AXLES, _NO_WHEELS = np.zeros(1, AXLE.dtype), np.zeros(1, WHEEL.dtype)
 
 
 class Pose(NamedTuple, Generic[Number]):
-    """Where to draw a car: its centre of mass, and its turn as x, y, z, w."""
+    """Where to draw a car or a prop."""
 
     position: Floats
+    """Of its centre of mass, in metres."""
     orientation: Floats
+    """A quaternion: x, y, z, w."""
     heading: Number
+    """In radians: 0 along +X, and positive to the left."""
 
 
-def slip_angle(forward: Floats, sideways: Floats) -> Floats:
-    moving = portable.hypot(forward, sideways) > AT_REST
-    return np.where(moving, portable.atan2(sideways, np.abs(forward)), 0.0)
+class Reader(Readable[Number]):
+    """The base of `Car`, `Fleet` and `Wheel`, which read one reading at a time."""
 
-
-class Readings(CarHandle, Generic[Number, Whole, Truth]):
-    """Vectors are of the centre of mass, in the world's frame unless called local."""
-
-    def _number(self, values: Floats) -> Number:
-        return cast(Number, self.plain(values))
+    def __init__(self, model: Model, state: State, wheel: int | None = None) -> None:
+        self.model, self.state, self._storage, self._wheel = model, state, state.storage, wheel
+        self._bound = -1  # the version of the storage that `_fill` is for
 
     @property
-    def position(self) -> Floats:
-        return self._get("position")
+    def slots(self) -> Any:
+        """Where the cars are in the world's storage: an int for one car, or else an array."""
+        raise NotImplementedError
 
-    @property
-    def orientation(self) -> Floats:
-        """A quaternion: x, y, z, w."""
-        return self._get("orientation")
+    def read(self, reading: Reading[Any, Any], lag: float = 0.0) -> Any:
+        """The present value of a reading. A pose is taken `lag` of a step ago."""
+        if self._bound != self._storage.version:
+            self._bind()
+        shape, kind = self._shape, reading.kind
+        out = np.empty(self._count * reading.width)
+        self._fill(reading.codes, out, self.state.clock.hz, lag)
+        if reading.parts:
+            return out.reshape(*shape, reading.width) if shape else out
+        if kind is str:
+            names = [surface.name for surface in self.model.ground.surfaces]
+            return np.array(names)[out.astype(np.int64)] if shape else names[int(out[0])]
+        if shape:
+            return out if kind is float else out.astype(kind)
+        return out.item() if kind is float else kind(out.item())
 
-    @property
-    def velocity(self) -> Floats:
-        return self._get("velocity")
+    def _bind(self) -> None:
+        slots, wheel = np.asarray(self.slots), self._wheel
+        self._shape, self._count = slots.shape, slots.size
+        cars = slots.size if wheel is None else 0
+        self._fill = _bind(self.model, self.state, slots.reshape(-1), wheel or 0, cars)
+        self._bound = self._storage.version
 
-    @property
-    def angular_velocity(self) -> Floats:
-        return rotate(self.orientation, self._get("angular_velocity"))
 
-    @property
-    def acceleration(self) -> Floats:
-        """The change of velocity over the last step: zero at rest, and -g in free fall."""
-        return self._get("acceleration")
+class RowReader:
+    """Reads many channels of some cars, and of all their wheels, into one row of floats.
 
-    @property
-    def forward(self) -> Floats:
-        """The unit vector along the car's nose."""
-        return rotate(self.orientation, np.array([1.0, 0.0, 0.0]))
+    The wheels of all the cars lie end to end. A car that has been removed reads as NaN.
+    """
 
-    @property
-    def local_velocity(self) -> Floats:
-        """Forward, to the left, and up."""
-        return unrotate(self.orientation, self.velocity)
+    def __init__(
+        self, model: Model, state: State, ids: Ints, wheels: Sequence[int], names: Iterable[str]
+    ) -> None:
+        self._model, self._state, self._ids = model, state, ids
+        self._wheel_counts = np.array(wheels, np.int64)
+        self._columns: dict[str, tuple[slice, tuple[int, ...]]] = {}
+        self.width, self._bound = 0, -1
+        for name in names:
+            reading, count = READINGS[name], len(ids) if name in OF_CARS else int(np.sum(wheels))
+            start, self.width = self.width, self.width + count * reading.width
+            shape = (count, reading.width) if reading.parts else (count,)
+            self._columns[name] = slice(start, self.width), shape
+        self._codes = np.concatenate([READINGS[name].codes for name in self._columns])
 
-    @property
-    def local_acceleration(self) -> Floats:
-        """`acceleration`, in the car's frame as that was half way through the step."""
-        half_way = normalised(self.orientation + self._get("previous_orientation"))
-        return unrotate(half_way, self.acceleration)
+    def fill(self, row: Floats, lag: float = 0.0) -> None:
+        """Write the first `width` numbers of a contiguous row."""
+        if self._bound != self._state.storage.version:
+            self._bind()
+        self._fill(self._codes, row, self._state.clock.hz, lag)
 
-    @property
-    def speed(self) -> Number:
-        """In m/s, and never negative."""
-        return self._number(norm(self.velocity))
+    def split(self, rows: Floats) -> dict[str, Floats]:
+        """A view of each channel, in one row or in several."""
+        before = rows.shape[:-1]
+        return {
+            name: rows[..., place].reshape(before + shape)
+            for name, (place, shape) in self._columns.items()
+        }
 
-    @property
-    def heading(self) -> Number:
-        """In (-π, π]: 0 along +X, and positive to the left."""
-        return self._number(heading_of(self.orientation))
+    def _bind(self) -> None:
+        storage, counts = self._state.storage, self._wheel_counts
+        here, slots = np.isin(self._ids, storage.ids), np.full(len(counts), -1, np.int64)
+        slots[here] = storage.slots_of(self._ids[here])
+        # A restored world may have given a car's id to one with fewer wheels.
+        slots[2 * storage.axle_counts(slots) < counts] = -1
+        wheels = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
+        owners = np.append(slots, slots.repeat(counts))
+        self._fill = _bind(self._model, self._state, owners, np.append(0 * slots, wheels), len(slots))
+        self._bound = storage.version
 
-    @property
-    def yaw_rate(self) -> Number:
-        """About the car's own upright axis, positive to the left."""
-        return self._number(self._get("angular_velocity")[..., 2])
 
-    @property
-    def roll(self) -> Number:
-        """Positive with the right side down, as in a left turn."""
-        return self._number(roll_of(self.orientation))
+def from_motion(reading: Reading[Any, Any], recorded: Mapping[str, Floats]) -> Floats:
+    """Work out a reading from recorded motion, by putting that in blocks for its own getter."""
+    fields = {name: recorded[name] for name in ("orientation", "velocity", "acceleration")}
+    fields["previous_orientation"] = turns = fields["orientation"]
+    fields = {name: values.reshape(-1, values.shape[-1]) for name, values in fields.items()}
+    out, sheet, unused = np.empty((turns.size // 4, reading.width)), Sheet(CAR), np.zeros(1)
+    sheet.grow(min(len(out), _MOST_AT_ONCE) // LANES + 1)
+    fill = partial(_machine_code(), sheet.records, _NO_AXLES, _NO_WHEELS, unused, unused, 0.0)
+    for start in range(0, len(out), _MOST_AT_ONCE):
+        piece = out[start : start + _MOST_AT_ONCE]
+        block, lane = np.divmod(np.arange(len(piece), dtype=np.int64), LANES)
+        for name, values in fields.items():
+            Cells(sheet, block, lane).set(name, values[start : start + len(piece)])
+        places = np.column_stack([block, lane, 0 * lane])
+        fill(places, len(piece), reading.codes, piece.reshape(-1), 0.0, 0.0)
+    return out.reshape(turns.shape[:-1] + ((reading.width,) if reading.parts else ()))
 
-    @property
-    def pitch(self) -> Number:
-        """Positive with the nose down, as under braking."""
-        return self._number(pitch_of(self.orientation))
 
-    @property
-    def slip_angle(self) -> Number:
-        """Positive when the car slides to its left, and 0 at rest."""
-        velocity = self.local_velocity
-        return self._number(slip_angle(velocity[..., 0], velocity[..., 1]))
+def _bind(
+    model: Model, state: State, slots: Ints, wheels: Ints | int, car_count: int
+) -> Callable[[Ints, Floats, float, float], None]:
+    """`read`, with all but its last four arguments. The first `car_count` slots are of cars."""
+    storage, places = state.storage, np.empty((len(slots), 3), np.int64)
+    places[:, 0], places[:, 1] = np.divmod(slots, LANES)
+    places[:, 2] = 2 * storage.first_axles(slots) + wheels
+    records = storage.cars.records, storage.axles.records, storage.wheels.records
+    frictions = model.ground.arrays.surfaces["friction"].copy()
+    world = storage.tables.values, frictions, model.gravity
+    return partial(_machine_code(), *records, *world, places, car_count)
 
-    @property
-    def steer_angle(self) -> Number:
-        """The steered wheels' mean angle."""
-        return self._number(self._get("steer_angle"))
 
-    @property
-    def rpm(self) -> Number:
-        return self._number(self._get("engine_spin") / RPM)
-
-    @property
-    def gear(self) -> Whole:
-        """-1 for reverse, 0 for neutral. It changes at the start of a shift."""
-        return cast(Whole, self.plain(self._get("gear").astype(np.int64)))
-
-    @property
-    def shifting(self) -> Truth:
-        return cast(Truth, self.plain(self._get("shift_time_left") > 0))
-
-    @property
-    def stalled(self) -> Truth:
-        """Press the clutch, or select neutral, and the engine starts again."""
-        return cast(Truth, self.plain(self._get("stalled") > 0))
-
-    @property
-    def throttle(self) -> Number:
-        """The pedal as it was in the last step, after any smoothing."""
-        return self._number(self._get("throttle"))
-
-    @property
-    def brake(self) -> Number:
-        """The pedal as it was in the last step, after any smoothing."""
-        return self._number(self._get("brake"))
-
-    @property
-    def handbrake(self) -> Number:
-        return self._number(self._get("handbrake_input"))
-
-    @property
-    def clutch(self) -> Number:
-        """The pedal: 1 is pressed."""
-        return self._number(self._get("clutch_input"))
-
-    @property
-    def steer(self) -> Number:
-        """As it was in the last step, after any smoothing; 0 while `steer_angle` is in use."""
-        return self._number(self._get("steer"))
-
-    @property
-    def slipstream(self) -> Number:
-        """The share of its drag, and of its downforce, that another car's wake takes away."""
-        return self._number(self._get("slipstream"))
-
-    @property
-    def distance(self) -> Number:
-        """The odometer: how far the centre of mass has moved, in metres."""
-        return self._number(self._get("odometer"))
-
-    @property
-    def engine_work(self) -> Number:
-        """The energy that the engine has put into the car since it was new, in joules."""
-        return self._number(self._get("engine_work"))
-
-    @property
-    def energy(self) -> Number:
-        """In joules: of motion, with the wheels' and engine's spin; of height; in the springs."""
-        get = self._get
-        body = get("mass") * (
-            0.5 * square(norm(self.velocity)) + self.world.model.gravity * get("position")[..., 2]
-        )
-        spinning = (get("inertia") * square(get("angular_velocity"))).sum(axis=-1)
-        spinning += get("engine_inertia") * square(get("engine_spin"))
-
-        slots = np.atleast_1d(self.slots)
-        _, axles, wheels = self._storage.all_cells(slots)
-        pairs = wheels.get("compression").reshape(-1, 2)
-        # A wheel that is off the ground hangs from the anti-roll bar.
-        pairs = np.maximum(pairs, axles.get("bar_lift")[:, None] * np.maximum(pairs[:, ::-1], 0))
-        in_axle = axles.get("stiffness") * square(pairs).sum(axis=1)
-        in_axle += axles.get("bar") * square(pairs[:, 0] - pairs[:, 1])
-        in_axle += (
-            (wheels.get("wheel_inertia") * square(wheels.get("spin"))).reshape(-1, 2).sum(axis=1)
-        )
-        owner = np.repeat(np.arange(len(slots)), self._storage.axle_counts(slots))
-        return self._number(body + 0.5 * (spinning + np.bincount(owner, in_axle, len(slots))))
-
-    @property
-    def pose(self) -> Pose[Number]:
-        """After `world.advance`, this lies between the last two steps, so that motion is smooth."""
-        position, orientation = self.position, self.orientation
-        if behind := self.world.state.clock.pose_lag:
-            position += (self._get("previous_position") - position) * behind
-            orientation = normalised(
-                orientation + (self._get("previous_orientation") - orientation) * behind
-            )
-        return Pose(position, orientation, self._number(heading_of(orientation)))
+@cache
+def _machine_code() -> Callable[..., None]:
+    """Nothing checks its arguments, so each must have the type and layout of the one here."""
+    floats, codes, places = np.zeros(1), np.zeros(1, np.int64), np.zeros((1, 3), np.int64)
+    records = np.zeros(1, CAR.dtype), _NO_AXLES, _NO_WHEELS
+    return specialise(read, *records, floats, floats, 0.0, places, 0, codes, floats, 0.0, 0.0)
