@@ -6,7 +6,6 @@ import pytest
 import hairpin as hp
 from hairpin.app.session.live_feed import LiveFrames
 from hairpin.app.session.replay_feed import ReplayFrames
-from hairpin.overlay.assembly import CAR_READINGS, WHEEL_READINGS
 from hairpin.overlay.world_frames import WorldFrames
 
 
@@ -17,7 +16,7 @@ def mixed_race():
     return race
 
 
-def test_a_live_frame_holds_every_cars_own_readings():
+def test_a_live_frame_gives_each_car_and_each_wheel_its_own_row():
     race = mixed_race()
     feed = LiveFrames(race)
     race.run(12.0)
@@ -25,15 +24,14 @@ def test_a_live_frame_holds_every_cars_own_readings():
 
     assert frame.names == ("kart", "truck", "roadster")
     for n, car in enumerate(race.cars):
-        for name in CAR_READINGS:
-            assert getattr(frame, name)[n] == pytest.approx(getattr(car, name))
+        assert (frame.rpm[n], frame.gear[n], frame.speed[n]) == (car.rpm, car.gear, car.speed)
         rows = frame.wheels_of(n)
-        for name in (*set(WHEEL_READINGS) - {"surface"}, "hub"):
-            own = np.array([getattr(wheel, name) for wheel in car.wheels])
-            assert getattr(frame.wheels, name)[rows] == pytest.approx(own)
+        assert frame.wheels.load[rows].tolist() == [wheel.load for wheel in car.wheels]
+        assert frame.wheels.hub[rows] == pytest.approx(np.array([w.hub for w in car.wheels]))
         assert [frame.surfaces[s] for s in frame.wheels.surface[rows]] == [
             wheel.surface for wheel in car.wheels
         ]
+    assert not hasattr(frame, "energy")  # it is not recorded
 
 
 def test_wheels_stay_on_a_body_that_is_drawn_between_two_steps():

@@ -94,7 +94,8 @@ def test_plots_keep_a_whole_span_in_bounded_memory():
 
     def note(steps):
         for n in steps:
-            panels.update(replace(frame, time=n / 100, rpm=np.full(2, n)), 0, feed)
+            readings = frame.readings | {"rpm": np.full(2, n)}
+            panels.update(replace(frame, time=n / 100, readings=readings), 0, feed)
 
     note(range(8_300))
     tracemalloc.start()

@@ -60,12 +60,12 @@ def test_rows_keep_what_there_is_to_see_and_hear_far_from_the_origin():
     race, reader, _ = both_ends(specs)
     race.cars[1].collide = False
     seen, true = reader.read(StateWriter(race).datagrams(None)[0]), WorldFrames(race.world).frame()
-    cars, wheels = rows.readings(seen.rows[np.argsort(seen.cars)], rows.wheels_fitted(specs))
+    cars = rows.readings(seen.rows[np.argsort(seen.cars)], rows.wheels_fitted(specs))
     for name, half_step in {"position": 5e-4, "velocity": 5e-3, "rpm": 0.5, "brake": 0}.items():
         assert cars[name] == pytest.approx(getattr(true, name), abs=half_step * 1.001, rel=0)
     for name, half_step in {"spin": 0.01, "slip_ratio": 0.01, "compression": 0.002}.items():
-        assert wheels[name] == pytest.approx(getattr(true.wheels, name), abs=half_step)
-    assert wheels["load"] == pytest.approx(true.wheels.load, rel=0.04)
+        assert cars[f"wheels.{name}"] == pytest.approx(getattr(true.wheels, name), abs=half_step)
+    assert cars["wheels.load"] == pytest.approx(true.wheels.load, rel=0.04)
     assert cars["solid"].tolist() == [1, 0]
 
 

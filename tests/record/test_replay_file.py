@@ -105,7 +105,7 @@ def write_mcap(path, label=None, topic="setup", data=b"{}"):
         (Path.touch, "not a hairpin replay: it is empty"),
         (hp.load_car("kart").save, "not a hairpin replay: it begins with b'format ='"),
         (write_mcap, "an MCAP file, but not a hairpin replay"),
-        (lambda path: write_mcap(path, {"format": "2"}), "has format 2.*upgrade hairpin"),
+        (lambda path: write_mcap(path, {"format": "99"}), "has format 99.*upgrade hairpin"),
         (lambda path: write_mcap(path, {"format": "x"}), "must be a whole number, not 'x'"),
         (lambda path: write_mcap(path, {"format": "1"}, data=b"[1]"), "makes no sense"),
     ],

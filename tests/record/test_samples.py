@@ -36,6 +36,23 @@ def test_a_replay_of_format_1_opens_whole():
     assert len(telemetry.units) >= 117
 
 
+def test_the_steering_of_a_replay_of_format_1_gets_its_present_meaning():
+    """Two cars were given the same input. The first takes 2 s over full travel, and 1 s back."""
+    replay = hp.load_replay(SAMPLES / "format-1-steer.replay")
+    for time, asked, smoothed in (
+        (3, 0.5, 0.5),
+        (0.5, 0, 0),
+        (1, 1, 0.25),
+        (2, 1, 0.75),
+        (2.2, 0, 0.55),
+    ):
+        keys, wheel, computer = replay.cars(time)
+        assert (keys.steer_input, wheel.steer_input, wheel.steer) == pytest.approx([asked] * 3)
+        assert keys.steer == pytest.approx(smoothed)
+        assert computer.steer == computer.steer_input != 0
+    assert replay.telemetry("Keys")["steer"].max() == pytest.approx(0.75)
+
+
 def test_best_laps_of_format_1_open_whole(tmp_path):
     replay = hp.load_replay(SAMPLES / "format-1.replay")
     laps = hp.BestLaps(shutil.copy(SAMPLES / "format-1.sqlite", tmp_path))
@@ -44,7 +61,8 @@ def test_best_laps_of_format_1_open_whole(tmp_path):
     assert lap.ghost.pose(11.0).position.tolist() == pytest.approx(GHOST_POSITION, abs=1e-3)
 
 
-def test_telemetry_is_still_written_as_in_format_1(tmp_path):
+def test_telemetry_keeps_the_layout_of_format_1(tmp_path):
+    """Format 2 changed only what `steer` means."""
     telemetry = hp.load_replay(SAMPLES / "format-1.replay").telemetry(start=9.9, end=10.6)
     for kind in ("csv", "parquet", "npz"):
         telemetry.save(tmp_path / f"new.{kind}", ["position_x", "gear", "wheel5_load", "status"])
@@ -54,6 +72,7 @@ def test_telemetry_is_still_written_as_in_format_1(tmp_path):
     old, new = (
         parquet.read_table(p) for p in (SAMPLES / "format-1.parquet", tmp_path / "new.parquet")
     )
-    assert new.equals(old, check_metadata=True)
+    assert new.schema.metadata == {b"hairpin.telemetry.format": b"2"}
+    assert new.replace_schema_metadata(old.schema.metadata).equals(old, check_metadata=True)
     with np.load(SAMPLES / "format-1.npz") as old, np.load(tmp_path / "new.npz") as new:
-        np.testing.assert_equal(dict(new), dict(old))
+        np.testing.assert_equal(dict(new), dict(old, format=2))

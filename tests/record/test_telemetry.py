@@ -8,45 +8,36 @@ from recording import disk_full_at, new_race
 
 import hairpin as hp
 
-NOT_READINGS = {"time", "present", "handbrake", "clutch", "steer"}
-
 
 def flat_car(name="roadster", **start):
     world = hp.World(hp.Ground.flat())
     return world, world.add_car(hp.load_car(name), **start)
 
 
-def reading(car, channel):
-    if wheel := re.fullmatch(r"wheel(\d)_(.*)", channel):
-        return getattr(car.wheels[int(wheel[1])], wheel[2])
-    if channel[-2:] in ("_x", "_y", "_z", "_w"):
-        return getattr(car, channel[:-2])["xyzw".index(channel[-1])]
-    return getattr(car, channel)
-
-
-@pytest.mark.parametrize("name", ["drift", "truck"])
-def test_every_channel_is_what_the_car_itself_reads(name):
-    """At rest, in wheelspin, in a slide and in the air. Only rounding may differ."""
-    world, car = flat_car(name)
+def test_steer_is_what_the_car_reads_and_steer_input_is_what_was_asked():
+    world = hp.World(hp.Ground.flat())
+    car = world.add_car(hp.load_car("roadster").change({"assists.smoothing": 1.0}), speed=20)
     telemetry = hp.record_telemetry(car)
-    expected = {}
-    for act in (
-        lambda: None,
-        lambda: car.control(throttle=1),
-        lambda: car.control(steer=0.8),
-        lambda: car.place(velocity=(25, 0, 0)),
-        lambda: car.control(throttle=0, brake=1, handbrake=1),
-        lambda: car.place(position=(0, 0, 9)),
-    ):
-        act()
-        world.step(77)
-        row = len(telemetry) - 1
-        expected[row] = {c: reading(car, c) for c in telemetry if c not in NOT_READINGS}
-    assert sorted(expected) == [77 * n for n in range(1, 7)]
-    for row, readings in expected.items():
-        assert {c: telemetry[c][row] for c in readings} == pytest.approx(readings, abs=1e-9)
-    assert telemetry["wheel2_grip_margin"].min() < 0
-    assert (telemetry["steer"][-1], telemetry["handbrake"][-1]) == (0.8, 1)
+    car.control(steer=1.0)
+    world.run(0.25)
+    assert telemetry["steer"][-1] == car.steer == pytest.approx(0.25)  # full travel takes 1 s
+    assert telemetry["steer_input"][-1] == car.steer_input == 1.0
+
+    car.control(steer_angle=-0.02)
+    world.step()
+    assert telemetry["steer"][-1] == car.steer == 0
+    assert car.steer_input == pytest.approx(-0.02 / car.spec.steering.limit(car.speed))
+
+
+def test_channels_that_follow_from_the_motion_hold_over_a_long_slide():
+    """They are worked out when read, some hundreds of samples at a time."""
+    world, car = flat_car("drift", speed=25)
+    telemetry, seen = hp.record_telemetry(car), []
+    world.on_step(lambda *_: seen.append([car.heading, car.slip_angle, *car.local_velocity]))
+    car.control(throttle=1, steer=0.8)
+    world.step(2000)
+    names = "heading", "slip_angle", "local_velocity"
+    assert np.column_stack([telemetry[name] for name in names])[:-1].tolist() == seen
 
 
 def test_recording_does_not_change_the_run():

@@ -1,5 +1,8 @@
 """What an entry in the table of readings is, and how the table becomes one compiled function."""
 
+# To a type checker, a `bool` is also an `int`, so the first overload that fits must win.
+# mypy: disable-error-code="overload-overlap"
+
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -45,7 +48,7 @@ class Reading(property, Generic[One, Many]):
         returns, unit, step = getter.__annotations__["return"], options.unit, options.step
         self.parts = {Vec3: "xyz", Quaternion: "xyzw"}.get(returns, "")
         self.kind: type = float if self.parts else str if returns is SurfaceIndex else returns
-        self.name, self.width, self.getter = getter.__name__, len(self.parts) or 1, getter
+        self.name, self.width, self.function = getter.__name__, len(self.parts) or 1, getter
         self.from_motion, self.net = options.from_motion, options.net
         scale = round(1 / step) if step else 0
         self.channel = Channel(unit, scale, self.parts, self.kind, smooth=self.kind is float)
@@ -65,6 +68,8 @@ class Reading(property, Generic[One, Many]):
         def __get__(self, source: Readable[float], owner: type) -> One: ...
         @overload
         def __get__(self, source: Readable[Floats], owner: type) -> Many: ...
+        @overload
+        def __get__(self, source: Readable[Any], owner: type) -> One | Many: ...
 
 
 @dataclass(frozen=True)
@@ -72,9 +77,9 @@ class reading:  # noqa: N801 (a decorator)
     """Makes a getter into a `Reading`, whose type follows from the getter's."""
 
     unit: str = ""
-    step: float = 0.0  # with this it is recorded, and a replay rounds it to this: 1 / a whole number
+    step: float = 0.0  # if given, it is recorded, and a replay rounds it to this
     net: tuple[str, float] | None = None  # the whole type that a server sends, and what 1 is worth
-    from_motion: bool = False  # it can be worked out from recorded orientations and velocities
+    from_motion: bool = False  # it can be worked out from recorded poses and their rates
 
     @overload
     def __call__(self, getter: Callable[..., Vec3 | Quaternion]) -> Reading[Floats, Floats]: ...
@@ -110,10 +115,10 @@ def make_switch(table: Sequence[Reading[Any, Any]], offered: str) -> Callable[..
     targets[4] = f"({targets[3]}), out[at + 3]"
     getters = {}
     for code, entry in enumerate(table):
-        wanted = inspect.signature(entry.getter).parameters
+        wanted = inspect.signature(entry.function).parameters
         if unknown := wanted.keys() - offered.split(", "):
             raise ValueError(f"{entry.name}: a getter may take {offered}, not {min(unknown)}")
-        entry.codes[0], getters[f"get_{code}"] = code, formula(entry.getter)
+        entry.codes[0], getters[f"get_{code}"] = code, formula(entry.function)
         lines.append(f" if code == {code}:")
         lines.append(f"  {targets[entry.width]} = get_{code}({', '.join(wanted)}); return")
     made: dict[str, Callable[..., None]] = {}

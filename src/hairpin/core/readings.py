@@ -149,7 +149,7 @@ class CarReadings(Readable[Number]):
     def steer_input(cars: Record, i: int, tables: Floats) -> float:
         """What the driver asks for, before smoothing: from -1 (right) to 1.
 
-        An angle, which computer drivers ask for, reads as a share of the lock at this speed.
+        While `steer_angle` is in use, it is that angle as a share of the lock at this speed.
         """
         if not cars.steer_is_angle[i]:
             return cars.steer_input[i]
@@ -252,7 +252,9 @@ class WheelReadings(Readable[Number]):
     @reading("rad", step=0.001, net=("i1", 0.0125))
     def slip_angle(wheel: Record, i: int) -> float:
         """Positive when the patch slides to its left; 0 at rest and in the air."""
-        return _slip_angle(wheel.speed_along[i], wheel.speed_across[i]) if wheel.load[i] > 0 else 0.0
+        return (
+            _slip_angle(wheel.speed_along[i], wheel.speed_across[i]) if wheel.load[i] > 0 else 0.0
+        )
 
     @reading(step=0.002, net=("i1", 0.02))
     def slip_ratio(wheel: Record, i: int) -> float:
@@ -373,6 +375,7 @@ def _peak_frictions(cars: Record, wheel: Record, i: int, frictions: Floats) -> t
 OF_CARS, OF_WHEELS = readings_of(CarReadings), readings_of(WheelReadings)
 # All of them by the name of their channel, such as "speed" or "wheels.load".
 READINGS = OF_CARS | {f"wheels.{name}": one for name, one in OF_WHEELS.items()}
+RECORDED = tuple(name for name, one in READINGS.items() if one.channel.scale)
 _FIRST_OF_WHEELS = len(OF_CARS)
 _WIDTHS = np.array([one.width for one in READINGS.values()], np.int64)
 _switch = make_switch(

@@ -43,7 +43,7 @@ class Garage:
 
     @property
     def hz(self) -> float:
-        return self.car.world.hz
+        return self.car.state.clock.hz
 
     @property
     def unsaved(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Making a `Frame` out of readings: the wheels are hung on the bodies where those are drawn."""
+"""Making a `Frame` out of readings: each wheel is placed on its body as that is drawn."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,20 +8,18 @@ import numpy as np
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.math.scalar import sin_cos
 from hairpin.core.math.vector import Quaternion, Vec3, to_world, vec3
+from hairpin.core.readings import READINGS
 from hairpin.jit.decorators import entry
 from hairpin.jit.direct import direct
 from hairpin.overlay.frame import Frame, FrameContact, FrameProp, FrameWheels
 from hairpin.util.arrays import Floats, Records
 
-CAR_READINGS = (
-    *("position", "orientation", "velocity", "acceleration", "yaw_rate", "distance", "slipstream"),
-    *("throttle", "brake", "handbrake", "clutch", "steer", "steer_angle", "rpm", "gear"),
-)
-WHEEL_READINGS = (
-    *("load", "compression", "spin", "steer_angle", "slip_angle", "slip_ratio"),
-    *("forward_force", "lateral_force", "friction", "grip_margin", "surface"),
-)
-_PLACES = "mount", "hub", "contact_point", "forward", "left"
+_WHOLE = {
+    name: bool if reading.kind is bool else np.int64
+    for name, reading in READINGS.items()
+    if reading.kind is not float
+}
+_PLACED_BY = "position", "orientation", "wheels.compression", "wheels.steer_angle"
 _STRUT = np.dtype([("car", "i8"), ("mount", "f8", 3), ("length", "f8"), ("radius", "f8")])
 _UPRIGHT = 0.0, 0.0, 0.0, 1.0
 
@@ -43,46 +41,37 @@ class Assembly:
     def frame(
         self,
         time: float,
-        cars: Mapping[str, Floats],
-        wheels: Mapping[str, Floats],
+        values: Mapping[str, Floats],
         props: Sequence[FrameProp] = (),
         contacts: Sequence[FrameContact] = (),
         **rest: Any,
     ) -> Frame:
-        """`cars` and `wheels` hold the readings by name. A car that reads NaN is not present."""
-        present = np.isfinite(cars["position"][:, 0])
+        """`values` holds the readings by channel. A car that reads NaN is not present."""
+        readings: dict[str, Any] = dict(values)
+        present = np.isfinite(values["position"][:, 0])
         if False in present.tolist():
-            cars = {name: np.nan_to_num(cars[name]) for name in CAR_READINGS}
-            wheels = {name: np.nan_to_num(wheels[name]) for name in WHEEL_READINGS}
-            cars["orientation"][~present] = _UPRIGHT
-        rest |= {name: cars[name] for name in CAR_READINGS if name != "gear"}
+            readings = {name: np.nan_to_num(array) for name, array in values.items()}
+            readings["orientation"][~present] = _UPRIGHT
+        for name in _WHOLE.keys() & readings.keys():
+            readings[name] = readings[name].astype(_WHOLE[name])
+
+        places = np.empty((5, len(self._car), 3))
+        # Copies of one type, whatever was given, so that it is compiled only once.
+        given = [np.array(readings[name], float, order="C") for name in _PLACED_BY]
+        _place_wheels(places, self._struts, *given)
+        mount, readings["wheels.hub"], readings["wheels.contact_point"], forward, left = places
         return Frame(
             time=time,
             names=self._names,
             specs=self.specs,
             surfaces=self._surfaces,
             present=present,
-            gear=cars["gear"].astype(np.int64),
+            readings=readings,
             first_wheel=self._first_wheel,
-            wheels=self._hang_wheels(cars["position"], cars["orientation"], wheels),
+            wheels=FrameWheels(readings, self._car, self._radii, mount, forward, left),
             props=props,
             contacts=contacts,
             **rest,
-        )
-
-    def _hang_wheels(
-        self, position: Floats, orientation: Floats, wheels: Mapping[str, Floats]
-    ) -> FrameWheels:
-        places = np.empty((len(_PLACES), len(self._car), 3))
-        given = position, orientation, wheels["compression"], wheels["steer_angle"]
-        # Copies of one type, whatever was given, so that it is compiled only once.
-        _place_wheels(places, self._struts, *[np.array(one, float, order="C") for one in given])
-        return FrameWheels(
-            car=self._car,
-            radius=self._radii,
-            surface=wheels["surface"].astype(np.int64),
-            **dict(zip(_PLACES, places, strict=True)),
-            **{name: wheels[name] for name in WHEEL_READINGS if name != "surface"},
         )
 
 
@@ -96,7 +85,7 @@ def _place_wheels(
     compressions: Floats,
     steer_angles: Floats,
 ) -> None:
-    """Fill `places` with a table for each of `_PLACES`."""
+    """Fill `places` with each wheel's mount, hub, contact point, forward and left axes."""
     for n in range(len(struts)):
         strut = struts[n]
         turn = Quaternion(vec3(orientations[strut.car]), orientations[strut.car, 3])

@@ -1,41 +1,42 @@
 """`Frame`: all that there is to show of one instant, be it live, replayed or from a server."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from hairpin.api.bodies.tables import WALLS
-from hairpin.api.cars.readings import Pose
+from hairpin.api.cars.readings import Pose, recorded
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.racing_line.driver_line import Routes
+from hairpin.core.channel import Reading
+from hairpin.core.readings import CarReadings, WheelReadings
 from hairpin.util.arrays import Bools, Floats, Ints, Records
 from hairpin.util.units import STANDARD_GRAVITY
 
 
 @dataclass(frozen=True)
-class FrameWheels:
-    """A row for each wheel of each car, in order. The readings are those of `Wheel`."""
+class FrameWheels(WheelReadings[Floats]):
+    """The recorded readings of `Wheel`, with a row for each wheel of each car, in order.
 
+    `hub`, `contact_point` and `mount` are in the world, where the body is drawn.
+    """
+
+    readings: Mapping[str, Any]  # by the names of their channels, such as "wheels.load"
     car: Ints  # whose wheel it is
     radius: Floats
-    mount: Floats  # the top of the strut. All three points are in the world, as drawn
-    hub: Floats
-    contact_point: Floats
+    mount: Floats  # the top of the strut
     forward: Floats  # unit vectors of the tyre's frame, in the world
     left: Floats
-    load: Floats  # 0 in the air
-    compression: Floats
-    spin: Floats
-    steer_angle: Floats
-    slip_angle: Floats
-    slip_ratio: Floats
-    forward_force: Floats
-    lateral_force: Floats
-    friction: Floats
-    grip_margin: Floats
-    surface: Ints  # an index into the frame's `surfaces`
+
+    @property
+    def surface(self) -> Ints:  # type: ignore[override]
+        """An index into the frame's `surfaces`."""
+        return cast(Ints, self.readings["wheels.surface"])
+
+    def read(self, reading: Reading[Any, Any]) -> Any:
+        return _read(f"wheels.{reading.name}", self.readings)
 
 
 class FrameProp(NamedTuple):
@@ -53,29 +54,15 @@ class FrameContact(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Frame:
-    """Each array has a row for each car. The readings are those of `Car`."""
+class Frame(CarReadings[Floats]):
+    """The recorded readings of `Car`, with a row for each car. The poses are as drawn."""
 
     time: float
     names: Sequence[str]
     specs: Sequence[CarSpec]
     surfaces: Sequence[str]
     present: Bools  # false once a car has been removed
-    position: Floats  # with `orientation`, its pose for drawing
-    orientation: Floats
-    velocity: Floats
-    acceleration: Floats
-    yaw_rate: Floats
-    throttle: Floats
-    brake: Floats
-    handbrake: Floats
-    clutch: Floats
-    steer: Floats
-    steer_angle: Floats
-    rpm: Floats
-    gear: Ints
-    distance: Floats
-    slipstream: Floats
+    readings: Mapping[str, Any]  # by the names of their channels
     first_wheel: Ints  # each car's first row in `wheels`, and then the number of rows
     wheels: FrameWheels
     props: Sequence[FrameProp] = ()
@@ -88,6 +75,16 @@ class Frame:
     routes: Routes = ()
     players: Sequence[int] = ()  # the cars of the people at this window
 
+    def read(self, reading: Reading[Any, Any]) -> Any:
+        return _read(reading.name, self.readings)
+
     def wheels_of(self, car: int) -> slice:
         """The rows of `wheels` that are this car's."""
         return slice(int(self.first_wheel[car]), int(self.first_wheel[car + 1]))
+
+
+def _read(name: str, readings: Mapping[str, Any]) -> Any:
+    try:
+        return recorded(name, readings)
+    except KeyError:
+        raise AttributeError(f"this frame has no reading {name!r}") from None

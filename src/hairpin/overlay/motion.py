@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from hairpin.core.math.vector import Vec3, dot
-from hairpin.core.thresholds import AT_REST
+from hairpin.core.readings import AT_REST
 from hairpin.overlay.colours import CYAN, FAINT, PINK, WHITE, YELLOW, faded
 from hairpin.overlay.shapes import ARROW, DOT, LINE, RING
 from hairpin.overlay.sketch import Sketch

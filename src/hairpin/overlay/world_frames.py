@@ -1,6 +1,6 @@
 """`WorldFrames`: a live world, one `Frame` at a time."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,12 +8,12 @@ import numpy as np
 from hairpin.api.bodies.contact import Contact
 from hairpin.api.cars.car import Car
 from hairpin.api.cars.fleet import Fleet
+from hairpin.api.cars.readings import RowReader
 from hairpin.api.world.world import World
 from hairpin.content.cars.spec import CarSpec
+from hairpin.core.readings import RECORDED
 from hairpin.overlay.assembly import Assembly
 from hairpin.overlay.frame import Frame, FrameContact, FrameProp
-from hairpin.overlay.reader import Reader
-from hairpin.util.arrays import Floats
 from hairpin.util.errors import InputError, brief
 
 
@@ -52,14 +52,12 @@ class WorldFrames:
         world = self._world
         if self._version != world.state.storage.version:
             self._find_cars()
-        cars, wheels = self._reader.read()
-        if not self._all_here:
-            cars, wheels = _spread(cars, self._here), _spread(wheels, self._wheels_here)
+        row = np.empty(self._reader.width)
+        self._reader.fill(row, world.state.clock.pose_lag)
         platforms = world.platforms if len(world.state.bodies.platforms.rows) else ()
         return self._assembly.frame(
             world.time if time is None else time,
-            cars,
-            wheels,
+            self._reader.split(row),
             self._read_props(),
             self._read_contacts(world.contacts if contacts is None else contacts),
             walls=world.state.bodies.walls.rows,
@@ -77,15 +75,15 @@ class WorldFrames:
     def _find_cars(self) -> None:
         world, storage = self._world, self._world.state.storage
         ids = storage.ids.tolist() if self._chosen is None else [car.id for car in self._chosen]
-        self._here = np.isin(ids, storage.ids)
-        present = np.array(ids, np.int64)[self._here]
-        self._reader, self._all_here = Reader(world, present), len(present) == len(ids)
+        shown = np.array(ids, np.int64)
+        present = shown[np.isin(shown, storage.ids)]
         known = self._specs | dict(zip(present.tolist(), Fleet(world, present).specs, strict=True))
         if missing := [n for n in ids if n not in known]:
             raise InputError(f"car {missing[0]} has been removed from its world")
         self._specs = {n: known[n] for n in ids}
         specs = [known[n] for n in ids]
-        self._wheels_here = np.repeat(self._here, [2 * len(spec.axles) for spec in specs])
+        wheels = [2 * len(spec.axles) for spec in specs]
+        self._reader = RowReader(world.model, world.state, shown, wheels, RECORDED)
         self._rows = {n: row for row, n in enumerate(ids)}
         names = self._names or [f"Car {n + 1}" for n in ids]
         self._assembly = Assembly(names, specs, [s.name for s in world.ground.surfaces])
@@ -117,11 +115,3 @@ class WorldFrames:
                 if n is not None and n in self._rows
             ][:1]
         return tuple(seen)
-
-
-def _spread(readings: Mapping[str, Floats], here: Any) -> dict[str, Floats]:
-    """Give the cars that have gone a row of NaN."""
-    spread = {name: np.full((len(here), *v.shape[1:]), np.nan) for name, v in readings.items()}
-    for name, values in readings.items():
-        spread[name][here] = values
-    return spread

@@ -1,13 +1,14 @@
 """`Frames`: channels sampled at a series of times, and what lies between two samples."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from hairpin.api.cars.readings import Pose, Readings
-from hairpin.core.math.rotations import heading_of, norm, normalised, unrotate
-from hairpin.record.channels import CHANNELS, SAMPLED, is_of_wheels
+from hairpin.api.cars.readings import Pose
+from hairpin.core.math.rotations import heading_of, norm, normalised
+from hairpin.core.readings import READINGS
+from hairpin.record.channels import CHANNELS, is_of_wheels
 from hairpin.util.arrays import Bools, Floats, Ints
 
 _LEAP = 1.0  # m: a body that ends up this far from where its velocity led was put there
@@ -37,26 +38,8 @@ def blank_absent(values: dict[str, Floats], wheel_counts: Sequence[int]) -> None
     absent = values["present"] == 0
     if absent.any():
         absent_wheels = np.repeat(absent, wheel_counts, axis=1)
-        for name in (values.keys() & SAMPLED.keys()) - {"present"}:
+        for name in values.keys() & READINGS.keys():
             values[name][absent_wheels if is_of_wheels(name) else absent] = np.nan
-
-
-class StoredReadings(Readings[Any, Any, Any]):
-    """A car's own formulas, applied to stored numbers. `get` finds those by name."""
-
-    def __init__(self, get: Callable[[str], Floats]) -> None:
-        self._find, self._ids = get, None
-
-    def _get(self, name: str) -> Floats:
-        return self._find(name)
-
-    @property
-    def local_acceleration(self) -> Floats:
-        """As it was sampled, or else in the car's frame at the end of the step."""
-        try:
-            return self._find("local_acceleration")
-        except KeyError:
-            return unrotate(self.orientation, self.acceleration)
 
 
 def interpolate(frames: Frames, time: float) -> dict[str, Floats]:

@@ -11,9 +11,9 @@ from hairpin.api.cars.readings import Pose, Reader
 from hairpin.api.world.storage import Cells
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.channel import Number
-from hairpin.core.readings import CarReadings
 from hairpin.core.math.rotations import cross, norm, normalised, rotate, unrotate
 from hairpin.core.math.scalar import atan2
+from hairpin.core.readings import CarReadings
 from hairpin.core.vehicle.block import CAR
 from hairpin.core.vehicle.controls import AUTO
 from hairpin.util import checks

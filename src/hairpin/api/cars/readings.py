@@ -16,6 +16,7 @@ from hairpin.jit.decorators import specialise
 from hairpin.util.arrays import Floats, Ints
 
 _MOST_AT_ONCE = 16 * LANES  # recorded samples, so that their blocks stay in the processor's cache
+_MOTION = "position", "orientation", "velocity", "acceleration"
 _NO_AXLES, _NO_WHEELS = np.zeros(1, AXLE.dtype), np.zeros(1, WHEEL.dtype)
 
 
@@ -108,23 +109,37 @@ class RowReader:
         slots[2 * storage.axle_counts(slots) < counts] = -1
         wheels = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
         owners = np.append(slots, slots.repeat(counts))
-        self._fill = _bind(self._model, self._state, owners, np.append(0 * slots, wheels), len(slots))
+        self._fill = _bind(
+            self._model, self._state, owners, np.append(0 * slots, wheels), len(slots)
+        )
         self._bound = storage.version
 
 
-def from_motion(reading: Reading[Any, Any], recorded: Mapping[str, Floats]) -> Floats:
-    """Work out a reading from recorded motion, by putting that in blocks for its own getter."""
-    fields = {name: recorded[name] for name in ("orientation", "velocity", "acceleration")}
+def recorded(name: str, values: Mapping[str, Floats]) -> Floats:
+    """A channel of some recorded values, as it was stored or else from their motion.
+
+    It raises KeyError if it can be had in neither way.
+    """
+    if name in values or not READINGS[name].from_motion:
+        return values[name]
+    found = _from_motion(READINGS[name], values)
+    found[np.isnan(values["position"][..., 0])] = np.nan
+    return found
+
+
+def _from_motion(reading: Reading[Any, Any], values: Mapping[str, Floats]) -> Floats:
+    """Put the motion in blocks of its own, and run the reading's getter on those."""
+    fields = {name: values[name] for name in _MOTION}
     fields["previous_orientation"] = turns = fields["orientation"]
-    fields = {name: values.reshape(-1, values.shape[-1]) for name, values in fields.items()}
+    fields = {name: field.reshape(-1, field.shape[-1]) for name, field in fields.items()}
     out, sheet, unused = np.empty((turns.size // 4, reading.width)), Sheet(CAR), np.zeros(1)
     sheet.grow(min(len(out), _MOST_AT_ONCE) // LANES + 1)
     fill = partial(_machine_code(), sheet.records, _NO_AXLES, _NO_WHEELS, unused, unused, 0.0)
     for start in range(0, len(out), _MOST_AT_ONCE):
         piece = out[start : start + _MOST_AT_ONCE]
         block, lane = np.divmod(np.arange(len(piece), dtype=np.int64), LANES)
-        for name, values in fields.items():
-            Cells(sheet, block, lane).set(name, values[start : start + len(piece)])
+        for name, field in fields.items():
+            Cells(sheet, block, lane).set(name, field[start : start + len(piece)])
         places = np.column_stack([block, lane, 0 * lane])
         fill(places, len(piece), reading.codes, piece.reshape(-1), 0.0, 0.0)
     return out.reshape(turns.shape[:-1] + ((reading.width,) if reading.parts else ()))

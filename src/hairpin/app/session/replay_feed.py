@@ -6,7 +6,7 @@ from bisect import bisect_right
 from hairpin.api.timing.standings import Standing
 from hairpin.content.level import Level
 from hairpin.core.events import Event
-from hairpin.overlay.assembly import WHEEL_READINGS, Assembly
+from hairpin.overlay.assembly import Assembly
 from hairpin.overlay.frame import Frame, FrameContact, FrameProp
 from hairpin.record.replay.replay import Replay
 
@@ -52,7 +52,6 @@ class ReplayFrames:
         return self._assembly.frame(
             self.time,
             {"slipstream": 0.0 * values["rpm"]} | values,  # not every replay has it
-            {name: values[f"wheels.{name}"] for name in WHEEL_READINGS},
             [FrameProp(prop.kind, prop.size, prop.pose) for prop in replay.props(self.time)],
             contacts,
             walls=walls,

@@ -103,15 +103,14 @@ class RemoteRace:
             table = mix(predicted, table, np.clip((away - _NEAR) / (_FAR - _NEAR), 0, 1))
         contacts = tuple(self._contacts)
         self._contacts.clear()
-        cars, wheels = rows.readings(table, self._fitted)
+        values = rows.readings(table, self._fitted)
         players = (self.cockpit.index,) if self.cockpit else ()
         return self._assembly.frame(
             self.time,
-            cars,
-            wheels,
+            values,
             local.props,
             contacts,
-            progress=cars["progress"],
+            progress=values["progress"],
             players=players,
         )
 
@@ -137,8 +136,8 @@ class RemoteRace:
         return self._history.at(max(self._shown.time, 0.0))
 
     def _tabulate(self, frame: Frame, progress: Floats) -> Floats:
-        cars = vars(frame) | {"progress": progress, "solid": np.ones(len(progress))}
-        return rows.tabulate(cars, vars(frame.wheels), self._fitted)
+        of_race = {"progress": progress, "solid": np.ones(len(progress))}
+        return rows.tabulate({**frame.readings, **of_race}, self._fitted)
 
     def _warm_up(self) -> None:
         """Compile or load the physics now, while the countdown waits."""

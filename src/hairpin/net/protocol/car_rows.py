@@ -1,6 +1,7 @@
 """A car as a row of about 100 bytes: enough to draw it, hear it and lean on it, but not exact.
 
-Unpacked, a row is plain floats in the units of `Car` and `Wheel`, so rows can be interpolated.
+It holds the readings that have a `net` in core/readings.py. Unpacked, a row is plain floats in
+the units of `Car` and `Wheel`, so rows can be interpolated.
 """
 
 from collections.abc import Mapping
@@ -11,6 +12,7 @@ import numpy as np
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
 from hairpin.core.math.rotations import norm
+from hairpin.core.readings import OF_CARS, READINGS
 from hairpin.net.protocol.codec import ProtocolError
 from hairpin.util.arrays import Bools, Floats
 from hairpin.util.units import STANDARD_GRAVITY
@@ -22,45 +24,17 @@ class Column(NamedTuple):
     width: int = 1
 
 
-_SHARE = Column("u1", 1 / 255)
-_BODY = {
-    "position": Column("<i4", 0.001, 3),  # from the track's start, so it reaches 2,000 km from it
-    "orientation": Column("<i2", 1 / 32767, 4),
-    "velocity": Column("<i2", 0.01, 3),
-    "acceleration": Column("i1", 0.4, 3),
-    "yaw_rate": Column("<i2", 0.001),
-    "throttle": _SHARE,
-    "brake": _SHARE,
-    "handbrake": _SHARE,
-    "clutch": _SHARE,
-    "slipstream": _SHARE,
-    "steer": Column("i1", 1 / 127),
-    "steer_angle": Column("<i2", 1 / 20_000),
-    "rpm": Column("<u2", 1),
-    "gear": Column("i1", 1),
-    "solid": Column("u1", 1),
-    "distance": Column("<u4", 0.01),
-    "progress": Column("<i4", 0.01),
-}
-_WHEEL = {
-    "load": Column("u1", 1 / 40),  # this and the two forces are shares of a wheel's load at rest
-    "forward_force": Column("i1", 1 / 20),
-    "lateral_force": Column("i1", 1 / 20),
-    "compression": _SHARE,  # of the spring's length
-    "spin": Column("<i2", 0.02),
-    "steer_angle": Column("i1", 0.01),
-    "slip_angle": Column("i1", 0.0125),
-    "slip_ratio": Column("i1", 0.02),
-    "friction": Column("u1", 0.0125),
-    "grip_margin": Column("i1", 1 / 127),
-    "surface": Column("u1", 1),
-}
+_SENT = {name: Column(*one.net, one.width) for name, one in READINGS.items() if one.net}
+_WHEEL = {name: column for name, column in _SENT.items() if name not in OF_CARS}
+_BODY = {name: column for name, column in _SENT.items() if name in OF_CARS}
+_BODY |= {"solid": Column("u1", 1), "progress": Column("<i4", 0.01)}
 MOST_WHEELS = 8
-STEPPED = "gear", "solid", "wheels.surface"  # these have no values in between
+# These have no values in between.
+STEPPED = "solid", *(name for name in _SENT if not READINGS[name].channel.smooth)
 
 
 def _columns(wheels: int) -> dict[str, Column]:
-    return _BODY | {f"wheels.{name}": c._replace(width=wheels) for name, c in _WHEEL.items()}
+    return _BODY | {name: column._replace(width=wheels) for name, column in _WHEEL.items()}
 
 
 def _lay_out() -> tuple[dict[str, int | slice], int]:
@@ -76,20 +50,20 @@ def _lay_out() -> tuple[dict[str, int | slice], int]:
 AT, WIDTH = _lay_out()
 
 
-def tabulate(cars: Mapping[str, Floats], wheels: Mapping[str, Floats], has: Bools) -> Floats:
-    """Rows from readings by name. `has` says which of each car's places for a wheel are filled."""
+def tabulate(values: Mapping[str, Floats], has: Bools) -> Floats:
+    """Rows from readings by channel. `has` says which of a car's places for a wheel are filled."""
     table = np.zeros((len(has), WIDTH))
     for name in _BODY:
-        table[:, AT[name]] = cars[name]
+        table[:, AT[name]] = values[name]
     for name in _WHEEL:
-        table[:, AT[f"wheels.{name}"]][has] = wheels[name]
+        table[:, AT[name]][has] = values[name]
     return table
 
 
-def readings(table: Floats, has: Bools) -> tuple[dict[str, Floats], dict[str, Floats]]:
+def readings(table: Floats, has: Bools) -> dict[str, Floats]:
     """The reverse of `tabulate`."""
-    cars = {name: table[:, AT[name]] for name in _BODY}
-    return cars, {name: table[:, AT[f"wheels.{name}"]][has] for name in _WHEEL}
+    wheels = {name: table[:, AT[name]][has] for name in _WHEEL}
+    return {name: table[:, AT[name]] for name in _BODY} | wheels
 
 
 def wheels_fitted(specs: list[CarSpec]) -> Bools:

@@ -69,11 +69,11 @@ class StateWriter:
         tick = race.world.state.clock.steps
         self._green = tick + math.ceil(-race.time * race.world.hz - 1e-6)
         self._turn, self._positions = tick // self.every, frame.position
-        cars = vars(frame) | {
+        of_race = {
             "progress": race.timing().state.cars["progress"],
             "solid": np.array([car.collide for car in race.cars]),
         }
-        table = rows.tabulate(cars, vars(frame.wheels), self._fitted)
+        table = rows.tabulate({**frame.readings, **of_race}, self._fitted)
         for row_format, members in self._kinds.items():
             for n, row in zip(members, row_format.pack(table[members]), strict=True):
                 self._rows[n] = bytes([n]) + row

@@ -5,12 +5,13 @@ import json
 import numpy as np
 
 from hairpin.api.cars.readings import Pose
+from hairpin.record.channels import MOTION
 from hairpin.record.frames import Frames, interpolate, pose_of
 from hairpin.record.replay.packing import Packing
 from hairpin.record.replay.unpacking import Unpacker
 from hairpin.util import checks
 
-GHOST_CHANNELS = ("present", "position", "orientation", "velocity", "progress")
+GHOST_CHANNELS = "present", *MOTION, "progress"
 
 
 class Ghost:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.events import Event
 from hairpin.record.best_laps.ghost import GHOST_CHANNELS, Ghost
+from hairpin.record.channels import MOTION
 from hairpin.record.frames import Frames, join
 from hairpin.record.racing import Recordable
 from hairpin.record.sampler import Sampler, next_sample_time
@@ -71,7 +72,7 @@ class LapKeeper:
     def _on_step(self, race: Recordable, events: list[Event]) -> None:
         time = race.time
         if not self._sampler:
-            self._sampler = Sampler(race.world, race.cars, race.timing(), GHOST_CHANNELS)
+            self._sampler = Sampler(race.world, race.cars, race.timing(), MOTION)
         if time <= self._seen:  # a lap that has been rewound was not driven in one go
             self._sampler.take()
             self._pieces, self._attempts, self._due = [], {}, time
@@ -119,7 +120,8 @@ class LapKeeper:
     def _collect(self, sampler: Sampler) -> None:
         """Keep the samples that some lap under way may yet need."""
         if sampler.count:
-            self._pieces.append(sampler.take())
+            times, values = sampler.take()
+            self._pieces.append(Frames(times, {name: values[name] for name in GHOST_CHANNELS}))
         starts = (attempt.start for attempt in self._attempts.values())
         oldest = max(min(starts, default=self._seen), self._seen - LONGEST_LAP) - 1
         self._pieces = [piece for piece in self._pieces if piece.times[-1] >= oldest]
@@ -144,7 +146,7 @@ class LapKeeper:
 
     def _ghost(self, n: int, attempt: _Attempt, event: Event) -> Ghost:
         own = [
-            Frames(piece.times, {name: array[:, n : n + 1] for name, array in piece.values.items()})
+            Frames(piece.times, {name: piece.values[name][:, n : n + 1] for name in GHOST_CHANNELS})
             for piece in self._pieces
         ]
         frames = join(own)

@@ -19,6 +19,7 @@ from hairpin.util.files.spool import Spool
 from hairpin.util.files.text import PathLike
 
 _NOTES = "events", "props", "cars", "backstage"
+_NEEDED = "present", *MOTION, "acceleration", "steer", *RACE
 _NONSENSE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
 
 
@@ -45,10 +46,10 @@ class Contents:
                 raise InputError(f"{path}: this replay is {fault} before its first frame")
             self.wheel_counts = [int(car["wheels"]) for car in self.setup["cars"]]
             sizes = len(self.wheel_counts), sum(self.wheel_counts)
-            self._unpacker = Unpacker(self.setup["channels"], *sizes, MOTION | RACE)
+            self._unpacker = Unpacker(self.setup["channels"], *sizes, _NEEDED)
             events = (Event(**note["event"]) for note in self.notes["events"])
             self.events = sorted(events, key=lambda event: event.time)
-        self.warnings = self._warnings(reader)
+        self.format, self.warnings = reader.format, self._warnings(reader)
 
     @contextmanager
     def understood(self) -> Iterator[None]:

@@ -20,10 +20,13 @@ class Strip:
     times: Floats
     unpack: Callable[[], Frames]
 
+    def frames(self) -> Frames:
+        return self.unpack().rows(slice(len(self.times)))
+
     @cached_property
     def furthest(self) -> Floats:
         """Each car's greatest progress so far in this run, at each time."""
-        return np.maximum.accumulate(_unpack(self).values["progress"])
+        return np.maximum.accumulate(self.frames().values["progress"])
 
 
 class Reel:
@@ -31,7 +34,7 @@ class Reel:
         self._strips = strips
         self._starts = [float(strip.times[0]) for strip in strips]
         self.start, self.end = self._starts[0], float(strips[-1].times[-1])
-        self._frames = lru_cache(_KEPT_UNPACKED)(_unpack)
+        self._frames = lru_cache(_KEPT_UNPACKED)(Strip.frames)
 
     def at(self, time: float) -> dict[str, Floats]:
         n = self._strip_at(time)
@@ -68,7 +71,3 @@ class Reel:
 
     def _strip_at(self, time: float) -> int:
         return max(bisect_right(self._starts, time) - 1, 0)
-
-
-def _unpack(strip: Strip) -> Frames:
-    return strip.unpack().rows(slice(len(strip.times)))

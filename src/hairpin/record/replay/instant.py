@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from hairpin.api.cars.readings import Pose
+from hairpin.api.cars.readings import Pose, recorded
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.math.rotations import rotate
 from hairpin.record.channels import CHANNELS, DERIVED, is_of_wheels
-from hairpin.record.frames import StoredReadings, pose_of
+from hairpin.record.frames import pose_of
 from hairpin.record.telemetry.telemetry import Subjects
 from hairpin.util.arrays import Floats
 
@@ -44,16 +44,13 @@ class RecordedCar:
         return tuple(RecordedWheel(self, index) for index in range(count))
 
     def __getattr__(self, name: str) -> Any:
-        if name in DERIVED or name == "forward":
-            value = getattr(StoredReadings(lambda field: self._values[field][self._n]), name)
-            return np.array(value) if value.ndim else float(value)
-        if name.startswith("_") or name not in self._values:
+        if name.startswith("_") or not (name in self._values or name in DERIVED):
             raise AttributeError(f"a recorded car has no reading {name!r}")
-        return _plain(name, self._values[name][self._n], self._subjects)
+        return _plain(name, recorded(name, self._values)[self._n], self._subjects)
 
     def __dir__(self) -> Sequence[str]:
         own = (name for name in self._values if not is_of_wheels(name))
-        return sorted({*super().__dir__(), *own, *DERIVED, "forward"})
+        return sorted({*super().__dir__(), *own, *DERIVED})
 
     def __repr__(self) -> str:
         x, y, z = self.position

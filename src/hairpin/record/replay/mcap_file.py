@@ -20,7 +20,7 @@ from hairpin.record.replay.append_only_file import LABEL, GrowingFile
 from hairpin.util.errors import InputError, brief
 from hairpin.util.files.text import PathLike, as_path
 
-FORMAT = 1
+FORMAT = 2
 # These are MCAP's channels 1, 2, 3... so a new one goes at the end.
 TOPICS = ("setup", "frames", "events", "props", "cars", "rewind", "results", "backstage")
 _LARGEST_CHUNK = 2**40  # bytes: a chunk ends only when it is told to
@@ -56,21 +56,19 @@ class MessageWriter:
 
 
 class MessageReader:
-    """After `messages` has run out, `finished` and `damaged` say what state the file was in."""
+    """After `messages` has run out, `format`, `finished` and `damaged` say what was found."""
 
     def __init__(self, path: PathLike) -> None:
         self._path = path
-        self.finished = False
+        self.format, self.finished = 0, False
         self.damaged = 0  # chunks
 
     def messages(self) -> Iterator[tuple[str, bytes]]:
         """Those of every sound chunk, with their topics. Unknown topics are left out."""
-        labelled = False
         for record in self._records():
             if isinstance(record, Metadata) and record.name == LABEL:
-                self._check_format(record.metadata.get("format", ""))
-                labelled = True
-            elif isinstance(record, Chunk | Message | Footer) and not labelled:
+                self.format = self._check_format(record.metadata.get("format", ""))
+            elif isinstance(record, Chunk | Message | Footer) and not self.format:
                 raise InputError(f"{self._path}: this is an MCAP file, but not a hairpin replay")
             elif isinstance(record, Chunk):
                 yield from self._open(record)
@@ -106,7 +104,7 @@ class MessageReader:
             found = "it is empty" if not start else f"it begins with {brief(start)}"
             raise InputError(f"{self._path}: this is not a hairpin replay: {found}")
 
-    def _check_format(self, found: str) -> None:
+    def _check_format(self, found: str) -> int:
         if not (found.isascii() and found.isdecimal() and len(found) < 10 and int(found) > 0):
             raise InputError(f"{self._path}: its format must be a whole number, not {brief(found)}")
         if int(found) > FORMAT:
@@ -114,6 +112,7 @@ class MessageReader:
                 f"{self._path}: this replay has format {found}, and this hairpin reads up to "
                 f"{FORMAT}: upgrade hairpin to open it"
             )
+        return int(found)
 
 
 def _encoding(topic: str) -> str:

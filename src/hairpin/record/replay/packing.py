@@ -59,15 +59,15 @@ class Packing:
         count = len(frames.times)
         arrays = [frames.values[column.name].reshape(count, -1) for column in self.columns]
         table = np.ascontiguousarray(np.concatenate(arrays, axis=1))
-        return self.pack_rows(frames.times, table, np.arange(table.shape[1], dtype=np.int64))
+        return self.pack_rows(frames.times, table)
 
-    def pack_rows(self, times: Floats, rows: Floats, places: Ints) -> bytes:
-        """Each row holds a frame. `places` says where in it the columns' numbers are, in order."""
+    def pack_rows(self, times: Floats, rows: Floats) -> bytes:
+        """Each row holds a frame: all the columns' numbers, in order."""
         if len(self._changes) < len(rows):
             self._changes = np.empty((len(rows), len(self._scales)), np.int64)
             self._planes = np.empty(self._changes.nbytes, np.uint8)
         changes = self._changes[: len(rows)]
-        first, later, size = _encode(rows, places, self._scales, changes, self._planes)
+        first, later, size = _encode(rows, self._scales, changes, self._planes)
         head = _HEAD.pack(len(rows), first, later) + times.astype("<f8").tobytes()
         return head + self._compressor.compress(self._planes[:size].data)
 
@@ -111,15 +111,13 @@ def _decompress(data: bytes, size: int) -> bytes:
 
 
 @entry("the replays' packing")
-def _encode(
-    rows: Floats, places: Ints, scales: Floats, changes: Ints, planes: Any
-) -> tuple[int, int, int]:
+def _encode(rows: Floats, scales: Floats, changes: Ints, planes: Any) -> tuple[int, int, int]:
     """Fill in `planes`. Returns how many the first frame took, how many the rest, and the size."""
     count, width = changes.shape
     for t in range(count):
         row, steps = rows[t], changes[t]
         for c in range(width):
-            value = row[np.uint64(places[c])] * scales[c]
+            value = row[c] * scales[c]
             steps[c] = math.floor(value + 0.5) if abs(value) < _LARGEST else 0  # NaN too
     first_bits = later_bits = 0
     for t in range(count - 1, -1, -1):  # backwards, so that the frame before is still whole

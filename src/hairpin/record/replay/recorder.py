@@ -6,7 +6,6 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
-from functools import partial
 from typing import Any, Self
 
 from hairpin.content.cars.spec import FORMAT as CAR_FORMAT
@@ -141,7 +140,7 @@ class ReplayRecorder:
         race = self._race
         sampler = Sampler(race.world, race.cars, race.timing())
         packing = Packing.of(sampler.take())
-        self._pack = partial(packing.pack_rows, places=sampler.places())
+        self._pack = packing.pack_rows
         self._specs = self._specs_now()
         self._write_due = next_sample_time(time, 1)
         self._add("setup", self._setup(sampler, packing))

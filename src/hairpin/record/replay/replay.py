@@ -17,6 +17,7 @@ from hairpin.record.frames import pose_of
 from hairpin.record.replay.contents import Contents
 from hairpin.record.replay.frame_store import Reel
 from hairpin.record.replay.instant import RecordedCar
+from hairpin.record.replay.migration import SteerMigration
 from hairpin.record.replay.overlay_data import BackstageHistory
 from hairpin.record.replay.props import PropHistory, RecordedProp
 from hairpin.record.replay.standings import Scoreboard
@@ -43,7 +44,6 @@ class Replay:
 
     def __init__(self, contents: Contents) -> None:
         self._contents, setup = contents, contents.setup
-        self._reel = Reel(contents.strips)
         self._parsed: dict[str, CarSpec] = {}
         with contents.understood():
             names = [str(car["name"]) for car in setup["cars"]]
@@ -59,6 +59,10 @@ class Replay:
             self._props = PropHistory(contents.notes["props"], setup["hz"])
             self._backstage = BackstageHistory(contents.notes["backstage"], len(names))
             self._gravity = float(setup.get("gravity", STANDARD_GRAVITY))
+            strips = contents.strips
+            if contents.format == 1:
+                strips = SteerMigration(strips, self._specs_at).strips
+            self._reel = Reel(strips)
             self._scoreboard = Scoreboard(setup, contents.events, self._reel)
         self.standings(self.start)  # so that nonsense is refused now, not later
 

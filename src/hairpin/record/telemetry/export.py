@@ -14,7 +14,7 @@ from hairpin.util.errors import InputError
 from hairpin.util.files.outputs import Kind, matching, saving
 from hairpin.util.files.text import PathLike, as_path
 
-FORMAT = 1
+FORMAT = 2  # in format 1, `steer` was the raw input that is now `steer_input`
 
 _PARQUET_KEY = "hairpin.telemetry.format"
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")

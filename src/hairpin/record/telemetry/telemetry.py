@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hairpin.api.cars.readings import recorded
 from hairpin.record.channels import CHANNELS, DERIVED, STATUSES, is_of_wheels
-from hairpin.record.frames import Frames, StoredReadings, join
+from hairpin.record.frames import Frames, join
 from hairpin.record.telemetry import export, table
 from hairpin.record.telemetry.notebook import draw_telemetry
 from hairpin.util import checks
@@ -156,11 +157,8 @@ class Telemetry:
 
     def _read(self, source: _Source, frames: Frames) -> NDArray[Any]:
         """A row for each time, with an item for each car. Text is numbered, as `Column` says."""
-        (name, part), held = source, frames.values
-        values = getattr(StoredReadings(held.__getitem__), name) if name in DERIVED else held[name]
-        if name in DERIVED:
-            values = values.copy()
-            values[held["present"] == 0] = np.nan
+        name, part = source
+        values = recorded(name, frames.values)
         if part is not None and is_of_wheels(name):
             counts = np.array(self._subjects.wheel_counts)
             places = np.minimum(np.cumsum(counts) - counts + part, counts.sum() - 1)

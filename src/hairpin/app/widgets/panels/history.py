@@ -1,14 +1,16 @@
 """The recent past of one car's channels: noted as a race runs, or read from a replay."""
 
-from collections.abc import Callable, Collection
-from operator import attrgetter
+import math
+from collections.abc import Collection
 
 import numpy as np
 
+from hairpin.api.cars.readings import recorded
 from hairpin.app.session.feed import Feed
 from hairpin.app.widgets.panels.subject import Subject
-from hairpin.record.channels import CAR, DERIVED, RACE, STATUSES, is_of_wheels
-from hairpin.record.frames import Frames, StoredReadings
+from hairpin.core.readings import READINGS, RECORDED
+from hairpin.record.channels import CHANNELS, RACE, STATUSES, is_of_wheels
+from hairpin.record.frames import Frames
 from hairpin.record.replay.replay import Replay
 from hairpin.util.arrays import Floats
 
@@ -16,8 +18,6 @@ LONGEST_SPAN = 30.0  # s
 _LEAST_GAP = 0.008  # s between samples
 _KEPT = round(2 * LONGEST_SPAN / _LEAST_GAP)  # with as much again to rewind into
 _BREAK = 1.0  # s: a line is not drawn across a longer gap
-_OF_CARS = attrgetter(*(name for name in CAR if not is_of_wheels(name)))
-_OF_WHEELS = attrgetter(*filter(is_of_wheels, CAR))  # these come last
 _PLACES = "track_distance", "track_offset"
 
 
@@ -29,9 +29,10 @@ class LiveHistory:
 
     def __init__(self, feed: Feed, wheel_count: int) -> None:
         self._feed = feed
-        widths = [wheel_count if is_of_wheels(n) else len(c.parts) or 1 for n, c in CAR.items()]
-        ends = np.cumsum(widths + [1] * len(RACE)).tolist()
-        self._columns = dict(zip(CAR | RACE, map(slice, [0, *ends], ends), strict=False))
+        names = *RECORDED, "present", *RACE
+        widths = [wheel_count if is_of_wheels(n) else len(CHANNELS[n].parts) or 1 for n in names]
+        ends = np.cumsum(widths).tolist()
+        self._columns = dict(zip(names, map(slice, [0, *ends], ends), strict=False))
         self._times, self._rows = (
             np.zeros(_KEPT + _KEPT // 8),
             np.full((_KEPT + _KEPT // 8, ends[-1]), np.nan),  # written now, so memory stays flat
@@ -50,9 +51,10 @@ class LiveHistory:
         row, frame, car = self._new_row(time), subject.frame, subject.car
         if frame.present[car]:
             wheels = frame.wheels_of(car)
-            readings = [one[car] for one in _OF_CARS(frame)]
-            readings += [one[wheels] for one in _OF_WHEELS(frame)]
-            row[: -len(RACE)] = np.concatenate(readings, axis=None)
+            for name in RECORDED:
+                if name in frame.readings or READINGS[name].from_motion:  # a server sends fewer
+                    values = recorded(name, frame.readings)
+                    row[self._columns[name]] = values[wheels if is_of_wheels(name) else car]
         row[self._columns["present"]] = frame.present[car]
         for name in RACE.keys() & wanted:
             row[self._columns[name]] = self._read_race(subject, name)
@@ -60,7 +62,8 @@ class LiveHistory:
     def between(self, name: str, start: float, end: float) -> tuple[Floats, Floats]:
         """The times, and a column for each part or wheel."""
         rows = _rows_between(self._times[: self._count], start, end)
-        return self._times[rows], _channel(name, lambda n: self._rows[rows, self._columns[n]])
+        values = {channel: self._rows[rows, place] for channel, place in self._columns.items()}
+        return self._times[rows], _columns(recorded(name, values))
 
     def _new_row(self, time: float) -> Floats:
         if self._count == len(self._times):
@@ -96,19 +99,17 @@ class ReplayHistory:
             telemetry = self._replay.telemetry(self._car, start=first, end=last)
             self._held = first, last, telemetry._frames()
         frames = self._held[2]
-        rows = _rows_between(frames.times, start, end)
-
-        def read(name: str) -> Floats:
-            values = frames.values[name][rows]
-            return values[:, 0] if values.ndim == 3 else values
-
-        return frames.times[rows], _channel(name, read)
+        times, values = frames.rows(_rows_between(frames.times, start, end))
+        try:
+            return times, _columns(recorded(name, values))
+        except KeyError:  # the replay is older than the channel
+            return times[:0], np.zeros((0, 4 if is_of_wheels(name) else 1))
 
 
 def _rows_between(times: Floats, start: float, end: float) -> slice:
     return slice(int(times.searchsorted(start)), int(times.searchsorted(end, "right")))
 
 
-def _channel(name: str, read: Callable[[str], Floats]) -> Floats:
-    values: Floats = getattr(StoredReadings(read), name) if name in DERIVED else read(name)
-    return values if values.ndim == 2 else values[:, None]
+def _columns(values: Floats) -> Floats:
+    """A row for each time, and a column for each part or wheel."""
+    return values.reshape(len(values), math.prod(values.shape[1:]))
