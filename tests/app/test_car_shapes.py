@@ -129,13 +129,12 @@ def test_a_models_own_wheels_are_left_out(tmp_path):
     ("edit", "message"),
     [
         (lambda h: h["buffers"][0].update(uri="../my%20car.bin"), "outside the model's folder"),
-        (lambda h: h.update(images=[{"uri": "%2E%2E/a.png"}]), "outside the model's folder"),
+        (lambda h: h["buffers"][0].update(uri="%2E%2E/my%20car.bin"), "outside the model's folder"),
         (lambda h: h["buffers"][0].update(uri="lost.bin"), "no file 'lost.bin'"),
-        (lambda h: h["accessors"][0].update(count=3 * 10**9), "at most 200,000"),
-        (lambda h: h.update(nodes=[{}] * 5001), "at most 5,000"),
-        (lambda h: h.update(extensionsRequired=["KHR_draco_mesh_compression"]), "without compr"),
+        (lambda h: h["accessors"][0].update(count=3 * 10**9), "up to 600,000"),
+        (lambda h: h.update(extensionsRequired=["KHR_draco_mesh_compression"]), "without that"),
         (lambda h: h.update(nodes=[{}], scenes=[{"nodes": [0]}]), "needs triangles"),
-        (lambda h: h.pop("accessors"), "not readable glTF"),
+        (lambda h: h.pop("accessors"), "but has 0 of them"),
     ],
 )
 def test_a_bad_model_is_named_with_its_fault(tmp_path, edit, message):

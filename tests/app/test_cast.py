@@ -151,7 +151,7 @@ def test_a_car_wears_its_own_model_or_says_why_not(scene, tmp_path):
     scene.car.change({"appearance.model": tmp_path / "bad.glb"})
     scene.show()
     assert not changed(built, scene.look()).any()
-    assert "bad.glb: it is not readable glTF" in scene.cast.problems[0]
+    assert "bad.glb: the file is cut short" in scene.cast.problems[0]
 
 
 def test_the_ghost_is_seen_through_and_goes_when_it_is_not_given(scene):

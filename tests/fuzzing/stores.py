@@ -4,8 +4,6 @@ import io
 import json
 import os
 import sqlite3
-import struct
-import zlib
 from contextlib import closing
 from functools import cache
 from importlib.metadata import version
@@ -125,15 +123,13 @@ class WorldSnapshot(Reader):
         return [as_json(self.inside()), self.seal(as_json(self.inside()))]
 
     def inside(self):
-        data = bytes(self.race.world.snapshot())
-        self._start, end = data[:20], 24 + int.from_bytes(data[20:24], "little")
-        return {"header": json.loads(data[24:end]), "numbers": np.frombuffer(data[end:-4], "<f8")}
+        arrays = read_arrays(bytes(self.race.world.snapshot()))
+        return {"header": json.loads(arrays["header"].tobytes()), "numbers": arrays["numbers"]}
 
     def seal(self, data):
         parts = json.loads(data)
-        header, numbers = as_json(parts["header"]), np.array(parts["numbers"], "<f8")
-        body = self._start + struct.pack("<I", len(header)) + header + numbers.tobytes()
-        return body + struct.pack("<I", zlib.crc32(body))
+        header = np.frombuffer(as_json(parts["header"]), np.uint8)
+        return write_arrays({"header": header, "numbers": np.array(parts["numbers"], float)})
 
     def read(self, path):
         world = hp.World(self.race.track, hz=120)

@@ -67,7 +67,7 @@ def finish(process):
     """The answer, and whether it had to be compiled."""
     out, err = process.communicate()
     assert process.returncode == 0, err
-    return int(out), "compiling the answer" in err
+    return int(out), "compiling for this machine" in err
 
 
 def test_the_cache_is_shared_renewed_by_an_edit_and_survives_damage(package):
@@ -92,9 +92,9 @@ def test_a_cache_that_cannot_be_written_is_only_a_warning(package):
 
 WITH_A_HELPER = """
 from hairpin.jit.decorators import compile_soon
-from hairpin.jit import workers as helpers
+from hairpin.jit import workers
 compile_soon(answer)
-(helper,) = helpers._helpers.values()
+(helper,) = workers._helpers.values()
 {}
 print(answer(), len(answer.stats.cache_misses))
 """
@@ -102,11 +102,35 @@ print(answer(), len(answer.stats.cache_misses))
 
 @pytest.mark.parametrize(
     ("mishap", "compiled_here"),
-    [("", 0), ("helper.process.kill()", 1), ("helpers._LONGEST_WAIT = 0", 1)],
+    [("", 0), ("helper.process.kill()", 1), ("workers._LONGEST_WAIT = 0", 1)],
 )
 def test_a_helper_compiles_an_entry_and_if_it_dies_or_is_late_the_caller_does(
     package, mishap, compiled_here
 ):
     out, err = begin(package, script=WITH_A_HELPER.format(mishap)).communicate()
     assert out == f"1 {compiled_here}\n", err
-    assert err.count("compiling the answer") == 1
+    assert err.count("compiling for this machine") == 1
+
+
+TWO_ENTRIES = """
+import sys, time
+from hairpin.jit import cache
+from hairpin.jit.decorators import entry
+from hairpin.middle import relay
+sys.stderr.isatty = lambda: {}
+cache.wait_for_helper = lambda path: time.sleep(0.3)  # as long as a real entry takes, at least
+print(answer(), entry("another")(relay)())
+"""
+
+
+def test_a_first_run_shows_one_bar_on_a_terminal_and_one_line_elsewhere(package):
+    piped = begin(package, script=TWO_ENTRIES.format(False))
+    assert piped.communicate()[1] == "hairpin: compiling for this machine (first run only)...\n"
+
+    shown = begin(package, cache="empty", script=TWO_ENTRIES.format(True))
+    with shown:
+        drawn = shown.stderr.buffer.read().decode()
+    assert "] compiling the answer\r" in drawn
+    assert "] compiling another\r" in drawn
+    assert "\n" not in drawn
+    assert drawn.split("\r")[-2].isspace()  # it is rubbed out at the end

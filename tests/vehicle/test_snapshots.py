@@ -1,14 +1,12 @@
 """A world goes on from a snapshot bit for bit, and refuses one that it can't trust."""
 
-import struct
-import zlib
-
 import numpy as np
 import pytest
 from driving import NO_ASSISTS, PRESETS, every_preset, hills, run_until, start
 
 import hairpin as hp
 from hairpin.core.vehicle.block import CAR, WHEEL
+from hairpin.util.array_snapshot import read_arrays, write_arrays
 
 
 def slide(world, seconds):
@@ -129,10 +127,10 @@ FORGED = [
 def test_a19_bad_bytes_are_refused_with_the_world_as_it_was():
     world, _ = start(ground=hills(), speed=10)
     good = world.snapshot().to_bytes()
-    body = good[:-12]
+    short = read_arrays(good)
+    short["numbers"] = short["numbers"][:-1]
     bad = [good[:n] for n in (0, 5, 24, 100, len(good) // 2, len(good) - 1)]
-    bad += [good + b"\0", good[:-50] + b"\xff" + good[-49:], "text", None]
-    bad += [body + struct.pack("<I", zlib.crc32(body))]
+    bad += [good[:-500] + b"\xff" + good[-499:], write_arrays(short), "text", None]
     bad += [with_field(world, *forgery) for forgery in FORGED]
     world.run(1)
     before = world.state_hash()

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from hairpin.app.platform.extra import need_play_extra
 from hairpin.app.platform.input.actions import MAX_PLAYERS
 from hairpin.app.session.lineup import MAX_RIVALS, Lineup
 from hairpin.content.cars.loading import load_car, preset_names
@@ -17,6 +16,7 @@ from hairpin.overlay.cameras import Camera
 from hairpin.overlay.overlays import read_names
 from hairpin.util import checks
 from hairpin.util.errors import InputError, brief, suggest
+from hairpin.util.extras import need_extra
 from hairpin.util.files.outputs import Output, check_outputs
 from hairpin.util.files.text import PathLike, as_path
 from hairpin.util.limits import MAX_HZ, MIN_HZ
@@ -50,7 +50,7 @@ def play(
     With `screenshot` no display is needed: the computer drives for `seconds` (5 by default), and
     the last frame is saved as a PNG file.
     """
-    need_play_extra()
+    need_extra("play")
     from hairpin.app import opening
     from hairpin.app.platform.window import check_size
 

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from hairpin.cli.window_options import SizeOption, read_size
+from hairpin.util.extras import need_extra
 
 
 def edit(
@@ -21,9 +22,8 @@ def edit(
     size: SizeOption = "1280x720",
 ) -> None:
     """Draw a track, or change one, and drive it. With no track, it starts with an empty map."""
-    from hairpin.app.platform.extra import need_play_extra
 
-    need_play_extra()
+    need_extra("play")
     from hairpin.app.context import open_stage
     from hairpin.app.editor.model.document import Document
     from hairpin.app.editor.screen import EditorScreen

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hairpin.cli.output import JsonOption, print_json, print_table, warn
+from hairpin.util.extras import need_extra
 from hairpin.util.terminal import harmless
 
 if TYPE_CHECKING:
@@ -54,11 +55,10 @@ def _open_window(
     invite: str, name: str | None, car: str | None, spectate: bool, as_json: bool
 ) -> None:
     """Once it is closed, print the last race's results, and raise whatever went wrong."""
-    from hairpin.app.platform.extra import need_play_extra
     from hairpin.net.invite import read_invite
 
     invite = str(read_invite(invite))
-    need_play_extra()
+    need_extra("play")
     from hairpin.app.screens.online.connecting import open_visit
     from hairpin.app.screens.online.guest import Visit
 

@@ -9,6 +9,7 @@ from hairpin.cli.file_checks import check_options
 from hairpin.cli.output import JsonOption, print_json, say, working
 from hairpin.cli.window_options import CameraOption, OverlaysOption, SizeOption, option, read_size
 from hairpin.util.errors import InputError, brief, suggest
+from hairpin.util.extras import need_extra
 
 if TYPE_CHECKING:
     from hairpin.app.opening import Look
@@ -36,9 +37,8 @@ def replay(
     as_json: JsonOption = False,
 ) -> None:
     """Watch a recorded race, or film it. Every camera and overlay works."""
-    from hairpin.app.platform.extra import need_play_extra
 
-    need_play_extra(video=video is not None)
+    need_extra("play", *(["av"] if video else []))
     from hairpin.app.platform.window import check_size
     from hairpin.app.screens.replay import showing
     from hairpin.util import checks

@@ -17,6 +17,7 @@ from hairpin.cli.file_checks import check_options, files_among
 from hairpin.cli.interrupt import INTERRUPTED
 from hairpin.cli.output import JsonOption, print_json, print_table, say, warn
 from hairpin.cli.track_options import ClosedOption, ScaleOption, WidthOption
+from hairpin.util.extras import need_extra
 from hairpin.util.terminal import harmless
 
 if TYPE_CHECKING:
@@ -60,11 +61,10 @@ def serve(
 ) -> None:
     """Run races on a network. Players join with the invite that this prints."""
     import hairpin as hp
-    from hairpin.net.extra import need_net_extra
     from hairpin.net.invite import INVITE_FILE
     from hairpin.record.replay.append_only_file import REPLAY
 
-    need_net_extra()
+    need_extra("net")
     outputs = {"--replay": (replay, REPLAY), "--invite-file": (invite_file, INVITE_FILE)}
     check_options(files_among(track, car, *(choice or ())), outputs)
     course = hp.load_track(track, width=width, scale=scale, closed=closed)

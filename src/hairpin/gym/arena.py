@@ -20,6 +20,7 @@ from hairpin.jit.binding import Binding
 from hairpin.util import checks
 from hairpin.util.arrays import Bools
 from hairpin.util.errors import InputError, brief
+from hairpin.util.extras import need_extra
 
 if TYPE_CHECKING:
     from hairpin.app.spectator import Spectator
@@ -134,9 +135,7 @@ class Arena:
         self.need_reset("render")
         self._dress(shown)
         if self._spectator is None:
-            from hairpin.app.platform.extra import need_play_extra
-
-            need_play_extra()
+            need_extra("play")
             from hairpin.app.spectator import Spectator
 
             self._spectator = Spectator(

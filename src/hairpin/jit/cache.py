@@ -7,13 +7,12 @@ atomically, so processes can share the folder, and a damaged file is just compil
 """
 
 import hashlib
-import logging
 import os
 import pickle
 import re
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -23,6 +22,7 @@ from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
+from hairpin.jit.progress import compiling, warn_once
 from hairpin.jit.workers import start_helper, wait_for_helper
 from hairpin.util.errors import InputError
 from hairpin.util.files.text import write_file
@@ -33,11 +33,6 @@ _IMPORT = re.compile(rb"^from hairpin\.([\w.]+) import (\([^)]*\)|.*)", re.MULTI
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _VERSIONS_KEPT = 60  # of each function: it may have ten forms, in each of a few installations
 
-# With logging left unconfigured, Python prints a warning's text to standard error.
-_log = logging.getLogger("hairpin")
-_announced: set[str] = set()
-misses: list[str] = []  # the entries that this process has had to wait for, for a progress bar
-
 
 class CompileCache(NullCache):  # type: ignore[misc]
     """The cache of one entry point, in the form that a Numba dispatcher expects."""
@@ -46,6 +41,7 @@ class CompileCache(NullCache):  # type: ignore[misc]
         self._home = function.__module__, function.__name__
         self._name = ".".join(self._home)
         self._purpose = purpose
+        self.progress = ExitStack()  # open from a miss until the entry is ready
         # Read now: by the first call, the files may no longer be what was imported.
         self._sources = _digest_with_imports(Path(function.__code__.co_filename))
 
@@ -60,8 +56,7 @@ class CompileCache(NullCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         path = self._path(signature, context)
         if (payload := _read_checked(path)) is None:
-            _announce(f"compiling {self._purpose} for this machine (first run only)...")
-            misses.append(self._name)
+            self.progress.enter_context(compiling(self._purpose))
         wait_for_helper(path)
         payload = payload or _read_checked(path)
         return payload and CompileResult._rebuild(context, *pickle.loads(payload))
@@ -73,8 +68,8 @@ class CompileCache(NullCache):  # type: ignore[misc]
             path.parent.mkdir(parents=True, exist_ok=True)
             write_file(path, hashlib.sha256(payload).digest() + payload)
         except (OSError, InputError):
-            _announce(
-                f"can't write to {path.parent}, so the next run must compile again. "
+            warn_once(
+                f"hairpin: can't write to {path.parent}, so the next run must compile again. "
                 "Set HAIRPIN_CACHE to a folder that can be written."
             )
         with suppress(OSError):  # another process may be tidying too
@@ -96,12 +91,6 @@ def _read_checked(path: Path) -> bytes | None:
         if hashlib.sha256(payload).digest() == checksum:
             return payload
     return None
-
-
-def _announce(message: str) -> None:
-    if message not in _announced:
-        _announced.add(message)
-        _log.warning("hairpin: %s", message)
 
 
 def _digest_with_imports(path: Path) -> str:

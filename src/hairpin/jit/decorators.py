@@ -16,6 +16,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numba.extending
+from numba.core.compiler_lock import global_compiler_lock
 
 from hairpin.jit.cache import CompileCache
 from hairpin.jit.interpreted import interpret, with_numpy_sqrt
@@ -46,16 +47,33 @@ def stage(function: Function) -> Function:
 
 
 def entry(purpose: str) -> Callable[[Function], Function]:
-    """Compile a function on its first call from Python, saying "compiling <purpose>" meanwhile."""
+    """Compile a function on its first call from Python. The progress bar names its `purpose`."""
 
     def decorate(function: Function) -> Function:
         if INTERPRETED:
             return cast(Function, interpret(function))
         dispatcher = numba.njit(function, nogil=True, pipeline_class=EntryCompiler, **OPTIONS)
-        dispatcher._cache = CompileCache(function, purpose)
+        dispatcher._cache = cache = CompileCache(function, purpose)
+        compile_or_load = dispatcher.compile
+
+        def compile_with_progress(signature: Any) -> Any:
+            with global_compiler_lock, cache.progress:
+                return compile_or_load(signature)
+
+        dispatcher.compile = compile_with_progress
         return cast(Function, dispatcher)
 
     return decorate
+
+
+def compile_operator(symbol: Callable[..., Any], kind: type, method: Callable[..., Any]) -> None:
+    """Let compiled code use an operator of a NamedTuple class, as Python does."""
+
+    def choose(*operands: Any) -> Callable[..., Any] | None:
+        return method if getattr(operands[0], "instance_class", None) is kind else None
+
+    options = OPTIONS | {"forceinline": True}
+    numba.extending.overload(symbol, jit_options=options, strict=False)(choose)
 
 
 def intrinsic(declare: Callable[..., Any], in_python: Function) -> Function:

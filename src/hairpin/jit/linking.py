@@ -64,5 +64,5 @@ def _call_in_python(address: int, first: tuple[Any, ...], rest: tuple[Any, ...])
 # For compiled code only: `entry(*first, *rest)`, where the entry returns nothing. The types must be
 # those that were given to `address_of`.
 call_at = intrinsic(_call_at, _call_in_python)
-# The same, for an entry whose result has the type of `like`: `call_for(like, address, first, rest)`.
+# The same, for a result of the type of `like`: `call_for(like, address, first, rest)`.
 call_for = intrinsic(_call_for, lambda _, *arguments: _call_in_python(*arguments))

@@ -66,7 +66,7 @@ def read_arrays(data: object) -> Arrays:
         MemoryError,
         RuntimeError,
     ):
-        raise InputError("these bytes are not a snapshot of a race, or are damaged") from None
+        raise InputError("these bytes are not a snapshot, or are cut short or damaged") from None
     if version != _FORMAT:
         raise InputError(
             f"this snapshot has format {brief(version)}, and this hairpin reads {_FORMAT}"

@@ -4,14 +4,26 @@ from importlib import import_module
 
 from hairpin.util.errors import InputError
 
+_EXTRAS = {  # what each is for, and the modules that it brings
+    "play": ("the playground", "moderngl", "imgui_bundle", "hairpin.app.platform.sdl"),
+    "net": ("racing over a network", "aioquic", "ifaddr", "msgspec"),
+    "gym": ("hairpin.gym", "gymnasium", "pettingzoo"),
+    "cluster": ("a sweep on a cluster", "distributed"),
+}
 
-def need_extra(extra: str, purpose: str, *modules: str) -> None:
-    """Import `modules`, which the `extra` installs and `purpose` needs."""
-    for module in modules:
+
+class MissingExtraError(InputError, ImportError):
+    """A library that one of hairpin's extras installs is not there."""
+
+
+def need_extra(extra: str, *more_modules: str) -> None:
+    """Import an extra's modules. Call it before any code that imports them itself."""
+    purpose, *modules = _EXTRAS[extra]
+    for module in (*modules, *more_modules):
         try:
             import_module(module)
         except ImportError as error:
-            raise InputError(
+            raise MissingExtraError(
                 f"{purpose} needs hairpin's `{extra}` extra ({error}). "
                 f'Install it with: pip install "hairpin[{extra}]"'  # cmd.exe keeps single quotes
             ) from None

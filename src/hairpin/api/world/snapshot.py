@@ -2,8 +2,6 @@
 
 import hashlib
 import json
-import struct
-import zlib
 from dataclasses import astuple, dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -17,17 +15,14 @@ from hairpin.api.world.storage import Storage, by_spec
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.vehicle.block import AXLE, CAR, WHEEL
 from hairpin.util import checks
+from hairpin.util.array_snapshot import as_text, from_text, read_arrays, write_arrays
 from hairpin.util.arrays import Floats, Ints
-from hairpin.util.errors import InputError, brief
+from hairpin.util.errors import InputError
 from hairpin.util.limits import MAX_HZ, MIN_HZ
 
 if TYPE_CHECKING:
     from hairpin.api.world.world import World
 
-_FORMAT = 1
-_MAGIC = b"hairpin snapshot"
-_START = struct.Struct(f"<{len(_MAGIC)}sII")  # the magic, the format, the header's length
-_CHECKSUM = struct.Struct("<I")
 _LAYOUTS = CAR, AXLE, WHEEL
 _FIELDS = [layout.rows for layout in _LAYOUTS] + [list(form.columns) for form in FORMS]
 _PHYSICS = hashlib.sha256(repr(_FIELDS).encode()).hexdigest()[:16]
@@ -67,33 +62,18 @@ class Snapshot:
             "scene": [len(rows) for rows in self._scene],
             "specs": [spec.seen_from(None).model_dump() for spec, _ in groups],
         }
-        text = json.dumps(header).encode()
-        text += b" " * (-len(text) % 8)
         parts = self._ids, spec_numbers, *self._states, self._grouping, *self._scene.numbers()
-        arrays = [array.astype("<f8").tobytes() for array in parts]
-        body = b"".join([_START.pack(_MAGIC, _FORMAT, len(text)), text, *arrays])
-        return body + _CHECKSUM.pack(zlib.crc32(body))
+        numbers = np.concatenate([part.ravel() for part in parts], dtype=np.float64)
+        return write_arrays({"header": as_text(json.dumps(header)), "numbers": numbers})
 
     __bytes__ = to_bytes
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Snapshot":
         """Read what `to_bytes` wrote. Anything cut short, damaged or out of range is refused."""
-        if not isinstance(data, bytes | bytearray | memoryview):
-            raise InputError(f"expected a snapshot or its bytes, not {brief(data)}")
-        data = bytes(data)
-        if not data.startswith(_MAGIC) or len(data) < _START.size + _CHECKSUM.size:
-            raise InputError("these bytes are not a hairpin snapshot, or are cut short")
-        body, (_, version, length) = data[: -_CHECKSUM.size], _START.unpack_from(data)
-        if version != _FORMAT:
-            raise InputError(
-                f"this snapshot has format {version}, and this hairpin reads {_FORMAT}"
-            )
-        if _CHECKSUM.pack(zlib.crc32(body)) != data[-_CHECKSUM.size :]:
-            raise InputError("this snapshot is cut short or damaged: its checksum is wrong")
+        arrays = read_arrays(data)
         try:
-            header = json.loads(body[_START.size : _START.size + length])
-            return _parse(header, np.frombuffer(body, "<f8", offset=_START.size + length))
+            return _parse(json.loads(from_text(arrays, "header")), arrays["numbers"].ravel())
         except (KeyError, TypeError, ValueError, RecursionError) as error:
             raise InputError(f"this snapshot can't be used: {error}") from None
 

@@ -17,8 +17,9 @@ from hairpin.content.route import Route
 from hairpin.content.track.spec import MAX_POINTS, TrackSpec
 from hairpin.core.ground.surface import Surface
 from hairpin.util import checks
-from hairpin.util.errors import InputError, brief
+from hairpin.util.errors import InputError
 from hairpin.util.files.text import PathLike
+from hairpin.util.settings.dotted_paths import with_changes
 
 
 class Track(Level):
@@ -61,11 +62,7 @@ class Track(Level):
 
     def change(self, changes: Mapping[str, Any]) -> "Track":
         """A copy with some settings changed, such as `{"reverse": True, "runoff.width": 5}`."""
-        if not isinstance(changes, Mapping):
-            raise InputError(f"changes must be a dict of settings by path, not {brief(changes)}")
-        data = self.spec.model_dump(mode="json")
-        for path, value in changes.items():
-            _assign(data, str(path), value)
+        data = with_changes(self.spec.model_dump(mode="json"), changes, {})
         return Track(TrackSpec.from_data(data))
 
     @property
@@ -127,16 +124,3 @@ def spec_from_points(
     table = np.column_stack(list(columns.values())).tolist()
     rows = [dict(zip(columns, row, strict=True)) for row in table]
     return TrackSpec.from_data({**settings, "closed": closed, "points": rows})
-
-
-def _assign(data: Any, path: str, value: object) -> None:
-    """Set what a dotted path such as "points.3.z" names."""
-    *parents, last = (int(part) if part.isdecimal() else part for part in path.split("."))
-    try:
-        for part in parents:
-            if isinstance(data, dict) and data.get(part) is None:
-                data[part] = {}
-            data = data[part]
-        data[last] = value
-    except (IndexError, TypeError):
-        raise InputError(f"this track has no setting {brief(path)}") from None

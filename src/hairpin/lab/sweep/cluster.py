@@ -124,7 +124,7 @@ class Cluster:
 
 
 def _connect(address: str) -> Any:
-    need_extra("cluster", "a sweep on a cluster", "distributed")
+    need_extra("cluster")
     from distributed import Client
     from distributed.versions import VersionMismatchWarning
 

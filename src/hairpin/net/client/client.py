@@ -13,10 +13,10 @@ from hairpin.content.level import Level
 from hairpin.core.events import Event
 from hairpin.core.math.rotations import heading_of
 from hairpin.net.errors import NetworkError
-from hairpin.net.extra import need_net_extra
 from hairpin.net.transport.connection import LEFT
 from hairpin.util import checks
 from hairpin.util.errors import InputError, brief
+from hairpin.util.extras import need_extra
 from hairpin.util.files.text import PathLike
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class Client:
         driver: Driver | DriverFunction | None = None,
         timeout: float = 8.0,
     ) -> None:
-        need_net_extra()
+        need_extra("net")
         from hairpin.net.client.session import Session
         from hairpin.net.client.tokens import TokenFile
         from hairpin.net.invite import read_invite

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Self, TypeVar
 from hairpin.api.race.race import Race
 from hairpin.api.race.results import Result
 from hairpin.content.level import Level
-from hairpin.net.extra import need_net_extra
 from hairpin.net.invite import INVITE_FILE
 from hairpin.net.limits import CLOSING_TIME
 from hairpin.util import checks
 from hairpin.util.errors import InputError, brief
+from hairpin.util.extras import need_extra
 from hairpin.util.files.outputs import saving
 from hairpin.util.files.text import PathLike, as_path
 
@@ -51,7 +51,7 @@ class Server:
         countdown: float = 3.0,
         replay: PathLike | None = None,
     ) -> None:
-        need_net_extra()
+        need_extra("net")
         from hairpin.net.server.host import Host
         from hairpin.net.server.warm_up import rehearse
         from hairpin.net.transport.quic_listener import QuicListener

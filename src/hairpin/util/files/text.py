@@ -1,6 +1,5 @@
 """Reading text as people save it, and writing files so that a failure loses nothing."""
 
-import codecs
 import os
 import re
 import secrets
@@ -11,6 +10,8 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+import chardet
+
 from hairpin.util.errors import InputError, brief
 
 if TYPE_CHECKING:
@@ -20,13 +21,9 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 _TEMPORARY = re.compile(r"\..+\.[0-9a-f]{8}\.hairpin\.(tmp|lock)", re.DOTALL)
 _TIME_TO_LOCK = 60.0  # s
-_BYTE_ORDER_MARKS = (  # UTF-32's begin like UTF-16's, so they come first
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+# Only these are told apart: in a few words of Windows' Western text, any other would be a guess.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_BYTE_ORDER_MARKS = "\ufeffï»¿"  # the last three are UTF-8's, in a file that went on in cp1252
 
 
 def as_path(path: object) -> Path:
@@ -38,9 +35,7 @@ def as_path(path: object) -> Path:
 
 def read_text(path: PathLike, *, max_bytes: int) -> str:
     """Return a file's text with "\\n" line ends, whichever editor or system saved it."""
-    text = decode_text(read_bytes(path, max_bytes=max_bytes))
-    if "\0" in text:
-        raise InputError(f"{path}: this is not a text file")
+    text = decode_text(read_bytes(path, max_bytes=max_bytes).removesuffix(b"\x1a"), path)
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
 
 
@@ -57,19 +52,12 @@ def read_bytes(path: PathLike, *, max_bytes: int) -> bytes:
     return data
 
 
-def decode_text(data: bytes) -> str:
-    """Find the encoding, and decode."""
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, errors="replace").lstrip("\ufeff")
-    # Unmarked UTF-16 shows as a zero in every other byte, since the text is mostly ASCII.
-    for first, encoding in ((1, "utf-16-le"), (0, "utf-16-be")):
-        if data[first::2].count(0) > 0.4 * len(data):
-            return data.decode(encoding, errors="replace")
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
+def decode_text(data: bytes, source: PathLike) -> str:
+    """Bytes as text, in the encoding that chardet finds. `source` names them in an error."""
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
+    if found["encoding"] is None:
+        raise InputError(f"{source}: this is not a text file")
+    return data.decode(found["encoding"], errors="replace").lstrip(_BYTE_ORDER_MARKS)
 
 
 class Temporary:

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from hairpin.util.errors import InputError, brief
 
 
-def with_changes(settings: BaseModel, changes: object, shorthands: Mapping[str, str]) -> Any:
+def with_changes(settings: object, changes: object, shorthands: Mapping[str, str]) -> Any:
     """Return plain data for the settings with the changes made, still to be validated.
 
     Only what lies on a path is taken apart, so the rest need not be validated again.
@@ -28,8 +28,8 @@ def _replace(node: Any, steps: list[str], value: object, path: str) -> Any:
     if not steps:
         return value
     step, *rest = steps
-    if isinstance(node, BaseModel | dict):
-        fields = dict(node)
+    if node is None or isinstance(node, BaseModel | dict):  # None is a table that was left out
+        fields = dict(node or {})
         # An unknown name is kept, for validation to refuse with a suggestion.
         fields[step] = _replace(fields[step], rest, value, path) if step in fields else value
         return fields

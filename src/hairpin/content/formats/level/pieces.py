@@ -17,8 +17,6 @@ class Piece(NamedTuple):
     corners: Floats  # for each triangle, three rows of the file's own x, y, z
 
 
-def check_count(triangles: int) -> None:
-    if triangles > MAX_TRIANGLES:
-        raise InputError(
-            f"it has over {MAX_TRIANGLES:,} triangles: make a simpler one for the physics"
-        )
+def check_count(triangles: int, most: int = MAX_TRIANGLES) -> None:
+    if triangles > most:
+        raise InputError(f"it has over {most:,} triangles: make a simpler one")

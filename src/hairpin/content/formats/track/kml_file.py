@@ -35,7 +35,7 @@ def unpack_kmz(path: Path, max_bytes: int) -> str:
             if main.compress_type not in _SAFE_METHODS:
                 raise InputError(f"{path}: a KMZ file must be zipped with the method Deflate")
             with archive.open(main) as file:
-                return decode_text(file.read(max_bytes))
+                return decode_text(file.read(max_bytes), path)
     except InputError:
         raise
     except (zipfile.BadZipFile, zlib.error, EOFError, OverflowError, RuntimeError, ValueError):
