@@ -4,16 +4,15 @@ import pytest
 from circuits import stadium
 
 import hairpin as hp
-from hairpin.api.drivers import line_sharing as line_book
-from hairpin.api.drivers import paths
+from hairpin.api.drivers import lines, paths
 from hairpin.content.cars.loading import preset_names
 
 ROADSTER = hp.load_car("roadster")
 SLOW_WORK = (
-    (line_book, "cached_line"),
-    (line_book, "middle_line"),
-    (paths, "lay_side_ways"),
-    (paths, "lay_way"),
+    (lines, "cached_line"),
+    (lines, "middle_line"),
+    (paths, "make_side_geometries"),
+    (paths, "make_geometry"),
 )
 
 

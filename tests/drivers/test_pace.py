@@ -9,7 +9,7 @@ from circuits import ring, stadium
 from keyboard_driver import drive_by_keyboard, slide_of
 
 import hairpin as hp
-from hairpin.api.drivers import line_sharing as line_book
+from hairpin.api.drivers import lines
 from hairpin.app.screens.menu import _SKILLS
 
 ROADSTER = hp.load_car("roadster")
@@ -31,8 +31,8 @@ def finish(race):
 @pytest.fixture
 def solved(monkeypatch):
     """Grows by one each time that a race asks for a line."""
-    asked, solve = [], line_book.cached_line
-    monkeypatch.setattr(line_book, "cached_line", lambda *a: asked.append(a) or solve(*a))
+    asked, solve = [], lines.cached_line
+    monkeypatch.setattr(lines, "cached_line", lambda *a: asked.append(a) or solve(*a))
     return asked
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hairpin.core.drivers.range_finders.edges import distance_to_edge
-from hairpin.core.drivers.range_finders.ray import Ray, ray_ahead, seen_from, swung
+from hairpin.core.drivers.range_finders.ray import Ray, ray_ahead, rotated, seen_from
 from hairpin.core.math.scalar import lerp, within
 from hairpin.core.math.vector import to_body
 from hairpin.core.route.centre_line import CentreLine, on_road, span_at, tangent_at, widths_at
@@ -80,7 +80,7 @@ def observe(kit: Kit, n: int) -> None:
         )
     inside = on_road(line, episode.place, episode.offset)
     for r in range(len(sensors.fan)):
-        ray = swung(nose, sensors.fan[r, 0], sensors.fan[r, 1])
+        ray = rotated(nose, sensors.fan[r, 0], sensors.fan[r, 1])
         free = distance_to_edge(line, episode.place, ray, sensors.reach) if inside else 0.0
         row[first_ray + r] = free / sensors.reach
     for k in range(first_ray):

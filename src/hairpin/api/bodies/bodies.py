@@ -6,23 +6,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hairpin.api.bodies.tables import MEMORIES, PLATFORMS, PROPS, WALLS, Table
+from hairpin.api.bodies.tables import CACHED_CONTACTS, PLATFORMS, PROPS, WALLS, Table
 from hairpin.api.bodies.walls import (
     SHORTEST_PIECE,
     barrier_rows,
     index_scenery,
-    piece_lengths,
 )
 from hairpin.api.world.storage import Storage
 from hairpin.content.ground import Ground
 from hairpin.content.level import Barrier
 from hairpin.core.collision import records
-from hairpin.core.collision.records import KIND_STRIDE, Bench, Crowd, Ledger, Scenery
+from hairpin.core.collision.hulls import piece_lengths
+from hairpin.core.collision.records import (
+    KIND_STRIDE,
+    BroadPhase,
+    ContactCache,
+    SolverScratch,
+    StaticGeometry,
+)
 from hairpin.core.collision.step import HITS_PER_CALL, Movers
 from hairpin.util.arrays import Floats, Records
 from hairpin.util.errors import InputError
 
-FORMS = WALLS, PROPS, PLATFORMS, MEMORIES
+FORMS = WALLS, PROPS, PLATFORMS, CACHED_CONTACTS
 _POINTS_EACH, _FEWEST_POINTS, _MOST_POINTS = 64, 2048, 262_144  # the room for one island's
 _MOST_PIECES = 16_384  # of scenery, near one body
 _POLYGON_CORNERS = 16
@@ -34,13 +40,13 @@ class BodiesState(NamedTuple):
     walls: Records
     props: Records
     platforms: Records
-    memories: Records
+    cached: Records
 
     @classmethod
     def from_numbers(cls, parts: Iterable[Floats]) -> "BodiesState":
         state = cls(*(form.rows(part) for form, part in zip(FORMS, parts, strict=True)))
         rising = [np.diff(rows["id"]) > 0 for rows in (state.props, state.platforms)]
-        rising += [np.diff(state.walls["id"]) >= 0, np.diff(state.memories["key"]) >= 0]
+        rising += [np.diff(state.walls["id"]) >= 0, np.diff(state.cached["key"]) >= 0]
         if not np.concatenate(rising).all():
             raise InputError("its walls, props, platforms or contacts are out of order")
         if (piece_lengths(state.walls) < SHORTEST_PIECE).any():
@@ -52,8 +58,8 @@ class BodiesState(NamedTuple):
 
     def physical_numbers(self) -> list[Floats]:
         """Without the ids, which differ when a thing is added again after a restore."""
-        *things, memories = self.numbers()
-        return [*(numbers[:, 1:] for numbers in things), memories[:, 2:]]
+        *things, cached = self.numbers()
+        return [*(numbers[:, 1:] for numbers in things), cached[:, 2:]]
 
 
 class Bodies:
@@ -64,11 +70,11 @@ class Bodies:
         self.fingerprint = hashlib.sha256(self._barriers.tobytes()).hexdigest()[:16]
         self.walls = Table(WALLS, first_id=len(given))
         self.props, self.platforms = Table(PROPS), Table(PLATFORMS)
-        self._memories = np.zeros(0, MEMORIES.dtype)
-        self._tally = np.zeros(1, records.TALLY)
+        self._cached = np.zeros(0, CACHED_CONTACTS.dtype)
+        self._counts = np.zeros(1, records.COUNTS)
         self._cell_size = np.zeros(1)
         self._radii = np.zeros(0)  # of the cars' shells, as the compiled pass has measured them
-        self._scenery: tuple[Records, Scenery] | None = None  # and the walls that it was made from
+        self._scenery: tuple[Records, StaticGeometry] | None = None  # with its walls
 
     @property
     def is_still(self) -> bool:
@@ -101,15 +107,15 @@ class Bodies:
 
     def wake_props(self) -> None:
         """Call this when something that a prop may rest on has gone, or has been put elsewhere."""
-        self.props.rows["quiet"] = 0.0
+        self.props.rows["sleep_time"] = 0.0
 
     def forget_sizes(self) -> None:
         """Call this when cars' settings have been overwritten in place."""
         self._radii[:] = 0.0
 
     def state(self) -> BodiesState:
-        memories = self._memories[: self._tally["memories"][0]]
-        moving = self.props.rows, self.platforms.rows, memories
+        cached = self._cached[: self._counts["cached"][0]]
+        moving = self.props.rows, self.platforms.rows, cached
         return BodiesState(self.walls.rows, *(rows.copy() for rows in moving))
 
     def check(self, state: BodiesState) -> None:
@@ -127,57 +133,57 @@ class Bodies:
             if len(rows) or len(table.rows):
                 table.replace(rows.copy())
                 self.changed()
-        if len(state.memories) > len(self._memories):
-            self._memories = np.zeros(len(state.memories), MEMORIES.dtype)
+        if len(state.cached) > len(self._cached):
+            self._cached = np.zeros(len(state.cached), CACHED_CONTACTS.dtype)
             self.changed()
-        self._memories[: len(state.memories)] = state.memories
-        self._tally["memories"] = len(state.memories)
+        self._cached[: len(state.cached)] = state.cached
+        self._counts["cached"] = len(state.cached)
 
-    def arrays(self) -> tuple[Movers, Crowd, Scenery, Bench, Ledger]:
+    def arrays(self) -> tuple[Movers, BroadPhase, StaticGeometry, SolverScratch, ContactCache]:
         """What the compiled pass needs. They hold until the storage's version changes."""
         storage = self._storage
-        crowd = self._crowd()
-        count, self._cell_size = len(crowd.bubbles), crowd.cell_size
-        self._radii = crowd.bubbles["body_radius"][: len(storage.ids)]
+        broad = self._broad_phase()
+        count, self._cell_size = len(broad.proxies), broad.cell_size
+        self._radii = broad.proxies["body_radius"][: len(storage.ids)]
         room = min(_FEWEST_POINTS + _POINTS_EACH * count, _MOST_POINTS)
-        self._tally["lists_are_whole"] = False
-        bench = Bench(
+        self._counts["neighbours_complete"] = False
+        scratch = SolverScratch(
             self._bodies(),
             np.zeros(count, np.int64),
             np.zeros(_MOST_PIECES, np.int64),
             np.zeros(2, records.HULL),
             np.zeros((2, _POLYGON_CORNERS, 4)),
-            np.empty(room, records.POINT),
-            self._tally,
+            np.empty(room, records.CONTACT_POINT),
+            self._counts,
         )
-        kept = self._memories[: self._tally["memories"][0]]
-        self._memories = np.empty(max(room, len(kept)), MEMORIES.dtype)
-        self._memories[: len(kept)] = kept
-        ledger = Ledger(
-            self._memories,
-            np.empty(room, MEMORIES.dtype),
+        kept = self._cached[: self._counts["cached"][0]]
+        self._cached = np.empty(max(room, len(kept)), CACHED_CONTACTS.dtype)
+        self._cached[: len(kept)] = kept
+        cache = ContactCache(
+            self._cached,
+            np.empty(room, CACHED_CONTACTS.dtype),
             np.zeros(count, np.int64),
             np.empty(HITS_PER_CALL + room, records.HIT),
         )
         movers = Movers(storage.cars.records, self.props.rows, self.platforms.rows)
-        return movers, crowd, self.scenery(), bench, ledger
+        return movers, broad, self.scenery(), scratch, cache
 
-    def scenery(self) -> Scenery:
+    def scenery(self) -> StaticGeometry:
         if self._scenery is None or self._scenery[0] is not self.walls.rows:
             numbers = [WALLS.numbers(rows) for rows in (self._barriers, self.walls.rows)]
             walls = np.concatenate(numbers).reshape(-1).view(WALLS.dtype)
             self._scenery = self.walls.rows, index_scenery(self._ground, walls)
         return self._scenery[1]
 
-    def _crowd(self) -> Crowd:
+    def _broad_phase(self) -> BroadPhase:
         storage, slots = self._storage, self._storage.slots
-        bubbles = np.zeros(len(slots) + len(self.props.rows), records.BUBBLE)
-        cars, props = bubbles[: len(slots)], bubbles[len(slots) :]
+        proxies = np.zeros(len(slots) + len(self.props.rows), records.PROXY)
+        cars, props = proxies[: len(slots)], proxies[len(slots) :]
         cars["slot"], cars["group"] = slots, storage.meeting_groups()
         props["group"], props["awake"] = self.props.rows["group"], True
-        bucket_count = 4 << int((bubbles["group"] >= 0).sum()).bit_length()
-        cells, buckets = np.zeros(len(bubbles), records.CELL), np.zeros(bucket_count, np.int64)
-        return Crowd(bubbles, cells, buckets, np.zeros(1))
+        bucket_count = 4 << int((proxies["group"] >= 0).sum()).bit_length()
+        cells, buckets = np.zeros(len(proxies), records.CELL), np.zeros(bucket_count, np.int64)
+        return BroadPhase(proxies, cells, buckets, np.zeros(1))
 
     def _bodies(self) -> Records:
         platforms = self.platforms.rows

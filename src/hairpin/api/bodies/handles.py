@@ -151,7 +151,7 @@ class Prop(_Moving):
     @property
     def asleep(self) -> bool:
         """Whether it has come to rest, and so costs next to nothing until it is touched."""
-        return bool(self._row["quiet"] >= SLEEP_AFTER)
+        return bool(self._row["sleep_time"] >= SLEEP_AFTER)
 
     def place(
         self,

@@ -91,7 +91,7 @@ PROPS = Form(
     **_POSES,
     velocity=_VECTOR,
     angular_velocity=_VECTOR,
-    quiet=Column(0, 1),  # seconds for which it has been still
+    sleep_time=Column(0, 1),  # seconds for which it has been still
 )
 PLATFORMS = Form(
     "platform",
@@ -103,7 +103,7 @@ PLATFORMS = Form(
     velocity=Column(-200, 200, 3),
     yaw_rate=Column(-10, 10),
 )
-MEMORIES = Form(
+CACHED_CONTACTS = Form(
     "contact",
     10_000_000,
     key=Column(0, 2 * KIND_STRIDE, whole=True),

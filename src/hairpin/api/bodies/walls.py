@@ -8,9 +8,9 @@ import numpy as np
 from hairpin.api.bodies.tables import WALLS
 from hairpin.content.ground import Ground
 from hairpin.content.level import Barrier
-from hairpin.core.collision.hulls import WALL_FOOTING
-from hairpin.core.collision.records import Scenery
-from hairpin.core.ground.bvh import build_box_tree, enclosing_boxes
+from hairpin.core.collision.hulls import WALL_FOOTING, piece_lengths
+from hairpin.core.collision.records import StaticGeometry
+from hairpin.core.ground.bvh import build_bvh, enclosing_boxes
 from hairpin.core.ground.triangles import batches, triangle_boxes
 from hairpin.core.math.rotations import norm
 from hairpin.core.math.scalar import TINY
@@ -36,10 +36,6 @@ def wall_rows(points: Floats, height: float, thickness: float, friction: float) 
     return rows[piece_lengths(rows) >= SHORTEST_PIECE]
 
 
-def piece_lengths(rows: Records) -> Floats:
-    return norm((rows["end"] - rows["start"])[:, :2])
-
-
 def barrier_rows(barriers: Iterable[Barrier]) -> Records:
     """The pieces of a track's barriers. Each barrier's id is its place among them."""
     numbers = [np.zeros((0, WALLS.width))]
@@ -62,7 +58,7 @@ def foot_between(ground: Ground, start: object, end: object) -> Floats:
     return ground.drape(np.array(ends))
 
 
-def index_scenery(ground: Ground, walls: Records) -> Scenery:
+def index_scenery(ground: Ground, walls: Records) -> StaticGeometry:
     if ground not in _obstacles:
         _obstacles[ground] = _find_obstacles(ground)
     obstacles = _obstacles[ground]
@@ -76,7 +72,7 @@ def index_scenery(ground: Ground, walls: Records) -> Scenery:
         ]
     )
     pieces = np.concatenate([-1 - np.arange(len(walls)), obstacles])
-    return Scenery(ground.arrays, walls, build_box_tree(boxes), pieces)
+    return StaticGeometry(ground.arrays, walls, build_bvh(boxes), pieces)
 
 
 def _find_obstacles(ground: Ground) -> Ints:

@@ -15,18 +15,17 @@ _MAX_LINE_POINTS = 500_000
 class Driver:
     """A computer driver. It works the same controls as a person, and one may drive many cars.
 
-    `skill`, from 0 to 1, sets how much of the grip and power it uses, and how steadily.
-    `aggression`, from 0 to 1, sets how closely it follows and how readily it passes.
-    `line` is the path to follow, as rows of `(x, y)`; by default, the racing line.
-
     >>> Driver(skill=0.7)
     Driver(skill=0.7, aggression=0.5)
     """
 
     skill: float = 0.9
+    """From 0 to 1: how much of the grip and power it uses, and how steadily."""
     aggression: float = 0.5
+    """From 0 to 1: how closely it follows, and how readily it passes."""
     _: KW_ONLY
     line: ArrayLike | None = field(default=None, repr=False)
+    """The path to follow, as rows of `(x, y)`; by default, the racing line."""
 
     def __post_init__(self) -> None:
         for name in ("skill", "aggression"):

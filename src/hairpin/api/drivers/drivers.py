@@ -5,21 +5,25 @@ from itertools import zip_longest
 
 import numpy as np
 
+from hairpin.api.bodies.handles import Wall
 from hairpin.api.cars.car import Car
 from hairpin.api.drivers.driver import Driver
-from hairpin.api.drivers.hazards import find_hazards
-from hairpin.api.drivers.lanes import learn_pits, outermost_lane
-from hairpin.api.drivers.line import Line
-from hairpin.api.drivers.line_sharing import LineBook
-from hairpin.api.drivers.paths import Paths, PathStore
-from hairpin.api.drivers.setup import describe_body, learn_car, learn_gears, set_character
+from hairpin.api.drivers.lines import LineCache, SampledLine
+from hairpin.api.drivers.paths import Paths, PathStore, outermost_lateral
+from hairpin.api.drivers.setup import (
+    describe_body,
+    gear_table,
+    set_car,
+    set_character,
+    set_pit_stop,
+)
 from hairpin.api.world.world import World
 from hairpin.content.cars.spec import CarSpec
-from hairpin.content.level import Level
+from hairpin.content.level import Barrier, Level
 from hairpin.content.racing_line.driver_line import Routes
 from hairpin.core.drivers.drive import drive_cars
-from hairpin.core.drivers.sight import Scene
 from hairpin.core.drivers.state import (
+    ANY_GROUP,
     BODY,
     CALLED,
     DRIVER_STATE,
@@ -27,34 +31,38 @@ from hairpin.core.drivers.state import (
     GOING_OUT,
     NEIGHBOUR,
     PIT,
+    PLAN_RANGE,
     RACING,
     SETUP,
     STATION,
     STATIONS,
     STOPPED,
-    WAY,
     DriverArrays,
+    WorldArrays,
 )
+from hairpin.core.math import portable
 from hairpin.core.vehicle.controls import AUTO
 from hairpin.core.vehicle.gearbox import MAX_GEARS
 from hairpin.jit.binding import Binding
 from hairpin.jit.decorators import compile_soon
-from hairpin.util.arrays import Records
+from hairpin.util.arrays import Floats, Records
 
 _LOOKS = "name", "appearance"  # the settings of a car that mean nothing to its driver
+_PIECE = 2.0  # m
+_MOST_PIECES = 500  # of one straight length of wall
 
 
 class Drivers:
     """Only `states` goes in a snapshot. `prepare` makes the rest again, from the world.
 
-    With `alone`, each has the line, the whims and the timing of a race's only driver.
+    With `alone`, each has the line, the random variation and the timing of a race's only driver.
     """
 
     def __init__(self, world: World, track: Level, seed: int, alone: bool = False) -> None:
         self._world, self._track, self._seed, self._alone = world, track, seed, alone
         self._drivers: list[Driver | None] = []
-        self._book, self._road_width = LineBook(track), track.min_width
-        self._lines: list[Line | None] = []
+        self._line_cache, self._road_width = LineCache(track), track.min_width
+        self._lines: list[SampledLine | None] = []
         self._entered: list[CarSpec] = []
         self._store = PathStore(track)
         self._paths: dict[int, Paths] = {}  # for each computer driver that has a car
@@ -67,13 +75,13 @@ class Drivers:
     def check(self, driver: Driver) -> None:
         """Make sure that a driver's line suits the track."""
         if driver.line is not None:
-            self._book.given(np.asarray(driver.line))
+            self._line_cache.given(np.asarray(driver.line))
 
     def add(self, driver: Driver | None, spec: CarSpec) -> None:
         """Take on the next car of the race, with None if a person or a function drives it."""
         self._drivers.append(driver)
-        book = LineBook(self._track) if self._alone else self._book
-        self._lines.append(book.line_for(driver, spec) if driver else None)
+        cache = LineCache(self._track) if self._alone else self._line_cache
+        self._lines.append(cache.line_for(driver, spec) if driver else None)
         self._entered.append(spec)
         self.states = np.concatenate([self.states, np.zeros(1, DRIVER_STATE)]).view(DRIVER_STATE)
         self._packed_for = []
@@ -107,11 +115,13 @@ class Drivers:
         bodies["group"] = storage.groups[bodies["slot"]]
         if not self._paths:  # then there is nothing to compile
             return lambda when: None
-        hazards = find_hazards(self._world, self._track)
+        hazards = _find_hazards(self._world, self._track)
         most = len(bodies) + len(hazards)
-        seen, stations = np.zeros(most, NEIGHBOUR), np.zeros((most, STATIONS), STATION)
-        self.arrays = self.arrays._replace(hazards=hazards, seen=seen, stations=stations)
-        scene = Scene(
+        neighbours, stations = np.zeros(most, NEIGHBOUR), np.zeros((most, STATIONS), STATION)
+        self.arrays = self.arrays._replace(
+            hazards=hazards, neighbours=neighbours, stations=stations
+        )
+        world_arrays = WorldArrays(
             blocks=storage.cars.records,
             wheels=storage.wheels.records,
             props=self._world.state.bodies.props.rows,
@@ -120,7 +130,7 @@ class Drivers:
             line=self._track.centre_line,
             automatic=float(AUTO),
         )
-        arguments = scene, self.arrays, timed
+        arguments = world_arrays, self.arrays, timed
         if self._binding is None:
             compile_soon(drive_cars, *arguments, 0.0, 0.0)
             self._binding = Binding(drive_cars, arguments, (0.0, 0.0))
@@ -145,7 +155,7 @@ class Drivers:
         for n, (now, before) in enumerate(zip_longest(field, self._packed_for[: len(field)])):
             if now is None:
                 bodies[n], bodies[n].slot = 0, -1
-                self._stand_down(n)
+                self._remove_driver(n)
                 continue
             slot, spec = now
             bodies[n].slot, bodies[n].first_wheel = (
@@ -155,22 +165,24 @@ class Drivers:
             if before is None or not _drives_alike(spec, before[1]):
                 describe_body(bodies[n], spec, world.gravity)
                 if n < len(self._drivers):
-                    self._learn(n, spec)
-        plans, tables = self._store.plans, self._store.lane_tables
-        self.arrays = self.arrays._replace(bodies=bodies, plans=plans, lane_tables=tables)
+                    self._set_up(n, spec)
+        plans, tables = self._store.plans, self._store.path_tables
+        self.arrays = self.arrays._replace(bodies=bodies, plans=plans, path_tables=tables)
         self._packed_for = field
 
     def _empty_arrays(self) -> DriverArrays:
         count, none = len(self._drivers), np.zeros(0, BODY)
         setups, gears = np.zeros(count, SETUP), np.zeros((count, MAX_GEARS), GEAR)
-        ways = np.zeros((count, PIT + 1), WAY)
-        return DriverArrays(none, none, setups, gears, self.states, ways, none, none, none, none)
+        plan_ranges = np.zeros((count, PIT + 1), PLAN_RANGE)
+        return DriverArrays(
+            none, none, setups, gears, self.states, plan_ranges, none, none, none, none
+        )
 
-    def _stand_down(self, n: int) -> None:
+    def _remove_driver(self, n: int) -> None:
         if self._paths.pop(n, None):
             self.arrays.setups[n], self._routes = 0, None
 
-    def _learn(self, n: int, spec: CarSpec) -> None:
+    def _set_up(self, n: int, spec: CarSpec) -> None:
         """Prepare a driver for its car."""
         driver, line, entered = self._drivers[n], self._lines[n], self._entered[n]
         if driver is None or line is None:
@@ -178,21 +190,21 @@ class Drivers:
         setup, gravity = self.arrays.setups[n], self._world.gravity
         before = self._paths.pop(n, None)
         if not self._alone:  # in case the car outgrows its line
-            self._store.lay_ways(self._book.middle, entered)
-        line = self._book.after_tuning(line, spec)
+            self._store.find_geometries(self._line_cache.middle, entered)
+        line = self._line_cache.after_tuning(line, spec)
         paths = self._store.find(line, entered, spec, gravity, self._paths.values())
         self._paths[n], self._routes = paths, self._routes if paths is before else None
-        self.arrays.ways[n, : len(paths.rows)] = paths.rows
+        self.arrays.plan_ranges[n, : len(paths.rows)] = paths.rows
         setup.first_row, setup.end_row = paths.first_row, paths.end_row
 
         place = 0 if self._alone else n
         set_character(setup, driver, np.random.default_rng([self._seed, place]))
-        setup.turn = (place % 8) / 8  # taking turns spreads the work over the steps
+        setup.decision_phase = (place % 8) / 8  # taking turns spreads the work over the steps
         setup.gravity, setup.usual_speed = gravity, setup.pace * paths.mean_speed
-        setup.outermost = outermost_lane(self._road_width, entered, spec)
-        learn_car(setup, spec)
-        learn_pits(setup, self._track, entered, spec, n)
-        self.arrays.gears[n] = learn_gears(spec)
+        setup.outermost = outermost_lateral(self._road_width, entered, spec)
+        set_car(setup, spec)
+        set_pit_stop(setup, self._track, entered, spec, n)
+        self.arrays.gears[n] = gear_table(spec)
 
 
 def _drives_alike(one: CarSpec, other: CarSpec) -> bool:
@@ -200,3 +212,33 @@ def _drives_alike(one: CarSpec, other: CarSpec) -> bool:
     return one is other or all(
         value == getattr(other, name) for name, value in one if name not in _LOOKS
     )
+
+
+def _find_hazards(world: World, track: Level) -> Records:
+    """A `BODY` for each prop, which the drivers will locate, and then for each piece of wall."""
+    props = world.state.bodies.props.rows
+    loose = np.zeros(len(props), BODY)
+    loose["half_length"], loose["half_width"] = props["size"][:, :2].T / 2
+    loose["group"], loose["mass"], loose["x"] = props["group"], props["mass"], np.inf
+    walls: list[Wall | Barrier] = [*world.walls, *track.obstacles]
+    pieces = [_pieces(track, wall.points, wall.thickness) for wall in walls]
+    hazards = np.concatenate([loose, *pieces]).view(BODY)
+    hazards["stretch"] = 1.0
+    return hazards
+
+
+def _pieces(track: Level, corners: Floats, thickness: float) -> Records:
+    along = np.append(0.0, np.cumsum(portable.norm(np.diff(corners, axis=0))))
+    count = min(int(along[-1] / _PIECE), _MOST_PIECES * len(corners)) + 1
+    cuts = np.linspace(0.0, along[-1], count + 1)
+    ends = track.locate(np.column_stack([portable.interp(cuts, along, axis) for axis in corners.T]))
+    pieces = np.zeros(count, BODY)
+    run = np.diff(ends.distance)
+    run -= np.round(run / track.length) * track.length * track.closed
+    pieces["place"], pieces["reach_along"] = ends.distance[:-1] + run / 2, np.abs(run) / 2
+    pieces["offset"] = (ends.offset[:-1] + ends.offset[1:]) / 2
+    pieces["reach_across"] = (np.abs(np.diff(ends.offset)) + thickness) / 2
+    pieces["reach_along"] += thickness / 2
+    pieces["group"], pieces["mass"], pieces["solid"] = ANY_GROUP, np.inf, True
+    one_road = np.abs(run) < 4 * cuts[1]  # else its ends lie beside different parts of the track
+    return pieces[(ends.on_road[:-1] | ends.on_road[1:]) & one_road]

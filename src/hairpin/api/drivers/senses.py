@@ -19,26 +19,41 @@ from hairpin.util.arrays import Floats
 class RoadAhead(NamedTuple):
     """The road at some distances ahead. Each field has the shape in which they were given."""
 
-    forward: Any  # with `left`, the place as the car sees it, in metres
+    forward: Any
+    """Metres ahead of the car, along its heading."""
     left: Any
-    left_width: Any  # m from the centre line to that edge
+    """Metres to the car's left."""
+    left_width: Any
+    """Metres from the centre line to the left edge."""
     right_width: Any
-    curvature: Any  # of the centre line, in 1/m: positive in a left turn
-    banking: Any  # positive raises the left edge
-    rise: Any  # m above the road under the car
-    friction: Any  # of the surface, where dry tarmac is 1
+    """Metres from the centre line to the right edge."""
+    curvature: Any
+    """Of the centre line, in 1/m: positive in a left turn."""
+    banking: Any
+    """In radians: positive raises the left edge."""
+    rise: Any
+    """Metres above the road under the car."""
+    friction: Any
+    """Of the surface, where dry tarmac is 1."""
 
 
 class NearbyCar(NamedTuple):
     """Another car, as this one sees it."""
 
     car: Car
-    forward: float  # with `left`, from centre of mass to centre of mass, in metres
+    """The other car."""
+    forward: float
+    """Metres ahead of this car, from centre of mass to centre of mass."""
     left: float
-    forward_speed: float  # with `left_speed`, its velocity less this car's
+    """Metres to this car's left, likewise."""
+    forward_speed: float
+    """Its velocity less this car's, in m/s along this car's heading."""
     left_speed: float
-    lead: float  # m by which it is further along the road; negative if it is behind
-    offset: float  # m to the left of the centre line
+    """The same, to this car's left."""
+    lead: float
+    """Metres by which it is further along the road; negative if it is behind."""
+    offset: float
+    """Metres to the left of the centre line."""
 
 
 @dataclass(frozen=True)
@@ -46,10 +61,15 @@ class Senses:
     """A car and its place on the track. The car's own readings, such as `speed`, are here too."""
 
     car: Car
+    """The car to drive."""
     track: Level
-    time: float  # s since the start
-    lap_distance: float  # m from the start line
-    offset: float  # m to the left of the centre line
+    """What it is racing on."""
+    time: float
+    """Seconds since the start."""
+    lap_distance: float
+    """Metres from the start line."""
+    offset: float
+    """Metres to the left of the centre line."""
 
     @property
     def heading_error(self) -> float:

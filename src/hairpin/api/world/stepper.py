@@ -74,14 +74,14 @@ class Stepper:
 
     def _prepare(self, clock: Clock) -> None:
         physics, contact = self._arguments(clock)
-        movers, crowd = contact[:2]
+        movers, broad_phase = contact[:2]
         self._address = self._address or address_of(step_blocks, *physics, 0, 0)
         self.is_shared = self._team.prepare(self._address, physics, len(movers.blocks))
         arguments = (0 if self.is_shared else self._address, physics, *contact)
         self._binding = self._binding or Binding(step_with_contact, arguments, (0.0, 0, 0))
         self._binding.rebind(arguments)
         self._step = self._binding.call
-        most_steps = 1 + _BODY_STEPS_PER_CALL // (len(crowd.bubbles) + 4)
+        most_steps = 1 + _BODY_STEPS_PER_CALL // (len(broad_phase.proxies) + 4)
         self.steps_per_call = 1 if self.is_shared else most_steps
         self._entry = self._entry or address_of(step_with_contact, *arguments, 0.0, 0, 0)
         self._link = _link_to(self._entry, arguments)
@@ -99,8 +99,10 @@ class Stepper:
 
 
 def _link_to(address: int, arguments: tuple[Any, ...]) -> StepLink:
-    crowd, _, bench, ledger, grid = arguments[3:8]
-    return StepLink(address, arguments, ledger.hits, bench.tally, crowd.bubbles, grid.spots)
+    broad_phase, _, scratch, contact_cache, grid = arguments[3:8]
+    return StepLink(
+        address, arguments, contact_cache.hits, scratch.counts, broad_phase.proxies, grid.spots
+    )
 
 
 @cache

@@ -1,1 +1,1 @@
-"""Bodies against each other, walls, platforms and the ground. step.py has the order."""
+"""Collision detection and response for cars, props, walls and the ground. See step.py first."""

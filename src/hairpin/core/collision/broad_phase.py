@@ -1,21 +1,22 @@
-"""Decides, very cheaply, which bodies can touch nothing in this step, and groups the rest.
+"""The broad phase: finds which bodies may collide in this step, and groups them into islands.
 
-Each body has a *bubble*, a sphere that holds all that it can reach in the step. Two things are
-known about the space round it, and are found afresh only when the bubble leaves that space: how far
-off the nearest wall is, and which other bodies are near. They save work but never change a result,
-which depends only on which bubbles overlap. So they are no part of a snapshot.
+Each body has a *proxy*: a swept bounding sphere, which holds all that it can reach in the step. A
+proxy caches its distance to the static geometry, and its neighbours from a spatial hash. Each is
+refreshed only when the sphere leaves the space that it was found for. Results depend only on which
+spheres overlap, so no snapshot holds these caches.
 """
 
 import math
 
-from hairpin.core.collision.bodies import SLEEP_AFTER, prop_middle, shell_radius
+from hairpin.core.collision.bodies import SLEEP_AFTER, bounding_radius, prop_middle
+from hairpin.core.collision.car_grid import NOBODY, spatial_hash
 from hairpin.core.collision.records import (
+    CONTACT_MARGIN,
     MOST_NEIGHBOURS,
-    NEAR,
-    Crowd,
-    Scenery,
+    BroadPhase,
+    StaticGeometry,
     put,
-    put_turn,
+    put_quaternion,
     quaternion,
 )
 from hairpin.core.collision.static_geometry import clearance
@@ -24,55 +25,54 @@ from hairpin.core.simd import LANES, load
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Record, Records
 
-NOBODY = -1
 _SLACK = 0.06  # m: room for the contact distance, and for being pushed out of an overlap
 _SKIN = 4.0  # m that a body may move before the neighbours are listed again
-_LOOKOUT = 40.0  # m: the furthest that it looks for walls
+_MOST_CLEARANCE = 40.0  # m: the furthest that it looks for walls
 
 
 @formula
-def _is_inside(bubble: Record, centre: Vec3, radius: float) -> bool:
-    offset, room = vec3(bubble.centre) - centre, radius - bubble.radius
+def _is_inside(proxy: Record, centre: Vec3, radius: float) -> bool:
+    offset, room = vec3(proxy.centre) - centre, radius - proxy.radius
     return bool((room >= 0.0) & (dot(offset, offset) <= room * room))
 
 
 @formula
-def overlap(bubble: Record, other: Record) -> bool:
-    offset, reach = vec3(bubble.centre) - vec3(other.centre), bubble.radius + other.radius
+def overlap(proxy: Record, other: Record) -> bool:
+    offset, reach = vec3(proxy.centre) - vec3(other.centre), proxy.radius + other.radius
     return bool(dot(offset, offset) < reach * reach)
 
 
 @formula
-def _inflate(bubble: Record, travel: float) -> None:
-    bubble.radius = bubble.body_radius + 1.1 * travel + _SLACK
+def _set_radius(proxy: Record, travel: float) -> None:
+    proxy.radius = proxy.body_radius + 1.1 * travel + _SLACK
 
 
 @stage
-def watch_cars(bubbles: Records, blocks: Records) -> None:
-    """Blow each car's bubble, and engage it unless it is running freely on its wheels."""
-    for bubble in bubbles:
-        cars, i = blocks[bubble.slot // LANES], bubble.slot % LANES
-        put(bubble.centre, load(cars.previous_position, i))
-        if bubble.body_radius == 0.0:
-            bubble.body_radius = shell_radius(load(cars.box_middle, i), load(cars.box_half, i))
-        _inflate(bubble, cars.stride[i])
-        carried = cars.is_carried[i] != 0.0
-        bubble.awake, bubble.carried, bubble.engaged = True, carried, not carried
-        bubble.engaged |= cars.is_leaning[i] != 0.0
+def update_car_proxies(proxies: Records, blocks: Records) -> None:
+    """Update each car's sphere. Flag it for the narrow phase unless only its wheels support it."""
+    for proxy in proxies:
+        cars, i = blocks[proxy.slot // LANES], proxy.slot % LANES
+        put(proxy.centre, load(cars.previous_position, i))
+        if proxy.body_radius == 0.0:
+            proxy.body_radius = bounding_radius(load(cars.box_middle, i), load(cars.box_half, i))
+        _set_radius(proxy, cars.stride[i])
+        on_wheels = cars.is_carried[i] != 0.0
+        proxy.awake, proxy.on_wheels, proxy.may_collide = True, on_wheels, not on_wheels
+        proxy.may_collide |= cars.is_leaning[i] != 0.0
 
 
 @stage
-def watch_props(bubbles: Records, props: Records, gravity: float, dt: float) -> None:
+def update_prop_proxies(proxies: Records, props: Records, gravity: float, dt: float) -> None:
     for n in range(len(props)):
-        bubble, prop = bubbles[n], props[n]
-        awake = prop.quiet < SLEEP_AFTER
-        if awake or bubble.awake or bubble.engaged:  # else it is just as it was
+        proxy, prop = proxies[n], props[n]
+        awake = prop.sleep_time < SLEEP_AFTER
+        if awake or proxy.awake or proxy.may_collide:  # else it is just as it was
             put(prop.previous_position, vec3(prop.position))
-            put_turn(prop.previous_orientation, quaternion(prop.orientation))
-            put(bubble.centre, vec3(prop.position))
-            bubble.body_radius = shell_radius(prop_middle(prop), vec3(prop.size) * 0.5)
-            _inflate(bubble, (length(vec3(prop.velocity)) + gravity * dt) * dt)
-            bubble.awake = bubble.engaged = awake
+            put_quaternion(prop.previous_orientation, quaternion(prop.orientation))
+            put(proxy.centre, vec3(prop.position))
+            proxy.body_radius = bounding_radius(prop_middle(prop), vec3(prop.size) * 0.5)
+            _set_radius(proxy, (length(vec3(prop.velocity)) + gravity * dt) * dt)
+            proxy.awake = proxy.may_collide = awake
 
 
 @formula
@@ -84,62 +84,67 @@ def is_near_platform(platform: Record, centre: Vec3, radius: float, dt: float) -
 
 
 @stage
-def watch_scenery(bubbles: Records, scenery: Scenery, platforms: Records, dt: float) -> bool:
-    """Engage the bodies that are near scenery. Returns whether any body has left its leash."""
-    strayed, has_hazards = False, len(scenery.hazard_pieces) > 0
-    for n in range(len(bubbles)):
-        bubble = bubbles[n]
-        centre, lookout = vec3(bubble.centre), vec3(bubble.lookout)
-        bubble.parent, bubble.next_member = n, NOBODY
-        if bubble.group >= 0:
-            strayed |= not _is_inside(bubble, vec3(bubble.anchor), bubble.leash)
-        if has_hazards and bubble.carried and not _is_inside(bubble, lookout, bubble.clearance):
-            most = min(bubble.clearance + length(centre - lookout), _LOOKOUT) + bubble.radius
-            put(bubble.lookout, centre)
-            bubble.clearance = clearance(scenery, centre, most)
-            bubble.engaged |= bubble.clearance < bubble.radius
+def flag_near_static(
+    proxies: Records, static: StaticGeometry, platforms: Records, dt: float
+) -> bool:
+    """Flag the bodies near static geometry or platforms. Returns if a neighbour list is stale."""
+    stale, has_obstacles = False, len(static.obstacle_pieces) > 0
+    for n in range(len(proxies)):
+        proxy = proxies[n]
+        centre, clear_centre = vec3(proxy.centre), vec3(proxy.clear_centre)
+        proxy.parent, proxy.next_member = n, NOBODY
+        if proxy.group >= 0:
+            stale |= not _is_inside(proxy, vec3(proxy.neighbour_centre), proxy.neighbour_radius)
+        if (
+            has_obstacles
+            and proxy.on_wheels
+            and not _is_inside(proxy, clear_centre, proxy.clearance)
+        ):
+            most = (
+                min(proxy.clearance + length(centre - clear_centre), _MOST_CLEARANCE) + proxy.radius
+            )
+            put(proxy.clear_centre, centre)
+            proxy.clearance = clearance(static, centre, most)
+            proxy.may_collide |= proxy.clearance < proxy.radius
         for platform in platforms:
             moves = platform.yaw_rate != 0.0 or length(vec3(platform.velocity)) > 0.0
-            if (bubble.awake or moves) and is_near_platform(platform, centre, bubble.radius, dt):
-                bubble.awake = bubble.engaged = True
-    return strayed
-
-
-@formula
-def _bucket(x: int, y: int, group: int, bucket_count: int) -> int:
-    """The spatial hash. Cells in a row get buckets in a row, which is kind to the cache."""
-    return (x + (y & 0xFFFFFF) * 2_654_435_761 + group * 805_459_861) & (bucket_count - 1)
+            if (proxy.awake or moves) and is_near_platform(platform, centre, proxy.radius, dt):
+                proxy.awake = proxy.may_collide = True
+    return stale
 
 
 @stage
-def _list_within(crowd: Crowd, skin: float) -> bool:
-    """List each body's earlier neighbours: the first ones, if too many. Returns whether all fit."""
-    bubbles, cells, buckets, cell_size = crowd
+def _list_within(broad: BroadPhase, skin: float) -> bool:
+    """List each body's neighbours of lower index, up to the limit. Returns whether all fit."""
+    proxies, cells, buckets, cell_size = broad
     widest, all_fit = 0.0, True
-    for bubble in bubbles:
-        put(bubble.anchor, vec3(bubble.centre))
-        bubble.leash = bubble.radius + (skin if bubble.awake else 0.0)
-        widest = max(widest, bubble.leash if bubble.group >= 0 else 0.0)
+    for proxy in proxies:
+        put(proxy.neighbour_centre, vec3(proxy.centre))
+        proxy.neighbour_radius = proxy.radius + (skin if proxy.awake else 0.0)
+        widest = max(widest, proxy.neighbour_radius if proxy.group >= 0 else 0.0)
     cell_size[0] = 2.0 * widest
     for bucket in range(len(buckets)):
         buckets[bucket] = NOBODY
-    for n in range(len(bubbles) - 1, -1, -1):  # backwards, so that each bucket is in rising order
-        bubble, cell = bubbles[n], cells[n]
-        if bubble.group >= 0:
-            cell.x = math.floor(bubble.anchor[0] * (0.5 / widest))
-            cell.y = math.floor(bubble.anchor[1] * (0.5 / widest))
-            bucket = _bucket(cell.x, cell.y, bubble.group, len(buckets))
+    for n in range(len(proxies) - 1, -1, -1):  # backwards, so that each bucket is in rising order
+        proxy, cell = proxies[n], cells[n]
+        if proxy.group >= 0:
+            cell.x = math.floor(proxy.neighbour_centre[0] * (0.5 / widest))
+            cell.y = math.floor(proxy.neighbour_centre[1] * (0.5 / widest))
+            bucket = spatial_hash(cell.x, cell.y, proxy.group, len(buckets))
             cell.next_in_bucket, buckets[bucket] = buckets[bucket], n
 
-    for n in range(len(bubbles)):
-        bubble, listed, count = bubbles[n], cells[n].neighbours, 0
-        for around in range(9 if bubble.group >= 0 else 0):
+    for n in range(len(proxies)):
+        proxy, listed, count = proxies[n], cells[n].neighbours, 0
+        for around in range(9 if proxy.group >= 0 else 0):
             x, y = cells[n].x + around % 3 - 1, cells[n].y + around // 3 - 1
-            m = buckets[_bucket(x, y, bubble.group, len(buckets))]
+            m = buckets[spatial_hash(x, y, proxy.group, len(buckets))]
             while NOBODY < m < n:
-                other, cell = bubbles[m], cells[m]
-                offset, reach = vec3(bubble.anchor) - vec3(other.anchor), bubble.leash + other.leash
-                here = (cell.x == x) & (cell.y == y) & (other.group == bubble.group)
+                other, cell = proxies[m], cells[m]
+                offset, reach = (
+                    vec3(proxy.neighbour_centre) - vec3(other.neighbour_centre),
+                    proxy.neighbour_radius + other.neighbour_radius,
+                )
+                here = (cell.x == x) & (cell.y == y) & (other.group == proxy.group)
                 if here & (dot(offset, offset) < reach * reach):
                     if count == MOST_NEIGHBOURS:
                         all_fit = False
@@ -152,60 +157,60 @@ def _list_within(crowd: Crowd, skin: float) -> bool:
                         place -= 1
                     listed[place] = m
                 m = cell.next_in_bucket
-        bubble.neighbour_count = count
+        proxy.neighbour_count = count
         if skin > 0.0 and not all_fit:
             break
     return all_fit
 
 
 @formula
-def list_neighbours(crowd: Crowd) -> bool:
-    """Make the lists with as much to spare as fits. Returns whether they leave nobody out."""
+def list_neighbours(broad: BroadPhase) -> bool:
+    """Rebuild the neighbour lists, with the widest skin that fits. Returns if all are complete."""
     all_fit = False
     for skin in (_SKIN, _SKIN / 4, 0.0):
-        all_fit = all_fit or _list_within(crowd, skin)
+        all_fit = all_fit or _list_within(broad, skin)
     return all_fit
 
 
 @formula
-def _first_member(bubbles: Records, n: int) -> int:
-    while bubbles[n].parent != n:
-        bubbles[n].parent = bubbles[bubbles[n].parent].parent
-        n = bubbles[n].parent
+def _find_root(proxies: Records, n: int) -> int:
+    while proxies[n].parent != n:
+        proxies[n].parent = proxies[proxies[n].parent].parent
+        n = proxies[n].parent
     return n
 
 
 @stage
-def find_islands(bubbles: Records, cells: Records) -> bool:
-    """Chain together, in order, the bodies whose bubbles overlap. Returns if any is engaged."""
+def find_islands(proxies: Records, cells: Records) -> bool:
+    """Union-find: link the bodies whose spheres overlap, in order. Returns if any may collide."""
     busy = False
-    for n in range(len(bubbles)):
-        bubble = bubbles[n]
-        for place in range(bubble.neighbour_count):
+    for n in range(len(proxies)):
+        proxy = proxies[n]
+        for place in range(proxy.neighbour_count):
             m = cells[n].neighbours[place]
-            if overlap(bubble, bubbles[m]):
-                one, two = _first_member(bubbles, n), _first_member(bubbles, m)
-                bubbles[max(one, two)].parent = min(one, two)
-                bubble.engaged = bubbles[m].engaged = True
-        bubble.next_member = NOBODY
-        busy |= bubble.engaged
-    for n in range(len(bubbles) - 1 if busy else -1, -1, -1):
-        if bubbles[n].parent != n:
-            first = bubbles[_first_member(bubbles, n)]
-            bubbles[n].next_member, first.next_member = first.next_member, n
+            if overlap(proxy, proxies[m]):
+                one, two = _find_root(proxies, n), _find_root(proxies, m)
+                proxies[max(one, two)].parent = min(one, two)
+                proxy.may_collide = proxies[m].may_collide = True
+        proxy.next_member = NOBODY
+        busy |= proxy.may_collide
+    for n in range(len(proxies) - 1 if busy else -1, -1, -1):
+        if proxies[n].parent != n:
+            first = proxies[_find_root(proxies, n)]
+            proxies[n].next_member, first.next_member = first.next_member, n
     return busy
 
 
 @formula
-def make_room(bubbles: Records) -> None:
-    """Give larger bubbles to the bodies that were knocked out of theirs."""
-    for bubble in bubbles:
-        if bubble.overrun > 0.0:
-            _inflate(bubble, 1.5 * bubble.overrun)
-            bubble.overrun = 0.0
+def enlarge_escaped(proxies: Records) -> None:
+    """Enlarge the sphere of each body that an impact knocked out of it."""
+    for proxy in proxies:
+        if proxy.overrun > 0.0:
+            _set_radius(proxy, 1.5 * proxy.overrun)
+            proxy.overrun = 0.0
 
 
 @formula
-def has_escaped(bubble: Record, position: Vec3) -> bool:
-    reach = length(position - vec3(bubble.centre)) + bubble.body_radius + NEAR
-    return bool(reach > bubble.radius)
+def has_escaped(proxy: Record, position: Vec3) -> bool:
+    reach = length(position - vec3(proxy.centre)) + proxy.body_radius + CONTACT_MARGIN
+    return bool(reach > proxy.radius)

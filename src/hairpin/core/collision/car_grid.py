@@ -1,4 +1,4 @@
-"""A coarse spatial hash of the cars that collide, for what reaches far: wakes and range-finders."""
+"""A coarse spatial hash of the solid cars, for long-range queries: wakes and range-finders."""
 
 import math
 from typing import NamedTuple
@@ -34,10 +34,15 @@ def cells_between(one: float, other: float, margin: float) -> range:
 
 
 @formula
-def bucket_of(grid: CarGrid, column: int, row: int, group: int) -> int:
-    """A bucket may hold cars of other cells and groups too."""
+def spatial_hash(column: int, row: int, group: int, bucket_count: int) -> int:
+    """A cell's bucket, which others may share. Cells in a row get consecutive buckets."""
     cell = (column & 0xFFFFFF) + (row & 0xFFFFFF) * 2_654_435_761
-    return (cell + group * 805_459_861) & (len(grid.buckets) - 1)
+    return (cell + group * 805_459_861) & (bucket_count - 1)
+
+
+@formula
+def bucket_of(grid: CarGrid, column: int, row: int, group: int) -> int:
+    return spatial_hash(column, row, group, len(grid.buckets))
 
 
 @stage

@@ -1,104 +1,113 @@
-"""What is written down about contacts: resting forces for the next step, and hits for the user."""
+"""The contact cache, which keeps resting forces for warm starting; and the log of hits."""
 
-from hairpin.core.collision.records import CAR, KIND_STRIDE, MOTION, Ledger, put
-from hairpin.core.collision.solver import IMPACT, start_from
+from hairpin.core.collision.records import CAR, KIND_STRIDE, VELOCITY, ContactCache, put
+from hairpin.core.collision.solver import IMPACT, apply_warm_start
 from hairpin.core.math.vector import Vec3, cross, dot, length, unit, vec3
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Record, Records
 
 _SAME_POINT = 0.02  # m
-_STEADY = 200.0  # m/s²: what closes this much faster in each step may be only a load, and no blow
+_STEADY = 200.0  # m/s²: a steady load may close a point by up to this times the timestep
 _LEAST_HIT = 1e-6  # m/s: an impulse that changes a speed by less is only rounding
 
 
 @formula
-def _first_at(memories: Records, key: int) -> int:
-    low, high = 0, len(memories)
+def _first_at(cached: Records, key: int) -> int:
+    """Binary search for the first entry with this key or a later one."""
+    low, high = 0, len(cached)
     while low < high:
         middle = (low + high) >> 1
-        low, high = (middle + 1, high) if memories[middle].key < key else (low, middle)
+        low, high = (middle + 1, high) if cached[middle].key < key else (low, middle)
     return low
 
 
 @stage
-def recall(bodies: Records, points: Records, memories: Records, dt: float) -> None:
-    """Start each resting point from the force that it bore a step ago.
+def warm_start(bodies: Records, points: Records, cached: Records, dt: float) -> None:
+    """Start each resting contact point from its force in the last step.
 
-    In a long step, a heavy load closes a point as fast as a blow does. But a point that took a blow
-    would have parted, so one that closes again is resting, and must not bounce.
+    In a long step, a heavy load closes a point as fast as an impact does. But after an impact the
+    point would have parted, so one that closes again is resting, and must not bounce.
     """
     for point in points:
         key = bodies[point.owner].key
-        for n in range(_first_at(memories, key), len(memories)):
-            memory = memories[n]
-            if memory.key != key or point.closing_speed > IMPACT + _STEADY * dt:
+        for n in range(_first_at(cached, key), len(cached)):
+            entry = cached[n]
+            if entry.key != key or point.closing_speed > IMPACT + _STEADY * dt:
                 break
-            offset, force = vec3(memory.arm) - vec3(point.arm), vec3(memory.force)
-            same = memory.other_key == point.other_key and length(offset) < _SAME_POINT
+            offset, force = vec3(entry.arm) - vec3(point.arm), vec3(entry.force)
+            same = entry.other_key == point.other_key and length(offset) < _SAME_POINT
             if same and dot(force, vec3(point.normal)) >= 0.5 * length(force):
-                point.resting, point.target[MOTION] = True, min(point.target[MOTION], 0.0)
-                start_from(bodies, point, force * dt)
+                point.resting, point.target[VELOCITY] = True, min(point.target[VELOCITY], 0.0)
+                apply_warm_start(bodies, point, force * dt)
                 break
 
 
 @formula
-def _lean(body: Record, arm: Vec3, force: Vec3) -> None:
-    put(body.leaning[0], vec3(body.leaning[0]) + force)
-    put(body.leaning[1], vec3(body.leaning[1]) + cross(arm, force))
+def _add_resting_load(body: Record, arm: Vec3, force: Vec3) -> None:
+    put(body.resting_load[0], vec3(body.resting_load[0]) + force)
+    put(body.resting_load[1], vec3(body.resting_load[1]) + cross(arm, force))
 
 
 @stage
-def remember(
-    bodies: Records, points: Records, ledger: Ledger, tally: Record, per_impulse: float
+def cache_forces(
+    bodies: Records, points: Records, cache: ContactCache, counts: Record, per_impulse: float
 ) -> None:
-    """Note the force at each point that pressed. A blow is noted too, but as no force."""
+    """Cache the force at each point that pressed. An impact is cached too, but with no force."""
     for point in points:
-        if point.pressure[MOTION] > 0.0 and tally.fresh < len(ledger.fresh):
-            memory, key = ledger.fresh[tally.fresh], bodies[point.owner].key
-            if tally.fresh == 0 or ledger.fresh[tally.fresh - 1].key != key:
-                ledger.first_fresh[point.owner] = tally.fresh
-            memory.key, memory.other_key = key, point.other_key
-            put(memory.arm, vec3(point.arm))
-            impulse = vec3(point.normal) * point.pressure[MOTION] + vec3(point.rub)
+        if point.normal_impulse[VELOCITY] > 0.0 and counts.new < len(cache.new):
+            entry, key = cache.new[counts.new], bodies[point.owner].key
+            if counts.new == 0 or cache.new[counts.new - 1].key != key:
+                cache.first_new[point.owner] = counts.new
+            entry.key, entry.other_key = key, point.other_key
+            put(entry.arm, vec3(point.arm))
+            impulse = vec3(point.normal) * point.normal_impulse[VELOCITY] + vec3(
+                point.friction_impulse
+            )
             force = impulse * (per_impulse if point.resting else 0.0)
-            put(memory.force, force)
-            _lean(bodies[point.owner], vec3(point.arm), force)
-            _lean(bodies[point.other], vec3(point.other_arm), -force)
-            tally.fresh += 1
+            put(entry.force, force)
+            _add_resting_load(bodies[point.owner], vec3(point.arm), force)
+            _add_resting_load(bodies[point.other], vec3(point.other_arm), -force)
+            counts.new += 1
 
 
 @stage
-def keep_memories(key: int, n: int, ledger: Ledger, tally: Record) -> None:
-    """Carry body n's fresh memories over to the next step. Call it for each body in order."""
-    for place in range(ledger.first_fresh[n], tally.fresh):
-        if ledger.fresh[place].key != key:
+def commit_cached(key: int, n: int, cache: ContactCache, counts: Record) -> None:
+    """Keep body n's new entries for the next step. Call it for each body in order."""
+    for place in range(cache.first_new[n], counts.new):
+        if cache.new[place].key != key:
             break
-        ledger.memories[tally.memories] = ledger.fresh[place]
-        tally.memories += 1
+        cache.cached[counts.cached] = cache.new[place]
+        counts.cached += 1
 
 
 @stage
 def log_hits(
-    bodies: Records, points: Records, hits: Records, tally: Record, time: float, share: float
+    bodies: Records, points: Records, hits: Records, counts: Record, time: float, share: float
 ) -> None:
     """Log one hit for each thing that a car pressed on, at the centre of the pressure."""
     zero = Vec3(0.0, 0.0, 0.0)
     arm, normal, impulse, closing_speed = zero, zero, 0.0, 0.0
     for n in range(len(points)):
         point = points[n]
-        pressure = point.pressure[MOTION]
-        if pressure > _LEAST_HIT * point.mass:
-            arm, normal = arm + vec3(point.arm) * pressure, normal + vec3(point.normal) * pressure
-            impulse, closing_speed = impulse + pressure, max(closing_speed, point.closing_speed)
+        normal_impulse = point.normal_impulse[VELOCITY]
+        if normal_impulse > _LEAST_HIT * point.normal_mass:
+            arm, normal = (
+                arm + vec3(point.arm) * normal_impulse,
+                normal + vec3(point.normal) * normal_impulse,
+            )
+            impulse, closing_speed = (
+                impulse + normal_impulse,
+                max(closing_speed, point.closing_speed),
+            )
         following = points[min(n + 1, len(points) - 1)]
         goes_on = following.owner == point.owner and following.other_key == point.other_key
         if impulse > 0.0 and not (goes_on and n + 1 < len(points)):
             body = bodies[point.owner]
-            if tally.hits < len(hits) and min(body.key, point.other_key) // KIND_STRIDE == CAR:
-                hit = hits[tally.hits]
+            if counts.hits < len(hits) and min(body.key, point.other_key) // KIND_STRIDE == CAR:
+                hit = hits[counts.hits]
                 hit.key, hit.other_key, hit.time = body.key, point.other_key, time
                 put(hit.point, vec3(body.position) + arm * (1.0 / impulse))
                 put(hit.normal, unit(normal))
                 hit.impulse, hit.closing_speed = impulse * share, closing_speed
-                tally.hits += 1
+                counts.hits += 1
             arm, normal, impulse, closing_speed = zero, zero, 0.0, 0.0

@@ -1,16 +1,17 @@
-"""The convex solids that meet. Each is two rings of corners, joined by four-sided faces.
+"""Convex hulls for the narrow phase. Each is two rings of corners, joined by four-sided faces.
 
 Corners are measured from an origin nearby, so that precision is the same all over the world.
 """
 
 import numpy as np
 
-from hairpin.core.collision.bodies import spin_of, turn_after, velocity_of
+from hairpin.core.collision.bodies import orientation_after, spin_of, velocity_of
 from hairpin.core.collision.records import CONE, put
+from hairpin.core.math.portable import norm
 from hairpin.core.math.scalar import hypot
 from hairpin.core.math.vector import Vec3, cross, dot, to_world, unit, vec3
 from hairpin.jit.decorators import formula, stage
-from hairpin.util.arrays import Record
+from hairpin.util.arrays import Floats, Record, Records
 
 WALL_FOOTING = 0.3  # m that a wall reaches below its foot, so that no dip leaves a gap under it
 _CONE_TIP = 0.15  # of its base
@@ -61,16 +62,18 @@ def list_edges(hull: Record) -> int:
 
 
 @stage
-def shape_body(hull: Record, body: Record, origin: Vec3, seconds: float, bevelled: bool) -> None:
-    """A body as it will be after some seconds. `bevelled` gives a car's shape for the ground."""
-    turn = turn_after(body, spin_of(body), seconds)
+def make_body_hull(
+    hull: Record, body: Record, origin: Vec3, seconds: float, bevelled: bool
+) -> None:
+    """A body's hull after some seconds. `bevelled` gives a car's shape against the ground."""
+    turn = orientation_after(body, spin_of(body), seconds)
     centre = vec3(body.position) - origin + velocity_of(body) * seconds
     half, tip = vec3(body.half), _CONE_TIP if body.shape == CONE else 1.0
     sides = 6 if bevelled else 4
-    hull.sides, hull.is_sheet = sides, False
+    hull.sides, hull.is_surface = sides, False
     for corner in range(2 * sides):
         ring, place = (1.0, corner) if corner < sides else (-1.0, corner - sides)
-        if bevelled:  # each side runs from the roof down the nose, along the sole and up the tail
+        if bevelled:  # each side runs from the roof down the nose, along the floor and up the tail
             level = min(place, 5 - place)
             x = (body.sole_half_length if level == 2 else half.x) * (1.0 if place < 3 else -1.0)
             local = Vec3(x, ring * half.y, (half.z, body.chin, body.sole)[level])
@@ -81,6 +84,11 @@ def shape_body(hull: Record, body: Record, origin: Vec3, seconds: float, bevelle
     _find_normals(hull)
 
 
+def piece_lengths(walls: Records) -> Floats:
+    """The length of each straight piece of wall, seen from above."""
+    return norm((walls["end"] - walls["start"])[:, :2])
+
+
 @formula
 def wall_normal(wall: Record) -> Vec3:
     x, y = wall.end[0] - wall.start[0], wall.end[1] - wall.start[1]
@@ -88,10 +96,10 @@ def wall_normal(wall: Record) -> Vec3:
 
 
 @stage
-def shape_wall(hull: Record, wall: Record, origin: Vec3) -> None:
+def make_wall_hull(hull: Record, wall: Record, origin: Vec3) -> None:
     """One straight piece of a wall. It stands upright, and its top slopes as its foot does."""
     side = wall_normal(wall) * (0.5 * wall.thickness)
-    hull.sides, hull.is_sheet = 4, True
+    hull.sides, hull.is_surface = 4, True
     for place in range(4):
         foot = vec3(wall.end if _RING[place, 0] > 0.0 else wall.start) - origin
         point = foot + Vec3(0.0, 0.0, wall.height if _RING[place, 1] > 0.0 else -WALL_FOOTING)
@@ -101,8 +109,8 @@ def shape_wall(hull: Record, wall: Record, origin: Vec3) -> None:
 
 
 @stage
-def shape_triangle(hull: Record, corners: tuple[Vec3, Vec3, Vec3], normal: Vec3) -> None:
-    hull.sides, hull.is_sheet = 3, True
+def make_triangle_hull(hull: Record, corners: tuple[Vec3, Vec3, Vec3], normal: Vec3) -> None:
+    hull.sides, hull.is_surface = 3, True
     for place in range(3):
         put(hull.corners[place], corners[place])
         put(hull.corners[3 + place], corners[place] - normal * _TRIANGLE_THICKNESS)

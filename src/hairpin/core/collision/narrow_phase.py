@@ -1,31 +1,32 @@
-"""One body against one other thing: the points at which they touch now, and when they next will.
+"""The narrow phase, for one pair: its contact manifold now, and its next time of impact.
 
-`hulls[0]` is the body's own hull, and `hulls[1]` the other's.
+A pair is a body's index, the other's index, and the other's key. `hulls[0]` is the body's own hull,
+and `hulls[1]` the other's.
 """
 
 import math
 
 from hairpin.core.collision.bodies import crushes, fastest_along, lowest_along, velocity_of
-from hairpin.core.collision.hulls import shape_body
+from hairpin.core.collision.hulls import make_body_hull
 from hairpin.core.collision.records import (
     CAR,
+    CONTACT_MARGIN,
     DEEPEST_CRUMPLE,
     GROUND,
     KIND_STRIDE,
-    NEAR,
     PLATFORM,
     WALL,
-    Bench,
+    SolverScratch,
     put,
 )
-from hairpin.core.collision.separation import separate, touch_points
+from hairpin.core.collision.separating_axis import clip_manifold, find_separating_axis
 from hairpin.core.math.vector import Vec3, dot, length, unit, vec3
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Record, Records
 
 _TOUCHING = 1.5e-3  # m
 _SINK = 4e-3  # m: how much deeper a pair may get before their contact must be solved again
-_LOST = 0.1  # m: bodies that overlap by more than this were put there, and are not swept
+_DEEP_OVERLAP = 0.1  # m: bodies that overlap by more than this were put there, and are not swept
 _MOST_ADVANCES = 64
 _SAME_SPOT = 0.1  # of a body's radius: of two points that are this close, one is enough
 _POINTS_COMPARED = 24
@@ -36,12 +37,17 @@ _SIDE_ON = 0.5  # the sine of 30°: a normal this near a car's own level meets a
 
 @stage
 def stay_apart(body: Record, other: Record, seconds: float) -> bool:
-    """A quick test of two boxes, along their own axes. If it fails they may still be apart."""
+    """A quick separating axis test on two boxes' own axes. If it fails, they may still be apart."""
     offset = vec3(body.position) - vec3(other.position)
     for axis in range(6):
         normal = vec3(other.axes[axis >> 1] if axis & 1 else body.axes[axis >> 1])
         normal = normal if dot(normal, offset) > 0.0 else -normal
-        gap = dot(normal, offset) + lowest_along(body, normal) + lowest_along(other, -normal) - NEAR
+        gap = (
+            dot(normal, offset)
+            + lowest_along(body, normal)
+            + lowest_along(other, -normal)
+            - CONTACT_MARGIN
+        )
         if gap > 0.0:
             closing = fastest_along(body, -normal) + fastest_along(other, normal)
             if gap > closing * seconds:
@@ -53,26 +59,26 @@ def stay_apart(body: Record, other: Record, seconds: float) -> bool:
 def _gap_after(
     bodies: Records, hulls: Records, pair: tuple[int, int, int], seconds: float
 ) -> tuple[Vec3, float]:
-    """The normal and the gap after some seconds. The hull of a piece of scenery must be ready."""
+    """The normal and the gap after some seconds. A static piece's hull must already be made."""
     body, other, kind = bodies[pair[0]], bodies[pair[1]], pair[2] // KIND_STRIDE
     origin = vec3(body.position)
     bevelled = body.key // KIND_STRIDE == CAR and kind in (GROUND, PLATFORM)
-    shape_body(hulls[0], body, origin, seconds, bevelled)
+    make_body_hull(hulls[0], body, origin, seconds, bevelled)
     if kind < WALL:
-        shape_body(hulls[1], other, origin, seconds, kind == WALL)
+        make_body_hull(hulls[1], other, origin, seconds, kind == WALL)
     heading = unit(velocity_of(body) - velocity_of(other))
-    return separate(hulls[0], hulls[1], heading, kind < PLATFORM)
+    return find_separating_axis(hulls[0], hulls[1], heading, kind < PLATFORM)
 
 
 @stage
 def time_of_impact(
     bodies: Records, hulls: Records, pair: tuple[int, int, int], seconds: float
 ) -> float:
-    """For how many of these seconds a pair can move on as they are. A pair is two bodies and a key.
+    """The time of a pair's next impact, or else `seconds`, by conservative advancement.
 
     No point closes faster than a known bound, so the pair can safely advance by the gap over that
-    bound, again and again. To touch is not enough to stop them: they must go on to sink in, which
-    a near miss never does, nor a slide along a surface.
+    bound, again and again. A touch counts only if the pair go on to sink in, which neither a near
+    miss nor a slide along a surface does.
     """
     body, other = bodies[pair[0]], bodies[pair[1]]
     time = touched = 0.0
@@ -81,8 +87,8 @@ def time_of_impact(
         normal, gap = _gap_after(bodies, hulls, pair, time)
         if advance == 0:
             deepest = min(gap, 0.0) - _SINK
-            lost = _SINK if crushes(pair[2], body) else _LOST
-            if gap < -lost and other.inverse_mass > 0.0:
+            deep = _SINK if crushes(pair[2], body) else _DEEP_OVERLAP
+            if gap < -deep and other.inverse_mass > 0.0:
                 return seconds
         if gap < deepest:
             return touched if touched > 0.0 else time
@@ -98,7 +104,7 @@ def time_of_impact(
 
 
 @formula
-def _place_for(
+def _slot_for(
     points: Records,
     count: int,
     body: Record,
@@ -107,7 +113,7 @@ def _place_for(
     arm: Vec3,
     gap: float,
 ) -> int:
-    """Where to put a new point: last, or over a lesser one at the same spot, or nowhere (-1)."""
+    """A new point's index: the end, or that of a worse point at the same spot, or -1 to drop it."""
     for n in range(count - 1, max(count - _POINTS_COMPARED, 0) - 1, -1):
         point = points[n]
         if point.owner != pair[0] or point.other_key != pair[2]:
@@ -140,30 +146,32 @@ def _up_the_side(body: Record, wall: Record, arm: Vec3) -> Vec3:
 
 
 @stage
-def add_points(bench: Bench, pair: tuple[int, int, int], friction: float, room: int) -> bool:
-    """Add a pair's points of contact, while there are fewer than `room`. Returns if it has any."""
-    bodies, hulls, tally = bench.bodies, bench.hulls, bench.tally[0]
+def add_manifold(
+    scratch: SolverScratch, pair: tuple[int, int, int], friction: float, room: int
+) -> bool:
+    """Add a pair's contact points, up to `room` points in all. Returns whether it has any."""
+    bodies, hulls, counts = scratch.bodies, scratch.hulls, scratch.counts[0]
     normal, least_gap = _gap_after(bodies, hulls, pair, 0.0)
-    if least_gap > NEAR:
+    if least_gap > CONTACT_MARGIN:
         return False
     body, other, found = bodies[pair[0]], bodies[pair[1]], False
     crumples = body.key // KIND_STRIDE == CAR and abs(dot(normal, vec3(body.axes[2]))) < _SIDE_ON
-    reach = DEEPEST_CRUMPLE if crumples else NEAR
-    corners = touch_points(hulls[0], hulls[1], normal, bench.polygons)
+    reach = DEEPEST_CRUMPLE if crumples else CONTACT_MARGIN
+    corners = clip_manifold(hulls[0], hulls[1], normal, scratch.polygons)
     is_car_at_wall = pair[2] // KIND_STRIDE == WALL and body.key // KIND_STRIDE == CAR
     is_banked = is_car_at_wall and _is_on_banking(normal, hulls[1])
     if is_banked:
         ground_normal = vec3(hulls[1].ground_normal)
         normal = unit(normal - ground_normal * dot(normal, ground_normal))
     for n in range(2 * corners if is_banked else corners):
-        arm, gap = vec3(bench.polygons[0, n % corners]), bench.polygons[0, n % corners, 3]
+        arm, gap = vec3(scratch.polygons[0, n % corners]), scratch.polygons[0, n % corners, 3]
         if n >= corners:
             higher = _up_the_side(body, hulls[1], arm)
             arm, gap = arm + higher, gap + max(dot(higher, normal), 0.0)
-        place = _place_for(bench.points, tally.points, body, pair, normal, arm, gap)
+        place = _slot_for(scratch.points, counts.points, body, pair, normal, arm, gap)
         if gap < reach and 0 <= place < room:
-            point, found = bench.points[place], True
-            tally.points = max(tally.points, place + 1)
+            point, found = scratch.points[place], True
+            counts.points = max(counts.points, place + 1)
             point.owner, point.other, point.other_key = pair
             put(point.normal, normal)
             put(point.arm, arm)

@@ -1,23 +1,23 @@
-"""The records and arrays with which the compiled contact pass works."""
+"""The records and arrays of the contact pass."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from hairpin.core.ground.bvh import BoxTree
+from hairpin.core.ground.bvh import Bvh
 from hairpin.core.ground.triangles import GroundArrays
 from hairpin.core.math.vector import Quaternion, Vec3, vec3
 from hairpin.jit.decorators import formula
 from hairpin.util.arrays import Floats, Ints, Records
 
-NEAR = 0.015  # m: shapes that are further apart than this have no contact points
-DEEPEST_CRUMPLE = 0.3  # m of a car's nose, tail or side that may give way in a blow
+CONTACT_MARGIN = 0.015  # m: shapes that are further apart have no contact points
+DEEPEST_CRUMPLE = 0.3  # m of a car's nose, tail or side that may crumple in an impact
 
-# A key names a thing for good: its kind × KIND_STRIDE + its id. Bodies are kept in order of key.
+# A key is a permanent name: its kind × KIND_STRIDE + its id. Bodies are kept in order of key.
 CAR, PROP, PLATFORM, WALL, GROUND = range(5)
 KIND_STRIDE = 1 << 48
 BOX, CONE = range(2)
-MOTION, PUSH = range(2)  # a body's two velocities: its own, and one that only undoes overlap
+VELOCITY, POSITION = range(2)  # a body's velocity, and a pseudo-velocity to undo overlap
 MOST_NEIGHBOURS = 24
 MOST_CORNERS = 12
 
@@ -49,42 +49,42 @@ BODY = _record(
     friction=_F,
     restitution=_F,
     before="(2,3)f8",  # its velocity and spin before the solve
-    leaning="(2,3)f8",  # the force and the torque of its resting contacts
+    resting_load="(2,3)f8",  # the force and the torque of its resting contacts
     path=_F,  # how far it has moved in this step
     awake="?",
-    carried="?",  # by its wheels, so that gentle ground can't reach it
-    disturbed="?",  # by contact, so that the copy must be written back
-    leaned_on="?",  # by a car or a moving platform, so that it may not sleep
-    quiet=_F,
+    on_wheels="?",  # so that gentle ground can't reach its shell
+    changed="?",  # by contact, so that the copy must be written back
+    kept_awake="?",  # by a car or a moving platform that touches it
+    sleep_time=_F,
 )
 
-# A sphere that holds all that a car or prop can reach in this step, and what is known to be near.
-BUBBLE = _record(
+# The broad phase's view of a car or prop: its swept bounding sphere, and what is cached as near.
+PROXY = _record(
     centre=_XYZ,
     radius=_F,
-    anchor=_XYZ,  # its neighbours were listed for the sphere of radius `leash` round this point
-    leash=_F,
-    lookout=_XYZ,  # no wall or obstacle lies within `clearance` of this point
+    neighbour_centre=_XYZ,  # with the next, the sphere for which its neighbours were listed
+    neighbour_radius=_F,
+    clear_centre=_XYZ,  # no wall or obstacle lies within `clearance` of this point
     clearance=_F,
     body_radius=_F,
-    overrun=_F,  # how far it may have gone, if it was knocked out of the bubble; else 0
+    overrun=_F,  # how far it may have gone, if an impact took it out of the sphere; else 0
     group=_I,  # negative if it passes through other cars and props
     slot=_I,  # of a car in the blocks
     neighbour_count=_I,
-    parent=_I,  # towards the first member of its island
+    parent=_I,  # for union-find: towards the first member of its island
     next_member=_I,
     awake="?",
-    carried="?",
-    engaged="?",  # if it may touch something in this step
+    on_wheels="?",
+    may_collide="?",  # if it may touch something in this step
 )
 
 # A body's place in the spatial hash, and the earlier bodies that are near it.
 CELL = _record(x=_I, y=_I, next_in_bucket=_I, neighbours=f"{MOST_NEIGHBOURS}i8")
 
-# A convex solid: two rings of `sides` corners, which are faces 0 and 1, joined by quadrilaterals.
+# A convex hull: two rings of `sides` corners, which are faces 0 and 1, joined by quadrilaterals.
 HULL = _record(
     sides=_I,
-    is_sheet="?",  # if it is part of a larger surface, which faces 0 and 1 continue
+    is_surface="?",  # if it is part of a larger surface, which faces 0 and 1 continue
     corners=f"({MOST_CORNERS},3)f8",
     normals="(8,3)f8",
     edges=f"({MOST_CORNERS},3)f8",
@@ -92,7 +92,7 @@ HULL = _record(
 )
 
 # One point of contact. The normal points from the other body to its owner.
-POINT = _record(
+CONTACT_POINT = _record(
     owner=_I,
     other=_I,
     other_key=_I,
@@ -105,59 +105,59 @@ POINT = _record(
     friction=_F,
     restitution=_F,
     closing_speed=_F,
-    resting="?",  # if it bears a steady load, and not a blow
-    target="2f8",  # the least speed of parting, for MOTION and for PUSH
+    resting="?",  # if it bears a steady load, and not an impact
+    target="2f8",  # the least speed of parting, for VELOCITY and for POSITION
     drift=_XYZ,  # the sliding velocity at which friction aims
-    mass=_F,
-    sliding_mass=_F,
-    pressure="2f8",  # the impulse along the normal, for MOTION and for PUSH
-    most="2f8",  # the limit of that
-    rub=_XYZ,  # the impulse of friction
+    normal_mass=_F,  # kg: the effective masses
+    tangent_mass=_F,
+    normal_impulse="2f8",  # for VELOCITY and for POSITION
+    max_impulse="2f8",
+    friction_impulse=_XYZ,
 )
 
 # The impulse between two things at one moment.
 HIT = _record(key=_I, other_key=_I, time=_F, point=_XYZ, normal=_XYZ, impulse=_F, closing_speed=_F)
 
 # How much of each list is in use.
-TALLY = _record(points=_I, memories=_I, fresh=_I, hits=_I, lists_are_whole="?")
+COUNTS = _record(points=_I, cached=_I, new=_I, hits=_I, neighbours_complete="?")
 
 
-class Scenery(NamedTuple):
-    """All that contact can't move. A *piece* is a triangle's index, or -1 - a wall's."""
+class StaticGeometry(NamedTuple):
+    """The ground and the walls. A *piece* is a triangle's index, or -1 - a wall's."""
 
     ground: GroundArrays
     walls: Records
-    hazards: BoxTree  # the walls, and the triangles that can reach a car on its wheels
-    hazard_pieces: Ints
+    obstacles: Bvh  # the walls, and the triangles that can reach a car on its wheels
+    obstacle_pieces: Ints
 
 
-class Crowd(NamedTuple):
-    """The cars, then the props, with the index that finds which are near each other."""
+class BroadPhase(NamedTuple):
+    """A proxy for each car and then each prop, and their spatial hash."""
 
-    bubbles: Records
+    proxies: Records
     cells: Records
     buckets: Ints
-    cell_size: Floats  # one number: the side of a cell when the index was last made
+    cell_size: Floats  # one number: the side of a cell when the hash was last built
 
 
-class Bench(NamedTuple):
-    """Room in which to work out one island's contacts."""
+class SolverScratch(NamedTuple):
+    """Scratch arrays for one island's narrow phase and solver."""
 
-    bodies: Records  # cars, props, platforms, and last one fixed body for all the scenery
+    bodies: Records  # cars, props, platforms, and last one fixed body for all static geometry
     members: Ints
     pieces: Ints
     hulls: Records
     polygons: Floats
     points: Records
-    tally: Records
+    counts: Records
 
 
-class Ledger(NamedTuple):
-    """What outlasts a step."""
+class ContactCache(NamedTuple):
+    """Contact forces kept for warm starting, and the log of hits."""
 
-    memories: Records  # the force at each resting point in the last step, in order of key
-    fresh: Records  # from this one, island by island
-    first_fresh: Ints  # for each body, where its own begin
+    cached: Records  # the force at each resting point in the last step, in order of key
+    new: Records  # those of this step, island by island
+    first_new: Ints  # for each body, where its own entries begin
     hits: Records
 
 
@@ -172,6 +172,6 @@ def quaternion(four: Floats) -> Quaternion:
 
 
 @formula
-def put_turn(four: Floats, turn: Quaternion) -> None:
+def put_quaternion(four: Floats, turn: Quaternion) -> None:
     put(four, turn.axis)
     four[3] = turn.real

@@ -1,10 +1,10 @@
-"""Finds the walls and triangles that are near a body."""
+"""Queries of the static geometry: the walls and ground triangles that are near a body."""
 
 import math
 
 from hairpin.core.collision.bodies import fastest_along, lowest_along
-from hairpin.core.collision.hulls import shape_triangle, shape_wall, wall_normal
-from hairpin.core.collision.records import GROUND, KIND_STRIDE, NEAR, WALL, Scenery
+from hairpin.core.collision.hulls import make_triangle_hull, make_wall_hull, wall_normal
+from hairpin.core.collision.records import CONTACT_MARGIN, GROUND, KIND_STRIDE, WALL, StaticGeometry
 from hairpin.core.ground.bvh import Boxes, item_at, next_overlap
 from hairpin.core.ground.ray_cast import cast
 from hairpin.core.ground.triangles import corners_of, triangle_near
@@ -30,18 +30,18 @@ def _distance_on_map(wall: Record, point: Vec3) -> float:
 
 
 @stage
-def clearance(scenery: Scenery, point: Vec3, most: float) -> float:
+def clearance(static: StaticGeometry, point: Vec3, most: float) -> float:
     """A distance, of up to `most`, within which a point has no wall or obstacle."""
-    tree, leaf = scenery.hazards, 0
+    tree, leaf = static.obstacles, 0
     while most > 0.0:
         reach = Vec3(most, most, most)
         leaf = next_overlap(tree, point - reach, point + reach, leaf)
         if leaf == 0:
             return most
         distance = _distance_to_box(tree.boxes[leaf], point)
-        piece = scenery.hazard_pieces[item_at(tree, leaf)]
+        piece = static.obstacle_pieces[item_at(tree, leaf)]
         if piece < 0:
-            distance = max(distance, _distance_on_map(scenery.walls[-1 - piece], point))
+            distance = max(distance, _distance_on_map(static.walls[-1 - piece], point))
         most = min(most, distance)
     return 0.0
 
@@ -50,31 +50,31 @@ def clearance(scenery: Scenery, point: Vec3, most: float) -> float:
 def _reach(body: Record, direction: Vec3, seconds: float) -> float:
     """How far a body's box may get along a direction in some seconds, from where its centre is."""
     sweep = max(fastest_along(body, direction), 0.0) * seconds
-    return sweep + NEAR - lowest_along(body, -direction)
+    return sweep + CONTACT_MARGIN - lowest_along(body, -direction)
 
 
 @stage
-def list_pieces(scenery: Scenery, body: Record, seconds: float, pieces: Ints) -> int:
-    """List the pieces of scenery that a body may come near in some seconds. Returns how many."""
+def list_pieces(static: StaticGeometry, body: Record, seconds: float, pieces: Ints) -> int:
+    """List the static pieces that a body may come near in some seconds. Returns how many."""
     centre, count = vec3(body.position), 0
     x, y, z = Vec3(1.0, 0.0, 0.0), Vec3(0.0, 1.0, 0.0), Vec3(0.0, 0.0, 1.0)
     ahead = Vec3(_reach(body, x, seconds), _reach(body, y, seconds), _reach(body, z, seconds))
     back = Vec3(_reach(body, -x, seconds), _reach(body, -y, seconds), _reach(body, -z, seconds))
-    for whole_ground in range(1 if body.carried else 2):
-        tree = scenery.ground.tree if whole_ground else scenery.hazards
+    for whole_ground in range(1 if body.on_wheels else 2):
+        tree = static.ground.tree if whole_ground else static.obstacles
         leaf = 0
         while count < len(pieces):
             leaf = next_overlap(tree, centre - back, centre + ahead, leaf)
             if leaf == 0:
                 break
             piece = item_at(tree, leaf)
-            piece = piece if whole_ground else scenery.hazard_pieces[piece]
+            piece = piece if whole_ground else static.obstacle_pieces[piece]
             if piece < 0:
-                wall = scenery.walls[-1 - piece]
+                wall = static.walls[-1 - piece]
                 normal, corner, depth = wall_normal(wall), vec3(wall.start), 0.5 * wall.thickness
-            elif whole_ground or body.carried:
-                normal, depth = vec3(scenery.ground.triangles[piece].normal), 0.0
-                corner = corners_of(scenery.ground, piece)[0]
+            elif whole_ground or body.on_wheels:
+                normal, depth = vec3(static.ground.triangles[piece].normal), 0.0
+                corner = corners_of(static.ground, piece)[0]
             else:
                 continue  # it will be found among the whole ground
             height = dot(centre - corner, normal)
@@ -85,20 +85,22 @@ def list_pieces(scenery: Scenery, body: Record, seconds: float, pieces: Ints) ->
 
 
 @formula
-def ground_normal_below(scenery: Scenery, body: Record) -> Vec3:
+def ground_normal_below(static: StaticGeometry, body: Record) -> Vec3:
     """Straight up, if there is no ground within the body's own length."""
     up = Vec3(0.0, 0.0, 1.0)
-    index = cast(scenery.ground, vec3(body.position), -up, 2.0 * body.radius)[1]
-    return vec3(scenery.ground.triangles[index].normal) if index >= 0 else up
+    index = cast(static.ground, vec3(body.position), -up, 2.0 * body.radius)[1]
+    return vec3(static.ground.triangles[index].normal) if index >= 0 else up
 
 
 @stage
-def shape_piece(hull: Record, scenery: Scenery, piece: int, origin: Vec3) -> tuple[int, float]:
+def make_piece_hull(
+    hull: Record, static: StaticGeometry, piece: int, origin: Vec3
+) -> tuple[int, float]:
     """Make a piece's hull. Returns its key and its friction."""
     if piece < 0:
-        wall = scenery.walls[-1 - piece]
-        shape_wall(hull, wall, origin)
+        wall = static.walls[-1 - piece]
+        make_wall_hull(hull, wall, origin)
         return WALL * KIND_STRIDE + int(wall.id), wall.friction
-    triangle = scenery.ground.triangles[piece]
-    shape_triangle(hull, triangle_near(scenery.ground, piece, origin), vec3(triangle.normal))
-    return GROUND * KIND_STRIDE, scenery.ground.surfaces[triangle.surface].friction
+    triangle = static.ground.triangles[piece]
+    make_triangle_hull(hull, triangle_near(static.ground, piece, origin), vec3(triangle.normal))
+    return GROUND * KIND_STRIDE, static.ground.surfaces[triangle.surface].friction

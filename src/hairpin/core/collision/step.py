@@ -2,25 +2,32 @@
 
 The physics moves every car as if nothing were in its way, which is nearly always so. The pass takes
 the few that may have touched something back to the start of the step, moves them again through
-their impacts, and overwrites those that it did affect. The rest keep every bit.
+their impacts, and overwrites those that it did affect. The rest are untouched.
 """
 
 from typing import Any, NamedTuple
 
 from hairpin.core.collision.bodies import load_car, load_platform, load_prop, save_car, save_prop
 from hairpin.core.collision.broad_phase import (
-    NOBODY,
+    enlarge_escaped,
     find_islands,
+    flag_near_static,
     list_neighbours,
-    make_room,
-    watch_cars,
-    watch_props,
-    watch_scenery,
+    update_car_proxies,
+    update_prop_proxies,
 )
-from hairpin.core.collision.car_grid import CarGrid
-from hairpin.core.collision.contact_cache import keep_memories
-from hairpin.core.collision.island import march
-from hairpin.core.collision.records import Bench, Crowd, Ledger, Scenery, put, put_turn, quaternion
+from hairpin.core.collision.car_grid import NOBODY, CarGrid
+from hairpin.core.collision.contact_cache import commit_cached
+from hairpin.core.collision.island import step_island
+from hairpin.core.collision.records import (
+    BroadPhase,
+    ContactCache,
+    SolverScratch,
+    StaticGeometry,
+    put,
+    put_quaternion,
+    quaternion,
+)
 from hairpin.core.math.vector import Vec3, vec3
 from hairpin.core.simd import LANES
 from hairpin.core.vehicle.slipstream import find_slipstreams, steps_between_updates
@@ -42,34 +49,36 @@ class Movers(NamedTuple):
 
 @formula
 def _load_island(
-    first: int, movers: Movers, crowd: Crowd, bench: Bench, gravity: float, dt: float
+    first: int, movers: Movers, broad: BroadPhase, scratch: SolverScratch, gravity: float, dt: float
 ) -> int:
-    """Copy an island's bodies to the bench. Returns how many, or 0 if they are all asleep."""
-    bubbles, car_count = crowd.bubbles, len(crowd.bubbles) - len(movers.props)
+    """Copy an island's bodies to the scratch. Returns how many, or 0 if they are all asleep."""
+    proxies, car_count = broad.proxies, len(broad.proxies) - len(movers.props)
     n, count, awake = first, 0, False
     while n != NOBODY:
-        bench.members[count], bench.bodies[n].disturbed = n, False
-        n, count, awake = bubbles[n].next_member, count + 1, awake | bubbles[n].awake
-    for n in bench.members[: count if awake else 0]:
-        body, bubble = bench.bodies[n], bubbles[n]
+        scratch.members[count], scratch.bodies[n].changed = n, False
+        n, count, awake = proxies[n].next_member, count + 1, awake | proxies[n].awake
+    for n in scratch.members[: count if awake else 0]:
+        body, proxy = scratch.bodies[n], proxies[n]
         if n < car_count:
-            load_car(body, movers.blocks[bubble.slot // LANES], bubble.slot % LANES, dt)
+            load_car(body, movers.blocks[proxy.slot // LANES], proxy.slot % LANES, dt)
         else:
-            load_prop(body, movers.props[n - car_count], gravity if bubble.awake else 0.0, dt)
-        body.awake, body.carried, body.radius = bubble.awake, bubble.carried, bubble.body_radius
-        body.leaned_on, body.path = False, 0.0
+            load_prop(body, movers.props[n - car_count], gravity if proxy.awake else 0.0, dt)
+        body.awake, body.on_wheels, body.radius = proxy.awake, proxy.on_wheels, proxy.body_radius
+        body.kept_awake, body.path = False, 0.0
         for part in range(2):
-            put(body.leaning[part], Vec3(0.0, 0.0, 0.0))
+            put(body.resting_load[part], Vec3(0.0, 0.0, 0.0))
     return count if awake else 0
 
 
 @formula
-def _write_back(movers: Movers, bubbles: Records, bench: Bench, ledger: Ledger, dt: float) -> None:
-    car_count = len(bubbles) - len(movers.props)
-    for n in range(len(bubbles)):
-        body, slot = bench.bodies[n], bubbles[n].slot
-        if bubbles[n].engaged and body.disturbed:
-            keep_memories(body.key, n, ledger, bench.tally[0])
+def _write_back(
+    movers: Movers, proxies: Records, scratch: SolverScratch, cache: ContactCache, dt: float
+) -> None:
+    car_count = len(proxies) - len(movers.props)
+    for n in range(len(proxies)):
+        body, slot = scratch.bodies[n], proxies[n].slot
+        if proxies[n].may_collide and body.changed:
+            commit_cached(body.key, n, cache, scratch.counts[0])
             if n < car_count:
                 save_car(body, movers.blocks[slot // LANES], slot % LANES, dt)
             else:
@@ -82,47 +91,51 @@ def _move_platforms(platforms: Records, bodies: Records, dt: float) -> None:
         platform, body = platforms[p], bodies[p]
         load_platform(body, platform, dt)
         put(platform.previous_position, vec3(platform.position))
-        put_turn(platform.previous_orientation, quaternion(platform.orientation))
+        put_quaternion(platform.previous_orientation, quaternion(platform.orientation))
         put(platform.position, vec3(body.position))
-        put_turn(platform.orientation, quaternion(body.orientation))
+        put_quaternion(platform.orientation, quaternion(body.orientation))
 
 
 @formula
 def _contact_pass(
     movers: Movers,
-    crowd: Crowd,
-    scenery: Scenery,
-    bench: Bench,
-    ledger: Ledger,
+    broad: BroadPhase,
+    static: StaticGeometry,
+    scratch: SolverScratch,
+    cache: ContactCache,
     gravity: float,
     time: float,
     dt: float,
 ) -> None:
-    bubbles, platforms, tally = crowd.bubbles, movers.platforms, bench.tally[0]
-    car_count, earlier_hits = len(bubbles) - len(movers.props), tally.hits
-    watch_cars(bubbles[:car_count], movers.blocks)
-    watch_props(bubbles[car_count:], movers.props, gravity, dt)
-    strayed, busy = watch_scenery(bubbles, scenery, platforms, dt), False
+    proxies, platforms, counts = broad.proxies, movers.platforms, scratch.counts[0]
+    car_count, earlier_hits = len(proxies) - len(movers.props), counts.hits
+    update_car_proxies(proxies[:car_count], movers.blocks)
+    update_prop_proxies(proxies[car_count:], movers.props, gravity, dt)
+    stale, busy = flag_near_static(proxies, static, platforms, dt), False
 
-    # A body that is knocked out of its bubble gets a larger one, and the pass starts again.
+    # A body that is knocked out of its sphere gets a larger one, and the pass starts again.
     for _ in range(_MOST_ATTEMPTS):
-        if strayed or not tally.lists_are_whole:
-            tally.lists_are_whole = list_neighbours(crowd)
-        busy = find_islands(bubbles, crowd.cells)
-        strayed, tally.hits, tally.fresh = False, earlier_hits, 0
-        for first in range(len(bubbles) if busy else 0):
-            if bubbles[first].engaged and bubbles[first].parent == first:
-                members = bench.members[: _load_island(first, movers, crowd, bench, gravity, dt)]
+        if stale or not counts.neighbours_complete:
+            counts.neighbours_complete = list_neighbours(broad)
+        busy = find_islands(proxies, broad.cells)
+        stale, counts.hits, counts.new = False, earlier_hits, 0
+        for first in range(len(proxies) if busy else 0):
+            if proxies[first].may_collide and proxies[first].parent == first:
+                members = scratch.members[
+                    : _load_island(first, movers, broad, scratch, gravity, dt)
+                ]
                 if len(members):
-                    strayed |= march(members, crowd, scenery, platforms, bench, ledger, time, dt)
-        if not strayed:
+                    stale |= step_island(
+                        members, broad, static, platforms, scratch, cache, time, dt
+                    )
+        if not stale:
             break
-        make_room(bubbles)
+        enlarge_escaped(proxies)
 
-    tally.memories = 0
+    counts.cached = 0
     if busy:
-        _write_back(movers, bubbles, bench, ledger, dt)
-    _move_platforms(platforms, bench.bodies[len(bubbles) :], dt)
+        _write_back(movers, proxies, scratch, cache, dt)
+    _move_platforms(platforms, scratch.bodies[len(proxies) :], dt)
 
 
 @entry("contact")
@@ -130,10 +143,10 @@ def step_with_contact(
     physics: int,
     physics_arguments: tuple[Any, ...],
     movers: Movers,
-    crowd: Crowd,
-    scenery: Scenery,
-    bench: Bench,
-    ledger: Ledger,
+    broad: BroadPhase,
+    static: StaticGeometry,
+    scratch: SolverScratch,
+    cache: ContactCache,
     grid: CarGrid,
     gravity: float,
     hz: float,
@@ -146,17 +159,17 @@ def step_with_contact(
     Steps are counted from `epoch`, as on the clock.
     `physics` is the address of the car physics, or 0 if threads have just run it.
     """
-    tally, dt = bench.tally[0], 1 / hz
-    taken = tally.hits = 0
-    while taken < steps and tally.hits < HITS_PER_CALL:
+    counts, dt = scratch.counts[0], 1 / hz
+    taken = counts.hits = 0
+    while taken < steps and counts.hits < HITS_PER_CALL:
         if physics:
             call_at(physics, physics_arguments, (0, len(movers.blocks)))
         time = epoch + (first_step + taken) / hz
-        _contact_pass(movers, crowd, scenery, bench, ledger, gravity, time, dt)
+        _contact_pass(movers, broad, static, scratch, cache, gravity, time, dt)
         if (first_step + taken) % steps_between_updates(dt) == 0:
             find_slipstreams(grid, movers.blocks)
         taken += 1
-    return taken, tally.hits
+    return taken, counts.hits
 
 
 class StepLink(NamedTuple):
@@ -185,4 +198,4 @@ def last_hits(link: StepLink) -> Records:
 def make_ghost(link: StepLink, car: int) -> None:
     """Let a car pass through others from now on. `car` is its place in the order added."""
     link.spheres[car].group = link.spots[car].group = -1
-    link.counts[0].lists_are_whole = False
+    link.counts[0].neighbours_complete = False

@@ -1,1 +1,1 @@
-"""Computer drivers: looking, choosing a path and a speed, and working the controls."""
+"""Computer drivers: perception, choosing a path and a speed, and controls. See drive.py first."""

@@ -1,4 +1,4 @@
-"""A driver's hands and feet: from the path and speed that it wants, to wheel and pedals."""
+"""The low-level controller: from a curvature and an acceleration, to steering, pedals and gear."""
 
 import math
 from typing import NamedTuple
@@ -10,16 +10,16 @@ from hairpin.jit.decorators import formula
 from hairpin.util.arrays import Floats, Record, Records
 
 _WALKING = 3.0  # m/s: slower than this, a slip angle means little
-_LIFTED = 0.15  # of its rated load: a wheel that carries less tells the driver nothing
-_TRIM_RATE, _FORGETTING = 2.2, 0.75  # 1/s: how fast it learns the steering that a car needs
+_LIFTED = 0.15  # of its rated load: below this, a wheel's slip is ignored
+_TRIM_RATE, _DECAY = 2.2, 0.75  # 1/s: the gain and the leak of the steering's integrator
 _TYRE_SHARE = 0.95  # of their peak force, that the tyres give when cornering takes all its effort
 _MOST_SHARE = 1.04  # the same, for the most that it asks of the front tyres
 _LIFT_AT, _RELEASE_AT = 0.92, 0.73  # of the rear tyres' peak slip angle: for throttle, and brake
 _EASING, _RECOVERY = 8.0, 1.5  # 1/s: how fast a foot lifts from a slipping wheel, and goes back
 
 
-class Feel(NamedTuple):
-    """What the tyres tell the driver."""
+class TyreFeedback(NamedTuple):
+    """The tyres' state, as the driver uses it."""
 
     friction: float  # of the surface
     slip_scale: float  # a loose surface needs more slip
@@ -29,7 +29,7 @@ class Feel(NamedTuple):
 
 
 @formula
-def feel_tyres(cars: Record, i: int, wheels: Records, surfaces: Records) -> Feel:
+def read_tyres(cars: Record, i: int, wheels: Records, surfaces: Records) -> TyreFeedback:
     friction = slip_scale = spinning = locking = load = other_side = 0.0
     for w in range(len(wheels)):
         wheel = wheels[w]
@@ -45,7 +45,7 @@ def feel_tyres(cars: Record, i: int, wheels: Records, surfaces: Records) -> Feel
         if w % 2:  # in a corner, one wheel of a locked axle must spin while the other drags
             spinning = max(spinning, 0.5 * (slip + other_side))
         other_side = slip
-    return Feel(friction, slip_scale, spinning, locking, load > 0.0)
+    return TyreFeedback(friction, slip_scale, spinning, locking, load > 0.0)
 
 
 @formula
@@ -59,7 +59,7 @@ def steer_for(
     setup: Record,
     body: Record,
     state: Record,
-    feel: Feel,
+    tyres: TyreFeedback,
     curvature: float,
     effort: float,
     dt: float,
@@ -72,27 +72,27 @@ def steer_for(
     """
     speed = max(body.forward_speed, 0.0)
     shortfall = speed * curvature - body.yaw_rate
-    if feel.on_ground and abs(effort + state.trim) * _TYRE_SHARE < _MOST_SHARE:
+    if tyres.on_ground and abs(effort + state.trim) * _TYRE_SHARE < _MOST_SHARE:
         missing = shortfall * speed / max(setup.cornering * setup.gravity, TINY)
         state.trim += _TRIM_RATE * within(missing, 0.3) * dt
-    state.trim -= _FORGETTING * state.trim * dt
-    # Half of the damping is asked for as force, so that it still tells where the tyres are near
+    state.trim -= _DECAY * state.trim * dt
+    # Half of the damping is asked for as force, so that it still acts where the tyres are near
     # their peak. There, a little more angle gives hardly any more force.
     damping = 0.5 * setup.yaw_gain * shortfall * saturate(speed / 10.0)
     u = within((effort + state.trim) * _TYRE_SHARE + damping / setup.slip_first, _MOST_SHARE)
     front_slip = setup.slip_first * u + setup.slip_last * u * u * u * u * u + damping
     # While the tail grips, allowing for a little less than its slip keeps the car from weaving.
     rear_slip = rear_slip_angle(setup, body)
-    rear_slip -= 0.15 * within(rear_slip, 1.2 * setup.slip_first * feel.slip_scale)
+    rear_slip -= 0.15 * within(rear_slip, 1.2 * setup.slip_first * tyres.slip_scale)
     at_a_crawl = atan2(curvature / setup.curvature_per_radian, 1.0)
-    return float(at_a_crawl + front_slip * feel.slip_scale + rear_slip)
+    return float(at_a_crawl + front_slip * tyres.slip_scale + rear_slip)
 
 
 @formula
-def turn_wheel(
+def set_steering(
     cars: Record, i: int, tables: Floats, setup: Record, body: Record, angle: float
 ) -> None:
-    """Ask for an angle with the `steer` control, whose reach falls with speed."""
+    """Set the `steer` input that gives an angle, allowing for the speed curve and counter-steer."""
     slide, calm = rear_slip_angle(setup, body), 0.5 * cars.rated_slip_across[i]
     assisted = cars.counter_steer_gain[i] * (slide - within(slide, calm))
     assisted *= saturate(body.forward_speed / _WALKING - 1.0)
@@ -102,28 +102,28 @@ def turn_wheel(
 
 
 @formula
-def press_pedals(
+def set_pedals(
     cars: Record,
     i: int,
     setup: Record,
     gears: Records,
     body: Record,
     state: Record,
-    feel: Feel,
-    push: float,
+    tyres: TyreFeedback,
+    demand: float,
     effort: float,
     dt: float,
 ) -> None:
-    """Ask the tyres for an acceleration of `push`, within the grip that cornering leaves."""
+    """Set the pedals to accelerate at `demand` m/s², within the grip that cornering leaves."""
     speed = abs(body.forward_speed)
     load = setup.gravity + setup.downforce * speed * speed
     spare = math.sqrt(max(1.0 - (_TYRE_SHARE * effort) ** 2, 0.2))
 
     # Each foot lifts while its wheels slip too much, or while the tail slides at speed.
-    peak_slide = cars.rated_slip_across[i] * feel.slip_scale
+    peak_slide = cars.rated_slip_across[i] * tyres.slip_scale
     sliding = abs(rear_slip_angle(setup, body)) / peak_slide * saturate(speed / 10.0)
-    spinning = 0.0 if cars.has_traction[i] else feel.spinning
-    locking = 0.0 if cars.has_abs[i] else feel.locking
+    spinning = 0.0 if cars.has_traction[i] else tyres.spinning
+    locking = 0.0 if cars.has_abs[i] else tyres.locking
     state.throttle_eased = _ease(
         state.throttle_eased, max(spinning - 1.0, 2.0 * (sliding - _LIFT_AT)), dt
     )
@@ -132,17 +132,17 @@ def press_pedals(
     )
 
     pull = max(gears[max(int(cars.gear[i]), 1) - 1].pull, TINY)
-    traction = setup.traction * setup.driven_weight * feel.friction * load * spare
+    traction = setup.traction * setup.driven_weight * tyres.friction * load * spare
     traction *= 1.25 + 1.3 * spare * cars.has_traction[i]
-    boldest = lerp(1.0, setup.throttle_used, saturate(speed / 10.0 - 1.0))  # all climb a hill
+    boldest = lerp(1.0, setup.throttle_used, saturate(speed / 10.0 - 1.0))  # all of it when slow
     # Some throttle only offsets the engine's own braking, which on ice is enough to slide the car.
     losses = engine_braking(cars, i, cars.engine_spin[i]) / max(cars.peak_torque[i], TINY)
-    drive = min(max(push, -0.7 * traction) if speed > _WALKING else push, traction)
+    drive = min(max(demand, -0.7 * traction) if speed > _WALKING else demand, traction)
     throttle = clamp((drive / pull + losses) / (1.0 + losses), 0.0, boldest)
-    push += min(losses * pull, 0.7 * traction) if speed > _WALKING else 0.0
-    cars.throttle_input[i] = throttle * (1.0 - state.throttle_eased) if feel.on_ground else 0.0
-    braking = setup.braking * feel.friction * load * max(spare, 0.45)
-    cars.brake_input[i] = saturate(min(-push, braking) * (1.0 - state.brake_eased) / setup.brakes)
+    demand += min(losses * pull, 0.7 * traction) if speed > _WALKING else 0.0
+    cars.throttle_input[i] = throttle * (1.0 - state.throttle_eased) if tyres.on_ground else 0.0
+    braking = setup.braking * tyres.friction * load * max(spare, 0.45)
+    cars.brake_input[i] = saturate(min(-demand, braking) * (1.0 - state.brake_eased) / setup.brakes)
     cars.handbrake_input[i] = 0.0
 
 
@@ -152,7 +152,7 @@ def _ease(eased: float, too_much: float, dt: float) -> float:
 
 
 @formula
-def work_gearbox(
+def set_gear(
     cars: Record,
     i: int,
     setup: Record,

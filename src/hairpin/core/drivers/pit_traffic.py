@@ -6,7 +6,7 @@ that car can always get out. So the pit lane can't jam, however many cars share 
 
 import math
 
-from hairpin.core.drivers.pits import (
+from hairpin.core.drivers.pit_stop import (
     aside_at,
     entry_length,
     past_entry,
@@ -14,13 +14,13 @@ from hairpin.core.drivers.pits import (
     swinging_speed,
 )
 from hairpin.core.drivers.state import COMING_IN, GOING_OUT, STOPPED, DriverArrays
-from hairpin.core.drivers.traffic import BARGING, STOPPING_GAP, following_speed
+from hairpin.core.drivers.traffic import PUSH_THROUGH_SPEED, STOPPING_GAP, following_speed
 from hairpin.core.route.centre_line import CentreLine
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Record, Records
 
 _MARGIN, _LEAST_MARGIN = 0.3, 0.05  # m to pass a car with; and to go on with, once beside it
-_LAG = 0.25  # of its half length: by this much, its corners change lane after its middle
+_LAG = 0.25  # of its half length: by this much, its corners swing later than its middle
 _OVERRUN = 1.0  # m by which it may start a swing late
 _STANDING = 0.5  # m/s
 
@@ -51,7 +51,7 @@ def _bars_swing(setup: Record, stand_at: float, nose: float, near: Record) -> bo
 def _tail_in_way(
     arrays: DriverArrays, me: int, near: Record, stand_at: float, spare: float
 ) -> float:
-    """Where the tail is of a neighbour that keeps it from standing at a place, or else infinity.
+    """The tail of a neighbour that blocks the place `stand_at`, or infinity if it does not.
 
     A driver ahead has first claim on the working lane, from where it will pull in up to its box.
     """
@@ -73,31 +73,31 @@ def _tail_in_way(
 
 @formula
 def _behind_obstacles(
-    arrays: DriverArrays, me: int, seen: Records, stand_at: float, spare: float
+    arrays: DriverArrays, me: int, neighbours: Records, stand_at: float, spare: float
 ) -> float:
     """The place behind all that keeps it from standing at `stand_at`, or else that place."""
     tail = math.inf
-    for k in range(len(seen)):
-        tail = min(tail, _tail_in_way(arrays, me, seen[k], stand_at, spare))
+    for k in range(len(neighbours)):
+        tail = min(tail, _tail_in_way(arrays, me, neighbours[k], stand_at, spare))
     behind = tail - arrays.bodies[me].half_length - STOPPING_GAP
     return float(stand_at if tail == math.inf else behind)
 
 
 @stage
-def _choose_place(line: CentreLine, arrays: DriverArrays, me: int, seen: Records) -> None:
+def _choose_place(line: CentreLine, arrays: DriverArrays, me: int, neighbours: Records) -> None:
     """Make for its box, or else wait behind it in the working lane, or else in the fast lane."""
     setup, body, state = arrays.setups[me], arrays.bodies[me], arrays.states[me]
     # The nearest place in the working lane that it can still swing into.
     nearest = past_entry(line, setup, body.place) - swing_start(setup, 0.0)
     if state.has_place and nearest > state.stand_at:
         return
-    wait_at = place = _behind_obstacles(arrays, me, seen, setup.box, 0.0)
+    wait_at = place = _behind_obstacles(arrays, me, neighbours, setup.box, 0.0)
     if place == setup.box:
         state.has_place, state.stand_at = True, place
         return
     spare = 0.0 if state.has_place else 2.0 * _MARGIN  # a late swing is never quite as planned
-    for _ in range(len(seen)):
-        place = _behind_obstacles(arrays, me, seen, place, spare)
+    for _ in range(len(neighbours)):
+        place = _behind_obstacles(arrays, me, neighbours, place, spare)
     in_time = swinging_speed(setup, body, place - nearest) > body.along - 1.0
     state.has_place = in_time and place > max(nearest - _OVERRUN, entry_length(line, setup))
     state.stand_at = place if state.has_place else min(wait_at, swing_start(setup, setup.box))
@@ -111,13 +111,13 @@ def _is_worth_waiting_for(setup: Record, near: Record) -> bool:
 
 
 @stage
-def _pull_out(line: CentreLine, arrays: DriverArrays, me: int, seen: Records) -> None:
+def _pull_out(line: CentreLine, arrays: DriverArrays, me: int, neighbours: Records) -> None:
     """Leave the box, once there is room to and the traffic behind can stop."""
     setup, body, state = arrays.setups[me], arrays.bodies[me], arrays.states[me]
     inside, clear = past_entry(line, setup, body.place), True
     state.pulling_out = True
-    for k in range(len(seen)):
-        near = seen[k]
+    for k in range(len(neighbours)):
+        near = neighbours[k]
         if not near.in_pit_lane or near.light:
             continue
         passing = near.pit == GOING_OUT or near.aside < near.touching + _MARGIN
@@ -156,21 +156,23 @@ def _must_follow(arrays: DriverArrays, me: int, near: Record, allowed: float) ->
 
 
 @stage
-def take_turn(line: CentreLine, arrays: DriverArrays, me: int, count: int, time: float) -> float:
-    """Take its turn. Returns the speed that the traffic allows, and sets `queueing` if it waits."""
+def pit_traffic_speed(
+    line: CentreLine, arrays: DriverArrays, me: int, count: int, time: float
+) -> float:
+    """The speed that pit traffic allows. It also picks where to stop, and sets `queueing`."""
     setup, body, state = arrays.setups[me], arrays.bodies[me], arrays.states[me]
-    seen, limit = arrays.seen[:count], math.inf
+    neighbours, limit = arrays.neighbours[:count], math.inf
     state.queueing = state.pit == STOPPED
     if state.pit == COMING_IN:
-        _choose_place(line, arrays, me, seen)
+        _choose_place(line, arrays, me, neighbours)
         state.queueing = not state.has_place
     elif state.pit == STOPPED and time >= state.leave_at:
-        _pull_out(line, arrays, me, seen)
+        _pull_out(line, arrays, me, neighbours)
     if state.pit == STOPPED:
         return 0.0
 
     for k in range(count):
-        near = seen[k]
+        near = neighbours[k]
         if near.ahead <= 0.0:
             continue
         allowed = following_speed(setup, body, near)
@@ -180,7 +182,7 @@ def take_turn(line: CentreLine, arrays: DriverArrays, me: int, count: int, time:
             allowed = max(allowed, body.along - 1.0)  # they drop into one file on the approach
         else:
             continue
-        allowed = max(allowed, BARGING) if near.light else allowed
+        allowed = max(allowed, PUSH_THROUGH_SPEED) if near.light else allowed
         if allowed < min(limit, 1.0):
             state.queueing = _is_worth_waiting_for(setup, near)
         limit = min(limit, allowed)
@@ -188,9 +190,9 @@ def take_turn(line: CentreLine, arrays: DriverArrays, me: int, count: int, time:
 
 
 @formula
-def is_queue_ahead(seen: Records) -> bool:
+def is_queue_ahead(neighbours: Records) -> bool:
     """Whether a driver ahead is on its way in."""
     found = False
-    for k in range(len(seen)):
-        found |= seen[k].ahead > 0.0 and seen[k].pit == COMING_IN
+    for k in range(len(neighbours)):
+        found |= neighbours[k].ahead > 0.0 and neighbours[k].pit == COMING_IN
     return found

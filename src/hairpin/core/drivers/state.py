@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from hairpin.core.record_types import record_type
-from hairpin.util.arrays import Records
+from hairpin.core.route.centre_line import CentreLine
+from hairpin.util.arrays import Floats, Records
 
 # One point of a plan.
 WAYPOINT = record_type(
@@ -19,12 +20,12 @@ WAYPOINT = record_type(
     ints=["row_here"],  # an index: row k names the waypoint k / len(plan) of the way along the road
 )
 
-# The ways round a track, each of which is some rows of the plans.
+# A driver's paths, and where each one's plan lies among all the plans.
 ON_LINE, LEFT, RIGHT, PIT = range(4)
-WAY = record_type(floats=["spacing"], ints=["first_row end_row"])
+PLAN_RANGE = record_type(floats=["spacing"], ints=["first_row end_row"])
 
-# A row of a lane table: the offsets and the speeds of those ways, at one sample of the track.
-LANE_ROW = record_type(floats=["line left right pit line_speed left_speed right_speed pit_speed"])
+# A row of a path table: the offsets and the speeds of those paths, at one sample of the track.
+PATH_ROW = record_type(floats=["line left right pit line_speed left_speed right_speed pit_speed"])
 
 ANY_GROUP = -1  # a wall's
 
@@ -39,7 +40,7 @@ BODY = record_type(
         "place offset",  # on the track
         "along across slowing",  # its speed along the track and to the left; its deceleration
         "stretch",  # m that it drives for each m of the centre line
-        "half_lane",  # half the width that it needs, when it follows the road
+        "half_swept_width",  # half the width that it needs, when it follows the road
         "reach_along reach_across",  # half the room that it takes up there
         "lean",  # m by which its leading end is left of its middle
         "braking",  # m/s², on the surface that it is on
@@ -58,10 +59,10 @@ NEIGHBOUR = record_type(
         "speed closing slowing braking",
         "advantage",  # the share by which the driver thinks itself the faster
         "off_nose",  # m by which the driver would miss it, by going straight on
-        "hindrance",  # the cost of sharing its lane
+        "blocking_cost",  # m/s: the cost of being in line with it
         # These are noted only by a driver who is making a pit stop.
         "inside aside",  # its place in the pit lane
-        "reach lean",  # m from its middle to each end: along the lane, and aside
+        "reach lean",  # m from its middle to each end: along the pit lane, and aside
         "widths",  # the difference of offsets at which they would touch, if both were straight
     ],
     ints=[
@@ -73,15 +74,15 @@ NEIGHBOUR = record_type(
     ],
 )
 
-# Where a neighbour will be after some time. `row` is of the lane tables.
+# Where a neighbour will be after some time. `row` is of the path tables.
 STATIONS = 4
 STATION = record_type(floats=["time offset touching"], ints=["row"])
 
-# What a driver knows before the start.
+# A driver's settings, for its car and track.
 SETUP = record_type(
     floats=[
-        "pace throttle_used aggression reaction unsteadiness mood",
-        "turn",  # when it thinks, as a share of the time between two thoughts
+        "pace throttle_used aggression reaction unsteadiness lapse_phase",
+        "decision_phase",  # when it decides, as a share of the time between two decisions
         "gravity",
         "cornering braking traction downforce drag brakes load_sensitivity",  # as in `Limits`
         "driven_weight",  # the share of the weight that is on the driven wheels
@@ -93,10 +94,10 @@ SETUP = record_type(
         "box box_aside",  # its place in the pit lane
         "swing_length swing_speed",  # from the fast lane to the working lane, or back
         "run_in",  # m from the end of a swing in to where it stops, in which it straightens up
-        "outermost",  # the lane furthest from its line in which the car stays on the road
+        "outermost",  # the largest lateral at which the car stays on the road
     ],
     ints=[
-        "active first_row end_row",  # the rows of its lane table
+        "active first_row end_row",  # the rows of its path table
         "shifts_gears works_clutch",
     ],
 )
@@ -107,16 +108,16 @@ GEAR = record_type(floats=["pull change_up"])
 # The steps of a pit stop.
 RACING, CALLED, COMING_IN, STOPPED, GOING_OUT = range(5)
 
-# What a driver remembers from step to step.
+# A driver's state, which a snapshot holds.
 DRIVER_STATE = record_type(
     floats=[
-        "lane wanted_lane",
-        "drift error",  # m/s at which its lane is moving left, and m that the car is left of it
-        "limit lane_limit",  # the speeds that the traffic allows, and the lane that it wants
+        "lateral wanted_lateral",  # from -1 to 1: see path_following.py
+        "drift error",  # m/s at which its path is moving left, and m that the car is left of it
+        "limit lateral_limit",  # the speeds that the traffic allows, and its wanted lateral
         "impatience",  # from 0 to 1: it grows while the driver is held up
-        "next_thought",  # when it will next look at the traffic
+        "next_decision",  # the time of its next decision about traffic
         "effort",  # the share of the grip that its path last took
-        "trim",  # steering that the car turns out to need, as a share of the grip
+        "trim",  # the steering's integral term, as a share of the grip
         "throttle_eased brake_eased",  # how far wheel slip has made it lift each foot
         "stuck_for backing_for",
         "waited",  # s for which it has stood at the head of a queue, since it last got going
@@ -124,13 +125,25 @@ DRIVER_STATE = record_type(
         "stand_at",  # m past the entry: where it joins or leaves the working lane, or else waits
     ],
     ints=[
-        "awake on_its_way orderly blocked hemmed_in",
+        "started is_predictable orderly blocked hemmed_in",
         "queueing",  # it is waiting its turn, and so is not stuck
         "pit called_again queue_ahead",
         "has_place",  # in the working lane
         "pulling_out",  # of its box, as soon as the fast lane lets it
     ],
 )
+
+
+class WorldArrays(NamedTuple):
+    """The world, as arrays."""
+
+    blocks: Records
+    wheels: Records
+    props: Records
+    tables: Floats
+    surfaces: Records
+    line: CentreLine
+    automatic: float  # the gear input that leaves the choice to the gearbox
 
 
 class DriverArrays(NamedTuple):
@@ -141,8 +154,8 @@ class DriverArrays(NamedTuple):
     setups: Records
     gears: Records
     states: Records
-    ways: Records
+    plan_ranges: Records
     plans: Records
-    lane_tables: Records
-    seen: Records  # scratch, for the driver whose turn it is
+    path_tables: Records
+    neighbours: Records  # scratch, for the driver whose turn it is
     stations: Records  # likewise

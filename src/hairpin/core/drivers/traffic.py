@@ -1,27 +1,27 @@
-"""Other cars: how close to follow, which lane to take, and when to give way."""
+"""Racing in traffic: how close to follow, where to be across the road, and when to give way."""
 
 import math
 
-from hairpin.core.drivers.lane_reading import lane_offset, lane_speed
-from hairpin.core.drivers.look import CREEP, SIDESTEP, is_alongside
+from hairpin.core.drivers.path_following import offset_at, speed_at
+from hairpin.core.drivers.perception import CREEP, LATERAL_SPEED, is_alongside
 from hairpin.core.drivers.state import COMING_IN, STATIONS, DriverArrays
 from hairpin.core.math.scalar import lerp, saturate, within
 from hairpin.core.route.centre_line import CentreLine, span_at
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Record, Records
 
-_ELBOW_ROOM = 0.4  # m between cars side by side: any less, and one is in the other's way
-_WIDE_BERTH = 1.5  # m more that it likes to give a standing car
+_SIDE_GAP = 0.4  # m between cars side by side: any less, and one is in the other's way
+_PARKED_GAP = 1.5  # m more that it likes to give a standing car
 STOPPING_GAP = 2.0  # m
-BARGING = 5.0  # m/s, through cones that leave no way round
+PUSH_THROUGH_SPEED = 5.0  # m/s, through cones that leave no way round
 _LAG = 0.35  # s from seeing brake lights to slowing
-_LANES = 11  # that are weighed up, from one side of the road to the other
-_NUDGE = 0.06  # to either side of its own lane, likewise
+_CANDIDATES = 11  # laterals that are compared, evenly spaced across the road
+_NUDGE = 0.06  # to either side of its present lateral, for two more
 _FORESIGHT = 3.0  # s: a car that won't be caught up this soon is not yet in the way
 _TOLERANCE = 6.0  # m/s that it will lose behind a rival as quick as itself, and stay in line
 _TOW, _TOWING, _WAKE = 0.8, 25.0, 50.0  # its worth in m/s, from what speed, and within how many m
 _PULLING_OUT = 25.0  # m beyond its headway, within which it starts a pass
-_WORST = 15.0  # m/s that a blocked lane costs: it would rather brake than squeeze a neighbour
+_WORST = 15.0  # m/s that a blocked path costs: it would rather brake than squeeze a neighbour
 _LIFT = 0.85  # of a lapping car's speed, while that goes by
 _LETTING_OUT = 14.0  # m: room for a car to back away from a wreck, and pull out
 _NO_LIMIT = 1e3
@@ -56,19 +56,21 @@ def safe_speed(arrays: DriverArrays, me: int, count: int, heading: float) -> flo
     body, setup, state = arrays.bodies[me], arrays.setups[me], arrays.states[me]
     limit, speed = _NO_LIMIT, max(body.along, 0.0)
     for k in range(count):
-        near = arrays.seen[k]
+        near = arrays.neighbours[k]
         if near.ahead <= 0.0 or near.in_pit_lane:  # for that, see `pit_traffic.py`
             continue
         # How far across the road can it get, by the time that it has caught up?
         run = max(near.gap - 0.6 * speed - 2.0 * body.half_length, 0.0)
-        shift = 0.5 * min(0.7, SIDESTEP / max(speed, 1.0)) * run
-        margin = _ELBOW_ROOM * (1.0 if near.gap > 0.0 and speed > 2.0 * CREEP else 0.4)
+        shift = 0.5 * min(0.7, LATERAL_SPEED / max(speed, 1.0)) * run
+        margin = _SIDE_GAP * (1.0 if near.gap > 0.0 and speed > 2.0 * CREEP else 0.4)
         for j in range(STATIONS):
             station = arrays.stations[k, j]
-            row = arrays.lane_tables[station.row]
-            kept = lane_offset(row, setup, state, state.lane) + state.error
-            wanted = lane_offset(row, setup, state, state.wanted_lane)
-            reach = shift + 0.5 * SIDESTEP * station.time * saturate(near.speed / 10.0) * (j > 0)
+            row = arrays.path_tables[station.row]
+            kept = offset_at(row, setup, state, state.lateral) + state.error
+            wanted = offset_at(row, setup, state, state.wanted_lateral)
+            reach = shift + 0.5 * LATERAL_SPEED * station.time * saturate(near.speed / 10.0) * (
+                j > 0
+            )
             if speed < 2.0 * CREEP:  # then it goes where its nose points
                 pointing = within(heading, 0.7) * (1.0 if wanted > kept else -1.0)
                 reach = max(reach, pointing * (body.half_length + max(near.gap, 0.0)))
@@ -81,20 +83,20 @@ def safe_speed(arrays: DriverArrays, me: int, count: int, heading: float) -> flo
             if j > 0:  # their paths have yet to meet, so it has until then to drop behind
                 dropping = min(near.gap - 2.0 * STOPPING_GAP, -1.0) / station.time
                 allowed = max(allowed, near.speed - _LAG * near.slowing + dropping)
-            if abs(wanted - station.offset) > station.touching + _ELBOW_ROOM:
+            if abs(wanted - station.offset) > station.touching + _SIDE_GAP:
                 allowed = max(allowed, min(CREEP, near.gap - 0.5) * (near.gap > 1.0))
                 if speed < CREEP:  # at a crawl, it can judge a near miss
-                    allowed = max(
-                        allowed, 0.8 * CREEP * saturate(near.off_nose / _ELBOW_ROOM - 0.6)
-                    )
-            limit = min(limit, max(allowed, BARGING) if near.light else allowed)
+                    allowed = max(allowed, 0.8 * CREEP * saturate(near.off_nose / _SIDE_GAP - 0.6))
+            limit = min(limit, max(allowed, PUSH_THROUGH_SPEED) if near.light else allowed)
             break
     return limit
 
 
 @formula
-def _hindrance(setup: Record, body: Record, state: Record, near: Record, there: Record) -> float:
-    """What it costs to share a lane with a car: the speed lost, a blue flag, or less a tow."""
+def _blocking_cost(
+    setup: Record, body: Record, state: Record, near: Record, there: Record
+) -> float:
+    """The cost of being in line with a car: the speed lost, a blue flag, or less for a tow."""
     speed = max(body.along, 0.0)
     if near.ahead <= 0.0:
         return 6.0 if near.lapping and near.closing > -1.0 else 0.0
@@ -112,91 +114,91 @@ def _hindrance(setup: Record, body: Record, state: Record, near: Record, there: 
 
 
 @formula
-def _crowding(arrays: DriverArrays, me: int, count: int, lane: float) -> float:
-    """The cost of the other cars: those that this lane would run into, or leave no room."""
+def _traffic_cost(arrays: DriverArrays, me: int, count: int, lateral: float) -> float:
+    """The cost of the cars that this lateral would run into, or leave no room."""
     body, setup, state = arrays.bodies[me], arrays.setups[me], arrays.states[me]
     room = lerp(1.2, 0.7, setup.aggression) + 0.008 * abs(body.along)
     lost = intrusion = tow = 0.0
     for k in range(count):
-        near = arrays.seen[k]
-        if not near.alongside and near.hindrance == 0.0:
+        near = arrays.neighbours[k]
+        if not near.alongside and near.blocking_cost == 0.0:
             continue
         side, least = 1.0 if near.offset > body.offset else -1.0, math.inf
         for j in range(STATIONS):
             station = arrays.stations[k, j]
-            apart = station.offset - lane_offset(
-                arrays.lane_tables[station.row], setup, state, lane
+            apart = station.offset - offset_at(
+                arrays.path_tables[station.row], setup, state, lateral
             )
-            least = min(least, abs(apart) - station.touching - _ELBOW_ROOM)
+            least = min(least, abs(apart) - station.touching - _SIDE_GAP)
             if j == 0:
-                tow = max(tow, -near.hindrance * saturate(1.0 - abs(apart) / near.touching))
+                tow = max(tow, -near.blocking_cost * saturate(1.0 - abs(apart) / near.touching))
             if near.alongside:
                 depth = max(station.touching + room - side * apart, 0.0)
                 intrusion += depth * (1.0 + depth) / (1.0 + j)
-        berth = lerp(_WIDE_BERTH, _ELBOW_ROOM, saturate(near.speed / CREEP))
-        lost = max(lost, near.hindrance * (saturate(1.0 - least / berth) + (least < 0.0)) / 2.0)
+        berth = lerp(_PARKED_GAP, _SIDE_GAP, saturate(near.speed / CREEP))
+        lost = max(lost, near.blocking_cost * (saturate(1.0 - least / berth) + (least < 0.0)) / 2.0)
     return 8.0 * intrusion + lost + _TOW - tow
 
 
 @formula
-def _slowness(here: Record, soon: Record, later: Record, lane: float, speed: float) -> float:
-    """The cost of a lane's tighter corners, which is great if it is too late to brake for them."""
+def _corner_cost(here: Record, soon: Record, later: Record, lateral: float, speed: float) -> float:
+    """The cost of a lateral's tighter corners. It is high if it is too late to brake for them."""
     lost = 0.0
     for row in (here, soon, later):
-        lost += max(min(row.line_speed, speed + 5.0) - lane_speed(row, lane), 0.0)
-    return 0.2 * lost + 2.0 * max(speed - lane_speed(here, lane) - 0.5, 0.0)
+        lost += max(min(row.line_speed, speed + 5.0) - speed_at(row, lateral), 0.0)
+    return 0.2 * lost + 2.0 * max(speed - speed_at(here, lateral) - 0.5, 0.0)
 
 
 @stage
-def choose_lane(line: CentreLine, arrays: DriverArrays, me: int, count: int) -> float:
-    """The lane that costs least. Costs are in m/s."""
+def choose_lateral(line: CentreLine, arrays: DriverArrays, me: int, count: int) -> float:
+    """The lateral that costs least. Costs are in m/s."""
     body, setup, state = arrays.bodies[me], arrays.setups[me], arrays.states[me]
-    speed, table = max(body.along, 0.0), arrays.lane_tables[setup.first_row : setup.end_row]
+    speed, table = max(body.along, 0.0), arrays.path_tables[setup.first_row : setup.end_row]
     here, soon = table[span_at(line, body.place)[0]], table[span_at(line, body.place + speed)[0]]
     later = table[span_at(line, body.place + 2.0 * speed)[0]]
     home, pull = (setup.pit_side, 12.0) if state.pit == COMING_IN else (0.0, 0.7)
 
     bothered = False
     for k in range(count):
-        near = arrays.seen[k]
-        near.hindrance = _hindrance(
-            setup, body, state, near, arrays.lane_tables[arrays.stations[k, 0].row]
+        near = arrays.neighbours[k]
+        near.blocking_cost = _blocking_cost(
+            setup, body, state, near, arrays.path_tables[arrays.stations[k, 0].row]
         )
-        near.hindrance *= state.pit != COMING_IN or not near.orderly  # it queues to come in
+        near.blocking_cost *= state.pit != COMING_IN or not near.orderly  # it queues to come in
         let_in = state.pit == COMING_IN and near.orderly and near.ahead < 0.0 < near.gap
         follows_in = state.pit == near.pit == COMING_IN and near.ahead > 0.0 and near.gap > 1.0
         in_file = follows_in or (let_in and near.closing < 6.0)
         near.alongside = is_alongside(body, near) and not in_file
-        bothered |= near.alongside != 0 or near.hindrance != 0.0
-    if not bothered and (state.wanted_lane == home or not home):
+        bothered |= near.alongside != 0 or near.blocking_cost != 0.0
+    if not bothered and (state.wanted_lateral == home or not home):
         return float(home)
 
     best, least = home, math.inf
-    for choice in range(_LANES + 3):
-        lane = 2.0 * choice / (_LANES - 1) - 1.0
-        if choice >= _LANES:
-            lane = within(state.wanted_lane + _NUDGE * (choice - _LANES - 1), 1.0)
-        lane = lane if lane == home else within(lane, setup.outermost)
-        change = abs(lane - state.wanted_lane)
-        cost = pull * abs(lane - home) + 0.35 * change + 0.3 * (change > 2.0 * _NUDGE)
-        cost += _slowness(here, soon, later, lane, speed / setup.pace)
+    for choice in range(_CANDIDATES + 3):
+        lateral = 2.0 * choice / (_CANDIDATES - 1) - 1.0
+        if choice >= _CANDIDATES:
+            lateral = within(state.wanted_lateral + _NUDGE * (choice - _CANDIDATES - 1), 1.0)
+        lateral = lateral if lateral == home else within(lateral, setup.outermost)
+        change = abs(lateral - state.wanted_lateral)
+        cost = pull * abs(lateral - home) + 0.35 * change + 0.3 * (change > 2.0 * _NUDGE)
+        cost += _corner_cost(here, soon, later, lateral, speed / setup.pace)
         if cost < least:
-            cost += _crowding(arrays, me, count, lane)
+            cost += _traffic_cost(arrays, me, count, lateral)
         if cost < least:
-            best, least = lane, cost
+            best, least = lateral, cost
     return float(best)
 
 
 @formula
-def courteous_speed(body: Record, seen: Records, joining: bool, aim: float) -> float:
-    """It lifts for a car that is lapping it, and waits for a gap to join the road at `aim`.
+def courteous_speed(body: Record, neighbours: Records, joining: bool, aim: float) -> float:
+    """A speed limit, to let a lapping car by, or to wait for a gap to join the road at `aim`.
 
     It also stops for a driver who has long been boxed in, if it can do so gently. On a short lap,
     there might otherwise never be a gap.
     """
     limit = _NO_LIMIT
-    for k in range(len(seen)):
-        near = seen[k]
+    for k in range(len(neighbours)):
+        near = neighbours[k]
         if near.left_waiting and near.ahead > 0.0 and near.gap > 0.5 * _LETTING_OUT:
             stopping = math.sqrt(0.6 * body.braking * max(near.gap - _LETTING_OUT, 0.0))
             limit = min(limit, stopping if stopping > body.along - 3.0 else _NO_LIMIT)
@@ -212,11 +214,11 @@ def courteous_speed(body: Record, seen: Records, joining: bool, aim: float) -> f
 
 
 @formula
-def conceding_speed(setup: Record, body: Record, seen: Records) -> float:
-    """Side by side into a corner, one gives way: a slower driver, or else the one behind."""
+def conceding_speed(setup: Record, body: Record, neighbours: Records) -> float:
+    """A speed limit, side by side into a corner, for the slower driver or else the one behind."""
     limit = _NO_LIMIT
-    for k in range(len(seen)):
-        near = seen[k]
+    for k in range(len(neighbours)):
+        near = neighbours[k]
         outclassed = near.outclasses and near.ahead > -1.5 * body.half_length
         outplaced = near.ahead > 0.0 and near.advantage < lerp(0.02, 0.004, setup.aggression)
         beside = near.gap < 1.5 and (outclassed or outplaced)
@@ -226,11 +228,11 @@ def conceding_speed(setup: Record, body: Record, seen: Records) -> float:
 
 
 @formula
-def merging_speed(body: Record, seen: Records, side: float) -> float:
-    """To get across to one side, it drops behind any racing car that is beside it there."""
+def merging_speed(body: Record, neighbours: Records, side: float) -> float:
+    """A speed limit that drops it behind any racing car on the side that it must cross to."""
     limit = _NO_LIMIT
-    for k in range(len(seen)):
-        near = seen[k]
+    for k in range(len(neighbours)):
+        near = neighbours[k]
         beside = near.alongside and side * (near.offset - body.offset) > 0.5 * near.touching
         if beside and near.pit != COMING_IN:
             limit = min(limit, max(near.speed - 5.0, body.along - 2.0, CREEP))
@@ -238,10 +240,10 @@ def merging_speed(body: Record, seen: Records, side: float) -> float:
 
 
 @formula
-def is_queueing(body: Record, seen: Records) -> bool:
+def is_queueing(body: Record, neighbours: Records) -> bool:
     """Whether the car just in front is waiting its turn, or pulling away."""
-    for k in range(len(seen)):
-        near = seen[k]
+    for k in range(len(neighbours)):
+        near = neighbours[k]
         close = near.ahead > 0.0 and near.gap < 2.0 * (STOPPING_GAP + body.half_length)
         in_line = abs(near.offset - body.offset) < near.touching
         if close and in_line and (near.queueing or near.speed > 0.5):
@@ -250,20 +252,20 @@ def is_queueing(body: Record, seen: Records) -> bool:
 
 
 @formula
-def is_anyone_passing(seen: Records) -> bool:
+def is_anyone_passing(neighbours: Records) -> bool:
     """Whether a car is going by, or is coming too fast to pull out in front of."""
-    for k in range(len(seen)):
-        near = seen[k]
+    for k in range(len(neighbours)):
+        near = neighbours[k]
         if near.speed > 1.0 and (near.alongside or near.gap < 5.0 + near.speed):
             return True
     return False
 
 
 @formula
-def is_hemmed_in(body: Record, seen: Records, heading: float) -> bool:
+def is_hemmed_in(body: Record, neighbours: Records, heading: float) -> bool:
     """Whether a car that backed away would soon hit another."""
-    for k in range(len(seen)):
-        near = seen[k]
+    for k in range(len(neighbours)):
+        near = neighbours[k]
         behind = near.ahead < 0.0 if abs(heading) < 0.5 * math.pi else near.ahead > 0.0
         in_line = abs(near.offset - body.offset) < near.touching + 0.5
         if behind and in_line and near.gap < 0.8 + 0.8 * abs(body.along) and near.braking > 0.0:

@@ -17,7 +17,7 @@ from hairpin.util.arrays import Floats
 Boxes: TypeAlias = NDArray[np.float32]
 
 
-class BoxTree(NamedTuple):
+class Bvh(NamedTuple):
     boxes: Boxes  # one for each node
     items: NDArray[np.int32]  # for each leaf, the index of its thing
 
@@ -28,10 +28,10 @@ def enclosing_boxes(low: Floats, high: Floats) -> Boxes:
     return np.nextafter(boxes, np.repeat(np.array([-np.inf, np.inf], np.float32), 3), out=boxes)
 
 
-def build_box_tree(things: Boxes) -> BoxTree:
+def build_bvh(things: Boxes) -> Bvh:
     """Index things by their boxes. Each node's things are halved along their widest axis."""
     leaves = 1 << max(len(things) - 1, 0).bit_length()
-    tree = BoxTree(np.empty((2 * leaves, 6), np.float32), np.arange(leaves, dtype=np.int32))
+    tree = Bvh(np.empty((2 * leaves, 6), np.float32), np.arange(leaves, dtype=np.int32))
     tree.boxes[leaves : leaves + len(things)] = things
     tree.boxes[leaves + len(things) :] = np.repeat([np.inf, -np.inf], 3)  # nothing overlaps these
     _build(tree, len(things))
@@ -58,7 +58,7 @@ def _widest_axis(boxes: Boxes, start: int, end: int) -> int:
 
 
 @stage
-def _partition(tree: BoxTree, start: int, middle: int, end: int) -> None:
+def _partition(tree: Bvh, start: int, middle: int, end: int) -> None:
     """Reorder leaves so that none before `middle` lies beyond any after it (Hoare's selection)."""
     boxes, items = tree
     axis, last = _widest_axis(boxes, start, end), end - 1
@@ -79,7 +79,7 @@ def _partition(tree: BoxTree, start: int, middle: int, end: int) -> None:
 
 
 @entry("the ground's index")
-def _build(tree: BoxTree, count: int) -> None:
+def _build(tree: Bvh, count: int) -> None:
     boxes, leaves = tree.boxes, len(tree.items)
     size = leaves
     while size > 2:
@@ -102,7 +102,7 @@ def _after(node: int) -> int:
 
 
 @formula
-def next_overlap(tree: BoxTree, low: Vec3, high: Vec3, leaf: int) -> int:
+def next_overlap(tree: Bvh, low: Vec3, high: Vec3, leaf: int) -> int:
     """The next leaf after `leaf` whose box overlaps the one given. Begin with 0; 0 ends it."""
     boxes, node = tree.boxes, 1
     if leaf != 0:
@@ -128,5 +128,5 @@ def next_overlap(tree: BoxTree, low: Vec3, high: Vec3, leaf: int) -> int:
 
 
 @formula
-def item_at(tree: BoxTree, leaf: int) -> int:
+def item_at(tree: Bvh, leaf: int) -> int:
     return int(tree.items[leaf - len(tree.items)])

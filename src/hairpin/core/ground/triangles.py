@@ -7,8 +7,8 @@ import numpy as np
 
 from hairpin.core.ground.bvh import (
     Boxes,
-    BoxTree,
-    build_box_tree,
+    Bvh,
+    build_bvh,
     enclosing_boxes,
     item_at,
     next_overlap,
@@ -41,7 +41,7 @@ class GroundArrays(NamedTuple):
 
     vertices: Records
     triangles: Records
-    tree: BoxTree
+    tree: Bvh
     surfaces: Records
 
 
@@ -50,7 +50,7 @@ def pack_plane(slope: float, surfaces: Records) -> GroundArrays:
     plane = np.zeros(1, TRIANGLE)
     plane["normal"] = np.array([-slope, 0, 1]) / math.sqrt(1 + slope * slope)
     everywhere = np.full((1, 3), 1e30)
-    tree = build_box_tree(enclosing_boxes(-everywhere, everywhere))
+    tree = build_bvh(enclosing_boxes(-everywhere, everywhere))
     return GroundArrays(np.zeros(1, VERTEX), plane, tree, surfaces)
 
 
@@ -64,7 +64,7 @@ def pack_mesh(
     _find_normals(vertices, triangles, smooth)
     if not (solid := triangles["normal"].any(axis=1)).all():
         triangles = triangles[solid]
-    tree = build_box_tree(triangle_boxes(points, triangles["vertices"]))
+    tree = build_bvh(triangle_boxes(points, triangles["vertices"]))
     return GroundArrays(vertices, triangles, tree, surfaces)
 
 

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from hairpin.core.collision.records import Scenery
+from hairpin.core.collision.records import StaticGeometry
 from hairpin.core.ground.bvh import item_at, next_overlap
 from hairpin.core.ground.ray_cast import deck_at
 from hairpin.core.math.vector import Vec3, vec3
@@ -18,7 +18,7 @@ _SAME_DECK = 1.0  # m between a barrier's foot and the ground that a car passed 
 class Bounds(NamedTuple):
     """The ground, and the barriers that the track puts round it and between its roads."""
 
-    scenery: Scenery
+    scenery: StaticGeometry
     platforms: Records
     # A wall with a later id is a script's, and one of another height is a hurdle from the track's
     # file. Either may be there to be jumped, so it is no barrier.

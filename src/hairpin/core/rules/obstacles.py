@@ -9,7 +9,7 @@ import numpy as np
 
 from hairpin.core.collision.bodies import CONE_CENTRE
 from hairpin.core.collision.hulls import wall_normal
-from hairpin.core.collision.records import CONE, Scenery, put, quaternion
+from hairpin.core.collision.records import CONE, StaticGeometry, put, quaternion
 from hairpin.core.ground.bvh import item_at, next_overlap
 from hairpin.core.math.scalar import hypot, lerp, saturate
 from hairpin.core.math.vector import Quaternion, Vec3, to_world, vec3
@@ -192,7 +192,7 @@ def begin_stretch(
 
 @stage
 def measure_row(
-    line: CentreLine, scenery: Scenery, boxes: Records, row: Record, distance: float
+    line: CentreLine, scenery: StaticGeometry, boxes: Records, row: Record, distance: float
 ) -> None:
     """Lay out the places at a distance, and find their gaps to the walls and the listed boxes."""
     middle, spare = _room_across(line, row, distance)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from hairpin.core.collision.car_grid import NOBODY, CarGrid, bucket_of, cells_between, fill_car_grid
 from hairpin.core.drivers.range_finders.edges import distance_to_edge
-from hairpin.core.drivers.range_finders.ray import Ray, distance_to_box, ray_ahead, swung
+from hairpin.core.drivers.range_finders.ray import Ray, distance_to_box, ray_ahead, rotated
 from hairpin.core.drivers.range_finders.walls import WallGrid, distance_to_wall, is_in_sight
 from hairpin.core.math.scalar import hypot
 from hairpin.core.route.centre_line import CentreLine, locate_near, on_road
@@ -45,7 +45,7 @@ def cast_at_edges(
         place, offset = locate_near(around.line, ahead.x, ahead.y, places[n])
         inside = on_road(around.line, place, offset)
         for r in range(len(fan)):
-            ray = swung(ahead, fan[r, 0], fan[r, 1])
+            ray = rotated(ahead, fan[r, 0], fan[r, 1])
             ranges[n, r] = distance_to_edge(around.line, place, ray, reach) if inside else 0.0
 
 
@@ -56,7 +56,7 @@ def cast_at_walls(
     for n in range(len(viewers)):
         ahead = _ray_of(around, viewers[n])
         for r in range(len(fan)):
-            ray = swung(ahead, fan[r, 0], fan[r, 1])
+            ray = rotated(ahead, fan[r, 0], fan[r, 1])
             ranges[n, r] = distance_to_wall(around.walls, around.line, places[n], ray, reach)
 
 
@@ -70,7 +70,7 @@ def _shorten(
     half_length, half_width = cars.box_half[0, i], cars.box_half[1, i]
     x, y, radius = box.x - ahead.x, box.y - ahead.y, hypot(half_length, half_width)
     for r in range(len(fan)):
-        ray = swung(ahead, fan[r, 0], fan[r, 1])
+        ray = rotated(ahead, fan[r, 0], fan[r, 1])
         if abs(y * ray.dx - x * ray.dy) < radius:
             distance = distance_to_box(ray, box, half_length, half_width)
             if distance < ranges[r] and is_in_sight(line, place, ray, distance, z, z):

@@ -28,7 +28,7 @@ def ray_ahead(cars: Record, i: int) -> Ray:
 
 
 @formula
-def swung(ray: Ray, cos: float, sin: float) -> Ray:
+def rotated(ray: Ray, cos: float, sin: float) -> Ray:
     return Ray(ray.x, ray.y, ray.dx * cos - ray.dy * sin, ray.dy * cos + ray.dx * sin)
 
 

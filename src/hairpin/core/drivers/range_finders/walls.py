@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hairpin.api.bodies.walls import piece_lengths
+from hairpin.core.collision.car_grid import spatial_hash
+from hairpin.core.collision.hulls import piece_lengths
 from hairpin.core.drivers.range_finders.ray import Ray, distance_to_box
 from hairpin.core.math.scalar import TINY, clamp
 from hairpin.core.route.centre_line import CentreLine, locate_near, span_at, tangent_at
@@ -25,11 +26,6 @@ class WallGrid(NamedTuple):
     pieces: Records
     firsts: Ints  # where each bucket's pieces begin, and then their number
     cell: float
-
-
-@formula
-def _bucket(column: int, row: int, count: int) -> int:
-    return ((column & 0xFFFFFF) + (row & 0xFFFFFF) * 2_654_435_761) & (count - 1)
 
 
 def _count_off(counts: Ints) -> tuple[Ints, Ints]:
@@ -68,7 +64,7 @@ def make_wall_grid(walls: Records) -> WallGrid:
     owner, part = _count_off(sides.prod(axis=1))
     row, column = np.divmod(part, sides[owner, 0])
     count = 4 << len(pieces).bit_length()
-    buckets = np.asarray(_bucket(low[owner, 0] + column, low[owner, 1] + row, count))
+    buckets = np.asarray(spatial_hash(low[owner, 0] + column, low[owner, 1] + row, 0, count))
     order = np.argsort(buckets, kind="stable")
     firsts = np.searchsorted(buckets[order], np.arange(count + 1))
     return WallGrid(pieces[owner[order]], firsts, float(cell))
@@ -105,7 +101,7 @@ def distance_to_wall(
     column, next_column, per_column = _first_cell(ray.x, ray.dx, grid.cell)
     row, next_row, per_row = _first_cell(ray.y, ray.dy, grid.cell)
     while True:
-        bucket = _bucket(column, row, len(grid.firsts) - 1)
+        bucket = spatial_hash(column, row, 0, len(grid.firsts) - 1)
         for n in range(grid.firsts[bucket], grid.firsts[bucket + 1]):
             piece = grid.pieces[n]
             box = Ray(piece.x, piece.y, piece.dx, piece.dy)

@@ -1,4 +1,4 @@
-"""Getting out of trouble: turning round, and backing away from whatever has stopped the car."""
+"""Recovery: turning round, and reversing away from whatever has stopped the car."""
 
 import math
 
@@ -25,7 +25,7 @@ def way_to_turn(line: CentreLine, body: Record, heading: float) -> float:
 def is_reversing(
     line: CentreLine, body: Record, state: Record, heading: float, stuck: bool, dt: float
 ) -> bool:
-    """It backs off if it won't move, or has no room to turn, until it points the right way."""
+    """Whether to reverse: it does if stuck, or with no room to turn, until it faces its path."""
     left, right = widths_at(line, body.place)
     before, behind = left - body.offset, right + body.offset
     if heading < 0.0:

@@ -1,4 +1,4 @@
-"""How far apart two hulls are, and where they touch.
+"""The separating axis test (SAT) for two convex hulls, and the clipping of their manifold.
 
 Two convex solids are apart if there is a direction along which one ends before the other begins.
 If any will do, so will a face's normal, or a direction at right angles to an edge of each.
@@ -7,18 +7,18 @@ If any will do, so will a face's normal, or a direction at right angles to an ed
 import math
 
 from hairpin.core.collision.hulls import face_corner, face_size, list_edges
-from hairpin.core.collision.records import NEAR, put
+from hairpin.core.collision.records import CONTACT_MARGIN, put
 from hairpin.core.math.vector import Vec3, cross, dot, length, vec3
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Floats, Record
 
-_LIP = 0.01  # m: an edge that stands less proud than this is slid over, and not run into
-_EDGE_HANDICAP = 1e-3  # m: faces are preferred to edges, as they give steadier contacts
-_STACKING_COST = 3.0  # overlapping bodies would rather part sideways than climb on each other
+_LIP = 0.01  # m: a body slides over an edge that stands out by less than this
+_EDGE_BIAS = 1e-3  # m: faces are preferred to edges, as they give steadier contacts
+_STACKING_COST = 3.0  # biases overlapping bodies to part sideways, and not climb on each other
 
 
 @stage
-def _span(hull: Record, direction: Vec3) -> tuple[float, float]:
+def _project(hull: Record, direction: Vec3) -> tuple[float, float]:
     low, high = math.inf, -math.inf
     for corner in range(2 * hull.sides):
         along = dot(vec3(hull.corners[corner]), direction)
@@ -27,7 +27,9 @@ def _span(hull: Record, direction: Vec3) -> tuple[float, float]:
 
 
 @stage
-def separate(one: Record, two: Record, heading: Vec3, both_free: bool) -> tuple[Vec3, float]:
+def find_separating_axis(
+    one: Record, two: Record, heading: Vec3, both_free: bool
+) -> tuple[Vec3, float]:
     """Choose a normal from `two` to `one`, and give the gap along it: negative, if they overlap.
 
     Where a body slides from one piece of a surface to the next, two directions have no gap to speak
@@ -40,20 +42,20 @@ def separate(one: Record, two: Record, heading: Vec3, both_free: bool) -> tuple[
     axis, count, across = 0, faces, 1
     while axis < count:
         if axis < two.sides + 2:
-            normal, bonus = vec3(two.normals[axis]), _LIP if two.is_sheet and axis < 2 else 0.0
+            normal, bonus = vec3(two.normals[axis]), _LIP if two.is_surface and axis < 2 else 0.0
         elif axis < faces:
             normal, bonus = vec3(one.normals[axis - two.sides - 2]), 0.0
         else:
             own, other = (axis - faces) // across, (axis - faces) % across
-            normal, bonus = cross(vec3(one.edges[own]), vec3(two.edges[other])), -_EDGE_HANDICAP
+            normal, bonus = cross(vec3(one.edges[own]), vec3(two.edges[other])), -_EDGE_BIAS
         axis += 1
         size = length(normal)
         if size > 1e-6:
             normal = normal * (1.0 / size)
-            (low, high), (other_low, other_high) = _span(one, normal), _span(two, normal)
+            (low, high), (other_low, other_high) = _project(one, normal), _project(two, normal)
             gap = max(low - other_high, other_low - high)
             normal = normal if gap == low - other_high else -normal
-            if gap > NEAR:
+            if gap > CONTACT_MARGIN:
                 return normal, gap
             cost = 1.0 + (_STACKING_COST * normal.z * normal.z if both_free else 0.0)
             score = min(gap, 0.0) * cost + bonus + _LIP * dot(normal, heading)
@@ -66,9 +68,9 @@ def separate(one: Record, two: Record, heading: Vec3, both_free: bool) -> tuple[
 
 
 @stage
-def _facing(hull: Record, direction: Vec3) -> tuple[int, float]:
+def _best_face(hull: Record, direction: Vec3) -> tuple[int, float]:
     """Of the faces at a hull's furthest corner along a direction, the one most nearly facing it."""
-    furthest = _span(hull, direction)[1] - 1e-9
+    furthest = _project(hull, direction)[1] - 1e-9
     best, best_cosine = 0, -math.inf
     for face in range(hull.sides + 2):
         cosine = dot(vec3(hull.normals[face]), direction)
@@ -80,7 +82,7 @@ def _facing(hull: Record, direction: Vec3) -> tuple[int, float]:
 
 @formula
 def _clip(polygon: Floats, count: int, through: Vec3, inward: Vec3, out: Floats) -> int:
-    """Keep the part of a polygon on the inward side of a plane. Returns its number of corners."""
+    """Sutherland-Hodgman: keep the part of a polygon inside a plane. Returns its corner count."""
     kept = 0
     for index in range(count):
         start, end = vec3(polygon[index]), vec3(polygon[(index + 1) % count])
@@ -95,18 +97,22 @@ def _clip(polygon: Floats, count: int, through: Vec3, inward: Vec3, out: Floats)
 
 
 @stage
-def _shadow(base: Record, face: int, guest: Record, guest_face: int, up: Vec3, out: Floats) -> int:
-    """Cut a guest's face down to the part that lies straight above a face of the base."""
-    count, sides = face_size(guest, guest_face), face_size(base, face)
+def _clip_to_face(
+    reference: Record, face: int, incident: Record, incident_face: int, up: Vec3, out: Floats
+) -> int:
+    """Clip the incident face to the part that lies straight above the reference face."""
+    count, sides = face_size(incident, incident_face), face_size(reference, face)
     for place in range(count):
-        put(out[sides & 1, place], face_corner(guest, guest_face, place))
+        put(out[sides & 1, place], face_corner(incident, incident_face, place))
     for side in range(sides, 0, -1):  # to and fro between two polygons, ending in the first
-        start = face_corner(base, face, side)
-        inward = cross(up, face_corner(base, face, side + 1) - start)
-        inward = inward if dot(inward, face_corner(base, face, side + 2) - start) > 0 else -inward
+        start = face_corner(reference, face, side)
+        inward = cross(up, face_corner(reference, face, side + 1) - start)
+        inward = (
+            inward if dot(inward, face_corner(reference, face, side + 2) - start) > 0 else -inward
+        )
         count = _clip(out[side & 1], count, start, inward, out[1 - (side & 1)])
 
-    normal, corner = vec3(base.normals[face]), face_corner(base, face, 0)
+    normal, corner = vec3(reference.normals[face]), face_corner(reference, face, 0)
     for place in range(count):
         point = vec3(out[0, place])
         gap = dot(point - corner, normal) / dot(up, normal)
@@ -116,10 +122,10 @@ def _shadow(base: Record, face: int, guest: Record, guest_face: int, up: Vec3, o
 
 
 @formula
-def touch_points(one: Record, two: Record, normal: Vec3, polygons: Floats) -> int:
-    """Find where the facing sides overlap, as rows of x, y, z and the gap in `polygons[0]`."""
-    face, cosine = _facing(one, -normal)
-    other_face, other_cosine = _facing(two, normal)
+def clip_manifold(one: Record, two: Record, normal: Vec3, polygons: Floats) -> int:
+    """Write the contact points to `polygons[0]`, as rows of x, y, z and gap. Returns how many."""
+    face, cosine = _best_face(one, -normal)
+    other_face, other_cosine = _best_face(two, normal)
     if cosine > other_cosine + 1e-9:
-        return _shadow(one, face, two, other_face, -normal, polygons)
-    return _shadow(two, other_face, one, face, normal, polygons)
+        return _clip_to_face(one, face, two, other_face, -normal, polygons)
+    return _clip_to_face(two, other_face, one, face, normal, polygons)

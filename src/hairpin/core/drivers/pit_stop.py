@@ -1,7 +1,8 @@
 """A pit stop: come in, keep to the limit, swing into the box, and go out again.
 
-The pit lane has two files: the *fast lane*, and beside it the *working lane*, where the boxes are.
-A place in it is given as metres past the entry, and metres *aside* from the fast lane.
+The pit lane has two lanes: the *fast lane*, and beside it the *working lane*, where the boxes are.
+A *swing* is the S-bend from one to the other. A place in the pit lane is given as metres past the
+entry, and metres *aside* from the fast lane.
 """
 
 import math
@@ -86,7 +87,7 @@ def swinging_speed(setup: Record, body: Record, to_swing: float) -> float:
 
 @formula
 def _is_time_to_come_in(line: CentreLine, setup: Record, body: Record, state: Record) -> bool:
-    """Too late for this lap means the next. It joins a queue for the pits however far back."""
+    """Whether to start for the pit entry now. If it is too late to brake, it waits a lap."""
     speed, limit = abs(body.forward_speed), _UNDER_LIMIT * setup.pit_speed
     to_entry = -past_entry(line, setup, body.place)
     slowing = (speed * speed - limit * limit) / (2.0 * _BRAKING_USED * body.braking)
@@ -98,7 +99,9 @@ def _is_time_to_come_in(line: CentreLine, setup: Record, body: Record, state: Re
 
 
 @stage
-def follow_stop(line: CentreLine, setup: Record, body: Record, state: Record, time: float) -> float:
+def update_pit_stop(
+    line: CentreLine, setup: Record, body: Record, state: Record, time: float
+) -> float:
     """Move the stop on to its next step, if that is due. Returns the speed that it allows.
 
     Where to pull in, and when to pull out, depend on the traffic: see `pit_traffic.py`.
@@ -112,7 +115,7 @@ def follow_stop(line: CentreLine, setup: Record, body: Record, state: Record, ti
     inside, taper = past_entry(line, setup, body.place), entry_length(line, setup)
     to_box = setup.box - inside
     if state.pit == COMING_IN:
-        if inside > 0.2 * taper and state.lane * setup.pit_side < 0.8:
+        if inside > 0.2 * taper and state.lateral * setup.pit_side < 0.8:
             state.pit = CALLED
         elif to_box < -setup.swing_length:
             state.pit, state.stand_at = GOING_OUT, inside
