@@ -335,7 +335,7 @@ class Level:
         return f"<{type(self).__name__} {self.name!r}: {self.length:.0f} m, {shape}>"
 
     def _key(self) -> tuple[object, str]:
-        return self._route and self._route.spec, self.mesh_digest
+        return self._route.spec if self._route else None, self.mesh_digest
 
     def _course(self) -> Records:
         return self.centre_line.samples[sampling.on_course(self.centre_line)]

@@ -13,8 +13,8 @@ from hairpin.util.errors import InputError
 
 MAX_ROW = 20_000.0  # m
 _RUNG_SPACING = 0.5  # m
-_RAGGED = 2  # rungs by which a row may outrun the other
-_SMOOTHING = Smoothing(stiffest=3.0, loosest=1.5, tolerance=0.3)  # a mapped cone is no truer
+_MOST_OVERHANG = 2  # rungs by which a row may outrun the other
+_SMOOTHING = Smoothing(stiffest=3.0, loosest=1.5, tolerance=0.3)  # a cone's place is no more exact
 
 
 def between(left: Floats, right: Floats, closed: bool) -> tuple[Floats, Floats]:
@@ -55,7 +55,7 @@ def _in_step_with(left: Floats, right: Floats, closed: bool) -> Floats:
 
 
 def _rungs(left: Floats, right: Floats) -> Floats:
-    """Pairs of points across the road, found by stepping along whichever side keeps them closer.
+    """Rungs are pairs of points across the road, found by stepping along whichever side keeps them closer.
 
     Unlike pairing each point with its nearest, this can't jump to a neighbouring stretch of road.
     """
@@ -72,7 +72,7 @@ def _rungs(left: Floats, right: Floats) -> Floats:
 def _abreast(rungs: Floats) -> Floats:
     """The rungs of a stage, less those at either end where one row goes on alone."""
     first, last = (int((rungs == rungs[end]).all(axis=2).sum(axis=0).max()) - 1 for end in (0, -1))
-    first, last = (count * (count > _RAGGED) for count in (first, last))
+    first, last = (count * (count > _MOST_OVERHANG) for count in (first, last))
     return rungs[first : len(rungs) - last] if first + last < len(rungs) / 2 else rungs
 
 

@@ -1,6 +1,6 @@
 """The longest lap in a network of lines or, if it has none to speak of, the longest road.
 
-That is the longest-path problem, so the search is depth first, and stops after a fixed effort.
+That is the longest-path problem, so the search is depth first, and stops when its budget is spent.
 """
 
 import math
@@ -17,8 +17,8 @@ from hairpin.content.tracing.network import TOUCHING, Arc, Network, connect
 from hairpin.core.math import portable
 from hairpin.util.arrays import Bools, Floats, Ints
 
-_EFFORT = 300_000  # turns tried, for laps and again for open roads
-_EFFORT_OF_A_START = 300
+_BUDGET = 300_000  # turns tried, for laps and again for open roads
+_COST_OF_A_START = 300
 _LEAST_LAP = 1 / 3  # of the longest open road: a smaller loop is only a feature of that
 _PARALLEL = math.radians(25)
 _LANE_CHANGE = 4.0  # m along the road, on each side of a join, for each metre sideways
@@ -33,8 +33,8 @@ class ArcPath(NamedTuple):
         return self._replace(arcs=[arc.reversed() for arc in self.arcs[::-1]])
 
 
-def longest_path(lines: Sequence[Floats], worths: Sequence[tuple[float, float]]) -> ArcPath:
-    """The path that is worth most. `worths` are for a metre along each line, and against it."""
+def longest_path(lines: Sequence[Floats], scores: Sequence[tuple[float, float]]) -> ArcPath:
+    """The path with the highest score. `scores` are for a metre along each line, and against it."""
     lengths = [float(polyline.distances(line)[-1]) for line in lines]
     usable = [index for index, length in enumerate(lengths) if length > 2 * TOUCHING]
     if len(usable) < 2:
@@ -42,10 +42,10 @@ def longest_path(lines: Sequence[Floats], worths: Sequence[tuple[float, float]])
         return ArcPath([Arc(longest, 0.0, max(lengths[longest], TOUCHING))], closed=False)
     network = connect([lines[index] for index in usable])
     arcs = [arc._replace(line=usable[arc.line]) for arc in network.arcs]
-    search = _Search(network, [arc.length * worths[arc.line][arc.way < 0] for arc in arcs])
+    search = _Search(network, [arc.length * scores[arc.line][arc.way < 0] for arc in arcs])
     lap, road = ([arcs[index] for index in found] for found in (search.lap(), search.road()))
     lap_length, road_length = (
-        math.fsum(arc.length for arc in path if max(worths[arc.line]) > 0) for path in (lap, road)
+        math.fsum(arc.length for arc in path if max(scores[arc.line]) > 0) for path in (lap, road)
     )
     closed = bool(lap) and lap_length >= _LEAST_LAP * road_length
     return ArcPath(lap if closed else road, closed, search.exhaustive)
@@ -83,37 +83,37 @@ def _eased(one: Floats, other: Floats) -> tuple[Floats, Floats]:
 
 
 class _Search:
-    def __init__(self, network: Network, worths: list[float]) -> None:
-        self._network, self._worths = network, worths
+    def __init__(self, network: Network, scores: list[float]) -> None:
+        self._network, self._worths = network, scores
         # The likeliest turns come first, so that a search which is cut short has a good path.
         self._turns = [
-            sorted(turns, key=lambda turn: (worths[turn.onto] <= 0, turn.cost))
+            sorted(turns, key=lambda turn: (scores[turn.onto] <= 0, turn.cost))
             for turns in network.turns
         ]
-        self._effort, self._best = 0, (-math.inf, list[int]())
+        self._budget, self._best = 0, (-math.inf, list[int]())
         self.exhaustive = True
 
     def lap(self) -> list[int]:
         """Every lap through the best arc is tried, and then that arc is left out."""
-        self._effort, self._best = _EFFORT, (-math.inf, [])
+        self._budget, self._best = _BUDGET, (-math.inf, [])
         pairs = [(arc, turn.onto) for arc, turns in enumerate(self._turns) for turn in turns]
         links, left = np.array(pairs, int).reshape(-1, 2), np.ones(len(self._worths), bool)
-        while self._effort > 0:
+        while self._budget > 0:
             links = _on_loops(links[left[links].all(axis=1)], len(left))
             left = np.isin(np.arange(len(left)), links)
-            worths = np.where(left, self._worths, 0.0)
-            first = int(worths.argmax())
-            if worths[first] <= 0 or worths.clip(0).sum() <= self._best[0]:
+            scores = np.where(left, self._worths, 0.0)
+            first = int(scores.argmax())
+            if scores[first] <= 0 or scores.clip(0).sum() <= self._best[0]:
                 return self._best[1]
             self._explore(first, left, closed=True)
             left[first] = False
-            self._effort -= _EFFORT_OF_A_START
+            self._budget -= _COST_OF_A_START
         self.exhaustive = False
         return self._best[1]
 
     def road(self) -> list[int]:
         count = len(self._worths)
-        self._effort, self._best = _EFFORT, (max(self._worths), [int(np.argmax(self._worths))])
+        self._budget, self._best = _BUDGET, (max(self._worths), [int(np.argmax(self._worths))])
         unreached = set(range(count)) - {turn.onto for turns in self._turns for turn in turns}
         starts = sorted(unreached.union(self._network.loose))
         for first in sorted(starts, key=lambda arc: -self._worths[arc]):
@@ -121,32 +121,32 @@ class _Search:
         return self._best[1]
 
     def _explore(self, first: int, allowed: Bools, closed: bool) -> None:
-        """Try the paths that begin with one arc, with a share of the effort that is left."""
-        least_effort = self._effort * 3 // 4
+        """Try the paths that begin with one arc, with a share of the budget that is left."""
+        least_budget = self._budget * 3 // 4
         path, stack = [first], [(iter(self._turns[first]), self._worths[first], 0)]
-        seen: dict[tuple[int, int], float] = {}  # the most worth on an arc, past the same forks
+        seen: dict[tuple[int, int], float] = {}  # the best score on an arc, past the same forks
         while stack:
-            turns, worth, passed = stack[-1]
+            turns, score, passed = stack[-1]
             turn = next(turns, None)
             if turn is None:
                 del stack[-1], path[-1]
                 continue
-            if self._effort <= least_effort:
+            if self._budget <= least_budget:
                 self.exhaustive = False
                 return
-            self._effort -= 1
+            self._budget -= 1
             if turn.forks & passed or not allowed[turn.onto]:
                 continue
-            worth, passed = worth - turn.cost, passed | turn.forks
+            score, passed = score - turn.cost, passed | turn.forks
             if turn.onto != first:
-                worth += self._worths[turn.onto]
-                if seen.get((turn.onto, passed), -math.inf) >= worth:
+                score += self._worths[turn.onto]
+                if seen.get((turn.onto, passed), -math.inf) >= score:
                     continue
-                seen[turn.onto, passed] = worth
+                seen[turn.onto, passed] = score
                 path.append(turn.onto)
-                stack.append((iter(self._turns[turn.onto]), worth, passed))
-            if (turn.onto == first) == closed and worth > self._best[0]:
-                self._best = worth, path.copy()
+                stack.append((iter(self._turns[turn.onto]), score, passed))
+            if (turn.onto == first) == closed and score > self._best[0]:
+                self._best = score, path.copy()
 
 
 def _on_loops(links: Ints, count: int) -> Ints:

@@ -20,7 +20,7 @@ TOUCHING = 0.5  # m
 WIDEST_GAP = 30.0  # m from a loose end to the line that carries on from it
 _MOST_NEIGHBOURS = 6  # lines that one end is joined to
 _MOST_NEARBY_STEPS, _MOST_TURNS = 5_000_000, 200_000
-_SIGHT = 10.0  # m over which an arc's direction at its end is measured
+_DIRECTION_LENGTH = 10.0  # m over which an arc's direction at its end is measured
 _SHARPEST, _SHARPEST_AT_FORK = math.radians(170), math.radians(150)
 _STRAIGHT_ON, _DISTINCT = math.radians(45), math.radians(30)
 _TURN_COST = 60.0  # m for a turn of one radian at a fork, where the main road goes straight on
@@ -51,7 +51,7 @@ class Turn(NamedTuple):
 
     onto: int  # the next arc
     cost: float  # m
-    forks: int  # a bit for each arm of a fork that it uses up, so that no route passes one twice
+    forks: int  # a bit for each arm of a fork that it uses up, so that no path passes one twice
 
 
 class Network(NamedTuple):
@@ -100,7 +100,7 @@ def connect(lines: Sequence[Floats]) -> Network:
             for (row, column), angle in np.ndenumerate(angles):
                 back, onto = backs[row], onward[column]
                 # Two straights that end side by side lack only their hairpin.
-                hairpin = not forks and gap > _SIGHT
+                hairpin = not forks and gap > _DIRECTION_LENGTH
                 if hairpin or angle < (_SHARPEST_AT_FORK if forks else _SHARPEST):
                     used = 1 << back | 1 << onto if crossroads and angle < _STRAIGHT_ON else forks
                     cost = gap + (_TURN_COST * angle * angle if forks else 0.0)
@@ -137,7 +137,7 @@ class _Cuts:
         """The direction in which an arc sets out."""
         points = polyline.between(self._lines[arc.line], arc.start, arc.end, self._along[arc.line])
         moves = points - points[0]
-        reach = np.minimum(portable.norm(moves), _SIGHT)
+        reach = np.minimum(portable.norm(moves), _DIRECTION_LENGTH)
         return np.asarray(polyline.unit(moves[[reach.argmax()]])[0])
 
     def _join(self, end: _Place) -> None:

@@ -1,4 +1,4 @@
-"""Finding the way that a GPS receiver went, among its noise, wild fixes and stops."""
+"""Finding the way that a GPS receiver went, among its noise, outliers and stops."""
 
 import math
 
@@ -19,8 +19,8 @@ _EVEN = 0.12  # the usual change from one step to the next, as a share
 _LEAST_NOISE, _MOST_NOISE = 0.02, 10.0  # m
 _LEAST_STRIDE = 1.0  # m
 _WILD = 10.0  # m
-_TANGLE_WIDTH = 4.0  # m: no road comes back so close...
-_TANGLE_LENGTHS = (40.0, 15.0, 15.0)  # m: ...so soon. Later passes clear up after the first
+_WANDER_WIDTH = 4.0  # m: a path that comes back this close to itself...
+_WANDER_LENGTHS = (40.0, 15.0, 15.0)  # m: ...within this length is wandering. One for each pass
 _U_TURN, _RETREAT = math.radians(160), 15.0  # m
 _TURNING_OFF = 10.0  # m of road over which a car swings into a side road
 _EASINGS = 2
@@ -65,7 +65,7 @@ def scatter(fourth_differences: Floats) -> float:
     return float(np.median(np.abs(fourth_differences))) / 0.6745 / math.sqrt(70)
 
 
-def without_wild_fixes(points: Floats, noise: float) -> Floats:
+def without_outliers(points: Floats, noise: float) -> Floats:
     """The fixes, less any that leap far from their neighbours and back."""
     usual = ndimage.median_filter(points[:, :2], size=(7, 1), mode="mirror")
     step = ndimage.median_filter(np.r_[polyline.steps(points), 0.0], size=15, mode="mirror")
@@ -82,9 +82,9 @@ def follow(points: Floats, noise: float) -> tuple[Floats, Trace, bool]:
     group = _group(points, max(_LEAST_STRIDE, 3 * noise))
     size = np.bincount(group)
     middles = np.column_stack([np.bincount(group, column) / size for column in points.T])
-    untangled, width = np.arange(len(middles)), max(_TANGLE_WIDTH, 4 * noise)
-    for length in _TANGLE_LENGTHS:
-        untangled = untangled[~_in_tangle(middles[untangled], width, length)]
+    untangled, width = np.arange(len(middles)), max(_WANDER_WIDTH, 4 * noise)
+    for length in _WANDER_LENGTHS:
+        untangled = untangled[~_is_wandering(middles[untangled], width, length)]
     kept = untangled[_one_way(middles[untangled], width)]
     if len(kept) < 4:
         raise InputError("the recording stays in one place, so it shows no road")
@@ -93,7 +93,9 @@ def follow(points: Floats, noise: float) -> tuple[Floats, Trace, bool]:
     points, group = points[on_path], group[on_path]
     index, along = np.searchsorted(kept, group), polyline.distances(path)
     ahead = ((points - path[index])[:, :2] * polyline.directions(path)[index]).sum(axis=1)
-    weights = np.minimum(1.0, 2 * np.median(size) / size[group])  # a long stop proves no more
+    weights = np.minimum(
+        1.0, 2 * np.median(size) / size[group]
+    )  # so a long stop is not overweighted
     trace = Trace(along[index] + ahead, points, weights, float(along[-1]), closed=False)
     return path, trace, len(kept) < len(untangled)
 
@@ -112,7 +114,7 @@ def _group(points: Floats, radius: float) -> Ints:
     return np.array(groups)
 
 
-def _in_tangle(path: Floats, width: float, length: float) -> Bools:
+def _is_wandering(path: Floats, width: float, length: float) -> Bools:
     """Mark where a path wanders and comes back, as it does while the receiver stands still."""
     along, edges = polyline.distances(path), np.zeros(len(path) + 1)
     for lag in range(2, min(len(path), int(length / _LEAST_STRIDE))):

@@ -77,7 +77,7 @@ def trace_road(points: Floats, closed: bool | None, timed: bool) -> Road:
 
 def _follow_recording(points: Floats, noise: float, guesses: list[str]) -> tuple[Floats, Trace]:
     guesses.append("it looks like a GPS recording, so its noise was smoothed out")
-    tame = recording.without_wild_fixes(points, noise)
+    tame = recording.without_outliers(points, noise)
     if len(tame) < len(points):
         guesses.append(f"points far off the road were left out: {len(points) - len(tame)} in all")
     steps = polyline.steps(tame)
@@ -122,7 +122,7 @@ def _between_parking_places(
         # Ends that meet with little to spare may just be at a sharp corner.
         least = SAME_PLACE * joined if driven else _SHORTEST_DRIVEWAY
         if (start + length - end) / 2 > least:
-            # A car swings off the road before it meets its own track.
+            # A car swings off the road before it meets its own path.
             margin = min(SAME_PLACE, (end - start) / 20) if driven else 0.0
             return start + margin, end - margin, True
     if joined or not driven:
@@ -180,7 +180,7 @@ def _for_recording(trace: Trace, noise: float) -> Smoothing:
 def _heights(trace: Trace, recorded: bool, guesses: list[str]) -> Floats:
     points = trace.points.copy()
     noise = recording.scatter(np.diff(points[:, 2], 4))
-    points[:, 2] = ndimage.median_filter(points[:, 2], size=7, mode="nearest")  # drops wild ones
+    points[:, 2] = ndimage.median_filter(points[:, 2], size=7, mode="nearest")  # drops outliers
     heights = smooth_heights(trace._replace(points=points), _HILL_STIFFNESS * (1 + min(noise, 5.0)))
     if recorded and np.ptp(heights) < _HEIGHT_DRIFT:
         guesses.append("its heights vary no more than a GPS receiver drifts, so it was laid flat")

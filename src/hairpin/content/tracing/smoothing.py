@@ -22,7 +22,7 @@ _RADIUS_SHARE = 1 / 3  # the most that ℓ may be of a corner's radius
 _LOOSENING = 0.75
 _ROUNDS = 12
 _WINDOWS = (3, 9, 27)  # points over which the curve is checked for missing to one side
-_CHANCE = 4.0  # standard errors: a mean miss beyond this is not noise
+_SIGNIFICANT = 4.0  # standard errors: a mean miss beyond this is not noise
 _STIFFEST = 1e11  # times the pull of the points, which rounding would swamp beyond this
 _RIDGE = 1e-14  # of the diagonal: it keeps the system solvable across a long gap in the points
 _TIGHTEST_CREST = 500.0  # m: a car keeps half its weight over this at 180 km/h
@@ -92,7 +92,7 @@ def smooth_heights(trace: Trace, stiffness: float) -> Floats:
 def _misses_to_one_side(miss: Floats, noise: float, tolerance: float) -> Floats:
     """1 for each point where the curve passes to one side of it and its neighbours, else 0."""
     excess = [
-        np.abs(_running_mean(miss, count, closed=False)) - _CHANCE * noise / math.sqrt(count)
+        np.abs(_running_mean(miss, count, closed=False)) - _SIGNIFICANT * noise / math.sqrt(count)
         for count in _WINDOWS
     ]
     return np.where(np.max(excess, axis=0) > tolerance, 1.0, 0.0)

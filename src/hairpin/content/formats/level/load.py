@@ -1,4 +1,4 @@
-"""`load_ground`: a level from a modelling program, as ground to drive on."""
+"""`load_ground`: a mesh from a modelling program, as ground to drive on."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

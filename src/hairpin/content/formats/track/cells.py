@@ -13,7 +13,7 @@ _DELIMITERS = ("\t", ";", ",", "|", " ")  # a comma may be a decimal mark, so it
 _SHEET_ERROR = re.compile(r"#[A-ZÄÖÜ¡¿/0]+[!?]|#N/[AD]|#NV|#{4,}")  # a cell, not a comment
 _COMMENT_MARK = re.compile(r"(#+|%+|//+)\s*")
 _BRACKETED = re.compile(r"\s*[\[(]+([^\[\]()]*)[\])]+,?\s*")  # as a program prints a list
-_DRESSING = re.compile(r"(°.*|[A-Za-z]{1,7})$")  # a unit, or a compass point
+_SUFFIX = re.compile(r"(°.*|[A-Za-z]{1,7})$")  # a unit, or a compass point
 
 
 class Row(NamedTuple):
@@ -35,7 +35,7 @@ def read_rows(lines: list[str]) -> tuple[list[Row], str]:
 
 
 def is_numeric(cell: str) -> bool:
-    bare = _DRESSING.sub("", cell).rstrip()
+    bare = _SUFFIX.sub("", cell).rstrip()
     return any(read_number(bare, mark) is not None for mark in ".,")
 
 

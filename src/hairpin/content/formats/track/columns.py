@@ -142,7 +142,8 @@ def _compass_names(cells: list[str]) -> tuple[str, ...]:
     for names in ("latitude", "longitude"), ("longitude", "latitude"):
         pairs = list(zip(names, cells, strict=False))
         if all(
-            re.search("^[NSEW]|[NSEW]$", cell) and _dressed(name, cell, ".") for name, cell in pairs
+            re.search("^[NSEW]|[NSEW]$", cell) and _with_suffix(name, cell, ".")
+            for name, cell in pairs
         ):
             return names
     return _UNNAMED[len(cells)][:2]
@@ -198,7 +199,7 @@ def _read(name: str, unit: str, cells: list[str], mark: str, lines: list[int]) -
     values, factor = np.empty(len(cells)), headings.factor(name, unit) or 1.0
     for index, cell in enumerate(cells):
         plain = read_number(cell, mark)
-        value = _dressed(name, cell, mark) if plain is None else plain * factor
+        value = _with_suffix(name, cell, mark) if plain is None else plain * factor
         if value is None or not abs(value) < 1e15:
             found = brief(cell) if cell else "an empty cell"
             what = name.removesuffix("_deg")
@@ -207,7 +208,7 @@ def _read(name: str, unit: str, cells: list[str], mark: str, lines: list[int]) -
     return values
 
 
-def _dressed(name: str, cell: str, mark: str) -> float | None:
+def _with_suffix(name: str, cell: str, mark: str) -> float | None:
     """Read a cell such as "5.5 m" or "45°37'12.5"N"."""
     if name in ("latitude", "longitude") and (match := _COMPASS.fullmatch(cell.upper())):
         before, *parts, after = match.groups("0")

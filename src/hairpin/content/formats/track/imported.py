@@ -18,7 +18,7 @@ _SAME_PLACE = 1e-3  # m
 _MISSING_STEPS = 1.5  # a lap may leave out the step back to its first point
 _NEARLY_ROUND = 0.01  # of the length
 _SPAN_IN_DEGREES = 1.0  # a track is smaller than this in degrees, and larger in metres
-_DECK = 3.0  # m: an end this far above the other is on another level
+_DECK = 3.0  # m: an end this far above the other is on another deck
 _TURNING_BACK = -0.9  # the cosine of a turn too sharp to join a lap's ends
 
 

@@ -17,7 +17,7 @@ from hairpin.util.arrays import Floats
 from hairpin.util.errors import InputError, brief
 
 MAX_LINES = 1_000  # of road, in one file
-# What a metre of line is worth to a path, where one with no tags is worth 1.
+# The score for each metre of a line in a path, where a line with no tags scores 1.
 _SIDE_ROAD = -0.01  # so that it is used only to join up the track's own lines
 _RIGHT_WAY, _WRONG_WAY = 1.1, -5.0
 _WRONG_WAY_IN_A_STREET = 0.9  # which is closed to traffic for the race
@@ -40,8 +40,8 @@ class _Candidate(NamedTuple):
     circuit: str | None  # the name of the circuit that it belongs to
 
     @property
-    def worths(self) -> tuple[float, float]:
-        """Of a metre along the line, and against it."""
+    def scores(self) -> tuple[float, float]:
+        """For a metre along the line, and against it."""
         if not self.main:
             return _SIDE_ROAD, _SIDE_ROAD
         wrong = _WRONG_WAY_IN_A_STREET if map_tags.is_public_road(self.line.tags) else _WRONG_WAY
@@ -151,7 +151,7 @@ def _road(
     chosen: list[_Candidate], lines: list[Floats], count: int, request: Request
 ) -> tuple[Floats, _Candidate, list[str]]:
     """The road's rows, the line that gives most of them, and guesses. `count` is all lines."""
-    path, guesses = _directed(longest_path(lines, [one.worths for one in chosen]), chosen)
+    path, guesses = _directed(longest_path(lines, [one.scores for one in chosen]), chosen)
     used = Counter[int]()
     for arc in path.arcs:
         used[arc.line] += math.ceil(arc.length)
