@@ -55,7 +55,7 @@ def _in_step_with(left: Floats, right: Floats, closed: bool) -> Floats:
 
 
 def _rungs(left: Floats, right: Floats) -> Floats:
-    """Rungs are pairs of points across the road, found by stepping along whichever side keeps them closer.
+    """Pairs of points across the road. Each step is along whichever side keeps them closer.
 
     Unlike pairing each point with its nearest, this can't jump to a neighbouring stretch of road.
     """

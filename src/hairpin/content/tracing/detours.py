@@ -21,7 +21,7 @@ _CAR_PARK = 60.0  # m of manoeuvres
 _LONGEST_APPROACH = 500.0  # m from either end to where the two first meet
 _MOST_OF_PATH = 0.1  # for either of those
 _MOST_BEND = math.radians(45)  # of the road that passes a car park
-_BEND_PER_METRE = math.radians(0.5)  # that a join must save, to be score leaving more out
+_BEND_PER_METRE = math.radians(0.5)  # that a join must save, to be worth leaving more out
 _ROAD_BEYOND = 15.0  # m that must lie on each side of a dead end
 _MOST_DEAD_ENDS = 1_000
 

@@ -84,7 +84,7 @@ def _eased(one: Floats, other: Floats) -> tuple[Floats, Floats]:
 
 class _Search:
     def __init__(self, network: Network, scores: list[float]) -> None:
-        self._network, self._worths = network, scores
+        self._network, self._scores = network, scores
         # The likeliest turns come first, so that a search which is cut short has a good path.
         self._turns = [
             sorted(turns, key=lambda turn: (scores[turn.onto] <= 0, turn.cost))
@@ -97,11 +97,11 @@ class _Search:
         """Every lap through the best arc is tried, and then that arc is left out."""
         self._budget, self._best = _BUDGET, (-math.inf, [])
         pairs = [(arc, turn.onto) for arc, turns in enumerate(self._turns) for turn in turns]
-        links, left = np.array(pairs, int).reshape(-1, 2), np.ones(len(self._worths), bool)
+        links, left = np.array(pairs, int).reshape(-1, 2), np.ones(len(self._scores), bool)
         while self._budget > 0:
             links = _on_loops(links[left[links].all(axis=1)], len(left))
             left = np.isin(np.arange(len(left)), links)
-            scores = np.where(left, self._worths, 0.0)
+            scores = np.where(left, self._scores, 0.0)
             first = int(scores.argmax())
             if scores[first] <= 0 or scores.clip(0).sum() <= self._best[0]:
                 return self._best[1]
@@ -112,18 +112,18 @@ class _Search:
         return self._best[1]
 
     def road(self) -> list[int]:
-        count = len(self._worths)
-        self._budget, self._best = _BUDGET, (max(self._worths), [int(np.argmax(self._worths))])
+        count = len(self._scores)
+        self._budget, self._best = _BUDGET, (max(self._scores), [int(np.argmax(self._scores))])
         unreached = set(range(count)) - {turn.onto for turns in self._turns for turn in turns}
         starts = sorted(unreached.union(self._network.loose))
-        for first in sorted(starts, key=lambda arc: -self._worths[arc]):
+        for first in sorted(starts, key=lambda arc: -self._scores[arc]):
             self._explore(first, np.ones(count, bool), closed=False)
         return self._best[1]
 
     def _explore(self, first: int, allowed: Bools, closed: bool) -> None:
         """Try the paths that begin with one arc, with a share of the budget that is left."""
         least_budget = self._budget * 3 // 4
-        path, stack = [first], [(iter(self._turns[first]), self._worths[first], 0)]
+        path, stack = [first], [(iter(self._turns[first]), self._scores[first], 0)]
         seen: dict[tuple[int, int], float] = {}  # the best score on an arc, past the same forks
         while stack:
             turns, score, passed = stack[-1]
@@ -139,7 +139,7 @@ class _Search:
                 continue
             score, passed = score - turn.cost, passed | turn.forks
             if turn.onto != first:
-                score += self._worths[turn.onto]
+                score += self._scores[turn.onto]
                 if seen.get((turn.onto, passed), -math.inf) >= score:
                     continue
                 seen[turn.onto, passed] = score

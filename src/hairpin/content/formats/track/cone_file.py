@@ -90,7 +90,7 @@ def from_cones(
 
 
 def _layout(document: dict[Any, Any]) -> dict[str, Any]:
-    """The table that holds the rows, which may be nested in another, with its keys in one spelling."""
+    """The table that holds the rows, perhaps nested in another, with its keys in one spelling."""
     inner = (value for value in document.values() if isinstance(value, dict))
     tables = [{_name(key): value for key, value in one.items()} for one in (document, *inner)]
     return next((table for table in tables if table.keys() & _SIDES), tables[0])
