@@ -30,8 +30,8 @@ if TYPE_CHECKING:
     from hairpin.content.cars.loading import load_car as load_car
     from hairpin.content.cars.measured_tyre import MeasuredTyre as MeasuredTyre
     from hairpin.content.cars.spec import CarSpec as CarSpec
-    from hairpin.content.formats.level.height_map import load_height_map as load_height_map
-    from hairpin.content.formats.level.load import load_ground as load_ground
+    from hairpin.content.formats.ground.height_map import load_height_map as load_height_map
+    from hairpin.content.formats.ground.load import load_ground as load_ground
     from hairpin.content.formats.tir_file import load_tyre as load_tyre
     from hairpin.content.ground import Ground as Ground
     from hairpin.content.racing_line.api import racing_line as racing_line
@@ -76,8 +76,8 @@ if TYPE_CHECKING:
 _HOMES = {
     "InputError": "util.errors",
     "Ground": "content.ground",
-    "load_ground": "content.formats.level.load",
-    "load_height_map": "content.formats.level.height_map",
+    "load_ground": "content.formats.ground.load",
+    "load_height_map": "content.formats.ground.height_map",
     "Axes": "content.axes",
     "SURFACES": "core.ground.surface",
     "Surface": "core.ground.surface",

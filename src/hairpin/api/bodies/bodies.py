@@ -29,13 +29,13 @@ from hairpin.util.arrays import Floats, Records
 from hairpin.util.errors import InputError
 
 FORMS = WALLS, PROPS, PLATFORMS, CACHED_CONTACTS
-_POINTS_EACH, _FEWEST_POINTS, _MOST_POINTS = 64, 2048, 262_144  # the room for one island's
-_MOST_PIECES = 16_384  # of scenery, near one body
+_POINTS_EACH, _FEWEST_POINTS, _MOST_POINTS = 64, 2048, 262_144  # contact points in one island
+_MOST_PIECES = 16_384  # of walls and ground, near one body
 _POLYGON_CORNERS = 16
 
 
 class BodiesState(NamedTuple):
-    """What a snapshot holds of a scene."""
+    """What a snapshot holds besides the cars."""
 
     walls: Records
     props: Records
@@ -44,7 +44,7 @@ class BodiesState(NamedTuple):
 
     @classmethod
     def from_numbers(cls, parts: Iterable[Floats]) -> "BodiesState":
-        state = cls(*(form.rows(part) for form, part in zip(FORMS, parts, strict=True)))
+        state = cls(*(schema.rows(part) for schema, part in zip(FORMS, parts, strict=True)))
         rising = [np.diff(rows["id"]) > 0 for rows in (state.props, state.platforms)]
         rising += [np.diff(state.walls["id"]) >= 0, np.diff(state.cached["key"]) >= 0]
         if not np.concatenate(rising).all():
@@ -54,12 +54,12 @@ class BodiesState(NamedTuple):
         return state
 
     def numbers(self) -> list[Floats]:
-        return [form.numbers(rows) for form, rows in zip(FORMS, self, strict=True)]
+        return [schema.numbers(rows) for schema, rows in zip(FORMS, self, strict=True)]
 
     def physical_numbers(self) -> list[Floats]:
-        """Without the ids, which differ when a thing is added again after a restore."""
-        *things, cached = self.numbers()
-        return [*(numbers[:, 1:] for numbers in things), cached[:, 2:]]
+        """Without the ids, which differ when a body is added again after a restore."""
+        *bodies, cached = self.numbers()
+        return [*(numbers[:, 1:] for numbers in bodies), cached[:, 2:]]
 
 
 class Bodies:
@@ -87,7 +87,7 @@ class Bodies:
         return self._cell_size.item()
 
     def changed(self) -> None:
-        """Call this when a thing has come or gone."""
+        """Call this when a body has come or gone."""
         self._storage.version += 1
 
     def add(self, table: Table, rows: Records) -> int:
@@ -98,8 +98,8 @@ class Bodies:
         self.changed()
         return table.next_id - 1
 
-    def remove(self, table: Table, thing_id: int) -> None:
-        table.remove(thing_id)
+    def remove(self, table: Table, body_id: int) -> None:
+        table.remove(body_id)
         if table is self.platforms:  # with none left, the step no longer writes this
             self._storage.all_cells(self._storage.slots)[2].set("ground_velocity", 0.0)
         self.wake_props()

@@ -1,4 +1,4 @@
-"""Walls, props and platforms, each kind as a table of numbers with a row for each thing."""
+"""Walls, props and platforms, each kind as a table of numbers with a row for each body."""
 
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ class Column(NamedTuple):
     whole: bool = False
 
 
-class Form:
+class Schema:
     """The columns of a table, and the range of each."""
 
     def __init__(self, noun: str, most: int, **columns: Column) -> None:
@@ -58,17 +58,17 @@ class Form:
 
 
 _ID = Column(0, KIND_STRIDE - 1, whole=True)
-_VECTOR, _TURN = Column(-_FAR, _FAR, 3), Column(-1.001, 1.001, 4)
+_VECTOR, _QUATERNION = Column(-_FAR, _FAR, 3), Column(-1.001, 1.001, 4)
 _POSES = {
     "position": _VECTOR,
-    "orientation": _TURN,
+    "orientation": _QUATERNION,
     "previous_position": _VECTOR,  # a step ago, for drawing between steps
-    "previous_orientation": _TURN,
+    "previous_orientation": _QUATERNION,
 }
 _FOOT = Column(-MAX_COORDINATE, MAX_COORDINATE, 3)
 
 # A wall has a row for each straight piece.
-WALLS = Form(
+WALLS = Schema(
     "wall",
     2_000_000,
     id=_ID,
@@ -78,7 +78,7 @@ WALLS = Form(
     thickness=Column(0.01, 100),
     friction=Column(0, 5),
 )
-PROPS = Form(
+PROPS = Schema(
     "prop",
     100_000,
     id=_ID,
@@ -93,7 +93,7 @@ PROPS = Form(
     angular_velocity=_VECTOR,
     sleep_time=Column(0, 1),  # seconds for which it has been still
 )
-PLATFORMS = Form(
+PLATFORMS = Schema(
     "platform",
     256,
     id=_ID,
@@ -103,7 +103,7 @@ PLATFORMS = Form(
     velocity=Column(-200, 200, 3),
     yaw_rate=Column(-10, 10),
 )
-CACHED_CONTACTS = Form(
+CACHED_CONTACTS = Schema(
     "contact",
     10_000_000,
     key=Column(0, 2 * KIND_STRIDE, whole=True),
@@ -114,37 +114,37 @@ CACHED_CONTACTS = Form(
 
 
 class Table:
-    """Rows in order of id. `rows` is another array whenever a thing has come or gone."""
+    """Rows in order of id. `rows` is another array whenever a body has come or gone."""
 
-    def __init__(self, form: Form, first_id: int = 0) -> None:
-        self.form, self.next_id = form, first_id
-        self.rows: Records = np.zeros(0, form.dtype)
+    def __init__(self, schema: Schema, first_id: int = 0) -> None:
+        self.schema, self.next_id = schema, first_id
+        self.rows: Records = np.zeros(0, schema.dtype)
 
     def add(self, rows: Records) -> None:
         """Add rows, whose ids count from 0."""
-        self.form.check(rows)
-        if len(self.rows) + len(rows) > self.form.most:
-            raise InputError(f"a world holds at most {self.form.most:,} {self.form.noun}s")
+        self.schema.check(rows)
+        if len(self.rows) + len(rows) > self.schema.most:
+            raise InputError(f"a world holds at most {self.schema.most:,} {self.schema.noun}s")
         rows["id"] += self.next_id
-        joined = np.concatenate([self.form.numbers(self.rows), self.form.numbers(rows)])
-        self.replace(joined.reshape(-1).view(self.form.dtype))
+        joined = np.concatenate([self.schema.numbers(self.rows), self.schema.numbers(rows)])
+        self.replace(joined.reshape(-1).view(self.schema.dtype))
 
     def replace(self, rows: Records) -> None:
         self.rows = rows
         self.next_id = max(self.next_id, int(rows["id"][-1]) + 1 if len(rows) else 0)
 
-    def find(self, thing_id: int) -> slice:
-        start, end = np.searchsorted(self.rows["id"], (thing_id, thing_id + 1)).tolist()
+    def find(self, body_id: int) -> slice:
+        start, end = np.searchsorted(self.rows["id"], (body_id, body_id + 1)).tolist()
         if start == end:
-            raise InputError(f"this {self.form.noun} has been removed from its world")
+            raise InputError(f"this {self.schema.noun} has been removed from its world")
         return slice(start, end)
 
-    def row(self, thing_id: int) -> Record:
-        return self.rows[self.find(thing_id).start]
+    def row(self, body_id: int) -> Record:
+        return self.rows[self.find(body_id).start]
 
-    def remove(self, thing_id: int) -> None:
-        self.rows = np.delete(self.rows, self.find(thing_id))
+    def remove(self, body_id: int) -> None:
+        self.rows = np.delete(self.rows, self.find(body_id))
 
     @property
     def ids(self) -> list[int]:
-        return [int(thing_id) for thing_id in np.unique(self.rows["id"])]
+        return [int(body_id) for body_id in np.unique(self.rows["id"])]

@@ -1,4 +1,4 @@
-"""Walls as rows of straight pieces, and the index of all that can reach a car on its wheels."""
+"""Walls as rows of straight pieces, and the BVH of all that can touch an upright car's body."""
 
 from collections.abc import Iterable
 from weakref import WeakKeyDictionary
@@ -25,7 +25,7 @@ _GENTLE = 0.866  # the cosine of 30°: wheels meet a gentler slope before the bo
 _SMOOTH = 0.996  # the cosine of 5°, which is half of a crease of 10°
 _RAISED = 0.01  # m above other ground
 
-_obstacles: WeakKeyDictionary[Ground, Ints] = WeakKeyDictionary()
+_obstacles_by_ground: WeakKeyDictionary[Ground, Ints] = WeakKeyDictionary()
 
 
 def wall_rows(points: Floats, height: float, thickness: float, friction: float) -> Records:
@@ -37,7 +37,7 @@ def wall_rows(points: Floats, height: float, thickness: float, friction: float) 
 
 
 def barrier_rows(barriers: Iterable[Barrier]) -> Records:
-    """The pieces of a track's barriers. Each barrier's id is its place among them."""
+    """The pieces of a level's barriers. Each barrier's id is its place among them."""
     numbers = [np.zeros((0, WALLS.width))]
     for place, barrier in enumerate(barriers):
         rows = wall_rows(barrier.points, barrier.height, barrier.thickness, WALL_FRICTION)
@@ -59,9 +59,9 @@ def foot_between(ground: Ground, start: object, end: object) -> Floats:
 
 
 def index_scenery(ground: Ground, walls: Records) -> StaticGeometry:
-    if ground not in _obstacles:
-        _obstacles[ground] = _find_obstacles(ground)
-    obstacles = _obstacles[ground]
+    if ground not in _obstacles_by_ground:
+        _obstacles_by_ground[ground] = _find_obstacles(ground)
+    obstacles = _obstacles_by_ground[ground]
     side = 0.5 * walls["thickness"][:, None] * (1, 1, 0)
     low = np.minimum(walls["start"], walls["end"]) - side - (0, 0, WALL_FOOTING)
     high = np.maximum(walls["start"], walls["end"]) + side + walls["height"][:, None] * (0, 0, 1)
@@ -91,11 +91,11 @@ def _find_obstacles(ground: Ground) -> Ints:
 def _mean_normals(ground: Ground) -> Floats:
     """At each vertex, of the triangles that meet there, whether they share it or have a copy."""
     order = np.lexsort(ground.mesh_vertices.T)
-    spots = np.zeros(len(order), np.int32)
-    spots[order[1:]] = np.diff(ground.mesh_vertices[order], axis=0).any(axis=1).cumsum()
-    sums, normals = np.zeros((3, len(spots))), ground.arrays.triangles["normal"]
+    shared = np.zeros(len(order), np.int32)
+    shared[order[1:]] = np.diff(ground.mesh_vertices[order], axis=0).any(axis=1).cumsum()
+    sums, normals = np.zeros((3, len(shared))), ground.arrays.triangles["normal"]
     for corner in ground.mesh_triangles.T:
         for total, part in zip(sums, normals[: len(corner)].T, strict=True):
-            total += np.bincount(spots[corner], part, len(spots))
+            total += np.bincount(shared[corner], part, len(shared))
     sums /= np.maximum(norm(sums.T), TINY)
-    return sums.T[spots]
+    return sums.T[shared]

@@ -8,7 +8,7 @@ from hairpin.api.bodies.bodies import Bodies
 from hairpin.api.bodies.contact import ContactLog
 from hairpin.api.world.clock import Clock
 from hairpin.api.world.storage import Storage
-from hairpin.api.world.thread_pool import Team
+from hairpin.api.world.thread_pool import ThreadPool
 from hairpin.content.ground import Ground
 from hairpin.core.collision.car_grid import make_car_grid
 from hairpin.core.collision.step import StepLink, step_with_contact
@@ -21,15 +21,16 @@ _BODY_STEPS_PER_CALL = 100_000  # compiled code can't be interrupted, so Ctrl-C 
 
 
 class Stepper:
-    """On one thread, one call takes many steps. Several threads share the car physics of a step,
-    and then one of them runs the contact pass, which ties the blocks together.
+    """On one thread, one compiled call takes many steps.
+
+    Several threads share the car physics of each step, and then one of them runs the contact pass.
     """
 
     def __init__(
         self, storage: Storage, bodies: Bodies, ground: Ground, gravity: float, threads: int
     ) -> None:
         self._storage, self._bodies, self._ground, self._gravity = storage, bodies, ground, gravity
-        self._team, self.is_shared = Team(threads), False
+        self._pool, self.is_shared = ThreadPool(threads), False
         self._version, self._hz = -1, 0.0
         self._binding: Binding | None = None
         self._step: Callable[..., tuple[int, int]] = step_with_contact
@@ -51,7 +52,7 @@ class Stepper:
         log = None
         while count:
             if self.is_shared:
-                self._team.step_blocks()
+                self._pool.step_blocks()
             steps = count if count < self.steps_per_call else self.steps_per_call
             steps, hits = self._step((clock.epoch, clock.steps, steps))
             clock.steps += steps
@@ -73,10 +74,10 @@ class Stepper:
         return log
 
     def _prepare(self, clock: Clock) -> None:
-        physics, contact = self._arguments(clock)
+        physics, contact = self.arguments_at(clock)
         movers, broad_phase = contact[:2]
         self._address = self._address or address_of(step_blocks, *physics, 0, 0)
-        self.is_shared = self._team.prepare(self._address, physics, len(movers.blocks))
+        self.is_shared = self._pool.prepare(self._address, physics, len(movers.blocks))
         arguments = (0 if self.is_shared else self._address, physics, *contact)
         self._binding = self._binding or Binding(step_with_contact, arguments, (0.0, 0, 0))
         self._binding.rebind(arguments)
@@ -87,7 +88,7 @@ class Stepper:
         self._link = _link_to(self._entry, arguments)
         self._version, self._hz = self._storage.version, clock.hz
 
-    def _arguments(self, clock: Clock) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
+    def arguments_at(self, clock: Clock) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
         """Those of the car physics, up to its range of blocks, and those of the contact pass."""
         storage, arrays, dt = self._storage, self._bodies.arrays(), clock.dt
         movers, grid = arrays[0], make_car_grid(storage.slots, storage.meeting_groups())
@@ -113,7 +114,7 @@ def compile_step_soon() -> StepLink:
     """
     storage, ground = Storage(), Ground.flat()
     stepper = Stepper(storage, Bodies(ground, storage, ()), ground, 0.0, 1)
-    physics, contact = stepper._arguments(Clock(1.0))
+    physics, contact = stepper.arguments_at(Clock(1.0))
     compile_soon(step_with_contact, 0, physics, *contact, 0.0, 0, 0)
     compile_soon(step_blocks, *physics, 0, 0)
     return _link_to(0, (0, physics, *contact))

@@ -8,7 +8,7 @@ import numpy as np
 
 from hairpin.app.render.cars.blueprint import Blueprint
 from hairpin.app.render.mesh import Mesh, join, unit
-from hairpin.content.formats.level.gltf_file import Primitive, read_primitives
+from hairpin.content.formats.ground.gltf_file import Primitive, read_primitives
 from hairpin.util.errors import InputError, brief
 
 MAX_BYTES = 50_000_000  # of the file and those that it names, together

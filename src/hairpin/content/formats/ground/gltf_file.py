@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from hairpin.content.formats.level.pieces import MAX_BYTES, MAX_TRIANGLES, Piece, check_count
+from hairpin.content.formats.ground.pieces import MAX_BYTES, MAX_TRIANGLES, Piece, check_count
 from hairpin.core.math import portable
 from hairpin.core.math.rotations import normalised, rotate
 from hairpin.util.arrays import Floats, Ints

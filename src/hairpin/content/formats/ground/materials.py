@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 
-from hairpin.content.formats.level.pieces import Piece
+from hairpin.content.formats.ground.pieces import Piece
 from hairpin.core.ground.surface import SURFACES, Surface, find_surface
 from hairpin.util.errors import InputError, brief
 

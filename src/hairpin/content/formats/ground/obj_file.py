@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 import shapely
 
-from hairpin.content.formats.level.pieces import Piece, check_count
+from hairpin.content.formats.ground.pieces import Piece, check_count
 from hairpin.util.arrays import Floats
 from hairpin.util.errors import InputError, brief
 

@@ -7,10 +7,10 @@ from itertools import chain, repeat
 import numpy as np
 
 from hairpin.content.axes import Axes
-from hairpin.content.formats.level.gltf_file import read_gltf
-from hairpin.content.formats.level.materials import Choices, choose_surfaces
-from hairpin.content.formats.level.obj_file import read_obj
-from hairpin.content.formats.level.pieces import MAX_BYTES, Piece
+from hairpin.content.formats.ground.gltf_file import read_gltf
+from hairpin.content.formats.ground.materials import Choices, choose_surfaces
+from hairpin.content.formats.ground.obj_file import read_obj
+from hairpin.content.formats.ground.pieces import MAX_BYTES, Piece
 from hairpin.content.ground import Ground
 from hairpin.core.ground.surface import SURFACES, Surface
 from hairpin.util.errors import InputError
