@@ -98,14 +98,22 @@ def test_a_wheel_steers_about_the_upright_and_rolls_about_its_axle(scene):
     assert rotate(turns, np.array([[0.0, 0, 1]])) == pytest.approx(wheels.forward)
 
 
+def with_readings(frame, changes, **others):
+    readings = frame.readings | changes
+    return replace(
+        frame, readings=readings, wheels=replace(frame.wheels, readings=readings), **others
+    )
+
+
 def test_wheels_are_seen_to_steer_travel_and_spin_at_any_speed(scene):
     frame = scene.start()
     rest, wheels = scene.look((0, -3, 0)), frame.wheels
     one_spoke_a_frame = np.full(4, 2 * np.pi / 5 * 60)
-    for change in {"steer_angle": np.full(4, 0.5)}, {"hub": wheels.hub + np.array([0, 0, 0.08])}:
-        scene.cast.show(replace(frame, wheels=replace(wheels, **change)))
+    raised = wheels.hub + np.array([0, 0, 0.08])
+    for change in {"wheels.steer_angle": np.full(4, 0.5)}, {"wheels.hub": raised}:
+        scene.cast.show(with_readings(frame, change))
         assert changed(rest, scene.look((0, -3, 0))).sum() > 100
-    scene.cast.show(replace(frame, time=1 / 60, wheels=replace(wheels, spin=one_spoke_a_frame)))
+    scene.cast.show(with_readings(frame, {"wheels.spin": one_spoke_a_frame}, time=1 / 60))
     assert changed(rest, scene.look((0, -3, 0))).sum() > 200
 
 
@@ -114,7 +122,7 @@ def test_brake_lamps_light_and_the_bonnet_camera_sees_the_road(scene, preset):
     frame = scene.start(preset)
     behind = np.array([-1.1, 0, 0.15]) * scene.car.spec.body.length
     unlit = scene.look(behind)
-    scene.cast.show(replace(frame, brake=np.ones(1)))
+    scene.cast.show(with_readings(frame, {"brake": np.ones(1)}))
     assert ((scene.look(behind) - unlit)[..., 0] > 50).sum() > 8
 
     view = Camera("bonnet").view(frame, SIZE)
@@ -237,8 +245,8 @@ def test_smoke_goes_by_the_worlds_time_and_not_by_frames(scene):
 def test_no_mark_is_drawn_across_a_seek_or_a_reset(scene, seconds, metres):
     frame = scene.skid()
     marks = scene.counts[0]
-    wheels = replace(frame.wheels, contact_point=frame.wheels.contact_point + metres)
-    scene.cast.show(replace(frame, time=frame.time + seconds, wheels=wheels))
+    moved = {"wheels.contact_point": frame.wheels.contact_point + metres}
+    scene.cast.show(with_readings(frame, moved, time=frame.time + seconds))
     assert scene.counts[0] == marks
 
 
