@@ -48,10 +48,10 @@ def _count_crossings(bounds: Bounds, start: Vec3, end: Vec3) -> tuple[int, int]:
     low = Vec3(min(start.x, end.x), min(start.y, end.y), -2.0 * MAX_COORDINATE)
     high = Vec3(max(start.x, end.x), max(start.y, end.y), 2.0 * MAX_COORDINATE)
     while True:
-        leaf = next_overlap(scenery.hazards, low, high, leaf)
+        leaf = next_overlap(scenery.obstacles, low, high, leaf)
         if leaf == 0:
             return on_map, on_deck
-        piece = scenery.hazard_pieces[item_at(scenery.hazards, leaf)]
+        piece = scenery.obstacle_pieces[item_at(scenery.obstacles, leaf)]
         if piece >= 0:
             continue
         wall = scenery.walls[-1 - piece]

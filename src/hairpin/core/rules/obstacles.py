@@ -207,10 +207,10 @@ def measure_row(
     reach, leaf = spare + row.half[0] + row.half[1] + MARGIN, 0
     centre, around = vec3(row.point[row.places // 2]), Vec3(reach, reach, 1e30)
     while True:
-        leaf = next_overlap(scenery.hazards, centre - around, centre + around, leaf)
+        leaf = next_overlap(scenery.obstacles, centre - around, centre + around, leaf)
         if leaf == 0:
             return
-        piece = scenery.hazard_pieces[item_at(scenery.hazards, leaf)]
+        piece = scenery.obstacle_pieces[item_at(scenery.obstacles, leaf)]
         if piece < 0:
             wall, box = scenery.walls[-1 - piece], boxes[row.boxes]
             run, up = (vec3(wall.end) - vec3(wall.start)) * 0.5, Vec3(0.0, 0.0, 0.5 * wall.height)
