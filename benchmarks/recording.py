@@ -18,7 +18,7 @@ import numpy as np
 import hairpin as hp
 
 CARS, SECONDS, TURN = 20, 180, 5
-MOST_MB_A_MINUTE, MOST_SLOWING = 2.0, 0.20
+MOST_MB_A_MINUTE, MOST_SLOWING = 2.0, 0.15
 
 
 def new_race(track):

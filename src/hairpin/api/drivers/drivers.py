@@ -53,7 +53,7 @@ _MOST_PIECES = 500  # of one straight length of wall
 
 
 class Drivers:
-    """Only `states` goes in a snapshot. `prepare` makes the rest again, from the world.
+    """Only `states` goes in a snapshot. `arguments` makes the rest again, from the world.
 
     With `alone`, each has the line, the random variation and the timing of a race's only driver.
     """
@@ -92,19 +92,26 @@ class Drivers:
         state.stop_seconds, state.called_again = seconds, state.pit in (STOPPED, GOING_OUT)
         state.pit = CALLED if state.pit == RACING else state.pit
 
-    def start_afresh(self, n: int) -> None:
-        """After a rescue, a driver remembers only a stop that it has yet to make."""
-        before, self.states[n] = self.states[n].copy(), 0
-        if before.called_again or RACING < before.pit < STOPPED:
-            self.call_in(n, before.stop_seconds)
-
     def prepare(
         self, cars: Sequence[Car | None], timed: Records
     ) -> Callable[[tuple[float, float]], None]:
-        """Return a function of the time and the timestep that drives the cars.
+        """Return a function of the time and the timestep that drives the cars: see `arguments`."""
+        arguments = self.arguments(cars, timed)
+        if not self._paths:  # then there is nothing to compile
+            return lambda when: None
+        if self._binding is None:
+            compile_soon(drive_cars, *arguments, 0.0, 0.0)
+            self._binding = Binding(drive_cars, arguments, (0.0, 0.0))
+        self._binding.rebind(arguments)
+        return self._binding.call
+
+    def arguments(
+        self, cars: Sequence[Car | None], timed: Records
+    ) -> tuple[WorldArrays, DriverArrays, Records]:
+        """Those of `drive_cars`, up to the time.
 
         `cars` holds the race's cars, with None for any that has left the world, and then any
-        others that are in the way. The function serves until a car comes, goes or changes.
+        others that are in the way. They serve until a car comes, goes or changes.
         """
         storage = self._world.state.storage
         field = [(car.slots, car.spec) if car else None for car in cars]
@@ -113,9 +120,7 @@ class Drivers:
         bodies = self.arrays.bodies
         bodies["solid"] = storage.collide[bodies["slot"]] & (bodies["slot"] >= 0)
         bodies["group"] = storage.groups[bodies["slot"]]
-        if not self._paths:  # then there is nothing to compile
-            return lambda when: None
-        hazards = _find_hazards(self._world, self._track)
+        hazards = _find_hazards(self._world, self._track) if self._paths else bodies[:0]
         most = len(bodies) + len(hazards)
         neighbours, stations = np.zeros(most, NEIGHBOUR), np.zeros((most, STATIONS), STATION)
         self.arrays = self.arrays._replace(
@@ -130,15 +135,10 @@ class Drivers:
             line=self._track.centre_line,
             automatic=float(AUTO),
         )
-        arguments = world_arrays, self.arrays, timed
-        if self._binding is None:
-            compile_soon(drive_cars, *arguments, 0.0, 0.0)
-            self._binding = Binding(drive_cars, arguments, (0.0, 0.0))
-        self._binding.rebind(arguments)
-        return self._binding.call
+        return world_arrays, self.arrays, timed
 
     def routes(self) -> Routes:
-        """What each driver means to do, as of the last `prepare`."""
+        """What each driver means to do, as of the last `arguments`."""
         if self._routes is None:
             self._routes = tuple(
                 (self._paths[n].route, pace) if n in self._paths else None

@@ -9,9 +9,10 @@ from hairpin.api.cars.fleet import Fleet
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
 from hairpin.content.track.grid import Grid
+from hairpin.core.tick import HELD
 from hairpin.util.errors import InputError
 
-_HOLD = {"throttle_input": 0.0, "brake_input": 1.0, "handbrake_input": 1.0}
+_HOLD = dict(zip(["throttle_input", "brake_input", "handbrake_input"], HELD, strict=True))
 
 
 def lay_out(track: Level, specs: Sequence[CarSpec], together: bool) -> Grid:

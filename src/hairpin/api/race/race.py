@@ -14,8 +14,9 @@ from hairpin.api.race import grid
 from hairpin.api.race.results import Result
 from hairpin.api.race.rules import MAX_RACE_CARS, MAX_SEED, RaceRules
 from hairpin.api.race.snapshot import RaceSnapshot
-from hairpin.api.race.tick import Entry, Field
+from hairpin.api.race.stepper import Entry, RaceStepper
 from hairpin.api.timing.standings import Standing
+from hairpin.api.timing.state import TimingState
 from hairpin.api.timing.timing import Timing, check_name, count_laps
 from hairpin.api.world.world import World
 from hairpin.content.cars.spec import CarSpec
@@ -23,8 +24,8 @@ from hairpin.content.level import Level
 from hairpin.content.racing_line.driver_line import Routes
 from hairpin.content.track.grid import Grid
 from hairpin.core.events import Event
-from hairpin.core.math.portable import dist, norm
-from hairpin.core.rules.state import Ledger
+from hairpin.core.math.portable import dist
+from hairpin.core.tick import STOP_AT_END, STOP_AT_NEWS, UNATTENDED
 from hairpin.util import checks
 from hairpin.util.array_snapshot import check_like
 from hairpin.util.arrays import Records
@@ -34,15 +35,14 @@ Observer: TypeAlias = Callable[["Race", list[Event]], object]
 AnyObserver = TypeVar("AnyObserver", bound=Observer)
 
 _ON_ITS_MARK = 0.5  # m: a car further than this from its grid place was put there on purpose
-_NEAR_ITS_MARK = 1.5  # m, with height: a car within this can't have left the world
-_INSTANT, _LONGEST_STOP = 1e-9, 3600.0  # s
+_LONGEST_STOP = 3600.0  # s
 
 
 class Race:
     """Cars on a grid, a countdown, and then in every step: drivers, physics, timing.
 
     `laps=None` runs until you stop; an open track is always one run. `seed` decides the computer
-    drivers' whims. Any of `RaceRules` may be given by name.
+    drivers' random choices. Any of `RaceRules` may be given by name.
 
     >>> import hairpin as hp
     >>> race = Race(hp.World(hp.load_track("oval")), laps=1)
@@ -62,28 +62,32 @@ class Race:
         self._drivers = Drivers(world, self._track, self._seed)
         self.entries: list[Entry] = []
         self._grid: Grid | None = None
-        self._made_field: Field | None = None
-        self._earlier_timing: Timing | None = None  # of the field before the last car was added
+        self._made_stepper: RaceStepper | None = None
+        self._earlier_timing: Timing | None = None  # from before the last car was added
         self.add_car_override: Callable[..., Car] | None = None  # while a script reloads
         self.hooks: tuple[Observer, ...] = ()
-        self._green: float | None = None  # the world's time at the start, once that is set
-        self._count = math.ceil(self._rules.countdown) + 1  # the number last called; 0 is "go"
+        self._due: dict[int, Callable[[], float]] = {}  # by the `id` of a hook: see `on_sample`
+        self._hooks_time = math.inf  # when they were last called
         self._stepping = False
 
     @property
     def world(self) -> World:
+        """The world in which it is run."""
         return self._world
 
     @property
     def track(self) -> Level:
+        """The world's track."""
         return self._track
 
     @property
     def laps(self) -> int | None:
+        """How many laps the race is, or None if it has no end."""
         return self._laps
 
     @property
     def rules(self) -> RaceRules:
+        """The rules that were chosen, with the defaults of the rest."""
         return self._rules
 
     @property
@@ -93,19 +97,21 @@ class Race:
 
     @property
     def names(self) -> tuple[str, ...]:
+        """The cars' names, in the order added."""
         return tuple(entry.name for entry in self.entries)
 
     @property
     def time(self) -> float:
         """Simulated seconds since the start. It is negative during the countdown."""
-        if self._green is None:
+        stepper = self._made_stepper
+        if stepper is None or stepper.green is None:
             return -self._rules.countdown
-        return self._world.state.clock.time - self._green
+        return self._world.state.clock.time - stepper.green
 
     @property
     def finished(self) -> bool:
         """Whether every car has finished or retired."""
-        return self._made_field is not None and self._made_field.timing.finished
+        return self._made_stepper is not None and self._made_stepper.timing.finished
 
     def add_car(
         self,
@@ -124,7 +130,7 @@ class Race:
             raise InputError(f"driver must be hp.Driver(...) or a function, not {brief(driver)}")
         if self.add_car_override:
             return self.add_car_override(spec, name, driver)
-        if self._green is not None:
+        if self._made_stepper and self._made_stepper.green is not None:
             raise InputError("the race has begun, so no more cars can join it")
         if len(self.entries) == MAX_RACE_CARS:
             raise InputError(f"a race holds at most {MAX_RACE_CARS:,} cars")
@@ -137,8 +143,10 @@ class Race:
         self._move_up(places)
         self.entries.append(Entry(car, name or self.default_name(len(self.entries)), driver, spec))
         self._drivers.add(driver if isinstance(driver, Driver) else None, spec)
-        self._earlier_timing = self._made_field.timing if self._made_field else self._earlier_timing
-        self._grid, self._made_field = places, None
+        self._earlier_timing = (
+            self._made_stepper.timing if self._made_stepper else self._earlier_timing
+        )
+        self._grid, self._made_stepper = places, None
         return car
 
     def step(self, count: int = 1) -> list[Event]:
@@ -158,10 +166,10 @@ class Race:
         """Race until every car has finished or retired, or until `seconds` have passed."""
         if seconds is not None:
             steps = round(checks.number("seconds", seconds, 0, 1e9) * self._world.hz)
-            return self.take_steps(steps, until_finished=True)
+            return self.take_steps(steps, to_end=True)
         if self._laps is None:
             raise InputError("a race with laps=None never ends, so say how many seconds to run")
-        return self.take_steps(2**62, until_finished=True, unattended=True)
+        return self.take_steps(2**62, to_end=True, unattended=True)
 
     def standings(self) -> list[Standing]:
         """A row for each car, leader first."""
@@ -169,15 +177,15 @@ class Race:
 
     def results(self) -> list[Result]:
         """The classification so far, winner first."""
-        return [Result.of(row, self._field.logs[row.car]) for row in self.standings()]
+        return [Result.of(row, self._stepper.logs[row.car]) for row in self.standings()]
 
     def rescue(self, car: Car | int) -> None:
         """Stand a car on clear road that it can drive on from, no further than it had got."""
         n = self.index_of(car)
-        if self._count and self._is_on_its_mark(n):
+        if self.on_grid and self._is_on_its_mark(n):
             self.entries[n].car.reset()
         else:
-            self._lined_up().incidents.rescue(n)
+            self._lined_up().rescue(n)
 
     def pit(self, car: Car | int, seconds: float = 3.0) -> None:
         """Call a computer driver in, to stand in its box for `seconds` at its next chance."""
@@ -205,47 +213,47 @@ class Race:
         return function
 
     def remove_hook(self, function: Observer) -> None:
+        """Stop calling a function that was given to `on_step`."""
         if function not in self.hooks:
             raise InputError(f"{brief(function)} is not a hook of this race")
         place = self.hooks.index(function)
+        self._due.pop(id(self.hooks[place]), None)
         self.hooks = self.hooks[:place] + self.hooks[place + 1 :]
 
     def snapshot(self) -> RaceSnapshot:
         """Copy the world, the drivers and the timing. What a function remembers is its own."""
-        field = self._lined_up()
-        start = [self._green is not None, self._green or 0.0, self._count, self._seed]
-        own = {"drivers": self._drivers.states.copy(), "logs": field.logs.copy()}
-        arrays = field.timing.snapshot()._arrays | own | {"start": np.array(start, np.float64)}
+        stepper = self._lined_up()
+        start = [stepper.green is not None, stepper.green or 0.0, stepper.count, self._seed]
+        own = {"drivers": self._drivers.states.copy(), "logs": stepper.logs.copy()}
+        arrays = stepper.timing.save_arrays() | own | {"start": np.array(start, np.float64)}
         return RaceSnapshot(self._world.snapshot(), arrays)
 
     def restore(self, snapshot: RaceSnapshot | bytes) -> None:
         """Go back to a snapshot, or its bytes, of this race or one set up in the same way."""
         if not isinstance(snapshot, RaceSnapshot):
             snapshot = RaceSnapshot.from_bytes(snapshot)
-        field, saved = self._field, snapshot._arrays
-        waiting = field.timing._check(saved)
+        stepper, saved = self._stepper, snapshot._arrays
+        stepper.timing.check_arrays(saved)
         check_like(saved, "drivers", self._drivers.states)
-        check_like(saved, "logs", field.logs)
+        check_like(saved, "logs", stepper.logs)
         check_like(saved, "start", np.zeros(4))
         begun, green, count, seed = saved["start"].tolist()
         if seed != self._seed:
             raise InputError(f"this snapshot is of a race with seed {seed:.0f}, not {self._seed}")
 
         self._world.restore(snapshot._world)  # the last thing that can fail
-        field.timing.state.load(saved)
-        field.timing._officials.events = waiting
-        self._drivers.states[:], field.logs[:] = saved["drivers"], saved["logs"]
-        self._green, self._count = green if begun else None, int(count)
-        field.refresh()
-        field.sideline()
+        stepper.timing.state.load(saved)
+        self._drivers.states[:], stepper.logs[:] = saved["drivers"], saved["logs"]
+        stepper.set_start(green if begun else None, int(count))
+        stepper.refresh()
 
     def __repr__(self) -> str:
         return f"<Race on {self._track.name!r}: {len(self.entries)} cars at {self.time:.3f} s>"
 
     @property
-    def _field(self) -> Field:
-        if self._made_field is None:
-            if not self.entries:
+    def _stepper(self) -> RaceStepper:
+        if self._made_stepper is None:
+            if self._grid is None:
                 raise InputError("the race has no cars yet: add one with race.add_car")
             timing = Timing(
                 self._track,
@@ -255,18 +263,20 @@ class Race:
                 **self._rules.for_timing(),
             )
             if self._earlier_timing:
-                timing._take_over(self._earlier_timing)
-            self._made_field = Field(self._world, self.entries, self._drivers, timing, self._rules)
-        return self._made_field
+                timing.take_over(self._earlier_timing)
+            self._made_stepper = RaceStepper(
+                self._world, self.entries, self._drivers, timing, self._rules, self._grid
+            )
+        return self._made_stepper
 
     @property
     def on_grid(self) -> bool:
         """Whether the cars are still held for the countdown."""
-        return self._count > 0
+        return self._made_stepper is None or self._made_stepper.count > 0
 
     @property
-    def timing_state(self) -> Ledger:
-        return self._field.timing.state
+    def timing_state(self) -> TimingState:
+        return self._stepper.timing.state
 
     @property
     def timed_cars(self) -> Records:
@@ -276,15 +286,17 @@ class Race:
     def on_sample(self, function: Observer, due: Callable[[], float]) -> None:
         """As `on_step`, but it may skip steps that end before the race's time `due()`.
 
-        It never skips a step with an event other than a gate, or the first after a restore.
+        It never skips a step with a contact or any event but a gate, the last of a call, or the
+        first after a restore. So the steps in between can be one compiled call.
         """
-        self.on_step(function)
+        self._due[id(self.on_step(function))] = due
 
     def timing(self) -> Timing:
         return self._lined_up().timing
 
     def routes(self) -> Routes:
-        return self._field.drivers.routes()
+        self._stepper.refresh()
+        return self._drivers.routes()
 
     @staticmethod
     def default_name(car: int) -> str:
@@ -293,75 +305,52 @@ class Race:
     def is_computer(self, car: int) -> bool:
         return isinstance(self.entries[car].driver, Driver)
 
-    def _lined_up(self) -> Field:
-        """The field, brought up to date. Until the start, cars may still be moved about."""
-        field = self._field
-        field.line_up() if self._count else field.refresh()
-        return field
-
-    def _check_ready(self) -> Field:
-        if self._stepping:
-            raise InputError("a driver or a hook runs inside a step, so it can't step the race")
-        return self._made_field or self._field
-
     def take_steps(
-        self, count: int, until_finished: bool = False, unattended: bool = False
+        self, count: int, *, to_end: bool = False, unattended: bool = False
     ) -> list[Event]:
-        field, events = self._check_ready(), []
-        if until_finished and self.finished:
+        """With `to_end`, stop once the race is over. If `unattended`, a stuck player retires."""
+        stepper, events = self._check_ready(), []
+        if to_end and self.finished:
             return []
+        options = STOP_AT_END * to_end | UNATTENDED * unattended
         self._stepping = True
         try:
-            for _ in range(count):
-                happened = self._step(field, unattended)
+            while count:
+                if self.hooks:
+                    taken, happened = self._step_for_hooks(stepper, count, options)
+                else:
+                    taken, happened = stepper.step(count, options, math.inf)
                 events += happened
-                for observer in self.hooks:
-                    observer(self, happened)
-                if happened and until_finished and self.finished:
-                    break
+                count = 0 if to_end and happened and self.finished else count - taken
         finally:
             self._stepping = False
         return events
 
-    def _step(self, field: Field, unattended: bool) -> list[Event]:
-        if not self._count and self._green is not None:
-            return field.step(self._green, unattended)
-        field.refresh()
-        events = self._count_down(field)
-        if not self._count:
-            return events + self._step(field, unattended)
-        with grid.held(field.present):
-            self._world.step()
-        return events
+    def _step_for_hooks(
+        self, stepper: RaceStepper, count: int, options: int
+    ) -> tuple[int, list[Event]]:
+        """Take as many steps as every hook can skip, and then call them."""
+        until, has_news = -math.inf, stepper.timing.state.waiting and not stepper.count
+        if count > 1 and self.time == self._hooks_time and not has_news:
+            until = min([self._due.get(id(hook), _every_step)() for hook in self.hooks])
+        taken, events = stepper.step(count, options | STOP_AT_NEWS, until)
+        self._hooks_time = self.time
+        for hook in self.hooks:
+            hook(self, events)
+        return taken, events
 
-    def _count_down(self, field: Field) -> list[Event]:
-        if self._green is None:
-            self._green = self._world.time + self._rules.countdown
-        count = max(math.ceil(-self.time - _INSTANT), 0)
-        if count == self._count:
-            return []
-        self._count = count
-        if count:
-            call = Event("countdown", None, self.time, count=count)
-            return [call, *self._return_lost_cars(field)]
-        self._green = self._world.time  # the step that the countdown ends in is the first
-        rescues = self._return_lost_cars(field)
-        field.line_up()
-        return [*rescues, Event("start", None, 0.0)]
+    def _lined_up(self) -> RaceStepper:
+        """The stepper, brought up to date. Until the start, cars may still be moved about."""
+        self._stepper.line_up()
+        return self._stepper
 
-    def _return_lost_cars(self, field: Field) -> list[Event]:
-        """Before the start, a car that has left the world goes back to its place on the grid."""
-        assert self._grid is not None
-        here = np.flatnonzero(field._bodies["slot"] >= 0)
-        moved = norm(field.present.position - self._grid.position[here]) > _NEAR_ITS_MARK
-        cars = {n: self.entries[n].car for n in here[moved].tolist()}
-        lost = [n for n, car in cars.items() if field.incidents.is_outside(car.position)]
-        for n in lost:
-            cars[n].reset(self._grid.position[n], self._grid.heading[n])
-        return [Event("rescue", n, self.time) for n in lost]
+    def _check_ready(self) -> RaceStepper:
+        if self._stepping:
+            raise InputError("a driver or a hook runs inside a step, so it can't step the race")
+        return self._made_stepper or self._stepper
 
     def _move_up(self, places: Grid) -> None:
-        """A longer car or a bigger field changes the grid, so move the cars that were on it."""
+        """A longer car or one more car changes the grid, so move the cars that were on it."""
         if self._grid is None:
             return
         for n in np.flatnonzero((self._grid.position != places.position[:-1]).any(axis=1)).tolist():
@@ -379,3 +368,7 @@ class Race:
         if car.world is not self._world or car.id not in ids:
             raise InputError(f"{brief(car)} is not in this race")
         return ids.index(car.id)
+
+
+def _every_step() -> float:
+    return -math.inf

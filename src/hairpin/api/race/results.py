@@ -14,23 +14,39 @@ class Result:
     """A row of the classification. The names are those of `hairpin race --json`."""
 
     rank: int
-    car: int  # its index
+    """1 for the winner."""
+    car: int
+    """The car's index, which is its place on the grid, from 0."""
     name: str
-    status: str  # "finished" or "retired"; "running" until then
+    """The name that the car was given."""
+    status: str
+    """Either "finished" or "retired"; until then, "running"."""
     laps: int
+    """How many it has completed."""
     distance_m: float
-    total_s: float  # with penalties
+    """Its progress from the start line."""
+    total_s: float
+    """Its time, with penalties."""
     penalty_s: float
+    """The sum of its penalties."""
     gap_s: float | None
+    """How far it is behind the leader. In a time trial, the difference of best laps."""
     laps_behind: int
+    """Whole laps behind the leader."""
     best_lap_s: float | None
+    """The time of its quickest valid lap."""
     lap_times_s: list[float]
-    off_track_s: float  # with any wheel off the road
+    """One for each completed lap."""
+    off_track_s: float
+    """The time that it spent with any wheel off the road."""
     contacts: int
+    """How many "contact" events it had."""
     rescues: int
+    """How many times it was put back on the road."""
 
     @classmethod
     def of(cls, row: Standing, log: Record) -> "Result":
+        """From a car's standing and its `LOG`."""
         return cls(
             rank=row.rank,
             car=row.car,

@@ -1,4 +1,4 @@
-"""A race's snapshot joins the world's with the drivers', the marshals' and the timing's."""
+"""A race's snapshot joins the world's with the drivers' states, the cars' logs and the timing."""
 
 from dataclasses import dataclass
 from typing import Self

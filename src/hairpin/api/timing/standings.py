@@ -1,4 +1,4 @@
-"""The table of a race, read from the ledger."""
+"""`Standing`: a car's row in the table of a race."""
 
 import math
 from collections.abc import Sequence
@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hairpin.api.timing.state import FIRST_SECTOR, LAP_IS_VALID, LAP_TIME, TimingState
 from hairpin.core.events import to_millisecond
 from hairpin.core.math.scalar import lerp, saturate
-from hairpin.core.rules.laps import Officials
 from hairpin.core.rules.progress import FINISHED, RETIRED, RUNNING, TIMED_CAR, share_at
-from hairpin.core.rules.state import FIRST_SECTOR, LAP_IS_VALID, LAP_TIME
 
 _STATUS = {RUNNING: "running", FINISHED: "finished", RETIRED: "retired"}
 _Row = dict[str, float]
@@ -20,47 +19,74 @@ _Row = dict[str, float]
 class Standing:
     """One car's row. Times are seconds, to the millisecond, or None where there is none yet."""
 
-    car: int  # its index
+    car: int
+    """The car's index."""
     name: str
-    rank: int  # 1 for the leader
-    status: str  # "running", "finished" or "retired"
+    """The name that the car was given."""
+    rank: int
+    """1 for the leader."""
+    status: str
+    """One of "running", "finished" and "retired"."""
     finished: bool
-    laps: int  # completed
-    progress: float  # m since the start line; negative on the grid
+    """Whether its status is "finished"."""
+    laps: int
+    """How many it has completed."""
+    progress: float
+    """Metres since the start line. It is negative on the grid."""
     fraction_done: float
-    speed: float  # over the map, since the update before
+    """The share of the race's distance that it has covered, from 0 to 1."""
+    speed: float
+    """In m/s over the map, since the update before."""
     lap_times: list[float]
-    valid_laps: list[bool]  # whether each may be a best lap
-    sector_times: list[list[float]]  # for each completed lap
+    """One for each completed lap."""
+    valid_laps: list[bool]
+    """Whether each completed lap may count as a best lap."""
+    sector_times: list[list[float]]
+    """The times of each completed lap's sectors."""
     last_lap: float | None
+    """The time of its latest completed lap."""
     best_lap: float | None
+    """The time of its quickest valid lap."""
     current_lap_time: float
+    """The time so far of the lap under way."""
     current_lap_valid: bool
-    delta: float | None  # to its best lap, at this place; negative is faster
-    total_time: float  # with penalties
+    """Whether the lap under way may still count as a best lap."""
+    delta: float | None
+    """The difference from its best lap at this place. Negative is faster."""
+    total_time: float
+    """Its time so far, with penalties."""
     penalty: float
-    gap: float | None  # to the leader
-    interval: float | None  # to the car ahead
+    """The sum of its penalties."""
+    gap: float | None
+    """How long ago the leader passed this place. In a time trial, the difference of best laps."""
+    interval: float | None
+    """As `gap`, but to the car ahead."""
     laps_behind: int
+    """Whole laps behind the leader."""
     off_track: bool
+    """Whether its centre is more than `track_margin` beyond the road's edge."""
     wrong_way: bool
-    short_cut: bool  # its progress is frozen until it repays the cut
+    """Whether it is driving backwards round the track."""
+    short_cut: bool
+    """Whether its progress is frozen until it goes back to where a short cut began."""
     in_pits: bool
+    """Whether it is where the pit lane's speed limit holds."""
     pit_stops: int
+    """How many times it has stopped in its box."""
 
 
-def read_standings(officials: Officials, names: Sequence[str]) -> list[Standing]:
-    ledger, length = officials.ledger, officials.track.length
-    cars = [dict(zip(TIMED_CAR.names or (), row, strict=True)) for row in ledger.cars.tolist()]
+def read_standings(state: TimingState, names: Sequence[str]) -> list[Standing]:
+    length, now, is_race = state.arrays.course.line.length, state.now, state.header.is_race
+    cars = [dict(zip(TIMED_CAR.names or (), row, strict=True)) for row in state.cars.tolist()]
     for car in cars:
         running = car["status"] == RUNNING
-        car["clock"] = to_millisecond(ledger.now - car["paused"] if running else car["total"])
-    order = ledger.order.tolist()
-    whole_race = (officials.laps or math.inf) * length
+        car["clock"] = to_millisecond(now - car["paused"] if running else car["total"])
+    order = state.order.tolist()
+    whole_race = (int(state.header.laps) or math.inf) * length
 
     def standing(rank: int, n: int) -> Standing:
         car, finished = cars[n], cars[n]["status"] == FINISHED
-        laps = ledger.laps[n, : car["laps"]]
+        laps = state.laps[n, : car["laps"]]
         lap_times = laps[:, LAP_TIME].tolist()
         timed = car["lap_is_timed"] and car["status"] == RUNNING
         lap_time = to_millisecond(car["clock"] - car["lap_start"]) if timed else 0.0
@@ -82,12 +108,12 @@ def read_standings(officials: Officials, names: Sequence[str]) -> list[Standing]
             best_lap=car["best_lap"] or None,
             current_lap_time=lap_time,
             current_lap_valid=bool(car["lap_is_valid"]),
-            delta=_delta(officials, n, car, lap_time) if timed and car["best_lap"] else None,
+            delta=_delta(state, n, car, lap_time) if timed and car["best_lap"] else None,
             total_time=to_millisecond(car["clock"] + car["penalty"]),
             penalty=car["penalty"],
-            gap=_gap(officials, cars, n, order[0]),
-            interval=_gap(officials, cars, n, order[max(rank - 1, 0)]),
-            laps_behind=int(behind / length + 1e-9) if officials.is_race else 0,
+            gap=_gap(state, cars, n, order[0]),
+            interval=_gap(state, cars, n, order[max(rank - 1, 0)]),
+            laps_behind=int(behind / length + 1e-9) if is_race else 0,
             off_track=bool(car["off_track"]),
             wrong_way=bool(car["wrong_way"]),
             short_cut=bool(car["owes_cut"]),
@@ -98,17 +124,17 @@ def read_standings(officials: Officials, names: Sequence[str]) -> list[Standing]
     return [standing(rank, n) for rank, n in enumerate(order)]
 
 
-def _delta(officials: Officials, n: int, car: _Row, lap_time: float) -> float:
-    marks, spacing = officials.ledger.best_marks[n], officials.course.mark_spacing
-    place = (car["progress"] - car["laps"] * officials.track.length) / spacing
+def _delta(state: TimingState, n: int, car: _Row, lap_time: float) -> float:
+    marks, spacing = state.arrays.best_marks[n], state.arrays.course.mark_spacing
+    place = (car["progress"] - car["laps"] * state.arrays.course.line.length) / spacing
     mark = int(np.clip(place, 0, len(marks) - 2))
     return to_millisecond(lap_time - lerp(marks[mark], marks[mark + 1], saturate(place - mark)))
 
 
-def _gap(officials: Officials, cars: Sequence[_Row], n: int, other: int) -> float | None:
+def _gap(state: TimingState, cars: Sequence[_Row], n: int, other: int) -> float | None:
     """How long ago the other car was where this one is. In a time trial, best laps are compared."""
     car, ahead = cars[n], cars[other]
-    if not officials.is_race:
+    if not state.header.is_race:
         return to_millisecond(car["best_lap"] - ahead["best_lap"]) if car["best_lap"] else None
     if n == other:
         return 0.0
@@ -117,7 +143,7 @@ def _gap(officials: Officials, cars: Sequence[_Row], n: int, other: int) -> floa
     if car["status"] == FINISHED and car["progress"] == ahead["progress"]:
         return to_millisecond(car["clock"] + car["penalty"] - ahead["clock"] - ahead["penalty"])
 
-    passed, spacing = officials.ledger.passed[other], officials.course.mark_spacing
+    passed, spacing = state.arrays.passed[other], state.arrays.course.mark_spacing
     mark = math.floor(car["progress"] / spacing)
     if mark < ahead["next_mark"] - len(passed):
         return None  # the ring holds only two laps

@@ -1,9 +1,8 @@
 """`Timing`: laps, positions and rules for any game that can say where its cars are."""
 
-import json
-import math
 from collections.abc import Sequence
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -11,23 +10,19 @@ from numpy.typing import ArrayLike
 
 from hairpin.api.timing.rescue import Spot, find_spot
 from hairpin.api.timing.standings import Standing, read_standings
-from hairpin.api.timing.start import place_starters
+from hairpin.api.timing.state import TimingState
 from hairpin.content.level import Level
-from hairpin.core.events import Event
-from hairpin.core.rules.course import Course, measure_inside
-from hairpin.core.rules.laps import Officials
-from hairpin.core.rules.progress import RUNNING, follow_cars
+from hairpin.core.events import GIVEN_REASON, Event
+from hairpin.core.rules import penalties
+from hairpin.core.rules.laps import update_timing
+from hairpin.core.rules.progress import OUT_OF_ORDER, RUNNING
 from hairpin.core.rules.settings import MAX_LAPS, MAX_PENALTY, MAX_TIME, MAX_TIMED_CARS, TimingRules
-from hairpin.core.rules.state import Ledger
 from hairpin.jit.binding import Binding
 from hairpin.util import checks
 from hairpin.util.array_snapshot import Arrays, TimingSnapshot, as_text, from_text, read_arrays
-from hairpin.util.arrays import Floats
 from hairpin.util.errors import InputError, brief
 from hairpin.util.limits import MAX_COORDINATE
 
-_MARK_SPACING, _FEWEST_MARKS, _MOST_MARKS = 5.0, 100, 2000
-_MOST_SAVED, _MOST_SAVED_SHARE = 30.0, 0.05  # m, and a share of a lap: whichever is less
 _MAX_NAME = 200
 
 
@@ -59,37 +54,24 @@ class Timing:
         count = checks.whole("car_count", car_count, 1, MAX_TIMED_CARS)
         laps = count_laps(track, laps)
         self._names = _check_names(names, count)
-        chosen = TimingRules(**rules)
-
-        marks = min(max(math.ceil(track.length / _MARK_SPACING), _FEWEST_MARKS), _MOST_MARKS)
-        self._course = Course(
-            line=track.centre_line,
-            inside=measure_inside(track.centre_line),
-            mark_spacing=track.length / marks,
-            track_margin=float(chosen.track_margin),
-            most_saved=min(_MOST_SAVED, _MOST_SAVED_SHARE * track.length),
-            pit_speed=track.pit_lane.speed_limit if track.pit_lane else 0.0,
-            pause_in_pits=chosen.pause_clock_in_pits,
-        )
-        self.state = ledger = Ledger.blank(count, marks, len(track.sectors))
-        self._officials = Officials(track, self._course, chosen, laps, ledger)
-        self._positions = np.empty((count, 3))
-        by_progress = ledger.order if chosen.mode == "race" else ledger.order[:0]
-        arguments = self._course, ledger.cars, ledger.passed, by_progress, self._positions
-        self._follow_cars = Binding(follow_cars, arguments, (0.0, 0.0))
+        self._track, self._laps, self._rules = track, laps, TimingRules(**rules)
+        self.state = TimingState(track, count, laps, self._rules)
+        self._update: Binding | None = None
 
     @property
     def track(self) -> Level:
-        return self._officials.track
+        """The track on which the cars are timed."""
+        return self._track
 
     @property
     def laps(self) -> int | None:
-        """How many laps the race is."""
-        return self._officials.laps
+        """How many laps the race is, or None if it has no end."""
+        return self._laps
 
     @property
     def rules(self) -> TimingRules:
-        return self._officials.rules
+        """The rules that were chosen, with the defaults of the rest."""
+        return self._rules
 
     @property
     def finished(self) -> bool:
@@ -109,27 +91,36 @@ class Timing:
                 f"positions must be one (x, y) or (x, y, z) for each of the {count} cars, "
                 f"not an array of shape {given.shape}"
             )
-        self._positions[:, 2] = np.nan
-        self._positions[:, : given.shape[1]] = given
-        if not self.state.started:
-            self._start(time, given)
-        return self._advance(time - self.state.start)
+        state, positions = self.state, self.state.arrays.positions
+        positions[:, 2] = np.nan
+        positions[:, : given.shape[1]] = given
+        if not state.header["started"]:
+            state.start = time
+        self._update = self._update or Binding(update_timing, (state.arrays,), (0.0,))
+        self._update.call((time - state.start,))
+        if state.make_room():
+            self._update.rebind((state.arrays,))
+            self._update.call((state.now,))
+        events, state.waiting = state.waiting + state.read_events(), []
+        return sorted(events, key=attrgetter("time"))
 
     def standings(self) -> list[Standing]:
         """A row for each car, leader first."""
-        return read_standings(self._officials, self._names)
+        return read_standings(self.state, self._names)
 
     def penalise(self, car: int, seconds: float, reason: str = "") -> None:
         """Add to a car's total time. This and the next two are announced by the next update."""
         n, seconds = self._index(car), checks.number("seconds", seconds, 0, MAX_PENALTY)
-        self._officials.penalise(n, seconds, str(reason))
-        self._officials.rank()
+        penalties.penalise(self.state.arrays, n, seconds, GIVEN_REASON)
+        self.state.header.news |= OUT_OF_ORDER
+        self._review(str(reason))
 
     def retire(self, car: int, reason: str = "") -> None:
         """Take a car out of the race, if it is still in. It is classified by how far it got."""
         n = self._index(car)
         if self.state.cars[n].status == RUNNING:
-            self._officials.retire(n, str(reason))
+            penalties.retire(self.state.arrays, n, GIVEN_REASON, 0.0)
+            self._review(str(reason))
 
     def rescue(self, car: int, *, clearance: float = 8.0) -> Spot:
         """Find a spot for a stuck car, and expect it there: move it before the next update.
@@ -137,29 +128,48 @@ class Timing:
         The spot is no further on than where the car left the road, and `clearance` from the others.
         """
         n, clearance = self._index(car), checks.number("clearance", clearance, 0, 100)
-        if not self.state.started:
+        if not self.state.header.started:
             raise InputError("no car can be rescued before the first update has placed it")
         cars = np.delete(self.state.cars, n)
         others = np.column_stack([cars["place"], cars["offset"], cars["speed"]])
-        spot = find_spot(self.track, self._last_earned(n), others, clearance)
-        self._put_back(n, spot)
+        spot = find_spot(
+            self.track, penalties.furthest_rescue(self.state.cars[n]), others, clearance
+        )
+        x, y, _ = spot.position
+        penalties.put_back(self.state.arrays, n, x, y, spot.distance, spot.offset)
+        self._review()
         return spot._replace(distance=self.track.locate(spot.position, spot.distance).distance)
 
     def snapshot(self) -> TimingSnapshot:
         """A copy of all that it knows."""
-        waiting = json.dumps([vars(event) for event in self._officials.events])
-        texts = {"race": as_text(self._description), "events": as_text(waiting)}
-        return TimingSnapshot(self.state.save() | texts)
+        return TimingSnapshot(self.save_arrays())
 
     def restore(self, snapshot: TimingSnapshot | bytes) -> None:
         """Go back to a snapshot, or its bytes, of a race with the same track, cars and rules."""
         saved = snapshot._arrays if isinstance(snapshot, TimingSnapshot) else read_arrays(snapshot)
-        self._officials.events = self._check(saved)
+        self.check_arrays(saved)
         self.state.load(saved)
 
+    def save_arrays(self) -> Arrays:
+        """What a snapshot holds."""
+        return self.state.save() | {"race": as_text(self._description)}
+
+    def check_arrays(self, saved: Arrays) -> None:
+        """Make sure that a snapshot's arrays can be loaded."""
+        if from_text(saved, "race") != self._description:
+            raise InputError("this snapshot is of another race: its track, laps or rules differ")
+        self.state.check(saved)
+
     def waiting_events(self) -> list[Event]:
-        """Those that the next update will announce."""
-        return self._officials.events
+        """Those that the next update will return."""
+        return self.state.waiting
+
+    def take_over(self, earlier: "Timing") -> None:
+        """Keep the penalties and retirements that were given before more cars joined."""
+        cars = earlier.state.cars
+        for field in ("penalty", "status"):
+            self.state.cars[field][: len(cars)] = cars[field]
+        self.state.waiting = earlier.state.waiting
 
     def __repr__(self) -> str:
         laps = f"{self.laps} laps" if self.laps else "no end"
@@ -168,60 +178,15 @@ class Timing:
     @cached_property
     def _description(self) -> str:
         """Tells this race from another, in a way that is the same on every machine."""
-        gates = self._officials.gates
+        gates = self.state.arrays.gates
         return f"{self.track.length:.3f} m, {len(gates)} gates, {self.laps} laps, {self.rules!r}"
 
-    def _check(self, saved: Arrays) -> list[Event]:
-        """Make sure that a snapshot can be restored, and return its unannounced events."""
-        if from_text(saved, "race") != self._description:
-            raise InputError("this snapshot is of another race: its track, laps or rules differ")
-        self.state.check(saved, len(self._officials.gates))
-        try:
-            return [Event(**event) for event in json.loads(from_text(saved, "events"))]
-        except (TypeError, ValueError, OverflowError, RecursionError):
-            raise InputError("this snapshot's events are damaged") from None
-
-    def _start(self, time: float, positions: Floats) -> None:
-        self._officials.start(time, positions, *place_starters(self.track, positions))
-
-    def _take_over(self, earlier: "Timing") -> None:
-        """Keep the penalties and retirements that were given before more cars joined."""
-        cars = earlier.state.cars
-        for field in ("penalty", "status"):
-            self.state.cars[field][: len(cars)] = cars[field]
-        self._officials.events = earlier._officials.events
-
-    def _advance(self, now: float) -> list[Event]:
-        """Follow the cars to `_positions`, at `now` seconds into the race."""
-        before, officials = self.state.now, self._officials
-        if now > before:
-            self.state.now = now
-            if news := self._follow_cars.call((before, now)):
-                officials.review(before, news)
-        if not officials.events:
-            return []
-        events, officials.events = officials.events, []
-        return sorted(events, key=lambda event: event.time)
-
-    def _last_earned(self, n: int) -> float:
-        """The furthest place at which a car may be put back."""
-        car = self.state.cars[n]
-        return float(min(car.progress, car.left_at) if car.status == RUNNING else car.place)
-
-    def _put_back(self, n: int, spot: Spot) -> None:
-        car = self.state.cars[n]
-        car.x, car.y = spot.position[:2]
-        car.place, car.offset, car.speed = spot.distance, spot.offset, 0.0
-        self._officials.announce("rescue", n)
-        if car.status == RUNNING:
-            for field in ("progress", "left_at", "furthest"):
-                car[field] = spot.distance
-            for field in ("saved", "saved_backwards", "most_saved", "off_track", "owes_cut"):
-                car[field] = 0
-            car.wrong_way = False
-            self._officials.void_lap(n, "rescued")
-            self._officials.penalise(n, self.rules.rescue_penalty, "rescued")
-            self._officials.rank()
+    def _review(self, reason: str = "") -> None:
+        """After a change between updates, rank the cars if need be, and keep the events."""
+        state = self.state
+        if state.header.started and state.header.news:
+            update_timing(state.arrays, state.now)
+        state.waiting += state.read_events(reason)
 
     def _index(self, car: object) -> int:
         return checks.whole("car", car, 0, len(self._names) - 1)

@@ -68,7 +68,7 @@ class World:
         plans = [astuple(prop) for prop in level.props]
         bodies.props.add(prop_rows(level.ground, bodies.platforms.rows, plans, 0))
         self.state = State(clock, storage, bodies)
-        self._stepper = Stepper(storage, bodies, level.ground, gravity, threads)
+        self.stepper = Stepper(storage, bodies, level.ground, gravity, threads)
         self._fleet = Fleet(self, None)
         self._handles: dict[int, Car] = {}
         self.hooks: tuple[Hook, ...] = ()
@@ -266,8 +266,7 @@ class World:
         if self.hooks or self._in_hook:
             self._step_with_hooks(count)
         else:
-            self.state.contacts = self._stepper.step(clock, count)
-            self._last_step_log = None
+            self.state.contacts = self.stepper.step(clock, count)
 
     def run(self, seconds: float) -> None:
         """Take the whole number of steps that is nearest to `seconds`."""
@@ -286,6 +285,8 @@ class World:
     def on_step(self, function: AnyHook) -> AnyHook:
         """Call `function(world, dt)` before every step, after those added earlier."""
         checks.function_of("a hook", function, "world", "dt")
+        if not self.hooks:
+            self._last_step_log = None
         self.hooks += (function,)
         return function
 
@@ -361,7 +362,7 @@ class World:
         try:
             for _ in range(count):
                 self._call_hooks()
-                self._last_step_log = self._stepper.step(self.state.clock, 1, whole)
+                self._last_step_log = self.stepper.step(self.state.clock, 1, whole)
         finally:
             self.state.contacts = whole
 

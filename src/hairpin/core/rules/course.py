@@ -8,7 +8,7 @@ import numpy as np
 from hairpin.core.math.scalar import lerp
 from hairpin.core.route.centre_line import CentreLine, span_at, widths_at
 from hairpin.jit.decorators import formula
-from hairpin.util.arrays import Floats
+from hairpin.util.arrays import Floats, Records
 
 
 class Course(NamedTuple):
@@ -52,3 +52,9 @@ def beyond_edge(line: CentreLine, distance: float, offset: float) -> float:
     if sample.pit_half_width > 0.0:
         return float(min(beyond, abs(offset - sample.pit_offset) - sample.pit_half_width))
     return beyond
+
+
+@formula
+def gate_distance(gates: Records, length: float, gate: int) -> float:
+    """Gates are numbered on from lap to lap, and the start line is number -1."""
+    return float(gate // len(gates) * length + gates[gate % len(gates)].distance)

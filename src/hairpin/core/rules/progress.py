@@ -1,11 +1,11 @@
-"""The compiled part of timing: where each car is, and how much of that it has earned.
+"""Each car's distance along the track, and its race progress. A short cut adds no progress.
 
 A car's `place` is its distance from the start line, followed along the centre line from where it
 last was. It keeps counting from lap to lap, and falls when the car goes backwards. Its `progress`
 is the same, except that it stands still while the car is far from the road or owes a short cut.
 A gate is passed when the stretch that progress sweeps in one update reaches it.
 
-What happens rarely, such as a lap, is only flagged here as `news`. officials.py deals with it.
+What happens rarely, such as a lap, is only flagged here as `news`. laps.py acts on it.
 """
 
 import math
@@ -23,7 +23,7 @@ from hairpin.core.route.centre_line import (
     wrap,
 )
 from hairpin.core.rules.course import Course, beyond_edge, inside_distance
-from hairpin.jit.decorators import entry, formula, stage
+from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Floats, Ints, Record, Records
 
 TOUCH = 1e-3  # m: a car that stops this close to a line has reached it
@@ -38,7 +38,7 @@ _SPEED_TOLERANCE = 0.15  # m/s over the pit lane's limit
 RUNNING, FINISHED, RETIRED = range(3)
 (
     GATE, LEFT_TRACK, REJOINED, CORNER_CUT, SHORT_CUT, CUT_REPAID, TURNED,
-    PIT_ENTRY, PIT_EXIT, SPEEDING, STOPPED_IN_PITS, LAPPED, OVERTAKEN,
+    PIT_ENTRY, PIT_EXIT, SPEEDING, STOPPED_IN_PITS, LAPPED, OUT_OF_ORDER,
 ) = (1 << bit for bit in range(13))  # fmt: skip
 
 TIMED_CAR = record_type(
@@ -50,11 +50,11 @@ TIMED_CAR = record_type(
         "furthest",  # its furthest place in the direction in which it is going
         "paused",  # s for which its clock has stood still
         "pit_from pit_to",  # the part of the latest update that it spent in the pit zone
-        "next_gate_at lap_start sector_start best_lap penalty total",  # the officials'
+        "next_gate_at lap_start sector_start best_lap penalty total",
     ],
     ints=[
         "next_mark news off_track owes_cut wrong_way in_pits speeding has_stopped",
-        "status next_gate laps laps_behind lap_is_timed lap_is_valid pit_stops",  # the officials'
+        "status next_gate laps laps_behind lap_is_timed lap_is_valid pit_stops",
     ],
 )
 
@@ -111,7 +111,7 @@ def _find(course: Course, place: float, position: Vec3, step: Vec3) -> tuple[flo
 
 @formula
 def _judge_route(course: Course, car: Record, advance: float, moved: float, beyond: float) -> None:
-    """Decide how much of the car's place it has earned.
+    """Update the car's progress, and flag any cut.
 
     Off the track, a car saves whatever the inside edge is longer than its own path. That sum never
     falls below zero, so no detour beforehand can pay for a cut. Cutting across most of a lap looks
@@ -212,7 +212,7 @@ def _note_marks(course: Course, car: Record, passed: Floats, before: float, now:
         car.next_mark = mark + 1
 
 
-@entry("the race timing")
+@formula
 def follow_cars(
     course: Course,
     cars: Records,
@@ -222,7 +222,7 @@ def follow_cars(
     before: float,
     now: float,
 ) -> int:
-    """Move the cars to their positions at `now`. Returns all the news for the officials.
+    """Move the cars to their positions at `now`. Returns all their news.
 
     `order` lists the cars, leader first; it is empty where order doesn't go by progress.
     """
@@ -235,7 +235,6 @@ def follow_cars(
         distance, car.offset, beyond = _find(course, last_place, position, step)
         swept = separation(line, last_place, distance)
         car.x, car.y, car.place = position.x, position.y, last_place + swept
-        car.news = 0
         if car.status == RUNNING:
             advance = inside_distance(course, car.place) - inside_distance(course, last_place)
             _judge_route(course, car, advance, moved, beyond)
@@ -254,7 +253,7 @@ def follow_cars(
 
     for rank in range(1, len(order)):
         car, ahead, leader = cars[order[rank]], cars[order[rank - 1]], cars[order[0]]
-        news |= OVERTAKEN * (car.progress > ahead.progress)
+        news |= OUT_OF_ORDER * (car.progress > ahead.progress)
         lap_down = leader.progress - car.progress > (car.laps_behind + 1) * line.length
         if lap_down and line.closed and car.status == RUNNING:
             car.news |= LAPPED

@@ -1,79 +1,80 @@
-"""Everything that timing knows about a race, in arrays, so that a snapshot is a copy."""
+"""The records and arrays on which the rules work."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
-import numpy as np
+from hairpin.core.events import EventBuffer
+from hairpin.core.record_types import record_type
+from hairpin.core.rules.course import Course
+from hairpin.util.arrays import Bools, Floats, Ints, Records
 
-from hairpin.core.rules.progress import RETIRED, RUNNING, TIMED_CAR
-from hairpin.util.array_snapshot import Arrays, check_like
-from hairpin.util.arrays import Floats, Ints, Records
-from hairpin.util.errors import InputError
+TIMING = record_type(
+    floats=[
+        "before now",  # s into the race: the two ends of the latest update
+        "cut_penalty speeding_penalty rescue_penalty",  # s
+    ],
+    ints=[
+        "laps",  # 0 if the race has no end
+        "is_race started",
+        "news",  # all the cars' news that is yet to be reviewed
+        "flag_is_out",  # whether a car has finished
+    ],
+)
+GATE = record_type(floats=["distance"], ints=["sector"])  # the sector that it ends, or -1
+SORT_ROW = record_type(floats=["first second third"], ints=["car sorted spare"])
 
-# The columns of a lap's row. Its sectors' times follow.
-LAP_TIME, LAP_IS_VALID, FIRST_SECTOR = range(3)
-_FIXED_SIZE = "cars", "order", "passed", "best_marks"
 
+class TimingArrays(NamedTuple):
+    """All that timing reads and writes. It needs no physics: only `positions`."""
 
-@dataclass
-class Ledger:
-    """Each array leads with an axis of cars. Times count from the start of the race."""
-
-    cars: Records
+    course: Course
+    gates: Records  # of one lap, in order. The last is the finish line.
+    boxes: Floats  # the middle of each pit box
+    header: Records  # one TIMING
+    positions: Floats  # x, y and z of each car. z may be NaN.
+    cars: Records  # a TIMED_CAR for each
     order: Ints  # the cars' indices, leader first
     passed: Floats  # each car's clock at each mark of its last two laps
     best_marks: Floats  # the time into its best lap at each mark, the finish included
-    laps: Floats  # a row for each lap; there is always room for the lap under way
-    started: bool = False
-    start: float = 0.0  # by the caller's clock
-    now: float = 0.0
+    events: EventBuffer
+    sort_rows: Records  # scratch: as many as the buffer has rows
 
-    @classmethod
-    def blank(cls, car_count: int, marks: int, sectors: int) -> "Ledger":
-        return cls(
-            cars=np.zeros(car_count, TIMED_CAR),
-            order=np.arange(car_count, dtype=np.int64),
-            passed=np.zeros((car_count, 2 * marks)),
-            best_marks=np.zeros((car_count, marks + 1)),
-            laps=np.zeros((car_count, 1, FIRST_SECTOR + sectors)),
-        )
 
-    def make_room_for(self, lap: int) -> None:
-        if lap >= self.laps.shape[1]:
-            self.laps = np.concatenate([self.laps, np.zeros_like(self.laps)], axis=1)
+RACE = record_type(
+    floats=[
+        "countdown rescue_after retire_after hz",
+        "green",  # the world's time at the start
+    ],
+    ints=[
+        "begun",  # whether the countdown has, and so `green` is set
+        "count",  # the number last called. 0 is the start.
+        "reports",  # of this step's `monitor_cars`
+        "drive_cars update_timing handle_incidents",  # the addresses of those entries
+    ],
+)
+# What the race knows of a car that no snapshot needs.
+ENTRANT = record_type(
+    floats=[
+        "grid_distance grid_offset grid_x grid_y grid_z",
+        "throttle brake handbrake",  # what it asked for, while it is held on the grid
+    ],
+    ints=[
+        "place_in_world",  # among the world's cars, in the order added
+        "was_running",  # when this step began
+        "wants_rescue",
+    ],
+)
 
-    def row_to_write(self, n: int, lap: int) -> Floats:
-        if not self.laps.flags.writeable:
-            self.laps = self.laps.copy()
-        return np.asarray(self.laps[n, lap])
 
-    def save(self) -> Arrays:
-        """Snapshots share the laps until those change, or a long race's rewind would swell."""
-        self.laps.flags.writeable = False
-        arrays = {name: getattr(self, name).copy() for name in _FIXED_SIZE} | {"laps": self.laps}
-        return arrays | {"times": np.array([self.started, self.start, self.now], np.float64)}
+class RaceArrays(NamedTuple):
+    """What a race with real cars adds to its timing."""
 
-    def check(self, saved: Arrays, gates: int) -> None:
-        """Refuse what `save` could not have given, for a lap of this many gates."""
-        for name in _FIXED_SIZE:
-            check_like(saved, name, getattr(self, name))
-        check_like(saved, "laps", self.laps, any_length=1)
-        check_like(saved, "times", np.zeros(3))
-        cars = saved["cars"]
-        sound = (cars["status"] >= RUNNING) & (cars["status"] <= RETIRED)
-        sound &= (cars["laps"] >= 0) & (cars["laps"] < saved["laps"].shape[1])
-        sound &= (cars["next_gate"] >= -1) & (
-            np.maximum(cars["next_gate"], 0) // gates == cars["laps"]
-        )
-        sound &= np.sort(saved["order"]) == np.arange(len(cars))
-        if not sound.all():
-            raise InputError(
-                f"this snapshot's car {sound.argmin()} has its laps or rank out of range"
-            )
-
-    def load(self, saved: Arrays) -> None:
-        """The arrays that compiled code holds are filled in, not replaced."""
-        for name in _FIXED_SIZE:
-            getattr(self, name)[...] = saved[name]
-        self.laps = saved["laps"].copy()
-        started, self.start, self.now = saved["times"].tolist()
-        self.started = bool(started)
+    header: Records  # one RACE
+    entrants: Records
+    logs: Records  # a LOG for each car
+    index_of_id: Ints  # each car id's place in the race, or NO_CAR
+    blocks: Records  # the world's cars
+    wheels: Records
+    collide: Bools  # by slot
+    bodies: Records  # these three are the drivers'
+    setups: Records
+    driver_states: Records

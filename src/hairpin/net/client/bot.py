@@ -13,6 +13,7 @@ from hairpin.api.race.rules import RaceRules
 from hairpin.api.world.world import World
 from hairpin.content.level import Level
 from hairpin.core.route.centre_line import locate_all
+from hairpin.core.rules.incidents import reset_driver
 from hairpin.core.rules.progress import TIMED_CAR
 
 _PATIENCE = RaceRules().rescue_after or math.inf  # s, as on a race's own computer
@@ -60,7 +61,7 @@ class Pilot:
             self._mark, self._marked_at = progress, time
         self._mark = min(self._mark, progress)
         if stuck:
-            self._drivers.start_afresh(self._index)
+            reset_driver(self._drivers.states, self._index)
         return stuck
 
     def _find_cars(self) -> None:

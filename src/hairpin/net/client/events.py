@@ -4,21 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from hairpin.core.events import Event
+from hairpin.core.events import Event, parse_event
 from hairpin.net.protocol import messages
 from hairpin.net.protocol.codec import ProtocolError
 from hairpin.util.errors import brief
-
-_NUMBER = (int, float)
-# The details that the playground reads from each kind of event.
-_DETAILS: dict[str, dict[str, Any]] = {
-    "lap": {"lap": int, "lap_time": _NUMBER, "valid": bool, "best": bool},
-    "sector": {"sector": int, "sector_time": _NUMBER},
-    "lap_void": {"reason": str},
-    "penalty": {"seconds": _NUMBER, "reason": str},
-    "retired": {"reason": str},
-    "contact": {"point": tuple, "impulse": _NUMBER, "closing_speed": _NUMBER},
-}
 
 
 @dataclass(frozen=True)
@@ -54,14 +43,7 @@ def read_lobby(lobby: messages.Lobby, choices: Sequence[str], you: int, age: flo
 
 
 def read_event(given: Mapping[str, Any], cars: int) -> Event:
-    kind = given.get("kind")
-    needed: dict[str, Any] = {"kind": str, "time": _NUMBER} | _DETAILS.get(str(kind), {})
-    indices = [given.get(name) for name in ("car", "other", "by")]
-    if (
-        not all(isinstance(given.get(name), wanted) for name, wanted in needed.items())
-        or not all(n is None or (type(n) is int and 0 <= n < cars) for n in indices)
-        or not all(name.isidentifier() and name[0] != "_" and name != "self" for name in given)
-        or (kind == "contact" and len(given["point"]) != 3)
-    ):
-        raise ProtocolError(f"a malformed event: {brief(given)}")
-    return Event(**given)
+    try:
+        return parse_event(given, cars)
+    except ValueError as error:
+        raise ProtocolError(f"{error}: {brief(given)}") from None

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hairpin.core.events import Event
+from hairpin.core.events import parse_event
 from hairpin.record.channels import MOTION, RACE, STATUSES
 from hairpin.record.frames import Frames, blank_absent
 from hairpin.record.replay.frame_store import Strip
@@ -47,7 +47,7 @@ class Contents:
             self.wheel_counts = [int(car["wheels"]) for car in self.setup["cars"]]
             sizes = len(self.wheel_counts), sum(self.wheel_counts)
             self._unpacker = Unpacker(self.setup["channels"], *sizes, _NEEDED)
-            events = (Event(**note["event"]) for note in self.notes["events"])
+            events = (parse_event(dict(note["event"]), sizes[0]) for note in self.notes["events"])
             self.events = sorted(events, key=lambda event: event.time)
         self.format, self.warnings = reader.format, self._warnings(reader)
 
