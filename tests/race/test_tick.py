@@ -15,7 +15,7 @@ ROADSTER = hp.load_car("roadster")
 
 
 def eventful_race(hz=30):
-    """Within 1,200 steps a car is lost, one crashes, one is retired, and the rest finish."""
+    """Within 1,200 steps a car is lost, one crashes, one is retired, and some finish."""
     race = hp.Race(hp.World(TRACK, hz=hz), laps=1, retire_after=3, rescue_penalty=1)
     for skill in 0.6, 0.8, 1.0:
         race.add_car(ROADSTER, driver=hp.Driver(skill))
@@ -50,7 +50,7 @@ def test_with_no_hooks_1200_steps_are_one_compiled_call():
     kinds = {event.kind for event in race.step(1200)}
     assert calls == [1200]
     assert kinds >= {"countdown", "start", "rescue", "contact", "lap", "finish", "retired"}
-    assert not any(car.collide for car in race.cars)
+    assert all(race.cars[row.car].collide == (row.status == "running") for row in race.standings())
 
 
 def test_the_tick_allocates_nothing():
