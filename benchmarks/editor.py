@@ -15,7 +15,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import numpy as np
 from imgui_bundle import imgui
 
-from hairpin.app.context import open_stage
+from hairpin.app.context import open_context
 from hairpin.app.editor.model import feature_edits, point_edits
 from hairpin.app.editor.model.document import Document
 from hairpin.app.editor.screen import EditorScreen
@@ -60,9 +60,9 @@ def drag_in_model(document):
     def frame(number):
         document.do("Move", point_edits.move_point, index, home + 8 * circling(number), reach)
         document.tick()
-        return document.draft.road.left_edge, document.draft.road.right_edge, document.figures
+        return document.draft.road.left_edge, document.draft.road.right_edge, document.analysis
 
-    print(f"{len(document.draft.xy):,} points, {document.figures.length:.0f} m")
+    print(f"{len(document.draft.xy):,} points, {document.analysis.length:.0f} m")
     document.begin()
     costs = [timed(frame, number) for number in range(FRAMES)]
     report("the model alone", costs)
@@ -70,16 +70,16 @@ def drag_in_model(document):
 
 def drag_in_window(document, zoom):
     """Whole frames, moved by the mouse: all but the graphics driver's filling of pixels."""
-    with open_stage(offscreen=True) as stage:
-        stage.app.push(editor := EditorScreen(stage, document))
-        stage.app.frame(1 / FPS, draw=False)
-        view, mouse, before = editor.desk.view, imgui.get_io(), document.draft
+    with open_context(offscreen=True) as context:
+        context.app.push(editor := EditorScreen(context, document))
+        context.app.frame(1 / FPS, draw=False)
+        view, mouse, before = editor.state.view, imgui.get_io(), document.draft
         home = view.to_screen(before.xy[len(before.xy) // 3])
         view.zoom_at(home, zoom)
 
         def frame(number):
             mouse.add_mouse_pos_event(*home + 20 * circling(number))
-            stage.app.frame(1 / FPS, draw=False)
+            context.app.frame(1 / FPS, draw=False)
 
         for down in False, False, True:
             mouse.add_mouse_button_event(0, down)

@@ -22,12 +22,11 @@ os.environ["SDL_AUDIODRIVER"] = "dummy"
 import moderngl
 
 import hairpin as hp
-from hairpin.app.context import open_stage
+from hairpin.app.context import open_context
 from hairpin.app.screens.driving import DrivingScreen
-from hairpin.app.session.lineup import Lineup
-from hairpin.app.sound.sound import Sound
-from hairpin.app.sound.speaker import Speaker
-from hairpin.app.sound.timbres import RATE
+from hairpin.app.session.race_setup import RaceSetup
+from hairpin.app.sound.output import AudioDevice, Sound
+from hairpin.app.sound.waveforms import RATE
 from hairpin.overlay.overlays import OVERLAYS
 
 CARS, FPS, FRAMES, ROUNDS = 20, 60, 120, 7
@@ -52,7 +51,7 @@ def no_pixels():
         yield
 
 
-class PacedSpeaker(Speaker):
+class PacedDevice(AudioDevice):
     """Its queue drains by the game's time, so that as much sound is made as at 60 Hz."""
 
     queued = 0
@@ -62,34 +61,34 @@ class PacedSpeaker(Speaker):
         self.queued += len(block)
 
 
-def play_frame(stage, seconds, draw=True):
-    speaker = stage.sound._speaker
+def play_frame(context, seconds, draw=True):
+    speaker = context.sound._device
     speaker.queued = max(speaker.queued - round(RATE * seconds), 0)
-    stage.app.frame(seconds, draw=draw)
+    context.app.frame(seconds, draw=draw)
 
 
-def start_race(stage):
-    stage.settings.overlays, stage.settings.quality = tuple(OVERLAYS), "low"
-    lineup = Lineup("circuit", hp.load_car("roadster"), rivals=CARS - 1, self_driving=True)
-    screen = DrivingScreen(stage, lineup, lineup.make_race())
+def start_race(context):
+    context.settings.overlays, context.settings.quality = tuple(OVERLAYS), "low"
+    setup = RaceSetup("circuit", hp.load_car("roadster"), rivals=CARS - 1, self_driving=True)
+    screen = DrivingScreen(context, setup, setup.make_race())
     hp.BestLaps().watch(screen.race)  # as when a person drives
-    with mock.patch("hairpin.app.sound.sound.Speaker", PacedSpeaker):
-        stage.sound = Sound(stage.settings)  # a window that is offscreen has none
-    stage.app.push(screen)
+    with mock.patch("hairpin.app.sound.output.AudioDevice", PacedDevice):
+        context.sound = Sound(context.settings)  # a window that is offscreen has none
+    context.app.push(screen)
     for _ in range(5 * FPS):
-        play_frame(stage, 1 / FPS, draw=False)
-    play_frame(stage, 1 / FPS)
+        play_frame(context, 1 / FPS, draw=False)
+    play_frame(context, 1 / FPS)
     return screen
 
 
-def frame_cost(stage, what):
+def frame_cost(context, what):
     """The median, over the rounds, of a frame's mean cost."""
     costs = []
     with no_pixels():
         for _ in range(ROUNDS):
             start = time.thread_time()
             for _ in range(FRAMES):
-                play_frame(stage, 1 / FPS)
+                play_frame(context, 1 / FPS)
             costs.append((time.thread_time() - start) / FRAMES)
     cost = statistics.median(costs)
     spread = f"rounds from {min(costs) * 1e3:.2f} to {max(costs) * 1e3:.2f}"
@@ -109,7 +108,7 @@ def resident_mb():
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 
 
-def memory_growth(stage, race, minutes):
+def memory_growth(context, race, minutes):
     """From a sixth of the way, when the rewind and the skid marks are full, to the peak.
 
     It makes no pixels. For each picture a software driver takes megabytes of scratch memory,
@@ -119,20 +118,20 @@ def memory_growth(stage, race, minutes):
     for minute in range(minutes):
         with no_pixels():
             while race.time < 60 * (minute + 1):
-                play_frame(stage, LONG_FRAME)
+                play_frame(context, LONG_FRAME)
         sizes.append(resident_mb())
         print(f"  minute {minute + 1}: {sizes[-1]:.1f} MB", flush=True)
     return max(sizes[minutes // 6 :]) - sizes[minutes // 6]
 
 
 def main(minutes):
-    with tempfile.TemporaryDirectory() as folder, open_stage(offscreen=True) as stage:
+    with tempfile.TemporaryDirectory() as folder, open_context(offscreen=True) as context:
         os.environ["HAIRPIN_DATA"] = folder
-        screen = start_race(stage)
-        cost = frame_cost(stage, f"{CARS} cars, all overlays")
+        screen = start_race(context)
+        cost = frame_cost(context, f"{CARS} cars, all overlays")
         screen.viewer.panels.shown = "tyres"
-        frame_cost(stage, "with the tyres panel too")
-        growth = memory_growth(stage, screen.race, minutes) if minutes else 0.0
+        frame_cost(context, "with the tyres panel too")
+        growth = memory_growth(context, screen.race, minutes) if minutes else 0.0
         if minutes:
             print(f"memory grew by {growth:.1f} MB (at most {MOST_GROWTH_MB:g})")
     return cost * FPS < MOST_SHARE and growth < MOST_GROWTH_MB

@@ -12,16 +12,16 @@ LOOP = [(-150, -90), (0, -90), (150, -90), (200, 0), (150, 90), (0, 90), (-150, 
 
 
 class Author(Rig):
-    def start(self, stage, document=None):
-        self.app, self.editor = stage.app, EditorScreen(stage, document)
-        self.desk = self.editor.desk
+    def start(self, context, document=None):
+        self.app, self.editor = context.app, EditorScreen(context, document)
+        self.state = self.editor.state
         self.app.push(self.editor)
         self.frames(3)
         return self
 
     @property
     def draft(self):
-        return self.desk.draft
+        return self.state.draft
 
     @property
     def settings(self):
@@ -29,15 +29,15 @@ class Author(Rig):
 
     @property
     def dialog(self):
-        return self.editor.filing.dialog and self.editor.filing.dialog.title
+        return self.editor.files.dialog and self.editor.files.dialog.title
 
     def choose(self, *labels):
         for label in labels:
-            self.click(*self.desk.widgets.places[label].middle)
+            self.click(*self.state.widgets.places[label].middle)
             self.frames(2)
 
     def point_at(self, xy):
-        self.move(*self.desk.view.to_screen(xy))
+        self.move(*self.state.view.to_screen(xy))
 
     def stroke(self, *places, button=sdl2.SDL_BUTTON_LEFT):
         """Press at the first place on the map, and let go at the last."""
@@ -81,5 +81,5 @@ class Author(Rig):
         self.frames(3)
 
     def colour_at(self, xy):
-        x, y = np.round(self.desk.view.to_screen(xy)).astype(int)
+        x, y = np.round(self.state.view.to_screen(xy)).astype(int)
         return self.look()[y, x].astype(int)

@@ -8,7 +8,7 @@ import time
 from math import cos, sin, tau
 
 import hairpin as hp
-from hairpin.app.platform.input import names
+from hairpin.app.platform.input import key_names
 from hairpin.app.platform.main_loop import App
 from hairpin.app.platform.sdl import sdl2
 
@@ -107,7 +107,7 @@ class Pad:
     def __init__(self):
         sdl2.SDL_SetHint(b"SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", b"1")  # the window has no focus
         kind = sdl2.SDL_JOYSTICK_TYPE_GAMECONTROLLER
-        index = sdl2.SDL_JoystickAttachVirtual(kind, len(names.AXES), len(names.BUTTONS), 0)
+        index = sdl2.SDL_JoystickAttachVirtual(kind, len(key_names.AXES), len(key_names.BUTTONS), 0)
         assert index >= 0
         self._stick = sdl2.SDL_JoystickOpen(index)
         self.move(lefttrigger=0, righttrigger=0)

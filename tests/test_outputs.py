@@ -222,7 +222,11 @@ def idle(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     for name in ("test_drive", "sweep", "Race", "Server"):
         monkeypatch.setattr(hp, name, None)
-    for name in ("track.load._find", "app.replay.showing.film", "app.opening.photograph"):
+    for name in (
+        "track.load._find",
+        "app.screens.replay.launch.export_video",
+        "app.launch.take_screenshot",
+    ):
         monkeypatch.setattr(f"hairpin.{name}", None)
 
 

@@ -12,8 +12,8 @@ from trimesh.visual.material import PBRMaterial
 
 import hairpin as hp
 from hairpin.app.render.cars import gltf
-from hairpin.app.render.cars.blueprint import Blueprint, style_of
-from hairpin.app.render.cars.shapes import body_mesh
+from hairpin.app.render.cars.dimensions import CarDimensions, style_of
+from hairpin.app.render.cars.styles import body_mesh
 from hairpin.app.widgets.liveries import car_colours
 
 STYLES = {
@@ -29,7 +29,7 @@ STYLES = {
 
 
 def points_of(spec):
-    return body_mesh(Blueprint.of(spec)).corners.reshape(-1, 3)
+    return body_mesh(CarDimensions.of(spec)).corners.reshape(-1, 3)
 
 
 @pytest.mark.parametrize(("preset", "style"), STYLES.items())
@@ -99,7 +99,7 @@ def write_gltf(folder, edit=lambda header: None):
 
 def test_a_model_is_turned_and_scaled_to_the_car(tmp_path):
     spec = hp.CarSpec()
-    mesh = gltf.fit_model(gltf.read_model(write_gltf(tmp_path)), Blueprint.of(spec))
+    mesh = gltf.fit_model(gltf.read_model(write_gltf(tmp_path)), CarDimensions.of(spec))
     points = mesh.corners.reshape(-1, 3)
     assert np.ptp(points, axis=0) == pytest.approx(np.array([8, 2, 1]) * spec.body.length / 8)
     assert points[:, 2].min() == pytest.approx(-spec.body.centre_above_floor)

@@ -6,8 +6,8 @@ from playground import Pad
 
 import hairpin as hp
 from hairpin.app.platform.input.inputs import Inputs
-from hairpin.app.platform.input.rebinding import ControlsPage
 from hairpin.app.platform.main_loop import Screen
+from hairpin.app.screens.key_bindings import ControlsPage
 from hairpin.app.settings import Settings
 from hairpin.overlay.world_frames import WorldFrames
 
@@ -60,7 +60,7 @@ def plug_in(rig):
 
 def test_a_controller_plugged_in_during_play_drives_and_lets_go_when_unplugged(rig, garage):
     car, pad = garage.cars[0], plug_in(rig)
-    assert garage.inputs.take_news() == ["Virtual Controller is plugged in"]
+    assert garage.inputs.take_messages() == ["Virtual Controller is plugged in"]
     assert (car.throttle, car.brake, garage.presses) == (0, 0, [])
 
     pad.move(righttrigger=1, leftx=-0.7)
@@ -73,7 +73,7 @@ def test_a_controller_plugged_in_during_play_drives_and_lets_go_when_unplugged(r
 
     pad.unplug()
     rig.run(0.5)
-    assert garage.inputs.take_news() == ["Virtual Controller was unplugged"]
+    assert garage.inputs.take_messages() == ["Virtual Controller was unplugged"]
     assert (car.throttle, car.steer) == (0, 0)
     plug_in(rig).move(lefttrigger=1)
     rig.frames(2)

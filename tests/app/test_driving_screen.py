@@ -9,15 +9,15 @@ from imgui_bundle import imgui
 from playground import Pad, Rig, wait_until
 
 import hairpin as hp
-from hairpin.app.context import Stage
+from hairpin.app.context import AppContext
 from hairpin.app.platform.input.inputs import Inputs
 from hairpin.app.platform.main_loop import Screen
 from hairpin.app.screens.driving import DrivingScreen, start_driving
-from hairpin.app.screens.loading import LoadingScreen, rehearse
-from hairpin.app.screens.menu import MenuScreen
-from hairpin.app.session.lineup import Lineup
+from hairpin.app.screens.loading import LoadingScreen, warm_up
+from hairpin.app.screens.main_menu import MenuScreen
+from hairpin.app.session.race_setup import RaceSetup
 from hairpin.app.settings import Settings
-from hairpin.app.widgets.hud.pen import Pen
+from hairpin.app.widgets.hud.painter import HudPainter
 from hairpin.game.live_reload import Workshop
 from hairpin.overlay.cameras import CAMERAS
 from hairpin.overlay.overlays import OVERLAYS
@@ -27,28 +27,28 @@ RING = hp.Track.from_points(25 * np.column_stack([np.cos(ANGLES), np.sin(ANGLES)
 
 
 @pytest.fixture(scope="module")
-def shared_stage(window):
+def shared_context(window):
     """It keeps the scenery from one test to the next."""
-    rehearse(Lineup("oval", hp.load_car("roadster")))  # so that no test waits for the compiler
-    with closing(Stage(Rig(window).app, Settings())) as stage:
-        yield stage
+    warm_up(RaceSetup("oval", hp.load_car("roadster")))  # so that no test waits for the compiler
+    with closing(AppContext(Rig(window).app, Settings())) as context:
+        yield context
 
 
 @pytest.fixture
-def stage(shared_stage, rig):
-    rig.fps, shared_stage.app = 20, rig.app
-    shared_stage.inputs.close()
-    shared_stage.settings = Settings.load()
-    shared_stage.inputs = Inputs(shared_stage.settings)
-    shared_stage.settings.quality = "low"
-    return shared_stage
+def context(shared_context, rig):
+    rig.fps, shared_context.app = 20, rig.app
+    shared_context.inputs.close()
+    shared_context.settings = Settings.load()
+    shared_context.inputs = Inputs(shared_context.settings)
+    shared_context.settings.quality = "low"
+    return shared_context
 
 
-def drive(stage, track="oval", script=None, **choices):
-    lineup = Lineup(track, hp.load_car("roadster"), **choices)
-    screen = DrivingScreen(stage, lineup, lineup.make_race(), Workshop(script))
-    stage.app.push(screen)
-    return screen, screen.race.cars[lineup.rivals]
+def drive(context, track="oval", script=None, **choices):
+    setup = RaceSetup(track, hp.load_car("roadster"), **choices)
+    screen = DrivingScreen(context, setup, setup.make_race(), Workshop(script))
+    context.app.push(screen)
+    return screen, screen.race.cars[setup.rivals]
 
 
 def hold(rig, key, seconds):
@@ -63,8 +63,8 @@ def click(rig, menu, label, share=0.5):
     rig.click(x + share * width, y + height / 2)
 
 
-def test_a_player_drives_brakes_to_a_stop_and_reverses(rig, stage):
-    _, car = drive(stage)
+def test_a_player_drives_brakes_to_a_stop_and_reverses(rig, context):
+    _, car = drive(context)
     hold(rig, "Up", 3)
     assert car.local_velocity[0] > 10
     rig.press("Down")
@@ -75,16 +75,16 @@ def test_a_player_drives_brakes_to_a_stop_and_reverses(rig, stage):
     assert car.local_velocity[0] < -2
 
 
-def test_the_brake_held_on_the_grid_does_not_select_reverse(rig, stage):
-    screen, car = drive(stage, laps=1)
+def test_the_brake_held_on_the_grid_does_not_select_reverse(rig, context):
+    screen, car = drive(context, laps=1)
     hold(rig, "Down", 2)
     assert screen.race.time < 0
     assert car.gear > 0
 
 
 @pytest.mark.parametrize("fps", [17, 144])
-def test_physics_keeps_its_rate_and_the_drawn_car_moves_evenly(rig, stage, fps):
-    screen, car = drive(stage)
+def test_physics_keeps_its_rate_and_the_drawn_car_moves_evenly(rig, context, fps):
+    screen, car = drive(context)
     car.reset(speed=20)
     rig.fps, places = fps, []
     for _ in range(fps):
@@ -96,8 +96,8 @@ def test_physics_keeps_its_rate_and_the_drawn_car_moves_evenly(rig, stage, fps):
     assert speeds == pytest.approx(19.5, rel=0.05)
 
 
-def test_keys_choose_overlays_cameras_and_cars(rig, stage):
-    viewer = drive(stage, rivals=1)[0].viewer
+def test_keys_choose_overlays_cameras_and_cars(rig, context):
+    viewer = drive(context, rivals=1)[0].viewer
     rig.tap("P")
     plain = rig.look()
     rig.tap("5")
@@ -109,15 +109,15 @@ def test_keys_choose_overlays_cameras_and_cars(rig, stage):
     assert set(viewer.overlays.shown) == set(OVERLAYS)
     seen = []
     for _ in CAMERAS:
-        seen.append(viewer.seats[0].camera.name)
+        seen.append(viewer.viewports[0].camera.name)
         rig.tap("C")
     assert tuple(seen) == CAMERAS
     rig.tap("V")
-    assert viewer.seats[0].car == 0
+    assert viewer.viewports[0].car == 0
 
 
-def test_dragging_the_mouse_orbits_the_car(rig, stage):
-    screen, car = drive(stage)
+def test_dragging_the_mouse_orbits_the_car(rig, context):
+    screen, car = drive(context)
     rig.drag((300, 180), (310, 180))
     before = screen.viewer.views[0].position - car.position
     rig.drag((300, 180), (390, 180))
@@ -126,8 +126,8 @@ def test_dragging_the_mouse_orbits_the_car(rig, stage):
     assert np.linalg.norm(after - before) > 3
 
 
-def test_freeze_step_slow_motion_and_rewind(rig, stage):
-    screen, car = drive(stage)
+def test_freeze_step_slow_motion_and_rewind(rig, context):
+    screen, car = drive(context)
     world = screen.race.world
     hold(rig, "Up", 2)
     rig.tap("P")
@@ -146,8 +146,8 @@ def test_freeze_step_slow_motion_and_rewind(rig, stage):
     assert car.speed > speed + 2
 
 
-def test_reset_returns_the_car_to_the_road_and_restart_to_the_grid(rig, stage):
-    screen, car = drive(stage)
+def test_reset_returns_the_car_to_the_road_and_restart_to_the_grid(rig, context):
+    screen, car = drive(context)
     track, start = screen.race.track, car.position
     hold(rig, "Up", 1)
     car.reset(track.point(0.0, -track.widths(0.0)[1] - 1.5))
@@ -160,10 +160,12 @@ def test_reset_returns_the_car_to_the_road_and_restart_to_the_grid(rig, stage):
 
 
 def advice_on_screen(rig):
-    texts, write = set(), Pen.text
+    texts, write = set(), HudPainter.text
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
-            Pen, "text", lambda *given, **named: (texts.add(given[3]), write(*given, **named))[1]
+            HudPainter,
+            "text",
+            lambda *given, **named: (texts.add(given[3]), write(*given, **named))[1],
         )
         rig.frames(2)
     return {text for text in texts if text.startswith("Press")}
@@ -178,11 +180,11 @@ def advice_on_screen(rig):
     ids=["roof", "side, with another key"],
 )
 def test_an_overturned_player_is_told_the_key_that_rescues_them(
-    rig, stage, players, roll, key, advice
+    rig, context, players, roll, key, advice
 ):
     if key == "U":
-        stage.settings.keys = stage.settings.keys.rebound("reset_2", "u")
-    screen, _ = drive(stage, players=players)
+        context.settings.keys = context.settings.keys.rebound("reset_2", "u")
+    screen, _ = drive(context, players=players)
     wait_until(rig, lambda: screen.race.time > 1)
     assert not advice_on_screen(rig)
     car = screen.race.cars[-1]
@@ -194,18 +196,18 @@ def test_an_overturned_player_is_told_the_key_that_rescues_them(
     assert abs(car.roll) < 0.3
 
 
-def test_two_players_have_their_own_keys_and_halves(rig, stage):
-    screen, first = drive(stage, players=2)
+def test_two_players_have_their_own_keys_and_halves(rig, context):
+    screen, first = drive(context, players=2)
     hold(rig, "W", 1.5)
     assert first.speed < 0.1 < 3 < screen.race.cars[1].speed
-    left, right = (seat.area for seat in screen.viewer.seats)
+    left, right = (viewport.area for viewport in screen.viewer.viewports)
     assert left[0] + left[2] <= right[0] < right[0] + right[2] <= rig.window.size[0]
     picture = rig.look()
     assert all(picture[:, x : x + width].std() > 20 for x, _, width, _ in (left, right))
 
 
-def test_a_slider_changes_the_car_and_that_lasts_through_a_restart(rig, stage, monkeypatch):
-    screen, car = drive(stage)
+def test_a_slider_changes_the_car_and_that_lasts_through_a_restart(rig, context, monkeypatch):
+    screen, car = drive(context)
     mass, places, slider = car.spec.body.mass, {}, imgui.slider_float
 
     def noting_its_place(label, value, *rest):
@@ -222,10 +224,10 @@ def test_a_slider_changes_the_car_and_that_lasts_through_a_restart(rig, stage, m
     assert screen.race.cars[0].spec.body.mass == lighter
 
 
-def test_a_saved_script_reloads_and_a_fault_does_not_stop_the_game(rig, stage, tmp_path):
+def test_a_saved_script_reloads_and_a_fault_does_not_stop_the_game(rig, context, tmp_path):
     script = tmp_path / "lesson.py"
     script.write_text("def on_setup(game):\n    game.show('one')\n")
-    screen, car = drive(stage, script=script)
+    screen, car = drive(context, script=script)
     script.write_text("def on_input(senses):\n    return {'throttle': 1.0}\n")
     wait_until(rig, lambda: car.speed > 2)
     script.write_text("def on_step(game):\n    pass\n    1 / 0\n")
@@ -236,7 +238,7 @@ def test_a_saved_script_reloads_and_a_fault_does_not_stop_the_game(rig, stage, t
     assert screen.race.time > time + 0.4
 
 
-def test_saving_an_experiment_starts_it_again_though_it_has_paused(rig, stage, tmp_path):
+def test_saving_an_experiment_starts_it_again_though_it_has_paused(rig, context, tmp_path):
     script = tmp_path / "lesson.py"
     source = (
         "import hairpin as hp\n"
@@ -245,14 +247,14 @@ def test_saving_an_experiment_starts_it_again_though_it_has_paused(rig, stage, t
         "def on_step(game):\n    if game.time > 0.2:\n        game.stop()\n"
     )
     script.write_text(source % 1150)
-    screen, _ = drive(stage, script=script)
-    wait_until(rig, lambda: screen.travel.pace.frozen)
+    screen, _ = drive(context, script=script)
+    wait_until(rig, lambda: screen.time_control.playback.frozen)
     script.write_text(source % 900)
-    wait_until(rig, lambda: not screen.travel.pace.frozen)
+    wait_until(rig, lambda: not screen.time_control.playback.frozen)
     assert screen.workshop.message.replace("-0", "0") == "900 kg at 0 s"
 
 
-def test_a_scripts_rivals_outlast_a_reload_and_more_start_a_new_race(rig, stage, tmp_path):
+def test_a_scripts_rivals_outlast_a_reload_and_more_start_a_new_race(rig, context, tmp_path):
     script = tmp_path / "lesson.py"
     source = (
         "def on_setup(game):\n    for _ in range(%d):\n"
@@ -260,7 +262,7 @@ def test_a_scripts_rivals_outlast_a_reload_and_more_start_a_new_race(rig, stage,
         "    game.show('%s')\n"
     )
     script.write_text(source % (1, "first"))
-    screen, _ = drive(stage, script=script)
+    screen, _ = drive(context, script=script)
     race = screen.race
     for rivals, text in (1, "again"), (2, "one more"), (0, "alone"):
         rig.run(0.3)
@@ -270,7 +272,7 @@ def test_a_scripts_rivals_outlast_a_reload_and_more_start_a_new_race(rig, stage,
         assert (screen.race is race) == (rivals == 1)
 
 
-def test_a_script_that_is_mended_or_edited_gets_all_its_choices(rig, stage, tmp_path):
+def test_a_script_that_is_mended_or_edited_gets_all_its_choices(rig, context, tmp_path):
     script = tmp_path / "lesson.py"
     source = (
         "import hairpin as hp\nSIDE = %s\n"
@@ -278,20 +280,20 @@ def test_a_script_that_is_mended_or_edited_gets_all_its_choices(rig, stage, tmp_
         "CAR, RIVALS, LAPS, OVERLAYS, PANEL = 'truck', 1, 2, ['grip'], 'drag'\n"
     )
     script.write_text(source % "40 m")
-    screen, _ = drive(stage, script=script)
+    screen, _ = drive(context, script=script)
     for side in "40", "60":
         script.write_text(source % side)
         wait_until(rig, lambda: screen.race.track.name == side)  # noqa: B023
         rig.frames(2)
     viewer = screen.viewer
     assert [car.spec.name for car in screen.race.cars] == ["truck", "truck"]
-    assert screen.workshop.script.game.car is screen.race.cars[viewer.seats[0].car]
-    assert (screen.lineup.laps, viewer.panels.shown) == (2, "Drag")
+    assert screen.workshop.script.game.car is screen.race.cars[viewer.viewports[0].car]
+    assert (screen.setup.laps, viewer.panels.shown) == (2, "Drag")
     assert list(viewer.overlays.shown) == ["grip"]
 
 
-def test_the_game_goes_on_when_a_script_removes_every_car(rig, stage):
-    screen, car = drive(stage)
+def test_the_game_goes_on_when_a_script_removes_every_car(rig, context):
+    screen, car = drive(context)
     rig.run(0.2)
     screen.race.world.remove_car(car)
     rig.tap("0", "Tab", "R", "V", "Up")
@@ -300,7 +302,7 @@ def test_the_game_goes_on_when_a_script_removes_every_car(rig, stage):
     assert screen.viewer.frame.present.all()
 
 
-def test_a_stored_best_lap_is_chased_as_a_ghost(rig, stage):
+def test_a_stored_best_lap_is_chased_as_a_ghost(rig, context):
     spec = hp.load_car("roadster")
 
     def circle(senses):
@@ -312,7 +314,7 @@ def test_a_stored_best_lap_is_chased_as_a_ghost(rig, stage):
     earlier.run(4)
     was_at = earlier.cars[0].position
     earlier.run()
-    screen, _ = drive(stage, RING)
+    screen, _ = drive(context, RING)
     rig.run(4)
     # Half a metre is under a frame and a half of the ghost's travel.
     assert screen.viewer.ghost[1].position == pytest.approx(was_at, abs=0.5)
@@ -320,10 +322,10 @@ def test_a_stored_best_lap_is_chased_as_a_ghost(rig, stage):
     assert screen.viewer.ghost is None
 
 
-def test_a_race_can_start_mid_track_and_return_to_the_screen_beneath(rig, stage):
+def test_a_race_can_start_mid_track_and_return_to_the_screen_beneath(rig, context):
     beneath = Screen()
-    stage.app.push(beneath)
-    start_driving(stage, Lineup(RING, hp.load_car("kart"), start=80.0))
+    context.app.push(beneath)
+    start_driving(context, RaceSetup(RING, hp.load_car("kart"), start=80.0))
     wait_until(rig, lambda: isinstance(rig.screen, DrivingScreen))
     rig.run(0.2)
     assert RING.locate(rig.screen.race.cars[0].position).distance == pytest.approx(80, abs=0.2)
@@ -332,8 +334,8 @@ def test_a_race_can_start_mid_track_and_return_to_the_screen_beneath(rig, stage)
     assert rig.screen is beneath
 
 
-def test_the_pause_menu_stops_the_race_and_its_settings_are_remembered(rig, stage):
-    screen, _ = drive(stage)
+def test_the_pause_menu_stops_the_race_and_its_settings_are_remembered(rig, context):
+    screen, _ = drive(context)
     rig.tap("Escape")
     time = screen.race.time
     rig.tap("Down", "Down", "Return", "Right", "Escape")
@@ -343,9 +345,9 @@ def test_the_pause_menu_stops_the_race_and_its_settings_are_remembered(rig, stag
     assert screen.pause is None
 
 
-def test_the_menu_starts_the_race_that_was_chosen_and_remembers_it(rig, stage):
-    stage.settings.track, stage.settings.rivals = "oval", 0
-    stage.app.push(menu := MenuScreen(stage))
+def test_the_menu_starts_the_race_that_was_chosen_and_remembers_it(rig, context):
+    context.settings.track, context.settings.rivals = "oval", 0
+    context.app.push(menu := MenuScreen(context))
     rig.tap("Down", "Left")
     click(rig, menu.list, "Rivals", share=0.95)
     click(rig, menu.list, "Laps", share=0.42)
@@ -358,18 +360,18 @@ def test_the_menu_starts_the_race_that_was_chosen_and_remembers_it(rig, stage):
     assert (saved.car, saved.rivals, saved.laps) == ("rally", 1, 2)
 
 
-def test_the_menu_outlives_a_remembered_track_that_has_gone(rig, stage, tmp_path):
-    stage.settings.track = str(tmp_path / "gone.toml")
-    stage.app.push(menu := MenuScreen(stage))
+def test_the_menu_outlives_a_remembered_track_that_has_gone(rig, context, tmp_path):
+    context.settings.track = str(tmp_path / "gone.toml")
+    context.app.push(menu := MenuScreen(context))
     rig.tap("Return")
     wait_until(rig, lambda: not isinstance(rig.screen, LoadingScreen))
     assert rig.screen is menu
-    assert "gone.toml" in stage.notices.texts[-1]
+    assert "gone.toml" in context.notices.texts[-1]
 
 
-def test_a_controller_alone_works_the_menu_and_the_pause(rig, stage):
-    stage.settings.track, stage.settings.car, stage.settings.rivals = "oval", "roadster", 0
-    stage.app.push(menu := MenuScreen(stage))
+def test_a_controller_alone_works_the_menu_and_the_pause(rig, context):
+    context.settings.track, context.settings.car, context.settings.rivals = "oval", "roadster", 0
+    context.app.push(menu := MenuScreen(context))
     pad = Pad()
     rig.frames(2)
 
@@ -380,13 +382,13 @@ def test_a_controller_alone_works_the_menu_and_the_pause(rig, stage):
                 rig.frames(2)
 
     try:
-        for travel in 1, 0:
-            pad.move(lefty=travel)
+        for time_control in 1, 0:
+            pad.move(lefty=time_control)
             rig.frames(2)
         tap("dpleft", "dpup", "a")
         assert (Settings.load().car, rig.screen is menu) == ("rally", False)
-        stage.app.pop()
-        drive(stage)
+        context.app.pop()
+        drive(context)
         tap("start")
         assert rig.screen.pause
         tap("dpup", "dpup", "a")
@@ -395,11 +397,11 @@ def test_a_controller_alone_works_the_menu_and_the_pause(rig, stage):
         pad.unplug()
 
 
-def test_a_saved_car_file_reloads_and_a_bad_one_leaves_the_car_alone(rig, stage, tmp_path):
+def test_a_saved_car_file_reloads_and_a_bad_one_leaves_the_car_alone(rig, context, tmp_path):
     file = tmp_path / "mine.toml"
     file.write_text("format = 1\n[body]\nmass = 1000\n")
-    lineup = Lineup("oval", hp.load_car(file), file)
-    stage.app.push(screen := DrivingScreen(stage, lineup, lineup.make_race()))
+    setup = RaceSetup("oval", hp.load_car(file), file)
+    context.app.push(screen := DrivingScreen(context, setup, setup.make_race()))
     car = screen.race.cars[0]
     file.write_text("format = 1\n[body]\nmass = 1400.0\n")
     wait_until(rig, lambda: car.spec.body.mass == 1400)
@@ -409,26 +411,28 @@ def test_a_saved_car_file_reloads_and_a_bad_one_leaves_the_car_alone(rig, stage,
 
 
 @pytest.mark.parametrize("players", [1, 2])
-def test_notes_and_legends_keep_clear_of_the_cars_and_of_each_other(rig, stage, tmp_path, players):
+def test_notes_and_legends_keep_clear_of_the_cars_and_of_each_other(
+    rig, context, tmp_path, players
+):
     script = tmp_path / "lesson.py"
     script.write_text("def on_setup(game):\n    game.show('Brake later')\n")
-    viewer = drive(stage, script=script, players=players)[0].viewer
+    viewer = drive(context, script=script, players=players)[0].viewer
     rig.tap("0")
     for _ in "without a panel", "with one":
         rig.frames(2)
         left, top, width, height = viewer.overlays.avoid[0]
         assert height > 0
-        for seat, view in zip(viewer.seats, viewer.views, strict=True):
-            x, y = view.to_screen(viewer.frame.position[seat.car]).pixel + seat.area[:2]
+        for viewport, view in zip(viewer.viewports, viewer.views, strict=True):
+            x, y = view.to_screen(viewer.frame.position[viewport.car]).pixel + viewport.area[:2]
             assert not (left < x < left + width and top < y < top + height)
         for x, y, wide, high in (card.rect for card in viewer.overlays._cards):
             assert y + high <= top or x + wide <= left
         rig.tap("Tab")
 
 
-def test_a_player_alone_sees_the_line_of_their_own_car_as_it_is_tuned(rig, stage):
-    stage.settings.overlays = ("lines",)
-    screen, car = drive(stage, RING, rivals=0)
+def test_a_player_alone_sees_the_line_of_their_own_car_as_it_is_tuned(rig, context):
+    context.settings.overlays = ("lines",)
+    screen, car = drive(context, RING, rivals=0)
     wait_until(rig, lambda: screen.viewer.frame.routes[0])
     route, _ = screen.viewer.frame.routes[0]
     assert np.array_equal(route.speed, hp.racing_line(RING, car.spec).speed)

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import hairpin as hp
 from hairpin.app.editor.model import feature_edits as features
-from hairpin.app.editor.model import history, paint
 from hairpin.app.editor.model import point_edits as points
+from hairpin.app.editor.model import undo
 from hairpin.app.editor.model.document import Document
 from hairpin.app.editor.model.draft import Picture
 from hairpin.content.track.shapes import area_shape
@@ -131,19 +131,19 @@ def painted(draft):
 
 def test_a_brush_paints_what_it_sweeps_and_an_eraser_leaves_a_hole():
     document = sketch(ring(60, 8))
-    document.do("", paint.paint, [(60, -10), (60, 10)], 5, "ice")
+    document.do("", features.paint, [(60, -10), (60, 10)], 5, "ice")
     # A circle is drawn with 24 sides, which lose 1% of its area.
     assert painted(document.draft).area == pytest.approx(200 + 25 * np.pi, rel=0.01)
-    document.do("", paint.erase, [(60, 0)], 2)
+    document.do("", features.erase, [(60, 0)], 2)
     assert painted(document.draft).area == pytest.approx(200 + 21 * np.pi, rel=0.01)
     on_hole, on_paint = document.track().friction([0, 6])
     assert (on_hole, on_paint < 0.3) == (1, True)
-    document.do("", paint.erase, [(60, 0)], 30)
+    document.do("", features.erase, [(60, 0)], 30)
     assert document.draft.settings.patches == ()
 
 
 def test_a_stroke_that_loops_leaves_its_middle_bare():
-    draft = paint.paint(Document.new().draft, [*ring(30, 40), (30, 0)], 2, "ice")
+    draft = features.paint(Document.new().draft, [*ring(30, 40), (30, 0)], 2, "ice")
     assert painted(draft).area == pytest.approx(2 * np.pi * 30 * 4, rel=0.01)
 
 
@@ -163,7 +163,7 @@ def test_even_gates_stay_where_they_are_when_one_is_added():
         (points.move_point, 99, (0, 0)),
         (points.move_point, 0, (np.nan, 0)),
         (points.add_point, (1e6, 0)),
-        (paint.paint, [(0, 0)], 3, "custard"),
+        (features.paint, [(0, 0)], 3, "custard"),
         (features.add_barrier, [(0, 0)]),
         (features.set_finish, 10),
         (features.set_picture, Picture("map.png", width=0)),
@@ -194,7 +194,7 @@ def test_a_drag_is_one_step_and_a_click_is_none():
 
 
 def test_history_forgets_its_oldest_steps_to_stay_within_its_memory(monkeypatch):
-    monkeypatch.setattr(history, "MOST_BYTES", 200_000)
+    monkeypatch.setattr(undo, "MOST_BYTES", 200_000)
     document = sketch(ring(100, 1000))  # 56 kB a step
     tracemalloc.start()
     for z in range(1, 41):
@@ -227,8 +227,8 @@ EDIT = st.one_of(
         (features.move_prop, INDEX, PLACE),
         (features.add_barrier, st.lists(PLACE, max_size=3)),
         (features.move_barrier_point, INDEX, INDEX, PLACE),
-        (paint.paint, st.lists(PLACE, max_size=5), st.just(20), st.just("ice")),
-        (paint.erase, st.lists(PLACE, max_size=5), st.just(9)),
+        (features.paint, st.lists(PLACE, max_size=5), st.just(20), st.just("ice")),
+        (features.erase, st.lists(PLACE, max_size=5), st.just(9)),
     ]
 )
 
@@ -244,8 +244,8 @@ def test_any_edits_give_figures_and_can_all_be_undone_and_redone(count, edits):
         except hp.InputError:
             continue
         drafts += [document.draft] if document.draft is not drafts[-1] else []
-    assert np.isfinite(document.figures.length)
-    assert document.figures.drivable == (document.figures.lap_time is not None)
+    assert np.isfinite(document.analysis.length)
+    assert document.analysis.drivable == (document.analysis.lap_time is not None)
     for draft in drafts[-2::-1]:
         document.undo()
         assert document.draft is draft

@@ -10,12 +10,10 @@ from drafts import ring, sketch
 
 import hairpin as hp
 from hairpin.app.editor.model import feature_edits as features
-from hairpin.app.editor.model import paint
 from hairpin.app.editor.model import point_edits as points
 from hairpin.app.editor.model.document import Document
 from hairpin.app.editor.model.draft import Picture
-from hairpin.app.editor.model.recovery import abandoned
-from hairpin.app.editor.model.saving import Conflict
+from hairpin.app.editor.model.saving import Conflict, abandoned
 from hairpin.content.track.load import built_in_tracks
 
 BUILT_IN = Path(hp.__file__).parent / "content" / "track" / "built_in"
@@ -65,7 +63,7 @@ def test_comments_outlast_edits(name, tmp_path):
     document.do("", points.move_point, 5, document.draft.xy[5] + 2)
     document.do("", points.delete_points, [2])
     document.do("", points.insert_point, 9, document.draft.xy[8:10].mean(axis=0))
-    document.do("", paint.paint, [(0, 0), (9, 0)], 3, "ice")
+    document.do("", features.paint, [(0, 0), (9, 0)], 3, "ice")
     document.do("", features.add_prop, (5, 5))
     document.do("", features.change, reverse=True, runoff={"width": 7})
     document.save()
@@ -158,12 +156,12 @@ def test_work_survives_a_killed_editor_and_a_living_editors_is_left_alone(file, 
         assert editor.stdout.readline().strip() == b"ready"
         assert abandoned() == []
         editor.kill()
-    (rescue,) = abandoned()
-    document = Document.recover(rescue)
-    assert (rescue.title, document.path, document.dirty) == ("ring", file, True)
+    (recovered,) = abandoned()
+    document = Document.recover(recovered)
+    assert (recovered.title, document.path, document.dirty) == ("ring", file, True)
     assert abandoned() == []
     with pytest.raises(hp.InputError, match="another editor"):
-        Document.recover(rescue)
+        Document.recover(recovered)
     document.save()
     assert hp.load_track(file).spec.points[1].z == 4
     beside.close()
@@ -176,12 +174,12 @@ def test_the_first_recovery_format_still_opens_and_others_are_left_alone(data):
     (data / "good.json").write_text(text)
     (data / "cut.json").write_text(text[:200])
     (data / "newer.json").write_text(text.replace('"format": 1', '"format": 2'))
-    (rescue,) = abandoned()
-    assert rescue.draft.xy.tolist() == [[0, 0], [100, 0], [50, 80]]
-    assert (rescue.draft.left.tolist(), rescue.draft.z[2]) == ([6, 4, 6], 3)
-    assert (rescue.title, rescue.draft.settings.gates) == ("sample", (40,))
-    assert rescue.draft.picture == Picture("map.png", 1, 2, 300, 15, 0.5)
-    rescue.discard()
+    (recovered,) = abandoned()
+    assert recovered.draft.xy.tolist() == [[0, 0], [100, 0], [50, 80]]
+    assert (recovered.draft.left.tolist(), recovered.draft.z[2]) == ([6, 4, 6], 3)
+    assert (recovered.title, recovered.draft.settings.gates) == ("sample", (40,))
+    assert recovered.draft.picture == Picture("map.png", 1, 2, 300, 15, 0.5)
+    recovered.discard()
     assert sorted(file.name for file in data.glob("*.json")) == ["cut.json", "newer.json"]
 
 

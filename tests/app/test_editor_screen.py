@@ -12,13 +12,13 @@ from PIL import Image
 from playground import wait_until
 
 import hairpin as hp
-from hairpin.app.context import Stage
+from hairpin.app.context import AppContext
 from hairpin.app.editor.model.document import Document
 from hairpin.app.editor.model.point_edits import add_point
-from hairpin.app.editor.trial import TrialScreen
+from hairpin.app.editor.screen import TryOutScreen
 from hairpin.app.platform.main_loop import App
 from hairpin.app.platform.sdl import sdl2
-from hairpin.app.screens.menu import MenuScreen
+from hairpin.app.screens.main_menu import MenuScreen
 from hairpin.app.settings import Settings
 from hairpin.cli.main import main
 
@@ -26,24 +26,24 @@ PIXEL = 1.0  # m: a little more than a pixel of the first view, which is as well
 
 
 @pytest.fixture
-def stage(window, tmp_path, monkeypatch):
+def context(window, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     window.resize((1280, 720))
-    with closing(Stage(App(window), Settings(quality="low"))) as stage:
-        yield stage
+    with closing(AppContext(App(window), Settings(quality="low"))) as context:
+        yield context
 
 
 @pytest.fixture
-def blank(stage):
-    return Author(stage.window).start(stage)
+def blank(context):
+    return Author(context.window).start(context)
 
 
 @pytest.fixture
-def author(stage):
+def author(context):
     """With the loop unsaved, and the view as it is on an empty map."""
-    author = Author(stage.window).start(stage)
+    author = Author(context.window).start(context)
     for xy in LOOP:
-        author.desk.document.do("add a point", add_point, xy)
+        author.state.document.do("add a point", add_point, xy)
     author.frames(2)
     return author
 
@@ -76,7 +76,7 @@ def test_a_track_is_drawn_painted_saved_reopened_and_driven(blank, tmp_path):
 
     author.point_at(spot)
     author.tap("Return")
-    wait_until(author, lambda: isinstance(author.screen, TrialScreen), patience=300)
+    wait_until(author, lambda: isinstance(author.screen, TryOutScreen), patience=300)
     car = author.screen.race.cars[0]
     author.run(0.3)
     assert near(car.position[:2], spot, 2 * PIXEL)
@@ -90,7 +90,7 @@ def test_a_track_is_drawn_painted_saved_reopened_and_driven(blank, tmp_path):
 
     author.stroke((0, 0))
     author.choose("Drive")
-    wait_until(author, lambda: isinstance(author.screen, TrialScreen))
+    wait_until(author, lambda: isinstance(author.screen, TryOutScreen))
     assert near(author.screen.race.cars[0].position[:2], LOOP[0], 10)
     author.close_window()
     assert (author.screen, author.dialog) == (author.editor, "Save your changes?")
@@ -105,7 +105,7 @@ def test_points_are_dragged_inserted_and_removed(author):
     author.ctrl("z")
     assert near(author.draft.xy, LOOP)
     author.stroke(LOOP[2])
-    assert author.desk.document.redo_label, "a click that moves nothing is not an edit"
+    assert author.state.document.redo_label, "a click that moves nothing is not an edit"
     between = author.draft.road.at(60)
     author.stroke(between)
     assert near(author.draft.xy, [LOOP[0], between, *LOOP[1:]])
@@ -126,7 +126,7 @@ def test_escape_calls_off_a_drag(author):
 
 
 def test_the_map_zooms_to_the_cursor_pans_and_snaps(author):
-    view = author.desk.view
+    view = author.state.view
     author.move(400, 300)
     held, zoom = view.to_map((400, 300)), view.zoom
     author.scroll(3)
@@ -151,9 +151,9 @@ def test_an_edge_is_dragged(author):
 
 
 @pytest.mark.parametrize(("graph", "field"), [("Height", "z"), ("Banking", "banking")])
-def test_the_strip_raises_and_banks_a_point(author, graph, field):
+def test_the_graph_raises_and_banks_a_point(author, graph, field):
     author.choose("Hills")
-    box, road = author.desk.widgets.places[f"{graph} strip"], author.draft.road
+    box, road = author.state.widgets.places[f"{graph} strip"], author.draft.road
     x, y = box.left + box.size[0] * road.point_distances[3] / road.total, box.middle[1]
     author.drag((x, y), (x, y - box.size[1] / 4))  # a flat road's axis runs from -10 to 10
     assert near(getattr(author.draft, field), [0, 0, 0, 5, 0, 0, 0, 0], 0.4)
@@ -174,7 +174,7 @@ def test_the_start_and_gates_are_placed(author):
     assert len(author.settings.sectors) == 3
     assert near(min(author.settings.sectors), 140)
     author.choose("Lap gates")
-    gates = list(author.desk.document.figures.gates)
+    gates = list(author.state.document.analysis.gates)
     author.right_click(road.at(gates.pop(2)))
     assert near(sorted(author.settings.gates), sorted(gates), 0.01)
     author.choose("Space them evenly")
@@ -221,7 +221,7 @@ def test_typing_a_name_sets_off_no_keys_and_is_one_step(author):
     author.enter("100%s ##")
     assert author.settings.name == "my trac100%s ##"
     assert (author.screen, author.editor.tool.name) == (author.editor, "Road")
-    assert not author.desk.snap
+    assert not author.state.snap
     author.ctrl("z")
     assert author.settings.name == "my track"
 
@@ -233,36 +233,36 @@ def test_a_dropped_picture_is_shown_moved_and_sized(blank, tmp_path):
     blank.drop(tmp_path / "map.png")
     assert [blank.colour_at(xy).argmax() for xy in ((-105, 55), (-105, -55))] == [0, 2]
     blank.stroke((0, 0), (20, 10))
-    corners = blank.desk.tracing.corners(blank.draft.picture)
+    corners = blank.state.tracing.corners(blank.draft.picture)
     assert near(corners.mean(axis=0), (20, 10))
     blank.stroke(corners[0], (20, 10))
-    assert near(blank.desk.tracing.corners(blank.draft.picture)[::2], [(20, 10), corners[2]], 2)
+    assert near(blank.state.tracing.corners(blank.draft.picture)[::2], [(20, 10), corners[2]], 2)
 
 
 @pytest.mark.parametrize("name", ["broken.png", "broken.csv"])
 def test_a_bad_file_is_explained_and_loses_nothing(author, tmp_path, name):
     (tmp_path / name).write_text("not what it claims")
     author.drop(tmp_path / name)
-    assert name in author.editor.filing.dialog.text
+    assert name in author.editor.files.dialog.text
     author.tap("Escape")
     assert author.dialog is None
     assert near(author.draft.xy, LOOP)
 
 
-def test_trouble_is_marked_where_it_is(author):
+def test_a_problem_is_marked_where_it_is(author):
     author.stroke(LOOP[7], (-175, 0), (150, 0))
-    trouble = author.desk.document.figures.troubles[0]
-    author.choose("Trouble 1")
-    assert near(author.desk.view.centre, trouble.xy)
-    red, _, blue = author.colour_at(np.add(trouble.xy, (author.desk.metres(18.7), 0)))
+    problem = author.state.document.analysis.problems[0]
+    author.choose("Problem 1")
+    assert near(author.state.view.centre, problem.xy)
+    red, _, blue = author.colour_at(np.add(problem.xy, (author.state.metres(18.7), 0)))
     assert red > blue + 60
 
 
-def test_an_unfinished_track_says_why_it_cannot_be_driven(blank, stage):
+def test_an_unfinished_track_says_why_it_cannot_be_driven(blank, context):
     blank.draw_road(LOOP[:2])
     blank.tap("Return")
     assert blank.screen is blank.editor
-    assert "3 points" in stage.notices.texts[-1]
+    assert "3 points" in context.notices.texts[-1]
 
 
 def test_closing_asks_and_another_file_is_not_replaced_unasked(author, tmp_path):
@@ -274,7 +274,7 @@ def test_closing_asks_and_another_file_is_not_replaced_unasked(author, tmp_path)
     assert near(author.draft.xy, LOOP)
     author.choose("Close", "Save changes")
     author.enter("notes")
-    assert "not a track's file" in author.editor.filing.dialog.problem
+    assert "not a track's file" in author.editor.files.dialog.problem
     assert (tmp_path / "notes.toml").read_text() == "# mine"
     author.choose("Cancel", "Close", "Save changes")
     author.enter("taken")
@@ -285,40 +285,40 @@ def test_closing_asks_and_another_file_is_not_replaced_unasked(author, tmp_path)
     assert len(hp.load_track("taken.toml").spec.points) == len(LOOP)
 
 
-def test_work_comes_back_after_a_crash_but_not_after_it_is_thrown_away(stage):
-    first = Author(stage.window).start(stage)
+def test_work_comes_back_after_a_crash_but_not_after_it_is_thrown_away(context):
+    first = Author(context.window).start(context)
     first.draw_road(LOOP[:3])
-    stage.app.quit()
+    context.app.quit()
     del first
     gc.collect()
-    second = Author(stage.window).start(stage)
+    second = Author(context.window).start(context)
     second.choose("Get it back")
     assert near(second.draft.xy, LOOP[:3])
     second.choose("Close", "Don't save")
-    assert Author(stage.window).start(stage).dialog is None
+    assert Author(context.window).start(context).dialog is None
 
 
-def test_the_menu_leads_to_the_editor_and_offers_what_was_saved(stage, tmp_path):
-    stage.app.push(menu := MenuScreen(stage))
-    author = Author(stage.window).start(stage, Document.open("oval"))
+def test_the_menu_leads_to_the_editor_and_offers_what_was_saved(context, tmp_path):
+    context.app.push(menu := MenuScreen(context))
+    author = Author(context.window).start(context, Document.open("oval"))
     author.ctrl("s")
     author.enter("mine")
     author.choose("Close")
-    assert stage.settings.track == str(tmp_path / "mine.toml")
+    assert context.settings.track == str(tmp_path / "mine.toml")
     menu.list.focus = list(menu.list.places).index("Track")
     author.tap("Right")
-    assert stage.settings.track == "circuit"
+    assert context.settings.track == "circuit"
     author.tap("Left")
-    assert stage.settings.track == str(tmp_path / "mine.toml")
+    assert context.settings.track == str(tmp_path / "mine.toml")
     x, y, *_ = menu.list.places["Make a track"]
     author.click(x + 5, y + 5)
     author.frames(2)
-    assert len(author.screen.desk.draft.xy) == 0
+    assert len(author.screen.state.draft.xy) == 0
 
 
-def test_a_saved_track_is_listed_and_titled_by_the_name_it_was_saved_as(stage):
-    stage.app.push(menu := MenuScreen(stage))
-    author = Author(stage.window).start(stage, Document.open("oval"))
+def test_a_saved_track_is_listed_and_titled_by_the_name_it_was_saved_as(context):
+    context.app.push(menu := MenuScreen(context))
+    author = Author(context.window).start(context, Document.open("oval"))
     author.ctrl("s")
     author.enter("Icy heart")
     author.ctrl("o")
@@ -330,18 +330,18 @@ def test_a_saved_track_is_listed_and_titled_by_the_name_it_was_saved_as(stage):
     assert menu.preview._facts[1][0] == "Icy heart"
 
 
-def test_the_menu_is_busy_for_as_long_as_its_preview_is_not_of_the_choice(stage, tmp_path):
-    stage.settings.track = "oval"
-    stage.app.push(menu := MenuScreen(stage))
-    author = Author(stage.window)
-    author.app = stage.app
+def test_the_menu_is_busy_for_as_long_as_its_preview_is_not_of_the_choice(context, tmp_path):
+    context.settings.track = "oval"
+    context.app.push(menu := MenuScreen(context))
+    author = Author(context.window)
+    author.app = context.app
     wait_until(author, lambda: menu.preview, patience=300)
     scene = np.s_[:250, 900:, :3]
     bright = author.look()[scene].mean()
 
     def goes_dim_until_it_shows(name):
         held = threading.Event()
-        stage.loader.start(held.wait)  # as a slow track would
+        context.loader.start(held.wait)  # as a slow track would
         try:
             assert author.look()[scene].mean() < bright / 2
             assert menu.busy
@@ -351,7 +351,7 @@ def test_the_menu_is_busy_for_as_long_as_its_preview_is_not_of_the_choice(stage,
         assert menu.preview._facts[0][0] == name
         assert author.look()[scene].mean() > bright / 2
 
-    stage.settings.car = str(file := tmp_path / "mine.toml")
+    context.settings.car = str(file := tmp_path / "mine.toml")
     for version, name in enumerate(["Mine", "Edited"]):
         file.write_text(f'format = 1\nname = "{name}"\n')
         os.utime(file, (version, version))
@@ -374,16 +374,16 @@ def test_an_open_road_has_a_finish_and_every_tool_can_draw_it(author):
 
 
 def test_the_racing_line_is_stale_during_an_edit_and_then_found_again(author):
-    desk, finder = author.desk, author.desk.line_finder
+    state, finder = author.state, author.state.line_solver
 
     def fresh():
-        return finder.knows(desk.draft, desk.document.car)
+        return finder.knows(state.draft, state.document.car)
 
     author.choose("Line")
     wait_until(author, fresh)
     before = finder.line
-    assert before.lap_time == pytest.approx(desk.document.figures.lap_time, rel=0.1)
-    desk.document.do("add a point", add_point, (-150, -150))
+    assert before.lap_time == pytest.approx(state.document.analysis.lap_time, rel=0.1)
+    state.document.do("add a point", add_point, (-150, -150))
     assert not fresh()
     assert finder.line is before
     wait_until(author, fresh)

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 import hairpin as hp
-from hairpin.app.session.live_feed import LiveFrames
-from hairpin.app.session.replay_feed import ReplayFrames
+from hairpin.app.session.feeds import LiveFrames, ReplayFrames
 from hairpin.overlay.world_frames import WorldFrames
 
 

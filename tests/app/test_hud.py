@@ -11,12 +11,12 @@ from imgui_bundle import imgui
 from playground import SIZE
 
 import hairpin as hp
-from hairpin.app.session.live_feed import LiveFrames
+from hairpin.app.session.feeds import LiveFrames
 from hairpin.app.widgets import theme
-from hairpin.app.widgets.hud.boards import rows_around
-from hairpin.app.widgets.hud.dial import Dial
 from hairpin.app.widgets.hud.hud import Hud
-from hairpin.app.widgets.hud.pen import Pen
+from hairpin.app.widgets.hud.leaderboard import rows_around
+from hairpin.app.widgets.hud.painter import HudPainter
+from hairpin.app.widgets.hud.tachometer import Tachometer
 from hairpin.core.events import Event
 from hairpin.util.units import format_time
 
@@ -37,7 +37,7 @@ class Cockpit:
         self.hud = Hud(
             SimpleNamespace(track=self.race.track, laps=self.race.laps, standings=self.standings)
         )
-        self.race.on_step(lambda race, events: self.hud.hear(events))
+        self.race.on_step(lambda race, events: self.hud.add_events(events))
 
     def standings(self):
         return [replace(row, **self.changes) for row in self.race.standings()]
@@ -55,15 +55,15 @@ class Cockpit:
 
     def read(self, **options):
         """The texts of the last frame."""
-        frames, flush = [], Pen.flush
+        frames, flush = [], HudPainter.flush
 
-        def spy(pen):
-            strokes = [stroke for part in (*pen._placed, pen._strokes) for stroke in part]
+        def spy(painter):
+            strokes = [stroke for part in (*painter._placed, painter._strokes) for stroke in part]
             frames.append([given[-1] for _, given in strokes if isinstance(given[-1], str)])
-            flush(pen)
+            flush(painter)
 
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(Pen, "flush", spy)
+            patch.setattr(HudPainter, "flush", spy)
             self.show(**options)
         return frames[-1]
 
@@ -198,7 +198,7 @@ def test_the_board_always_has_the_leader_and_oneself():
 
 def test_the_shift_range_ends_where_the_gear_does():
     spec = hp.load_car("roadster")
-    dial, top = Dial(spec), len(spec.gearbox.ratios)
+    dial, top = Tachometer(spec), len(spec.gearbox.ratios)
     ends = [dial.shift_range(gear)[1] for gear in range(1, top)]
     assert ends == [end for _, end in spec.gear_ranges_rpm[:-1]]
     assert [dial.shift_range(gear) for gear in (-1, 0, top)] == [None] * 3
@@ -207,7 +207,7 @@ def test_the_shift_range_ends_where_the_gear_does():
 @pytest.fixture(scope="module")
 def crowded(window):
     cockpit = Cockpit(window, "hillclimb", cars=20, driven=False)
-    cockpit.hud.hear([Event("penalty", 0, -3.0, seconds=5, reason="W" * 90)] * 5)
+    cockpit.hud.add_events([Event("penalty", 0, -3.0, seconds=5, reason="W" * 90)] * 5)
     return cockpit
 
 

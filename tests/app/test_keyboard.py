@@ -7,7 +7,7 @@ import pytest
 from keyboard_driver import Keyboard, drive_by_keyboard, slide_of
 
 import hairpin as hp
-from hairpin.app.platform.input.actions import ACTIONS
+from hairpin.app.platform.input.bindings import ACTIONS
 from hairpin.app.platform.input.inputs import Inputs
 from hairpin.app.platform.sdl import sdl2
 from hairpin.app.settings import Settings
@@ -24,7 +24,7 @@ def inputs():
     made.close()
 
 
-class Seat:
+class Viewport:
     """A car on an empty plain, and a keyboard."""
 
     def __init__(self, inputs, spec=ROADSTER, speed=0.0, fps=20):
@@ -76,40 +76,40 @@ MANUAL = {"gearbox.mode": "manual", "drivetrain.coupling": "clutch"}
     ("name", "changes"), [(n, {}) for n in preset_names()] + [("rally", MANUAL)]
 )
 def test_the_brake_stops_the_car_then_reverses_and_the_throttle_undoes_that(inputs, name, changes):
-    seat = Seat(inputs, hp.load_car(name).change(changes))
-    seat.hold(6, "Up", until=lambda: seat.forward > 6)
-    assert seat.forward > 6
-    seat.hold(4, "Down", until=lambda: seat.car.gear == -1)
-    assert seat.car.gear == -1
-    assert abs(seat.forward) < 0.1  # it had stopped first
-    seat.hold(4, "Down", until=lambda: seat.forward < -2)
-    assert seat.forward < -2
-    seat.hold(5, "Up", until=lambda: seat.forward > 2)
-    assert seat.forward > 2
+    viewport = Viewport(inputs, hp.load_car(name).change(changes))
+    viewport.hold(6, "Up", until=lambda: viewport.forward > 6)
+    assert viewport.forward > 6
+    viewport.hold(4, "Down", until=lambda: viewport.car.gear == -1)
+    assert viewport.car.gear == -1
+    assert abs(viewport.forward) < 0.1  # it had stopped first
+    viewport.hold(4, "Down", until=lambda: viewport.forward < -2)
+    assert viewport.forward < -2
+    viewport.hold(5, "Up", until=lambda: viewport.forward > 2)
+    assert viewport.forward > 2
 
 
 def test_letting_go_as_the_car_stops_leaves_it_in_a_forward_gear(inputs):
-    seat = Seat(inputs, speed=10.0)
-    seat.hold(4, "Down", until=lambda: seat.forward < 0.1)
-    seat.hold(0.1, "Down")
-    seat.hold(0.5)
-    assert seat.car.gear == 1
+    viewport = Viewport(inputs, speed=10.0)
+    viewport.hold(4, "Down", until=lambda: viewport.forward < 0.1)
+    viewport.hold(0.1, "Down")
+    viewport.hold(0.5)
+    assert viewport.car.gear == 1
 
 
 @pytest.mark.parametrize("fps", [30, 240])
 def test_a_key_winds_the_steering_on_gradually_and_it_comes_back_sooner(inputs, fps):
-    seat = Seat(inputs, fps=fps)
-    on = [asked.steer for asked in seat.hold(0.3, "Left")]
+    viewport = Viewport(inputs, fps=fps)
+    on = [asked.steer for asked in viewport.hold(0.3, "Left")]
     assert on == pytest.approx(np.minimum(np.arange(1, len(on) + 1) / fps / 0.2, 1), abs=0.01)
-    assert seat.hold(0.1)[-1].steer == 0
+    assert viewport.hold(0.1)[-1].steer == 0
 
 
 def test_the_same_tap_turns_the_wheels_less_at_speed(inputs):
     def angle(speed):
-        seat = Seat(inputs, speed=speed)
-        seat.hold(0.15, "Right")
-        turned = seat.car.steer_angle
-        seat.hold(0.3)
+        viewport = Viewport(inputs, speed=speed)
+        viewport.hold(0.15, "Right")
+        turned = viewport.car.steer_angle
+        viewport.hold(0.3)
         return turned
 
     assert angle(5.0) < 2 * angle(20.0) < 4 * angle(45.0) < 0
@@ -118,12 +118,14 @@ def test_the_same_tap_turns_the_wheels_less_at_speed(inputs):
 def test_steering_help_catches_a_slide_that_would_spin_the_car(inputs):
     def widest_slide(steering_help):
         inputs.settings.steering_help = steering_help
-        seat = Seat(inputs, ROADSTER.change({"assists.stability": False}), speed=25.0, fps=60)
-        seat.hold(0.3, "Left", "Space")
+        viewport = Viewport(
+            inputs, ROADSTER.change({"assists.stability": False}), speed=25.0, fps=60
+        )
+        viewport.hold(0.3, "Left", "Space")
         slides = []
         for _ in range(20):
-            seat.hold(0.1)
-            slides.append(slide_of(seat.car))
+            viewport.hold(0.1)
+            slides.append(slide_of(viewport.car))
         return math.degrees(max(slides))
 
     assert widest_slide(1.0) < 45 < 90 < widest_slide(0.0)  # at 90° it has spun
@@ -134,23 +136,23 @@ def test_steering_help_catches_a_slide_that_would_spin_the_car(inputs):
 def test_steering_help_costs_no_cornering(inputs, name, speed):
     def cornering(steering_help):
         inputs.settings.steering_help = steering_help
-        seat = Seat(inputs, hp.load_car(name), speed=speed, fps=10)
-        seat.hold(0.1)
-        seat.hold(1.2, "Left")
-        return np.linalg.norm(seat.car.acceleration[:2])
+        viewport = Viewport(inputs, hp.load_car(name), speed=speed, fps=10)
+        viewport.hold(0.1)
+        viewport.hold(1.2, "Left")
+        return np.linalg.norm(viewport.car.acceleration[:2])
 
     assert cornering(1.0) > 0.95 * cornering(0.0)  # less than a driver would notice
 
 
 def test_gear_keys_overrule_an_automatic_and_never_find_reverse_at_speed(inputs):
-    seat = Seat(inputs, speed=12.0)
-    seat.hold(0.5)
-    before = seat.car.gear
-    seat.tap("E")
-    assert seat.car.gear == before + 1
+    viewport = Viewport(inputs, speed=12.0)
+    viewport.hold(0.5)
+    before = viewport.car.gear
+    viewport.tap("E")
+    assert viewport.car.gear == before + 1
     for _ in range(before + 3):
-        seat.tap("Q")
-    assert seat.car.gear == 1
+        viewport.tap("Q")
+    assert viewport.car.gear == 1
 
 
 def test_no_default_key_or_button_asks_for_two_things():
@@ -163,9 +165,9 @@ def test_no_default_key_or_button_asks_for_two_things():
 def test_one_player_has_both_sets_of_keys_and_two_have_one_each(inputs):
     keyboard = Keyboard(inputs)
     keyboard.hold("W", "Left")
-    assert inputs.demand(0).keys[:3] == (1, 0, 1)
+    assert inputs.raw_input(0).keys[:3] == (1, 0, 1)
     inputs.players = 2
-    assert [inputs.demand(player).keys[:3] for player in (0, 1)] == [(0, 0, 1), (1, 0, 0)]
+    assert [inputs.raw_input(player).keys[:3] for player in (0, 1)] == [(0, 0, 1), (1, 0, 0)]
 
     keyboard.hold("R")
     inputs.begin_frame()

@@ -11,14 +11,14 @@ from imgui_bundle import imgui
 from playground import push, wait_until
 
 import hairpin as hp
-from hairpin.app.context import Stage
+from hairpin.app.context import AppContext
 from hairpin.app.platform.sdl import sdl2
-from hairpin.app.screens.menu import MenuScreen
-from hairpin.app.screens.online.joining import JoinScreen
+from hairpin.app.screens.main_menu import MenuScreen
+from hairpin.app.screens.online.join import JoinScreen
 from hairpin.app.screens.online.lobby import LobbyPage
-from hairpin.app.screens.online.racing import RacePage
+from hairpin.app.screens.online.race import RacePage
 from hairpin.app.screens.online.screen import OnlineScreen
-from hairpin.app.screens.online.table import Line, draw_table
+from hairpin.app.screens.online.text import TableRow, draw_table
 from hairpin.app.settings import Settings
 from hairpin.app.widgets import theme
 
@@ -47,11 +47,11 @@ def server():
 
 
 @pytest.fixture
-def stage(rig, tmp_path, monkeypatch):
+def context(rig, tmp_path, monkeypatch):
     monkeypatch.setenv("HAIRPIN_DATA", str(tmp_path))
-    with closing(Stage(rig.app, Settings.load())) as stage:
-        stage.settings.quality = "low"
-        yield stage
+    with closing(AppContext(rig.app, Settings.load())) as context:
+        context.settings.quality = "low"
+        yield context
 
 
 def with_control(rig, letter):
@@ -63,8 +63,8 @@ def with_control(rig, letter):
         rig.frames(3)
 
 
-def join(rig, stage, invite):
-    stage.app.push(JoinScreen(stage))
+def join(rig, context, invite):
+    context.app.push(JoinScreen(context))
     rig.frames(4)
     sdl2.SDL_SetClipboardText(invite)
     with_control(rig, "v")
@@ -75,19 +75,19 @@ def join(rig, stage, invite):
     rig.tap("Return")
 
 
-def test_a_player_joins_races_watches_and_hears_that_the_server_has_stopped(rig, server, stage):
-    join(rig, stage, b"hairpin join " + server.stdout.readline())
+def test_a_player_joins_races_watches_and_hears_that_the_server_has_stopped(rig, server, context):
+    join(rig, context, b"hairpin join " + server.stdout.readline())
     wait_until(rig, lambda: isinstance(rig.screen, OnlineScreen), PATIENCE)
-    online, guest = rig.screen, rig.screen.guest
-    assert guest.name == Settings.load().name == NAME
+    online, client = rig.screen, rig.screen.client
+    assert client.name == Settings.load().name == NAME
 
     rig.tap("Down", "Right", "Up", "Return")  # the other car, and ready
-    wait_until(rig, lambda: guest.phase == "racing")
-    assert (guest.names, guest.specs) == ((NAME,), (hp.load_car("kart"),))
+    wait_until(rig, lambda: client.phase == "racing")
+    assert (client.names, client.specs) == ((NAME,), (hp.load_car("kart"),))
 
     rig.tap("P", "0", "Tab", "Escape")  # neither freezing nor the menu stops the clock
-    paused_at = guest.time
-    wait_until(rig, lambda: guest.time > paused_at + 0.2)
+    paused_at = client.time
+    wait_until(rig, lambda: client.time > paused_at + 0.2)
     assert online.page.pause
     rig.tap("Escape")
     rig.press("Up")
@@ -95,36 +95,36 @@ def test_a_player_joins_races_watches_and_hears_that_the_server_has_stopped(rig,
     rig.release("Up")
     (row,) = json.loads(server.stdout.readline())
     assert (row["status"], row["laps"]) == ("finished", 1)
-    assert [asdict(result) for result in guest.results()] == [row]
-    assert guest.standings()[0].lap_times == row["lap_times_s"]
+    assert [asdict(result) for result in client.results()] == [row]
+    assert client.standings()[0].lap_times == row["lap_times_s"]
 
     rig.tap("Down", "Down", "Right")  # watch the next one
-    wait_until(rig, lambda: guest.lobby.members[0].spectator)
-    with hp.Client(rig.app.screens[0].visit.invite, name="Bob") as other:
+    wait_until(rig, lambda: client.lobby.members[0].spectator)
+    with hp.Client(rig.app.screens[0].request.invite, name="Bob") as other:
         other.ready()
-        wait_until(rig, lambda: (other.advance(), guest.phase == "racing")[1])
+        wait_until(rig, lambda: (other.advance(), client.phase == "racing")[1])
         assert isinstance(online.page, RacePage)
         assert online.page.status == "Watching Bob"
 
     server.stdin.close()
-    wait_until(rig, lambda: rig.app.screens[0].visit.failure)
-    assert "the server has stopped" in str(rig.app.screens[0].visit.failure)
+    wait_until(rig, lambda: rig.app.screens[0].request.failure)
+    assert "the server has stopped" in str(rig.app.screens[0].request.failure)
     rig.tap("Return")
     assert isinstance(rig.screen, JoinScreen)
 
 
-def test_what_is_not_an_invite_is_refused_and_stays_to_be_mended(rig, stage):
-    join(rig, stage, b"hello there")
+def test_what_is_not_an_invite_is_refused_and_stays_to_be_mended(rig, context):
+    join(rig, context, b"hello there")
     wait_until(rig, lambda: isinstance(rig.screen, JoinScreen))
-    assert isinstance(rig.screen.visit.failure, hp.InputError)
-    assert (rig.screen.visit.invite, rig.screen.visit.name) == ("hello there", NAME)
+    assert isinstance(rig.screen.request.failure, hp.InputError)
+    assert (rig.screen.request.invite, rig.screen.request.name) == ("hello there", NAME)
     rig.tap("Escape")
     assert not rig.app.screens
 
 
-def test_the_menu_leads_to_joining(rig, stage, monkeypatch):
-    monkeypatch.setattr(MenuScreen, "_keep_up_preview", lambda _: None)  # it takes seconds
-    stage.app.push(MenuScreen(stage))
+def test_the_menu_leads_to_joining(rig, context, monkeypatch):
+    monkeypatch.setattr(MenuScreen, "_update_preview", lambda _: None)  # it takes seconds
+    context.app.push(MenuScreen(context))
     rig.frames(3)
     x, y, *_ = rig.screen.list.places["Join a race"]
     rig.click(x + 5, y + 5)
@@ -136,7 +136,7 @@ def test_names_are_drawn_as_they_are_and_keep_to_their_column(window):
         for _ in range(2):
             window.begin_frame()
             with theme.box("table", (0, 0), (0, 0), imgui.WindowFlags_.no_background):
-                draw_table("names", {"": 300, " ": 300}, [Line((name, ""))], 200)
+                draw_table("names", {"": 300, " ": 300}, [TableRow((name, ""))], 200)
             window.end_frame()
         return (window.screenshot().min(axis=2) > 128).any(axis=0).nonzero()[0].max()
 

@@ -5,7 +5,7 @@ from itertools import combinations
 import pytest
 
 import hairpin as hp
-from hairpin.app.session.live_feed import LiveFrames
+from hairpin.app.session.feeds import LiveFrames
 from hairpin.app.widgets.overlay_layer import OverlayLayer, compile_overlays
 from hairpin.overlay.cameras import CAMERAS
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import hairpin as hp
-from hairpin.app.widgets.panels import drive_maths
-from hairpin.app.widgets.panels.subject import Subject
+from hairpin.app.widgets.panels import engine_and_drag
+from hairpin.app.widgets.panels.car_sample import CarSample
 from hairpin.app.widgets.panels.tyre_maths import tyres_of
 from hairpin.overlay.world_frames import WorldFrames
 
@@ -30,10 +30,10 @@ def number(text):
     return float(text.replace("−", "-"))
 
 
-def calculate(working, column=0):
+def calculate(calc, column=0):
     """Key in every line as it is shown, check each result, and return the figures by name."""
     total, figures = None, {}
-    for line in working.lines:
+    for line in calc.lines:
         text = line.figures[column]
         value = figures[line.name] = number(text)
         if line.sign == "=":
@@ -55,7 +55,7 @@ def start(spec, surface="tarmac", speed=0.0):
     world = hp.World(hp.Ground.flat(surface))
     car = world.add_car(spec, speed=speed)
     frames = WorldFrames(world)
-    return world, car, lambda: Subject(frames.frame(), 0, world.ground)
+    return world, car, lambda: CarSample(frames.frame(), 0, world.ground)
 
 
 def eight_wheeler():
@@ -67,12 +67,12 @@ def eight_wheeler():
 
 def check_tyres(spec, surface):
     """Corner under power, then slide with the brakes locked."""
-    world, car, subject = start(spec.change(UNAIDED), surface, speed=22.0)
+    world, car, sample = start(spec.change(UNAIDED), surface, speed=22.0)
     slips = []
     for controls in ({"throttle": 0.25, "steer": 0.12}, {"throttle": 0, "brake": 1, "steer": 0.5}):
         car.control(**controls)
         world.run(0.8)
-        for tyre, wheel in zip(tyres_of(subject()), car.wheels, strict=True):
+        for tyre, wheel in zip(tyres_of(sample()), car.wheels, strict=True):
             slips.append(tyre.slip)
             # Slips are shown to four decimals, and divided by about 0.1.
             assert evaluate(tyre.slip_formula()) == pytest.approx(tyre.slip, rel=1e-3, abs=1e-3)
@@ -81,7 +81,7 @@ def check_tyres(spec, surface):
             close = 0.01 * wheel.load + 1
             forces = wheel.forward_force, wheel.lateral_force
             for column, (way, force) in enumerate(zip(tyre.directions, forces, strict=True)):
-                shown = calculate(tyre.working(), column)
+                shown = calculate(tyre.calculation(), column)
                 grip = evaluate(way.formula(tyre.slip))
                 assert grip == pytest.approx(shown["grip from the curve"], abs=0.002)
                 assert shown["force"] == pytest.approx(force, abs=close)
@@ -115,13 +115,13 @@ def test_so_do_those_of_a_measured_tyre(shared):
 @pytest.mark.parametrize("throttle", [0.0, 0.5, 1.0])
 @pytest.mark.parametrize("name", ["roadster", "kart", "truck", "rally"])
 def test_the_engines_figures_come_to_the_push_of_the_tyres(name, throttle):
-    world, car, subject = start(hp.load_car(name).change({"gearbox.mode": "manual"}), speed=24.0)
+    world, car, sample = start(hp.load_car(name).change({"gearbox.mode": "manual"}), speed=24.0)
     car.control(throttle=throttle)
     world.run(1.0)
-    working = drive_maths.engine_working(subject())
-    shown, push = calculate(working), sum(wheel.forward_force for wheel in car.wheels)
+    calc = engine_and_drag.engine_calculation(sample())
+    shown, push = calculate(calc), sum(wheel.forward_force for wheel in car.wheels)
 
-    assert drive_maths.interference(subject(), working) == ""
+    assert engine_and_drag.interference(sample(), calc) == ""
     # Slip makes the wheels speed up a few percent faster than the car, and inertia is a tenth.
     assert shown["push of the tyres"] == pytest.approx(push, rel=0.01, abs=2)
     torque = sum(wheel.drive_torque for wheel in car.wheels)
@@ -131,12 +131,12 @@ def test_the_engines_figures_come_to_the_push_of_the_tyres(name, throttle):
 
 
 def test_the_engine_panel_says_what_its_sum_leaves_out():
-    world, car, subject = start(hp.load_car("roadster"))
+    world, car, sample = start(hp.load_car("roadster"))
 
     def reason(seconds, **controls):
         car.control(**controls)
         world.run(seconds)
-        return drive_maths.interference(subject(), drive_maths.engine_working(subject()))
+        return engine_and_drag.interference(sample(), engine_and_drag.engine_calculation(sample()))
 
     assert "clutch" in reason(0.3, throttle=0.5)
     assert "limiter" in reason(8, throttle=1, gear=1)
@@ -154,11 +154,11 @@ def test_the_engine_panel_says_what_its_sum_leaves_out():
     ],
 )
 def test_a_car_reaches_the_top_speed_that_is_shown(name, changes, surface, at_redline):
-    world, car, subject = start(hp.load_car(name).change(changes), smooth(surface), speed=20.0)
+    world, car, sample = start(hp.load_car(name).change(changes), smooth(surface), speed=20.0)
     car.control(throttle=1)
     world.run(200)
-    top = drive_maths.top_speed(drive_maths.balance_of(subject()))
-    now, predicted = (calculate(drive_maths.drag_working(subject()), n) for n in (0, 1))
+    top = engine_and_drag.top_speed(engine_and_drag.balance_of(sample()))
+    now, predicted = (calculate(engine_and_drag.drag_calculation(sample()), n) for n in (0, 1))
 
     assert (top.gear, top.at_redline) == (car.gear, at_redline)
     # The chart leaves out tyre slip, which is up to 2% of the speed.
@@ -170,10 +170,10 @@ def test_a_car_reaches_the_top_speed_that_is_shown(name, changes, surface, at_re
 
 def test_the_drag_that_is_shown_in_a_slipstream_is_what_slows_the_car():
     spec = hp.load_car("roadster").change({"tyres.forward_grip": 0})
-    world, car, subject = start(spec, smooth("tarmac"), speed=40.0)
+    world, car, sample = start(spec, smooth("tarmac"), speed=40.0)
     world.add_car(spec, (10, 0), speed=40.0)
     world.step(4)
-    shown = calculate(drive_maths.drag_working(subject()), 0)
+    shown = calculate(engine_and_drag.drag_calculation(sample()), 0)
     assert car.slipstream > 0.15
     # The panel rounds its figures to three digits.
     assert shown["drag"] == pytest.approx(-car.acceleration[0] * spec.body.mass, rel=0.005)
@@ -181,4 +181,4 @@ def test_the_drag_that_is_shown_in_a_slipstream_is_what_slows_the_car():
 
 def test_an_engine_too_weak_to_move_has_no_top_speed():
     spec = hp.load_car("truck").change({"engine.torque_curve": [[1000, 1]]})
-    assert drive_maths.top_speed(drive_maths.Balance(spec, 0.01)).speed == 0
+    assert engine_and_drag.top_speed(engine_and_drag.ForceBalance(spec, 0.01)).speed == 0

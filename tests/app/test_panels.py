@@ -9,12 +9,11 @@ from imgui_bundle import imgui
 
 import hairpin as hp
 from hairpin.app.platform.main_loop import Screen
-from hairpin.app.session.live_feed import LiveFrames
-from hairpin.app.session.replay_feed import ReplayFrames
+from hairpin.app.session.feeds import LiveFrames, ReplayFrames
 from hairpin.app.widgets.panels import plots
 from hairpin.app.widgets.panels.chart import chart
-from hairpin.app.widgets.panels.host import Panels
 from hairpin.app.widgets.panels.plots import steady_range
+from hairpin.app.widgets.panels.tabs import Panels
 from hairpin.game.series import Series
 from hairpin.record.channels import CHANNELS
 

@@ -11,7 +11,7 @@ import pytest
 from playground import RING
 
 import hairpin as hp
-from hairpin.app.context import Stage
+from hairpin.app.context import AppContext
 from hairpin.app.screens.replay.screen import ReplayScreen
 from hairpin.app.screens.replay.video import write_video
 from hairpin.app.settings import Settings
@@ -34,8 +34,8 @@ def recorded(tmp_path_factory):
 @pytest.fixture
 def screen(rig, recorded):
     rig.fps = 20
-    with closing(Stage(rig.app, Settings(quality="low"))) as stage:
-        rig.app.push(ReplayScreen(stage, hp.load_replay(recorded), car=0, start=5.0))
+    with closing(AppContext(rig.app, Settings(quality="low"))) as context:
+        rig.app.push(ReplayScreen(context, hp.load_replay(recorded), car=0, start=5.0))
         yield rig.screen
 
 
@@ -66,7 +66,7 @@ def test_dragging_the_timeline_seeks(rig, screen):
     rig.drag((left + 3, top + height / 2), (left + 0.75 * width, top + height / 2))
     length = replay.end - replay.start
     assert screen.feed.time == pytest.approx(replay.start + 0.75 * length, abs=length / width)
-    assert screen.viewer.seats[0].camera.name == "chase", "the drag was not the camera's"
+    assert screen.viewer.viewports[0].camera.name == "chase", "the drag was not the camera's"
 
 
 def test_every_camera_and_overlay_changes_the_picture(rig, screen):

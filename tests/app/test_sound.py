@@ -9,8 +9,8 @@ import pytest
 
 import hairpin as hp
 from hairpin.app.settings import Settings
-from hairpin.app.sound.sound import Sound, Synthesiser
-from hairpin.app.sound.timbres import RATE
+from hairpin.app.sound.output import Sound, Synthesiser
+from hairpin.app.sound.waveforms import RATE
 from hairpin.content.cars.loading import preset_names
 from hairpin.overlay.frame import FrameContact
 from hairpin.overlay.world_frames import WorldFrames

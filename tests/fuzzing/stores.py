@@ -14,7 +14,7 @@ from fuzzing.reader import TESTS, Reader
 from recording import new_race
 
 import hairpin as hp
-from hairpin.app.editor.model.recovery import abandoned
+from hairpin.app.editor.model.saving import abandoned
 from hairpin.app.settings import Settings
 from hairpin.lab.sweep.progress import ProgressFile
 from hairpin.net.invite import read_invite

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import hairpin as hp
-from hairpin.app.session.replay_feed import ReplayFrames
+from hairpin.app.session.feeds import ReplayFrames
 from hairpin.overlay.colours import BLUE, CYAN, GREEN, ORANGE, PURPLE, RED, WHITE, YELLOW
 from hairpin.overlay.overlays import Chosen
 

@@ -1,4 +1,4 @@
-"""`Stage`: the window, and all that lasts from one screen to the next."""
+"""`AppContext`: the window, and all that lasts from one screen to the next."""
 
 import logging
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from hairpin.app.render.quality import default_quality
 from hairpin.app.render.scene import Scene
 from hairpin.app.session.loader import Loader
 from hairpin.app.settings import Settings
-from hairpin.app.sound.sound import Sound
+from hairpin.app.sound.output import Sound
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.notices import Notices
 from hairpin.util.errors import InputError
@@ -26,7 +26,7 @@ from hairpin.util.files.user_folders import first_free
 _log = logging.getLogger("hairpin")
 
 
-class Stage:
+class AppContext:
     """A window that is offscreen makes no sound."""
 
     def __init__(self, app: App, settings: Settings) -> None:
@@ -37,21 +37,21 @@ class Stage:
         self.scene = Scene(self.window.ctx)
         self.loader = Loader()
         self._usual_quality = default_quality(self.window.ctx, not self.window.offscreen)
-        self.complain(settings.problem)
-        self.complain(self.sound.problem if self.sound else None)
+        self.warn(settings.problem)
+        self.warn(self.sound.problem if self.sound else None)
 
     @property
     def quality(self) -> str:
         return self._usual_quality if self.settings.quality == "auto" else self.settings.quality
 
-    def complain(self, problem: object) -> None:
+    def warn(self, problem: object) -> None:
         """Tell of something that the game goes on without, on the screen and in the terminal."""
         if problem:
             self.notices.show(str(problem), colour=theme.BAD)
             _log.warning("hairpin: %s", problem)
 
-    def remember(self) -> None:
-        self.complain(self.settings.save())
+    def save_settings(self) -> None:
+        self.warn(self.settings.save())
 
     def silence(self) -> None:
         if self.sound:
@@ -63,51 +63,53 @@ class Stage:
                 if part:
                     stack.callback(part.close)
             self.app.quit()
-            self.remember()
+            self.save_settings()
 
 
 @contextmanager
-def open_stage(size: tuple[int, int] = (1280, 720), *, offscreen: bool = False) -> Iterator[Stage]:
+def open_context(
+    size: tuple[int, int] = (1280, 720), *, offscreen: bool = False
+) -> Iterator[AppContext]:
     """Offscreen, the player's settings are neither read nor written."""
     with Window(size, offscreen=offscreen) as window:
         settings = Settings() if offscreen else Settings.load()
         window.fullscreen = settings.fullscreen
-        with closing(Stage(App(window), settings)) as stage:
-            yield stage
+        with closing(AppContext(App(window), settings)) as context:
+            yield context
 
 
-class StageScreen(Screen):
+class BaseScreen(Screen):
     """Sees to the keys that work on every screen. An override calls `super()`."""
 
-    def __init__(self, stage: Stage) -> None:
-        self.stage = stage
+    def __init__(self, context: AppContext) -> None:
+        self.context = context
 
     def handle(self, event: SdlEvent) -> None:
-        self.stage.inputs.handle(event)
+        self.context.inputs.handle(event)
 
     def update(self, seconds: float) -> None:
-        stage, inputs, settings = self.stage, self.stage.inputs, self.stage.settings
+        context, inputs, settings = self.context, self.context.inputs, self.context.settings
         inputs.begin_frame(typing=imgui.get_io().want_text_input)
-        for news in inputs.take_news():
-            stage.notices.show(news)
+        for message in inputs.take_messages():
+            context.notices.show(message)
         if inputs.pressed("fullscreen"):
-            stage.window.fullscreen = settings.fullscreen = not settings.fullscreen
+            context.window.fullscreen = settings.fullscreen = not settings.fullscreen
         if inputs.pressed("mute"):
             settings.muted = not settings.muted
-            stage.notices.show("Sound off" if settings.muted else "Sound on", topic="sound")
+            context.notices.show("Sound off" if settings.muted else "Sound on", topic="sound")
         if inputs.pressed("screenshot"):
             self._save_picture()
 
     def draw_gui(self) -> None:
-        self.stage.notices.draw(imgui.get_io().delta_time)
+        self.context.notices.draw(imgui.get_io().delta_time)
 
     def _save_picture(self) -> None:
         stem = f"hairpin-{datetime.now():%Y%m%d-%H%M%S}"
         names = (Path(f"{stem}-{n}.png" if n else f"{stem}.png") for n in count())
         path = first_free(names).absolute()
         try:
-            self.stage.window.save_screenshot(path)
+            self.context.window.save_screenshot(path)
         except InputError as error:
-            self.stage.complain(error)
+            self.context.warn(error)
         else:
-            self.stage.notices.show(f"Saved {path}", topic="screenshot")
+            self.context.notices.show(f"Saved {path}", topic="screenshot")

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from hairpin.app.platform.input.actions import MAX_PLAYERS
-from hairpin.app.session.lineup import MAX_RIVALS, Lineup
+from hairpin.app.platform.input.bindings import MAX_PLAYERS
+from hairpin.app.session.race_setup import MAX_RIVALS, RaceSetup
 from hairpin.content.cars.loading import load_car, preset_names
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
@@ -51,7 +51,7 @@ def play(
     the last frame is saved as a PNG file.
     """
     need_extra("play")
-    from hairpin.app import opening
+    from hairpin.app import launch
     from hairpin.app.platform.window import check_size
 
     size = check_size(size)
@@ -63,21 +63,23 @@ def play(
     workshop = Workshop(script)
     chosen = workshop.choices
     overlays = chosen.overlays if overlays is None else overlays
-    look = opening.Look(
+    view = launch.InitialView(
         camera, None if overlays is None else read_names(overlays), panel or chosen.panel
     )
     about_race = track, car, rivals, laps, players, hz, script, seconds, picture, panel
     if all(said is None for said in about_race):
-        opening.open_menu(size, look)
+        launch.open_menu(size, view)
         return
-    lineup = _line_up(chosen, track, car, rivals, laps, players, hz)
+    setup = _make_setup(chosen, track, car, rivals, laps, players, hz)
     if picture:
-        opening.photograph(size, look, lineup, workshop, 5 if seconds is None else seconds, picture)
+        launch.take_screenshot(
+            size, view, setup, workshop, 5 if seconds is None else seconds, picture
+        )
     else:
-        opening.open_race(size, look, lineup, workshop, seconds)
+        launch.open_race(size, view, setup, workshop, seconds)
 
 
-def _line_up(
+def _make_setup(
     chosen: Choices,
     track: Level | PathLike | None,
     car: CarSpec | PathLike | None,
@@ -85,7 +87,7 @@ def _line_up(
     laps: int | None,
     players: int | None,
     hz: float | None,
-) -> Lineup:
+) -> RaceSetup:
     rivals = checks.whole("rivals", chosen.rivals or 0 if rivals is None else rivals, 0, MAX_RIVALS)
     players = checks.whole("players", 1 if players is None else players, 1, MAX_PLAYERS)
     if laps is None:
@@ -94,8 +96,8 @@ def _line_up(
     hz = checks.number("hz", chosen.hz or 120 if hz is None else hz, MIN_HZ, MAX_HZ)
     if car is None and chosen.car:
         spec, source = chosen.car.spec, chosen.car.path
-        return Lineup(_course(track, chosen), spec, source, rivals, laps or None, players, hz=hz)
-    return Lineup(_course(track, chosen), *_car(car), rivals, laps or None, players, hz=hz)
+        return RaceSetup(_course(track, chosen), spec, source, rivals, laps or None, players, hz=hz)
+    return RaceSetup(_course(track, chosen), *_car(car), rivals, laps or None, players, hz=hz)
 
 
 def _car(car: CarSpec | PathLike | None) -> tuple[CarSpec, str | Path | None]:

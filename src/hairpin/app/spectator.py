@@ -22,7 +22,7 @@ from hairpin.overlay.wording import speed_text
 from hairpin.overlay.world_frames import WorldFrames
 
 
-class _Theatre:
+class _SharedWindow:
     """A window with its scene. A process can have only one, so spectators take turns in it."""
 
     def __init__(self, size: tuple[int, int], offscreen: bool, track: Level) -> None:
@@ -39,7 +39,7 @@ class _Theatre:
 class Spectator:
     """It shows the first `cars` of the world. Once its window has been closed, it shows nothing."""
 
-    _theatre: ClassVar[_Theatre | None] = None
+    _shared_window: ClassVar[_SharedWindow | None] = None
     _open: ClassVar["WeakSet[Spectator]"] = WeakSet()
 
     def __init__(
@@ -63,13 +63,13 @@ class Spectator:
         """Follow a car. Offscreen, return the picture. In a window, show one each `seconds`."""
         if self not in self._open:
             return None
-        theatre = self._take_turn()
-        window, frame = theatre.window, self._frames.frame()
-        if not self._offscreen and not all(map(self._stays_after, window.events())):
+        shared = self._acquire_window()
+        window, frame = shared.window, self._frames.frame()
+        if not self._offscreen and not all(map(self._handle_event, window.events())):
             self.close()
             return None
-        renderer, cast = theatre.scene.of(theatre.track, theatre.quality)
-        cast.show(frame)
+        renderer, objects = shared.scene.of(shared.track, shared.quality)
+        objects.show(frame)
         window.begin_frame(seconds)
         _draw(renderer, window, self._camera, frame, car)
         if not self._offscreen:
@@ -85,12 +85,12 @@ class Spectator:
 
     def pictures_of_each(self, seconds: float) -> tuple[NDArray[np.uint8], ...]:
         """Offscreen, a picture of each car as if it were alone."""
-        theatre = self._take_turn()
-        window, frame, pictures = theatre.window, self._frames.frame(), []
-        renderer, cast = theatre.scene.of(theatre.track, theatre.quality)
+        shared = self._acquire_window()
+        window, frame, pictures = shared.window, self._frames.frame(), []
+        renderer, objects = shared.scene.of(shared.track, shared.quality)
         if not self._own_cameras:
             self._own_cameras = [Camera(self._camera.name, self._track) for _ in frame.specs]
-        for car in cast.show_each_alone(frame):
+        for car in objects.show_each_alone(frame):
             window.begin_frame(seconds)
             _draw(renderer, window, self._own_cameras[car], frame, car)
             window.end_frame()
@@ -99,30 +99,30 @@ class Spectator:
 
     def close(self) -> None:
         self._open.discard(self)
-        theatre = Spectator._theatre
-        if theatre and not any(
-            other._offscreen == theatre.window.offscreen for other in self._open
-        ):
-            Spectator._theatre = None
-            theatre.close()
+        shared = Spectator._shared_window
+        if shared and not any(other._offscreen == shared.window.offscreen for other in self._open):
+            Spectator._shared_window = None
+            shared.close()
 
-    def _take_turn(self) -> _Theatre:
-        theatre = Spectator._theatre
-        if theatre and theatre.window.offscreen != self._offscreen:
-            theatre.close()
-            theatre = Spectator._theatre = None
-        if theatre is None:
-            theatre = Spectator._theatre = _Theatre(self._size, self._offscreen, self._track)
-        if theatre.last_user != id(self):
-            theatre.last_user = id(self)
-            theatre.scene.clear()
-            if theatre.track != self._track:  # else its scenery will do
-                theatre.track = self._track
-        if self._offscreen and theatre.window.size != self._size:
-            theatre.window.resize(self._size)
-        return theatre
+    def _acquire_window(self) -> _SharedWindow:
+        shared = Spectator._shared_window
+        if shared and shared.window.offscreen != self._offscreen:
+            shared.close()
+            shared = Spectator._shared_window = None
+        if shared is None:
+            shared = Spectator._shared_window = _SharedWindow(
+                self._size, self._offscreen, self._track
+            )
+        if shared.last_user != id(self):
+            shared.last_user = id(self)
+            shared.scene.clear()
+            if shared.track != self._track:  # else its scenery will do
+                shared.track = self._track
+        if self._offscreen and shared.window.size != self._size:
+            shared.window.resize(self._size)
+        return shared
 
-    def _stays_after(self, event: Any) -> bool:
+    def _handle_event(self, event: Any) -> bool:
         key = event.key.keysym.sym if event.type == sdl2.SDL_KEYDOWN else None
         if key == sdl2.SDLK_c:
             self._camera.next()

@@ -24,13 +24,13 @@ def edit(
     """Draw a track, or change one, and drive it. With no track, it starts with an empty map."""
 
     need_extra("play")
-    from hairpin.app.context import open_stage
+    from hairpin.app.context import open_context
     from hairpin.app.editor.model.document import Document
     from hairpin.app.editor.screen import EditorScreen
     from hairpin.app.platform.window import check_size
 
     pixels = check_size(read_size(size))
     document = None if track is None else Document.open(track, width=width, scale=scale)
-    with open_stage(pixels) as stage:
-        stage.app.push(EditorScreen(stage, document))
-        stage.app.run()
+    with open_context(pixels) as context:
+        context.app.push(EditorScreen(context, document))
+        context.app.run()

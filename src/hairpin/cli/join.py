@@ -59,16 +59,16 @@ def _open_window(
 
     invite = str(read_invite(invite))
     need_extra("play")
-    from hairpin.app.screens.online.connecting import open_visit
-    from hairpin.app.screens.online.guest import Visit
+    from hairpin.app.screens.online.client import JoinRequest
+    from hairpin.app.screens.online.join import join_in_window
 
-    open_visit(visit := Visit(invite, name or "", car, spectate))
-    if visit.guest and visit.guest.results():
-        _print_results(visit.guest, as_json)
-    elif as_json and not visit.failure:
+    join_in_window(request := JoinRequest(invite, name or "", car, spectate))
+    if request.client and request.client.results():
+        _print_results(request.client, as_json)
+    elif as_json and not request.failure:
         print_json({"results": []})
-    if visit.failure:
-        raise visit.failure
+    if request.failure:
+        raise request.failure
 
 
 def _print_results(client: "Client", as_json: bool) -> None:

@@ -12,8 +12,8 @@ from hairpin.util.errors import InputError, brief, suggest
 from hairpin.util.extras import need_extra
 
 if TYPE_CHECKING:
-    from hairpin.app.opening import Look
-    from hairpin.app.screens.replay.showing import Clip
+    from hairpin.app.launch import InitialView
+    from hairpin.app.screens.replay.launch import Clip
 
 _PANELS = "tyres", "engine", "drag", "plots"
 _MAX_FPS = 240
@@ -40,7 +40,7 @@ def replay(
 
     need_extra("play", *(["av"] if video else []))
     from hairpin.app.platform.window import check_size
-    from hairpin.app.screens.replay import showing
+    from hairpin.app.screens.replay import launch
     from hairpin.util import checks
 
     pixels, fps = check_size(read_size(size)), checks.whole("--fps", fps, 1, _MAX_FPS)
@@ -51,24 +51,24 @@ def replay(
     look, clip = _look(camera, overlays, panel), _clip(file, follow, start, end)
     frames = None
     if video is None:
-        showing.watch(clip, pixels, look)
+        launch.watch(clip, pixels, look)
     else:
         with working("Filming") as show:
-            frames = showing.film(clip, pixels, look, video, fps, show)
+            frames = launch.export_video(clip, pixels, look, video, fps, show)
     if as_json:
         print_json({"video": video and str(video), "frames": frames, "size": list(pixels)})
     elif frames:
         say(f"Saved {frames / fps:.1f} s as {video}")
 
 
-def _look(camera: str | None, overlays: str | None, panel: str | None) -> "Look":
-    from hairpin.app.opening import Look
+def _look(camera: str | None, overlays: str | None, panel: str | None) -> "InitialView":
+    from hairpin.app.launch import InitialView
     from hairpin.overlay.cameras import Camera
     from hairpin.overlay.overlays import read_names
 
     if panel is not None and panel not in _PANELS:
         raise InputError(f"a replay has no panel {brief(panel)}: {suggest(panel, _PANELS)}")
-    return Look(
+    return InitialView(
         None if camera is None else Camera(camera).name,
         None if overlays is None else read_names(overlays),
         panel,
@@ -76,7 +76,7 @@ def _look(camera: str | None, overlays: str | None, panel: str | None) -> "Look"
 
 
 def _clip(file: Path, follow: str | None, start: float | None, end: float | None) -> "Clip":
-    from hairpin.app.screens.replay.showing import Clip
+    from hairpin.app.screens.replay.launch import Clip
     from hairpin.record.replay.replay import load_replay
     from hairpin.util import checks
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from imgui_bundle import imgui
 
-from hairpin.app.editor.desk import Desk
+from hairpin.app.editor.state import EditorState
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.theme import paragraph
 from hairpin.util.user_code.loading import showable
@@ -24,13 +24,13 @@ class Question(NamedTuple):
     text: str
     answers: Mapping[str, Callable[[], object] | None]
 
-    def draw(self, desk: Desk) -> bool:
+    def draw(self, state: EditorState) -> bool:
         """Returns whether it has been answered."""
         with _dialog(self.title, 460):
             paragraph(self.text, theme.TEXT)
-            answer = _draw_answers(desk, list(self.answers))
+            answer = _draw_answers(state, list(self.answers))
         if answer and (action := self.answers[answer]):
-            desk.later(action)
+            state.defer(action)
         return answer is not None
 
 
@@ -52,32 +52,32 @@ class FileChooser:
         folder, self.name = start
         self._enter(next(filter(os.path.isdir, (folder, *folder.parents)), Path.home()))
 
-    def draw(self, desk: Desk) -> bool:
+    def draw(self, state: EditorState) -> bool:
         """Returns whether it has been cancelled. After a choice, it is `choose` that closes it."""
         unit = theme.scale()
         with _dialog(self.title, 640):
             if self._offers:
-                self._draw_offers(desk, (190 * unit, 328 * unit))
+                self._draw_offers(state, (190 * unit, 328 * unit))
             imgui.begin_group()
-            self._draw_folder(desk)
-            twice = self._draw_entries(desk, 300 * unit)
+            self._draw_folder(state)
+            twice = self._draw_entries(state, 300 * unit)
             imgui.end_group()
-            self._draw_name(desk)
+            self._draw_name(state)
             if self.problem:
                 paragraph(self.problem, theme.BAD)
-            answer = _draw_answers(desk, [self._verb, "Cancel"])
+            answer = _draw_answers(state, [self._verb, "Cancel"])
         if twice or answer == self._verb:
-            self._accept(desk)
+            self._accept(state)
         return answer == "Cancel"
 
-    def _accept(self, desk: Desk) -> None:
+    def _accept(self, state: EditorState) -> None:
         name = self.name.strip().strip('"')  # as Windows copies a path
         path = self.folder / os.path.expanduser(name)  # noqa: PTH111  # it never raises
         if os.path.isdir(path):  # noqa: PTH112  # likewise
             self.name = ""
             self._enter(path)
         else:
-            desk.later(partial(self._choose, str(path)))
+            state.defer(partial(self._choose, str(path)))
 
     def _enter(self, folder: Path) -> None:
         self.folder, self.problem, self._wants_keys = folder.resolve(), "", True
@@ -89,19 +89,19 @@ class FileChooser:
         wanted = [one for one in seen if one[1] or one[0].lower().endswith(self._suffixes)]
         self._entries = sorted(wanted, key=lambda one: (not one[1], one[0].casefold()))
 
-    def _draw_offers(self, desk: Desk, size: tuple[float, float]) -> None:
+    def _draw_offers(self, state: EditorState, size: tuple[float, float]) -> None:
         imgui.begin_child("offers", imgui.ImVec2(*size), imgui.ChildFlags_.borders)
         theme.write("Yours, and built in", theme.MUTED)
         for label, source in self._offers.items():
             if imgui.selectable(_legible(label), False)[0]:
-                desk.later(partial(self._choose, source))
-            desk.widgets.note(label)
+                state.defer(partial(self._choose, source))
+            state.widgets.note(label)
         imgui.end_child()
         imgui.same_line()
 
-    def _draw_folder(self, desk: Desk) -> None:
+    def _draw_folder(self, state: EditorState) -> None:
         for label, folder in ("Up", self.folder.parent), ("Home", Path.home()):
-            if desk.widgets.button(label):
+            if state.widgets.button(label):
                 self._enter(folder)
             imgui.same_line()
         backwards = _legible(str(self.folder))[::-1]  # the end of a path says the most
@@ -109,7 +109,7 @@ class FileChooser:
             theme.shortened(backwards, imgui.get_content_region_avail().x)[::-1], theme.MUTED
         )
 
-    def _draw_entries(self, desk: Desk, height: float) -> bool:
+    def _draw_entries(self, state: EditorState, height: float) -> bool:
         """Returns whether a file was double-clicked."""
         twice = False
         imgui.begin_child("entries", imgui.ImVec2(0, height), imgui.ChildFlags_.borders)
@@ -119,7 +119,7 @@ class FileChooser:
                 self._enter(self.folder / name)
             elif imgui.is_item_clicked() and not is_folder:
                 self.name, twice = showable(name), imgui.is_mouse_double_clicked(0)
-            desk.widgets.note(name)
+            state.widgets.note(name)
         if not self._entries:
             paragraph(f"Nothing here ends in {', '.join(self._suffixes)}.")
         elif len(self._entries) > _MOST_ENTRIES:
@@ -127,7 +127,7 @@ class FileChooser:
         imgui.end_child()
         return twice
 
-    def _draw_name(self, desk: Desk) -> None:
+    def _draw_name(self, state: EditorState) -> None:
         imgui.align_text_to_frame_padding()
         theme.write("File name", theme.MUTED)
         imgui.same_line()
@@ -136,7 +136,7 @@ class FileChooser:
             imgui.set_keyboard_focus_here()
         imgui.set_next_item_width(-1)
         _, self.name = imgui.input_text("##file", self.name, imgui.InputTextFlags_.auto_select_all)
-        desk.widgets.note("File name")
+        state.widgets.note("File name")
 
 
 def _legible(name: str) -> str:
@@ -170,12 +170,12 @@ def _dialog(title: str, width: float) -> Iterator[None]:
         imgui.end()
 
 
-def _draw_answers(desk: Desk, labels: list[str]) -> str | None:
+def _draw_answers(state: EditorState, labels: list[str]) -> str | None:
     """Enter gives the first answer, and Esc the last."""
     unit, key, answer = theme.scale(), imgui.Key, None
     imgui.dummy((0, 6 * unit))
     for n, label in enumerate(labels):
-        if desk.widgets.button(label, lit=n == 0, size=(128 * unit, 32 * unit)):
+        if state.widgets.button(label, lit=n == 0, size=(128 * unit, 32 * unit)):
             answer = label
         imgui.same_line()
     if imgui.is_window_appearing():  # the key that brought it up is not its answer

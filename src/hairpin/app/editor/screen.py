@@ -1,4 +1,4 @@
-"""`EditorScreen`: the track editor. It joins the keys and the bars to the map, tools and files."""
+"""`EditorScreen`: the track editor's keys, commands and layout, and driving the edited track."""
 
 import ctypes
 from collections.abc import Callable
@@ -7,22 +7,26 @@ from functools import partial
 
 from imgui_bundle import imgui
 
-from hairpin.app.context import Stage, StageScreen
-from hairpin.app.editor import bars, strip, tracing
-from hairpin.app.editor.bars import Command
-from hairpin.app.editor.canvas import Canvas
-from hairpin.app.editor.desk import Desk
-from hairpin.app.editor.filing import Filing
-from hairpin.app.editor.line_layer import keep_line_up
+from hairpin.app.context import AppContext, BaseScreen
+from hairpin.app.editor import toolbars
+from hairpin.app.editor.file_commands import FileCommands
+from hairpin.app.editor.map_canvas import MapCanvas
+from hairpin.app.editor.map_layers import update_racing_line
 from hairpin.app.editor.model.document import Document
+from hairpin.app.editor.profile_graphs import GRAPHS_HEIGHT, ProfileGraphs
+from hairpin.app.editor.reference_image import PICTURE_SUFFIXES
 from hairpin.app.editor.side_panel import draw_side_panel
-from hairpin.app.editor.tools.marks import GatesTool, PitLaneTool, StartTool
+from hairpin.app.editor.state import EditorState
+from hairpin.app.editor.toolbars import Command
 from hairpin.app.editor.tools.picture import PictureTool
+from hairpin.app.editor.tools.road_shape import HillsTool, PointsTool, WidthTool
 from hairpin.app.editor.tools.scenery import BarrierTool, ConeTool, PaintTool
-from hairpin.app.editor.tools.shape import HillsTool, PointsTool, WidthTool
+from hairpin.app.editor.tools.start_gates_pits import GatesTool, PitLaneTool, StartTool
 from hairpin.app.editor.tools.tool import Tool
-from hairpin.app.editor.trial import start_trial
 from hairpin.app.platform.sdl import SdlEvent, sdl2
+from hairpin.app.screens.driving import DrivingScreen
+from hairpin.app.screens.loading import LoadingScreen
+from hairpin.app.session.race_setup import RaceSetup
 from hairpin.content.cars.loading import load_car
 from hairpin.util.errors import InputError
 
@@ -30,144 +34,150 @@ _ROAD_TOOLS = WidthTool, HillsTool, PaintTool, StartTool, GatesTool, PitLaneTool
 _ARROWS = {"Left": (60, 0), "Right": (-60, 0), "Up": (0, 60), "Down": (0, -60)}  # pixels
 _ZOOMS = {"=": 1.4, "+": 1.4, "Keypad +": 1.4, "-": 1 / 1.4, "Keypad -": 1 / 1.4}
 _REPEATING = {"Ctrl+Z", "Ctrl+Y", "Ctrl+Shift+Z", *_ARROWS, *_ZOOMS}
+_DRIVE_KEYS = sdl2.SDLK_RETURN, sdl2.SDLK_KP_ENTER
+_GRID_GAP = 8.0  # m behind the start line
 
 
-class EditorScreen(StageScreen):
+class EditorScreen(BaseScreen):
     """Closed in any way but by `leave`, as in a crash, it keeps unsaved work for recovery."""
 
-    def __init__(self, stage: Stage, document: Document | None = None) -> None:
-        super().__init__(stage)
-        self.desk = desk = Desk(stage, document or Document.new())
-        self.filing, self.canvas, self.strip = Filing(desk), Canvas(desk), strip.Strip(desk)
-        self._points = PointsTool(desk)
-        self._picture = PictureTool(desk, self.filing.choose_picture)
-        others = (kind(desk) for kind in (*_ROAD_TOOLS, ConeTool))
+    def __init__(self, context: AppContext, document: Document | None = None) -> None:
+        super().__init__(context)
+        self.state = state = EditorState(context, document or Document.new())
+        self.files, self.canvas, self.graphs = (
+            FileCommands(state),
+            MapCanvas(state),
+            ProfileGraphs(state),
+        )
+        self._points = PointsTool(state)
+        self._picture = PictureTool(state, self.files.choose_picture)
+        others = (kind(state) for kind in (*_ROAD_TOOLS, ConeTool))
         self.tools: list[Tool] = [self._points, *others, self._picture]
         self._tool: Tool = self._points
         self._hand = False
         self._car = load_car()
         with suppress(InputError):  # the menu tells of a car file that has gone
-            self._car = load_car(stage.settings.car)
+            self._car = load_car(context.settings.car)
         self._keys = self._bind_keys()
-        desk.later(self.filing.offer_recovery)
+        state.defer(self.files.offer_recovery)
 
     @property
     def tool(self) -> Tool:
-        usable = self.desk.draft.road is not None or not self._tool.needs_road
+        usable = self.state.draft.road is not None or not self._tool.needs_road
         return self._tool if usable else self._points
 
     def handle(self, event: SdlEvent) -> None:
         super().handle(event)
         if event.type == sdl2.SDL_DROPFILE:
-            self.desk.later(partial(self._take_dropped, _dropped_path(event)))
+            self.state.defer(partial(self._take_dropped, _dropped_path(event)))
         elif event.type in (sdl2.SDL_KEYDOWN, sdl2.SDL_KEYUP):
             key, down = _key_name(event), event.type == sdl2.SDL_KEYDOWN
             if event.key.keysym.sym == sdl2.SDLK_SPACE:
                 self._hand = down
             fresh = down and (not event.key.repeat or key in _REPEATING)
-            free = not (self.filing.dialog or imgui.get_io().want_text_input)
+            free = not (self.files.dialog or imgui.get_io().want_text_input)
             if fresh and free and key in self._keys:
-                self.desk.later(partial(self._press, key))
+                self.state.defer(partial(self._press, key))
 
     def update(self, seconds: float) -> None:
         super().update(seconds)
-        desk = self.desk
-        self.stage.silence()
-        self._layout = bars.lay_out(strip.HEIGHT if isinstance(self.tool, HillsTool) else 0)
-        desk.view.reframe(self._layout.map)
-        desk.tracing.keep_up(desk.draft.picture)
-        desk.document.car = self._car
+        state = self.state
+        self.context.silence()
+        self._layout = toolbars.lay_out(GRAPHS_HEIGHT if isinstance(self.tool, HillsTool) else 0)
+        state.view.reframe(self._layout.map)
+        state.image.update(state.draft.picture)
+        state.document.car = self._car
         try:
-            desk.run_errands()
+            state.run_deferred()
         except InputError as error:
-            self.filing.complain(error)
-        if self not in self.stage.app.screens:
+            self.files.warn(error)
+        if self not in self.context.app.screens:
             return
-        if desk.document.dragging and not (self.canvas.dragging or imgui.is_any_item_active()):
-            desk.document.end(gently=True)
+        if state.document.dragging and not (self.canvas.dragging or imgui.is_any_item_active()):
+            state.document.end(gently=True)
         self.canvas.update(self.tool, hand=self._hand)
-        keep_line_up(desk)
-        if news := desk.document.tick():
-            desk.say(news)
+        update_racing_line(state)
+        if news := state.document.tick():
+            state.say(news)
 
     def draw_gui(self) -> None:
-        desk, layout = self.desk, self._layout
+        state, layout = self.state, self._layout
         self.canvas.draw(self.tool)
-        bars.draw_commands(desk, self._commands(), layout)
-        draw_side_panel(desk, self.tool, layout.side)
-        bars.draw_hint(self.tool, layout.hint)
-        if layout.strip.top < layout.strip.bottom and desk.draft.road:
-            self.strip.draw(layout.strip, desk.draft.road)
-        self._tool = bars.draw_tools(desk, self.tools, self.tool, layout.tools)
-        self.filing.draw()
-        self.stage.notices.floor = imgui.get_io().display_size.y - layout.map.bottom
+        toolbars.draw_commands(state, self._commands(), layout)
+        draw_side_panel(state, self.tool, layout.side)
+        toolbars.draw_hint(self.tool, layout.hint)
+        if layout.graphs.top < layout.graphs.bottom and state.draft.road:
+            self.graphs.draw(layout.graphs, state.draft.road)
+        self._tool = toolbars.draw_tools(state, self.tools, self.tool, layout.tools)
+        self.files.draw()
+        self.context.notices.floor = imgui.get_io().display_size.y - layout.map.bottom
         super().draw_gui()
 
-    def holds_up_quitting(self) -> bool:
-        self._let_go()
-        self.filing.when_safe(partial(self.desk.later, self._quit))
+    def blocks_quit(self) -> bool:
+        self._end_drag()
+        self.files.confirm_discard(partial(self.state.defer, self._quit))
         return True
 
     def leave(self) -> None:
         """Go, with the work saved or unwanted."""
-        self.desk.document.close()
-        self.stage.app.pop()
+        self.state.document.close()
+        self.context.app.pop()
 
     def close(self) -> None:
-        self.desk.tracing.close()
-        self._keep_safe()
+        self.state.image.close()
+        self._write_recovery()
 
-    def _keep_safe(self) -> None:
+    def _write_recovery(self) -> None:
         """Write the recovery file now, since there may be no next frame."""
-        self._let_go()
-        self.desk.document.keep_safe()
+        self._end_drag()
+        self.state.document.write_recovery()
 
     def _quit(self) -> None:
-        if self in self.stage.app.screens:
+        if self in self.context.app.screens:
             self.leave()
-            self.stage.app.ask_to_quit()
+            self.context.app.ask_to_quit()
 
     def _commands(self) -> list[list[Command]]:
-        desk, filing, document = self.desk, self.filing, self.desk.document
+        state, files, document = self.state, self.files, self.state.document
         undo, redo = document.undo_label, document.redo_label
         return [
             [
-                Command("New", "Start an empty map (Ctrl+N)", filing.new),
-                Command("Open", "Open a track (Ctrl+O)", filing.open),
-                Command("Save", "Save the track (Ctrl+S)", filing.save),
-                Command("Save as", "Save it under another name (Ctrl+Shift+S)", filing.save_as),
+                Command("New", "Start an empty map (Ctrl+N)", files.new),
+                Command("Open", "Open a track (Ctrl+O)", files.open),
+                Command("Save", "Save the track (Ctrl+S)", files.save),
+                Command("Save as", "Save it under another name (Ctrl+Shift+S)", files.save_as),
             ],
             [
                 Command("Undo", f"Undo: {undo or 'nothing'} (Ctrl+Z)", self._undo, bool(undo)),
                 Command("Redo", f"Redo: {redo or 'nothing'} (Ctrl+Y)", self._redo, bool(redo)),
             ],
             [
-                Command("See it all", "Fit the track in the window (F)", desk.fit),
-                Command("Grid", "Show the grid (G)", self._keys["G"], lit=desk.grid),
-                Command("Snap", "Keep to the grid (S)", self._keys["S"], lit=desk.snap),
-                Command("Radii", "Show each corner's radius (R)", self._keys["R"], lit=desk.radii),
-                Command("Line", "Show the racing line (L)", self._keys["L"], lit=desk.line),
+                Command("See it all", "Fit the track in the window (F)", state.fit),
+                Command("Grid", "Show the grid (G)", self._keys["G"], lit=state.grid),
+                Command("Snap", "Keep to the grid (S)", self._keys["S"], lit=state.snap),
+                Command("Radii", "Show each corner's radius (R)", self._keys["R"], lit=state.radii),
+                Command("Line", "Show the racing line (L)", self._keys["L"], lit=state.line),
             ],
             [
                 Command("Drive", "Or point at the road and press Enter", self._drive, lit=True),
-                Command("Close", "Leave the editor", partial(filing.when_safe, self.leave)),
+                Command("Close", "Leave the editor", partial(files.confirm_discard, self.leave)),
             ],
         ]
 
     def _bind_keys(self) -> dict[str, Callable[[], object]]:
-        desk, filing, view = self.desk, self.filing, self.desk.view
+        state, files, view = self.state, self.files, self.state.view
 
         def toggle(name: str) -> None:
-            setattr(desk, name, not getattr(desk, name))
+            setattr(state, name, not getattr(state, name))
 
         def zoom(factor: float) -> None:
             view.zoom_at(view.rect.middle, factor)
 
         return {
-            "Ctrl+N": filing.new,
-            "Ctrl+O": filing.open,
-            "Ctrl+S": filing.save,
-            "Ctrl+Shift+S": filing.save_as,
+            "Ctrl+N": files.new,
+            "Ctrl+O": files.open,
+            "Ctrl+S": files.save,
+            "Ctrl+Shift+S": files.save_as,
             "Ctrl+Z": self._undo,
             "Ctrl+Y": self._redo,
             "Ctrl+Shift+Z": self._redo,
@@ -175,8 +185,8 @@ class EditorScreen(StageScreen):
             "Keypad Enter": self._drive,
             "Delete": self._delete,
             "Backspace": self._delete,
-            "Escape": partial(setattr, desk, "selected", None),
-            "F": desk.fit,
+            "Escape": partial(setattr, state, "selected", None),
+            "F": state.fit,
             "G": partial(toggle, "grid"),
             "S": partial(toggle, "snap"),
             "R": partial(toggle, "radii"),
@@ -190,53 +200,53 @@ class EditorScreen(StageScreen):
 
     def _press(self, key: str) -> None:
         """In a drag, the only key is Esc, which calls it off."""
-        if not self.desk.document.dragging:
+        if not self.state.document.dragging:
             self._keys[key]()
         elif key == "Escape":
-            self.desk.document.cancel()
-            self._let_go()
+            self.state.document.cancel()
+            self._end_drag()
 
-    def _let_go(self) -> None:
-        self.canvas.let_go()
-        self.strip.let_go()
-        self.desk.document.end()
+    def _end_drag(self) -> None:
+        self.canvas.end_drag()
+        self.graphs.end_drag()
+        self.state.document.end()
 
     def _undo(self) -> None:
-        self._step(self.desk.document.undo, "Undone")
+        self._step(self.state.document.undo, "Undone")
 
     def _redo(self) -> None:
-        self._step(self.desk.document.redo, "Redone")
+        self._step(self.state.document.redo, "Redone")
 
     def _step(self, step: Callable[[], str | None], verb: str) -> None:
-        desk = self.desk
-        drawing_on = desk.selected == len(desk.draft.xy) - 1
-        self._let_go()
+        state = self.state
+        drawing_on = state.selected == len(state.draft.xy) - 1
+        self._end_drag()
         if label := step():
-            desk.say(f"{verb}: {label}")
-            desk.selected = len(desk.draft.xy) - 1 if drawing_on and len(desk.draft.xy) else None
+            state.say(f"{verb}: {label}")
+            state.selected = len(state.draft.xy) - 1 if drawing_on and len(state.draft.xy) else None
 
     def _delete(self) -> None:
-        selected = self.desk.selected
+        selected = self.state.selected
         if not self.canvas.remove_hot() and self.tool is self._points and selected is not None:
             self._points.remove(selected)
 
     def _drive(self) -> None:
-        self._let_go()
-        errors = [one for one in self.desk.document.figures.troubles if one.level == "error"]
+        self._end_drag()
+        errors = [one for one in self.state.document.analysis.problems if one.level == "error"]
         if errors:
-            self.desk.refuse(f"It can't be driven yet. {errors[0].message}")
+            self.state.refuse(f"It can't be driven yet. {errors[0].message}")
         else:
             self._hand = False
-            self._keep_safe()
-            start_trial(self.desk)
+            self._write_recovery()
+            start_try_out(self.state)
 
     def _take_dropped(self, path: str) -> None:
-        self._let_go()
-        if path.lower().endswith(tracing.SUFFIXES):
-            self.filing.take_picture(path)
+        self._end_drag()
+        if path.lower().endswith(PICTURE_SUFFIXES):
+            self.files.open_picture(path)
             self._tool = self._picture
         else:
-            self.filing.take_track(path)
+            self.files.open_track(path)
 
 
 def _key_name(event: SdlEvent) -> str:
@@ -253,3 +263,36 @@ def _dropped_path(event: SdlEvent) -> str:
     path = str(event.drop.file.decode(errors="replace"))
     sdl2.SDL_free(ctypes.c_void_p.from_buffer(event.drop, type(event.drop).file.offset))
     return path
+
+
+class TryOutScreen(DrivingScreen):
+    """The key that began the drive ends it."""
+
+    def handle(self, event: SdlEvent) -> None:
+        pressed = event.type == sdl2.SDL_KEYDOWN and not event.key.repeat
+        if pressed and event.key.keysym.sym in _DRIVE_KEYS and not (self.pause or _typing()):
+            self.context.app.pop()
+        else:
+            super().handle(event)
+
+    def draw_gui(self) -> None:
+        self.context.notices.show("Enter goes back to the editor", topic="editor")
+        super().draw_gui()
+
+    def close(self) -> None:
+        self.context.notices.show("Back in the editor", topic="editor")
+        super().close()
+
+
+def _typing() -> bool:
+    return imgui.get_io().want_text_input
+
+
+def start_try_out(state: EditorState) -> None:
+    """From the road nearest the cursor, or from the start if the mouse is off the map."""
+    context, draft, track = state.context, state.draft, state.document.track()
+    start = -_GRID_GAP
+    if state.cursor is not None and draft.road:
+        start = draft.driven_distance(draft.road.nearest(state.cursor)[0])
+    setup = RaceSetup(track, state.document.car, start=start)
+    context.app.push(LoadingScreen(context, setup, lambda race: TryOutScreen(context, setup, race)))

@@ -3,11 +3,11 @@
 import numpy as np
 from imgui_bundle import imgui
 
-from hairpin.app.editor.desk import Desk
+from hairpin.app.editor.map_layers import LEVELS, MOST_PROBLEMS
 from hairpin.app.editor.map_view import Rect
 from hairpin.app.editor.model.feature_edits import change
 from hairpin.app.editor.model.point_edits import set_closed
-from hairpin.app.editor.note_layers import LEVELS, MOST_TROUBLES
+from hairpin.app.editor.state import EditorState
 from hairpin.app.editor.tools.tool import Tool
 from hairpin.app.editor.widgets import caption, heading, pane, rule
 from hairpin.app.widgets import theme
@@ -26,25 +26,25 @@ _ADVICE = {
 }
 
 
-def draw_side_panel(desk: Desk, tool: Tool, rect: Rect) -> None:
+def draw_side_panel(state: EditorState, tool: Tool, rect: Rect) -> None:
     with pane("side", rect, scrolls=True):
-        _draw_figures(desk)
+        _draw_figures(state)
         rule()
         heading(tool.name)
         tool.draw_options()
         rule()
-        _draw_settings(desk)
+        _draw_settings(state)
         rule()
-        _draw_troubles(desk)
+        _draw_problems(state)
 
 
-def _draw_figures(desk: Desk) -> None:
-    figures, closed = desk.document.figures, desk.draft.settings.closed
-    tightest = min((corner.radius for corner in figures.corners), default=None)
-    time, metres = figures.lap_time, figures.length
+def _draw_figures(state: EditorState) -> None:
+    analysis, closed = state.document.analysis, state.draft.settings.closed
+    tightest = min((corner.radius for corner in analysis.corners), default=None)
+    time, metres = analysis.lap_time, analysis.length
     length = f"{metres:.0f} m" if metres < 1000 else f"{metres / 1000:.2f} km"
     cells = {
-        "Length": length if desk.draft.road else "–",
+        "Length": length if state.draft.road else "–",
         "Lap, about" if closed else "Run, about": format_time(time)[:-2] if time else "–",
         "Tightest": "–" if tightest is None else f"r {tightest:.0f} m",
     }
@@ -59,47 +59,51 @@ def _draw_figures(desk: Desk) -> None:
         imgui.end_group()
 
 
-def _draw_settings(desk: Desk) -> None:
-    settings, widgets, surfaces = desk.draft.settings, desk.widgets, list(desk.draft.surface_names)
+def _draw_settings(state: EditorState) -> None:
+    settings, widgets, surfaces = (
+        state.draft.settings,
+        state.widgets,
+        list(state.draft.surface_names),
+    )
     heading("Whole track")
     caption("Name")
     renamed, name = imgui.input_text("##name", settings.name)
     widgets.note("Name")
     if renamed:
-        desk.slide("rename the track", change, name=name)
+        state.do_in_drag("rename the track", change, name=name)
     if surface := widgets.pick("Made of", settings.surface, surfaces):
-        desk.do("change the road's surface", change, surface=surface)
+        state.do("change the road's surface", change, surface=surface)
     if surface := widgets.pick("Verges", settings.runoff.surface, surfaces):
-        desk.do("change the verges", change, runoff={"surface": surface})
+        state.do("change the verges", change, runoff={"surface": surface})
     width = widgets.slider("Their width", settings.runoff.width, (0, 40), "%.0f m")
     if width is not None:
-        desk.slide("change the verges", change, runoff={"width": width})
+        state.do_in_drag("change the verges", change, runoff={"width": width})
     if widgets.tick("Join the ends into a lap", settings.closed):
-        desk.do("join or part the ends", set_closed, not settings.closed)
+        state.do("join or part the ends", set_closed, not settings.closed)
 
 
-def _draw_troubles(desk: Desk) -> None:
-    figures = desk.document.figures
-    if desk.document.changed_on_disk:
+def _draw_problems(state: EditorState) -> None:
+    analysis = state.document.analysis
+    if state.document.changed_on_disk:
         paragraph("Another program has changed the file.", LEVELS["warning"])
-        if desk.widgets.button("Load those changes", "You can undo this"):
-            desk.later(desk.document.reload)
-    if figures.drivable:
-        flawed = any(trouble.level == "warning" for trouble in figures.troubles)
+        if state.widgets.button("Load those changes", "You can undo this"):
+            state.defer(state.document.reload)
+    if analysis.drivable:
+        flawed = any(problem.level == "warning" for problem in analysis.problems)
         theme.write("It can be driven, but:" if flawed else "Ready to drive.", theme.GOOD)
     untold = dict(_ADVICE)
-    for number, trouble in enumerate(figures.troubles[:MOST_TROUBLES], 1):
-        placed = trouble.xy is not None
-        paragraph(f"{number}. " * placed + trouble.message, LEVELS[trouble.level])
-        desk.widgets.note(f"Trouble {number}")
+    for number, problem in enumerate(analysis.problems[:MOST_PROBLEMS], 1):
+        placed = problem.xy is not None
+        paragraph(f"{number}. " * placed + problem.message, LEVELS[problem.level])
+        state.widgets.note(f"Problem {number}")
         if placed and imgui.is_item_clicked():
-            desk.view.centre = np.array(trouble.xy)
-            desk.view.zoom = max(desk.view.zoom, _CLOSE_UP * theme.scale())
+            state.view.centre = np.array(problem.xy)
+            state.view.zoom = max(state.view.zoom, _CLOSE_UP * theme.scale())
         if placed:
             imgui.set_item_tooltip("Click to go there")
-        if advice := untold.pop(trouble.kind, None):
+        if advice := untold.pop(problem.kind, None):
             paragraph(advice)
-    if (more := len(figures.troubles) - MOST_TROUBLES) > 0:
+    if (more := len(analysis.problems) - MOST_PROBLEMS) > 0:
         paragraph(f"And {more} more.")
-    for note in desk.document.notes:
+    for note in state.document.notes:
         paragraph(note)

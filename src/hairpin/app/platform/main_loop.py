@@ -26,7 +26,7 @@ class Screen:
     def draw_gui(self) -> None:
         """Lay out whatever ImGui draws over the scene."""
 
-    def holds_up_quitting(self) -> bool:
+    def blocks_quit(self) -> bool:
         """Return True to ask the player something first, and then call `App.ask_to_quit` again."""
         return False
 
@@ -58,7 +58,7 @@ class App:
 
     def ask_to_quit(self) -> None:
         """Close screens from the top down, as far as one that has unsaved work."""
-        while self.screens and not self.screens[-1].holds_up_quitting():
+        while self.screens and not self.screens[-1].blocks_quit():
             self.pop()
 
     def run(self) -> None:

@@ -6,19 +6,49 @@ import moderngl
 import numpy as np
 
 from hairpin.app.render import shaders
-from hairpin.app.render.canvas import Canvas
-from hairpin.app.render.chunks import Runs
+from hairpin.app.render.culling import Runs
+from hairpin.app.render.instancing import InstancedModel
 from hairpin.app.render.mesh import Mesh
-from hairpin.app.render.models import Model
 from hairpin.app.render.quality import find_quality
-from hairpin.app.render.scene_block import SceneBlock
 from hairpin.app.render.scenery import Scenery
 from hairpin.app.render.shadows import Shadows
+from hairpin.app.render.uniforms import SceneUniforms
 from hairpin.content.ground import Ground
 from hairpin.content.level import Level, as_level
 from hairpin.overlay.view import View
 
 _MOST_CANVASES = 3  # a split screen's halves may differ by a pixel
+
+
+class RenderTarget:
+    def __init__(self, ctx: moderngl.Context, size: tuple[int, int], samples: int) -> None:
+        self._ctx = ctx
+        self._picture = ctx.texture(size, 4)
+        self._picture.repeat_x = self._picture.repeat_y = False
+        self._plain = ctx.framebuffer(self._picture)
+        colour = ctx.renderbuffer(size, 4, samples=samples) if samples else self._picture
+        depth = ctx.depth_renderbuffer(size, samples=samples)
+        self._target = ctx.framebuffer(colour, depth)
+        self._has_samples = samples > 0
+        self._held = (self._target, self._plain, depth, colour, self._picture)
+
+    def begin(self) -> None:
+        self._target.use()
+        self._target.depth_mask = True
+        self._target.clear()
+
+    def write_depth(self, enabled: bool) -> None:
+        self._target.depth_mask = enabled
+
+    def finish(self) -> moderngl.Texture:
+        """The picture, with each pixel's samples blended."""
+        if self._has_samples:
+            self._ctx.copy_framebuffer(self._plain, self._target)
+        return self._picture
+
+    def release(self) -> None:
+        for held in self._held:
+            held.release()
 
 
 class Layer(Protocol):
@@ -34,22 +64,22 @@ class Renderer:
     def __init__(self, ctx: moderngl.Context, track: Level | Ground, quality: str = "high") -> None:
         level = as_level(track, "a renderer")
         self.ctx, self._quality = ctx, find_quality(quality)
-        self._models: list[Model] = []
+        self._models: list[InstancedModel] = []
         self._layers: list[Layer] = []
-        self._canvases: dict[tuple[int, int], Canvas] = {}
+        self._canvases: dict[tuple[int, int], RenderTarget] = {}
         self._lit = shaders.load(ctx, "model", "model")
         self._depth = shaders.load(ctx, "model", "depth")
         self._copy = ctx.vertex_array(shaders.load(ctx, "screen", "copy"), [])
         self._scenery = Scenery(ctx, level, self._quality)
         self._shadows = Shadows(ctx, self._quality, self._scenery.sun)
-        self._block = SceneBlock(ctx, self._shadows, self._scenery.sun)
+        self._uniforms = SceneUniforms(ctx, self._shadows, self._scenery.sun)
 
-    def add_model(self, mesh: Mesh) -> Model:
+    def add_model(self, mesh: Mesh) -> InstancedModel:
         """It is hidden until it is placed."""
-        self._models.append(Model(self._lit, self._depth, mesh))
+        self._models.append(InstancedModel(self._lit, self._depth, mesh))
         return self._models[-1]
 
-    def remove_model(self, model: Model) -> None:
+    def remove_model(self, model: InstancedModel) -> None:
         self._models.remove(model)
         model.release()
 
@@ -77,13 +107,13 @@ class Renderer:
         for model in shown:
             model.upload(view.position)
         solid = [model for model in shown if not model.is_translucent]
-        self._block.aim(view, focus, time)
-        seen, *lit = self._scenery.cull(self._block.matrices, view.position)
+        self._uniforms.aim(view, focus, time)
+        seen, *lit = self._scenery.cull(self._uniforms.matrices, view.position)
         self._cast_shadows(solid, lit)
 
         canvas = self._canvas(view.size)
         canvas.begin()
-        self._block.use_view()
+        self._uniforms.use_view()
         for model in solid:
             model.draw()
         self._scenery.draw(seen, view.position)
@@ -96,24 +126,24 @@ class Renderer:
 
     def release(self) -> None:
         """Free all that it holds on the graphics card, its models included."""
-        parts = (self._scenery, self._shadows, self._block, self._copy.program, self._copy)
+        parts = (self._scenery, self._shadows, self._uniforms, self._copy.program, self._copy)
         for held in (*self._models, *self._canvases.values(), self._lit, self._depth, *parts):
             held.release()  # type: ignore[attr-defined]
         self._models, self._layers, self._canvases = [], [], {}
 
-    def _cast_shadows(self, models: list[Model], cascades: list[Runs]) -> None:
+    def _cast_shadows(self, models: list[InstancedModel], cascades: list[Runs]) -> None:
         self.ctx.enable_only(moderngl.DEPTH_TEST)
         self.ctx.depth_func = "<="
         self._shadows.begin()
         for cascade, runs in enumerate(cascades):
             self._shadows.select(cascade)
-            self._block.use_cascade(cascade)
+            self._uniforms.use_cascade(cascade)
             for model in models:
                 model.draw(depth_only=True)
             self._scenery.draw_depth(runs)
         self._shadows.finish()
 
-    def _draw_translucent(self, canvas: Canvas, models: list[Model]) -> None:
+    def _draw_translucent(self, canvas: RenderTarget, models: list[InstancedModel]) -> None:
         """Depth goes first, so that only a ghost's nearest skin shows, and not its insides."""
         self._blend()
         self.ctx.blend_func = moderngl.ZERO, moderngl.ONE
@@ -128,14 +158,14 @@ class Renderer:
         self.ctx.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
         self.ctx.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
 
-    def _canvas(self, size: tuple[int, int]) -> Canvas:
+    def _canvas(self, size: tuple[int, int]) -> RenderTarget:
         if size not in self._canvases:
             if len(self._canvases) == _MOST_CANVASES:
                 self._canvases.pop(next(iter(self._canvases))).release()
             shrink = min(1.0, self._quality.most_rows / size[1])
             width, height = np.maximum(np.rint(shrink * np.array(size)), 1).astype(int).tolist()
             samples = min(self._quality.samples, self.ctx.max_samples)
-            self._canvases[size] = Canvas(self.ctx, (width, height), samples)
+            self._canvases[size] = RenderTarget(self.ctx, (width, height), samples)
         return self._canvases[size]
 
     def _show(

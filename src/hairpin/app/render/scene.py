@@ -1,10 +1,75 @@
-"""`Scene`: a track's renderer with its cars, kept for as long as the same track is wanted."""
+"""`Scene`: a track's renderer, with the cars, props and tyre effects that move in it."""
+
+import math
+from collections.abc import Iterator
 
 import moderngl
 
-from hairpin.app.render.cast import Cast
+from hairpin.api.cars.readings import Pose
+from hairpin.app.render.cars.models import CarModels, GhostCar
+from hairpin.app.render.props import Props
 from hairpin.app.render.renderer import Renderer
+from hairpin.app.render.tyre_effects import TyreEffects
+from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
+from hairpin.overlay.frame import Frame
+
+
+class MovingObjects:
+    """Call `show` once for each frame, and then have the renderer draw any number of views.
+
+    Its only clock is the frame's time, so it pauses, slows and rewinds as the frames do.
+    """
+
+    def __init__(self, renderer: Renderer) -> None:
+        self._cars, self._ghost = CarModels(renderer), GhostCar(renderer)
+        self._props, self.effects = Props(renderer), TyreEffects(renderer)
+        self._time: float | None = None
+
+    @property
+    def problems(self) -> list[str]:
+        """A message for each car's model that could not be read."""
+        return self._cars.cache.problems
+
+    def show(self, frame: Frame, ghost: tuple[CarSpec, Pose[float]] | None = None) -> None:
+        self.effects.show(frame, self._show_bodies(frame))
+        if ghost is not None and (opacity := _ghost_opacity(frame, *ghost)) > 0:
+            self._ghost.show(*ghost, opacity)
+        else:
+            self._ghost.hide()
+
+    def show_each_alone(self, frame: Frame) -> Iterator[int]:
+        """Yield each car while it is the only one shown.
+
+        Smoke and marks have no owner, so none are made unless the frame has just one car.
+        """
+        dt = self._show_bodies(frame)
+        if len(frame.specs) == 1:
+            self.effects.show(frame, dt)
+        for car in range(len(frame.specs)):
+            self._cars.show_only(frame, car)
+            yield car
+
+    def release(self) -> None:
+        """Take everything out of the renderer. Call it before releasing that."""
+        self._cars.cache.models_for([])
+        self._ghost.cache.models_for([])
+        self._props.release()
+        self.effects.release()
+
+    def _show_bodies(self, frame: Frame) -> float:
+        """Returns the time since the last frame."""
+        dt = 0.0 if self._time is None else frame.time - self._time
+        self._time = frame.time
+        self._cars.show(frame, dt)
+        self._props.show(frame)
+        return dt
+
+
+def _ghost_opacity(frame: Frame, spec: CarSpec, pose: Pose[float]) -> float:
+    """It fades as a car drives into it, where the two would flicker and hide the road."""
+    gaps = ((frame.position[frame.present] - pose.position) ** 2).sum(axis=1)
+    return min(math.sqrt(gaps.min(initial=math.inf)) / spec.body.length * 1.25 - 0.1, 1.0)
 
 
 class Scene:
@@ -12,21 +77,21 @@ class Scene:
         self._ctx = ctx
         self._made_for: tuple[Level, str] | None = None
         self._renderer: Renderer | None = None
-        self._cast: Cast | None = None
+        self._objects: MovingObjects | None = None
 
-    def of(self, track: Level, quality: str) -> tuple[Renderer, Cast]:
+    def of(self, track: Level, quality: str) -> tuple[Renderer, MovingObjects]:
         if self._renderer is None or self._made_for != (track, quality):
             self.close()
             self._renderer = Renderer(self._ctx, track, quality)
         self._made_for = track, quality
-        self._cast = self._cast or Cast(self._renderer)
-        return self._renderer, self._cast
+        self._objects = self._objects or MovingObjects(self._renderer)
+        return self._renderer, self._objects
 
     def clear(self) -> None:
         """Take away the cars, their smoke and their skid marks."""
-        if self._cast:
-            self._cast.release()
-        self._cast = None
+        if self._objects:
+            self._objects.release()
+        self._objects = None
 
     def close(self) -> None:
         self.clear()

@@ -9,15 +9,14 @@ from typing import Generic
 from imgui_bundle import imgui
 
 from hairpin.api.race.race import Race
-from hairpin.app.context import Stage, StageScreen
+from hairpin.app.context import AppContext, BaseScreen
 from hairpin.app.platform.main_loop import Screen
-from hairpin.app.render.cars.shown import wheel_orientations
-from hairpin.app.render.chunks import compile_culling
-from hairpin.app.render.landscape.whole import landscape_of
-from hairpin.app.session.feed import Feed
-from hairpin.app.session.lineup import Lineup
-from hairpin.app.session.live_feed import LiveFrames
+from hairpin.app.render.cars.models import wheel_orientations
+from hairpin.app.render.culling import compile_culling
+from hairpin.app.render.landscape.layout import landscape_of
+from hairpin.app.session.feeds import Feed, LiveFrames
 from hairpin.app.session.loader import Result
+from hairpin.app.session.race_setup import RaceSetup
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.overlay_layer import compile_overlays
 from hairpin.overlay.cameras import CAMERAS, Camera
@@ -30,25 +29,25 @@ _WIDTH = 440.0
 _FIRST_RUN = "Compiling the physics for this computer. It takes half a minute, the first time only."
 
 
-class WaitingScreen(StageScreen, Generic[Result]):
+class WaitingScreen(BaseScreen, Generic[Result]):
     """If the job is refused, the screen beneath gets a notice; `must_load` raises instead."""
 
     def __init__(
         self,
-        stage: Stage,
+        context: AppContext,
         job: Callable[[], Result],
         then: Callable[[Result], Screen],
         *,
         must_load: bool = False,
     ) -> None:
-        super().__init__(stage)
+        super().__init__(context)
         self._must_load = must_load
-        self._job, self._then = stage.loader.start(job), then
+        self._job, self._then = context.loader.start(job), then
 
     def update(self, seconds: float) -> None:
         super().update(seconds)
-        app = self.stage.app
-        if self.stage.inputs.pressed("menu"):
+        app = self.context.app
+        if self.context.inputs.pressed("menu"):
             app.pop()
         elif self._job.done():
             try:
@@ -56,7 +55,7 @@ class WaitingScreen(StageScreen, Generic[Result]):
             except InputError as error:
                 if self._must_load:
                     raise
-                self.stage.complain(error)
+                self.context.warn(error)
                 app.pop()
 
     def draw_gui(self) -> None:
@@ -64,7 +63,7 @@ class WaitingScreen(StageScreen, Generic[Result]):
         flags = imgui.WindowFlags_.no_background
         with theme.box("loading", (size.x / 2, size.y / 2), (0.5, 0.5), flags):
             draw_title()
-            draw_progress(self.stage.loader.progress, _WIDTH * theme.scale())
+            draw_progress(self.context.loader.progress, _WIDTH * theme.scale())
         super().draw_gui()
 
     def close(self) -> None:
@@ -74,30 +73,30 @@ class WaitingScreen(StageScreen, Generic[Result]):
 class LoadingScreen(WaitingScreen[Race]):
     def __init__(
         self,
-        stage: Stage,
-        lineup: Lineup,
+        context: AppContext,
+        setup: RaceSetup,
         then: Callable[[Race], Screen],
         *,
         must_load: bool = False,
     ) -> None:
-        super().__init__(stage, partial(rehearse, lineup), then, must_load=must_load)
+        super().__init__(context, partial(warm_up, setup), then, must_load=must_load)
 
 
-def rehearse(lineup: Lineup) -> Race:
+def warm_up(setup: RaceSetup) -> Race:
     """Make the race, having run all the compiled code that playing and showing it will need."""
-    race = lineup.make_race()
+    race = setup.make_race()
     race.standings()  # the drivers plan their lines
-    trial = replace(lineup, track=race.track, rivals=1, players=1, self_driving=True).make_race()
+    trial = replace(setup, track=race.track, rivals=1, players=1, self_driving=True).make_race()
     feed = LiveFrames(trial)
     BestLaps().watch(trial)
     trial.advance(0.05)
     trial.rescue(0)
     trial.restore(trial.snapshot())
-    rehearse_showing(feed)
+    warm_up_drawing(feed)
     return race
 
 
-def rehearse_showing(feed: Feed) -> None:
+def warm_up_drawing(feed: Feed) -> None:
     """Lay out the scenery, and run the compiled code of the HUD, the cameras and the overlays."""
     frame, sketch = feed.frame(), Sketch()
     feed.standings()

@@ -6,8 +6,8 @@ import numpy as np
 from imgui_bundle import imgui
 
 from hairpin.api.race.race import Race
-from hairpin.app.context import Stage
-from hairpin.app.session.live_feed import LiveFrames
+from hairpin.app.context import AppContext
+from hairpin.app.session.feeds import LiveFrames
 from hairpin.app.widgets import theme
 from hairpin.overlay.cameras import Camera
 from hairpin.record.best_laps.database import BestLaps
@@ -21,15 +21,15 @@ _LAYOUTS = {"fwd": "front drive", "rwd": "rear drive", "awd": "all-wheel drive"}
 
 
 class Preview:
-    def __init__(self, stage: Stage, race: Race) -> None:
-        self._stage, self._race, self._feed = stage, race, LiveFrames(race)
+    def __init__(self, context: AppContext, race: Race) -> None:
+        self._context, self._race, self._feed = context, race, LiveFrames(race)
         self._camera = Camera("orbit", race.track)
         self._camera.drag(-0.85, -0.1)  # from low down, in front
         self._camera.zoom(-1)
         line = race.track.point(np.linspace(0, race.track.length, 160))[:, :2] * (1, -1)
         self._outline = (line - (line.min(0) + line.max(0)) / 2) / np.ptp(line, axis=0).max()
         self._facts = _facts(race)
-        stage.scene.clear()
+        context.scene.clear()
 
     @property
     def over(self) -> bool:
@@ -39,15 +39,15 @@ class Preview:
         self._race.advance(seconds)
         self._camera.drag(_SWING * min(seconds, 0.1), 0.0)
         self._frame = self._feed.frame()
-        self._stage.scene.of(self._race.track, self._stage.quality)[1].show(self._frame)
+        self._context.scene.of(self._race.track, self._context.quality)[1].show(self._frame)
 
     def draw_scene(self) -> None:
-        window = self._stage.window
+        window = self._context.window
         view = self._camera.view(self._frame, window.size)
         ahead = float((self._frame.position[0] - view.position) @ view.forward)
         eye = view.position - view.right * _ASIDE * window.size[0] * ahead / view.scale
         view = replace(view, position=eye)
-        renderer, _ = self._stage.scene.of(self._race.track, self._stage.quality)
+        renderer, _ = self._context.scene.of(self._race.track, self._context.quality)
         renderer.draw(view, window.target, time=self._frame.time, focus=ahead)
 
     def draw_facts(self) -> None:

@@ -8,13 +8,13 @@ import numpy as np
 from imgui_bundle import imgui
 
 from hairpin.api.cars.readings import Pose
-from hairpin.app.context import Stage
-from hairpin.app.session.feed import Feed
+from hairpin.app.context import AppContext
+from hairpin.app.session.feeds import Feed
 from hairpin.app.widgets import theme
-from hairpin.app.widgets.hud.hud import Hud, Room
+from hairpin.app.widgets.hud.hud import FreeSpace, Hud
 from hairpin.app.widgets.key_card import Hint, draw_key_card
 from hairpin.app.widgets.overlay_layer import OverlayLayer
-from hairpin.app.widgets.panels.host import Panels
+from hairpin.app.widgets.panels.tabs import Panels
 from hairpin.app.widgets.theme import Area
 from hairpin.content.cars.spec import CarSpec
 from hairpin.game.series import Series
@@ -30,7 +30,7 @@ _DIVIDER = 2  # pixels between the halves of a split screen
 
 
 @dataclass
-class Seat:
+class Viewport:
     """One view of the race."""
 
     camera: Camera
@@ -42,16 +42,16 @@ class Seat:
 
 
 class Viewer:
-    """Each frame: `obey`, `update`, `draw_scene`, `draw_gui`. Two watched cars split the screen.
+    """Each frame: `handle_input`, `update`, `draw_scene`, `draw_gui`. Two cars split the screen.
 
     `ghost`, `sketch`, `plots` and `key_card` are shown too, for whoever sets them. `notes` draws in
     the foot of the area that it is given, and returns the height that it has taken.
     """
 
-    def __init__(self, stage: Stage, feed: Feed, watched: Sequence[int] = (0,)) -> None:
-        self._stage, settings = stage, stage.settings
+    def __init__(self, context: AppContext, feed: Feed, watched: Sequence[int] = (0,)) -> None:
+        self._context, settings = context, context.settings
         camera = settings.camera if settings.camera in CAMERAS else CAMERAS[0]
-        self.seats = [Seat(Camera(camera, feed.track), car) for car in watched]
+        self.viewports = [Viewport(Camera(camera, feed.track), car) for car in watched]
         self.panels = Panels()
         self.ghost: tuple[CarSpec, Pose[float]] | None = None
         self.sketch: Sketch | None = None
@@ -59,7 +59,7 @@ class Viewer:
         self.key_card: Sequence[Hint] = ()
         self.notes: Callable[[Area], float] = lambda area: 0.0
         self.views: list[View] = []
-        self.room: Room | None = None  # what the HUD left free when it was last drawn
+        self.room: FreeSpace | None = None  # what the HUD left free when it was last drawn
         self._told: set[str] = set()
         self._start(feed, [name for name in settings.overlays if name in OVERLAYS])
 
@@ -67,48 +67,52 @@ class Viewer:
         """Go on to another feed of the same track, with the same cameras, overlays and panels."""
         self._start(feed, self.overlays.shown)
 
-    def obey(self) -> None:
+    def handle_input(self) -> None:
         """Act on this frame's keys and mouse."""
-        for action, player in self._stage.inputs.presses:
-            self._act(action, self.seats[min(player, len(self.seats) - 1)])
+        for action, player in self._context.inputs.presses:
+            self._act(action, self.viewports[min(player, len(self.viewports) - 1)])
         io = imgui.get_io()
         if not io.want_capture_mouse:
-            seat = next(s for s in self.seats[::-1] if s is self.seats[0] or _is_under_mouse(s))
+            viewport = next(
+                s for s in self.viewports[::-1] if s is self.viewports[0] or _is_under_mouse(s)
+            )
             if io.mouse_wheel:
-                seat.camera.zoom(io.mouse_wheel)
+                viewport.camera.zoom(io.mouse_wheel)
             if imgui.is_mouse_dragging(0) or imgui.is_mouse_dragging(1):
-                seat.camera.name = "orbit"
-                seat.camera.drag(io.mouse_delta.x / seat.area[3], io.mouse_delta.y / seat.area[3])
+                viewport.camera.name = "orbit"
+                viewport.camera.drag(
+                    io.mouse_delta.x / viewport.area[3], io.mouse_delta.y / viewport.area[3]
+                )
 
     def update(self, seconds: float, playing: bool = True, *, rate: float = 1.0) -> None:
         """Take the feed's present frame. `rate` is how fast its time runs, for the sound."""
-        stage = self._stage
+        context = self._context
         self.frame = frame = self.feed.frame()
         self._share_out_window()
-        for seat in self.seats:
-            if not frame.present[seat.car]:
-                seat.car = self._car_after(seat.car)
+        for viewport in self.viewports:
+            if not frame.present[viewport.car]:
+                viewport.car = self._car_after(viewport.car)
         if frame.present.any():
-            self.views = [self._view_from(seat) for seat in self.seats]
-        _, cast = stage.scene.of(self.feed.track, stage.quality)
-        cast.show(frame, ghost=self.ghost)
-        for problem in set(cast.problems) - self._told:
+            self.views = [self._view_from(viewport) for viewport in self.viewports]
+        _, objects = context.scene.of(self.feed.track, context.quality)
+        objects.show(frame, ghost=self.ghost)
+        for problem in set(objects.problems) - self._told:
             self._told.add(problem)
-            stage.complain(problem)
+            context.warn(problem)
         if frame.present.any():
-            self.panels.update(frame, self.seats[0].car, self.feed, plots=self.plots)
-        if stage.sound and self.views:
-            cars = [seat.car for seat in self.seats]
-            stage.sound.update(frame, cars, self.views[0], rate=rate if playing else 0.0)
+            self.panels.update(frame, self.viewports[0].car, self.feed, plots=self.plots)
+        if context.sound and self.views:
+            cars = [viewport.car for viewport in self.viewports]
+            context.sound.update(frame, cars, self.views[0], rate=rate if playing else 0.0)
 
     def draw_scene(self) -> None:
-        renderer, _ = self._stage.scene.of(self.feed.track, self._stage.quality)
-        for seat, view in zip(self.seats, self.views, strict=False):
-            ahead = float((self.frame.position[seat.car] - view.position) @ view.forward)
+        renderer, _ = self._context.scene.of(self.feed.track, self._context.quality)
+        for viewport, view in zip(self.viewports, self.views, strict=False):
+            ahead = float((self.frame.position[viewport.car] - view.position) @ view.forward)
             renderer.draw(
                 view,
-                self._stage.window.target,
-                seat.area[:2],
+                self._context.window.target,
+                viewport.area[:2],
                 time=self.frame.time,
                 focus=float(np.fmax(ahead, 0.0)),
             )
@@ -116,21 +120,21 @@ class Viewer:
     def draw_gui(self, status: str = "", *, results: bool = True) -> None:
         """`status` says how time is running, if not as usual."""
         if not self.frame.present.any():
-            self.notes((0, 0, *self._stage.window.size))
+            self.notes((0, 0, *self._context.window.size))
             return
-        units, rooms = self._stage.settings.units, []
+        units, rooms = self._context.settings.units, []
         self.overlays.units = units
-        for seat, view in zip(self.seats, self.views, strict=False):
-            self.overlays.draw(self.frame, view, seat.car, seat.area[:2], self.sketch)
+        for viewport, view in zip(self.viewports, self.views, strict=False):
+            self.overlays.draw(self.frame, view, viewport.car, viewport.area[:2], self.sketch)
             rooms.append(
                 self.hud.draw(
                     self.frame,
-                    seat.car,
-                    seat.area,
+                    viewport.car,
+                    viewport.area,
                     units=units,
-                    delta=seat.delta,
+                    delta=viewport.delta,
                     results=results,
-                    rescue=seat.rescue,
+                    rescue=viewport.rescue,
                 )
             )
         if not rooms:
@@ -138,30 +142,32 @@ class Viewer:
         self.room = rooms[0]
         notes, panel = self._draw_notes_and_legends(rooms)
         self.panels.draw(panel, units=units)
-        cards = [self._draw_bottom(*pair, status) for pair in zip(self.seats, rooms, strict=True)]
+        cards = [
+            self._draw_bottom(*pair, status) for pair in zip(self.viewports, rooms, strict=True)
+        ]
         self.overlays.avoid = [notes, *cards, *(area for room in rooms for area in room.taken)]
         if self.panels.shown:
             self.overlays.avoid.append(panel)
 
     def close(self) -> None:
-        self._stage.silence()
-        self._stage.scene.clear()
+        self._context.silence()
+        self._context.scene.clear()
 
     def _start(self, feed: Feed, overlays: Iterable[str]) -> None:
         self.feed, self.frame = feed, feed.frame()
         self.hud = Hud(feed)
         self.overlays = OverlayLayer(feed, tuple(overlays))
-        self._stage.scene.clear()
+        self._context.scene.clear()
 
-    def _act(self, action: str, seat: Seat) -> None:
-        notices, settings = self._stage.notices, self._stage.settings
+    def _act(self, action: str, viewport: Viewport) -> None:
+        notices, settings = self._context.notices, self._context.settings
         if action == "camera":
-            settings.camera = seat.camera.next()
+            settings.camera = viewport.camera.next()
             advice = ": drag to turn, scroll to zoom" if settings.camera == "orbit" else ""
             notices.show(f"{settings.camera.capitalize()} camera{advice}", topic="camera")
         elif action == "next_car":
-            seat.car = self._car_after(seat.car)
-            notices.show(f"Watching {self.frame.names[seat.car]}", topic="camera")
+            viewport.car = self._car_after(viewport.car)
+            notices.show(f"Watching {self.frame.names[viewport.car]}", topic="camera")
         elif action == "panels":
             self.panels.cycle()
         elif action == "key_card":
@@ -172,16 +178,16 @@ class Viewer:
             self.overlays.toggle(tuple(OVERLAYS)[int(action.removeprefix("overlay_")) - 1])
             settings.overlays = self.overlays.shown
 
-    def _view_from(self, seat: Seat) -> View:
-        view = seat.camera.view(self.frame, seat.area[2:], seat.car)
-        if seat.camera.name != "orbit" or not self.panels.shown or len(self.seats) > 1:
+    def _view_from(self, viewport: Viewport) -> View:
+        view = viewport.camera.view(self.frame, viewport.area[2:], viewport.car)
+        if viewport.camera.name != "orbit" or not self.panels.shown or len(self.viewports) > 1:
             return view
         # Seen side on, the car would reach under the panel, so the camera steps to the right.
-        depth = (self.frame.position[seat.car] - view.position) @ view.forward
+        depth = (self.frame.position[viewport.car] - view.position) @ view.forward
         across = 2 * depth * math.tan(view.fov / 2) * view.size[0] / view.size[1]
         return replace(view, position=view.position + _STEP_ASIDE * across * view.axes[0])
 
-    def _draw_notes_and_legends(self, rooms: Sequence[Room]) -> tuple[Area, Area]:
+    def _draw_notes_and_legends(self, rooms: Sequence[FreeSpace]) -> tuple[Area, Area]:
         """The notes keep clear of the cars. Returns what they cover, and the room for a panel."""
         column, lefts = self._panel_column(), [room.left for room in rooms]
         left, top, width, height = column or lefts[-1]
@@ -202,9 +208,9 @@ class Viewer:
 
     def _panel_column(self) -> Area | None:
         """Half of a split screen is too narrow to share, so there a panel stands beside both."""
-        if len(self.seats) == 1 or not self.panels.shown:
+        if len(self.viewports) == 1 or not self.panels.shown:
             return None
-        (width, height), gap = self._stage.window.size, _GAP * theme.scale()
+        (width, height), gap = self._context.window.size, _GAP * theme.scale()
         return (
             (1 - _PANEL_SHARE) * width + gap,
             gap,
@@ -213,27 +219,27 @@ class Viewer:
         )
 
     def _share_out_window(self) -> None:
-        (width, height), count = self._stage.window.size, len(self.seats)
+        (width, height), count = self._context.window.size, len(self.viewports)
         stacked = self._panel_column() is not None
         share = max(((height if stacked else width) - _DIVIDER * (count - 1)) // count, 1)
-        for n, seat in enumerate(self.seats):
+        for n, viewport in enumerate(self.viewports):
             start = n * (share + _DIVIDER)
             if stacked:
-                seat.area = 0, start, max(round((1 - _PANEL_SHARE) * width), 1), share
+                viewport.area = 0, start, max(round((1 - _PANEL_SHARE) * width), 1), share
             else:
-                seat.area = start, 0, share, height
+                viewport.area = start, 0, share, height
 
-    def _draw_bottom(self, seat: Seat, room: Room, status: str) -> Area:
+    def _draw_bottom(self, viewport: Viewport, room: FreeSpace, status: str) -> Area:
         """Returns what it has covered."""
         left, top, width, height = room.bottom
         middle, bottom = left + width / 2, top + height
-        floor = draw_key_card([*seat.key_card, *self.key_card], middle, bottom, width)
+        floor = draw_key_card([*viewport.key_card, *self.key_card], middle, bottom, width)
         if status:
             floor = draw_key_card([((), status)], middle, floor - 4, width, theme.ACCENT)
-        self._stage.notices.floor = self._stage.window.size[1] - floor
+        self._context.notices.floor = self._context.window.size[1] - floor
         return left, floor, width, bottom - floor
 
 
-def _is_under_mouse(seat: Seat) -> bool:
+def _is_under_mouse(viewport: Viewport) -> bool:
     x, y = imgui.get_mouse_pos()
-    return bool(x >= seat.area[0] and y >= seat.area[1])
+    return bool(x >= viewport.area[0] and y >= viewport.area[1])

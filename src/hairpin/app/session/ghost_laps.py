@@ -14,9 +14,9 @@ class GhostLaps:
     """With `keep` off, stored laps are chased but no new one is stored."""
 
     def __init__(
-        self, race: Race, players: Sequence[int], complain: Callable[[object], None], *, keep: bool
+        self, race: Race, players: Sequence[int], warn: Callable[[object], None], *, keep: bool
     ) -> None:
-        self._race, self._players, self._complain = race, players, complain
+        self._race, self._players, self._warn = race, players, warn
         self._store = BestLaps()
         self._keeper = self._store.watch(race) if keep else None
         self._best: dict[int, BestLap | None] = {}
@@ -60,5 +60,5 @@ class GhostLaps:
                 self._best[car] = self._store.best(self._race.track, spec, self._race.names[car])
             except InputError as error:
                 self._best[car] = None
-                self._complain(error)
+                self._warn(error)
         return self._best[car]

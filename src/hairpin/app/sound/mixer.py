@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hairpin.app.sound.timbres import LOOP, RATE, Samples
+from hairpin.app.sound.waveforms import LOOP, RATE, Samples
 
 _EASING = 0.03  # s in which a change of loudness is mostly done
 _SILENT = 1e-4

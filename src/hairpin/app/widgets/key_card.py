@@ -1,19 +1,21 @@
-"""The key card: which key does what, at the bottom of the window."""
+"""The key card: which key does what, as now bound, at the bottom of the window."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple, TypeAlias
 
 from imgui_bundle import imgui
 
+from hairpin.app.platform.input.inputs import NO_KEY, Inputs
 from hairpin.app.widgets import theme
-from hairpin.app.widgets.cached_drawing import Stamp
+from hairpin.app.widgets.draw_lists import CachedDrawing
 
 # What is on the keys, and what they do.
 Hint: TypeAlias = tuple[tuple[str, ...], str]
 
 _TEXT, _LINE, _PAD, _GAP = 13.0, 23.0, 8.0, 10.0
 _ARROWS = {"Up": "↑", "Down": "↓", "Left": "←", "Right": "→"}
+_DRIVE = "throttle", "steer_left", "brake", "steer_right"
 
 
 class _Piece(NamedTuple):
@@ -34,14 +36,14 @@ def draw_key_card(
     if not hints:
         return floor
     card = _card(tuple(hints), middle, floor, most_width, colour, theme.scale())
-    card.stamp.draw(None, card.paint)
+    card.cached.draw(None, card.paint)
     return card.top
 
 
 class _Card(NamedTuple):
     top: float
     paint: Callable[[imgui.ImDrawList], None]
-    stamp: Stamp
+    cached: CachedDrawing
 
 
 @lru_cache(maxsize=8)
@@ -70,7 +72,7 @@ def _card(
                 at = x + (round(5 * unit) if cap else 0), y + round(3 * unit)
                 draw.add_text(at, ink if cap else muted, text)
 
-    return _Card(top, paint, Stamp())
+    return _Card(top, paint, CachedDrawing())
 
 
 def _lay_out(hints: tuple[Hint, ...], most_width: float, unit: float) -> tuple[list[_Piece], float]:
@@ -95,3 +97,74 @@ def _lay_out(hints: tuple[Hint, ...], most_width: float, unit: float) -> tuple[l
         for n, (line, width) in enumerate(zip(lines, widths, strict=True))
         for piece in line
     ], max(widths)
+
+
+def driving_hints(inputs: Inputs, player: int, race_is_over: bool) -> list[Hint]:
+    hint = partial(_hint, inputs, player)
+    if race_is_over:
+        return [hint("race again", "restart"), hint("rewind", "rewind"), hint("menu", "menu")]
+    if not inputs.settings.key_card:
+        return []
+    if inputs.players > 1:
+        return [*_at_the_wheel(inputs, player), hint("menu", "menu")]
+    return [
+        *_at_the_wheel(inputs, player),
+        *_looking(inputs),
+        hint("rewind", "rewind"),
+        hint("freeze", "freeze"),
+        hint("step", "step"),
+        hint("slow", "slow_motion"),
+        hint("menu", "menu"),
+        hint("hide", "key_card"),
+    ]
+
+
+def online_hints(inputs: Inputs, driving: bool) -> list[Hint]:
+    if not inputs.settings.key_card:
+        return []
+    hint = partial(_hint, inputs, 0)
+    watching = [hint("next car", "next_car"), hint("camera", "camera")]
+    own = _at_the_wheel(inputs, 0) if driving else watching
+    return [*own, *_looking(inputs), hint("menu", "menu"), hint("hide", "key_card")]
+
+
+def rescue_advice(inputs: Inputs, player: int) -> str:
+    """What to tell a player whose car has overturned."""
+    (key,), _ = _hint(inputs, player, "", "reset")
+    button = inputs.button_hint("reset", player)
+    ways = [key] * (key != NO_KEY) + [f"the {button} button"] * (button is not None)
+    return f"Press {' or '.join(ways)} to reset" if ways else "Bind a key to Reset the car"
+
+
+def replay_hints(inputs: Inputs) -> list[Hint]:
+    if not inputs.settings.key_card:
+        return []
+    hint = partial(_hint, inputs, 0)
+    return [
+        hint("freeze", "freeze"),
+        hint("skip", "steer_left", "steer_right"),
+        hint("rewind", "brake"),
+        hint("fast", "throttle"),
+        hint("slow", "slow_motion"),
+        hint("step", "step"),
+        hint("camera", "camera"),
+        hint("next car", "next_car"),
+        *_looking(inputs),
+        hint("hide", "key_card"),
+    ]
+
+
+def _at_the_wheel(inputs: Inputs, player: int) -> list[Hint]:
+    hint = partial(_hint, inputs, player)
+    return [hint("drive", *_DRIVE), *(hint(one, one) for one in ("handbrake", "reset", "camera"))]
+
+
+def _looking(inputs: Inputs) -> list[Hint]:
+    (first, last), _ = _hint(inputs, 0, "", "overlay_1", "overlay_9")
+    return [((f"{first}–{last}",), "overlays"), _hint(inputs, 0, "panels", "panels")]
+
+
+def _hint(inputs: Inputs, player: int, words: str, *actions: str) -> Hint:
+    # Alone, a player has two sets of keys. The card shows the arrows, and the left hand's rest.
+    which = -1 if actions[0] in _DRIVE else 0
+    return tuple(inputs.hint(action, player).split(" / ")[which] for action in actions), words

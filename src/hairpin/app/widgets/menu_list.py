@@ -1,6 +1,8 @@
 """`MenuList`: a column of buttons and choices, for the keyboard, the mouse and controllers."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
 from imgui_bundle import imgui
@@ -8,6 +10,7 @@ from imgui_bundle import imgui
 from hairpin.app.platform.sdl import SdlEvent, sdl2
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.theme import Area
+from hairpin.util.user_code.loading import showable
 
 Move: TypeAlias = Literal["up", "down", "left", "right", "accept", "back"]
 
@@ -132,3 +135,24 @@ def _draw_row(row: Row, place: Area, focused: bool) -> None:
         text = theme.shortened(row.value, right - left - 24 * unit)
         start = (left + right - imgui.calc_text_size(text).x) / 2
         draw.add_text((round(start), middle - 9 * unit), theme.rgba(theme.TEXT), text)
+
+
+def titles(sources: Iterable[str]) -> dict[str, str]:
+    """For built-in names and paths. Files that would share a title are told apart by their folders.
+
+    >>> list(titles(["proving-ground", "a/Icy heart.toml", "oval", "a/oval.toml"]).values())
+    ['Proving ground', 'Icy heart', 'Oval', 'Oval (a)']
+    """
+    paths = {source: Path(source) for source in sources}
+    plain = {source: _in_words(path.stem) for source, path in paths.items()}
+    found = dict(plain)
+    for detail in (lambda path: path.parent.name, str):
+        uses = Counter(found.values())
+        for source, path in paths.items():
+            if uses[found[source]] > 1 and path.suffix:
+                found[source] = f"{plain[source]} ({detail(path) or path.name})"
+    return {source: showable(title) for source, title in found.items()}
+
+
+def _in_words(stem: str) -> str:
+    return theme.capital(stem if " " in stem else stem.replace("-", " "))

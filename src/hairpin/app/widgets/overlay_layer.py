@@ -4,12 +4,11 @@ from collections.abc import Iterable
 
 from imgui_bundle import imgui
 
-from hairpin.app.session.feed import Feed
+from hairpin.app.session.feeds import Feed
 from hairpin.app.widgets import theme
-from hairpin.app.widgets.draw_lists import packed
-from hairpin.app.widgets.label_layer import LabelLayer
-from hairpin.app.widgets.legend_card import LegendCard
-from hairpin.app.widgets.lines import compile_strokes, draw_strokes
+from hairpin.app.widgets.draw_lists import compile_strokes, draw_strokes, packed
+from hairpin.app.widgets.overlay_labels import LabelLayer
+from hairpin.app.widgets.overlay_legend import LegendCard
 from hairpin.app.widgets.theme import Area
 from hairpin.overlay import flat
 from hairpin.overlay.frame import Frame

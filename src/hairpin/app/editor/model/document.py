@@ -7,18 +7,19 @@ from itertools import count
 from pathlib import Path
 from typing import Any, Self
 
+from hairpin.app.editor.model.analysis import Analysis, LiveAnalysis
 from hairpin.app.editor.model.draft import Draft
-from hairpin.app.editor.model.figures import Figures, LiveFigures
-from hairpin.app.editor.model.history import History
-from hairpin.app.editor.model.recovery import Keeper, Rescue
 from hairpin.app.editor.model.saving import (
     Conflict,
+    RecoveredDraft,
+    RecoveryFile,
     fingerprint,
     is_writable_kind,
     open_draft,
     save_draft,
     text_on_disk,
 )
+from hairpin.app.editor.model.undo import History
 from hairpin.content.cars.loading import load_car
 from hairpin.content.export.save import TRACK_FILE
 from hairpin.content.track.load import MAX_BYTES, name_after
@@ -44,7 +45,7 @@ class Document:
         self.draft = draft
         self.car = load_car()  # whose lap time is estimated
         self.notes: tuple[str, ...] = ()  # what was guessed in importing
-        self._history, self._live, self._keeper = History(), LiveFigures(), Keeper()
+        self._history, self._live, self._recovery = History(), LiveAnalysis(), RecoveryFile()
         self._before_drag: Draft | None = None
         self._drag_label, self._settling = "", 0
         self._saved: Draft | None = draft
@@ -52,7 +53,7 @@ class Document:
         self._next_keep = self._next_look = 0.0
         self._keeping_failed = False
         self._renamed: dict[str, str] = {}  # by a save, which is no step to undo
-        self._belong_to(source, text)
+        self._set_source(source, text)
 
     @classmethod
     def new(cls) -> Self:
@@ -75,16 +76,16 @@ class Document:
         return document
 
     @classmethod
-    def recover(cls, rescue: Rescue) -> Self:
+    def recover(cls, recovered: RecoveredDraft) -> Self:
         """Carry on with work that an editor left behind. It is still unsaved."""
-        keeper = Keeper(rescue.file)
-        if not keeper.claim():
-            raise InputError(f"{rescue.title} is already open in another editor")
-        source = Path(rescue.source) if rescue.source else None
+        recovery = RecoveryFile(recovered.file)
+        if not recovery.claim():
+            raise InputError(f"{recovered.title} is already open in another editor")
+        source = Path(recovered.source) if recovered.source else None
         text = text_on_disk(source) if source and is_writable_kind(source) else None
-        document = cls(rescue.draft, source, text)
-        document._keeper, document._saved, document._on_disk = keeper, None, rescue.on_disk
-        document.changed_on_disk = text is not None and fingerprint(text) != rescue.on_disk
+        document = cls(recovered.draft, source, text)
+        document._recovery, document._saved, document._on_disk = recovery, None, recovered.on_disk
+        document.changed_on_disk = text is not None and fingerprint(text) != recovered.on_disk
         return document
 
     @property
@@ -125,7 +126,7 @@ class Document:
         return self._history.redo_label
 
     @property
-    def figures(self) -> Figures:
+    def analysis(self) -> Analysis:
         """In a drag and just after, all but the length and the marks may be a few frames old."""
         return self._live.of(self.draft, self.car, self.dragging or self._settling > 0)
 
@@ -205,7 +206,7 @@ class Document:
                 draft,
                 dict.fromkeys([*self._renamed, name], draft.settings.name),
             )
-        self._belong_to(target, text)
+        self._set_source(target, text)
         self._forget_recovery()
 
     def reload(self) -> None:
@@ -215,7 +216,7 @@ class Document:
         self.end()
         draft, text, _ = open_draft(self.path, None, 1.0, None)
         self.do("Reload", lambda _: draft)
-        self._belong_to(self.path, text)
+        self._set_source(self.path, text)
 
     def tick(self, now: float | None = None) -> str | None:
         """Do a frame's background work, and return anything that the user should be told."""
@@ -225,12 +226,12 @@ class Document:
             self._live.advance(self.draft, self.car)
         if self.dragging:
             return None
-        return self._keep(now) or self._look(now)
+        return self._update_recovery(now) or self._check_file(now)
 
-    def keep_safe(self) -> None:
+    def write_recovery(self) -> None:
         """Bring the recovery file up to date, without waiting for its turn."""
         self._next_keep = 0.0
-        self._keep(time.monotonic())
+        self._update_recovery(time.monotonic())
 
     def close(self) -> None:
         """The work has been saved, or is not wanted."""
@@ -241,30 +242,30 @@ class Document:
         name = self._renamed.get(draft.settings.name, draft.settings.name)
         return draft if name == draft.settings.name else draft.with_settings(name=name)
 
-    def _belong_to(self, source: Path | None, text: str | None) -> None:
+    def _set_source(self, source: Path | None, text: str | None) -> None:
         self._source, self._text, self._on_disk = source, text, fingerprint(text)
         self._saved, self._name_on_disk = self.draft, self.draft.settings.name
         self._watch = Watch(self.path, MAX_BYTES) if self.path else None
         self.changed_on_disk = False
 
     def _forget_recovery(self) -> None:
-        self._keeper.discard()
+        self._recovery.discard()
         self._kept = None
 
-    def _keep(self, now: float) -> str | None:
+    def _update_recovery(self, now: float) -> str | None:
         if not self.dirty:
             self._forget_recovery()
         elif self._kept is not self.draft and now >= self._next_keep:
             self._next_keep = now + _KEEP_EVERY
             try:
-                self._keeper.write(self.draft, self._source, self._on_disk)
+                self._recovery.write(self.draft, self._source, self._on_disk)
             except (OSError, InputError) as error:
                 told, self._keeping_failed = self._keeping_failed, True
                 return None if told else f"Save often: unsaved work can't be kept safe. {error}"
             self._kept = self.draft
         return None
 
-    def _look(self, now: float) -> str | None:
+    def _check_file(self, now: float) -> str | None:
         if self._watch is None or now < self._next_look:
             return None
         self._next_look = now + _LOOK_EVERY

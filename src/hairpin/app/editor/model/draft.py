@@ -1,22 +1,25 @@
-"""`Draft`: a track as it stands at one moment of editing. It may be unfinished, or impossible."""
+"""`Draft`: an immutable version of the edited track, which may be unfinished or invalid."""
 
 import math
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 
 from hairpin.app.editor.model.road import Road
+from hairpin.content.bake.paint import KERBED_SURFACES, wants_kerb
+from hairpin.content.route import count_gates
 from hairpin.content.track.spec import TrackSpec
 from hairpin.core.ground.surface import SURFACES
-from hairpin.util.arrays import Floats
+from hairpin.util.arrays import Bools, Floats
 from hairpin.util.errors import InputError
 
 Place: TypeAlias = tuple[float, float] | Floats
 
 COLUMNS = ("x", "y", "z", "width", "left", "right", "banking_deg")
 X, Y, Z, WIDTH, LEFT, RIGHT, BANKING = range(len(COLUMNS))
+Marks: TypeAlias = Literal["sectors", "gates"]
 
 
 @dataclass(frozen=True)
@@ -136,3 +139,31 @@ def _road(points: Points, closed: bool, width: float) -> Road | None:
         )
     except InputError:
         return None
+
+
+def marks(draft: Draft, group: Marks) -> tuple[float, ...]:
+    """Their distances: as the file gives them, or else evenly spaced, less the finish line."""
+    settings, (start, end) = draft.settings, draft.course
+    given: tuple[float, ...] = getattr(settings, group)
+    if given or end <= start:
+        return given
+    count = count_gates(settings, end - start) if group == "gates" else settings.sector_count
+    even = np.linspace(start, end, count + 1)[1:-1]
+    return tuple(((even + settings.start) % end if settings.closed else even).round(3).tolist())
+
+
+def kerbed(road: Road, settings: TrackSpec, side: str) -> Bools:
+    """Whether there is a kerb beside each of the road's samples."""
+    suits = np.full(len(road.distance), settings.surface in KERBED_SURFACES)
+    for stretch in settings.stretches:
+        if stretch.surface:
+            suits[road.between(stretch.start, stretch.end)] = stretch.surface in KERBED_SURFACES
+    # Read backwards, the samples still curve to the same side, but a corner's exit changes ends.
+    way = -1 if settings.reverse else 1
+    driven = road.line._replace(samples=road.line.samples[::way])
+    covers = wants_kerb(driven, 1 if side == "left" else -1)[::way]
+    covers &= suits & settings.auto_kerbs
+    for kerb in settings.kerbs:
+        if kerb.side in (side, "both"):
+            covers[road.between(kerb.start, kerb.end)] = True
+    return covers

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hairpin.app.editor.model.anchors import anchored
+from hairpin.app.editor.model.anchoring import anchored, carried
 from hairpin.app.editor.model.draft import (
     BANKING,
     COLUMNS,
@@ -18,7 +18,6 @@ from hairpin.app.editor.model.draft import (
     Z,
 )
 from hairpin.app.editor.model.road import Road
-from hairpin.app.editor.model.roadside import carried
 from hairpin.content.track.spec import (
     MAX_BANKING,
     MAX_COORDINATE,

@@ -6,11 +6,11 @@ import numpy as np
 import shapely
 from imgui_bundle import imgui
 
-from hairpin.app.editor.ground_layers import BARRIER, CONE, surface_colour
+from hairpin.app.editor.map_layers import BARRIER, CONE, surface_colour
+from hairpin.app.editor.map_view import MapPainter
 from hairpin.app.editor.model import feature_edits as edits
-from hairpin.app.editor.model.paint import erase, paint
-from hairpin.app.editor.pen import Pen
-from hairpin.app.editor.tools.tool import Drag, Grips, Tool
+from hairpin.app.editor.model.feature_edits import erase, paint
+from hairpin.app.editor.tools.tool import Drag, Handles, Tool
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.theme import paragraph
 from hairpin.util.arrays import Floats
@@ -31,21 +31,21 @@ class PaintTool(Tool):
         def drag(to: Floats) -> None:
             stroke.append(to)
             if self.surface:
-                self.desk.do(f"paint {self.surface}", paint, stroke, self.radius, self.surface)
+                self.state.do(f"paint {self.surface}", paint, stroke, self.radius, self.surface)
             else:
-                self.desk.do("rub out", erase, stroke, self.radius)
+                self.state.do("rub out", erase, stroke, self.radius)
 
         return drag
 
-    def draw(self, pen: Pen, *, pointing: bool) -> None:
-        if self.desk.cursor is not None:
-            pen.ring(self.desk.cursor, self.radius / self.desk.metres(1), theme.TEXT)
+    def draw(self, painter: MapPainter, *, pointing: bool) -> None:
+        if self.state.cursor is not None:
+            painter.ring(self.state.cursor, self.radius / self.state.metres(1), theme.TEXT)
 
     def draw_options(self) -> None:
-        widgets, unit = self.desk.widgets, theme.scale()
+        widgets, unit = self.state.widgets, theme.scale()
         gap = imgui.get_style().item_spacing.x
         width = (imgui.get_content_region_avail().x + gap) / _COLUMNS - gap
-        for n, name in enumerate([*self.desk.draft.surface_names, None]):
+        for n, name in enumerate([*self.state.draft.surface_names, None]):
             if n % _COLUMNS:
                 imgui.same_line()
             label = "Rub out" if name is None else name.capitalize()
@@ -66,28 +66,28 @@ class BarrierTool(Tool):
         "Drag to draw a barrier. Drag its dots to reshape it. Right-click a dot to remove it all."
     )
 
-    def grips(self) -> list[Grips]:
-        desk = self.desk
+    def handles(self) -> list[Handles]:
+        state = self.state
 
         def move(barrier: int, index: int, xy: Floats) -> None:
-            desk.do("move a barrier", edits.move_barrier_point, barrier, index, desk.snapped(xy))
+            state.do("move a barrier", edits.move_barrier_point, barrier, index, state.snapped(xy))
 
         def remove(barrier: int, index: int) -> None:
-            desk.do("remove a barrier", edits.remove, "barriers", barrier)
+            state.do("remove a barrier", edits.remove, "barriers", barrier)
 
         return [
-            Grips(np.array(barrier.points), partial(move, n), partial(remove, n), BARRIER)
-            for n, barrier in enumerate(desk.draft.settings.barriers)
+            Handles(np.array(barrier.points), partial(move, n), partial(remove, n), BARRIER)
+            for n, barrier in enumerate(state.draft.settings.barriers)
         ]
 
     def press(self, xy: Floats) -> Drag:
-        desk, stroke = self.desk, [self.desk.snapped(xy)]
+        state, stroke = self.state, [self.state.snapped(xy)]
 
         def drag(to: Floats) -> None:
-            stroke[1 if desk.snap else len(stroke) :] = [desk.snapped(to)]
-            line = shapely.LineString(stroke).simplify(desk.metres(_WOBBLE))
-            if line.length > desk.metres(2 * _WOBBLE):
-                desk.do("draw a barrier", edits.add_barrier, shapely.get_coordinates(line))
+            stroke[1 if state.snap else len(stroke) :] = [state.snapped(to)]
+            line = shapely.LineString(stroke).simplify(state.metres(_WOBBLE))
+            if line.length > state.metres(2 * _WOBBLE):
+                state.do("draw a barrier", edits.add_barrier, shapely.get_coordinates(line))
 
         return drag
 
@@ -103,28 +103,30 @@ class ConeTool(Tool):
     hint = "Click to put one down. Drag one to move it. Right-click one to remove it."
     kind = "cone"
 
-    def grips(self) -> list[Grips]:
-        desk, props = self.desk, self.desk.draft.settings.props
+    def handles(self) -> list[Handles]:
+        state, props = self.state, self.state.draft.settings.props
 
         def move(index: int, xy: Floats) -> None:
-            desk.do(f"move a {props[index].kind}", edits.move_prop, index, desk.snapped(xy))
+            state.do(f"move a {props[index].kind}", edits.move_prop, index, state.snapped(xy))
 
         def remove(index: int) -> None:
-            desk.do(f"remove a {props[index].kind}", edits.remove, "props", index)
+            state.do(f"remove a {props[index].kind}", edits.remove, "props", index)
 
-        return [Grips(np.array([(prop.x, prop.y) for prop in props]), move, remove, CONE)]
+        return [Handles(np.array([(prop.x, prop.y) for prop in props]), move, remove, CONE)]
 
     def press(self, xy: Floats) -> Drag:
-        desk = self.desk
-        return lambda to: desk.do(f"add a {self.kind}", edits.add_prop, desk.snapped(to), self.kind)
+        state = self.state
+        return lambda to: state.do(
+            f"add a {self.kind}", edits.add_prop, state.snapped(to), self.kind
+        )
 
-    def draw(self, pen: Pen, *, pointing: bool) -> None:
-        if pointing and self.desk.cursor is not None:
-            pen.ring(self.desk.snapped(self.desk.cursor), 5.0, CONE)
+    def draw(self, painter: MapPainter, *, pointing: bool) -> None:
+        if pointing and self.state.cursor is not None:
+            painter.ring(self.state.snapped(self.state.cursor), 5.0, CONE)
 
     def draw_options(self) -> None:
         for kind in "cone", "box":
-            if self.desk.widgets.button(kind.capitalize(), lit=self.kind == kind):
+            if self.state.widgets.button(kind.capitalize(), lit=self.kind == kind):
                 self.kind = kind
             imgui.same_line()
         imgui.new_line()

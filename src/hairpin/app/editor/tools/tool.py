@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
-from hairpin.app.editor.desk import Desk
-from hairpin.app.editor.pen import Pen
+from hairpin.app.editor.map_view import MapPainter
+from hairpin.app.editor.state import EditorState
 from hairpin.app.widgets import theme
 from hairpin.util.arrays import Floats
 
@@ -12,7 +12,7 @@ from hairpin.util.arrays import Floats
 Drag: TypeAlias = Callable[[Floats], None]
 
 
-class Grips(NamedTuple):
+class Handles(NamedTuple):
     """Things of one kind that can be dragged, and perhaps removed with the right button."""
 
     xy: Floats
@@ -27,17 +27,17 @@ class Tool:
     hint: str
     needs_road = True
 
-    def __init__(self, desk: Desk) -> None:
-        self.desk = desk
+    def __init__(self, state: EditorState) -> None:
+        self.state = state
 
-    def grips(self) -> list[Grips]:
+    def handles(self) -> list[Handles]:
         return []
 
     def press(self, xy: Floats) -> Drag | None:
         """The left button has gone down away from any grip. The drag hears of this place too."""
         return None
 
-    def draw(self, pen: Pen, *, pointing: bool) -> None:
+    def draw(self, painter: MapPainter, *, pointing: bool) -> None:
         """Add to the map. While `pointing`, show what a click would do."""
 
     def draw_options(self) -> None:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from hairpin.app.platform.input import names
-from hairpin.app.platform.input.actions import MAX_PLAYERS
+from hairpin.app.platform.input import key_names
+from hairpin.app.platform.input.bindings import MAX_PLAYERS
 from hairpin.app.platform.sdl import SdlEvent, sdl2
 from hairpin.core.math.scalar import saturate
 
@@ -13,7 +13,7 @@ _TRIGGER_DEAD_ZONE = 0.04
 _RIM = 0.97  # many sticks never quite reach their end
 _STICK_CURVE = 1.5  # above 1, the middle of a stick's travel is finer than its ends
 _DOWN, _UP = 0.6, 0.3  # where an axis counts as pressed, and as let go again
-_BUTTONS = tuple(names.BUTTONS)
+_BUTTONS = tuple(key_names.BUTTONS)
 
 
 @dataclass
@@ -45,7 +45,7 @@ class Controller:
 class Controllers:
     def __init__(self) -> None:
         self.plugged: dict[int, Controller] = {}  # by SDL's instance id
-        self.news: list[str] = []
+        self.messages: list[str] = []
         self._started = sdl2.SDL_InitSubSystem(sdl2.SDL_INIT_GAMECONTROLLER) == 0
         for index in range(sdl2.SDL_NumJoysticks() if self._started else 0):
             self._plug_in(index)
@@ -57,7 +57,7 @@ class Controllers:
         elif event.type == sdl2.SDL_CONTROLLERDEVICEREMOVED:
             if gone := self.plugged.pop(event.cdevice.which, None):
                 sdl2.SDL_GameControllerClose(gone.handle)
-                self.news.append(f"{gone.name} was unplugged")
+                self.messages.append(f"{gone.name} was unplugged")
         elif (moves := _moves(event)) and (controller := self.plugged.get(event.cdevice.which)):
             pressed = [control for control, travel in moves if controller.move(control, travel)]
             return (controller, pressed[0]) if pressed else None
@@ -85,13 +85,13 @@ class Controllers:
             owners = [controller.player for controller in self.plugged.values()]
             player = min(range(MAX_PLAYERS), key=owners.count)
             self.plugged[instance] = Controller(name, player, handle)
-            self.news.append(f"{name} is plugged in")
+            self.messages.append(f"{name} is plugged in")
 
 
 def _moves(event: SdlEvent) -> list[tuple[str, float]]:
     """The controls that an event moves, each with its new travel."""
-    if event.type == sdl2.SDL_CONTROLLERAXISMOTION and event.caxis.axis < len(names.AXES):
-        axis, travel = names.AXES[event.caxis.axis], event.caxis.value / _FULL_TRAVEL
+    if event.type == sdl2.SDL_CONTROLLERAXISMOTION and event.caxis.axis < len(key_names.AXES):
+        axis, travel = key_names.AXES[event.caxis.axis], event.caxis.value / _FULL_TRAVEL
         if axis.endswith("trigger"):
             return [(axis, travel)]
         return [(f"{axis}+", saturate(travel)), (f"{axis}-", saturate(-travel))]

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
-from hairpin.app.platform.input import names
-from hairpin.app.platform.input.actions import ACTIONS, MAX_PLAYERS
+from hairpin.app.platform.input import key_names
+from hairpin.app.platform.input.bindings import ACTIONS, MAX_PLAYERS
+from hairpin.app.platform.input.car_controls import Axes, ControlMapping, Controls, Motion, RawInput
 from hairpin.app.platform.input.controllers import Controller, Controllers
-from hairpin.app.platform.input.mapping import Axes, ControlMapping, Controls, Demand, Motion
 from hairpin.app.platform.sdl import SdlEvent, sdl2
 from hairpin.app.settings import Settings
 from hairpin.overlay.frame import Frame
@@ -57,11 +57,11 @@ class Inputs:
 
     def handle(self, event: SdlEvent) -> None:
         if event.type == sdl2.SDL_KEYDOWN:
-            key = names.KEYS.get(event.key.keysym.scancode)
+            key = key_names.KEYS.get(event.key.keysym.scancode)
             if key and not event.key.repeat and not self._typing:
                 self._press_key(key)
         elif event.type == sdl2.SDL_KEYUP:
-            self._down.discard(names.KEYS.get(event.key.keysym.scancode, ""))
+            self._down.discard(key_names.KEYS.get(event.key.keysym.scancode, ""))
         elif event.type == sdl2.SDL_WINDOWEVENT:
             if event.window.event == sdl2.SDL_WINDOWEVENT_FOCUS_LOST:
                 self._down.clear()  # their release will go to another window
@@ -83,9 +83,9 @@ class Inputs:
         mapping = self._mappings[player]
         mapping.steering_help = self.settings.steering_help
         mapping.auto_clutch = self.settings.auto_clutch
-        return mapping.update(self.demand(player), Motion.of(frame, car), dt)
+        return mapping.update(self.raw_input(player), Motion.of(frame, car), dt)
 
-    def demand(self, player: int) -> Demand:
+    def raw_input(self, player: int) -> RawInput:
         def axes(read: Callable[[str, int], float]) -> Axes:
             steer = read("steer_left", player) - read("steer_right", player)
             throttle, brake = read("throttle", player), read("brake", player)
@@ -93,23 +93,23 @@ class Inputs:
 
         up, down = (self.presses.count(Press(name, player)) for name in ("gear_up", "gear_down"))
         sticks = axes(self._analogue) if self.controllers.plugged else Axes()
-        return Demand(axes(self._digital), sticks, up - down, self.pressed("gear_auto", player))
+        return RawInput(axes(self._digital), sticks, up - down, self.pressed("gear_auto", player))
 
     def hint(self, action: str, player: int = 0) -> str:
         """The key to show for an action, such as "R"; alone, "R / Backspace"."""
         firsts = [key for slot in self._slots(action, player) for key in self._keys(slot)[:1]]
-        return " / ".join(map(names.key_label, reversed(firsts))) or NO_KEY
+        return " / ".join(map(key_names.key_label, reversed(firsts))) or NO_KEY
 
     def button_hint(self, action: str, player: int = 0) -> str | None:
         """The button to show for an action, if the player has a controller and one is bound."""
         owners = [min(pad.player, self.players - 1) for pad in self.controllers.plugged.values()]
         buttons = self.settings.buttons.of(action) if player in owners else ()
-        return names.BUTTON_LABELS[buttons[0]] if buttons else None
+        return key_names.BUTTON_LABELS[buttons[0]] if buttons else None
 
-    def take_news(self) -> list[str]:
+    def take_messages(self) -> list[str]:
         """Messages for the player, of controllers that came or went since the last call."""
-        news, self.controllers.news = self.controllers.news, []
-        return news
+        messages, self.controllers.messages = self.controllers.messages, []
+        return messages
 
     def close(self) -> None:
         self.controllers.close()
@@ -146,7 +146,7 @@ class Inputs:
         for controller in self.controllers.plugged.values():
             if min(controller.player, self.players - 1) == player and not self.listener:
                 for control in self.settings.buttons.of(action):
-                    if (control in names.ANALOGUE) == analogue:
+                    if (control in key_names.ANALOGUE) == analogue:
                         yield controller.value(control, self.settings.dead_zone)
 
     def _digital(self, action: str, player: int) -> float:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hairpin.app.render.cars.blueprint import Blueprint
+from hairpin.app.render.cars.dimensions import CarDimensions
 from hairpin.app.render.mesh import Mesh, join, unit
 from hairpin.content.formats.ground.gltf_file import Primitive, read_primitives
 from hairpin.util.errors import InputError, brief
@@ -30,12 +30,12 @@ def read_model(path: Path) -> Mesh:
         raise InputError(f"{path}: it is not readable glTF 2.0 ({brief(str(error))})") from None
 
 
-def fit_model(mesh: Mesh, plan: Blueprint) -> Mesh:
+def fit_model(mesh: Mesh, dims: CarDimensions) -> Mesh:
     """Scaled to the car's length, with its lowest point on the car's floor."""
     low, high = mesh.corners.min(axis=(0, 1)), mesh.corners.max(axis=(0, 1))
     foot = np.append((low + high)[:2] / 2, low[2])
-    sized = mesh.moved(-foot).scaled(plan.length / (high - low)[0])
-    return sized.moved(np.add(plan.origin, (0, 0, plan.floor)))
+    sized = mesh.moved(-foot).scaled(dims.length / (high - low)[0])
+    return sized.moved(np.add(dims.origin, (0, 0, dims.floor)))
 
 
 def _read(path: Path) -> Mesh:

@@ -1,7 +1,7 @@
 """Cars whose wheels stand clear of their bodies: the formula car and the kart."""
 
 from hairpin.app.render.cars import parts
-from hairpin.app.render.cars.blueprint import AxlePlan, Blueprint
+from hairpin.app.render.cars.dimensions import AxleDimensions, CarDimensions
 from hairpin.app.render.cars.parts import (
     BLACK,
     BRAKE_LAMP,
@@ -19,9 +19,9 @@ from hairpin.app.render.cars.parts import (
 from hairpin.app.render.mesh import Mesh, join
 
 
-def formula_car(plan: Blueprint) -> Mesh:
-    end, up = plan.length / 2, plan.level
-    front, rear = plan.axles[0], plan.axles[-1]
+def formula_car(dims: CarDimensions) -> Mesh:
+    end, up = dims.length / 2, dims.level
+    front, rear = dims.axles[0], dims.axles[-1]
     nose = [(end - 0.5, 0.13, up(0.16), up(0.42)), (end - 0.08, 0.07, up(0.12), up(0.22))]
     tub = [
         (0.35 - end, 0.07, up(0.2), up(0.36)),
@@ -49,18 +49,18 @@ def formula_car(plan: Blueprint) -> Mesh:
             pod([(-0.2, 0.24, up(0.5), up(0.63)), (0.5, 0.2, up(0.5), up(0.635))], BLACK),
             parts.helmet((0.03, 0, up(0.73))),
             tube([halo[-1], (0.72, 0, up(0.6))], 0.022, CARBON),
-            both_sides(tube(halo, 0.026, CARBON), _side_pod(plan)),
-            both_sides(*(_wishbones(axle, plan.tyre_width) for axle in plan.axles)),
+            both_sides(tube(halo, 0.026, CARBON), _side_pod(dims)),
+            both_sides(*(_wishbones(axle, dims.tyre_width) for axle in dims.axles)),
             block((0.14 - end, 0.5 - end), 0.11, (up(0.1), up(0.34)), BLACK),
             block((0.12 - end, 0.14 - end), 0.085, (up(0.13), up(0.31)), BRAKE_LAMP),
-            _formula_wings(plan),
+            _formula_wings(dims),
         ]
     )
 
 
-def _side_pod(plan: Blueprint) -> Mesh:
-    up, rear = plan.level, plan.axles[-1]
-    back, y = rear.x + 1.2 * rear.radius, 0.25 * plan.width
+def _side_pod(dims: CarDimensions) -> Mesh:
+    up, rear = dims.level, dims.axles[-1]
+    back, y = rear.x + 1.2 * rear.radius, 0.25 * dims.width
     stations = [
         (back - 0.1, 0.1, up(0.03), up(0.18)),
         (-0.3, 0.24, up(0.03), up(0.46)),
@@ -73,14 +73,14 @@ def _side_pod(plan: Blueprint) -> Mesh:
         [
             pod(stations, PAINT, y),
             block((0.45, 0.51), (y - 0.12, y + 0.17), (up(0.29), up(0.43)), BLACK),
-            pod([(x, share * plan.width, up(0), up(0.03)) for x, share in tray], CARBON, 0.4),
+            pod([(x, share * dims.width, up(0), up(0.03)) for x, share in tray], CARBON, 0.4),
             pod(mirror, WHITE, 0.42),
             tube([(0.56, 0.28, up(0.5)), (0.56, 0.42, up(0.66))], 0.012, CARBON, 4),
         ]
     )
 
 
-def _wishbones(axle: AxlePlan, tyre_width: float) -> Mesh:
+def _wishbones(axle: AxleDimensions, tyre_width: float) -> Mesh:
     x, y, radius = axle
     arms = [
         [(x + 0.22, 0.1, z), (x, y - 0.3 * tyre_width, z - 0.02), (x - 0.3, 0.1, z)]
@@ -89,16 +89,16 @@ def _wishbones(axle: AxlePlan, tyre_width: float) -> Mesh:
     return join(tube(arm, 0.02, CARBON, 4) for arm in arms)
 
 
-def _formula_wings(plan: Blueprint) -> Mesh:
+def _formula_wings(dims: CarDimensions) -> Mesh:
     """They grow with the downforce that they make."""
-    end, up, made = plan.length / 2, plan.level, []
-    if plan.front_wing > 0:
-        chord, span = min(0.2 + 0.18 * plan.front_wing, 0.6), 0.46 * plan.width
+    end, up, made = dims.length / 2, dims.level, []
+    if dims.front_wing > 0:
+        chord, span = min(0.2 + 0.18 * dims.front_wing, 0.6), 0.46 * dims.width
         made.append(parts.wing(end - chord, up(0) + 0.42 * chord, span, chord))
         flap = parts.wing(end - 1.15 * chord, up(0) + 0.58 * chord, span, 0.45 * chord, PAINT)
         made.append(flap)
-    if plan.rear_wing > 0:
-        chord, span = min(0.2 + 0.16 * plan.rear_wing, 0.7), 0.27 * plan.width
+    if dims.rear_wing > 0:
+        chord, span = min(0.2 + 0.16 * dims.rear_wing, 0.7), 0.27 * dims.width
         side = [(0, up(0.55)), (0.2, up(0.3)), (0.6, up(0.3)), (0.62, up(0.92)), (0, up(1.02))]
         made.append(parts.wing(0.12 - end, up(0.88), span, chord))
         made.append(parts.wing(0.03 - end, up(1), span, 0.45 * chord, WHITE))
@@ -108,9 +108,9 @@ def _formula_wings(plan: Blueprint) -> Mesh:
     return join(made)
 
 
-def kart(plan: Blueprint) -> Mesh:
-    end, half, up = plan.length / 2, plan.width / 2, plan.level
-    front, rear = plan.axles[0], plan.axles[-1]
+def kart(dims: CarDimensions) -> Mesh:
+    end, half, up = dims.length / 2, dims.width / 2, dims.level
+    front, rear = dims.axles[0], dims.axles[-1]
     bumper = [
         (front.x + 1.3 * front.radius, 0.82 * half, up(0), up(0.24)),
         (end - 0.06, 0.72 * half, up(0), up(0.19)),
@@ -132,25 +132,25 @@ def kart(plan: Blueprint) -> Mesh:
         *(block((-0.42, -0.26), (-0.44, -0.28), (up(z), up(z + 0.03)), BLACK) for z in (0.35, 0.4)),
         tube(exhaust, 0.05, METAL, 8),
         block((-0.012 - end, 0.03 - end), 0.1, (up(0.12), up(0.25)), BRAKE_LAMP),
-        both_sides(_kart_side(plan)),
+        both_sides(_kart_side(dims)),
     ]
-    if plan.rear_wing > 0:
-        made.append(parts.wing(-end, up(0.8), 0.6 * half, min(0.2 + 0.2 * plan.rear_wing, 0.4)))
+    if dims.rear_wing > 0:
+        made.append(parts.wing(-end, up(0.8), 0.6 * half, min(0.2 + 0.2 * dims.rear_wing, 0.4)))
         made.append(both_sides(tube([(0.1 - end, 0.25, up(z)) for z in (0.2, 0.75)], 0.015, METAL)))
     axles = (tube([(x, -y, r), (x, y, r)], 0.02, METAL) for x, y, r in (front, rear))
     return join([*made, *axles])
 
 
-def _kart_side(plan: Blueprint) -> Mesh:
+def _kart_side(dims: CarDimensions) -> Mesh:
     """A side pod, a rail of the frame, and one of the driver's legs."""
-    up, end, front, rear = plan.level, plan.length / 2, plan.axles[0], plan.axles[-1]
+    up, end, front, rear = dims.level, dims.length / 2, dims.axles[0], dims.axles[-1]
     back, ahead = rear.x + 1.25 * rear.radius, front.x - 1.4 * front.radius
     side = [(back, 0.11, up(0.02), up(0.3)), (ahead - 0.15, 0.11, up(0.02), up(0.25))]
     rail = [(0.1 - end, 0.3), (-0.1, 0.32), (0.25, 0.22), (front.x, 0.3), (end - 0.1, 0.25)]
     leg = [(-0.22, 0.1, up(0.2)), (0.18, 0.17, up(0.4)), (0.55, 0.15, up(0.14))]
     return join(
         [
-            pod([*side, (ahead, 0.06, up(0.02), up(0.16))], PAINT, plan.width / 2 - 0.13),
+            pod([*side, (ahead, 0.06, up(0.02), up(0.16))], PAINT, dims.width / 2 - 0.13),
             tube([(x, y, up(0.04)) for x, y in rail], 0.018, METAL),
             *(tube([(x, 0.25, up(0.05)), (x, 0.5, up(0.1))], 0.014, METAL) for x in (-0.12, 0.16)),
             tube(leg, 0.06, DARK_PAINT),

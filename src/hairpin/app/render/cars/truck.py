@@ -3,7 +3,7 @@
 import numpy as np
 
 from hairpin.app.render.cars import parts
-from hairpin.app.render.cars.blueprint import AxlePlan, Blueprint
+from hairpin.app.render.cars.dimensions import AxleDimensions, CarDimensions
 from hairpin.app.render.cars.parts import (
     BLACK,
     CARBON,
@@ -24,21 +24,21 @@ _PLANKS = Finish((0.56, 0.43, 0.29))
 _CAB = 0.0, 1.75  # m: its back and its front
 
 
-def truck(plan: Blueprint) -> Mesh:
-    end, up = plan.length / 2, plan.level
+def truck(dims: CarDimensions) -> Mesh:
+    end, up = dims.length / 2, dims.level
     frame = block((0.1 - end, end - 0.1), 0.5, (up(0.04), up(0.25)), BLACK)
-    beams = (tube([(x, -y, r), (x, y, r)], 0.11, BLACK) for x, y, r in plan.axles)
-    guards = (_mudguard(axle, plan.tyre_width) for axle in plan.axles)
-    sides = both_sides(_cab_side(plan), _bed_side(plan), *guards)
-    made = [frame, *beams, _bonnet(plan), _cab(plan), sides]
-    if plan.rear_wing > 0:
-        made.append(parts.wing(-end, up(0.8), 1.1, min(0.4 + 0.2 * plan.rear_wing, 0.9)))
+    beams = (tube([(x, -y, r), (x, y, r)], 0.11, BLACK) for x, y, r in dims.axles)
+    guards = (_mudguard(axle, dims.tyre_width) for axle in dims.axles)
+    sides = both_sides(_cab_side(dims), _bed_side(dims), *guards)
+    made = [frame, *beams, _bonnet(dims), _cab(dims), sides]
+    if dims.rear_wing > 0:
+        made.append(parts.wing(-end, up(0.8), 1.1, min(0.4 + 0.2 * dims.rear_wing, 0.9)))
         made.append(both_sides(tube([(0.2 - end, 1.05, up(z)) for z in (0.4, 0.78)], 0.04, METAL)))
     return join(made)
 
 
-def _bonnet(plan: Blueprint) -> Mesh:
-    end, half, up = plan.length / 2, plan.width / 2, plan.level
+def _bonnet(dims: CarDimensions) -> Mesh:
+    end, half, up = dims.length / 2, dims.width / 2, dims.level
     shape = [(_CAB[1], 0.85, up(0.15), up(0.56)), (end - 0.2, 0.68, up(0.1), up(0.5))]
     bumper = [(end - 0.35, half, up(0), up(0.13)), (end, 0.9 * half, up(0), up(0.13))]
     slats = np.linspace(0.17, 0.42, 6).tolist()
@@ -58,8 +58,8 @@ def _bonnet(plan: Blueprint) -> Mesh:
     )
 
 
-def _cab(plan: Blueprint) -> Mesh:
-    (back, front), half, up = _CAB, 0.44 * plan.width, plan.level
+def _cab(dims: CarDimensions) -> Mesh:
+    (back, front), half, up = _CAB, 0.44 * dims.width, dims.level
     feet = np.array([(front, half, up(0.55)), (0.7, half, up(0.55)), (back, half, up(0.55))])
     eaves = np.array([(x, 0.92 * half, up(0.85)) for x in (front - 0.28, 0.7, back)])
     flip = np.array([1, -1, 1])
@@ -79,9 +79,9 @@ def _cab(plan: Blueprint) -> Mesh:
     )
 
 
-def _cab_side(plan: Blueprint) -> Mesh:
+def _cab_side(dims: CarDimensions) -> Mesh:
     """A stripe, a mirror, a fuel tank and an exhaust stack."""
-    (back, front), half, up = _CAB, 0.44 * plan.width, plan.level
+    (back, front), half, up = _CAB, 0.44 * dims.width, dims.level
     stack = [(back - 0.16, half - 0.1, up(z)) for z in (0.2, 0.7, 1.0)]
     tank = [(x, half - 0.14, up(0.07)) for x in (back + 0.05, front - 0.35)]
     return join(
@@ -98,9 +98,9 @@ def _cab_side(plan: Blueprint) -> Mesh:
     )
 
 
-def _bed_side(plan: Blueprint) -> Mesh:
-    tail, head, half, up = -plan.length / 2, _CAB[0] - 0.35, plan.width / 2, plan.level
-    deck = min(max(up(0.27), 2.45 * plan.axles[-1].radius), up(0.6))
+def _bed_side(dims: CarDimensions) -> Mesh:
+    tail, head, half, up = -dims.length / 2, _CAB[0] - 0.35, dims.width / 2, dims.level
+    deck = min(max(up(0.27), 2.45 * dims.axles[-1].radius), up(0.6))
     wall, posts = (deck, deck + 0.55), np.linspace(tail, head - 0.1, 5).tolist()
     post = half - 0.09, half + 0.015
     return join(
@@ -120,7 +120,7 @@ def _bed_side(plan: Blueprint) -> Mesh:
     )
 
 
-def _mudguard(axle: AxlePlan, tyre_width: float) -> Mesh:
+def _mudguard(axle: AxleDimensions, tyre_width: float) -> Mesh:
     x, y, radius = axle
     turns = np.linspace(0.15, np.pi - 0.05, 8)
     inner, outer = (

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import shapely
 
-from hairpin.app.render.landscape.faces import Faces, Look, faces, strip
-from hairpin.app.render.landscape.land import rim_of, skirt
+from hairpin.app.render.landscape.faces import Faces, Pattern, faces, strip
+from hairpin.app.render.landscape.terrain import rim_of, skirt
 from hairpin.app.render.mesh import Mesh, box, split_quads, unit
 from hairpin.content.bake.triangulation import triangulate
 from hairpin.content.level import Barrier, Level
@@ -30,7 +30,7 @@ def wall(barrier: Barrier) -> Iterator[Faces]:
 
     rails = [rail(-1, -_FOOTING), rail(-1, height), rail(1, height), rail(1, -_FOOTING)]
     sides = np.concatenate([strip(*rails[:2]), strip(*rails[2:])])
-    yield faces(Mesh.flat(sides[..., :3], CONCRETE), Look.WALL, sides[..., 3:])
+    yield faces(Mesh.flat(sides[..., :3], CONCRETE), Pattern.WALL, sides[..., 3:])
     ends = split_quads(np.stack(rails, axis=1)[[0, -1]])
     yield faces(Mesh.flat(np.concatenate([strip(*rails[1:3]), ends])[..., :3], CONCRETE))
 

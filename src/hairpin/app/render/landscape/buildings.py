@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from hairpin.app.render.landscape.barriers import CONCRETE
-from hairpin.app.render.landscape.faces import Faces, Look, faces, gather
-from hairpin.app.render.landscape.signs import sign
+from hairpin.app.render.landscape.faces import Faces, Pattern, faces, gather
+from hairpin.app.render.landscape.textures import sign
 from hairpin.app.render.mesh import Mesh, box, cylinder, join, loft
 from hairpin.util.arrays import Floats
 
@@ -50,7 +50,7 @@ def _start_lights() -> Faces:
         y = 0.8 * (START_LIGHTS / 2 + 0.5 - number)
         parts.append(faces(box((0.4, 0.68, 1.4), _DARK, (0, y, _BEAM - 0.8))))
         for z, lit_at in ((_BEAM - 0.55, number), (_BEAM - 1.12, 0)):
-            parts.append(faces(lens.moved((-0.2, y, z)), Look.LAMP, lit_at))
+            parts.append(faces(lens.moved((-0.2, y, z)), Pattern.LAMP, lit_at))
     return gather(parts)
 
 
@@ -118,7 +118,7 @@ def board(text: str, width: float, height: float) -> Faces:
     return gather([faces(join(frame)), sign(text, (0, 0, middle), width, height)])
 
 
-def stood(building: Faces, position: Floats, heading: float) -> Faces:
+def placed_at(building: Faces, position: Floats, heading: float) -> Faces:
     mesh, (cosine, sine) = building.mesh, (np.cos(heading), np.sin(heading))
     turn = np.array([(cosine, sine, 0), (-sine, cosine, 0), (0, 0, 1)])
     placed = replace(mesh, corners=mesh.corners @ turn + position, normals=mesh.normals @ turn)

@@ -11,7 +11,7 @@ from hairpin.app.render.mesh import Mesh, join, split_quads
 from hairpin.util.arrays import Floats, Ints
 
 
-class Look(IntEnum):
+class Pattern(IntEnum):
     """A pattern, and what it reads from each corner's `place`. Lengths are in metres."""
 
     PLAIN = 0
@@ -36,7 +36,7 @@ class Faces(NamedTuple):
     places: Floats  # (n, 3, 4)
 
 
-def faces(mesh: Mesh, look: ArrayLike = Look.PLAIN, places: ArrayLike = 0.0) -> Faces:
+def faces(mesh: Mesh, look: ArrayLike = Pattern.PLAIN, places: ArrayLike = 0.0) -> Faces:
     return Faces(
         mesh, np.full(len(mesh), look, np.int64), np.full((len(mesh), 3, 4), places, float)
     )

@@ -7,8 +7,8 @@ import numpy as np
 import shapely
 
 from hairpin.app.render.landscape.faces import smoothstep
-from hairpin.app.render.landscape.land import Land
-from hairpin.app.render.landscape.noise import rolling
+from hairpin.app.render.landscape.terrain import Terrain
+from hairpin.app.render.landscape.textures import smooth_noise
 from hairpin.app.render.mesh import Mesh, join, lathe, loft, unit
 from hairpin.content.track.shapes import Shape, as_points
 from hairpin.util.arrays import Floats
@@ -20,7 +20,7 @@ _SPACING = 7.0  # m, in a wood beside the track
 _MOST_TREES = 14_000
 
 
-class Grove(NamedTuple):
+class TreeGroup(NamedTuple):
     """Trees of one shape, which is 1 high."""
 
     shape: Mesh
@@ -28,32 +28,34 @@ class Grove(NamedTuple):
     heights: Floats
 
 
-def plant(land: Land, plots: list[Shape], share: float) -> list[Grove]:
+def plant(terrain: Terrain, plots: list[Shape], share: float) -> list[TreeGroup]:
     """Woods and single trees, off the track and these plots. A lower `share` thins them out."""
     random = np.random.default_rng(2)
     points = np.concatenate(
         [
             np.repeat(middles, 4, axis=0) + random.uniform(-0.5, 0.5, (4 * len(middles), 2)) * size
-            for middles, size in land.cells(2 * _SPACING, _REACH)
+            for middles, size in terrain.cells(2 * _SPACING, _REACH)
         ]
     )
-    local, gap = points - land.centre[:2], land.gap(points)
-    wooded = smoothstep(-0.3, 0.5, rolling(local, 1500) + 0.3 * rolling(local, 310))
+    local, gap = points - terrain.centre[:2], terrain.gap(points)
+    wooded = smoothstep(-0.3, 0.5, smooth_noise(local, 1500) + 0.3 * smooth_noise(local, 310))
     chance = (0.04 + 0.8 * wooded) * (gap < _REACH)
     chance *= share * min(1.0, _MOST_TREES / chance.sum())
     points = points[random.random(len(points)) < chance]
-    points = points[land.is_clear(points, _CLEARANCE)]
+    points = points[terrain.is_clear(points, _CLEARANCE)]
     points = points[~shapely.dwithin(shapely.union_all(plots), as_points(points), _CLEARANCE)]
-    positions = np.column_stack([points, land.height(points)])
+    positions = np.column_stack([points, terrain.height(points)])
     positions = positions[np.isfinite(positions[:, 2])]
 
     count, places = len(positions), positions[:, :2]
-    is_near = land.gap(places) < _DETAILED_REACH
-    is_fir = rolling(places - land.centre[:2] + 500, 1100) + random.normal(0, 0.8, count) > 0
+    is_near = terrain.gap(places) < _DETAILED_REACH
+    is_fir = (
+        smooth_noise(places - terrain.centre[:2] + 500, 1100) + random.normal(0, 0.8, count) > 0
+    )
     heights = random.uniform(7.5, 13.0, count) * np.where(is_fir, 1.35, 1.0)
     heights *= np.where(is_near, 1.0, 1.2)
     return [
-        Grove(shape(near), positions[chosen], heights[chosen])
+        TreeGroup(shape(near), positions[chosen], heights[chosen])
         for fir, shape in ((True, _fir), (False, _oak))
         for near in (True, False)
         if (chosen := (is_fir == fir) & (is_near == near)).any()

@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING
 from imgui_bundle import imgui
 
 from hairpin.api.race.results import classification, counted
-from hairpin.app.context import Stage
+from hairpin.app.context import AppContext
 from hairpin.app.platform.sdl import SdlEvent
 from hairpin.app.screens.menu_preview import Preview, shade_column
-from hairpin.app.screens.online.guest import Guest
-from hairpin.app.screens.online.table import Line, draw_table
-from hairpin.app.screens.online.words import paragraph, round_trip
-from hairpin.app.screens.options import WIDTH, Options, heading
-from hairpin.app.session.lineup import Lineup
+from hairpin.app.screens.online.client import WindowClient
+from hairpin.app.screens.online.text import TableRow, draw_table, paragraph, round_trip
+from hairpin.app.screens.settings_menu import WIDTH, SettingsMenu, heading
+from hairpin.app.session.race_setup import RaceSetup
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.menu_list import MenuList, Row
 
@@ -27,10 +26,10 @@ _RESULTS = {"Pos": 42.0, "Driver": 190.0, "Laps": 50.0, "Time": 92.0, "Gap": 84.
 
 
 class LobbyPage:
-    def __init__(self, stage: Stage, guest: Guest) -> None:
+    def __init__(self, context: AppContext, client: WindowClient) -> None:
         self.list = MenuList()
-        self._stage, self._guest = stage, guest
-        self._options: Options | None = None
+        self._context, self._client = context, client
+        self._options: SettingsMenu | None = None
         self._preview = self._park()
 
     def handle(self, event: SdlEvent) -> None:
@@ -54,54 +53,54 @@ class LobbyPage:
             return
         self._draw_column()
         self._preview.draw_facts()
-        if self._guest.results():
+        if self._client.results():
             self._draw_results()
 
     def close(self) -> None:
-        self._stage.scene.clear()
+        self._context.scene.clear()
 
     def _rows(self) -> list[Row]:
-        guest, leave = self._guest, Row("Leave", self._stage.app.pop)
-        if guest.server_closed:
+        client, leave = self._client, Row("Leave", self._context.app.pop)
+        if client.server_closed:
             return [leave]
-        go = "Ready for the next race" if guest.results() else "Ready"
-        ready = Row("Not ready after all" if guest.is_ready else go, self._toggle_ready)
-        role = "Watch" if guest.is_spectator else "Drive"
+        go = "Ready for the next race" if client.results() else "Ready"
+        ready = Row("Not ready after all" if client.is_ready else go, self._toggle_ready)
+        role = "Watch" if client.is_spectator else "Drive"
         return [
-            *([] if guest.lobby.players_needed else [ready]),
-            Row("Car", value=theme.capital(guest.chosen.name), change=self._change_car),
-            Row("You", value=role, change=lambda _: guest.spectate(not guest.is_spectator)),
+            *([] if client.lobby.players_needed else [ready]),
+            Row("Car", value=theme.capital(client.chosen.name), change=self._change_car),
+            Row("You", value=role, change=lambda _: client.spectate(not client.is_spectator)),
             Row("Settings", self._set),
             leave,
         ]
 
     def _toggle_ready(self) -> None:
-        self._guest.spectate(False)
-        self._guest.ready(not self._guest.is_ready)
+        self._client.spectate(False)
+        self._client.ready(not self._client.is_ready)
 
     def _change_car(self, step: int) -> None:
-        guest, cars = self._guest, self._guest.choices
-        guest.choose_car(cars[(cars.index(guest.chosen) + step) % len(cars)].name)
+        client, cars = self._client, self._client.choices
+        client.choose_car(cars[(cars.index(client.chosen) + step) % len(cars)].name)
         self._preview = self._park()
 
     def _set(self) -> None:
-        self._options = Options(self._stage)
+        self._options = SettingsMenu(self._context)
 
     def _park(self) -> Preview:
-        race = Lineup(self._guest.track, self._guest.chosen).make_race()
+        race = RaceSetup(self._client.track, self._client.chosen).make_race()
         race.cars[0].control(brake=1.0)
-        preview = Preview(self._stage, race)
+        preview = Preview(self._context, race)
         preview.update(0.0)
         return preview
 
     def _draw_column(self) -> None:
-        guest, unit, plain = self._guest, theme.scale(), imgui.WindowFlags_.no_background
+        client, unit, plain = self._client, theme.scale(), imgui.WindowFlags_.no_background
         shade_column((WIDTH + 2 * _MARGIN) * unit)
         with theme.box("lobby", (_MARGIN * unit, _MARGIN * unit), (0, 0), plain):
             heading("Lobby")
-            length = counted(guest.laps, "lap") if guest.track.closed else "One run"
-            facts = [length, counted(guest.lobby.cars, "car")]
-            facts += [round_trip(guest.ping)] if guest.connected else []
+            length = counted(client.laps, "lap") if client.track.closed else "One run"
+            facts = [length, counted(client.lobby.cars, "car")]
+            facts += [round_trip(client.ping)] if client.connected else []
             theme.write("  ·  ".join(filter(None, facts)), theme.MUTED)
             imgui.dummy((0, 8 * unit))
             self.list.draw(self._rows(), WIDTH * unit)
@@ -109,16 +108,16 @@ class LobbyPage:
             with theme.font(17):
                 paragraph(self._status(), WIDTH * unit, theme.ACCENT)
             room = imgui.get_io().display_size.y - imgui.get_cursor_screen_pos().y - _MARGIN * unit
-            members = sorted(guest.lobby.members, key=lambda member: not member.you)
-            lines = [_member_line(one, not guest.lobby.players_needed) for one in members]
+            members = sorted(client.lobby.members, key=lambda member: not member.you)
+            lines = [_member_line(one, not client.lobby.players_needed) for one in members]
             draw_table("members", _MEMBERS, lines, room)
 
     def _status(self) -> str:
-        guest, lobby = self._guest, self._guest.lobby
+        client, lobby = self._client, self._client.lobby
         players = [one for one in lobby.members if one.connected and not one.spectator]
-        if guest.server_closed:
+        if client.server_closed:
             return "The server has run its only race, and closed."
-        if not guest.connected:
+        if not client.connected:
             return "Reconnecting…"
         if lobby.players_needed:
             return f"The race starts with {counted(lobby.players_needed, 'player')}."
@@ -127,11 +126,11 @@ class LobbyPage:
         return "The race starts when everyone is ready." if players else "Waiting for a driver."
 
     def _draw_results(self) -> None:
-        size, unit, results = imgui.get_io().display_size, theme.scale(), self._guest.results()
+        size, unit, results = imgui.get_io().display_size, theme.scale(), self._client.results()
         headings, rows = classification(results)
-        places, own = [headings.index(name) for name in _RESULTS], self._guest.car_index
+        places, own = [headings.index(name) for name in _RESULTS], self._client.car_index
         lines = [
-            Line([str(row[place]) for place in places], result.car == own)
+            TableRow([str(row[place]) for place in places], result.car == own)
             for row, result in zip(rows, results, strict=True)
         ]
         with theme.box("results", (size.x - _MARGIN * unit, _MARGIN * unit), (1, 0)):
@@ -140,7 +139,7 @@ class LobbyPage:
             draw_table("results", {k.upper(): width for k, width in _RESULTS.items()}, lines, room)
 
 
-def _member_line(member: "Member", asks_if_ready: bool) -> Line:
+def _member_line(member: "Member", asks_if_ready: bool) -> TableRow:
     if not member.connected:
         state, colour = "away", theme.BAD
     elif member.ready or not (asks_if_ready or member.spectator):
@@ -148,4 +147,4 @@ def _member_line(member: "Member", asks_if_ready: bool) -> Line:
     else:
         state, colour = "watching" if member.spectator else "not ready", theme.MUTED
     car = "" if member.spectator else theme.capital(member.car)
-    return Line((member.name, car, state), member.you, colour)
+    return TableRow((member.name, car, state), member.you, colour)

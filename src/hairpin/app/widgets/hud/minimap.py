@@ -8,7 +8,7 @@ import shapely
 from imgui_bundle import imgui
 
 from hairpin.app.widgets import theme
-from hairpin.app.widgets.hud.pen import MARGIN, Pen, Point
+from hairpin.app.widgets.hud.painter import MARGIN, HudPainter, Point
 from hairpin.app.widgets.theme import Colour
 from hairpin.content.level import Level
 from hairpin.overlay.frame import Frame
@@ -42,36 +42,38 @@ class Minimap:
         places = (positions[:, :2] - self._middle) * self._scale + self._size / 2
         return np.asarray(np.minimum(np.maximum(places, 11.0), self._size - 11.0))
 
-    def draw(self, pen: Pen, frame: Frame, car: int, colours: Sequence[Colour]) -> None:
-        corner = MARGIN, pen.height - MARGIN - self.height
-        pen.part(None, self._draw_road, *corner)
+    def draw(self, painter: HudPainter, frame: Frame, car: int, colours: Sequence[Colour]) -> None:
+        corner = MARGIN, painter.height - MARGIN - self.height
+        painter.part(None, self._draw_road, *corner)
         state = int(frame.time * _UPDATES), imgui.get_frame_count() // _FRAMES_KEPT, car
-        pen.part(state, self._draw_cars, corner, frame, car, colours)
+        painter.part(state, self._draw_cars, corner, frame, car, colours)
 
     def _draw_cars(
-        self, pen: Pen, corner: Point, frame: Frame, car: int, colours: Sequence[Colour]
+        self, painter: HudPainter, corner: Point, frame: Frame, car: int, colours: Sequence[Colour]
     ) -> None:
         places = (self.place(frame.position) + corner).tolist()
         for n, present in enumerate(frame.present.tolist()):
             if present and n != car:
                 x, y = places[n]
-                pen.disc(x, y, 4.4, theme.BACKDROP)
-                pen.disc(x, y, 3.4, colours[n])
+                painter.disc(x, y, 4.4, theme.BACKDROP)
+                painter.disc(x, y, 3.4, colours[n])
         if frame.present[car]:
             ahead, _, _ = axes_of(frame.orientation[car])
-            _draw_arrow(pen, places[car], math.atan2(ahead.y, ahead.x), colours[car])
+            _draw_arrow(painter, places[car], math.atan2(ahead.y, ahead.x), colours[car])
 
-    def _draw_road(self, pen: Pen, left: float, top: float) -> None:
-        pen.box(left, top, self.width, self.height)
-        pen.line([(left + x, top + y) for x, y in self._line], _ROAD, 3)
+    def _draw_road(self, painter: HudPainter, left: float, top: float) -> None:
+        painter.box(left, top, self.width, self.height)
+        painter.line([(left + x, top + y) for x, y in self._line], _ROAD, 3)
         for (x, y), heading in self._ends:
             across, down = 6 * math.sin(heading), 6 * math.cos(heading)
             ends = [(left + x + side * across, top + y + side * down) for side in (1, -1)]
-            pen.line(ends, theme.ACCENT, 2.5)
+            painter.line(ends, theme.ACCENT, 2.5)
 
 
-def _draw_arrow(pen: Pen, place: Sequence[float], heading: float, colour: Colour) -> None:
+def _draw_arrow(
+    painter: HudPainter, place: Sequence[float], heading: float, colour: Colour
+) -> None:
     x, y = place
     ways = [(math.cos(heading + turn), math.sin(heading + turn)) for turn in (0.0, -2.45, 2.45)]
     for size, shade in ((11.0, theme.BACKDROP), (8.5, theme.TEXT), (5.5, colour)):
-        pen.triangle([(x + size * east, y - size * north) for east, north in ways], shade)
+        painter.triangle([(x + size * east, y - size * north) for east, north in ways], shade)

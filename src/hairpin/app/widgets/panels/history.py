@@ -6,8 +6,8 @@ from collections.abc import Collection
 import numpy as np
 
 from hairpin.api.cars.readings import recorded
-from hairpin.app.session.feed import Feed
-from hairpin.app.widgets.panels.subject import Subject
+from hairpin.app.session.feeds import Feed
+from hairpin.app.widgets.panels.car_sample import CarSample
 from hairpin.core.readings import READINGS, RECORDED
 from hairpin.record.channels import CHANNELS, RACE, STATUSES, is_of_wheels
 from hairpin.record.frames import Frames
@@ -39,16 +39,16 @@ class LiveHistory:
         )
         self._count = 0
 
-    def note(self, subject: Subject, wanted: Collection[str]) -> None:
+    def note(self, sample: CarSample, wanted: Collection[str]) -> None:
         """Whatever was noted at this time or later is forgotten: that future did not happen."""
-        time = subject.frame.time
+        time = sample.frame.time
         self._count = int(self._times[: self._count].searchsorted(time))
         gap = time - self._times[self._count - 1] if self._count else _BREAK
         if gap < _LEAST_GAP:
             return
         if gap > _BREAK:
             self._new_row(time - gap / 2)
-        row, frame, car = self._new_row(time), subject.frame, subject.car
+        row, frame, car = self._new_row(time), sample.frame, sample.car
         if frame.present[car]:
             wheels = frame.wheels_of(car)
             for name in RECORDED:
@@ -57,7 +57,7 @@ class LiveHistory:
                     row[self._columns[name]] = values[wheels if is_of_wheels(name) else car]
         row[self._columns["present"]] = frame.present[car]
         for name in RACE.keys() & wanted:
-            row[self._columns[name]] = self._read_race(subject, name)
+            row[self._columns[name]] = self._read_race(sample, name)
 
     def between(self, name: str, start: float, end: float) -> tuple[Floats, Floats]:
         """The times, and a column for each part or wheel."""
@@ -75,12 +75,12 @@ class LiveHistory:
         self._count += 1
         return self._rows[self._count - 1]  # type: ignore[no-any-return]
 
-    def _read_race(self, subject: Subject, name: str) -> float:
+    def _read_race(self, sample: CarSample, name: str) -> float:
         if name in _PLACES:
-            place = self._feed.track.locate(subject.frame.position[subject.car])
+            place = self._feed.track.locate(sample.frame.position[sample.car])
             return float(place[_PLACES.index(name)])
         for standing in self._feed.standings():
-            if standing.car == subject.car:
+            if standing.car == sample.car:
                 value = getattr(standing, name)
                 return float(STATUSES.index(value) if name == "status" else value)
         return np.nan

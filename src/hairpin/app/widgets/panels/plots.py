@@ -8,10 +8,10 @@ import numpy as np
 from imgui_bundle import imgui
 
 from hairpin.app.widgets import theme
+from hairpin.app.widgets.panels.calculation import digits_for, figure
+from hairpin.app.widgets.panels.car_sample import CarSample, wheel_initials
 from hairpin.app.widgets.panels.chart import PALETTE, Axis, chart, line
 from hairpin.app.widgets.panels.history import LONGEST_SPAN, LiveHistory, ReplayHistory
-from hairpin.app.widgets.panels.subject import Subject, wheel_initials
-from hairpin.app.widgets.panels.working import digits_for, figure
 from hairpin.game.series import Series
 from hairpin.record.channels import CHANNELS, STATUSES, is_of_wheels
 from hairpin.util.arrays import Floats
@@ -45,13 +45,13 @@ class PlotsPanel:
         self._search = ""
 
     def draw(
-        self, subject: Subject, history: LiveHistory | ReplayHistory, plots: Mapping[str, Series]
+        self, sample: CarSample, history: LiveHistory | ReplayHistory, plots: Mapping[str, Series]
     ) -> None:
         if plots and self.channels is _USUAL:  # the script has chosen what to show
             self.channels = []
         with theme.font(13):
             self._draw_choices(plots)
-        traces = self.traces(subject, history, plots)
+        traces = self.traces(sample, history, plots)
         self._ranges = {t.key: steady_range(t.values, self._ranges.get(t.key)) for t in traces}
         if not traces:
             imgui.text_disabled("Choose a channel to plot.")
@@ -63,14 +63,14 @@ class PlotsPanel:
             _draw_heading(trace, max(map(abs, self._ranges[trace.key])))
             left = share - (imgui.get_cursor_pos_y() - top) - imgui.get_style().item_spacing.y
             height = max(left, _LEAST_HEIGHT * theme.scale())
-            self._draw_chart(trace, subject.frame.time, height, last=trace is traces[-1])
+            self._draw_chart(trace, sample.frame.time, height, last=trace is traces[-1])
         imgui.end_child()
 
     def traces(
-        self, subject: Subject, history: LiveHistory | ReplayHistory, plots: Mapping[str, Series]
+        self, sample: CarSample, history: LiveHistory | ReplayHistory, plots: Mapping[str, Series]
     ) -> list[Trace]:
         """The script's plots come first."""
-        start, end = subject.frame.time - self.span, subject.frame.time
+        start, end = sample.frame.time - self.span, sample.frame.time
         traces = []
         for name, series in plots.items():
             if name not in self._hidden:
@@ -80,7 +80,7 @@ class PlotsPanel:
             times, values = history.between(name, start, end)
             wheels = is_of_wheels(name)
             parts = wheel_initials(values.shape[1]) if wheels else CHANNELS[name].parts
-            words = {"status": STATUSES, "wheels.surface": subject.frame.surfaces}.get(name, ())
+            words = {"status": STATUSES, "wheels.surface": sample.frame.surfaces}.get(name, ())
             names = ("no", "yes") if CHANNELS[name].kind is bool else words
             traces.append(
                 Trace(name, _title(name), times, values, parts, names, CHANNELS[name].kind is int)

@@ -6,7 +6,7 @@ from imgui_bundle import imgui
 
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.panels.tuning_controls import Changes, control_for
-from hairpin.app.widgets.panels.tuning_rows import Row, list_rows
+from hairpin.app.widgets.panels.tuning_rows import SettingRow, list_rows
 from hairpin.game.live_reload import Workshop
 from hairpin.game.tuning import Garage
 from hairpin.util.errors import InputError
@@ -26,7 +26,7 @@ class TuningPanel:
         self.only_changed = False
         self.status: tuple[str, theme.Colour] = (_HINT, theme.MUTED)
         self.refusal: tuple[str, str] | None = None  # a setting's path, and what was wrong
-        self._rows: list[Row] = []
+        self._rows: list[SettingRow] = []
         self._changed = 0
         self._listed: tuple[object, ...] = ()
         self._footer_height = 0.0
@@ -76,7 +76,7 @@ class TuningPanel:
                     self._draw_row(row, garage)
                     imgui.pop_id()
 
-    def _draw_heading(self, section: str, rows: list[Row]) -> bool:
+    def _draw_heading(self, section: str, rows: list[SettingRow]) -> bool:
         if self.search.strip() or self.only_changed:
             imgui.separator_text(section)
             return True
@@ -88,7 +88,7 @@ class TuningPanel:
         imgui.pop_style_color()
         return is_open
 
-    def _draw_row(self, row: Row, garage: Garage) -> None:
+    def _draw_row(self, row: SettingRow, garage: Garage) -> None:
         column = _TITLE_SHARE * imgui.get_content_region_avail().x
         imgui.align_text_to_frame_padding()
         theme.write(row.title, theme.ACCENT if row.changed else theme.TEXT)
@@ -107,7 +107,7 @@ class TuningPanel:
         if changes:
             self._apply(row, changes, garage)
 
-    def _apply(self, row: Row, changes: Changes, garage: Garage) -> None:
+    def _apply(self, row: SettingRow, changes: Changes, garage: Garage) -> None:
         self.refusal, self.status = None, (_HINT, theme.MUTED)
         try:
             garage.change(changes)
@@ -139,7 +139,7 @@ class TuningPanel:
             self.status = f"Not saved: {error}", theme.BAD
 
 
-def _undo_button(row: Row) -> Changes:
+def _undo_button(row: SettingRow) -> Changes:
     is_number = isinstance(row.saved, int | float) and not isinstance(row.saved, bool)
     pressed = imgui.small_button(f"← {row.saved:g}###undo" if is_number else "← undo###undo")
     imgui.same_line()

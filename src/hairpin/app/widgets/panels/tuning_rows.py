@@ -28,7 +28,7 @@ _UNIT_ENDINGS = ("_deg_per_s", "_deg", "_rpm")
 _REACH = 3.0  # a slider runs to this many times the saved value
 
 
-class Row(NamedTuple):
+class SettingRow(NamedTuple):
     path: str
     section: str
     title: str
@@ -62,8 +62,8 @@ class Row(NamedTuple):
         return all(word in text for word in search.lower().replace("tire", "tyre").split())
 
 
-def list_rows(spec: CarSpec, saved: CarSpec, hz: float, first_hz: float) -> list[Row]:
-    rows = [Row(RATE, "General", "Physics rate", _RATE_FIELD, hz, first_hz)]
+def list_rows(spec: CarSpec, saved: CarSpec, hz: float, first_hz: float) -> list[SettingRow]:
+    rows = [SettingRow(RATE, "General", "Physics rate", _RATE_FIELD, hz, first_hz)]
     for name, value in spec:
         before = getattr(saved, name)
         if is_list_of_groups(value):
@@ -73,14 +73,16 @@ def list_rows(spec: CarSpec, saved: CarSpec, hz: float, first_hz: float) -> list
             rows += _rows_of(value, before, name, _title(name))
         else:
             field = CarSpec.model_fields[name]
-            rows.append(Row(name, "General", _title(name), field, value, before))
+            rows.append(SettingRow(name, "General", _title(name), field, value, before))
     return rows
 
 
-def _rows_of(group: Any, saved: Any, path: str, section: str, lead: str = "") -> Iterator[Row]:
+def _rows_of(
+    group: Any, saved: Any, path: str, section: str, lead: str = ""
+) -> Iterator[SettingRow]:
     for name, value in group:
         field, before = type(group).model_fields[name], getattr(saved, name, value)
-        row = Row(f"{path}.{name}", section, _title(f"{lead} {name}"), field, value, before)
+        row = SettingRow(f"{path}.{name}", section, _title(f"{lead} {name}"), field, value, before)
         if isinstance(value, MagicFormula | GripPoints):
             yield row
             yield from _rows_of(value, before, row.path, section, name)
@@ -101,7 +103,7 @@ def _axle_title(index: int, count: int) -> str:
     return {0: "Front axle", count - 1: "Rear axle"}.get(index, f"Axle {index + 1}")
 
 
-def automatic_value(row: Row, spec: CarSpec) -> float:
+def automatic_value(row: SettingRow, spec: CarSpec) -> float:
     """What a number that is left to the car comes to."""
     roll, pitch, yaw = spec.body.inertia
     packed: Any = clutch.pack(spec, Tables())
@@ -132,7 +134,7 @@ def usable_range(limits: tuple[float, float], usual: float) -> tuple[float, floa
     return max(low, abs(usual) / _REACH if low > 0 else -reach), min(high, reach)
 
 
-def usual_value(row: Row, spec: CarSpec) -> float:
+def usual_value(row: SettingRow, spec: CarSpec) -> float:
     """What a slider's range is set by. It must not move while the slider does."""
     if row.saved is None:
         return automatic_value(row, spec)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hairpin.app.widgets.panels.subject import Subject
-from hairpin.app.widgets.panels.working import Working, digits_for, figure
+from hairpin.app.widgets.panels.calculation import Calculation, digits_for, figure
+from hairpin.app.widgets.panels.car_sample import CarSample
 from hairpin.core.ground.surface import Surface
 from hairpin.core.math.scalar import TINY
 from hairpin.core.vehicle.grip_curve import GripCurve, MagicFormula, tabulate
@@ -62,11 +62,11 @@ class Direction(NamedTuple):
 
 
 class Tyre:
-    def __init__(self, subject: Subject, wheel: int, surface: Surface) -> None:
+    def __init__(self, sample: CarSample, wheel: int, surface: Surface) -> None:
         def read(name: str) -> float:
-            return float(subject.wheels(name)[wheel])
+            return float(sample.wheels(name)[wheel])
 
-        spec, tyres = subject.spec, subject.spec.tyres
+        spec, tyres = sample.spec, sample.spec.tyres
         self.surface, self.load = surface, max(read("load"), 0.0)
         self.given = read("forward_force"), read("lateral_force")
         self.slip_angle = read("slip_angle")
@@ -114,15 +114,15 @@ class Tyre:
         ]
         return f"√({' + '.join(parts) or 0})"
 
-    def working(self) -> Working:
+    def calculation(self) -> Calculation:
         both, slip, surface = self.directions, self.slip, self.surface
-        working = Working("forward", "sideways")
-        working.start(
+        calc = Calculation("forward", "sideways")
+        calc.start(
             "grip from the curve",
             *(float(one.grip(slip)) for one in both),
             hint="Force divided by load, on dry tarmac: the two formulas above.",
         )
-        working.step(
+        calc.step(
             "+",
             "sliding on this surface",
             *(float(one.grip_on(surface, slip) - one.grip(slip)) for one in both),
@@ -148,17 +148,17 @@ class Tyre:
                 "Plus is forward, or to the left.",
             ),
         ):
-            working.step("×", name, *values, hint=hint)
+            calc.step("×", name, *values, hint=hint)
         digits = self._digits
         hint = "How hard the tyre is pressed onto the ground."
-        working.step("×", "load", self.load, self.load, digits=digits, unit="N", hint=hint)
-        working.result("force", digits=digits, unit="N")
+        calc.step("×", "load", self.load, self.load, digits=digits, unit="N", hint=hint)
+        calc.result("force", digits=digits, unit="N")
         hint = (
             "The force on the car. It differs while the slip is changing fast, "
             "and at rest, when a tyre holds without slipping."
         )
-        working.compare("the physics gave", *self.given, digits=digits, unit="N", hint=hint)
-        return working
+        calc.compare("the physics gave", *self.given, digits=digits, unit="N", hint=hint)
+        return calc
 
     def _share_out(self) -> tuple[float, float]:
         """From 1 to 4 peak slips, the force swings round to oppose the sliding."""
@@ -176,5 +176,5 @@ class Tyre:
         return x / size, y / size
 
 
-def tyres_of(subject: Subject) -> list[Tyre]:
-    return [Tyre(subject, wheel, surface) for wheel, surface in enumerate(subject.surfaces)]
+def tyres_of(sample: CarSample) -> list[Tyre]:
+    return [Tyre(sample, wheel, surface) for wheel, surface in enumerate(sample.surfaces)]

@@ -6,12 +6,19 @@ import numpy as np
 from imgui_bundle import imgui
 
 from hairpin.app.widgets import theme
-from hairpin.app.widgets.panels import sheet
+from hairpin.app.widgets.panels.calculation import (
+    Calculation,
+    cache_last,
+    figure,
+    lines_in,
+    room_above,
+    write_calculation,
+    write_line,
+)
+from hairpin.app.widgets.panels.car_sample import CarSample, wheel_initials, wheel_names
 from hairpin.app.widgets.panels.chart import PALETTE, Axis, chart, dot, faint, line, note
-from hairpin.app.widgets.panels.drive_maths import Balance, top_speed
-from hairpin.app.widgets.panels.subject import Subject, wheel_initials, wheel_names
+from hairpin.app.widgets.panels.engine_and_drag import ForceBalance, top_speed
 from hairpin.app.widgets.panels.tyre_maths import Tyre, tyres_of
-from hairpin.app.widgets.panels.working import Working, figure, remembering
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.vehicle.grip_curve import MagicFormula
 
@@ -35,24 +42,24 @@ _POINTS_HINT = (
 class TyresPanel:
     def __init__(self) -> None:
         self._wheel = 0
-        self._greatest_force, self._explain = remembering(_greatest_force), remembering(_explain)
+        self._greatest_force, self._explain = cache_last(_greatest_force), cache_last(_explain)
 
-    def draw(self, now: Subject, held: Subject) -> None:
+    def draw(self, now: CarSample, held: CarSample) -> None:
         tyres = tyres_of(now)
         self._choose_wheel(len(tyres))
-        tyre, working = self._explain(held)[self._wheel]
-        self._draw_chart(now.spec, tyres, sheet.room_above(3 + sheet.lines_in(working)))
+        tyre, calc = self._explain(held)[self._wheel]
+        self._draw_chart(now.spec, tyres, room_above(3 + lines_in(calc)))
 
-        sheet.write(f"slip s = {tyre.slip_formula()}", end=f"= {tyre.slip:.3f}", hint=_SLIP_HINT)
-        for name, way in zip(working.headings, tyre.directions, strict=True):
-            sheet.write(
+        write_line(f"slip s = {tyre.slip_formula()}", end=f"= {tyre.slip:.3f}", hint=_SLIP_HINT)
+        for name, way in zip(calc.headings, tyre.directions, strict=True):
+            write_line(
                 f"{name}: {way.formula(tyre.slip)}",
                 end=f"= {figure(float(way.grip(tyre.slip)))}",
                 hint=_MAGIC_HINT if isinstance(way.curve, MagicFormula) else _POINTS_HINT,
             )
         name = wheel_names(len(tyres))[self._wheel].capitalize()
         doing = f"slip angle {math.degrees(tyre.slip_angle):+z.1f}°" if tyre.load else "in the air"
-        sheet.write_working(working, PALETTE[self._wheel], f"{name}, {doing}")
+        write_calculation(calc, PALETTE[self._wheel], f"{name}, {doing}")
 
     def _choose_wheel(self, count: int) -> None:
         """The buttons are the chart's legend too."""
@@ -91,13 +98,13 @@ class TyresPanel:
                 dot(tyres[n].slip, force, PALETTE[n], 5.5 if n == self._wheel else 3.8)
 
 
-def _explain(subject: Subject) -> list[tuple[Tyre, Working]]:
-    return [(tyre, tyre.working()) for tyre in tyres_of(subject)]
+def _explain(sample: CarSample) -> list[tuple[Tyre, Calculation]]:
+    return [(tyre, tyre.calculation()) for tyre in tyres_of(sample)]
 
 
 def _greatest_force(spec: CarSpec) -> float:
     """Room for weight transfer and for downforce, so that the chart's scale can stay fixed."""
-    speed = top_speed(Balance(spec, spec.tyres.rolling_resistance)).speed
+    speed = top_speed(ForceBalance(spec, spec.tyres.rolling_resistance)).speed
     pressure = 0.5 * spec.aero.air_density * speed**2
     loads = [
         (_HEADROOM * load + axle.downforce_area * pressure) / 2 * axle.grip

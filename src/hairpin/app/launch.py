@@ -1,0 +1,89 @@
+"""The three ways in: at the menu, straight into a race, and with no display, for a picture."""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from hairpin.api.race.race import Race
+from hairpin.app.context import AppContext, open_context
+from hairpin.app.screens.driving import DrivingScreen
+from hairpin.app.screens.loading import LoadingScreen
+from hairpin.app.screens.main_menu import MenuScreen
+from hairpin.app.session.race_setup import RaceSetup
+from hairpin.game.live_reload import Workshop
+
+_UNSEEN_FPS = 30
+_SETTLING_FRAMES = 2  # ImGui measures a window in one frame, and places it in the next
+
+
+class InitialView(NamedTuple):
+    """What to show at first. None leaves it as it was last time."""
+
+    camera: str | None = None
+    overlays: tuple[str, ...] | None = None
+    panel: str | None = None
+
+    def apply(self, context: AppContext) -> None:
+        context.settings.camera = self.camera or context.settings.camera
+        if self.overlays is not None:
+            context.settings.overlays = self.overlays
+
+
+class _FirstRace(DrivingScreen):
+    """The race that the playground was opened with."""
+
+    closes_at = math.inf  # s of the world's time
+
+    def update(self, seconds: float) -> None:
+        super().update(seconds)
+        if self.race.world.time >= self.closes_at:
+            self.context.app.quit()
+
+
+def open_menu(size: tuple[int, int], view: InitialView) -> None:
+    with open_context(size) as context:
+        view.apply(context)
+        context.app.push(MenuScreen(context))
+        context.app.run()
+
+
+def open_race(
+    size: tuple[int, int],
+    view: InitialView,
+    setup: RaceSetup,
+    workshop: Workshop,
+    seconds: float | None,
+) -> None:
+    """The menu waits underneath."""
+
+    def begin(race: Race) -> DrivingScreen:
+        screen = _FirstRace(context, setup, race, workshop, view.panel)
+        screen.closes_at = math.inf if seconds is None else seconds
+        return screen
+
+    with open_context(size) as context:
+        view.apply(context)
+        context.app.push(MenuScreen(context))
+        context.app.push(LoadingScreen(context, setup, begin, must_load=True))
+        context.app.run()
+
+
+def take_screenshot(
+    size: tuple[int, int],
+    view: InitialView,
+    setup: RaceSetup,
+    workshop: Workshop,
+    seconds: float,
+    to: Path,
+) -> None:
+    setup = replace(setup, self_driving=True)
+    with open_context(size, offscreen=True) as context:
+        view.apply(context)
+        context.app.push(DrivingScreen(context, setup, setup.make_race(), workshop, view.panel))
+        frames = max(math.ceil(seconds * _UNSEEN_FPS), _SETTLING_FRAMES + 1)
+        for n in range(frames, 0, -1):
+            context.app.frame(seconds / frames, draw=n == 1)
+        context.window.save_screenshot(to)
+        for fault in workshop.faults:
+            context.warn(fault)

@@ -1,1 +1,0 @@
-"""What tyres leave behind them: skid marks, smoke, dust and spray."""

@@ -1,0 +1,94 @@
+"""`InstancedModel`: a mesh on the graphics card, drawn at any number of places in one call."""
+
+import moderngl
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hairpin.app.render.mesh import Mesh
+from hairpin.util.arrays import Floats
+
+_CORNER = {"corner": 3, "normal": 3, "colour": 3, "finish": 3}
+_INSTANCE = {"position": 3, "orientation": 4, "scale": 3, "tint": 3, "lamp_opacity": 2}
+_WIDTH = sum(_INSTANCE.values())
+
+
+class InstancedModel:
+    """Make one with `Renderer.add_model`."""
+
+    def __init__(self, lit: moderngl.Program, depth: moderngl.Program, mesh: Mesh) -> None:
+        ctx = lit.ctx
+        finish = np.column_stack([mesh.colours, mesh.paint, mesh.gloss, mesh.glow])
+        rows = np.dstack([mesh.corners, mesh.normals, np.repeat(finish[:, None], 3, axis=1)])
+        self._corners = ctx.buffer(rows.astype("f4").tobytes() or bytes(48))
+        self._instances = ctx.buffer(reserve=4 * _WIDTH, dynamic=True)
+        self._corner_count = 3 * len(mesh)
+        self._positions, self._rows = np.empty((0, 3)), np.empty((0, _WIDTH), "f4")
+        self.is_translucent = False
+        self._lit, self._depth = (
+            ctx.vertex_array(
+                program,
+                [
+                    layout(program, self._corners, {k: f"{n}f4" for k, n in _CORNER.items()}),
+                    layout(
+                        program,
+                        self._instances,
+                        {k: f"{n}f4" for k, n in _INSTANCE.items()},
+                        "/i",
+                    ),
+                ],
+            )
+            for program in (lit, depth)
+        )
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def place(
+        self,
+        positions: ArrayLike,
+        orientations: ArrayLike = (0.0, 0.0, 0.0, 1.0),
+        *,
+        scales: ArrayLike = 1.0,
+        colours: ArrayLike = 1.0,
+        glow: ArrayLike = 0.0,
+        opacity: ArrayLike = 1.0,
+    ) -> None:
+        """Show it at these rows of x, y, z until it is placed again. With no rows it is hidden.
+
+        The rest are one for all or one for each; a scale or a colour is a row of three. If any
+        opacity is under 1, the model is drawn after the solid ones, and casts no shadow.
+        """
+        self._positions = np.array(positions, float).reshape(-1, 3)
+        if len(self._rows) != len(self._positions):
+            self._rows = np.empty((len(self._positions), _WIDTH), "f4")
+        rows = self._rows
+        if len(rows):
+            rows[:, 3:7], rows[:, 7:10], rows[:, 10:13] = orientations, scales, colours
+            rows[:, 13], rows[:, 14] = glow, opacity
+            self.is_translucent = min(rows[:, 14].tolist()) < 1
+
+    def upload(self, eye: Floats) -> None:
+        """Send its places, less the camera's: the difference is small enough for 32 bits."""
+        self._rows[:, :3] = self._positions - eye
+        self._instances.orphan(self._rows.nbytes)
+        self._instances.write(self._rows)
+
+    def draw(self, depth_only: bool = False) -> None:
+        array = self._depth if depth_only else self._lit
+        array.render(moderngl.TRIANGLES, self._corner_count, 0, len(self._rows))
+
+    def release(self) -> None:
+        for held in (self._lit, self._depth, self._corners, self._instances):
+            held.release()
+
+
+def layout(
+    program: moderngl.Program, buffer: moderngl.Buffer, formats: dict[str, str], suffix: str = ""
+) -> tuple[object, ...]:
+    """Describe a buffer whose attributes have formats like "3f4", skipping any that go unused."""
+    used = [name for name in formats if program.get(name, None) is not None]
+    parts = [
+        form if name in used else f"{int(form[0]) * int(form[-1])}x"
+        for name, form in formats.items()
+    ]
+    return (buffer, " ".join(parts) + suffix, *used)

@@ -1,0 +1,84 @@
+"""Generated textures: seamless noise, which also shapes the terrain, and the signs' pictures."""
+
+from functools import cache
+from importlib.resources import files
+from io import BytesIO
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+from scipy.ndimage import map_coordinates
+
+from hairpin.app.render.landscape.faces import Faces, Pattern, faces
+from hairpin.app.render.mesh import Mesh, split_quads
+from hairpin.util.arrays import Floats
+
+NOISE_SIZE = 256
+# Each layer's fewest and most waves across the tile, and how fast the shorter ones fade.
+_BANDS = ((2, 40, 1.7), (3, 90, 1.15), (24, 110, 0.0), (2, 9, 1.5))
+SIGN_SIZE = (512, 128)
+_RED, _WHITE, _NAVY, _BLACK = (200, 36, 30), (232, 232, 226), (22, 48, 104), (28, 30, 34)
+_PICTURES = {  # ink and paper
+    "HAIRPIN": (_WHITE, _RED),
+    "F = ma": (_BLACK, (236, 188, 36)),
+    "SLIP ANGLE": (_WHITE, _NAVY),
+    "APEX": (_RED, _WHITE),
+    "a = v²/r": (_WHITE, (16, 112, 84)),
+    "DOWNFORCE": (_WHITE, _BLACK),
+    "START": (_WHITE, _NAVY),
+    "FINISH": (_WHITE, _NAVY),
+    "50": (_BLACK, _WHITE),
+    "100": (_BLACK, _WHITE),
+    "150": (_BLACK, _WHITE),
+}
+SIGN_COUNT = len(_PICTURES)
+_FONT = "assets/fonts/Roboto/Roboto-BoldItalic.ttf"
+
+
+@cache
+def _noise_layers() -> Floats:
+    """Cloudy, mottled, grainy and rolling noise. Each has a mean of 0 and a deviation of 1."""
+    waves = (
+        np.hypot(*np.meshgrid(np.fft.rfftfreq(NOISE_SIZE), np.fft.fftfreq(NOISE_SIZE))) * NOISE_SIZE
+    )
+    white = np.random.default_rng(7).normal(size=(len(_BANDS), NOISE_SIZE, NOISE_SIZE))
+    filters = [
+        ((waves >= low) & (waves <= high)) / np.maximum(waves, 1) ** fade
+        for low, high, fade in _BANDS
+    ]
+    noise = np.fft.irfft2(np.fft.rfft2(white) * filters)
+    return np.asarray(noise / noise.std(axis=(1, 2), keepdims=True))
+
+
+def noise_texels() -> bytes:
+    """The layers as the four channels of a texture, with a mean of 1/2 and a deviation of 1/8."""
+    return np.clip(128 + 32 * _noise_layers(), 0, 255).astype("u1").transpose(1, 2, 0).tobytes()
+
+
+def smooth_noise(points: Floats, tile: float) -> Floats:
+    """Smooth noise at rows of x and y, which repeats every `tile` metres."""
+    return np.asarray(
+        map_coordinates(
+            _noise_layers()[3], points.T * (NOISE_SIZE / tile), order=1, mode="grid-wrap"
+        )
+    )
+
+
+def sign_texels() -> bytes:
+    """All the pictures, one after another, as RGB."""
+    font = ImageFont.truetype(BytesIO((files("imgui_bundle") / _FONT).read_bytes()), 100)
+    pictures = []
+    for text, (ink, paper) in _PICTURES.items():
+        picture = Image.new("RGB", SIGN_SIZE, paper)
+        fitted = font.font_variant(size=min(104, 100 * 0.86 * SIGN_SIZE[0] / font.getlength(text)))
+        ImageDraw.Draw(picture).text((SIGN_SIZE[0] / 2, SIGN_SIZE[1] / 2), text, ink, fitted, "mm")
+        pictures.append(picture.tobytes())
+    return b"".join(pictures)
+
+
+def sign(text: str, centre: tuple[float, float, float], width: float, height: float) -> Faces:
+    """An upright picture, to be read while facing +X. It is cropped or repeated to fit."""
+    across, up = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)]).T
+    corners = np.column_stack([0 * up, -across * width, up * height]) + centre
+    shown, number = width / height * SIGN_SIZE[1] / SIGN_SIZE[0], list(_PICTURES).index(text)
+    places = np.column_stack([0.5 + across * shown, 0.5 + up, np.full((4, 2), number)])
+    return faces(Mesh.flat(split_quads(corners), (1, 1, 1)), Pattern.SIGN, split_quads(places))

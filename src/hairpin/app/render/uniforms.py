@@ -1,0 +1,87 @@
+"""`SceneUniforms`: the uniforms that every shader shares, laid out as `glsl/scene.glsl` says."""
+
+import math
+import struct
+
+import moderngl
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hairpin.app.render.landscape.buildings import START_LIGHTS
+from hairpin.app.render.shaders import SCENE_BLOCK
+from hairpin.app.render.shadows import HALF_DEPTH, Shadows
+from hairpin.overlay.view import View
+from hairpin.util.arrays import Floats
+
+_TICK = 1 / 1024  # m
+_HORIZON = 1e5  # m: hills must not be cut off by the far plane
+_ROWS = 32  # of four numbers, for each pass: padded to suit any driver's alignment
+_LIGHT_SECONDS, _GREEN_SECONDS = 0.6, 3.0
+
+
+def to_ticks(points: ArrayLike) -> NDArray[np.int32]:
+    """Places on the scenery's lattice. They wrap at 32 bits, which leaves differences right."""
+    return np.asarray(np.rint(np.asarray(points) / _TICK), np.int64).astype(np.int32)
+
+
+def start_lights(time: float | None) -> tuple[int, bool]:
+    """How many red lights are lit at this time of a race, and whether the green ones are."""
+    if time is None or time >= 0:
+        return 0, time is not None and time < _GREEN_SECONDS
+    return max(0, START_LIGHTS - int(-time / _LIGHT_SECONDS)), False
+
+
+def _eye(view: View) -> bytes:
+    """Five rows: its axes with the slopes of its edges, its place in a tick, and its tick."""
+    (right, up, forward), place = view.axes.tolist(), view.position.tolist()
+    half = 0.0 if view.orthographic else math.tan(view.fov / 2)
+    return struct.pack(
+        "11f4x3f4x3I4x",
+        *(*right, half * view.size[0] / view.size[1], *up, half, *forward),
+        *[math.remainder(part, _TICK) for part in place],
+        *[round(part / _TICK) % 2**32 for part in place],
+    )
+
+
+class SceneUniforms:
+    """One buffer holds the view's pass and then each cascade's."""
+
+    def __init__(self, ctx: moderngl.Context, shadows: Shadows, sun: Floats) -> None:
+        self._shadows = shadows
+        count = len(shadows.radii)
+        self._passes = np.zeros((1 + count, _ROWS, 4), "f4")
+        self._buffer = ctx.buffer(reserve=self._passes.nbytes, dynamic=True)
+        self._three = np.minimum(np.arange(3), count - 1)
+        self._passes[:, 4:7, :3] = shadows.axes.T
+        self._passes[:, 8:11, 3] = 1 / shadows.radii[self._three]
+        self._passes[:, 16, :3] = sun
+        self._passes[:, 17, :3] = count, shadows.texels, HALF_DEPTH
+        self._shared_bytes = self._passes.reshape(1 + count, -1)[:, 44:64].view(
+            "u1"
+        )  # rows 11 to 15
+        self.matrices = np.zeros((1 + count, 4, 4))  # camera-relative, for each pass
+
+    def aim(self, view: View, focus: float, time: float | None) -> None:
+        passes, matrices = self._passes, self.matrices
+        centres = self._shadows.aim(view.position, view.forward, focus)
+        far = view.far if view.orthographic else max(view.far, _HORIZON)
+        matrices[0], matrices[1:] = view._projection_to(far) @ view.rotation, self._shadows.matrices
+        passes[:, :4] = matrices.transpose(0, 2, 1)
+        passes[:, 8:11, :3] = centres.take(self._three, axis=0)
+        self._shared_bytes[:] = np.frombuffer(_eye(view), "u1")
+        passes[:, 18, :2] = start_lights(time)
+        self._buffer.orphan()
+        self._buffer.write(passes)
+
+    def use_view(self) -> None:
+        self._use(0)
+
+    def use_cascade(self, cascade: int) -> None:
+        self._use(1 + cascade)
+
+    def release(self) -> None:
+        self._buffer.release()
+
+    def _use(self, index: int) -> None:
+        size = self._passes[0].nbytes
+        self._buffer.bind_to_uniform_block(SCENE_BLOCK, offset=index * size, size=size)

@@ -1,0 +1,113 @@
+"""Where the window gets its frames: the `Feed` protocol, for a live race and for a replay."""
+
+import operator
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+from hairpin.api.race.race import Race
+from hairpin.api.timing.standings import Standing
+from hairpin.app.session.racing_lines import PlayerLines
+from hairpin.content.level import Level
+from hairpin.core.events import Event
+from hairpin.overlay.assembly import Assembly
+from hairpin.overlay.frame import Frame, FrameContact, FrameProp
+from hairpin.overlay.race_frames import RaceFrames
+from hairpin.record.replay.replay import Replay
+
+_LONGEST_FRAME = 0.5  # s: after a longer jump, what happened on the way is not shown
+
+
+class Feed(Protocol):
+    @property
+    def track(self) -> Level: ...
+
+    @property
+    def laps(self) -> int | None: ...
+
+    def frame(self) -> Frame:
+        """The present instant. Its time is the race's: negative in the countdown."""
+
+    def standings(self) -> list[Standing]:
+        """A row for each car, leader first."""
+
+
+class LiveFrames(RaceFrames):
+    def __init__(self, race: Race, players: Sequence[int] = ()) -> None:
+        super().__init__(race)
+        self._race, self._players = race, players
+        self.player_lines = PlayerLines(race.track, players)
+
+    @property
+    def track(self) -> Level:
+        return self._race.track
+
+    @property
+    def laps(self) -> int | None:
+        return self._race.laps
+
+    def standings(self) -> list[Standing]:
+        return self._race.standings()
+
+    def _racing(self) -> dict[str, Any]:
+        racing = super()._racing()
+        return racing | {
+            "players": self._players,
+            "routes": self.player_lines.added_to(racing["routes"]),
+        }
+
+
+class ReplayFrames:
+    """Move it with `go_to`. `events`, and the next frame's contacts, are those of the move."""
+
+    def __init__(self, replay: Replay) -> None:
+        self.replay, self.time = replay, replay.start
+        self.events: tuple[Event, ...] = ()
+        self._contacts: list[FrameContact] = []
+        self._all_events = replay.events
+        self._event_times = [event.time for event in self._all_events]
+        self._assembly = Assembly(replay.names, replay.specs, replay._subjects.surfaces)
+        self._standings: tuple[float, list[Standing]] | None = None
+
+    @property
+    def track(self) -> Level:
+        return self.replay.track
+
+    @property
+    def laps(self) -> int | None:
+        return self.replay.laps
+
+    def go_to(self, time: float) -> None:
+        before, self.time = self.time, min(max(time, self.replay.start), self.replay.end)
+        first, last = (bisect_right(self._event_times, t) for t in (before, self.time))
+        played = self.time - before < _LONGEST_FRAME
+        self.events = self._all_events[first:last] if played else ()
+        knocks = self.replay._backstage.contacts(before, self.time) if played else []
+        self._contacts = [FrameContact(*knock) for knock in knocks]
+
+    def frame(self) -> Frame:
+        replay = self.replay
+        specs = replay._specs_at(self.time)
+        if any(map(operator.is_not, specs, self._assembly.specs)):
+            self._assembly = Assembly(replay.names, specs, replay._subjects.surfaces)
+        values = replay._reel.at(self.time)
+        cell_size, walls, routes = replay._backstage.at(self.time)
+        contacts, self._contacts = self._contacts, []
+        return self._assembly.frame(
+            self.time,
+            {"slipstream": 0.0 * values["rpm"]} | values,  # not every replay has it
+            [FrameProp(prop.kind, prop.size, prop.pose) for prop in replay.props(self.time)],
+            contacts,
+            walls=walls,
+            cell_size=cell_size,
+            gravity=replay._gravity,
+            progress=values["progress"],
+            routes=routes,
+        )
+
+    def standings(self) -> list[Standing]:
+        """They change only with the replay's own frames, which are fewer than the window's."""
+        time = self.replay._reel.last_frame_time(self.time)
+        if self._standings is None or self._standings[0] != time:
+            self._standings = time, self.replay.standings(time)
+        return self._standings[1]
