@@ -8,7 +8,7 @@ import pytest
 import hairpin as hp
 from hairpin.app.session.feeds import ReplayFrames
 from hairpin.overlay.colours import BLUE, CYAN, GREEN, ORANGE, PURPLE, RED, WHITE, YELLOW
-from hairpin.overlay.overlays import Chosen
+from hairpin.overlay.overlays import OverlaySet
 
 G = 9.81
 ROADSTER = hp.load_car("roadster").change({"aero.drag_area": 0})
@@ -218,11 +218,11 @@ def test_a_replay_shows_every_overlay_as_the_race_did(circuit, tmp_path):
             race.run(0.05)
             seen = live.sketch()
     feed, replayed = ReplayFrames(hp.load_replay(tmp_path / "r.replay")), hp.Sketch()
-    chosen = Chosen(feed.track, "all", "km/h")
+    chosen = OverlaySet(feed.track, "all", "km/h")
     for time in np.linspace(3, 4, 21):
         feed.go_to(time)
         replayed.clear()
-        chosen._draw(replayed, feed.frame(), 0)
+        chosen.add_shapes(replayed, feed.frame(), 0)
 
     assert len(feed.frame().walls) == len(race.world.state.bodies.walls.rows)
     hits = [[text for text in texts(one) if text.startswith("hit")] for one in (seen, replayed)]

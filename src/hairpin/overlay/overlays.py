@@ -5,17 +5,16 @@ from collections.abc import Callable, Iterable
 from hairpin.api.cars.car import Car
 from hairpin.api.world.world import World
 from hairpin.content.level import Level
-from hairpin.overlay import loads, motion, tyres
-from hairpin.overlay.contacts import Contacts
-from hairpin.overlay.course import Course
 from hairpin.overlay.frame import Frame
-from hairpin.overlay.legends import LEGENDS, Legend
-from hairpin.overlay.race_frames import RaceFrames, Showable
-from hairpin.overlay.shapes import Point
+from hairpin.overlay.kinds import vehicle
+from hairpin.overlay.kinds.contacts import ContactOverlay
+from hairpin.overlay.kinds.legends import LEGENDS, Legend
+from hairpin.overlay.kinds.route import RouteOverlays
+from hairpin.overlay.kinds.snapshot import CarConstants, CarSnapshot
+from hairpin.overlay.shapes import Point, ShapeBuffer
 from hairpin.overlay.sketch import Sketch
-from hairpin.overlay.study import Build, Study
 from hairpin.overlay.wording import SPEED_UNITS, force_unit
-from hairpin.overlay.world_frames import WorldFrames
+from hairpin.overlay.world_frames import RaceFrames, RaceLike, WorldFrames
 from hairpin.util import checks
 from hairpin.util.errors import InputError, brief, suggest
 
@@ -33,33 +32,33 @@ def read_names(names: str | Iterable[str]) -> tuple[str, ...]:
     return tuple(name for name in OVERLAYS if name in given or "all" in given)
 
 
-class Chosen:
+class OverlaySet:
     """The overlays that are turned on, drawn from frames of any origin."""
 
     NAMES = OVERLAYS
 
     def __init__(self, track: Level | None, shown: str | Iterable[str], units: str) -> None:
         self.shown, self.units = shown, units
-        self._contacts = Contacts()
-        self._artists: dict[str, Callable[[Sketch, Study], None]] = {
-            "velocity": motion.velocity,
-            "acceleration": motion.acceleration,
-            "tyres": tyres.tyres,
-            "grip": tyres.grip,
-            "springs": loads.springs,
-            "weight": loads.weight,
+        self._contacts = ContactOverlay()
+        self._painters: dict[str, Callable[[ShapeBuffer, CarSnapshot], None]] = {
+            "velocity": vehicle.velocity,
+            "acceleration": vehicle.acceleration,
+            "tyres": vehicle.tyres,
+            "grip": vehicle.grip,
+            "springs": vehicle.springs,
+            "weight": vehicle.weight,
             "contacts": self._contacts.draw,
         }
         if track is not None:
-            course = Course(track)
-            self._artists |= {"lines": course.lines, "gates": course.gates}
-        self._builds: dict[int, Build] = {}  # by row
-        self._force_unit = "kN"
-        self._watched: Frame | None = None
+            course = RouteOverlays(track)
+            self._painters |= {"lines": course.lines, "gates": course.gates}
+        self._constants: dict[int, CarConstants] = {}  # by row
+        self.force_unit = "kN"
+        self._last_frame: Frame | None = None
 
     @property
     def shown(self) -> tuple[str, ...]:
-        """The names of those that are on. It can be set."""
+        """The names of the overlays that are on. It can be set."""
         return self._shown
 
     @shown.setter
@@ -68,7 +67,7 @@ class Chosen:
 
     @property
     def units(self) -> str:
-        """Of the speeds in labels: "km/h" or "mph". It can be set."""
+        """The unit of the speeds in labels: "km/h" or "mph". It can be set."""
         return self._units
 
     @units.setter
@@ -79,35 +78,38 @@ class Chosen:
 
     @property
     def legends(self) -> list[Legend]:
-        """One for each that is on, with its `name`, `title`, `units` and `entries`."""
+        """A legend for each overlay that is on, with `name`, `title`, `units` and `entries`."""
         return [
-            legend._replace(units=legend.units.format(speed=self._units, force=self._force_unit))
+            legend._replace(units=legend.units.format(speed=self._units, force=self.force_unit))
             for legend in map(LEGENDS.__getitem__, self._shown)
         ]
 
     def toggle(self, name: str) -> None:
+        """Turn the named overlay on if it is off, or off if it is on."""
         self.shown = set(self._shown) ^ set(read_names([name]))
 
-    def _draw(self, sketch: Sketch, frame: Frame, car: int, thorough: bool = True) -> list[Point]:
-        """Returns the points at which labels ride with the car."""
-        if frame is not self._watched:  # a split screen draws each frame twice
+    def add_shapes(
+        self, sketch: Sketch, frame: Frame, car: int, labelled: bool = True
+    ) -> list[Point]:
+        """Add a car's overlays to `sketch`. Returns the label anchors that move with the car."""
+        if frame is not self._last_frame:  # a split screen draws each frame twice
             self._contacts.watch(frame)
-            self._watched = frame
+            self._last_frame = frame
         if not self._shown or not frame.present[car]:
             return []
-        spec, build = frame.specs[car], self._builds.get(car)
-        if build is None or build.spec is not spec:
-            build = self._builds[car] = Build.of(spec)
-        study = Study(frame, car, build, self._units, thorough)
-        self._force_unit = force_unit(spec)
+        spec, constants = frame.specs[car], self._constants.get(car)
+        if constants is None or constants.spec is not spec:
+            constants = self._constants[car] = CarConstants.of(spec)
+        snapshot = CarSnapshot(frame, car, constants, self._units, labelled)
+        self.force_unit = force_unit(spec)
         for name in self._shown:
-            if name in self._artists:
-                self._artists[name](sketch, study)
-        return [study.above, *study.by_wheels]
+            if name in self._painters:
+                self._painters[name](sketch.buffer, snapshot)
+        return [snapshot.above, *snapshot.wheel_anchors]
 
 
-class Overlays(Chosen):
-    """Make one for a world or a race, and ask for a `sketch` in each of your game's frames.
+class Overlays(OverlaySet):
+    """The physics of a world or a race, as shapes. Ask for a `sketch` in each frame of a game.
 
     >>> import hairpin as hp
     >>> world = hp.World(hp.Ground.flat())
@@ -117,20 +119,20 @@ class Overlays(Chosen):
     """
 
     def __init__(
-        self, source: World | Showable, shown: str | Iterable[str] = "all", *, units: str = "km/h"
+        self, source: World | RaceLike, shown: str | Iterable[str] = "all", *, units: str = "km/h"
     ) -> None:
-        if isinstance(source, type) or not isinstance(source, World | Showable):
+        if isinstance(source, type) or not isinstance(source, World | RaceLike):
             raise InputError(f"overlays show a World or a Race, not {brief(source)}")
         self._world = source if isinstance(source, World) else source.world
         super().__init__(self._world.track, shown, units)
         self._frames = WorldFrames(source) if isinstance(source, World) else RaceFrames(source)
-        self._heard: object = None
+        self._last_contacts: object = None
 
     def sketch(self, car: Car | int = 0) -> Sketch:
         """The shapes for a car, or for the one at that place in `cars`, as things now stand."""
         sketch, frame = Sketch(), self._frame()
         if frame.specs or isinstance(car, Car):
-            self._draw(sketch, frame, self._row_of(car))
+            self.add_shapes(sketch, frame, self._row_of(car))
         return sketch
 
     def __repr__(self) -> str:
@@ -139,9 +141,12 @@ class Overlays(Chosen):
     def _frame(self) -> Frame:
         if isinstance(self._frames, RaceFrames):
             return self._frames.frame()
-        contacts, heard = self._world.contacts, self._heard  # they stay until the next step
-        self._heard = contacts
-        return self._frames.frame(contacts=() if contacts == heard else contacts)
+        contacts, before = (
+            self._world.contacts,
+            self._last_contacts,
+        )  # they stay until the next step
+        self._last_contacts = contacts
+        return self._frames.frame(contacts=() if contacts == before else contacts)
 
     def _row_of(self, car: Car | int) -> int:
         ids = self._frames.ids

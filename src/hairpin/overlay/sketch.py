@@ -1,28 +1,27 @@
 """`Sketch`: lines, arrows, circles, dots and labels in the world, for any game to draw."""
 
-import struct
-from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hairpin.overlay import shapes
-from hairpin.overlay.colours import Colour, ColourLike, read_colour, whole_colour
-from hairpin.overlay.flat import FlatSketch, flatten
-from hairpin.overlay.shapes import ARROW, DOT, LINE, RING, Arrow, Circle, Dot, Label, Line, Point
+from hairpin.overlay.colours import ColourLike, read_colour, whole_colour
+from hairpin.overlay.projection import ScreenSketch, flatten
+from hairpin.overlay.shapes import ARROW, DOT, LINE, RING, Arrow, Circle, Dot, Label, Line
 from hairpin.overlay.view import View
 from hairpin.util import checks
 from hairpin.util.arrays import Floats
 from hairpin.util.errors import InputError, brief
 
-MAX_SHAPES, MAX_LABELS, MAX_LABEL_LENGTH = 1_000_000, 10_000, 200
+MAX_LABELS, MAX_LABEL_LENGTH = 10_000, 200
 _FAR = 1e9  # m
-_ROW = struct.Struct(f"{shapes.COLUMNS}d")
 
 
 class Sketch:
-    """Wherever a method takes a point, it takes an array of them too, and adds a shape for each.
+    """Lines, arrows, circles, dots and labels in the world, for any game to draw.
+
+    Wherever a method takes a point, it takes an array of them too, and adds a shape for each.
 
     A point is `(x, y, z)`, or `(x, y)` at height 0. Shapes show through the scene.
 
@@ -33,18 +32,18 @@ class Sketch:
     """
 
     def __init__(self) -> None:
-        self._rows = np.zeros((256, shapes.COLUMNS))
-        self._count = 0
-        self._labels: list[Label] = []
+        self.buffer = shapes.ShapeBuffer()
 
     def line(
         self, start: ArrayLike, end: ArrayLike, colour: ColourLike = "white", width: float = 2
     ) -> None:
+        """Add a line, `width` pixels wide."""
         self._add_checked(LINE, *_pairs(start, end), colour, width)
 
     def arrow(
         self, start: ArrayLike, end: ArrayLike, colour: ColourLike = "white", width: float = 3
     ) -> None:
+        """Add an arrow with its tip at `end`. Its shaft is `width` pixels wide."""
         self._add_checked(ARROW, *_pairs(start, end), colour, width)
 
     def path(
@@ -92,118 +91,72 @@ class Sketch:
         points = _points("point", point)
         if len(points) != 1:
             raise InputError(f"a label has one point, not {len(points)}")
-        if len(self._labels) >= MAX_LABELS:
+        if len(self.buffer.labels) >= MAX_LABELS:
             raise InputError(f"a sketch holds at most {MAX_LABELS:,} labels")
         words = "".join(c if c.isprintable() else " " for c in str(text)[:MAX_LABEL_LENGTH])
-        self._write(
-            points[0].tolist(), words, whole_colour(np.ravel(read_colour(colour, 1)).tolist())
-        )
+        rgba = whole_colour(np.ravel(read_colour(colour, 1)).tolist())
+        self.buffer.add_label(points[0].tolist(), words, rgba)
 
     def extend(self, other: "Sketch") -> None:
         """Add all that another sketch holds."""
         if not isinstance(other, Sketch):
             raise InputError(f"a sketch is extended by a Sketch, not {brief(other)}")
-        self._paste(other._table)
-        self._labels += other._labels
+        self.buffer.add_rows(other.buffer.rows)
+        self.buffer.labels += other.buffer.labels
 
     def clear(self) -> None:
-        self._count, self._labels = 0, []
+        """Remove every shape and label."""
+        self.buffer.clear()
 
     @property
     def lines(self) -> list[Line]:
+        """Its lines, each with `start`, `end`, `colour` and `width`."""
         return [Line(start, end, *look) for start, end, _, *look in self._of(LINE)]
 
     @property
     def arrows(self) -> list[Arrow]:
+        """Its arrows, each with `start`, `end`, `colour` and `width`."""
         return [Arrow(start, end, *look) for start, end, _, *look in self._of(ARROW)]
 
     @property
     def circles(self) -> list[Circle]:
+        """Its circles, each with `centre`, axes `across` and `along`, `colour` and `width`."""
         return [Circle(*parts) for parts in self._of(RING)]
 
     @property
     def dots(self) -> list[Dot]:
+        """Its dots, each with `point`, `colour` and `size`."""
         return [Dot(point, *look) for point, _, _, *look in self._of(DOT)]
 
     @property
     def labels(self) -> list[Label]:
-        return list(self._labels)
+        """Its labels, each with `point`, `text` and `colour`."""
+        return list(self.buffer.labels)
 
-    def to_screen(self, view: View) -> FlatSketch:
+    def to_screen(self, view: View) -> ScreenSketch:
         """What a view sees of it, in pixels. Arrows and circles become plain lines."""
         if not isinstance(view, View):
             raise InputError(f"view must be a View, not {brief(view)}")
-        return flatten(self._table, self._labels, view)
+        return flatten(self.buffer.rows, self.buffer.labels, view)
 
     def __len__(self) -> int:
-        return self._count + len(self._labels)
+        return len(self.buffer.rows) + len(self.buffer.labels)
 
     def __repr__(self) -> str:
-        return f"<Sketch: {self._count} shapes, {len(self._labels)} labels>"
-
-    @property
-    def _table(self) -> Floats:
-        return self._rows[: self._count]
-
-    def _add(self, kind: int, start: Floats, end: Any, colour: Any, width: float) -> Floats:
-        """With no checks, for hairpin's own overlays. Returns the new rows."""
-        rows = self._take(len(start))
-        rows[:, shapes.START], rows[:, shapes.END], rows[:, shapes.COLOUR] = start, end, colour
-        rows[:, shapes.WIDTH], rows[:, shapes.KIND] = width, kind
-        return rows
-
-    def _put(
-        self,
-        kind: int,
-        start: Point,
-        end: Point,
-        colour: Colour,
-        width: float,
-        side: Point = (0.0, 0.0, 0.0),
-    ) -> None:
-        """As `_add`, but quicker for a single shape."""
-        _ROW.pack_into(self._take(1).data, 0, *start, *end, *side, *colour, width, kind)
-
-    def _paste(self, rows: Floats) -> Floats:
-        """Add another table's rows. Returns the copies."""
-        copies = self._take(len(rows))
-        copies[:] = rows
-        return copies
-
-    def _fill(self, most: int, draw: Callable[..., int], *arguments: object) -> None:
-        """Have compiled code write up to `most` rows. It returns how many it used."""
-        unused = most - draw(self._take(most), *arguments)
-        self._count -= unused
-
-    def _write(self, point: Iterable[float], text: str, colour: Colour) -> None:
-        x, y, z = point
-        self._labels.append(Label((x, y, z), text, colour))
+        return f"<Sketch: {len(self.buffer.rows)} shapes, {len(self.buffer.labels)} labels>"
 
     def _add_checked(
         self, kind: int, start: Floats, end: Floats, colour: ColourLike, width: float
     ) -> Floats:
         look = read_colour(colour, len(start)), checks.number("width", width, 0, 200)
-        return self._add(kind, start, end, *look)
-
-    def _take(self, count: int) -> Floats:
-        first, last = self._count, self._count + count
-        if last > len(self._rows):
-            if last > MAX_SHAPES:
-                raise InputError(f"a sketch holds at most {MAX_SHAPES:,} shapes")
-            self._rows = np.resize(self._rows, (min(2 * last, MAX_SHAPES), shapes.COLUMNS))
-        self._count = last
-        return self._rows[first:last]
+        return self.buffer.add(kind, start, end, *look)
 
     def _of(self, kind: int) -> list[list[Any]]:
-        rows = self._table[self._table[:, shapes.KIND] == kind].tolist()
+        rows = self.buffer.rows[self.buffer.rows[:, shapes.KIND] == kind].tolist()
         points = shapes.START, shapes.END, shapes.SIDE
+        looks = [(whole_colour(row[shapes.COLOUR]), row[shapes.WIDTH]) for row in rows]
         return [
-            [
-                *(tuple(row[part]) for part in points),
-                whole_colour(row[shapes.COLOUR]),
-                row[shapes.WIDTH],
-            ]
-            for row in rows
+            [*(tuple(row[p]) for p in points), *look] for row, look in zip(rows, looks, strict=True)
         ]
 
 

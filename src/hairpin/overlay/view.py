@@ -29,7 +29,7 @@ class Ray(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """An eye and its screen. Make one with `looking_at` or `from_above`, or ask a `Camera`.
+    """A camera's pose and projection. Make one with `looking_at` or `from_above`, or a `Camera`.
 
     Methods take one point or an array of them.
 
@@ -39,12 +39,19 @@ class View:
     """
 
     position: Floats
-    axes: Floats  # three rows, unit vectors in the world: right, up, forward
-    size: tuple[int, int]  # pixels, across and down
-    fov: float = _USUAL_FOV  # rad, from the screen's bottom to its top
-    span: float | None = None  # m from bottom to top. If given, the view is orthographic
+    """The eye, in m in the world."""
+    axes: Floats
+    """Three rows, each a unit vector in the world: right, up and forward."""
+    size: tuple[int, int]
+    """The screen's width and height, in pixels."""
+    fov: float = _USUAL_FOV
+    """The vertical field of view, in rad."""
+    span: float | None = None
+    """The metres from the screen's bottom to its top. If given, the view is orthographic."""
     near: float = 0.1
+    """The distance to the near clipping plane, in m."""
     far: float = 6000.0
+    """The distance to the far clipping plane, in m."""
 
     @classmethod
     def looking_at(
@@ -87,18 +94,22 @@ class View:
 
     @property
     def right(self) -> Floats:
+        """The unit vector, in the world, that points to the right of the screen."""
         return np.asarray(self.axes[0])
 
     @property
     def up(self) -> Floats:
+        """The unit vector, in the world, that points to the top of the screen."""
         return np.asarray(self.axes[1])
 
     @property
     def forward(self) -> Floats:
+        """The unit vector, in the world, along which the eye looks."""
         return np.asarray(self.axes[2])
 
     @property
     def orthographic(self) -> bool:
+        """Whether the view has no perspective."""
         return self.span is not None
 
     @property
@@ -152,7 +163,7 @@ class View:
     @cached_property
     def projection(self) -> Floats:
         """4 by 4, from eye space to OpenGL's clip space."""
-        return self._projection_to(self.far)
+        return self.projection_to(self.far)
 
     @cached_property
     def matrix(self) -> Floats:
@@ -170,7 +181,8 @@ class View:
     def _stretch(self) -> Floats:
         return np.array([self.scale, -self.scale])  # pixels count downwards
 
-    def _projection_to(self, far: float) -> Floats:
+    def projection_to(self, far: float) -> Floats:
+        """`projection`, with another far plane."""
         near, (across, up) = self.near, (2 * self.scale / pixels for pixels in self.size)
         if self.orthographic:
             z, w = (2 / (near - far), (far + near) / (near - far)), (0.0, 1.0)

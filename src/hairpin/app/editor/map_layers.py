@@ -19,7 +19,7 @@ from hairpin.content.racing_line.result import RacingLine
 from hairpin.content.track.shapes import area_shape
 from hairpin.content.track.spec import MAX_FEATURES, Area
 from hairpin.content.track.track import Track
-from hairpin.overlay.course import GAINING, SLOWING
+from hairpin.overlay.kinds.route import GAINING, SLOWING
 from hairpin.util.arrays import Floats, Ints
 from hairpin.util.charts.ticks import round_up
 from hairpin.util.units import KMH, format_time

@@ -65,7 +65,7 @@ class SceneUniforms:
         passes, matrices = self._passes, self.matrices
         centres = self._shadows.aim(view.position, view.forward, focus)
         far = view.far if view.orthographic else max(view.far, _HORIZON)
-        matrices[0], matrices[1:] = view._projection_to(far) @ view.rotation, self._shadows.matrices
+        matrices[0], matrices[1:] = view.projection_to(far) @ view.rotation, self._shadows.matrices
         passes[:, :4] = matrices.transpose(0, 2, 1)
         passes[:, 8:11, :3] = centres.take(self._three, axis=0)
         self._shared_bytes[:] = np.frombuffer(_eye(view), "u1")

@@ -20,7 +20,7 @@ from hairpin.app.session.race_setup import RaceSetup
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.overlay_layer import compile_overlays
 from hairpin.overlay.cameras import CAMERAS, Camera
-from hairpin.overlay.overlays import Chosen
+from hairpin.overlay.overlays import OverlaySet
 from hairpin.overlay.sketch import Sketch
 from hairpin.record.best_laps.database import BestLaps
 from hairpin.util.errors import InputError
@@ -106,7 +106,7 @@ def warm_up_drawing(feed: Feed) -> None:
         car = int(frame.present.argmax())
         for name in CAMERAS:
             Camera(name, feed.track).view(frame, (16, 9), car)
-        Chosen(feed.track, "all", "km/h")._draw(sketch, frame, car)
+        OverlaySet(feed.track, "all", "km/h").add_shapes(sketch, frame, car)
     compile_overlays()
     compile_culling()
     wheel_orientations(frame.orientation, frame.steer_angle, frame.steer_angle)

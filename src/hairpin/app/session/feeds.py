@@ -12,7 +12,7 @@ from hairpin.content.level import Level
 from hairpin.core.events import Event
 from hairpin.overlay.assembly import Assembly
 from hairpin.overlay.frame import Frame, FrameContact, FrameProp
-from hairpin.overlay.race_frames import RaceFrames
+from hairpin.overlay.world_frames import RaceFrames
 from hairpin.record.replay.replay import Replay
 
 _LONGEST_FRAME = 0.5  # s: after a longer jump, what happened on the way is not shown

@@ -9,9 +9,9 @@ from imgui_bundle import imgui
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.draw_lists import CachedDrawing, packed
 from hairpin.app.widgets.theme import Area
-from hairpin.overlay import flat
-from hairpin.overlay.lens import Lens, project
-from hairpin.overlay.placing import Block, Box, place_labels
+from hairpin.overlay import projection
+from hairpin.overlay.label_layout import Block, Box, place_labels
+from hairpin.overlay.projection import ViewArrays, project
 from hairpin.overlay.shapes import Label, Point
 
 _TEXT_SIZE = 13.0
@@ -43,15 +43,15 @@ class LabelLayer:
         time: float,
         labels: Sequence[Label],
         anchors: Sequence[Point],
-        lens: Lens,
+        lens: ViewArrays,
         subject: Box,
         avoid: Sequence[Area],
     ) -> None:
         (x0, y0), room = self._origin, (0, 0, lens.width, lens.height)
         taken = [(x - x0, y - y0, x - x0 + wide, y - y0 + high) for x, y, wide, high in avoid]
-        pixels = flat.pixels_of(labels, lens)
+        pixels = projection.pixels_of(labels, lens)
         with theme.font(_TEXT_SIZE, "bold"):
-            seen, line = flat.labels_at(labels, pixels), imgui.get_font_size()
+            seen, line = projection.labels_at(labels, pixels), imgui.get_font_size()
             self.blocks = place_labels(seen, _width_of, line, room, subject, taken)
             self._cached.record(state, self._paint)
         sources = {
@@ -60,7 +60,7 @@ class LabelLayer:
         self._points = [sources[block.labels[0].pixel] for block in self.blocks]
         self._time, self._frames_left = time, _FRAMES_KEPT - 1
 
-    def follow(self, anchors: Sequence[Point], lens: Lens) -> None:
+    def follow(self, anchors: Sequence[Point], lens: ViewArrays) -> None:
         self._frames_left -= 1
         points = np.array(
             [anchors[at] if isinstance(at, int) else at for at in self._points], float

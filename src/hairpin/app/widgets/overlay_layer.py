@@ -10,13 +10,13 @@ from hairpin.app.widgets.draw_lists import compile_strokes, draw_strokes, packed
 from hairpin.app.widgets.overlay_labels import LabelLayer
 from hairpin.app.widgets.overlay_legend import LegendCard
 from hairpin.app.widgets.theme import Area
-from hairpin.overlay import flat
+from hairpin.overlay import projection
 from hairpin.overlay.frame import Frame
-from hairpin.overlay.overlays import Chosen
-from hairpin.overlay.placing import Block, outline_of
+from hairpin.overlay.kinds.wheel_shapes import compile_wheel_shapes
+from hairpin.overlay.label_layout import Block, outline_of
+from hairpin.overlay.overlays import OverlaySet
 from hairpin.overlay.sketch import Sketch
 from hairpin.overlay.view import View
-from hairpin.overlay.wheel_shapes import compile_wheel_shapes
 
 _MOST_VIEWS = 4
 
@@ -24,13 +24,13 @@ _MOST_VIEWS = 4
 def compile_overlays() -> None:
     """Call this while a race loads, on any thread, or the first overlay may stall it."""
     compile_wheel_shapes()
-    table, lens = Sketch()._table, flat.lens_of(View.from_above((0, 0), (1, 1), 1))
-    flat.dots(table, lens)
-    flat.strokes(table, lens)
+    table, lens = Sketch().buffer.rows, projection.view_arrays(View.from_above((0, 0), (1, 1), 1))
+    projection.dots(table, lens)
+    projection.strokes(table, lens)
     compile_strokes()
 
 
-class OverlayLayer(Chosen):
+class OverlayLayer(OverlaySet):
     """Call `draw` for each view in every frame, even with none on, and then `draw_legends`."""
 
     def __init__(self, feed: Feed, names: str | Iterable[str] = ()) -> None:
@@ -53,24 +53,24 @@ class OverlayLayer(Chosen):
         whole, labels, self.blocks = self._sketch, self._labels_at(origin), []
         wording = self.shown, self.units, car, bool(frame.present[car])
         state = wording, len(frame.wheels.car), view.size, tuple(self._column), len(self.avoid)
-        scripted = sketch is not None and bool(sketch._labels)  # these may follow anything
+        scripted = sketch is not None and bool(sketch.buffer.labels)  # these may follow anything
         due = scripted or labels.is_due(state, frame.time)
         whole.clear()
-        anchors = self._draw(whole, frame, car, thorough=due)
+        anchors = self.add_shapes(whole, frame, car, labelled=due)
         if sketch is not None:
             whole.extend(sketch)
         if not len(whole):
             return
-        (left, top), lens = origin, flat.lens_of(view, theme.scale())
+        (left, top), lens = origin, projection.view_arrays(view, theme.scale())
         drawing = imgui.get_background_draw_list()
         drawing.push_clip_rect(origin, (left + view.size[0], top + view.size[1]))
-        draw_strokes(drawing, flat.strokes(whole._table, lens), origin)
-        for (x, y), colour, size in flat.dots(whole._table, lens):
+        draw_strokes(drawing, projection.strokes(whole.buffer.rows, lens), origin)
+        for (x, y), colour, size in projection.dots(whole.buffer.rows, lens):
             drawing.add_circle_filled((left + x, top + y), size / 2, packed(colour))
         if due:
             subject, avoid = outline_of(frame, car, lens), [*self.avoid, *self._column]
             state_kept = None if scripted else state
-            labels.write(state_kept, frame.time, whole._labels, anchors, lens, subject, avoid)
+            labels.write(state_kept, frame.time, whole.buffer.labels, anchors, lens, subject, avoid)
         else:
             labels.follow(anchors, lens)
         self.blocks = labels.blocks

@@ -8,8 +8,8 @@ from imgui_bundle import imgui
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.draw_lists import CachedDrawing, packed
 from hairpin.app.widgets.theme import Area
-from hairpin.overlay.legends import Legend, LegendEntry
-from hairpin.overlay.overlays import OVERLAYS, Chosen
+from hairpin.overlay.kinds.legends import Legend, LegendEntry
+from hairpin.overlay.overlays import OVERLAYS, OverlaySet
 
 _Mark: TypeAlias = Callable[[imgui.ImDrawList], None]
 
@@ -27,9 +27,9 @@ class LegendCard:
         self._marks: list[_Mark] = []
         self._size, self._cached = _SIZES[0], CachedDrawing()
 
-    def draw(self, chosen: Chosen, room: Area, share: slice) -> None:
+    def draw(self, chosen: OverlaySet, room: Area, share: slice) -> None:
         """`share` is which of the legends are this card's."""
-        state = chosen.shown, chosen.units, chosen._force_unit, tuple(room), share, theme.scale()
+        state = chosen.shown, chosen.units, chosen.force_unit, tuple(room), share, theme.scale()
         if state != self._made_for:
             self._made_for = state
             self._fit(chosen.legends[share] if room[2] >= _NARROWEST * theme.scale() else [], room)

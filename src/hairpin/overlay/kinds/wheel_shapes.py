@@ -11,18 +11,7 @@ from hairpin.core.math.scalar import sin_cos
 from hairpin.core.math.vector import Vec3, length, vec3
 from hairpin.jit.decorators import entry, formula, stage
 from hairpin.jit.direct import direct
-from hairpin.overlay.colours import (
-    BLUE,
-    CYAN,
-    FAINT,
-    GREEN,
-    GREY,
-    ORANGE,
-    PURPLE,
-    RED,
-    WHITE,
-    YELLOW,
-)
+from hairpin.overlay import colours as palette
 from hairpin.overlay.shapes import ARROW, DOT, KIND, LINE, RING, WIDTH
 from hairpin.util.arrays import Floats, Ints, Record, Records
 
@@ -38,8 +27,8 @@ MOST_SHAPES = 12  # that an entry draws for one wheel
 
 _ZIGZAG = 0.0, 0.0, 1.0, -1.0, 1.0, -1.0, 1.0, -1.0, 0.0, 0.0
 _DOWN_THE_STRUT = 0.0, 0.14, 0.2, 0.32, 0.44, 0.56, 0.68, 0.8, 0.86, 1.0
-_ON_ITS_STOP = 0.99  # of the travel
-_NOWHERE = Vec3(0.0, 0.0, 0.0)
+_BOTTOMED_OUT = 0.99  # of the travel
+_ZERO = Vec3(0.0, 0.0, 0.0)
 
 
 class Body(NamedTuple):
@@ -77,9 +66,11 @@ def slips(out: Floats, wheels: Records, body: Body, reach: float) -> int:
             patch, pointing = vec3(wheel.contact_point), vec3(wheel.forward) * reach
             sin, cos = sin_cos(wheel.slip_angle)
             going = pointing * cos + vec3(wheel.left) * (abs(reach) * sin)
-            n = _put(out, n, LINE, patch, patch + pointing, WHITE, 1.5)
-            n = _put(out, n, LINE, patch, patch + going, CYAN, 2.0)
-            n = _put(out, n, ARROW, patch, patch + _force(wheel) * body.per_newton, ORANGE, 3.5)
+            n = _put(out, n, LINE, patch, patch + pointing, palette.WHITE, 1.5)
+            n = _put(out, n, LINE, patch, patch + going, palette.CYAN, 2.0)
+            n = _put(
+                out, n, ARROW, patch, patch + _force(wheel) * body.per_newton, palette.ORANGE, 3.5
+            )
     return n
 
 
@@ -98,7 +89,9 @@ def friction_rings(
             out[n, 6 + part] = wheel.left[part] * radius * across
         n = _put(out, n, RING, patch, vec3(wheel.forward) * (radius * along), colours[k], 2.5)
         if wheel.load > 0:
-            n = _put(out, n, DOT, patch + _force(wheel) * body.per_newton, _NOWHERE, WHITE, 7.0)
+            n = _put(
+                out, n, DOT, patch + _force(wheel) * body.per_newton, _ZERO, palette.WHITE, 7.0
+            )
     return n
 
 
@@ -109,8 +102,10 @@ def struts(out: Floats, wheels: Records, body: Body) -> int:
     n, aside = 0, (body.left + body.ahead) * (0.03 * body.width)  # so it shows from either way
     for wheel in wheels:
         mount, patch = vec3(wheel.mount), vec3(wheel.contact_point)
-        n = _put(out, n, LINE, mount, patch, GREY, 1.5)
-        colour = RED if wheel.compression >= _ON_ITS_STOP * wheel.travel else PURPLE
+        n = _put(out, n, LINE, mount, patch, palette.GREY, 1.5)
+        colour = (
+            palette.RED if wheel.compression >= _BOTTOMED_OUT * wheel.travel else palette.PURPLE
+        )
         strut, before = vec3(wheel.hub) - mount, mount
         for turn in range(1, len(_ZIGZAG)):
             coil = mount + strut * _DOWN_THE_STRUT[turn] + aside * _ZIGZAG[turn]
@@ -118,8 +113,8 @@ def struts(out: Floats, wheels: Records, body: Body) -> int:
         if wheel.load > 0:
             foot = patch + body.left * (0.12 * wheel.side * body.width)
             rise = body.up * (wheel.load * body.per_newton)
-            n = _put(out, n, DOT, patch, _NOWHERE, GREY, 6.0)
-            n = _put(out, n, ARROW, foot, foot + rise, BLUE, 3.5)
+            n = _put(out, n, DOT, patch, _ZERO, palette.GREY, 6.0)
+            n = _put(out, n, ARROW, foot, foot + rise, palette.BLUE, 3.5)
     return n
 
 
@@ -127,12 +122,12 @@ def struts(out: Floats, wheels: Records, body: Body) -> int:
 @entry("the overlays")
 def transfer(out: Floats, wheels: Records, body: Body, weight: float) -> int:
     """The load that each wheel has gained, and the centre of load, at rest and now."""
-    n, total, usual, moment = 0, 0.0, _NOWHERE, _NOWHERE
+    n, total, usual, moment = 0, 0.0, _ZERO, _ZERO
     for wheel in wheels:
         patch, gain = vec3(wheel.contact_point), wheel.load - wheel.share * weight
         foot = patch + body.left * (0.24 * wheel.side * body.width)
         tip = foot + body.up * (gain * body.per_newton)
-        n = _put(out, n, ARROW, foot, tip, GREEN if gain >= 0 else RED, 3.5)
+        n = _put(out, n, ARROW, foot, tip, palette.GREEN if gain >= 0 else palette.RED, 3.5)
         usual, moment = usual + patch * float(wheel.share), moment + patch * float(wheel.load)
         total += wheel.load
     if total <= 0:
@@ -140,13 +135,13 @@ def transfer(out: Floats, wheels: Records, body: Body, weight: float) -> int:
     before = vec3(wheels[0].contact_point)
     for k in (1, -1, -2, 0):
         corner = vec3(wheels[k].contact_point)
-        n, before = _put(out, n, LINE, before, corner, FAINT, 1.0), corner
+        n, before = _put(out, n, LINE, before, corner, palette.FAINT, 1.0), corner
     now, radius = moment * (1 / total), 0.08 * body.width
     for part in range(3):
         out[n, 6 + part] = body.left[part] * radius
-    n = _put(out, n, RING, usual, body.ahead * radius, FAINT, 1.5)
-    n = _put(out, n, LINE, usual, now, YELLOW, 2.5)
-    return _put(out, n, DOT, now, now, YELLOW, 11.0)
+    n = _put(out, n, RING, usual, body.ahead * radius, palette.FAINT, 1.5)
+    n = _put(out, n, LINE, usual, now, palette.YELLOW, 2.5)
+    return _put(out, n, DOT, now, now, palette.YELLOW, 11.0)
 
 
 @direct
@@ -164,9 +159,9 @@ def arrows_near(
 
 
 def compile_wheel_shapes() -> None:
-    nothing = np.empty((0, 0)), np.empty(0, WHEEL), Body(_NOWHERE, _NOWHERE, _NOWHERE, 0.0, 0.0)
+    nothing = np.empty((0, 0)), np.empty(0, WHEEL), Body(_ZERO, _ZERO, _ZERO, 0.0, 0.0)
     slips(*nothing, 0.0)
     friction_rings(*nothing, 0.0, 0.0, np.empty((0, 4), np.int64))
     struts(*nothing)
     transfer(*nothing, 0.0)
-    arrows_near(nothing[0], nothing[0], nothing[0], 0, 0.0, WHITE)
+    arrows_near(nothing[0], nothing[0], nothing[0], 0, 0.0, palette.WHITE)

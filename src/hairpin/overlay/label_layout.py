@@ -6,10 +6,9 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from hairpin.overlay.flat import FlatLabel, Pixel
 from hairpin.overlay.frame import Frame
-from hairpin.overlay.lens import Lens, project
-from hairpin.overlay.study import axes_of
+from hairpin.overlay.kinds.snapshot import axes_of
+from hairpin.overlay.projection import Pixel, ScreenLabel, ViewArrays, project
 
 Box: TypeAlias = tuple[float, float, float, float]  # left, top, right, bottom
 
@@ -22,11 +21,11 @@ class Block(NamedTuple):
     """The labels of one point, one under another."""
 
     box: Box
-    labels: list[FlatLabel]
+    labels: list[ScreenLabel]
 
 
 def place_labels(
-    labels: Iterable[FlatLabel],
+    labels: Iterable[ScreenLabel],
     width_of: Callable[[str], float],
     line_height: float,
     room: Box,
@@ -37,7 +36,7 @@ def place_labels(
 
     One that would cover an earlier one, or anything `taken`, moves up or down, or is left out.
     """
-    groups: dict[Pixel, list[FlatLabel]] = {}
+    groups: dict[Pixel, list[ScreenLabel]] = {}
     for label in labels:
         groups.setdefault(label.pixel, []).append(label)
     boxes, blocks, gap = list(taken), [], line_height / 4
@@ -71,16 +70,16 @@ def _beside(point: Pixel, width: float, height: float, subject: Box, gap: float)
     return (min(x, left) if is_level else x) - gap - width, y - height / 2
 
 
-def outline_of(frame: Frame, car: int, lens: Lens) -> Box:
-    """Of a car on the screen. If the eye is in it, or it is not in view, a point in the middle."""
-    body, width, height = frame.specs[car].body, lens.width, lens.height
+def outline_of(frame: Frame, car: int, viewer: ViewArrays) -> Box:
+    """A car's bounding box on the screen, or the screen's middle if the eye is too near it."""
+    body, width, height = frame.specs[car].body, viewer.width, viewer.height
     corners = (
         _CORNERS
         * (body.length, body.width, body.height)
         @ np.array(axes_of(frame.orientation[car]))
     )
     corners += frame.position[car]
-    project(lens, corners)
+    project(viewer, corners)
     xs, ys, seen = corners.T.tolist()
     if min(seen) < 0 or max(xs) - min(xs) > 0.6 * width:
         return width / 2, height / 2, width / 2, height / 2

@@ -1,4 +1,4 @@
-"""`Study`: one car in one frame, with what several overlays need to know of it."""
+"""`CarSnapshot`: one car in one frame, with what several overlays need to know of it."""
 
 from collections.abc import Callable
 from itertools import cycle
@@ -9,23 +9,22 @@ import numpy as np
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.math.vector import Vec3
 from hairpin.overlay.frame import Frame
-from hairpin.overlay.shapes import Point
-from hairpin.overlay.sketch import Sketch
-from hairpin.overlay.wheel_shapes import MOST_SHAPES, NUMBERS, VECTORS, WHEEL, Body
+from hairpin.overlay.kinds.wheel_shapes import MOST_SHAPES, NUMBERS, VECTORS, WHEEL, Body
+from hairpin.overlay.shapes import Point, ShapeBuffer
 from hairpin.overlay.wording import force_text, speed_text
 from hairpin.util.arrays import Floats, Records
 
 
-class Build(NamedTuple):
-    """What follows from a car's settings alone."""
+class CarConstants(NamedTuple):
+    """What the overlays need that depends only on a car's spec."""
 
     spec: CarSpec
     shares: list[float]  # each wheel's, of the weight, at rest on level ground
-    wheels: Records  # with room for the readings, which each `Study` fills in
+    wheels: Records  # with room for the readings, which each `CarSnapshot` fills in
     per_newton: float  # m of arrow: a wheel's usual load is half as long as the track is wide
 
     @classmethod
-    def of(cls, spec: CarSpec) -> "Build":
+    def of(cls, spec: CarSpec) -> "CarConstants":
         loads = np.repeat(spec.axle_loads / 2, 2)
         wheels = np.zeros(len(loads), WHEEL)
         wheels["travel"] = np.repeat([axle.suspension.travel for axle in spec.axles], 2)
@@ -35,27 +34,29 @@ class Build(NamedTuple):
         return cls(spec, wheels["share"].tolist(), wheels, float(per_newton))
 
 
-class Study:
-    """It holds plain floats, which are quicker than arrays for so few.
+class CarSnapshot:
+    """One car in one frame, in plain floats, which are quicker than arrays for so few.
 
-    Unless it is `thorough`, overlays write no labels, and may keep what changes only slowly.
+    Unless it is `labelled`, overlays write no labels, and may keep what changes only slowly.
     """
 
-    def __init__(self, frame: Frame, car: int, build: Build, units: str, thorough: bool) -> None:
-        self.thorough = thorough
-        self.frame, self.car, self.build, self.spec = frame, car, build, build.spec
-        self._units, self._rows, size = units, frame.wheels_of(car), build.spec.body
+    def __init__(
+        self, frame: Frame, car: int, constants: CarConstants, units: str, labelled: bool
+    ) -> None:
+        self.labelled = labelled
+        self.frame, self.car, self.constants, self.spec = frame, car, constants, constants.spec
+        self._units, self._rows, size = units, frame.wheels_of(car), constants.spec.body
         for name in (*VECTORS, *NUMBERS):
-            build.wheels[name] = getattr(frame.wheels, name)[self._rows]
+            constants.wheels[name] = getattr(frame.wheels, name)[self._rows]
         self.centre = Vec3(*frame.position[car].tolist())
         self.velocity = Vec3(*frame.velocity[car].tolist())
         self.axes = self.ahead, self.left, self.up = axes_of(frame.orientation[car])
-        self._body = Body(*self.axes, float(size.width), build.per_newton)
+        self._body = Body(*self.axes, float(size.width), constants.per_newton)
         patches = self.each_wheel("contact_point")
-        self.footing = Vec3(*[sum(part) / len(patches) for part in zip(*patches, strict=True)])
+        self.ground_point = Vec3(*[sum(part) / len(patches) for part in zip(*patches, strict=True)])
         # Labels that share a point are shown as one block.
         out = self.left * (0.4 * size.width)
-        self.by_wheels: list[Point] = [
+        self.wheel_anchors: list[Point] = [
             (x + side * out.x, y + side * out.y, z + side * out.z)
             for (x, y, z), side in zip(patches, cycle((1, -1)))
         ]
@@ -68,10 +69,10 @@ class Study:
     def each_wheel(self, reading: str) -> Any:
         return getattr(self.frame.wheels, reading)[self._rows].tolist()
 
-    def draw_wheels(self, sketch: Sketch, shapes: Callable[..., int], *arguments: object) -> None:
+    def draw_wheels(self, out: ShapeBuffer, shapes: Callable[..., int], *arguments: object) -> None:
         """`shapes` is one of the entries of `wheel_shapes`."""
-        wheels = self.build.wheels
-        sketch._fill(MOST_SHAPES * len(wheels), shapes, wheels, self._body, *arguments)
+        wheels = self.constants.wheels
+        out.fill(MOST_SHAPES * len(wheels), shapes, wheels, self._body, *arguments)
 
     def speed_text(self, speed: float) -> str:
         return speed_text(speed, self._units)

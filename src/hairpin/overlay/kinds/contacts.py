@@ -8,9 +8,8 @@ import numpy as np
 
 from hairpin.overlay.colours import FAINT, ORANGE, PURPLE, RED, faded
 from hairpin.overlay.frame import Frame, FrameContact
-from hairpin.overlay.shapes import ARROW, DOT, HEIGHTS, LINE
-from hairpin.overlay.sketch import Sketch
-from hairpin.overlay.study import Study
+from hairpin.overlay.kinds.snapshot import CarSnapshot
+from hairpin.overlay.shapes import ARROW, DOT, HEIGHTS, LINE, ShapeBuffer
 from hairpin.util.arrays import Floats
 
 _LINGER = 2.0  # s: a crash is over too soon to be read
@@ -28,7 +27,7 @@ _NINE_CELLS = np.concatenate([_ACROSS, _ACROSS[..., [1, 0, 2]]])
 
 
 @dataclass
-class _Mark:
+class _Impact:
     began: float
     ended: float
     hardest: FrameContact
@@ -36,11 +35,13 @@ class _Mark:
     closing_speed: float
 
 
-class Contacts:
-    """It must `watch` every frame, shown or not, so that it can be turned on after a crash."""
+class ContactOverlay:
+    """Recent impacts and the broad phase's cells. It must `watch` every frame, shown or not, so
+    that it can be turned on after a crash.
+    """
 
     def __init__(self) -> None:
-        self._marks: list[_Mark] = []
+        self._marks: list[_Impact] = []
         self._cells: dict[int, Floats] = {}  # round each car that has been drawn
 
     def watch(self, frame: Frame) -> None:
@@ -50,15 +51,15 @@ class Contacts:
         for hit in frame.contacts:
             mark = next((m for m in self._marks if _continues(m, hit, time)), None)
             if mark is None:
-                self._marks.append(_Mark(time, time, hit, hit.impulse, hit.closing_speed))
+                self._marks.append(_Impact(time, time, hit, hit.impulse, hit.closing_speed))
             elif time >= mark.ended:  # else it is being played again
                 mark.ended, mark.impulse = time, mark.impulse + hit.impulse
                 mark.closing_speed = max(mark.closing_speed, hit.closing_speed)
                 mark.hardest = max(mark.hardest, hit, key=lambda one: one.impulse)
 
-    def draw(self, sketch: Sketch, car: Study) -> None:
-        self._draw_cells(sketch, car)
-        _draw_walls(sketch, car)
+    def draw(self, out: ShapeBuffer, car: CarSnapshot) -> None:
+        self._draw_cells(out, car)
+        _draw_walls(out, car)
         frame = car.frame
         marks = [mark for mark in self._marks if mark.hardest.car < len(frame.specs)]
         if not marks:
@@ -68,35 +69,35 @@ class Contacts:
         pushes = np.array([_push(mark, frame) for mark in marks])
         ages = [max(frame.time - mark.ended, 0.0) / _LINGER for mark in marks]
         colours = [faded("red", 1 - age**3) for age in ages]
-        sketch._add(ARROW, points, points + pushes, colours, 4)
-        sketch._add(DOT, points, 0.0, colours, 10)
-        for point, mark in zip(points[: _MOST_LABELS if car.thorough else 0], marks, strict=False):
+        out.add(ARROW, points, points + pushes, colours, 4)
+        out.add(DOT, points, 0.0, colours, 10)
+        for point, mark in zip(points[: _MOST_LABELS if car.labelled else 0], marks, strict=False):
             text = f"hit at {car.speed_text(mark.closing_speed)}, {mark.impulse:,.0f} N·s"
-            sketch._write(point.tolist(), text, RED)
+            out.add_label(point.tolist(), text, RED)
 
-    def _draw_cells(self, sketch: Sketch, car: Study) -> None:
+    def _draw_cells(self, out: ShapeBuffer, car: CarSnapshot) -> None:
         if (size := car.frame.cell_size) <= 0:
             return
-        if car.thorough or car.car not in self._cells:
+        if car.labelled or car.car not in self._cells:
             self._cells[car.car] = _find_cells(car, size)
-            sketch._write(car.above, f"cells of {size:.1f} m", PURPLE)
-        sketch._paste(self._cells[car.car])[:, HEIGHTS] = car.footing.z  # cells have no height
+            out.add_label(car.above, f"cells of {size:.1f} m", PURPLE)
+        out.add_rows(self._cells[car.car])[:, HEIGHTS] = car.ground_point.z  # cells have no height
 
 
-def _continues(mark: _Mark, hit: FrameContact, time: float) -> bool:
-    """A scrape slides along, so it is also known by the way that it pushes."""
+def _continues(mark: _Impact, hit: FrameContact, time: float) -> bool:
+    """Whether a contact is part of this impact. A scrape moves, so a like normal also counts."""
     old = mark.hardest
     if old.car != hit.car or time - mark.ended > _SAME_TIME:
         return False
     return bool(old.normal @ hit.normal > 0.9) or math.dist(old.point, hit.point) < _SAME_PLACE
 
 
-def _push(mark: _Mark, frame: Frame) -> Floats:
+def _push(mark: _Impact, frame: Frame) -> Floats:
     change = mark.impulse / frame.specs[mark.hardest.car].body.mass
     return mark.hardest.normal * min(max(change * _SECONDS_OF_PUSH, _SHORTEST), _LONGEST)
 
 
-def _find_cells(car: Study, size: float) -> Floats:
+def _find_cells(car: CarSnapshot, size: float) -> Floats:
     frame = car.frame
     x, y = car.centre.x // size, car.centre.y // size
     bodies = frame.position[frame.present].tolist()
@@ -109,15 +110,15 @@ def _find_cells(car: Study, size: float) -> Floats:
 @lru_cache(maxsize=2)
 def _cells_round(x: float, y: float, size: float, held: frozenset[tuple[float, float]]) -> Floats:
     """A sketch's table of the nine cells round one, with a square in each that holds a body."""
-    sketch = Sketch()
+    out = ShapeBuffer()
     grid = (_NINE_CELLS + np.array([x, y, 0])) * size
-    sketch._add(LINE, grid[:, 0], grid[:, 1], FAINT, 1.5)
+    out.add(LINE, grid[:, 0], grid[:, 1], FAINT, 1.5)
     squares = (np.array([[(x + east, y + north, 0)] for east, north in held]) + _INSET) * size
-    sketch._add(LINE, squares[:, :-1].reshape(-1, 3), squares[:, 1:].reshape(-1, 3), PURPLE, 2.5)
-    return sketch._table
+    out.add(LINE, squares[:, :-1].reshape(-1, 3), squares[:, 1:].reshape(-1, 3), PURPLE, 2.5)
+    return out.rows
 
 
-def _draw_walls(sketch: Sketch, car: Study) -> None:
+def _draw_walls(out: ShapeBuffer, car: CarSnapshot) -> None:
     if not len(walls := car.frame.walls):
         return
     starts, ends = walls["start"], walls["end"]
@@ -125,4 +126,4 @@ def _draw_walls(sketch: Sketch, car: Study) -> None:
     near = gaps < _WALLS_WITHIN + np.linalg.norm(ends - starts, axis=1) / 2
     starts, ends, up = starts[near], ends[near], walls["height"][near, None] * (0, 0, 1)
     corners = np.stack([starts, ends, ends + up, starts + up, starts], axis=1)
-    sketch._add(LINE, corners[:, :-1].reshape(-1, 3), corners[:, 1:].reshape(-1, 3), ORANGE, 2)
+    out.add(LINE, corners[:, :-1].reshape(-1, 3), corners[:, 1:].reshape(-1, 3), ORANGE, 2)

@@ -1,0 +1,1 @@
+"""The built-in overlays, and their legends."""
