@@ -117,6 +117,20 @@ def _downforce(axle: Record, i: int, speed: float) -> float:
 
 
 @stage
+def _mean_patch_height(wheels: Records, i: int) -> float:
+    """In the body's frame. Eight are summed in pairs of pairs, so that it equals NumPy's mean."""
+    total = 0.0
+    if len(wheels) == 8:
+        for w in range(0, 8, 4):
+            front = wheels[w].arm[2, i] + wheels[w + 1].arm[2, i]
+            total += front + (wheels[w + 2].arm[2, i] + wheels[w + 3].arm[2, i])
+    else:
+        for w in range(len(wheels)):
+            total += wheels[w].arm[2, i]
+    return total / len(wheels)
+
+
+@stage
 def _clear(numbers: Floats, rows: Ints, first: int, end: int, i: int) -> None:
     """Zero some rows of one lane, in a run of records."""
     for record in range(first, end):
@@ -188,15 +202,15 @@ def _balance(
 
     Returns the struts' compression for each metre along the ground's normal.
     """
-    count, drop, lean = len(wheels), 0.0, 1.0
-    for w in range(count):
-        drop += wheels[w].reach[i] - wheels[w].mount[2, i]
-    centre, up, step = footing.point + _UP * (drop / count / normal.z), normal, _ZERO
+    for w in range(len(wheels)):
+        wheels[w].arm[2, i] = wheels[w].mount[2, i] - wheels[w].reach[i]
+    centre = footing.point - _UP * (_mean_patch_height(wheels, i) / normal.z)
+    up, step, lean = normal, _ZERO, 1.0
     for _ in range(_ROUNDS):
         forward = _onto_plane(level, up)
         left, orientation = cross(up, forward), upright(forward, up)
-        lean, depth = 1.0 / dot(normal, up), 0.0
-        for w in range(count):
+        lean = 1.0 / dot(normal, up)
+        for w in range(len(wheels)):
             wheel = wheels[w]
             expected = wheel.compression[i] - dot(_levers(wheel, i), step)
             arm = load(wheel.mount, i) - _UP * (wheel.reach[i] - expected)
@@ -204,9 +218,8 @@ def _balance(
             height, wheel.triangle[i] = _ground_near(ground, footing, normal, patch)
             wheel.compression[i] = expected + (height - patch.z) * normal.z * lean
             store(wheel.arm, i, arm)
-            depth += arm.z
         # Tyres hold the weight's pull along the slope, from below the centre: that tips the body.
-        tipping = weight * (depth / count)
+        tipping = weight * _mean_patch_height(wheels, i)
         needed = Vec3(weight * up.z, tipping * forward.z, tipping * left.z)
         step = _newton_step(axles, wheels, i, needed, speed)
         store_turn(cars.orientation, i, orientation)
