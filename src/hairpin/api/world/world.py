@@ -12,7 +12,7 @@ from hairpin.api.bodies.bodies import Bodies
 from hairpin.api.bodies.contact import Contact, ContactLog
 from hairpin.api.bodies.handles import Body, Platform, Prop, Wall
 from hairpin.api.bodies.placing import PropPlan, platform_row, prop_rows
-from hairpin.api.bodies.spawn import find_starts, spawn
+from hairpin.api.bodies.spawn import find_spawn_points, spawn
 from hairpin.api.bodies.walls import WALL_FRICTION, foot_between, wall_rows
 from hairpin.api.cars.car import Car
 from hairpin.api.cars.fleet import Fleet
@@ -318,7 +318,7 @@ class World:
     def reset_cars(self, slots: Ints, position: object, heading: object, speed: object) -> None:
         """Check where these cars are to stand, and stand them there, settled and as new."""
         start = check_start(len(slots), position, heading, speed)
-        spawn(self.model, self.state, slots, find_starts(self.model, self.state, *start))
+        spawn(self.model, self.state, slots, find_spawn_points(self.model, self.state, *start))
 
     def car_with_id(self, car_id: int) -> Car:
         """A car's one handle."""
@@ -343,14 +343,14 @@ class World:
             raise InputError(f"a world holds at most {MAX_CARS:,} cars")
         grouping = check_grouping(len(specs), collide, group)
         start = check_start(len(specs), position, heading, speed)
-        starts = find_starts(self.model, self.state, *start)
+        spawns = find_spawn_points(self.model, self.state, *start)
         ids = self.state.next_id + np.arange(len(specs))
         slots = self.state.storage.add(ids, checked)
         self.state.storage.regroup(slots, *grouping)
-        spawn(self.model, self.state, slots, starts)
+        spawn(self.model, self.state, slots, spawns)
         self.state.next_id += len(specs)
         added = repr((self.state.lineage[-1], [spec.name for spec in checked])).encode()
-        self.state.lineage.append(hashlib.sha256(added + starts.points.tobytes()).hexdigest())
+        self.state.lineage.append(hashlib.sha256(added + spawns.points.tobytes()).hexdigest())
         return ids
 
     def _add_prop(self, plan: PropPlan, group: int) -> Prop:

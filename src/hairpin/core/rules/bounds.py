@@ -18,7 +18,7 @@ _SAME_DECK = 1.0  # m between a barrier's foot and the ground that a car passed 
 class Bounds(NamedTuple):
     """The ground, and the barriers that the track puts round it and between its roads."""
 
-    scenery: StaticGeometry
+    geometry: StaticGeometry
     platforms: Records
     # A wall with a later id is a script's, and one of another height is a hurdle from the track's
     # file. Either may be there to be jumped, so it is no barrier.
@@ -44,17 +44,17 @@ def _leftness(start: Vec3, end: Vec3, point: Vec3) -> float:
 @stage
 def _count_crossings(bounds: Bounds, start: Vec3, end: Vec3) -> tuple[int, int]:
     """How many barriers a straight path crosses on the map, and how many are on its own deck."""
-    scenery, leaf, on_map, on_deck = bounds.scenery, 0, 0, 0
+    geometry, leaf, on_map, on_deck = bounds.geometry, 0, 0, 0
     low = Vec3(min(start.x, end.x), min(start.y, end.y), -2.0 * MAX_COORDINATE)
     high = Vec3(max(start.x, end.x), max(start.y, end.y), 2.0 * MAX_COORDINATE)
     while True:
-        leaf = next_overlap(scenery.obstacles, low, high, leaf)
+        leaf = next_overlap(geometry.obstacles, low, high, leaf)
         if leaf == 0:
             return on_map, on_deck
-        piece = scenery.obstacle_pieces[item_at(scenery.obstacles, leaf)]
+        piece = geometry.obstacle_pieces[item_at(geometry.obstacles, leaf)]
         if piece >= 0:
             continue
-        wall = scenery.walls[-1 - piece]
+        wall = geometry.walls[-1 - piece]
         first, last = vec3(wall.start), vec3(wall.end)
         before, after = _leftness(start, end, first), _leftness(start, end, last)
         # Zero counts as negative, so a path through a joint crosses just one of its pieces.
@@ -62,7 +62,7 @@ def _count_crossings(bounds: Bounds, start: Vec3, end: Vec3) -> tuple[int, int]:
         crosses &= (_leftness(first, last, start) > 0.0) != (_leftness(first, last, end) > 0.0)
         if crosses & (wall.id < bounds.barrier_count) & (wall.height == bounds.barrier_height):
             foot = first + (last - first) * (before / (before - after))
-            deck = deck_at(scenery.ground, Vec3(foot.x, foot.y, (start.z + end.z) / 2.0))[0]
+            deck = deck_at(geometry.ground, Vec3(foot.x, foot.y, (start.z + end.z) / 2.0))[0]
             on_map, on_deck = on_map + 1, on_deck + (abs(deck - foot.z) < _SAME_DECK)
 
 
@@ -83,7 +83,7 @@ def is_outside(bounds: Bounds, position: Vec3) -> bool:
     reach = bounds.apron + 0.5
     for k in range(9):  # a grid of 3 × 3 points, with the position in its middle
         point = Vec3(x + (k // 3 - 1) * reach, y + (k % 3 - 1) * reach, -MAX_COORDINATE)
-        lowest = deck_at(bounds.scenery.ground, point)[0]
+        lowest = deck_at(bounds.geometry.ground, point)[0]
         if k == 4 and not lowest < z:
             return True
         if math.isnan(lowest) and _count_crossings(bounds, position, point)[0] == 0:

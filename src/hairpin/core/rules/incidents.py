@@ -21,7 +21,7 @@ from hairpin.core.rules.monitor import (
 )
 from hairpin.core.rules.penalties import furthest_rescue, put_back, retire
 from hairpin.core.rules.progress import RETIRED, RUNNING
-from hairpin.core.rules.rescue import RescueArrays, find_start, is_road_closed, stand_on_road
+from hairpin.core.rules.rescue import RescueArrays, find_rescue_place, is_road_closed, stand_on_road
 from hairpin.core.rules.state import RaceArrays, TimingArrays
 from hairpin.core.simd import LANES
 from hairpin.jit.decorators import entry, formula
@@ -59,7 +59,7 @@ def _rescue(
 ) -> None:
     """Stand a car on a clear place from which it can drive on."""
     car, log, header = timing.cars[n], race.logs[n], race.header[0]
-    place, offset = find_start(rescue, n, furthest_rescue(car), attempt)
+    place, offset = find_rescue_place(rescue, n, furthest_rescue(car), attempt)
     point = stand_on_road(rescue, n, place, offset, 1 / header.hz)
     put_back(timing, n, point.x, point.y, place, offset)
     call_at(header.update_timing, (timing,), (timing.header[0].now,))

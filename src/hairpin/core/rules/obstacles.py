@@ -43,6 +43,7 @@ ROW = np.dtype(
         ("boxes", "i8"),  # how many are in use
         ("places", "i8"),  # an odd number, so that one is in the middle of the road
         ("distance", "f8"),
+        ("radius", "f8"),  # m from the middle place, within which an obstacle can narrow a gap
         ("offset", _EACH),
         ("point", f"({MOST_PLACES},3)f8"),
         ("gap", _EACH),  # m from the car to the nearest obstacle, up to MARGIN
@@ -116,7 +117,7 @@ def add_props(boxes: Records, row: Record, props: Records, body: Record) -> None
 
 
 @stage
-def _gap(box: Record, x: float, y: float) -> float:
+def gap_to_car(box: Record, x: float, y: float) -> float:
     """The distance on the map from a box to the car, whose middle is at (x, y) from the box's.
 
     That is the distance from the point to the sum of the two shapes: a convex polygon with a pair
@@ -141,18 +142,26 @@ def _gap(box: Record, x: float, y: float) -> float:
     return hypot(furthest, past_end)
 
 
+@formula
+def _box_apart(box: Record, point: Vec3) -> float:
+    """A quick lower bound on the distance from a point to a box, on the map."""
+    x, y, _ = point - vec3(box.centre)
+    return float(max(abs(x) - box.extent[0], abs(y) - box.extent[1]))
+
+
 @stage
-def _meet_box(row: Record, box: Record, x: float, y: float) -> None:
+def _narrow_gaps(row: Record, box: Record, x: float, y: float) -> None:
     """Narrow a row's gaps by one box, for a car that faces along (x, y)."""
+    if _box_apart(box, vec3(row.point[row.places // 2])) > row.radius:
+        return
     box.axes[3, 0], box.axes[3, 1] = x * row.half[0], y * row.half[0]
     box.axes[4, 0], box.axes[4, 1] = -y * row.half[1], x * row.half[1]
-    reach = row.half[0] + row.half[1] + MARGIN
     for k in range(row.places):
         apart = vec3(row.point[k]) - vec3(box.centre)
         top, bottom = box.extent[2] - apart.z, -box.extent[2] - apart.z  # above the road
-        is_near = max(abs(apart.x) - box.extent[0], abs(apart.y) - box.extent[1]) < reach
+        is_near = _box_apart(box, vec3(row.point[k])) < row.half[0] + row.half[1] + MARGIN
         if is_near & (top > 0.0) & (bottom < 2.0 * row.half[2] + _HEADROOM):  # on the same deck
-            gap = _gap(box, apart.x, apart.y)
+            gap = gap_to_car(box, apart.x, apart.y)
             row.gap[k] = min(row.gap[k], gap)
             if (gap < TOUCHING) & (top > box.step):
                 row.blocked[k] = 1.0
@@ -181,7 +190,7 @@ def across(row: Record, k: int) -> float:
 def begin_stretch(
     line: CentreLine, row: Record, origin: float, first: int, end: int, most: int
 ) -> None:
-    """Choose up to `most` places for the rows from `first` to `end`, half a car's width apart."""
+    """Choose up to `most` places for the rows from `first` to `end`, under a car's width apart."""
     spare = 0.0
     for number in range(first, end):
         spare = max(spare, _room_across(line, row, row_distance(line, origin, number))[1])
@@ -192,31 +201,31 @@ def begin_stretch(
 
 @stage
 def measure_row(
-    line: CentreLine, scenery: StaticGeometry, boxes: Records, row: Record, distance: float
+    line: CentreLine, geometry: StaticGeometry, boxes: Records, row: Record, distance: float
 ) -> None:
     """Lay out the places at a distance, and find their gaps to the walls and the listed boxes."""
     middle, spare = _room_across(line, row, distance)
-    row.distance = distance
+    row.distance, row.radius = distance, spare + row.half[0] + row.half[1] + MARGIN
     for k in range(row.places):
         row.offset[k], row.gap[k], row.blocked[k] = middle + spare * across(row, k), MARGIN, 0.0
         put(row.point[k], road_point(line, distance, row.offset[k]))
     x, y = tangent_at(line, first_lap(line, distance))
     for n in range(row.boxes):
-        _meet_box(row, boxes[n], x, y)
+        _narrow_gaps(row, boxes[n], x, y)
 
-    reach, leaf = spare + row.half[0] + row.half[1] + MARGIN, 0
-    centre, around = vec3(row.point[row.places // 2]), Vec3(reach, reach, 1e30)
+    centre, around = vec3(row.point[row.places // 2]), Vec3(row.radius, row.radius, 1e30)
+    leaf = 0
     while True:
-        leaf = next_overlap(scenery.obstacles, centre - around, centre + around, leaf)
+        leaf = next_overlap(geometry.obstacles, centre - around, centre + around, leaf)
         if leaf == 0:
             return
-        piece = scenery.obstacle_pieces[item_at(scenery.obstacles, leaf)]
+        piece = geometry.obstacle_pieces[item_at(geometry.obstacles, leaf)]
         if piece < 0:
-            wall, box = scenery.walls[-1 - piece], boxes[row.boxes]
+            wall, box = geometry.walls[-1 - piece], boxes[row.boxes]
             run, up = (vec3(wall.end) - vec3(wall.start)) * 0.5, Vec3(0.0, 0.0, 0.5 * wall.height)
             side = wall_normal(wall) * (0.5 * wall.thickness)
             _shape_box(box, vec3(wall.start) + run + up, run, side, up, 0.0)
-            _meet_box(row, box, x, y)
+            _narrow_gaps(row, box, x, y)
 
 
 @stage

@@ -39,7 +39,7 @@ from hairpin.core.rules.obstacles import (
 from hairpin.core.simd import LANES, load, load_turn
 from hairpin.core.vehicle.limits import resistance, sideways, traction, wheel_offset
 from hairpin.core.vehicle.platform import NO_PLATFORM
-from hairpin.core.vehicle.spawn import Blocks, Starts, platform_below
+from hairpin.core.vehicle.spawn import Blocks, SpawnPoints, platform_below
 from hairpin.jit.decorators import entry, stage
 from hairpin.jit.linking import call_at
 from hairpin.util.arrays import Floats, Ints, Record, Records
@@ -50,7 +50,7 @@ _LOOK_AHEAD = 300.0  # m
 _WARNING = 2.5  # s that a car coming along the road should have, to slow down
 _ROOM = 3.0  # m of clear road round a rescued car
 _CRAWL = 2.0  # m/s: a slower car with no driver is parked
-_MOST_STARTS = 13  # places in a row
+_MOST_TRIED = 13  # places in a row
 _CLEAR_ROWS = 6  # that should lie straight ahead, to pull away in
 _DRIVE_USED = 0.8  # of what the tyres and the engine can give
 _CORNER_CUT = 2.0  # a car's line may be this many times straighter than the road
@@ -90,7 +90,7 @@ class RescueArrays(NamedTuple):
     row: Records  # scratch: one `ROW`
     stand_cars: int  # the address of that entry, which is then not compiled a second time
     slot: Ints  # scratch for its arguments, as is the next
-    start: Starts
+    start: SpawnPoints
     gravity: float
     lead_in: float  # m of road before a stage's start
     is_time_trial: bool
@@ -149,7 +149,7 @@ def find_clear_spot(
 
 
 @stage
-def _look_round(rescue: RescueArrays, n: int) -> float:
+def _list_obstacles(rescue: RescueArrays, n: int) -> float:
     """List the obstacles and the traffic that car `n` must keep clear of. Returns by how many m."""
     row, car, me = rescue.row[0], rescue.cars[n], rescue.bodies[n]
     put(row.half, Vec3(car.half_length, car.half_width, car.half_height))
@@ -181,11 +181,11 @@ def _look_round(rescue: RescueArrays, n: int) -> float:
 def is_road_closed(rescue: RescueArrays, n: int, place: float, reach: float) -> bool:
     """Whether walls, heavy props or parked cars leave car `n` no way along the next `reach` m."""
     line, row, rows = rescue.line, rescue.row[0], math.ceil(reach / STEP)
-    _look_round(rescue, n)
+    _list_obstacles(rescue, n)
     begin_stretch(line, row, place, 0, rows, MOST_PLACES)
     for number in range(rows):
         distance = row_distance(line, place, number)
-        measure_row(line, rescue.bounds.scenery, rescue.boxes, row, distance)
+        measure_row(line, rescue.bounds.geometry, rescue.boxes, row, distance)
         if not drive_into_row(row):
             return True
     return False
@@ -248,7 +248,7 @@ def _find_speeds_needed(
 
 
 @stage
-def find_start(
+def find_rescue_place(
     rescue: RescueArrays, n: int, no_further: float, attempt: int
 ) -> tuple[float, float]:
     """The distance and offset of the best place for car `n`, at or before `no_further`.
@@ -257,20 +257,20 @@ def find_start(
     the road ahead needs, be out of the way of fast cars, and be near. `attempt` counts the rescues
     that have already failed to get the car further: each asks for another side and a longer run-up.
     """
-    line, scenery, row, car = rescue.line, rescue.bounds.scenery, rescue.row[0], rescue.cars[n]
-    clearance, retreats = _look_round(rescue, n), min(attempt, _MOST_RETREATS)
+    line, geometry, row, car = rescue.line, rescue.bounds.geometry, rescue.row[0], rescue.cars[n]
+    clearance, retreats = _list_obstacles(rescue, n), min(attempt, _MOST_RETREATS)
     latest, wanted = no_further - _RETREAT * retreats, _SIDES[retreats % 3]
     drive_used, best = _DRIVE_USED / (1.0 + retreats / 3.0), (latest, 0.0)
     for reach in _REACHES:
         start, behind = _rows_back(line, rescue.lead_in, latest, reach, clearance)
         look = _LOOK_AHEAD if line.closed else clamp(line.length - start, STEP, _LOOK_AHEAD)
         ahead, least = math.ceil(look / STEP), (math.inf, 0.0, 0.0, 0.0, 0.0)
-        begin_stretch(line, row, start, 1 - behind, ahead, _MOST_STARTS)
+        begin_stretch(line, row, start, 1 - behind, ahead, _MOST_TRIED)
         for number in range(ahead - 1, -behind, -1):
             distance = row_distance(line, start, number)
-            measure_row(line, scenery, rescue.boxes, row, distance)
+            measure_row(line, geometry, rescue.boxes, row, distance)
             _find_speeds_needed(
-                line, scenery.ground, rescue.pulls, car, row, rescue.gravity, drive_used
+                line, geometry.ground, rescue.pulls, car, row, rescue.gravity, drive_used
             )
             for k in range(row.places - 1, -1, -1):
                 row.clear_rows[k] = 0.0 if row.gap[k] < MARGIN else row.clear_rows[k] + 1.0
@@ -293,7 +293,7 @@ def find_start(
 @stage
 def stand_on_road(rescue: RescueArrays, n: int, distance: float, offset: float, dt: float) -> Vec3:
     """Reset car `n`, at rest at a place and facing along the road. Returns the road's point."""
-    ground, platforms = rescue.bounds.scenery.ground, rescue.bounds.platforms
+    ground, platforms = rescue.bounds.geometry.ground, rescue.bounds.platforms
     point = road_point(rescue.line, distance, offset)
     height, triangle = deck_at(ground, point)
     platform = platform_below(platforms, point, height)

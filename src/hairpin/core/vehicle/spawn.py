@@ -106,7 +106,7 @@ def _direction(heading: float) -> Vec3:
 
 @formula
 def _levers(wheel: Record, i: int) -> Vec3:
-    """How far a strut extends for each unit of the body's rise, nose-up pitch and roll."""
+    """How far a strut extends for each unit of the body's rise, pitch and roll."""
     return Vec3(1.0, wheel.mount[0, i], wheel.mount[1, i])
 
 
@@ -284,7 +284,7 @@ def _stand(
             wheel.surface[i] = ground.triangles[int(wheel.triangle[i])].surface
 
 
-class Starts(NamedTuple):
+class SpawnPoints(NamedTuple):
     """For each of several cars, its `Footing` and how it is to move."""
 
     points: Floats
@@ -300,11 +300,11 @@ def stand_cars(
     ground: GroundArrays,
     platforms: Records,
     slots: Ints,
-    starts: Starts,
+    spawns: SpawnPoints,
     gravity: float,
     dt: float,
 ) -> None:
-    """Make cars as new, each settled at its start."""
+    """Make cars as new, each settled at its spawn point."""
     for n in range(len(slots)):
         block, i = slots[n] // LANES, slots[n] % LANES
         cars = blocks.cars[block]
@@ -314,7 +314,7 @@ def stand_cars(
         _clear(blocks.numbers[1], _AXLE_STATES, first, end, i)
         _clear(blocks.numbers[2], _WHEEL_STATES, 2 * first, 2 * end, i)
         axles, wheels = blocks.axles[first:end], blocks.wheels[2 * first : 2 * end]
-        footing = Footing(vec3(starts.points[n]), starts.triangles[n], starts.platforms[n])
-        heading, speed = starts.headings[n], starts.speeds[n]
+        footing = Footing(vec3(spawns.points[n]), spawns.triangles[n], spawns.platforms[n])
+        heading, speed = spawns.headings[n], spawns.speeds[n]
         _stand(cars, axles, wheels, i, ground, platforms, footing, heading, speed, gravity, dt)
         engage_gear(cars, i, blocks.tables, speed)
