@@ -58,8 +58,8 @@ if TYPE_CHECKING:
     from hairpin.overlay.overlays import Overlays as Overlays
     from hairpin.overlay.sketch import Sketch as Sketch
     from hairpin.overlay.view import View as View
-    from hairpin.record.best_laps.database import BestLap as BestLap
     from hairpin.record.best_laps.database import BestLaps as BestLaps
+    from hairpin.record.best_laps.ghost import BestLap as BestLap
     from hairpin.record.best_laps.ghost import Ghost as Ghost
     from hairpin.record.replay.recorder import record_replay as record_replay
     from hairpin.record.replay.replay import Replay as Replay

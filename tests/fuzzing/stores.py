@@ -20,7 +20,7 @@ from hairpin.lab.sweep.progress import ProgressFile
 from hairpin.net.invite import read_invite
 from hairpin.record.frames import Frames
 from hairpin.record.replay.mcap_file import MessageReader, MessageWriter
-from hairpin.record.replay.packing import Packing
+from hairpin.record.replay.packing import Packer, Unpacker
 from hairpin.util.array_snapshot import read_arrays, write_arrays
 
 SAMPLES = TESTS / "record/samples"
@@ -40,7 +40,7 @@ def packed(data):
     values = {name: np.array(rows, float) for name, rows in data.items()}
     frames = Frames(values.pop("times"), values)
     assert all(len(rows) == len(frames.times) for rows in values.values())  # the packer trusts this
-    return Packing.of(frames).pack(frames)
+    return Packer(frames).pack(frames)
 
 
 class Replay(Reader):
@@ -48,12 +48,14 @@ class Replay(Reader):
         said = list(MessageReader(SAMPLES / "format-1.replay").messages())
         strips = [data for topic, data in said if topic == "frames"]
         parts = {topic: json.loads(data) for topic, data in said if topic != "frames"}
-        packing, car = Packing.from_data(parts["setup"]["channels"]), 'format = 1\nname = "A"'
+        wheels = [car["wheels"] for car in parts["setup"]["cars"]]
+        unpacker = Unpacker(parts["setup"]["channels"], len(wheels), sum(wheels), ())
+        car = 'format = 1\nname = "A"'
         parts["setup"]["specs"] = [car] * len(parts["setup"]["specs"])
         events = [one for topic, data in said if topic == "events" for one in json.loads(data)]
         cone = {"time": 0, "id": 0, "pose": [1, 2, 0, 0, 0, 0, 1]}
         parts |= {
-            "frames": [opened(packing.unpack(data)) for data in (strips[0], strips[-1])],
+            "frames": [opened(unpacker.unpack(data)) for data in (strips[0], strips[-1])],
             "events": list({note["event"]["kind"]: note for note in events}.values()),
             "cars": [{"time": 1, "car": 0, "spec": car}],
             "props": [cone | {"kind": "cone", "size": [1, 1, 1]}, cone | {"time": 2}],
@@ -93,7 +95,7 @@ class BestLaps(Reader):
         (lap,) = hp.BestLaps(self._copy()).table(*raced())
         frames = lap.ghost._frames
         row = {"name": "Ada", "milliseconds": 20_000, "date": "2025-01-02T03:04:05+00:00"}
-        inside = as_json(row | {"channels": Packing.of(frames).as_data(), "ghost": opened(frames)})
+        inside = as_json(row | {"channels": Packer(frames).as_data(), "ghost": opened(frames)})
         return [inside, self.seal(inside)]
 
     def seal(self, data):

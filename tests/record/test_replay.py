@@ -48,7 +48,7 @@ def test_it_holds_the_track_the_cars_the_events_and_the_results(recorded):
 
 
 def test_poses_between_frames_in_any_order(recorded):
-    """A knock of 10 m/s and 4 rad/s between frames 50 ms apart is missed by 6 cm and 0.05 rad."""
+    """A record of 10 m/s and 4 rad/s between frames 50 ms apart is missed by 6 cm and 0.05 rad."""
     times, errors, turns = np.random.default_rng(0).permutation(list(recorded.poses)), [], []
     for time in times.tolist():
         live, shown = recorded.poses[time], recorded.replay.poses(time)
@@ -123,7 +123,7 @@ def test_a_drivers_route_is_kept_up_with_when_a_hook_tunes_its_car(tmp_path):
 
     with hp.record_replay(race, tmp_path / "r"):
         race.run(2)
-    history = hp.load_replay(tmp_path / "r")._backstage
+    history = hp.load_replay(tmp_path / "r").overlays
     before, after = (history.at(time)[2][0][0].speed for time in (0.5, 1.9))
     assert after.min() < 0.9 * before.min()
     assert after == pytest.approx(race.routes()[0][0].speed, abs=0.0051)  # stored to 0.01 m/s

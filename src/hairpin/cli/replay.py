@@ -86,7 +86,7 @@ def _clip(file: Path, follow: str | None, start: float | None, end: float | None
     elif follow not in recorded.names and follow.isdecimal() and len(follow) < 10:
         car = checks.whole("--follow", int(follow), 1, len(recorded.names)) - 1
     else:
-        car = recorded._subjects.find(follow)
+        car = recorded.roster.find(follow)
     first, last = recorded.start, recorded.end
     first = first if start is None else max(checks.number("--start", start, high=last), first)
     last = last if end is None else min(checks.number("--end", end, low=first), last)

@@ -376,6 +376,8 @@ OF_CARS, OF_WHEELS = readings_of(CarReadings), readings_of(WheelReadings)
 # All of them by the name of their channel, such as "speed" or "wheels.load".
 READINGS = OF_CARS | {f"wheels.{name}": one for name, one in OF_WHEELS.items()}
 RECORDED = tuple(name for name, one in READINGS.items() if one.channel.scale)
+# Where a car or a wheel is. They are unsigned, so that Numba adds no check for a negative index.
+PLACE = np.dtype([(name, "u4") for name in ("block", "lane", "wheel", "removed")], align=True)
 _FIRST_OF_WHEELS = len(OF_CARS)
 _WIDTHS = np.array([one.width for one in READINGS.values()], np.int64)
 _switch = make_switch(
@@ -391,7 +393,7 @@ def read(
     tables: Floats,
     frictions: Floats,
     gravity: float,
-    places: Ints,
+    places: Records,
     car_count: int,
     codes: Ints,
     out: Floats,
@@ -400,21 +402,20 @@ def read(
 ) -> None:
     """Fill `out` with one reading after another, each for all the cars or all the wheels.
 
-    A row of `places` is a block, a lane and a wheel's record. The cars' rows come before the
-    wheels'. Where the block is -1, the car has been removed, and reads as NaN.
+    `places` has a `PLACE` for each car, and then for each wheel.
     """
     at = 0
     for c in range(len(codes)):
         code = codes[c]
         width, of_wheels = _WIDTHS[code], code >= _FIRST_OF_WHEELS
         for n in range(car_count if of_wheels else 0, len(places) if of_wheels else car_count):
-            if places[n, 0] < 0:
+            place = places[np.uint64(n)]
+            if place.removed:
                 for part in range(width):
                     out[at + part] = math.nan
             else:
-                cars, i, wheel = blocks[places[n, 0]], places[n, 1], wheels[places[n, 2]]
                 _switch(
-                    code, out, at, cars, wheel, i,
+                    code, out, np.uint32(at), blocks[place.block], wheels[place.wheel], place.lane,
                     axles, wheels, tables, frictions, gravity, hz, lag,
                 )  # fmt: skip
             at += width

@@ -11,7 +11,7 @@ from hairpin.core.readings import READINGS
 from hairpin.record.channels import CHANNELS, is_of_wheels
 from hairpin.util.arrays import Bools, Floats, Ints
 
-_LEAP = 1.0  # m: a body that ends up this far from where its velocity led was put there
+_TELEPORT = 1.0  # m: a body that ends up this far from where its velocity led was put there
 
 
 class Frames(NamedTuple):
@@ -55,14 +55,14 @@ def interpolate(frames: Frames, time: float) -> dict[str, Floats]:
         name: start + (after[name] - start) * share if CHANNELS[name].smooth else start.copy()
         for name, start in before.items()
     }
-    values["position"] = _follow_curve(before, after, span, share)
-    values["orientation"] = turn_towards(before["orientation"], after["orientation"], share)
+    values["position"] = _hermite(before, after, span, share)
+    values["orientation"] = nlerp(before["orientation"], after["orientation"], share)
 
     # A rescued car must not be seen flying to its new place.
     drift = (before["velocity"] + after["velocity"]) * (span / 2)
-    leapt = ~(norm(after["position"] - before["position"] - drift) < _LEAP + norm(drift))
+    teleported = ~(norm(after["position"] - before["position"] - drift) < _TELEPORT + norm(drift))
     for name in ("position", "orientation", "velocity"):
-        values[name][leapt] = before[name][leapt]
+        values[name][teleported] = before[name][teleported]
     return values
 
 
@@ -71,7 +71,7 @@ def pose_of(position: Floats, orientation: Floats) -> Pose[Any]:
     return Pose(position, orientation, heading if heading.ndim else float(heading))
 
 
-def _follow_curve(
+def _hermite(
     before: dict[str, Floats], after: dict[str, Floats], span: float, share: float
 ) -> Floats:
     """The cubic that meets both positions with both velocities, so that motion has no kinks."""
@@ -81,7 +81,7 @@ def _follow_curve(
     return before["position"] + chord * share + bulge
 
 
-def turn_towards(start: Floats, end: Floats, share: float) -> Floats:
+def nlerp(start: Floats, end: Floats, share: float) -> Floats:
     """q and -q are the same orientation, so go to whichever is nearer."""
     nearer = np.where((start * end).sum(axis=-1, keepdims=True) < 0, -end, end)
     return normalised(start + (nearer - start) * share)

@@ -8,6 +8,7 @@ import numpy as np
 
 from hairpin.api.cars.car import Car
 from hairpin.api.cars.readings import RowReader
+from hairpin.api.race.race import Race
 from hairpin.api.timing.timing import Timing
 from hairpin.api.world.world import World
 from hairpin.core.readings import RECORDED
@@ -15,9 +16,16 @@ from hairpin.jit.decorators import specialise
 from hairpin.record.channels import RACE, read_timing
 from hairpin.record.frames import Frames
 from hairpin.util.arrays import Floats
+from hairpin.util.errors import InputError, brief
 
 _MOST_SAMPLES = 128
 _MOST_CAR_SAMPLES = 20_000  # in the buffer, which then takes about 14 MB
+
+
+def check_race(race: object) -> Race:
+    if not isinstance(race, Race):
+        raise InputError(f"expected a Race, not {brief(race)}")
+    return race
 
 
 def next_sample_time(time: float, hz: float) -> float:
@@ -74,14 +82,14 @@ class Sampler:
 
     def take(self) -> Frames:
         """Hand over the samples so far, and start afresh."""
-        times, rows = self.lend()
+        times, rows = self.take_rows()
         start, cars = self._reader.width, len(self.wheel_counts)
         values = self._reader.split(rows)
         for n, name in enumerate(self._others):
             values[name] = rows[:, start + n * cars : start + (n + 1) * cars]
         return Frames(times.copy(), {name: array.copy() for name, array in values.items()})
 
-    def lend(self) -> tuple[Floats, Floats]:
+    def take_rows(self) -> tuple[Floats, Floats]:
         """As `take`, but quicker: the times and the buffer's rows, until the next sample."""
         count, self.count = self.count, 0
         rows, start, cars = self._rows[:count], self._reader.width, len(self.wheel_counts)

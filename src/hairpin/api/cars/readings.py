@@ -9,11 +9,11 @@ import numpy as np
 from hairpin.api.world.state import Model, State
 from hairpin.api.world.storage import Cells, Sheet
 from hairpin.core.channel import Number, Readable, Reading
-from hairpin.core.readings import OF_CARS, READINGS, read
+from hairpin.core.readings import OF_CARS, PLACE, READINGS, read
 from hairpin.core.simd import LANES
 from hairpin.core.vehicle.block import AXLE, CAR, WHEEL
 from hairpin.jit.decorators import specialise
-from hairpin.util.arrays import Floats, Ints
+from hairpin.util.arrays import Floats, Ints, Records
 
 _MOST_AT_ONCE = 16 * LANES  # recorded samples, so that their blocks stay in the processor's cache
 _MOTION = "position", "orientation", "velocity", "acceleration"
@@ -137,10 +137,10 @@ def _from_motion(reading: Reading[Any, Any], values: Mapping[str, Floats]) -> Fl
     fill = partial(_machine_code(), sheet.records, _NO_AXLES, _NO_WHEELS, unused, unused, 0.0)
     for start in range(0, len(out), _MOST_AT_ONCE):
         piece = out[start : start + _MOST_AT_ONCE]
-        block, lane = np.divmod(np.arange(len(piece), dtype=np.int64), LANES)
+        places = _places(np.arange(len(piece)))
+        cells = Cells(sheet, places["block"], places["lane"])
         for name, field in fields.items():
-            Cells(sheet, block, lane).set(name, field[start : start + len(piece)])
-        places = np.column_stack([block, lane, 0 * lane])
+            cells.set(name, field[start : start + len(piece)])
         fill(places, len(piece), reading.codes, piece.reshape(-1), 0.0, 0.0)
     return out.reshape(turns.shape[:-1] + ((reading.width,) if reading.parts else ()))
 
@@ -149,18 +149,25 @@ def _bind(
     model: Model, state: State, slots: Ints, wheels: Ints | int, car_count: int
 ) -> Callable[[Ints, Floats, float, float], None]:
     """`read`, with all but its last four arguments. The first `car_count` slots are of cars."""
-    storage, places = state.storage, np.empty((len(slots), 3), np.int64)
-    places[:, 0], places[:, 1] = np.divmod(slots, LANES)
-    places[:, 2] = 2 * storage.first_axles(slots) + wheels
+    storage, places = state.storage, _places(slots)
+    places["wheel"] = 2 * storage.first_axles(slots) + wheels
     records = storage.cars.records, storage.axles.records, storage.wheels.records
     frictions = model.ground.arrays.surfaces["friction"].copy()
     world = storage.tables.values, frictions, model.gravity
     return partial(_machine_code(), *records, *world, places, car_count)
 
 
+def _places(slots: Ints) -> Records:
+    """A slot of -1 is of a car that has been removed."""
+    places = np.zeros(len(slots), PLACE)
+    places["block"], places["lane"] = np.divmod(slots, LANES)
+    places["removed"] = slots < 0
+    return places
+
+
 @cache
 def _machine_code() -> Callable[..., None]:
     """Nothing checks its arguments, so each must have the type and layout of the one here."""
-    floats, codes, places = np.zeros(1), np.zeros(1, np.int64), np.zeros((1, 3), np.int64)
+    floats, codes, places = np.zeros(1), np.zeros(1, np.int64), np.zeros(1, PLACE)
     records = np.zeros(1, CAR.dtype), _NO_AXLES, _NO_WHEELS
     return specialise(read, *records, floats, floats, 0.0, places, 0, codes, floats, 0.0, 0.0)

@@ -66,7 +66,7 @@ class ReplayFrames:
         self._contacts: list[FrameContact] = []
         self._all_events = replay.events
         self._event_times = [event.time for event in self._all_events]
-        self._assembly = Assembly(replay.names, replay.specs, replay._subjects.surfaces)
+        self._assembly = Assembly(replay.names, replay.specs, replay.roster.surfaces)
         self._standings: tuple[float, list[Standing]] | None = None
 
     @property
@@ -82,16 +82,16 @@ class ReplayFrames:
         first, last = (bisect_right(self._event_times, t) for t in (before, self.time))
         played = self.time - before < _LONGEST_FRAME
         self.events = self._all_events[first:last] if played else ()
-        knocks = self.replay._backstage.contacts(before, self.time) if played else []
-        self._contacts = [FrameContact(*knock) for knock in knocks]
+        records = self.replay.overlays.contacts(before, self.time) if played else []
+        self._contacts = [FrameContact(*record) for record in records]
 
     def frame(self) -> Frame:
         replay = self.replay
-        specs = replay._specs_at(self.time)
+        specs = replay.specs_at(self.time)
         if any(map(operator.is_not, specs, self._assembly.specs)):
-            self._assembly = Assembly(replay.names, specs, replay._subjects.surfaces)
-        values = replay._reel.at(self.time)
-        cell_size, walls, routes = replay._backstage.at(self.time)
+            self._assembly = Assembly(replay.names, specs, replay.roster.surfaces)
+        values = replay.frames.at(self.time)
+        cell_size, walls, routes = replay.overlays.at(self.time)
         contacts, self._contacts = self._contacts, []
         return self._assembly.frame(
             self.time,
@@ -100,14 +100,14 @@ class ReplayFrames:
             contacts,
             walls=walls,
             cell_size=cell_size,
-            gravity=replay._gravity,
+            gravity=replay.gravity,
             progress=values["progress"],
             routes=routes,
         )
 
     def standings(self) -> list[Standing]:
         """They change only with the replay's own frames, which are fewer than the window's."""
-        time = self.replay._reel.last_frame_time(self.time)
+        time = self.replay.frames.last_frame_time(self.time)
         if self._standings is None or self._standings[0] != time:
             self._standings = time, self.replay.standings(time)
         return self._standings[1]

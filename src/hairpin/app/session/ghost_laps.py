@@ -6,7 +6,8 @@ from hairpin.api.cars.readings import Pose
 from hairpin.api.race.race import Race
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.rules.progress import RUNNING
-from hairpin.record.best_laps.database import BestLap, BestLaps
+from hairpin.record.best_laps.database import BestLaps
+from hairpin.record.best_laps.ghost import BestLap
 from hairpin.util.errors import InputError
 
 

@@ -6,20 +6,20 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
 import platformdirs
 
+from hairpin.api.race.race import Race
 from hairpin.api.timing.timing import check_name
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
 from hairpin.core.rules.settings import TimingRules
-from hairpin.record.best_laps.ghost import Ghost
-from hairpin.record.best_laps.watcher import LapKeeper
-from hairpin.record.racing import Recordable, check_race
+from hairpin.record.best_laps.ghost import BestLap, Ghost
+from hairpin.record.best_laps.watcher import LapWatcher
+from hairpin.record.sampler import check_race
 from hairpin.util import checks
 from hairpin.util.errors import InputError, brief
 from hairpin.util.files.text import PathLike, as_path
@@ -27,7 +27,7 @@ from hairpin.util.units import STANDARD_GRAVITY
 
 FORMAT = 1
 _APPLICATION_ID = int.from_bytes(b"HPIN")
-_PATIENCE = 10.0  # s to wait for another game's write
+_LOCK_TIMEOUT = 10.0  # s to wait for another game's write
 _SCHEMA = """
 CREATE TABLE best_laps (
     track TEXT NOT NULL,  -- a digest of its settings
@@ -55,14 +55,6 @@ ORDER BY milliseconds, date, name LIMIT :most
 """
 
 
-@dataclass(frozen=True)
-class BestLap:
-    name: str  # the driver's
-    lap_time: float
-    date: datetime  # when it was driven, in UTC
-    ghost: Ghost = field(compare=False, repr=False)
-
-
 class BestLaps:
     """The laps in a file, which by default is in the user's data folder, or in $HAIRPIN_DATA.
 
@@ -76,9 +68,10 @@ class BestLaps:
 
     @property
     def path(self) -> Path:
+        """The SQLite file."""
         return self._path
 
-    def watch(self, race: Recordable) -> LapKeeper:
+    def watch(self, race: Race) -> LapWatcher:
         """From now on, keep each valid lap of this race that is its driver's best."""
         race, margin = check_race(race), TimingRules().track_margin
         if race.world.gravity != STANDARD_GRAVITY or race.rules.track_margin > margin:
@@ -86,7 +79,7 @@ class BestLaps:
                 f"best laps are kept only at a gravity of {STANDARD_GRAVITY} and a track_margin "
                 f"of up to {margin}, not {race.world.gravity:g} and {race.rules.track_margin:g}"
             )
-        return LapKeeper(race, partial(self._offer, race.track))
+        return LapWatcher(race, partial(self._offer, race.track))
 
     def best(self, track: Level, spec: CarSpec, name: str | None = None) -> BestLap | None:
         """The fastest lap of a track in a car, by anyone or by one driver."""
@@ -131,7 +124,7 @@ class BestLaps:
         date = datetime.now(UTC).replace(microsecond=0)
         row = (
             *_keys(track, spec).values(), _storable(name), round(lap_time * 1000),
-            _storable(track.name), _storable(spec.name), date.isoformat(), ghost._to_bytes(),
+            _storable(track.name), _storable(spec.name), date.isoformat(), ghost.to_bytes(),
         )  # fmt: skip
         with self._transaction(writing=True) as database:
             stored = database.execute(_KEEP_IF_FASTER, row).rowcount
@@ -143,7 +136,7 @@ class BestLaps:
         try:
             if writing:
                 self._path.parent.mkdir(parents=True, exist_ok=True)
-            database = sqlite3.connect(self._path, timeout=_PATIENCE, isolation_level=None)
+            database = sqlite3.connect(self._path, timeout=_LOCK_TIMEOUT, isolation_level=None)
             with closing(database):
                 database.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
                 if self._is_blank(database) and writing:
@@ -176,7 +169,7 @@ def _read_lap(name: object, milliseconds: object, date: str, ghost: bytes) -> Be
     if not isinstance(name, str):
         raise ValueError(f"its name is {brief(name)}")
     time = checks.whole("its time in milliseconds", milliseconds, 0) / 1000
-    return BestLap(name, time, datetime.fromisoformat(date), Ghost._from_bytes(ghost, time))
+    return BestLap(name, time, datetime.fromisoformat(date), Ghost.from_bytes(ghost, time))
 
 
 def _version(database: sqlite3.Connection) -> int:

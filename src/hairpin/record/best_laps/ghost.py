@@ -1,14 +1,15 @@
-"""`Ghost`: one car's path over one lap."""
+"""`BestLap`, and its `Ghost`: the car's path over that lap."""
 
 import json
+from dataclasses import dataclass, field
+from datetime import datetime
 
 import numpy as np
 
 from hairpin.api.cars.readings import Pose
 from hairpin.record.channels import MOTION
 from hairpin.record.frames import Frames, interpolate, pose_of
-from hairpin.record.replay.packing import Packing
-from hairpin.record.replay.unpacking import Unpacker
+from hairpin.record.replay.packing import Packer, Unpacker
 from hairpin.util import checks
 
 GHOST_CHANNELS = "present", *MOTION, "progress"
@@ -31,13 +32,13 @@ class Ghost:
         time = np.interp(checks.number("distance", distance), self._furthest, self._frames.times)
         return min(max(float(time), 0.0), self._lap_time)
 
-    def _to_bytes(self) -> bytes:
+    def to_bytes(self) -> bytes:
         """A line of JSON that lists the channels, and then the frames, packed as in a replay."""
-        packing = Packing.of(self._frames)
-        return json.dumps(packing.as_data()).encode() + b"\n" + packing.pack(self._frames)
+        packer = Packer(self._frames)
+        return json.dumps(packer.as_data()).encode() + b"\n" + packer.pack(self._frames)
 
     @classmethod
-    def _from_bytes(cls, data: bytes, lap_time: float) -> "Ghost":
+    def from_bytes(cls, data: bytes, lap_time: float) -> "Ghost":
         """Bad data raises ValueError."""
         try:
             channels, _, packed = data.partition(b"\n")
@@ -50,3 +51,17 @@ class Ghost:
 
     def __repr__(self) -> str:
         return f"<Ghost of a lap of {self._lap_time:.3f} s>"
+
+
+@dataclass(frozen=True)
+class BestLap:
+    """One driver's best lap of a track in a car."""
+
+    name: str
+    """The driver's."""
+    lap_time: float
+    """In seconds."""
+    date: datetime
+    """When it was driven, in UTC."""
+    ghost: Ghost = field(compare=False, repr=False)
+    """The car's path over the lap."""

@@ -4,22 +4,19 @@ import logging
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
+from hairpin.api.race.race import Race
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.events import Event
-from hairpin.record.best_laps.ghost import GHOST_CHANNELS, Ghost
+from hairpin.record.best_laps.ghost import GHOST_CHANNELS, BestLap, Ghost
 from hairpin.record.channels import MOTION
 from hairpin.record.frames import Frames, join
-from hairpin.record.racing import Recordable
 from hairpin.record.sampler import Sampler, next_sample_time
 from hairpin.util.errors import InputError
 
-if TYPE_CHECKING:
-    from hairpin.record.best_laps.database import BestLap
-
 COMPUTER = "Computer"  # the one name under which all the computer drivers' laps are kept
-LONGEST_LAP = 1800.0  # s: the path of a longer one is forgotten, so that memory stays level
+LONGEST_LAP = 1800.0  # s: the path of a longer one is forgotten, to bound the memory used
 _HZ = 20
 _ROUNDING = 0.003  # s: an event's time and a lap's are each to the millisecond
 _log = logging.getLogger("hairpin")
@@ -33,14 +30,14 @@ class _Attempt:
     spec: CarSpec
 
 
-class LapKeeper:
+class LapWatcher:
     """Made by `BestLaps.watch`. `kept` lists the laps that it has stored.
 
     If a lap can't be stored, a warning is logged and the race goes on.
     """
 
     def __init__(
-        self, race: Recordable, offer: Callable[[CarSpec, str, float, Ghost], "BestLap | None"]
+        self, race: Race, offer: Callable[[CarSpec, str, float, Ghost], BestLap | None]
     ) -> None:
         self.kept: list[BestLap] = []
         self._race, self._offer = race, offer
@@ -50,7 +47,7 @@ class LapKeeper:
         self._to_beat: dict[tuple[str, CarSpec], float] = {}
         self._seen = self._due = -math.inf
         self._version = -1
-        self._complaint = ""  # the last, which is not repeated
+        self._last_warning = ""  # the last, which is not repeated
         self._watching = True
         race.on_sample(self._on_step, lambda: self._due)
 
@@ -67,9 +64,9 @@ class LapKeeper:
         self.stop()
 
     def __repr__(self) -> str:
-        return f"<LapKeeper: {len(self.kept)} laps kept>"
+        return f"<LapWatcher: {len(self.kept)} laps kept>"
 
-    def _on_step(self, race: Recordable, events: list[Event]) -> None:
+    def _on_step(self, race: Race, events: list[Event]) -> None:
         time = race.time
         if not self._sampler:
             self._sampler = Sampler(race.world, race.cars, race.timing(), MOTION)
@@ -80,13 +77,13 @@ class LapKeeper:
         if self._version != race.world.state.storage.version:
             self._drop_changed_cars()
 
-        news = [event for event in events if event.kind != "gate"] if events else ()
-        if time >= self._due or news:
+        notable = [event for event in events if event.kind != "gate"] if events else ()
+        if time >= self._due or notable:
             self._sampler.sample(time)
             self._due = next_sample_time(time, _HZ)
             if self._sampler.full:
                 self._collect(self._sampler)
-        for event in news:
+        for event in notable:
             self._follow(event, self._sampler)
 
     def _follow(self, event: Event, sampler: Sampler) -> None:
@@ -100,7 +97,7 @@ class LapKeeper:
         elif event.kind in ("lap", "clock_started"):
             attempt = self._attempts.get(n)
             if attempt and event.kind == "lap" and event.valid:
-                self._judge(n, attempt, event, sampler)
+                self._offer_lap(n, attempt, event, sampler)
             self._begin(n, event.time)
 
     def _begin(self, n: int, time: float) -> None:
@@ -126,7 +123,7 @@ class LapKeeper:
         oldest = max(min(starts, default=self._seen), self._seen - LONGEST_LAP) - 1
         self._pieces = [piece for piece in self._pieces if piece.times[-1] >= oldest]
 
-    def _judge(self, n: int, attempt: _Attempt, event: Event, sampler: Sampler) -> None:
+    def _offer_lap(self, n: int, attempt: _Attempt, event: Event, sampler: Sampler) -> None:
         race, lap_time = self._race, event.lap_time
         name = COMPUTER if race.is_computer(n) else race.names[n]
         clock_ran = abs(event.time - attempt.start - lap_time) <= _ROUNDING  # the pits may pause it
@@ -138,18 +135,19 @@ class LapKeeper:
         try:
             kept = self._offer(attempt.spec, name, lap_time, self._ghost(n, attempt, event))
         except InputError as error:
-            if str(error) != self._complaint:
-                self._complaint = str(error)
+            if str(error) != self._last_warning:
+                self._last_warning = str(error)
                 _log.warning("hairpin: a best lap was not kept: %s", error)
         else:
             self.kept += [kept] if kept else []
 
     def _ghost(self, n: int, attempt: _Attempt, event: Event) -> Ghost:
-        own = [
-            Frames(piece.times, {name: piece.values[name][:, n : n + 1] for name in GHOST_CHANNELS})
-            for piece in self._pieces
-        ]
-        frames = join(own)
+        frames = join(
+            [
+                Frames(times, {name: array[:, n : n + 1] for name, array in values.items()})
+                for times, values in self._pieces
+            ]
+        )
         times, values = frames.rows(frames.times > attempt.start - 2 / _HZ)
         values["progress"] -= (event.lap - 1) * self._race.track.length
         return Ghost(Frames(times - attempt.start, values), event.lap_time)

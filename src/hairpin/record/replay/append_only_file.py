@@ -13,7 +13,7 @@ LABEL = "hairpin.replay"  # the name of its MCAP metadata
 REPLAY = Kind("a replay", matching(rb"\x89MCAP.{,300}" + re.escape(LABEL).encode()))
 
 
-class GrowingFile:
+class AppendOnlyFile:
     """What is written waits in memory until `flush`, which hands it to the system.
 
     It grows under a temporary name until `publish`. A failure raises OSError.

@@ -11,37 +11,39 @@ import numpy as np
 from hairpin.core.events import parse_event
 from hairpin.record.channels import MOTION, RACE, STATUSES
 from hairpin.record.frames import Frames, blank_absent
-from hairpin.record.replay.frame_store import Strip
+from hairpin.record.replay.frame_store import Segment
 from hairpin.record.replay.mcap_file import MessageReader
-from hairpin.record.replay.unpacking import Unpacker, sound_times
+from hairpin.record.replay.packing import Unpacker, read_times
 from hairpin.util.errors import InputError
 from hairpin.util.files.spool import Spool
 from hairpin.util.files.text import PathLike
 
 _NOTES = "events", "props", "cars", "backstage"
 _NEEDED = "present", *MOTION, "acceleration", "steer", *RACE
-_NONSENSE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
+_MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
 
 
 class Contents:
+    """It raises InputError if the file holds no frames, or is not a replay."""
+
     def __init__(self, path: PathLike) -> None:
         self.path = path
         self.setup: dict[str, Any] = {}
-        self.strips: list[Strip] = []
+        self.segments: list[Segment] = []
         # Each note has the time of the step in which it was made, so that a rewind can undo it.
         self.notes: dict[str, list[dict[str, Any]]] = {topic: [] for topic in _NOTES}
         self.results: list[dict[str, Any]] | None = None
 
         reader, self._spool = MessageReader(path), Spool()
-        with self.understood():
+        with self.checking():
             for topic, data in reader.messages():
                 if topic == "frames":
-                    self._add_strip(
-                        Strip(sound_times(data), partial(self._unpack, self._keep(data)))
+                    self._add_segment(
+                        Segment(read_times(data), partial(self._unpack, self._keep(data)))
                     )
                 else:
                     self._add(topic, json.loads(data))
-            if not self.setup or not self.strips:
+            if not self.setup or not self.segments:
                 fault = "damaged" if reader.finished else "cut off"
                 raise InputError(f"{path}: this replay is {fault} before its first frame")
             self.wheel_counts = [int(car["wheels"]) for car in self.setup["cars"]]
@@ -52,14 +54,14 @@ class Contents:
         self.format, self.warnings = reader.format, self._warnings(reader)
 
     @contextmanager
-    def understood(self) -> Iterator[None]:
-        """Checksums catch damage, so what fails here was not written by hairpin."""
+    def checking(self) -> Iterator[None]:
+        """Turn any error in reading the contents, which checksums can't catch, into InputError."""
         try:
             with np.errstate(over="raise"):
                 yield
         except InputError:
             raise
-        except _NONSENSE as error:
+        except _MALFORMED as error:
             fault = f"{type(error).__name__}: {error}"
             raise InputError(f"{self.path}: this replay makes no sense ({fault})") from None
 
@@ -73,21 +75,23 @@ class Contents:
         elif topic == "rewind":
             self._forget_after(content["time"])
 
-    def _add_strip(self, strip: Strip) -> None:
-        if self.strips and strip.times[0] < self.strips[-1].times[-1]:
-            self._forget_after(strip.times[0] - 1e-5)  # the chunk with the rewind was lost
-        elif self.strips and strip.times[0] == self.strips[-1].times[-1]:  # it was taken again
-            self.strips[-1].times = self.strips[-1].times[:-1]
-            if not len(self.strips[-1].times):
-                self.strips.pop()
-        self.strips.append(strip)
+    def _add_segment(self, segment: Segment) -> None:
+        if self.segments and segment.times[0] < self.segments[-1].times[-1]:
+            self._forget_after(segment.times[0] - 1e-5)  # the chunk with the rewind was lost
+        elif (
+            self.segments and segment.times[0] == self.segments[-1].times[-1]
+        ):  # it was taken again
+            self.segments[-1].times = self.segments[-1].times[:-1]
+            if not len(self.segments[-1].times):
+                self.segments.pop()
+        self.segments.append(segment)
 
     def _forget_after(self, time: float) -> None:
         time += 1e-9
-        while self.strips and self.strips[-1].times[0] > time:
-            self.strips.pop()
-        for strip in self.strips[-1:]:
-            strip.times = strip.times[strip.times <= time]
+        while self.segments and self.segments[-1].times[0] > time:
+            self.segments.pop()
+        for segment in self.segments[-1:]:
+            segment.times = segment.times[segment.times <= time]
         for notes in self.notes.values():
             while notes and notes[-1]["time"] > time:
                 notes.pop()
@@ -102,7 +106,7 @@ class Contents:
             raise InputError(f"{self.path}: can't be opened: {cause}") from None
 
     def _unpack(self, fetch: Callable[[], bytes]) -> Frames:
-        with self.understood():
+        with self.checking():
             frames = self._unpacker.unpack(fetch())
             for name, labels in (("status", STATUSES), ("wheels.surface", self.setup["surfaces"])):
                 if (
@@ -118,6 +122,6 @@ class Contents:
         if reader.damaged and (reader.finished or reader.damaged > 1):
             warnings.append(f"about {reader.damaged} s of this replay are damaged, and left out")
         if not reader.finished:
-            end = self.strips[-1].times[-1]
+            end = self.segments[-1].times[-1]
             warnings.append(f"this replay is cut off: it holds the race up to {end:.1f} s")
         return tuple(f"{self.path}: {warning}" for warning in warnings)

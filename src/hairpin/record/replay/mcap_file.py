@@ -16,7 +16,7 @@ from mcap.records import Chunk, Footer, Message, Metadata
 from mcap.stream_reader import CRCValidationError, StreamReader, breakup_chunk
 from mcap.writer import MCAP0_MAGIC, CompressionType, Writer
 
-from hairpin.record.replay.append_only_file import LABEL, GrowingFile
+from hairpin.record.replay.append_only_file import LABEL, AppendOnlyFile
 from hairpin.util.errors import InputError, brief
 from hairpin.util.files.text import PathLike, as_path
 
@@ -31,7 +31,7 @@ _DAMAGE = (
 
 
 class MessageWriter:
-    def __init__(self, file: GrowingFile) -> None:
+    def __init__(self, file: AppendOnlyFile) -> None:
         # The frames come compressed, and the rest is small.
         self._mcap = Writer(cast(IO[bytes], file), _LARGEST_CHUNK, CompressionType.NONE)
         self._json = json.JSONEncoder(separators=(",", ":"), default=_plain)
@@ -64,7 +64,7 @@ class MessageReader:
         self.damaged = 0  # chunks
 
     def messages(self) -> Iterator[tuple[str, bytes]]:
-        """Those of every sound chunk, with their topics. Unknown topics are left out."""
+        """Those of every undamaged chunk, with their topics. Unknown topics are left out."""
         for record in self._records():
             if isinstance(record, Metadata) and record.name == LABEL:
                 self.format = self._check_format(record.metadata.get("format", ""))

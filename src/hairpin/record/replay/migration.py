@@ -8,7 +8,7 @@ import numpy as np
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.vehicle.assists import _follow
 from hairpin.record.frames import Frames
-from hairpin.record.replay.frame_store import Strip
+from hairpin.record.replay.frame_store import Segment
 from hairpin.util.arrays import Floats
 
 
@@ -18,10 +18,12 @@ class SteerMigration:
     The file doesn't say when a car was steered by angle, so then it is a share of the lock, not 0.
     """
 
-    def __init__(self, strips: list[Strip], specs_at: Callable[[float], list[CarSpec]]) -> None:
-        self._old, self._specs_at = strips, specs_at
-        self._ends: list[Floats] = []  # each car's `steer` at the end of the first so many strips
-        self.strips = [Strip(old.times, partial(self._unpack, n)) for n, old in enumerate(strips)]
+    def __init__(self, segments: list[Segment], specs_at: Callable[[float], list[CarSpec]]) -> None:
+        self._old, self._specs_at = segments, specs_at
+        self._ends: list[Floats] = []  # each car's `steer` at the end of the first so many segments
+        self.segments = [
+            Segment(old.times, partial(self._unpack, n)) for n, old in enumerate(segments)
+        ]
 
     def _unpack(self, n: int) -> Frames:
         times, values = self._old[n].frames()

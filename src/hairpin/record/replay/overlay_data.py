@@ -1,4 +1,5 @@
-"""What a replay's overlays need beyond the cars: routes, added walls, contacts and the hash's cell.
+"""What a replay's overlays need beyond the cars: routes, added walls, contacts and the broad
+phase's cell size. The file calls them "backstage".
 
 Each note has a `time` and any of those four. All but contacts hold until they are noted again.
 """
@@ -12,29 +13,30 @@ import numpy as np
 
 from hairpin.api.bodies.contact import Contact
 from hairpin.api.bodies.tables import WALLS
+from hairpin.api.race.race import Race
 from hairpin.content.racing_line.driver_line import Route, Routes
-from hairpin.record.racing import Recordable
-from hairpin.record.replay.unpacking import finite
+from hairpin.record.replay.packing import finite
 from hairpin.util.arrays import Floats, Records
 
 Note = dict[str, Any]
-Knock = tuple[int, Floats, Floats, float, float]  # car, point, normal, impulse, closing speed
+# Car, point, normal, impulse and closing speed.
+ContactRecord = tuple[int, Floats, Floats, float, float]
 
 
-class BackstageWatcher:
-    def __init__(self, race: Recordable) -> None:
+class OverlayWatcher:
+    def __init__(self, race: Race) -> None:
         self._race = race
         self.contacts: list[Contact] = []  # add each step's
         self._noted: dict[str, tuple[float, object]] = {}
         self._notes: list[Note] = []
 
     def sample(self, time: float) -> None:
-        scene = self._race.world.state.bodies
+        bodies = self._race.world.state.bodies
         note: Note = {}
-        if self._is_new("cell", time, cell := round(scene.cell_size, 4)):
+        if self._is_new("cell", time, cell := round(bodies.cell_size, 4)):
             note["cell"] = cell
-        if self._is_new("walls", time, scene.walls.rows):
-            note["walls"] = WALLS.numbers(scene.walls.rows).round(3)
+        if self._is_new("walls", time, bodies.walls.rows):
+            note["walls"] = WALLS.numbers(bodies.walls.rows).round(3)
         if self._is_new("routes", time, routes := self._race.routes()):
             note["routes"] = _routes_as_data(routes)
         if self.contacts:
@@ -84,7 +86,7 @@ def _routes_as_data(routes: Routes) -> dict[str, Any]:
     }
 
 
-class BackstageHistory:
+class OverlayHistory:
     def __init__(self, notes: Iterable[Note], car_count: int) -> None:
         self._car_count = car_count
         readers: dict[str, tuple[Callable[[Any], Any], Any]] = {
@@ -101,15 +103,15 @@ class BackstageHistory:
                 self._values[name].append(readers[name][0](note[name]))
 
     def at(self, time: float) -> tuple[float, Records, Routes]:
-        """The size of the hash's cells, the added walls and the routes."""
+        """The size of the broad phase's cells, the added walls and the routes."""
         cell, walls, routes = (
             self._values[name][self._count(name, time) - 1] for name in ("cell", "walls", "routes")
         )
         return cell, walls, routes
 
-    def contacts(self, after: float, until: float) -> list[Knock]:
+    def contacts(self, after: float, until: float) -> list[ContactRecord]:
         span = slice(self._count("contacts", after), self._count("contacts", until))
-        return [knock for knocks in self._values["contacts"][span] for knock in knocks]
+        return [record for records in self._values["contacts"][span] for record in records]
 
     def _count(self, name: str, time: float) -> int:
         return bisect_right(self._times[name], time + 1e-5)  # frames' times are stored rounded
@@ -119,7 +121,7 @@ class BackstageHistory:
         cars = (data["cars"][n] for n in range(self._car_count))
         return tuple((lines[car[0]], finite(car[1]).item()) if car else None for car in cars)
 
-    def _read_contacts(self, data: Any) -> list[Knock]:
+    def _read_contacts(self, data: Any) -> list[ContactRecord]:
         cars = range(self._car_count)
         return [
             (cars[int(row[0])], row[1:4], row[4:7], float(row[7]), float(row[8]))

@@ -1,25 +1,28 @@
-"""Frames as few bytes.
+"""Compresses frames, by delta coding and Zstandard.
 
 Each channel is rounded to whole steps, and each frame after the first is stored as its change from
 the one before. Changes are small, so their upper bytes, which are stored together, are mostly zero,
-and Zstandard makes little of them. docs/records.md gives the layout.
+and Zstandard shrinks them well. docs/records.md gives the layout.
 """
 
 import math
 import struct
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 import zstandard
 
 from hairpin.jit.decorators import entry, stage
-from hairpin.record.channels import CHANNELS
+from hairpin.record.channels import CHANNELS, is_of_wheels
 from hairpin.record.frames import Frames
 from hairpin.util.arrays import Floats, Ints
+from hairpin.util.errors import brief
 
 _HEAD = struct.Struct("<IBB")  # frames; bytes for each number of the first, and of the changes
 _LARGEST = 2.0**53  # steps: a change between two such fits in seven bytes
-_MOST_BYTES = 2**29
+_MOST_BYTES, _MOST_NUMBERS = 2**29, 2**26  # in one run of frames
+_MOST_UNKNOWN = 1000  # numbers for each car, in channels that a later release added
 # The only repeats worth finding are runs of zeros, so the search for them is kept small.
 _QUICK = zstandard.ZstdCompressionParameters.from_level(
     1, hash_log=10, min_match=7, write_checksum=True
@@ -32,25 +35,15 @@ class Column(NamedTuple):
     shape: tuple[int, ...]  # in one frame
 
 
-class Packing:
-    """Which channels a frame holds, in order. It is stored with them, so that it can change."""
+class Packer:
+    """Packs frames with the channels of `example`. `as_data` lists those, to be stored too."""
 
-    def __init__(self, columns: list[Column]) -> None:
-        self.columns = columns
-        sizes = [math.prod(column.shape) for column in columns]
-        self._scales = np.repeat([float(column.scale) for column in columns], sizes)
-        self._ends = np.cumsum(sizes).tolist()
+    def __init__(self, example: Frames) -> None:
+        arrays = example.values.items()
+        self.columns = [Column(name, CHANNELS[name].scale, a.shape[1:]) for name, a in arrays]
+        self._scales = _scales(self.columns)
         self._changes, self._planes = np.empty((0, 0), np.int64), np.empty(0, np.uint8)
         self._compressor = zstandard.ZstdCompressor(compression_params=_QUICK)
-
-    @classmethod
-    def of(cls, frames: Frames) -> "Packing":
-        arrays = frames.values.items()
-        return cls([Column(name, CHANNELS[name].scale, a.shape[1:]) for name, a in arrays])
-
-    @classmethod
-    def from_data(cls, data: Any) -> "Packing":
-        return cls([Column(c["name"], c["scale"], tuple(c["shape"])) for c in data])
 
     def as_data(self) -> list[dict[str, Any]]:
         return [c._asdict() | {"unit": CHANNELS[c.name].unit} for c in self.columns]
@@ -71,10 +64,29 @@ class Packing:
         head = _HEAD.pack(len(rows), first, later) + times.astype("<f8").tobytes()
         return head + self._compressor.compress(self._planes[:size].data)
 
+
+class Unpacker:
+    """Reads stored frames, which anyone may have written. What makes no sense raises ValueError."""
+
+    def __init__(self, channels: Any, cars: int, wheels: int, needed: Iterable[str]) -> None:
+        """`channels` is the stored list, which must suit these cars and hold all the `needed`."""
+        self._columns = [Column(c["name"], c["scale"], tuple(c["shape"])) for c in channels]
+        if missing := sorted(set(needed) - {column.name for column in self._columns}):
+            raise ValueError(f"it has no channel {missing[0]}")
+        for column in self._columns:
+            _check_column(column, cars, wheels)
+        sizes = [math.prod(column.shape) for column in self._columns]
+        unknown = sum(math.prod(c.shape) for c in self._columns if c.name not in CHANNELS)
+        if unknown > _MOST_UNKNOWN * cars or sum(sizes) > _MOST_NUMBERS:
+            raise ValueError("its channels are too large")
+        self._scales, self._ends = _scales(self._columns), np.cumsum(sizes).tolist()
+
     def unpack(self, data: bytes) -> Frames:
-        """Channels that this release doesn't know are left out. Bad data raises ValueError."""
+        """Channels that this release doesn't know are left out."""
         times, width = read_times(data), len(self._scales)
         count, first_planes, later_planes = _HEAD.unpack_from(data)
+        if count * width > _MOST_NUMBERS:  # unchanged frames take no bytes, so a small file can lie
+            raise ValueError(f"a run of frames may hold {_MOST_NUMBERS:,} numbers at most")
         size = (first_planes + later_planes * (count - 1)) * width
         body = np.frombuffer(_decompress(data[_HEAD.size + times.nbytes :], size), np.uint8)
         first, changes = np.split(body, [first_planes * width])
@@ -85,11 +97,12 @@ class Packing:
         table = steps.cumsum(axis=0) / self._scales
         values = {
             column.name: table[:, start:end].reshape(count, *column.shape)
-            for column, start, end in zip(self.columns, [0, *self._ends], self._ends, strict=False)
+            for column, start, end in zip(self._columns, [0, *self._ends], self._ends, strict=False)
             if column.name in CHANNELS
         }
-        turns = values["orientation"]
-        turns /= np.maximum(np.linalg.norm(turns, axis=-1, keepdims=True), 0.5)
+        orientations = values["orientation"]
+        orientations /= np.maximum(np.linalg.norm(orientations, axis=-1, keepdims=True), 0.5)
+        check_orientations(orientations[values["present"] != 0])  # a removed car has none
         return Frames(times, values)
 
 
@@ -98,7 +111,37 @@ def read_times(data: bytes) -> Floats:
     times = np.frombuffer(data, "<f8", count, _HEAD.size).astype(np.float64)
     if not count or not np.isfinite(times).all() or (times[1:] <= times[:-1]).any():
         raise ValueError("the frames' times must rise")
-    return times
+    return finite(times)
+
+
+def finite(data: Any) -> Floats:
+    """Numbers that are small enough to work with."""
+    numbers = np.array(data, np.float64)
+    if not (np.abs(numbers) < 1e18).all():
+        raise ValueError("a number is not finite")
+    return numbers
+
+
+def check_orientations(orientations: Floats) -> None:
+    if (np.abs(np.linalg.norm(orientations, axis=-1) - 1) > 0.1).any():
+        raise ValueError("an orientation is not a unit quaternion")
+
+
+def _scales(columns: list[Column]) -> Floats:
+    """One for each number of a frame."""
+    return np.repeat([float(c.scale) for c in columns], [math.prod(c.shape) for c in columns])
+
+
+def _check_column(column: Column, cars: int, wheels: int) -> None:
+    name, scale, shape = column
+    if not (isinstance(scale, int | float) and 1e-6 <= scale <= 1e12):
+        raise ValueError(f"channel {brief(name)} has a scale of {brief(scale)}")
+    fits = all(type(size) is int and size >= 0 for size in shape)
+    if channel := CHANNELS.get(name):
+        parts = [len(channel.parts)] if channel.parts else []
+        fits &= shape == (wheels if is_of_wheels(name) else cars, *parts)
+    if not fits:
+        raise ValueError(f"channel {brief(name)} has a shape of {brief(list(shape))}")
 
 
 def _decompress(data: bytes, size: int) -> bytes:

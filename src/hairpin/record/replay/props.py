@@ -8,18 +8,24 @@ import numpy as np
 
 from hairpin.api.cars.readings import Pose
 from hairpin.api.world.world import World
-from hairpin.record.frames import pose_of, turn_towards
-from hairpin.record.replay.unpacking import check_turns, finite
+from hairpin.record.frames import nlerp, pose_of
+from hairpin.record.replay.packing import check_orientations, finite
 from hairpin.util.arrays import Floats
 
 Change = dict[str, Any]
 
 
 class RecordedProp(NamedTuple):
+    """A loose cone or box at one time of a replay."""
+
     id: int
-    kind: str  # "cone" or "box"
-    size: tuple[float, ...]  # length, width, height
-    pose: Pose[float]  # of its centre of mass
+    """As in its world."""
+    kind: str
+    """Either "cone" or "box"."""
+    size: tuple[float, ...]
+    """Length, width and height, in metres."""
+    pose: Pose[float]
+    """Of its centre of mass."""
 
 
 class PropWatcher:
@@ -78,7 +84,7 @@ class PropHistory:
                 size = tuple(finite(change["size"]).reshape(3).tolist())
             if change["pose"] and kind:
                 pose = finite(change["pose"]).reshape(7)
-                check_turns(pose[3:])
+                check_orientations(pose[3:])
             states.append(_State(finite(change["time"]).item(), pose, kind, size))
 
     def at(self, time: float) -> tuple[RecordedProp, ...]:
@@ -93,6 +99,6 @@ class PropHistory:
                 span = min(states[n].time - state.time, self._interval)  # it lay still until then
                 end, share = later, max(1 - (states[n].time - time) / span, 0.0)
             position = start[:3] + (end[:3] - start[:3]) * share
-            pose = pose_of(position, turn_towards(start[3:], end[3:], share))
+            pose = pose_of(position, nlerp(start[3:], end[3:], share))
             props.append(RecordedProp(prop_id, state.kind, state.size, pose))
         return tuple(props)

@@ -8,17 +8,17 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from typing import Any, Self
 
+from hairpin.api.race.race import Race
 from hairpin.content.cars.spec import FORMAT as CAR_FORMAT
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level_data import write_level
 from hairpin.core.events import Event
-from hairpin.record.racing import Recordable, check_race
-from hairpin.record.replay.append_only_file import GrowingFile
+from hairpin.record.replay.append_only_file import AppendOnlyFile
 from hairpin.record.replay.mcap_file import MessageWriter
-from hairpin.record.replay.overlay_data import BackstageWatcher
-from hairpin.record.replay.packing import Packing
+from hairpin.record.replay.overlay_data import OverlayWatcher
+from hairpin.record.replay.packing import Packer
 from hairpin.record.replay.props import PropWatcher
-from hairpin.record.sampler import Sampler, next_sample_time
+from hairpin.record.sampler import Sampler, check_race, next_sample_time
 from hairpin.util import checks
 from hairpin.util.arrays import Floats
 from hairpin.util.errors import InputError
@@ -27,10 +27,10 @@ from hairpin.util.files.uninterrupted import uninterrupted
 from hairpin.util.settings.toml_writer import settings_as_toml
 
 _log = logging.getLogger("hairpin")
-_TOO_MANY_TO_KEEP = "gate"  # the channel `progress` says the same
+_NOT_KEPT = "gate"  # the channel `progress` says the same
 
 
-def record_replay(race: Recordable, path: PathLike, *, hz: float = 20) -> "ReplayRecorder":
+def record_replay(race: Race, path: PathLike, *, hz: float = 20) -> "ReplayRecorder":
     """Write the race to a file, with `hz` frames a second, from its next step until `close`.
 
     A file that is already there is replaced only once the race has started.
@@ -44,16 +44,16 @@ class ReplayRecorder:
     If the disk fills, recording stops with a warning and the race goes on. `close` then raises.
     """
 
-    def __init__(self, race: Recordable, path: PathLike, hz: float) -> None:
+    def __init__(self, race: Race, path: PathLike, hz: float) -> None:
         self._race, self._path = check_race(race), path
         self._world = race.world
         self._hz = checks.number("hz", hz, 1, 2000)
-        self._file = GrowingFile(path)
+        self._file = AppendOnlyFile(path)
         self._messages = MessageWriter(self._file)
         self._sampler: Sampler | None = None  # made at the first step, when no more cars can join
         self._pack: Callable[[Floats, Floats], bytes]
         self._props = PropWatcher(race.world)
-        self._backstage = BackstageWatcher(race)
+        self._overlays = OverlayWatcher(race)
         self._specs: list[CarSpec | None] = []
         self._changed: set[int] = set()
         self._new_specs: list[dict[str, object]] = []
@@ -90,18 +90,18 @@ class ReplayRecorder:
     def __repr__(self) -> str:
         return f"<ReplayRecorder: {str(self._path)!r}, {'open' if self._open else 'closed'}>"
 
-    def _on_step(self, race: Recordable, events: list[Event]) -> None:
+    def _on_step(self, race: Race, events: list[Event]) -> None:
         time = race.time
         if self._world.state.contacts:  # the quickest way to see that nothing touched
-            self._backstage.contacts += self._world.contacts
+            self._overlays.contacts += self._world.contacts
         if events:
-            events = [event for event in events if event.kind != _TOO_MANY_TO_KEEP]
+            events = [event for event in events if event.kind != _NOT_KEPT]
         if events or not self._seen < time < self._due:
-            self._attend(time, events)
+            self._record_step(time, events)
         self._seen = time
 
-    def _attend(self, time: float, events: list[Event]) -> None:
-        """Deal with a step that had events, or is due a frame, or came after a `restore`."""
+    def _record_step(self, time: float, events: list[Event]) -> None:
+        """Record a step that had events, or is due a frame, or came after a `restore`."""
         if not self._open:  # an earlier hook closed it during this very step
             return
         sampler = self._sampler = self._sampler or self._begin(time)
@@ -133,20 +133,20 @@ class ReplayRecorder:
         sampler.sample(time)
         self._note_changed_cars(time)
         self._props.sample(time)
-        self._backstage.sample(time)
+        self._overlays.sample(time)
         self._sampled, self._due = time, next_sample_time(time, self._hz)
 
     def _begin(self, time: float) -> Sampler:
         race = self._race
         sampler = Sampler(race.world, race.cars, race.timing())
-        packing = Packing.of(sampler.take())
-        self._pack = packing.pack_rows
+        packer = Packer(sampler.take())
+        self._pack = packer.pack_rows
         self._specs = self._specs_now()
         self._write_due = next_sample_time(time, 1)
-        self._add("setup", self._setup(sampler, packing))
+        self._add("setup", self._setup(sampler, packer))
         return sampler
 
-    def _setup(self, sampler: Sampler, packing: Packing) -> dict[str, Any]:
+    def _setup(self, sampler: Sampler, packer: Packer) -> dict[str, Any]:
         race = self._race
         specs = [spec or CarSpec(name="removed") for spec in self._specs]
         distinct = list(dict.fromkeys(specs))
@@ -172,7 +172,7 @@ class ReplayRecorder:
             "lap_length": race.track.length,
             "rules": race.rules.model_dump(mode="json"),
             "surfaces": [surface.name for surface in race.world.ground.surfaces],
-            "channels": packing.as_data(),
+            "channels": packer.as_data(),
         }
 
     def _rewind(self, sampler: Sampler, time: float) -> None:
@@ -181,7 +181,7 @@ class ReplayRecorder:
             self._write(sampler)
             self._add("rewind", {"time": time})
         self._props.start_again()
-        self._backstage.forget_after(time)
+        self._overlays.forget_after(time)
         self._version, self._last_frame = -1, b""
         for n in self._changed:  # the note of its change may have been undone
             self._specs[n] = None
@@ -189,7 +189,7 @@ class ReplayRecorder:
 
     def _write(self, sampler: Sampler, *, with_results: bool = False) -> None:
         if sampler.count:
-            times, rows = sampler.lend()
+            times, rows = sampler.take_rows()
             last = times[-1].tobytes() + rows[-1].tobytes()
             if last != self._last_frame:  # else it was taken again, and nothing had changed
                 self._add("frames", self._pack(times, rows))
@@ -202,7 +202,7 @@ class ReplayRecorder:
             self._events = []
         if changes := self._props.take():
             self._add("props", changes)
-        if notes := self._backstage.take():
+        if notes := self._overlays.take():
             self._add("backstage", notes)
         if with_results:
             self._add("results", [asdict(row) for row in self._race.results()])

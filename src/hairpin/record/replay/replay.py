@@ -15,13 +15,13 @@ from hairpin.content.level_data import read_level
 from hairpin.core.events import Event
 from hairpin.record.frames import pose_of
 from hairpin.record.replay.contents import Contents
-from hairpin.record.replay.frame_store import Reel
-from hairpin.record.replay.instant import RecordedCar
+from hairpin.record.replay.frame_store import FrameStore
 from hairpin.record.replay.migration import SteerMigration
-from hairpin.record.replay.overlay_data import BackstageHistory
+from hairpin.record.replay.overlay_data import OverlayHistory
 from hairpin.record.replay.props import PropHistory, RecordedProp
-from hairpin.record.replay.standings import Scoreboard
-from hairpin.record.telemetry.telemetry import StoredTelemetry, Subjects, Telemetry
+from hairpin.record.replay.recorded_car import RecordedCar
+from hairpin.record.replay.standings import StandingsHistory
+from hairpin.record.telemetry.telemetry import Roster, StoredTelemetry, Telemetry
 from hairpin.util import checks
 from hairpin.util.arrays import Floats
 from hairpin.util.files.text import PathLike
@@ -45,10 +45,10 @@ class Replay:
     def __init__(self, contents: Contents) -> None:
         self._contents, setup = contents, contents.setup
         self._parsed: dict[str, CarSpec] = {}
-        with contents.understood():
+        with contents.checking():
             names = [str(car["name"]) for car in setup["cars"]]
             surfaces = [str(name) for name in setup["surfaces"]]
-            self._subjects = Subjects(range(len(names)), names, contents.wheel_counts, surfaces)
+            self.roster = Roster(range(len(names)), names, contents.wheel_counts, surfaces)
             self._first_specs = [str(setup["specs"][car["spec"]]) for car in setup["cars"]]
             self._changed_specs = [
                 (float(note["time"]), range(len(names))[note["car"]], str(note["spec"]))
@@ -57,24 +57,25 @@ class Replay:
             self._rules = dict(setup["rules"])
             self._track_text = str(setup["track"])
             self._props = PropHistory(contents.notes["props"], setup["hz"])
-            self._backstage = BackstageHistory(contents.notes["backstage"], len(names))
-            self._gravity = float(setup.get("gravity", STANDARD_GRAVITY))
-            strips = contents.strips
+            self.overlays = OverlayHistory(contents.notes["backstage"], len(names))
+            self.gravity = float(setup.get("gravity", STANDARD_GRAVITY))
+            segments = contents.segments
             if contents.format == 1:
-                strips = SteerMigration(strips, self._specs_at).strips
-            self._reel = Reel(strips)
-            self._scoreboard = Scoreboard(setup, contents.events, self._reel)
-        self.standings(self.start)  # so that nonsense is refused now, not later
+                segments = SteerMigration(segments, self.specs_at).segments
+            self.frames = FrameStore(segments)
+            self._standings = StandingsHistory(setup, contents.events, self.frames)
+        self.standings(self.start)  # so that a malformed file is refused now, not later
 
     @cached_property
     def track(self) -> Level:
+        """The track or level that was raced on."""
         source = f"{self._contents.path}, its track"
         return read_level(self._track_text, source)
 
     @property
     def names(self) -> tuple[str, ...]:
         """Of the cars, in the order of the grid. A row's or event's `car` indexes it."""
-        return tuple(self._subjects.names)
+        return tuple(self.roster.names)
 
     @property
     def specs(self) -> tuple[CarSpec, ...]:
@@ -83,21 +84,24 @@ class Replay:
 
     @property
     def laps(self) -> int | None:
+        """The length of the race, or None if it had no set number of laps."""
         laps: int | None = self._contents.setup["laps"]
         return laps
 
     @property
     def rules(self) -> dict[str, Any]:
+        """The race's rules, by the names of `Race`'s arguments."""
         return dict(self._rules)
 
     @property
     def start(self) -> float:
         """The time of the first frame, which is negative if that is in the countdown."""
-        return self._reel.start
+        return self.frames.start
 
     @property
     def end(self) -> float:
-        return self._reel.end
+        """The time of the last frame."""
+        return self.frames.end
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -117,18 +121,18 @@ class Replay:
     def standings(self, time: float | None = None) -> list[Standing]:
         """A row for each car, leader first: at a time, or else at the end."""
         time = self.end if time is None else _time(time)
-        with self._contents.understood():
-            return self._scoreboard.standings(time)
+        with self._contents.checking():
+            return self._standings.standings(time)
 
     def poses(self, time: float) -> Pose[Floats]:
         """Where to draw the cars, as arrays with a row for each."""
-        values = self._reel.at(_time(time))
+        values = self.frames.at(_time(time))
         return pose_of(values["position"], values["orientation"])
 
     def cars(self, time: float) -> tuple[RecordedCar, ...]:
         """The cars as they were at a time, with their wheels, controls and settings."""
-        values, specs = self._reel.at(_time(time)), enumerate(self._specs_at(time))
-        return tuple(RecordedCar(values, self._subjects, n, spec) for n, spec in specs)
+        values, specs = self.frames.at(_time(time)), enumerate(self.specs_at(time))
+        return tuple(RecordedCar(values, self.roster, n, spec) for n, spec in specs)
 
     def props(self, time: float) -> tuple[RecordedProp, ...]:
         """The loose cones and boxes, each with its `kind`, `size` and `pose`."""
@@ -140,13 +144,14 @@ class Replay:
         """The frames of one car, by its index or name, or of all. Times may narrow them down."""
         first = -math.inf if start is None else checks.number("start", start)
         last = math.inf if end is None else checks.number("end", end)
-        whole = StoredTelemetry(partial(self._reel.between, first, last), self._subjects)
+        whole = StoredTelemetry(partial(self.frames.between, first, last), self.roster)
         return whole if car is None else whole.of(car)
 
     def __repr__(self) -> str:
         return f"<Replay of {len(self.names)} cars, from {self.start:.1f} s to {self.end:.1f} s>"
 
-    def _specs_at(self, time: float) -> list[CarSpec]:
+    def specs_at(self, time: float) -> list[CarSpec]:
+        """Each car's settings at a time."""
         texts = list(self._first_specs)
         for when, car, text in self._changed_specs:
             if when <= time:

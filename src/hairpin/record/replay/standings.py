@@ -8,7 +8,7 @@ from hairpin.api.timing.standings import Standing
 from hairpin.core.events import Event, to_millisecond
 from hairpin.core.math.scalar import saturate
 from hairpin.record.channels import RACE, STATUSES
-from hairpin.record.replay.frame_store import Reel
+from hairpin.record.replay.frame_store import FrameStore
 
 _Row = dict[str, Any]
 
@@ -19,9 +19,9 @@ class _Lap(NamedTuple):
     sectors: list[float]
 
 
-class Scoreboard:
-    def __init__(self, setup: dict[str, Any], events: Iterable[Event], reel: Reel) -> None:
-        self._reel, self._length = reel, float(setup["lap_length"])
+class StandingsHistory:
+    def __init__(self, setup: dict[str, Any], events: Iterable[Event], frames: FrameStore) -> None:
+        self._frames, self._length = frames, float(setup["lap_length"])
         self._names = [str(car["name"]) for car in setup["cars"]]
         self._whole_race = (setup["laps"] or math.inf) * self._length
         self._is_race = setup["rules"]["mode"] == "race"
@@ -38,8 +38,8 @@ class Scoreboard:
 
     def standings(self, time: float) -> list[Standing]:
         """As they were in the last frame that is no later."""
-        time = self._reel.last_frame_time(time)
-        values = self._reel.at(time)
+        time = self._frames.last_frame_time(time)
+        values = self._frames.at(time)
         columns = {name: values[name].tolist() for name in (*RACE, "velocity")}
         cars = [{name: c[n] for name, c in columns.items()} for n in range(len(self._names))]
         for n, car in enumerate(cars):
@@ -89,8 +89,8 @@ class Scoreboard:
         if car["best"] is None or car["status"] != "running":
             return None
         place = min(max(car["progress"] - car["laps"] * self._length, 0.0), self._length)
-        then = self._reel.time_of(car["n"], car["best_number"] * self._length + place, time)
-        end = self._reel.time_of(car["n"], (car["best_number"] + 1) * self._length, time)
+        then = self._frames.time_of(car["n"], car["best_number"] * self._length + place, time)
+        end = self._frames.time_of(car["n"], (car["best_number"] + 1) * self._length, time)
         if then is None or end is None:
             return None
         return to_millisecond(car["current_lap_time"] - (car["best"] - (end - then)))
@@ -109,6 +109,6 @@ class Scoreboard:
             return None
         if car["status"] == "finished" and car["progress"] == ahead["progress"]:
             return to_millisecond(car["total_time"] - ahead["total_time"])
-        then = self._reel.time_of(ahead["n"], car["progress"], time)
+        then = self._frames.time_of(ahead["n"], car["progress"], time)
         clock = car["total_time"] - car["penalty"]
         return 0.0 if time <= 0 else None if then is None else to_millisecond(max(clock - then, 0))

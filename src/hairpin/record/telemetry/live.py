@@ -8,18 +8,18 @@ import numpy as np
 
 from hairpin.api.cars.car import Car
 from hairpin.api.cars.fleet import Fleet
+from hairpin.api.race.race import Race
 from hairpin.api.world.world import World
 from hairpin.record.frames import Frames, join
-from hairpin.record.racing import Recordable
 from hairpin.record.sampler import Sampler, next_sample_time
-from hairpin.record.telemetry.telemetry import Subjects, Telemetry
+from hairpin.record.telemetry.telemetry import Roster, Telemetry
 from hairpin.util import checks
 from hairpin.util.errors import InputError, brief
 from hairpin.util.limits import MAX_HZ
 
 
 def record_telemetry(
-    source: Car | Fleet | Recordable, *, hz: float | None = None, keep: float | None = None
+    source: Car | Fleet | Race, *, hz: float | None = None, keep: float | None = None
 ) -> "LiveTelemetry":
     """Record a car, a fleet, or the cars of a race with their timing, from now until `stop`.
 
@@ -38,18 +38,16 @@ def record_telemetry(
 class LiveTelemetry(Telemetry):
     """It can be read at any time. After a `restore`, the samples that were undone are dropped."""
 
-    def __init__(
-        self, source: Car | Fleet | Recordable, hz: float | None, keep: float | None
-    ) -> None:
+    def __init__(self, source: Car | Fleet | Race, hz: float | None, keep: float | None) -> None:
         self._hz = MAX_HZ if hz is None else checks.number("hz", hz, 1e-3, MAX_HZ)
         self._keep = math.inf if keep is None else checks.number("keep", keep, 0)
-        self._race: Recordable | None = None
+        self._race: Race | None = None
         self._cars: Sequence[Car] = ()
         if isinstance(source, Car | Fleet):
             self._cars = [source] if isinstance(source, Car) else list(source)
             self._world = source.world
             self._world.state.storage.slots_of(np.array([car.id for car in self._cars], np.int64))
-        elif isinstance(source, Recordable) and not isinstance(source, type):
+        elif isinstance(source, Race):
             self._race, self._world, self._cars = source, source.world, source.cars
         else:
             raise InputError(f"telemetry is of a Car, a Fleet or a Race, not {brief(source)}")
@@ -57,7 +55,7 @@ class LiveTelemetry(Telemetry):
             raise InputError(f"{brief(source)} has no cars to record")
 
         self._single = isinstance(source, Car)
-        self._clock: Recordable | World = self._race or self._world
+        self._clock: Race | World = self._race or self._world
         self._begin()
         self._recording = True
         if self._race:
@@ -68,7 +66,7 @@ class LiveTelemetry(Telemetry):
     def stop(self) -> None:
         """Take no more samples."""
         if self._recording:
-            self._frames()
+            self.frames()
             self._clock.remove_hook(self._on_step)
             self._recording = False
 
@@ -76,7 +74,7 @@ class LiveTelemetry(Telemetry):
         """One car's telemetry so far: give the car itself, its place among these, or its name."""
         if not isinstance(car, Car):
             return super().of(car)
-        self._frames()  # which admits any car that has just joined the race
+        self.frames()  # which adds any car that has just joined the race
         if car not in self._cars:
             raise InputError(f"{brief(car)} is not among the cars of this telemetry")
         return super().of(self._cars.index(car))
@@ -97,7 +95,7 @@ class LiveTelemetry(Telemetry):
         self._timing = race.timing() if race else None
         self._sampler = Sampler(world, self._cars, self._timing)
         surfaces = [surface.name for surface in world.ground.surfaces]
-        self._subjects = Subjects(numbers, names, self._sampler.wheel_counts, surfaces)
+        self.roster = Roster(numbers, names, self._sampler.wheel_counts, surfaces)
         self._pieces = [self._sampler.take()]
         self._seen = self._due = -math.inf
         self._stepped = False
@@ -105,11 +103,11 @@ class LiveTelemetry(Telemetry):
     def _on_step(self, *_: object) -> None:
         """A world calls this before each step, and a race after."""
         if not self._stepped:
-            self._admit_latecomers()
+            self._add_new_cars()
             self._stepped = True
         self._sample_if_due()
 
-    def _admit_latecomers(self) -> None:
+    def _add_new_cars(self) -> None:
         """Cars may join a race until its first step."""
         if self._race and self._race.timing() is not self._timing:
             self._begin()
@@ -132,10 +130,10 @@ class LiveTelemetry(Telemetry):
         while len(self._pieces) > 1 and not (self._pieces[0].times[-1:] >= oldest).any():
             del self._pieces[0]
 
-    def _frames(self) -> Frames:
+    def frames(self) -> Frames:
         if self._recording:
             if not self._stepped:
-                self._admit_latecomers()
+                self._add_new_cars()
             self._sample_if_due()
         if self._sampler.count:
             self._collect()

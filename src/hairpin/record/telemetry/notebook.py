@@ -1,22 +1,19 @@
 """How telemetry shows itself in a notebook: speed, path, and acceleration both ways."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
 
+from hairpin.util.arrays import Floats
 from hairpin.util.charts.line_chart import COLOURS, Chart, Trace, draw_charts
 from hairpin.util.units import KMH
 
-if TYPE_CHECKING:
-    from hairpin.record.telemetry.telemetry import Telemetry
 
-
-def draw_telemetry(telemetry: "Telemetry") -> str:
-    """There are as many cars as colours, at most."""
-    time, names = telemetry["time"], telemetry.names
-    shown = names[: len(COLOURS)]
+def draw_telemetry(names: Sequence[str], read: Callable[[str], Floats]) -> str:
+    """`read` gives a channel. It draws as many cars as there are colours, at most."""
+    time, shown = read("time"), names[: len(COLOURS)]
     keys = [name if shown.count(name) == 1 else f"{n}: {name}" for n, name in enumerate(shown)]
 
     def traces(across: str, up: str, unit: float = 1.0) -> list[Trace]:
-        x, y = (telemetry[channel].T for channel in (across, up))
+        x, y = (read(channel).T for channel in (across, up))
         return [
             Trace(key, x if x.ndim == 1 else x[n], (y if y.ndim == 1 else y[n]) / unit)
             for n, key in enumerate(keys)

@@ -18,8 +18,8 @@ from hairpin.util.errors import InputError, brief, suggest
 from hairpin.util.files.text import PathLike
 
 
-class Subjects(NamedTuple):
-    """The cars that some frames are of."""
+class Roster(NamedTuple):
+    """Which cars some frames hold."""
 
     numbers: Sequence[int]  # each car's index in its race, or else its id
     names: Sequence[str]
@@ -36,8 +36,8 @@ class Subjects(NamedTuple):
         }
         return Frames(frames.times, values)
 
-    def only(self, car: int) -> "Subjects":
-        return Subjects(
+    def only(self, car: int) -> "Roster":
+        return Roster(
             [self.numbers[car]], [self.names[car]], [self.wheel_counts[car]], self.surfaces
         )
 
@@ -66,24 +66,25 @@ class Telemetry:
     be read whole, as `"position"`, or by its parts, as `"position_x"`.
     """
 
-    def __init__(self, frames: Frames, subjects: Subjects, *, single: bool) -> None:
-        self._held, self._subjects, self._single = frames, subjects, single
+    def __init__(self, frames: Frames, roster: Roster, *, single: bool) -> None:
+        self._held, self.roster, self._single = frames, roster, single
 
-    def _frames(self) -> Frames:
+    def frames(self) -> Frames:
+        """The samples, as they are stored."""
         return self._held
 
     def _runs(self) -> Iterator[Frames]:
         """The same frames, in one piece or several."""
-        yield self._frames()
+        yield self.frames()
 
     def _channels(self) -> Iterable[str]:
-        return self._frames().values
+        return self.frames().values
 
     @property
     def names(self) -> tuple[str, ...]:
-        """Of the cars."""
+        """The cars' names."""
         self._channels()  # a live race may have gained a car
-        return tuple(self._subjects.names)
+        return tuple(self.roster.names)
 
     @property
     def units(self) -> dict[str, str]:
@@ -94,10 +95,10 @@ class Telemetry:
     def of(self, car: int | str) -> "Telemetry":
         """One car's telemetry so far, by its place among these cars or by its name."""
         self._channels()
-        subjects = self._subjects
-        n = subjects.find(car)
-        frames = join([subjects.pick(run, n) for run in self._runs()])
-        return Telemetry(frames, subjects.only(n), single=True)
+        roster = self.roster
+        n = roster.find(car)
+        frames = join([roster.pick(run, n) for run in self._runs()])
+        return Telemetry(frames, roster.only(n), single=True)
 
     def to_numpy(self, channels: Iterable[str] | None = None) -> NDArray[Any]:
         """A structured array with a row for each car at each time, as the files have."""
@@ -109,8 +110,8 @@ class Telemetry:
 
     def __getitem__(self, channel: str) -> NDArray[Any]:
         if isinstance(channel, str) and channel == "time":
-            return self._frames().times.copy()
-        sources, frames = [self._source(name) for name in _parts_of(channel)], self._frames()
+            return self.frames().times.copy()
+        sources, frames = [self._source(name) for name in _parts_of(channel)], self.frames()
         parts = [self._column(source).decode(self._read(source, frames)) for source in sources]
         values = parts[0] if len(parts) == 1 else np.stack(parts, axis=-1)
         return values[:, 0] if self._single else values
@@ -127,7 +128,7 @@ class Telemetry:
 
     def _repr_svg_(self) -> str:
         """For a notebook."""
-        return draw_telemetry(self)
+        return draw_telemetry(self.names, self.__getitem__)
 
     def __repr__(self) -> str:
         cars = repr(self.names[0]) if self._single else f"{len(self.names)} cars"
@@ -140,7 +141,7 @@ class Telemetry:
             if name not in held and name not in DERIVED:
                 continue
             if is_of_wheels(name):
-                for n in range(max(self._subjects.wheel_counts)):
+                for n in range(max(self.roster.wheel_counts)):
                     sources[name.replace("wheels.", f"wheel{n}_")] = _Source(name, n)
             elif channel.parts:
                 for n, part in enumerate(_parts_of(name)):
@@ -160,7 +161,7 @@ class Telemetry:
         name, part = source
         values = recorded(name, frames.values)
         if part is not None and is_of_wheels(name):
-            counts = np.array(self._subjects.wheel_counts)
+            counts = np.array(self.roster.wheel_counts)
             places = np.minimum(np.cumsum(counts) - counts + part, counts.sum() - 1)
             values = np.where(part < counts, values[:, places], np.nan)
         elif part is not None:
@@ -168,13 +169,13 @@ class Telemetry:
 
         kind = CHANNELS[name].kind
         if kind is str:
-            missing = len(self._subjects.labels(name))
+            missing = len(self.roster.labels(name))
             return np.array(np.nan_to_num(values, nan=missing), np.int32)
         return np.array(values if kind is float else np.nan_to_num(values), kind)
 
     def _column(self, source: _Source) -> table.Column:
         channel = CHANNELS[source.channel]
-        labels = [*self._subjects.labels(source.channel), ""] if channel.kind is str else None
+        labels = [*self.roster.labels(source.channel), ""] if channel.kind is str else None
         return table.Column(channel.unit, labels)
 
     def _table(
@@ -196,7 +197,7 @@ class Telemetry:
 
     def _block(self, sources: dict[str, _Source], frames: Frames) -> table.Rows:
         """These frames' rows, with an axis of cars and then one of times."""
-        numbers = np.array(self._subjects.numbers, np.int64)[:, None]
+        numbers = np.array(self.roster.numbers, np.int64)[:, None]
         values: dict[str, NDArray[Any]] = {
             "name": np.arange(len(numbers), dtype=np.int32)[:, None],
             "car": numbers,
@@ -213,15 +214,15 @@ class Telemetry:
 class StoredTelemetry(Telemetry):
     """Of all a replay's cars. It is unpacked whole when a channel is read, but not to save it."""
 
-    def __init__(self, runs: Callable[[], Iterator[Frames]], subjects: Subjects) -> None:
-        self._unpack, self._subjects, self._single = runs, subjects, False
+    def __init__(self, runs: Callable[[], Iterator[Frames]], roster: Roster) -> None:
+        self._unpack, self.roster, self._single = runs, roster, False
         self._names_held = list(next(runs()).values)
 
     @cached_property
     def _whole(self) -> Frames:
         return join(list(self._unpack()))
 
-    def _frames(self) -> Frames:
+    def frames(self) -> Frames:
         return self._whole
 
     def _runs(self) -> Iterator[Frames]:

@@ -97,7 +97,7 @@ class ReplayHistory:
         if self._held is None or start < self._held[0] or end > self._held[1]:
             first, last = start - _BREAK, end + 3 * _BREAK  # so that playing seldom reads more
             telemetry = self._replay.telemetry(self._car, start=first, end=last)
-            self._held = first, last, telemetry._frames()
+            self._held = first, last, telemetry.frames()
         frames = self._held[2]
         times, values = frames.rows(_rows_between(frames.times, start, end))
         try:
