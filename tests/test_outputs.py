@@ -224,7 +224,7 @@ def idle(monkeypatch, tmp_path):
         monkeypatch.setattr(hp, name, None)
     for name in (
         "track.load._find",
-        "app.screens.replay.launch.export_video",
+        "app.screens.replay.screen.export_video",
         "app.launch.take_screenshot",
     ):
         monkeypatch.setattr(f"hairpin.{name}", None)

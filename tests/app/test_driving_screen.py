@@ -12,8 +12,8 @@ import hairpin as hp
 from hairpin.app.context import AppContext
 from hairpin.app.platform.input.inputs import Inputs
 from hairpin.app.platform.main_loop import Screen
-from hairpin.app.screens.driving import DrivingScreen, start_driving
-from hairpin.app.screens.loading import LoadingScreen, warm_up
+from hairpin.app.screens.driving import DrivingScreen
+from hairpin.app.screens.loading import LoadingScreen, load_race, warm_up
 from hairpin.app.screens.main_menu import MenuScreen
 from hairpin.app.session.race_setup import RaceSetup
 from hairpin.app.settings import Settings
@@ -325,7 +325,8 @@ def test_a_stored_best_lap_is_chased_as_a_ghost(rig, context):
 def test_a_race_can_start_mid_track_and_return_to_the_screen_beneath(rig, context):
     beneath = Screen()
     context.app.push(beneath)
-    start_driving(context, RaceSetup(RING, hp.load_car("kart"), start=80.0))
+    setup = RaceSetup(RING, hp.load_car("kart"), start=80.0)
+    load_race(context, setup, lambda race: DrivingScreen(context, setup, race))
     wait_until(rig, lambda: isinstance(rig.screen, DrivingScreen))
     rig.run(0.2)
     assert RING.locate(rig.screen.race.cars[0].position).distance == pytest.approx(80, abs=0.2)

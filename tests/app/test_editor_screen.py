@@ -233,10 +233,10 @@ def test_a_dropped_picture_is_shown_moved_and_sized(blank, tmp_path):
     blank.drop(tmp_path / "map.png")
     assert [blank.colour_at(xy).argmax() for xy in ((-105, 55), (-105, -55))] == [0, 2]
     blank.stroke((0, 0), (20, 10))
-    corners = blank.state.tracing.corners(blank.draft.picture)
+    corners = blank.state.image.corners(blank.draft.picture)
     assert near(corners.mean(axis=0), (20, 10))
     blank.stroke(corners[0], (20, 10))
-    assert near(blank.state.tracing.corners(blank.draft.picture)[::2], [(20, 10), corners[2]], 2)
+    assert near(blank.state.image.corners(blank.draft.picture)[::2], [(20, 10), corners[2]], 2)
 
 
 @pytest.mark.parametrize("name", ["broken.png", "broken.csv"])

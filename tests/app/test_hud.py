@@ -14,9 +14,9 @@ import hairpin as hp
 from hairpin.app.session.feeds import LiveFrames
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.hud.hud import Hud
+from hairpin.app.widgets.hud.instruments import Tachometer
 from hairpin.app.widgets.hud.leaderboard import rows_around
 from hairpin.app.widgets.hud.painter import HudPainter
-from hairpin.app.widgets.hud.tachometer import Tachometer
 from hairpin.core.events import Event
 from hairpin.util.units import format_time
 

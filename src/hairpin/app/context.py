@@ -1,4 +1,4 @@
-"""`AppContext`: the window, and all that lasts from one screen to the next."""
+"""`AppContext`: the window, settings, inputs, sound and scene that all screens share."""
 
 import logging
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ _log = logging.getLogger("hairpin")
 
 
 class AppContext:
-    """A window that is offscreen makes no sound."""
+    """An offscreen window has no sound."""
 
     def __init__(self, app: App, settings: Settings) -> None:
         self.app, self.window, self.settings = app, app.window, settings
@@ -45,7 +45,7 @@ class AppContext:
         return self._usual_quality if self.settings.quality == "auto" else self.settings.quality
 
     def warn(self, problem: object) -> None:
-        """Tell of something that the game goes on without, on the screen and in the terminal."""
+        """Report a problem that is not fatal, on the screen and in the log."""
         if problem:
             self.notices.show(str(problem), colour=theme.BAD)
             _log.warning("hairpin: %s", problem)
@@ -79,7 +79,7 @@ def open_context(
 
 
 class BaseScreen(Screen):
-    """Sees to the keys that work on every screen. An override calls `super()`."""
+    """Handles the keys that work on every screen. An override calls `super()`."""
 
     def __init__(self, context: AppContext) -> None:
         self.context = context

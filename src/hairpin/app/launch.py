@@ -1,4 +1,4 @@
-"""The three ways in: at the menu, straight into a race, and with no display, for a picture."""
+"""Opens the playground: at the menu, in a race, or offscreen for a screenshot."""
 
 import math
 from dataclasses import replace
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from hairpin.api.race.race import Race
 from hairpin.app.context import AppContext, open_context
 from hairpin.app.screens.driving import DrivingScreen
-from hairpin.app.screens.loading import LoadingScreen
+from hairpin.app.screens.loading import load_race
 from hairpin.app.screens.main_menu import MenuScreen
 from hairpin.app.session.race_setup import RaceSetup
 from hairpin.game.live_reload import Workshop
@@ -18,7 +18,7 @@ _SETTLING_FRAMES = 2  # ImGui measures a window in one frame, and places it in t
 
 
 class InitialView(NamedTuple):
-    """What to show at first. None leaves it as it was last time."""
+    """The camera, overlays and panel to start with. None keeps the last run's."""
 
     camera: str | None = None
     overlays: tuple[str, ...] | None = None
@@ -55,7 +55,7 @@ def open_race(
     workshop: Workshop,
     seconds: float | None,
 ) -> None:
-    """The menu waits underneath."""
+    """Open straight into a race. Leaving it goes to the main menu."""
 
     def begin(race: Race) -> DrivingScreen:
         screen = _FirstRace(context, setup, race, workshop, view.panel)
@@ -65,7 +65,7 @@ def open_race(
     with open_context(size) as context:
         view.apply(context)
         context.app.push(MenuScreen(context))
-        context.app.push(LoadingScreen(context, setup, begin, must_load=True))
+        load_race(context, setup, begin, must_load=True)
         context.app.run()
 
 

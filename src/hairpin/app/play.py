@@ -1,4 +1,4 @@
-"""`play`: the playground's front door. It checks what it is given before any window opens."""
+"""`play`: the public entry point. It checks its arguments before any window opens."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -109,7 +109,7 @@ def _car(car: CarSpec | PathLike | None) -> tuple[CarSpec, str | Path | None]:
 
 
 def _course(track: Level | PathLike | None, chosen: Choices) -> Level | str:
-    """A built-in track can't be wrong, so it waits for the window, which shows the progress."""
+    """A built-in track needs no check, so it loads later, behind the progress bar."""
     if track is None:
         return chosen.track or "circuit"
     if isinstance(track, Level) or (isinstance(track, str) and track in built_in_tracks()):

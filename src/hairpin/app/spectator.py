@@ -12,7 +12,6 @@ from hairpin.api.world.world import World
 from hairpin.app.platform.sdl import sdl2
 from hairpin.app.platform.window import Window
 from hairpin.app.render.quality import default_quality
-from hairpin.app.render.renderer import Renderer
 from hairpin.app.render.scene import Scene
 from hairpin.app.widgets import theme
 from hairpin.content.level import Level
@@ -23,13 +22,16 @@ from hairpin.overlay.world_frames import WorldFrames
 
 
 class _SharedWindow:
-    """A window with its scene. A process can have only one, so spectators take turns in it."""
+    """A window and its scene. A process can have only one, so all viewers share it."""
 
     def __init__(self, size: tuple[int, int], offscreen: bool, track: Level) -> None:
         self.window = Window(size, offscreen=offscreen)
         self.scene = Scene(self.window.ctx)
         self.quality = default_quality(self.window.ctx, not offscreen)
         self.track, self.last_user = track, 0
+
+    def draw(self, camera: Camera, frame: Frame, car: int) -> None:
+        self.scene.draw(camera.view(frame, self.window.size, car), self.window.target, frame, car)
 
     def close(self) -> None:
         self.scene.close()
@@ -54,8 +56,8 @@ class Spectator:
     ) -> None:
         self._frames = WorldFrames(world, world.fleet[:cars])
         self._track, self._camera = track, Camera(camera, track)
-        self._own_cameras: list[Camera] = []  # one for each car, since a camera has memory
-        self._size, self._offscreen = size, offscreen
+        self._own_cameras: list[Camera] = []  # one per car, since a camera is stateful
+        self._size, self.offscreen = size, offscreen
         self._due = 0.0
         self._open.add(self)
 
@@ -65,18 +67,18 @@ class Spectator:
             return None
         shared = self._acquire_window()
         window, frame = shared.window, self._frames.frame()
-        if not self._offscreen and not all(map(self._handle_event, window.events())):
+        if not self.offscreen and not all(map(self._handle_event, window.events())):
             self.close()
             return None
-        renderer, objects = shared.scene.of(shared.track, shared.quality)
+        objects = shared.scene.objects(shared.track, shared.quality)
         objects.show(frame)
         window.begin_frame(seconds)
-        _draw(renderer, window, self._camera, frame, car)
-        if not self._offscreen:
+        shared.draw(self._camera, frame, car)
+        if not self.offscreen:
             with theme.box("speed", (16, 16), (0, 0)):
                 theme.write(speed_text(math.hypot(*frame.velocity[car]), "km/h"))
         window.end_frame()
-        if self._offscreen:
+        if self.offscreen:
             return window.screenshot()
         time.sleep(max(self._due - time.perf_counter(), 0.0))
         self._due = time.perf_counter() + seconds
@@ -87,12 +89,12 @@ class Spectator:
         """Offscreen, a picture of each car as if it were alone."""
         shared = self._acquire_window()
         window, frame, pictures = shared.window, self._frames.frame(), []
-        renderer, objects = shared.scene.of(shared.track, shared.quality)
+        objects = shared.scene.objects(shared.track, shared.quality)
         if not self._own_cameras:
             self._own_cameras = [Camera(self._camera.name, self._track) for _ in frame.specs]
         for car in objects.show_each_alone(frame):
             window.begin_frame(seconds)
-            _draw(renderer, window, self._own_cameras[car], frame, car)
+            shared.draw(self._own_cameras[car], frame, car)
             window.end_frame()
             pictures.append(window.screenshot())
         return tuple(pictures)
@@ -100,25 +102,24 @@ class Spectator:
     def close(self) -> None:
         self._open.discard(self)
         shared = Spectator._shared_window
-        if shared and not any(other._offscreen == shared.window.offscreen for other in self._open):
+        if shared and all(other.offscreen != shared.window.offscreen for other in self._open):
             Spectator._shared_window = None
             shared.close()
 
     def _acquire_window(self) -> _SharedWindow:
         shared = Spectator._shared_window
-        if shared and shared.window.offscreen != self._offscreen:
+        if shared and shared.window.offscreen != self.offscreen:
             shared.close()
             shared = Spectator._shared_window = None
         if shared is None:
-            shared = Spectator._shared_window = _SharedWindow(
-                self._size, self._offscreen, self._track
-            )
+            shared = _SharedWindow(self._size, self.offscreen, self._track)
+            Spectator._shared_window = shared
         if shared.last_user != id(self):
             shared.last_user = id(self)
             shared.scene.clear()
-            if shared.track != self._track:  # else its scenery will do
+            if shared.track != self._track:  # an equal track reuses the scenery
                 shared.track = self._track
-        if self._offscreen and shared.window.size != self._size:
+        if self.offscreen and shared.window.size != self._size:
             shared.window.resize(self._size)
         return shared
 
@@ -127,9 +128,3 @@ class Spectator:
         if key == sdl2.SDLK_c:
             self._camera.next()
         return bool(event.type != sdl2.SDL_QUIT and key != sdl2.SDLK_ESCAPE)
-
-
-def _draw(renderer: Renderer, window: Window, camera: Camera, frame: Frame, car: int) -> None:
-    view = camera.view(frame, window.size, car)
-    ahead = float((frame.position[car] - view.position) @ view.forward)
-    renderer.draw(view, window.target, time=frame.time, focus=max(ahead, 0.0))

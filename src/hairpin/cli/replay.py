@@ -13,7 +13,7 @@ from hairpin.util.extras import need_extra
 
 if TYPE_CHECKING:
     from hairpin.app.launch import InitialView
-    from hairpin.app.screens.replay.launch import Clip
+    from hairpin.app.screens.replay.screen import Clip
 
 _PANELS = "tyres", "engine", "drag", "plots"
 _MAX_FPS = 240
@@ -40,7 +40,7 @@ def replay(
 
     need_extra("play", *(["av"] if video else []))
     from hairpin.app.platform.window import check_size
-    from hairpin.app.screens.replay import launch
+    from hairpin.app.screens.replay import screen
     from hairpin.util import checks
 
     pixels, fps = check_size(read_size(size)), checks.whole("--fps", fps, 1, _MAX_FPS)
@@ -51,10 +51,10 @@ def replay(
     look, clip = _look(camera, overlays, panel), _clip(file, follow, start, end)
     frames = None
     if video is None:
-        launch.watch(clip, pixels, look)
+        screen.watch(clip, pixels, look)
     else:
         with working("Filming") as show:
-            frames = launch.export_video(clip, pixels, look, video, fps, show)
+            frames = screen.export_video(clip, pixels, look, video, fps, show)
     if as_json:
         print_json({"video": video and str(video), "frames": frames, "size": list(pixels)})
     elif frames:
@@ -76,7 +76,7 @@ def _look(camera: str | None, overlays: str | None, panel: str | None) -> "Initi
 
 
 def _clip(file: Path, follow: str | None, start: float | None, end: float | None) -> "Clip":
-    from hairpin.app.screens.replay.launch import Clip
+    from hairpin.app.screens.replay.screen import Clip
     from hairpin.record.replay.replay import load_replay
     from hairpin.util import checks
 

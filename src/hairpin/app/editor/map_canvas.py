@@ -20,8 +20,8 @@ LAYERS = (
     map_layers.draw_racing_line,
     map_layers.draw_radii,
 )
-_REACH, _SLACK = 10.0, 3.0  # pixels: to take hold of a grip, and before a click becomes a drag
-_HANDLE_GAP = 16.0  # pixels: closer grips aren't all drawn, though all can be taken
+_REACH, _SLACK = 10.0, 3.0  # pixels: to pick a handle, and before a click becomes a drag
+_HANDLE_GAP = 16.0  # pixels: closer handles aren't all drawn, though all can be picked
 _ZOOM_STEP = 1.2
 _LEFT, _RIGHT, _MIDDLE = range(3)
 
@@ -30,7 +30,7 @@ class MapCanvas:
     def __init__(self, state: EditorState) -> None:
         self._state = state
         self._drag: Drag | None = None
-        self._last = np.zeros(2)  # where on the map the drag was last told of
+        self._last = np.zeros(2)  # the last place on the map that was passed to the drag
         self._slack = 0.0  # m
         self._panning = self._panned = False
         self._hot: tuple[Handles, int] | None = None

@@ -111,13 +111,12 @@ def _draw_grid(painter: MapPainter, step: float) -> None:
 
 
 def _shown_samples(painter: MapPainter, road: Road) -> Ints:
-    """From the first that is near the window to the last, and no closer than can be told apart."""
+    """The road's samples from the first near the window to the last, thinned to the zoom."""
     count, zoom = len(road.distance), painter.view.zoom
     stride = max(round(_PIECE * count / max(road.total * zoom, 1.0)), 1)
     rows = np.append(np.arange(0, count - 1, stride), count - 1)
-    near = np.flatnonzero(
-        painter.view.rect.holds(painter.view.to_screen(road.centre[rows]), _FAR * zoom)
-    )
+    pixels = painter.view.to_screen(road.centre[rows])
+    near = np.flatnonzero(painter.view.rect.holds(pixels, _FAR * zoom))
     return rows[max(near[0] - 1, 0) : near[-1] + 2] if len(near) else rows[:2]
 
 
@@ -153,9 +152,7 @@ def _draw_runoff(painter: MapPainter, draft: Draft, road: Road, rows: Ints) -> N
 
 def _draw_kerbs(painter: MapPainter, draft: Draft, road: Road, rows: Ints) -> None:
     ink = theme.rgba(surface_colour("kerb"))
-    width = (
-        KERB_WIDTH + painter.unit / painter.view.zoom
-    )  # the road's edge line takes a pixel of it
+    width = KERB_WIDTH + painter.unit / painter.view.zoom  # the edge line covers a pixel of it
     for side, edge, rim in (
         ("left", road.left_edge, road.left + width),
         ("right", road.right_edge, -road.right - width),
@@ -177,21 +174,14 @@ def _draw_road(painter: MapPainter, draft: Draft, road: Road, rows: Ints, height
     pixel = 1.2 * painter.unit / painter.view.zoom
     fade = np.array([pixel, 0, -pixel])
     left, right = (np.maximum(side[rows, None], pixel) + fade for side in (road.left, road.right))
-    painter.ribbon(
-        _rails(painter, road, rows, np.hstack([left, -right[:, ::-1]])), inks[rows], heights[rows]
-    )
+    rails = _rails(painter, road, rows, np.hstack([left, -right[:, ::-1]]))
+    painter.ribbon(rails, inks[rows], heights[rows])
 
 
 @lru_cache(maxsize=2 * MAX_FEATURES)
 def _triangles(area: Area) -> Floats:
     rings = shapely.get_coordinates(shapely.constrained_delaunay_triangles(area_shape(area)))
     return rings.reshape(-1, 4, 2)[:, :3].reshape(-1, 2)
-
-
-def draw_line_across(
-    painter: MapPainter, road: Road, distance: float, colour: theme.Colour, thickness: float
-) -> None:
-    painter.line(road.across(distance), colour, thickness)
 
 
 def draw_start(state: EditorState, painter: MapPainter) -> None:
@@ -219,7 +209,7 @@ def draw_start(state: EditorState, painter: MapPainter) -> None:
 
 
 def draw_problems(state: EditorState, painter: MapPainter) -> None:
-    """Each has the number that it has in the list. Those that lie together share a ring."""
+    """Ring and number each problem as in the side panel. Close ones share a ring."""
     problems = state.document.analysis.problems[:MOST_PROBLEMS]
     if road := state.draft.road:
         for level in "warning", "error":
@@ -237,7 +227,7 @@ def draw_problems(state: EditorState, painter: MapPainter) -> None:
 
 
 def draw_radii(state: EditorState, painter: MapPainter) -> None:
-    """Outside each corner. Where labels would overlap, the tightest corner has its way."""
+    """Label each corner on its outside. Of labels that overlap, the tightest corner's stays."""
     road = state.draft.road
     if road is None or not state.radii:
         return
@@ -279,7 +269,7 @@ def _draw_chequers(painter: MapPainter, left: Floats, right: Floats, depth: Floa
 
 
 def update_racing_line(state: EditorState) -> None:
-    """A drag is left to finish first, so that it stays smooth."""
+    """Solve the line again after an edit, but not during a drag, which it would slow."""
     finder, document = state.line_solver, state.document
     wanted = state.line and state.draft.road and not document.dragging
     if wanted and finder.update(_solve, state.draft, document.car) and finder.problem:
@@ -287,16 +277,15 @@ def update_racing_line(state: EditorState) -> None:
 
 
 def draw_racing_line(state: EditorState, painter: MapPainter) -> None:
-    """Grey while it is that of an earlier track."""
+    """The line is grey while it is out of date."""
     if not (state.line and state.draft.road):
         return
     line, car = state.line_solver.line, state.document.car
     if not state.line_solver.knows(state.draft, car):
         if line is not None:
             painter.line(_on_map(line), theme.MUTED, 1.5)
-        _caption(
-            painter, "Racing line: out of date" if line else "Finding the racing line…", WARNING
-        )
+        text = "Racing line: out of date" if line else "Finding the racing line…"
+        _caption(painter, text, WARNING)
     elif line is None:
         _caption(painter, "No racing line", theme.BAD)
     else:

@@ -8,7 +8,7 @@ from imgui_bundle import imgui
 from numpy.typing import ArrayLike, NDArray
 
 from hairpin.app.widgets import theme
-from hairpin.app.widgets.draw_lists import INDEX, VERTEX, add_triangles
+from hairpin.app.widgets.draw_lists import INDEX, VERTEX, add_triangles, next_vertex
 from hairpin.util.arrays import Bools, Floats
 
 _ZOOMS = 0.002, 200.0  # pixels to the metre
@@ -86,7 +86,7 @@ class MapView:
 
 
 class MapPainter:
-    """It lasts for one frame. Places are in metres, and sizes in pixels of a window 720 high."""
+    """Make one each frame. Places are in metres, and sizes in pixels of a window 720 high."""
 
     def __init__(self, view: MapView, drawing: imgui.ImDrawList) -> None:
         self.view, self.drawing, self.unit = view, drawing, theme.scale()
@@ -154,7 +154,7 @@ class MapPainter:
                 self.drawing.add_text(corner, ink, text)
 
     def band(self, one: Floats, other: Floats, covers: Bools, ink: int) -> None:
-        """Fill between two rows of places, from each that it covers to the next if covered too."""
+        """Fill between two edges, over each pair of neighbouring rows that `covers` marks."""
         if len(rows := np.flatnonzero(covers[:-1] & covers[1:])):
             corners = np.stack([one[rows], other[rows], one[rows + 1], other[rows + 1]], axis=1)
             indices = 4 * np.arange(len(rows))[:, None] + 2 * _QUAD[0] + _QUAD[1]
@@ -184,7 +184,7 @@ class MapPainter:
         )
 
     def _mesh(self, pixels: Floats, inks: ArrayLike, indices: ArrayLike) -> None:
-        numbers = np.add(indices, self.drawing._vtx_current_idx).astype(INDEX)
+        numbers = np.add(indices, next_vertex(self.drawing)).astype(INDEX)
         if len(numbers):
             vertices = np.empty(len(pixels), VERTEX)
             vertices["x"], vertices["y"] = pixels.T

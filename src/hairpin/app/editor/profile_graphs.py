@@ -86,7 +86,7 @@ class ProfileGraphs:
             rise = -imgui.get_mouse_drag_delta(0, 0).y / box.size[1] * (graph.high - graph.low)
             value = float(np.clip(state.stepped(first + rise, 1.0), -graph.limit, graph.limit))
             reach = edits.soft_reach(state.draft, index)
-            state.do_in_drag(f"change the {graph.name.lower()}", graph.edit, index, value, reach)
+            state.do_live(f"change the {graph.name.lower()}", graph.edit, index, value, reach)
 
     def _draw_axes(self, graph: _Graph, box: Rect) -> None:
         draw, unit = imgui.get_window_draw_list(), theme.scale()
@@ -110,6 +110,5 @@ class ProfileGraphs:
         for dot in dots[spaced_out(dots, 12 * unit)].tolist():
             draw.add_circle_filled(dot, 3.2 * unit, theme.rgba(theme.TEXT))
         if state.selected is not None:
-            draw.add_circle_filled(
-                dots[state.selected].tolist(), 6 * unit, theme.rgba(theme.ACCENT)
-            )
+            selected = dots[state.selected].tolist()
+            draw.add_circle_filled(selected, 6 * unit, theme.rgba(theme.ACCENT))

@@ -1,4 +1,4 @@
-"""`ReferenceImage`: the picture that lies under the map."""
+"""`ReferenceImage`: a picture under the map, to trace a track from."""
 
 import math
 import warnings
@@ -52,7 +52,7 @@ class ReferenceImage:
         self._path, self._shape = path, picture.height / picture.width
 
     def update(self, picture: Picture | None) -> None:
-        """Follow the track's picture through opening, undoing and redoing."""
+        """Load the draft's picture if it has changed, as after opening, undoing or redoing."""
         path = Path(picture.path) if picture else None
         if path and path != self._path:
             try:

@@ -8,16 +8,15 @@ from functools import partial
 from imgui_bundle import imgui
 
 from hairpin.app.context import AppContext, BaseScreen
-from hairpin.app.editor import toolbars
-from hairpin.app.editor.file_commands import FileCommands
+from hairpin.app.editor import panes
+from hairpin.app.editor.file_dialogs import FileCommands
 from hairpin.app.editor.map_canvas import MapCanvas
 from hairpin.app.editor.map_layers import update_racing_line
 from hairpin.app.editor.model.document import Document
+from hairpin.app.editor.panes import Command, draw_side_panel
 from hairpin.app.editor.profile_graphs import GRAPHS_HEIGHT, ProfileGraphs
 from hairpin.app.editor.reference_image import PICTURE_SUFFIXES
-from hairpin.app.editor.side_panel import draw_side_panel
 from hairpin.app.editor.state import EditorState
-from hairpin.app.editor.toolbars import Command
 from hairpin.app.editor.tools.picture import PictureTool
 from hairpin.app.editor.tools.road_shape import HillsTool, PointsTool, WidthTool
 from hairpin.app.editor.tools.scenery import BarrierTool, ConeTool, PaintTool
@@ -25,7 +24,7 @@ from hairpin.app.editor.tools.start_gates_pits import GatesTool, PitLaneTool, St
 from hairpin.app.editor.tools.tool import Tool
 from hairpin.app.platform.sdl import SdlEvent, sdl2
 from hairpin.app.screens.driving import DrivingScreen
-from hairpin.app.screens.loading import LoadingScreen
+from hairpin.app.screens.loading import load_race
 from hairpin.app.session.race_setup import RaceSetup
 from hairpin.content.cars.loading import load_car
 from hairpin.util.errors import InputError
@@ -44,11 +43,8 @@ class EditorScreen(BaseScreen):
     def __init__(self, context: AppContext, document: Document | None = None) -> None:
         super().__init__(context)
         self.state = state = EditorState(context, document or Document.new())
-        self.files, self.canvas, self.graphs = (
-            FileCommands(state),
-            MapCanvas(state),
-            ProfileGraphs(state),
-        )
+        self.files, self.canvas = FileCommands(state), MapCanvas(state)
+        self.graphs = ProfileGraphs(state)
         self._points = PointsTool(state)
         self._picture = PictureTool(state, self.files.choose_picture)
         others = (kind(state) for kind in (*_ROAD_TOOLS, ConeTool))
@@ -83,7 +79,7 @@ class EditorScreen(BaseScreen):
         super().update(seconds)
         state = self.state
         self.context.silence()
-        self._layout = toolbars.lay_out(GRAPHS_HEIGHT if isinstance(self.tool, HillsTool) else 0)
+        self._layout = panes.lay_out(GRAPHS_HEIGHT if isinstance(self.tool, HillsTool) else 0)
         state.view.reframe(self._layout.map)
         state.image.update(state.draft.picture)
         state.document.car = self._car
@@ -103,12 +99,12 @@ class EditorScreen(BaseScreen):
     def draw_gui(self) -> None:
         state, layout = self.state, self._layout
         self.canvas.draw(self.tool)
-        toolbars.draw_commands(state, self._commands(), layout)
+        panes.draw_commands(state, self._commands(), layout)
         draw_side_panel(state, self.tool, layout.side)
-        toolbars.draw_hint(self.tool, layout.hint)
+        panes.draw_hint(self.tool, layout.hint)
         if layout.graphs.top < layout.graphs.bottom and state.draft.road:
             self.graphs.draw(layout.graphs, state.draft.road)
-        self._tool = toolbars.draw_tools(state, self.tools, self.tool, layout.tools)
+        self._tool = panes.draw_tools(state, self.tools, self.tool, layout.tools)
         self.files.draw()
         self.context.notices.floor = imgui.get_io().display_size.y - layout.map.bottom
         super().draw_gui()
@@ -119,7 +115,7 @@ class EditorScreen(BaseScreen):
         return True
 
     def leave(self) -> None:
-        """Go, with the work saved or unwanted."""
+        """Close the editor. The work must have been saved or discarded."""
         self.state.document.close()
         self.context.app.pop()
 
@@ -266,11 +262,12 @@ def _dropped_path(event: SdlEvent) -> str:
 
 
 class TryOutScreen(DrivingScreen):
-    """The key that began the drive ends it."""
+    """Drives the track that is being edited. Enter starts the drive, and ends it."""
 
     def handle(self, event: SdlEvent) -> None:
         pressed = event.type == sdl2.SDL_KEYDOWN and not event.key.repeat
-        if pressed and event.key.keysym.sym in _DRIVE_KEYS and not (self.pause or _typing()):
+        busy = self.pause or imgui.get_io().want_text_input
+        if pressed and event.key.keysym.sym in _DRIVE_KEYS and not busy:
             self.context.app.pop()
         else:
             super().handle(event)
@@ -284,10 +281,6 @@ class TryOutScreen(DrivingScreen):
         super().close()
 
 
-def _typing() -> bool:
-    return imgui.get_io().want_text_input
-
-
 def start_try_out(state: EditorState) -> None:
     """From the road nearest the cursor, or from the start if the mouse is off the map."""
     context, draft, track = state.context, state.draft, state.document.track()
@@ -295,4 +288,4 @@ def start_try_out(state: EditorState) -> None:
     if state.cursor is not None and draft.road:
         start = draft.driven_distance(draft.road.nearest(state.cursor)[0])
     setup = RaceSetup(track, state.document.car, start=start)
-    context.app.push(LoadingScreen(context, setup, lambda race: TryOutScreen(context, setup, race)))
+    load_race(context, setup, partial(TryOutScreen, context, setup))

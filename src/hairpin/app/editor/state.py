@@ -1,4 +1,4 @@
-"""`EditorState`: the open track, and all that the editor's parts share."""
+"""`EditorState`: the open document, the view and the selection, shared by the editor's parts."""
 
 from collections.abc import Callable
 from typing import Any
@@ -49,7 +49,7 @@ class EditorState:
         return round_up(self.metres(_GRID_PIXELS))
 
     def metres(self, pixels: float) -> float:
-        """What a size on the screen comes to on the map."""
+        """Convert a length in pixels to metres on the map."""
         return pixels * theme.scale() / self.view.zoom
 
     def snapped(self, xy: Floats) -> Floats:
@@ -67,8 +67,8 @@ class EditorState:
         except InputError as error:
             self.refuse(error)
 
-    def do_in_drag(self, label: str, edit: Callable[..., Draft], *args: Any, **named: Any) -> None:
-        """Like `do`, but all edits until the mouse or the text field is let go make one step."""
+    def do_live(self, label: str, edit: Callable[..., Draft], *args: Any, **named: Any) -> None:
+        """Like `do`, for a slider or a text field: its edits make one undo step."""
         if not self.document.dragging:
             self.document.begin()
         self.do(label, edit, *args, **named)
@@ -80,7 +80,7 @@ class EditorState:
         self.context.notices.show(str(reason), topic="editor", colour=theme.BAD)
 
     def defer(self, action: Callable[[], object]) -> None:
-        """Run it before the next frame is drawn: it may change what this one is drawing."""
+        """Run `action` before the next frame, since it may change what this one is drawing."""
         self._deferred.append(action)
 
     def run_deferred(self) -> None:
@@ -89,7 +89,7 @@ class EditorState:
             action()
 
     def set_document(self, document: Document) -> None:
-        """Put away the present track, whose work is saved or unwanted."""
+        """Replace the open document, which must have been saved or discarded."""
         self.document.close()
         self.document, self.selected, self.line_solver = document, None, LineSolver()
         self.image.update(self.draft.picture)

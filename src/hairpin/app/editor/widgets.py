@@ -14,7 +14,7 @@ PANE: theme.Colour = (0.07, 0.085, 0.115, 1.0)
 
 
 class Widgets:
-    """Remembers where each one was last drawn, by its label."""
+    """Draws the editor's widgets, and records where each was last drawn, by its label."""
 
     def __init__(self) -> None:
         self.places: dict[str, Rect] = {}
@@ -88,8 +88,7 @@ def caption(label: str) -> None:
 
 
 def heading(text: str) -> None:
-    with theme.font(17, "bold"):
-        theme.write(text)
+    theme.write(text, size=17, style="bold")
 
 
 def rule() -> None:

@@ -109,7 +109,7 @@ class Gui:
         imgui.render()
         for texture in imgui.get_platform_io().textures:
             if texture.status != imgui.ImTextureStatus.ok:
-                self._serve(texture)
+                self._update_texture(texture)
 
     def draw(self, target: moderngl.Framebuffer) -> None:
         """Draw the frame that has just ended, over what `target` holds."""
@@ -140,15 +140,15 @@ class Gui:
         return texture.glo
 
     def remove_picture(self, texture_id: int) -> None:
-        """Not in a frame that has drawn it."""
+        """Free a texture. Do not call it in a frame that has drawn the texture."""
         self._textures.pop(texture_id).release()
 
     def close(self) -> None:
         implot.destroy_context(self._plots)
         imgui.destroy_context(self._context)
 
-    def _serve(self, wanted: imgui.ImTextureData) -> None:
-        """ImGui draws glyphs into its atlas as they are first used, and asks us to keep up."""
+    def _update_texture(self, wanted: imgui.ImTextureData) -> None:
+        """Create, update or free a texture. ImGui adds glyphs to its atlas on first use."""
         status = imgui.ImTextureStatus
         if wanted.status == status.want_create:
             texture = self._ctx.texture((wanted.width, wanted.height), 4)

@@ -15,7 +15,7 @@ class Screen:
     """
 
     def handle(self, event: SdlEvent) -> None:
-        """Hear of one of SDL's events."""
+        """Handle one of SDL's events."""
 
     def update(self, seconds: float) -> None:
         """Move on by a frame's time."""
@@ -31,7 +31,7 @@ class Screen:
         return False
 
     def close(self) -> None:
-        """Let go of everything, on leaving the stack."""
+        """Release its resources, on leaving the stack."""
 
 
 class App:

@@ -3,7 +3,6 @@
 import ctypes
 import os
 import sys
-from types import TracebackType
 from typing import Self
 
 import moderngl
@@ -13,6 +12,7 @@ from PIL import Image
 
 from hairpin.app.platform.imgui_backend import Gui
 from hairpin.app.platform.sdl import SdlEvent, last_error, sdl2
+from hairpin.app.render import shaders
 from hairpin.app.render.quality import is_software
 from hairpin.app.widgets import theme
 from hairpin.util import checks
@@ -34,19 +34,6 @@ _NO_OPENGL = (
     "the playground needs OpenGL 3.3, and could not start it ({reason}). Install or update your "
     "graphics driver. On Debian or Ubuntu: `sudo apt install libgl1 libegl1 libgl1-mesa-dri`"
 )
-
-# One triangle that covers the screen. Unlike a blit, it suits a window of any pixel format.
-_COVER = """#version 330 core
-out vec2 place;
-void main() {
-    place = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0;
-    gl_Position = vec4(place * 2.0 - 1.0, 0.0, 1.0);
-}"""
-_COPY = """#version 330 core
-uniform sampler2D picture;
-in vec2 place;
-out vec4 colour;
-void main() { colour = vec4(texture(picture, place).rgb, 1.0); }"""
 
 
 class Window:
@@ -73,7 +60,8 @@ class Window:
         ctx = self.ctx
         ctx.gc_mode = "context_gc"  # what is no longer used is freed each frame, on this thread
         self._samples = 0 if is_software(ctx) and not offscreen else min(_SAMPLES, ctx.max_samples)
-        self._cover = ctx.vertex_array(ctx.program(_COVER, _COPY), [])
+        # A triangle that covers the screen: unlike a blit, it suits any pixel format.
+        self._cover = ctx.vertex_array(shaders.load(ctx, "screen", "copy"), [])
         self.gui = Gui(ctx)
         self._make_picture(size if offscreen else self._drawable_size())
 
@@ -156,9 +144,7 @@ class Window:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()
 
     def _open(self, size: tuple[int, int], title: str) -> None:
@@ -169,11 +155,8 @@ class Window:
             sdl2.SDL_GL_CONTEXT_FLAGS: sdl2.SDL_GL_CONTEXT_FORWARD_COMPATIBLE_FLAG,
         }.items():
             sdl2.SDL_GL_SetAttribute(attribute, value)
-        flags = sdl2.SDL_WINDOW_OPENGL | (
-            sdl2.SDL_WINDOW_HIDDEN
-            if self.offscreen
-            else sdl2.SDL_WINDOW_RESIZABLE | sdl2.SDL_WINDOW_ALLOW_HIGHDPI
-        )
+        visible = sdl2.SDL_WINDOW_RESIZABLE | sdl2.SDL_WINDOW_ALLOW_HIGHDPI
+        flags = sdl2.SDL_WINDOW_OPENGL | (sdl2.SDL_WINDOW_HIDDEN if self.offscreen else visible)
         centre = sdl2.SDL_WINDOWPOS_CENTERED
         self._handle = sdl2.SDL_CreateWindow(title.encode(), centre, centre, *size, flags) or None
         self._gl = self._handle and sdl2.SDL_GL_CreateContext(self._handle)

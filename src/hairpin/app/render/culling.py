@@ -1,4 +1,4 @@
-"""`Chunks`: the map cut into squares, so that only what may be seen is drawn."""
+"""Frustum culling: the map is cut into square chunks, and only the visible ones are drawn."""
 
 from typing import TypeAlias
 
@@ -30,7 +30,7 @@ class Chunks:
         self._last: tuple[bytes | None, list[Runs]] = None, []
 
     def add(self, lows: Floats, highs: Floats) -> tuple[Ints, list[int]]:
-        """Take things by their boxes. Return the order to keep them in, and each chunk's first."""
+        """Add items by bounding box. Return their order by chunk, and each chunk's first."""
         cells = (((lows + highs)[:, :2] / 2 - self._corner) // self._size).astype(int)
         inside = ((cells >= 0) & (cells < self._shape)).all(axis=1)
         numbers = np.where(inside, cells[:, 1] * self._shape[0] + cells[:, 0], self._count - 1)
@@ -43,7 +43,7 @@ class Chunks:
         return order, np.searchsorted(numbers[order], np.arange(self._count + 1)).tolist()
 
     def runs(self, matrices: Floats, eye: Floats) -> list[Runs]:
-        """What each of these camera-relative matrices may show."""
+        """The ranges of chunks that are in the frustum of each camera-relative matrix."""
         seen = np.empty((len(matrices), len(self._boxes)), bool)
         _cull_boxes(_SIDES @ matrices, np.array(eye, float), self._boxes, seen)
         if (key := seen.tobytes()) != self._last[0]:  # it seldom differs from the last frame's
@@ -73,9 +73,9 @@ def compile_culling() -> None:
 
 
 def spans(runs: Runs, starts: list[int], spare: int) -> list[list[int]]:
-    """The things in these chunks, from a first to an end, given each chunk's first.
+    """The ranges of items in these chunks. `starts` holds each chunk's first item.
 
-    Up to `spare` hidden things between two spans are drawn anyway, to save a call.
+    Up to `spare` hidden items between two ranges are drawn anyway, to save a draw call.
     """
     found: list[list[int]] = []
     for first, end in runs:

@@ -7,7 +7,10 @@ from numpy.typing import ArrayLike
 from hairpin.app.render.mesh import Mesh
 from hairpin.util.arrays import Floats
 
-_CORNER = {"corner": 3, "normal": 3, "colour": 3, "finish": 3}
+# A buffer, the format of each attribute in it (such as "3f4"), and "/i" if it is per instance.
+Attributes = tuple[moderngl.Buffer, dict[str, str], str]
+
+_CORNER = dict.fromkeys(("corner", "normal", "colour", "finish"), "3f4")
 _INSTANCE = {"position": 3, "orientation": 4, "scale": 3, "tint": 3, "lamp_opacity": 2}
 _WIDTH = sum(_INSTANCE.values())
 
@@ -24,21 +27,9 @@ class InstancedModel:
         self._corner_count = 3 * len(mesh)
         self._positions, self._rows = np.empty((0, 3)), np.empty((0, _WIDTH), "f4")
         self.is_translucent = False
-        self._lit, self._depth = (
-            ctx.vertex_array(
-                program,
-                [
-                    layout(program, self._corners, {k: f"{n}f4" for k, n in _CORNER.items()}),
-                    layout(
-                        program,
-                        self._instances,
-                        {k: f"{n}f4" for k, n in _INSTANCE.items()},
-                        "/i",
-                    ),
-                ],
-            )
-            for program in (lit, depth)
-        )
+        formats = {name: f"{width}f4" for name, width in _INSTANCE.items()}
+        buffers = (self._corners, _CORNER, ""), (self._instances, formats, "/i")
+        self._lit, self._depth = vertex_array(lit, *buffers), vertex_array(depth, *buffers)
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -68,7 +59,7 @@ class InstancedModel:
             self.is_translucent = min(rows[:, 14].tolist()) < 1
 
     def upload(self, eye: Floats) -> None:
-        """Send its places, less the camera's: the difference is small enough for 32 bits."""
+        """Upload its instances relative to the camera, so that 32-bit floats are precise enough."""
         self._rows[:, :3] = self._positions - eye
         self._instances.orphan(self._rows.nbytes)
         self._instances.write(self._rows)
@@ -82,13 +73,14 @@ class InstancedModel:
             held.release()
 
 
-def layout(
-    program: moderngl.Program, buffer: moderngl.Buffer, formats: dict[str, str], suffix: str = ""
-) -> tuple[object, ...]:
-    """Describe a buffer whose attributes have formats like "3f4", skipping any that go unused."""
-    used = [name for name in formats if program.get(name, None) is not None]
-    parts = [
-        form if name in used else f"{int(form[0]) * int(form[-1])}x"
-        for name, form in formats.items()
-    ]
-    return (buffer, " ".join(parts) + suffix, *used)
+def vertex_array(program: moderngl.Program, *buffers: Attributes) -> moderngl.VertexArray:
+    """Bind buffers to a program, skipping the attributes that it does not use."""
+    content = []
+    for buffer, formats, suffix in buffers:
+        used = [name for name in formats if program.get(name, None) is not None]
+        parts = [
+            form if name in used else f"{int(form[0]) * int(form[-1])}x"
+            for name, form in formats.items()
+        ]
+        content.append((buffer, " ".join(parts) + suffix, *used))
+    return program.ctx.vertex_array(program, content)

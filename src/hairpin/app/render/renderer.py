@@ -17,10 +17,12 @@ from hairpin.content.ground import Ground
 from hairpin.content.level import Level, as_level
 from hairpin.overlay.view import View
 
-_MOST_CANVASES = 3  # a split screen's halves may differ by a pixel
+_MOST_BUFFERS = 3  # a split screen's halves may differ by a pixel
 
 
 class RenderTarget:
+    """The framebuffer that a view is drawn in, before it is copied to the screen."""
+
     def __init__(self, ctx: moderngl.Context, size: tuple[int, int], samples: int) -> None:
         self._ctx = ctx
         self._picture = ctx.texture(size, 4)
@@ -52,7 +54,7 @@ class RenderTarget:
 
 
 class Layer(Protocol):
-    """Something with a shader of its own, such as smoke. `shaders.program` compiles one."""
+    """Something with a shader of its own, such as smoke."""
 
     def draw(self, view: View) -> None:
         """Called after all that is solid. Blending is on, and depth is tested but not written."""
@@ -65,8 +67,8 @@ class Renderer:
         level = as_level(track, "a renderer")
         self.ctx, self._quality = ctx, find_quality(quality)
         self._models: list[InstancedModel] = []
-        self._layers: list[Layer] = []
-        self._canvases: dict[tuple[int, int], RenderTarget] = {}
+        self.layers: list[Layer] = []  # drawn in this order
+        self._buffers: dict[tuple[int, int], RenderTarget] = {}
         self._lit = shaders.load(ctx, "model", "model")
         self._depth = shaders.load(ctx, "model", "depth")
         self._copy = ctx.vertex_array(shaders.load(ctx, "screen", "copy"), [])
@@ -82,13 +84,6 @@ class Renderer:
     def remove_model(self, model: InstancedModel) -> None:
         self._models.remove(model)
         model.release()
-
-    def add_layer(self, layer: Layer) -> None:
-        """Layers are drawn in the order in which they were added."""
-        self._layers.append(layer)
-
-    def remove_layer(self, layer: Layer) -> None:
-        self._layers.remove(layer)
 
     def draw(
         self,
@@ -108,28 +103,28 @@ class Renderer:
             model.upload(view.position)
         solid = [model for model in shown if not model.is_translucent]
         self._uniforms.aim(view, focus, time)
-        seen, *lit = self._scenery.cull(self._uniforms.matrices, view.position)
+        seen, *lit = self._scenery.chunks.runs(self._uniforms.matrices, view.position)
         self._cast_shadows(solid, lit)
 
-        canvas = self._canvas(view.size)
-        canvas.begin()
-        self._uniforms.use_view()
+        buffer = self._buffer_for(view.size)
+        buffer.begin()
+        self._uniforms.use_pass(0)
         for model in solid:
             model.draw()
         self._scenery.draw(seen, view.position)
-        self._draw_translucent(canvas, [model for model in shown if model.is_translucent])
-        for layer in self._layers:
+        self._draw_translucent(buffer, [model for model in shown if model.is_translucent])
+        for layer in self.layers:
             self._blend()
             layer.draw(view)
-        canvas.write_depth(True)
-        self._show(canvas.finish(), target, corner, view.size)
+        buffer.write_depth(True)
+        self._show(buffer.finish(), target, corner, view.size)
 
     def release(self) -> None:
         """Free all that it holds on the graphics card, its models included."""
         parts = (self._scenery, self._shadows, self._uniforms, self._copy.program, self._copy)
-        for held in (*self._models, *self._canvases.values(), self._lit, self._depth, *parts):
+        for held in (*self._models, *self._buffers.values(), self._lit, self._depth, *parts):
             held.release()  # type: ignore[attr-defined]
-        self._models, self._layers, self._canvases = [], [], {}
+        self._models, self.layers, self._buffers = [], [], {}
 
     def _cast_shadows(self, models: list[InstancedModel], cascades: list[Runs]) -> None:
         self.ctx.enable_only(moderngl.DEPTH_TEST)
@@ -137,19 +132,19 @@ class Renderer:
         self._shadows.begin()
         for cascade, runs in enumerate(cascades):
             self._shadows.select(cascade)
-            self._uniforms.use_cascade(cascade)
+            self._uniforms.use_pass(1 + cascade)
             for model in models:
                 model.draw(depth_only=True)
             self._scenery.draw_depth(runs)
         self._shadows.finish()
 
-    def _draw_translucent(self, canvas: RenderTarget, models: list[InstancedModel]) -> None:
-        """Depth goes first, so that only a ghost's nearest skin shows, and not its insides."""
+    def _draw_translucent(self, buffer: RenderTarget, models: list[InstancedModel]) -> None:
+        """A depth pass goes first, so that only a ghost's nearest surface shows."""
         self._blend()
         self.ctx.blend_func = moderngl.ZERO, moderngl.ONE
         for model in models:
             model.draw()
-        canvas.write_depth(False)
+        buffer.write_depth(False)
         self._blend()
         for model in models:
             model.draw()
@@ -158,15 +153,15 @@ class Renderer:
         self.ctx.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
         self.ctx.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
 
-    def _canvas(self, size: tuple[int, int]) -> RenderTarget:
-        if size not in self._canvases:
-            if len(self._canvases) == _MOST_CANVASES:
-                self._canvases.pop(next(iter(self._canvases))).release()
+    def _buffer_for(self, size: tuple[int, int]) -> RenderTarget:
+        if size not in self._buffers:
+            if len(self._buffers) == _MOST_BUFFERS:
+                self._buffers.pop(next(iter(self._buffers))).release()
             shrink = min(1.0, self._quality.most_rows / size[1])
             width, height = np.maximum(np.rint(shrink * np.array(size)), 1).astype(int).tolist()
             samples = min(self._quality.samples, self.ctx.max_samples)
-            self._canvases[size] = RenderTarget(self.ctx, (width, height), samples)
-        return self._canvases[size]
+            self._buffers[size] = RenderTarget(self.ctx, (width, height), samples)
+        return self._buffers[size]
 
     def _show(
         self,

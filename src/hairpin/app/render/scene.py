@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 import moderngl
+import numpy as np
 
 from hairpin.api.cars.readings import Pose
 from hairpin.app.render.cars.models import CarModels, GhostCar
@@ -13,12 +14,13 @@ from hairpin.app.render.tyre_effects import TyreEffects
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
 from hairpin.overlay.frame import Frame
+from hairpin.overlay.view import View
 
 
 class MovingObjects:
     """Call `show` once for each frame, and then have the renderer draw any number of views.
 
-    Its only clock is the frame's time, so it pauses, slows and rewinds as the frames do.
+    It runs on the frame's time, so it pauses, slows and rewinds with the race.
     """
 
     def __init__(self, renderer: Renderer) -> None:
@@ -51,14 +53,14 @@ class MovingObjects:
             yield car
 
     def release(self) -> None:
-        """Take everything out of the renderer. Call it before releasing that."""
+        """Remove everything from the renderer. Call it before releasing the renderer."""
         self._cars.cache.models_for([])
         self._ghost.cache.models_for([])
         self._props.release()
         self.effects.release()
 
     def _show_bodies(self, frame: Frame) -> float:
-        """Returns the time since the last frame."""
+        """Place the cars and props, and return the time since the last frame."""
         dt = 0.0 if self._time is None else frame.time - self._time
         self._time = frame.time
         self._cars.show(frame, dt)
@@ -67,25 +69,40 @@ class MovingObjects:
 
 
 def _ghost_opacity(frame: Frame, spec: CarSpec, pose: Pose[float]) -> float:
-    """It fades as a car drives into it, where the two would flicker and hide the road."""
+    """A ghost fades as a car nears it, since the two would flicker and hide the road."""
     gaps = ((frame.position[frame.present] - pose.position) ** 2).sum(axis=1)
     return min(math.sqrt(gaps.min(initial=math.inf)) / spec.body.length * 1.25 - 0.1, 1.0)
 
 
 class Scene:
+    """Keeps its renderer for as long as the same track is shown at the same quality."""
+
     def __init__(self, ctx: moderngl.Context) -> None:
         self._ctx = ctx
         self._made_for: tuple[Level, str] | None = None
         self._renderer: Renderer | None = None
         self._objects: MovingObjects | None = None
 
-    def of(self, track: Level, quality: str) -> tuple[Renderer, MovingObjects]:
+    def objects(self, track: Level, quality: str) -> MovingObjects:
         if self._renderer is None or self._made_for != (track, quality):
             self.close()
             self._renderer = Renderer(self._ctx, track, quality)
         self._made_for = track, quality
         self._objects = self._objects or MovingObjects(self._renderer)
-        return self._renderer, self._objects
+        return self._objects
+
+    def draw(
+        self,
+        view: View,
+        target: moderngl.Framebuffer,
+        frame: Frame,
+        car: int,
+        corner: tuple[int, int] = (0, 0),
+    ) -> None:
+        """Draw what `objects` last showed, with the finest shadows at `car`."""
+        if self._renderer:
+            ahead = float(np.fmax((frame.position[car] - view.position) @ view.forward, 0.0))
+            self._renderer.draw(view, target, corner, time=frame.time, focus=ahead)
 
     def clear(self) -> None:
         """Take away the cars, their smoke and their skid marks."""

@@ -7,12 +7,12 @@ import numpy as np
 
 from hairpin.app.render import shaders
 from hairpin.app.render.culling import Chunks, Runs, spans
-from hairpin.app.render.instancing import layout
+from hairpin.app.render.instancing import vertex_array
 from hairpin.app.render.landscape import textures
 from hairpin.app.render.landscape.faces import Faces
 from hairpin.app.render.landscape.layout import landscape_of
 from hairpin.app.render.landscape.road_surface import plain
-from hairpin.app.render.landscape.trees import TreeGroup, plant
+from hairpin.app.render.landscape.terrain import TreeGroup, plant
 from hairpin.app.render.mesh import unit
 from hairpin.app.render.quality import Quality, is_software
 from hairpin.app.render.uniforms import to_ticks
@@ -52,10 +52,7 @@ class FaceBatch:
         rows["finish"] = np.rint(255 * np.column_stack([mesh.colours, mesh.gloss]))[:, None]
         self._spans = lru_cache(8)(partial(spans, starts=starts, spare=_SPARE_TRIANGLES))
         self._buffer = ctx.buffer(rows.take(order, axis=0).tobytes())
-        self._arrays = [
-            ctx.vertex_array(program, [layout(program, self._buffer, _CORNER)])
-            for program in programs
-        ]
+        self._arrays = [vertex_array(one, (self._buffer, _CORNER, "")) for one in programs]
 
     def draw(self, runs: Runs, depth_only: bool = False) -> None:
         array = self._arrays[depth_only]
@@ -69,7 +66,7 @@ class FaceBatch:
 
 
 class TreeBatch:
-    """One shape at many places. A tree is four whole numbers: its place, and height in mm."""
+    """Instances of one tree. Each is four integers: its position, and its height in mm."""
 
     def __init__(self, programs: list[moderngl.Program], group: TreeGroup, chunks: Chunks) -> None:
         ctx, (shape, positions, heights) = programs[0].ctx, group
@@ -79,10 +76,7 @@ class TreeBatch:
         colours = np.repeat(np.column_stack([shape.colours, shape.paint])[:, None], 3, axis=1)
         self._shape = ctx.buffer(np.dstack([shape.corners, shape.normals, colours]).astype("f4"))
         self._trees, self._corner_count = ctx.buffer(trees[order].tobytes()), 3 * len(shape)
-        self._arrays = [
-            ctx.vertex_array(program, [layout(program, self._shape, _TREE_CORNER)])
-            for program in programs
-        ]
+        self._arrays = [vertex_array(one, (self._shape, _TREE_CORNER, "")) for one in programs]
         spare = 3 * _SPARE_TRIANGLES // self._corner_count
         self._spans = lru_cache(8)(partial(spans, starts=starts, spare=spare))
 
@@ -109,12 +103,9 @@ class Scenery:
         self._faces = [shaders.load(ctx, "scenery", one) for one in ("scenery", "depth")]
         self._trees = [shaders.load(ctx, "tree", one) for one in ("tree", "depth")]
         self._sky = ctx.vertex_array(shaders.load(ctx, "screen", "sky"), [])
-        self._noise = ctx.texture(
-            (textures.NOISE_SIZE, textures.NOISE_SIZE), 4, textures.noise_texels()
-        )
-        self._signs = ctx.texture_array(
-            (*textures.SIGN_SIZE, textures.SIGN_COUNT), 3, textures.sign_texels()
-        )
+        self._noise = ctx.texture((textures.NOISE_SIZE,) * 2, 4, textures.noise_texels())
+        signs = *textures.SIGN_SIZE, textures.SIGN_COUNT
+        self._signs = ctx.texture_array(signs, 3, textures.sign_texels())
         self._signs.repeat_y = False
         for texture in (self._noise, self._signs):
             texture.build_mipmaps()
@@ -128,18 +119,14 @@ class Scenery:
         points = level.ground.vertices
         points = points if len(points) else np.zeros((1, 3))
         low, high = points.min(axis=0), points.max(axis=0)
-        self._chunks = Chunks(low - _CHUNKED_MARGIN, high + _CHUNKED_MARGIN)
+        self.chunks = Chunks(low - _CHUNKED_MARGIN, high + _CHUNKED_MARGIN)
         if len(level.ground.mesh_triangles):
             self._add_landscape(level, quality)
         else:
             self._plains.append(_Plain(self._faces[0], level.ground, 0.0))
 
-    def cull(self, matrices: Floats, eye: Floats) -> list[Runs]:
-        """What to draw for each of these camera-relative matrices."""
-        return self._chunks.runs(matrices, eye)
-
     def draw(self, runs: Runs, eye: Floats) -> None:
-        """What is likeliest to hide the rest goes first."""
+        """Draw likely occluders first, so that the depth test rejects more pixels."""
         self._noise.use(shaders.NOISE_UNIT)
         self._signs.use(shaders.SIGNS_UNIT)
         for batch in (*self._standing, *self._lying):
@@ -165,7 +152,7 @@ class Scenery:
             held.release()
 
     def _add_landscape(self, level: Level, quality: Quality) -> None:
-        chunks, landscape = self._chunks, landscape_of(level)
+        chunks, landscape = self.chunks, landscape_of(level)
         self._lying.append(FaceBatch(self._faces, landscape.ground, chunks))
         if level.has_route:
             self._standing.append(FaceBatch(self._faces, landscape.buildings, chunks))

@@ -10,12 +10,11 @@ SCENE_BLOCK = 0  # the binding of the uniforms that every shader shares
 SHADOW_UNIT, NOISE_UNIT, SIGNS_UNIT = 5, 6, 7  # texture units; the lower ones are free for layers
 _UNITS = {"shadow_map": SHADOW_UNIT, "noise_map": NOISE_UNIT, "signs": SIGNS_UNIT}
 _INCLUDE = re.compile(r'^\s*#include "(\w+)"\s*$', re.MULTILINE)
-_VERSION = re.compile(r"^\s*#version.*$", re.MULTILINE)
 
 
-def program(ctx: moderngl.Context, vertex: str, fragment: str) -> moderngl.Program:
-    """A program from the text of its two shaders, joined to the scene's uniforms and textures."""
-    made = ctx.program(vertex_shader=_complete(vertex), fragment_shader=_complete(fragment))
+def load(ctx: moderngl.Context, vertex: str, fragment: str) -> moderngl.Program:
+    """Compile `glsl/VERTEX.vert` and `glsl/FRAGMENT.frag`, and bind the shared uniforms."""
+    made = ctx.program(_complete(f"{vertex}.vert"), _complete(f"{fragment}.frag"))
     for name in made:
         member = made[name]
         if name == "Scene" and isinstance(member, moderngl.UniformBlock):
@@ -25,12 +24,7 @@ def program(ctx: moderngl.Context, vertex: str, fragment: str) -> moderngl.Progr
     return made
 
 
-def load(ctx: moderngl.Context, vertex: str, fragment: str) -> moderngl.Program:
-    """A program from the files `glsl/VERTEX.vert` and `glsl/FRAGMENT.frag`."""
-    return program(ctx, _read(f"{vertex}.vert"), _read(f"{fragment}.frag"))
-
-
-def _complete(source: str) -> str:
+def _complete(name: str) -> str:
     included: set[str] = set()
 
     def paste(match: re.Match[str]) -> str:
@@ -39,7 +33,7 @@ def _complete(source: str) -> str:
         included.add(match[1])
         return _INCLUDE.sub(paste, _read(f"{match[1]}.glsl"))
 
-    return "#version 330 core\n" + _INCLUDE.sub(paste, _VERSION.sub("", source))
+    return "#version 330 core\n" + _INCLUDE.sub(paste, _read(name))
 
 
 @cache

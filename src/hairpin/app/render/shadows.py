@@ -28,10 +28,8 @@ class Shadows:
         self._target = ctx.framebuffer(depth_attachment=self._map)
         across = unit(np.cross((0.0, 0.0, 1.0), sun))
         self.axes = np.array([across, np.cross(sun, across), sun])
-        self._leads, self._texel = (
-            _LEAD * self.radii[:, None],
-            2 / self.texels * self.radii[:, None],
-        )
+        self._leads = _LEAD * self.radii[:, None]
+        self._texel = 2 / self.texels * self.radii[:, None]
         self._scales = 1 / np.array([(radius, radius, -HALF_DEPTH) for radius in self.radii])
         self.matrices = np.zeros((len(self.radii), 4, 4))
         self.matrices[:, :3, :3], self.matrices[:, 3, 3] = self._scales[..., None] * self.axes, 1.0

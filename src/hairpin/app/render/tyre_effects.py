@@ -7,7 +7,7 @@ import moderngl
 import numpy as np
 
 from hairpin.app.render import shaders
-from hairpin.app.render.instancing import layout
+from hairpin.app.render.instancing import vertex_array
 from hairpin.app.render.renderer import Renderer
 from hairpin.content.cars.spec import CarSpec
 from hairpin.overlay.frame import Frame
@@ -47,7 +47,7 @@ LONGEST_LIFE = max(effect.life for effect in (_DRY, *_EFFECTS.values()))
 
 
 class SurfaceEffects:
-    """A row for each surface. One of the user's own goes by its name: "deep_sand" is sand."""
+    """A row for each surface. A user's own is matched by name: "deep_sand" is sand."""
 
     def __init__(self, surfaces: Sequence[str]) -> None:
         self.surfaces = surfaces
@@ -64,7 +64,10 @@ def _words(name: str) -> list[str]:
 
 
 class QuadBuffer:
-    """`fields` gives the width of each of the shader's inputs after `born` and `place`."""
+    """A ring buffer of quads. The shader animates each from its age, so effects pause and rewind.
+
+    `fields` gives the width of each of the shader's inputs after `born` and `place`.
+    """
 
     def __init__(
         self, ctx: moderngl.Context, shader: str, fields: Mapping[str, int], size: int, life: float
@@ -75,9 +78,7 @@ class QuadBuffer:
         self._buffer = ctx.buffer(self._rows.tobytes(), dynamic=True)
         self._program = shaders.load(ctx, shader, shader)
         formats = {name: f"{width}f4" for name, width in widths.items()}
-        self._array = ctx.vertex_array(
-            self._program, [layout(self._program, self._buffer, formats, "/i")]
-        )
+        self._array = vertex_array(self._program, (self._buffer, formats, "/i"))
         self._life, self._time, self._newest = life, 0.0, _NEVER
         self._next = self._used = 0
         self._anchor = np.zeros(3)  # places are kept from here, so that 32 bits are enough
@@ -87,7 +88,7 @@ class QuadBuffer:
         return int(np.count_nonzero(self._time - self._rows[:, 0] < self._life))
 
     def go_to(self, time: float) -> None:
-        """Going back forgets all that has yet to happen."""
+        """Set the time. Going back drops the quads that were born later."""
         self._time = time
         if time < self._newest:
             unborn = self._rows[:, 0] > np.float32(time)
@@ -129,8 +130,7 @@ class TyreEffects:
         puff = {"velocity": 3, "colour": 4, "size_life_weight": 3}
         self.marks = QuadBuffer(renderer.ctx, "mark", mark, MOST_MARKS, _MARK_LIFE)
         self.puffs = QuadBuffer(renderer.ctx, "puff", puff, MOST_PUFFS, LONGEST_LIFE)
-        for buffer in (self.marks, self.puffs):
-            renderer.add_layer(buffer)
+        renderer.layers += [self.marks, self.puffs]
         self._random = np.random.default_rng(0)
         self._ground = SurfaceEffects(["tarmac"])
         self._specs: Sequence[CarSpec] = ()
@@ -152,7 +152,7 @@ class TyreEffects:
 
     def release(self) -> None:
         for buffer in (self.marks, self.puffs):
-            self._renderer.remove_layer(buffer)
+            self._renderer.layers.remove(buffer)
             buffer.release()
 
     def _update_cars(self, frame: Frame) -> None:

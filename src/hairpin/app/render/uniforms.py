@@ -7,7 +7,7 @@ import moderngl
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hairpin.app.render.landscape.buildings import START_LIGHTS
+from hairpin.app.render.landscape.structures import START_LIGHTS
 from hairpin.app.render.shaders import SCENE_BLOCK
 from hairpin.app.render.shadows import HALF_DEPTH, Shadows
 from hairpin.overlay.view import View
@@ -20,7 +20,7 @@ _LIGHT_SECONDS, _GREEN_SECONDS = 0.6, 3.0
 
 
 def to_ticks(points: ArrayLike) -> NDArray[np.int32]:
-    """Places on the scenery's lattice. They wrap at 32 bits, which leaves differences right."""
+    """Fixed-point positions, 1024 ticks to the metre. Wrapping at 32 bits keeps differences."""
     return np.asarray(np.rint(np.asarray(points) / _TICK), np.int64).astype(np.int32)
 
 
@@ -32,7 +32,7 @@ def start_lights(time: float | None) -> tuple[int, bool]:
 
 
 def _eye(view: View) -> bytes:
-    """Five rows: its axes with the slopes of its edges, its place in a tick, and its tick."""
+    """The camera as five vec4: its axes with the frustum's slopes, and its position in ticks."""
     (right, up, forward), place = view.axes.tolist(), view.position.tolist()
     half = 0.0 if view.orthographic else math.tan(view.fov / 2)
     return struct.pack(
@@ -56,9 +56,7 @@ class SceneUniforms:
         self._passes[:, 8:11, 3] = 1 / shadows.radii[self._three]
         self._passes[:, 16, :3] = sun
         self._passes[:, 17, :3] = count, shadows.texels, HALF_DEPTH
-        self._shared_bytes = self._passes.reshape(1 + count, -1)[:, 44:64].view(
-            "u1"
-        )  # rows 11 to 15
+        self._eye_bytes = self._passes.reshape(1 + count, -1)[:, 44:64].view("u1")  # rows 11 to 15
         self.matrices = np.zeros((1 + count, 4, 4))  # camera-relative, for each pass
 
     def aim(self, view: View, focus: float, time: float | None) -> None:
@@ -68,20 +66,15 @@ class SceneUniforms:
         matrices[0], matrices[1:] = view.projection_to(far) @ view.rotation, self._shadows.matrices
         passes[:, :4] = matrices.transpose(0, 2, 1)
         passes[:, 8:11, :3] = centres.take(self._three, axis=0)
-        self._shared_bytes[:] = np.frombuffer(_eye(view), "u1")
+        self._eye_bytes[:] = np.frombuffer(_eye(view), "u1")
         passes[:, 18, :2] = start_lights(time)
         self._buffer.orphan()
         self._buffer.write(passes)
 
-    def use_view(self) -> None:
-        self._use(0)
-
-    def use_cascade(self, cascade: int) -> None:
-        self._use(1 + cascade)
-
     def release(self) -> None:
         self._buffer.release()
 
-    def _use(self, index: int) -> None:
+    def use_pass(self, index: int) -> None:
+        """Pass 0 is the view, and the rest are the shadow cascades."""
         size = self._passes[0].nbytes
         self._buffer.bind_to_uniform_block(SCENE_BLOCK, offset=index * size, size=size)

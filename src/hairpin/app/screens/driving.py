@@ -1,4 +1,4 @@
-"""`DrivingScreen`: a race with people at the wheel."""
+"""`DrivingScreen`: a local race, driven by one or two players."""
 
 from dataclasses import replace
 from functools import partial
@@ -6,7 +6,6 @@ from functools import partial
 from hairpin.api.race.race import Race
 from hairpin.app.context import AppContext, BaseScreen
 from hairpin.app.platform.sdl import SdlEvent, sdl2
-from hairpin.app.screens.loading import LoadingScreen
 from hairpin.app.screens.settings_menu import PauseMenu
 from hairpin.app.screens.viewer import Viewer
 from hairpin.app.session.feeds import LiveFrames
@@ -29,20 +28,13 @@ from hairpin.util.units import format_time
 _LONGEST_FRAME = 0.1  # s: after a longer stall, the controls don't leap
 
 
-def start_driving(context: AppContext, setup: RaceSetup, workshop: Workshop | None = None) -> None:
-    """Race over the present screen, which comes back when the player leaves."""
-    context.app.push(
-        LoadingScreen(context, setup, lambda race: DrivingScreen(context, setup, race, workshop))
-    )
-
-
 def _is_minimising(event: SdlEvent) -> bool:
     about_window = event.type == sdl2.SDL_WINDOWEVENT
     return bool(about_window and event.window.event == sdl2.SDL_WINDOWEVENT_MINIMIZED)
 
 
 def _edited(setup: RaceSetup, old: Choices, new: Choices) -> RaceSetup:
-    """The lineup, with those edits to a script's choices that need a new race."""
+    """The setup, with those edits to a script's choices that need a new race."""
     if new.track and new.track != old.track:
         setup = replace(setup, track=new.track)
     if new.rivals != old.rivals:
@@ -114,7 +106,7 @@ class DrivingScreen(BaseScreen):
         self.context.save_settings()
 
     def restart(self) -> None:
-        """What has been tuned stays tuned."""
+        """Start the race again, and keep the tuning."""
         race = replace(self.setup, hz=self.race.world.hz).make_race()
         self.viewer.show(self._begin(race))
         for viewport, car in zip(self.viewer.viewports, self.setup.player_cars, strict=True):
@@ -181,10 +173,9 @@ class DrivingScreen(BaseScreen):
             elif action == "slow_motion":
                 playback.cycle_speed()
             elif action == "ghost":
-                context.settings.ghost = not context.settings.ghost
-                context.notices.show(
-                    f"Ghost {'on' if context.settings.ghost else 'off'}", topic="ghost"
-                )
+                settings = context.settings
+                settings.ghost = not settings.ghost
+                context.notices.show("Ghost on" if settings.ghost else "Ghost off", topic="ghost")
 
     def _advance(self, seconds: float) -> list[Event]:
         inputs, time_control = self.context.inputs, self.time_control

@@ -4,6 +4,7 @@ from imgui_bundle import imgui
 
 from hairpin.app.platform.input import key_names
 from hairpin.app.platform.input.bindings import (
+    ACTIONS,
     DRIVING,
     GAME,
     OVERLAYS,
@@ -96,9 +97,8 @@ class ControlsPage:
             self.close()
             self._settings.keys, self._settings.buttons = Keys(), Buttons()
         imgui.same_line()
-        imgui.push_style_color(imgui.Col_.text.value, theme.ACCENT if self._note else theme.MUTED)
-        imgui.text_unformatted(self._note or "Click to change one, or right-click to clear it.")
-        imgui.pop_style_color()
+        text = self._note or "Click to change one, or right-click to clear it."
+        theme.write(text, theme.ACCENT if self._note else theme.MUTED)
 
     def _draw_cell(self, device: Device, slot: str) -> None:
         bindings: Bindings = getattr(self._settings, device)
@@ -142,9 +142,5 @@ def _shown(device: Device, controls: tuple[str, ...]) -> str:
 
 
 def _title(slot: str) -> str:
-    return next(
-        action.label + (" (player 2)" if slot != action.name else "")
-        for actions in _GROUPS.values()
-        for action in actions
-        if slot in (action.slot(0), action.slot(1))
-    )
+    action = ACTIONS.get(slot) or ACTIONS[slot.removesuffix("_2")]
+    return action.label + (" (player 2)" if slot != action.name else "")

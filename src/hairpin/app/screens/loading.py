@@ -1,4 +1,4 @@
-"""Screens that show progress while a race or a replay is made ready, and then give way to it."""
+"""The loading screen, and the warm-up that compiles code before a race is shown."""
 
 import math
 from collections.abc import Callable
@@ -29,8 +29,8 @@ _WIDTH = 440.0
 _FIRST_RUN = "Compiling the physics for this computer. It takes half a minute, the first time only."
 
 
-class WaitingScreen(BaseScreen, Generic[Result]):
-    """If the job is refused, the screen beneath gets a notice; `must_load` raises instead."""
+class LoadingScreen(BaseScreen, Generic[Result]):
+    """If the job raises `InputError`, it is shown as a notice, or raised with `must_load`."""
 
     def __init__(
         self,
@@ -70,16 +70,11 @@ class WaitingScreen(BaseScreen, Generic[Result]):
         self._job.cancel()
 
 
-class LoadingScreen(WaitingScreen[Race]):
-    def __init__(
-        self,
-        context: AppContext,
-        setup: RaceSetup,
-        then: Callable[[Race], Screen],
-        *,
-        must_load: bool = False,
-    ) -> None:
-        super().__init__(context, partial(warm_up, setup), then, must_load=must_load)
+def load_race(
+    context: AppContext, setup: RaceSetup, then: Callable[[Race], Screen], must_load: bool = False
+) -> None:
+    """Show progress until the race is ready, and then the screen that `then` makes for it."""
+    context.app.push(LoadingScreen(context, partial(warm_up, setup), then, must_load=must_load))
 
 
 def warm_up(setup: RaceSetup) -> Race:
@@ -122,8 +117,7 @@ def draw_title() -> None:
         draw.path_line_to((x + 14 * unit, y + 45 * unit))
         draw.path_stroke(theme.rgba(colour), thickness=thickness * unit)
     imgui.set_cursor_screen_pos((x + 66 * unit, y))
-    with theme.font(58, "italic"):
-        theme.write("hairpin")
+    theme.write("hairpin", size=58, style="italic")
 
 
 def draw_progress(progress: float | None, width: float, doing: str = "Laying the track") -> None:

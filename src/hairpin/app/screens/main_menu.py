@@ -12,14 +12,14 @@ from hairpin.api.race.race import Race
 from hairpin.app.context import AppContext, BaseScreen
 from hairpin.app.editor.screen import EditorScreen
 from hairpin.app.platform.sdl import SdlEvent
-from hairpin.app.screens.driving import start_driving
-from hairpin.app.screens.loading import draw_progress, draw_title, warm_up
+from hairpin.app.screens.driving import DrivingScreen
+from hairpin.app.screens.loading import draw_progress, draw_title, load_race, warm_up
 from hairpin.app.screens.menu_preview import Preview, shade_column
 from hairpin.app.screens.online.join import JoinScreen
-from hairpin.app.screens.settings_menu import WIDTH, SettingsMenu, choice
+from hairpin.app.screens.settings_menu import WIDTH, Menu, choice
 from hairpin.app.session.race_setup import MAX_RIVALS, RaceSetup
 from hairpin.app.widgets import theme
-from hairpin.app.widgets.menu_list import MenuList, Row, titles
+from hairpin.app.widgets.menu_list import Row, titles
 from hairpin.content.cars.loading import load_car, preset_names
 from hairpin.content.track.load import built_in_tracks
 from hairpin.core.rules.settings import MAX_LAPS
@@ -34,8 +34,7 @@ _SKILLS = {0.1: "Gentle", 0.4: "Steady", 0.7: "Quick", 0.85: "Fast", 1.0: "Flat 
 class MenuScreen(BaseScreen):
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
-        self.list = MenuList()
-        self.options: SettingsMenu | None = None
+        self.list = Menu(context)
         self.preview: Preview | None = None
         # A file that was last raced stays on offer.
         self._cars = list(dict.fromkeys([*preset_names(), context.settings.car]))
@@ -51,16 +50,13 @@ class MenuScreen(BaseScreen):
         return bool(self._loading) and (not self.preview or self._previewed != self._wanted)
 
     def handle(self, event: SdlEvent) -> None:
-        (self.options or self.list).handle(event)
+        self.list.handle(event)
         super().handle(event)  # last, or the Esc that cancels a rebinding would leave its page too
 
     def update(self, seconds: float) -> None:
         super().update(seconds)
         self._update_tracks()
-        if self.options:
-            self.options.update()
-            self.options = self.options if self.options.open else None
-        elif self.list.update(self._rows):
+        if self.list.update(self._rows):
             self.list.focus = len(self._rows()) - 1  # Esc offers Quit, but doesn't take it
         if self.context.app.screens[-1:] == [self]:  # after the list, which may change the choice
             self._update_preview()
@@ -72,8 +68,8 @@ class MenuScreen(BaseScreen):
             self.preview.draw_scene()
 
     def draw_gui(self) -> None:
-        if self.options:
-            self.options.draw()
+        if self.list.settings:
+            self.list.settings.draw()
         else:
             self._draw_column()
             if self.preview and not self.busy:
@@ -93,12 +89,9 @@ class MenuScreen(BaseScreen):
             pick("Players", "players", (1, 2), lambda n: "One" if n == 1 else "Two, split screen"),
             Row("Join a race", partial(self._open, JoinScreen)),
             Row("Make a track", partial(self._open, EditorScreen)),
-            Row("Settings", self._open_settings),
+            self.list.settings_row,
             Row("Quit", self.context.app.quit),
         ]
-
-    def _open_settings(self) -> None:
-        self.options = SettingsMenu(self.context)
 
     def _open(self, screen: Callable[[AppContext], BaseScreen]) -> None:
         self._forget_preview()
@@ -124,7 +117,7 @@ class MenuScreen(BaseScreen):
         self.context.save_settings()
         self._forget_preview()
         self.preview = None
-        start_driving(self.context, setup)
+        load_race(self.context, setup, partial(DrivingScreen, self.context, setup))
 
     def _update_tracks(self) -> None:
         if self._own_tracks != (own := self.context.settings.my_tracks):
@@ -161,8 +154,7 @@ class MenuScreen(BaseScreen):
         plain = imgui.WindowFlags_.no_background
         with theme.box("menu", (edge / 2, size.y / 2), (0.5, 0.5), plain):
             draw_title()
-            with theme.font(17):
-                theme.write("Drive it. See the maths. Change it live.", theme.MUTED)
+            theme.write("Drive it. See the maths. Change it live.", theme.MUTED, size=17)
             imgui.dummy((0, 16 * unit))
             self.list.draw(self._rows(), WIDTH * unit)
             imgui.dummy((0, 6 * unit))

@@ -39,16 +39,14 @@ class Preview:
         self._race.advance(seconds)
         self._camera.drag(_SWING * min(seconds, 0.1), 0.0)
         self._frame = self._feed.frame()
-        self._context.scene.of(self._race.track, self._context.quality)[1].show(self._frame)
+        self._context.scene.objects(self._race.track, self._context.quality).show(self._frame)
 
     def draw_scene(self) -> None:
         window = self._context.window
         view = self._camera.view(self._frame, window.size)
         ahead = float((self._frame.position[0] - view.position) @ view.forward)
         eye = view.position - view.right * _ASIDE * window.size[0] * ahead / view.scale
-        view = replace(view, position=eye)
-        renderer, _ = self._context.scene.of(self._race.track, self._context.quality)
-        renderer.draw(view, window.target, time=self._frame.time, focus=ahead)
+        self._context.scene.draw(replace(view, position=eye), window.target, self._frame, 0)
 
     def draw_facts(self) -> None:
         size, unit = imgui.get_io().display_size, theme.scale()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import Any, TypeVar
 
 from imgui_bundle import imgui
@@ -42,8 +43,7 @@ def choice(
 
 
 def heading(text: str) -> None:
-    with theme.font(30, "bold"):
-        theme.write(text)
+    theme.write(text, size=30, style="bold")
     imgui.spacing()
 
 
@@ -118,6 +118,28 @@ def _switch(settings: Settings, label: str, name: str) -> Row:
     return Row(label, value="On" if on else "Off", change=lambda _: setattr(settings, name, not on))
 
 
+class Menu(MenuList):
+    """A list with a Settings row. While the settings are open, they take its input."""
+
+    def __init__(self, context: AppContext) -> None:
+        super().__init__()
+        self.settings: SettingsMenu | None = None
+        self.settings_row = Row("Settings", partial(self._open_settings, context))
+
+    def handle(self, event: SdlEvent) -> None:
+        (self.settings.handle if self.settings else super().handle)(event)
+
+    def update(self, make_rows: Callable[[], Sequence[Row]]) -> bool:
+        if self.settings is None:
+            return super().update(make_rows)
+        self.settings.update()
+        self.settings = self.settings if self.settings.open else None
+        return False
+
+    def _open_settings(self, context: AppContext) -> None:
+        self.settings = SettingsMenu(context)
+
+
 class PauseMenu:
     """`rows` come between Resume and Settings, and `last` after them."""
 
@@ -125,29 +147,20 @@ class PauseMenu:
         self, context: AppContext, rows: Sequence[Row], last: Sequence[Row], title: str = "Paused"
     ) -> None:
         self.open = True
-        self.list = MenuList()
-        self.options: SettingsMenu | None = None
-        self._context, self._title = context, title
-        self._rows = [
-            Row("Resume", self._resume),
-            *rows,
-            Row("Settings", self._open_settings),
-            *last,
-        ]
+        self.list, self._context, self._title = Menu(context), context, title
+        self._rows = [Row("Resume", self._resume), *rows, self.list.settings_row, *last]
 
     def handle(self, event: SdlEvent) -> None:
-        (self.options or self.list).handle(event)
+        self.list.handle(event)
 
     def update(self) -> None:
-        if self.options:
-            self.options.update()
-            self.options = self.options if self.options.open else None
-        elif self.list.update(lambda: self._rows) or self._context.inputs.pressed("menu"):
+        menu_key = not self.list.settings and self._context.inputs.pressed("menu")
+        if self.list.update(lambda: self._rows) or menu_key:
             self._resume()
 
     def draw(self) -> None:
-        if self.options:
-            self.options.draw()
+        if self.list.settings:
+            self.list.settings.draw()
             return
         with centred("pause"):
             heading(self._title)
@@ -155,6 +168,3 @@ class PauseMenu:
 
     def _resume(self) -> None:
         self.open = False
-
-    def _open_settings(self) -> None:
-        self.options = SettingsMenu(self._context)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from imgui_bundle import imgui
@@ -31,7 +32,7 @@ _DIVIDER = 2  # pixels between the halves of a split screen
 
 @dataclass
 class Viewport:
-    """One view of the race."""
+    """One player's part of the window, and its camera."""
 
     camera: Camera
     car: int  # the one that it follows
@@ -73,19 +74,15 @@ class Viewer:
             self._act(action, self.viewports[min(player, len(self.viewports) - 1)])
         io = imgui.get_io()
         if not io.want_capture_mouse:
-            viewport = next(
-                s for s in self.viewports[::-1] if s is self.viewports[0] or _is_under_mouse(s)
-            )
+            viewport = next(filter(_is_under_mouse, self.viewports[:0:-1]), self.viewports[0])
             if io.mouse_wheel:
                 viewport.camera.zoom(io.mouse_wheel)
             if imgui.is_mouse_dragging(0) or imgui.is_mouse_dragging(1):
                 viewport.camera.name = "orbit"
-                viewport.camera.drag(
-                    io.mouse_delta.x / viewport.area[3], io.mouse_delta.y / viewport.area[3]
-                )
+                viewport.camera.drag(*(pixels / viewport.area[3] for pixels in io.mouse_delta))
 
     def update(self, seconds: float, playing: bool = True, *, rate: float = 1.0) -> None:
-        """Take the feed's present frame. `rate` is how fast its time runs, for the sound."""
+        """Read the feed's present frame. `rate` is how fast its time runs, for the sound."""
         context = self._context
         self.frame = frame = self.feed.frame()
         self._share_out_window()
@@ -94,7 +91,7 @@ class Viewer:
                 viewport.car = self._car_after(viewport.car)
         if frame.present.any():
             self.views = [self._view_from(viewport) for viewport in self.viewports]
-        _, objects = context.scene.of(self.feed.track, context.quality)
+        objects = context.scene.objects(self.feed.track, context.quality)
         objects.show(frame, ghost=self.ghost)
         for problem in set(objects.problems) - self._told:
             self._told.add(problem)
@@ -106,45 +103,27 @@ class Viewer:
             context.sound.update(frame, cars, self.views[0], rate=rate if playing else 0.0)
 
     def draw_scene(self) -> None:
-        renderer, _ = self._context.scene.of(self.feed.track, self._context.quality)
+        scene, target = self._context.scene, self._context.window.target
         for viewport, view in zip(self.viewports, self.views, strict=False):
-            ahead = float((self.frame.position[viewport.car] - view.position) @ view.forward)
-            renderer.draw(
-                view,
-                self._context.window.target,
-                viewport.area[:2],
-                time=self.frame.time,
-                focus=float(np.fmax(ahead, 0.0)),
-            )
+            scene.draw(view, target, self.frame, viewport.car, viewport.area[:2])
 
     def draw_gui(self, status: str = "", *, results: bool = True) -> None:
         """`status` says how time is running, if not as usual."""
         if not self.frame.present.any():
             self.notes((0, 0, *self._context.window.size))
             return
-        units, rooms = self._context.settings.units, []
+        units, ports, rooms = self._context.settings.units, self.viewports, []
+        draw_hud = partial(self.hud.draw, self.frame, units=units, results=results)
         self.overlays.units = units
-        for viewport, view in zip(self.viewports, self.views, strict=False):
-            self.overlays.draw(self.frame, view, viewport.car, viewport.area[:2], self.sketch)
-            rooms.append(
-                self.hud.draw(
-                    self.frame,
-                    viewport.car,
-                    viewport.area,
-                    units=units,
-                    delta=viewport.delta,
-                    results=results,
-                    rescue=viewport.rescue,
-                )
-            )
+        for port, view in zip(ports, self.views, strict=False):
+            self.overlays.draw(self.frame, view, port.car, port.area[:2], self.sketch)
+            rooms.append(draw_hud(port.car, port.area, delta=port.delta, rescue=port.rescue))
         if not rooms:
             return
         self.room = rooms[0]
         notes, panel = self._draw_notes_and_legends(rooms)
         self.panels.draw(panel, units=units)
-        cards = [
-            self._draw_bottom(*pair, status) for pair in zip(self.viewports, rooms, strict=True)
-        ]
+        cards = [self._draw_bottom(*pair, status) for pair in zip(ports, rooms, strict=True)]
         self.overlays.avoid = [notes, *cards, *(area for room in rooms for area in room.taken)]
         if self.panels.shown:
             self.overlays.avoid.append(panel)
@@ -211,12 +190,8 @@ class Viewer:
         if len(self.viewports) == 1 or not self.panels.shown:
             return None
         (width, height), gap = self._context.window.size, _GAP * theme.scale()
-        return (
-            (1 - _PANEL_SHARE) * width + gap,
-            gap,
-            _PANEL_SHARE * width - 2 * gap,
-            height - 2 * gap,
-        )
+        left, wide = (1 - _PANEL_SHARE) * width, _PANEL_SHARE * width
+        return left + gap, gap, wide - 2 * gap, height - 2 * gap
 
     def _share_out_window(self) -> None:
         (width, height), count = self._context.window.size, len(self.viewports)

@@ -36,25 +36,16 @@ class LiveFrames(RaceFrames):
     def __init__(self, race: Race, players: Sequence[int] = ()) -> None:
         super().__init__(race)
         self._race, self._players = race, players
+        self.track, self.laps = race.track, race.laps
         self.player_lines = PlayerLines(race.track, players)
-
-    @property
-    def track(self) -> Level:
-        return self._race.track
-
-    @property
-    def laps(self) -> int | None:
-        return self._race.laps
 
     def standings(self) -> list[Standing]:
         return self._race.standings()
 
     def _racing(self) -> dict[str, Any]:
         racing = super()._racing()
-        return racing | {
-            "players": self._players,
-            "routes": self.player_lines.added_to(racing["routes"]),
-        }
+        routes = self.player_lines.added_to(racing["routes"])
+        return racing | {"players": self._players, "routes": routes}
 
 
 class ReplayFrames:
@@ -62,20 +53,13 @@ class ReplayFrames:
 
     def __init__(self, replay: Replay) -> None:
         self.replay, self.time = replay, replay.start
+        self.track, self.laps = replay.track, replay.laps
         self.events: tuple[Event, ...] = ()
         self._contacts: list[FrameContact] = []
         self._all_events = replay.events
         self._event_times = [event.time for event in self._all_events]
         self._assembly = Assembly(replay.names, replay.specs, replay.roster.surfaces)
         self._standings: tuple[float, list[Standing]] | None = None
-
-    @property
-    def track(self) -> Level:
-        return self.replay.track
-
-    @property
-    def laps(self) -> int | None:
-        return self.replay.laps
 
     def go_to(self, time: float) -> None:
         before, self.time = self.time, min(max(time, self.replay.start), self.replay.end)

@@ -46,7 +46,7 @@ class GhostLaps:
         return time - lap.ghost.time_at(distance) if lap and time > 0 and distance > 0 else None
 
     def _lap_so_far(self, car: int) -> tuple[float, float]:
-        """Its time and distance, straight from the ledger: the standings cost too much a frame."""
+        """The lap's time and distance, from the timing state: standings cost too much a frame."""
         ledger = self._race.timing_state
         timed = ledger.cars[car]
         if not timed["lap_is_timed"] or timed["status"] != RUNNING:
@@ -55,7 +55,7 @@ class GhostLaps:
         return float(time), float(timed["progress"] - timed["laps"] * self._race.track.length)
 
     def _best_of(self, car: int, spec: CarSpec) -> BestLap | None:
-        """A car that is tuned as it goes chases the lap that it was chasing, until it sets one."""
+        """The lap to chase. Tuning the car does not change it, until a new best is set."""
         if car not in self._best:
             try:
                 self._best[car] = self._store.best(self._race.track, spec, self._race.names[car])

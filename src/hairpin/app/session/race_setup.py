@@ -1,4 +1,4 @@
-"""`RaceSetup`: what is to be raced, and by whom."""
+"""`RaceSetup`: the track, car, rivals and laps from which the playground makes a race."""
 
 from dataclasses import dataclass
 from functools import lru_cache

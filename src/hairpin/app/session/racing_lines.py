@@ -14,7 +14,7 @@ _WORKER = ThreadPoolExecutor(1, "hairpin-lines")
 
 
 class LineSolver:
-    """Holds the last answer while it works on the next. It never has two solves waiting."""
+    """Keeps the last line while it solves the next. At most one solve is in progress."""
 
     def __init__(self) -> None:
         self.line: RacingLine | None = None
@@ -23,7 +23,7 @@ class LineSolver:
         self._working: tuple[tuple[object, ...], Future[RacingLine]] | None = None
 
     def knows(self, *about: object) -> bool:
-        """Whether the answer is for these very objects."""
+        """Whether the line was solved for these same objects, by identity."""
         return [*map(id, about)] == [*map(id, self._answered)]
 
     def update(self, solve: Callable[..., RacingLine], *about: object) -> bool:
@@ -56,7 +56,7 @@ class PlayerLines:
         return tuple(one or self._routes.get(n) for n, one in enumerate(routes))
 
     def update(self, specs: Sequence[CarSpec]) -> list[str]:
-        """For the cars as they are now tuned. Returns any new failures."""
+        """Solve the lines for the cars as now tuned. Returns any new failures."""
         problems = []
         for n, finder in self._finders.items():
             if finder.update(racing_line, self._track, specs[n]):

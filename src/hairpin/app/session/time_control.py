@@ -65,7 +65,7 @@ class TimeControl:
         return "Rewinding" if self.rewinding else self.playback.label
 
     def advance(self, seconds: float, rewinding: bool = False) -> list[Event]:
-        """Let a frame's time pass. When a rewind ends, the race goes on from there."""
+        """Advance or rewind by a frame's time. When a rewind ends, the race goes on from there."""
         if rewinding:
             self._rewind(seconds * self.playback.speed * REWIND_SPEED)
             return []
@@ -82,7 +82,7 @@ class TimeControl:
         return self._race.step()
 
     def forget(self) -> None:
-        """Let no rewind go back beyond now."""
+        """Drop the snapshots, so that no rewind goes back before now."""
         self._recent.clear()
         self._older.clear()
 

@@ -1,1 +1,1 @@
-"""Sound, made from the physics: what is heard, the loops for it, their mixer and the speaker."""
+"""Sound, synthesised from the physics: the listener, waveforms, mixer and output."""

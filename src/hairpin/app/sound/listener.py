@@ -1,4 +1,4 @@
-"""What there is to hear in a frame, from the seat of a player's car."""
+"""The pitch and loudness of each engine, tyre and impact, as heard from a player's car."""
 
 import math
 from collections.abc import Hashable, Iterator, Sequence
@@ -92,7 +92,7 @@ class Listener:
             yield (car, motor, loaded), Voice(loop, speed, gain * left, gain * right)
 
     def _doppler(self, car: int) -> float:
-        """A note that draws away at v is heard lower, by c / (c + v)."""
+        """The Doppler factor: a source that recedes at v is heard lower, by c / (c + v)."""
         if car in self._cars or len(self._cars) > 1:
             return 1.0
         velocity, offset = self._frame.velocity, self._offset[car]
@@ -106,7 +106,7 @@ class Listener:
         speed = np.sqrt((velocity * velocity).sum(axis=1))
         along = wheels.spin * wheels.radius - (velocity * wheels.forward).sum(axis=1)
         sliding = np.hypot(along, speed * np.sin(wheels.slip_angle))
-        # A tyre starts to sing just short of its peak, which warns the driver.
+        # A tyre starts to squeal just short of its peak, which warns the driver.
         squeal = _unit((0.12 - wheels.grip_margin) / 0.6) * _unit(sliding / 5)
         rolling = _unit((speed + 2 * sliding) / 35)
         kinds = _surface_table(tuple(frame.surfaces)).take(wheels.surface, axis=1, mode="clip")
@@ -130,7 +130,7 @@ class Listener:
 
 
 def _unit(values: Floats) -> Floats:
-    """Held between 0 and 1. NaN becomes 0."""
+    """Clamp to between 0 and 1. NaN becomes 0."""
     return np.fmin(np.fmax(values, 0.0), 1.0)
 
 

@@ -69,4 +69,4 @@ class Mixer:
             block[:] = (mixed[:2] + mixed[2:] * t).T
         now, self._ringing = self._ringing[:count], self._ringing[count:]
         block[: len(now)] += now
-        return np.tanh(block)  # a pile-up is squeezed, and never clipped
+        return np.tanh(block)  # a soft limiter, so that a pile-up never clips

@@ -37,7 +37,7 @@ class AudioDevice:
 
     def __init__(self) -> None:
         wanted = sdl2.SDL_AudioSpec(RATE, sdl2.AUDIO_F32SYS, 2, _DEVICE_BLOCK)
-        with _hushed():
+        with _silenced_stderr():
             if sdl2.SDL_InitSubSystem(sdl2.SDL_INIT_AUDIO):
                 raise InputError(last_error())
             self._device = sdl2.SDL_OpenAudioDevice(None, 0, wanted, None, 0)
@@ -75,7 +75,7 @@ class AudioDevice:
 
 
 @contextmanager
-def _hushed() -> Iterator[None]:
+def _silenced_stderr() -> Iterator[None]:
     """With no card, ALSA prints a page of its own errors, which would bury our one message."""
     with ExitStack() as undo:
         with suppress(OSError):  # a program with no console has no stderr

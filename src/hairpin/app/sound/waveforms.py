@@ -1,4 +1,4 @@
-"""The raw sounds. A loop is made from its spectrum, so it has no seam."""
+"""The waveforms. A loop is made from its spectrum, so it has no seam."""
 
 import math
 from functools import cache, lru_cache

@@ -32,6 +32,11 @@ def packed(colour: Colour) -> int:
     return red | green << 8 | blue << 16 | alpha << 24
 
 
+def next_vertex(drawing: imgui.ImDrawList) -> int:
+    """The index that the next vertex added will have."""
+    return drawing._vtx_current_idx  # noqa: SLF001
+
+
 def add_triangles(drawing: imgui.ImDrawList, vertices: Records, indices: Any) -> None:
     """The indices count from the draw list's first vertex."""
     rooms = reserve(drawing, len(vertices), len(indices))
@@ -43,21 +48,20 @@ def reserve(
 ) -> tuple[memoryview, memoryview]:
     """Lengthen a draw list by so many of each. Fill the bytes before anything else is drawn."""
     drawing.prim_reserve(indices, vertices)
-    drawing._vtx_current_idx += vertices
+    drawing._vtx_current_idx += vertices  # noqa: SLF001
     drawing.prim_reserve(0, 0)  # moves its own write pointers past them
-    return last_bytes(drawing.vtx_buffer, vertices, VERTEX), last_bytes(
-        drawing.idx_buffer, indices, INDEX
-    )
+    vertex_bytes = last_bytes(drawing.vtx_buffer, vertices, VERTEX)
+    return vertex_bytes, last_bytes(drawing.idx_buffer, indices, INDEX)
 
 
 def last_bytes(buffer: Any, count: int, kind: np.dtype[Any]) -> memoryview:
-    """The very bytes of the last `count` items in one of a draw list's buffers."""
+    """A writable view of the last `count` items in one of a draw list's buffers."""
     start = buffer.data_address() + (buffer.size() - count) * kind.itemsize
     return _MEMORY_AT(start, count * kind.itemsize, _WRITABLE)  # type: ignore[no-any-return]
 
 
 class CachedDrawing:
-    """A part of the background that seldom changes. Copying its triangles beats drawing it."""
+    """A drawing that seldom changes. Its triangles are copied, which is faster than redrawing."""
 
     def __init__(self) -> None:
         self._made_for: object = None
@@ -79,19 +83,19 @@ class CachedDrawing:
         self._made_for, self._due = (state, _conditions()), imgui.get_frame_count() + 1
         drawing = imgui.get_background_draw_list()
         first_vertex, first_index = drawing.vtx_buffer.size(), drawing.idx_buffer.size()
-        base = drawing._vtx_current_idx
+        base = next_vertex(drawing)
         paint(drawing)
         self._vertices = _since(drawing.vtx_buffer, first_vertex, VERTEX)
         indices = _since(drawing.idx_buffer, first_index, INDEX)
         self._indices = np.frombuffer(indices, INDEX) - base
 
     def repeat(self, shifts: Floats | None = None) -> None:
-        """Only if it `holds`. A row of `shifts` moves a vertex, across and down."""
+        """Copy it again, only if it `holds`. `shifts` has an x and a y for each vertex."""
         self._due += 1
         if not self._vertices:
             return
         drawing, count = imgui.get_background_draw_list(), len(self._vertices) // VERTEX.itemsize
-        base = drawing._vtx_current_idx
+        base = next_vertex(drawing)
         vertices, indices = reserve(drawing, count, len(self._indices))
         vertices[:] = self._vertices
         np.add(self._indices, base, out=np.frombuffer(indices, INDEX))
@@ -117,7 +121,7 @@ def draw_strokes(drawing: imgui.ImDrawList, strokes: Floats, origin: tuple[float
     """The rows are those of `overlay.lens`, with pixels counted from `origin`."""
     if not len(strokes):
         return
-    base, white = drawing._vtx_current_idx, imgui.get_font_tex_uv_white_pixel()
+    base, white = next_vertex(drawing), imgui.get_font_tex_uv_white_pixel()
     vertices, indices = reserve(drawing, _VERTICES * len(strokes), _INDICES * len(strokes))
     places = float(origin[0]), float(origin[1]), white.x, white.y
     _widen(strokes, places, base, np.frombuffer(vertices, VERTEX), np.frombuffer(indices, INDEX))

@@ -32,7 +32,7 @@ def draw_key_card(
     most_width: float,
     colour: theme.Colour = theme.MUTED,
 ) -> float:
-    """Stand it on `floor`, in as few lines as fit. Returns its top."""
+    """Draw it with its bottom at `floor`, in as few lines as fit. Returns its top."""
     if not hints:
         return floor
     card = _card(tuple(hints), middle, floor, most_width, colour, theme.scale())
@@ -106,10 +106,10 @@ def driving_hints(inputs: Inputs, player: int, race_is_over: bool) -> list[Hint]
     if not inputs.settings.key_card:
         return []
     if inputs.players > 1:
-        return [*_at_the_wheel(inputs, player), hint("menu", "menu")]
+        return [*_driving_keys(inputs, player), hint("menu", "menu")]
     return [
-        *_at_the_wheel(inputs, player),
-        *_looking(inputs),
+        *_driving_keys(inputs, player),
+        *_view_keys(inputs),
         hint("rewind", "rewind"),
         hint("freeze", "freeze"),
         hint("step", "step"),
@@ -124,8 +124,8 @@ def online_hints(inputs: Inputs, driving: bool) -> list[Hint]:
         return []
     hint = partial(_hint, inputs, 0)
     watching = [hint("next car", "next_car"), hint("camera", "camera")]
-    own = _at_the_wheel(inputs, 0) if driving else watching
-    return [*own, *_looking(inputs), hint("menu", "menu"), hint("hide", "key_card")]
+    own = _driving_keys(inputs, 0) if driving else watching
+    return [*own, *_view_keys(inputs), hint("menu", "menu"), hint("hide", "key_card")]
 
 
 def rescue_advice(inputs: Inputs, player: int) -> str:
@@ -149,17 +149,17 @@ def replay_hints(inputs: Inputs) -> list[Hint]:
         hint("step", "step"),
         hint("camera", "camera"),
         hint("next car", "next_car"),
-        *_looking(inputs),
+        *_view_keys(inputs),
         hint("hide", "key_card"),
     ]
 
 
-def _at_the_wheel(inputs: Inputs, player: int) -> list[Hint]:
+def _driving_keys(inputs: Inputs, player: int) -> list[Hint]:
     hint = partial(_hint, inputs, player)
     return [hint("drive", *_DRIVE), *(hint(one, one) for one in ("handbrake", "reset", "camera"))]
 
 
-def _looking(inputs: Inputs) -> list[Hint]:
+def _view_keys(inputs: Inputs) -> list[Hint]:
     (first, last), _ = _hint(inputs, 0, "", "overlay_1", "overlay_9")
     return [((f"{first}–{last}",), "overlays"), _hint(inputs, 0, "panels", "panels")]
 

@@ -1,4 +1,4 @@
-"""The colour by which each entrant is known, on the track, on the map and in the tables."""
+"""Each car's colour, on the track, on the map and in the tables."""
 
 from collections.abc import Sequence
 from itertools import cycle

@@ -1,7 +1,7 @@
 """The look of everything that ImGui draws. Sizes are given for a window 720 pixels high."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal, TypeAlias
@@ -85,10 +85,13 @@ def box(
         imgui.end()
 
 
-def write(text: str, colour: Colour = TEXT) -> None:
-    """Put text in the present window, as it is."""
+def write(
+    text: str, colour: Colour = TEXT, size: float | None = None, style: FontStyle = "regular"
+) -> None:
+    """Put text in the present window, as it is. With no `size`, it is in the present font."""
     imgui.push_style_color(imgui.Col_.text, rgba(colour))
-    imgui.text_unformatted(text.replace("\0", " "))
+    with font(size, style) if size else nullcontext():
+        imgui.text_unformatted(text.replace("\0", " "))
     imgui.pop_style_color()
 
 

@@ -1,4 +1,4 @@
-"""A draft's length, corners, lap time and troubles, found without baking it."""
+"""A draft's length, corners, lap time and problems, found without baking it."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -66,7 +66,7 @@ class Analysis:
         return all(problem.level != "error" for problem in self.problems)
 
     def apply_to(self, draft: Draft, car: CarSpec) -> bool:
-        """Whether these are that draft's figures too."""
+        """Whether this analysis holds for that draft and car too."""
         own = self.draft
         if car is not self.car or draft.points is not own.points:
             return False
@@ -105,7 +105,7 @@ class Analysis:
         self._time(line)
 
     def finish(self) -> "Analysis":
-        """Do all of the work, then let a real `Track` have the last word on errors."""
+        """Do all of the work, then build a real `Track`, whose error replaces those found here."""
         for _ in self.work():
             pass
         if len(self.draft.xy) >= 3:
@@ -114,22 +114,16 @@ class Analysis:
             try:
                 Track(self.draft.spec())
             except InputError as error:
-                same_cause = [
-                    one
-                    for one in errors
-                    if one.kind == "pit_lane" and str(error).startswith("pit_lane")
-                ]
+                about_pits = str(error).startswith("pit_lane")
+                same_cause = [one for one in errors if about_pits and one.kind == "pit_lane"]
                 self.problems[:0] = same_cause or [from_error("refused", error, self.road)]
                 self.lap_time = None
         return self
 
     def reuse(self, earlier: "Analysis") -> "Analysis":
-        """Take the slow figures from a moment ago, fitted to this road's samples."""
-        self.corners, self.pit_lane, self.lap_time = (
-            earlier.corners,
-            earlier.pit_lane,
-            earlier.lap_time,
-        )
+        """Copy the slow results of an earlier analysis, fitted to this road's samples."""
+        self.corners, self.pit_lane = earlier.corners, earlier.pit_lane
+        self.lap_time = earlier.lap_time
         self.problems = earlier.problems
         old, new = earlier.road, self.road
         if old and new and old is not new:
@@ -163,7 +157,7 @@ class Analysis:
         self.pit_lane = np.vstack([left, right[::-1]])
 
     def _time(self, line: CentreLine) -> None:
-        """Along the centre line with its corners eased, which needs no bake and no solve."""
+        """Estimate the lap time on the smoothed centre line, which needs no bake or solve."""
         road = self.road
         if road is None or self.length < 1:
             return
@@ -192,7 +186,7 @@ def _eased(curvature: Floats, room: float, step: float, closed: bool) -> Floats:
 
 
 def _friction(settings: TrackSpec, road: Road) -> Floats:
-    """Of the road at each sample. Paint is left out, since a car may drive round it."""
+    """The road's friction at each sample. Paint is left out, since a car may drive round it."""
     surfaces = {**SURFACES, **{own.name: own for own in settings.surfaces}}
     friction = np.full(len(road.distance), surfaces[settings.surface].friction)
     for stretch in settings.stretches:
@@ -214,7 +208,7 @@ def _corners(road: Road) -> list[Corner]:
 
 
 class LiveAnalysis:
-    """Keeps the figures of a changing draft, and spreads their cost over the frames of a drag."""
+    """Keeps a changing draft's analysis, and spreads its cost over the frames of a drag."""
 
     def __init__(self) -> None:
         self._shown: Analysis | None = None

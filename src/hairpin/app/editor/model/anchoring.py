@@ -36,7 +36,7 @@ _STRAIGHT = 0.2  # m: a barrier gains a corner only where it is bent more
 
 
 def anchored(before: Draft, after: Draft, origins: Ints, *, carry: bool = True) -> Draft:
-    """`after`, with its distances mended. `origins` has each point's index in `before`, or -1.
+    """`after`, with its distances updated. `origins` has each point's index in `before`, or -1.
 
     With `carry`, the paint, barriers and cones go with the road.
     """
@@ -66,11 +66,8 @@ class _Shift:
         self._old, self._new = old, new
         self._is_lap = old.closed and new.closed
         kept = origins >= 0
-        was, now, still = (
-            old.point_distances[origins[kept]],
-            new.point_distances[kept],
-            unmoved[kept],
-        )
+        was, now = old.point_distances[origins[kept]], new.point_distances[kept]
+        still = unmoved[kept]
         # A pair of kept points is steady if neither moved, and nothing came or went between them.
         was_index, now_index = origins[kept], np.flatnonzero(kept)
         steady = still[:-1] & still[1:] & (np.diff(was_index) == 1) & (np.diff(now_index) == 1)
@@ -107,7 +104,7 @@ class _Shift:
         return [part for part in parts if abs(part.end - part.start) > _SAME]
 
     def stretched(self, distances: Floats) -> Floats:
-        """Each as far between the same two points as it was. NaN where the road is gone."""
+        """Map distances in proportion between their two points. NaN where the road is gone."""
         ends = slice(None) if self._is_lap else slice(1, -1)
         was, now = self._was[ends], self._now[ends]
         is_gone = (distances < was[0] - _SAME) | (distances > was[-1] + _SAME)
@@ -124,11 +121,7 @@ class _Shift:
         if self._steady[pair] or distance - self._was[pair] < _SAME:
             return in_step
         low, high = self._now[pair : pair + 2].tolist()
-        among = (
-            new.between(low % new.total, high % new.total)
-            if self._is_lap
-            else new.between(low, high)
-        )
+        among = new.between(*(end % new.total if self._is_lap else end for end in (low, high)))
         nearest, offset = new.nearest(self._old.at(distance), among)
         if self._is_lap:
             nearest += new.total * round((in_step - nearest) / new.total)
@@ -136,7 +129,7 @@ class _Shift:
 
 
 class _Located(NamedTuple):
-    """The corners of all patches, barriers and props, in that order, as the road sees them."""
+    """The corners of all patches, barriers and props, in that order, located along the road."""
 
     places: Places
     bounds: list[int]  # where each thing's corners begin, and the last one's end
@@ -180,7 +173,7 @@ def carried(before: Draft, after: Draft, shift: Callable[[Floats], Floats] = np.
 
 
 class _Frame:
-    """The road at each of some distances."""
+    """The road's centre, direction and widths at each of some distances."""
 
     def __init__(self, road: Road, distance: Floats) -> None:
         along = distance % road.total if road.closed else distance
@@ -191,7 +184,7 @@ class _Frame:
         self.right = np.interp(along, road.distance, road.right)
 
     def local(self, places: Places) -> Places:
-        """Ahead + i × left."""
+        """Places in this frame: the real part is ahead, and the imaginary part to the left."""
         return np.asarray((places - self.centre) * self.forward.conj())
 
     def nearest_ground(self, local: Places, draft: Draft) -> Places:
@@ -223,9 +216,8 @@ def _locate(draft: Draft, road: Road) -> _Located:
     xy, bounds = np.vstack(things), np.cumsum([0, *map(len, things)]).tolist()
     places, sample = _as_places(xy), KDTree(road.centre).query(xy)[1]
     distance = road.distance[sample]
-    distance = distance + _Frame(road, distance).local(places).real.clip(
-        -road.spacing, road.spacing
-    )
+    ahead = _Frame(road, distance).local(places).real
+    distance = distance + ahead.clip(-road.spacing, road.spacing)
     distance = distance % road.total if road.closed else distance.clip(0, road.total)
 
     frame = _Frame(road, distance)
@@ -272,9 +264,8 @@ def _moved_barrier(barrier: BarrierSpec, corners: Floats) -> dict[str, Any]:
 
 def _moved_prop(prop: PropSpec, xy: Floats, turn: float) -> dict[str, Any]:
     x, y = xy.round(3).tolist()
-    heading = (
-        prop.heading_deg if prop.kind == "cone" else (prop.heading_deg + turn + 180) % 360 - 180
-    )
+    turned = (prop.heading_deg + turn + 180) % 360 - 180
+    heading = prop.heading_deg if prop.kind == "cone" else turned
     return {**dict(prop), "x": x, "y": y, "heading_deg": round(float(heading), 1)}
 
 

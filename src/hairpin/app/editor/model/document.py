@@ -32,10 +32,10 @@ from hairpin.util.files.user_folders import first_free
 from hairpin.util.files.watch import Watch
 
 _UNNAMED = "my track"
-_KEEP_EVERY = 1.0  # s: the most finished work that a crash can lose
-_SETTLING = 20  # frames after a drag before its slow work is done, when no hitch can be seen
+_RECOVERY_EVERY = 1.0  # s between writes of the recovery file
+_SETTLING = 20  # frames from the end of a drag to the full analysis, which would cause a hitch
 _QUICK_TO_CHECK = 2_000.0  # m of road
-_LOOK_EVERY = 0.5  # s between looks at the file
+_CHECK_EVERY = 0.5  # s between checks for changes to the file
 
 
 class Document:
@@ -49,9 +49,9 @@ class Document:
         self._before_drag: Draft | None = None
         self._drag_label, self._settling = "", 0
         self._saved: Draft | None = draft
-        self._kept: Draft | None = None
-        self._next_keep = self._next_look = 0.0
-        self._keeping_failed = False
+        self._in_recovery: Draft | None = None
+        self._next_recovery = self._next_check = 0.0
+        self._recovery_failed = False
         self._renamed: dict[str, str] = {}  # by a save, which is no step to undo
         self._set_source(source, text)
 
@@ -77,7 +77,7 @@ class Document:
 
     @classmethod
     def recover(cls, recovered: RecoveredDraft) -> Self:
-        """Carry on with work that an editor left behind. It is still unsaved."""
+        """Open a draft from a recovery file. It counts as unsaved."""
         recovery = RecoveryFile(recovered.file)
         if not recovery.claim():
             raise InputError(f"{recovered.title} is already open in another editor")
@@ -151,7 +151,7 @@ class Document:
         self._before_drag = self.draft
 
     def end(self, *, gently: bool = False) -> None:
-        """End a drag. `gently` leaves a long track's slow figures for later ticks."""
+        """End a drag. `gently` spreads a long track's analysis over the next ticks."""
         before, self._before_drag = self._before_drag, None
         road = self.draft.road if gently else None
         self._settling = _SETTLING if road and road.total > _QUICK_TO_CHECK else 0
@@ -202,15 +202,13 @@ class Document:
             draft = draft.with_settings(name=name_after(target))
         text = save_draft(draft, target, self._text)
         if draft is not self.draft:
-            self.draft, self._renamed = (
-                draft,
-                dict.fromkeys([*self._renamed, name], draft.settings.name),
-            )
+            self.draft = draft
+            self._renamed = dict.fromkeys([*self._renamed, name], draft.settings.name)
         self._set_source(target, text)
         self._forget_recovery()
 
     def reload(self) -> None:
-        """Take up the file as it now stands. This can be undone."""
+        """Load the file again. This can be undone."""
         if self.path is None:
             raise InputError("this track has no file to reload")
         self.end()
@@ -229,12 +227,12 @@ class Document:
         return self._update_recovery(now) or self._check_file(now)
 
     def write_recovery(self) -> None:
-        """Bring the recovery file up to date, without waiting for its turn."""
-        self._next_keep = 0.0
+        """Write the recovery file now, and not at the next interval."""
+        self._next_recovery = 0.0
         self._update_recovery(time.monotonic())
 
     def close(self) -> None:
-        """The work has been saved, or is not wanted."""
+        """Delete the recovery file: the work has been saved or discarded."""
         self._forget_recovery()
         self._saved = self.draft
 
@@ -250,25 +248,25 @@ class Document:
 
     def _forget_recovery(self) -> None:
         self._recovery.discard()
-        self._kept = None
+        self._in_recovery = None
 
     def _update_recovery(self, now: float) -> str | None:
         if not self.dirty:
             self._forget_recovery()
-        elif self._kept is not self.draft and now >= self._next_keep:
-            self._next_keep = now + _KEEP_EVERY
+        elif self._in_recovery is not self.draft and now >= self._next_recovery:
+            self._next_recovery = now + _RECOVERY_EVERY
             try:
                 self._recovery.write(self.draft, self._source, self._on_disk)
             except (OSError, InputError) as error:
-                told, self._keeping_failed = self._keeping_failed, True
+                told, self._recovery_failed = self._recovery_failed, True
                 return None if told else f"Save often: unsaved work can't be kept safe. {error}"
-            self._kept = self.draft
+            self._in_recovery = self.draft
         return None
 
     def _check_file(self, now: float) -> str | None:
-        if self._watch is None or now < self._next_look:
+        if self._watch is None or now < self._next_check:
             return None
-        self._next_look = now + _LOOK_EVERY
+        self._next_check = now + _CHECK_EVERY
         if not self._watch.saved(now):
             return None
         text, name = text_on_disk(self._watch.path), self._watch.path.name

@@ -50,7 +50,7 @@ class Points:
 
 @dataclass(frozen=True, eq=False)
 class Draft:
-    """It never changes: an edit makes another, which shares all that the edit left alone."""
+    """An edit makes a new draft, which shares all that the edit left alone."""
 
     points: Points
     settings: TrackSpec  # all but the points
@@ -134,15 +134,14 @@ def _road(points: Points, closed: bool, width: float) -> Road | None:
     if len(table) < 2:
         return None
     try:
-        return Road(
-            np.column_stack([table[:, :WIDTH], *points.sides(width), table[:, BANKING]]), closed
-        )
+        rows = np.column_stack([table[:, :WIDTH], *points.sides(width), table[:, BANKING]])
+        return Road(rows, closed)
     except InputError:
         return None
 
 
 def marks(draft: Draft, group: Marks) -> tuple[float, ...]:
-    """Their distances: as the file gives them, or else evenly spaced, less the finish line."""
+    """The distances of the gates or sector lines: the file's, or else evenly spaced."""
     settings, (start, end) = draft.settings, draft.course
     given: tuple[float, ...] = getattr(settings, group)
     if given or end <= start:

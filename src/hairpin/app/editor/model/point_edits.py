@@ -82,7 +82,7 @@ def move_point(draft: Draft, index: int, xy: Place, reach: float = 0.0) -> Draft
 
 
 def soft_reach(draft: Draft, index: int) -> float:
-    """A reach that suits this point: none, unless its neighbours crowd it."""
+    """How far along the road an edit to this point spreads, in m: 0 unless points are dense."""
     near = draft.xy[max(index - 3, 0) : index + 4]
     width = float(draft.left[index] + draft.right[index])
     if len(near) < 4 or np.median(np.hypot(*np.diff(near, axis=0).T)) > min(_DENSE, width):
@@ -152,9 +152,8 @@ def set_track_width(draft: Draft, width: float) -> Draft:
 def set_closed(draft: Draft, closed: bool) -> Draft:
     if closed == draft.settings.closed:
         return draft
-    return anchored(
-        draft, draft.with_settings(closed=closed, finish=None), np.arange(len(draft.xy))
-    )
+    after = draft.with_settings(closed=closed, finish=None)
+    return anchored(draft, after, np.arange(len(draft.xy)))
 
 
 def _reshaped(draft: Draft, table: Floats, origins: Ints) -> Draft:

@@ -1,4 +1,4 @@
-"""What would spoil a draft's driving, or stop it from being driven, and where."""
+"""Finds where a draft is too tight, narrow or steep, or crosses or overlaps itself."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -34,14 +34,14 @@ class Problem:
     samples: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # of the road
 
     def on(self, road: Road) -> "Problem":
-        """The same, less any samples that a shorter road doesn't have."""
+        """A copy without the samples that lie beyond this road's end."""
         return replace(self, samples=self.samples[self.samples < len(road.distance)])
 
 
 def from_error(
     kind: str, error: InputError, road: Road | None, distance: float | None = None
 ) -> Problem:
-    """What a `Track` says in refusing, at the place that it names or else at `distance`."""
+    """A `Track`'s error as a problem, at the place that it names or else at `distance`."""
     text = str(error)
     message = text[0].upper() + text[1:].replace("pit_lane", "pit lane")
     message = message.replace("Pit_lane", "The pit lane")
@@ -59,19 +59,13 @@ def from_error(
 def shape_problems(road: Road, grade: Floats) -> Iterator[Problem]:
     """Corners that are too tight, and road that is too narrow or too steep."""
     radius, width = 1 / np.maximum(np.abs(road.curvature), 1e-9), road.left + road.right
-    yield from _worst(
-        road,
-        "tight",
-        np.maximum(width, TIGHT) - radius,
-        lambda at: (
-            f"This corner is too tight: its radius is {radius[at]:.1f} m, "
-            + (
-                f"and the road is {width[at]:.1f} m wide"
-                if radius[at] < width[at]
-                else "which few cars can turn in"
-            )
-        ),
-    )
+
+    def too_tight(at: int) -> str:
+        wide = f"and the road is {width[at]:.1f} m wide"
+        why = wide if radius[at] < width[at] else "which few cars can turn in"
+        return f"This corner is too tight: its radius is {radius[at]:.1f} m, {why}"
+
+    yield from _worst(road, "tight", np.maximum(width, TIGHT) - radius, too_tight)
     yield from _worst(
         road, "narrow", NARROW - width, lambda at: f"The road is only {width[at]:.1f} m wide"
     )
@@ -85,10 +79,7 @@ def crossing_problems(
     road: Road, pairs: list[tuple[int, int]], height: Floats
 ) -> Iterator[Problem]:
     """A note for each bridge that will be raised, and a warning where cars can't pass under."""
-    lifted = runs(
-        height[: len(height) - road.closed] - road.z[: len(height) - road.closed] > _LIFTED,
-        road.closed,
-    )
+    lifted = runs((height - road.z)[: len(height) - road.closed] > _LIFTED, road.closed)
     for pair in pairs[:_MOST_OF_A_KIND]:
         under, over = sorted(_meeting(road, pair), key=lambda at: height[at])
         headroom, lift = height[over] - height[under], height[over] - road.z[over]
@@ -100,14 +91,8 @@ def crossing_problems(
             yield _at(road, "crossing", message, "warning", over, np.array(pair))
         elif lift > _LIFTED:
             ramps = next((run for run in lifted if over in run), np.array([over]))
-            yield _at(
-                road,
-                "bridge",
-                f"A bridge will lift the road {lift:.1f} m here",
-                "note",
-                over,
-                ramps,
-            )
+            message = f"A bridge will lift the road {lift:.1f} m here"
+            yield _at(road, "bridge", message, "note", over, ramps)
 
 
 class Closeness(NamedTuple):

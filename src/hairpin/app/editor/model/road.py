@@ -30,12 +30,8 @@ class Road:
         if closed and len(rows) > 1 and math.dist(rows[0, :2], rows[-1, :2]) <= SAME_PLACE:
             rows = rows[:-1]
         self.closed = closed and len(rows) > 2
-        curve = Curve(
-            np.vstack([rows, rows[:1]]) if self.closed else rows,
-            self.closed,
-            _MEASURING_STEP,
-            _ROUNDS,
-        )
+        rows = np.vstack([rows, rows[:1]]) if self.closed else rows
+        curve = Curve(rows, self.closed, _MEASURING_STEP, _ROUNDS)
         self.total = curve.total
         knots = curve.knots.take(np.cumsum(is_new) - 1, mode="clip")
         self.point_distances: Floats = np.interp(knots, curve.parameters, curve.distances)

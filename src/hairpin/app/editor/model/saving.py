@@ -50,7 +50,7 @@ def editor_folder() -> Path:
 
 
 def is_writable_kind(path: Path) -> bool:
-    """Only hairpin's own files hold all of a track, and the built-in ones belong to hairpin."""
+    """Whether the editor may save to `path`: a TOML file that is not a built-in track."""
     return path.suffix.lower() == ".toml" and path.resolve().parent != BUILT_IN_FOLDER.resolve()
 
 
@@ -89,7 +89,7 @@ def fingerprint(text: str | None) -> str | None:
 
 
 def _picture_file(track: Path) -> Path:
-    """It is not in the track's file, so a track from a stranger can't name a file to be read."""
+    """Kept apart from the track's file, so that an untrusted track can't name a file to read."""
     return editor_folder() / "pictures" / f"{fingerprint(str(track.resolve()))}.json"
 
 
@@ -153,7 +153,7 @@ class RecoveryFile:
 
 @dataclass(frozen=True)
 class RecoveredDraft:
-    """Work that an editor left behind."""
+    """The unsaved draft of an editor that crashed or was killed."""
 
     file: Path
     when: datetime
@@ -192,6 +192,5 @@ def _read(file: Path) -> RecoveredDraft:
     picture = Picture(**data["picture"]) if data["picture"] else None
     draft = set_picture(Draft.of(unchecked.spec()), picture)
     when = datetime.fromtimestamp(file.stat().st_mtime).astimezone()
-    return RecoveredDraft(
-        file, when, draft, data["source"] and str(data["source"]), data["on_disk"]
-    )
+    source = data["source"] and str(data["source"])
+    return RecoveredDraft(file, when, draft, source, data["on_disk"])

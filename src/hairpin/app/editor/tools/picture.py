@@ -83,10 +83,8 @@ class PictureTool(Tool):
             state.do("remove the picture", set_picture, None)
         slider = state.widgets.slider
         if width := slider("Real width", picture.width, _WIDTHS, "%.0f m", log=True):
-            state.do_in_drag("size the picture", set_picture, replace(picture, width=width))
+            state.do_live("size the picture", set_picture, replace(picture, width=width))
         if (angle := slider("Turn", picture.angle_deg, (-180, 180), "%.0f°")) is not None:
-            state.do_in_drag("turn the picture", set_picture, replace(picture, angle_deg=angle))
+            state.do_live("turn the picture", set_picture, replace(picture, angle_deg=angle))
         if percent := slider("Strength", 100 * picture.opacity, (10, 100), "%.0f%%"):
-            state.do_in_drag(
-                "fade the picture", set_picture, replace(picture, opacity=percent / 100)
-            )
+            state.do_live("fade the picture", set_picture, replace(picture, opacity=percent / 100))

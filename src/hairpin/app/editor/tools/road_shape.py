@@ -43,9 +43,8 @@ class PointsTool(Tool):
         state, points = self.state, self.state.draft.xy
         if not len(points) and not state.draft.picture:
             with theme.font(22):
-                painter.label(
-                    state.view.centre, "Click a few places, and a road will join them up."
-                )
+                advice = "Click a few places, and a road will join them up."
+                painter.label(state.view.centre, advice)
         if pointing and state.cursor is not None:
             xy, index = state.snapped(state.cursor), self._place_for(state.cursor)
             for other in (index - 1, index) if len(points) else ():
@@ -102,15 +101,14 @@ class WidthTool(Tool):
         draft, index = self.state.draft, self.state.selected
         if index is not None and draft.road:
             painter.line(draft.road.across(draft.road.point_distances[index]), theme.ACCENT)
-            painter.label(
-                draft.xy[index], f"{draft.left[index] + draft.right[index]:.1f} m", gap=18
-            )
+            width = draft.left[index] + draft.right[index]
+            painter.label(draft.xy[index], f"{width:.1f} m", gap=18)
 
     def draw_options(self) -> None:
         state = self.state
         usual = float(np.median(state.draft.left + state.draft.right))
         if width := state.widgets.slider("Whole road", usual, (2, 40), "%.1f m"):
-            state.do_in_drag("change the width", edits.set_track_width, width)
+            state.do_live("change the width", edits.set_track_width, width)
 
 
 class HillsTool(Tool):
@@ -126,11 +124,10 @@ class HillsTool(Tool):
             paragraph("Click a point, on the map or in the strip.")
             return
         reach, around = edits.soft_reach(draft, index), round(float(np.median(draft.z)), -2)
-        height = state.widgets.slider(
-            "Height", draft.z[index], (around - 100, around + 100), "%.1f m"
-        )
+        limits = around - 100, around + 100
+        height = state.widgets.slider("Height", draft.z[index], limits, "%.1f m")
         if height is not None:
-            state.do_in_drag("change the height", edits.set_height, index, height, reach)
+            state.do_live("change the height", edits.set_height, index, height, reach)
         banking = state.widgets.slider("Banking", draft.banking[index], (-45, 45), "%.1f°")
         if banking is not None:
-            state.do_in_drag("change the banking", edits.set_banking, index, banking, reach)
+            state.do_live("change the banking", edits.set_banking, index, banking, reach)

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from imgui_bundle import imgui
 
-from hairpin.app.editor.map_layers import draw_line_across
 from hairpin.app.editor.map_view import MapPainter
 from hairpin.app.editor.model import feature_edits as edits
 from hairpin.app.editor.model.road import Road
@@ -27,9 +26,7 @@ class _AlongTheRoad(Tool):
 
     def draw(self, painter: MapPainter, *, pointing: bool) -> None:
         if pointing and self.state.cursor is not None:
-            draw_line_across(
-                painter, self.road, self._distance(self.state.cursor), theme.ACCENT, 3.0
-            )
+            painter.line(self.road.across(self._distance(self.state.cursor)), theme.ACCENT, 3.0)
 
     def _distance(self, xy: Floats) -> float:
         return min(self.state.stepped(self.road.nearest(xy)[0], 5.0), self.road.total)
@@ -97,7 +94,7 @@ class GatesTool(_AlongTheRoad):
     def draw(self, painter: MapPainter, *, pointing: bool) -> None:
         shown = painter.view.rect.holds(painter.view.to_screen(self.handles()[0].xy), 50)
         for distance in np.asarray(self._marks)[shown]:
-            draw_line_across(painter, self.road, distance, self._colour, 2.0)
+            painter.line(self.road.across(distance), self._colour, 2.0)
         super().draw(painter, pointing=pointing)
 
     def draw_options(self) -> None:
@@ -152,7 +149,7 @@ class PitLaneTool(_AlongTheRoad):
             paragraph("There is none yet. It goes best beside a long straight.")
             return
         if boxes := state.widgets.slider("Boxes", lane.boxes, (1, 40), "%.0f"):
-            state.do_in_drag("change the pit boxes", edits.change, pit_lane={"boxes": round(boxes)})
+            state.do_live("change the pit boxes", edits.change, pit_lane={"boxes": round(boxes)})
         if state.widgets.button("Swap sides"):
             side = "left" if lane.side == "right" else "right"
             state.do("move the pit lane", edits.change, pit_lane={"side": side})

@@ -1,4 +1,4 @@
-"""`Tool`: what every tool has."""
+"""`Tool`: the base class of the editor's tools."""
 
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
@@ -8,7 +8,7 @@ from hairpin.app.editor.state import EditorState
 from hairpin.app.widgets import theme
 from hairpin.util.arrays import Floats
 
-# Told of each place that the mouse reaches. Each of its edits replaces the one before.
+# Called with each place that the mouse reaches. Each of its edits replaces the one before.
 Drag: TypeAlias = Callable[[Floats], None]
 
 
@@ -34,7 +34,7 @@ class Tool:
         return []
 
     def press(self, xy: Floats) -> Drag | None:
-        """The left button has gone down away from any grip. The drag hears of this place too."""
+        """Start a drag away from any handle. The drag is called with this place too."""
         return None
 
     def draw(self, painter: MapPainter, *, pointing: bool) -> None:

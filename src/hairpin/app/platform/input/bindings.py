@@ -65,7 +65,7 @@ ACTIONS = {action.name: action for action in DRIVING + GAME + OVERLAYS}
 
 
 class Bindings(Settings):
-    """A field for each action, or for each player's action, that lists what asks for it."""
+    """A field for each action, or each player's action, that lists its keys or buttons."""
 
     def of(self, slot: str) -> tuple[str, ...]:
         bound: tuple[str, ...] = getattr(self, slot)
@@ -75,7 +75,7 @@ class Bindings(Settings):
         return (slot for slot, bound in self if control in bound)
 
     def rebound(self, slot: str, control: str) -> Self:
-        """A copy in which `control` asks for `slot` alone. One left bare gets the old ones."""
+        """A copy with `control` bound to `slot` alone. A slot left empty gets `slot`'s old ones."""
         freed = tuple(old for old in self.of(slot) if old != control)
         changes = {
             other: tuple(kept for kept in self.of(other) if kept != control) or freed

@@ -1,4 +1,4 @@
-"""From what a player presses to what the car is asked. It knows no device, and changes no car."""
+"""Turns raw input into a car's controls: key ramps, steering help, gears and the clutch."""
 
 import math
 from typing import Literal, NamedTuple, Self, TypeAlias
@@ -71,7 +71,7 @@ class Motion(NamedTuple):
 
 
 class ControlMapping:
-    """One player's hands and feet.
+    """Maps one player's input to controls.
 
     It takes the gear from the car and remembers little, so a reset or a rewind doesn't confuse it.
     """

@@ -76,7 +76,7 @@ class Controllers:
             self._started = False
 
     def _plug_in(self, index: int) -> None:
-        """It goes to the player who has fewest."""
+        """Open a controller, and give it to the player who has fewest."""
         instance = sdl2.SDL_JoystickGetDeviceInstanceID(index)
         if instance in self.plugged or not sdl2.SDL_IsGameController(index):
             return

@@ -38,7 +38,7 @@ class Inputs:
         self.players = 1
         self.controllers = Controllers()
         self.presses: list[Press] = []  # in this frame
-        # While this is set, presses go to it and ask for nothing: for rebinding.
+        # While this is set, presses go to it and trigger no action: for rebinding.
         self.listener: Callable[[Device, str], None] | None = None
         self._typing = False
         self._down: set[str] = set()
@@ -79,7 +79,7 @@ class Inputs:
         )
 
     def controls(self, player: int, frame: Frame, car: int, dt: float) -> Controls:
-        """What a player asks of that car, `dt` seconds of the game after the last call."""
+        """A player's controls for that car, `dt` seconds of game time after the last call."""
         mapping = self._mappings[player]
         mapping.steering_help = self.settings.steering_help
         mapping.auto_clutch = self.settings.auto_clutch

@@ -14,7 +14,7 @@ class AxleDimensions(NamedTuple):
 class CarDimensions(NamedTuple):
     """In metres, from the ground below the middle of the car at rest.
 
-    Cars with equal blueprints share one model, so most changes of settings build nothing.
+    Cars with equal dimensions share one model, so most changes of settings build nothing.
     """
 
     style: str

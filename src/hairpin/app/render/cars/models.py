@@ -93,7 +93,9 @@ class CarModels:
         self._wait -= 1
         if frame.present.tobytes() != self._present or frame.wheels.car.tobytes() != self._owners:
             self._assign_models(frame)
-        elif not same and (self._wait <= 0 or _looks(frame.specs) != _looks(self._specs)):
+        elif not same and (
+            self._wait <= 0 or _appearances(frame.specs) != _appearances(self._specs)
+        ):
             self._assign_models(frame)
             self._wait = _FRAMES_BETWEEN_REFITS
         self._turned += np.minimum(np.maximum(frame.wheels.spin * dt, -_MOST_TURN), _MOST_TURN)
@@ -171,7 +173,7 @@ def _rows_of(chosen: Bools) -> Ints | slice:
     return slice(None) if chosen.all() else np.flatnonzero(chosen)
 
 
-def _looks(specs: Sequence[CarSpec]) -> list[object]:
+def _appearances(specs: Sequence[CarSpec]) -> list[object]:
     return [spec.appearance for spec in specs]
 
 

@@ -90,7 +90,7 @@ def _wishbones(axle: AxleDimensions, tyre_width: float) -> Mesh:
 
 
 def _formula_wings(dims: CarDimensions) -> Mesh:
-    """They grow with the downforce that they make."""
+    """The wings, sized by the downforce that they make."""
     end, up, made = dims.length / 2, dims.level, []
     if dims.front_wing > 0:
         chord, span = min(0.2 + 0.18 * dims.front_wing, 0.6), 0.46 * dims.width

@@ -203,7 +203,7 @@ def _mirror(dims: CarDimensions, lines: _Lines) -> Mesh:
 
 
 def _wings(dims: CarDimensions, lines: _Lines) -> Mesh:
-    """They grow with the downforce that they make."""
+    """The wings, sized by the downforce that they make."""
     end, half, made = dims.length / 2, dims.width / 2, []
     if dims.front_wing > 0:
         tip, z = end + min(0.03 + 0.1 * dims.front_wing, 0.2), dims.floor + 0.04

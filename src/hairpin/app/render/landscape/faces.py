@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hairpin.app.render.mesh import Mesh, join, split_quads
+from hairpin.content.track.spline import ease
 from hairpin.util.arrays import Floats, Ints
 
 
@@ -37,9 +38,8 @@ class Faces(NamedTuple):
 
 
 def faces(mesh: Mesh, look: ArrayLike = Pattern.PLAIN, places: ArrayLike = 0.0) -> Faces:
-    return Faces(
-        mesh, np.full(len(mesh), look, np.int64), np.full((len(mesh), 3, 4), places, float)
-    )
+    count = len(mesh)
+    return Faces(mesh, np.full(count, look, np.int64), np.full((count, 3, 4), places, float))
 
 
 def gather(parts: Iterable[Faces]) -> Faces:
@@ -53,5 +53,4 @@ def strip(one: Floats, other: Floats) -> Floats:
 
 
 def smoothstep(low: float, high: float, values: Floats) -> Floats:
-    share = np.clip((values - low) / (high - low), 0.0, 1.0)
-    return share * share * (3 - 2 * share)
+    return ease((values - low) / (high - low))

@@ -7,10 +7,10 @@ import numpy as np
 import shapely
 from scipy.signal import find_peaks
 
-from hairpin.app.render.landscape import buildings
-from hairpin.app.render.landscape.barriers import bridge, wall
+from hairpin.app.render.landscape import structures
 from hairpin.app.render.landscape.faces import Faces, gather
 from hairpin.app.render.landscape.road_surface import bare_ground, markings, track_ground
+from hairpin.app.render.landscape.structures import bridge, wall
 from hairpin.app.render.landscape.terrain import Terrain
 from hairpin.content.level import Level
 from hairpin.content.track.shapes import Shape
@@ -26,7 +26,7 @@ _BILLBOARDS = ("HAIRPIN", "a = v²/r", "SLIP ANGLE", "F = ma", "DOWNFORCE")
 
 
 class Trackside:
-    """`parts` is all that was built, and `plots` the ground that it takes."""
+    """Places gantries, garages, stands and boards: `parts`, on the ground in `plots`."""
 
     def __init__(self, track: Level, terrain: Terrain | None) -> None:
         self._track, self._terrain, self._looks = track, terrain, track.looks
@@ -52,20 +52,19 @@ class Trackside:
         position = self._track.point(distance)
         left, right = self._track.widths(distance)
         position[2] = self._track.point(distance, (left, -right))[:, 2].max()  # clear of a bank
-        gantry = buildings.gantry(offsets[0], offsets[1], text, lights)
-        self.parts.append(buildings.placed_at(gantry, position, self._track.heading(distance)))
+        gantry = structures.gantry(offsets[0], offsets[1], text, lights)
+        self.parts.append(structures.placed_at(gantry, position, self._track.heading(distance)))
 
     def _add_garages(self) -> None:
         if lane := self._track.pit_lane:
-            garage, size = buildings.garage(), buildings.GARAGE_SIZE
+            garage, size = structures.garage(), structures.GARAGE_SIZE
             span = (lane.boxes[-1][0] - lane.boxes[0][0]) % self._track.length
+            side = 1 if lane.side == "left" else -1
             for along in np.arange(0, span + size[1] / 2, size[1] + 0.1):
-                self._build(
-                    garage, size, lane.boxes[0][0] + along, 1 if lane.side == "left" else -1
-                )
+                self._build(garage, size, lane.boxes[0][0] + along, side)
 
     def _add_stands(self, corners: list[tuple[float, int]]) -> None:
-        stand, size, lane = buildings.grandstand(), buildings.STAND_SIZE, self._track.pit_lane
+        stand, size, lane = structures.grandstand(), structures.STAND_SIZE, self._track.pit_lane
         side = -1 if lane and lane.side == "left" else 1
         for distance in (-12.0, 34.0, 80.0) if self._track.closed else (34.0,):
             if not self._build(stand, size, distance, side):
@@ -75,7 +74,7 @@ class Trackside:
 
     def _add_boards(self, corners: list[tuple[float, int]]) -> None:
         """Boards count down to each corner that ends a straight, and billboards fill in."""
-        countdown = {gap: buildings.board(str(gap), 2.6, 1.3) for gap in (50, 100, 150)}
+        countdown = {gap: structures.board(str(gap), 2.6, 1.3) for gap in (50, 100, 150)}
         for apex, outside in corners:
             before = apex - np.arange(0.0, 300.0, 5.0)
             is_straight = np.abs(self._track.curvature(before)) < _STRAIGHT
@@ -83,12 +82,11 @@ class Trackside:
             if is_straight[first : first + 24].all():
                 for gap, board in countdown.items():
                     self._build(board, (0.4, 2.6), before[first] - gap, outside, facing_cars=True)
-        billboards = [buildings.board(text, 10.0, 2.5) for text in _BILLBOARDS]
+        billboards = [structures.board(text, 10.0, 2.5) for text in _BILLBOARDS]
         for n, distance in enumerate(np.arange(150.0, self._track.length, _BILLBOARD_SPACING)):
             side = -1 if self._track.curvature(distance) > 0 else 1
-            self._build(
-                billboards[n % len(billboards)], (0.4, 10.0), distance, side, facing_cars=True
-            )
+            billboard = billboards[n % len(billboards)]
+            self._build(billboard, (0.4, 10.0), distance, side, facing_cars=True)
 
     def _slow_corners(self) -> list[tuple[float, int]]:
         """Each one's distance, and the side that is its outside."""
@@ -120,7 +118,7 @@ class Trackside:
             if self._terrain.has_room(plot) and not any(map(plot.intersects, self.plots)):
                 z = float(self._terrain.height(place))
                 self.plots.append(plot)
-                self.parts.append(buildings.placed_at(building, np.append(place, z), heading))
+                self.parts.append(structures.placed_at(building, np.append(place, z), heading))
                 return True
         return False
 
@@ -139,7 +137,7 @@ class Landscape(NamedTuple):
 
 @lru_cache(maxsize=1)
 def landscape_of(track: Level) -> Landscape:
-    """The last is kept: ask for it while loading, and the renderer has only to upload it."""
+    """The last result is cached: call it while loading, and the renderer only uploads it."""
     if not track.has_route:
         return Landscape(None, [], gather([]), bare_ground(track.ground), gather([]))
     terrain = Terrain(track) if track.looks.footprints else None

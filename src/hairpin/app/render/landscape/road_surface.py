@@ -38,7 +38,7 @@ _LIFT = 0.004  # m
 
 
 def style(surface: Surface) -> tuple[Pattern, tuple[float, float, float], float]:
-    """A surface of the user's own looks like the preset that it drives most like."""
+    """A surface's pattern, colour and gloss. A user's own takes the most similar preset's."""
 
     def difference(name: str) -> float:
         preset = SURFACES[name]

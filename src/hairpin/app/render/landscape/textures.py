@@ -5,6 +5,7 @@ from importlib.resources import files
 from io import BytesIO
 
 import numpy as np
+from numpy.fft import fftfreq, irfft2, rfft2, rfftfreq
 from PIL import Image, ImageDraw, ImageFont
 from scipy.ndimage import map_coordinates
 
@@ -37,15 +38,13 @@ _FONT = "assets/fonts/Roboto/Roboto-BoldItalic.ttf"
 @cache
 def _noise_layers() -> Floats:
     """Cloudy, mottled, grainy and rolling noise. Each has a mean of 0 and a deviation of 1."""
-    waves = (
-        np.hypot(*np.meshgrid(np.fft.rfftfreq(NOISE_SIZE), np.fft.fftfreq(NOISE_SIZE))) * NOISE_SIZE
-    )
+    waves = NOISE_SIZE * np.hypot(*np.meshgrid(rfftfreq(NOISE_SIZE), fftfreq(NOISE_SIZE)))
     white = np.random.default_rng(7).normal(size=(len(_BANDS), NOISE_SIZE, NOISE_SIZE))
     filters = [
         ((waves >= low) & (waves <= high)) / np.maximum(waves, 1) ** fade
         for low, high, fade in _BANDS
     ]
-    noise = np.fft.irfft2(np.fft.rfft2(white) * filters)
+    noise = irfft2(rfft2(white) * filters)
     return np.asarray(noise / noise.std(axis=(1, 2), keepdims=True))
 
 
@@ -56,11 +55,8 @@ def noise_texels() -> bytes:
 
 def smooth_noise(points: Floats, tile: float) -> Floats:
     """Smooth noise at rows of x and y, which repeats every `tile` metres."""
-    return np.asarray(
-        map_coordinates(
-            _noise_layers()[3], points.T * (NOISE_SIZE / tile), order=1, mode="grid-wrap"
-        )
-    )
+    texels = points.T * (NOISE_SIZE / tile)
+    return np.asarray(map_coordinates(_noise_layers()[3], texels, order=1, mode="grid-wrap"))
 
 
 def sign_texels() -> bytes:

@@ -16,7 +16,7 @@ from hairpin.util.errors import InputError
 
 @dataclass
 class JoinRequest:
-    """Who is to join which server, and then how that went."""
+    """The server, name and car to join with, and afterwards the client or the failure."""
 
     invite: str
     name: str
@@ -41,7 +41,7 @@ class WindowClient(Client):
 
     @property
     def chosen(self) -> CarSpec:
-        """This and the next two change at once, where the server's word takes a moment."""
+        """This and the next two are local, so they change before the server confirms them."""
         name = self._session.car.casefold()
         return next((car for car in self.choices if car.name.casefold() == name), self.choices[0])
 
@@ -55,7 +55,7 @@ class WindowClient(Client):
 
     @property
     def current_race(self) -> object:
-        """Stands for the race under way, and is another object for each. None between races."""
+        """An object that identifies the race under way, or None between races."""
         return self._session.race if self._session.racing else None
 
     @property

@@ -9,8 +9,8 @@ from hairpin.app.context import AppContext, BaseScreen, open_context
 from hairpin.app.platform.sdl import SdlEvent, sdl2
 from hairpin.app.screens.loading import draw_progress, draw_title
 from hairpin.app.screens.online.client import JoinRequest, WindowClient
+from hairpin.app.screens.online.lobby import paragraph
 from hairpin.app.screens.online.screen import OnlineScreen
-from hairpin.app.screens.online.text import paragraph
 from hairpin.app.screens.settings_menu import WIDTH, centred, heading
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.menu_list import MenuList, Row
@@ -32,7 +32,7 @@ def join_in_window(request: JoinRequest, size: tuple[int, int] = (1280, 720)) ->
 
 
 class ConnectingScreen(BaseScreen):
-    """If it can't join, it leaves the reason in the visit, and goes back."""
+    """If it can't join, it sets `request.failure`, and goes back."""
 
     def __init__(self, context: AppContext, request: JoinRequest) -> None:
         super().__init__(context)

@@ -1,7 +1,8 @@
 """`LobbyPage`: who is here, the choice of car, and the last race's results."""
 
 import math
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from imgui_bundle import imgui
 
@@ -10,12 +11,14 @@ from hairpin.app.context import AppContext
 from hairpin.app.platform.sdl import SdlEvent
 from hairpin.app.screens.menu_preview import Preview, shade_column
 from hairpin.app.screens.online.client import WindowClient
-from hairpin.app.screens.online.text import TableRow, draw_table, paragraph, round_trip
-from hairpin.app.screens.settings_menu import WIDTH, SettingsMenu, heading
+from hairpin.app.screens.settings_menu import WIDTH, Menu, heading
 from hairpin.app.session.race_setup import RaceSetup
 from hairpin.app.widgets import theme
-from hairpin.app.widgets.menu_list import MenuList, Row
+from hairpin.app.widgets.menu_list import Row
+from hairpin.util.terminal import harmless
 
+_LONGEST = 400  # characters
+_LINE, _TEXT, _PAD = 24.0, 16.0, 8.0
 if TYPE_CHECKING:
     from hairpin.net.client.events import Member
 
@@ -25,21 +28,76 @@ _MEMBERS = {"DRIVER": 190.0, "CAR": 115.0, "": 95.0}
 _RESULTS = {"Pos": 42.0, "Driver": 190.0, "Laps": 50.0, "Time": 92.0, "Gap": 84.0, "Best lap": 92.0}
 
 
+def paragraph(text: str, width: float, colour: theme.Colour = theme.MUTED) -> None:
+    theme.paragraph(harmless(" ".join(text[:_LONGEST].split())), colour, width)
+
+
+def sentence(problem: object) -> str:
+    """
+    >>> sentence("the server has stopped")
+    'The server has stopped.'
+    """
+    return f"{theme.capital(str(problem)).rstrip('.')}."
+
+
+def round_trip(seconds: float | None) -> str:
+    return "" if seconds is None else f"{1000 * seconds:.0f} ms round trip"
+
+
+class TableRow(NamedTuple):
+    cells: Sequence[str]
+    own: bool = False  # it is the player's
+    last_colour: theme.Colour = theme.TEXT
+
+
+def draw_table(
+    name: str, columns: Mapping[str, float], lines: Sequence[TableRow], most_height: float
+) -> None:
+    """`columns` gives each heading its width, before scaling. `most_height` is in pixels."""
+    unit = theme.scale()
+    widths, step = [width * unit for width in columns.values()], round(_LINE * unit)
+    with theme.font(12):
+        _draw_line(TableRow(list(columns), last_colour=theme.MUTED), widths, step, theme.MUTED)
+    imgui.push_style_var(imgui.StyleVar_.item_spacing, imgui.ImVec2(0, 0))
+    shown = max(min(len(lines), int(most_height / step) - 1), 1)
+    imgui.begin_child(name, (sum(widths), shown * step))
+    with theme.font(_TEXT):
+        for line in lines:
+            _draw_line(line, widths, step, theme.TEXT)
+    imgui.end_child()
+    imgui.pop_style_var()
+
+
+def _draw_line(
+    line: TableRow, widths: Sequence[float], height: float, colour: theme.Colour
+) -> None:
+    (x, y), draw, pad = imgui.get_cursor_screen_pos(), imgui.get_window_draw_list(), _PAD
+    pad *= theme.scale()
+    imgui.dummy((sum(widths), height))
+    if not imgui.is_item_visible():
+        return
+    if line.own:
+        corner = x + sum(widths), y + height
+        draw.add_rect_filled((x, y), corner, theme.rgba(theme.RAISED), pad / 2)
+    top = round(y + (height - imgui.get_font_size()) / 2)
+    colours = [colour] * (len(widths) - 1) + [line.last_colour]
+    for text, width, ink in zip(line.cells, widths, colours, strict=True):
+        text = theme.shortened(harmless(text), width - pad)
+        draw.add_text((round(x + pad), top), theme.rgba(ink), text)
+        x += width
+
+
 class LobbyPage:
     def __init__(self, context: AppContext, client: WindowClient) -> None:
-        self.list = MenuList()
+        self.list = Menu(context)
         self._context, self._client = context, client
-        self._options: SettingsMenu | None = None
         self._preview = self._park()
 
     def handle(self, event: SdlEvent) -> None:
-        (self._options or self.list).handle(event)
+        self.list.handle(event)
 
     def update(self, seconds: float) -> None:
-        if self._options:
-            self._options.update()
-            self._options = self._options if self._options.open else None
-        elif self.list.update(self._rows):
+        if self.list.update(self._rows):
             self.list.focus = len(self._rows()) - 1  # Esc offers Leave, but doesn't take it
         self.list.focus = min(self.list.focus, len(self._rows()) - 1)
         self._preview.update(seconds)
@@ -48,8 +106,8 @@ class LobbyPage:
         self._preview.draw_scene()
 
     def draw_gui(self) -> None:
-        if self._options:
-            self._options.draw()
+        if self.list.settings:
+            self.list.settings.draw()
             return
         self._draw_column()
         self._preview.draw_facts()
@@ -70,7 +128,7 @@ class LobbyPage:
             *([] if client.lobby.players_needed else [ready]),
             Row("Car", value=theme.capital(client.chosen.name), change=self._change_car),
             Row("You", value=role, change=lambda _: client.spectate(not client.is_spectator)),
-            Row("Settings", self._set),
+            self.list.settings_row,
             leave,
         ]
 
@@ -82,9 +140,6 @@ class LobbyPage:
         client, cars = self._client, self._client.choices
         client.choose_car(cars[(cars.index(client.chosen) + step) % len(cars)].name)
         self._preview = self._park()
-
-    def _set(self) -> None:
-        self._options = SettingsMenu(self._context)
 
     def _park(self) -> Preview:
         race = RaceSetup(self._client.track, self._client.chosen).make_race()

@@ -6,7 +6,7 @@ from hairpin.api.timing.standings import Standing
 from hairpin.app.context import AppContext
 from hairpin.app.platform.sdl import SdlEvent
 from hairpin.app.screens.online.client import WindowClient
-from hairpin.app.screens.online.text import round_trip
+from hairpin.app.screens.online.lobby import round_trip
 from hairpin.app.screens.settings_menu import PauseMenu
 from hairpin.app.screens.viewer import Viewer
 from hairpin.app.session.racing_lines import PlayerLines
@@ -18,7 +18,7 @@ from hairpin.overlay.frame import Frame
 _LONGEST_FRAME = 0.1  # s: after a longer stall, the controls don't leap
 _SETTLING_FRAMES = 3  # the first ones are slow: they make the cars' models and the lettering
 _BRAKE_IN_MENU = 0.4
-_SLOW_LINE = 0.2  # s of round trip, from which it is worth a word
+_SLOW_LINE = 0.2  # s of round trip, above which the player is warned
 _OFFLINE_ONLY = {"restart", "freeze", "step", "slow_motion", "rewind", "ghost"}
 
 
@@ -27,9 +27,8 @@ class _Feed:
 
     def __init__(self, client: WindowClient) -> None:
         self.track, self.laps, self._client = client.track, client.laps, client
-        self.lines = PlayerLines(
-            client.track, () if client.car_index is None else (client.car_index,)
-        )
+        own = () if client.car_index is None else (client.car_index,)
+        self.lines = PlayerLines(client.track, own)
 
     def frame(self) -> Frame:
         frame = self._client.frame()
@@ -52,10 +51,10 @@ class RacePage:
             self.pause.handle(event)
 
     def take_controls(self, seconds: float) -> None:
-        """Before the client advances, so that they count in this frame."""
+        """Send the player's controls. Call it before the client advances."""
         if self._car is None:
             return
-        if self.pause:  # the keys are the menu's
+        if self.pause:  # the menu has the keys
             self._client.control(throttle=0.0, brake=_BRAKE_IN_MENU, steer=0.0, handbrake=0.0)
             return
         frame, dt = self.viewer.frame, min(seconds, _LONGEST_FRAME)

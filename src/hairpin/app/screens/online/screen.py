@@ -1,4 +1,4 @@
-"""`OnlineScreen`: a stay at a server, from its lobby to its races and back."""
+"""`OnlineScreen`: switches between a server's lobby and its races."""
 
 from collections.abc import Callable
 
@@ -7,9 +7,8 @@ from imgui_bundle import imgui
 from hairpin.app.context import AppContext, BaseScreen
 from hairpin.app.platform.sdl import SdlEvent
 from hairpin.app.screens.online.client import JoinRequest, WindowClient
-from hairpin.app.screens.online.lobby import LobbyPage
+from hairpin.app.screens.online.lobby import LobbyPage, paragraph, sentence
 from hairpin.app.screens.online.race import RacePage
-from hairpin.app.screens.online.text import paragraph, sentence
 from hairpin.app.screens.settings_menu import WIDTH, centred, heading
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.menu_list import MenuList, Row
@@ -17,7 +16,7 @@ from hairpin.net.errors import NetworkError
 
 
 class OnlineScreen(BaseScreen):
-    """It closes `client` when it goes. If the server is lost, the visit is left the reason."""
+    """It closes `client` when it closes. If the server is lost, it sets `request.failure`."""
 
     def __init__(
         self,

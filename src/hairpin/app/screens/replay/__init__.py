@@ -1,1 +1,1 @@
-"""Watching a replay, and filming it."""
+"""Watching a replay, and exporting it as a video."""

@@ -1,8 +1,17 @@
-"""`ReplayScreen`: a recorded race, with a timeline, any camera and every overlay."""
+"""Shows a replay: in the window, with a timeline, or offscreen as the frames of a video."""
 
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
 from imgui_bundle import imgui
+from numpy.typing import NDArray
 
-from hairpin.app.context import AppContext, BaseScreen
+from hairpin.app.context import AppContext, BaseScreen, open_context
+from hairpin.app.launch import InitialView
+from hairpin.app.platform.main_loop import Screen
+from hairpin.app.screens.loading import LoadingScreen, warm_up_drawing
 from hairpin.app.screens.viewer import Viewer
 from hairpin.app.session.feeds import ReplayFrames
 from hairpin.app.session.time_control import REWIND_SPEED, PlaybackSpeed
@@ -10,6 +19,7 @@ from hairpin.app.widgets import theme
 from hairpin.app.widgets.key_card import Hint, draw_key_card, replay_hints
 from hairpin.core.events import Event
 from hairpin.record.replay.replay import Replay
+from hairpin.util.files.text import PathLike
 from hairpin.util.units import format_time
 
 _HARD_CONTACT = 2.0  # m/s
@@ -19,6 +29,7 @@ _SKIP = 5.0  # s
 _SINGLE_STEP = 1 / 60  # s
 _FAST_FORWARD = 4.0
 _LONGEST_FRAME = 0.25  # s: after a longer stall, it goes on from where it was
+_RUN_UP = 2.0  # s run before a clip starts, for the camera, the smoke and the plots to settle
 
 
 class Timeline:
@@ -34,7 +45,7 @@ class Timeline:
     def draw(
         self, time: float, car: int, middle: float, floor: float, width: float
     ) -> float | None:
-        """Stand it on `floor`. While it is being dragged, returns the time under the mouse."""
+        """Draw it with its bottom at `floor`. During a drag, return the time under the mouse."""
         unit = theme.scale()
         with theme.box("Timeline", (middle, floor), (0.5, 1.0)), theme.font(13, "mono"):
             size = max(width - _PADDING * unit, 1.0), _BAR_HEIGHT * unit
@@ -122,7 +133,7 @@ class ReplayScreen(BaseScreen):
         self.viewer.close()
 
     def _handle_input(self) -> float:
-        """Returns the seconds to leap by."""
+        """Act on this frame's keys, and return the seconds to seek by."""
         leap = 0.0
         for action, _ in self.context.inputs.presses:
             if action in ("freeze", "handbrake"):
@@ -146,3 +157,78 @@ class ReplayScreen(BaseScreen):
     def _hints(self) -> list[Hint]:
         status: list[Hint] = [((), self.playback.label)] if self.playback.label else []
         return status + replay_hints(self.context.inputs)
+
+
+class Clip(NamedTuple):
+    replay: Replay
+    car: int
+    start: float
+    end: float
+
+
+def watch(clip: Clip, size: tuple[int, int], view: InitialView) -> None:
+    def warm_up() -> None:
+        feed = ReplayFrames(clip.replay)
+        feed.go_to(max(clip.start, 0.0))
+        warm_up_drawing(feed)
+
+    def begin(_: None) -> Screen:
+        screen = ReplayScreen(context, clip.replay, clip.car, clip.start)
+        screen.viewer.panels.shown = view.panel
+        return screen
+
+    with open_context(size) as context:
+        view.apply(context)
+        context.app.push(LoadingScreen(context, warm_up, begin, must_load=True))
+        context.app.run()
+
+
+def export_video(
+    clip: Clip,
+    size: tuple[int, int],
+    view: InitialView,
+    path: PathLike,
+    fps: int,
+    progress: Callable[[float], None],
+) -> int:
+    """Returns the number of pictures in the video."""
+    from hairpin.app.screens.replay.video import check_video, write_video
+
+    check_video(path, size)
+    with open_context(size, offscreen=True) as context:
+        view.apply(context)
+        screen = _VideoScreen(context, clip)
+        screen.viewer.panels.shown = view.panel
+        context.app.push(screen)
+        count = max(math.ceil(round((clip.end - clip.start) * fps, 6)), 1)
+
+        def pictures() -> Iterator[NDArray[np.uint8]]:
+            for n in range(-math.ceil(_RUN_UP * fps), count):
+                screen.feed.go_to(clip.start + n / fps)
+                context.app.frame(1 / fps, draw=n >= 0)
+                if n >= 0:
+                    yield context.window.screenshot()
+                    progress((n + 1) / count)
+
+        return write_video(path, pictures(), size, fps)
+
+
+class _VideoScreen(Screen):
+    """A replay with no timeline or keys."""
+
+    def __init__(self, context: AppContext, clip: Clip) -> None:
+        self.feed = ReplayFrames(clip.replay)
+        self.viewer = Viewer(context, self.feed, (clip.car,))
+
+    def update(self, seconds: float) -> None:
+        self.viewer.hud.add_events(self.feed.events)
+        self.viewer.update(seconds)
+
+    def draw_scene(self) -> None:
+        self.viewer.draw_scene()
+
+    def draw_gui(self) -> None:
+        self.viewer.draw_gui()
+
+    def close(self) -> None:
+        self.viewer.close()

@@ -9,12 +9,17 @@ from hairpin.api.timing.standings import Standing
 from hairpin.app.session.feeds import Feed
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.hud import leaderboard
-from hairpin.app.widgets.hud.lap_timer import CLOCK_BOTTOM, draw_clock, draw_delta
+from hairpin.app.widgets.hud.instruments import (
+    CLOCK_BOTTOM,
+    DIAL_SIZE,
+    Tachometer,
+    draw_clock,
+    draw_delta,
+)
 from hairpin.app.widgets.hud.leaderboard import StandingsCache
 from hairpin.app.widgets.hud.minimap import Minimap
 from hairpin.app.widgets.hud.painter import GAP, MARGIN, HudPainter
 from hairpin.app.widgets.hud.race_messages import GREEN_FOR, NOTICES_WIDTH, RaceMessages
-from hairpin.app.widgets.hud.tachometer import DIAL_SIZE, Tachometer
 from hairpin.app.widgets.liveries import car_colours
 from hairpin.app.widgets.theme import Area, Colour
 from hairpin.content.cars.spec import CarSpec
@@ -39,7 +44,7 @@ class FreeSpace(NamedTuple):
 
 
 class Hud:
-    """One serves all the views of a split screen. It is drawn under ImGui's windows."""
+    """One HUD draws every view of a split screen, under ImGui's windows."""
 
     def __init__(self, feed: Feed) -> None:
         self._track, self._laps = feed.track, feed.laps

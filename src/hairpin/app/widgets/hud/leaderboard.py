@@ -24,7 +24,7 @@ _STAGE_COLUMNS = {"TIME": 330, "GAP": 412}
 
 
 class StandingsCache:
-    """Reading a big field costs more than drawing the HUD, and gaps are easier read when still."""
+    """Reads the standings a few times a second: that costs less, and gaps are easier to read."""
 
     def __init__(self, feed: Feed) -> None:
         self._feed = feed
@@ -106,10 +106,8 @@ def draw_position(
 def draw_leaderboard(
     painter: HudPainter, standings: Sequence[Standing], own: Standing, colours: Sequence[Colour]
 ) -> None:
-    rows, top = (
-        rows_around(standings, own, _board_rows(painter, len(standings))),
-        MARGIN + _HEAD + 4,
-    )
+    rows = rows_around(standings, own, _board_rows(painter, len(standings)))
+    top = MARGIN + _HEAD + 4
     painter.box(MARGIN, top, BOARD_WIDTH, len(rows) * _ROW + 8)
     for line, row in enumerate(rows):
         y = top + 4 + (line + 0.5) * _ROW

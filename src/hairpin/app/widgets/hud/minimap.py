@@ -38,7 +38,7 @@ class Minimap:
         self.width, self.height = self._size.tolist()
 
     def place(self, positions: Floats) -> Floats:
-        """From the card's top left. Whatever is off the map waits at its edge."""
+        """Positions on the card, from its top left. Those off the map are clamped to its edge."""
         places = (positions[:, :2] - self._middle) * self._scale + self._size / 2
         return np.asarray(np.minimum(np.maximum(places, 11.0), self._size - 11.0))
 

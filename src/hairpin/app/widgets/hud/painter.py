@@ -30,8 +30,8 @@ _ink = cache(theme.rgba)
 class HudPainter:
     """Its origin is the area's top left. In a window 720 pixels high, a unit is a pixel.
 
-    It notes its strokes until `flush`, so that parts that have not changed can be copied.
-    Parts lie under all else.
+    It queues its strokes until `flush`, so that parts that have not changed can be copied.
+    Those parts are drawn under everything else.
     """
 
     def __init__(self, area: Area) -> None:

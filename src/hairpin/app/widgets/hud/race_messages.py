@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from hairpin.api.timing.standings import Standing
 from hairpin.app.widgets import theme
+from hairpin.app.widgets.hud.instruments import speed_of
 from hairpin.app.widgets.hud.painter import BEST, CENTRE, MARGIN, HudPainter
-from hairpin.app.widgets.hud.tachometer import speed_of
 from hairpin.app.widgets.theme import ACCENT, BAD, GOOD, TEXT, Colour
 from hairpin.content.level import Level
 from hairpin.core.events import Event
@@ -38,7 +38,7 @@ class RaceMessage(NamedTuple):
 
 
 class RaceMessages:
-    """News goes by the race's clock, so it waits in a pause, and a rewind takes it back."""
+    """Messages run on the race's clock, so they wait in a pause, and a rewind removes them."""
 
     def __init__(self, track: Level, laps: int | None) -> None:
         self._laps, self._closed, self._pit_lane = laps, track.closed, track.pit_lane
@@ -62,7 +62,7 @@ class RaceMessages:
     def warning(
         self, frame: Frame, own: Standing, units: str, rescue: str = ""
     ) -> tuple[str, Colour] | None:
-        """What most needs putting right. It stays until it has been."""
+        """The most urgent warning for this car, if any. It stays while its cause does."""
         if own.status != "running" or not frame.present[own.car]:
             return None
         if rescue and _is_overturned(frame, own.car):
@@ -108,15 +108,12 @@ class RaceMessages:
         match event.kind:
             case "lap" if self._closed:
                 text = f"Lap {event.lap}   {format_time(event.lap_time)}"
-                news = (
-                    (f"Best lap   {format_time(event.lap_time)}", BEST)
-                    if event.best
-                    else (text, TEXT)
-                )
+                best = f"Best lap   {format_time(event.lap_time)}"
+                news = (best, BEST) if event.best else (text, TEXT)
                 if not event.valid:
                     news = f"{text}   void", BAD
                 return [news, ("Final lap", ACCENT)] if event.lap + 1 == self._laps else [news]
-            case "sector" if event.sector < self._sectors:  # the last is news as a lap
+            case "sector" if event.sector < self._sectors:  # the last is reported as a lap
                 return [(f"Sector {event.sector}   {event.sector_time:.3f}", TEXT)]
             case "lap_void":
                 return [(f"Lap void: {event.reason}", BAD)]

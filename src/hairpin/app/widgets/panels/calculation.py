@@ -31,7 +31,8 @@ class CalculationLine(NamedTuple):
 
 
 class Calculation:
-    """
+    """A running total, with a line for each step.
+
     >>> calc = Calculation()
     >>> calc.start("load", 3000.4, digits=0, unit="N")
     >>> calc.step("×", "grip", 0.8004)
@@ -72,7 +73,7 @@ class Calculation:
 
 
 def cache_last(work_out: Callable[[_Given], _Made]) -> Callable[[_Given], _Made]:
-    """Keep the last answer, for as long as the very same object is asked about."""
+    """Cache a function's last result, by the identity of its argument."""
     last: list[tuple[_Given, _Made]] = []
 
     def answer(given: _Given) -> _Made:
@@ -118,20 +119,14 @@ def write_calculation(calc: Calculation, colour: Colour = theme.ACCENT, title: s
     with theme.font(_SIZE):
         if calc.headings:
             left, top, right = _next_line("")
-            _put(
-                left,
-                top,
-                title,
-                colour,
-                _put_columns(right, top, calc.headings, theme.MUTED) - left,
-            )
+            room = _put_columns(right, top, calc.headings, theme.MUTED) - left
+            _put(left, top, title, colour, room)
         for line in calc.lines:
             left, top, right = _next_line(line.hint)
             ink = colour if line.sign == "=" else theme.TEXT
             if line.sign == "=":
-                imgui.get_window_draw_list().add_line(
-                    (left, top - 1), (right, top - 1), theme.rgba(theme.HOVERED)
-                )
+                rule = (left, top - 1), (right, top - 1)
+                imgui.get_window_draw_list().add_line(*rule, theme.rgba(theme.HOVERED))
             _put(left, top, line.sign, ink)
             left += _SIGN * unit
             _put(left, top, line.name, ink, _put_columns(right, top, line.figures, ink) - left)
@@ -170,6 +165,5 @@ def _put(left: float, top: float, text: str, colour: Colour, room: float | None 
     size = imgui.get_font_size()
     if room is not None and (width := imgui.calc_text_size(text).x) > max(room, 1):
         size = max(int(size * room / width), 1)
-    imgui.get_window_draw_list().add_text(
-        imgui.get_font(), size, (round(left), top), theme.rgba(colour), text
-    )
+    draw = imgui.get_window_draw_list()
+    draw.add_text(imgui.get_font(), size, (round(left), top), theme.rgba(colour), text)

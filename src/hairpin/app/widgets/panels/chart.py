@@ -58,10 +58,8 @@ def _set_up(which: int, axis: Axis, most_ticks: float) -> None:
     implot.setup_axis(which, axis.title or None)
     implot.setup_axis_limits(which, axis.low, axis.high, implot.Cond_.always)
     if axis.names:
-        ticks, labels = (
-            [float(n) for n in range(len(axis.names))],
-            list(map(theme.label, axis.names)),
-        )
+        ticks = [float(n) for n in range(len(axis.names))]
+        labels = list(map(theme.label, axis.names))
     else:
         step = round_up((axis.high - axis.low) / max(most_ticks, 2))
         first, last = math.ceil(axis.low / step - 1e-9), math.floor(axis.high / step + 1e-9)
@@ -83,7 +81,7 @@ def line(xs: ArrayLike, ys: ArrayLike, colour: Colour, weight: float = 1.5) -> N
 
 
 def dot(x: float, y: float, colour: Colour, radius: float = 5.0) -> None:
-    """One that is off the chart waits at its edge, as a ring."""
+    """Mark a point. One that is off the chart is drawn at its edge, as a ring."""
     limits, unit = implot.get_plot_limits(), theme.scale()
     near = min(max(x, limits.x.min), limits.x.max), min(max(y, limits.y.min), limits.y.max)
     centre, drawing = implot.plot_to_pixels(*near), implot.get_plot_draw_list()

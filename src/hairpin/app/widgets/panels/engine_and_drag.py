@@ -42,11 +42,8 @@ def crank_torque(sample: CarSample) -> float:
 def _drive_calculation(sample: CarSample) -> Calculation:
     spec, gear = sample.spec, sample.gear
     engine, gearbox, radius = spec.engine, spec.gearbox, spec.driven_radius
-    rpm, throttle, ratio = (
-        sample.reading("rpm"),
-        sample.reading("throttle"),
-        gearbox.total_ratio(gear),
-    )
+    rpm, throttle = sample.reading("rpm"), sample.reading("throttle")
+    ratio = gearbox.total_ratio(gear)
     fine, digits = digits_for(engine.peak_torque), digits_for(spec.rated_load)
     calc = Calculation()
     calc.start(f"torque curve at {rpm:.0f} rpm", float(engine.torque(rpm)), digits=fine, unit="N·m")
@@ -287,7 +284,7 @@ class DragPanel:
             dot(speed / unit, drive_force(sample), theme.TEXT)
 
     def _extent(self, spec: CarSpec) -> tuple[float, float]:
-        """It goes by tarmac, so that a kerb does not shake the axes."""
+        """The axes' greatest speed and force: on tarmac, so that a kerb does not shake them."""
         balance = ForceBalance(spec, spec.tyres.rolling_resistance)
         top, gears = top_speed(balance), self._gears(spec)
         strongest = 1.15 * max(float(forces.max()) for _, forces in gears)

@@ -82,9 +82,8 @@ class PlotsPanel:
             parts = wheel_initials(values.shape[1]) if wheels else CHANNELS[name].parts
             words = {"status": STATUSES, "wheels.surface": sample.frame.surfaces}.get(name, ())
             names = ("no", "yes") if CHANNELS[name].kind is bool else words
-            traces.append(
-                Trace(name, _title(name), times, values, parts, names, CHANNELS[name].kind is int)
-            )
+            whole = CHANNELS[name].kind is int
+            traces.append(Trace(name, _title(name), times, values, parts, names, whole))
         return traces
 
     def _draw_choices(self, plots: Mapping[str, Series]) -> None:
@@ -136,9 +135,8 @@ def steady_range(values: Floats, before: tuple[float, float] | None) -> tuple[fl
         return before
     step = round_up(size / 4)
     floor = max(low - step / 8, 0) if low >= 0 else low - step / 8
-    return math.floor(floor / step) * step, math.ceil(
-        max(high + step / 8, low + size) / step
-    ) * step
+    ceiling = max(high + step / 8, low + size)
+    return math.floor(floor / step) * step, math.ceil(ceiling / step) * step
 
 
 def _title(name: str) -> str:
@@ -157,6 +155,5 @@ def _draw_heading(trace: Trace, largest: float) -> None:
         latest = float(trace.values[-1, 0]) if len(trace.times) else math.nan
         if not (trace.parts or trace.names) and abs(latest) < _LARGEST:
             imgui.same_line()
-            imgui.text_colored(
-                PALETTE[0], figure(latest, 0 if trace.whole else digits_for(largest))
-            )
+            digits = 0 if trace.whole else digits_for(largest)
+            imgui.text_colored(PALETTE[0], figure(latest, digits))

@@ -37,8 +37,7 @@ def draw_script_notes(workshop: Workshop, area: Area) -> float:
     if faults:
         more = len(faults) - _MOST_FAULTS
         lead = f"And {more} more. " if more > 0 else ""
-        with theme.font(13):
-            theme.write(f"{lead}The game goes on. Save the file to try again.", theme.MUTED)
+        theme.write(f"{lead}The game goes on. Save the file to try again.", theme.MUTED, size=13)
     if message:
         theme.write("\n".join(message.split("\n")[:_MOST_LINES]))
     if news:
@@ -53,8 +52,7 @@ def _draw_fault(fault: Fault) -> None:
     with theme.font(style="bold"):
         theme.write(fault.place, theme.BAD)
     if fault.source:
-        with theme.font(14, "mono"):
-            theme.write(fault.source, theme.ACCENT)
+        theme.write(fault.source, theme.ACCENT, size=14, style="mono")
     theme.write(fault.message)
     if fault.hint:
         theme.write(f"Hint: {fault.hint}", theme.GOOD)

@@ -193,7 +193,7 @@ def slider(
 
 
 def _places(value: float, decimals: int) -> int:
-    """No fewer than show the value, so that clicking in and out of it changes nothing."""
+    """Enough decimals to show the value exactly, so that clicking in and out changes nothing."""
     return max(decimals, len(np.format_float_positional(value, 5, fractional=False).split(".")[1]))
 
 
@@ -298,9 +298,8 @@ def _table(points: Curve, reach: list[float]) -> Curve | None:
 
 def _table_row(points: Curve, n: int, reach: list[float]) -> Curve | None:
     edited, point, side = None, list(points[n]), imgui.get_frame_height()
-    width = (
-        imgui.get_content_region_avail().x - 2 * side
-    ) / 2 - 2 * imgui.get_style().item_spacing.x
+    gap = imgui.get_style().item_spacing.x
+    width = (imgui.get_content_region_avail().x - 2 * side) / 2 - 2 * gap
     for axis, most in enumerate(reach):
         decimals = decimals_for(most)
         imgui.set_next_item_width(width)

@@ -104,7 +104,7 @@ def _axle_title(index: int, count: int) -> str:
 
 
 def automatic_value(row: SettingRow, spec: CarSpec) -> float:
-    """What a number that is left to the car comes to."""
+    """The value that the car computes for a setting that is left on auto."""
     roll, pitch, yaw = spec.body.inertia
     packed: Any = clutch.pack(spec, Tables())
     weight_torque = spec.body.mass * STANDARD_GRAVITY * spec.driven_radius
@@ -122,7 +122,7 @@ def automatic_value(row: SettingRow, spec: CarSpec) -> float:
 
 
 def usable_range(limits: tuple[float, float], usual: float) -> tuple[float, float]:
-    """The part of the limits that a slider spans. They allow for toys and for mine trucks.
+    """The part of a setting's limits that a slider spans, since the limits are very wide.
 
     >>> usable_range((1, 100_000), 1200), usable_range((0, 1), 0.1)
     ((400.0, 3600.0), (0, 1))
@@ -135,7 +135,7 @@ def usable_range(limits: tuple[float, float], usual: float) -> tuple[float, floa
 
 
 def usual_value(row: SettingRow, spec: CarSpec) -> float:
-    """What a slider's range is set by. It must not move while the slider does."""
+    """The value that sets a slider's range. It must not move while the slider does."""
     if row.saved is None:
         return automatic_value(row, spec)
     return float(row.saved or _most_among_presets().get(row.path.rpartition(".")[2], 0.0))
@@ -153,5 +153,5 @@ def _most_among_presets() -> dict[str, float]:
 
 
 def decimals_for(span: float) -> int:
-    """Enough for a few hundred steps along a slider. It is negative for tens and hundreds."""
+    """The decimals for a few hundred steps along a slider: negative for tens and hundreds."""
     return 2 - math.floor(math.log10(span / 2))
