@@ -17,6 +17,8 @@ from hairpin.core.vehicle.spawn import SpawnPoints, stand_cars
 from hairpin.jit.linking import address_of
 from hairpin.util.arrays import Records
 
+_addresses: dict[str, int] = {}  # kept, since looking one up takes some milliseconds
+
 
 def rescue_arrays(
     world: World, track: Level, bodies: Records, driven: Sequence[bool], is_time_trial: bool
@@ -42,6 +44,8 @@ def rescue_arrays(
     blocks, (slot, *footing) = blocks_of(storage), np.zeros((3, 1), np.int64)
     start = SpawnPoints(np.zeros((1, 3)), footing[0], footing[1], np.zeros(1), np.zeros(1))
     standing = blocks, world.ground.arrays, platforms, slot, start, world.gravity, world.dt
+    if not _addresses:
+        _addresses["stand_cars"] = address_of(stand_cars, *standing)
     return RescueArrays(
         line=track.centre_line,
         bounds=Bounds(things.scenery(), platforms, *barriers),
@@ -53,7 +57,7 @@ def rescue_arrays(
         traffic=np.zeros((len(cars), 5)),
         boxes=np.zeros(len(cars) + len(props) + len(platforms) + 1, BOX),
         row=np.zeros(1, ROW),
-        stand_cars=address_of(stand_cars, *standing),
+        stand_cars=_addresses["stand_cars"],
         slot=slot,
         start=start,
         gravity=world.gravity,
