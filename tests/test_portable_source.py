@@ -18,7 +18,7 @@ FEED_NOTHING = {
     "lab/reports/car_report.py",
     "lab/reports/race_charts.py",
     "lab/sweep/cluster.py",
-    "lab/sweep/report.py",
+    "lab/sweep/table.py",
     "util/charts/line_chart.py",
     "util/charts/ticks.py",
     "content/cars/notebook.py",

@@ -81,7 +81,7 @@ def test_another_version_is_refused(dask, monkeypatch):
 
 
 def test_a_scheduler_that_is_not_there_is_a_clear_error(monkeypatch):
-    monkeypatch.setattr(cluster, "_CONNECTING", 0.3)
+    monkeypatch.setattr(cluster, "_CONNECT_TIMEOUT", 0.3)
     with socket.socket() as deaf:  # holds a port on which nothing listens
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"

@@ -94,9 +94,9 @@ def sweep(
 
 
 def _print_rows(result: "Sweep") -> None:
-    from hairpin.lab.sweep.report import notes, shown, summary
+    from hairpin.lab.sweep.table import notes, shown, summary
 
-    figures = [one for one in result._figures if one.key in _MAIN_FIGURES] or result._figures
+    figures = [one for one in result.figures if one.key in _MAIN_FIGURES] or result.figures
     headings, rows = shown(result, figures, _MOST_ROWS_PRINTED)
     say(result.title)
     say("")

@@ -1,4 +1,4 @@
-"""The three things that compiled code does for all the cars: restart, act, and assess."""
+"""The compiled steps of an environment, for all its cars: restart, act and evaluate."""
 
 import math
 
@@ -6,9 +6,9 @@ import numpy as np
 
 from hairpin.core.math.scalar import saturate, within
 from hairpin.core.simd import LANES
-from hairpin.gym.records import RUNNING, Kit, Part
-from hairpin.gym.rules import find, judge
-from hairpin.gym.senses import observe
+from hairpin.gym.observations import observe
+from hairpin.gym.rewards import locate, score
+from hairpin.gym.state import RUNNING, EnvArrays, PartStates
 from hairpin.jit.decorators import entry, formula, stage
 from hairpin.util.arrays import Bools, Floats, Record
 
@@ -16,16 +16,15 @@ _PURPOSE = "the learning environment"
 
 
 @formula
-def _draw(episode: Record, count: int) -> int:
+def _random_below(episode: Record, count: int) -> int:
     """A whole number below `count`, from the top bits of Knuth's 64-bit congruential generator."""
-    episode.random = episode.random * np.uint64(6364136223846793005) + np.uint64(
-        1442695040888963407
-    )
+    multiplier, increment = np.uint64(6364136223846793005), np.uint64(1442695040888963407)
+    episode.random = episode.random * multiplier + increment
     return int(np.int64(episode.random >> np.uint64(32)) * count >> 32)
 
 
 @stage
-def _copy(part: Part, variant: int, start: int, first: int, lane: int) -> None:
+def _copy(part: PartStates, variant: int, start: int, first: int, lane: int) -> None:
     for r in range(part.states.shape[2]):
         for k in range(len(part.setting_rows)):
             part.numbers[first + r, part.setting_rows[k], lane] = part.settings[variant, r, k]
@@ -34,38 +33,38 @@ def _copy(part: Part, variant: int, start: int, first: int, lane: int) -> None:
 
 
 @formula
-def _begin(kit: Kit, episode: Record) -> None:
-    bank, block, i = kit.bank, episode.slot // LANES, episode.slot % LANES
-    start = episode.first_start + _draw(episode, episode.start_count)
-    episode.variant = _draw(episode, len(bank.cars.states))
-    _copy(bank.cars, episode.variant, start, block, i)
-    _copy(bank.axles, episode.variant, start, episode.first_axle, i)
-    _copy(bank.wheels, episode.variant, start, 2 * episode.first_axle, i)
+def _begin(env: EnvArrays, episode: Record) -> None:
+    start_states, block, i = env.start_states, episode.slot // LANES, episode.slot % LANES
+    start = episode.first_start + _random_below(episode, episode.start_count)
+    episode.variant = _random_below(episode, len(start_states.cars.states))
+    _copy(start_states.cars, episode.variant, start, block, i)
+    _copy(start_states.axles, episode.variant, start, episode.first_axle, i)
+    _copy(start_states.wheels, episode.variant, start, 2 * episode.first_axle, i)
     episode.steps = episode.laps = 0
     episode.reward = episode.milestone_time = episode.lap_began = episode.lap_time = 0.0
-    episode.progress = episode.furthest = episode.milestone = bank.progress[start]
-    episode.place, episode.goal = bank.distance[start], bank.goal[start]
+    episode.progress = episode.furthest = episode.milestone = start_states.progress[start]
+    episode.place, episode.goal = start_states.distance[start], start_states.goal[start]
     episode.ending, episode.lap_is_clean = RUNNING, True
-    find(kit.line, episode, kit.blocks[block], i)
+    locate(env.line, episode, env.blocks[block], i)
 
 
 @entry(_PURPOSE)
-def restart(kit: Kit, chosen: Bools) -> None:
-    for n in range(len(kit.episodes)):
+def restart(env: EnvArrays, chosen: Bools) -> None:
+    for n in range(len(env.episodes)):
         if chosen[n]:
-            _begin(kit, kit.episodes[n])
-            observe(kit, n)
+            _begin(env, env.episodes[n])
+            observe(env, n)
 
 
 @entry(_PURPOSE)
-def act(kit: Kit, actions: Floats) -> bool:
+def act(env: EnvArrays, actions: Floats) -> bool:
     """Set the controls from rows of steer and pedal. If any is not finite, none is set."""
     for n in range(len(actions)):
         if not (math.isfinite(actions[n, 0]) and math.isfinite(actions[n, 1])):
             return False
     for n in range(len(actions)):
-        episode = kit.episodes[n]
-        cars, i = kit.blocks[episode.slot // LANES], episode.slot % LANES
+        episode = env.episodes[n]
+        cars, i = env.blocks[episode.slot // LANES], episode.slot % LANES
         cars.steer_input[i] = within(actions[n, 0], 1.0)
         cars.throttle_input[i] = saturate(actions[n, 1])
         cars.brake_input[i] = saturate(-actions[n, 1])
@@ -73,12 +72,12 @@ def act(kit: Kit, actions: Floats) -> bool:
 
 
 @entry(_PURPOSE)
-def assess(kit: Kit) -> None:
-    """Judge and observe each car whose episode is still running."""
-    for n in range(len(kit.episodes)):
-        episode = kit.episodes[n]
+def evaluate(env: EnvArrays) -> None:
+    """Score and observe each car whose episode is still running."""
+    for n in range(len(env.episodes)):
+        episode = env.episodes[n]
         episode.reward = 0.0
         if episode.ending == RUNNING:
-            cars, i = kit.blocks[episode.slot // LANES], episode.slot % LANES
-            judge(kit.line, kit.rules, episode, cars, i)
-            observe(kit, n)
+            cars, i = env.blocks[episode.slot // LANES], episode.slot % LANES
+            score(env.line, env.rules, episode, cars, i)
+            observe(env, n)

@@ -1,4 +1,4 @@
-"""What can be chosen about an environment, checked once."""
+"""An environment's options, checked once, and the randomised cars that they ask for."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -11,6 +11,8 @@ from hairpin.content.cars.loading import load_car
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
 from hairpin.content.track.load import load_track
+from hairpin.core.math import portable
+from hairpin.core.vehicle.clutch import works_itself
 from hairpin.overlay.cameras import CAMERAS
 from hairpin.util import checks
 from hairpin.util.arrays import Floats
@@ -22,7 +24,7 @@ RENDER_MODES = ["human", "rgb_array"]
 _RAYS = np.radians([-90, -40, -15, -5, 0, 5, 15, 40, 90])
 _LOOK_AHEAD = 5.0, 10.0, 20.0, 35.0, 55.0, 80.0, 110.0, 150.0
 _LONGEST_ACTION = 0.2  # s: a car is judged after each, and could cut a corner within a longer one
-_MOST_SENSES = 360
+_MOST_SENSORS = 360
 
 
 @dataclass
@@ -87,9 +89,9 @@ def one_of(name: str, value: Any, *allowed: str | None) -> Any:
 
 def _list_of(name: str, value: object, bound: float) -> Floats:
     values = checks.numbers(name, value)
-    if values.ndim != 1 or len(values) > _MOST_SENSES:
+    if values.ndim != 1 or len(values) > _MOST_SENSORS:
         raise InputError(
-            f"{name} must be a list of up to {_MOST_SENSES} numbers, not {brief(value)}"
+            f"{name} must be a list of up to {_MOST_SENSORS} numbers, not {brief(value)}"
         )
     return checks.numbers(name, values, bound)
 
@@ -99,3 +101,41 @@ def _size(value: object) -> tuple[int, int]:
         raise InputError(f"render_size must be (width, height), not {brief(value)}")
     width, height = (checks.whole("render_size", side, 16, 4096) for side in value)
     return width, height
+
+
+def make_variants(options: Options) -> tuple[CarSpec, ...]:
+    """The cars that episodes draw from, as a Latin hypercube over the ranges of `randomise`.
+
+    The pairing is always the same, so that an episode depends on its seed alone.
+    """
+    car, ranges, count = options.car, options.randomise, options.variants
+    if not isinstance(ranges, Mapping):
+        raise InputError(f"randomise must be a dict of settings by path, not {brief(ranges)}")
+    if car.gearbox.mode != "automatic" or not works_itself(car):  # no action changes gear
+        car = car.change({"gearbox.mode": "automatic", "clutch.automatic": True})
+    if not ranges:
+        return (car,)
+    generator, values = np.random.default_rng(0), {}
+    for path in sorted(ranges, key=str):
+        column = _spread(path, ranges[path], count)
+        values[path] = [column[n] for n in portable.permutation(generator, count)]
+    cars = tuple(car.change({path: values[path][n] for path in values}) for n in range(count))
+    if len({len(spec.axles) for spec in cars}) > 1:
+        raise InputError("randomise can't vary the number of axles")
+    return cars
+
+
+def _spread(path: str, given: object, count: int) -> list[Any]:
+    name = f"randomise[{path!r}]"
+    if isinstance(given, Mapping) and list(given) == ["choices"]:
+        choices = given["choices"]
+        if isinstance(choices, list | tuple) and 0 < len(choices) <= count:
+            return [choices[n % len(choices)] for n in range(count)]
+    elif isinstance(given, list | tuple) and len(given) == 2:
+        low = checks.number(f"the low end of {name}", given[0])
+        high = checks.number(f"the high end of {name}", given[1], low)
+        return [low + (high - low) * (n + 0.5) / count for n in range(count)]
+    raise InputError(
+        f'{name} must be (low, high), or {{"choices": [...]}} with 1 to {count} of them, '
+        f"not {brief(given)}"
+    )

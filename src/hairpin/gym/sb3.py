@@ -28,15 +28,18 @@ class SB3VecEnv(VecEnv):  # type: ignore[misc]
         self.metadata = env.metadata
 
     def reset(self) -> Any:
+        """Begin an episode for every car, and return the observations."""
         observations, infos = self.env.reset(seed=self._seeds)
         self._reset_seeds()
         self.reset_infos = _split(infos)
         return observations
 
     def step_async(self, actions: NDArray[Any]) -> None:
+        """Keep the actions for `step_wait`."""
         self._actions = actions
 
     def step_wait(self) -> tuple[Any, Any, Any, list[dict[str, Any]]]:
+        """Step, and return the observations, rewards, dones and infos."""
         observations, rewards, terminated, truncated, infos = self.env.step(self._actions)
         over, each = terminated | truncated, _split(infos)
         finals = _split(infos["final_info"]) if over.any() else []
@@ -49,9 +52,11 @@ class SB3VecEnv(VecEnv):  # type: ignore[misc]
         return observations, rewards.astype(np.float32), over, each
 
     def close(self) -> None:
+        """Close the wrapped environment."""
         self.env.close()
 
     def get_images(self) -> Any:
+        """A picture of each car."""
         return self.env.render()
 
     def get_attr(self, attr_name: str, indices: Indices = None) -> list[Any]:
@@ -59,15 +64,18 @@ class SB3VecEnv(VecEnv):  # type: ignore[misc]
         return [getattr(self.env.unwrapped, attr_name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: Indices = None) -> None:
+        """Set an attribute of the environment, which all the cars share."""
         setattr(self.env.unwrapped, attr_name, value)
 
     def env_method(
         self, method_name: str, *arguments: Any, indices: Indices = None, **keywords: Any
     ) -> list[Any]:
+        """Call a method of the environment once, and return its result for each car."""
         result = getattr(self.env.unwrapped, method_name)(*arguments, **keywords)
         return [result for _ in self._get_indices(indices)]
 
     def env_is_wrapped(self, wrapper_class: type, indices: Indices = None) -> list[bool]:
+        """False for each car, since none has a wrapper of its own."""
         return [False for _ in self._get_indices(indices)]
 
 

@@ -13,14 +13,14 @@ from hairpin.content.level import Level
 from hairpin.core.math.portable import square
 from hairpin.core.vehicle import block
 from hairpin.gym.options import Options, one_of
-from hairpin.gym.records import Bank, Part
+from hairpin.gym.state import PartStates, StartStates
 from hairpin.util.arrays import Floats, Ints
 
 _PLACES = 256
 _LAST_PLACE = 0.9  # of a stage's length
 _FASTEST = 15.0  # m/s
-_GENTLE = 2.0  # m/s²: of cornering, at the speed with which a car starts
-_ASKEW = 0.1  # rad
+_START_CORNERING = 2.0  # m/s²: of cornering, at the speed with which a car starts
+_HEADING_NOISE = 0.1  # rad
 
 
 class Starts(NamedTuple):
@@ -41,8 +41,8 @@ def solo_starts(track: Level, start: object) -> Starts:
     left, right = track.widths(distance)
     offset = (left + right) * (0.3 + 0.4 * aside) - right
     bend = np.abs(track.curvature(distance[:, None] + np.arange(0, 30, 2))).max(axis=1)
-    speed = pace * np.sqrt(_GENTLE / np.maximum(bend, _GENTLE / square(_FASTEST)))
-    heading = track.heading(distance) + _ASKEW * (2 * askew - 1)
+    speed = pace * np.sqrt(_START_CORNERING / np.maximum(bend, _START_CORNERING / square(_FASTEST)))
+    heading = track.heading(distance) + _HEADING_NOISE * (2 * askew - 1)
     return Starts(distance, track.point(distance, offset), heading, speed, np.zeros(_PLACES))
 
 
@@ -52,17 +52,19 @@ def grid_starts(track: Level, cars: Sequence[CarSpec], count: int) -> Starts:
     return Starts(grid.distance, grid.position, grid.heading, np.zeros(count), grid.distance)
 
 
-def make_bank(storage: Storage, cars: Sequence[CarSpec], starts: Starts, options: Options) -> Bank:
+def make_start_states(
+    storage: Storage, cars: Sequence[CarSpec], starts: Starts, options: Options
+) -> StartStates:
     """Pack the cars' settings for `storage`, and settle them in a world of their own."""
-    yard = World(options.track, hz=options.hz)
-    fleet = yard.add_cars(
+    scratch = World(options.track, hz=options.hz)
+    fleet = scratch.add_cars(
         cars[0], starts.position, heading=starts.heading, speed=starts.speed, collide=False
     )
     states = []
     for car in cars:
         fleet.use_specs([car] * len(fleet))
         fleet.reset(starts.position, starts.heading, starts.speed)
-        all_cells = yard.state.storage.all_cells(yard.state.storage.slots)
+        all_cells = scratch.state.storage.all_cells(scratch.state.storage.slots)
         states.append([cells.get_rows(cells.sheet.layout.states) for cells in all_cells])
     settings = [block.pack(car, storage.tables) for car in cars]
     storage.version += 1  # the tables may have moved
@@ -71,12 +73,14 @@ def make_bank(storage: Storage, cars: Sequence[CarSpec], starts: Starts, options
     length = options.track.length
     laps = (options.laps or np.inf) if options.track.closed else 1
     goal = laps * length - (starts.distance - starts.progress) * (not options.track.closed)
-    return Bank(next(parts), next(parts), next(parts), starts.distance, starts.progress, goal)
+    return StartStates(
+        next(parts), next(parts), next(parts), starts.distance, starts.progress, goal
+    )
 
 
-def _part(sheet: Sheet, settings: Sequence[Floats], states: Sequence[Floats]) -> Part:
+def _part(sheet: Sheet, settings: Sequence[Floats], states: Sequence[Floats]) -> PartStates:
     layout = sheet.layout
     packed = np.reshape(settings, (len(settings), -1, layout.height))[..., layout.settings]
     rows: tuple[Ints, Ints] = layout.settings, layout.states
     settled = np.reshape(states, (len(states), -1, packed.shape[1], len(layout.states)))
-    return Part(sheet.numbers, *rows, np.ascontiguousarray(packed), settled)
+    return PartStates(sheet.numbers, *rows, np.ascontiguousarray(packed), settled)

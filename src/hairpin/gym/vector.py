@@ -10,12 +10,18 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
-from hairpin.gym import arena
-from hairpin.gym.options import EPISODE_STEPS, Options, one_of
-from hairpin.gym.records import RUNNING
-from hairpin.gym.senses import Row
+from hairpin.gym.observations import Observation
+from hairpin.gym.options import EPISODE_STEPS, Options, make_variants, one_of
+from hairpin.gym.simulation import (
+    METADATA,
+    Simulation,
+    action_space,
+    check_reset_options,
+    observation_space,
+    step_limit,
+)
 from hairpin.gym.starts import solo_starts
-from hairpin.gym.variants import make_variants
+from hairpin.gym.state import RUNNING
 from hairpin.util import checks
 from hairpin.util.arrays import Bools, Floats
 from hairpin.util.errors import InputError, brief
@@ -24,13 +30,13 @@ from hairpin.util.limits import MAX_CARS
 _MOST_SHOWN = 16
 
 
-class VectorRaceEnv(VectorEnv[Row, Any, Any]):
+class VectorRaceEnv(VectorEnv[Observation, Any, Any]):
     """What `gymnasium.make_vec("hairpin/Race-v0")` makes.
 
     It gives just what Gymnasium's `SyncVectorEnv` would, of as many `RaceEnv`s.
     """
 
-    metadata = arena.METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
+    metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
     def __init__(
         self,
@@ -42,70 +48,72 @@ class VectorRaceEnv(VectorEnv[Row, Any, Any]):
         **options: Any,
     ) -> None:
         self.num_envs = count = checks.whole("num_envs", num_envs, 1, MAX_CARS)
-        self._most_steps = arena.step_limit("max_episode_steps", max_episode_steps)
+        self._most_steps = step_limit("max_episode_steps", max_episode_steps)
         mode = getattr(autoreset_mode, "value", autoreset_mode)
         modes = [each.value for each in AutoresetMode]
         self.autoreset_mode = AutoresetMode(one_of("autoreset_mode", mode, *modes))
         chosen = Options.of(options)
         self.variants = make_variants(chosen)
-        self._arena = arena.Arena(chosen, self.variants, solo_starts(chosen.track, start), count)
-        self.track, self.observation_names = chosen.track, self._arena.names
-        self.metadata = self._arena.metadata | {"autoreset_mode": self.autoreset_mode}
+        self._sim = Simulation(chosen, self.variants, solo_starts(chosen.track, start), count)
+        self.track, self.observation_names = chosen.track, self._sim.names
+        self.metadata = self._sim.metadata | {"autoreset_mode": self.autoreset_mode}
         self.render_mode = chosen.render_mode
-        self.single_action_space = arena.action_space()
-        self.single_observation_space = arena.observation_space(self.observation_names)
+        self.single_action_space = action_space()
+        self.single_observation_space = observation_space(self.observation_names)
         self.action_space = batch_space(self.single_action_space, count)
         self.observation_space = batch_space(self.single_observation_space, count)
         self._all, self._over = np.ones(count, bool), np.zeros(count, bool)
-        self._arena.episodes["random"] = self.np_random.integers(2**64, size=count, dtype=np.uint64)
+        self._sim.episodes["random"] = self.np_random.integers(2**64, size=count, dtype=np.uint64)
 
     def reset(
         self,
         *,
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
-    ) -> tuple[Row, dict[str, Any]]:
+    ) -> tuple[Observation, dict[str, Any]]:
         """Car `n` is seeded with `seed + n`. The option `reset_mask` resets only some cars."""
-        arena.check_reset_options(options, "reset_mask")
+        check_reset_options(options, "reset_mask")
         seeds, chosen = self._seeds(seed), self._mask((options or {}).get("reset_mask"))
         super().reset(seed=seeds[0])
         for car, own in enumerate(seeds):
             if own is not None and chosen[car]:
-                self._arena.seed(car, seeding.np_random(own)[0])
-        self._arena.restart(chosen)
+                self._sim.seed(car, seeding.np_random(own)[0])
+        self._sim.restart(chosen)
         self._over = self._over & ~chosen
         if self.render_mode == "human":
             self.render()
-        return self._arena.observations.copy(), self._arena.infos(chosen)
+        return self._sim.observations.copy(), self._sim.infos(chosen)
 
-    def step(self, actions: ArrayLike) -> tuple[Row, Floats, Bools, Bools, dict[str, Any]]:
-        mode, episodes, were_over = self.autoreset_mode, self._arena.episodes, self._over.any()
+    def step(self, actions: ArrayLike) -> tuple[Observation, Floats, Bools, Bools, dict[str, Any]]:
+        """Apply a row of steer and pedal to each car. Returns a batch of what `RaceEnv` does."""
+        mode, episodes, were_over = self.autoreset_mode, self._sim.episodes, self._over.any()
         if were_over and mode is AutoresetMode.DISABLED:
             raise ResetNeeded(
                 f"the episode of car {self._over.argmax()} is over, and autoreset is disabled: "
                 'call reset(options={"reset_mask": terminated | truncated})'
             )
-        self._arena.step(actions, (self.num_envs, 2))
+        self._sim.step(actions, (self.num_envs, 2))
         if were_over:
-            self._arena.restart(self._over)
+            self._sim.restart(self._over)
         rewards = episodes["reward"].copy()
         terminated, truncated = episodes["ending"] != RUNNING, episodes["steps"] >= self._most_steps
         self._over = terminated | truncated
         finals = self._restart_at_once() if mode is AutoresetMode.SAME_STEP else {}
         if self.render_mode == "human":
             self.render()
-        infos = self._arena.infos(self._all) | finals
-        return self._arena.observations.copy(), rewards, terminated, truncated, infos
+        infos = self._sim.infos(self._all) | finals
+        return self._sim.observations.copy(), rewards, terminated, truncated, infos
 
     def render(self) -> Any:
         """A picture for each environment. A window follows the first car, among the first 16."""
         if self.render_mode == "rgb_array":
-            return self._arena.render_each()
-        return self._arena.render(min(self.num_envs, _MOST_SHOWN))
+            return self._sim.render_each()
+        return self._sim.render(min(self.num_envs, _MOST_SHOWN))
 
     def close_extras(self, **kwargs: Any) -> None:
-        if hasattr(self, "_arena"):  # Gymnasium 1.2 also closes one whose options were refused
-            self._arena.close()
+        """Close the window or the renderer. Gymnasium's `close` calls this."""
+        if hasattr(self, "_sim"):  # Gymnasium 1.2 also closes one whose options were refused
+            self._sim.close()
 
     def _restart_at_once(self) -> dict[str, Any]:
         over, self._over = self._over, ~self._all
@@ -113,9 +121,9 @@ class VectorRaceEnv(VectorEnv[Row, Any, Any]):
             return {}
         last = np.full(self.num_envs, None)
         for car in np.flatnonzero(over):
-            last[car] = self._arena.observations[car].copy()
-        finals = {"final_obs": last, "final_info": self._arena.infos(over)}
-        self._arena.restart(over)
+            last[car] = self._sim.observations[car].copy()
+        finals = {"final_obs": last, "final_info": self._sim.infos(over)}
+        self._sim.restart(over)
         return finals | {f"_{name}": over.copy() for name in finals}
 
     def _seeds(self, seed: object) -> list[int | None]:
@@ -135,5 +143,5 @@ class VectorRaceEnv(VectorEnv[Row, Any, Any]):
         if chosen.dtype != bool or chosen.shape != (self.num_envs,):
             raise InputError(f"reset_mask must be {self.num_envs} booleans, not {brief(mask)}")
         if not chosen.all():
-            self._arena.need_reset("a partial reset")
+            self._sim.need_reset("a partial reset")
         return chosen

@@ -1,22 +1,19 @@
 """The page of a test drive. Each car keeps one colour in every chart."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.vehicle.part import RPM
 from hairpin.lab.reports.page import Chart, Page
-from hairpin.lab.road_test.figures import distinct_names, figure_rows
+from hairpin.lab.road_test.figures import Measurements, distinct_names, figure_rows
 from hairpin.lab.road_test.manoeuvres import QUARTER_MILE, SKIDPAD_RADIUS
-from hairpin.lab.road_test.rig import Trace
+from hairpin.lab.road_test.runner import Trace
 from hairpin.lab.road_test.setup_warnings import resistance
 from hairpin.util.arrays import Floats
 from hairpin.util.units import KMH, STANDARD_GRAVITY
-
-if TYPE_CHECKING:
-    from hairpin.lab.road_test.road_test import RoadTest
 
 _GAP = [np.nan]
 
@@ -24,10 +21,10 @@ _GAP = [np.nan]
 class _Entry(NamedTuple):
     colour: int
     name: str
-    test: "RoadTest"
+    test: Measurements
 
 
-def car_report(tests: Sequence["RoadTest"]) -> Page:
+def car_report(tests: Sequence[Measurements]) -> Page:
     names = distinct_names(tests)
     cars = [_Entry(n, *pair) for n, pair in enumerate(zip(names, tests, strict=True))]
     page = Page(f"Test drive: {', '.join(names)}")

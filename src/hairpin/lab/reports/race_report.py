@@ -25,9 +25,8 @@ def save_race_report(replay: Replay, path: PathLike) -> None:
     if not isinstance(replay, Replay):
         raise InputError(f"a race report needs what hp.load_replay gives, not {brief(replay)}")
     rows = replay.standings()
-    page = Page(
-        f"{'Race' if replay.rules['mode'] == 'race' else 'Time trial'}: {replay.track.name}"
-    )
+    mode = "Race" if replay.rules["mode"] == "race" else "Time trial"
+    page = Page(f"{mode}: {replay.track.name}")
     page.paragraph(_summary(replay))
     for warning in replay.warnings:
         page.warning(warning)
@@ -48,7 +47,7 @@ def _summary(replay: Replay) -> str:
 
 def _add_classification(page: Page, replay: Replay, rows: Sequence[Standing]) -> None:
     page.heading("Classification")
-    blank = np.zeros(1, LOG)[0]  # a replay that was cut off lacks what only the marshals know
+    blank = np.zeros(1, LOG)[0]  # a replay that was cut off lacks the counts of incidents
     results: Sequence[Any] = replay.results() or [Result.of(row, blank) for row in rows]
     headings, cells = classification(results)
     page.table(headings, cells, left=(1, len(headings) - 1))

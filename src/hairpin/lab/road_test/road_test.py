@@ -1,7 +1,7 @@
-"""`test_drive`: put a car through its paces, and turn what was logged into figures."""
+"""`test_drive`: drive a car through each manoeuvre, and turn the logs into figures."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from types import MappingProxyType
 
@@ -13,8 +13,7 @@ from hairpin.lab.reports.car_report import car_report
 from hairpin.lab.reports.page import page_kind
 from hairpin.lab.road_test import manoeuvres
 from hairpin.lab.road_test import setup_warnings as faults
-from hairpin.lab.road_test.batch import run_together
-from hairpin.lab.road_test.figures import FIGURES
+from hairpin.lab.road_test.figures import FIGURES, Measurements
 from hairpin.lab.road_test.manoeuvres import (
     BRAKING_SPEED,
     QUARTER_MILE,
@@ -22,7 +21,7 @@ from hairpin.lab.road_test.manoeuvres import (
     STOPPED,
     Run,
 )
-from hairpin.lab.road_test.rig import Routine, Trace
+from hairpin.lab.road_test.runner import Routine, Trace, run_together
 from hairpin.util.arrays import Floats
 from hairpin.util.errors import InputError, brief
 from hairpin.util.files.text import PathLike
@@ -30,29 +29,13 @@ from hairpin.util.units import KMH, MPH, STANDARD_GRAVITY
 
 CAR_REPORT = page_kind("a test drive's report", "Test drive: ")
 _HELD_FOR = 2.0  # s that a car must keep up its cornering for it to count
-_GENTLE = 0.4 * STANDARD_GRAVITY  # up to here tyres are nearly linear
+_LINEAR_RANGE = 0.4 * STANDARD_GRAVITY  # up to here tyres are nearly linear
 _STEP_SPEED = 80 * KMH
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class RoadTest:
+class RoadTest(Measurements):
     """What `test_drive` measured. A figure is `None` where the car can't do it."""
-
-    spec: CarSpec
-    hz: float
-    zero_to_100_kmh_s: float | None
-    zero_to_60_mph_s: float | None
-    quarter_mile_s: float | None
-    quarter_mile_kmh: float | None
-    top_speed_kmh: float | None
-    braking_from_100_kmh_m: float | None
-    braking_from_60_mph_m: float | None
-    skidpad_g: float | None
-    understeer_deg_per_g: float | None
-    step_steer_rise_s: float | None
-    step_steer_overshoot_percent: float | None
-    warnings: tuple[str, ...]
-    traces: Mapping[str, Trace]  # acceleration, braking, skidpad and step_steer, if it ran them
 
     def as_dict(self) -> dict[str, object]:
         """Its name, figures and warnings, ready for JSON."""
@@ -86,21 +69,21 @@ test_drive.__test__ = False  # type: ignore[attr-defined]  # pytest must not tak
 def road_test(
     spec: CarSpec, hz: float, progress: Callable[[float], object] | None = None
 ) -> Routine[RoadTest]:
-    tell = progress or (lambda share: None)
+    report = progress or (lambda share: None)
     warnings = yield from faults.standing(spec, hz)
 
     sprint = yield from manoeuvres.accelerate(spec, hz)
     warnings += faults.flat_out(spec, sprint)
     launch, top_speed = sprint.trace, float(sprint.trace.speed.max())
     traces = {"acceleration": launch}
-    tell(0.4)
+    report(0.4)
 
     stop = None
     if top_speed >= BRAKING_SPEED:
         run = yield from manoeuvres.brake(spec, hz)
         warnings += faults.braking(spec, run)
         traces["braking"] = run.trace
-        stop = run.trace if run.trace.speed[-1] <= STOPPED and not run.upset else None
+        stop = run.trace if run.trace.speed[-1] <= STOPPED and not run.out_of_control else None
 
     grip = understeer = rise = overshoot = None
     tipped = False
@@ -111,15 +94,15 @@ def road_test(
         elif not tipped:
             warnings.append(faults.CANNOT_TURN)
     warnings += faults.cornering(spec, tipped, understeer)
-    tell(0.8)
+    report(0.8)
 
     if grip:
         run = yield from _step_to(
-            spec, hz, min(_STEP_SPEED, 0.8 * top_speed), min(_GENTLE, grip / 2)
+            spec, hz, min(_STEP_SPEED, 0.8 * top_speed), min(_LINEAR_RANGE, grip / 2)
         )
         traces["step_steer"] = run.trace
         rise, overshoot = _yaw_response(run)
-    tell(1.0)
+    report(1.0)
 
     return RoadTest(
         spec=spec,
@@ -128,7 +111,9 @@ def road_test(
         zero_to_60_mph_s=_on_reaching(launch.speed, 60 * MPH, launch.time),
         quarter_mile_s=_on_reaching(launch.distance, QUARTER_MILE, launch.time),
         quarter_mile_kmh=_on_reaching(launch.distance, QUARTER_MILE, launch.speed / KMH),
-        top_speed_kmh=top_speed / KMH if top_speed > STOPPED and not sprint.upset else None,
+        top_speed_kmh=top_speed / KMH
+        if top_speed > STOPPED and not sprint.out_of_control
+        else None,
         braking_from_100_kmh_m=float(stop.distance[-1]) if stop else None,
         braking_from_60_mph_m=_distance_left(stop, 60 * MPH) if stop else None,
         skidpad_g=grip / STANDARD_GRAVITY if grip else None,
@@ -167,7 +152,7 @@ def _best_held(skidpad: Trace) -> float | None:
 def _understeer(spec: CarSpec, skidpad: Trace, grip: float) -> float | None:
     """The slope K in: steering angle = wheelbase / radius + K × lateral acceleration."""
     lateral = skidpad.lateral_acceleration
-    most = min(_GENTLE, 0.6 * grip)
+    most = min(_LINEAR_RANGE, 0.6 * grip)
     gentle = (lateral > most / 4) & (np.maximum.accumulate(lateral) < most)
     if not gentle.any() or np.ptp(lateral[gentle]) < most / 2:
         return None
@@ -184,7 +169,7 @@ def _step_to(spec: CarSpec, hz: float, speed: float, lateral: float) -> Routine[
     angle = lateral / (speed * speed * spec.curvature_per_radian)
     for _ in range(5):
         run = yield from manoeuvres.step_steer(spec, hz, speed, angle)
-        reached = math.inf if run.upset else run.trace.lateral_acceleration[-1] / lateral
+        reached = math.inf if run.out_of_control else run.trace.lateral_acceleration[-1] / lateral
         if abs(reached - 1) < 0.05:
             break
         angle /= float(np.clip(reached, 1 / 3, 3))
@@ -196,6 +181,6 @@ def _yaw_response(step: Run) -> tuple[float | None, float | None]:
     time, yaw_rate = step.trace.time, step.trace.yaw_rate
     late = yaw_rate[time > time[-1] - 0.5]
     steady = float(late.mean())
-    if step.upset or np.ptp(late) >= 0.05 * steady:
+    if step.out_of_control or np.ptp(late) >= 0.05 * steady:
         return None, None
     return _on_reaching(yaw_rate, 0.9 * steady, time), 100 * float(yaw_rate.max() / steady - 1)

@@ -9,7 +9,7 @@ from hairpin.content.cars.spec import CarSpec
 from hairpin.core.vehicle.part import RPM
 from hairpin.core.vehicle.tyre import grip_at_load
 from hairpin.lab.road_test.manoeuvres import STOPPED, Run, travel_used
-from hairpin.lab.road_test.rig import Rig, Routine, Trace
+from hairpin.lab.road_test.runner import DrivenCar, Routine, Trace
 from hairpin.util.arrays import Floats
 from hairpin.util.units import KMH, STANDARD_GRAVITY
 
@@ -25,10 +25,10 @@ CANNOT_TURN = (
 
 
 def standing(spec: CarSpec, hz: float) -> Routine[list[str]]:
-    """What can be seen before it moves."""
-    rig, found = (yield from Rig.start(spec, hz)), []
-    yield from rig.drive(brake=1.0, seconds=2.0)
-    if travel_used(rig) >= _BOTTOMED:
+    """The warnings that show while the car is parked."""
+    driven, found = (yield from DrivenCar.start(spec, hz)), []
+    yield from driven.drive(brake=1.0, seconds=2.0)
+    if travel_used(driven) >= _BOTTOMED:
         found.append(
             "It rests on its end stops, so its springs can't soak up a bump. "
             "Raise suspension.stiffness or suspension.travel."
@@ -60,9 +60,9 @@ def standing(spec: CarSpec, hz: float) -> Routine[list[str]]:
 
 
 def flat_out(spec: CarSpec, sprint: Run) -> list[str]:
-    """What the run to top speed showed."""
+    """The warnings from the run to top speed."""
     trace, top_gear = sprint.trace, len(spec.gearbox.ratios)
-    if sprint.upset:
+    if sprint.out_of_control:
         return [
             f"It spins or turns over at {trace.speed.max() / KMH:.0f} km/h in a straight line. "
             "Give it more rear grip, or move its weight forward and down."
@@ -97,7 +97,7 @@ def flat_out(spec: CarSpec, sprint: Run) -> list[str]:
 
 
 def braking(spec: CarSpec, stop: Run) -> list[str]:
-    if stop.upset:
+    if stop.out_of_control:
         return [
             "It spins or turns over under full braking. "
             "Raise brakes.front_bias, turn on assists.abs, or lower its weight."

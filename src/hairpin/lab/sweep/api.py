@@ -16,7 +16,7 @@ from hairpin.core.simd import LANES
 from hairpin.lab.sweep.cluster import Cluster
 from hairpin.lab.sweep.grid import Grid, checked_grid, combination, count_rows
 from hairpin.lab.sweep.job import Batch, Job
-from hairpin.lab.sweep.local import Cores, usable_cores
+from hairpin.lab.sweep.local import LocalPool, usable_cores
 from hairpin.lab.sweep.progress import ProgressFile
 from hairpin.lab.sweep.table import Sweep
 from hairpin.util import checks
@@ -60,8 +60,8 @@ def sweep(
     )
     if fleet_size is not None:
         fleet_size = checks.whole("fleet_size", fleet_size, 1, MAX_FLEET)
-    tell = progress or (lambda share: None)
-    checks.function_of("progress", tell, "share")
+    report = progress or (lambda share: None)
+    checks.function_of("progress", report, "share")
 
     file = None if resume is None else ProgressFile(resume, job.digest)
     done, count = file.open(restart) if file else {}, count_rows(grid)
@@ -71,9 +71,9 @@ def sweep(
         if file:
             file.add(batch)
         done.update(batch)
-        tell(len(done) / count)
+        report(len(done) / count)
 
-    tell(resumed / count)
+    report(resumed / count)
     try:
         if left := [row for row in range(count) if row not in done]:
             _measure(job, left, cluster or workers, fleet_size, keep)
@@ -89,11 +89,11 @@ def _measure(
     job: Job, rows: list[int], where: str | int, size: int | None, keep: Callable[[Batch], None]
 ) -> None:
     """`where` is a cluster's address, or a number of local workers."""
-    crew = Cluster(job, where) if isinstance(where, str) else Cores(job, where)
-    with closing(crew):
+    pool = Cluster(job, where) if isinstance(where, str) else LocalPool(job, where)
+    with closing(pool):
         most = LANES if job.track is None else _LAPPING_FLEET
-        size = size or _even_size(len(rows), crew.workers, most)
-        crew.run([rows[n : n + size] for n in range(0, len(rows), size)], keep)
+        size = size or _even_size(len(rows), pool.workers, most)
+        pool.run([rows[n : n + size] for n in range(0, len(rows), size)], keep)
 
 
 def _make_job(
@@ -127,7 +127,7 @@ def _check_cluster(cluster: object, workers: int | None) -> None:
 
 
 def _even_size(rows: int, workers: int, most: int) -> int:
-    """The size of fleet that gives each worker as many, and as few, as can be."""
+    """The fleet size that shares the rows evenly among the workers, in the fewest fleets."""
     workers = max(workers, 1)
     return math.ceil(rows / (workers * math.ceil(rows / (workers * most))))
 

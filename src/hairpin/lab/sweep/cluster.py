@@ -17,14 +17,14 @@ from hairpin.lab.sweep.job import Batch, Job
 from hairpin.util.errors import InputError, brief
 from hairpin.util.extras import need_extra
 
-_CONNECTING = 5.0  # s to reach the scheduler, and as long again for a first worker
-_DESERTED = 60.0  # s to wait for a new worker, once all have gone
+_CONNECT_TIMEOUT = 5.0  # s to reach the scheduler, and as long again for a first worker
+_NO_WORKERS_TIMEOUT = 60.0  # s to wait for a new worker, once all have gone
 _POLL = 0.2  # s
 
 
 @cache
 def installation() -> str:
-    """What must be alike everywhere. Checkouts may share a version, so the source counts too."""
+    """The versions that every machine must share, and a hash of the source, for checkouts."""
     digest, package = hashlib.sha256(), Path(__file__).parents[2]
     for name in sorted(path.relative_to(package).as_posix() for path in package.glob("**/*.py")):
         if not name.startswith("lesson_files/"):  # only a wheel has those
@@ -70,7 +70,7 @@ class Cluster:
         was_disabled, log.disabled = log.disabled, True
         try:
             with suppress(OSError):
-                self._client.close(timeout=_CONNECTING)
+                self._client.close(timeout=_CONNECT_TIMEOUT)
         finally:
             log.disabled = was_disabled
 
@@ -78,7 +78,7 @@ class Cluster:
         """Check every installation, and return the workers' hosts."""
         client = self._client
         try:
-            client.wait_for_workers(1, timeout=_CONNECTING)
+            client.wait_for_workers(1, timeout=_CONNECT_TIMEOUT)
         except TimeoutError:
             raise InputError(f"the Dask scheduler at {self._address} has no workers") from None
         try:
@@ -103,13 +103,13 @@ class Cluster:
     def _next_result(self, done: SimpleQueue[Any]) -> Any:
         from distributed import CancelledError, KilledWorker
 
-        manned = time.monotonic()
+        had_workers = time.monotonic()
         try:
-            while time.monotonic() - manned < _DESERTED:
+            while time.monotonic() - had_workers < _NO_WORKERS_TIMEOUT:
                 with suppress(Empty):
                     task = done.get(timeout=_POLL)
                     try:
-                        result = task.result(timeout=_CONNECTING)
+                        result = task.result(timeout=_CONNECT_TIMEOUT)
                     except TimeoutError:  # its worker was lost with the result, so it runs again
                         done.put(task)
                     else:
@@ -117,8 +117,8 @@ class Cluster:
                         return result
                 if self._client.status != "running":
                     raise OSError("its scheduler has gone")
-                manned = time.monotonic() if self._client.nthreads() else manned
-            raise OSError(f"it has had no workers for {_DESERTED:g} s")
+                had_workers = time.monotonic() if self._client.nthreads() else had_workers
+            raise OSError(f"it has had no workers for {_NO_WORKERS_TIMEOUT:g} s")
         except (OSError, CancelledError, KilledWorker) as error:
             raise InputError(f"the cluster at {self._address} was lost: {error}") from None
 
@@ -130,7 +130,7 @@ def _connect(address: str) -> Any:
 
     try:
         with warnings.catch_warnings(action="ignore", category=VersionMismatchWarning):
-            return Client(address, timeout=_CONNECTING, set_as_default=False)
+            return Client(address, timeout=_CONNECT_TIMEOUT, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise InputError(
             f"can't reach a Dask scheduler at {brief(address)} ({error}). "

@@ -46,7 +46,7 @@ def combination(grid: Grid, row: int) -> dict[str, Any]:
     return {path: grid[path][place] for path, place in zip(grid, places, strict=True)}
 
 
-def spell(value: object) -> str:
+def format_value(value: object) -> str:
     """A value as it is typed after `--vary`."""
     return value if isinstance(value, str) else json.dumps(value).removesuffix(".0")
 
@@ -122,7 +122,7 @@ def _checked_values(path: str, values: object) -> list[Any]:
         ) from None
     if not plain:
         raise InputError(f"{path} needs at least one value")
-    if len(set(map(spell, plain))) < len(plain):
+    if len(set(map(format_value, plain))) < len(plain):
         raise InputError(f"the values of {path} must all differ, not {brief(plain)}")
     return plain
 

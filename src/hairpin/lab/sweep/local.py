@@ -19,7 +19,7 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class Cores:
+class LocalPool:
     def __init__(self, job: Job, workers: int) -> None:
         self.workers, self._job = workers, job.as_json()
         self._started: list[WorkerProcess] = []

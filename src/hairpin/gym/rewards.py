@@ -7,18 +7,21 @@ the road. So going back and forth earns nothing, and what it cuts off is lost fo
 from hairpin.core.math.vector import Vec3, length, to_world
 from hairpin.core.route.centre_line import CentreLine, locate_near, separation, widths_at
 from hairpin.core.simd import load, load_turn
-from hairpin.gym.records import FINISHED, OFF_ROAD, OVERTURNED, RUNNING, STUCK, WRONG_WAY, Rules
+from hairpin.gym.state import FINISHED, OFF_ROAD, OVERTURNED, RUNNING, STUCK, WRONG_WAY, Rules
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Record
 
 _PER_METRE = 0.1
 _WRONG_WAY = 10.0  # m back from its furthest
-_HEADWAY, _PATIENCE = 1.0, 10.0  # it is stuck if it gains less than these metres in these seconds
+_STUCK_METRES, _STUCK_SECONDS = (
+    1.0,
+    10.0,
+)  # it is stuck if it gains less than these metres in these seconds
 
 
 @formula
-def find(line: CentreLine, episode: Record, cars: Record, i: int) -> float:
-    """Follow a car to where it is now. Returns how far the whole of its width is off the road."""
+def locate(line: CentreLine, episode: Record, cars: Record, i: int) -> float:
+    """Update a car's place on the track. Returns the metres by which all of it is off the road."""
     x, y = cars.position[0, i], cars.position[1, i]
     episode.place, episode.offset = locate_near(line, x, y, episode.place)
     episode.speed = length(load(cars.velocity, i))
@@ -47,14 +50,14 @@ def _ending(episode: Record, cars: Record, i: int, too_far_off: bool, time: floa
         return OVERTURNED
     if episode.progress < episode.furthest - _WRONG_WAY:
         return WRONG_WAY
-    return STUCK if time - episode.milestone_time >= _PATIENCE else RUNNING
+    return STUCK if time - episode.milestone_time >= _STUCK_SECONDS else RUNNING
 
 
 @stage
-def judge(line: CentreLine, rules: Rules, episode: Record, cars: Record, i: int) -> None:
+def score(line: CentreLine, rules: Rules, episode: Record, cars: Record, i: int) -> None:
     """Reward a car for the action that it has just taken, and see whether its episode is over."""
     place, was_off_road = episode.place, episode.off_road
-    too_far_off = find(line, episode, cars, i) > rules.run_off
+    too_far_off = locate(line, episode, cars, i) > rules.run_off
     gain = separation(line, place, episode.place)
     episode.progress += gain
     episode.steps += 1
@@ -64,7 +67,7 @@ def judge(line: CentreLine, rules: Rules, episode: Record, cars: Record, i: int)
     episode.furthest += new_ground
     clean = not (was_off_road or episode.off_road)
     episode.lap_is_clean &= clean
-    if episode.progress >= episode.milestone + _HEADWAY:
+    if episode.progress >= episode.milestone + _STUCK_METRES:
         episode.milestone, episode.milestone_time = episode.progress, time
     if not too_far_off:
         _time_lap(line, episode, gain, time, rules.seconds)

@@ -1,4 +1,4 @@
-"""`Arena`: a world of cars, each in an episode. The three environments are thin shells round it."""
+"""`Simulation`: a world of cars, each in an episode. The three environments wrap it."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from hairpin.api.drivers.range_finder import fan_of
 from hairpin.api.world.world import World
 from hairpin.content.cars.spec import CarSpec
-from hairpin.gym.episodes import act, assess, restart
+from hairpin.gym.episodes import act, evaluate, restart
+from hairpin.gym.observations import BOUND, observation_names
 from hairpin.gym.options import RENDER_MODES, Options
-from hairpin.gym.records import ENDINGS, EPISODE, Kit, Rules, Sensors
-from hairpin.gym.senses import BOUND, sense_names
-from hairpin.gym.starts import Starts, make_bank
+from hairpin.gym.starts import Starts, make_start_states
+from hairpin.gym.state import ENDINGS, EPISODE, EnvArrays, Rules, Sensors
 from hairpin.jit.binding import Binding
 from hairpin.util import checks
 from hairpin.util.arrays import Bools
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 Picture = NDArray[np.uint8]
 METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 20}
-_TOLD = "progress", "offset", "speed", "off_road", "laps", "lap_time", "variant"
+_INFO_KEYS = "progress", "offset", "speed", "off_road", "laps", "lap_time", "variant"
 _ENDINGS = np.array(ENDINGS, object)
 
 
@@ -39,7 +39,7 @@ def observation_space(names: Sequence[str]) -> "Box[Any]":
     return Box(-BOUND, BOUND, (len(names),), np.float32)
 
 
-class Arena:
+class Simulation:
     """Its cars pass through each other and through props, unless they are told to collide."""
 
     def __init__(
@@ -47,7 +47,7 @@ class Arena:
     ) -> None:
         self.options, self._variants = options, variants
         self.metadata = METADATA | {"render_fps": 1 / options.action_seconds}
-        self.names = sense_names(len(options.look_ahead), len(options.rays))
+        self.names = observation_names(len(options.look_ahead), len(options.rays))
         self.world = World(options.track, hz=options.hz)
         self.world.add_cars(variants[0], starts.position[[0] * count], collide=False)
         storage = self.world.state.storage
@@ -58,21 +58,21 @@ class Arena:
         self.sensors = Sensors(
             options.look_ahead, fan_of(tuple(options.rays.tolist())), options.ray_reach
         )
-        kit = Kit(
+        env = EnvArrays(
             episodes,
             self.observations,
             storage.cars.records,
             storage.wheels.records,
             options.track.centre_line,
-            make_bank(storage, variants, starts, options),
+            make_start_states(storage, variants, starts, options),
             Rules(options.action_seconds, options.run_off, options.penalty),
             self.sensors,
         )
         self._actions, self._chosen = np.zeros((count, 2)), np.zeros(count, bool)
-        self._restart = Binding(restart, (kit, self._chosen), ())
-        self._act = Binding(act, (kit, self._actions), ())
-        self._assess = Binding(assess, (kit,), ())
-        self._told = episodes[[*_TOLD, "ending", "reward"]]
+        self._restart = Binding(restart, (env, self._chosen), ())
+        self._act = Binding(act, (env, self._actions), ())
+        self._evaluate = Binding(evaluate, (env,), ())
+        self._infos = episodes[[*_INFO_KEYS, "ending", "reward"]]
         self._has_begun = False
         self._spectator: Spectator | None = None
 
@@ -98,16 +98,16 @@ class Arena:
         if not self._act.call(()):
             checks.numbers("action", actions)  # it raises, saying which
         self.world.step(self.options.steps_per_action)
-        self._assess.call(())
+        self._evaluate.call(())
 
     def outcome(self, car: int) -> tuple[float, int, dict[str, Any]]:
         """One car's reward, ending and info."""
-        *told, ending, reward = self._told.item(car)
-        return reward, ending, dict(zip(_TOLD, told, strict=True), ending=ENDINGS[ending])
+        *values, ending, reward = self._infos.item(car)
+        return reward, ending, dict(zip(_INFO_KEYS, values, strict=True), ending=ENDINGS[ending])
 
     def infos(self, chosen: Bools) -> dict[str, Any]:
         """Every car's info in Gymnasium's vector form, in which each key has a mask."""
-        infos = {name: self.episodes[name].copy() for name in _TOLD}
+        infos = {name: self.episodes[name].copy() for name in _INFO_KEYS}
         infos["ending"] = _ENDINGS[self.episodes["ending"]]
         return infos | {f"_{name}": chosen.copy() for name in infos}
 
@@ -133,7 +133,7 @@ class Arena:
     def _spectator_of(self, shown: int) -> "Spectator":
         options = self.options
         self.need_reset("render")
-        self._dress(shown)
+        self._sync_specs(shown)
         if self._spectator is None:
             need_extra("play")
             from hairpin.app.spectator import Spectator
@@ -148,7 +148,7 @@ class Arena:
             )
         return self._spectator
 
-    def _dress(self, count: int) -> None:
+    def _sync_specs(self, count: int) -> None:
         """Tell the world which variant each car now is, since a compiled reset can't."""
         storage = self.world.state.storage
         for slot, variant in self.episodes[["slot", "variant"]][:count].tolist():

@@ -1,4 +1,4 @@
-"""What an agent is told: its car's state, the track ahead, and range-finders. Each is near ±1."""
+"""The observation: a car's state, the track ahead, and range-finders. Each is about ±1."""
 
 from collections.abc import Sequence
 
@@ -11,11 +11,11 @@ from hairpin.core.math.scalar import lerp, within
 from hairpin.core.math.vector import to_body
 from hairpin.core.route.centre_line import CentreLine, on_road, span_at, tangent_at, widths_at
 from hairpin.core.simd import LANES, load, load_turn
-from hairpin.gym.records import Kit
+from hairpin.gym.state import EnvArrays
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Record
 
-BOUND = 5.0  # every sense is clipped to this
+BOUND = 5.0  # every observation is clipped to this
 _OF_CAR = (
     "forward_speed", "sideways_speed", "yaw_rate", "forward_acceleration", "sideways_acceleration",
     "steer", "engine_speed", "gear",
@@ -25,16 +25,16 @@ _OF_PLACE = "offset", "heading_sin", "heading_cos", "to_finish"
 _OF_POINT = "forward", "left", "curvature", "width"
 _PLACE, _AHEAD, _PER_POINT = len(_OF_CAR), len(_OF_CAR) + len(_OF_PLACE), len(_OF_POINT)
 
-Row = NDArray[np.float32]
+Observation = NDArray[np.float32]
 
 
-def sense_names(points: int, rays: int) -> Sequence[str]:
+def observation_names(points: int, rays: int) -> Sequence[str]:
     ahead = [f"ahead_{n}_{name}" for n in range(points) for name in _OF_POINT]
     return (*_OF_CAR, *_OF_PLACE, *ahead, *(f"ray_{n}" for n in range(rays)))
 
 
 @formula
-def _feel_car(kit: Kit, episode: Record, cars: Record, i: int, row: Row) -> None:
+def _observe_car(env: EnvArrays, episode: Record, cars: Record, i: int, row: Observation) -> None:
     orientation = load_turn(cars.orientation, i)
     velocity = to_body(orientation, load(cars.velocity, i))
     acceleration = to_body(orientation, load(cars.acceleration, i))
@@ -43,14 +43,14 @@ def _feel_car(kit: Kit, episode: Record, cars: Record, i: int, row: Row) -> None
     row[5], row[6] = cars.steer[i], cars.engine_spin[i] / 1000.0
     row[7] = cars.gear[i] / cars.top_gear[i]
     front = 2 * episode.first_axle
-    rear = front + kit.bank.wheels.states.shape[2] - 2
+    rear = front + env.start_states.wheels.states.shape[2] - 2
     for side in range(2):
-        row[8 + side] = kit.wheels[front + side].slip[i] / 2.0
-        row[10 + side] = kit.wheels[rear + side].slip[i] / 2.0
+        row[8 + side] = env.wheels[front + side].slip[i] / 2.0
+        row[10 + side] = env.wheels[rear + side].slip[i] / 2.0
 
 
 @formula
-def _find_place(line: CentreLine, episode: Record, nose: Ray, row: Row) -> None:
+def _observe_place(line: CentreLine, episode: Record, nose: Ray, row: Observation) -> None:
     left, right = widths_at(line, episode.place)
     road_x, road_y = tangent_at(line, episode.place)
     row[0] = (2.0 * episode.offset + right - left) / (left + right)
@@ -59,7 +59,9 @@ def _find_place(line: CentreLine, episode: Record, nose: Ray, row: Row) -> None:
 
 
 @formula
-def _look_ahead(line: CentreLine, place: float, distance: float, nose: Ray, row: Row) -> None:
+def _observe_ahead(
+    line: CentreLine, place: float, distance: float, nose: Ray, row: Observation
+) -> None:
     index, share = span_at(line, place + distance)
     a, b, scale = line.samples[index], line.samples[index + 1], max(abs(distance), 1.0)
     forward, left = seen_from(nose, lerp(a.x, b.x, share), lerp(a.y, b.y, share))
@@ -68,16 +70,15 @@ def _look_ahead(line: CentreLine, place: float, distance: float, nose: Ray, row:
 
 
 @stage
-def observe(kit: Kit, n: int) -> None:
-    episode, row, line, sensors = kit.episodes[n], kit.observations[n], kit.line, kit.sensors
-    cars, i = kit.blocks[episode.slot // LANES], episode.slot % LANES
+def observe(env: EnvArrays, n: int) -> None:
+    episode, row, line, sensors = env.episodes[n], env.observations[n], env.line, env.sensors
+    cars, i = env.blocks[episode.slot // LANES], episode.slot % LANES
     nose, first_ray = ray_ahead(cars, i), len(row) - len(sensors.fan)
-    _feel_car(kit, episode, cars, i, row)
-    _find_place(line, episode, nose, row[_PLACE:])
+    _observe_car(env, episode, cars, i, row)
+    _observe_place(line, episode, nose, row[_PLACE:])
     for p in range(len(sensors.look_ahead)):
-        _look_ahead(
-            line, episode.place, sensors.look_ahead[p], nose, row[_AHEAD + _PER_POINT * p :]
-        )
+        first = _AHEAD + _PER_POINT * p
+        _observe_ahead(line, episode.place, sensors.look_ahead[p], nose, row[first:])
     inside = on_road(line, episode.place, episode.offset)
     for r in range(len(sensors.fan)):
         ray = rotated(nose, sensors.fan[r, 0], sensors.fan[r, 1])

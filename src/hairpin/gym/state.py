@@ -24,14 +24,14 @@ EPISODE = np.dtype(
         ("ending", "i8"),
         ("laps", "i8"),
         ("reward", "f8"),
-        ("place", "f8"),  # the track's distance
+        ("place", "f8"),  # m along the centre line
         ("offset", "f8"),
         ("speed", "f8"),
         ("progress", "f8"),  # m along the track: it does not wrap, and falls in reverse
         ("furthest", "f8"),
         ("goal", "f8"),  # the progress at which it finishes
-        ("milestone", "f8"),  # its progress when it last made headway...
-        ("milestone_time", "f8"),  # ...and when that was
+        ("milestone", "f8"),  # its progress when it last gained a metre
+        ("milestone_time", "f8"),  # when that was
         ("lap_began", "f8"),
         ("lap_time", "f8"),  # of the last lap: 0 if there was none, or it left the road
         ("off_road", "?"),
@@ -41,8 +41,8 @@ EPISODE = np.dtype(
 )
 
 
-class Part(NamedTuple):
-    """One kind of a block's records, and what a reset copies into a lane of it."""
+class PartStates(NamedTuple):
+    """The SIMD blocks of one part (cars, axles or wheels), and what a reset copies into them."""
 
     numbers: Floats
     setting_rows: Ints
@@ -51,12 +51,12 @@ class Part(NamedTuple):
     states: Floats  # by variant, start, record and row
 
 
-class Bank(NamedTuple):
-    """Every variant of the car, standing ready at every start."""
+class StartStates(NamedTuple):
+    """The settled state of every variant of the car at every start."""
 
-    cars: Part
-    axles: Part
-    wheels: Part
+    cars: PartStates
+    axles: PartStates
+    wheels: PartStates
     distance: Floats  # by start, as are the next two
     progress: Floats
     goal: Floats
@@ -74,12 +74,12 @@ class Sensors(NamedTuple):
     reach: float
 
 
-class Kit(NamedTuple):
+class EnvArrays(NamedTuple):
     episodes: Records
     observations: NDArray[np.float32]
     blocks: Records
     wheels: Records
     line: CentreLine
-    bank: Bank
+    start_states: StartStates
     rules: Rules
     sensors: Sensors
