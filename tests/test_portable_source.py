@@ -13,7 +13,7 @@ import pytest
 import hairpin as hp
 
 PACKAGE = Path(hp.__file__).parent
-SCANNED = ("util", "core", "content", "api", "game", "gym", "lab", "cli")
+SCANNED = ("util", "core", "content", "api", "game", "gym", "lab", "net/server", "cli")
 FEED_NOTHING = {
     "lab/reports/car_report.py",
     "lab/reports/race_charts.py",

@@ -18,7 +18,7 @@ from hairpin.app.screens.main_menu import MenuScreen
 from hairpin.app.session.race_setup import RaceSetup
 from hairpin.app.settings import Settings
 from hairpin.app.widgets.hud.painter import HudPainter
-from hairpin.game.live_reload import Workshop
+from hairpin.game.live_reload import LiveReload
 from hairpin.overlay.cameras import CAMERAS
 from hairpin.overlay.overlays import OVERLAYS
 
@@ -46,7 +46,7 @@ def context(shared_context, rig):
 
 def drive(context, track="oval", script=None, **choices):
     setup = RaceSetup(track, hp.load_car("roadster"), **choices)
-    screen = DrivingScreen(context, setup, setup.make_race(), Workshop(script))
+    screen = DrivingScreen(context, setup, setup.make_race(), LiveReload(script))
     context.app.push(screen)
     return screen, screen.race.cars[setup.rivals]
 
@@ -231,8 +231,8 @@ def test_a_saved_script_reloads_and_a_fault_does_not_stop_the_game(rig, context,
     script.write_text("def on_input(senses):\n    return {'throttle': 1.0}\n")
     wait_until(rig, lambda: car.speed > 2)
     script.write_text("def on_step(game):\n    pass\n    1 / 0\n")
-    wait_until(rig, lambda: screen.workshop.faults)
-    assert screen.workshop.faults[0].line == 3
+    wait_until(rig, lambda: screen.live.faults)
+    assert screen.live.faults[0].line == 3
     time = screen.race.time
     rig.run(0.5)
     assert screen.race.time > time + 0.4
@@ -251,7 +251,7 @@ def test_saving_an_experiment_starts_it_again_though_it_has_paused(rig, context,
     wait_until(rig, lambda: screen.time_control.playback.frozen)
     script.write_text(source % 900)
     wait_until(rig, lambda: not screen.time_control.playback.frozen)
-    assert screen.workshop.message.replace("-0", "0") == "900 kg at 0 s"
+    assert screen.live.message.replace("-0", "0") == "900 kg at 0 s"
 
 
 def test_a_scripts_rivals_outlast_a_reload_and_more_start_a_new_race(rig, context, tmp_path):
@@ -267,8 +267,8 @@ def test_a_scripts_rivals_outlast_a_reload_and_more_start_a_new_race(rig, contex
     for rivals, text in (1, "again"), (2, "one more"), (0, "alone"):
         rig.run(0.3)
         script.write_text(source % (rivals, text))
-        wait_until(rig, lambda: screen.workshop.message == text)  # noqa: B023
-        assert (len(screen.race.world.cars), screen.workshop.faults) == (1 + rivals, [])
+        wait_until(rig, lambda: screen.live.message == text)  # noqa: B023
+        assert (len(screen.race.world.cars), screen.live.faults) == (1 + rivals, [])
         assert (screen.race is race) == (rivals == 1)
 
 
@@ -287,7 +287,7 @@ def test_a_script_that_is_mended_or_edited_gets_all_its_choices(rig, context, tm
         rig.frames(2)
     viewer = screen.viewer
     assert [car.spec.name for car in screen.race.cars] == ["truck", "truck"]
-    assert screen.workshop.script.game.car is screen.race.cars[viewer.viewports[0].car]
+    assert screen.live.script.game.car is screen.race.cars[viewer.viewports[0].car]
     assert (screen.setup.laps, viewer.panels.shown) == (2, "Drag")
     assert list(viewer.overlays.shown) == ["grip"]
 
@@ -407,8 +407,8 @@ def test_a_saved_car_file_reloads_and_a_bad_one_leaves_the_car_alone(rig, contex
     file.write_text("format = 1\n[body]\nmass = 1400.0\n")
     wait_until(rig, lambda: car.spec.body.mass == 1400)
     file.write_text("format = 1\n[body]\nmass = -5\n")
-    wait_until(rig, lambda: screen.workshop.faults)
-    assert (screen.workshop.faults[0].line, car.spec.body.mass) == (3, 1400)
+    wait_until(rig, lambda: screen.live.faults)
+    assert (screen.live.faults[0].line, car.spec.body.mass) == (3, 1400)
 
 
 @pytest.mark.parametrize("players", [1, 2])

@@ -13,7 +13,7 @@ from hairpin.app.widgets.panels import tuning
 from hairpin.app.widgets.panels.script_notes import draw_script_notes
 from hairpin.app.widgets.panels.tuning_rows import list_rows, usable_range, usual_value
 from hairpin.content.cars.loading import preset_names
-from hairpin.game.live_reload import Workshop
+from hairpin.game.live_reload import LiveReload
 
 
 @cache
@@ -25,11 +25,11 @@ class Bench(Screen):
     """The panel beside a race. It notes where each control and button was drawn."""
 
     def __init__(self, rig, monkeypatch, car="roadster", script=None):
-        self.rig, self.shop, self.places = rig, Workshop(script), {}
+        self.rig, self.live, self.places = rig, LiveReload(script), {}
         self.race = hp.Race(hp.World(oval()), countdown=0)
         self.car = self.race.add_car(hp.load_car(car))
-        self.shop.attach(self.race, self.car, car)
-        self.panel = tuning.TuningPanel(self.shop)
+        self.live.attach(self.race, self.car, car)
+        self.panel = tuning.TuningPanel(self.live)
         control_for = tuning.control_for
         monkeypatch.setattr(tuning, "control_for", lambda r: self._noting(control_for(r), r.path))
         for name in ("button", "small_button", "checkbox", "input_text_with_hint"):
@@ -78,7 +78,7 @@ class Bench(Screen):
         imgui.begin("bench", None, imgui.WindowFlags_.no_decoration)
         self.panel.draw()
         imgui.end()
-        draw_script_notes(self.shop, (0, 0, 400, 360))
+        draw_script_notes(self.live, (0, 0, 400, 360))
 
 
 @pytest.fixture
@@ -166,7 +166,7 @@ def test_search_finds_one_axles_spring(bench):
     bench.rig.run(0.3)
     path = "axles.1.suspension.stiffness"
     bench.rig.drag(bench.at(path), bench.at(path, 0.9))
-    assert list(bench.shop.garage.unsaved) == [path]
+    assert list(bench.live.tuning.unsaved) == [path]
 
 
 def test_a_tick_a_gear_and_an_automatic_value_are_saved(bench):
@@ -175,8 +175,8 @@ def test_a_tick_a_gear_and_an_automatic_value_are_saved(bench):
         bench.find(words)
         bench.click(name)
     bench.click("Save")
-    saved = hp.load_car(bench.shop.garage.path)
-    assert str(bench.shop.garage.path) in bench.panel.status[0]
+    saved = hp.load_car(bench.live.tuning.path)
+    assert str(bench.live.tuning.path) in bench.panel.status[0]
     assert saved.assists.abs != first.assists.abs
     assert saved.gearbox.ratios[:-1] == first.gearbox.ratios
     assert (saved.body.yaw_inertia is None) != (first.body.yaw_inertia is None)
@@ -209,5 +209,5 @@ def test_a_fault_is_on_screen_until_it_is_mended(rig, monkeypatch, tmp_path):
     bench = Bench(rig, monkeypatch, script=script)
     assert red_pixels() > 5
     script.write_text("")
-    assert bench.shop.poll(1) or bench.shop.poll(2)
+    assert bench.live.poll(1) or bench.live.poll(2)
     assert red_pixels() == 0

@@ -99,11 +99,11 @@ class ServerMessages:
         if self._session is None:
             self._start()
         session, (near, far) = self._session, self._network.pair()
-        session._failure, session.line.ended, session.line._connection = None, None, near
+        session._failure, session.link.ended, session.link._connection = None, None, near
         if session.race:
             session.race._newest = -1
-            if session.race.cockpit:
-                session.race.cockpit.prediction.confirmed = -1
+            if session.race.player:
+                session.race.player.prediction.confirmed = -1
         for message in (*self._opening, *said):
             far.send(message)
         try:
@@ -146,7 +146,7 @@ class States(ServerMessages):
 
     def feed(self, data):
         race = self._session and self._session.race
-        tick = race.cockpit.prediction.tick + 1 if race else 20
+        tick = race.player.prediction.tick + 1 if race else 20
         return self._hear([encode(messages.State(1, tick, data, tick, True))])
 
 
@@ -157,7 +157,7 @@ class Tracks:
         whole = zlib.decompress(packing.pack_track(ring())[1:])
         corners = [(-99, -99, 0), (99, -99, 0), (99, 99, 1), (-99, 99, 0)]
         small = structs.replace(
-            msgpack.decode(whole, type=packing.TrackParcel),
+            msgpack.decode(whole, type=packing.PackedTrack),
             settings=b'{"points":[[0,0],[60,0,1],[60,60],[0,60]],"width":9,"start":5,'
             b'"props":[{"x":20,"y":2}],"surfaces":[{"name":"oil","friction":0.2}]}',
             surfaces=["tarmac", "oil"],

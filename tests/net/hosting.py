@@ -24,9 +24,9 @@ def ring(radius=RADIUS):
 
 
 class Meeting:
-    def __init__(self, track=None, network=None, **terms):
-        terms = {"laps": 1, "hz": HZ, "countdown": 0.5, "choices": ["kart"]} | terms
-        self.host = Host(track or ring(), **terms)
+    def __init__(self, track=None, network=None, **settings):
+        settings = {"laps": 1, "hz": HZ, "countdown": 0.5, "choices": ["kart"]} | settings
+        self.host = Host(track or ring(), **settings)
         self.network = network or MemoryNetwork()
         self.visitors = []
 
@@ -100,7 +100,7 @@ class Visitor:
 
     def hold(self, **controls):
         lead = math.ceil(self.meeting.network.delay * HZ)
-        self.send_controls(self.meeting.host.heat.tick + lead, [Controls.of(**controls)] * 2)
+        self.send_controls(self.meeting.host.active.tick + lead, [Controls.of(**controls)] * 2)
 
     def lap(self):
         car, track = self.car, self.meeting.host.race.track

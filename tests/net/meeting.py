@@ -42,9 +42,9 @@ class Player(Session):
 
 
 class Meeting:
-    def __init__(self, track=RING, network=POOR, **terms):
+    def __init__(self, track=RING, network=POOR, **settings):
         self.network, self.players = MemoryNetwork(**network), []
-        self.host = Host(track, **{"laps": 1, "players": 1, "countdown": 1.5} | terms)
+        self.host = Host(track, **{"laps": 1, "players": 1, "countdown": 1.5} | settings)
         self.serving = True
 
     def join(self, name="Ada", **options):

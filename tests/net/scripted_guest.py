@@ -23,7 +23,7 @@ class Stalls:
         self.newest = None
 
     def recent(self, client):
-        now, newest = time.perf_counter(), client._session.race._newest
+        now, newest = time.perf_counter(), client.session.race._newest
         if now - self.frame_at > 0.15 or now - self.state_at > 0.3:
             self.stalled_at = now
         if newest != self.newest:
@@ -64,7 +64,7 @@ def hurry(invite):
     """Its clock is a day out and 10% fast, and it sends all its controls twice."""
     client_module._now = lambda: 1.1 * time.perf_counter() + 86_400
     with hp.Client(invite, timeout=60) as client:
-        line = client._session.line
+        line = client.session.link
         send = line.send_datagram
         line.send_datagram = lambda message: (send(message), send(message))
         while not client.results():

@@ -33,7 +33,7 @@ def weave(tick):
 def race_with(send):
     meeting = Meeting(players=1)
     ada = meeting.join("Ada")
-    ada.drive = lambda: send(ada, meeting.host.heat.tick)
+    ada.drive = lambda: send(ada, meeting.host.active.tick)
     meeting.run(3)
     return meeting.host.race
 

@@ -58,15 +58,15 @@ class Evening:
     def race(self, misdeeds):
         """Returns the world's hash after 6 s, and why each bad client was dropped."""
         honest = self.dial(encode(messages.Hello(messages.VERSION, "Ada")))
-        self.until(lambda: self.host.heat)
+        self.until(lambda: self.host.active)
         honest.send(encode(messages.Loaded(1)))
         self.until(lambda: self.host.phase == "racing")
         bad = {name: self.dial(*said) for name, (said, _) in misdeeds.items()}
         self.until(lambda: len(self.callers) == 1 + len(bad))
-        (seat,) = self.host.heat.seats.values()
+        (queue,) = self.host.active.queues.values()
         for tick in range(0, 6 * HZ, 20):
             honest.send(encode(messages.Inputs(1, tick, [Controls.of(throttle=0.2)] * 20)))
-            self.until(lambda tick=tick: seat.newest_input == tick + 19)
+            self.until(lambda tick=tick: queue.newest_input == tick + 19)
             self.now += 20 / HZ
             self.host.update(self.now)
         self.until(lambda: all(client.closed for client in bad.values()))

@@ -130,7 +130,7 @@ def test_a_full_server_says_so():
 
 
 @pytest.mark.parametrize(
-    ("terms", "message"),
+    ("settings", "message"),
     [
         ({"players": 3, "cars": 2}, "cars must be a whole number from 3"),
         ({"players": 0}, "players must be"),
@@ -141,6 +141,6 @@ def test_a_full_server_says_so():
         ({"track": ring(15.0), "cars": 32, "car": "truck"}, "the grid of"),
     ],
 )
-def test_bad_terms_are_refused_before_anyone_joins(terms, message):
+def test_bad_settings_are_refused_before_anyone_joins(settings, message):
     with pytest.raises(hp.InputError, match=message):
-        Meeting(**terms)
+        Meeting(**settings)

@@ -1,4 +1,4 @@
-"""What a guest makes of what a server sends, honest or not."""
+"""What a client makes of what a server sends, honest or not."""
 
 import dataclasses
 import json
@@ -17,16 +17,16 @@ from hairpin.content.cars.loading import preset_names
 from hairpin.content.level_data import shuffle, unshuffle
 from hairpin.net.protocol import messages, packing
 from hairpin.net.protocol.codec import ProtocolError, encode, read_server_message
-from hairpin.net.protocol.packing import TrackParcel, pack_car, pack_track, unpack_car, unpack_track
+from hairpin.net.protocol.packing import PackedTrack, pack_car, pack_track, unpack_car, unpack_track
 
 REFUSED = ProtocolError, hp.InputError
 RESULT = Result(1, 0, "Ada", "finished", 1, 200.0, 20.0, 0.0, None, 0, 20.0, [20.0], 0.0, 0, 0)
 
 
 def tampered(**changes):
-    parcel = msgpack.decode(zlib.decompress(pack_track(ring())[1:]), type=TrackParcel)
-    changes = {name: change(getattr(parcel, name)) for name, change in changes.items()}
-    return b"\x01" + zlib.compress(msgpack.encode(structs.replace(parcel, **changes)), 1)
+    contents = msgpack.decode(zlib.decompress(pack_track(ring())[1:]), type=PackedTrack)
+    changes = {name: change(getattr(contents, name)) for name, change in changes.items()}
+    return b"\x01" + zlib.compress(msgpack.encode(structs.replace(contents, **changes)), 1)
 
 
 def first_set_to(value, kind, columns):

@@ -16,7 +16,7 @@ def test_alone_a_car_is_hardly_corrected_and_once_parked_it_is_still():
     assert ada.own.speed > 10
     assert np.percentile(ada.corrections, 99) < 0.001  # the same physics, from the same controls
 
-    ada.race.cockpit.pilot = None
+    ada.race.player.bot = None
     ada.own.control(throttle=0, brake=1, handbrake=1, steer=0)
     meeting.run(5)
     drawn = np.array([ada.race.frame().position[0] for _ in meeting.frames(2)])

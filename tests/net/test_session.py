@@ -61,7 +61,7 @@ def test_those_who_are_cut_off_at_the_finish_get_the_results_when_they_are_back(
     meeting.start()
     ada.awake = ben.awake = False
     for player in meeting.players:
-        player.line.close("its connection went dead")
+        player.link.close("its connection went dead")
     meeting.run(1.5)
     meeting.host.race.retire(0, "a reason")
     meeting.run(1)
@@ -91,7 +91,7 @@ def test_a_program_that_is_run_again_after_the_finish_sees_the_results_and_a_str
     first = meeting.join()
     first.choose(ready=True)
     meeting.start()
-    meeting.players.pop().line.close("it has left")
+    meeting.players.pop().link.close("it has left")
     meeting.run(1)
     meeting.host.race.retire(0, "a reason")
     meeting.run(1)

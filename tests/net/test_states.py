@@ -8,7 +8,7 @@ import pytest
 from net.meeting import ring
 
 import hairpin as hp
-from hairpin.net.client.interpolation import History
+from hairpin.net.client.interpolation import InterpolationBuffer
 from hairpin.net.client.prediction import Prediction
 from hairpin.net.protocol import car_rows as rows
 from hairpin.net.protocol.codec import ProtocolError, encode
@@ -99,7 +99,7 @@ def test_a_damaged_state_is_refused_or_else_safe_to_step_from():
         at = 5 + 4 * dice.integers(len(data) // 4 - 2)
         data[at : at + 4] = struct.pack("<f", value) if dice.random() < 0.7 else dice.bytes(4)
         try:
-            seen, history = reader.read(bytes(data)), History(rows_before)
+            seen, history = reader.read(bytes(data)), InterpolationBuffer(rows_before)
             history.add(0, seen.cars, seen.rows)
             prediction.rewind(0, seen.own, history.at(0), driving=False)
             prediction.run_to(5, lambda tick: Controls())

@@ -16,7 +16,7 @@ import hairpin as hp
 from hairpin.net import limits
 from hairpin.net.invite import read_invite
 from hairpin.net.transport import quic_setup, sockets
-from hairpin.net.transport.quic_client import QuicClient, _Call
+from hairpin.net.transport.quic_client import QuicClient, _ClientLink
 from hairpin.net.transport.quic_listener import QuicListener
 
 
@@ -110,7 +110,7 @@ def test_with_a_wrong_fingerprint_the_secret_is_never_sent(exchange):
     client = exchange.dial(fingerprint=bytes(32))
     client.send(b"hello")
     assert "fingerprint" in exchange.until(lambda: client.closed)
-    exchange.until(lambda: not exchange.listener._callers)
+    exchange.until(lambda: not exchange.listener._links)
     assert (exchange.admitted, client.lost) == ([], False)  # the right secret would have let it in
 
 
@@ -138,8 +138,8 @@ def test_a_server_that_falls_silent_is_given_up(stack):
     exchange = Exchange(stack)
     client, _ = exchange.pair()
     with client._lock:
-        client._call.quic.handle_timer(time.perf_counter() + limits.IDLE_TIME + 1)
-        client._call.due = 0.0
+        client._link.quic.handle_timer(time.perf_counter() + limits.IDLE_TIME + 1)
+        client._link.due = 0.0
     client._thread.join(10)
     assert (client.closed, client.lost) == ("nothing was heard for 20 s", True)
 
@@ -172,8 +172,8 @@ def test_a_client_that_never_reads_cannot_grow_the_server(exchange):
 def test_a_client_that_talks_but_acknowledges_nothing_is_dropped(exchange, monkeypatch):
     monkeypatch.setattr("hairpin.net.transport.quic_link._BETWEEN_PINGS", 0.02)
     client, caller = exchange.pair()
-    monkeypatch.setattr(client._call.quic, "receive_datagram", lambda *packet: None)
-    monkeypatch.setattr(client._call, "_keep_alive", lambda now: math.inf)
+    monkeypatch.setattr(client._link.quic, "receive_datagram", lambda *packet: None)
+    monkeypatch.setattr(client._link, "_keep_alive", lambda now: math.inf)
     monkeypatch.setattr(limits, "IDLE_TIME", 0.1)
     # With no pause, a quick machine would be dropped first for saying too much.
     exchange.until(lambda: client.send_datagram(b"here") or time.sleep(0.005) or caller.closed)
@@ -194,8 +194,8 @@ def test_a_client_that_talks_but_acknowledges_nothing_is_dropped(exchange, monke
 def test_misusing_quic_ends_only_that_connection(exchange, misdeed, reason):
     (client, caller), (bystander, other) = exchange.pair(), exchange.pair()
     with client._lock:
-        misdeed(client._call.quic)
-        client._call.due = 0.0
+        misdeed(client._link.quic)
+        client._link.due = 0.0
         client._flush()
     assert reason in exchange.until(lambda: caller.closed)
     assert caller.closed.isprintable()
@@ -211,7 +211,7 @@ def test_a_client_refuses_an_oversized_message_before_it_arrives(exchange):
 
 
 def test_noise_leaves_nothing_behind_and_gets_no_larger_answer(exchange):
-    first = _Call(exchange.invite, [])
+    first = _ClientLink(exchange.invite, [])
     first.quic.connect(exchange.listener.address, 0.0)
     call, dice, sent = first.quic.datagrams_to_send(0.0)[0][0], random.Random(0), 0
     with socket.socket(type=socket.SOCK_DGRAM) as udp:
@@ -219,7 +219,7 @@ def test_noise_leaves_nothing_behind_and_gets_no_larger_answer(exchange):
             noise = dice.randbytes(dice.choice([0, 1, 9, 1200, 4000]))
             sent += udp.sendto(call[: n % 40] + noise, exchange.listener.address)
             exchange.listener.wait(0.0)
-    assert not exchange.listener._callers
+    assert not exchange.listener._links
     assert 0 < exchange.listener.bytes_sent < sent / 10
     exchange.pair()
 
@@ -228,11 +228,11 @@ def test_strangers_are_few_and_soon_shown_out(exchange, monkeypatch):
     member, caller = exchange.pair()
     monkeypatch.setattr(limits, "MAX_STRANGERS_AT_AN_ADDRESS", 2)
     with monkeypatch.context() as patch:
-        patch.setattr(_Call, "_shake_hands", lambda call, event: None)  # it shows no secret
+        patch.setattr(_ClientLink, "_on_handshake", lambda call, event: None)  # it shows no secret
         strangers = [exchange.dial() for _ in range(4)]
-        exchange.until(lambda: len(exchange.listener._callers) >= 3)
+        exchange.until(lambda: len(exchange.listener._links) >= 3)
         exchange.run(0.2)
-        waiting = exchange.listener._callers.keys() - {caller}
+        waiting = exchange.listener._links.keys() - {caller}
         assert len(waiting) == 2
         for one in waiting:
             one._deadline = one.due = 0.0

@@ -8,7 +8,7 @@ import pytest
 
 import hairpin as hp
 from hairpin.cli.main import main
-from hairpin.game.live_reload import Workshop
+from hairpin.game.live_reload import LiveReload
 
 
 @cache
@@ -22,16 +22,16 @@ class Desk:
     def __init__(self, path, text, countdown=0):
         self.path, self._clock = path, count(1)
         path.write_text(text, "utf-8")
-        self.shop = Workshop(path)
+        self.live = LiveReload(path)
         self.start(countdown)
 
     def start(self, countdown=0):
         self.race = hp.Race(hp.World(oval()), countdown=countdown)
         self.car = self.race.add_car(hp.load_car("roadster"))
-        self.shop.attach(self.race, self.car, "roadster")
+        self.live.attach(self.race, self.car, "roadster")
 
     def look(self, times=2):
-        return any([self.shop.poll(next(self._clock)) for _ in range(times)])  # noqa: C419
+        return any([self.live.poll(next(self._clock)) for _ in range(times)])  # noqa: C419
 
     def save(self, text):
         self.path.write_text(text, "utf-8")
@@ -88,7 +88,7 @@ def test_on_input_cannot_jump_the_start_and_on_event_hears_it(path):
     desk.race.run(0.9)
     assert desk.car.speed < 0.01
     desk.race.run(0.2)
-    assert desk.shop.message == "['countdown', 'start']"
+    assert desk.live.message == "['countdown', 'start']"
 
 
 def test_plots_are_kept_and_stop_ends_the_run(path):
@@ -132,7 +132,7 @@ FAULTS = [
 def test_a_fault_has_its_line_and_the_race_goes_on(path, text, line, words):
     desk = Desk(path, text)
     desk.race.step(12)
-    (fault,) = desk.shop.faults
+    (fault,) = desk.live.faults
     assert (fault.path, fault.line) == (path, line)
     assert fault.source == text.split("\n")[line - 1].strip()
     assert words in fault.message
@@ -145,11 +145,11 @@ def test_a_broken_save_leaves_the_old_hooks_at_work_until_it_is_mended(path):
     desk = Desk(path, "def on_step(game): game.show('old')")
     assert not desk.save("def on_step(game): game.show('new'")
     desk.race.step()
-    assert (desk.shop.message, len(desk.shop.faults)) == ("old", 1)
+    assert (desk.live.message, len(desk.live.faults)) == ("old", 1)
     assert desk.save("def on_step(game): game.show('new')")
     desk.race.step()
-    assert (desk.shop.message, desk.shop.faults) == ("new", [])
-    assert desk.shop.news == "Reloaded lesson.py"
+    assert (desk.live.message, desk.live.faults) == ("new", [])
+    assert desk.live.notice == "Reloaded lesson.py"
 
 
 def test_a_save_in_stages_is_one_reload(path):
@@ -161,8 +161,8 @@ def test_a_save_in_stages_is_one_reload(path):
     assert not desk.look(1)
     path.with_suffix(".swp").write_text(new, "utf-16")
     path.with_suffix(".swp").replace(path)
-    assert (desk.look(1), desk.shop.faults, desk.shop.message) == (False, [], "old")
-    assert (desk.look(1), desk.shop.message) == (True, "new")
+    assert (desk.look(1), desk.live.faults, desk.live.message) == (False, [], "old")
+    assert (desk.look(1), desk.live.message) == (True, "new")
     assert not desk.look()
 
 
@@ -178,7 +178,7 @@ def test_a_reload_undoes_the_set_up(path):
     desk.save("")
     desk.race.step()
     assert (desk.car.spec, len(world.walls), world.hz) == (hp.load_car("roadster"), 0, 120)
-    assert desk.shop.message == ""
+    assert desk.live.message == ""
 
 
 RIVAL = """import hairpin as hp
@@ -199,10 +199,10 @@ def test_a_reload_keeps_the_rival_that_the_set_up_entered(path, driver, steps):
     for version in 2, 3:
         assert desk.save(RIVAL.format(driver=driver, version=version))
         desk.race.step(steps)
-        assert (desk.shop.message, desk.shop.faults) == (str(version), [])
+        assert (desk.live.message, desk.live.faults) == (str(version), [])
         assert (desk.race.cars, len(desk.race.world.cars)) == (cars, 3)
         assert cars[1].spec.body.mass == hp.load_car("kart").body.mass + 10
-        assert not desk.shop.needs_restart
+        assert not desk.live.needs_restart
 
 
 def test_a_reload_gives_a_rival_its_new_function(path):
@@ -232,9 +232,9 @@ def test_a_reload_that_this_race_cannot_take_asks_for_a_new_one(path, old, new, 
     desk = Desk(path, old)
     desk.race.step(5)
     assert desk.save(new)
-    assert (desk.shop.needs_restart, desk.shop.faults) == (True, [])
+    assert (desk.live.needs_restart, desk.live.faults) == (True, [])
     desk.start()
-    assert (desk.shop.needs_restart, desk.shop.faults, len(desk.race.cars)) == (False, [], cars)
+    assert (desk.live.needs_restart, desk.live.faults, len(desk.race.cars)) == (False, [], cars)
 
 
 def test_a_reload_closes_a_replay_that_the_script_was_recording(path):
@@ -269,7 +269,7 @@ def test_a_neighbour_is_read_again_on_a_reload(path):
     desk = Desk(path, text)
     path.with_name("next_door.py").write_text("X = 22")
     desk.save(text + "\n")
-    assert desk.shop.message == "22"
+    assert desk.live.message == "22"
 
 
 def test_a_second_race_starts_the_script_afresh(path):
@@ -278,13 +278,13 @@ def test_a_second_race_starts_the_script_afresh(path):
     desk.race.step(5)
     desk.start()
     desk.race.step()
-    assert desk.shop.message == "1"
+    assert desk.live.message == "1"
     assert desk.car.spec.body.mass == hp.load_car("roadster").body.mass + 100
 
 
 def test_stop_is_heard_once(path):
     desk = Desk(path, "def on_setup(game): game.stop()")
-    assert [desk.shop.take_stop(), desk.shop.take_stop()] == [True, False]
+    assert [desk.live.take_stop(), desk.live.take_stop()] == [True, False]
 
 
 def test_the_command_sums_up_the_plots_and_keeps_its_json_clean(path, capsys):

@@ -11,7 +11,7 @@ from hairpin.app.screens.driving import DrivingScreen
 from hairpin.app.screens.loading import load_race
 from hairpin.app.screens.main_menu import MenuScreen
 from hairpin.app.session.race_setup import RaceSetup
-from hairpin.game.live_reload import Workshop
+from hairpin.game.live_reload import LiveReload
 
 _UNSEEN_FPS = 30
 _SETTLING_FRAMES = 2  # ImGui measures a window in one frame, and places it in the next
@@ -52,13 +52,13 @@ def open_race(
     size: tuple[int, int],
     view: InitialView,
     setup: RaceSetup,
-    workshop: Workshop,
+    live: LiveReload,
     seconds: float | None,
 ) -> None:
     """Open straight into a race. Leaving it goes to the main menu."""
 
     def begin(race: Race) -> DrivingScreen:
-        screen = _FirstRace(context, setup, race, workshop, view.panel)
+        screen = _FirstRace(context, setup, race, live, view.panel)
         screen.closes_at = math.inf if seconds is None else seconds
         return screen
 
@@ -73,17 +73,17 @@ def take_screenshot(
     size: tuple[int, int],
     view: InitialView,
     setup: RaceSetup,
-    workshop: Workshop,
+    live: LiveReload,
     seconds: float,
     to: Path,
 ) -> None:
     setup = replace(setup, self_driving=True)
     with open_context(size, offscreen=True) as context:
         view.apply(context)
-        context.app.push(DrivingScreen(context, setup, setup.make_race(), workshop, view.panel))
+        context.app.push(DrivingScreen(context, setup, setup.make_race(), live, view.panel))
         frames = max(math.ceil(seconds * _UNSEEN_FPS), _SETTLING_FRAMES + 1)
         for n in range(frames, 0, -1):
             context.app.frame(seconds / frames, draw=n == 1)
         context.window.save_screenshot(to)
-        for fault in workshop.faults:
+        for fault in live.faults:
             context.warn(fault)

@@ -10,8 +10,8 @@ from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
 from hairpin.content.track.load import built_in_tracks, load_track
 from hairpin.core.rules.settings import MAX_LAPS
-from hairpin.game.live_reload import Workshop
-from hairpin.game.script_choices import PANELS, Choices
+from hairpin.game.live_reload import LiveReload
+from hairpin.game.script_file import PANELS, Choices
 from hairpin.overlay.cameras import Camera
 from hairpin.overlay.overlays import read_names
 from hairpin.util import checks
@@ -60,8 +60,8 @@ def play(
     picture = None if screenshot is None else _check_picture(screenshot, script)
     if panel is not None and panel not in PANELS:
         raise InputError(f"there is no panel {brief(panel)}: {suggest(panel, PANELS)}")
-    workshop = Workshop(script)
-    chosen = workshop.choices
+    live = LiveReload(script)
+    chosen = live.choices
     overlays = chosen.overlays if overlays is None else overlays
     view = launch.InitialView(
         camera, None if overlays is None else read_names(overlays), panel or chosen.panel
@@ -72,11 +72,9 @@ def play(
         return
     setup = _make_setup(chosen, track, car, rivals, laps, players, hz)
     if picture:
-        launch.take_screenshot(
-            size, view, setup, workshop, 5 if seconds is None else seconds, picture
-        )
+        launch.take_screenshot(size, view, setup, live, 5 if seconds is None else seconds, picture)
     else:
-        launch.open_race(size, view, setup, workshop, seconds)
+        launch.open_race(size, view, setup, live, seconds)
 
 
 def _make_setup(

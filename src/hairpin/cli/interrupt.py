@@ -76,7 +76,7 @@ def _exit_soon() -> None:
 
 
 def _exit_now() -> None:
-    atexit._run_exitfuncs()  # a recorder that was left open finishes its replay
+    atexit._run_exitfuncs()  # noqa: SLF001  # a recorder that was left open finishes its replay
     with suppress(OSError, ValueError):
         sys.stdout.flush()
     os._exit(INTERRUPTED)

@@ -76,7 +76,7 @@ def _print_results(client: "Client", as_json: bool) -> None:
 
     if not as_json:
         print_table(*classification(client.results()), left=(1, 7))
-    elif outcome := client._session.outcome:
+    elif outcome := client.session.outcome:
         print_json(
             {
                 "track": client.track.name,

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from hairpin.api.race.race import Race
     from hairpin.content.level import Level
 
-_SKILLS, _AGGRESSIONS = (0.75, 1.0), (0.2, 0.8)
 _STEPS_PER_REPORT = 500
 _LONGEST_NAME = 40
 
@@ -110,14 +109,13 @@ def _set_up(
     import numpy as np
 
     import hairpin as hp
-    from hairpin.core.math.scalar import lerp
+    from hairpin.api.drivers.driver import random_driver
 
     spec = hp.load_car(car)
     contest = hp.Race(hp.World(track, hz=hz), laps=laps, seed=seed)
-    dice = np.random.default_rng(seed)
+    generator = np.random.default_rng(seed)
     for _ in range(cars - len(drivers)):
-        skill, aggression = lerp(*_SKILLS, dice.random()), lerp(*_AGGRESSIONS, dice.random())
-        contest.add_car(spec, driver=hp.Driver(skill=skill, aggression=aggression))
+        contest.add_car(spec, driver=random_driver(generator))
     for path in drivers:
         with redirect_stdout(sys.stderr):  # what it prints is no part of the result
             own = hp.load_driver(path)

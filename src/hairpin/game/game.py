@@ -22,23 +22,26 @@ class Game:
         self._race, self._car, self._index = race, car, race.index_of(car)
         self._plots: dict[str, Series] = {}
         self._message = ""
-        self._stopped = False
+        self.stop_requested = False
 
     @property
     def race(self) -> Race:
+        """The race that the script runs in."""
         return self._race
 
     @property
     def world(self) -> World:
+        """The race's world."""
         return self._race.world
 
     @property
     def track(self) -> Level:
+        """The race's track."""
         return self._race.track
 
     @property
     def car(self) -> Car:
-        """The player's."""
+        """The player's car."""
         return self._car
 
     @property
@@ -58,7 +61,7 @@ class Game:
 
     @property
     def message(self) -> str:
-        """What was last shown."""
+        """The text that `show` last put on the screen."""
         return self._message
 
     def plot(self, name: str, value: float) -> None:
@@ -76,9 +79,14 @@ class Game:
         """Put text on the screen, until other text replaces it. "" clears it."""
         self._message = showable(str(text)[:1000])
 
+    def clear_display(self) -> None:
+        """Remove the plots and the message, as a reload does."""
+        self._plots.clear()
+        self._message = ""
+
     def stop(self) -> None:
         """End a run that has no window. In the playground, pause."""
-        self._stopped = True
+        self.stop_requested = True
 
     def __repr__(self) -> str:
         return f"<Game on {self.track.name!r} at {self.time:.3f} s>"

@@ -9,7 +9,7 @@ from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
 from hairpin.game.game import Game
 from hairpin.game.script import Script
-from hairpin.game.script_choices import choose_car, choose_track
+from hairpin.game.script_file import choose_car, choose_track
 from hairpin.overlay.sketch import Sketch
 from hairpin.util import checks
 from hairpin.util.errors import InputError, brief
@@ -45,7 +45,7 @@ def run_script(
         race.add_car(spec, driver=Driver())
 
     game, world = script.attach(race, player), race.world
-    while not (script.faults or game._stopped or race.finished):
+    while not (script.faults or game.stop_requested or race.finished):
         if world.time + world.dt / 2 > seconds:
             break
         race.step()

@@ -13,10 +13,14 @@ from hairpin.api.world.world import World
 from hairpin.core.events import Event
 from hairpin.core.math.curves import evaluate
 from hairpin.game.game import Game
-from hairpin.game.script_choices import Choices
-from hairpin.game.script_file import Hook, load_program
-from hairpin.game.script_guard import guard_new
-from hairpin.game.script_undo import Effects, OtherEntries, entering_again, if_it_still_can, undoing
+from hairpin.game.script_file import Choices, Hook, load_program
+from hairpin.game.script_undo import (
+    Effects,
+    EntriesChanged,
+    entering_again,
+    ignoring_refusal,
+    undoing,
+)
 from hairpin.overlay.sketch import Sketch
 from hairpin.record.replay.recorder import ReplayRecorder
 from hairpin.util.errors import InputError, brief
@@ -25,11 +29,11 @@ from hairpin.util.files.watch import Watch
 from hairpin.util.units import to_kmh
 from hairpin.util.user_code.loading import MAX_BYTES, Fault, fault_of
 
-_LEVERS = ("throttle", "brake", "handbrake", "clutch", "steer")
+_CONTROLS = ("throttle", "brake", "handbrake", "clutch", "steer")
 
 
 class Script:
-    """Nothing that the file does can stop the race: it goes to `faults`, and that hook rests.
+    """An error in the file never stops the race: it goes to `faults`, and that hook is turned off.
 
     A file that won't load leaves the last good one's hooks at work.
     """
@@ -82,8 +86,7 @@ class Script:
             return False
         if game := self.game:
             self._setup.close()
-            game._plots.clear()
-            game.show("")
+            game.clear_display()
             between()
             self._set_up_again(game)
         return True
@@ -129,11 +132,11 @@ class Script:
                 use(result or {})
         except KeyboardInterrupt:
             raise
-        except OtherEntries:
+        except EntriesChanged:
             self.needs_restart = True
         except BaseException as error:
             del self._hooks[name]
-            self._blame(error, hook.line)
+            self._add_fault(error, hook.line)
         if world.hooks is not before[0]:
             world.hooks = self._adopt(world.hooks, before[0], world.remove_hook)
         if race.hooks is not before[1]:
@@ -143,15 +146,15 @@ class Script:
         self, hooks: tuple[Any, ...], before: tuple[Any, ...], remove: Callable[[Any], None]
     ) -> tuple[Any, ...]:
         """Hooks that the script has added can't stop the race either, and go when it reloads."""
-        guarded = guard_new(hooks, before, self._blame)
+        guarded = tuple(h if h in before else Guarded(h, self._add_fault) for h in hooks)
         for hook in hooks:
             if hook not in before:
-                self._setup.callback(if_it_still_can, remove, hook)
+                self._setup.callback(ignoring_refusal, remove, hook)
                 if isinstance(owner := getattr(hook, "__self__", None), ReplayRecorder):
-                    self._setup.callback(if_it_still_can, owner.close)
+                    self._setup.callback(ignoring_refusal, owner.close)
         return guarded
 
-    def _blame(self, error: BaseException, line: int | None = None) -> None:
+    def _add_fault(self, error: BaseException, line: int | None = None) -> None:
         self.faults.append(fault_of(self.path, error, line))
 
     def _before_step(self, world: World, dt: float) -> None:
@@ -174,7 +177,7 @@ class Script:
 
     def _take_input(self, game: Game) -> None:
         car, track, timed = game.car, game.track, game.race.timed_cars[game.player]
-        asked = {name: float(car.cells.get(f"{name}_input")) for name in _LEVERS}
+        asked = {name: float(car.cells.get(f"{name}_input")) for name in _CONTROLS}
         own = dict(asked)
         if car.cells.get("steer_is_angle"):  # a computer driver stands in for the player
             own["steer_angle"] = own.pop("steer")
@@ -202,3 +205,30 @@ def _steer_for(car: Car, angle: float) -> float:
     steering = car.spec.steering
     lock = math.radians(steering.max_angle_deg) * evaluate(steering.speed_curve, to_kmh(car.speed))
     return min(max(angle / float(lock), -1.0), 1.0) if lock else 0.0
+
+
+class Guarded:
+    """Wraps a hook that a script added, to catch its errors. It equals it, for `remove_hook`."""
+
+    def __init__(
+        self, hook: Callable[..., object], on_error: Callable[[BaseException], None]
+    ) -> None:
+        self._hook, self._add_fault = hook, on_error
+        self._disabled = False
+
+    def __call__(self, *given: object) -> None:
+        if self._disabled:
+            return
+        try:
+            self._hook(*given)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            self._disabled = True
+            self._add_fault(error)
+
+    def __eq__(self, other: object) -> bool:
+        return other is self or self._hook == other
+
+    def __hash__(self) -> int:
+        return hash(self._hook)

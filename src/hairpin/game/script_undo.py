@@ -18,7 +18,7 @@ from hairpin.util.errors import InputError
 from hairpin.util.settings.diff import differences
 
 
-class OtherEntries(BaseException):
+class EntriesChanged(BaseException):
     """A reloaded set-up enters other cars than before. No `except Exception` may swallow this."""
 
 
@@ -32,7 +32,7 @@ class Effects:
 
 @contextmanager
 def undoing(game: Game, undo: ExitStack) -> Iterator[Effects]:
-    """Put on `undo` the reverse of all that is added to the world, or set on a car, within."""
+    """Push onto `undo` the reverse of all that the block adds to the world or sets on a car."""
     world, race, effects = game.world, game.race, Effects()
     kinds: list[tuple[Callable[[], tuple[Any, ...]], Callable[[Any], None]]] = [
         (lambda: (*world.walls, *world.platforms, *world.props), world.remove),
@@ -50,7 +50,7 @@ def undoing(game: Game, undo: ExitStack) -> Iterator[Effects]:
         for thing in now:
             if thing not in old:
                 effects.added = True
-                undo.callback(if_it_still_can, remove, thing)
+                undo.callback(ignoring_refusal, remove, thing)
     present = set(world.cars)
     effects.lasting |= not settings.keys() <= present or _sanctions(race) != sanctions
     for entry in race.entries:
@@ -63,18 +63,18 @@ def undoing(game: Game, undo: ExitStack) -> Iterator[Effects]:
 def entering_again(race: Race, rivals: range) -> Iterator[list[int]]:
     """Have `race.add_car` hand back each of these cars in turn, since none can join or leave.
 
-    It raises `OtherEntries` if it is asked for another. Yields those that have not been asked for.
+    It raises `EntriesChanged` if asked for another. Yields those that have not been asked for.
     """
     left = list(rivals)
 
     def hand_back(spec: CarSpec, name: str | None, driver: Driver | DriverFunction | None) -> Car:
         if not left:
-            raise OtherEntries
+            raise EntriesChanged
         n = left.pop(0)
         entry, is_running = race.entries[n], race.timed_cars[n].status == RUNNING
         same = spec == entry.spec and (name or race.default_name(n)) == entry.name
         if not (same and is_running and _drive_alike(driver, entry.driver)):
-            raise OtherEntries
+            raise EntriesChanged
         race.entries[n] = entry._replace(driver=driver)  # a function is the reloaded one
         return entry.car
 
@@ -85,19 +85,19 @@ def entering_again(race: Race, rivals: range) -> Iterator[list[int]]:
         race.add_car_override = None
 
 
-def if_it_still_can(action: Callable[..., None], *arguments: object) -> None:
+def ignoring_refusal(action: Callable[..., None], *arguments: object) -> None:
     with suppress(InputError):  # it has gone already, or other settings have since changed
         action(*arguments)
 
 
 def _undo_settings(undo: ExitStack, car: Car, spec: CarSpec, collide: bool, group: int) -> None:
     if car.spec is not spec:
-        undo.callback(if_it_still_can, car.change, differences(car.spec, spec))
+        undo.callback(ignoring_refusal, car.change, differences(car.spec, spec))
     for name, old in ("collide", collide), ("group", group):
         if getattr(car, name) != old:
-            undo.callback(if_it_still_can, setattr, car, name, old)
+            undo.callback(ignoring_refusal, setattr, car, name, old)
     for wheel in car.wheels:
-        undo.callback(if_it_still_can, wheel.release)
+        undo.callback(ignoring_refusal, wheel.release)
 
 
 def _sanctions(race: Race) -> list[tuple[int, float, int]]:

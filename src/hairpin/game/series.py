@@ -25,24 +25,24 @@ class Series:
 
     @property
     def times(self) -> Floats:
+        """A copy of the samples' times, in seconds, oldest first."""
         return self._times[self._start : self._end].copy()
 
     @property
     def values(self) -> Floats:
+        """A copy of the samples' values, in the same order."""
         return self._values[self._start : self._end].copy()
 
     def add(self, time: float, value: float) -> None:
-        """Whatever was noted at this time or later is forgotten: that future did not happen."""
+        """Add a sample. Any at this time or later are dropped, since the game has been rewound."""
         if len(self) and time <= self._times[self._end - 1]:
             self._end = self._find(time)
         if len(self) and time - self._times[self._end - 1] < _LEAST_GAP:
             return
         if self._end == len(self._times):
             kept, self._start, self._end = slice(self._start, self._end), 0, len(self)
-            self._times[: self._end], self._values[: self._end] = (
-                self._times[kept],
-                self._values[kept],
-            )
+            for samples in self._times, self._values:
+                samples[: self._end] = samples[kept]
         self._times[self._end], self._values[self._end] = time, value
         self._end += 1
         self._start = max(self._start, self._end - CAPACITY)

@@ -1,4 +1,4 @@
-"""`Garage`: the player's car as it is tuned, and the file that it is saved to and reloaded from."""
+"""`CarTuning`: the changes to the player's car, and the file that they are saved to."""
 
 import re
 from collections.abc import Mapping
@@ -22,7 +22,7 @@ from hairpin.util.user_code.loading import Fault
 RATE = "hz"  # among the changes, it stands for the world's rate, which no car's file holds
 
 
-class Garage:
+class CarTuning:
     """`source` is the preset's name or the path that the car came from, if it came from either.
 
     Only differences pass between the car and its file. So a save leaves out whatever the game set
@@ -34,10 +34,10 @@ class Garage:
         self.saved, self.first_hz = car.spec, car.world.hz  # what `revert` goes back to
         self.path: Path | None = None
         self.fault: Fault | None = None
-        self._filed, self._text = car.spec, ""  # the file as it last made sense
+        self._file_spec, self._text = car.spec, ""  # the file as it last made sense
         self._watch: Watch | None = None
         if isinstance(source, str) and source.lower() in preset_names():
-            self._filed = load_car(source)
+            self._file_spec = load_car(source)
         elif source is not None:
             self._follow(as_path(source).absolute())
 
@@ -70,7 +70,7 @@ class Garage:
     def save(self) -> Path:
         """Write the changes into the car's file. A car with none gets a new one."""
         changes = self.unsaved
-        wanted = self._filed.change(changes)
+        wanted = self._file_spec.change(changes)
         if (path := self.path) is None:
             path = _new_file(wanted.name)
             wanted.save(path)
@@ -89,16 +89,16 @@ class Garage:
             message = "the number of axles can't change in a race: choose the car again in the menu"
             self.fault = Fault.at(self._watch.path, _first_difference(self._text, text), message)
             return False
-        edits = differences(self._filed, spec)
+        edits = differences(self._file_spec, spec)
         self.saved = _changed(self.saved, edits, otherwise=spec)
         with suppress(InputError):  # the car has been removed
             self.car.use_specs([_changed(self.car.spec, edits, otherwise=self.saved)])
-        self._text, self._filed = read
+        self._text, self._file_spec = read
         return True
 
     def _follow(self, path: Path) -> None:
         self.path, self._watch = path, Watch(path, MAX_FILE_BYTES)
-        self._text, self._filed = self._read() or (self._text, self._filed)
+        self._text, self._file_spec = self._read() or (self._text, self._file_spec)
 
     def _read(self) -> tuple[str, CarSpec] | None:
         assert self.path is not None

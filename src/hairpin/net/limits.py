@@ -4,7 +4,7 @@ MAX_CLIENT_MESSAGE = 4096  # bytes
 MAX_TRACK = 30_000_000  # bytes, packed
 MAX_CAR = 60_000  # bytes, packed
 MAX_SERVER_MESSAGE = 32_000_000  # bytes: a `Welcome`, with the track and every car
-MAX_NEWS = 2_000_000  # bytes: any other message from a server
+MAX_OTHER_MESSAGE = 2_000_000  # bytes: any other message from a server
 MAX_BACKLOG = 1_000_000  # bytes waiting to be delivered or read, besides the longest message
 MAX_REASON = 300  # characters
 

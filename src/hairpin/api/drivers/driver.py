@@ -2,8 +2,10 @@
 
 from dataclasses import KW_ONLY, dataclass, field
 
+import numpy as np
 from numpy.typing import ArrayLike
 
+from hairpin.core.math.scalar import lerp
 from hairpin.util import checks
 from hairpin.util.errors import InputError
 from hairpin.util.limits import MAX_COORDINATE
@@ -40,3 +42,9 @@ class Driver:
                 )
             points.flags.writeable = False
             object.__setattr__(self, "line", points)
+
+
+def random_driver(generator: np.random.Generator) -> Driver:
+    """A computer driver to fill a grid. A seed gives the same one on every machine."""
+    skill, aggression = generator.random(), generator.random()
+    return Driver(skill=lerp(0.75, 1.0, skill), aggression=lerp(0.2, 0.8, aggression))

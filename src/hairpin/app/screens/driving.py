@@ -19,8 +19,8 @@ from hairpin.app.widgets.panels.script_notes import draw_script_notes
 from hairpin.app.widgets.panels.tuning import TuningPanel
 from hairpin.core.events import Event
 from hairpin.core.rules.progress import RUNNING
-from hairpin.game.live_reload import Workshop
-from hairpin.game.script_choices import Choices
+from hairpin.game.live_reload import LiveReload
+from hairpin.game.script_file import Choices
 from hairpin.overlay.sketch import Sketch
 from hairpin.util.errors import InputError
 from hairpin.util.units import format_time
@@ -57,11 +57,11 @@ class DrivingScreen(BaseScreen):
         context: AppContext,
         setup: RaceSetup,
         race: Race,
-        workshop: Workshop | None = None,
+        live: LiveReload | None = None,
         panel: str | None = None,
     ) -> None:
         super().__init__(context)
-        self.workshop = workshop or Workshop(None)
+        self.live = live or LiveReload(None)
         context.inputs.players = setup.players
         self._sketch = Sketch()  # the script's
         self._open(setup, race, panel)
@@ -75,9 +75,9 @@ class DrivingScreen(BaseScreen):
 
     def update(self, seconds: float) -> None:
         super().update(seconds)
-        chosen = self.workshop.choices
-        if self.workshop.poll():
-            self._follow_script(chosen, self.workshop.choices)
+        chosen = self.live.choices
+        if self.live.poll():
+            self._follow_script(chosen, self.live.choices)
         if self.pause:
             self.pause.update()
             self.pause = self.pause if self.pause.open else None
@@ -117,9 +117,9 @@ class DrivingScreen(BaseScreen):
         self.setup = replace(setup, track=race.track)
         self.pause = None
         self.viewer = Viewer(self.context, self._begin(race), setup.player_cars)
-        self.viewer.panels.add("Tuning", TuningPanel(self.workshop).draw)
+        self.viewer.panels.add("Tuning", TuningPanel(self.live).draw)
         self.viewer.panels.shown = panel
-        self.viewer.notes = partial(draw_script_notes, self.workshop)
+        self.viewer.notes = partial(draw_script_notes, self.live)
         self._hints_for: object = None
 
     def _follow_script(self, old: Choices, new: Choices) -> None:
@@ -133,9 +133,9 @@ class DrivingScreen(BaseScreen):
                 return
             self.viewer.close()
             self._open(setup, race, self.viewer.panels.shown)
-        elif self.workshop.needs_restart:
+        elif self.live.needs_restart:
             self.restart()
-        elif self.workshop.outdates_snapshots:
+        elif self.live.outdates_snapshots:
             self.time_control.forget()
         if new.panel and new.panel != old.panel:
             self.viewer.panels.shown = new.panel
@@ -145,11 +145,11 @@ class DrivingScreen(BaseScreen):
     def _begin(self, race: Race) -> LiveFrames:
         setup = self.setup
         self.race, self.time_control = race, TimeControl(race)
-        self.workshop.attach(race, race.cars[setup.player_cars[0]], setup.car_source)
+        self.live.attach(race, race.cars[setup.player_cars[0]], setup.car_source)
         self._ghosts = None
         if not setup.self_driving:
             # A script can push the car along, and a lap from mid-track is not a whole one.
-            keep = self.workshop.script is None and setup.start is None
+            keep = self.live.script is None and setup.start is None
             self._ghosts = GhostLaps(race, setup.player_cars, self.context.warn, keep=keep)
         self._feed = LiveFrames(race, setup.player_cars)
         return self._feed
@@ -198,7 +198,7 @@ class DrivingScreen(BaseScreen):
 
     def _handle_events(self, events: list[Event]) -> None:
         self.viewer.hud.add_events(events)
-        if self.workshop.take_stop():
+        if self.live.take_stop():
             self.time_control.playback.frozen = True
         for lap in self._ghosts.take_records() if self._ghosts else ():
             whose = "Your" if self.setup.players == 1 else f"{lap.name}'s"
@@ -207,9 +207,9 @@ class DrivingScreen(BaseScreen):
 
     def _show(self, seconds: float) -> None:
         viewer, playback = self.viewer, self.time_control.playback
-        viewer.plots, viewer.sketch = self.workshop.plots, self._sketch
+        viewer.plots, viewer.sketch = self.live.plots, self._sketch
         viewer.sketch.clear()
-        self.workshop.draw(viewer.sketch)
+        self.live.draw(viewer.sketch)
         playing = not (self.pause or playback.frozen or self.time_control.rewinding)
         self._update_ghosts()
         viewer.update(seconds, playing, rate=playback.speed)

@@ -1,4 +1,4 @@
-"""`Pilot`: a computer driver, or a function, at the wheel of a client's predicted car."""
+"""`Bot`: a computer driver, or a function, that drives a client's predicted car."""
 
 import math
 from collections.abc import Callable
@@ -16,11 +16,11 @@ from hairpin.core.route.centre_line import locate_all
 from hairpin.core.rules.incidents import reset_driver
 from hairpin.core.rules.progress import TIMED_CAR
 
-_PATIENCE = RaceRules().rescue_after or math.inf  # s, as on a race's own computer
+_RESCUE_AFTER = RaceRules().rescue_after or math.inf  # s, as on a race's own computer
 _HEADWAY = 3.0  # m: a car that has gained this much is not stuck
 
 
-class Pilot:
+class Bot:
     def __init__(
         self, world: World, track: Level, index: int, driver: Driver | DriverFunction
     ) -> None:
@@ -35,10 +35,10 @@ class Pilot:
         self._drive: Callable[[tuple[float, float]], None]
         self._mark, self._marked_at = -math.inf, 0.0
         self._prepare()  # it compiles now, while the countdown waits
-        self.lose_cars()
+        self.forget_places()
         self._find_cars()
 
-    def lose_cars(self) -> None:
+    def forget_places(self) -> None:
         """Search the whole track for them next time. After a rewind, any may have been rescued."""
         self._timed["place"] = np.nan
 
@@ -53,10 +53,10 @@ class Pilot:
         obey(self._car, self._driver(Senses(self._car, self._track, time, place, offset)))
 
     def wants_rescue(self, time: float, progress: float) -> bool:
-        """Whether it has got nowhere for too long. If so, it starts afresh."""
+        """Whether it has made no progress for too long. If so, its driver is reset."""
         waiting = time < 0 or bool(self._drivers.arrays.bodies[self._index].queueing)
         moving = waiting or progress > self._mark + _HEADWAY
-        stuck = not moving and time - self._marked_at > _PATIENCE
+        stuck = not moving and time - self._marked_at > _RESCUE_AFTER
         if moving or stuck:
             self._mark, self._marked_at = progress, time
         self._mark = min(self._mark, progress)

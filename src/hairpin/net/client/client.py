@@ -59,7 +59,7 @@ class Client:
             checks.function_of("a driver that is not an hp.Driver", driver, "senses")
         address = read_invite(invite)
         self._tokens, self._closed = TokenFile(str(address), name), False
-        self._session = Session(
+        self.session = Session(
             lambda: QuicClient(address), name=name, car=car, spectator=bool(spectate),
             driver=driver, token=self._tokens.token, timeout=timeout,
         )  # fmt: skip
@@ -73,24 +73,27 @@ class Client:
     @property
     def name(self) -> str:
         """As the others see it: the server numbers a name that is taken."""
-        return self._session.name
+        return self.session.name
 
     @property
     def track(self) -> Level:
-        return self._session.track
+        """The server's track."""
+        return self.session.track
 
     @property
     def laps(self) -> int:
-        return self._session.laps
+        """The length of the present race, or else of the next."""
+        return self.session.laps
 
     @property
     def lobby(self) -> "Lobby":
-        return self._session.lobby
+        """The lobby: its `members`, car `choices`, `cars`, `players_needed` and `starts_in`."""
+        return self.session.lobby
 
     @property
     def phase(self) -> Literal["lobby", "countdown", "racing", "results"]:
-        """The last is the lobby too, but with the results of a race to show."""
-        session = self._session
+        """What the server is doing. "results" is the lobby after a race."""
+        session = self.session
         if session.race and session.racing:
             return "countdown" if session.race.time < 0 else "racing"
         return "results" if session.outcome else "lobby"
@@ -98,31 +101,32 @@ class Client:
     @property
     def connected(self) -> bool:
         """False while it is reconnecting, and once a server of one race has closed."""
-        return self._session.line.welcomed
+        return self.session.link.welcomed
 
     @property
     def ping(self) -> float | None:
         """The time to the server and back, in seconds, once that has been measured."""
-        return self._session.line.round_trip
+        return self.session.link.round_trip
 
     @property
     def car_index(self) -> int | None:
         """The own car's place in `names`, `specs` and `poses`, or None if it has no car."""
-        return self._session.race.index if self._session.race else None
+        return self.session.race.index if self.session.race else None
 
     @property
     def car(self) -> Car | None:
-        """The own car as predicted, to read and to control. All else done to it is soon undone."""
+        """The own car as predicted, to read and control. The next state undoes any other change."""
         return None if self.car_index is None else self._race.grid.cars[self.car_index]
 
     @property
     def names(self) -> tuple[str, ...]:
-        """Of the cars in the present race, or else the last."""
-        return self._race.grid.names if self._session.race else ()
+        """The names of the cars in the present race, or else the last."""
+        return self._race.grid.names if self.session.race else ()
 
     @property
     def specs(self) -> "tuple[CarSpec, ...]":
-        return tuple(car.spec for car in self._race.grid.cars) if self._session.race else ()
+        """The specs of those cars, in the same order."""
+        return tuple(car.spec for car in self._race.grid.cars) if self.session.race else ()
 
     @property
     def time(self) -> float:
@@ -132,23 +136,23 @@ class Client:
     @property
     def correction(self) -> float:
         """How far the server moved the own car in the last `advance`, in metres."""
-        return self._session.race.correction if self._session.race else 0.0
+        return self.session.race.correction if self.session.race else 0.0
 
     def choose_car(self, name: str) -> None:
         """Choose one of `lobby.choices` for the next race."""
         offered = self.lobby.choices
         if _text("car", name).casefold() not in map(str.casefold, offered):
             raise InputError(f"the server has no car {brief(name)}: it offers {', '.join(offered)}")
-        self._session.choose(car=name)
+        self.session.choose(car=name)
 
     def ready(self, ready: bool = True) -> None:
         """Ask for a place in the next race. Say it again for each race."""
-        self._session.choose(ready=bool(ready))
+        self.session.choose(ready=bool(ready))
 
     def spectate(self, spectate: bool = True) -> None:
         """Watch the next races, or stop doing so."""
-        self._session.spectator = bool(spectate)
-        self._session.choose()
+        self.session.spectator = bool(spectate)
+        self.session.choose()
 
     def control(self, **controls: Any) -> None:
         """As `Car.control`. With no car, it does nothing."""
@@ -157,11 +161,11 @@ class Client:
 
     def rescue(self) -> None:
         """Ask to be put back on the road."""
-        self._session.request("rescue")
+        self.session.request("rescue")
 
     def retire(self) -> None:
         """Give up the race, so that the others need not wait."""
-        self._session.request("retire")
+        self.session.request("retire")
 
     def advance(self, pace: float = 0.0) -> list[Event]:
         """Catch up with the server, and return what has happened. Raises `NetworkError`.
@@ -174,20 +178,18 @@ class Client:
         if (early := self._frame_began + pace - _now()) > 0:
             time.sleep(min(early, pace))
         self._frame_began = _now()
-        events = self._session.update(self._frame_began)
-        self._tokens.keep(self._session.token)
+        events = self.session.update(self._frame_began)
+        self._tokens.keep(self.session.token)
         return events
 
     def run(self) -> list[Result]:
-        """Get ready, go on until a race ends that this client drove in or came to watch, and
-        return its results.
-        """
-        session, before = self._session, self._session.outcome
+        """Say `ready`, and return the results of the next race that it drives in or watches."""
+        session, before = self.session, self.session.outcome
         while True:
             if not session.racing or self.car_index is None:
                 session.stay_ready()
             self.advance(_FRAME)
-            last_race = session.line.ended is not None
+            last_race = session.link.ended is not None
             took_part = session.spectator or self.car_index is not None
             took_part &= not session.came_too_late
             if session.outcome not in (None, before) and (took_part or last_race):
@@ -197,7 +199,7 @@ class Client:
 
     def poses(self) -> list[Pose[float]]:
         """Where to draw each car now, with corrections smoothed."""
-        if not self._session.race:
+        if not self.session.race:
             return []
         frame = self.frame()
         headings = heading_of(frame.orientation).tolist()
@@ -208,19 +210,19 @@ class Client:
         return self._race.frame()
 
     def standings(self) -> list[Standing]:
-        """The server's latest, leader first."""
-        return list(self._session.standings)
+        """The server's latest standings, leader first."""
+        return list(self.session.standings)
 
     def results(self) -> list[Result]:
-        """The server's, from the end of a race until the next is lined up; or else none."""
-        return list(self._session.outcome.results) if self._session.outcome else []
+        """The server's results, from the end of a race until the next is set up; else none."""
+        return list(self.session.outcome.results) if self.session.outcome else []
 
     def close(self) -> None:
         """Leave. In mid-race the car waits, for a client of the same name on this computer."""
         self._closed = True
-        self._session.line.close(LEFT)
+        self.session.link.close(LEFT)
         self._tokens.close(
-            forget=self._session.lobby_message is not None and not self._session.racing
+            forget=self.session.lobby_message is not None and not self.session.racing
         )
 
     def __enter__(self) -> Self:
@@ -234,13 +236,13 @@ class Client:
 
     @property
     def _race(self) -> "RemoteRace":
-        if self._session.race is None:
+        if self.session.race is None:
             raise InputError('there is no race yet: wait until `phase` is no longer "lobby"')
-        return self._session.race
+        return self.session.race
 
     def _join(self) -> None:
         deadline = _now() + _LONGEST_JOIN
-        while not self._session.lobby_message:
+        while not self.session.lobby_message:
             self.advance(_FRAME)
             if _now() > deadline:
                 raise NetworkError("the server answers, but has not let this client in")

@@ -20,7 +20,7 @@ _RATE_WINDOW, _RECENT = 8.0, 1.0  # s of arrivals that give the clock's rate, an
 _SHORTEST_BASE = 0.5  # s: a rate measured over less would be mostly jitter
 _RATES = 0.7, 1.4
 _SAMPLES = 75  # five seconds of states
-_MOSTLY = 0.98
+_PERCENTILE = 0.98
 _MARGIN = 0.015  # s
 _OUTLIER = 0.2  # s over the median: such a delay is an outage, and not worth allowing for
 _SLOWEST_FRAME = 0.1  # s: likewise for a pause of the client's own
@@ -54,7 +54,7 @@ class ServerClock:
         # Jitter only ever delays, so the arrival that implies the latest time is the truest.
         self._offset = float((remote - self.rate * local)[local >= now - _RECENT].max())
         self._lateness.append(self.heard(now) - time)
-        self.delay = 2 * self._interval + _most_of(self._lateness)  # two: one may be lost
+        self.delay = 2 * self._interval + _high_percentile(self._lateness)  # two: one may be lost
 
     def note_sent(self, now: float, tick: int) -> None:
         """Controls up to `tick` have just been sent."""
@@ -71,7 +71,7 @@ class ServerClock:
         for sent_tick, sent in reversed(self._sendings):
             if sent_tick == tick:
                 self._trips.append(time - max(sent, following - _SLOWEST_FRAME))
-                self.lead = min(max(_most_of(self._trips), 0.0) + _MARGIN, _MOST_LEAD)
+                self.lead = min(max(_high_percentile(self._trips), 0.0) + _MARGIN, _MOST_LEAD)
                 return
             following = sent
 
@@ -103,6 +103,6 @@ class Playhead:
         return self.time
 
 
-def _most_of(delays: deque[float]) -> float:
+def _high_percentile(delays: deque[float]) -> float:
     ordered = sorted(delays)
-    return min(ordered[int(_MOSTLY * len(ordered))], ordered[len(ordered) // 2] + _OUTLIER)
+    return min(ordered[int(_PERCENTILE * len(ordered))], ordered[len(ordered) // 2] + _OUTLIER)

@@ -1,4 +1,4 @@
-"""`Cockpit`: the player's side of a race. It chooses each tick's controls, and sends them."""
+"""`PlayerInput`: the player's side of a race. It chooses each tick's controls, and sends them."""
 
 import math
 
@@ -6,10 +6,10 @@ from hairpin.api.drivers.driver import Driver
 from hairpin.api.drivers.senses import DriverFunction
 from hairpin.api.race.race import Race
 from hairpin.core.math.rotations import norm
-from hairpin.net.client.bot import Pilot
+from hairpin.net.client.bot import Bot
 from hairpin.net.client.clock import Playhead, ServerClock
+from hairpin.net.client.interpolation import Smoother
 from hairpin.net.client.prediction import Prediction
-from hairpin.net.client.smoothing import Smoother
 from hairpin.net.protocol.controls import Controls
 from hairpin.net.protocol.messages import MAX_CONTROLS, Inputs, State
 from hairpin.util.arrays import Floats
@@ -19,28 +19,28 @@ _IN_TIME = 0.05  # s: the end of a long frame, whose controls can still reach th
 _REPEATED = 0.15  # s of controls in each datagram, so that four in a row may be lost
 
 
-class Cockpit:
+class PlayerInput:
     def __init__(
         self, race: Race, index: int, clock: ServerClock, driver: Driver | DriverFunction | None
     ) -> None:
         self.index, self.prediction = index, Prediction(race.world, index)
         self.playhead, self.smoother = Playhead(), Smoother(len(race.cars))
-        self.pilot = None if driver is None else Pilot(race.world, race.track, index, driver)
+        self.bot = None if driver is None else Bot(race.world, race.track, index, driver)
         self._world, self._car, self._clock = race.world, self.prediction.car, clock
         self._wanted = self._latest = Controls()  # as asked for, and as in the last new step
         self._in_time_from = 0.0  # a tick
         self._sent_at, self._sent_to = -math.inf, -1
 
     def correct(self, state: State, own: list[Floats], others: Floats) -> float:
-        """Take the server's word. Returns how far that moved the own car, in metres."""
+        """Reconcile with a server's state. Returns the metres by which the own car moved."""
         if state.tick <= self.prediction.confirmed:
             return 0.0
         fleet, wanted = self._world.fleet, Controls.read(self._car)
         before, was_ahead = (fleet.position, fleet.orientation), self.prediction.tick >= state.tick
         self.prediction.rewind(state.tick, own, others, state.driving)
         wanted.apply(self._car)
-        if self.pilot:
-            self.pilot.lose_cars()
+        if self.bot:
+            self.bot.forget_places()
         if not was_ahead:  # it had not got this far, so there was no prediction to be wrong
             return 0.0
         self.smoother.absorb(before, (fleet.position, fleet.orientation))
@@ -74,11 +74,11 @@ class Cockpit:
         return Inputs(race, first, [known[tick] for tick in range(first, end)])
 
     def _choose(self, tick: int) -> Controls:
-        """After a long frame, it is too late to change the first steps: the server holds on."""
+        """A tick's controls. After a long frame, the server has already held the first ticks'."""
         if tick >= self._in_time_from:
-            if self.pilot and tick >= self.prediction.green:
+            if self.bot and tick >= self.prediction.green:
                 self._wanted.apply(self._car)
-                self.pilot.drive((tick - self.prediction.green) * self._world.dt)
+                self.bot.drive((tick - self.prediction.green) * self._world.dt)
                 self._wanted = Controls.read(self._car)
             self._latest = self._wanted
         return self._latest

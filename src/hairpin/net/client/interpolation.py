@@ -1,19 +1,55 @@
-"""`History`: the latest rows of every car, and from them each car at any time."""
+"""Drawing cars between a server's states, and smoothing away corrections."""
+
+import math
 
 import numpy as np
 
-from hairpin.core.math.rotations import norm, normalised
-from hairpin.net.client.smoothing import LEAP, compose
+from hairpin.core.math.rotations import cross, norm, normalised
 from hairpin.net.protocol.car_rows import AT, STEPPED
 from hairpin.util.arrays import Floats, Ints
 
+LEAP = 3.0  # m: a car that is moved further than this has been rescued, and is not smoothed
+_TIME_CONSTANT = 0.1  # s
+_NO_TURN, _INVERSE = np.array([0.0, 0, 0, 1]), np.array([-1.0, -1, -1, 1])
+
+
+def compose(outer: Floats, inner: Floats) -> Floats:
+    """The quaternions that turn by `inner` and then by `outer`."""
+    a, b, u, v = outer[:, 3:], inner[:, 3:], outer[:, :3], inner[:, :3]
+    return np.hstack([a * v + b * u + cross(u, v), a * b - (u * v).sum(axis=1, keepdims=True)])
+
+
+class Smoother:
+    def __init__(self, cars: int) -> None:
+        self._shifts, self._turns = np.zeros((cars, 3)), np.tile(_NO_TURN, (cars, 1))
+
+    def absorb(self, before: tuple[Floats, Floats], after: tuple[Floats, Floats]) -> None:
+        """Each is the cars' positions and orientations, at one and the same instant."""
+        self._shifts += before[0] - after[0]
+        turns = compose(self._turns, compose(before[1], after[1] * _INVERSE))
+        self._turns = np.where(turns[:, 3:] < 0, -turns, turns)
+        leapt = norm(self._shifts) > LEAP
+        self._shifts[leapt], self._turns[leapt] = 0.0, _NO_TURN
+
+    def fade(self, seconds: float) -> None:
+        left = math.exp(-seconds / _TIME_CONSTANT)
+        self._shifts *= left
+        self._turns = normalised(_NO_TURN + (self._turns - _NO_TURN) * left)
+
+    def applied(self, rows: Floats) -> Floats:
+        rows = rows.copy()
+        rows[:, AT["position"]] += self._shifts
+        rows[:, AT["orientation"]] = compose(self._turns, rows[:, AT["orientation"]])
+        return rows
+
+
 _KEPT = 16  # rows of each car
-LONGEST_GUESS = 0.25  # s for which a car carries on with no news, before it stops to wait
-_HARDEST = 20.0  # m/s²: more than this is a knock, which won't last
+MAX_EXTRAPOLATION = 0.25  # s for which a car carries on with no new state, before it stops to wait
+_MAX_ACCELERATION = 20.0  # m/s²: more than this is an impact, which won't last
 _POSITION, _TURN, _VELOCITY = AT["position"], AT["orientation"], AT["velocity"]
 
 
-class History:
+class InterpolationBuffer:
     """Rows may come late, twice, or not at all. Until any do, the cars are as in `start`."""
 
     def __init__(self, start: Floats) -> None:
@@ -37,7 +73,7 @@ class History:
         after = np.where(past.all(axis=1), before, after)
         since, span = time - times[cars, before], times[cars, after] - times[cars, before]
         rows = _between(self._rows[cars, before], self._rows[cars, after], since, span)
-        _carry_on(rows, np.where(span > 0, 0.0, np.clip(since, 0, LONGEST_GUESS))[:, None])
+        _extrapolate(rows, np.where(span > 0, 0.0, np.clip(since, 0, MAX_EXTRAPOLATION))[:, None])
         return rows
 
 
@@ -66,9 +102,13 @@ def _between(first: Floats, second: Floats, since: Floats, span: Floats) -> Floa
     return rows
 
 
-def _carry_on(rows: Floats, seconds: Floats) -> None:
+def _extrapolate(rows: Floats, seconds: Floats) -> None:
     if seconds.any():
-        gain = np.clip(rows[:, AT["acceleration"]], -_HARDEST, _HARDEST) * (1, 1, 0) * seconds
+        gain = (
+            np.clip(rows[:, AT["acceleration"]], -_MAX_ACCELERATION, _MAX_ACCELERATION)
+            * (1, 1, 0)
+            * seconds
+        )
         rows[:, _POSITION] += (rows[:, _VELOCITY] + gain / 2) * seconds
         rows[:, _VELOCITY] += gain
         half = rows[:, AT["yaw_rate"], None] * seconds / 2

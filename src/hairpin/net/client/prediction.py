@@ -1,4 +1,4 @@
-"""`Prediction`: the client's own world, run ahead of the server's with the same physics.
+"""Client-side prediction: the client's own world, run ahead of the server's.
 
 Each state rewinds it. The own car is put exactly as the server had it, and the others nearly so,
 and the controls since are played again. If the server agrees, that ends where it began. The others
@@ -49,7 +49,9 @@ class Prediction:
         self.confirmed = -1  # the tick of the last state
         self._imposed: Controls | None = None  # the server's, while the player is not driving
         self._every = ticks_between_states(world.hz)
-        self._scenes: dict[int, BodiesState] = {}  # props and contacts, which only the client knows
+        self._saved_bodies: dict[
+            int, BodiesState
+        ] = {}  # props and contacts, which only the client knows
         self._cells, _, self._wheels = world.state.storage.all_cells(world.state.storage.slots)
         self._fitted = rows.wheels_fitted(list(world.fleet.specs))
 
@@ -69,10 +71,10 @@ class Prediction:
         Unless the player is `driving`, the server's own controls hold.
         """
         present, self.confirmed = self.tick, tick
-        if tick in self._scenes:
-            self.world.state.bodies.restore(self._scenes[tick])
+        if tick in self._saved_bodies:
+            self.world.state.bodies.restore(self._saved_bodies[tick])
         self.controls = {when: used for when, used in self.controls.items() if when >= tick}
-        self._scenes.clear()
+        self._saved_bodies.clear()
         self._place(others)
         self.own.restore(own)
         self._imposed = None if driving else Controls.read(self.car)
@@ -89,7 +91,7 @@ class Prediction:
         if not abs(self._cells.get("velocity")).max() <= MAX_SPEED:  # which NaN fails too
             raise ProtocolError("its state of a car is physically impossible")
         if self.tick % self._every == 0:
-            self._scenes[self.tick] = world.state.bodies.state()
+            self._saved_bodies[self.tick] = world.state.bodies.state()
 
     def _place(self, table: Floats) -> None:
         """What a row lacks, such as the solver's warm start, carries on from the last run."""

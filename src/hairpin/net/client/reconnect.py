@@ -1,4 +1,4 @@
-"""`Line`: a client's connection, which is dialled again when it goes dead."""
+"""`ReconnectingLink`: a client's connection, which is made again when it goes silent."""
 
 import math
 from collections.abc import Callable
@@ -10,25 +10,23 @@ from hairpin.net.transport.connection import Connection
 
 _BETWEEN_PINGS = 0.5  # s
 _DEAD_AFTER = 3.0  # s of silence
-_BETWEEN_DIALS = 0.5  # s
-_PAUSE = (
-    1.0  # s between calls: then it was the client that was silent, and it may have been dropped
-)
+_BETWEEN_TRIES = 0.5  # s
+_PAUSE = 1.0  # s between calls: after longer, the server may have dropped this client
 
 
-class Line:
-    """`dial` returns a connection at once. `hello` gives the first message to send on it."""
+class ReconnectingLink:
+    """`connect` returns a connection at once. `hello` gives the first message to send on it."""
 
     def __init__(
-        self, dial: Callable[[], Connection], hello: Callable[[], Hello], timeout: float
+        self, connect: Callable[[], Connection], hello: Callable[[], Hello], timeout: float
     ) -> None:
         self.round_trip: float | None = None
         self.welcomed = False  # on the present connection
         self.ended: str | None = None  # why the server closed it on purpose
-        self._dial, self._hello, self._timeout = dial, hello, timeout
+        self._connect, self._hello, self._timeout = connect, hello, timeout
         self._connection: Connection | None = None
         self._now = self._silence = 0.0
-        self._dialled_at = self._pinged_at = self._woke_at = -math.inf
+        self._connected_at = self._pinged_at = self._woke_at = -math.inf
         self._ever_welcomed, self._partial = False, 0
 
     def send(self, message: Message) -> None:
@@ -40,13 +38,13 @@ class Line:
             self._connection.send_datagram(encode(message))
 
     def receive(self, now: float) -> list[ServerMessage]:
-        """Keep the line up, and return what has arrived. Raises if it has been down too long."""
+        """Return what has arrived, and reconnect if need be. Raises after the timeout."""
         elapsed, self._now = now - self._now, now
         self._silence += min(elapsed, _PAUSE)
         self._woke_at = now if elapsed > _PAUSE else self._woke_at
-        arrived = self._listen(self._connection) if self._connection else []
+        arrived = self._read(self._connection) if self._connection else []
         if self.ended is None and not arrived:
-            self._keep_up()
+            self._reconnect()
         if self.welcomed and now - self._pinged_at >= _BETWEEN_PINGS:
             self._pinged_at = now
             self.send_datagram(Ping(now))
@@ -57,8 +55,8 @@ class Line:
             self._connection.close(reason)
         self._connection, self.welcomed, self._partial = None, False, 0
 
-    def _listen(self, connection: Connection) -> list[ServerMessage]:
-        closed = connection.closed  # read first, so that its last words are not missed
+    def _read(self, connection: Connection) -> list[ServerMessage]:
+        closed = connection.closed  # read first, so that its last messages are not missed
         arrived = [read_server_message(data) for data in connection.receive()]
         partial = getattr(connection, "arriving", 0)  # a big track may be long on its way
         if arrived or partial != self._partial:
@@ -68,9 +66,8 @@ class Line:
                 self.welcomed = self._ever_welcomed = True
             elif isinstance(message, Pong) and self._woke_at <= message.stamp <= self._now:
                 trip = self._now - message.stamp
-                self.round_trip = (
-                    trip if self.round_trip is None else (3 * self.round_trip + trip) / 4
-                )
+                before = trip if self.round_trip is None else self.round_trip
+                self.round_trip = (3 * before + trip) / 4
         if closed is not None:
             dropped = self.welcomed and self._now - self._woke_at < _PAUSE
             if not dropped and not getattr(connection, "lost", False):
@@ -78,7 +75,7 @@ class Line:
             self.close(closed)
         return arrived
 
-    def _keep_up(self) -> None:
+    def _reconnect(self) -> None:
         if self._silence > self._timeout:
             self.close("the server is silent")
             raise NetworkError(
@@ -88,9 +85,9 @@ class Line:
                 else f"the server could not be reached in {self._timeout:g} s: check that it is "
                 "running, that the invite is its latest, and that UDP can get through"
             )
-        waited = self._now - self._dialled_at
+        waited = self._now - self._connected_at
         if self.welcomed and min(self._silence, waited) > _DEAD_AFTER:
             self.close("its connection went dead")
-        if self._connection is None and waited > _BETWEEN_DIALS:
-            self._connection, self._dialled_at = self._dial(), self._now
+        if self._connection is None and waited > _BETWEEN_TRIES:
+            self._connection, self._connected_at = self._connect(), self._now
             self.send(self._hello())

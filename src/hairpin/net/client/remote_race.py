@@ -7,6 +7,7 @@ more it is drawn as predicted too.
 
 from collections import deque
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -19,9 +20,8 @@ from hairpin.core.events import Event
 from hairpin.core.math.rotations import norm
 from hairpin.core.math.scalar import TINY
 from hairpin.net.client.clock import Playhead, ServerClock
-from hairpin.net.client.input import Cockpit
-from hairpin.net.client.interpolation import History, mix
-from hairpin.net.client.smoothing import Smoother
+from hairpin.net.client.input import PlayerInput
+from hairpin.net.client.interpolation import InterpolationBuffer, Smoother, mix
 from hairpin.net.protocol import car_rows as rows
 from hairpin.net.protocol.car_rows import AT
 from hairpin.net.protocol.datagrams import StateReader, ticks_between_states
@@ -52,14 +52,16 @@ class RemoteRace:
         for entrant, spec in zip(lineup.entrants, specs, strict=True):
             grid.add_car(spec, name=entrant.name)
         self.clock = ServerClock(ticks_between_states(world.hz) * world.dt, round_trip)
-        self.cockpit = None if index is None else Cockpit(grid, index, self.clock, driver)
+        self.player = None if index is None else PlayerInput(grid, index, self.clock, driver)
         self.correction = 0.0  # m, in the last `advance`
         self._contacts: deque[FrameContact] = deque(maxlen=_MOST_CONTACTS)  # for the next frame
-        own = self.cockpit.prediction.own if self.cockpit else None
+        own = self.player.prediction.own if self.player else None
         self._reader = StateReader(grid.cars, grid.track, own)
         self._frames, self._fitted = WorldFrames(world, grid.cars), rows.wheels_fitted(list(specs))
         self._assembly = Assembly(grid.names, specs, [s.name for s in world.ground.surfaces])
-        self._history = History(self._tabulate(self._frames.frame(), np.zeros(len(specs))))
+        self._history = InterpolationBuffer(
+            self._tabulate(self._frames.frame(), np.zeros(len(specs)))
+        )
         self._shown, self._smoother = Playhead(), Smoother(len(specs))
         self._green, self._newest = round(lineup.countdown * world.hz), -1
         self._warm_up()
@@ -67,7 +69,7 @@ class RemoteRace:
     @property
     def time(self) -> float:
         """Seconds since the start: the own car's, or else those of the cars as they are shown."""
-        playhead = self.cockpit.playhead if self.cockpit else self._shown
+        playhead = self.player.playhead if self.player else self._shown
         return max(playhead.time, 0.0) - self._green * self._world.dt
 
     def advance(self, now: float, elapsed: float, states: Sequence[State]) -> None:
@@ -80,11 +82,11 @@ class RemoteRace:
             newest = self._newest * self._world.dt
             self._shown.follow(self.clock.heard(now) - self.clock.delay, elapsed, newest)
             self._smoother.fade(elapsed)
-            if self.cockpit:
-                self.cockpit.advance(now, elapsed)
+            if self.player:
+                self.player.advance(now, elapsed)
 
     def note(self, events: Sequence[Event]) -> None:
-        """The server's word on contacts makes the sparks and the sounds."""
+        """Keep the server's contact events for the next frame's sparks and sounds."""
         for event in events:
             if event.kind == "contact" and event.car is not None:
                 point = np.array(event.point)
@@ -95,24 +97,18 @@ class RemoteRace:
 
     def frame(self) -> Frame:
         table, local = self._smoother.applied(self._interpolated()), self._frames.frame(contacts=())
-        if self.cockpit:
-            predicted = self.cockpit.smoother.applied(
+        if self.player:
+            predicted = self.player.smoother.applied(
                 self._tabulate(local, table[:, AT["progress"]])
             )
-            away = norm(local.position - local.position[self.cockpit.index])
+            away = norm(local.position - local.position[self.player.index])
             table = mix(predicted, table, np.clip((away - _NEAR) / (_FAR - _NEAR), 0, 1))
         contacts = tuple(self._contacts)
         self._contacts.clear()
         values = rows.readings(table, self._fitted)
-        players = (self.cockpit.index,) if self.cockpit else ()
-        return self._assembly.frame(
-            self.time,
-            values,
-            local.props,
-            contacts,
-            progress=values["progress"],
-            players=players,
-        )
+        players = (self.player.index,) if self.player else ()
+        racing: dict[str, Any] = {"progress": values["progress"], "players": players}
+        return self._assembly.frame(self.time, values, local.props, contacts, **racing)
 
     def _hear(self, now: float, states: Sequence[State]) -> None:
         dt, before, latest_own = self._world.dt, self._interpolated(), None
@@ -127,10 +123,10 @@ class RemoteRace:
             if state.newest_input is not None:
                 self.clock.note_receipt(now, state.tick * dt, state.newest_input)
         self._smoother.absorb(_poses(before), _poses(self._interpolated()))
-        if self.cockpit and latest_own:
+        if self.player and latest_own:
             state, own = latest_own
-            self.cockpit.prediction.green = self._green
-            self.correction = self.cockpit.correct(state, own, self._history.at(state.tick * dt))
+            self.player.prediction.green = self._green
+            self.correction = self.player.correct(state, own, self._history.at(state.tick * dt))
 
     def _interpolated(self) -> Floats:
         return self._history.at(max(self._shown.time, 0.0))
@@ -141,7 +137,7 @@ class RemoteRace:
 
     def _warm_up(self) -> None:
         """Compile or load the physics now, while the countdown waits."""
-        if self.cockpit:
+        if self.player:
             start = self._world.snapshot()
             self._world.step()
             self._world.restore(start)

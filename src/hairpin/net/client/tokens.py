@@ -5,16 +5,15 @@ ends. So a second client of the same name, while the first still runs, is anothe
 """
 
 import hashlib
-import os
 import time
 from contextlib import suppress
 from pathlib import Path
 
-import platformdirs
 from filelock import FileLock
 
 from hairpin.util.errors import InputError
 from hairpin.util.files.text import read_text, replacing
+from hairpin.util.files.user_folders import data_folder
 
 _HEADING = "hairpin token 1 "
 _MOST_BYTES = 200
@@ -25,15 +24,14 @@ class TokenFile:
     """If the folder can't be used, nothing is kept, and all else works."""
 
     def __init__(self, invite: str, name: str) -> None:
-        data = os.environ.get("HAIRPIN_DATA") or platformdirs.user_data_dir("hairpin", False)
         key = hashlib.sha256(ascii((invite, name)).encode()).hexdigest()[:32]
-        self._file = Path(data, "tokens", key).expanduser()
+        self._file = data_folder() / "tokens" / key
         self._lock = FileLock(self._file.with_suffix(".lock"), blocking=False, thread_local=False)
         self.token = ""
         with suppress(OSError, InputError):  # a lock that is taken raises an OSError too
             self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._lock.acquire()
-            self._sweep()
+            self._delete_stale()
             text = read_text(self._file, max_bytes=_MOST_BYTES)
             self.token = text.removeprefix(_HEADING) if text.startswith(_HEADING) else ""
 
@@ -51,7 +49,7 @@ class TokenFile:
                 if forget:
                     self._file.unlink()
 
-    def _sweep(self) -> None:
+    def _delete_stale(self) -> None:
         """Delete what clients that never came back have left."""
         for path in self._file.parent.iterdir():
             with suppress(OSError):

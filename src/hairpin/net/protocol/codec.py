@@ -8,10 +8,10 @@ from msgspec import DecodeError, Struct, msgpack
 from msgspec.structs import replace
 
 from hairpin.api.race.results import Result
-from hairpin.net.limits import MAX_NEWS, MAX_REASON
+from hairpin.net.limits import MAX_OTHER_MESSAGE, MAX_REASON
 from hairpin.net.protocol import messages
 from hairpin.net.protocol.messages import VERSION, ClientMessage, Message, ServerMessage
-from hairpin.net.server.roster import readable
+from hairpin.net.protocol.names import readable
 from hairpin.util.errors import brief
 
 DECODING_ERRORS = DecodeError, UnicodeDecodeError, RecursionError
@@ -56,7 +56,7 @@ def read_server_message(data: bytes) -> ServerMessage:
     """Its names and reasons come back safe to print."""
     try:
         # Only a Welcome may be long. It is mostly bytes, while the rest swell as Python's objects.
-        message = (_WELCOME if len(data) > MAX_NEWS else _FROM_SERVER).decode(data)
+        message = (_WELCOME if len(data) > MAX_OTHER_MESSAGE else _FROM_SERVER).decode(data)
     except DECODING_ERRORS as error:
         raise malformed("message", error) from None
     match message:

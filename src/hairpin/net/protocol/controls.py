@@ -1,4 +1,4 @@
-"""`Controls`: a driver's hands and feet as whole numbers, so both ends step with the same bits."""
+"""`Controls`: pedals, steering and gear as whole numbers, so both ends step with the same bits."""
 
 import math
 from typing import Annotated, Self, TypeAlias

@@ -36,7 +36,7 @@ def ticks_between_states(hz: float) -> int:
     return math.ceil(hz / STATES_A_SECOND)
 
 
-class Sighting(NamedTuple):
+class StateUpdate(NamedTuple):
     """What one datagram told."""
 
     green: int  # cars are held on the grid until this tick
@@ -106,7 +106,7 @@ class StateReader:
     def __init__(self, cars: Sequence[Car], track: Level, own: OwnState | None) -> None:
         self._formats, self._own = _formats(cars, track), own
 
-    def read(self, data: bytes) -> Sighting:
+    def read(self, data: bytes) -> StateUpdate:
         green, has_own = _HEADER.unpack(_take(data, 0, _HEADER.size))
         at, own = _HEADER.size, None
         if has_own:
@@ -122,7 +122,7 @@ class StateReader:
             at += 1 + row_format.size
         tables = [row_format.unpack(list(some.values())) for row_format, some in kinds.items()]
         cars = np.array([n for some in kinds.values() for n in some], np.int64)
-        return Sighting(green, own, cars, np.concatenate([np.zeros((0, WIDTH)), *tables]))
+        return StateUpdate(green, own, cars, np.concatenate([np.zeros((0, WIDTH)), *tables]))
 
 
 def _take(data: bytes, start: int, size: int) -> bytes:

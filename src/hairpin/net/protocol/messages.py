@@ -1,4 +1,4 @@
-"""All that a client and a server say to each other. docs/network.md tells it as a story.
+"""Every message between a client and a server. docs/network.md gives their order.
 
 A *tick* counts the steps of one race, from 0 at the start of its countdown. The controls for tick
 t are used in the step from t to t + 1. `race` numbers a server's races from 1, so that a message

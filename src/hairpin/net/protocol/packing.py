@@ -1,7 +1,7 @@
-"""The track and the cars as bytes, so that a guest needs no files.
+"""The track and the cars as bytes, so that a client needs no files.
 
 A bake may differ from one machine to the next, so a track carries its server's mesh and barriers.
-It carries no index of them: the guest checks them as it would a user's, and builds its own.
+It carries no index of them: the client checks them as it would a user's, and builds its own.
 """
 
 import zlib
@@ -26,7 +26,7 @@ MAX_TRIANGLES = 2_000_000
 MAX_BARRIER_POINTS = 500_000
 
 
-class TrackParcel(Struct, array_like=True, forbid_unknown_fields=True):
+class PackedTrack(Struct, array_like=True, forbid_unknown_fields=True):
     """The arrays are as `level_arrays` gives them."""
 
     settings: Annotated[bytes, Meta(max_length=MAX_SETTINGS)]
@@ -41,11 +41,11 @@ class TrackParcel(Struct, array_like=True, forbid_unknown_fields=True):
 
 def pack_track(track: Level) -> bytes:
     names = [surface.name for surface in track.ground.surfaces]
-    parcel = TrackParcel(msgspec.json.encode(level_settings(track)), names, *level_arrays(track))
-    plain = msgspec.msgpack.encode(parcel)
+    contents = PackedTrack(msgspec.json.encode(level_settings(track)), names, *level_arrays(track))
+    plain = msgspec.msgpack.encode(contents)
     packed = bytes([FORMAT]) + zlib.compress(plain)
     _check_sizes(
-        parcel, ("bytes", len(plain), MAX_UNPACKED), ("bytes when packed", len(packed), MAX_TRACK)
+        contents, ("bytes", len(plain), MAX_UNPACKED), ("bytes when packed", len(packed), MAX_TRACK)
     )
     return packed
 
@@ -54,11 +54,11 @@ def unpack_track(data: bytes) -> Level:
     """Raises `ProtocolError`, or `InputError` for what would also be refused from a file."""
     plain = _inflate(_after_format(data, "track", MAX_TRACK))
     try:
-        parcel = msgspec.msgpack.decode(plain, type=TrackParcel)
+        contents = msgspec.msgpack.decode(plain, type=PackedTrack)
     except DECODING_ERRORS as error:
         raise malformed("track", error) from None
-    _check_sizes(parcel)
-    settings, names, *arrays = msgspec.structs.astuple(parcel)
+    _check_sizes(contents)
+    settings, names, *arrays = msgspec.structs.astuple(contents)
     track = assemble_level(_read_json(settings, "track"), names, arrays)
     track.may_be_cached = False
     return track
@@ -79,7 +79,7 @@ def unpack_car(data: bytes) -> CarSpec:
 
 
 def _without_model(spec: CarSpec) -> CarSpec:
-    """A server has no say in which files a guest opens."""
+    """A server has no say in which files a client opens."""
     appearance = spec.appearance.model_copy(update={"model": None})
     return spec.model_copy(update={"appearance": appearance})
 
@@ -116,14 +116,14 @@ def _read_json(data: bytes, what: str) -> dict[str, Any]:
         raise malformed(what, error) from None
 
 
-def _check_sizes(parcel: TrackParcel, *others: tuple[str, int, int]) -> None:
+def _check_sizes(contents: PackedTrack, *others: tuple[str, int, int]) -> None:
     """Each row says what is limited, how much of it there is, and the most that there may be."""
     for what, amount, most in (
-        ("triangles", len(parcel.triangles) // 12, MAX_TRIANGLES),
-        ("vertices", len(parcel.vertices) // 24, MAX_TRIANGLES),
-        ("points of barrier", len(parcel.barrier_points) // 24, MAX_BARRIER_POINTS),
-        ("bytes of settings", len(parcel.settings), MAX_SETTINGS),
-        ("values in its settings", _count_values(parcel.settings), MAX_VALUES),
+        ("triangles", len(contents.triangles) // 12, MAX_TRIANGLES),
+        ("vertices", len(contents.vertices) // 24, MAX_TRIANGLES),
+        ("points of barrier", len(contents.barrier_points) // 24, MAX_BARRIER_POINTS),
+        ("bytes of settings", len(contents.settings), MAX_SETTINGS),
+        ("values in its settings", _count_values(contents.settings), MAX_VALUES),
         *others,
     ):
         if amount > most:

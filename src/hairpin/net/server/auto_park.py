@@ -1,28 +1,27 @@
-"""`Valet`: bringing a car with no player to rest, out of harm's way."""
+"""`AutoPark`: stops a car whose player has gone, so that it is no danger to the rest."""
 
 import math
 
-import numpy as np
-
 from hairpin.api.race.race import Race
+from hairpin.core.math import portable
 
-_THOUGHTS_A_SECOND = 20
+_CONTROL_HZ = 20
 _LOOK_AHEAD, _LEAST_LOOK = 0.5, 6.0  # s, m
 _BRAKING = 0.55  # of the pedal, on tarmac: it leaves the tyres grip to steer with
 _CRAWL = 3.0  # m/s
 
 
-class Valet:
-    """It brakes along the road. At a crawl the car becomes a ghost, so that nobody hits it."""
+class AutoPark:
+    """Brakes along the road. At a crawl the car stops colliding, so that nobody hits it."""
 
     def __init__(self, race: Race, index: int) -> None:
         self._race, self._index, self._car = race, index, race.cars[index]
-        self._every = max(round(race.world.hz / _THOUGHTS_A_SECOND), 1)
-        self._next_thought = 0
+        self._every = max(round(race.world.hz / _CONTROL_HZ), 1)
+        self._next_update = 0
         self._made_ghost = False
 
     def stop_car(self, tick: int) -> None:
-        if not self._thinks(tick):
+        if not self._is_due(tick):
             return
         car = self._car
         if car.speed > _CRAWL:
@@ -37,13 +36,13 @@ class Valet:
 
     def hand_back(self, tick: int) -> None:
         """Make the car solid again, as soon as it isn't inside another."""
-        if self._made_ghost and self._thinks(tick) and self._is_clear():
+        if self._made_ghost and self._is_due(tick) and self._is_clear():
             self._car.collide, self._made_ghost = True, False
 
-    def _thinks(self, tick: int) -> bool:
-        if tick < self._next_thought:
+    def _is_due(self, tick: int) -> bool:
+        if tick < self._next_update:
             return False
-        self._next_thought = tick + self._every
+        self._next_update = tick + self._every
         return True
 
     def steer_along_road(self) -> float:
@@ -56,12 +55,13 @@ class Valet:
         margin = car.spec.body.width
         offset = min(max(float(timed["offset"]), margin - right), left - margin)
         x, y, _ = track.point(ahead, offset) - car.position
-        bearing = math.atan2(y, x) - car.heading
-        return math.atan(2 * math.sin(bearing) / math.hypot(x, y) * car.spec.wheelbase)
+        bearing = portable.atan2(y, x) - car.heading
+        curvature = 2 * portable.sin(bearing) / portable.hypot(x, y)
+        return float(portable.atan(curvature * car.spec.wheelbase))
 
     def _is_clear(self) -> bool:
         cars = self._race.cars
-        reach = np.array([math.hypot(car.spec.body.length, car.spec.body.width) for car in cars])
-        gaps = np.linalg.norm(self._race.world.fleet.position - self._car.position, axis=1)
+        reach = portable.norm([(car.spec.body.length, car.spec.body.width) for car in cars])
+        gaps = portable.norm(self._race.world.fleet.position - self._car.position)
         gaps[self._index] = math.inf
         return bool((gaps > (reach + reach[self._index]) / 2).all())

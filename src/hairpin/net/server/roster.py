@@ -1,19 +1,18 @@
 """`Roster`: who is at a server, and under what name."""
 
 import secrets
-import unicodedata
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 
-from hairpin.net.protocol.messages import MAX_MEMBERS, MAX_NAME, Member
+from hairpin.net.protocol.messages import MAX_MEMBERS, Member
+from hairpin.net.protocol.names import free_name, readable
 from hairpin.net.transport.connection import Connection
-from hairpin.util.terminal import harmless
 
 
 @dataclass(eq=False)
-class Guest:
+class Peer:
     """A player or a spectator. One with a car in the race outlives its connection."""
 
     id: int
@@ -43,71 +42,40 @@ class Guest:
 
 class Roster:
     def __init__(self) -> None:
-        self._guests: list[Guest] = []
+        self._peers: list[Peer] = []
         self._ids = count(1)
-        self.departed: deque[Guest] = deque(maxlen=MAX_MEMBERS)  # whose tokens still hold
+        self.departed: deque[Peer] = deque(maxlen=MAX_MEMBERS)  # whose tokens still hold
 
-    def __iter__(self) -> Iterator[Guest]:
-        return iter(tuple(self._guests))
+    def __iter__(self) -> Iterator[Peer]:
+        return iter(tuple(self._peers))
 
     def __len__(self) -> int:
-        return len(self._guests)
+        return len(self._peers)
 
-    def add(self, name: str, car: int, spectator: bool, taken: Iterable[str] = ()) -> Guest:
-        names = [*taken, *(guest.name for guest in self)]
-        guest = Guest(next(self._ids), free_name(readable(name) or "Player", names), car, spectator)
-        self._guests.append(guest)
-        return guest
+    def add(self, name: str, car: int, spectator: bool, taken: Iterable[str] = ()) -> Peer:
+        names = [*taken, *(peer.name for peer in self)]
+        peer = Peer(next(self._ids), free_name(readable(name) or "Player", names), car, spectator)
+        self._peers.append(peer)
+        return peer
 
-    def take_back(self, guest: Guest, taken: Iterable[str] = ()) -> None:
-        self.departed.remove(guest)
-        guest.name = free_name(guest.name, [*taken, *(other.name for other in self)])
-        self._guests.append(guest)
+    def take_back(self, peer: Peer, taken: Iterable[str] = ()) -> None:
+        self.departed.remove(peer)
+        peer.name = free_name(peer.name, [*taken, *(other.name for other in self)])
+        self._peers.append(peer)
 
-    def remove(self, guest: Guest) -> None:
-        self._guests.remove(guest)
-        self.departed.append(guest)
+    def remove(self, peer: Peer) -> None:
+        self._peers.remove(peer)
+        self.departed.append(peer)
 
-    def holder_of(self, token: str) -> Guest | None:
+    def holder_of(self, token: str) -> Peer | None:
         given, known = token.encode(), (*self, *self.departed)
         return next((g for g in known if secrets.compare_digest(g.token.encode(), given)), None)
 
-    def players(self) -> list[Guest]:
+    def players(self) -> list[Peer]:
         """Those who want a car, in order of their claim to one: fewest races first."""
-        willing = (guest for guest in self if guest.connection and not guest.spectator)
-        return sorted(willing, key=lambda guest: guest.races)
+        willing = (peer for peer in self if peer.connection and not peer.spectator)
+        return sorted(willing, key=lambda peer: peer.races)
 
     def send(self, data: bytes) -> None:
-        for guest in self._guests:
-            guest.send(data)
-
-
-def readable(text: str, longest: int = MAX_NAME) -> str:
-    r"""One short line of text.
-
-    >>> readable(" Zoë\n<b>\x07 ")
-    'Zoë <b>'
-    """
-    kept = (letter for letter in " ".join(text.split()) if harmless(letter) == letter)
-    shortened = "".join(kept).strip()[:longest].rstrip()
-    return shortened if _likeness(shortened) else ""
-
-
-def free_name(name: str, taken: Iterable[str]) -> str:
-    """
-    >>> free_name("Ada", ["ada", "Ada (2)"])
-    'Ada (3)'
-    """
-    likenesses, candidate = set(map(_likeness, taken)), name
-    for number in count(2):
-        if _likeness(candidate) not in likenesses:
-            break
-        suffix = f" ({number})"
-        candidate = name[: MAX_NAME - len(suffix)] + suffix
-    return candidate
-
-
-def _likeness(name: str) -> str:
-    """The same for names that differ only in case, in encoding or by invisible marks."""
-    letters = unicodedata.normalize("NFKC", name).casefold()
-    return "".join(letter for letter in letters if unicodedata.category(letter) != "Cf").strip()
+        for peer in self._peers:
+            peer.send(data)

@@ -22,11 +22,11 @@ AnyHook = TypeVar("AnyHook", bound=Callable[[Race], object])
 
 LOOPBACK = "127.0.0.1"
 _LONGEST_SLEEP = 0.009  # s: a step at 120 Hz
-_HASTY_CLOSING = 0.4  # s for the clients to hear of a `stop`, which Ctrl-C must not outlast by much
+_CLOSING_ON_STOP = 0.4  # s to tell the clients of a `stop`: brief, since Ctrl-C waits for it
 
 
 class Server:
-    """Runs the one true race for the clients that hold its `invite`.
+    """Runs the authoritative race for the clients that hold its `invite`.
 
     `cars` is the size of the grid, which computer drivers in `car` fill. Players choose from `car`
     and `choices`, by default the presets. With `players`, one race starts once so many have joined,
@@ -53,7 +53,7 @@ class Server:
     ) -> None:
         need_extra("net")
         from hairpin.net.server.host import Host
-        from hairpin.net.server.warm_up import rehearse
+        from hairpin.net.server.warm_up import warm_up
         from hairpin.net.transport.quic_listener import QuicListener
 
         if not isinstance(host, str) or not host:
@@ -66,7 +66,7 @@ class Server:
         self._listener = QuicListener(host, port)
         self._stopping = self._closed = False
         try:
-            rehearse(self._host.terms)
+            warm_up(self._host.settings)
         except BaseException:
             self._listener.close()
             raise
@@ -88,6 +88,7 @@ class Server:
 
     @property
     def closed(self) -> bool:
+        """Whether it has closed, and so serves no more."""
         return self._closed
 
     def on_race(self, function: AnyHook) -> AnyHook:
@@ -109,7 +110,7 @@ class Server:
         self._check_open()
         before = self._host.outcome
         while (self._host.outcome is before or self._host.closing) and not self._stopping:
-            self._serve(self._rest())
+            self._serve(self._sleep_until_step())
         self._shut_if_over()
         return [] if self._host.outcome is before else self._host.results
 
@@ -142,7 +143,7 @@ class Server:
         host, port = self.address
         return f"<Server on {host} port {port}: {'closed' if self._closed else self._host.phase}>"
 
-    def _rest(self) -> float:
+    def _sleep_until_step(self) -> float:
         """In a race, packets wait for the next step: waking for each would cost far more.
 
         Returns how long is left to wait on the socket.
@@ -170,7 +171,7 @@ class Server:
         if not self._closed:
             self._closed = True
             self._host.close()
-            self._listener.close(_HASTY_CLOSING if self._stopping else CLOSING_TIME)
+            self._listener.close(_CLOSING_ON_STOP if self._stopping else CLOSING_TIME)
 
     def _check_open(self) -> None:
         if self._closed:

@@ -1,4 +1,4 @@
-"""`Terms`: what a server's owner has chosen for all its races."""
+"""`ServerSettings`: what a server's owner has chosen for all its races."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from hairpin.api.drivers.driver import Driver
+from hairpin.api.drivers.driver import random_driver
 from hairpin.api.race import grid
 from hairpin.api.race.race import Race
 from hairpin.api.race.rules import MAX_SEED, RaceRules
@@ -29,10 +29,9 @@ from hairpin.util.limits import MAX_HZ, MIN_HZ
 AnyCar: TypeAlias = CarSpec | PathLike
 
 _USUAL_GRID = 8
-_SKILLS, _AGGRESSIONS = (0.75, 1.0), (0.2, 0.8)
 
 
-class Terms:
+class ServerSettings:
     """The arguments are those of `Server`. `choices[0]` is the server's own car."""
 
     def __init__(
@@ -72,9 +71,9 @@ class Terms:
         seed = (self.seed + number - 1) % MAX_SEED
         world = World(self.track, hz=self.hz)
         race = Race(world, laps=self.laps, seed=seed, countdown=countdown)
-        dice = np.random.default_rng(seed)
+        generator = np.random.default_rng(seed)
         for entrant in entrants:
-            driver = Driver(skill=dice.uniform(*_SKILLS), aggression=dice.uniform(*_AGGRESSIONS))
+            driver = random_driver(generator)
             by_computer = entrant.member is None
             spec = self.choices[entrant.car]
             race.add_car(spec, name=entrant.name, driver=driver if by_computer else None)

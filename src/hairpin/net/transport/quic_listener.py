@@ -1,4 +1,4 @@
-"""`QuicListener`: the server's socket, and all that stands between a stranger and the lobby."""
+"""`QuicListener`: the server's socket, its handshakes, and the limits on unknown clients."""
 
 import itertools
 import math
@@ -23,7 +23,7 @@ from hairpin.net.protocol.codec import ProtocolError
 from hairpin.net.transport import quic_setup, sockets
 from hairpin.net.transport.connection import Connection
 from hairpin.net.transport.quic_link import Link
-from hairpin.net.transport.rate_limit import Allowance
+from hairpin.net.transport.rate_limit import TokenBucket
 
 _SECRET_BYTES = 16
 _LONG_HEADER = 0x80
@@ -31,18 +31,18 @@ _READING_TIME = 0.004  # s at a stretch, so that no flood keeps the race from it
 _FEWEST_READ = 128  # packets, however long it takes, or on a busy computer they would pile up
 
 
-class _Caller(Link):
+class _ServerLink(Link):
     """The server's end of one connection. Its first message must be the secret."""
 
     def __init__(self, quic: QuicConnection, listener: "QuicListener", now: float) -> None:
         super().__init__(quic, limits.MAX_CLIENT_MESSAGE)
         self.ids: set[bytes] = set()  # by which packets are addressed to it
-        self.packets = Allowance(*limits.STRANGER_PACKET_RATE)
-        self._allowance = Allowance(*limits.MESSAGE_RATE)
+        self.packets = TokenBucket(*limits.STRANGER_PACKET_RATE)
+        self._message_rate = TokenBucket(*limits.MESSAGE_RATE)
         self._listener, self._deadline = listener, now + limits.HANDSHAKE_TIME
 
     def _keep_alive(self, now: float) -> float:
-        if self._trusted:
+        if self.trusted:
             return super()._keep_alive(now)
         if now >= self._deadline:
             self.abandon(f"the secret was not shown within {limits.HANDSHAKE_TIME:g} s")
@@ -50,24 +50,23 @@ class _Caller(Link):
 
     def _take_event(self, event: events.QuicEvent, now: float) -> None:
         if isinstance(event, events.ConnectionIdIssued):
-            self._listener._route(event.connection_id, self)
+            self._listener.add_route(event.connection_id, self)
         elif isinstance(event, events.ConnectionIdRetired):
-            self.ids.discard(event.connection_id)
-            self._listener._routes.pop(event.connection_id, None)
+            self._listener.remove_route(event.connection_id, self)
         else:
             super()._take_event(event, now)
 
     def _count_message(self, now: float) -> None:
-        if not self._allowance.spend(now):
+        if not self._message_rate.spend(now):
             self.receive()  # the race need not wade through them
             raise ProtocolError(f"it sent more than {limits.MESSAGE_RATE[0]} messages a second")
 
     def _take_message(self, message: bytes) -> None:
-        if self._trusted:
+        if self.trusted:
             super()._take_message(message)
         else:
-            self._listener._admit(self, message)
-            self.packets, self._trusted = Allowance(*limits.PACKET_RATE), True
+            self._listener.admit(self, message)
+            self.packets, self.trusted = TokenBucket(*limits.PACKET_RATE), True
 
 
 class QuicListener:
@@ -82,11 +81,11 @@ class QuicListener:
         fingerprint = quic_setup.fingerprint(self._configuration.certificate)
         self.invite = str(Invite(shared, self.address[1], fingerprint, self._secret))
         self.bytes_sent = self.packets_sent = 0  # of UDP, without its headers
-        self._callers: dict[_Caller, bool] = {}  # and whether each has shown the secret
-        self._routes: dict[bytes, _Caller] = {}
-        self._strangers: dict[bytes, tuple[float, bytes]] = {}  # when each called, and from where
+        self._links: dict[_ServerLink, bool] = {}  # and whether each has shown the secret
+        self._routes: dict[bytes, _ServerLink] = {}
+        self._handshaking: dict[bytes, tuple[float, bytes]] = {}  # when each began, and from where
         self._admitted: list[Connection] = []
-        self._handshakes, self._open = Allowance(*limits.HANDSHAKE_RATE), True
+        self._handshakes, self._open = TokenBucket(*limits.HANDSHAKE_RATE), True
 
     def wait(self, seconds: float) -> list[Connection]:
         due = self._flush()
@@ -96,31 +95,31 @@ class QuicListener:
         admitted, self._admitted = self._admitted, []
         return admitted
 
-    def close(self, patience: float = limits.CLOSING_TIME) -> None:
+    def close(self, timeout: float = limits.CLOSING_TIME) -> None:
         """Wait so many seconds, at most, for the last messages to be delivered."""
         if not self._open:
             return
         self._open = False
-        for caller in self._callers:
-            caller.close("the server has stopped")
-        deadline = time.perf_counter() + patience
-        while self._callers and time.perf_counter() < deadline:
+        for link in self._links:
+            link.close("the server has stopped")
+        deadline = time.perf_counter() + timeout
+        while self._links and time.perf_counter() < deadline:
             self.wait(0.01)
-        for caller in self._callers:
-            caller.abandon("")
+        for link in self._links:
+            link.abandon("")
         self._flush()
         self._socket.close()
 
     def _flush(self) -> float:
         """Send what is due. Returns when more will be."""
         now, due = time.perf_counter(), math.inf
-        for caller in tuple(self._callers):
-            if caller.due <= now:
-                for packet, address in caller.packets_to_send(now):
+        for link in tuple(self._links):
+            if link.due <= now:
+                for packet, address in link.packets_to_send(now):
                     self._send(packet, address)
-                if caller.finished:
-                    self._forget(caller)
-            due = min(due, caller.due)
+                if link.finished:
+                    self._forget(link)
+            due = min(due, link.due)
         return due
 
     def _send(self, packet: bytes, address: Any) -> None:
@@ -139,11 +138,11 @@ class QuicListener:
                 return
             except OSError:  # Windows reports an oversized packet, or that one of ours bounced
                 continue
-            caller = self._addressee(packet, address, now)
-            if caller and caller.packets.spend(now):
-                caller.take_packet(packet, address, now)
+            link = self._link_for(packet, address, now)
+            if link and link.packets.spend(now):
+                link.take_packet(packet, address, now)
 
-    def _addressee(self, packet: bytes, address: Any, now: float) -> _Caller | None:
+    def _link_for(self, packet: bytes, address: Any, now: float) -> _ServerLink | None:
         id_length = self._configuration.connection_id_length
         if packet and not packet[0] & _LONG_HEADER:
             return self._routes.get(packet[1 : 1 + id_length])
@@ -151,22 +150,22 @@ class QuicListener:
             header = pull_quic_header(Buffer(data=packet), host_cid_length=id_length)
         except ValueError:
             return None
-        if caller := self._routes.get(header.destination_cid):
-            return caller
-        is_call = (
+        if link := self._routes.get(header.destination_cid):
+            return link
+        is_initial = (
             header.packet_type == QuicPacketType.INITIAL
             and header.version in self._configuration.supported_versions
             and len(packet) >= SMALLEST_MAX_DATAGRAM_SIZE
         )
-        if not (is_call and self._open):
+        if not (is_initial and self._open):
             return None
         if header.token:
-            return self._answer(header, address, now)
-        self._ask_to_call_again(header, address, now)
+            return self._accept(header, address, now)
+        self._send_retry(header, address, now)
         return None
 
-    def _ask_to_call_again(self, header: QuicHeader, address: Any, now: float) -> None:
-        """Nothing is kept for a caller until it has shown that its address is its own."""
+    def _send_retry(self, header: QuicHeader, address: Any, now: float) -> None:
+        """Ask for a QUIC retry, so that no state is kept until the address is proved."""
         new_id = secrets.token_bytes(self._configuration.connection_id_length)
         token = self._retry.create_token(
             address=address,
@@ -184,11 +183,11 @@ class QuicListener:
         )
         self._send(retry, address)
 
-    def _answer(self, header: QuicHeader, address: Any, now: float) -> _Caller | None:
-        called = header.destination_cid
+    def _accept(self, header: QuicHeader, address: Any, now: float) -> _ServerLink | None:
+        retry_id = header.destination_cid
         try:
             first_id = self._retry.validate_token(
-                address=address, destination_cid=called, token=header.token, now=now
+                address=address, destination_cid=retry_id, token=header.token, now=now
             )
         except ValueError:
             return None
@@ -198,42 +197,48 @@ class QuicListener:
         quic = QuicConnection(
             configuration=self._configuration,
             original_destination_connection_id=first_id,
-            retry_source_connection_id=called,
+            retry_source_connection_id=retry_id,
         )
-        caller = _Caller(quic, self, now)
-        self._callers[caller], self._strangers[quic.host_cid] = False, (now, origin)
-        self._route(called, caller)
-        self._route(quic.host_cid, caller)
-        return caller
+        link = _ServerLink(quic, self, now)
+        self._links[link], self._handshaking[quic.host_cid] = False, (now, origin)
+        self.add_route(retry_id, link)
+        self.add_route(quic.host_cid, link)
+        return link
 
     def _has_room_for(self, origin: bytes, now: float) -> bool:
         """One that fails keeps its place for the full time, so failing quickly gains nothing."""
         since = now - limits.HANDSHAKE_TIME
-        self._strangers = {key: call for key, call in self._strangers.items() if call[0] > since}
-        origins = [call[1] for call in self._strangers.values()]
+        self._handshaking = {
+            key: call for key, call in self._handshaking.items() if call[0] > since
+        }
+        origins = [call[1] for call in self._handshaking.values()]
         return (
             len(origins) < limits.MAX_STRANGERS
             and origins.count(origin) < limits.MAX_STRANGERS_AT_AN_ADDRESS
             and self._handshakes.spend(now)
         )
 
-    def _admit(self, caller: _Caller, secret: bytes) -> None:
+    def admit(self, link: _ServerLink, secret: bytes) -> None:
         if not secrets.compare_digest(secret, self._secret):
             raise ProtocolError("the invite's secret is wrong")
-        if sum(self._callers.values()) >= limits.MAX_CONNECTIONS:
+        if sum(self._links.values()) >= limits.MAX_CONNECTIONS:
             raise ProtocolError(f"the server is full, with {limits.MAX_CONNECTIONS} connections")
-        for key in caller.ids:
-            self._strangers.pop(key, None)
-        self._callers[caller] = True
-        self._admitted.append(caller)
+        for key in link.ids:
+            self._handshaking.pop(key, None)
+        self._links[link] = True
+        self._admitted.append(link)
 
-    def _route(self, connection_id: bytes, caller: _Caller) -> None:
-        caller.ids.add(connection_id)
-        self._routes[connection_id] = caller
+    def add_route(self, connection_id: bytes, link: _ServerLink) -> None:
+        link.ids.add(connection_id)
+        self._routes[connection_id] = link
 
-    def _forget(self, caller: _Caller) -> None:
-        del self._callers[caller]
-        for connection_id in caller.ids:
+    def remove_route(self, connection_id: bytes, link: _ServerLink) -> None:
+        link.ids.discard(connection_id)
+        self._routes.pop(connection_id, None)
+
+    def _forget(self, link: _ServerLink) -> None:
+        del self._links[link]
+        for connection_id in link.ids:
             self._routes.pop(connection_id, None)
 
 

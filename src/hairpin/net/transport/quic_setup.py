@@ -66,33 +66,33 @@ def fingerprint(certificate: x509.Certificate) -> bytes:
 
 
 def delay_acks(quic: QuicConnection) -> None:
-    """A packet costs the same to make however little it holds, so let acknowledgements wait..."""
-    quic._ack_delay = _ACK_DELAY
+    """Let acknowledgements wait, since a packet costs the same however little it holds."""
+    quic._ack_delay = _ACK_DELAY  # noqa: SLF001
 
 
 def hasten_ack(quic: QuicConnection, now: float) -> None:
-    """...until there is a packet that they can share."""
-    space = quic._spaces.get(Epoch.ONE_RTT)
+    """Send a waiting acknowledgement now, in a packet that is going anyway."""
+    space = quic._spaces.get(Epoch.ONE_RTT)  # noqa: SLF001
     if space and space.ack_at is not None:
         space.ack_at = now
 
 
 def queue_datagram(quic: QuicConnection, data: bytes) -> None:
     """When the link can't keep up, the oldest makes way."""
-    if len(quic._datagrams_pending) >= _DATAGRAMS_WAITING:
-        quic._datagrams_pending.popleft()
+    if len(quic._datagrams_pending) >= _DATAGRAMS_WAITING:  # noqa: SLF001
+        quic._datagrams_pending.popleft()  # noqa: SLF001
     quic.send_datagram_frame(data)
 
 
 def ending(quic: QuicConnection) -> ConnectionTerminated | None:
     """Why it is closing, if it is. aioquic's own event comes some round trips later."""
-    return quic._close_event
+    return quic._close_event  # noqa: SLF001
 
 
 def undelivered(quic: QuicConnection) -> int:
     """The bytes of the stream that the other end has yet to acknowledge."""
-    stream = quic._streams.get(STREAM)
-    return len(stream.sender._buffer) if stream else 0
+    stream = quic._streams.get(STREAM)  # noqa: SLF001
+    return len(stream.sender._buffer) if stream else 0  # noqa: SLF001
 
 
 def _configuration(*, is_client: bool) -> QuicConfiguration:

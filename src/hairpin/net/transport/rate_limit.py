@@ -1,13 +1,13 @@
-"""`Allowance`: a limit on how often something may happen, known as a token bucket."""
+"""`TokenBucket`: a limit on how often something may happen."""
 
 import math
 
 
-class Allowance:
+class TokenBucket:
     """So many a second. What is unused is saved, up to `burst`.
 
-    >>> allowance = Allowance(1, burst=2)
-    >>> [allowance.spend(now) for now in (0.0, 0.0, 0.5, 1.0)]
+    >>> bucket = TokenBucket(1, burst=2)
+    >>> [bucket.spend(now) for now in (0.0, 0.0, 0.5, 1.0)]
     [True, True, False, True]
     """
 

@@ -37,38 +37,38 @@ class WindowClient(Client):
 
     @property
     def choices(self) -> list[CarSpec]:
-        return self._session.choices
+        return self.session.choices
 
     @property
     def chosen(self) -> CarSpec:
         """This and the next two are local, so they change before the server confirms them."""
-        name = self._session.car.casefold()
+        name = self.session.car.casefold()
         return next((car for car in self.choices if car.name.casefold() == name), self.choices[0])
 
     @property
     def is_ready(self) -> bool:
-        return self._session._ready
+        return self.session.is_ready
 
     @property
     def is_spectator(self) -> bool:
-        return self._session.spectator
+        return self.session.spectator
 
     @property
     def current_race(self) -> object:
         """An object that identifies the race under way, or None between races."""
-        return self._session.race if self._session.racing else None
+        return self.session.race if self.session.racing else None
 
     @property
     def waits_for_players(self) -> bool:
-        lobby = self._session.lobby_message
+        lobby = self.session.lobby_message
         return lobby is not None and lobby.phase == "loading"
 
     @property
     def server_closed(self) -> bool:
-        return self._session.line.ended is not None
+        return self.session.link.ended is not None
 
     def allow_start(self) -> None:
-        self._session.say_loaded()
+        self.session.say_loaded()
 
     def advance(self, pace: float = 0.0) -> list[Event]:
         if self._given_up.is_set():
@@ -83,5 +83,5 @@ class WindowClient(Client):
         warm_up_drawing(LiveFrames(trial))
 
     def _join(self) -> None:
-        self._session.holds_start = True
+        self.session.holds_start = True
         super()._join()

@@ -4,7 +4,7 @@ from imgui_bundle import imgui
 
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.theme import Area
-from hairpin.game.live_reload import Workshop
+from hairpin.game.live_reload import LiveReload
 from hairpin.util.user_code.loading import Fault
 
 _WIDEST = 520
@@ -18,13 +18,13 @@ _FLAGS = (
 )
 
 
-def draw_script_notes(workshop: Workshop, area: Area) -> float:
+def draw_script_notes(live: LiveReload, area: Area) -> float:
     """In the bottom left of `area`. Returns the height that it takes."""
-    faults, message = workshop.faults, workshop.message
-    news = workshop.news
+    faults, message = live.faults, live.message
+    notice = live.notice
     if faults:  # an earlier version's result would be taken for this one's
-        message = news = ""
-    if not (faults or message or news):
+        message = notice = ""
+    if not (faults or message or notice):
         return 0.0
     left, top, width, height = area
     widest = min(width, _WIDEST * theme.scale())
@@ -40,8 +40,8 @@ def draw_script_notes(workshop: Workshop, area: Area) -> float:
         theme.write(f"{lead}The game goes on. Save the file to try again.", theme.MUTED, size=13)
     if message:
         theme.write("\n".join(message.split("\n")[:_MOST_LINES]))
-    if news:
-        theme.write(news, theme.GOOD)
+    if notice:
+        theme.write(notice, theme.GOOD)
     imgui.pop_text_wrap_pos()
     taken = imgui.get_window_height()
     imgui.end()

@@ -18,10 +18,10 @@ from hairpin.app.widgets.panels.tuning_rows import (
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.math.curves import Curve
 from hairpin.core.vehicle.grip_curve import GripPoints, MagicFormula
-from hairpin.game.tuning import RATE, Garage
+from hairpin.game.tuning import RATE, CarTuning
 
 Changes: TypeAlias = dict[str, Any]
-Control: TypeAlias = Callable[[SettingRow, Garage], Changes]
+Control: TypeAlias = Callable[[SettingRow, CarTuning], Changes]
 
 _NEXT_GEAR = 0.85  # of the ratio before it
 _SAMPLED_SLIPS = (0.02, 0.05, 0.08, 0.12, 0.17, 0.25, 0.4, 0.7, 1.0)
@@ -50,29 +50,29 @@ def _set(row: SettingRow, value: Any) -> Changes:
     return {} if value is None else {row.path: value}
 
 
-def _number(row: SettingRow, garage: Garage) -> Changes:
+def _number(row: SettingRow, tuning: CarTuning) -> Changes:
     assert row.limits is not None
     whole = row.field.annotation is int or row.path == RATE
-    span = row.limits if whole else usable_range(row.limits, usual_value(row, garage.saved))
+    span = row.limits if whole else usable_range(row.limits, usual_value(row, tuning.saved))
     return _set(row, slider(row.value, span, row.unit, whole))
 
 
-def _optional_number(row: SettingRow, garage: Garage) -> Changes:
+def _optional_number(row: SettingRow, tuning: CarTuning) -> Changes:
     """It shows what the car has worked out, until the slider is moved."""
     toggled, automatic = imgui.checkbox("auto", row.value is None)
     imgui.same_line()
     if row.value is None:
-        row = row._replace(value=float(f"{automatic_value(row, garage.car.spec):.3g}"))
-    changes = _number(row, garage)
+        row = row._replace(value=float(f"{automatic_value(row, tuning.car.spec):.3g}"))
+    changes = _number(row, tuning)
     return {row.path: None if automatic else row.value} if toggled else changes
 
 
-def _tick(row: SettingRow, garage: Garage) -> Changes:
+def _tick(row: SettingRow, tuning: CarTuning) -> Changes:
     changed, value = imgui.checkbox("##value", row.value)
     return {row.path: value} if changed else {}
 
 
-def _choice(row: SettingRow, garage: Garage) -> Changes:
+def _choice(row: SettingRow, tuning: CarTuning) -> Changes:
     labels: dict[Any, str] = {None: "auto", True: "on", False: "off"}
     if get_origin(row.field.annotation) is Literal:
         labels = {name: name.replace("_", " ") for name in get_args(row.field.annotation)}
@@ -80,14 +80,14 @@ def _choice(row: SettingRow, garage: Garage) -> Changes:
     return {row.path: chosen[0]} if chosen else {}
 
 
-def _text(row: SettingRow, garage: Garage) -> Changes:
+def _text(row: SettingRow, tuning: CarTuning) -> Changes:
     text = text_box(row.value or "", hint="none")
     if text is None:
         return {}
     return {row.path: text if row.field.annotation is str else text.strip() or None}
 
 
-def _colour(row: SettingRow, garage: Garage) -> Changes:
+def _colour(row: SettingRow, tuning: CarTuning) -> Changes:
     toggled, automatic = imgui.checkbox("auto", row.value is None)
     if toggled:
         return {row.path: None if automatic else _FIRST_PAINT}
@@ -101,13 +101,13 @@ def _colour(row: SettingRow, garage: Garage) -> Changes:
     return {row.path: f"#{levels.hex()}"} if changed else {}
 
 
-def _curve(row: SettingRow, garage: Garage) -> Changes:
+def _curve(row: SettingRow, tuning: CarTuning) -> Changes:
     names = re.search(r"\[(.+), (.+)\]", row.meaning)
     imgui.new_line()
     axes = (names[1], names[2].replace(" of full lock", "")) if names else ("", "")
     saved = row.saved
     if row.path.endswith(".points") and saved is row.value:
-        saved = _as_points(getattr(garage.saved.tyres, row.path.split(".")[1]))
+        saved = _as_points(getattr(tuning.saved.tyres, row.path.split(".")[1]))
     return _set(row, curve(row.value, saved, axes))
 
 
@@ -118,7 +118,7 @@ def _as_points(curve: MagicFormula | GripPoints) -> Curve:
     return tuple(zip(_SAMPLED_SLIPS, grips, strict=True))
 
 
-def _kind_of_curve(row: SettingRow, garage: Garage) -> Changes:
+def _kind_of_curve(row: SettingRow, tuning: CarTuning) -> Changes:
     labels = {MagicFormula: "Magic Formula", GripPoints: "points"}
     for kind in choice(type(row.value), labels):
         if isinstance(row.saved, kind):
@@ -127,13 +127,13 @@ def _kind_of_curve(row: SettingRow, garage: Garage) -> Changes:
     return {}
 
 
-def _ratios(row: SettingRow, garage: Garage) -> Changes:
+def _ratios(row: SettingRow, tuning: CarTuning) -> Changes:
     ratios, span = row.value, (max(min(row.saved) / 2, 0.05), min(max(row.saved) * 2, 100))
     if imgui.button("Add a gear"):
-        return _with_gears(garage.car.spec, (*ratios, round(ratios[-1] * _NEXT_GEAR, 3)))
+        return _with_gears(tuning.car.spec, (*ratios, round(ratios[-1] * _NEXT_GEAR, 3)))
     imgui.same_line()
     if imgui.button("Remove"):
-        return _with_gears(garage.car.spec, ratios[:-1])
+        return _with_gears(tuning.car.spec, ratios[:-1])
     return _set(row, each_gear(ratios, lambda _, ratio: slider(ratio, span)))
 
 
@@ -145,8 +145,8 @@ def _with_gears(spec: CarSpec, ratios: tuple[float, ...]) -> Changes:
     return changes
 
 
-def _efficiency(row: SettingRow, garage: Garage) -> Changes:
-    spec, value = garage.car.spec, row.value
+def _efficiency(row: SettingRow, tuning: CarTuning) -> Changes:
+    spec, value = tuning.car.spec, row.value
     toggled, by_gear = imgui.checkbox("by gear", isinstance(value, tuple))
     if toggled and by_gear:
         return {row.path: (value,) * len(spec.gearbox.ratios)}
@@ -155,7 +155,7 @@ def _efficiency(row: SettingRow, garage: Garage) -> Changes:
     if not by_gear:
         imgui.same_line()
         return _set(row, slider(value, (0, 1)))
-    lossless = ((0.0, 1.0), (garage.saved.engine.redline_rpm, 1.0))
+    lossless = ((0.0, 1.0), (tuning.saved.engine.redline_rpm, 1.0))
     return _set(row, each_gear(value, lambda _, one: _gear_efficiency(one, lossless)))
 
 

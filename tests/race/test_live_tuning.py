@@ -6,8 +6,8 @@ from itertools import count
 import pytest
 
 import hairpin as hp
-from hairpin.game.live_reload import Workshop
-from hairpin.game.tuning import Garage
+from hairpin.game.live_reload import LiveReload
+from hairpin.game.tuning import CarTuning
 
 MINE = """# My own car
 format = 1
@@ -43,24 +43,24 @@ def path(tmp_path):
 
 def garage_of(source, changes=None):
     spec = hp.load_car(source).change(changes or {})
-    return Garage(hp.World(hp.Ground.flat()).add_car(spec), source)
+    return CarTuning(hp.World(hp.Ground.flat()).add_car(spec), source)
 
 
-def edit(garage, text):
-    garage.path.write_text(text)
-    return garage.poll(next(CLOCK)) or garage.poll(next(CLOCK))
+def edit(tuning, text):
+    tuning.path.write_text(text)
+    return tuning.poll(next(CLOCK)) or tuning.poll(next(CLOCK))
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 def test_a_save_changes_only_the_values(path, ending):
     path.write_text(MINE, newline=ending)
-    garage = garage_of(path, {"assists.abs": True})  # the game's own doing
-    garage.change({"body.mass": 1250, "axles.1.suspension.stiffness": 4e4, "hz": 240})
-    assert garage.save() == path
+    tuning = garage_of(path, {"assists.abs": True})  # the game's own doing
+    tuning.change({"body.mass": 1250, "axles.1.suspension.stiffness": 4e4, "hz": 240})
+    assert tuning.save() == path
     expected = MINE.replace("1000", "1250").replace("30000", "40000").replace("\n", ending)
     assert path.read_bytes().decode() == expected
-    assert not garage.unsaved
-    assert not edit(garage, path.read_text())  # its own save is no news
+    assert not tuning.unsaved
+    assert not edit(tuning, path.read_text())  # its own save is no news
 
 
 @pytest.mark.parametrize("text", [MINE, "format = 1", "format = 1\nbody.mass = 900\n"])
@@ -77,13 +77,13 @@ def test_a_save_changes_only_the_values(path, ending):
 )
 def test_what_is_saved_loads_again_and_so_does_its_undoing(path, text, changes):
     path.write_text(text)
-    garage = garage_of(path)
-    first = garage.car.spec
-    garage.change(changes)
-    garage.save()
+    tuning = garage_of(path)
+    first = tuning.car.spec
+    tuning.change(changes)
+    tuning.save()
     assert hp.load_car(path) == first.change(changes)
-    garage.change(dict(first))
-    garage.save()
+    tuning.change(dict(first))
+    tuning.save()
     assert hp.load_car(path) == first
     assert path.read_text().count("# ") == text.count("# ")
 
@@ -98,17 +98,17 @@ def test_a_preset_is_saved_to_a_new_file_which_is_then_the_cars_own():
 
 
 def test_a_file_that_changed_on_disk_is_not_written_over(path):
-    garage = garage_of(path)
-    garage.change({"aero.drag_area": 1})
+    tuning = garage_of(path)
+    tuning.change({"aero.drag_area": 1})
     path.write_text(theirs := MINE.replace("1000", "1111"))
     with pytest.raises(hp.InputError, match="changed on disk"):
-        garage.save()
+        tuning.save()
     assert path.read_text() == theirs
 
-    assert edit(garage, theirs)
-    assert garage.unsaved == {"aero.drag_area": 1}
-    saved = hp.load_car(garage.save())
-    assert (saved.body.mass, saved.aero.drag_area, garage.car.spec) == (1111, 1, saved)
+    assert edit(tuning, theirs)
+    assert tuning.unsaved == {"aero.drag_area": 1}
+    saved = hp.load_car(tuning.save())
+    assert (saved.body.mass, saved.aero.drag_area, tuning.car.spec) == (1111, 1, saved)
 
 
 @pytest.mark.parametrize(
@@ -124,28 +124,28 @@ def test_a_file_that_changed_on_disk_is_not_written_over(path):
     ],
 )
 def test_a_fault_has_its_line_and_the_car_stays_as_it_was(path, old, new, line, words):
-    garage = garage_of(path)
-    spec = garage.car.spec
-    assert not edit(garage, MINE.replace(old, new))
-    assert (garage.fault.line, garage.car.spec) == (line, spec)
-    assert words in garage.fault.message
+    tuning = garage_of(path)
+    spec = tuning.car.spec
+    assert not edit(tuning, MINE.replace(old, new))
+    assert (tuning.fault.line, tuning.car.spec) == (line, spec)
+    assert words in tuning.fault.message
     with pytest.raises(hp.InputError, match="changed on disk"):
-        garage.save()
-    assert edit(garage, MINE)
-    assert garage.fault is None
+        tuning.save()
+    assert edit(tuning, MINE)
+    assert tuning.fault is None
 
 
 def test_tuning_is_carried_to_the_next_race_in_the_same_car_only():
-    shop = Workshop()
+    live = LiveReload()
 
     def start(name):
         race = hp.Race(hp.World(oval()))
         car = race.add_car(hp.load_car(name))
-        shop.attach(race, car, name)
+        live.attach(race, car, name)
         return car.spec.body.mass, race.world.hz
 
     start("kart")
-    shop.garage.change({"body.mass": 200, "hz": 60})
+    live.tuning.change({"body.mass": 200, "hz": 60})
     assert start("kart") == (200, 60)
-    assert shop.garage.unsaved == {"body.mass": 200}
+    assert live.tuning.unsaved == {"body.mass": 200}
     assert start("rally") == (hp.load_car("rally").body.mass, 120)
