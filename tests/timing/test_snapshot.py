@@ -53,7 +53,7 @@ def test_a_snapshot_that_is_out_of_range_is_refused(array, field, value):
 def test_snapshots_share_their_laps_and_later_laps_do_not_change_them():
     timing = half_way()
     one, two = timing.snapshot(), timing.snapshot()
-    assert one._arrays["laps"] is two._arrays["laps"]
-    before = one._arrays["laps"].copy()
+    assert one.arrays["laps"] is two.arrays["laps"]
+    before = one.arrays["laps"].copy()
     feed(timing, TIMES[300:], *PATHS[:, 300:])
-    assert (one._arrays["laps"] == before).all()
+    assert (one.arrays["laps"] == before).all()

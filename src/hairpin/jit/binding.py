@@ -12,7 +12,7 @@ import numba
 import numpy as np
 from numba.extending import intrinsic
 
-from hairpin.jit.decorators import INTERPRETED, entry, specialise
+from hairpin.jit.decorators import INTERPRETED, entry, specialise, type_of
 from hairpin.jit.linking import address_of, call_with, members
 
 
@@ -59,8 +59,8 @@ class Binding:
             self.call = lambda rest: function(*self._first, *rest)
             return
         code = address_of(function, *first, *rest)
-        kept = numba.typeof(first)
-        compiled = function.overloads[(*kept, *numba.typeof(rest))]
+        kept = type_of(first)
+        compiled = function.overloads[(*kept, *type_of(rest))]
         context, result = compiled.target_context, compiled.signature.return_type
         self._memory = np.zeros(context.get_abi_sizeof(context.get_value_type(kept)), np.uint8)
         self._address = self._memory.ctypes.data

@@ -16,6 +16,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numba.extending
+import numpy as np
 from numba.core.compiler_lock import global_compiler_lock
 
 from hairpin.jit.cache import CompileCache
@@ -26,6 +27,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_rewrites": True, "_nrt": False}
 INTERPRETED = bool(numba.config.DISABLE_JIT)
+_array_types: dict[tuple[object, ...], Any] = {}
 
 
 def _callable_when_compiled(function: Function, **options: Any) -> Function:
@@ -83,7 +85,19 @@ def intrinsic(declare: Callable[..., Any], in_python: Function) -> Function:
 
 def signature_of(arguments: tuple[object, ...]) -> tuple[Any, ...]:
     """Their types, as Numba sees them."""
-    return tuple(numba.typeof(argument) for argument in arguments)
+    return tuple(map(type_of, arguments))
+
+
+def type_of(value: object) -> Any:
+    """`numba.typeof`, but quicker: that takes a millisecond over each array of a large record."""
+    if isinstance(value, tuple):
+        return numba.types.BaseTuple.from_types(signature_of(value), type(value))
+    if not isinstance(value, np.ndarray):
+        return numba.typeof(value)
+    key = value.dtype, value.dtype.isalignedstruct, value.ndim, value.flags.num
+    if key not in _array_types:
+        _array_types[key] = numba.typeof(value)
+    return _array_types[key]
 
 
 def compile_soon(function: Any, *arguments: object) -> None:

@@ -3,6 +3,7 @@
 A call by name would copy the callee into the caller, and compile it all over again.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numba
@@ -65,4 +66,4 @@ def _call_in_python(address: int, first: tuple[Any, ...], rest: tuple[Any, ...])
 # those that were given to `address_of`.
 call_at = intrinsic(_call_at, _call_in_python)
 # The same, for a result of the type of `like`: `call_for(like, address, first, rest)`.
-call_for = intrinsic(_call_for, lambda _, *arguments: _call_in_python(*arguments))
+call_for: Callable[..., Any] = intrinsic(_call_for, lambda _, *rest: _call_in_python(*rest))

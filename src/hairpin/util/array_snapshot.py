@@ -22,19 +22,21 @@ _LARGEST = 1e15
 class TimingSnapshot:
     """Made by `timing.snapshot()`. Its bytes suit rewinding and networks, but not keeping."""
 
-    _arrays: Arrays
+    arrays: Arrays
 
     def to_bytes(self) -> bytes:
-        return write_arrays(self._arrays)
+        """The same as `bytes(snapshot)`."""
+        return write_arrays(self.arrays)
 
     __bytes__ = to_bytes
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
+        """Read what `to_bytes` gave."""
         return cls(read_arrays(data))
 
     def __repr__(self) -> str:
-        return f"<TimingSnapshot: {len(self._arrays.get('cars', ()))} cars>"
+        return f"<TimingSnapshot: {len(self.arrays.get('cars', ()))} cars>"
 
 
 def write_arrays(arrays: Mapping[str, Any]) -> bytes:

@@ -232,7 +232,7 @@ class Race:
         """Go back to a snapshot, or its bytes, of this race or one set up in the same way."""
         if not isinstance(snapshot, RaceSnapshot):
             snapshot = RaceSnapshot.from_bytes(snapshot)
-        stepper, saved = self._stepper, snapshot._arrays
+        stepper, saved = self._stepper, snapshot.arrays
         stepper.timing.check_arrays(saved)
         check_like(saved, "drivers", self._drivers.states)
         check_like(saved, "logs", stepper.logs)
@@ -241,7 +241,7 @@ class Race:
         if seed != self._seed:
             raise InputError(f"this snapshot is of a race with seed {seed:.0f}, not {self._seed}")
 
-        self._world.restore(snapshot._world)  # the last thing that can fail
+        self._world.restore(snapshot.world)  # the last thing that can fail
         stepper.timing.state.load(saved)
         self._drivers.states[:], stepper.logs[:] = saved["drivers"], saved["logs"]
         stepper.set_start(green if begun else None, int(count))

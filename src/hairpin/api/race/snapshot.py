@@ -13,19 +13,21 @@ from hairpin.util.array_snapshot import Arrays, read_arrays, write_arrays
 class RaceSnapshot:
     """Made by `race.snapshot()`. Its bytes suit rewinding and networks, but not keeping."""
 
-    _world: Snapshot
-    _arrays: Arrays
+    world: Snapshot
+    arrays: Arrays
 
     def to_bytes(self) -> bytes:
-        return write_arrays(self._arrays | {"world": np.frombuffer(bytes(self._world), np.uint8)})
+        """The same as `bytes(snapshot)`."""
+        return write_arrays(self.arrays | {"world": np.frombuffer(bytes(self.world), np.uint8)})
 
     __bytes__ = to_bytes
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
+        """Read what `to_bytes` gave."""
         arrays = read_arrays(data)
         world = arrays.pop("world", np.zeros(0)).tobytes()
         return cls(Snapshot.from_bytes(world), arrays)
 
     def __repr__(self) -> str:
-        return f"<RaceSnapshot at {self._world.time:.3f} s>"
+        return f"<RaceSnapshot at {self.world.time:.3f} s>"

@@ -146,7 +146,7 @@ class Timing:
 
     def restore(self, snapshot: TimingSnapshot | bytes) -> None:
         """Go back to a snapshot, or its bytes, of a race with the same track, cars and rules."""
-        saved = snapshot._arrays if isinstance(snapshot, TimingSnapshot) else read_arrays(snapshot)
+        saved = snapshot.arrays if isinstance(snapshot, TimingSnapshot) else read_arrays(snapshot)
         self.check_arrays(saved)
         self.state.load(saved)
 

@@ -179,7 +179,7 @@ class StepLink(NamedTuple):
     arguments: tuple[Any, ...]  # its arguments, up to `epoch`
     hits: Records
     counts: Records
-    spheres: Records
+    proxies: Records
     spots: Records
 
 
@@ -189,13 +189,7 @@ def take_step(link: StepLink, epoch: float, step: int) -> None:
 
 
 @formula
-def last_hits(link: StepLink) -> Records:
-    """Those of the last call of `step_with_contact`."""
-    return link.hits[: link.counts[0].hits]
-
-
-@formula
 def make_ghost(link: StepLink, car: int) -> None:
     """Let a car pass through others from now on. `car` is its place in the order added."""
-    link.spheres[car].group = link.spots[car].group = -1
+    link.proxies[car].group = link.spots[car].group = -1
     link.counts[0].neighbours_complete = False

@@ -1,4 +1,4 @@
-"""A track and a set of rules, boiled down to what the compiled update needs."""
+"""`Course`: the route and the track limits, as the compiled timing needs them."""
 
 import math
 from typing import NamedTuple
@@ -15,9 +15,9 @@ class Course(NamedTuple):
     line: CentreLine
     inside: Floats  # at each sample, the distance so far along whichever edge is on the inside
     mark_spacing: float  # m between the places at which each car's clock is noted
-    track_margin: float
+    track_margin: float  # m beyond the edge, from which a car is off the track
     most_saved: float  # m: to save more than this by leaving the road is a short cut
-    pit_speed: float
+    pit_speed: float  # m/s
     pause_in_pits: bool
 
 

@@ -40,7 +40,7 @@ def _review_conduct(timing: TimingArrays, n: int) -> None:
         emit(buffer, events.ON_TRACK, n, now)
     if news & progress.CORNER_CUT:
         penalise(timing, n, header.cut_penalty, events.CUT_CORNER)
-    if news & progress.CUT_REPAID:
+    if news & progress.CUT_UNDONE:
         emit(buffer, events.BACK_ON_COURSE, n, now)
     if news & progress.TURNED:
         emit(buffer, events.WRONG_WAY if car.wrong_way else events.RIGHT_WAY, n, now)

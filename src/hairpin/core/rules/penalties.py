@@ -1,4 +1,4 @@
-"""What can be done to a car's result: a void lap, a penalty, a retirement or a rescue.
+"""Changes to a car's result: a void lap, a penalty, a retirement or a rescue.
 
 `Timing` runs these as plain Python. A reason is one of the texts of core/events.py.
 """

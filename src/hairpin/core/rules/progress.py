@@ -2,7 +2,7 @@
 
 A car's `place` is its distance from the start line, followed along the centre line from where it
 last was. It keeps counting from lap to lap, and falls when the car goes backwards. Its `progress`
-is the same, except that it stands still while the car is far from the road or owes a short cut.
+is the same, except that it stands still while the car is far from the road or must undo a cut.
 A gate is passed when the stretch that progress sweeps in one update reaches it.
 
 What happens rarely, such as a lap, is only flagged here as `news`. laps.py acts on it.
@@ -37,7 +37,7 @@ _SPEED_TOLERANCE = 0.15  # m/s over the pit lane's limit
 
 RUNNING, FINISHED, RETIRED = range(3)
 (
-    GATE, LEFT_TRACK, REJOINED, CORNER_CUT, SHORT_CUT, CUT_REPAID, TURNED,
+    GATE, LEFT_TRACK, REJOINED, CORNER_CUT, SHORT_CUT, CUT_UNDONE, TURNED,
     PIT_ENTRY, PIT_EXIT, SPEEDING, STOPPED_IN_PITS, LAPPED, OUT_OF_ORDER,
 ) = (1 << bit for bit in range(13))  # fmt: skip
 
@@ -46,7 +46,7 @@ TIMED_CAR = record_type(
         "x y speed place offset progress",
         "swept_from",  # where the latest update began
         "left_at",  # its progress when it was last on the track
-        "saved saved_backwards most_saved",  # m, by leaving the track: see _judge_route
+        "saved saved_backwards most_saved",  # m, by leaving the track: see _update_progress
         "furthest",  # its furthest place in the direction in which it is going
         "paused",  # s for which its clock has stood still
         "pit_from pit_to",  # the part of the latest update that it spent in the pit zone
@@ -81,7 +81,7 @@ def _has_joined(line: CentreLine, own: float, other: float, step: Vec3) -> bool:
 
 
 @stage
-def _find(course: Course, place: float, position: Vec3, step: Vec3) -> tuple[float, float, float]:
+def _locate(course: Course, place: float, position: Vec3, step: Vec3) -> tuple[float, float, float]:
     """A car's distance, its offset, and how far it is beyond the edge.
 
     It is looked for near its last place, so that it is never confused with a road that crosses
@@ -110,7 +110,9 @@ def _find(course: Course, place: float, position: Vec3, step: Vec3) -> tuple[flo
 
 
 @formula
-def _judge_route(course: Course, car: Record, advance: float, moved: float, beyond: float) -> None:
+def _update_progress(
+    course: Course, car: Record, advance: float, moved: float, beyond: float
+) -> None:
     """Update the car's progress, and flag any cut.
 
     Off the track, a car saves whatever the inside edge is longer than its own path. That sum never
@@ -132,7 +134,7 @@ def _judge_route(course: Course, car: Record, advance: float, moved: float, beyo
         if not off_track and most_saved > SLIGHT_SAVING and not car.owes_cut:
             car.news |= CORNER_CUT
 
-    # A short cut is repaid by going back to where it began, or by coming round to there again.
+    # A short cut is undone by going back to where it began, or by coming round to there again.
     if car.owes_cut:
         came_round = course.line.closed and car.place + TOUCH >= car.left_at + course.line.length
         if came_round:
@@ -140,7 +142,7 @@ def _judge_route(course: Course, car: Record, advance: float, moved: float, beyo
         went_back = not off_track and car.place <= car.left_at + SLIGHT_SAVING
         if went_back or (came_round and not cutting):
             car.owes_cut, car.furthest = 0, car.place
-            car.news |= CUT_REPAID
+            car.news |= CUT_UNDONE
 
     if car.owes_cut:
         car.progress = min(car.progress, car.left_at)
@@ -163,8 +165,8 @@ def _forgive_lap_backwards(line: CentreLine, car: Record) -> None:
 
 
 @formula
-def _judge_direction(car: Record) -> None:
-    """A car that is off the track, or going back to repay a cut, may point any way it likes."""
+def _update_direction(car: Record) -> None:
+    """Flag a car that turns round. Off the track, or going back to undo a cut, it is exempt."""
     gained = (car.place - car.furthest) * (-1.0 if car.wrong_way else 1.0)
     if gained > 0.0 or car.off_track or (car.owes_cut and not car.wrong_way):
         car.furthest = car.place
@@ -174,7 +176,7 @@ def _judge_direction(car: Record) -> None:
 
 
 @formula
-def _watch_pits(
+def _time_pit_lane(
     course: Course, car: Record, swept: float, speed: float, before: float, now: float
 ) -> None:
     """Time a car into and out of the zone where the speed limit holds."""
@@ -232,17 +234,17 @@ def follow_cars(
         step, last_place = Vec3(position.x - car.x, position.y - car.y, 0.0), car.place
         moved = hypot(step.x, step.y)
         speed = moved / max(now - before, 1e-9)
-        distance, car.offset, beyond = _find(course, last_place, position, step)
+        distance, car.offset, beyond = _locate(course, last_place, position, step)
         swept = separation(line, last_place, distance)
         car.x, car.y, car.place = position.x, position.y, last_place + swept
         if car.status == RUNNING:
             advance = inside_distance(course, car.place) - inside_distance(course, last_place)
-            _judge_route(course, car, advance, moved, beyond)
+            _update_progress(course, car, advance, moved, beyond)
             _forgive_lap_backwards(line, car)
             car.swept_from = car.place - swept
-            _judge_direction(car)
+            _update_direction(car)
             if line.limit_length > 0.0:
-                _watch_pits(course, car, swept, speed, before, now)
+                _time_pit_lane(course, car, swept, speed, before, now)
             if not car.lap_is_timed:  # in a time trial, the clock waits for the line
                 car.paused = now
             _note_marks(course, car, passed[n], before, now)
