@@ -14,19 +14,20 @@ from hairpin.core.math.scalar import lerp, saturate
 from hairpin.core.math.vector import Vec3
 from hairpin.core.route.centre_line import CentreLine, span_at
 from hairpin.core.rules.contacts import report_contacts
-from hairpin.core.rules.monitor import ON_GRID, monitor_cars, position_of
+from hairpin.core.rules.monitor import ASKED, ON_GRID, monitor_cars, position_of
 from hairpin.core.rules.progress import RETIRED, RUNNING
 from hairpin.core.rules.state import RaceArrays, TimingArrays
 from hairpin.core.simd import LANES
 from hairpin.jit.decorators import entry, formula, stage
 from hairpin.jit.linking import call_at
 
-# The phases that a call is to run, and then its options.
-LINE_UP, DRIVE, PHYSICS, MONITOR, RULES = 1, 2, 4, 8, 16
+# A call's flags: what to do before any tick, the phases of each tick, and options.
+LINE_UP, RESCUE = 1, 2  # the second is for the cars that have `wants_rescue`
+DRIVE, PHYSICS, MONITOR, RULES = 4, 8, 16, 32
 WHOLE_TICK = DRIVE | PHYSICS | MONITOR | RULES
-UNATTENDED = 32  # nobody is there to drive, so a car with no driver may be retired too
-STOP_AT_END = 64  # once every car has finished or retired
-STOP_AT_NEWS = 128  # after a tick with a hit, or with any event but a gate
+UNATTENDED = 64  # nobody is there to drive, so a car with no driver may be retired too
+STOP_AT_END = 128  # once every car has finished or retired
+STOP_AT_NEWS = 256  # after a tick with a hit, or with any event but a gate
 # What a call leaves for Python to do.
 HAS_EVENTS, HAS_GHOSTS, NEEDS_ROOM = 1, 2, 4
 
@@ -122,7 +123,7 @@ def _apply_rules(
     return not buffer.header[0].wanted
 
 
-@entry("the race")
+@entry("the race", by_address=True)
 def run_ticks(
     race: RaceArrays,
     timing: TimingArrays,
@@ -146,6 +147,8 @@ def run_ticks(
     has_ghosts = _withdraw_cars(race, timing, link)[0]
     if flags & LINE_UP:
         _line_up(race, timing)
+    if flags & RESCUE:
+        call_at(header.handle_incidents, (race, timing, rescue), (ASKED, 0.0))
     while taken < steps and not stop:
         step, taken = first_step + taken, taken + 1
         if flags & DRIVE and header.count:

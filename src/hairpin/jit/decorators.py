@@ -48,13 +48,33 @@ def stage(function: Function) -> Function:
     return _callable_when_compiled(function, forceinline=False, pipeline_class=StageCompiler)
 
 
-def entry(purpose: str) -> Callable[[Function], Function]:
-    """Compile a function on its first call from Python. The progress bar names its `purpose`."""
+class _CalledByAddress:
+    """An entry's dispatcher, for all but calling it, which would crash."""
+
+    def __init__(self, dispatcher: Any) -> None:
+        self._dispatcher = dispatcher
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._dispatcher, name)
+
+
+def entry(purpose: str, *, by_address: bool = False) -> Callable[[Function], Function]:
+    """Compile a function when Python first needs it. The progress bar names its `purpose`.
+
+    One that is only called `by_address`, or through a `Binding`, needs no code to unpack Python's
+    arrays, which is slow to compile.
+    """
 
     def decorate(function: Function) -> Function:
         if INTERPRETED:
             return cast(Function, interpret(function))
-        dispatcher = numba.njit(function, nogil=True, pipeline_class=EntryCompiler, **OPTIONS)
+        dispatcher = numba.njit(
+            function,
+            nogil=True,
+            pipeline_class=EntryCompiler,
+            no_cpython_wrapper=by_address,
+            **OPTIONS,
+        )
         dispatcher._cache = cache = CompileCache(function, purpose)
         compile_or_load = dispatcher.compile
 
@@ -63,7 +83,7 @@ def entry(purpose: str) -> Callable[[Function], Function]:
                 return compile_or_load(signature)
 
         dispatcher.compile = compile_with_progress
-        return cast(Function, dispatcher)
+        return cast(Function, _CalledByAddress(dispatcher) if by_address else dispatcher)
 
     return decorate
 

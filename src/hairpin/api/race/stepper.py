@@ -27,8 +27,9 @@ from hairpin.core.drivers.drive import drive_cars
 from hairpin.core.events import NO_CAR, Event
 from hairpin.core.rules.incidents import handle_incidents
 from hairpin.core.rules.laps import update_timing
-from hairpin.core.rules.monitor import ASKED, LOG
+from hairpin.core.rules.monitor import LOG
 from hairpin.core.rules.progress import RETIRED, RUNNING
+from hairpin.core.rules.rescue import RescueArrays
 from hairpin.core.rules.state import ENTRANT, RACE, RaceArrays
 from hairpin.jit.binding import Binding
 from hairpin.jit.decorators import compile_soon
@@ -112,8 +113,7 @@ class RaceStepper:
     def rescue(self, n: int) -> None:
         self._world.state.storage.slots_of(np.array([self._entries[n].car.id]))  # if it is gone
         self._entrants[n].wants_rescue = True
-        handle_incidents(self._race, self._state.arrays, self._rescue, ASKED, 0.0)
-        self._state.waiting += self._state.read_events()
+        self._state.waiting += self._finish_call(self._run_ticks((tick.RESCUE, 0.0, 0, 0, 0.0))[1])
 
     def retire(self, n: int, reason: str) -> None:
         if self._state.cars[n].status == RUNNING:
@@ -142,8 +142,8 @@ class RaceStepper:
     def _finish_call(self, to_do: int) -> list[Event]:
         """Do what a call of the tick has left to Python, and return its events."""
         events = self._state.read_events() if to_do & tick.HAS_EVENTS else []
-        if events and self.count:
-            self.green, self.count = float(self._header[0].green), int(self._header[0].count)
+        if events and self.count and (header := self._header[0]).begun:
+            self.green, self.count = float(header.green), int(header.count)
         while to_do & tick.NEEDS_ROOM and self._state.make_room():
             self._bind()
             to_do |= self._run_phases(tick.RULES, self._world.state.clock.steps - 1)
@@ -197,19 +197,17 @@ class RaceStepper:
             [entry.driver is not None for entry in entries],
             not timing.header[0].is_race,
         )
-        self._rescue = rescue = rescue_arrays(
-            world, self.timing.track, arrays.bodies, driven, is_trial
-        )
-        self._binding = self._binding or self._compile(drivers)
+        rescue = rescue_arrays(world, self.timing.track, arrays.bodies, driven, is_trial)
+        self._binding = self._binding or self._compile(drivers, rescue)
         self._link, self._run_ticks = world.stepper.link(clock), self._binding.call
         self._binding.rebind((race, timing, self._link, drivers, rescue))
         for n, car in enumerate(cars):
             if car is None:
                 self.timing.retire(n, "removed from the world")
 
-    def _compile(self, drivers: tuple[Any, ...]) -> Binding:
+    def _compile(self, drivers: tuple[Any, ...], rescue: RescueArrays) -> Binding:
         """On a first run, other cores compile what the tick calls while this compiles it."""
-        race, timing, rescue = self._race, self._state.arrays, self._rescue
+        race, timing = self._race, self._state.arrays
         calls: dict[str, tuple[Any, ...]] = {
             "handle_incidents": (handle_incidents, race, timing, rescue, 0, 0.0),
             "update_timing": (update_timing, timing, 0.0),

@@ -138,7 +138,7 @@ def _return_to_grid(
         emit(timing.events, events.RESCUE, n, time)
 
 
-@entry("rescues")
+@entry("rescues", by_address=True)
 def handle_incidents(
     race: RaceArrays, timing: TimingArrays, rescue: RescueArrays, reports: int, time: float
 ) -> None:
