@@ -12,7 +12,7 @@ import hairpin as hp
 from hairpin.api.drivers.range_finder import fan_of, surroundings_of
 from hairpin.core.collision.car_grid import make_car_grid
 from hairpin.core.drivers.range_finders.cast import cast_at_cars, cast_at_edges, cast_at_walls
-from hairpin.core.vehicle.slipstream import find_slipstreams, steps_between_updates
+from hairpin.core.vehicle.chassis.slipstream import find_slipstreams, steps_between_updates
 from hairpin.jit.decorators import entry
 
 SPEC, RAYS, REACH = hp.load_car("roadster"), 19, 100.0

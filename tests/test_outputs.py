@@ -17,7 +17,7 @@ from hairpin.app.platform.window import SCREENSHOT, Window
 from hairpin.app.screens.replay.video import VIDEO, write_video
 from hairpin.app.settings import Settings
 from hairpin.cli.main import main
-from hairpin.content.cars.saving import CAR_FILE
+from hairpin.content.cars.car_file import CAR_FILE
 from hairpin.content.export.save import TRACK_FILE, track_kind
 from hairpin.content.racing_line.export import line_output
 from hairpin.lab.reports.race_report import RACE_REPORT

@@ -42,8 +42,8 @@ if TYPE_CHECKING:
     from hairpin.core.events import Event as Event
     from hairpin.core.ground.surface import SURFACES as SURFACES
     from hairpin.core.ground.surface import Surface as Surface
-    from hairpin.core.vehicle.grip_curve import GripPoints as GripPoints
-    from hairpin.core.vehicle.grip_curve import MagicFormula as MagicFormula
+    from hairpin.core.vehicle.wheels.grip_curve import GripPoints as GripPoints
+    from hairpin.core.vehicle.wheels.grip_curve import MagicFormula as MagicFormula
     from hairpin.game.game import Game as Game
     from hairpin.game.headless import run_script as run_script
     from hairpin.lab.reports.race_report import save_race_report as save_race_report
@@ -83,8 +83,8 @@ _HOMES = {
     "Surface": "core.ground.surface",
     "CarSpec": "content.cars.spec",
     "load_car": "content.cars.loading",
-    "MagicFormula": "core.vehicle.grip_curve",
-    "GripPoints": "core.vehicle.grip_curve",
+    "MagicFormula": "core.vehicle.wheels.grip_curve",
+    "GripPoints": "core.vehicle.wheels.grip_curve",
     "load_tyre": "content.formats.tir_file",
     "MeasuredTyre": "content.cars.measured_tyre",
     "World": "api.world.world",

@@ -34,7 +34,7 @@ SCALAR = {
     "look_up_grip",
     "look_up_torque",
     "shift_gears",
-    "keep_passive",
+    "enforce_passivity",
     "is_driven",
 }
 

@@ -27,7 +27,7 @@ from hairpin.core.math.vector import Quaternion, Vec3, dot, length, scale, to_bo
 from hairpin.core.simd import load, load_turn
 from hairpin.core.vehicle.block import AXLE_COUNT, FIRST_AXLE
 from hairpin.core.vehicle.part import RPM
-from hairpin.core.vehicle.tyre import grip_at_load
+from hairpin.core.vehicle.wheels.tyre import grip_at_load
 from hairpin.jit.decorators import entry, formula, stage
 from hairpin.util.arrays import Floats, Ints, Record, Records
 

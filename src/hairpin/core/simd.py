@@ -1,8 +1,8 @@
-"""Blocks of lanes: the memory layout that lets one instruction work on several cars.
+"""The SIMD layout, an array of structures of arrays, in which one instruction serves many cars.
 
-A block is a record in which each field is an array with one *lane* for each car. A stage is a loop
-over the lanes, `for i in lanes(cars)`. If it has no branches that can't be turned into a choice of
-two values, the compiler makes vector instructions of it.
+A *block* is a record in which each field is an array with one SIMD *lane* for each car. A stage is
+a loop over the lanes, `for i in lanes(cars)`. If each of its branches only chooses between two
+values, the compiler vectorises it.
 """
 
 from collections.abc import Sequence
@@ -15,8 +15,8 @@ from hairpin.jit.decorators import formula
 from hairpin.jit.prefetch import prefetch_some
 from hairpin.util.arrays import Floats, Ints, Record
 
-# Seven cache lines to a field. With eight, one car's fields would all compete for the same eighth
-# of the processor's first cache.
+# Seven cache lines to a field. With eight, one car's fields would all map to the same eighth of
+# the L1 cache's sets.
 LANES = 56
 Kind = Literal["setting", "state", "impulse", "scratch"]
 
@@ -55,7 +55,7 @@ def memo(names: str, width: int = 1) -> Field:
 
 
 class Layout:
-    """A block's record type, and where each field lies when it is seen as rows of lanes."""
+    """A block's record type, and the rows of each field when the block is seen as a 2D array."""
 
     def __init__(self, fields: Sequence[Field]) -> None:
         columns: list[tuple[str, str, tuple[int, ...]]] = []
@@ -85,8 +85,8 @@ class Layout:
 def lanes(cars: Record) -> range:
     """The lanes to run. Some may hold no car: what is computed for those is never read.
 
-    The index is unsigned, so that the compiler need not allow for counting from the end. Every
-    stage begins here, which makes it the place to fetch a little of the next block.
+    The index is unsigned, so that Numba adds no check for a negative one. Every stage calls this,
+    so it also prefetches a little of the next block.
     """
     if cars.prefetch_queue[1]:
         prefetch_some(cars.prefetch_queue)

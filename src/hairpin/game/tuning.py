@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from hairpin.api.cars.car import Car
-from hairpin.content.cars.editing import line_of
+from hairpin.content.cars.car_file import line_of, save_changes
 from hairpin.content.cars.loading import MAX_FILE_BYTES, load_car, preset_names
-from hairpin.content.cars.saving import save_changes
 from hairpin.content.cars.spec import CarSpec
 from hairpin.util.errors import InputError
 from hairpin.util.files.text import PathLike, as_path, read_text

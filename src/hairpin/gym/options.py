@@ -12,7 +12,6 @@ from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
 from hairpin.content.track.load import load_track
 from hairpin.core.math import portable
-from hairpin.core.vehicle.clutch import works_itself
 from hairpin.overlay.cameras import CAMERAS
 from hairpin.util import checks
 from hairpin.util.arrays import Floats
@@ -111,7 +110,7 @@ def make_variants(options: Options) -> tuple[CarSpec, ...]:
     car, ranges, count = options.car, options.randomise, options.variants
     if not isinstance(ranges, Mapping):
         raise InputError(f"randomise must be a dict of settings by path, not {brief(ranges)}")
-    if car.gearbox.mode != "automatic" or not works_itself(car):  # no action changes gear
+    if car.gearbox.mode != "automatic" or not car.has_automatic_clutch:  # no action changes gear
         car = car.change({"gearbox.mode": "automatic", "clutch.automatic": True})
     if not ranges:
         return (car,)

@@ -8,10 +8,10 @@ import numpy as np
 from hairpin.api.race.grid import places_for
 from hairpin.api.world.storage import Sheet, Storage
 from hairpin.api.world.world import World
+from hairpin.content.cars.packing import pack_car
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
 from hairpin.core.math.portable import square
-from hairpin.core.vehicle import block
 from hairpin.gym.options import Options, one_of
 from hairpin.gym.state import PartStates, StartStates
 from hairpin.util.arrays import Floats, Ints
@@ -66,7 +66,7 @@ def make_start_states(
         fleet.reset(starts.position, starts.heading, starts.speed)
         all_cells = scratch.state.storage.all_cells(scratch.state.storage.slots)
         states.append([cells.get_rows(cells.sheet.layout.states) for cells in all_cells])
-    settings = [block.pack(car, storage.tables) for car in cars]
+    settings = [pack_car(car, storage.tables) for car in cars]
     storage.version += 1  # the tables may have moved
     sheets = storage.cars, storage.axles, storage.wheels
     parts = map(_part, sheets, zip(*settings, strict=True), zip(*states, strict=True))

@@ -10,8 +10,8 @@ from hairpin.content.ground import Ground
 from hairpin.core.collision.records import BOX, CONE
 from hairpin.core.math.rotations import normalised, upright_orientation
 from hairpin.core.math.scalar import sin_cos
-from hairpin.core.vehicle.platform import NO_PLATFORM
 from hairpin.core.vehicle.spawn import find_platforms
+from hairpin.core.vehicle.wheels.platform import NO_PLATFORM
 from hairpin.util import checks
 from hairpin.util.arrays import Floats, Ints, Records
 from hairpin.util.errors import InputError, brief, suggest

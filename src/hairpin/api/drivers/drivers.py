@@ -42,7 +42,7 @@ from hairpin.core.drivers.state import (
 )
 from hairpin.core.math import portable
 from hairpin.core.vehicle.controls import AUTO
-from hairpin.core.vehicle.gearbox import MAX_GEARS
+from hairpin.core.vehicle.powertrain.gearbox import MAX_GEARS
 from hairpin.jit.binding import Binding
 from hairpin.jit.decorators import compile_soon
 from hairpin.util.arrays import Floats, Records

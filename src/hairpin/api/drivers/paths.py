@@ -105,10 +105,8 @@ def write_plan(plan: Records, geometry: PathGeometry, spec: CarSpec, gravity: fl
         cap=None if geometry.path.closed else np.where(at_the_end, 0.0, FASTEST),
         grip_share=share,
     )
-    plan["speed"], plan["expected"] = (
-        _fill_in(profile.ceiling, geometry),
-        _fill_in(profile.speed, geometry),
-    )
+    plan["speed"] = _fill_in(profile.ceiling, geometry)
+    plan["expected"] = _fill_in(profile.speed, geometry)
 
 
 def _fill_in(values: Floats, geometry: PathGeometry) -> Floats:
@@ -241,11 +239,9 @@ class PathStore:
             sum(len(geometry.waypoints) for geometry in geometries), in_use
         )
         end_row = first_row + len(self._track.centre_line.samples)
-        rows, table, plans = (
-            np.zeros(len(geometries), PLAN_RANGE),
-            self.path_tables[first_row:end_row],
-            [],
-        )
+        rows = np.zeros(len(geometries), PLAN_RANGE)
+        table = self.path_tables[first_row:end_row]
+        plans = []
         for n, (column, geometry) in enumerate(zip(_COLUMNS, geometries, strict=False)):
             plans.append(self.plans[first : first + len(geometry.waypoints)])
             write_plan(plans[n], geometry, spec, gravity)

@@ -66,10 +66,8 @@ def measure(
     """For each viewer, a range for each angle. `cast.py` says what the arguments hold."""
     if not isinstance(to, str) or to not in _TARGETS:
         raise InputError(f"to must be one of {', '.join(map(repr, _TARGETS))}, not {brief(to)}")
-    directions, reach = (
-        checks.numbers("angles", angles),
-        checks.number("reach", reach, 0, MAX_REACH),
-    )
+    directions = checks.numbers("angles", angles)
+    reach = checks.number("reach", reach, 0, MAX_REACH)
     fan = fan_of(tuple(directions.ravel().tolist()))
     ranges = np.empty((len(_TARGETS[to]), len(viewers), len(fan)))
     for cast, part in zip(_TARGETS[to], ranges, strict=True):

@@ -14,9 +14,8 @@ from hairpin.core.math import portable
 from hairpin.core.math.portable import cube, square
 from hairpin.core.math.scalar import clamp, lerp
 from hairpin.core.route.sampling import ahead
-from hairpin.core.vehicle.clutch import works_itself
-from hairpin.core.vehicle.gearbox import MAX_GEARS
 from hairpin.core.vehicle.part import RPM
+from hairpin.core.vehicle.powertrain.gearbox import MAX_GEARS
 from hairpin.util.arrays import Record, Records
 from hairpin.util.units import STANDARD_GRAVITY
 
@@ -49,7 +48,8 @@ def set_car(setup: Record, spec: CarSpec) -> None:
     setup.curvature_per_radian = max(spec.curvature_per_radian, 1e-3)
     setup.tightest = tightest_turn(spec, np.zeros(1))[0]
     setup.rear_x = np.mean([axle.position for axle in spec.axles if axle.position <= 0])
-    setup.shifts_gears, setup.works_clutch = spec.gearbox.mode == "manual", not works_itself(spec)
+    setup.shifts_gears = spec.gearbox.mode == "manual"
+    setup.works_clutch = not spec.has_automatic_clutch
 
     # Fit slip = first·u + last·u⁵ to the grip curve, where it gives 40% and 95% of its peak.
     low, high = slip_for(spec, 0.4), slip_for(spec, 0.95)

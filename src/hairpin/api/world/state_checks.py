@@ -17,7 +17,8 @@ from hairpin.util.arrays import Floats, Ints
 from hairpin.util.errors import InputError
 
 _SHARES = (
-    "throttle_input brake_input handbrake_input clutch_input throttle brake eagerness slipstream"
+    "throttle_input brake_input handbrake_input clutch_input "
+    "throttle brake recent_throttle slipstream"
 )
 
 
@@ -35,7 +36,7 @@ def check_cars(cars: Floats, specs: Sequence[CarSpec]) -> None:
 
 
 def check_loads(wheels: Floats) -> None:
-    if any((_column(WHEEL, wheels, name) < 0).any() for name in ("load", "support")):
+    if any((_column(WHEEL, wheels, name) < 0).any() for name in ("load", "strut_impulse")):
         raise InputError("a wheel's load is negative")
 
 

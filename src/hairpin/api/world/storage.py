@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from hairpin.content.cars.packing import pack_car
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.math.curves import Tables
 from hairpin.core.simd import LANES, Layout
@@ -171,7 +172,7 @@ class Storage:
         """Remembers the last, since a program often adds one kind of car many times over."""
         last = self._last_packed
         if not (last and last[0] is spec and last[1] is self.tables):
-            self._last_packed = last = spec, self.tables, block.pack(spec, self.tables)
+            self._last_packed = last = spec, self.tables, pack_car(spec, self.tables)
         return last[2]
 
     @property

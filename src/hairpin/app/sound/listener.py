@@ -10,7 +10,7 @@ from hairpin.app.sound import waveforms
 from hairpin.app.sound.mixer import Voice
 from hairpin.app.sound.waveforms import FIRINGS, LOOP, RATE, TONES, Motor, Samples
 from hairpin.core.math.scalar import clamp, saturate
-from hairpin.core.vehicle.engine import Engine
+from hairpin.core.vehicle.powertrain.engine import Engine
 from hairpin.overlay.frame import Frame
 from hairpin.util.arrays import Floats
 

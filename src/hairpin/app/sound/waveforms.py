@@ -7,7 +7,7 @@ from typing import NamedTuple, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from hairpin.core.vehicle.engine import Engine
+from hairpin.core.vehicle.powertrain.engine import Engine
 from hairpin.util.arrays import Floats
 
 Samples: TypeAlias = NDArray[np.float32]

@@ -3,12 +3,10 @@
 from functools import cache
 from pathlib import Path
 
-from hairpin.content.cars.spec import FORMAT, CarSpec
-from hairpin.content.formats.tir_file import tyres_from_file
+from hairpin.content.cars.car_file import parse_car
+from hairpin.content.cars.spec import CarSpec
 from hairpin.util.errors import InputError, brief, suggest
 from hairpin.util.files.text import PathLike, as_path, read_text
-from hairpin.util.settings.spelling import respelt
-from hairpin.util.settings.toml_file import parse_toml
 
 MAX_FILE_BYTES = 2_000_000
 _PRESETS = Path(__file__).with_name("presets")
@@ -36,15 +34,4 @@ def _load_preset(name: str) -> CarSpec:
 
 
 def _read(path: Path) -> CarSpec:
-    return parse_car(read_text(path, max_bytes=MAX_FILE_BYTES), path)
-
-
-def parse_car(text: str, path: Path) -> CarSpec:
-    """The car that a file at `path` would hold, if it had this text."""
-    data = parse_toml(text, str(path), kind="car", newest=FORMAT)
-    try:
-        data = respelt(CarSpec, data)
-        data["tyres"] = tyres_from_file(data.get("tyres", {}), path.parent)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    return CarSpec.from_data({"name": path.stem[:200]} | data, str(path), {"folder": path.parent})
+    return parse_car(CarSpec, read_text(path, max_bytes=MAX_FILE_BYTES), path)

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from hairpin.core.math import portable
 from hairpin.core.math.portable import square
-from hairpin.core.vehicle.tyre import Tyres, grip_at_load
+from hairpin.core.vehicle.wheels.tyre import Tyres, grip_at_load
 from hairpin.util import checks
 from hairpin.util.arrays import Floats
 from hairpin.util.errors import InputError
@@ -107,12 +107,12 @@ class MeasuredTyre:
         return np.asarray(grip + offset)
 
     def _combined(self, load: Floats, kappa: Floats, tan_alpha: Floats) -> tuple[Floats, Floats]:
-        """Each pure force is weighted by a hill in the other slip, which is 1 where that is 0."""
+        """Combined slip: each pure force is weighted by the other slip, and by 1 if that is 0."""
         p, extra = self._p, load - 1
         steepness = p.RBX1 * portable.cos(portable.atan(p.RBX2 * kappa)) * p.LXAL
-        along = _hill(steepness, p.RCX1, p.REX1 + p.REX2 * extra, p.RHX1, tan_alpha)
+        along = _weight(steepness, p.RCX1, p.REX1 + p.REX2 * extra, p.RHX1, tan_alpha)
         steepness = p.RBY1 * portable.cos(portable.atan(p.RBY2 * (tan_alpha - p.RBY3))) * p.LYKA
-        across = _hill(steepness, p.RCY1, p.REY1 + p.REY2 * extra, p.RHY1 + p.RHY2 * extra, kappa)
+        across = _weight(steepness, p.RCY1, p.REY1 + p.REY2 * extra, p.RHY1 + p.RHY2 * extra, kappa)
         # Driving or braking also pulls a tyre a little to one side.
         pull = self._lateral_friction(load) * (p.RVY1 + p.RVY2 * extra) * p.LVYKA
         pull *= portable.cos(portable.atan(p.RVY4 * tan_alpha)) * portable.sin(
@@ -120,16 +120,14 @@ class MeasuredTyre:
         )
         return along * self._forward(load, kappa), across * self._lateral(load, tan_alpha) + pull
 
-    def _settings(self) -> dict[str, Any]:
+    def tyre_settings(self) -> dict[str, Any]:
         """The values for `Tyres` that come closest: curves at the nominal load, and sensitivities.
 
         A car's curves are the same both ways, so each is the mean of the file's two halves. That
         drops the offsets, which on a real car the mirrored tyre of the other side cancels.
         """
-        ratios, angles = (
-            portable.geomspace(1e-3, 20, _POINTS),
-            portable.geomspace(1e-3, 1.57, _POINTS),
-        )
+        ratios = portable.geomspace(1e-3, 20, _POINTS)
+        angles = portable.geomspace(1e-3, 1.57, _POINTS)
         sensitivities, growths = np.arange(0, 91) / 100, np.arange(-90, 91, 2) / 100
         with np.errstate(all="ignore"):
             along, errors_along = _fit(self._forward, ratios, sensitivities, growths)
@@ -158,12 +156,12 @@ class MeasuredTyre:
 
 
 def _magic(stiffness: Floats, shape: float, bend: Floats, slip: Floats | float) -> Floats:
-    """C·atan(B·x - E·(B·x - atan(B·x))), whose sine is a grip curve and whose cosine is a hill."""
+    """C·atan(B·x - E·(B·x - atan(B·x))), whose sine gives grip, and whose cosine a weighting."""
     bx = stiffness * slip
     return np.asarray(shape * portable.atan(bx - np.minimum(bend, 1) * (bx - portable.atan(bx))))
 
 
-def _hill(steepness: Floats, shape: float, bend: Floats, shift: Floats, slip: Floats) -> Floats:
+def _weight(steepness: Floats, shape: float, bend: Floats, shift: Floats, slip: Floats) -> Floats:
     here, at_zero = (portable.cos(_magic(steepness, shape, bend, x)) for x in (slip + shift, shift))
     return np.asarray(here / at_zero)
 

@@ -1,20 +1,16 @@
 """How a car shows itself in a notebook: its plan, its gears and its engine."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from hairpin.content.cars.settings import CarSettings
 from hairpin.core.vehicle.part import RPM
 from hairpin.util.charts.line_chart import COLOURS, GREY, Chart, Trace, draw_charts
 from hairpin.util.units import KMH
 
-if TYPE_CHECKING:
-    from hairpin.content.cars.spec import CarSpec
-
 _BOX = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1), (1, 1)]) / 2
 
 
-def draw_car(spec: "CarSpec") -> str:
+def draw_car(spec: CarSettings) -> str:
     engine = spec.engine
     rpm = np.linspace(engine.idle_rpm, engine.redline_rpm, 60)
     torque = engine.torque(rpm)
@@ -28,7 +24,7 @@ def draw_car(spec: "CarSpec") -> str:
     return draw_charts(f"{spec.name}: {facts}", charts)
 
 
-def _plan(spec: "CarSpec") -> list[Trace]:
+def _plan(spec: CarSettings) -> list[Trace]:
     middle = (spec.axles[0].position + spec.axles[-1].position) / 2
     outline = _BOX * (spec.body.length, spec.body.width) + (middle, 0)
     traces = [Trace("", outline[:, 0], outline[:, 1], GREY)]
@@ -39,7 +35,7 @@ def _plan(spec: "CarSpec") -> list[Trace]:
     return [*traces, Trace("centre of mass", [0], [0], COLOURS[2], dots=True)]
 
 
-def _gears(spec: "CarSpec") -> list[Trace]:
+def _gears(spec: CarSettings) -> list[Trace]:
     rpm, traces = np.linspace(spec.engine.idle_rpm, spec.engine.redline_rpm, 40), []
     for gear in range(1, len(spec.gearbox.ratios) + 1):
         speed = rpm * RPM / spec.gearbox.total_ratio(gear) * spec.driven_radius

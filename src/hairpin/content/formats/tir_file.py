@@ -128,6 +128,6 @@ def changes_from_file(changes: object) -> object:
 
 def _sampled(file: object, folder: Path) -> dict[str, object]:
     try:
-        return load_tyre(folder / as_path(file))._settings()
+        return load_tyre(folder / as_path(file)).tyre_settings()
     except InputError as error:
         raise InputError(f"tyres.file: {error}") from None

@@ -9,9 +9,9 @@ from hairpin.content.cars.spec import CarSpec
 from hairpin.core.math import portable
 from hairpin.core.math.portable import cube, square
 from hairpin.core.math.scalar import lerp
-from hairpin.core.vehicle.grip_curve import tabulate
 from hairpin.core.vehicle.limits import faded, resistance, sideways, traction
 from hairpin.core.vehicle.part import RPM
+from hairpin.core.vehicle.wheels.grip_curve import tabulate
 from hairpin.util.arrays import Floats
 from hairpin.util.units import STANDARD_GRAVITY
 

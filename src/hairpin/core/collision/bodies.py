@@ -24,8 +24,8 @@ from hairpin.core.math.vector import (
     vec3,
 )
 from hairpin.core.simd import load, load_turn, store, store_turn
-from hairpin.core.vehicle.body import precess
-from hairpin.core.vehicle.shell import underside
+from hairpin.core.vehicle.chassis.body import precess
+from hairpin.core.vehicle.chassis.shell import underside
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Record
 
@@ -115,20 +115,19 @@ def load_car(body: Record, cars: Record, i: int, dt: float) -> None:
     The resting forces that `save_car` added to that step are taken out: the solver finds them anew.
     """
     set_pose(body, load(cars.previous_position, i), load_turn(cars.previous_orientation, i))
-    added = load(cars.leaning_force, i) * cars.inverse_mass[i]
-    added_spin = scale(
-        world_to_body(body, load(cars.leaning_torque, i)), load(cars.inverse_inertia, i)
-    )
+    added = load(cars.resting_force, i) * cars.inverse_mass[i]
+    torque = world_to_body(body, load(cars.resting_torque, i))
+    added_spin = scale(torque, load(cars.inverse_inertia, i))
     put(body.velocity[VELOCITY], load(cars.velocity, i) - added * dt)
     put(body.spin[VELOCITY], body_to_world(body, load(cars.angular_velocity, i) - added_spin * dt))
-    body.changed = cars.is_leaning[i] != 0.0
+    body.changed = cars.has_resting_contact[i] != 0.0
     put(body.inertia, load(cars.inertia, i))
     put(body.inverse_inertia, load(cars.inverse_inertia, i))
     put(body.middle, load(cars.box_middle, i))
     put(body.half, load(cars.box_half, i))
     body.inverse_mass, body.shape = cars.inverse_mass[i], BOX
-    body.sole, body.chin = underside(cars, i)
-    body.sole_half_length = cars.sole_half_length[i]
+    body.floor_z, body.bumper_z = underside(cars, i)
+    body.floor_half_length = cars.floor_half_length[i]
     body.friction, body.restitution = cars.shell_friction[i], cars.restitution[i]
     apply_gyroscopic(body, -dt)  # the car's own step has looked ahead to the end of this one
 
@@ -151,9 +150,9 @@ def save_car(body: Record, cars: Record, i: int, dt: float) -> None:
 
     force, torque = vec3(body.resting_load[0]), vec3(body.resting_load[1])
     share = min(1.0, _MOST_RESTING_FORCE * cars.mass[i] / max(length(force), TINY))
-    cars.is_leaning[i] = length(force) + length(torque) > 0.0
-    store(cars.leaning_force, i, force * share)
-    store(cars.leaning_torque, i, torque * share)
+    cars.has_resting_contact[i] = length(force) + length(torque) > 0.0
+    store(cars.resting_force, i, force * share)
+    store(cars.resting_torque, i, torque * share)
     store(cars.added_force, i, force * share)
     store(cars.added_torque, i, torque * share)
 
@@ -176,11 +175,9 @@ def load_prop(body: Record, prop: Record, gravity: float, dt: float) -> None:
     put(body.inverse_inertia, Vec3(1.0 / (y + z), 1.0 / (x + z), 1.0 / (x + y)))
     put(body.middle, prop_middle(prop))
     put(body.half, size * 0.5)
-    body.inverse_mass, body.shape, body.sleep_time = (
-        1.0 / prop.mass,
-        int(prop.shape),
-        prop.sleep_time,
-    )
+    body.inverse_mass = 1.0 / prop.mass
+    body.shape = int(prop.shape)
+    body.sleep_time = prop.sleep_time
     body.friction, body.restitution = prop.friction, prop.restitution
 
 

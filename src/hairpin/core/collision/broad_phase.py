@@ -55,10 +55,10 @@ def update_car_proxies(proxies: Records, blocks: Records) -> None:
         put(proxy.centre, load(cars.previous_position, i))
         if proxy.body_radius == 0.0:
             proxy.body_radius = bounding_radius(load(cars.box_middle, i), load(cars.box_half, i))
-        _set_radius(proxy, cars.stride[i])
-        on_wheels = cars.is_carried[i] != 0.0
+        _set_radius(proxy, cars.step_distance[i])
+        on_wheels = cars.is_on_wheels[i] != 0.0
         proxy.awake, proxy.on_wheels, proxy.may_collide = True, on_wheels, not on_wheels
-        proxy.may_collide |= cars.is_leaning[i] != 0.0
+        proxy.may_collide |= cars.has_resting_contact[i] != 0.0
 
 
 @stage
@@ -100,9 +100,8 @@ def flag_near_static(
             and proxy.on_wheels
             and not _is_inside(proxy, clear_centre, proxy.clearance)
         ):
-            most = (
-                min(proxy.clearance + length(centre - clear_centre), _MOST_CLEARANCE) + proxy.radius
-            )
+            most = min(proxy.clearance + length(centre - clear_centre), _MOST_CLEARANCE)
+            most += proxy.radius
             put(proxy.clear_centre, centre)
             proxy.clearance = clearance(static, centre, most)
             proxy.may_collide |= proxy.clearance < proxy.radius
@@ -140,10 +139,8 @@ def _list_within(broad: BroadPhase, skin: float) -> bool:
             m = buckets[spatial_hash(x, y, proxy.group, len(buckets))]
             while NOBODY < m < n:
                 other, cell = proxies[m], cells[m]
-                offset, reach = (
-                    vec3(proxy.neighbour_centre) - vec3(other.neighbour_centre),
-                    proxy.neighbour_radius + other.neighbour_radius,
-                )
+                offset = vec3(proxy.neighbour_centre) - vec3(other.neighbour_centre)
+                reach = proxy.neighbour_radius + other.neighbour_radius
                 here = (cell.x == x) & (cell.y == y) & (other.group == proxy.group)
                 if here & (dot(offset, offset) < reach * reach):
                     if count == MOST_NEIGHBOURS:

@@ -60,9 +60,8 @@ def cache_forces(
                 cache.first_new[point.owner] = counts.new
             entry.key, entry.other_key = key, point.other_key
             put(entry.arm, vec3(point.arm))
-            impulse = vec3(point.normal) * point.normal_impulse[VELOCITY] + vec3(
-                point.friction_impulse
-            )
+            pressing = vec3(point.normal) * point.normal_impulse[VELOCITY]
+            impulse = pressing + vec3(point.friction_impulse)
             force = impulse * (per_impulse if point.resting else 0.0)
             put(entry.force, force)
             _add_resting_load(bodies[point.owner], vec3(point.arm), force)
@@ -91,14 +90,10 @@ def log_hits(
         point = points[n]
         normal_impulse = point.normal_impulse[VELOCITY]
         if normal_impulse > _LEAST_HIT * point.normal_mass:
-            arm, normal = (
-                arm + vec3(point.arm) * normal_impulse,
-                normal + vec3(point.normal) * normal_impulse,
-            )
-            impulse, closing_speed = (
-                impulse + normal_impulse,
-                max(closing_speed, point.closing_speed),
-            )
+            arm = arm + vec3(point.arm) * normal_impulse
+            normal = normal + vec3(point.normal) * normal_impulse
+            impulse = impulse + normal_impulse
+            closing_speed = max(closing_speed, point.closing_speed)
         following = points[min(n + 1, len(points) - 1)]
         goes_on = following.owner == point.owner and following.other_key == point.other_key
         if impulse > 0.0 and not (goes_on and n + 1 < len(points)):

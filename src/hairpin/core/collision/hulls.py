@@ -75,8 +75,8 @@ def make_body_hull(
         ring, place = (1.0, corner) if corner < sides else (-1.0, corner - sides)
         if bevelled:  # each side runs from the roof down the nose, along the floor and up the tail
             level = min(place, 5 - place)
-            x = (body.sole_half_length if level == 2 else half.x) * (1.0 if place < 3 else -1.0)
-            local = Vec3(x, ring * half.y, (half.z, body.chin, body.sole)[level])
+            x = (body.floor_half_length if level == 2 else half.x) * (1.0 if place < 3 else -1.0)
+            local = Vec3(x, ring * half.y, (half.z, body.bumper_z, body.floor_z)[level])
         else:
             size = half * (tip if ring > 0.0 else 1.0)
             local = Vec3(_RING[place, 0] * size.x, _RING[place, 1] * size.y, ring * half.z)

@@ -90,9 +90,8 @@ def _collide(
             if is_near_platform(platforms[p], origin, reach, query.elapsed + seconds):
                 load_platform(bodies[m], platforms[p], query.elapsed)
                 if not stay_apart(body, bodies[m], seconds):
-                    seconds = _collide_pair(
-                        scratch, (n, m, bodies[m].key), bodies[m].friction, room, seconds
-                    )
+                    pair = n, m, bodies[m].key
+                    seconds = _collide_pair(scratch, pair, bodies[m].friction, room, seconds)
 
         tested = query.with_props or body.key // KIND_STRIDE == CAR
         for place in range(proxies[n].neighbour_count if tested else 0):

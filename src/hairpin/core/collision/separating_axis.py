@@ -107,9 +107,8 @@ def _clip_to_face(
     for side in range(sides, 0, -1):  # to and fro between two polygons, ending in the first
         start = face_corner(reference, face, side)
         inward = cross(up, face_corner(reference, face, side + 1) - start)
-        inward = (
-            inward if dot(inward, face_corner(reference, face, side + 2) - start) > 0 else -inward
-        )
+        inside = face_corner(reference, face, side + 2) - start
+        inward = inward if dot(inward, inside) > 0 else -inward
         count = _clip(out[side & 1], count, start, inward, out[1 - (side & 1)])
 
     normal, corner = vec3(reference.normals[face]), face_corner(reference, face, 0)

@@ -83,9 +83,8 @@ def _crumple_depth(bodies: Records, points: Records) -> float:
     hardest = _BUMPER_SPEED
     for point in points:
         if point.crumples and point.gap < CONTACT_MARGIN:
-            hardest = max(
-                hardest, -dot(_relative_velocity(bodies, point, VELOCITY), vec3(point.normal))
-            )
+            velocity = _relative_velocity(bodies, point, VELOCITY)
+            hardest = max(hardest, -dot(velocity, vec3(point.normal)))
     return (hardest - _BUMPER_SPEED) * _CRUMPLE_TIME
 
 
@@ -97,15 +96,11 @@ def prepare(bodies: Records, points: Records, seconds: float, dt: float) -> None
         normal, body, other = vec3(point.normal), bodies[point.owner], bodies[point.other]
         along, across = _inverse_masses(body, vec3(point.arm), normal)
         other_along, other_across = _inverse_masses(other, vec3(point.other_arm), normal)
-        point.normal_mass, point.tangent_mass = (
-            1.0 / (along + other_along),
-            1.0 / (across + other_across),
-        )
+        point.normal_mass = 1.0 / (along + other_along)
+        point.tangent_mass = 1.0 / (across + other_across)
 
-        closing, gap = (
-            -dot(_relative_velocity(bodies, point, VELOCITY), normal),
-            point.gap - _REST_GAP,
-        )
+        closing = -dot(_relative_velocity(bodies, point, VELOCITY), normal)
+        gap = point.gap - _REST_GAP
         room = gap - min(point.setback, crumple) if point.crumples else gap
         bounces = closing > IMPACT and closing * seconds > room
         point.closing_speed, point.resting = closing, closing <= IMPACT
@@ -148,9 +143,8 @@ def solve(bodies: Records, points: Records, which: int) -> None:
             point = points[n]
             normal, before = vec3(point.normal), point.normal_impulse[which]
             shortfall = point.target[which] - dot(_relative_velocity(bodies, point, which), normal)
-            normal_impulse = clamp(
-                before + shortfall * point.normal_mass, 0.0, point.max_impulse[which]
-            )
+            wanted = before + shortfall * point.normal_mass
+            normal_impulse = clamp(wanted, 0.0, point.max_impulse[which])
             if normal_impulse == 0.0 and before == 0.0:
                 continue
             point.normal_impulse[which] = normal_impulse
@@ -159,12 +153,11 @@ def solve(bodies: Records, points: Records, which: int) -> None:
             if which == VELOCITY:
                 sliding = _relative_velocity(bodies, point, which) - vec3(point.drift)
                 sliding = sliding - normal * dot(sliding, normal)
-                friction_impulse = vec3(point.friction_impulse) - sliding * point.tangent_mass
-                friction_impulse = friction_impulse * min(
-                    1.0, point.friction * normal_impulse / max(length(friction_impulse), TINY)
-                )
-                change = friction_impulse - vec3(point.friction_impulse)
-                put(point.friction_impulse, friction_impulse)
+                friction = vec3(point.friction_impulse) - sliding * point.tangent_mass
+                limit = point.friction * normal_impulse  # Coulomb's cone
+                friction = friction * min(1.0, limit / max(length(friction), TINY))
+                change = friction - vec3(point.friction_impulse)
+                put(point.friction_impulse, friction)
                 _apply(bodies, point, which, change)
                 residual = max(residual, length(change) / point.tangent_mass)
         will_do = residual < _ROUGH[which] or done * len(points) > _MOST_VISITS

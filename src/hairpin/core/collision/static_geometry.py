@@ -32,14 +32,14 @@ def _distance_on_map(wall: Record, point: Vec3) -> float:
 @stage
 def clearance(static: StaticGeometry, point: Vec3, most: float) -> float:
     """A distance, of up to `most`, within which a point has no wall or obstacle."""
-    tree, leaf = static.obstacles, 0
+    bvh, leaf = static.obstacles, 0
     while most > 0.0:
         reach = Vec3(most, most, most)
-        leaf = next_overlap(tree, point - reach, point + reach, leaf)
+        leaf = next_overlap(bvh, point - reach, point + reach, leaf)
         if leaf == 0:
             return most
-        distance = _distance_to_box(tree.boxes[leaf], point)
-        piece = static.obstacle_pieces[item_at(tree, leaf)]
+        distance = _distance_to_box(bvh.boxes[leaf], point)
+        piece = static.obstacle_pieces[item_at(bvh, leaf)]
         if piece < 0:
             distance = max(distance, _distance_on_map(static.walls[-1 - piece], point))
         most = min(most, distance)
@@ -61,13 +61,13 @@ def list_pieces(static: StaticGeometry, body: Record, seconds: float, pieces: In
     ahead = Vec3(_reach(body, x, seconds), _reach(body, y, seconds), _reach(body, z, seconds))
     back = Vec3(_reach(body, -x, seconds), _reach(body, -y, seconds), _reach(body, -z, seconds))
     for whole_ground in range(1 if body.on_wheels else 2):
-        tree = static.ground.tree if whole_ground else static.obstacles
+        bvh = static.ground.bvh if whole_ground else static.obstacles
         leaf = 0
         while count < len(pieces):
-            leaf = next_overlap(tree, centre - back, centre + ahead, leaf)
+            leaf = next_overlap(bvh, centre - back, centre + ahead, leaf)
             if leaf == 0:
                 break
-            piece = item_at(tree, leaf)
+            piece = item_at(bvh, leaf)
             piece = piece if whole_ground else static.obstacle_pieces[piece]
             if piece < 0:
                 wall = static.walls[-1 - piece]

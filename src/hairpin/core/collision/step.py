@@ -7,15 +7,8 @@ their impacts, and overwrites those that it did affect. The rest are untouched.
 
 from typing import Any, NamedTuple
 
+from hairpin.core.collision import broad_phase
 from hairpin.core.collision.bodies import load_car, load_platform, load_prop, save_car, save_prop
-from hairpin.core.collision.broad_phase import (
-    enlarge_escaped,
-    find_islands,
-    flag_near_static,
-    list_neighbours,
-    update_car_proxies,
-    update_prop_proxies,
-)
 from hairpin.core.collision.car_grid import NOBODY, CarGrid
 from hairpin.core.collision.contact_cache import commit_cached
 from hairpin.core.collision.island import step_island
@@ -30,7 +23,7 @@ from hairpin.core.collision.records import (
 )
 from hairpin.core.math.vector import Vec3, vec3
 from hairpin.core.simd import LANES
-from hairpin.core.vehicle.slipstream import find_slipstreams, steps_between_updates
+from hairpin.core.vehicle.chassis.slipstream import find_slipstreams, steps_between_updates
 from hairpin.jit.decorators import entry, formula
 from hairpin.jit.linking import call_at, call_for
 from hairpin.util.arrays import Records
@@ -109,28 +102,27 @@ def _contact_pass(
 ) -> None:
     proxies, platforms, counts = broad.proxies, movers.platforms, scratch.counts[0]
     car_count, earlier_hits = len(proxies) - len(movers.props), counts.hits
-    update_car_proxies(proxies[:car_count], movers.blocks)
-    update_prop_proxies(proxies[car_count:], movers.props, gravity, dt)
-    stale, busy = flag_near_static(proxies, static, platforms, dt), False
+    broad_phase.update_car_proxies(proxies[:car_count], movers.blocks)
+    broad_phase.update_prop_proxies(proxies[car_count:], movers.props, gravity, dt)
+    stale, busy = broad_phase.flag_near_static(proxies, static, platforms, dt), False
 
     # A body that is knocked out of its sphere gets a larger one, and the pass starts again.
     for _ in range(_MOST_ATTEMPTS):
         if stale or not counts.neighbours_complete:
-            counts.neighbours_complete = list_neighbours(broad)
-        busy = find_islands(proxies, broad.cells)
+            counts.neighbours_complete = broad_phase.list_neighbours(broad)
+        busy = broad_phase.find_islands(proxies, broad.cells)
         stale, counts.hits, counts.new = False, earlier_hits, 0
         for first in range(len(proxies) if busy else 0):
             if proxies[first].may_collide and proxies[first].parent == first:
-                members = scratch.members[
-                    : _load_island(first, movers, broad, scratch, gravity, dt)
-                ]
-                if len(members):
+                count = _load_island(first, movers, broad, scratch, gravity, dt)
+                if count:
+                    members = scratch.members[:count]
                     stale |= step_island(
                         members, broad, static, platforms, scratch, cache, time, dt
                     )
         if not stale:
             break
-        enlarge_escaped(proxies)
+        broad_phase.enlarge_escaped(proxies)
 
     counts.cached = 0
     if busy:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hairpin.core.math.curves import look_up
 from hairpin.core.math.scalar import TINY, atan2, clamp, lerp, saturate, within
-from hairpin.core.vehicle.engine import engine_braking
+from hairpin.core.vehicle.powertrain.engine import engine_braking
 from hairpin.jit.decorators import formula
 from hairpin.util.arrays import Floats, Record, Records
 
@@ -124,12 +124,10 @@ def set_pedals(
     sliding = abs(rear_slip_angle(setup, body)) / peak_slide * saturate(speed / 10.0)
     spinning = 0.0 if cars.has_traction[i] else tyres.spinning
     locking = 0.0 if cars.has_abs[i] else tyres.locking
-    state.throttle_eased = _ease(
-        state.throttle_eased, max(spinning - 1.0, 2.0 * (sliding - _LIFT_AT)), dt
-    )
-    state.brake_eased = min(
-        _ease(state.brake_eased, max(locking - 0.9, sliding - _RELEASE_AT), dt), 0.7
-    )
+    excess = max(spinning - 1.0, 2.0 * (sliding - _LIFT_AT))
+    state.throttle_eased = _ease(state.throttle_eased, excess, dt)
+    excess = max(locking - 0.9, sliding - _RELEASE_AT)
+    state.brake_eased = min(_ease(state.brake_eased, excess, dt), 0.7)
 
     pull = max(gears[max(int(cars.gear[i]), 1) - 1].pull, TINY)
     traction = setup.traction * setup.driven_weight * tyres.friction * load * spare

@@ -2,7 +2,7 @@
 
 import math
 
-from hairpin.core.drivers import controls, path_following, pit_stop, recovery, traffic
+from hairpin.core.drivers import controls, path_following, perception, pit_stop, recovery, traffic
 from hairpin.core.drivers.path_following import (
     PathTarget,
     edge_offset,
@@ -10,13 +10,6 @@ from hairpin.core.drivers.path_following import (
     lateral_at,
     offset_at,
     speed_at,
-)
-from hairpin.core.drivers.perception import (
-    LATERAL_SPEED,
-    find_neighbours,
-    find_props,
-    locate_other_car,
-    measure_body,
 )
 from hairpin.core.drivers.pit_traffic import is_queue_ahead, pit_traffic_speed
 from hairpin.core.drivers.state import (
@@ -51,34 +44,29 @@ _PATIENCE, _DECAY = 1.0, 6.0  # s for impatience to build up, and to fade
 def _decide(line: CentreLine, arrays: DriverArrays, n: int, heading: float, time: float) -> None:
     """Choose a lateral, and a speed limit that suits the traffic."""
     body, setup, state = arrays.bodies[n], arrays.setups[n], arrays.states[n]
-    here, speed = (
-        arrays.path_tables[setup.first_row + span_at(line, body.place)[0]],
-        abs(body.along),
-    )
+    here = arrays.path_tables[setup.first_row + span_at(line, body.place)[0]]
+    speed = abs(body.along)
     in_pits = state.pit >= COMING_IN and pit_stop.past_entry(line, setup, body.place) > 0.0
     if not state.started or (time < _STARTING and not in_pits):
         state.lateral = state.wanted_lateral = lateral_at(here, body.offset)
     elif not in_pits:
-        low, high = (
-            lateral_at(here, body.offset - _MOST_ERROR),
-            lateral_at(here, body.offset + _MOST_ERROR),
-        )
+        low = lateral_at(here, body.offset - _MOST_ERROR)
+        high = lateral_at(here, body.offset + _MOST_ERROR)
         state.lateral = clamp(state.lateral, low, high)
     aside = pit_stop.swing(line, setup, state, body)[0]
     state.error = body.offset - offset_at(here, setup, state, state.lateral) - aside
     state.is_predictable = speed > 4.0 * _WALKING_PACE and abs(heading) < 0.35 and not aside
     state.started = True
 
-    neighbours = arrays.neighbours[: find_neighbours(line, arrays, n)]
+    count = perception.find_neighbours(line, arrays, n)
+    neighbours = arrays.neighbours[:count]
     in_queue = speed < _WALKING_PACE and traffic.is_queueing(body, neighbours)
     if in_pits:
         state.wanted_lateral = setup.pit_side
     elif time >= _STARTING and not (state.backing_for or (in_queue and state.pit != COMING_IN)):
-        state.wanted_lateral = traffic.choose_lateral(line, arrays, n, len(neighbours))
+        state.wanted_lateral = traffic.choose_lateral(line, arrays, n, count)
 
-    safe = (
-        traffic.safe_speed(arrays, n, len(neighbours), heading) if abs(heading) < 2.0 else math.inf
-    )
+    safe = traffic.safe_speed(arrays, n, count, heading) if abs(heading) < 2.0 else math.inf
     held_up = safe < min(speed + 1.5, setup.pace * here.line_speed)
     change = _DECISION_PERIOD / (_PATIENCE if held_up else -_DECAY)
     state.impatience = saturate(state.impatience + change)
@@ -94,7 +82,7 @@ def _decide(line: CentreLine, arrays: DriverArrays, n: int, heading: float, time
     state.queueing, state.queue_ahead = False, state.pit == CALLED and is_queue_ahead(neighbours)
     waiting = safe < 1.0 and (in_queue or traffic.is_anyone_passing(neighbours))
     if state.pit >= COMING_IN:
-        safe = min(safe, pit_traffic_speed(line, arrays, n, len(neighbours), time))
+        safe = min(safe, pit_traffic_speed(line, arrays, n, count, time))
     state.limit, state.blocked = min(safe, polite), safe < 1.0
     state.queueing |= waiting or polite < 1.0
     if state.pit >= COMING_IN or body.along > 2.0 * _WALKING_PACE:
@@ -122,7 +110,7 @@ def _move_across(
     most = _SWERVE * min(body.braking, 12.0) * clamp(2.0 * (1.1 - abs(state.effort)), 0.4, 1.0)
     most += 4.0 * saturate(1.0 - abs(body.along) / 10.0)
     to_go = (state.wanted_lateral - state.lateral) * width
-    rate = within(1.5 * to_go, min(LATERAL_SPEED, math.sqrt(most * abs(to_go))))
+    rate = within(1.5 * to_go, min(perception.LATERAL_SPEED, math.sqrt(most * abs(to_go))))
     swerve = within((rate - state.drift) / 0.15, most)
     state.drift += swerve * dt
     state.lateral = within(state.lateral + state.drift * dt / width, 1.0)
@@ -149,17 +137,13 @@ def _path_target(line: CentreLine, arrays: DriverArrays, n: int, dt: float) -> P
     soon = arrays.path_tables[setup.first_row + span_at(line, body.place + 0.5 * body.along)[0]]
     drift, swerve = _move_across(here, soon, setup, body, state, dt)
     speed = max(body.forward_speed, 10.0)
-    edge = (
-        PIT
-        if is_pit_side(setup, state, state.lateral)
-        else (LEFT if state.lateral > 0.0 else RIGHT)
-    )
+    edge = LEFT if state.lateral > 0.0 else RIGHT
+    edge = PIT if is_pit_side(setup, state, state.lateral) else edge
     target = path_following.blend(target, _read_path(line, arrays, n, edge), abs(state.lateral))
     aside, slope, bend = pit_stop.swing(line, setup, state, body)
     state.lateral_limit = setup.pace * speed_at(here, state.wanted_lateral)
-    return path_following.shifted(
-        target, aside, slope + drift / speed, bend + swerve / (speed * speed)
-    )
+    slope, bend = slope + drift / speed, bend + swerve / (speed * speed)
+    return path_following.shifted(target, aside, slope, bend)
 
 
 @formula
@@ -192,10 +176,8 @@ def _drive(world: WorldArrays, arrays: DriverArrays, n: int, time: float, dt: fl
     stuck = standing and wanted > 1.0 and not state.queueing
     backwards = recovery.is_reversing(line, body, state, target.heading, stuck, dt)
     if backwards:
-        angle, wanted = (
-            -curvature / setup.curvature_per_radian,
-            0.0 if state.hemmed_in else _BACKING,
-        )
+        angle = -curvature / setup.curvature_per_radian
+        wanted = 0.0 if state.hemmed_in else _BACKING
     else:
         angle = controls.steer_for(setup, body, state, tyres, curvature, effort, dt)
         wanted = min(wanted, state.limit)
@@ -218,9 +200,9 @@ def _look_and_drive(
         if n < len(timed):
             body.place, body.offset = timed[n].place, timed[n].offset
         else:
-            locate_other_car(world, body)
-        measure_body(world, body)
-    find_props(world, arrays.hazards)
+            perception.locate_other_car(world, body)
+        perception.measure_body(world, body)
+    perception.find_props(world, arrays.hazards)
     for n in range(len(timed)):
         if arrays.setups[n].active and bodies[n].slot >= 0:
             _drive(world, arrays, n, time, dt)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from hairpin.core.drivers.state import COMING_IN
 from hairpin.core.math.scalar import atan2, clamp, lerp, saturate, within
 from hairpin.core.route.centre_line import CentreLine, wrap
-from hairpin.core.vehicle.tyre import grip_at_load
+from hairpin.core.vehicle.wheels.tyre import grip_at_load
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Record, Records
 from hairpin.util.units import STANDARD_GRAVITY
@@ -74,10 +74,8 @@ def measure_error(line: CentreLine, plan: Records, spacing: float, body: Record)
     along_y = point.tangent_y + point.tangent_x * turn
     side = (body.y - point.y) * point.tangent_x - (body.x - point.x) * point.tangent_y
     # At a crawl the velocity's direction means nothing, so a little of the heading is mixed in.
-    going_x, going_y = (
-        body.velocity_x + 0.3 * body.forward_x,
-        body.velocity_y + 0.3 * body.forward_y,
-    )
+    going_x = body.velocity_x + 0.3 * body.forward_x
+    going_y = body.velocity_y + 0.3 * body.forward_y
     return PathError(
         row,
         past,
@@ -267,9 +265,8 @@ def offset_at(row: Record, setup: Record, state: Record, lateral: float) -> floa
 
 @formula
 def speed_at(row: Record, lateral: float) -> float:
-    return blend_speeds(
-        row.line_speed, row.left_speed if lateral > 0.0 else row.right_speed, abs(lateral)
-    )
+    edge_speed = row.left_speed if lateral > 0.0 else row.right_speed
+    return blend_speeds(row.line_speed, edge_speed, abs(lateral))
 
 
 @formula

@@ -86,10 +86,8 @@ def measure_body(world: WorldArrays, body: Record) -> None:
     body.across = velocity.y * road_x - velocity.x * road_y
     speeding_up = cars.acceleration[0, i] * road_x + cars.acceleration[1, i] * road_y
     body.slowing = clamp(-speeding_up, -body.braking, 2.0 * body.braking)
-    onward, leftward = (
-        forward.x * road_x + forward.y * road_y,
-        forward.y * road_x - forward.x * road_y,
-    )
+    onward = forward.x * road_x + forward.y * road_y
+    leftward = forward.y * road_x - forward.x * road_y
     cos, sin = abs(onward), abs(leftward)
     body.lean = body.half_length * (leftward if onward > 0.0 else -leftward)
     # A straight car on a bent road sticks out at both ends.
@@ -123,9 +121,8 @@ def _off_nose(body: Record, other: Record) -> float:
 @formula
 def _describe_neighbour(body: Record, ahead: float, other: Record, near: Record) -> None:
     near.ahead, near.offset, near.queueing = ahead, other.offset, other.queueing
-    near.gap = (
-        abs(ahead) * 0.5 * (body.stretch + other.stretch) - body.reach_along - other.reach_along
-    )
+    between_centres = abs(ahead) * 0.5 * (body.stretch + other.stretch)
+    near.gap = between_centres - body.reach_along - other.reach_along
     near.touching = body.half_swept_width + other.reach_across
     near.speed, near.braking, near.slowing = max(other.along, 0.0), other.braking, other.slowing
     near.closing = body.along - near.speed if ahead > 0.0 else near.speed - max(body.along, 0.0)

@@ -6,13 +6,7 @@ that car can always get out. So the pit lane can't jam, however many cars share 
 
 import math
 
-from hairpin.core.drivers.pit_stop import (
-    aside_at,
-    entry_length,
-    past_entry,
-    swing_start,
-    swinging_speed,
-)
+from hairpin.core.drivers import pit_stop
 from hairpin.core.drivers.state import COMING_IN, GOING_OUT, STOPPED, DriverArrays
 from hairpin.core.drivers.traffic import PUSH_THROUGH_SPEED, STOPPING_GAP, following_speed
 from hairpin.core.route.centre_line import CentreLine
@@ -35,8 +29,8 @@ def _touching(near: Record) -> float:
 def _clearance(setup: Record, body: Record, near: Record, stand_at: float, way: float) -> float:
     """The room to spare as a swing passes something. `way` is 1 for a swing in, and -1 for out."""
     tail, nose = near.inside - near.reach - _LAG * body.half_length, near.inside + near.reach
-    at_tail = aside_at(setup, stand_at, way, tail) - (near.aside - near.lean)
-    at_nose = aside_at(setup, stand_at, way, nose) - (near.aside + near.lean)
+    at_tail = pit_stop.aside_at(setup, stand_at, way, tail) - (near.aside - near.lean)
+    at_nose = pit_stop.aside_at(setup, stand_at, way, nose) - (near.aside + near.lean)
     room = _touching(near) + (_MARGIN if near.gap > 0.0 else _LEAST_MARGIN)
     return float(max(min(at_tail, at_nose), -max(at_tail, at_nose)) - room)
 
@@ -44,7 +38,9 @@ def _clearance(setup: Record, body: Record, near: Record, stand_at: float, way: 
 @formula
 def _bars_swing(setup: Record, stand_at: float, nose: float, near: Record) -> bool:
     """Whether a car in the working lane, with its nose there, is in the way of a swing in."""
-    return bool(aside_at(setup, stand_at, 1.0, nose) + near.widths + _MARGIN > setup.box_aside)
+    return bool(
+        pit_stop.aside_at(setup, stand_at, 1.0, nose) + near.widths + _MARGIN > setup.box_aside
+    )
 
 
 @formula
@@ -64,9 +60,8 @@ def _tail_in_way(
     else:
         tail = near.inside - near.reach
         parked = near.in_pit_lane and near.pit != GOING_OUT and near.speed < _STANDING
-        in_way = (
-            parked and near.ahead > 0.0 and _clearance(setup, body, near, stand_at, 1.0) < spare
-        )
+        in_way = parked and near.ahead > 0.0
+        in_way = in_way and _clearance(setup, body, near, stand_at, 1.0) < spare
     in_way = in_way and not near.light and tail < stand_at + body.half_length + STOPPING_GAP - 1.0
     return float(tail) if in_way else math.inf
 
@@ -88,7 +83,7 @@ def _choose_place(line: CentreLine, arrays: DriverArrays, me: int, neighbours: R
     """Make for its box, or else wait behind it in the working lane, or else in the fast lane."""
     setup, body, state = arrays.setups[me], arrays.bodies[me], arrays.states[me]
     # The nearest place in the working lane that it can still swing into.
-    nearest = past_entry(line, setup, body.place) - swing_start(setup, 0.0)
+    nearest = pit_stop.past_entry(line, setup, body.place) - pit_stop.swing_start(setup, 0.0)
     if state.has_place and nearest > state.stand_at:
         return
     wait_at = place = _behind_obstacles(arrays, me, neighbours, setup.box, 0.0)
@@ -98,9 +93,13 @@ def _choose_place(line: CentreLine, arrays: DriverArrays, me: int, neighbours: R
     spare = 0.0 if state.has_place else 2.0 * _MARGIN  # a late swing is never quite as planned
     for _ in range(len(neighbours)):
         place = _behind_obstacles(arrays, me, neighbours, place, spare)
-    in_time = swinging_speed(setup, body, place - nearest) > body.along - 1.0
-    state.has_place = in_time and place > max(nearest - _OVERRUN, entry_length(line, setup))
-    state.stand_at = place if state.has_place else min(wait_at, swing_start(setup, setup.box))
+    in_time = pit_stop.swinging_speed(setup, body, place - nearest) > body.along - 1.0
+    state.has_place = in_time and place > max(
+        nearest - _OVERRUN, pit_stop.entry_length(line, setup)
+    )
+    state.stand_at = (
+        place if state.has_place else min(wait_at, pit_stop.swing_start(setup, setup.box))
+    )
 
 
 @formula
@@ -114,7 +113,7 @@ def _is_worth_waiting_for(setup: Record, near: Record) -> bool:
 def _pull_out(line: CentreLine, arrays: DriverArrays, me: int, neighbours: Records) -> None:
     """Leave the box, once there is room to and the traffic behind can stop."""
     setup, body, state = arrays.setups[me], arrays.bodies[me], arrays.states[me]
-    inside, clear = past_entry(line, setup, body.place), True
+    inside, clear = pit_stop.past_entry(line, setup, body.place), True
     state.pulling_out = True
     for k in range(len(neighbours)):
         near = neighbours[k]
@@ -150,9 +149,8 @@ def _must_follow(arrays: DriverArrays, me: int, near: Record, allowed: float) ->
         if in_fast_lane and _bars_swing(its_setup, its_place, setup.box + body.half_length, near):
             return True
     way = -1.0 if state.pit == GOING_OUT else 1.0
-    return (
-        _clearance(setup, body, near, state.stand_at if state.has_place else way * 1e9, way) < 0.0
-    )
+    stand_at = state.stand_at if state.has_place else way * 1e9
+    return _clearance(setup, body, near, stand_at, way) < 0.0
 
 
 @stage

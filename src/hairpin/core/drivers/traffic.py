@@ -68,9 +68,8 @@ def safe_speed(arrays: DriverArrays, me: int, count: int, heading: float) -> flo
             row = arrays.path_tables[station.row]
             kept = offset_at(row, setup, state, state.lateral) + state.error
             wanted = offset_at(row, setup, state, state.wanted_lateral)
-            reach = shift + 0.5 * LATERAL_SPEED * station.time * saturate(near.speed / 10.0) * (
-                j > 0
-            )
+            later = 0.5 * LATERAL_SPEED * station.time * saturate(near.speed / 10.0)
+            reach = shift + later * (j > 0)
             if speed < 2.0 * CREEP:  # then it goes where its nose points
                 pointing = within(heading, 0.7) * (1.0 if wanted > kept else -1.0)
                 reach = max(reach, pointing * (body.half_length + max(near.gap, 0.0)))
@@ -126,9 +125,8 @@ def _traffic_cost(arrays: DriverArrays, me: int, count: int, lateral: float) -> 
         side, least = 1.0 if near.offset > body.offset else -1.0, math.inf
         for j in range(STATIONS):
             station = arrays.stations[k, j]
-            apart = station.offset - offset_at(
-                arrays.path_tables[station.row], setup, state, lateral
-            )
+            row = arrays.path_tables[station.row]
+            apart = station.offset - offset_at(row, setup, state, lateral)
             least = min(least, abs(apart) - station.touching - _SIDE_GAP)
             if j == 0:
                 tow = max(tow, -near.blocking_cost * saturate(1.0 - abs(apart) / near.touching))
@@ -161,9 +159,8 @@ def choose_lateral(line: CentreLine, arrays: DriverArrays, me: int, count: int) 
     bothered = False
     for k in range(count):
         near = arrays.neighbours[k]
-        near.blocking_cost = _blocking_cost(
-            setup, body, state, near, arrays.path_tables[arrays.stations[k, 0].row]
-        )
+        there = arrays.path_tables[arrays.stations[k, 0].row]
+        near.blocking_cost = _blocking_cost(setup, body, state, near, there)
         near.blocking_cost *= state.pit != COMING_IN or not near.orderly  # it queues to come in
         let_in = state.pit == COMING_IN and near.orderly and near.ahead < 0.0 < near.gap
         follows_in = state.pit == near.pit == COMING_IN and near.ahead > 0.0 and near.gap > 1.0

@@ -1,7 +1,7 @@
-"""An index of things by their bounding boxes: a complete binary tree, stored as a heap.
+"""A bounding volume hierarchy (BVH) of axis-aligned boxes: a complete binary tree, as a heap.
 
 Node 1 is the root, and node n has the children 2n and 2n + 1. The second half of the nodes are
-leaves, each holding one thing or none. Because of that numbering, a search needs no stack.
+leaves, each holding one item or none. Because of that numbering, a search needs no stack.
 """
 
 from typing import NamedTuple, TypeAlias
@@ -13,29 +13,31 @@ from hairpin.core.math.vector import Vec3
 from hairpin.jit.decorators import entry, formula, stage
 from hairpin.util.arrays import Floats
 
-# Each row is the lowest x, y, z, then the highest. Single precision halves a large mesh's index.
+# Each row is the lowest x, y, z, then the highest. Single precision halves a large BVH.
 Boxes: TypeAlias = NDArray[np.float32]
 
 
 class Bvh(NamedTuple):
     boxes: Boxes  # one for each node
-    items: NDArray[np.int32]  # for each leaf, the index of its thing
+    items: NDArray[np.int32]  # for each leaf, the index of its item
 
 
 def enclosing_boxes(low: Floats, high: Floats) -> Boxes:
-    """Round these corners outwards, so that each box still holds its thing."""
+    """Single-precision boxes, rounded outwards so that each still holds its item."""
     boxes = np.hstack([low, high], dtype=np.float32)
     return np.nextafter(boxes, np.repeat(np.array([-np.inf, np.inf], np.float32), 3), out=boxes)
 
 
-def build_bvh(things: Boxes) -> Bvh:
-    """Index things by their boxes. Each node's things are halved along their widest axis."""
-    leaves = 1 << max(len(things) - 1, 0).bit_length()
-    tree = Bvh(np.empty((2 * leaves, 6), np.float32), np.arange(leaves, dtype=np.int32))
-    tree.boxes[leaves : leaves + len(things)] = things
-    tree.boxes[leaves + len(things) :] = np.repeat([np.inf, -np.inf], 3)  # nothing overlaps these
-    _build(tree, len(things))
-    return tree
+def build_bvh(item_boxes: Boxes) -> Bvh:
+    """Build by median splits: each node's items are halved along their widest axis."""
+    leaves = 1 << max(len(item_boxes) - 1, 0).bit_length()
+    bvh = Bvh(np.empty((2 * leaves, 6), np.float32), np.arange(leaves, dtype=np.int32))
+    bvh.boxes[leaves : leaves + len(item_boxes)] = item_boxes
+    bvh.boxes[leaves + len(item_boxes) :] = np.repeat(
+        [np.inf, -np.inf], 3
+    )  # nothing overlaps these
+    _build(bvh, len(item_boxes))
+    return bvh
 
 
 @formula
@@ -58,9 +60,9 @@ def _widest_axis(boxes: Boxes, start: int, end: int) -> int:
 
 
 @stage
-def _partition(tree: Bvh, start: int, middle: int, end: int) -> None:
+def _partition(bvh: Bvh, start: int, middle: int, end: int) -> None:
     """Reorder leaves so that none before `middle` lies beyond any after it (Hoare's selection)."""
-    boxes, items = tree
+    boxes, items = bvh
     axis, last = _widest_axis(boxes, start, end), end - 1
     while start < last:
         pivot, one, two = _twice_centre(boxes, middle, axis), start, last
@@ -79,12 +81,12 @@ def _partition(tree: Bvh, start: int, middle: int, end: int) -> None:
 
 
 @entry("the ground's index")
-def _build(tree: Bvh, count: int) -> None:
-    boxes, leaves = tree.boxes, len(tree.items)
+def _build(bvh: Bvh, count: int) -> None:
+    boxes, leaves = bvh.boxes, len(bvh.items)
     size = leaves
     while size > 2:
         for start in range(leaves, leaves + count - size // 2, size):
-            _partition(tree, start, start + size // 2, min(start + size, leaves + count))
+            _partition(bvh, start, start + size // 2, min(start + size, leaves + count))
         size //= 2
     for node in range(leaves - 1, 0, -1):
         for axis in range(3):
@@ -102,9 +104,9 @@ def _after(node: int) -> int:
 
 
 @formula
-def next_overlap(tree: Bvh, low: Vec3, high: Vec3, leaf: int) -> int:
+def next_overlap(bvh: Bvh, low: Vec3, high: Vec3, leaf: int) -> int:
     """The next leaf after `leaf` whose box overlaps the one given. Begin with 0; 0 ends it."""
-    boxes, node = tree.boxes, 1
+    boxes, node = bvh.boxes, 1
     if leaf != 0:
         node = _after(leaf)
         if node == 1:
@@ -118,7 +120,7 @@ def next_overlap(tree: Bvh, low: Vec3, high: Vec3, leaf: int) -> int:
             & (boxes[node, 4] >= low.y)
             & (boxes[node, 5] >= low.z)
         ):
-            if node >= len(tree.items):
+            if node >= len(bvh.items):
                 return node
             node *= 2
         else:
@@ -128,5 +130,5 @@ def next_overlap(tree: Bvh, low: Vec3, high: Vec3, leaf: int) -> int:
 
 
 @formula
-def item_at(tree: Bvh, leaf: int) -> int:
-    return int(tree.items[leaf - len(tree.items)])
+def item_at(bvh: Bvh, leaf: int) -> int:
+    return int(bvh.items[leaf - len(bvh.items)])

@@ -68,10 +68,10 @@ def cast(ground: GroundArrays, origin: Vec3, direction: Vec3, reach: float) -> t
     high = Vec3(max(origin.x, end.x), max(origin.y, end.y), max(origin.z, end.z)) + _SLACK
     nearest, leaf = NO_TRIANGLE, 0
     while True:
-        leaf = next_overlap(ground.tree, low, high, leaf)
+        leaf = next_overlap(ground.bvh, low, high, leaf)
         if leaf == 0:
             return reach, nearest
-        index = item_at(ground.tree, leaf)
+        index = item_at(ground.bvh, leaf)
         distance = distance_to(facet_of(ground, index), origin, direction)
         if distance < reach:
             reach, nearest = distance, index
@@ -96,10 +96,10 @@ def deck_at(ground: GroundArrays, point: Vec3) -> tuple[float, int]:
     low, high = Vec3(x, y, -MAX_COORDINATE) - _SLACK, Vec3(x, y, MAX_COORDINATE) + _SLACK
     up, height, nearest, leaf = Vec3(0.0, 0.0, 1.0), math.nan, NO_TRIANGLE, 0
     while True:
-        leaf = next_overlap(ground.tree, low, high, leaf)
+        leaf = next_overlap(ground.bvh, low, high, leaf)
         if leaf == 0:
             return height, nearest
-        index = item_at(ground.tree, leaf)
+        index = item_at(ground.bvh, leaf)
         facet = facet_of(ground, index)
         normal, corner = facet.normal, facet.corner
         z = corner.z - dot(Vec3(x, y, corner.z) - corner, normal) / normal.z

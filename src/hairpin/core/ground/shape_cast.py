@@ -60,7 +60,7 @@ def _stretched(shape: WheelShape, offset: Vec3) -> Vec3:
 
 @formula
 def _on_point(point: Vec3, radius: float) -> float:
-    """What lies above the top of the strut is for the body to meet."""
+    """The hub's height on one point. A point above the strut's top is left to the shell."""
     away = hypot(point.x, point.y)
     above = radius / LEAST_UPRIGHT - away * _STEEPEST
     if away < _TANGENT_FROM * radius:

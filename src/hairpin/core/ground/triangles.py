@@ -1,4 +1,4 @@
-"""The mesh as compiled code reads it: vertices, triangles that share them, and their index."""
+"""The triangle mesh as compiled code reads it: vertices, triangles, and their BVH."""
 
 import math
 from typing import NamedTuple
@@ -41,7 +41,7 @@ class GroundArrays(NamedTuple):
 
     vertices: Records
     triangles: Records
-    tree: Bvh
+    bvh: Bvh
     surfaces: Records
 
 
@@ -50,22 +50,22 @@ def pack_plane(slope: float, surfaces: Records) -> GroundArrays:
     plane = np.zeros(1, TRIANGLE)
     plane["normal"] = np.array([-slope, 0, 1]) / math.sqrt(1 + slope * slope)
     everywhere = np.full((1, 3), 1e30)
-    tree = build_bvh(enclosing_boxes(-everywhere, everywhere))
-    return GroundArrays(np.zeros(1, VERTEX), plane, tree, surfaces)
+    bvh = build_bvh(enclosing_boxes(-everywhere, everywhere))
+    return GroundArrays(np.zeros(1, VERTEX), plane, bvh, surfaces)
 
 
 def pack_mesh(
     points: Floats, indices: Ints, numbers: Ints, surfaces: Records, smooth: bool
 ) -> GroundArrays:
-    """`numbers` are the triangles' places among `surfaces`. Those with no area are left out."""
+    """`numbers` index `surfaces`, one for each triangle. Triangles with no area are left out."""
     vertices, triangles = np.zeros(len(points), VERTEX), np.zeros(len(indices), TRIANGLE)
     vertices["position"] = points
     triangles["vertices"], triangles["surface"], triangles["unevenness"] = indices, numbers, UNKNOWN
     _find_normals(vertices, triangles, smooth)
     if not (solid := triangles["normal"].any(axis=1)).all():
         triangles = triangles[solid]
-    tree = build_bvh(triangle_boxes(points, triangles["vertices"]))
-    return GroundArrays(vertices, triangles, tree, surfaces)
+    bvh = build_bvh(triangle_boxes(points, triangles["vertices"]))
+    return GroundArrays(vertices, triangles, bvh, surfaces)
 
 
 def triangle_boxes(points: Floats, indices: Ints) -> Boxes:
@@ -129,12 +129,12 @@ def box_of(corners: Corners) -> tuple[Vec3, Vec3]:
 
 @stage
 def next_triangle(ground: GroundArrays, low: Vec3, high: Vec3, leaf: int) -> int:
-    """As `next_overlap`, but exact, since the tree's boxes are looser far from the origin."""
+    """As `next_overlap`, but exact, since the BVH's boxes are looser far from the origin."""
     while True:
-        leaf = next_overlap(ground.tree, low, high, leaf)
+        leaf = next_overlap(ground.bvh, low, high, leaf)
         if leaf == 0 or is_plane(ground):
             return leaf
-        least, most = box_of(corners_of(ground, item_at(ground.tree, leaf)))
+        least, most = box_of(corners_of(ground, item_at(ground.bvh, leaf)))
         below, above = high - least, most - low
         if min(min(below.x, min(below.y, below.z)), min(above.x, min(above.y, above.z))) >= 0.0:
             return leaf

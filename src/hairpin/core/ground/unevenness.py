@@ -1,13 +1,12 @@
-"""How far the ground round a triangle is from being one plane, which decides a wheel's short cuts.
+"""How far the ground round a triangle is from flat, which decides whether one ray is enough.
 
-A triangle's *unevenness* is the largest angle, in radians, between it and any other within 2 m.
-Where that is small, one ray tells a wheel all that it needs.
+A triangle's *unevenness* is the sine of the largest angle between it and any other within 2 m.
 
-That ray nearly always hits the triangle that it hit a step ago. But a ramp may stand on that
-triangle, so a hit does not prove that it is the nearest. It does if no other enters the funnel
-above it, which holds every short, steep ray that can end on it. If one does, it counts as COVERED.
+A wheel's ray nearly always hits its cached triangle. But a ramp may stand on that triangle, so a
+hit need not be the nearest. It is, if no other triangle enters the funnel-shaped volume that holds
+every short, steep ray ending on this one. If another does, the unevenness is COVERED.
 
-It is worked out when a wheel first gets there, since wheels never visit most of a large mesh.
+It is computed when a wheel first gets there, since wheels never visit most of a large mesh.
 """
 
 import math
@@ -88,7 +87,7 @@ def _measure(ground: GroundArrays, index: int, one: Floats, two: Floats) -> floa
         leaf = next_triangle(ground, low - around, high + around, leaf)
         if leaf == 0:
             return math.sqrt(most)
-        other = item_at(ground.tree, leaf)
+        other = item_at(ground.bvh, leaf)
         bend = cross(normal, vec3(ground.triangles[other].normal))
         most = max(most, dot(bend, bend))
         near = triangle_near(ground, other, origin)

@@ -46,7 +46,7 @@ def evaluate(curve: Curve, x: ArrayLike) -> Floats:
 
 
 class Tables:
-    """Many tables in one array. A lane holds a table's offset, and equal tables are stored once."""
+    """Many tables in one array. A car stores only offsets, and equal tables are stored once."""
 
     def __init__(self) -> None:
         self.values: Floats = np.zeros(4096)

@@ -4,7 +4,7 @@ IEEE 754 fixes the result of `+ - * /` and `sqrt`, but not of a sine, a power or
 each maths library, and each processor's build of it, rounds those in its own way. A race magnifies
 the last bit into another winner, so whatever feeds the simulation uses these instead.
 
-They are good to a few units in the last place. Compiled code has quicker ones in `maths.py`.
+They are good to a few units in the last place. Compiled code has quicker ones in `scalar.py`.
 """
 
 import functools

@@ -82,6 +82,7 @@ def length(a: Vec3) -> float:
 
 @formula
 def unit(a: Vec3) -> Vec3:
+    """The vector scaled to a length of 1. Zero stays zero."""
     return a * (1.0 / max(length(a), TINY))
 
 
@@ -118,9 +119,9 @@ def upright(forward: Vec3, up: Vec3) -> Quaternion:
 
 @formula
 def turned(orientation: Quaternion, rotation: Vec3) -> Quaternion:
-    """Turn a body by a small rotation vector, given in its own frame.
+    """Integrate an orientation by a small rotation vector, given in the body's own frame.
 
-    For a half-angle h, h / tan h is nearly 1 - h²/3, so (half, keep) is the turn, up to its length.
+    For a half-angle h, h / tan h is nearly 1 - h²/3. So (half, keep) is the rotation, unnormalised.
     """
     half = rotation * 0.5
     keep = 1.0 - dot(half, half) * (1.0 / 3.0)

@@ -38,8 +38,8 @@ from hairpin.core.rules.obstacles import (
 )
 from hairpin.core.simd import LANES, load, load_turn
 from hairpin.core.vehicle.limits import resistance, sideways, traction, wheel_offset
-from hairpin.core.vehicle.platform import NO_PLATFORM
 from hairpin.core.vehicle.spawn import Blocks, SpawnPoints, platform_below
+from hairpin.core.vehicle.wheels.platform import NO_PLATFORM
 from hairpin.jit.decorators import entry, stage
 from hairpin.jit.linking import call_at
 from hairpin.util.arrays import Floats, Ints, Record, Records

@@ -1,1 +1,1 @@
-"""The car: one file for each part, holding its settings, its fields and its formulas."""
+"""The car: one file for each part, with its settings, fields and formulas. See step.py first."""

@@ -1,13 +1,7 @@
-"""What the driver asks for. Each input holds until it is changed."""
+"""The driver's inputs. Each input holds until it is changed."""
 
-from typing import TYPE_CHECKING
-
-from hairpin.core.math.curves import Tables
 from hairpin.core.simd import state
-from hairpin.core.vehicle.part import Fields, Packed
-
-if TYPE_CHECKING:
-    from hairpin.content.cars.spec import CarSpec
+from hairpin.core.vehicle.part import Fields
 
 AUTO = 99  # as `gear_input`: the gearbox chooses
 
@@ -24,7 +18,3 @@ FIELDS = Fields(
         state("added_along added_across"),  # N, for one step
     ],
 )
-
-
-def pack(spec: "CarSpec", tables: Tables) -> Packed:
-    return {}

@@ -21,8 +21,8 @@ from hairpin.core.math.vector import (
 )
 from hairpin.core.simd import LANES, load, load_turn, store, store_turn
 from hairpin.core.vehicle.block import AXLE, AXLE_COUNT, CAR, FIRST_AXLE, WHEEL
-from hairpin.core.vehicle.gearbox import engage_gear
-from hairpin.core.vehicle.platform import NO_PLATFORM
+from hairpin.core.vehicle.powertrain.gearbox import engage_gear
+from hairpin.core.vehicle.wheels.platform import NO_PLATFORM
 from hairpin.jit.decorators import entry, formula, stage
 from hairpin.util.arrays import Floats, Ints, Record, Records
 from hairpin.util.limits import MAX_COORDINATE
@@ -205,18 +205,18 @@ def _balance(
     for w in range(len(wheels)):
         wheels[w].arm[2, i] = wheels[w].mount[2, i] - wheels[w].reach[i]
     centre = footing.point - _UP * (_mean_patch_height(wheels, i) / normal.z)
-    up, step, lean = normal, _ZERO, 1.0
+    up, step, motion_ratio = normal, _ZERO, 1.0
     for _ in range(_ROUNDS):
         forward = _onto_plane(level, up)
         left, orientation = cross(up, forward), upright(forward, up)
-        lean = 1.0 / dot(normal, up)
+        motion_ratio = 1.0 / dot(normal, up)
         for w in range(len(wheels)):
             wheel = wheels[w]
             expected = wheel.compression[i] - dot(_levers(wheel, i), step)
             arm = load(wheel.mount, i) - _UP * (wheel.reach[i] - expected)
             patch = centre + to_world(orientation, arm)
             height, wheel.triangle[i] = _ground_near(ground, footing, normal, patch)
-            wheel.compression[i] = expected + (height - patch.z) * normal.z * lean
+            wheel.compression[i] = expected + (height - patch.z) * normal.z * motion_ratio
             store(wheel.arm, i, arm)
         # Tyres hold the weight's pull along the slope, from below the centre: that tips the body.
         tipping = weight * _mean_patch_height(wheels, i)
@@ -229,7 +229,7 @@ def _balance(
         tilted = _over(tilted, length(tilted))
         up = tilted if tilted.z > 0.05 else up
     store(cars.position, i, centre)
-    return lean
+    return motion_ratio
 
 
 @stage
@@ -264,7 +264,7 @@ def _stand(
 
     on_ground, level = footing.triangle != NO_TRIANGLE, _direction(heading)
     normal = vec3(ground.triangles[footing.triangle].normal) if on_ground else _UP
-    lean = _balance(cars, axles, wheels, i, ground, footing, normal, level, speed, weight)
+    motion_ratio = _balance(cars, axles, wheels, i, ground, footing, normal, level, speed, weight)
     store(cars.velocity, i, _onto_plane(level, normal) * speed + _ZERO)
     surface = 0.0
     if footing.platform != NO_PLATFORM:
@@ -275,8 +275,8 @@ def _stand(
     for w in range(len(wheels)):
         wheel = wheels[w]
         force = clamp(wheel.load[i], 0.0, weight + downforce)
-        wheel.support[i] = wheel.support_before[i] = force * dt
-        wheel.load[i], wheel.normal[2, i], wheel.steer_cos[i] = force * lean, 1.0, 1.0
+        wheel.strut_impulse[i] = wheel.previous_strut_impulse[i] = force * dt
+        wheel.load[i], wheel.normal[2, i], wheel.steer_cos[i] = force * motion_ratio, 1.0, 1.0
         wheel.compression[i] = min(wheel.compression[i], axles[w // 2].travel[i])
         wheel.speed_along[i], wheel.spin[i] = speed, speed / wheel.radius[i]
         wheel.surface[i] = surface

@@ -1,38 +1,38 @@
-"""One step of the world. Each stage lives in its car part's file, with its derivation."""
+"""One step of the car physics. Each stage is in its part's file, with its derivation."""
 
 from hairpin.core.ground.triangles import GroundArrays
-from hairpin.core.vehicle.aero import apply_downforce, apply_drag
-from hairpin.core.vehicle.assists import help_driver, help_wheel, limit_traction
+from hairpin.core.vehicle.assists import assist_driver, assist_wheel, limit_traction
 from hairpin.core.vehicle.block import AXLE_COUNT, FIRST_AXLE, LANES_TO_RUN
-from hairpin.core.vehicle.body import apply_gravity, enter_body_frame, leave_body_frame
-from hairpin.core.vehicle.brakes import press_brake
-from hairpin.core.vehicle.clutch import limit_clutch, match_revs
-from hairpin.core.vehicle.drivetrain import (
+from hairpin.core.vehicle.chassis.aero import apply_downforce, apply_drag
+from hairpin.core.vehicle.chassis.body import apply_gravity, enter_body_frame, leave_body_frame
+from hairpin.core.vehicle.chassis.brakes import press_brake
+from hairpin.core.vehicle.chassis.shell import check_on_wheels, measure_step_distance
+from hairpin.core.vehicle.chassis.steering import look_up_lock, steer_axle, turn_rack
+from hairpin.core.vehicle.chassis.suspension import solve_strut
+from hairpin.core.vehicle.powertrain.clutch import limit_clutch, match_revs
+from hairpin.core.vehicle.powertrain.drivetrain import (
+    average_driven_wheel,
     drive_axle,
     is_driven,
     merge_axle,
-    sense_driven_wheel,
     solve_clutch,
 )
-from hairpin.core.vehicle.engine import finish_engine, look_up_torque, open_throttle
-from hairpin.core.vehicle.gearbox import shift_gears
-from hairpin.core.vehicle.passivity import keep_passive
-from hairpin.core.vehicle.platform import cast_at_platforms, ride_platforms
-from hairpin.core.vehicle.shell import check_carried, measure_stride
+from hairpin.core.vehicle.powertrain.engine import finish_engine, look_up_torque, open_throttle
+from hairpin.core.vehicle.powertrain.gearbox import shift_gears
 from hairpin.core.vehicle.solver import (
-    feel_tyre,
+    apply_axle_impulses,
+    enforce_passivity,
     finish_wheel,
-    push_axle,
+    linearise_wheel,
+    prepare_axle,
     solve_tyre,
     warm_start,
-    weigh_axle,
 )
-from hairpin.core.vehicle.steering import look_up_lock, steer_axle, turn_rack
-from hairpin.core.vehicle.suspension import solve_strut
-from hairpin.core.vehicle.tyre import linearise, look_up_grip, measure_slip
-from hairpin.core.vehicle.wheel import place_patch
-from hairpin.core.vehicle.wheel_ray import cast_rays, try_held_triangle
-from hairpin.core.vehicle.wheel_sweep import sweep_wheels
+from hairpin.core.vehicle.wheels.platform import cast_at_platforms, ride_platforms
+from hairpin.core.vehicle.wheels.tyre import linearise_tyre, look_up_grip, measure_slip
+from hairpin.core.vehicle.wheels.wheel import place_patch
+from hairpin.core.vehicle.wheels.wheel_ray import cast_rays, try_cached_triangle
+from hairpin.core.vehicle.wheels.wheel_sweep import sweep_wheels
 from hairpin.jit.decorators import entry, formula
 from hairpin.jit.prefetch import enqueue
 from hairpin.util.arrays import Floats, Record, Records
@@ -41,13 +41,13 @@ _BLOCKS_IN_CACHE = 24  # about 8 MB: with fewer, fetching ahead costs more than 
 
 
 def solver_rounds(dt: float) -> int:
-    """A long step starts further from the answer, since last step's impulses are a worse guess."""
+    """The solver's iterations. A longer step needs more, as its warm start is a worse guess."""
     return 3 if dt > 1 / 60 else 2
 
 
 @formula
 def _steer(cars: Record, axles: Records, wheels: Records, tables: Floats, dt: float) -> None:
-    help_driver(cars, dt)
+    assist_driver(cars, dt)
     look_up_lock(cars, tables)
     turn_rack(cars, dt)
     for a in range(len(axles)):
@@ -55,7 +55,7 @@ def _steer(cars: Record, axles: Records, wheels: Records, tables: Floats, dt: fl
 
 
 @formula
-def _meet_ground(
+def _prepare_wheels(
     cars: Record,
     axles: Records,
     wheels: Records,
@@ -66,7 +66,7 @@ def _meet_ground(
 ) -> None:
     for w in range(len(wheels)):
         wheel = wheels[w]
-        try_held_triangle(cars, wheel, dt)
+        try_cached_triangle(cars, wheel, dt)
         any_swept = cast_rays(cars, wheel, ground, dt)
         if len(platforms):
             cast_at_platforms(cars, wheel, platforms, ground.surfaces, dt)
@@ -79,10 +79,10 @@ def _meet_ground(
         if len(platforms):
             ride_platforms(cars, wheel, platforms, dt)
         look_up_grip(cars, wheel, tables)
-        linearise(cars, wheel)
-        help_wheel(cars, wheel, w == 0, dt)
+        linearise_tyre(cars, wheel)
+        assist_wheel(cars, wheel, w == 0, dt)
         press_brake(cars, wheel, dt)
-        sense_driven_wheel(cars, wheel, w == 0)
+        average_driven_wheel(cars, wheel, w == 0)
 
 
 @formula
@@ -106,35 +106,35 @@ def _solve_driveline(cars: Record, axles: Records, wheels: Records, dt: float) -
 
 
 @formula
-def _solve(cars: Record, axles: Records, wheels: Records, rounds: int, dt: float) -> None:
+def _solve(cars: Record, axles: Records, wheels: Records, iterations: int, dt: float) -> None:
     for a in range(len(axles)):
         left, right = wheels[2 * a], wheels[2 * a + 1]
-        weigh_axle(cars, left, right)
+        prepare_axle(cars, left, right)
         warm_start(cars, left, dt)
         warm_start(cars, right, dt)
-        push_axle(cars, left, right)
-    for _ in range(rounds):
+        apply_axle_impulses(cars, left, right)
+    for _ in range(iterations):
         for a in range(len(axles)):
             left, right = wheels[2 * a], wheels[2 * a + 1]
             solve_strut(cars, axles[a], left, right, dt)
             solve_strut(cars, axles[a], right, left, dt)
-            push_axle(cars, left, right)
+            apply_axle_impulses(cars, left, right)
         for a in range(len(axles)):
             if is_driven(cars, wheels[2 * a]):
-                feel_tyre(cars, wheels[2 * a], dt)
-                feel_tyre(cars, wheels[2 * a + 1], dt)
+                linearise_wheel(cars, wheels[2 * a], dt)
+                linearise_wheel(cars, wheels[2 * a + 1], dt)
         _solve_driveline(cars, axles, wheels, dt)
         for a in range(len(axles)):
             left, right = wheels[2 * a], wheels[2 * a + 1]
             solve_tyre(cars, left, dt)
             solve_tyre(cars, right, dt)
-            push_axle(cars, left, right)
-    # The wheels' lines were only tangents. If a tyre then let go, its light wheel would keep an
-    # impulse meant for the whole car. A last pass on the bare inertias is exact, and takes it back.
+            apply_axle_impulses(cars, left, right)
+    # The wheels' responses were linearised. If a tyre then let go, its light wheel would keep an
+    # impulse meant for the whole car. A last pass on the bare inertias is exact, and corrects that.
     _solve_driveline(cars, axles, wheels, dt)
     for w in range(len(wheels)):
         finish_wheel(cars, wheels[w], w == 0, dt)
-    keep_passive(cars, wheels)
+    enforce_passivity(cars, wheels)
     finish_engine(cars)
 
 
@@ -148,7 +148,7 @@ def step_blocks(
     platforms: Records,
     gravity: float,
     dt: float,
-    rounds: int,
+    iterations: int,
     first_block: int,
     end_block: int,
 ) -> None:
@@ -165,14 +165,14 @@ def step_blocks(
         if cars.header[LANES_TO_RUN]:
             enter_body_frame(cars, dt)
             _steer(cars, axles, wheels, tables, dt)
-            _meet_ground(cars, axles, wheels, ground, platforms, tables, dt)
+            _prepare_wheels(cars, axles, wheels, ground, platforms, tables, dt)
             _prepare_engine(cars, tables, dt)
             apply_drag(cars, dt)
             for a in range(len(axles)):
                 apply_downforce(cars, axles[a], dt)
             apply_gravity(cars, gravity, dt)
-            _solve(cars, axles, wheels, rounds, dt)
+            _solve(cars, axles, wheels, iterations, dt)
             leave_body_frame(cars, dt)
-            measure_stride(cars, dt)
+            measure_step_distance(cars, dt)
             for a in range(len(axles)):
-                check_carried(cars, axles[a], wheels[2 * a], wheels[2 * a + 1])
+                check_on_wheels(cars, axles[a], wheels[2 * a], wheels[2 * a + 1])

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hairpin.content.cars.spec import CarSpec
+from hairpin.core.vehicle.chassis.axle import share_between
 from hairpin.core.vehicle.part import RPM
-from hairpin.core.vehicle.tyre import grip_at_load
+from hairpin.core.vehicle.wheels.tyre import grip_at_load
 from hairpin.lab.road_test.manoeuvres import STOPPED, Run, travel_used
 from hairpin.lab.road_test.runner import DrivenCar, Routine, Trace
 from hairpin.util.arrays import Floats
@@ -48,7 +49,7 @@ def standing(spec: CarSpec, hz: float) -> Routine[list[str]]:
             "Raise suspension.bump_damping and suspension.rebound_damping."
         )
 
-    shares = spec.share_between_axles(spec.brakes.front_bias)
+    shares = share_between(spec.axles, spec.brakes.front_bias)
     force = spec.brakes.max_torque * (shares / spec.wheel_radii).sum()
     braking, grip = force / (mass * STANDARD_GRAVITY), spec.tyres.forward_friction
     if braking < 0.7 * grip:

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from hairpin.api.cars.car import Car
 from hairpin.core.vehicle.block import CAR
 from hairpin.core.vehicle.controls import AUTO
-from hairpin.core.vehicle.gearbox import MAX_GEARS
+from hairpin.core.vehicle.powertrain.gearbox import MAX_GEARS
 from hairpin.util import checks
 
 _FULL_PEDAL, _FULL_LOCK = 255, 32767

@@ -9,7 +9,7 @@ from dataclasses import asdict
 from typing import Any, Self
 
 from hairpin.api.race.race import Race
-from hairpin.content.cars.spec import FORMAT as CAR_FORMAT
+from hairpin.content.cars.car_file import FORMAT as CAR_FORMAT
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level_data import write_level
 from hairpin.core.events import Event

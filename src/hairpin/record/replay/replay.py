@@ -8,7 +8,7 @@ from typing import Any
 
 from hairpin.api.cars.readings import Pose
 from hairpin.api.timing.standings import Standing
-from hairpin.content.cars.spec import FORMAT as CAR_FORMAT
+from hairpin.content.cars.car_file import FORMAT as CAR_FORMAT
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
 from hairpin.content.level_data import read_level

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple, Self, TypeAlias
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.math.rotations import unrotate
 from hairpin.core.math.scalar import clamp, lerp, saturate, within
-from hairpin.core.vehicle.clutch import works_itself
 from hairpin.core.vehicle.part import RPM
 from hairpin.overlay.frame import Frame
 from hairpin.util.units import STANDARD_GRAVITY
@@ -161,7 +160,7 @@ class ControlMapping:
     def _clutch_pedal(self, throttle: float, car: Motion) -> float:
         """Let the clutch in as the revs rise, and out before they fall to a stall."""
         spec = car.spec
-        if not self.auto_clutch or works_itself(spec):
+        if not self.auto_clutch or spec.has_automatic_clutch:
             return 0.0
         idle = spec.engine.idle_rpm
         geared_rpm = car.forward / spec.driven_radius * spec.gearbox.total_ratio(car.gear) / RPM

@@ -17,7 +17,7 @@ from hairpin.app.widgets.panels.tuning_rows import (
 )
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.math.curves import Curve
-from hairpin.core.vehicle.grip_curve import GripPoints, MagicFormula
+from hairpin.core.vehicle.wheels.grip_curve import GripPoints, MagicFormula
 from hairpin.game.tuning import RATE, CarTuning
 
 Changes: TypeAlias = dict[str, Any]

@@ -10,11 +10,10 @@ from pydantic.fields import FieldInfo
 
 from hairpin.content.cars.loading import load_car, preset_names
 from hairpin.content.cars.spec import CarSpec
-from hairpin.core.math.curves import Tables
-from hairpin.core.vehicle import clutch
-from hairpin.core.vehicle.differential import Differential
-from hairpin.core.vehicle.grip_curve import GripPoints, MagicFormula
 from hairpin.core.vehicle.part import RPM
+from hairpin.core.vehicle.powertrain import clutch
+from hairpin.core.vehicle.powertrain.differential import Differential
+from hairpin.core.vehicle.wheels.grip_curve import GripPoints, MagicFormula
 from hairpin.game.tuning import RATE
 from hairpin.util.limits import MAX_HZ, MIN_HZ
 from hairpin.util.settings.diff import is_list_of_groups
@@ -106,7 +105,7 @@ def _axle_title(index: int, count: int) -> str:
 def automatic_value(row: SettingRow, spec: CarSpec) -> float:
     """The value that the car computes for a setting that is left on auto."""
     roll, pitch, yaw = spec.body.inertia
-    packed: Any = clutch.pack(spec, Tables())
+    packed: Any = clutch.pack(spec.clutch, spec.engine, automatic=True, rigid=False)
     weight_torque = spec.body.mass * STANDARD_GRAVITY * spec.driven_radius
     known: dict[str, float] = {
         "body.roll_inertia": roll,

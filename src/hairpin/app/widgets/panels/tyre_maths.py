@@ -11,8 +11,8 @@ from hairpin.app.widgets.panels.calculation import Calculation, digits_for, figu
 from hairpin.app.widgets.panels.car_sample import CarSample
 from hairpin.core.ground.surface import Surface
 from hairpin.core.math.scalar import TINY
-from hairpin.core.vehicle.grip_curve import GripCurve, MagicFormula, tabulate
-from hairpin.core.vehicle.tyre import grip_at_load
+from hairpin.core.vehicle.wheels.grip_curve import GripCurve, MagicFormula, tabulate
+from hairpin.core.vehicle.wheels.tyre import grip_at_load
 from hairpin.util.arrays import Floats
 
 

@@ -20,7 +20,7 @@ from hairpin.app.widgets.panels.chart import PALETTE, Axis, chart, dot, faint, l
 from hairpin.app.widgets.panels.engine_and_drag import ForceBalance, top_speed
 from hairpin.app.widgets.panels.tyre_maths import Tyre, tyres_of
 from hairpin.content.cars.spec import CarSpec
-from hairpin.core.vehicle.grip_curve import MagicFormula
+from hairpin.core.vehicle.wheels.grip_curve import MagicFormula
 
 _MOST_SLIP = 3.0
 _SLIPS = np.linspace(0, _MOST_SLIP, 61)

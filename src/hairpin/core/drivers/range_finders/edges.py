@@ -76,10 +76,6 @@ def distance_to_edge(line: CentreLine, place: float, ray: Ray, reach: float) -> 
         elif leaping:
             stride //= 2
         else:
-            out = (
-                _exit_distance(section, next_section)
-                if sense > 0
-                else _exit_distance(next_section, section)
-            )
-            return clamp(out, 0.0, reach)
+            low, high = (section, next_section) if sense > 0 else (next_section, section)
+            return clamp(_exit_distance(low, high), 0.0, reach)
     return reach

@@ -1,21 +1,15 @@
 """The wheel: where it meets the ground, and the three directions in which the ground pushes it."""
 
-from typing import TYPE_CHECKING
-
 from hairpin.core.ground.shape_cast import LEAST_UPRIGHT
-from hairpin.core.math.curves import Tables
 from hairpin.core.math.scalar import clamp
 from hairpin.core.math.vector import Vec3, cross, dot, unit
 from hairpin.core.simd import lanes, load, scratch, setting, state, store
-from hairpin.core.vehicle.body import into_body, velocity_at
+from hairpin.core.vehicle.chassis.body import Body, into_body, velocity_at
 from hairpin.core.vehicle.part import Fields, Packed
-from hairpin.core.vehicle.wheel_ray import OUT_OF_REACH
+from hairpin.core.vehicle.wheels.wheel_ray import OUT_OF_REACH
 from hairpin.jit.decorators import formula, stage
-from hairpin.util.arrays import Record
+from hairpin.util.arrays import Floats, Record
 from hairpin.util.settings.fields import Settings, quantity
-
-if TYPE_CHECKING:
-    from hairpin.content.cars.spec import CarSpec
 
 _LEAST_ON_ITS_SIDE = 0.04
 
@@ -31,32 +25,29 @@ class Wheels(Settings):
 
 FIELDS = Fields(
     wheel=[
-        setting("radius half_width ray_count wheel_inertia wheel_give"),
+        setting("radius half_width ray_count wheel_inertia inverse_wheel_inertia"),
         setting("mount", 3),  # the top of the strut
-        setting("reach"),  # from there to the bottom of the tyre, with the spring unloaded
         state("spin triangle surface"),
         state("arm normal", 3),  # the contact patch and the ground's normal, in the body's frame
         state("ground_velocity", 3),  # likewise: zero but on a platform
         scratch("along across", 3),
         scratch("patch_offset", 3),  # from the bottom of a swept tyre to where it touches
         scratch("platform"),  # which one it is on
-        scratch("lean"),  # compression for each metre moved along the normal
+        scratch("motion_ratio"),  # compression for each metre moved along the normal
     ]
 )
 
 
-def pack(spec: "CarSpec", tables: Tables) -> Packed:
-    struts = [axle.suspension for axle in spec.axles]
+def pack(wheels: Wheels, body: Body, radii: Floats, mounts: Floats) -> Packed:
     # A tyre that stood proud of the body would climb a low wall that the body scrapes along.
-    half, room = spec.wheels.width / 2, [0.375 * (spec.body.width - a.track) for a in spec.axles]
+    half, room = wheels.width / 2, 0.375 * (body.width - 2 * mounts[::2, 1])
     return {
-        "radius": spec.wheel_radii,
+        "radius": radii,
         "half_width": [clamp(most, 0.3 * half, half) for most in room],
-        "ray_count": spec.wheels.rays,
-        "wheel_inertia": spec.wheels.inertia,
-        "wheel_give": 1 / spec.wheels.inertia,
-        "mount": spec.wheel_mounts,
-        "reach": [strut.length + r for strut, r in zip(struts, spec.wheel_radii, strict=True)],
+        "ray_count": wheels.rays,
+        "wheel_inertia": wheels.inertia,
+        "inverse_wheel_inertia": 1 / wheels.inertia,
+        "mount": mounts,
     }
 
 
@@ -69,7 +60,8 @@ def patch_velocity(cars: Record, wheel: Record, i: int) -> Vec3:
 @formula
 def closing_speed(cars: Record, wheel: Record, i: int) -> float:
     """How fast the strut is being compressed."""
-    return float(-dot(patch_velocity(cars, wheel, i), load(wheel.normal, i)) * wheel.lean[i])
+    along_normal = dot(patch_velocity(cars, wheel, i), load(wheel.normal, i))
+    return float(-along_normal * wheel.motion_ratio[i])
 
 
 @formula
@@ -82,17 +74,17 @@ def patch_of(wheel: Record, i: int, distance: float) -> Vec3:
 
 @stage
 def place_patch(cars: Record, wheel: Record, dt: float) -> None:
-    """Find the patch, and its three directions."""
+    """Find the contact patch, its three directions, and the compression of the strut."""
     up = Vec3(0.0, 0.0, 1.0)
     for i in lanes(cars):
         normal = unit(into_body(cars, i, load(wheel.ground_normal, i)))
-        # A car on its side has no walls to fear. Ignoring the ground there would let a wheel sink
-        # in, and then spring out as the car came back over.
+        # Steep ground counts as a wall only for an upright car. For one on its side, ignoring it
+        # would let a wheel sink in, and then spring out as the car rolled back.
         least = LEAST_UPRIGHT * cars.up[2, i] * (1.0 - wheel.is_swept[i])
         usable = normal.z > max(least, _LEAST_ON_ITS_SIDE)
         distance = wheel.ground_distance[i] if usable else OUT_OF_REACH
         normal = normal if usable else up
-        lean = 1.0 / normal.z
+        motion_ratio = 1.0 / normal.z
         # The solve finds the velocity at the step's end, when the body will have turned further.
         sin, cos = wheel.steer_sin[i], wheel.steer_cos[i]
         turn = 0.5 * dt * cars.angular_velocity[2, i]
@@ -103,5 +95,5 @@ def place_patch(cars: Record, wheel: Record, dt: float) -> None:
         store(wheel.normal, i, normal)
         store(wheel.along, i, along)
         store(wheel.across, i, across)
-        wheel.lean[i], wheel.compression[i] = lean, wheel.reach[i] - distance
+        wheel.motion_ratio[i], wheel.compression[i] = motion_ratio, wheel.reach[i] - distance
         wheel.start_speed[i] = closing_speed(cars, wheel, i)

@@ -1,7 +1,8 @@
 """Steering: less lock at speed, a limit on how fast it turns, and Ackermann geometry."""
 
 import math
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Sequence
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,13 +12,11 @@ from hairpin.core.math.curves import Curve, Tables, curve_of, evaluate, look_up
 from hairpin.core.math.scalar import sin_cos, within
 from hairpin.core.math.vector import length
 from hairpin.core.simd import lanes, load, scratch, setting, state
+from hairpin.core.vehicle.chassis.axle import Axle
 from hairpin.core.vehicle.part import Fields, Packed
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Floats, Record
 from hairpin.util.settings.fields import Settings, option, quantity
-
-if TYPE_CHECKING:
-    from hairpin.content.cars.spec import CarSpec
 
 
 class Steering(Settings):
@@ -48,19 +47,21 @@ FIELDS = Fields(
 )
 
 
-def pack(spec: "CarSpec", tables: Tables) -> Packed:
-    steering, lock = spec.steering, math.radians(spec.steering.max_angle_deg)
+def pack(
+    steering: Steering, axles: Sequence[Axle], curvature_per_radian: float, tables: Tables
+) -> Packed:
+    lock = math.radians(steering.max_angle_deg)
     return {
         "full_lock": lock,
         "steer_rate": math.radians(steering.rate_deg_per_s),
         "steer_curve": tables.add_curve(steering.speed_curve, 1 / 3.6, lock),
-        "steer_share": [axle.steer for axle in spec.axles],
+        "steer_share": [axle.steer for axle in axles],
         # An axle's "wheelbase" is its distance from the point that the car pivots about.
         "ackermann": [
-            np.clip(steering.ackermann * axle.track * spec.curvature_per_radian / axle.steer, -2, 2)
+            np.clip(steering.ackermann * axle.track * curvature_per_radian / axle.steer, -2, 2)
             if abs(axle.steer) > 1e-6
             else 0.0
-            for axle in spec.axles
+            for axle in axles
         ],
     }
 
@@ -83,7 +84,7 @@ def turn_rack(cars: Record, dt: float) -> None:
 
 
 @formula
-def _point(wheel: Record, i: int, sin: float, cos: float) -> None:
+def _set_angle(wheel: Record, i: int, sin: float, cos: float) -> None:
     scripted = wheel.script_steers[i] != 0.0
     wheel.steer_sin[i] = wheel.script_steer[0, i] if scripted else sin
     wheel.steer_cos[i] = wheel.script_steer[1, i] if scripted else cos
@@ -101,5 +102,5 @@ def steer_axle(cars: Record, axle: Record, left: Record, right: Record) -> None:
         q_sin = axle.ackermann[i] * sin
         t = q_sin * sin / (1.0 + math.sqrt(1.0 + (q_sin * cos) * (q_sin * cos)))
         shrink = 1.0 / math.sqrt(1.0 + t * t)
-        _point(left, i, (sin + cos * t) * shrink, (cos - sin * t) * shrink)
-        _point(right, i, (sin - cos * t) * shrink, (cos + sin * t) * shrink)
+        _set_angle(left, i, (sin + cos * t) * shrink, (cos - sin * t) * shrink)
+        _set_angle(right, i, (sin - cos * t) * shrink, (cos + sin * t) * shrink)

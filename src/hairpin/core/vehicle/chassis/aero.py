@@ -1,19 +1,16 @@
 """The air: drag on the body, and downforce at each axle. Nothing else limits the top speed."""
 
 import math
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
-from hairpin.core.math.curves import Tables
 from hairpin.core.math.vector import Vec3, cross, length
 from hairpin.core.simd import lanes, load, setting, state, store
-from hairpin.core.vehicle.body import push, velocity_at
+from hairpin.core.vehicle.chassis.axle import Axle
+from hairpin.core.vehicle.chassis.body import apply_impulse, velocity_at
 from hairpin.core.vehicle.part import Fields, Packed
 from hairpin.jit.decorators import stage
 from hairpin.util.arrays import Record
 from hairpin.util.settings.fields import Settings, quantity
-
-if TYPE_CHECKING:
-    from hairpin.content.cars.spec import CarSpec
 
 
 class Aero(Settings):
@@ -24,21 +21,18 @@ class Aero(Settings):
 
 
 FIELDS = Fields(
-    car=[
-        setting("drag wake_scale"),
-        state("slipstream"),
-    ],  # the last two: see core/vehicle/slipstream.py
+    car=[setting("drag wake_scale"), state("slipstream")],  # the last two: see slipstream.py
     axle=[setting("downforce wing_x")],  # `drag` and `downforce` are forces per (m/s)²
 )
 
 
-def pack(spec: "CarSpec", tables: Tables) -> Packed:
-    half_density = 0.5 * spec.aero.air_density
+def pack(aero: Aero, axles: Sequence[Axle]) -> Packed:
+    half_density = 0.5 * aero.air_density
     return {
-        "drag": half_density * spec.aero.drag_area,
-        "wake_scale": math.sqrt(spec.aero.drag_area / math.pi),
-        "downforce": [half_density * axle.downforce_area for axle in spec.axles],
-        "wing_x": [axle.position for axle in spec.axles],
+        "drag": half_density * aero.drag_area,
+        "wake_scale": math.sqrt(aero.drag_area / math.pi),
+        "downforce": [half_density * axle.downforce_area for axle in axles],
+        "wing_x": [axle.position for axle in axles],
     }
 
 
@@ -60,4 +54,4 @@ def apply_downforce(cars: Record, axle: Record, dt: float) -> None:
         air = velocity_at(cars, i, arm)
         downforce = axle.downforce[i] * (1.0 - cars.slipstream[i])
         impulse = Vec3(air.z, 0.0, -air.x) * (downforce * air.x * dt)
-        push(cars, i, impulse, cross(arm, impulse))
+        apply_impulse(cars, i, impulse, cross(arm, impulse))

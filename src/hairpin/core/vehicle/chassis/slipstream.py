@@ -24,7 +24,7 @@ from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Record, Records
 
 _UPDATES_PER_SECOND = 15  # a wake changes slowly, and the search costs more than contact does
-_STRENGTH, _HEAD_START = 0.77, 4.0
+_STRENGTH, _VIRTUAL_ORIGIN = 0.77, 4.0
 _LONGEST, _WIDEST = 150.0, 16.0  # times θ: its length, and its radius there
 _LIFETIME = 2.5  # s, so a slow car's wake is short
 _SLOWEST = 5.0  # m/s: a slower car leaves none
@@ -50,22 +50,23 @@ def _cube_root(value: float) -> float:
 @formula
 def _air_share(gap: float, aside: float, scale: float, half: Vec3) -> float:
     """The air's speed over the leader's, averaged over the front of a car with these half sides."""
-    radius_squared = 6.0 / _STRENGTH * (scale * _cube_root(gap / scale + _HEAD_START)) ** 2
+    radius_squared = 6.0 / _STRENGTH * (scale * _cube_root(gap / scale + _VIRTUAL_ORIGIN)) ** 2
     # To average over a car's front is to spread the same momentum wider.
     radius_squared += 4 / 3 * half.y**2 + 16 / 3 * half.z**2
     return 6.0 * scale**2 / radius_squared * saturate(1.0 - aside**2 / radius_squared) ** 2
 
 
 @formula
-def _shelter(cars: Record, i: int, wind: Vec3) -> None:
-    """Drag goes with the square of the speed through the air."""
+def _reduce_drag(cars: Record, i: int, wind: Vec3) -> None:
+    """Raise a car's `slipstream` for this wind. Drag goes with the square of airspeed."""
     velocity = load(cars.velocity, i)
     airspeed_share = 1.0 - saturate(dot(wind, velocity) / max(dot(velocity, velocity), TINY))
     cars.slipstream[i] = max(cars.slipstream[i], 1.0 - airspeed_share**2)
 
 
 @formula
-def _shed_wake(grid: CarGrid, blocks: Records, leader: Record) -> None:
+def _apply_wake(grid: CarGrid, blocks: Records, leader: Record) -> None:
+    """Reduce the drag of each car in one leader's wake."""
     cars, i = blocks[leader.slot // LANES], leader.slot % LANES
     position, velocity, scale = vec3(leader.position), load(cars.velocity, i), cars.wake_scale[i]
     speed, tail = length(velocity), cars.box_half[0, i] - cars.box_middle[0, i]
@@ -93,7 +94,7 @@ def _shed_wake(grid: CarGrid, blocks: Records, leader: Record) -> None:
                     # It fades out at each of its limits, so that no car feels a step.
                     share *= saturate(behind / touching) * saturate(3.0 - 3.0 * behind / reach)
                     share *= saturate(2.0 - 2.0 * abs(above) / _HEIGHT)
-                    _shelter(others, j, velocity * (share * saturate(speed / _SLOWEST - 1.0)))
+                    _reduce_drag(others, j, velocity * (share * saturate(speed / _SLOWEST - 1.0)))
 
 
 @stage
@@ -105,4 +106,4 @@ def find_slipstreams(grid: CarGrid, blocks: Records) -> None:
     fill_car_grid(grid, blocks)
     for leader in grid.spots:
         if leader.group >= 0:
-            _shed_wake(grid, blocks, leader)
+            _apply_wake(grid, blocks, leader)

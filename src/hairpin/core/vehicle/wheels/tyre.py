@@ -14,7 +14,7 @@ huge change of slip. Instead the tyre becomes a damper whose rate, force over sl
 right for the present slip. solver.py solves it implicitly, which is stable at any rate.
 """
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -23,21 +23,19 @@ from hairpin.core.math.curves import Tables
 from hairpin.core.math.scalar import TINY, clamp, hypot, lerp, saturate
 from hairpin.core.math.vector import dot
 from hairpin.core.simd import impulse, lanes, load, scratch, setting, state
-from hairpin.core.vehicle.grip_curve import (
+from hairpin.core.vehicle.chassis.axle import Axle
+from hairpin.core.vehicle.part import Fields, Packed
+from hairpin.core.vehicle.wheels.grip_curve import (
     INTERVALS,
     ForwardCurve,
     LateralCurve,
     MagicFormula,
     tabulate,
 )
-from hairpin.core.vehicle.part import Fields, Packed
-from hairpin.core.vehicle.wheel import patch_velocity
+from hairpin.core.vehicle.wheels.wheel import patch_velocity
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Floats, Record
 from hairpin.util.settings.fields import Settings, option, quantity
-
-if TYPE_CHECKING:
-    from hairpin.content.cars.spec import CarSpec
 
 CRAWL = 1e-5  # m/s: slip is measured against at least this speed
 _LEAST_SLIP = 1e-9
@@ -77,10 +75,12 @@ class Tyres(Settings):
 
     @property
     def peak_slip_ratio(self) -> float:
+        """The slip ratio at which the forward curve peaks."""
         return tabulate(self.forward, False).peak_slip
 
     @property
     def peak_slip_angle(self) -> float:
+        """The slip angle, in radians, at which the lateral curve peaks."""
         return portable.atan(tabulate(self.lateral, True).peak_slip)
 
 
@@ -100,20 +100,19 @@ FIELDS = Fields(
 )
 
 
-def pack(spec: "CarSpec", tables: Tables) -> Packed:
-    tyres = spec.tyres
+def pack(tyres: Tyres, axles: Sequence[Axle], rated_load: float, tables: Tables) -> Packed:
     along, across = tabulate(tyres.forward, False), tabulate(tyres.lateral, True)
     return {
         "grip_table": tables.add(np.column_stack([along.shares, across.shares])),
-        "per_rated_load": 1 / spec.rated_load,
+        "per_rated_load": 1 / rated_load,
         "load_sensitivity": tyres.load_sensitivity,
         "rolling_resistance": tyres.rolling_resistance,
         "rated_slip_along": along.peak_slip,
         "rated_slip_across": across.peak_slip,
         "slip_growth_along": tyres.forward_slip_sensitivity,
         "slip_growth_across": tyres.lateral_slip_sensitivity,
-        "friction_along": [tyres.forward_friction * axle.grip for axle in spec.axles],
-        "friction_across": [tyres.lateral_friction * axle.grip for axle in spec.axles],
+        "friction_along": [tyres.forward_friction * axle.grip for axle in axles],
+        "friction_across": [tyres.lateral_friction * axle.grip for axle in axles],
     }
 
 
@@ -125,7 +124,7 @@ def grip_at_load(sensitivity: float, relative_load: float) -> float:
 
 @formula
 def _weights(wheel: Record, i: int) -> tuple[float, float]:
-    """What a unit of slip counts for each way. A direction with no grip counts for nothing."""
+    """1 / peak slip, along and across; or 0 in a direction that has no grip."""
     along = 1.0 / wheel.peak_slip_along[i] if wheel.friction_along[i] > 0.0 else 0.0
     across = 1.0 / wheel.peak_slip_across[i] if wheel.friction_across[i] > 0.0 else 0.0
     return along, across
@@ -145,7 +144,7 @@ def measure_speeds(cars: Record, wheel: Record, i: int) -> None:
 
 @stage
 def measure_slip(cars: Record, wheel: Record, dt: float) -> None:
-    """Find the slip as the solve will leave it, for that is the slip that the damper acts on.
+    """Find the combined slip, as it will be at the end of the step.
 
     In a corner the body has turned since the last step, and this step will turn its velocity after
     it. Ignoring that would overstate the slip angle by a·dt/v, and cost grip at low rates.
@@ -184,7 +183,7 @@ def _on_surface(share: float, slip: float, falloff: float) -> float:
 
 
 @stage
-def linearise(cars: Record, wheel: Record) -> None:
+def linearise_tyre(cars: Record, wheel: Record) -> None:
     """Find the damper that gives the right force at the present slip, and the force's limit.
 
     A gripping tyre is stiffer along than across. But a sliding one must oppose its sliding
@@ -192,10 +191,8 @@ def linearise(cars: Record, wheel: Record) -> None:
     """
     for i in lanes(cars):
         slip, surface, falloff = wheel.slip[i], wheel.surface_friction[i], wheel.surface_falloff[i]
-        peak_along, peak_across = (
-            wheel.friction_along[i] * surface,
-            wheel.friction_across[i] * surface,
-        )
+        peak_along = wheel.friction_along[i] * surface
+        peak_across = wheel.friction_across[i] * surface
         grip_along = peak_along * _on_surface(wheel.share_along[i], slip, falloff)
         grip_across = peak_across * _on_surface(wheel.share_across[i], slip, falloff)
 

@@ -1,17 +1,14 @@
 """Brakes: friction that opposes a wheel's spin either way, and can stop it but never reverse it."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
-from hairpin.core.math.curves import Tables
 from hairpin.core.math.scalar import clamp
 from hairpin.core.simd import impulse, lanes, scratch, setting
+from hairpin.core.vehicle.chassis.axle import Axle, share_between
 from hairpin.core.vehicle.part import Fields, Packed
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Record
 from hairpin.util.settings.fields import Settings, quantity
-
-if TYPE_CHECKING:
-    from hairpin.content.cars.spec import CarSpec
 
 
 class Brakes(Settings):
@@ -33,29 +30,30 @@ FIELDS = Fields(
 )
 
 
-def pack(spec: "CarSpec", tables: Tables) -> Packed:
-    brakes = spec.brakes
+def pack(brakes: Brakes, axles: Sequence[Axle]) -> Packed:
     return {
-        "pedal_torque": spec.share_between_axles(brakes.front_bias) * brakes.max_torque / 2,
-        "handbrake_torque": spec.share_between_axles(0.0) * brakes.handbrake_torque / 2,
+        "pedal_torque": share_between(axles, brakes.front_bias) * brakes.max_torque / 2,
+        "handbrake_torque": share_between(axles, 0.0) * brakes.handbrake_torque / 2,
     }
 
 
 @stage
 def press_brake(cars: Record, wheel: Record, dt: float) -> None:
+    """Find the largest impulse that this wheel's brake can give in this step."""
     for i in lanes(cars):
-        pedal = max(cars.brake[i] * wheel.pedal_torque[i], wheel.steadying_torque[i])
+        pedal = max(cars.brake[i] * wheel.pedal_torque[i], wheel.stability_torque[i])
         handbrake = cars.handbrake_input[i] * wheel.handbrake_torque[i]
         wheel.brake_impulse[i] = (pedal + handbrake + wheel.script_brake[i]) * dt
 
 
 @formula
-def brake_within(cars: Record, wheel: Record, i: int, wanted: float, floor: float) -> float:
-    """Clip an impulse to what brake and rolling resistance can give.
+def clamp_braking(cars: Record, wheel: Record, i: int, wanted: float, floor: float) -> float:
+    """Clamp an angular impulse to what the brake and rolling resistance can give.
 
     `floor` is the spin that they aim for: zero, unless ABS keeps the wheel turning. A wheel that is
     already slower than that must be left alone, for friction cannot speed it up.
     """
     rolling = cars.rolling_resistance[i] + wheel.surface_rolling[i]
-    most = wheel.brake_impulse[i] + rolling * wheel.support[i] * wheel.lean[i] * wheel.radius[i]
+    resisting = rolling * wheel.strut_impulse[i] * wheel.motion_ratio[i] * wheel.radius[i]
+    most = wheel.brake_impulse[i] + resisting
     return clamp(wanted, 0.0 if floor < 0.0 else -most, 0.0 if floor > 0.0 else most)

@@ -1,7 +1,7 @@
 """The gearbox: ratios, their efficiency, the pause of a shift, and the automatic's choice."""
 
 from functools import lru_cache
-from typing import TYPE_CHECKING, Annotated, Literal, Self, TypeAlias
+from typing import Annotated, Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,26 +10,23 @@ from pydantic import AfterValidator, BeforeValidator, TypeAdapter, model_validat
 from hairpin.core.math.curves import Curve, Tables, curve_of, evaluate, look_up
 from hairpin.core.math.scalar import clamp, hypot, lerp
 from hairpin.core.simd import lanes, scratch, setting, state
-from hairpin.core.vehicle.clutch import needs_pedal
 from hairpin.core.vehicle.controls import AUTO
-from hairpin.core.vehicle.engine import Engine, engine_braking
 from hairpin.core.vehicle.part import RPM, Fields, Packed
+from hairpin.core.vehicle.powertrain.clutch import needs_pedal
+from hairpin.core.vehicle.powertrain.engine import Engine, engine_braking
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Floats, Record
 from hairpin.util.checks import number, whole
 from hairpin.util.settings.fields import Settings, option, quantity
 
-if TYPE_CHECKING:
-    from hairpin.content.cars.spec import CarSpec
-
 MAX_GEARS = 18
 _AT_LIMITER = 0.995  # of the redline, which the limiter never lets the revs pass
 _HYSTERESIS = 0.85  # it changes down only to this share of the revs at which it would change up
 _LEAST_TIME_IN_GEAR = 0.5  # s
-_CALMING = 0.3  # 1/s: how fast it forgets a wide throttle, so that a lift is not a change up
-_FEELING = 3.0  # 1/s: how fast it notices a hill
-_BEARABLE_SLOWING = 0.05  # m/s²: a gear that loses speed faster than this is too high
-_SPARE = 1.3  # on the speed that a shift is expected to cost
+_THROTTLE_DECAY = 0.3  # 1/s, of `recent_throttle`, so that a brief lift is not a change up
+_RESISTANCE_RATE = 3.0  # 1/s, of the low-pass filter on `resistance`
+_ALLOWED_SLOWING = 0.05  # m/s²: a gear that loses speed faster than this is too high
+_SHIFT_MARGIN = 1.3  # on the speed that a shift is expected to cost
 _STARTING_REVS = 0.8  # the most for a car that starts at speed, as a share of its upshift revs
 
 Efficiency: TypeAlias = float | tuple[float | Curve, ...]
@@ -80,10 +77,11 @@ class Gearbox(Settings):
         return (-self.reverse, 0.0, *self.ratios)[gear + 1] * self.final_drive
 
     def efficiency_at(self, gear: int, rpm: ArrayLike) -> Floats:
+        """The share of the torque that reaches the wheels, in a gear at these revs."""
         return evaluate(self.efficiency_curve(whole("gear", gear, -1, len(self.ratios))), rpm)
 
     def efficiency_curve(self, gear: int) -> Curve:
-        """Reverse is as efficient as first."""
+        """A gear's points (rpm, efficiency). Reverse is as efficient as first."""
         given = self.efficiency
         entry = given[max(gear, 1) - 1] if isinstance(given, tuple) else given
         return entry if isinstance(entry, tuple) else ((0.0, entry),)
@@ -119,7 +117,7 @@ FIELDS = Fields(
     car=[
         setting("gear_table top_gear automatic shift_time driven_radius"),
         state("gear shift_time_left time_in_gear"),
-        state("eagerness"),  # the widest throttle of late
+        state("recent_throttle"),  # its peak, decaying
         state("resistance"),  # m/s²: how fast the car would slow if nothing drove it
         scratch("ratio efficiency"),  # the ratio is 0 while no gear drives
         scratch("shaft_spin"),  # the engine speed that matches the wheels in this gear
@@ -130,8 +128,7 @@ _RATIO, _EFFICIENCY, _EARLY_SHIFT, _LATE_SHIFT, _UPSHIFT_RPM, _COLUMNS = range(
 )  # of the gear table
 
 
-def pack(spec: "CarSpec", tables: Tables) -> Packed:
-    gearbox, engine = spec.gearbox, spec.engine
+def pack(gearbox: Gearbox, engine: Engine, driven_radius: float, tables: Tables) -> Packed:
     gears = range(-1, len(gearbox.ratios) + 1)
     upshifts = (0, 0, *upshift_rpms(engine, gearbox))
     late = np.minimum(upshifts, _AT_LIMITER * engine.redline_rpm)
@@ -150,7 +147,7 @@ def pack(spec: "CarSpec", tables: Tables) -> Packed:
         "top_gear": len(gearbox.ratios),
         "automatic": gearbox.mode == "automatic",
         "shift_time": gearbox.shift_time,
-        "driven_radius": spec.driven_radius,
+        "driven_radius": driven_radius,
     }
 
 
@@ -162,40 +159,38 @@ def _read(cars: Record, i: int, tables: Floats, gear: int, column: int) -> float
 @formula
 def _past_shift_point(cars: Record, i: int, tables: Floats, gear: int, wheel_spin: float) -> float:
     """The revs in a gear, as a share of those at which to change up from it."""
-    early, late = (
-        _read(cars, i, tables, gear, _EARLY_SHIFT),
-        _read(cars, i, tables, gear, _LATE_SHIFT),
-    )
-    eagerness = cars.eagerness[i]
-    shift_point = lerp(early, late, eagerness * eagerness)
+    early = _read(cars, i, tables, gear, _EARLY_SHIFT)
+    late = _read(cars, i, tables, gear, _LATE_SHIFT)
+    recent_throttle = cars.recent_throttle[i]
+    shift_point = lerp(early, late, recent_throttle * recent_throttle)
     return wheel_spin * _read(cars, i, tables, gear, _RATIO) / shift_point
 
 
 @formula
-def _can_keep_going(cars: Record, i: int, tables: Floats, gear: int, wheel_spin: float) -> bool:
+def _can_hold_speed(cars: Record, i: int, tables: Floats, gear: int, wheel_spin: float) -> bool:
     """Whether a gear would hold the car's speed against the hill, on the present throttle."""
     ratio, throttle = _read(cars, i, tables, gear, _RATIO), cars.throttle[i]
     torque = throttle * look_up(tables, cars.torque_curve[i], wheel_spin * ratio)
     torque *= look_up(tables, _read(cars, i, tables, gear, _EFFICIENCY), wheel_spin * ratio)
     torque -= (1.0 - throttle) * engine_braking(cars, i, wheel_spin * ratio)
     pull = torque * ratio * cars.inverse_mass[i] / cars.driven_radius[i]
-    return bool(pull > cars.resistance[i] - _BEARABLE_SLOWING)
+    return bool(pull > cars.resistance[i] - _ALLOWED_SLOWING)
 
 
 @formula
 def _choose_gear(cars: Record, i: int, tables: Floats, gear: int) -> int:
-    """The automatic's choice. It goes by the road's speed, whatever the wheels are doing."""
+    """The automatic's choice of gear. It goes by road speed, and ignores wheelspin."""
     if gear >= 1 and (cars.time_in_gear[i] < _LEAST_TIME_IN_GEAR or cars.driven_load[i] == 0.0):
         return gear
     forward, sideways = cars.local_velocity[0, i], cars.local_velocity[1, i]
     road_spin = hypot(forward, sideways) / cars.driven_radius[i] if forward > 0.0 else 0.0
-    # It believes the wheels only as far as a tyre slips while it grips.
+    # The wheels' own spin counts only up to the slip at which grip peaks.
     gripping_spin = road_spin * (1.0 + 1.2 * cars.driven_slip[i])
     wheel_spin = clamp(cars.driven_spin[i], road_spin, gripping_spin)
     # A shift ends the slip, and on a hill it costs speed. Neither is a reason to change back.
     lost = max(cars.resistance[i], 0.0) * cars.shift_time[i] / cars.driven_radius[i]
     undisturbed = max(wheel_spin, 1.03 * _HYSTERESIS * gripping_spin)
-    undisturbed += min(_SPARE * lost, wheel_spin)
+    undisturbed += min(_SHIFT_MARGIN * lost, wheel_spin)
 
     lowest = 1
     while lowest < (gear if gear >= 1 else cars.top_gear[i]):
@@ -206,17 +201,17 @@ def _choose_gear(cars: Record, i: int, tables: Floats, gear: int) -> int:
         return lowest
     due = gear < cars.top_gear[i] and _past_shift_point(cars, i, tables, gear, wheel_spin) >= 1.0
     if due and cars.brake[i] < 0.1 and 2.0 * lost < wheel_spin:
-        return gear + _can_keep_going(cars, i, tables, gear + 1, wheel_spin - lost)
+        return gear + _can_hold_speed(cars, i, tables, gear + 1, wheel_spin - lost)
     return gear
 
 
 @formula
-def _feel_resistance(cars: Record, i: int, tables: Floats, dt: float) -> None:
-    """Whatever the drive does not turn into speed is being lost to the hill, the air or the mud."""
+def _estimate_resistance(cars: Record, i: int, tables: Floats, dt: float) -> None:
+    """Update `resistance`: the drive's acceleration that is lost to slope, drag and surface."""
     ratio = _read(cars, i, tables, int(cars.gear[i]), _RATIO)
     pull = cars.clutch_impulse[i] * ratio * cars.inverse_mass[i] / (cars.driven_radius[i] * dt)
-    felt = pull - cars.local_acceleration[0, i] if cars.brake[i] == 0.0 else 0.0
-    cars.resistance[i] += (felt - cars.resistance[i]) * _FEELING * dt
+    measured = pull - cars.local_acceleration[0, i] if cars.brake[i] == 0.0 else 0.0
+    cars.resistance[i] += (measured - cars.resistance[i]) * _RESISTANCE_RATE * dt
 
 
 @stage
@@ -229,7 +224,8 @@ def engage_gear(cars: Record, i: int, tables: Floats, speed: float) -> None:
     spin = wheel_rpm * _read(cars, i, tables, gear, _RATIO) * RPM
     gear = 0 if needs_pedal(cars, i) and spin < cars.idle[i] else gear
     cars.gear[i], cars.gear_input[i] = gear, gear if gear < 1 else AUTO
-    cars.engine_spin[i], cars.eagerness[i] = clamp(spin, cars.idle[i], cars.redline[i]), speed != 0
+    cars.engine_spin[i] = clamp(spin, cars.idle[i], cars.redline[i])
+    cars.recent_throttle[i] = speed != 0
 
 
 @stage
@@ -237,11 +233,11 @@ def shift_gears(cars: Record, tables: Floats, dt: float) -> None:
     for i in lanes(cars):
         if not cars.live[i]:
             continue
-        calming = _CALMING * dt * (1.0 - cars.brake[i])
-        cars.eagerness[i] = max(cars.throttle[i], cars.eagerness[i] - calming)
+        decay = _THROTTLE_DECAY * dt * (1.0 - cars.brake[i])
+        cars.recent_throttle[i] = max(cars.throttle[i], cars.recent_throttle[i] - decay)
         cars.time_in_gear[i] = min(cars.time_in_gear[i] + dt, _LEAST_TIME_IN_GEAR)
         time_left = cars.shift_time_left[i] - dt
-        _feel_resistance(cars, i, tables, dt)
+        _estimate_resistance(cars, i, tables, dt)
 
         gear = before = int(cars.gear[i])
         if cars.gear_input[i] != AUTO:

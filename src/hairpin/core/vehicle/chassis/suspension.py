@@ -3,23 +3,21 @@
 Each pushes the body at its wheel, so weight moves between the wheels with no formula for it.
 """
 
-from typing import TYPE_CHECKING, Self
+from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 from pydantic import model_validator
 
-from hairpin.core.math.curves import Tables
 from hairpin.core.math.portable import square
 from hairpin.core.math.scalar import clamp, saturate
 from hairpin.core.simd import impulse, lanes, load, scratch, setting, state, store
+from hairpin.core.vehicle.chassis.body import Body
 from hairpin.core.vehicle.part import Fields, Packed
-from hairpin.core.vehicle.wheel import closing_speed
+from hairpin.core.vehicle.wheels.wheel import closing_speed
 from hairpin.jit.decorators import formula, stage
-from hairpin.util.arrays import Record
+from hairpin.util.arrays import Floats, Record
 from hairpin.util.settings.fields import Settings, quantity
-
-if TYPE_CHECKING:
-    from hairpin.content.cars.spec import CarSpec
 
 
 class Suspension(Settings):
@@ -46,22 +44,25 @@ class Suspension(Settings):
 
 
 FIELDS = Fields(
-    car=[setting("fastest_bounce")],  # rad/s
+    car=[setting("natural_frequency")],  # rad/s
     axle=[setting("stiffness bump_damping rebound_damping blow_off travel bar bar_lift")],
     wheel=[
+        setting("reach"),  # m from the top of the strut to the bottom of the tyre, unloaded
         state("compression"),  # negative in the air
         state("load"),  # N, along the ground's normal
-        impulse("support support_before"),  # of the whole strut, along it; and a step earlier
+        impulse(
+            "strut_impulse previous_strut_impulse"
+        ),  # of the whole strut, along it; and a step earlier
         scratch("start_speed"),  # of compression, before gravity
-        scratch("stop_speed"),  # that the end stop allows on top of the usual: see sweep.py
+        scratch("stop_speed"),  # extra speed that the end stop allows: see wheel_sweep.py
     ],
 )
 
 
-def pack(spec: "CarSpec", tables: Tables) -> Packed:
-    struts = [axle.suspension for axle in spec.axles]
+def pack(struts: Sequence[Suspension], body: Body, radii: Floats, mounts: Floats) -> Packed:
     return {
-        "fastest_bounce": _fastest_bounce(spec),
+        "natural_frequency": _natural_frequency(struts, body, mounts),
+        "reach": radii + [strut.length for strut in struts],
         "stiffness": [strut.stiffness for strut in struts],
         "bump_damping": [strut.bump_damping for strut in struts],
         "rebound_damping": [strut.rebound_damping for strut in struts],
@@ -72,21 +73,19 @@ def pack(spec: "CarSpec", tables: Tables) -> Packed:
     }
 
 
-def _fastest_bounce(spec: "CarSpec") -> float:
+def _natural_frequency(struts: Sequence[Suspension], body: Body, mounts: Floats) -> float:
     """The highest of the body's natural frequencies in heave, pitch and roll: √(k / m)."""
     heave = pitch = roll = 0.0
-    for axle in spec.axles:
-        spring, bar = axle.suspension.stiffness, axle.suspension.anti_roll
-        heave += 2 * spring
-        pitch += 2 * spring * square(axle.position)
-        roll += (spring / 2 + bar) * square(axle.track)
-    body = spec.body
+    for strut, (position, half_track, _) in zip(struts, mounts[::2], strict=True):
+        heave += 2 * strut.stiffness
+        pitch += 2 * strut.stiffness * square(position)
+        roll += (strut.stiffness / 2 + strut.anti_roll) * square(2 * half_track)
     return float(np.sqrt(max(heave / body.mass, pitch / body.inertia[1], roll / body.inertia[0])))
 
 
 @formula
 def _speed_allowed_by_stop(cars: Record, axle: Record, wheel: Record, i: int, dt: float) -> float:
-    """A strut may use the travel that is left. The stop takes away speed, and never adds any."""
+    """The most compression speed that the end stop allows. It takes speed away, and adds none."""
     # A step is a straight line, so in a loop it must leave the road by as much as it met it, which
     # is half the angle turned. Leaving along the road would cost speed at every step.
     chord = 0.5 * abs(cars.local_velocity[0, i] * cars.angular_velocity[1, i]) * dt
@@ -105,13 +104,13 @@ def solve_strut(cars: Record, axle: Record, wheel: Record, other: Record, dt: fl
 
     Centred like this it is stable at any rate, yet the timestep adds no damping. γ adds some only
     where the bounce is too quick for the step to follow. F = force + rate·u₁ and
-    u₁ = free - give·F·dt then give F directly.
+    u₁ = free - F·dt / m then give F directly.
 
     The bar adds its rate times this wheel's x less the other's. A wheel in the air hangs from the
     bar, lifted by a share of its partner's x, and the partner then feels the two in series.
     """
     for i in lanes(cars):
-        ahead = dt * (0.25 + saturate(cars.fastest_bounce[i] * dt - 1.0))
+        ahead = dt * (0.25 + saturate(cars.natural_frequency[i] * dt - 1.0))
         x, other_x, start_speed = wheel.compression[i], other.compression[i], wheel.start_speed[i]
         lift, bar = axle.bar_lift[i], axle.bar[i]
         partner_hangs = other_x < lift * x
@@ -122,14 +121,14 @@ def solve_strut(cars: Record, axle: Record, wheel: Record, other: Record, dt: fl
         half_damping = 0.5 * damping if x > max(0.0, lift * other_x) else 0.0
 
         other_x += ahead * closing_speed(cars, other, i) - 0.25 * dt * other.start_speed[i]
-        force = (
-            stiffness * (x - 0.25 * dt * start_speed) - bar * other_x + half_damping * start_speed
-        )
-        rate, give = stiffness * ahead + half_damping, wheel.give_normal[i]
-        before = wheel.support[i]
-        free = closing_speed(cars, wheel, i) + give * before
-        spring = max(0.0, dt * (force + rate * free) / (1.0 + dt * rate * give))
+        force = stiffness * (x - 0.25 * dt * start_speed) - bar * other_x
+        force += half_damping * start_speed
+        rate, inverse_mass = stiffness * ahead + half_damping, wheel.inverse_mass_normal[i]
+        before = wheel.strut_impulse[i]
+        free = closing_speed(cars, wheel, i) + inverse_mass * before
+        spring = max(0.0, dt * (force + rate * free) / (1.0 + dt * rate * inverse_mass))
 
-        total = max(spring, (free - _speed_allowed_by_stop(cars, axle, wheel, i, dt)) / give)
-        store(wheel.pending, i, load(wheel.normal, i) * ((total - before) * wheel.lean[i]))
-        wheel.support[i] = total
+        end_stop = (free - _speed_allowed_by_stop(cars, axle, wheel, i, dt)) / inverse_mass
+        total = max(spring, end_stop)
+        store(wheel.pending, i, load(wheel.normal, i) * ((total - before) * wheel.motion_ratio[i]))
+        wheel.strut_impulse[i] = total

@@ -6,18 +6,13 @@
   revs are the driven wheels', clamped, and all the engine's torque reaches them at any speed.
 """
 
-from typing import TYPE_CHECKING
-
-from hairpin.core.math.curves import Tables
 from hairpin.core.math.scalar import clamp
 from hairpin.core.simd import impulse, lanes, scratch, setting, state
 from hairpin.core.vehicle.part import RPM, Fields, Packed
+from hairpin.core.vehicle.powertrain.engine import Engine
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Record
 from hairpin.util.settings.fields import Settings, option, quantity
-
-if TYPE_CHECKING:
-    from hairpin.content.cars.spec import CarSpec
 
 _RIGID, _PEDAL, _AUTOMATIC = 0.0, 1.0, 2.0
 _FIRST_BITE = 1.05  # of the idle speed
@@ -48,18 +43,11 @@ FIELDS = Fields(
         setting("coupling clutch_torque launch_spin"),
         state("clutch_can_stall"),
         impulse("clutch_impulse"),
-        scratch("clutch_least clutch_most"),
+        scratch("clutch_min clutch_max"),
         scratch("bite_spin"),  # the revs that the engine needs to pull at all
-        scratch("clutch_eases"),  # 1 if traction control may slip it
+        scratch("clutch_may_slip"),  # 1 if traction control may slip it
     ]
 )
-
-
-def works_itself(spec: "CarSpec") -> bool:
-    """Whether the car can be driven without the clutch pedal."""
-    automatic = spec.clutch.automatic
-    automatic = spec.gearbox.mode == "automatic" if automatic is None else automatic
-    return automatic or spec.drivetrain.coupling == "rigid"
 
 
 @formula
@@ -67,15 +55,13 @@ def needs_pedal(cars: Record, i: int) -> bool:
     return bool(cars.coupling[i] == _PEDAL)
 
 
-def pack(spec: "CarSpec", tables: Tables) -> Packed:
-    clutch, engine = spec.clutch, spec.engine
-    coupling = _AUTOMATIC if works_itself(spec) else _PEDAL
+def pack(clutch: Clutch, engine: Engine, *, automatic: bool, rigid: bool) -> Packed:
+    coupling = _AUTOMATIC if automatic else _PEDAL
     launch = engine.redline_rpm / 2 if clutch.launch_rpm is None else clutch.launch_rpm
+    torque = 1.6 * engine.peak_torque if clutch.max_torque is None else clutch.max_torque
     return {
-        "coupling": _RIGID if spec.drivetrain.coupling == "rigid" else coupling,
-        "clutch_torque": 1.6 * engine.peak_torque
-        if clutch.max_torque is None
-        else clutch.max_torque,
+        "coupling": _RIGID if rigid else coupling,
+        "clutch_torque": torque,
         "launch_spin": clamp(launch, _ROLLING * engine.idle_rpm, 0.95 * engine.redline_rpm) * RPM,
     }
 
@@ -102,8 +88,8 @@ def match_revs(cars: Record) -> None:
 def _automatic_bite(cars: Record, i: int, free_spin: float, dt: float) -> float:
     """The impulse j of a clutch that grips in proportion to the revs above its first bite.
 
-    It passes the engine's full torque at `bite_spin`. It is taken at the revs that it will itself
-    leave, j = rate·(free_spin - j / inertia - first), so that it can't judder.
+    It passes the engine's full torque at `bite_spin`. It is solved implicitly, so that it can't
+    judder: j = rate·(free_spin - j / inertia - first).
     """
     first = _FIRST_BITE * cars.idle[i]
     rate = cars.full_torque[i] * cars.efficiency[i] * dt / max(cars.bite_spin[i] - first, 1.0)
@@ -113,6 +99,7 @@ def _automatic_bite(cars: Record, i: int, free_spin: float, dt: float) -> float:
 
 @stage
 def limit_clutch(cars: Record, dt: float) -> None:
+    """Find the range of impulse that the clutch can pass in this step."""
     for i in lanes(cars):
         inertia, coupling = cars.engine_inertia[i], cars.coupling[i]
         own = cars.drive_limit[i] - cars.friction_limit[i]
@@ -128,7 +115,7 @@ def limit_clutch(cars: Record, dt: float) -> None:
         most = min(gentle, min(bite, down_to_idle)) if coupling == _AUTOMATIC else pedal
         least = min(gentle, up_to_redline) if coupling == _AUTOMATIC else pedal
         in_gear = cars.ratio[i] != 0.0
-        cars.clutch_most[i] = (down_to_idle if coupling == _RIGID else most) * in_gear
-        cars.clutch_least[i] = -(up_to_redline if coupling == _RIGID else least) * in_gear
-        cars.clutch_eases[i] = coupling != _PEDAL
+        cars.clutch_max[i] = (down_to_idle if coupling == _RIGID else most) * in_gear
+        cars.clutch_min[i] = -(up_to_redline if coupling == _RIGID else least) * in_gear
+        cars.clutch_may_slip[i] = coupling != _PEDAL
         cars.clutch_can_stall[i] = (coupling == _PEDAL) & in_gear & (released > 0.25)

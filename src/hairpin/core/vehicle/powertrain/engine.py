@@ -5,7 +5,7 @@
 The limiter and the idle governor are solved implicitly, so each holds its speed without hunting.
 """
 
-from typing import TYPE_CHECKING, Annotated, Self
+from typing import Annotated, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,9 +18,6 @@ from hairpin.core.vehicle.part import RPM, Fields, Packed
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Floats, Record
 from hairpin.util.settings.fields import Settings, option, quantity
-
-if TYPE_CHECKING:
-    from hairpin.content.cars.spec import CarSpec
 
 _DEAD_FRICTION = 0.25  # of the braking torque: what stops an engine that has stalled
 _STALL = 0.4  # of the idle speed
@@ -52,6 +49,7 @@ class Engine(Settings):
 
     @property
     def peak_torque(self) -> float:
+        """In N·m."""
         return max(torque for _, torque in self.torque_curve)
 
     @property
@@ -82,8 +80,7 @@ FIELDS = Fields(
 )
 
 
-def pack(spec: "CarSpec", tables: Tables) -> Packed:
-    engine = spec.engine
+def pack(engine: Engine, tables: Tables) -> Packed:
     return {
         "torque_curve": tables.add_curve(engine.torque_curve, RPM),
         "peak_torque": engine.peak_torque,
@@ -132,7 +129,7 @@ def open_throttle(cars: Record, dt: float) -> None:
 
 @formula
 def run_engine(cars: Record, i: int, momentum: float, inertia: float) -> float:
-    """The momentum of a flywheel after the engine has driven it for this step.
+    """A flywheel's angular momentum after the engine has driven it for this step.
 
     Friction can't reverse it, and nor can anything else: compression holds a stopped engine.
     """
@@ -144,6 +141,7 @@ def run_engine(cars: Record, i: int, momentum: float, inertia: float) -> float:
 
 @stage
 def finish_engine(cars: Record) -> None:
+    """Store the engine's new speed, and add up the work that it did."""
     for i in lanes(cars):
         start, end = cars.engine_spin[i], cars.end_spin[i]
         given = cars.engine_inertia[i] * (end - start) + cars.clutch_impulse[i]

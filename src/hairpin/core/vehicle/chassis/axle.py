@@ -1,7 +1,12 @@
 """An axle's settings: where it is, and the parts that may differ from one axle to the next."""
 
-from hairpin.core.vehicle.differential import Differential
-from hairpin.core.vehicle.suspension import Suspension
+from collections.abc import Sequence
+
+import numpy as np
+
+from hairpin.core.vehicle.chassis.suspension import Suspension
+from hairpin.core.vehicle.powertrain.differential import Differential
+from hairpin.util.arrays import Floats
 from hairpin.util.settings.fields import REQUIRED, Settings, option, quantity
 
 
@@ -18,3 +23,10 @@ class Axle(Settings):
     downforce_area: float = quantity(0.0, -5, 20, "m²", "Downforce coefficient times area, here")
     suspension: Suspension = option(Suspension(), "The strut at each of its wheels")
     differential: Differential = option(Differential(), "Between its wheels, if they are driven")
+
+
+def share_between(axles: Sequence[Axle], front_share: float) -> Floats:
+    """Give `front_share` to the axles ahead of the centre of mass, and the rest to the rear."""
+    front = np.array([axle.position > 0 for axle in axles])
+    counts = np.count_nonzero(front), np.count_nonzero(~front)
+    return np.where(front, front_share / counts[0], (1 - front_share) / counts[1])

@@ -8,11 +8,10 @@ new velocity. So the pose and the velocity are of one instant, and a fall is exa
 """
 
 import math
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from pydantic import model_validator
 
-from hairpin.core.math.curves import Tables
 from hairpin.core.math.portable import square
 from hairpin.core.math.scalar import TINY
 from hairpin.core.math.vector import Vec3, cross, dot, length, scale, to_world, turned
@@ -21,9 +20,6 @@ from hairpin.core.vehicle.part import Fields, Packed
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Record
 from hairpin.util.settings.fields import Settings, quantity
-
-if TYPE_CHECKING:
-    from hairpin.content.cars.spec import CarSpec
 
 
 class Body(Settings):
@@ -79,8 +75,7 @@ FIELDS = Fields(
 )
 
 
-def pack(spec: "CarSpec", tables: Tables) -> Packed:
-    body = spec.body
+def pack(body: Body) -> Packed:
     return {
         "mass": body.mass,
         "inverse_mass": 1 / body.mass,
@@ -109,7 +104,7 @@ def velocity_at(cars: Record, i: int, arm: Vec3) -> Vec3:
 
 
 @formula
-def push(cars: Record, i: int, impulse: Vec3, moment: Vec3) -> None:
+def apply_impulse(cars: Record, i: int, impulse: Vec3, moment: Vec3) -> None:
     """Apply an impulse, and its moment about the centre of mass."""
     spin = scale(moment, load(cars.inverse_inertia, i))
     store(cars.local_velocity, i, load(cars.local_velocity, i) + impulse * cars.inverse_mass[i])
@@ -117,15 +112,17 @@ def push(cars: Record, i: int, impulse: Vec3, moment: Vec3) -> None:
 
 
 @formula
-def give(cars: Record, i: int, arm: Vec3, direction: Vec3, other_arm: Vec3, other: Vec3) -> float:
-    """How much a unit of impulse along `direction` at `arm` speeds `other_arm` up along `other`."""
+def inverse_effective_mass(
+    cars: Record, i: int, arm: Vec3, direction: Vec3, other_arm: Vec3, other: Vec3
+) -> float:
+    """In 1/kg: the change of velocity at `other_arm` for each unit of impulse at `arm`."""
     levers = scale(cross(arm, direction), cross(other_arm, other))
     turning = dot(levers, load(cars.inverse_inertia, i))
     return float(dot(direction, other) * cars.inverse_mass[i] + turning)
 
 
 @formula
-def _drift(cars: Record, i: int, seconds: float) -> None:
+def _integrate_pose(cars: Record, i: int, seconds: float) -> None:
     velocity, rotation = load(cars.velocity, i), load(cars.angular_velocity, i) * seconds
     store(cars.position, i, load(cars.position, i) + velocity * seconds)
     store_turn(cars.orientation, i, turned(load_turn(cars.orientation, i), rotation))
@@ -138,7 +135,7 @@ def enter_body_frame(cars: Record, dt: float) -> None:
     for i in lanes(cars):
         store(cars.previous_position, i, load(cars.position, i))
         store_turn(cars.previous_orientation, i, load_turn(cars.orientation, i))
-        _drift(cars, i, 0.5 * dt)
+        _integrate_pose(cars, i, 0.5 * dt)
         orientation = load_turn(cars.orientation, i)
         forward = to_world(orientation, Vec3(1.0, 0.0, 0.0))
         left = to_world(orientation, Vec3(0.0, 1.0, 0.0))
@@ -155,7 +152,7 @@ def precess(spin: Vec3, inertia: Vec3, inverse_inertia: Vec3, dt: float) -> Vec3
     """Integrate Euler's equation I dω/dt = -ω × Iω, with ω taken at the middle of the step.
 
     Taken at the start, it makes a tumbling car spin ever faster. At the middle it does no work,
-    and the last line removes what little is left by stopping after two guesses.
+    and the last line removes the small gain that is left after only two iterations.
     """
     end = spin
     for _ in range(2):
@@ -188,4 +185,4 @@ def leave_body_frame(cars: Record, dt: float) -> None:
         velocity = into_world(cars, i, load(cars.local_velocity, i))
         store(cars.velocity, i, velocity)
         store(cars.acceleration, i, (velocity - load(cars.start_velocity, i)) * hz)
-        _drift(cars, i, 0.5 * dt)
+        _integrate_pose(cars, i, 0.5 * dt)

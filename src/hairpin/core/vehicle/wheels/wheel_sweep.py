@@ -1,4 +1,4 @@
-"""A round wheel, swept over uneven ground.
+"""A shape cast of the round wheel along its path, for uneven ground.
 
 At a kerb the ray's plane is wrong in two ways. The rim touches before the middle does. And within
 one step the wheel may pass right over the kerb, whose slope would then be taken for a long ramp's.
@@ -31,20 +31,20 @@ from hairpin.core.ground.triangles import (
 from hairpin.core.math.scalar import TINY, clamp
 from hairpin.core.math.vector import Vec3, cross, dot, length, vec3
 from hairpin.core.simd import lanes, store
-from hairpin.core.vehicle.body import into_world
-from hairpin.core.vehicle.platform import NO_PLATFORM, is_near_rim, stand_on, top_triangle
-from hairpin.core.vehicle.wheel import patch_velocity
-from hairpin.core.vehicle.wheel_ray import feel_surface, is_too_uneven, ray_of
+from hairpin.core.vehicle.chassis.body import into_world
+from hairpin.core.vehicle.wheels.platform import NO_PLATFORM, is_near_rim, stand_on, top_triangle
+from hairpin.core.vehicle.wheels.wheel import patch_velocity
+from hairpin.core.vehicle.wheels.wheel_ray import is_too_uneven, load_surface, ray_of
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Record, Records
 
-_LEAST_STRIDE = 4e-3  # m: a slower wheel feels the slope over this distance
+_LEAST_SPAN = 4e-3  # m: a slower wheel feels the slope over this distance
 _SAME_PLANE = 1e-4  # m
 _STEEPEST = 20.0  # of the slope, which is steepest where the tyre's side meets a high edge
 _SHORT = 1.5  # m: the tyre absorbs a rise that is over within this distance...
 _FLATTENING = 0.75  # ...by up to this share of its radius
 
-Scene = tuple[GroundArrays, Records, float]  # the ground, the platforms and the timestep
+_Supports = tuple[GroundArrays, Records, float]  # the ground, the platforms and the timestep
 
 
 @stage
@@ -58,7 +58,7 @@ def _is_one_plane(
         leaf = next_triangle(ground, low, high, leaf)
         if leaf == 0:
             break
-        index = item_at(ground.tree, leaf)
+        index = item_at(ground.bvh, leaf)
         if abs(dot(vec3(ground.triangles[index].normal), shape.up)) >= LEAST_UPRIGHT:
             for corner in corners_of(ground, index):
                 if own < 0 or abs(dot(corner - origin, normal)) > _SAME_PLANE:
@@ -67,16 +67,16 @@ def _is_one_plane(
 
 
 @stage
-def _lower_slice(scene: Scene, shape: WheelShape, reach: float) -> tuple[float, int, int]:
+def _lower_slice(supports: _Supports, shape: WheelShape, reach: float) -> tuple[float, int, int]:
     """The hub's height, and the triangle or the platform that holds it there."""
-    ground, platforms, dt = scene
+    ground, platforms, dt = supports
     best, triangle, platform = shape.radius - reach, NO_TRIANGLE, NO_PLATFORM
     (low, high), leaf = bounds_of(shape, reach, 0.0), 0
     while True:
         leaf = next_triangle(ground, low, high, leaf)
         if leaf == 0:
             break
-        index = item_at(ground.tree, leaf)
+        index = item_at(ground.bvh, leaf)
         if abs(dot(vec3(ground.triangles[index].normal), shape.up)) >= LEAST_UPRIGHT:
             height = hub_height(shape, triangle_near(ground, index, shape.top), best)
             best, triangle = height, index if height > best else triangle
@@ -95,15 +95,15 @@ def _lower_slice(scene: Scene, shape: WheelShape, reach: float) -> tuple[float, 
 
 @stage
 def _lower(
-    scene: Scene, shape: WheelShape, reach: float, slices: int, offset: Vec3
+    supports: _Supports, shape: WheelShape, reach: float, slices: int, offset: Vec3
 ) -> tuple[float, int, int]:
-    """Lower a wheel that is moved by `offset`. Several slices span the middle of its tread."""
+    """Cast a wheel down its strut, moved by `offset`. Several slices span its tread."""
     top, ahead, left, up, radius, half_width = shape
     best = -math.inf, NO_TRIANGLE, NO_PLATFORM
     for n in range(slices):
         beside = left * (1.2 * half_width * (n / (slices - 1) - 0.5) if slices > 1 else 0.0)
         moved = WheelShape(top + offset + beside, ahead, left, up, radius, half_width)
-        found = _lower_slice(scene, moved, reach)
+        found = _lower_slice(supports, moved, reach)
         best = found if found[0] > best[0] else best
     return best
 
@@ -120,8 +120,8 @@ def _patch_offset(shape: WheelShape, axle: Vec3, normal: Vec3) -> Vec3:
 def sweep_wheels(
     cars: Record, axle: Record, wheel: Record, ground: GroundArrays, platforms: Records, dt: float
 ) -> None:
-    """Replace what the ray found, for the wheels that are marked and that do meet a bump."""
-    scene = ground, platforms, dt
+    """Replace the ray's result for each flagged wheel, unless its ground proves to be flat."""
+    supports = ground, platforms, dt
     for i in lanes(cars):
         if not wheel.is_swept[i]:
             continue
@@ -132,49 +132,48 @@ def sweep_wheels(
         shape = WheelShape(top, ahead, left, -down, radius, wheel.half_width[i])
         velocity = patch_velocity(cars, wheel, i)
         velocity = Vec3(velocity.x, velocity.y, 0.0)
-        stride = length(velocity) * dt
+        step_distance = length(velocity) * dt
 
         bumps = steepest_bump(ground.surfaces[int(wheel.surface[i])])
         is_even = not is_too_uneven(cars, wheel, i, bumps, dt)
         for platform in platforms:
-            is_even &= not is_near_rim(platform, top, reach + stride, dt)
-        margin, own = stride + shape.half_width, int(wheel.triangle[i])
+            is_even &= not is_near_rim(platform, top, reach + step_distance, dt)
+        margin, own = step_distance + shape.half_width, int(wheel.triangle[i])
         wheel.is_swept[i] = 0.0
         if is_even and _is_one_plane(ground, shape, reach, margin, own):
             continue
 
-        way = velocity * (dt / stride) if stride > _LEAST_STRIDE else heading
+        way = velocity * (dt / step_distance) if step_distance > _LEAST_SPAN else heading
         side = Vec3(-way.y, way.x, 0.0)
-        span = max(stride, _LEAST_STRIDE)
-        side_span = max(abs(cross(heading, velocity).z) * dt, _LEAST_STRIDE)
+        span = max(step_distance, _LEAST_SPAN)
+        side_span = max(abs(cross(heading, velocity).z) * dt, _LEAST_SPAN)
         onward, aside = into_world(cars, i, way), into_world(cars, i, side) * side_span
-        now, triangle, platform = _lower(scene, shape, reach, slices, onward * 0.0)
-        after = _lower(scene, shape, reach, slices, onward * span)[0]
+        now, triangle, platform = _lower(supports, shape, reach, slices, onward * 0.0)
+        after = _lower(supports, shape, reach, slices, onward * span)[0]
         if max(now, after) <= radius - reach:
             continue
-        before = _lower(scene, shape, reach, slices, onward * -span)[0]
-        on_left = _lower(scene, shape, reach, slices, aside)[0]
-        on_right = _lower(scene, shape, reach, slices, -aside)[0]
+        before = _lower(supports, shape, reach, slices, onward * -span)[0]
+        on_left = _lower(supports, shape, reach, slices, aside)[0]
+        on_right = _lower(supports, shape, reach, slices, -aside)[0]
 
-        slope = way * (0.5 * (after - before) / span) + side * (
-            0.5 * (on_left - on_right) / side_span
-        )
+        slope = way * (0.5 * (after - before) / span)
+        slope = slope + side * (0.5 * (on_left - on_right) / side_span)
         normal = Vec3(0.0, 0.0, 1.0) - slope * min(1.0, _STEEPEST / max(length(slope), TINY))
-        bend = 0.5 * (after - 2.0 * now + before) * (stride / span) ** 2
+        bend = 0.5 * (after - 2.0 * now + before) * (step_distance / span) ** 2
         wheel.is_swept[i], wheel.ground_distance[i] = 1.0, radius - now - 0.5 * bend
         store(wheel.ground_normal, i, into_world(cars, i, normal))
         store(wheel.patch_offset, i, _patch_offset(shape, Vec3(-heading.y, heading.x, 0.0), normal))
 
-        rise, absorbed = (after - now) * stride / span, 0.0
+        rise, absorbed = (after - now) * step_distance / span, 0.0
         if rise > 0.0:
-            beyond = _lower(scene, shape, reach, slices, onward * (span + _SHORT))[0]
-            if (beyond - after) * stride < 0.5 * rise * _SHORT:
+            beyond = _lower(supports, shape, reach, slices, onward * (span + _SHORT))[0]
+            if (beyond - after) * step_distance < 0.5 * rise * _SHORT:
                 past_stop = wheel.reach[i] - wheel.ground_distance[i] - axle.travel[i]
                 absorbed = clamp(_FLATTENING * radius - max(past_stop, 0.0), 0.0, rise)
         wheel.stop_speed[i] = (absorbed - bend) / dt
 
         if triangle >= 0:
             wheel.platform[i], wheel.surface[i] = NO_PLATFORM, ground.triangles[triangle].surface
-            feel_surface(wheel, i, ground.surfaces[int(wheel.surface[i])])
+            load_surface(wheel, i, ground.surfaces[int(wheel.surface[i])])
         elif platform >= 0:
             stand_on(wheel, i, platforms, platform, ground.surfaces)

@@ -33,6 +33,7 @@ class MagicFormula(Settings):
     curvature: float = quantity(0.0, -10, 1, "", "E: the higher, the broader the peak")
 
     def grip(self, slip: ArrayLike) -> Floats:
+        """Force over load, at a slip or an array of slips."""
         bx = self.stiffness * np.asarray(slip, float)
         bent = bx - self.curvature * (bx - portable.atan(bx))
         return np.asarray(self.friction * portable.sin(self.shape * portable.atan(bent)))[()]
@@ -46,6 +47,7 @@ class GripPoints(Settings):
     )
 
     def grip(self, slip: ArrayLike) -> Floats:
+        """Force over load, at a slip or an array of slips."""
         points = self.points if self.points[0][0] == 0 else ((0.0, 0.0), *self.points)
         signed = np.asarray(slip, float)
         return np.asarray(np.sign(signed) * evaluate(points, np.abs(signed)))[()]

@@ -14,9 +14,9 @@ from hairpin.core.math.vector import (
     vec3,
 )
 from hairpin.core.simd import lanes, load, store
-from hairpin.core.vehicle.body import into_body, into_world
-from hairpin.core.vehicle.wheel import patch_of
-from hairpin.core.vehicle.wheel_ray import LOOK_AHEAD, feel_surface
+from hairpin.core.vehicle.chassis.body import into_body, into_world
+from hairpin.core.vehicle.wheels.wheel import patch_of
+from hairpin.core.vehicle.wheels.wheel_ray import LOOK_AHEAD, load_surface
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Record, Records
 
@@ -30,7 +30,7 @@ def _centre(platform: Record, dt: float) -> Vec3:
 
 
 @formula
-def _turn(platform: Record, dt: float) -> Quaternion:
+def _orientation(platform: Record, dt: float) -> Quaternion:
     start = Quaternion(vec3(platform.orientation), platform.orientation[3])
     return turned(start, Vec3(0.0, 0.0, platform.yaw_rate * (0.5 * dt)))
 
@@ -38,7 +38,7 @@ def _turn(platform: Record, dt: float) -> Quaternion:
 @stage
 def _beyond_rim(platform: Record, point: Vec3, dt: float) -> float:
     """How far outside a platform's outline a point lies. It is negative within."""
-    x, y, _ = to_body(_turn(platform, dt), point - _centre(platform, dt))
+    x, y, _ = to_body(_orientation(platform, dt), point - _centre(platform, dt))
     return float(max(abs(x) - 0.5 * platform.size[0], abs(y) - 0.5 * platform.size[1]))
 
 
@@ -51,7 +51,7 @@ def is_near_rim(platform: Record, point: Vec3, distance: float, dt: float) -> bo
 @stage
 def top_triangle(platform: Record, half: int, origin: Vec3, dt: float) -> Corners:
     """Half 0 or half 1 of a platform's top, measured from `origin`."""
-    centre, turn, sense = _centre(platform, dt) - origin, _turn(platform, dt), half - 0.5
+    centre, turn, sense = _centre(platform, dt) - origin, _orientation(platform, dt), half - 0.5
     along = to_world(turn, Vec3(sense * platform.size[0], 0.0, 0.0))
     across = to_world(turn, Vec3(0.0, sense * platform.size[1], 0.0))
     return centre + along + across, centre + along - across, centre - along + across
@@ -60,14 +60,14 @@ def top_triangle(platform: Record, half: int, origin: Vec3, dt: float) -> Corner
 @formula
 def stand_on(wheel: Record, i: int, platforms: Records, p: int, surfaces: Records) -> None:
     wheel.platform[i], wheel.triangle[i], wheel.surface[i] = p, NO_TRIANGLE, platforms[p].surface
-    feel_surface(wheel, i, surfaces[int(platforms[p].surface)])
+    load_surface(wheel, i, surfaces[int(platforms[p].surface)])
 
 
 @stage
 def cast_at_platforms(
     cars: Record, wheel: Record, platforms: Records, surfaces: Records, dt: float
 ) -> None:
-    """Put a wheel on a platform, if that is nearer than the ground. Near a rim, have it swept."""
+    """Put a wheel on a platform that is nearer than the ground. Near a rim, flag it to sweep."""
     for i in lanes(cars):
         wheel.platform[i] = NO_PLATFORM
         top = load(cars.position, i) + into_world(cars, i, load(wheel.mount, i))
@@ -83,8 +83,8 @@ def cast_at_platforms(
                 store(wheel.ground_normal, i, Vec3(0.0, 0.0, 1.0))
                 wheel.ground_distance[i], wheel.is_swept[i] = distance, 0.0
         for platform in platforms:
-            stride = length(load(cars.velocity, i) - vec3(platform.velocity)) * dt
-            if cars.live[i] and is_near_rim(platform, top, wheel.reach[i] + stride, dt):
+            step_distance = length(load(cars.velocity, i) - vec3(platform.velocity)) * dt
+            if cars.live[i] and is_near_rim(platform, top, wheel.reach[i] + step_distance, dt):
                 wheel.is_swept[i] = 1.0
 
 
@@ -98,14 +98,13 @@ def _carrying_velocity(platform: Record, offset: Vec3, arm: Vec3, dt: float) -> 
     x, y, _ = offset
     sin, cos = sin_cos(platform.yaw_rate * dt)
     chord = Vec3(x * cos - y * sin - x, x * sin + y * cos - y, 0.0)
-    return (
-        vec3(platform.velocity) + chord * (1.0 / dt) + cross(Vec3(0.0, 0.0, platform.yaw_rate), arm)
-    )
+    turning = cross(Vec3(0.0, 0.0, platform.yaw_rate), arm)
+    return vec3(platform.velocity) + chord * (1.0 / dt) + turning
 
 
 @stage
 def ride_platforms(cars: Record, wheel: Record, platforms: Records, dt: float) -> None:
-    """Note how the platform under each wheel moves.
+    """Store the velocity of the platform under each wheel.
 
     Call it twice. Slip is measured from the last step's velocity, so it needs the platform's motion
     in that step, which a negative `dt` gives. The solve then needs the motion in this one.

@@ -1,0 +1,1 @@
+"""Wheels and tyres, and the casts that find the ground under them."""
