@@ -1,4 +1,4 @@
-"""The manual's links lead somewhere, and the README leads to every page."""
+"""The manual's links lead somewhere, on a code host too, and the README leads to every page."""
 
 import re
 from pathlib import Path
@@ -7,7 +7,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 README = ROOT / "README.md"
-PAGES = [README, *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [README, ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def prose(page):
@@ -35,4 +35,6 @@ def test_every_link_has_its_file_and_its_heading(page):
 
 
 def test_the_readme_leads_to_every_page():
-    assert set((ROOT / "docs").glob("*.md")) <= {file for file, _ in links(README)}
+    """Directly, or through the manual's home page."""
+    reached = {file for page in (README, ROOT / "docs/index.md") for file, _ in links(page)}
+    assert set((ROOT / "docs").glob("*.md")) <= reached

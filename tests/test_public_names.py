@@ -1,20 +1,37 @@
-"""Every public name, argument and flag, against the list in public_names.txt.
+"""The public interface is the list in public_names.txt, and the table of readings.
 
-Programs rely on each line of that list, so a line is never removed. `UPDATE_NAMES=1` adds new ones.
+Programs rely on each line of that list, so a line is never removed. To make a member public, add
+its line: the reference then shows it. `UPDATE_NAMES=1` adds new exports, arguments and flags.
 """
 
 import dataclasses
 import inspect
 import os
+import re
+import runpy
 from pathlib import Path
 
+import griffe
+import pytest
 import typer
-from pydantic import BaseModel
 
 import hairpin as hp
+import hairpin.gym
 from hairpin.cli.app import app
 
-LISTED = Path(__file__).with_name("public_names.txt")
+ROOT = Path(__file__).resolve().parents[1]
+LIST = Path(__file__).with_name("public_names.txt")
+LISTED = set(LIST.read_text().splitlines())
+EXPORTS = {f"hp.{name}": getattr(hp, name) for name in hp.__all__}
+EXPORTS |= {f"hp.gym.{name}": getattr(hairpin.gym, name) for name in hairpin.gym.__all__}
+HOOKS = runpy.run_path(str(ROOT / "docs/hooks.py"))
+
+
+@pytest.fixture(scope="module")
+def source():
+    """The package as the reference sees it, with the attributes that `__init__` sets."""
+    extensions = griffe.load_extensions(HOOKS["RuntimeDocstrings"])
+    return griffe.load("hairpin", extensions=extensions)
 
 
 def arguments(name, function):
@@ -27,29 +44,26 @@ def arguments(name, function):
             yield f"{name}({parameter.name})"
 
 
-def members(name, kind):
-    ours = [base for base in kind.__mro__ if base.__module__.startswith("hairpin")]
-    found = {member for base in ours for member in (*vars(base), *inspect.get_annotations(base))}
-    if dataclasses.is_dataclass(kind):
-        found |= {field.name for field in dataclasses.fields(kind)}
-    for member in found:
-        if not member.startswith(("_", "model_")):
+def listed_members(name, kind, declared):
+    """Those of a class's listed members that it still has, with all their arguments."""
+    fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
+    for member in {*declared, *dir(kind), *(field.name for field in fields)}:
+        if f"{name}.{member}" in LISTED:
             yield f"{name}.{member}"
             value = getattr(kind, member, None)
             if inspect.isfunction(value) or inspect.ismethod(value):
                 yield from arguments(f"{name}.{member}", value)
-    if "__init__" in found and not issubclass(kind, BaseModel):
+    if any(line.startswith(f"{name}(") for line in LISTED):
         yield from arguments(name, kind.__init__)
 
 
-def python_names():
-    for name in hp.__all__:
-        value = getattr(hp, name)
-        yield f"hp.{name}"
+def python_names(source):
+    for name, value in EXPORTS.items():
+        yield name
         if inspect.isclass(value):
-            yield from members(f"hp.{name}", value)
+            yield from listed_members(name, value, source[name.removeprefix("hp.")].all_members)
         elif inspect.isfunction(value):
-            yield from arguments(f"hp.{name}", value)
+            yield from arguments(name, value)
 
 
 def flags():
@@ -61,10 +75,33 @@ def flags():
                     yield f"hairpin {name} {flag}"
 
 
-def test_no_public_name_has_gone_and_each_new_one_is_listed():
-    present, listed = {*python_names(), *flags()}, set(LISTED.read_text().splitlines())
-    assert not sorted(listed - present), "programs rely on these"
+def test_no_public_name_has_gone_and_each_new_one_is_listed(source):
+    present = {*python_names(source), *flags()}
+    assert not sorted(LISTED - present), "programs rely on these"
     if os.environ.get("UPDATE_NAMES"):
-        LISTED.write_text("".join(f"{line}\n" for line in sorted(present)))
+        LIST.write_text("".join(f"{line}\n" for line in sorted(present)))
     else:
-        assert not sorted(present - listed), "make these private, or run with UPDATE_NAMES=1"
+        assert not sorted(present - LISTED), "run with UPDATE_NAMES=1"
+
+
+def test_every_name_that_the_manual_spells_out_is_listed():
+    pages = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
+    text = " ".join(page.read_text("utf-8") for page in pages)
+    assert not sorted(set(re.findall(r"\bhp\.\w+(?:\.\w+)?", text)) - LISTED)
+
+
+def test_the_reference_has_every_export_once():
+    pages = (ROOT / "docs/reference").glob("*.md")
+    shown = [path for page in pages for path in HOOKS["DIRECTIVE"].findall(page.read_text("utf-8"))]
+    assert sorted(shown) == sorted(name.replace("hp.", "hairpin.") for name in EXPORTS)
+
+
+def test_every_public_member_has_a_docstring(source):
+    missing = []
+    for name in (name.removeprefix("hp.") for name in EXPORTS):
+        export = source[name]
+        missing += [] if export.docstring else [name]
+        for member in HOOKS["public_members"](f"hairpin.{name}"):
+            if not getattr(export.all_members.get(member), "docstring", None):
+                missing.append(f"{name}.{member}")
+    assert not missing, " ".join(missing)
