@@ -20,6 +20,7 @@ DOCS = Path(__file__).resolve().parent
 ROOT = DOCS.parent
 LISTED = re.sub(r"(?m)^hp\.", "hairpin.", (ROOT / "tests/public_names.txt").read_text()).split("\n")
 DIRECTIVE = re.compile(r"^::: (\S+)$", re.MULTILINE)
+DOCTEST = re.compile(r"^>>> .*(\n.+)*", re.MULTILINE)
 LINK_UPWARDS = re.compile(r"(?<=\]\()\.\./[^)#]+")
 
 
@@ -32,6 +33,10 @@ def public_members(path):
 
 class RuntimeDocstrings(griffe.Extension):
     """Documents what the source alone doesn't show: readings, and the fields of settings."""
+
+    def on_instance(self, *, obj, **_):
+        if obj.docstring:  # Markdown would take a doctest for a quotation
+            obj.docstring.value = DOCTEST.sub(r"```pycon\n\g<0>\n```", obj.docstring.value)
 
     def on_package(self, *, pkg, **_):
         for table in CarReadings, WheelReadings:

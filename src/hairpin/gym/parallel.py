@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from pettingzoo import ParallelEnv
 
 from hairpin.api.drivers.range_finder import surroundings_of
+from hairpin.content.cars.spec import CarSpec
 from hairpin.core.drivers.range_finders.cast import cast_at_cars
 from hairpin.core.math import portable
 from hairpin.gym.observations import BOUND, Observation
@@ -39,6 +40,10 @@ class ParallelRaceEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
     """
 
     metadata = METADATA | {"name": "hairpin_race_v0", "is_parallelizable": True}
+    observation_names: tuple[str, ...]
+    """The name of each number in an observation."""
+    variants: tuple[CarSpec, ...]
+    """The cars that `randomise` made, which `info["variant"]` indexes."""
 
     def __init__(
         self,
@@ -69,6 +74,7 @@ class ParallelRaceEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
         )
         self.possible_agents = [f"car_{n}" for n in range(count)]
         self.agents: list[str] = []
+        """Those whose episodes are not yet over."""
         self.action_spaces = {agent: action_space() for agent in self.possible_agents}
         self.observation_spaces = {a: observation_space(names) for a in self.possible_agents}
         self.state_space = Box(-BOUND, BOUND, (count * len(names),), np.float32)

@@ -7,6 +7,7 @@ import numpy as np
 from gymnasium.utils import EzPickle
 from numpy.typing import ArrayLike
 
+from hairpin.content.cars.spec import CarSpec
 from hairpin.gym.observations import Observation
 from hairpin.gym.options import Options, make_variants
 from hairpin.gym.simulation import (
@@ -24,6 +25,10 @@ class RaceEnv(gymnasium.Env[Observation, Any], EzPickle):
     """What `gymnasium.make("hairpin/Race-v0")` makes. An action is steer and pedal."""
 
     metadata = METADATA
+    observation_names: tuple[str, ...]
+    """The name of each number in an observation."""
+    variants: tuple[CarSpec, ...]
+    """The cars that `randomise` made, which `info["variant"]` indexes."""
 
     def __init__(self, *, start: str = "anywhere", **options: Any) -> None:
         EzPickle.__init__(self, start=start, **options)

@@ -10,6 +10,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
+from hairpin.content.cars.spec import CarSpec
 from hairpin.gym.observations import Observation
 from hairpin.gym.options import EPISODE_STEPS, Options, make_variants, one_of
 from hairpin.gym.simulation import (
@@ -37,6 +38,10 @@ class VectorRaceEnv(VectorEnv[Observation, Any, Any]):
     """
 
     metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
+    observation_names: tuple[str, ...]
+    """The name of each number in an observation."""
+    variants: tuple[CarSpec, ...]
+    """The cars that `randomise` made, which `info["variant"]` indexes."""
 
     def __init__(
         self,

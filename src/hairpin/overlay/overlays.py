@@ -36,6 +36,7 @@ class OverlaySet:
     """The overlays that are turned on, drawn from frames of any origin."""
 
     NAMES = OVERLAYS
+    """The name of every overlay."""
 
     def __init__(self, track: Level | None, shown: str | Iterable[str], units: str) -> None:
         self.shown, self.units = shown, units
