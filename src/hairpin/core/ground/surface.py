@@ -48,6 +48,7 @@ SURFACES: Mapping[str, Surface] = MappingProxyType(
         for name, row in _PRESETS.items()
     }
 )
+"""The preset surfaces, by name."""
 _RECORD = np.dtype([(name, "f8") for name in _COLUMNS], align=True)
 
 
