@@ -39,7 +39,7 @@ def fleet_rates(cars, seed):
     bare = whole = ended = 0
     for _ in range(ACTIONS):
         actions = drive(cars.observation_names, observations)
-        world.restore(cars._arena.world.snapshot())
+        world.restore(cars._sim.world.snapshot())
         world.fleet.control(steer=actions[:, 0], throttle=actions[:, 1], brake=-actions[:, 1])
         bare += timed(world.step, STEPS_PER_ACTION)[0]
         seconds, (observations, _, terminated, truncated, _) = timed(cars.step, actions)

@@ -135,7 +135,7 @@ def test_leaving_the_road_ends_it_once_the_whole_car_is_off():
 def test_a_car_on_its_roof_is_out():
     env = RaceEnv(track=RING, start="line")
     env.reset()
-    env._arena.world.cars[0].place((RADIUS, 0, 2), orientation=(1, 1, 0, 0))
+    env._sim.world.cars[0].place((RADIUS, 0, 2), orientation=(1, 1, 0, 0))
     assert env.step([0, 0])[4]["ending"] == "overturned"
 
 
