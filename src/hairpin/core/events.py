@@ -1,5 +1,6 @@
 """The kinds of event in a race, the buffer in which the core writes them, and `Event`."""
 
+import struct
 from collections.abc import Mapping
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -136,23 +137,26 @@ class Event(SimpleNamespace):
         super().__init__(kind=kind, car=car, time=to_millisecond(time), **details)
 
 
-_LAYOUTS = [
-    (kind, [(name, list(_COLUMNS).index(name), FIELDS[name]) for name in fields])
-    for kind, fields in KINDS.items()
-]
+# NumPy's own `tolist` takes several times as long as this.
+_UNPACKER = struct.Struct("".join({float: "d", tuple: "3d"}.get(t, "q") for t in _COLUMNS.values()))
+_PLACES = {name: ROW.fields[name][1] // 8 for name in _COLUMNS}  # type: ignore[index]
+_LAYOUTS = [(kind, [(n, _PLACES[n], FIELDS[n]) for n in names]) for kind, names in KINDS.items()]
 
 
-def read_rows(rows: Records, start: float, given: str = "") -> list[Event]:
-    """`start` is the race's, by the caller's clock. `given` is the text of `GIVEN_REASON`."""
+def read_rows(rows: memoryview, count: int, start: float, given: str) -> list[Event]:
+    """The first `count` events in the bytes of a buffer's rows.
+
+    `start` is the race's, by the caller's clock. `given` is the text of `GIVEN_REASON`.
+    """
     events = []
-    for row in rows.tolist():
+    for row in _UNPACKER.iter_unpack(rows[: count * _UNPACKER.size]):
         (kind, layout), details = _LAYOUTS[row[0]], {}
-        for name, column, python_type in layout:
-            value = row[column]
+        for name, place, python_type in layout:
+            value = row[place]
             if python_type is str:
-                value = _TEXTS[value].format(given=given, **dict(zip(_COLUMNS, row, strict=True)))
+                value = _TEXTS[value].format(given=given, **{n: row[_PLACES[n]] for n in FIELDS})
             elif python_type is tuple:
-                value = tuple(value.tolist())
+                value = row[place : place + 3]
             elif python_type is bool:
                 value = bool(value)
             elif name == "other" and value == NO_CAR:

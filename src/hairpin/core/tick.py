@@ -143,13 +143,13 @@ def run_ticks(
     to do, and the number of hits in the last step.
     """
     header, buffer, written = race.header[0], timing.events, timing.events.header[0]
-    hz, taken, seen, stop = header.hz, 0, 0, False
+    hz, taken, seen, stop, is_due = header.hz, 0, written.count, False, False
     has_ghosts = _withdraw_cars(race, timing, link)[0]
     if flags & LINE_UP:
         _line_up(race, timing)
     if flags & RESCUE:
         call_at(header.handle_incidents, (race, timing, rescue), (ASKED, 0.0))
-    while taken < steps and not stop:
+    while taken < steps and not (stop or is_due):
         step, taken = first_step + taken, taken + 1
         if flags & DRIVE and header.count:
             _count_down(race, timing, rescue, epoch + step / hz)
@@ -175,10 +175,12 @@ def run_ticks(
             stop = flags & STOP_AT_END != 0 and not any_running
 
         # The countdown and the monitor don't ask for room, so half the buffer is kept for them.
-        stop |= time >= until or 2 * written.count > len(buffer.rows)
+        stop, is_due = stop | (2 * written.count > len(buffer.rows)), time >= until
         if flags & STOP_AT_NEWS:
             stop |= link.counts[0].hits > 0
             while seen < written.count:
                 stop, seen = stop | (buffer.rows[seen].kind != events.GATE), seen + 1
-    to_do = HAS_EVENTS * (written.count > 0) | NEEDS_ROOM * (written.wanted > 0)
+    # A pause for a sample leaves any gates for a later call to report, since reading them is slow.
+    is_pause = is_due and until > -math.inf and taken < steps and not stop
+    to_do = HAS_EVENTS * (written.count > 0 and not is_pause) | NEEDS_ROOM * (written.wanted > 0)
     return taken, to_do | HAS_GHOSTS * has_ghosts, link.counts[0].hits

@@ -67,7 +67,7 @@ class Race:
         self.add_car_override: Callable[..., Car] | None = None  # while a script reloads
         self.hooks: tuple[Observer, ...] = ()
         self._due: dict[int, Callable[[], float]] = {}  # by the `id` of a hook: see `on_sample`
-        self._hooks_time = math.inf  # when they were last called
+        self._hooks_time = math.inf  # the world's, when they were last called
         self._stepping = False
 
     @property
@@ -287,7 +287,7 @@ class Race:
         """As `on_step`, but it may skip steps that end before the race's time `due()`.
 
         It never skips a step with a contact or any event but a gate, the last of a call, or the
-        first after a restore. So the steps in between can be one compiled call.
+        first after a restore. The steps between are one compiled call, so gates may come late.
         """
         self._due[id(self.on_step(function))] = due
 
@@ -330,11 +330,15 @@ class Race:
         self, stepper: RaceStepper, count: int, options: int
     ) -> tuple[int, list[Event]]:
         """Take as many steps as every hook can skip, and then call them."""
-        until, has_news = -math.inf, stepper.timing.state.waiting and not stepper.count
-        if count > 1 and self.time == self._hooks_time and not has_news:
-            until = min([self._due.get(id(hook), _every_step)() for hook in self.hooks])
+        clock, until = self._world.state.clock, -math.inf
+        has_news = stepper.timing.state.waiting and not stepper.count
+        if count > 1 and clock.time == self._hooks_time and not has_news:
+            until = math.inf
+            for hook in self.hooks:
+                due = self._due.get(id(hook))
+                until = min(until, due() if due else -math.inf)
         taken, events = stepper.step(count, options | STOP_AT_NEWS, until)
-        self._hooks_time = self.time
+        self._hooks_time = clock.time
         for hook in self.hooks:
             hook(self, events)
         return taken, events
@@ -368,7 +372,3 @@ class Race:
         if car.world is not self._world or car.id not in ids:
             raise InputError(f"{brief(car)} is not in this race")
         return ids.index(car.id)
-
-
-def _every_step() -> float:
-    return -math.inf

@@ -37,6 +37,7 @@ from hairpin.jit.linking import address_of
 from hairpin.util.arrays import Records
 
 _log = logging.getLogger("hairpin")
+_TIME = attrgetter("time")
 _addresses: dict[str, int] = {}  # of the entries that the tick calls, whose types never vary
 
 
@@ -95,9 +96,10 @@ class RaceStepper:
 
     def step(self, count: int, options: int, until: float) -> tuple[int, list[Event]]:
         """Take from 1 to `count` ticks, as `run_ticks` does. Returns how many, and their events."""
-        self.refresh()
         world, events = self._world, []
         stepper, state = world.stepper, world.state
+        if stepper.link(state.clock) is not self._link:
+            self._bind()
         if self._functions or world.hooks or stepper.is_shared:
             return 1, self._in_order(self._tick_in_phases(options))
         clock, count = state.clock, min(count, stepper.steps_per_call)
@@ -158,7 +160,7 @@ class RaceStepper:
         if state.waiting and not self.count:
             first = next((k + 1 for k, event in enumerate(events) if event.kind == "start"), 0)
             events[first:first], state.waiting = state.waiting, []
-        events.sort(key=attrgetter("time"))
+        events.sort(key=_TIME)
         return events
 
     def _call_driver(self, n: int, time: float) -> None:

@@ -61,6 +61,7 @@ class TimingState:
         self.laps: Floats = np.zeros((count, 1, FIRST_SECTOR + len(track.sectors)))
         self.start = 0.0
         self.waiting: list[Event] = []  # from between updates, for the next to return
+        self._view_buffer()
 
     @property
     def now(self) -> float:
@@ -68,9 +69,7 @@ class TimingState:
 
     def read_events(self, reason: str = "") -> list[Event]:
         """Empty the buffer, in the order written. `reason` is the text of `GIVEN_REASON`."""
-        rows, header = self.arrays.events
-        events = read_rows(rows[: header.item(0)[0]], self.start, reason)
-        header["count"] = 0
+        events, self._counts[0] = read_rows(self._rows, self._counts[0], self.start, reason), 0
         for event in events:
             if event.kind in ("sector", "lap"):
                 self._note_lap(event)
@@ -78,15 +77,12 @@ class TimingState:
 
     def make_room(self) -> bool:
         """Whether the core stopped for want of room. It then has it, though `arrays` may be new."""
-        rows, header = self.arrays.events
-        wanted = header.item(0)[1]
-        if not wanted:
-            return False
-        header["wanted"] = 0
-        if wanted > len(rows):
+        wanted, self._counts[1] = self._counts[1], 0
+        if wanted > len(self.arrays.sort_rows):
             buffer, sort_rows = make_buffer(2 * wanted), np.zeros(2 * wanted, SORT_ROW)
             self.arrays = self.arrays._replace(events=buffer, sort_rows=sort_rows)
-        return True
+            self._view_buffer()
+        return wanted > 0
 
     def save(self) -> Arrays:
         """Snapshots share the laps until those change, or a long race's rewind would swell."""
@@ -118,9 +114,13 @@ class TimingState:
         """The arrays that compiled code holds are filled in, not replaced."""
         for name in _SAVED:
             getattr(self.arrays, name)[...] = saved[name]
-        self.cars["news"] = 0
+        self.cars["news"] = self._counts[0] = 0
         self.laps, self.waiting = saved["laps"].copy(), self._saved_events(saved)
         self.header.started, self.start, self.header.now = saved["times"].tolist()
+
+    def _view_buffer(self) -> None:
+        rows, header = self.arrays.events
+        self._rows, self._counts = rows.view(np.uint8).data, header.view(np.int64).data
 
     def _saved_events(self, saved: Arrays) -> list[Event]:
         try:

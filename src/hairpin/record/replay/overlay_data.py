@@ -25,20 +25,23 @@ ContactRecord = tuple[int, Floats, Floats, float, float]
 
 class OverlayWatcher:
     def __init__(self, race: Race) -> None:
-        self._race = race
+        self._race, self._state = race, race.world.state
+        self._version = -1  # of the storage: walls and routes change only with it
         self.contacts: list[Contact] = []  # add each step's
         self._noted: dict[str, tuple[float, object]] = {}
         self._notes: list[Note] = []
 
     def sample(self, time: float) -> None:
-        bodies = self._race.world.state.bodies
+        bodies, version = self._state.bodies, self._state.storage.version
         note: Note = {}
         if self._is_new("cell", time, cell := round(bodies.cell_size, 4)):
             note["cell"] = cell
-        if self._is_new("walls", time, bodies.walls.rows):
-            note["walls"] = WALLS.numbers(bodies.walls.rows).round(3)
-        if self._is_new("routes", time, routes := self._race.routes()):
-            note["routes"] = _routes_as_data(routes)
+        if version != self._version:
+            self._version = version
+            if self._is_new("walls", time, bodies.walls.rows):
+                note["walls"] = WALLS.numbers(bodies.walls.rows).round(3)
+            if self._is_new("routes", time, routes := self._race.routes()):
+                note["routes"] = _routes_as_data(routes)
         if self.contacts:
             note["contacts"] = self._take_contacts()
         if note:
@@ -47,7 +50,7 @@ class OverlayWatcher:
     def forget_after(self, time: float) -> None:
         """A rewind has undone the later notes."""
         self._noted = {name: noted for name, noted in self._noted.items() if noted[0] < time}
-        self.contacts = list(self._race.world.contacts)
+        self.contacts, self._version = list(self._race.world.contacts), -1
 
     def take(self) -> list[Note]:
         notes, self._notes = self._notes, []
