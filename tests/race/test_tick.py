@@ -85,6 +85,18 @@ def test_a_race_is_the_same_however_its_steps_are_divided(way, monkeypatch):
     assert outcome(race, [event for count in counts for event in race.step(count)]) == expected
 
 
+def test_threads_share_a_races_physics_and_change_no_bit():
+    def run(threads):
+        race = hp.Race(hp.World(TRACK, hz=30, threads=threads), countdown=0.5)
+        race.add_car(ROADSTER, driver=hp.Driver())
+        race.world.add_cars(ROADSTER, [TRACK.point(50.0)] * 450, collide=False)
+        events = race.step(60)
+        assert race.world.stepper.is_shared == (threads > 1)
+        return outcome(race, events)
+
+    assert run(2) == run(1)
+
+
 def test_a_long_run_comes_back_to_python_so_that_ctrl_c_works():
     race = eventful_race(hz=2000)
     calls = count_calls(race)

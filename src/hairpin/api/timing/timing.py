@@ -32,7 +32,8 @@ class Timing:
     `laps=None` runs until you stop; an open track is always one run. Any of `TimingRules` may be
     given by name.
 
-    >>> road = Track.from_points([(0, 0), (50, 0), (100, 0)], closed=False)
+    >>> import hairpin as hp
+    >>> road = hp.Track.from_points([(0, 0), (50, 0), (100, 0)], closed=False)
     >>> timing = Timing(road)
     >>> timing.update(0.0, [(0, 0)])
     []
