@@ -434,10 +434,10 @@ def test_notes_and_legends_keep_clear_of_the_cars_and_of_each_other(
 def test_a_player_alone_sees_the_line_of_their_own_car_as_it_is_tuned(rig, context):
     context.settings.overlays = ("lines",)
     screen, car = drive(context, RING, rivals=0)
-    wait_until(rig, lambda: screen.viewer.frame.routes[0])
-    route, _ = screen.viewer.frame.routes[0]
-    assert np.array_equal(route.speed, hp.racing_line(RING, car.spec).speed)
+    wait_until(rig, lambda: screen.viewer.frame.driver_lines[0])
+    driver_line, _ = screen.viewer.frame.driver_lines[0]
+    assert np.array_equal(driver_line.speed, hp.racing_line(RING, car.spec).speed)
     car.change({"tyres.lateral_grip": 0.5})
-    wait_until(rig, lambda: screen.viewer.frame.routes[0][0] is not route)
-    slower = screen.viewer.frame.routes[0][0].speed.mean() / route.speed.mean()
+    wait_until(rig, lambda: screen.viewer.frame.driver_lines[0][0] is not driver_line)
+    slower = screen.viewer.frame.driver_lines[0][0].speed.mean() / driver_line.speed.mean()
     assert slower == pytest.approx(math.sqrt(0.5), rel=0.03)  # less weight moves across, too

@@ -126,7 +126,7 @@ def test_a_drivers_route_is_kept_up_with_when_a_hook_tunes_its_car(tmp_path):
     history = hp.load_replay(tmp_path / "r").overlays
     before, after = (history.at(time)[2][0][0].speed for time in (0.5, 1.9))
     assert after.min() < 0.9 * before.min()
-    assert after == pytest.approx(race.routes()[0][0].speed, abs=0.0051)  # stored to 0.01 m/s
+    assert after == pytest.approx(race.driver_lines()[0][0].speed, abs=0.0051)  # stored to 0.01 m/s
 
 
 def test_a_car_that_is_moved_changed_or_removed(tmp_path):

@@ -9,7 +9,7 @@ import numpy as np
 from hairpin.api.bodies.tables import WALLS
 from hairpin.api.cars.readings import Pose, recorded
 from hairpin.content.cars.spec import CarSpec
-from hairpin.content.racing_line.driver_line import Routes
+from hairpin.content.racing_line.driver_line import DriverLines
 from hairpin.core.channel import Reading
 from hairpin.core.readings import CarReadings, WheelReadings
 from hairpin.util.arrays import Bools, Floats, Ints, Records
@@ -72,7 +72,7 @@ class Frame(CarReadings[Floats]):
     cell_size: float = 0.0  # of the spatial hash; 0 if it is empty
     gravity: float = STANDARD_GRAVITY
     progress: Floats | None = None  # these two come only from a race
-    routes: Routes = ()
+    driver_lines: DriverLines = ()
     players: Sequence[int] = ()  # the cars of the people at this window
 
     def read(self, reading: Reading[Any, Any]) -> Any:

@@ -14,7 +14,7 @@ from hairpin.api.cars.readings import RowReader
 from hairpin.api.timing.timing import Timing
 from hairpin.api.world.world import World
 from hairpin.content.cars.spec import CarSpec
-from hairpin.content.racing_line.driver_line import Routes
+from hairpin.content.racing_line.driver_line import DriverLines
 from hairpin.core.readings import RECORDED
 from hairpin.overlay.assembly import Assembly
 from hairpin.overlay.frame import Frame, FrameContact, FrameProp
@@ -138,7 +138,7 @@ class RaceLike(Protocol):
     def time(self) -> float: ...
     def on_sample(self, function: Any, due: Any) -> None: ...
     def timing(self) -> Timing: ...
-    def routes(self) -> Routes: ...
+    def driver_lines(self) -> DriverLines: ...
 
 
 class RaceFrames:
@@ -167,7 +167,7 @@ class RaceFrames:
     def _racing(self) -> dict[str, Any]:
         """The fields of a frame that only a race has."""
         progress = self._shown.timing().state.cars["progress"].copy()
-        return {"progress": progress, "routes": self._shown.routes()}
+        return {"progress": progress, "driver_lines": self._shown.driver_lines()}
 
     def _gather_contacts(self, race: object, events: object) -> None:
         self._contacts += self._shown.world.contacts

@@ -20,7 +20,7 @@ from hairpin.api.drivers.setup import (
 from hairpin.api.world.world import World
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Barrier, Level
-from hairpin.content.racing_line.driver_line import Routes
+from hairpin.content.racing_line.driver_line import DriverLines
 from hairpin.core.drivers.drive import drive_cars
 from hairpin.core.drivers.state import (
     ANY_GROUP,
@@ -67,7 +67,7 @@ class Drivers:
         self._store = PathStore(track)
         self._paths: dict[int, Paths] = {}  # for each computer driver that has a car
         self._packed_for: list[tuple[int, CarSpec] | None] = []
-        self._routes: Routes | None = None
+        self._driver_lines: DriverLines | None = None
         self._binding: Binding | None = None
         self.arrays: DriverArrays
         self.states: Records = np.zeros(0, DRIVER_STATE)
@@ -137,19 +137,19 @@ class Drivers:
         )
         return world_arrays, self.arrays, timed
 
-    def routes(self) -> Routes:
+    def driver_lines(self) -> DriverLines:
         """What each driver means to do, as of the last `arguments`."""
-        if self._routes is None:
-            self._routes = tuple(
-                (self._paths[n].route, pace) if n in self._paths else None
+        if self._driver_lines is None:
+            self._driver_lines = tuple(
+                (self._paths[n].driver_line, pace) if n in self._paths else None
                 for n, pace in enumerate(self.arrays.setups["pace"].tolist())
             )
-        return self._routes
+        return self._driver_lines
 
     def _pack(self, field: list[tuple[int, CarSpec] | None]) -> None:
         """Bring the arrays up to date, with work only for the cars that have changed."""
         if not self._packed_for:
-            self.arrays, self._paths, self._routes = self._empty_arrays(), {}, None
+            self.arrays, self._paths, self._driver_lines = self._empty_arrays(), {}, None
         world, bodies = self._world, np.zeros(len(field), BODY)
         bodies[: len(self._packed_for)] = self.arrays.bodies[: len(field)]
         for n, (now, before) in enumerate(zip_longest(field, self._packed_for[: len(field)])):
@@ -180,7 +180,7 @@ class Drivers:
 
     def _remove_driver(self, n: int) -> None:
         if self._paths.pop(n, None):
-            self.arrays.setups[n], self._routes = 0, None
+            self.arrays.setups[n], self._driver_lines = 0, None
 
     def _set_up(self, n: int, spec: CarSpec) -> None:
         """Prepare a driver for its car."""
@@ -193,7 +193,7 @@ class Drivers:
             self._store.find_geometries(self._line_cache.middle, entered)
         line = self._line_cache.after_tuning(line, spec)
         paths = self._store.find(line, entered, spec, gravity, self._paths.values())
-        self._paths[n], self._routes = paths, self._routes if paths is before else None
+        self._paths[n], self._driver_lines = paths, self._driver_lines if paths is before else None
         self.arrays.plan_ranges[n, : len(paths.rows)] = paths.rows
         setup.first_row, setup.end_row = paths.first_row, paths.end_row
 

@@ -14,7 +14,7 @@ from hairpin.api.drivers.lines import SampledLine, neighbours, resample, road_en
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
 from hairpin.content.racing_line.car_limits import Limits, tightest_turn
-from hairpin.content.racing_line.driver_line import Route
+from hairpin.content.racing_line.driver_line import DriverLine
 from hairpin.content.racing_line.path import Path, path_along
 from hairpin.content.racing_line.profile import FASTEST, speed_profile
 from hairpin.content.track.pit_lane import PitLane
@@ -116,9 +116,9 @@ def _fill_in(values: Floats, geometry: PathGeometry) -> Floats:
     return np.asarray(values + shares[:, None] * rises).T.ravel()[: len(geometry.waypoints)]
 
 
-def route_of(line: SampledLine, plan: Records) -> Route:
+def driver_line_of(line: SampledLine, plan: Records) -> DriverLine:
     drawn = slice(None, None, _DRAWN_EVERY)
-    return Route(line.distance[drawn], line.offset[drawn], plan["expected"][drawn].copy())
+    return DriverLine(line.distance[drawn], line.offset[drawn], plan["expected"][drawn].copy())
 
 
 def make_side_geometries(track: Level, spec: CarSpec) -> list[PathGeometry]:
@@ -183,7 +183,7 @@ class Paths:
     rows: Records  # a `PLAN_RANGE` for each, which says where its plan is among `PathStore.plans`
     first_row: int  # of its path table, among `PathStore.path_tables`
     end_row: int
-    route: Route
+    driver_line: DriverLine
     mean_speed: float
 
     @cached_property
@@ -251,7 +251,12 @@ class PathStore:
             table[f"{column}_speed"] = plans[n]["speed"][geometry.rows_at_samples]
         mean_speed = float(1 / np.mean(1 / np.maximum(plans[0]["expected"], 2)))
         return Paths(
-            geometries, rows, first_row, end_row, route_of(geometries[0].line, plans[0]), mean_speed
+            geometries,
+            rows,
+            first_row,
+            end_row,
+            driver_line_of(geometries[0].line, plans[0]),
+            mean_speed,
         )
 
     def _make_room(self, size: int, in_use: set[Paths]) -> tuple[int, int]:

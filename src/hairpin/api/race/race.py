@@ -21,7 +21,7 @@ from hairpin.api.timing.timing import Timing, check_name, count_laps
 from hairpin.api.world.world import World
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
-from hairpin.content.racing_line.driver_line import Routes
+from hairpin.content.racing_line.driver_line import DriverLines
 from hairpin.content.track.grid import Grid
 from hairpin.core.events import Event
 from hairpin.core.math.portable import dist
@@ -294,9 +294,9 @@ class Race:
     def timing(self) -> Timing:
         return self._lined_up().timing
 
-    def routes(self) -> Routes:
+    def driver_lines(self) -> DriverLines:
         self._stepper.refresh()
-        return self._drivers.routes()
+        return self._drivers.driver_lines()
 
     @staticmethod
     def default_name(car: int) -> str:

@@ -44,8 +44,8 @@ class LiveFrames(RaceFrames):
 
     def _racing(self) -> dict[str, Any]:
         racing = super()._racing()
-        routes = self.player_lines.added_to(racing["routes"])
-        return racing | {"players": self._players, "routes": routes}
+        driver_lines = self.player_lines.added_to(racing["driver_lines"])
+        return racing | {"players": self._players, "driver_lines": driver_lines}
 
 
 class ReplayFrames:
@@ -75,7 +75,7 @@ class ReplayFrames:
         if any(map(operator.is_not, specs, self._assembly.specs)):
             self._assembly = Assembly(replay.names, specs, replay.roster.surfaces)
         values = replay.frames.at(self.time)
-        cell_size, walls, routes = replay.overlays.at(self.time)
+        cell_size, walls, driver_lines = replay.overlays.at(self.time)
         contacts, self._contacts = self._contacts, []
         return self._assembly.frame(
             self.time,
@@ -86,7 +86,7 @@ class ReplayFrames:
             cell_size=cell_size,
             gravity=replay.gravity,
             progress=values["progress"],
-            routes=routes,
+            driver_lines=driver_lines,
         )
 
     def standings(self) -> list[Standing]:

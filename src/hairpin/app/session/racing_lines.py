@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
 from hairpin.content.racing_line.api import racing_line
-from hairpin.content.racing_line.driver_line import Route
+from hairpin.content.racing_line.driver_line import DriverLine
 from hairpin.content.racing_line.result import RacingLine
 from hairpin.util.errors import InputError
 
@@ -44,24 +44,27 @@ class LineSolver:
 
 
 class PlayerLines:
-    """Routes for the cars that people drive, since they have no driver to plan one."""
+    """Lines for the cars that people drive, since they have no driver to plan one."""
 
     def __init__(self, track: Level, cars: Sequence[int]) -> None:
         self._track, self._finders = track, {n: LineSolver() for n in cars}
-        self._routes: dict[int, tuple[Route, float]] = {}
+        self._driver_lines: dict[int, tuple[DriverLine, float]] = {}
 
     def added_to(
-        self, routes: Sequence[tuple[Route, float] | None]
-    ) -> tuple[tuple[Route, float] | None, ...]:
-        return tuple(one or self._routes.get(n) for n, one in enumerate(routes))
+        self, driver_lines: Sequence[tuple[DriverLine, float] | None]
+    ) -> tuple[tuple[DriverLine, float] | None, ...]:
+        return tuple(one or self._driver_lines.get(n) for n, one in enumerate(driver_lines))
 
     def update(self, specs: Sequence[CarSpec]) -> list[str]:
         """Solve the lines for the cars as now tuned. Returns any new failures."""
         problems = []
         for n, finder in self._finders.items():
             if finder.update(racing_line, self._track, specs[n]):
-                self._routes.pop(n, None)
+                self._driver_lines.pop(n, None)
                 if line := finder.line:
-                    self._routes[n] = Route(line.track_distance, line.offset, line.speed), 1.0
+                    self._driver_lines[n] = (
+                        DriverLine(line.track_distance, line.offset, line.speed),
+                        1.0,
+                    )
                 problems += [finder.problem] if finder.problem else []
         return problems

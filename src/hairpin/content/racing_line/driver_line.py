@@ -1,4 +1,4 @@
-"""`Route`: a computer driver's line and speeds, as plain data to draw or to store."""
+"""`DriverLine`: a computer driver's line and speeds, as plain data to draw or to store."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ from hairpin.util.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Route:
+class DriverLine:
     """Each array has a row for each point. Drivers with the same line and car share one."""
 
     distance: Floats  # along the track; it rises, and may run past a lap's ends
@@ -14,5 +14,5 @@ class Route:
     speed: Floats  # that a driver of perfect skill expects there, with the road to itself
 
 
-Routes = tuple[tuple[Route, float] | None, ...]
-"""For each car, its route and the share of those speeds that its driver aims for, if any."""
+DriverLines = tuple[tuple[DriverLine, float] | None, ...]
+"""For each car, its line and the share of those speeds that its driver aims for, if any."""

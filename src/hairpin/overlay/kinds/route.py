@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from hairpin.content.level import Level
-from hairpin.content.racing_line.driver_line import Route
+from hairpin.content.racing_line.driver_line import DriverLine
 from hairpin.overlay.colours import BLUE, FAINT, GREEN, RED, WHITE, YELLOW
 from hairpin.overlay.kinds.snapshot import CarSnapshot
 from hairpin.overlay.shapes import DOT, LINE, WIDTH, Point, ShapeBuffer
 from hairpin.util.arrays import Floats
 
 _AHEAD = 200.0  # m of line that are shown
-_MOST_ROUTES, _GATES_SHOWN = 8, 3
+_MOST_LINES, _GATES_SHOWN = 8, 3
 SLOWING, GAINING = -1.5, 0.4  # m/s²
 _MIN_SPEED_DROP = 2.0  # m/s lost in one spell of braking
 _GATE_HEIGHT = 3.0  # m
@@ -27,7 +27,7 @@ class _BrakingZone(NamedTuple):
 
 
 class _LineShapes(NamedTuple):
-    """A route, ready to draw. A closed one goes round three times, so any stretch is a slice."""
+    """A line, ready to draw. A closed one goes round three times, so any stretch is a slice."""
 
     distance: Floats
     points: Floats
@@ -38,18 +38,18 @@ class _LineShapes(NamedTuple):
 class RouteOverlays:
     def __init__(self, track: Level) -> None:
         self._track, self._gates = track, track.gates.tolist()
-        self._drawn: dict[Route, _LineShapes] = {}
-        self._nearest: dict[Route, tuple[int, float]] = {}  # each with its driver and pace
+        self._drawn: dict[DriverLine, _LineShapes] = {}
+        self._nearest: dict[DriverLine, tuple[int, float]] = {}  # each with its driver and pace
         self._nearest_to = -1
         self._gates_ahead = -1, ShapeBuffer().rows  # a gate, and the shapes from it on
 
     def lines(self, out: ShapeBuffer, car: CarSnapshot) -> None:
-        """Drivers who share a route are shown once, with the speeds of the nearest."""
+        """Drivers who share a line are shown once, with the speeds of the nearest."""
         frame, here = car.frame, self._in_lap(self._progress(car))
         if car.labelled or car.car != self._nearest_to:
-            self._choose_routes(car)
-        for order, (route, (n, pace)) in enumerate(self._nearest.items()):
-            distance, points, pieces, stops = self._drawn[route]
+            self._choose_driver_lines(car)
+        for order, (line, (n, pace)) in enumerate(self._nearest.items()):
+            distance, points, pieces, stops = self._drawn[line]
             first, last = distance.searchsorted((here, here + _AHEAD)).tolist()
             out.add_rows(pieces[first:last][:-1])[:, WIDTH] = 2 if order else 4
             ahead = [stop for stop in stops if first <= stop.row < last]
@@ -81,13 +81,13 @@ class RouteOverlays:
             text = f"gate {first + 1} of {len(gates)} in {gates[first] - here:.0f} m"
             out.add_label(self._gate_corners[first, 1].tolist(), text, WHITE)
 
-    def _choose_routes(self, car: CarSnapshot) -> None:
-        routes, nearest = car.frame.routes, dict[Route, tuple[int, float]]()
+    def _choose_driver_lines(self, car: CarSnapshot) -> None:
+        driver_lines, nearest = car.frame.driver_lines, dict[DriverLine, tuple[int, float]]()
         gaps = np.square(car.frame.position - car.centre).sum(axis=1)
         for n in gaps.argsort().tolist():
-            if routes and (planned := routes[n]) and len(nearest) < _MOST_ROUTES:
+            if driver_lines and (planned := driver_lines[n]) and len(nearest) < _MOST_LINES:
                 nearest.setdefault(planned[0], (n, planned[1]))
-        self._drawn = {route: self._drawn.get(route) or self._prepare(route) for route in nearest}
+        self._drawn = {line: self._drawn.get(line) or self._prepare(line) for line in nearest}
         self._nearest, self._nearest_to = nearest, car.car
 
     def _draw_gates(self, first: int) -> Floats:
@@ -129,11 +129,11 @@ class RouteOverlays:
         left, right = track.point(self._gates, to_left), track.point(self._gates, -to_right)
         return np.stack([left, left + up, right + up, right, left], axis=1)
 
-    def _prepare(self, route: Route) -> _LineShapes:
+    def _prepare(self, line: DriverLine) -> _LineShapes:
         laps = (-1, 0, 1) if self._track.closed else (0,)
-        distance = np.concatenate([route.distance + lap * self._track.length for lap in laps])
-        points = self._track.point(distance, np.tile(route.offset, len(laps)))
-        speed = np.tile(route.speed, len(laps))
+        distance = np.concatenate([line.distance + lap * self._track.length for lap in laps])
+        points = self._track.point(distance, np.tile(line.offset, len(laps)))
+        speed = np.tile(line.speed, len(laps))
         steps = np.maximum(np.linalg.norm(np.diff(points, axis=0), axis=1), 1e-6)
         gain = np.append(np.diff(speed**2) / (2 * steps), 0.0)[:, None]  # v² = u² + 2as
         colours = np.where(gain < SLOWING, RED, np.where(gain > GAINING, GREEN, YELLOW))

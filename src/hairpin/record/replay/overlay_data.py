@@ -1,4 +1,4 @@
-"""What a replay's overlays need beyond the cars: routes, added walls, contacts and the broad
+"""What a replay's overlays need besides cars: drivers' lines, added walls, contacts and the broad
 phase's cell size. The file calls them "backstage".
 
 Each note has a `time` and any of those four. All but contacts hold until they are noted again.
@@ -14,7 +14,7 @@ import numpy as np
 from hairpin.api.bodies.contact import Contact
 from hairpin.api.bodies.tables import WALLS
 from hairpin.api.race.race import Race
-from hairpin.content.racing_line.driver_line import Route, Routes
+from hairpin.content.racing_line.driver_line import DriverLine, DriverLines
 from hairpin.record.replay.packing import finite
 from hairpin.util.arrays import Floats, Records
 
@@ -26,7 +26,7 @@ ContactRecord = tuple[int, Floats, Floats, float, float]
 class OverlayWatcher:
     def __init__(self, race: Race) -> None:
         self._race, self._state = race, race.world.state
-        self._version = -1  # of the storage: walls and routes change only with it
+        self._version = -1  # of the storage: walls and lines change only with it
         self.contacts: list[Contact] = []  # add each step's
         self._noted: dict[str, tuple[float, object]] = {}
         self._notes: list[Note] = []
@@ -40,8 +40,8 @@ class OverlayWatcher:
             self._version = version
             if self._is_new("walls", time, bodies.walls.rows):
                 note["walls"] = WALLS.numbers(bodies.walls.rows).round(3)
-            if self._is_new("routes", time, routes := self._race.routes()):
-                note["routes"] = _routes_as_data(routes)
+            if self._is_new("routes", time, driver_lines := self._race.driver_lines()):
+                note["routes"] = _driver_lines_as_data(driver_lines)
         if self.contacts:
             note["contacts"] = self._take_contacts()
         if note:
@@ -81,11 +81,11 @@ class OverlayWatcher:
         return taken
 
 
-def _routes_as_data(routes: Routes) -> dict[str, Any]:
-    distinct = list(dict.fromkeys(planned[0] for planned in routes if planned))
+def _driver_lines_as_data(driver_lines: DriverLines) -> dict[str, Any]:
+    distinct = list(dict.fromkeys(planned[0] for planned in driver_lines if planned))
     return {
         "lines": [np.round([r.distance, r.offset, r.speed], 2) for r in distinct],
-        "cars": [planned and (distinct.index(planned[0]), planned[1]) for planned in routes],
+        "cars": [planned and (distinct.index(planned[0]), planned[1]) for planned in driver_lines],
     }
 
 
@@ -95,7 +95,7 @@ class OverlayHistory:
         readers: dict[str, tuple[Callable[[Any], Any], Any]] = {
             "cell": (lambda size: finite(size).item(), 0.0),
             "walls": (lambda rows: WALLS.rows(finite(rows)), np.zeros(0, WALLS.dtype)),
-            "routes": (self._read_routes, ()),
+            "routes": (self._read_driver_lines, ()),
             "contacts": (self._read_contacts, []),
         }
         self._times = {name: [-math.inf] for name in readers}
@@ -105,12 +105,12 @@ class OverlayHistory:
                 self._times[name].append(float(note["time"]))
                 self._values[name].append(readers[name][0](note[name]))
 
-    def at(self, time: float) -> tuple[float, Records, Routes]:
-        """The size of the broad phase's cells, the added walls and the routes."""
-        cell, walls, routes = (
+    def at(self, time: float) -> tuple[float, Records, DriverLines]:
+        """The size of the broad phase's cells, the added walls and the drivers' lines."""
+        cell, walls, driver_lines = (
             self._values[name][self._count(name, time) - 1] for name in ("cell", "walls", "routes")
         )
-        return cell, walls, routes
+        return cell, walls, driver_lines
 
     def contacts(self, after: float, until: float) -> list[ContactRecord]:
         span = slice(self._count("contacts", after), self._count("contacts", until))
@@ -119,8 +119,8 @@ class OverlayHistory:
     def _count(self, name: str, time: float) -> int:
         return bisect_right(self._times[name], time + 1e-5)  # frames' times are stored rounded
 
-    def _read_routes(self, data: Any) -> Routes:
-        lines = [Route(*finite(line).reshape(3, len(line[0]))) for line in data["lines"]]
+    def _read_driver_lines(self, data: Any) -> DriverLines:
+        lines = [DriverLine(*finite(line).reshape(3, len(line[0]))) for line in data["lines"]]
         cars = (data["cars"][n] for n in range(self._car_count))
         return tuple((lines[car[0]], finite(car[1]).item()) if car else None for car in cars)
 

@@ -32,7 +32,7 @@ class _Feed:
 
     def frame(self) -> Frame:
         frame = self._client.frame()
-        return replace(frame, routes=self.lines.added_to([None] * len(frame.names)))
+        return replace(frame, driver_lines=self.lines.added_to([None] * len(frame.names)))
 
     def standings(self) -> list[Standing]:
         return self._client.standings()
