@@ -11,7 +11,7 @@ import numpy as np
 import hairpin as hp
 from hairpin.api.drivers.range_finder import fan_of, surroundings_of
 from hairpin.core.collision.car_grid import make_car_grid
-from hairpin.core.drivers.range_finders.cast import cast_at_cars, cast_at_edges, cast_at_walls
+from hairpin.core.drivers.range_finders import cast_at_cars, cast_at_edges, cast_at_walls
 from hairpin.core.vehicle.chassis.slipstream import find_slipstreams, steps_between_updates
 from hairpin.jit.decorators import entry
 

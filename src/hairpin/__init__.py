@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from hairpin.api.cars.readings import Pose as Pose
     from hairpin.api.cars.wheel import Wheel as Wheel
     from hairpin.api.drivers.driver import Driver as Driver
-    from hairpin.api.drivers.own_driver import load_driver as load_driver
+    from hairpin.api.drivers.function_driver import load_driver as load_driver
     from hairpin.api.drivers.senses import Senses as Senses
     from hairpin.api.race.race import Race as Race
     from hairpin.api.race.results import Result as Result
@@ -118,7 +118,7 @@ _HOMES = {
     "PointMass": "content.racing_line.envelope",
     "Race": "api.race.race",
     "Game": "game.game",
-    "load_driver": "api.drivers.own_driver",
+    "load_driver": "api.drivers.function_driver",
     "run_script": "game.headless",
     "Result": "api.race.results",
     "record_telemetry": "record.telemetry.live",

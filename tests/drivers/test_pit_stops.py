@@ -10,6 +10,7 @@ from hairpin.content.cars.loading import preset_names
 
 ROADSTER = hp.load_car("roadster")
 VISIT = ["pit_entry", "pit_stop", "pit_exit"]
+DRIVER = hp.Driver()
 
 
 def visits(events, car):
@@ -41,7 +42,7 @@ def test_a_whole_field_comes_in_together_and_shares_the_boxes():
     assert faults(race) == {("finished", 0, 0, 0)}
 
 
-def all_stop(track, specs, hz, seconds, drivers=(hp.Driver(),)):
+def all_stop(track, specs, hz, seconds, drivers=(DRIVER,)):
     """Call a whole field in at the start, and race until it is out. Returns the stops, in order."""
     race, events = hp.Race(hp.World(track, hz=hz), laps=None), []
     for spec, driver in zip(specs, cycle(drivers), strict=False):

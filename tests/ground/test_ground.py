@@ -5,7 +5,7 @@ import pytest
 from driving import grid_mesh, record, start
 
 import hairpin as hp
-from hairpin.core.ground.ray_cast import cast, distance_to, facet_of
+from hairpin.core.ground.ray_cast import cast_ray, distance_to, facet_of
 from hairpin.core.ground.surface import bump, pack_surfaces
 from hairpin.core.ground.unevenness import is_nearest, unevenness_of
 from hairpin.core.math.vector import vec3
@@ -19,7 +19,7 @@ def cast_all(ground, origins, directions, guesses, scratch, distances, trusted):
     """Each ray's distance; and whether its hit on the guessed triangle would be trusted."""
     for n in range(len(origins)):
         origin, direction = vec3(origins[n]), vec3(directions[n])
-        distances[n] = cast(ground, origin, direction, 3.0)[0]
+        distances[n] = cast_ray(ground, origin, direction, 3.0)[0]
         facet = facet_of(ground, guesses[n])
         unevenness = unevenness_of(ground, guesses[n], scratch[0], scratch[1])
         guessed = distance_to(facet, origin, direction)

@@ -80,6 +80,7 @@ def test_every_stage_that_should_vectorise_does(tmp_path):
         name
         for name, value in vars(step).items()
         if hasattr(value, "dispatcher") and value.__module__.startswith("hairpin.core.vehicle")
+        if value.__module__ != step.__name__  # its own formulas are inlined
     ]
     assert len(stages) > 25
     for name in set(stages) - SCALAR:

@@ -113,11 +113,11 @@ def test_the_bits_are_the_same_on_any_threads_and_after_a_snapshot():
 @pytest.mark.parametrize("group", [0, 1])
 def test_an_equal_car_gets_alongside_and_ahead_on_a_straight_only_with_a_tow(group):
     world, car = following(12, leader=FORMULA, spec=FORMULA, speeds=(70, 70), group=group)
-    leader, lane = world.cars[0], 0.0
+    leader, aside = world.cars[0], 0.0
     world.fleet.control(throttle=1)
     while (behind := leader.position[0] - car.position[0]) > 0 and car.distance < 1200:
-        lane = 2.6 if behind < 10 else lane
-        car.control(steer_angle=0.002 * (lane - car.position[1]) - 0.002 * car.velocity[1])
+        aside = 2.6 if behind < 10 else aside
+        car.control(steer_angle=0.002 * (aside - car.position[1]) - 0.002 * car.velocity[1])
         world.step(4)
         assert not world.contacts
     assert (behind <= 0) == (group == 0)

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hairpin.core.ground.ray_cast import find_decks
+from hairpin.core.ground.ray_cast import find_ground_heights
 from hairpin.core.ground.surface import Surface, find_surface, pack_surfaces
 from hairpin.core.ground.triangles import GroundArrays, is_plane, pack_mesh, pack_plane
 from hairpin.core.math import portable
@@ -112,7 +112,7 @@ class Ground:
         points = np.full((given.size // given.shape[-1], 3), MAX_COORDINATE)
         points[:, : given.shape[-1]] = given.reshape(-1, given.shape[-1])
         heights, triangles = np.empty(len(points)), np.empty(len(points), np.int64)
-        find_decks(self.arrays, points, heights, triangles)
+        find_ground_heights(self.arrays, points, heights, triangles)
         return heights.reshape(given.shape[:-1]), triangles.reshape(given.shape[:-1])
 
     def drape(self, corners: Floats) -> Floats:

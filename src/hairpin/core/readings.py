@@ -24,7 +24,7 @@ from hairpin.core.channel import Number, Readable, SurfaceIndex, make_switch, re
 from hairpin.core.math.curves import look_up
 from hairpin.core.math.scalar import TINY, hypot, lerp, within
 from hairpin.core.math.vector import Quaternion, Vec3, dot, length, scale, to_body, to_world
-from hairpin.core.simd import load, load_turn
+from hairpin.core.simd import load, load_quaternion
 from hairpin.core.vehicle.block import AXLE_COUNT, FIRST_AXLE
 from hairpin.core.vehicle.part import RPM
 from hairpin.core.vehicle.wheels.tyre import grip_at_load
@@ -71,37 +71,40 @@ class CarReadings(Readable[Number]):
     @reading("rad", from_motion=True)
     def roll(cars: Record, i: int) -> float:
         """Positive with the right side down, as in a left turn."""
-        (x, y, z), w = load_turn(cars.orientation, i)
+        (x, y, z), w = load_quaternion(cars.orientation, i)
         return _atan2(2.0 * (y * z + w * x), 1.0 - 2.0 * (x * x + y * y))
 
     @reading("rad", from_motion=True)
     def pitch(cars: Record, i: int) -> float:
         """Positive with the nose down, as under braking."""
-        (x, y, z), w = load_turn(cars.orientation, i)
+        (x, y, z), w = load_quaternion(cars.orientation, i)
         sine = within(2.0 * (w * y - x * z), 1.0)
         return _atan2(sine, math.sqrt((1.0 - sine) * (1.0 + sine)))
 
     @reading("rad", from_motion=True)
     def slip_angle(cars: Record, i: int) -> float:
         """Positive when the car slides to its left, and 0 at rest."""
-        velocity = to_body(load_turn(cars.orientation, i), load(cars.velocity, i))
+        velocity = to_body(load_quaternion(cars.orientation, i), load(cars.velocity, i))
         return _slip_angle(velocity.x, velocity.y)
 
     @reading(from_motion=True)
     def forward(cars: Record, i: int) -> Vec3:
         """The unit vector along the car's nose."""
-        return to_world(load_turn(cars.orientation, i), Vec3(1.0, 0.0, 0.0))
+        return to_world(load_quaternion(cars.orientation, i), Vec3(1.0, 0.0, 0.0))
 
     @reading("m/s", from_motion=True)
     def local_velocity(cars: Record, i: int) -> Vec3:
         """Forward, to the left, and up."""
-        return to_body(load_turn(cars.orientation, i), load(cars.velocity, i))
+        return to_body(load_quaternion(cars.orientation, i), load(cars.velocity, i))
 
     # It is exact only with the orientation of the step before, so it is stored too.
     @reading("m/s^2", step=0.05, from_motion=True)
     def local_acceleration(cars: Record, i: int) -> Vec3:
         """`acceleration`, in the car's frame as that was half way through the step."""
-        now, before = load_turn(cars.orientation, i), load_turn(cars.previous_orientation, i)
+        now, before = (
+            load_quaternion(cars.orientation, i),
+            load_quaternion(cars.previous_orientation, i),
+        )
         half_way = _normalised(now.axis + before.axis, now.real + before.real)
         return to_body(half_way, load(cars.acceleration, i))
 
@@ -113,7 +116,7 @@ class CarReadings(Readable[Number]):
     @reading("rad/s")
     def angular_velocity(cars: Record, i: int) -> Vec3:
         """How fast it turns about each of the world's axes."""
-        return to_world(load_turn(cars.orientation, i), load(cars.angular_velocity, i))
+        return to_world(load_quaternion(cars.orientation, i), load(cars.angular_velocity, i))
 
     @reading("rad/s", step=0.001, net=("<i2", 0.001))
     def yaw_rate(cars: Record, i: int) -> float:
@@ -316,14 +319,16 @@ class WheelReadings(Readable[Number]):
     @reading("m")
     def contact_point(cars: Record, wheel: Record, i: int) -> Vec3:
         """In the world. In the air, it is the bottom of the hanging tyre."""
-        return load(cars.position, i) + to_world(load_turn(cars.orientation, i), load(wheel.arm, i))
+        return load(cars.position, i) + to_world(
+            load_quaternion(cars.orientation, i), load(wheel.arm, i)
+        )
 
     @reading("m")
     def hub(cars: Record, wheel: Record, i: int) -> Vec3:
         """The wheel's centre, in the world."""
         drop = wheel.reach[i] - wheel.radius[i] - max(wheel.compression[i], 0.0)
         arm = load(wheel.mount, i) - Vec3(0.0, 0.0, drop)
-        return load(cars.position, i) + to_world(load_turn(cars.orientation, i), arm)
+        return load(cars.position, i) + to_world(load_quaternion(cars.orientation, i), arm)
 
 
 @formula
@@ -334,7 +339,10 @@ def _normalised(axis: Vec3, real: float) -> Quaternion:
 
 @formula
 def _orientation(cars: Record, i: int, lag: float) -> Quaternion:
-    now, before = load_turn(cars.orientation, i), load_turn(cars.previous_orientation, i)
+    now, before = (
+        load_quaternion(cars.orientation, i),
+        load_quaternion(cars.previous_orientation, i),
+    )
     if not lag:
         return now
     return _normalised(now.axis + (before.axis - now.axis) * lag, lerp(now.real, before.real, lag))

@@ -104,11 +104,11 @@ def store(field: Floats, i: int, value: Vec3) -> None:
 
 
 @formula
-def load_turn(field: Floats, i: int) -> Quaternion:
+def load_quaternion(field: Floats, i: int) -> Quaternion:
     return Quaternion(load(field, i), field[3, i])
 
 
 @formula
-def store_turn(field: Floats, i: int, value: Quaternion) -> None:
+def store_quaternion(field: Floats, i: int, value: Quaternion) -> None:
     store(field, i, value.axis)
     field[3, i] = value.real

@@ -6,7 +6,7 @@ from contextlib import ExitStack, suppress
 from typing import Any
 
 from hairpin.api.cars.car import Car
-from hairpin.api.drivers.own_driver import check_control_names
+from hairpin.api.drivers.function_driver import check_control_names
 from hairpin.api.drivers.senses import Senses
 from hairpin.api.race.race import Race
 from hairpin.api.world.world import World

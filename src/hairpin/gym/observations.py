@@ -5,12 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from hairpin.core.drivers.range_finders.edges import distance_to_edge
-from hairpin.core.drivers.range_finders.ray import Ray, ray_ahead, rotated, seen_from
+from hairpin.core.drivers.range_finders import Ray, distance_to_edge, ray_ahead, rotated, seen_from
 from hairpin.core.math.scalar import lerp, within
 from hairpin.core.math.vector import to_body
 from hairpin.core.route.centre_line import CentreLine, on_road, span_at, tangent_at, widths_at
-from hairpin.core.simd import LANES, load, load_turn
+from hairpin.core.simd import LANES, load, load_quaternion
 from hairpin.gym.state import EnvArrays
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Record
@@ -35,7 +34,7 @@ def observation_names(points: int, rays: int) -> Sequence[str]:
 
 @formula
 def _observe_car(env: EnvArrays, episode: Record, cars: Record, i: int, row: Observation) -> None:
-    orientation = load_turn(cars.orientation, i)
+    orientation = load_quaternion(cars.orientation, i)
     velocity = to_body(orientation, load(cars.velocity, i))
     acceleration = to_body(orientation, load(cars.acceleration, i))
     row[0], row[1], row[2] = velocity.x / 30.0, velocity.y / 5.0, cars.angular_velocity[2, i]

@@ -11,7 +11,7 @@ from pettingzoo import ParallelEnv
 
 from hairpin.api.drivers.range_finder import surroundings_of
 from hairpin.content.cars.spec import CarSpec
-from hairpin.core.drivers.range_finders.cast import cast_at_cars
+from hairpin.core.drivers.range_finders import cast_at_cars
 from hairpin.core.math import portable
 from hairpin.gym.observations import BOUND, Observation
 from hairpin.gym.options import EPISODE_STEPS, Options, make_variants

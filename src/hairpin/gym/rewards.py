@@ -6,7 +6,7 @@ the road. So going back and forth earns nothing, and what it cuts off is lost fo
 
 from hairpin.core.math.vector import Vec3, length, to_world
 from hairpin.core.route.centre_line import CentreLine, locate_near, separation, widths_at
-from hairpin.core.simd import load, load_turn
+from hairpin.core.simd import load, load_quaternion
 from hairpin.gym.state import FINISHED, OFF_ROAD, OVERTURNED, RUNNING, STUCK, WRONG_WAY, Rules
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Record
@@ -46,7 +46,7 @@ def _ending(episode: Record, cars: Record, i: int, too_far_off: bool, time: floa
         return OFF_ROAD
     if episode.progress >= episode.goal:
         return FINISHED
-    if to_world(load_turn(cars.orientation, i), Vec3(0.0, 0.0, 1.0)).z < 0.0:
+    if to_world(load_quaternion(cars.orientation, i), Vec3(0.0, 0.0, 1.0)).z < 0.0:
         return OVERTURNED
     if episode.progress < episode.furthest - _WRONG_WAY:
         return WRONG_WAY

@@ -10,7 +10,7 @@ from hairpin.api.cars.car import Car
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.ground import Ground
 from hairpin.content.level import Level, as_level
-from hairpin.core.ground.ray_cast import find_decks
+from hairpin.core.ground.ray_cast import find_ground_heights
 from hairpin.core.math.rotations import rotate
 from hairpin.jit.direct import direct
 from hairpin.overlay.frame import Frame
@@ -216,7 +216,7 @@ def _place_posts(track: Level) -> Floats:
 CAMERAS = ("chase", "bonnet", "orbit", "trackside", "top-down")
 _LONGEST_GAP = 0.5  # s between frames: after a longer gap the camera cuts
 _SIGHT_LINE = 0.5, 0.75, 1.0  # shares of the way from target to eye that must clear the ground
-_find_decks = direct(find_decks)
+_find_ground_heights = direct(find_ground_heights)
 
 
 class Camera:
@@ -313,7 +313,7 @@ class Camera:
         points = np.array([(east, north, min(up, deck)) for east, north, up in line], np.float64)
         heights = np.empty(len(line))
         # `Ground.height` would take longer over its checks than the rest of the camera does.
-        _find_decks(self._ground.arrays, points, heights, np.empty(len(line), np.int64))
+        _find_ground_heights(self._ground.arrays, points, heights, np.empty(len(line), np.int64))
         lift = 0.0
         for point, height, share in zip(line, heights.tolist(), shares, strict=True):
             lift = max(lift, (height - point[2]) / share + pose.clearance)  # NaN changes nothing

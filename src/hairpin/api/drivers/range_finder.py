@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike
 from hairpin.api.world.world import World
 from hairpin.content.level import Level
 from hairpin.core.collision.car_grid import make_car_grid
-from hairpin.core.drivers.range_finders.cast import (
+from hairpin.core.drivers.range_finders import (
     Surroundings,
     cast_at_cars,
     cast_at_edges,
     cast_at_walls,
+    make_wall_grid,
 )
-from hairpin.core.drivers.range_finders.walls import make_wall_grid
 from hairpin.core.math.scalar import sin_cos
 from hairpin.util import checks
 from hairpin.util.arrays import Floats, Ints, Records
@@ -63,7 +63,7 @@ def fan_of(angles: tuple[float, ...]) -> Floats:
 def measure(
     around: Surroundings, viewers: Ints, places: Floats, angles: ArrayLike, reach: float, to: str
 ) -> Floats:
-    """For each viewer, a range for each angle. `cast.py` says what the arguments hold."""
+    """For each viewer, a range for each angle. See core/drivers/range_finders.py."""
     if not isinstance(to, str) or to not in _TARGETS:
         raise InputError(f"to must be one of {', '.join(map(repr, _TARGETS))}, not {brief(to)}")
     directions = checks.numbers("angles", angles)

@@ -12,7 +12,7 @@ from hairpin.api.cars.car import Car
 from hairpin.api.cars.fleet import Fleet
 from hairpin.api.drivers.driver import Driver
 from hairpin.api.drivers.drivers import Drivers
-from hairpin.api.drivers.own_driver import blame, obey, with_source
+from hairpin.api.drivers.function_driver import apply_controls, locate_fault, with_source
 from hairpin.api.drivers.senses import DriverFunction, Senses
 from hairpin.api.race.grid import held
 from hairpin.api.race.rescue import rescue_arrays
@@ -169,12 +169,12 @@ class RaceStepper:
         track = self.timing.track
         place = float(timed.place) % track.length if track.closed else float(timed.place)
         try:
-            obey(car, function(Senses(car, track, time, place, float(timed.offset))))
+            apply_controls(car, function(Senses(car, track, time, place, float(timed.offset))))
         except KeyboardInterrupt:
             raise
         except BaseException as error:  # whatever a user's code does, the others' race goes on
             if timed.status == RUNNING:
-                fault = blame(function, error)
+                fault = locate_fault(function, error)
                 _log.warning("hairpin: %r retires. %s", name, with_source(fault))
                 self.retire(n, str(fault))
 

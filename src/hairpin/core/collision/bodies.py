@@ -1,15 +1,6 @@
 """Working copies of cars, props and platforms, and the mechanics of a free rigid body."""
 
-from hairpin.core.collision.records import (
-    BOX,
-    CAR,
-    CONE,
-    KIND_STRIDE,
-    VELOCITY,
-    put,
-    put_quaternion,
-    quaternion,
-)
+from hairpin.core.collision.records import BOX, CAR, CONE, KIND_STRIDE, VELOCITY
 from hairpin.core.math.scalar import TINY
 from hairpin.core.math.vector import (
     Quaternion,
@@ -17,13 +8,16 @@ from hairpin.core.math.vector import (
     cross,
     dot,
     length,
+    put,
+    put_quaternion,
+    quaternion,
     scale,
     to_body,
     to_world,
     turned,
     vec3,
 )
-from hairpin.core.simd import load, load_turn, store, store_turn
+from hairpin.core.simd import load, load_quaternion, store, store_quaternion
 from hairpin.core.vehicle.chassis.body import precess
 from hairpin.core.vehicle.chassis.shell import underside
 from hairpin.jit.decorators import formula, stage
@@ -114,7 +108,7 @@ def load_car(body: Record, cars: Record, i: int, dt: float) -> None:
 
     The resting forces that `save_car` added to that step are taken out: the solver finds them anew.
     """
-    set_pose(body, load(cars.previous_position, i), load_turn(cars.previous_orientation, i))
+    set_pose(body, load(cars.previous_position, i), load_quaternion(cars.previous_orientation, i))
     added = load(cars.resting_force, i) * cars.inverse_mass[i]
     torque = world_to_body(body, load(cars.resting_torque, i))
     added_spin = scale(torque, load(cars.inverse_inertia, i))
@@ -141,7 +135,7 @@ def save_car(body: Record, cars: Record, i: int, dt: float) -> None:
     """
     unhindered, velocity = load(cars.velocity, i), velocity_of(body)
     store(cars.position, i, vec3(body.position))
-    store_turn(cars.orientation, i, quaternion(body.orientation))
+    store_quaternion(cars.orientation, i, quaternion(body.orientation))
     store(cars.velocity, i, velocity)
     store(cars.angular_velocity, i, world_to_body(body, spin_of(body)))
     store(cars.acceleration, i, load(cars.acceleration, i) + (velocity - unhindered) * (1.0 / dt))

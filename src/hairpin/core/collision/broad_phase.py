@@ -15,12 +15,9 @@ from hairpin.core.collision.records import (
     MOST_NEIGHBOURS,
     BroadPhase,
     StaticGeometry,
-    put,
-    put_quaternion,
-    quaternion,
 )
 from hairpin.core.collision.static_geometry import clearance
-from hairpin.core.math.vector import Vec3, dot, length, vec3
+from hairpin.core.math.vector import Vec3, dot, length, put, put_quaternion, quaternion, vec3
 from hairpin.core.simd import LANES, load
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Record, Records

@@ -1,8 +1,8 @@
 """The contact cache, which keeps resting forces for warm starting; and the log of hits."""
 
-from hairpin.core.collision.records import CAR, KIND_STRIDE, VELOCITY, ContactCache, put
+from hairpin.core.collision.records import CAR, KIND_STRIDE, VELOCITY, ContactCache
 from hairpin.core.collision.solver import IMPACT, apply_warm_start
-from hairpin.core.math.vector import Vec3, cross, dot, length, unit, vec3
+from hairpin.core.math.vector import Vec3, cross, dot, length, put, unit, vec3
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Record, Records
 

@@ -6,10 +6,10 @@ Corners are measured from an origin nearby, so that precision is the same all ov
 import numpy as np
 
 from hairpin.core.collision.bodies import orientation_after, spin_of, velocity_of
-from hairpin.core.collision.records import CONE, put
+from hairpin.core.collision.records import CONE
 from hairpin.core.math.portable import norm
 from hairpin.core.math.scalar import hypot
-from hairpin.core.math.vector import Vec3, cross, dot, to_world, unit, vec3
+from hairpin.core.math.vector import Vec3, cross, dot, put, to_world, unit, vec3
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Floats, Record, Records
 

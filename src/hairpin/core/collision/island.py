@@ -30,12 +30,11 @@ from hairpin.core.collision.records import (
     ContactCache,
     SolverScratch,
     StaticGeometry,
-    put,
 )
 from hairpin.core.collision.solver import IMPACT, forbid_energy_gain, prepare, solve
 from hairpin.core.collision.static_geometry import ground_normal_below, list_pieces, make_piece_hull
 from hairpin.core.math.scalar import TINY
-from hairpin.core.math.vector import Vec3, length, vec3
+from hairpin.core.math.vector import Vec3, length, put, vec3
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Ints, Records
 

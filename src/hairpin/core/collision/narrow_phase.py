@@ -17,10 +17,9 @@ from hairpin.core.collision.records import (
     PLATFORM,
     WALL,
     SolverScratch,
-    put,
 )
 from hairpin.core.collision.separating_axis import clip_manifold, find_separating_axis
-from hairpin.core.math.vector import Vec3, dot, length, unit, vec3
+from hairpin.core.math.vector import Vec3, dot, length, put, unit, vec3
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Record, Records
 

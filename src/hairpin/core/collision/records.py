@@ -6,8 +6,6 @@ import numpy as np
 
 from hairpin.core.ground.bvh import Bvh
 from hairpin.core.ground.triangles import GroundArrays
-from hairpin.core.math.vector import Quaternion, Vec3, vec3
-from hairpin.jit.decorators import formula
 from hairpin.util.arrays import Floats, Ints, Records
 
 CONTACT_MARGIN = 0.015  # m: shapes that are further apart have no contact points
@@ -159,19 +157,3 @@ class ContactCache(NamedTuple):
     new: Records  # those of this step, island by island
     first_new: Ints  # for each body, where its own entries begin
     hits: Records
-
-
-@formula
-def put(three: Floats, vector: Vec3) -> None:
-    three[0], three[1], three[2] = vector.x, vector.y, vector.z
-
-
-@formula
-def quaternion(four: Floats) -> Quaternion:
-    return Quaternion(vec3(four), four[3])
-
-
-@formula
-def put_quaternion(four: Floats, turn: Quaternion) -> None:
-    put(four, turn.axis)
-    four[3] = turn.real

@@ -7,8 +7,8 @@ If any will do, so will a face's normal, or a direction at right angles to an ed
 import math
 
 from hairpin.core.collision.hulls import face_corner, face_size, list_edges
-from hairpin.core.collision.records import CONTACT_MARGIN, put
-from hairpin.core.math.vector import Vec3, cross, dot, length, vec3
+from hairpin.core.collision.records import CONTACT_MARGIN
+from hairpin.core.math.vector import Vec3, cross, dot, length, put, vec3
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Floats, Record
 

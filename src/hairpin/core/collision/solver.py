@@ -14,9 +14,9 @@ from hairpin.core.collision.bodies import (
     velocity_of,
     world_to_body,
 )
-from hairpin.core.collision.records import CONTACT_MARGIN, POSITION, VELOCITY, put
+from hairpin.core.collision.records import CONTACT_MARGIN, POSITION, VELOCITY
 from hairpin.core.math.scalar import TINY, clamp
-from hairpin.core.math.vector import Vec3, cross, dot, length, scale, vec3
+from hairpin.core.math.vector import Vec3, cross, dot, length, put, scale, vec3
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Ints, Record, Records
 

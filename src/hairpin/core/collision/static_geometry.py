@@ -6,7 +6,7 @@ from hairpin.core.collision.bodies import fastest_along, lowest_along
 from hairpin.core.collision.hulls import make_triangle_hull, make_wall_hull, wall_normal
 from hairpin.core.collision.records import CONTACT_MARGIN, GROUND, KIND_STRIDE, WALL, StaticGeometry
 from hairpin.core.ground.bvh import Boxes, item_at, next_overlap
-from hairpin.core.ground.ray_cast import cast
+from hairpin.core.ground.ray_cast import cast_ray
 from hairpin.core.ground.triangles import corners_of, triangle_near
 from hairpin.core.math.scalar import hypot, saturate
 from hairpin.core.math.vector import Vec3, dot, length, vec3
@@ -88,7 +88,7 @@ def list_pieces(static: StaticGeometry, body: Record, seconds: float, pieces: In
 def ground_normal_below(static: StaticGeometry, body: Record) -> Vec3:
     """Straight up, if there is no ground within the body's own length."""
     up = Vec3(0.0, 0.0, 1.0)
-    index = cast(static.ground, vec3(body.position), -up, 2.0 * body.radius)[1]
+    index = cast_ray(static.ground, vec3(body.position), -up, 2.0 * body.radius)[1]
     return vec3(static.ground.triangles[index].normal) if index >= 0 else up
 
 

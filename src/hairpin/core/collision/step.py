@@ -12,16 +12,8 @@ from hairpin.core.collision.bodies import load_car, load_platform, load_prop, sa
 from hairpin.core.collision.car_grid import NOBODY, CarGrid
 from hairpin.core.collision.contact_cache import commit_cached
 from hairpin.core.collision.island import step_island
-from hairpin.core.collision.records import (
-    BroadPhase,
-    ContactCache,
-    SolverScratch,
-    StaticGeometry,
-    put,
-    put_quaternion,
-    quaternion,
-)
-from hairpin.core.math.vector import Vec3, vec3
+from hairpin.core.collision.records import BroadPhase, ContactCache, SolverScratch, StaticGeometry
+from hairpin.core.math.vector import Vec3, put, put_quaternion, quaternion, vec3
 from hairpin.core.simd import LANES
 from hairpin.core.vehicle.chassis.slipstream import find_slipstreams, steps_between_updates
 from hairpin.jit.decorators import entry, formula

@@ -24,7 +24,7 @@ from hairpin.core.route.centre_line import (
     tangent_at,
     widths_at,
 )
-from hairpin.core.simd import LANES, load, load_turn
+from hairpin.core.simd import LANES, load, load_quaternion
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Record, Records
 
@@ -68,7 +68,7 @@ def find_props(world: WorldArrays, hazards: Records) -> None:
 def measure_body(world: WorldArrays, body: Record) -> None:
     """Update a car's `BODY` record: its pose, speeds, braking and extent along the track."""
     cars, i = world.blocks[body.slot // LANES], body.slot % LANES
-    orientation, velocity = load_turn(cars.orientation, i), load(cars.velocity, i)
+    orientation, velocity = load_quaternion(cars.orientation, i), load(cars.velocity, i)
     forward, local = to_world(orientation, Vec3(1.0, 0.0, 0.0)), to_body(orientation, velocity)
     body.x, body.y = cars.position[0, i], cars.position[1, i]
     body.forward_x, body.forward_y = forward.x, forward.y

@@ -61,7 +61,9 @@ def distance_to(facet: Facet, origin: Vec3, direction: Vec3) -> float:
 
 
 @stage
-def cast(ground: GroundArrays, origin: Vec3, direction: Vec3, reach: float) -> tuple[float, int]:
+def cast_ray(
+    ground: GroundArrays, origin: Vec3, direction: Vec3, reach: float
+) -> tuple[float, int]:
     """The distance to the nearest triangle and its index; or `reach` and NO_TRIANGLE."""
     end = origin + direction * reach
     low = Vec3(min(origin.x, end.x), min(origin.y, end.y), min(origin.z, end.z)) - _SLACK
@@ -109,6 +111,8 @@ def deck_at(ground: GroundArrays, point: Vec3) -> tuple[float, int]:
 
 
 @entry("the ground's index")
-def find_decks(ground: GroundArrays, points: Floats, heights: Floats, triangles: Ints) -> None:
+def find_ground_heights(
+    ground: GroundArrays, points: Floats, heights: Floats, triangles: Ints
+) -> None:
     for n in range(len(points)):
         heights[n], triangles[n] = deck_at(ground, Vec3(points[n, 0], points[n, 1], points[n, 2]))

@@ -5,16 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hairpin.core.ground.bvh import (
-    Boxes,
-    Bvh,
-    build_bvh,
-    enclosing_boxes,
-    item_at,
-    next_overlap,
-)
+from hairpin.core.ground.bvh import Boxes, Bvh, build_bvh, enclosing_boxes, item_at, next_overlap
 from hairpin.core.math.scalar import atan2
-from hairpin.core.math.vector import Vec3, cross, dot, length, unit, vec3
+from hairpin.core.math.vector import Vec3, cross, dot, length, put, unit, vec3
 from hairpin.jit.decorators import entry, formula, stage
 from hairpin.util.arrays import Floats, Ints, Records
 
@@ -140,11 +133,6 @@ def next_triangle(ground: GroundArrays, low: Vec3, high: Vec3, leaf: int) -> int
             return leaf
 
 
-@formula
-def _write(row: Floats, vector: Vec3) -> None:
-    row[0], row[1], row[2] = vector.x, vector.y, vector.z
-
-
 @entry("the ground's index")
 def _find_normals(vertices: Records, triangles: Records, smooth: bool) -> None:
     """A vertex's normal is the mean of the faces round it, weighted by their angles there."""
@@ -154,13 +142,13 @@ def _find_normals(vertices: Records, triangles: Records, smooth: bool) -> None:
         size = length(area)
         if size > 2.0 * _LEAST_AREA:
             normal = area * ((-1.0 if area.z < 0.0 else 1.0) / size)
-            _write(triangle.normal, normal)
+            put(triangle.normal, normal)
             for corner in range(3 if smooth else 0):
                 total = vertices[triangle.vertices[corner]].normal
-                _write(total, vec3(total) + normal * atan2(size, dot(b - a, c - a)))
+                put(total, vec3(total) + normal * atan2(size, dot(b - a, c - a)))
                 a, b, c = b, c, a
     for vertex in vertices:
-        _write(vertex.normal, unit(vec3(vertex.normal)))
+        put(vertex.normal, unit(vec3(vertex.normal)))
 
 
 @entry("the ground's shading")
@@ -168,4 +156,4 @@ def find_corner_normals(ground: GroundArrays, normals: Floats) -> None:
     """Fill in the normal at each corner of each triangle."""
     for index in range(len(normals)):
         for corner in range(3):
-            _write(normals[index, corner], corner_normal(ground, index, corner))
+            put(normals[index, corner], corner_normal(ground, index, corner))

@@ -60,6 +60,23 @@ def vec3(three: Floats) -> Vec3:
 
 
 @formula
+def put(three: Floats, vector: Vec3) -> None:
+    """Write a vector to an array of three."""
+    three[0], three[1], three[2] = vector.x, vector.y, vector.z
+
+
+@formula
+def quaternion(four: Floats) -> Quaternion:
+    return Quaternion(vec3(four), four[3])
+
+
+@formula
+def put_quaternion(four: Floats, rotation: Quaternion) -> None:
+    put(four, rotation.axis)
+    four[3] = rotation.real
+
+
+@formula
 def dot(a: Vec3, b: Vec3) -> float:
     return a.x * b.x + a.y * b.y + a.z * b.z
 

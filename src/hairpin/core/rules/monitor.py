@@ -11,7 +11,7 @@ from hairpin.core.rules.course import beyond_edge
 from hairpin.core.rules.penalties import void_lap
 from hairpin.core.rules.progress import FINISHED, RUNNING
 from hairpin.core.rules.state import RaceArrays, TimingArrays
-from hairpin.core.simd import LANES, load, load_turn
+from hairpin.core.simd import LANES, load, load_quaternion
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Record, Records
 
@@ -59,7 +59,7 @@ def _has_wheel_off(
     line: CentreLine, cars: Record, i: int, wheels: Records, car: Record, room: float
 ) -> bool:
     """Locating a wheel is slow, so it is done only for one that may have used up the `room`."""
-    position, orientation = load(cars.position, i), load_turn(cars.orientation, i)
+    position, orientation = load(cars.position, i), load_quaternion(cars.orientation, i)
     road_x, road_y = tangent_at(line, car.place)
     for w in range(len(wheels)):
         patch = position + to_world(orientation, load(wheels[w].arm, i))
@@ -153,7 +153,7 @@ def monitor_cars(race: RaceArrays, timing: TimingArrays, unattended: bool) -> in
             wheels = race.wheels[body.first_wheel : body.first_wheel + body.wheel_count]
             log.off_track += dt * _has_wheel_off(line, cars, i, wheels, car, room)
 
-        up = to_world(load_turn(cars.orientation, i), Vec3(0.0, 0.0, 1.0))
+        up = to_world(load_quaternion(cars.orientation, i), Vec3(0.0, 0.0, 1.0))
         log.overturned, log.exempt = up.z < _OVERTURNED, log.driverless != 0 and not retires_players
         _time_progress(body, car, log, dt)
         due = log.time_lost > min(log.reviewed + _REVIEW_EVERY, header.retire_after)

@@ -9,10 +9,10 @@ import numpy as np
 
 from hairpin.core.collision.bodies import CONE_CENTRE
 from hairpin.core.collision.hulls import wall_normal
-from hairpin.core.collision.records import CONE, StaticGeometry, put, quaternion
+from hairpin.core.collision.records import CONE, StaticGeometry
 from hairpin.core.ground.bvh import item_at, next_overlap
 from hairpin.core.math.scalar import hypot, lerp, saturate
-from hairpin.core.math.vector import Quaternion, Vec3, to_world, vec3
+from hairpin.core.math.vector import Quaternion, Vec3, put, quaternion, to_world, vec3
 from hairpin.core.route.centre_line import CentreLine, span_at, tangent_at, widths_at
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Record, Records

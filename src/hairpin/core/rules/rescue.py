@@ -3,13 +3,12 @@
 import math
 from typing import NamedTuple
 
-from hairpin.core.collision.records import put
 from hairpin.core.ground.ray_cast import NO_TRIANGLE, deck_at
 from hairpin.core.ground.triangles import GroundArrays
 from hairpin.core.math.curves import look_up
 from hairpin.core.math.portable import atan2
 from hairpin.core.math.scalar import clamp, hypot, lerp, saturate
-from hairpin.core.math.vector import Vec3, length, vec3
+from hairpin.core.math.vector import Vec3, length, put, vec3
 from hairpin.core.record_types import record_type
 from hairpin.core.route.centre_line import (
     CentreLine,
@@ -36,7 +35,7 @@ from hairpin.core.rules.obstacles import (
     road_point,
     row_distance,
 )
-from hairpin.core.simd import LANES, load, load_turn
+from hairpin.core.simd import LANES, load, load_quaternion
 from hairpin.core.vehicle.limits import resistance, sideways, traction, wheel_offset
 from hairpin.core.vehicle.spawn import Blocks, SpawnPoints, platform_below
 from hairpin.core.vehicle.wheels.platform import NO_PLATFORM
@@ -172,7 +171,9 @@ def _list_obstacles(rescue: RescueArrays, n: int) -> float:
             is_parked = (other.driven == 0) & (speed < _CRAWL)
             step = 0.0 if is_parked & (body.solid != 0) & (body.group == me.group) else math.inf
             half = Vec3(other.half_length, other.half_width, other.half_height)
-            add_box(rescue.boxes, row, position, load_turn(cars.orientation, i), half, 0.0, step)
+            add_box(
+                rescue.boxes, row, position, load_quaternion(cars.orientation, i), half, 0.0, step
+            )
             radius = max(radius, hypot(body.half_length, body.half_width))
     return 2.0 * radius + _ROOM
 

@@ -19,7 +19,7 @@ from hairpin.core.math.vector import (
     upright,
     vec3,
 )
-from hairpin.core.simd import LANES, load, load_turn, store, store_turn
+from hairpin.core.simd import LANES, load, load_quaternion, store, store_quaternion
 from hairpin.core.vehicle.block import AXLE, AXLE_COUNT, CAR, FIRST_AXLE, WHEEL
 from hairpin.core.vehicle.powertrain.gearbox import engage_gear
 from hairpin.core.vehicle.wheels.platform import NO_PLATFORM
@@ -222,7 +222,7 @@ def _balance(
         tipping = weight * _mean_patch_height(wheels, i)
         needed = Vec3(weight * up.z, tipping * forward.z, tipping * left.z)
         step = _newton_step(axles, wheels, i, needed, speed)
-        store_turn(cars.orientation, i, orientation)
+        store_quaternion(cars.orientation, i, orientation)
         if not length(step) > _TOLERANCE:
             break
         centre, tilted = centre + _UP * (step.x / up.z), up - forward * step.y - left * step.z
@@ -240,7 +240,7 @@ def _move_with_platform(cars: Record, i: int, platform: Record) -> None:
     carried = vec3(platform.velocity) + cross(spin, position - vec3(platform.position))
     store(cars.position, i, position)
     store(cars.velocity, i, load(cars.velocity, i) + carried)
-    store(cars.angular_velocity, i, to_body(load_turn(cars.orientation, i), spin))
+    store(cars.angular_velocity, i, to_body(load_quaternion(cars.orientation, i), spin))
 
 
 @stage
@@ -271,7 +271,7 @@ def _stand(
         _move_with_platform(cars, i, platforms[footing.platform])
         surface = platforms[footing.platform].surface
     store(cars.previous_position, i, load(cars.position, i))
-    store_turn(cars.previous_orientation, i, load_turn(cars.orientation, i))
+    store_quaternion(cars.previous_orientation, i, load_quaternion(cars.orientation, i))
     for w in range(len(wheels)):
         wheel = wheels[w]
         force = clamp(wheel.load[i], 0.0, weight + downforce)

@@ -7,7 +7,7 @@ import numpy as np
 
 from hairpin.api.drivers.driver import Driver
 from hairpin.api.drivers.drivers import Drivers
-from hairpin.api.drivers.own_driver import obey
+from hairpin.api.drivers.function_driver import apply_controls
 from hairpin.api.drivers.senses import DriverFunction, Senses
 from hairpin.api.race.rules import RaceRules
 from hairpin.api.world.world import World
@@ -50,7 +50,7 @@ class Bot:
             self._drive((time, self._world.dt))
             return
         place, offset = self._timed[["place", "offset"]][self._index].tolist()
-        obey(self._car, self._driver(Senses(self._car, self._track, time, place, offset)))
+        apply_controls(self._car, self._driver(Senses(self._car, self._track, time, place, offset)))
 
     def wants_rescue(self, time: float, progress: float) -> bool:
         """Whether it has made no progress for too long. If so, its driver is reset."""

@@ -15,7 +15,16 @@ from pydantic import model_validator
 from hairpin.core.math.portable import square
 from hairpin.core.math.scalar import TINY
 from hairpin.core.math.vector import Vec3, cross, dot, length, scale, to_world, turned
-from hairpin.core.simd import lanes, load, load_turn, scratch, setting, state, store, store_turn
+from hairpin.core.simd import (
+    lanes,
+    load,
+    load_quaternion,
+    scratch,
+    setting,
+    state,
+    store,
+    store_quaternion,
+)
 from hairpin.core.vehicle.part import Fields, Packed
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Record
@@ -125,7 +134,7 @@ def inverse_effective_mass(
 def _integrate_pose(cars: Record, i: int, seconds: float) -> None:
     velocity, rotation = load(cars.velocity, i), load(cars.angular_velocity, i) * seconds
     store(cars.position, i, load(cars.position, i) + velocity * seconds)
-    store_turn(cars.orientation, i, turned(load_turn(cars.orientation, i), rotation))
+    store_quaternion(cars.orientation, i, turned(load_quaternion(cars.orientation, i), rotation))
     cars.odometer[i] += length(velocity) * seconds
 
 
@@ -134,9 +143,9 @@ def enter_body_frame(cars: Record, dt: float) -> None:
     """Move to the middle of the step, and find the body's axes there."""
     for i in lanes(cars):
         store(cars.previous_position, i, load(cars.position, i))
-        store_turn(cars.previous_orientation, i, load_turn(cars.orientation, i))
+        store_quaternion(cars.previous_orientation, i, load_quaternion(cars.orientation, i))
         _integrate_pose(cars, i, 0.5 * dt)
-        orientation = load_turn(cars.orientation, i)
+        orientation = load_quaternion(cars.orientation, i)
         forward = to_world(orientation, Vec3(1.0, 0.0, 0.0))
         left = to_world(orientation, Vec3(0.0, 1.0, 0.0))
         store(cars.forward, i, forward)

@@ -6,7 +6,7 @@ triangle, and all the lanes test theirs together. Only after a miss does a wheel
 Where the ground is too uneven for a ray, the wheel is flagged for the shape cast in wheel_sweep.py.
 """
 
-from hairpin.core.ground.ray_cast import Facet, cast, distance_to, facet_of, normal_at
+from hairpin.core.ground.ray_cast import Facet, cast_ray, distance_to, facet_of, normal_at
 from hairpin.core.ground.shape_cast import LEAST_UPRIGHT
 from hairpin.core.ground.surface import bump, steepest_bump
 from hairpin.core.ground.triangles import GroundArrays
@@ -119,7 +119,7 @@ def cast_rays(cars: Record, wheel: Record, ground: GroundArrays, dt: float) -> b
         top, down, reach = ray_of(cars, wheel, i, dt)
         distance = wheel.ground_distance[i]
         if wheel.cache_missed[i]:
-            distance, index = cast(ground, top, down, reach)
+            distance, index = cast_ray(ground, top, down, reach)
             wheel.triangle[i] = index
             if index < 0:  # over a gap, the rim may still touch its sides
                 load_surface(wheel, i, ground.surfaces[int(wheel.surface[i])])

@@ -1,4 +1,4 @@
-"""A user's own driver: loading it from a file, obeying it, and saying where it went wrong."""
+"""A driver that is a user's function: loading it, applying its controls, and its errors."""
 
 import inspect
 from collections.abc import Iterable, Mapping
@@ -33,7 +33,7 @@ def load_driver(path: PathLike) -> DriverFunction:
     return drive
 
 
-def obey(car: Car, controls: object) -> None:
+def apply_controls(car: Car, controls: object) -> None:
     """Apply what a driver returned: all of it, or with an `InputError` none."""
     if controls is None:
         return
@@ -49,7 +49,7 @@ def check_control_names(names: Iterable[object]) -> None:
             raise InputError(f"{brief(name)} is not a control: {suggest(name, _CONTROLS)}")
 
 
-def blame(driver: DriverFunction, error: BaseException) -> Fault:
+def locate_fault(driver: DriverFunction, error: BaseException) -> Fault:
     """The driver's last line that the error passed through; for a bad result, its first line."""
     function = getattr(driver, "func", driver)  # of a `partial`
     code = getattr(function, "__code__", None) or getattr(type(function).__call__, "__code__", None)
