@@ -80,6 +80,15 @@ def test_drivers_race_on_it_and_its_replay_holds_it(level, tmp_path):
     assert laps.best(higher, spec) is None
 
 
+def test_a_car_that_drives_off_the_edge_is_rescued(level):
+    race = hp.Race(hp.World(level, hz=60), laps=1, countdown=0)
+    car = race.add_car(hp.load_car("roadster"), driver=hp.Driver())
+    race.step()
+    car.reset((55, 0), heading=0.0, speed=20.0)
+    race.run()
+    assert [(row.status, row.rescues) for row in race.results()] == [("finished", 1)]
+
+
 def test_a_server_sends_it_to_a_guest_who_races_on_it(level):
     meeting = Meeting(level, hz=60, cars=2)
     ada = meeting.join(driver=hp.Driver())
