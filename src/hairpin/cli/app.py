@@ -13,7 +13,7 @@ from hairpin.cli.line import line
 from hairpin.cli.new import new
 from hairpin.cli.output import warn
 from hairpin.cli.play import play
-from hairpin.cli.race import race
+from hairpin.cli.race import run_race
 from hairpin.cli.replay import replay
 from hairpin.cli.run import run
 from hairpin.cli.serve import serve
@@ -51,7 +51,7 @@ def _hairpin(
 app.command("play")(play)
 app.command("new")(new)
 app.command("edit")(edit)
-app.command("race")(race)
+app.command("race")(run_race)
 app.command("serve")(serve)
 app.command("run")(run)
 app.command("replay")(replay)

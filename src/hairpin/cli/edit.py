@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from hairpin.cli.window_options import SizeOption, read_size
+from hairpin.cli.options import ScaleOption, SizeOption, WidthOption, read_size
 from hairpin.util.extras import need_extra
 
 
@@ -13,16 +13,11 @@ def edit(
         str | None,
         typer.Argument(help="A built-in track's name, or a file to open.", show_default=False),
     ] = None,
-    width: Annotated[
-        float | None, typer.Option(metavar="M", help="Make the road this wide throughout.")
-    ] = None,
-    scale: Annotated[
-        float, typer.Option(metavar="K", help="Multiply the file's positions and widths.")
-    ] = 1.0,
+    width: WidthOption = None,
+    scale: ScaleOption = 1.0,
     size: SizeOption = "1280x720",
 ) -> None:
     """Draw a track, or change one, and drive it. With no track, it starts with an empty map."""
-
     need_extra("play")
     from hairpin.app.context import open_context
     from hairpin.app.editor.model.document import Document

@@ -38,7 +38,7 @@ def ending_on_ctrl_c() -> Iterator[None]:
 
 
 class _Handler:
-    """Raises until that takes effect, but never into the cleaning up that it has set off."""
+    """Raises `KeyboardInterrupt` until one takes effect, but never during its clean-up."""
 
     def __init__(self) -> None:
         self.pressed = self.over = False

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from hairpin.cli.new import make_folder, quoted
 from hairpin.cli.output import say
 from hairpin.util.errors import InputError, brief
 from hairpin.util.files.text import write_file
@@ -35,7 +36,7 @@ def lesson(
     else:
         raise InputError(f"there is no lesson {brief(number)}: choose 1 to {len(pages)}, or all")
 
-    folder = _made(folder.expanduser())
+    folder = make_folder(folder.expanduser())
     for source in (page.with_suffix(kind) for page in chosen for kind in _KINDS):
         target = folder / source.name
         if os.path.lexists(target):
@@ -44,8 +45,7 @@ def lesson(
             write_file(target, source.read_bytes())
             say(f"Wrote {target}")
     page = folder / chosen[0].name
-    script = str(page.with_suffix(".py"))
-    script = f'"{script}"' if " " in script else script
+    script = quoted(page.with_suffix(".py"))
     say("")
     say(f"Read {page}, and then: hairpin play --script {script}")
     say(f"Or, with no window: hairpin run {script}")
@@ -57,11 +57,3 @@ def _pages() -> dict[str, Path]:
     shipped = _PACKAGE / "lesson_files"
     found = sorted((shipped if shipped.is_dir() else checkout).glob("[0-9][0-9]_*.md"))
     return {page.name[:2].lstrip("0"): page for page in found}
-
-
-def _made(folder: Path) -> Path:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{folder}: can't be used as a folder: {error.strerror}") from None
-    return folder

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hairpin.cli.file_checks import files_among
+from hairpin.cli.options import ClosedOption, ScaleOption, WidthOption, files_among
 from hairpin.cli.output import JsonOption, print_json, say, warn
-from hairpin.cli.track_options import ClosedOption, ScaleOption, WidthOption
 from hairpin.util.errors import InputError
 
 if TYPE_CHECKING:

@@ -35,8 +35,7 @@ def new(
     if as_json:
         print_json({"folder": str(folder), "files": list(_SOURCES)})
         return
-    script = str(folder / "game.py")
-    script = f'"{script}"' if " " in script else script
+    script = quoted(folder / "game.py")
     say(f"Wrote {', '.join(_SOURCES)} in {folder}")
     say(f"Play it: hairpin play --script {script}")
     say(f"Or, with no window: hairpin run {script} --bot")
@@ -44,10 +43,7 @@ def new(
 
 def _write_all(folder: Path) -> None:
     """All or nothing, since half a game would stand in the way of the next try."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{folder}: can't be used as a folder: {error.strerror}") from None
+    make_folder(folder)
     try:
         for name, source in _SOURCES.items():
             write_file(folder / name, (_PACKAGE / source).read_bytes())
@@ -56,3 +52,15 @@ def _write_all(folder: Path) -> None:
             with suppress(OSError):
                 (folder / name).unlink()
         raise
+
+
+def make_folder(folder: Path) -> Path:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{folder}: can't be used as a folder: {error.strerror}") from None
+    return folder
+
+
+def quoted(path: Path) -> str:
+    return f'"{path}"' if " " in str(path) else str(path)

@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from hairpin.cli.output import JsonOption, print_json, warn
-from hairpin.cli.track_options import ClosedOption, ScaleOption, WidthOption
-from hairpin.cli.window_options import CameraOption, OverlaysOption, SizeOption, option, read_size
+from hairpin.cli import options
+from hairpin.cli.options import option
+from hairpin.cli.output import JsonOption, print_json
 
 
 def play(
@@ -22,29 +22,27 @@ def play(
     players: Annotated[int | None, option("1, or 2 on a split screen.", "N")] = None,
     hz: Annotated[float | None, option("Physics steps a second, 30 to 2000.", "N")] = None,
     script: Annotated[Path | None, option("A file of hooks. It reloads on save.", "F.py")] = None,
-    overlays: OverlaysOption = None,
+    overlays: options.OverlaysOption = None,
     panel: Annotated[str | None, option("tyres, engine, drag, plots or tuning.", "NAME")] = None,
-    camera: CameraOption = None,
-    size: SizeOption = "1280x720",
+    camera: options.CameraOption = None,
+    size: options.SizeOption = "1280x720",
     seconds: Annotated[float | None, option("Close after this much of the race.", "S")] = None,
     screenshot: Annotated[
         Path | None,
         option("With no display: the car drives itself, and the last frame is saved.", "F.png"),
     ] = None,
-    width: WidthOption = None,
-    scale: ScaleOption = 1.0,
-    closed: ClosedOption = None,
+    width: options.WidthOption = None,
+    scale: options.ScaleOption = 1.0,
+    closed: options.ClosedOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Drive, see the maths, and change it live. With no track or options, it opens a menu."""
     import hairpin as hp
 
-    pixels = read_size(size)
+    pixels = options.read_size(size)
     course: hp.Track | str | None = track
     if (width, scale, closed) != (None, 1, None) or Path(track or "").suffix:
-        course = hp.load_track(track or "circuit", width=width, scale=scale, closed=closed)
-        for guess in course.guesses:
-            warn(guess)
+        course = options.load_with_options(track or "circuit", width, scale, closed)
     with redirect_stdout(sys.stderr) if as_json else nullcontext():  # a script may print
         hp.play(
             course,

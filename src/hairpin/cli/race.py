@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hairpin.cli.file_checks import check_options, files_among
-from hairpin.cli.output import JsonOption, print_json, print_table, say, warn, working
-from hairpin.cli.track_options import ClosedOption, ScaleOption, WidthOption
+from hairpin.cli import options
+from hairpin.cli.output import JsonOption, print_json, print_table, say, working
 
 if TYPE_CHECKING:
     from hairpin.api.race.race import Race
@@ -20,13 +19,13 @@ _STEPS_PER_REPORT = 500
 _LONGEST_NAME = 40
 
 
-def race(
+def run_race(
     track: Annotated[str, typer.Argument(help="A built-in track's name, or a file.")] = "circuit",
     car: Annotated[str, typer.Option(help="A preset's name, or a car file.")] = "roadster",
     cars: Annotated[int, typer.Option(help="How many cars race, with yours.")] = 8,
     laps: Annotated[int, typer.Option(help="How many laps. An open track is one run.")] = 3,
     hz: Annotated[float, typer.Option(help="Physics steps a second, 30 to 2000.")] = 120,
-    seed: Annotated[int, typer.Option(help="Chooses the drivers and their whims.")] = 0,
+    seed: Annotated[int, typer.Option(help="Chooses the computer drivers.")] = 0,
     drivers: Annotated[
         list[Path] | None,
         typer.Option(
@@ -44,9 +43,9 @@ def race(
     best_laps: Annotated[
         bool, typer.Option(help="Keep the computer's best lap in your data folder.")
     ] = True,
-    width: WidthOption = None,
-    scale: ScaleOption = 1.0,
-    closed: ClosedOption = None,
+    width: options.WidthOption = None,
+    scale: options.ScaleOption = 1.0,
+    closed: options.ClosedOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Race computer drivers round a track, and print the results."""
@@ -56,20 +55,18 @@ def race(
 
     drivers = drivers or []
     _check_numbers(cars, len(drivers), laps, hz, seed)
-    _check_files([*files_among(track, car), *drivers], replay, report, telemetry)
+    _check_files([*options.files_among(track, car), *drivers], replay, report, telemetry)
     compile_step_soon()
-    course = hp.load_track(track, width=width, scale=scale, closed=closed)
-    for guess in course.guesses:
-        warn(guess)
-    contest = _set_up(course, car, cars, laps, hz, seed, drivers)
+    course = options.load_with_options(track, width, scale, closed)
+    race = _make_race(course, car, cars, laps, hz, seed, drivers)
     with ExitStack() as stack:
         if replay is None and (output := report or telemetry):  # both are made from a replay
             replay = stack.enter_context(closing(Temporary(real_path(output)))).path
         if best_laps:
-            hp.BestLaps().watch(contest)
-        with hp.record_replay(contest, replay) if replay else nullcontext():
-            reasons = _run(contest)
-            _print_json(contest, seed, reasons) if as_json else _print_results(contest, reasons)
+            hp.BestLaps().watch(race)
+        with hp.record_replay(race, replay) if replay else nullcontext():
+            reasons = _run(race)
+            _print_json(race, seed, reasons) if as_json else _print_results(race, reasons)
         if replay and (report or telemetry):
             recorded = hp.load_replay(replay)
             if report:
@@ -88,7 +85,7 @@ def _check_files(
     outputs = {"--replay": (replay, REPLAY), "--report": (report, RACE_REPORT)}
     if telemetry:
         outputs["--telemetry"] = telemetry, format_of(telemetry).kind
-    check_options(inputs, outputs)
+    options.check_options(inputs, outputs)
 
 
 def _check_numbers(cars: int, drivers: int, laps: int, hz: float, seed: int) -> None:
@@ -103,7 +100,7 @@ def _check_numbers(cars: int, drivers: int, laps: int, hz: float, seed: int) -> 
     checks.whole("--seed", seed, 0, MAX_SEED)
 
 
-def _set_up(
+def _make_race(
     track: "Level", car: str, cars: int, laps: int, hz: float, seed: int, drivers: list[Path]
 ) -> "Race":
     import numpy as np
@@ -112,58 +109,56 @@ def _set_up(
     from hairpin.api.drivers.driver import random_driver
 
     spec = hp.load_car(car)
-    contest = hp.Race(hp.World(track, hz=hz), laps=laps, seed=seed)
+    race = hp.Race(hp.World(track, hz=hz), laps=laps, seed=seed)
     generator = np.random.default_rng(seed)
     for _ in range(cars - len(drivers)):
-        contest.add_car(spec, driver=random_driver(generator))
+        race.add_car(spec, driver=random_driver(generator))
     for path in drivers:
         with redirect_stdout(sys.stderr):  # what it prints is no part of the result
             own = hp.load_driver(path)
         stem = path.stem[:_LONGEST_NAME]
         names = (stem, *(f"{stem} {n + 2}" for n in range(cars)))
-        contest.add_car(spec, name=next(n for n in names if n not in contest.names), driver=own)
-    return contest
+        race.add_car(spec, name=next(n for n in names if n not in race.names), driver=own)
+    return race
 
 
-def _run(contest: "Race") -> dict[int, str]:
+def _run(race: "Race") -> dict[int, str]:
     """Returns why each car that retired did so."""
     reasons = {}
     with working("Racing") as show:
-        while not contest.finished:
-            for event in contest.run(_STEPS_PER_REPORT / contest.world.hz):
+        while not race.finished:
+            for event in race.run(_STEPS_PER_REPORT / race.world.hz):
                 if event.kind == "retired" and event.car is not None:
                     reasons[event.car] = event.reason
-            running = (row for row in contest.standings() if row.status == "running")
+            running = (row for row in race.standings() if row.status == "running")
             show(min((row.fraction_done for row in running), default=1))
     return reasons
 
 
-def _print_results(contest: "Race", reasons: dict[int, str]) -> None:
+def _print_results(race: "Race", reasons: dict[int, str]) -> None:
     from hairpin.api.race.results import classification, counted
 
-    track = contest.track
+    track = race.track
     distance = f"{track.length / 1000:.3f} km"
     if track.closed:
-        distance = f"{counted(contest.laps or 0, 'lap')} of {distance}"
-    say(f"{track.name}, {distance}, in {contest.cars[0].spec.name}")
+        distance = f"{counted(race.laps or 0, 'lap')} of {distance}"
+    say(f"{track.name}, {distance}, in {race.cars[0].spec.name}")
     say("")
-    print_table(*classification(contest.results()), left=(1, 7))
+    print_table(*classification(race.results()), left=(1, 7))
     if reasons:
         say("")
     for car, reason in reasons.items():
-        say(f"{contest.names[car]} retired: {reason}")
+        say(f"{race.names[car]} retired: {reason}")
 
 
-def _print_json(contest: "Race", seed: int, reasons: dict[int, str]) -> None:
+def _print_json(race: "Race", seed: int, reasons: dict[int, str]) -> None:
     print_json(
         {
-            "track": contest.track.name,
-            "laps": contest.laps,
+            "track": race.track.name,
+            "laps": race.laps,
             "seed": seed,
-            "simulated_s": contest.world.time,
-            "state_hash": contest.world.state_hash(),
-            "results": [
-                asdict(row) | {"reason": reasons.get(row.car)} for row in contest.results()
-            ],
+            "simulated_s": race.world.time,
+            "state_hash": race.world.state_hash(),
+            "results": [asdict(row) | {"reason": reasons.get(row.car)} for row in race.results()],
         }
     )

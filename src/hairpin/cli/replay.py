@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hairpin.cli.file_checks import check_options
+from hairpin.cli import options
+from hairpin.cli.options import option
 from hairpin.cli.output import JsonOption, print_json, say, working
-from hairpin.cli.window_options import CameraOption, OverlaysOption, SizeOption, option, read_size
 from hairpin.util.errors import InputError, brief, suggest
 from hairpin.util.extras import need_extra
 
@@ -27,27 +27,26 @@ def replay(
     follow: Annotated[
         str | None, option("A car's name, or its place on the grid. By default the winner.", "CAR")
     ] = None,
-    camera: CameraOption = None,
-    overlays: OverlaysOption = None,
+    camera: options.CameraOption = None,
+    overlays: options.OverlaysOption = None,
     panel: Annotated[str | None, option("tyres, engine, drag or plots.", "NAME")] = None,
     start: Annotated[float | None, option("Begin at this time of the race.", "S")] = None,
     end: Annotated[float | None, option("End the video at this time of the race.", "S")] = None,
-    size: SizeOption = "1280x720",
+    size: options.SizeOption = "1280x720",
     fps: Annotated[int, typer.Option(help="The video's pictures a second.", metavar="N")] = 30,
     as_json: JsonOption = False,
 ) -> None:
     """Watch a recorded race, or film it. Every camera and overlay works."""
-
     need_extra("play", *(["av"] if video else []))
     from hairpin.app.platform.window import check_size
     from hairpin.app.screens.replay import screen
     from hairpin.util import checks
 
-    pixels, fps = check_size(read_size(size)), checks.whole("--fps", fps, 1, _MAX_FPS)
+    pixels, fps = check_size(options.read_size(size)), checks.whole("--fps", fps, 1, _MAX_FPS)
     if video is not None:
         from hairpin.app.screens.replay.video import VIDEO
 
-        check_options([file], {"--video": (video, VIDEO)})
+        options.check_options([file], {"--video": (video, VIDEO)})
     look, clip = _look(camera, overlays, panel), _clip(file, follow, start, end)
     frames = None
     if video is None:

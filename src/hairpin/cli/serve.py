@@ -13,10 +13,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hairpin.cli.file_checks import check_options, files_among
+from hairpin.cli import options
 from hairpin.cli.interrupt import INTERRUPTED
-from hairpin.cli.output import JsonOption, print_json, print_table, say, warn
-from hairpin.cli.track_options import ClosedOption, ScaleOption, WidthOption
+from hairpin.cli.output import JsonOption, print_json, print_table, say
 from hairpin.util.extras import need_extra
 from hairpin.util.terminal import harmless
 
@@ -54,9 +53,9 @@ def serve(
     replay: Annotated[
         Path | None, typer.Option(help="Record each race: F, then F-2 and so on.", metavar="F")
     ] = None,
-    width: WidthOption = None,
-    scale: ScaleOption = 1.0,
-    closed: ClosedOption = None,
+    width: options.WidthOption = None,
+    scale: options.ScaleOption = 1.0,
+    closed: options.ClosedOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Run races on a network. Players join with the invite that this prints."""
@@ -66,17 +65,15 @@ def serve(
 
     need_extra("net")
     outputs = {"--replay": (replay, REPLAY), "--invite-file": (invite_file, INVITE_FILE)}
-    check_options(files_among(track, car, *(choice or ())), outputs)
-    course = hp.load_track(track, width=width, scale=scale, closed=closed)
-    for guess in course.guesses:
-        warn(guess)
-    _tell("Getting ready. The first run compiles the physics, which takes half a minute.")
+    options.check_options(options.files_among(track, car, *(choice or ())), outputs)
+    course = options.load_with_options(track, width, scale, closed)
+    _print_status("Getting ready. The first run compiles the physics, which takes half a minute.")
     server = hp.Server(
         course, laps=laps, players=players, cars=cars, car=car, choices=choice,
         host=host, port=port, hz=hz, seed=seed, replay=replay,
     )  # fmt: skip
     gc.freeze()  # or each full collection would stall the race, looking over the compiler's objects
-    with server, _stopping_on_signals(server), _telling_news():
+    with server, _stopping_on_signals(server), _printing_log():
         _announce(server, players, as_json)
         if invite_file:
             server.save_invite(invite_file)
@@ -86,7 +83,7 @@ def serve(
         elif as_json:
             print_json({"results": races[-1]["results"] if races else [], "races": races})
     if not (players and races):
-        _tell("The server has stopped.")
+        _print_status("The server has stopped.")
         raise typer.Exit(INTERRUPTED)
 
 
@@ -95,16 +92,16 @@ def _announce(server: "Server", players: int | None, as_json: bool) -> None:
 
     address, port = server.address
     if ipaddress.ip_address(address).is_loopback:
-        _tell(
+        _print_status(
             f"Listening on loopback ({address}, UDP port {port}), so only this computer can join. "
             "Give --host to let others in."
         )
     else:
-        _tell(f"Listening on {address}, UDP port {port}. Anyone with the invite can join.")
-    _tell("To race, run:")
+        _print_status(f"Listening on {address}, UDP port {port}. Anyone with the invite can join.")
+    _print_status("To race, run:")
     print(f"hairpin join {server.invite}", file=sys.stderr if as_json else sys.stdout, flush=True)
     waiting = f"Waiting for {counted(players, 'player')}." if players else "The lobby is open."
-    _tell(f"{waiting} Ctrl-C stops the server.")
+    _print_status(f"{waiting} Ctrl-C stops the server.")
 
 
 def _run_races(server: "Server", as_json: bool) -> list[dict[str, object]]:
@@ -131,7 +128,7 @@ def _summary(race: "Race") -> dict[str, object]:
     }
 
 
-def _tell(text: str) -> None:
+def _print_status(text: str) -> None:
     print(harmless(text), file=sys.stderr, flush=True)
 
 
@@ -145,19 +142,19 @@ def _stopping_on_signals(server: "Server") -> Iterator[None]:
         yield
 
 
-class _Teller(logging.Handler):
+class _StatusHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        _tell(record.getMessage())
+        _print_status(record.getMessage())
 
 
 @contextmanager
-def _telling_news() -> Iterator[None]:
-    """Say who comes and goes."""
-    log, teller = logging.getLogger("hairpin.server"), _Teller()
+def _printing_log() -> Iterator[None]:
+    """Print the server's log, which says who joins and leaves."""
+    log, handler = logging.getLogger("hairpin.server"), _StatusHandler()
     log.setLevel(logging.INFO)
-    log.addHandler(teller)
+    log.addHandler(handler)
     try:
         yield
     finally:
-        log.removeHandler(teller)
+        log.removeHandler(handler)
         log.setLevel(logging.NOTSET)

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hairpin.cli.file_checks import check_options, files_among
+from hairpin.cli import options
 from hairpin.cli.output import JsonOption, print_json, print_table, say, warn, working
-from hairpin.cli.track_options import ClosedOption, ScaleOption, WidthOption
 from hairpin.util.errors import InputError
 
 if TYPE_CHECKING:
@@ -53,9 +52,9 @@ def sweep(
     restart: Annotated[
         bool, typer.Option("--restart", help="Discard an interrupted sweep's progress.")
     ] = False,
-    width: WidthOption = None,
-    scale: ScaleOption = 1.0,
-    closed: ClosedOption = None,
+    width: options.WidthOption = None,
+    scale: options.ScaleOption = 1.0,
+    closed: options.ClosedOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Measure every combination of some car settings. If interrupted, run it again to resume."""
@@ -68,11 +67,11 @@ def sweep(
         raise InputError(f"{output}: the table's name must end in .csv")
     report, kept = report or output.with_suffix(".html"), output.with_suffix(".progress")
     outputs = {"--output": (output, SWEEP_TABLE), "the progress": (kept, PROGRESS_FILE)}
-    check_options(files_among(track, car), {**outputs, "--report": (report, SWEEP_REPORT)})
+    options.check_options(
+        options.files_among(track, car), {**outputs, "--report": (report, SWEEP_REPORT)}
+    )
     grid, spec = read_grid(vary), hp.load_car(car)
-    course = hp.load_track(track, width=width, scale=scale, closed=closed) if track else None
-    for guess in course.guesses if course else ():
-        warn(guess)
+    course = options.load_with_options(track, width, scale, closed) if track else None
     try:
         with working("Sweeping") as show:
             result = hp.sweep(

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from hairpin.cli.file_checks import check_options, files_among
+from hairpin.cli.options import check_options, files_among
 from hairpin.cli.output import JsonOption, print_json, print_table, say, warn, working
 
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from hairpin.cli.options import ClosedOption, ScaleOption, WidthOption
 from hairpin.cli.output import JsonOption, print_json, say, warn
-from hairpin.cli.track_options import ClosedOption, ScaleOption, WidthOption
 
 
 def track(
