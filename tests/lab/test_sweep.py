@@ -202,7 +202,7 @@ def test_the_chart_suits_the_grid(swept, tmp_path, shape, kind, traces):
     for places in np.ndindex(shape):
         chosen = {path: vary[path][n] for path, n in zip(vary, places, strict=True)}
         rows.append(chosen | swept[0].rows[0] | {"zero_to_100_kmh_s": 10 * chosen[longest]})
-    hp.Sweep("Made up", vary, rows, 0, swept[0]._figures).save_report(tmp_path / "s.html")
+    hp.Sweep("Made up", vary, rows, 0, swept[0].figures).save_report(tmp_path / "s.html")
 
     text = (tmp_path / "s.html").read_text(encoding="utf-8")
     data = json.loads(text.split('application/json">')[1].split("</script>")[0])["data"]
