@@ -82,7 +82,7 @@ class TimingState:
             buffer, sort_rows = make_buffer(2 * wanted), np.zeros(2 * wanted, SORT_ROW)
             self.arrays = self.arrays._replace(events=buffer, sort_rows=sort_rows)
             self._view_buffer()
-        return wanted > 0
+        return bool(wanted)
 
     def save(self) -> Arrays:
         """Snapshots share the laps until those change, or a long race's rewind would swell."""
