@@ -13,8 +13,8 @@ from trimesh.visual.material import PBRMaterial
 import hairpin as hp
 from hairpin.app.render.cars import gltf
 from hairpin.app.render.cars.dimensions import CarDimensions, style_of
+from hairpin.app.render.cars.models import car_colours
 from hairpin.app.render.cars.styles import body_mesh
-from hairpin.app.widgets.liveries import car_colours
 
 STYLES = {
     "roadster": "roadster",

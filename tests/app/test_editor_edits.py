@@ -173,7 +173,7 @@ def test_a_refused_edit_changes_nothing(edit):
     document = sketch(ring(200, 12))
     with pytest.raises(hp.InputError):
         document.do("", *edit)
-    assert (document.dirty, document.undo_label) == (False, None)
+    assert (document.dirty, document.history.undo_label) == (False, None)
 
 
 def test_a_drag_is_one_step_and_a_click_is_none():

@@ -105,7 +105,7 @@ def test_points_are_dragged_inserted_and_removed(author):
     author.ctrl("z")
     assert near(author.draft.xy, LOOP)
     author.stroke(LOOP[2])
-    assert author.state.document.redo_label, "a click that moves nothing is not an edit"
+    assert author.state.document.history.redo_label, "a click that moves nothing is not an edit"
     between = author.draft.road.at(60)
     author.stroke(between)
     assert near(author.draft.xy, [LOOP[0], between, *LOOP[1:]])

@@ -31,7 +31,7 @@ class Set:
     """A world with one car, and a camera."""
 
     def __init__(self, renderer):
-        self.renderer, self.cast = renderer, MovingObjects(renderer)
+        self.renderer, self.objects = renderer, MovingObjects(renderer)
         self.target = renderer.ctx.simple_framebuffer(SIZE)
 
     def start(self, preset="roadster", surface="tarmac", speed=0.0):
@@ -42,7 +42,7 @@ class Set:
 
     def show(self, ghost=None):
         frame = self.frames.frame()
-        self.cast.show(frame, ghost)
+        self.objects.show(frame, ghost)
         return frame
 
     def run(self, seconds, fps=60):
@@ -65,14 +65,14 @@ class Set:
 
     @property
     def counts(self):
-        return len(self.cast.effects.marks), len(self.cast.effects.puffs)
+        return len(self.objects.effects.marks), len(self.objects.effects.puffs)
 
 
 @pytest.fixture
 def scene(renderer):
     made = Set(renderer)
     yield made
-    made.cast.release()
+    made.objects.release()
     assert not renderer._models
 
 
@@ -111,9 +111,9 @@ def test_wheels_are_seen_to_steer_travel_and_spin_at_any_speed(scene):
     one_spoke_a_frame = np.full(4, 2 * np.pi / 5 * 60)
     raised = wheels.hub + np.array([0, 0, 0.08])
     for change in {"wheels.steer_angle": np.full(4, 0.5)}, {"wheels.hub": raised}:
-        scene.cast.show(with_readings(frame, change))
+        scene.objects.show(with_readings(frame, change))
         assert changed(rest, scene.look((0, -3, 0))).sum() > 100
-    scene.cast.show(with_readings(frame, {"wheels.spin": one_spoke_a_frame}, time=1 / 60))
+    scene.objects.show(with_readings(frame, {"wheels.spin": one_spoke_a_frame}, time=1 / 60))
     assert changed(rest, scene.look((0, -3, 0))).sum() > 200
 
 
@@ -122,12 +122,12 @@ def test_brake_lamps_light_and_the_bonnet_camera_sees_the_road(scene, preset):
     frame = scene.start(preset)
     behind = np.array([-1.1, 0, 0.15]) * scene.car.spec.body.length
     unlit = scene.look(behind)
-    scene.cast.show(with_readings(frame, {"brake": np.ones(1)}))
+    scene.objects.show(with_readings(frame, {"brake": np.ones(1)}))
     assert ((scene.look(behind) - unlit)[..., 0] > 50).sum() > 8
 
     view = Camera("bonnet").view(frame, SIZE)
     with_car = scene.look(view)
-    scene.cast.show(replace(frame, present=np.zeros(1, bool)))
+    scene.objects.show(replace(frame, present=np.zeros(1, bool)))
     assert not changed(with_car, scene.look(view))[: int(0.68 * SIZE[1])].any()
 
 
@@ -154,12 +154,12 @@ def test_a_car_wears_its_own_model_or_says_why_not(scene, tmp_path):
     scene.show()
     red, green, blue = scene.look()[50, 120]
     assert min(red, blue) > green + 60
-    assert scene.cast.problems == []
+    assert scene.objects.problems == []
 
     scene.car.change({"appearance.model": tmp_path / "bad.glb"})
     scene.show()
     assert not changed(built, scene.look()).any()
-    assert "bad.glb: the file is cut short" in scene.cast.problems[0]
+    assert "bad.glb: the file is cut short" in scene.objects.problems[0]
 
 
 def test_the_ghost_is_seen_through_and_goes_when_it_is_not_given(scene):
@@ -208,7 +208,7 @@ def test_a_rolling_tyre_raises_only_what_is_loose(scene, surface, raises):
 def test_locked_wheels_leave_dark_marks_in_their_tracks_and_smoke_that_clears(scene):
     frame = scene.skid()
     assert min(scene.counts) > 20
-    scene.cast.show(replace(frame, time=frame.time + 5, present=np.zeros(1, bool)))
+    scene.objects.show(replace(frame, time=frame.time + 5, present=np.zeros(1, bool)))
     assert scene.counts[1] == 0
     mark = frame.wheels.contact_point[2] - (3, 0, 0)
     view = View.looking_at(mark + np.array([0, -0.1, 3]), mark, SIZE)
@@ -229,7 +229,7 @@ def test_effects_stand_still_in_a_pause_and_are_undone_by_a_rewind(scene):
 
     scene.run(0.3)
     assert scene.counts > counts
-    scene.cast.show(frame)
+    scene.objects.show(frame)
     assert scene.counts == counts
     assert changed(picture, scene.look(view)).mean() < 0.005  # but for the wheels' spokes
 
@@ -246,14 +246,14 @@ def test_no_mark_is_drawn_across_a_seek_or_a_reset(scene, seconds, metres):
     frame = scene.skid()
     marks = scene.counts[0]
     moved = {"wheels.contact_point": frame.wheels.contact_point + metres}
-    scene.cast.show(with_readings(frame, moved, time=frame.time + seconds))
+    scene.objects.show(with_readings(frame, moved, time=frame.time + seconds))
     assert scene.counts[0] == marks
 
 
 def test_effects_keep_to_their_buffers(scene, monkeypatch):
     monkeypatch.setattr(tyre_effects, "MOST_MARKS", 15)
     monkeypatch.setattr(tyre_effects, "MOST_PUFFS", 7)
-    scene.cast.release()
-    scene.cast = MovingObjects(scene.renderer)
+    scene.objects.release()
+    scene.objects = MovingObjects(scene.renderer)
     scene.skid("gravel")
     assert scene.counts == (15, 7)

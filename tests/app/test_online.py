@@ -16,8 +16,7 @@ from hairpin.app.platform.sdl import sdl2
 from hairpin.app.screens.main_menu import MenuScreen
 from hairpin.app.screens.online.join import JoinScreen
 from hairpin.app.screens.online.lobby import LobbyPage, TableRow, draw_table
-from hairpin.app.screens.online.race import RacePage
-from hairpin.app.screens.online.screen import OnlineScreen
+from hairpin.app.screens.online.race import OnlineScreen, RacePage
 from hairpin.app.settings import Settings
 from hairpin.app.widgets import theme
 

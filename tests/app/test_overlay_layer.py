@@ -6,7 +6,7 @@ import pytest
 
 import hairpin as hp
 from hairpin.app.session.feeds import LiveFrames
-from hairpin.app.widgets.overlay_layer import OverlayLayer, compile_overlays
+from hairpin.app.widgets.overlays import OverlayLayer, compile_overlays
 from hairpin.overlay.cameras import CAMERAS
 
 

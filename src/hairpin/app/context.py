@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing, contextmanager
 from datetime import datetime
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from imgui_bundle import imgui
 
@@ -24,6 +25,14 @@ from hairpin.util.errors import InputError
 from hairpin.util.files.user_folders import first_free
 
 _log = logging.getLogger("hairpin")
+
+
+class InitialView(NamedTuple):
+    """The camera, overlays and panel to start with. None keeps the last run's."""
+
+    camera: str | None = None
+    overlays: tuple[str, ...] | None = None
+    panel: str | None = None
 
 
 class AppContext:
@@ -68,11 +77,14 @@ class AppContext:
 
 @contextmanager
 def open_context(
-    size: tuple[int, int] = (1280, 720), *, offscreen: bool = False
+    size: tuple[int, int] = (1280, 720), view: InitialView | None = None, *, offscreen: bool = False
 ) -> Iterator[AppContext]:
     """Offscreen, the player's settings are neither read nor written."""
     with Window(size, offscreen=offscreen) as window:
         settings = Settings() if offscreen else Settings.load()
+        if view:
+            settings.camera = view.camera or settings.camera
+            settings.overlays = settings.overlays if view.overlays is None else view.overlays
         window.fullscreen = settings.fullscreen
         with closing(AppContext(App(window), settings)) as context:
             yield context

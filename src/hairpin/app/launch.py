@@ -3,10 +3,9 @@
 import math
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from hairpin.api.race.race import Race
-from hairpin.app.context import AppContext, open_context
+from hairpin.app.context import InitialView, open_context
 from hairpin.app.screens.driving import DrivingScreen
 from hairpin.app.screens.loading import load_race
 from hairpin.app.screens.main_menu import MenuScreen
@@ -15,19 +14,6 @@ from hairpin.game.live_reload import LiveReload
 
 _UNSEEN_FPS = 30
 _SETTLING_FRAMES = 2  # ImGui measures a window in one frame, and places it in the next
-
-
-class InitialView(NamedTuple):
-    """The camera, overlays and panel to start with. None keeps the last run's."""
-
-    camera: str | None = None
-    overlays: tuple[str, ...] | None = None
-    panel: str | None = None
-
-    def apply(self, context: AppContext) -> None:
-        context.settings.camera = self.camera or context.settings.camera
-        if self.overlays is not None:
-            context.settings.overlays = self.overlays
 
 
 class _FirstRace(DrivingScreen):
@@ -42,8 +28,7 @@ class _FirstRace(DrivingScreen):
 
 
 def open_menu(size: tuple[int, int], view: InitialView) -> None:
-    with open_context(size) as context:
-        view.apply(context)
+    with open_context(size, view) as context:
         context.app.push(MenuScreen(context))
         context.app.run()
 
@@ -62,8 +47,7 @@ def open_race(
         screen.closes_at = math.inf if seconds is None else seconds
         return screen
 
-    with open_context(size) as context:
-        view.apply(context)
+    with open_context(size, view) as context:
         context.app.push(MenuScreen(context))
         load_race(context, setup, begin, must_load=True)
         context.app.run()
@@ -78,8 +62,7 @@ def take_screenshot(
     to: Path,
 ) -> None:
     setup = replace(setup, self_driving=True)
-    with open_context(size, offscreen=True) as context:
-        view.apply(context)
+    with open_context(size, view, offscreen=True) as context:
         context.app.push(DrivingScreen(context, setup, setup.make_race(), live, view.panel))
         frames = max(math.ceil(seconds * _UNSEEN_FPS), _SETTLING_FRAMES + 1)
         for n in range(frames, 0, -1):

@@ -52,6 +52,7 @@ def play(
     """
     need_extra("play")
     from hairpin.app import launch
+    from hairpin.app.context import InitialView
     from hairpin.app.platform.window import check_size
 
     size = check_size(size)
@@ -63,9 +64,8 @@ def play(
     live = LiveReload(script)
     chosen = live.choices
     overlays = chosen.overlays if overlays is None else overlays
-    view = launch.InitialView(
-        camera, None if overlays is None else read_names(overlays), panel or chosen.panel
-    )
+    shown = None if overlays is None else read_names(overlays)
+    view = InitialView(camera, shown, panel or chosen.panel)
     about_race = track, car, rivals, laps, players, hz, script, seconds, picture, panel
     if all(said is None for said in about_race):
         launch.open_menu(size, view)

@@ -67,12 +67,15 @@ class Settings(base.Settings):
         """Read the file. If it can't be used, it is kept aside, and `problem` says so."""
         path = path or settings_path()
         try:
-            settings = cls._read(path) if os.path.lexists(path) else cls()
-            settings._path = path
+            return (cls._read(path) if os.path.lexists(path) else cls()).saving_to(path)
         except InputError as error:
             settings = cls()
             settings._start_afresh(path, error)
-        return settings
+            return settings
+
+    def saving_to(self, path: Path) -> Self:
+        self._path = path
+        return self
 
     @property
     def problem(self) -> str | None:
@@ -98,7 +101,7 @@ class Settings(base.Settings):
         try:
             BaseModel.__setattr__(self, name, value)
         except ValidationError as error:
-            raise InputError(base._explain(type(self), error)) from None
+            raise InputError(base.explain_faults(type(self), error)) from None
 
     @classmethod
     def _read(cls, path: Path) -> Self:

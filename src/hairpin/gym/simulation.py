@@ -23,7 +23,7 @@ from hairpin.util.errors import InputError, brief
 from hairpin.util.extras import need_extra
 
 if TYPE_CHECKING:
-    from hairpin.app.spectator import Spectator
+    from hairpin.app.world_viewer import WorldViewer
 
 Picture = NDArray[np.uint8]
 METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 20}
@@ -74,7 +74,7 @@ class Simulation:
         self._evaluate = Binding(evaluate, (env,), ())
         self._infos = episodes[[*_INFO_KEYS, "ending", "reward"]]
         self._has_begun = False
-        self._spectator: Spectator | None = None
+        self._viewer: WorldViewer | None = None
 
     def seed(self, car: int, generator: np.random.Generator) -> None:
         self.episodes["random"][car] = generator.integers(2**64, dtype=np.uint64)
@@ -119,26 +119,26 @@ class Simulation:
         """Draw the first `shown` cars, as `render_mode` says."""
         if self.options.render_mode is None:
             return None
-        return self._spectator_of(shown).show(watched, self.options.action_seconds)
+        return self._viewer_of(shown).show(watched, self.options.action_seconds)
 
     def render_each(self) -> tuple[Picture, ...]:
         """A picture of each car alone. It is for the mode "rgb_array"."""
-        return self._spectator_of(len(self.episodes)).pictures_of_each(self.options.action_seconds)
+        return self._viewer_of(len(self.episodes)).pictures_of_each(self.options.action_seconds)
 
     def close(self) -> None:
-        if self._spectator:
-            self._spectator.close()
-        self._spectator = None
+        if self._viewer:
+            self._viewer.close()
+        self._viewer = None
 
-    def _spectator_of(self, shown: int) -> "Spectator":
+    def _viewer_of(self, shown: int) -> "WorldViewer":
         options = self.options
         self.need_reset("render")
         self._sync_specs(shown)
-        if self._spectator is None:
+        if self._viewer is None:
             need_extra("play")
-            from hairpin.app.spectator import Spectator
+            from hairpin.app.world_viewer import WorldViewer
 
-            self._spectator = Spectator(
+            self._viewer = WorldViewer(
                 self.world,
                 options.track,
                 shown,
@@ -146,7 +146,7 @@ class Simulation:
                 options.render_size,
                 offscreen=options.render_mode == "rgb_array",
             )
-        return self._spectator
+        return self._viewer
 
     def _sync_specs(self, count: int) -> None:
         """Tell the world which variant each car now is, since a compiled reset can't."""

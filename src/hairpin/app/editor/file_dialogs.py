@@ -279,9 +279,8 @@ class FileCommands:
         opened = Document.open(source)  # first, so that a bad file costs nobody their work
         self.dialog = None
         same = opened.path is not None and opened.path == self._state.document.path
-        self.confirm_discard(
-            lambda: self._state.set_document(Document.open(source) if same else opened)
-        )
+        use = self._state.set_document
+        self.confirm_discard(lambda: use(Document.open(source) if same else opened))
 
     def _write(
         self, path: Path | None, then: Callable[[], object] | None, overwrite: bool = False

@@ -28,7 +28,7 @@ class _Graph:
     unit: str
     edit: Callable[..., Draft]
     colour: theme.Colour
-    share: float  # of the strip's height
+    share: float  # of the pane's height
     limit: float
     low: float = 0.0
     high: float = 1.0
@@ -41,9 +41,8 @@ class _Graph:
 
     def pixels(self, rect: Rect, along: Floats, values: Floats) -> Floats:
         share = (values - self.low) / (self.high - self.low)
-        return np.column_stack(
-            [rect.left + along * rect.size[0], rect.bottom - share * rect.size[1]]
-        )
+        width, height = rect.size
+        return np.column_stack([rect.left + along * width, rect.bottom - share * height])
 
 
 class ProfileGraphs:

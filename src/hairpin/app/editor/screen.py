@@ -135,7 +135,7 @@ class EditorScreen(BaseScreen):
 
     def _commands(self) -> list[list[Command]]:
         state, files, document = self.state, self.files, self.state.document
-        undo, redo = document.undo_label, document.redo_label
+        undo, redo = document.history.undo_label, document.history.redo_label
         return [
             [
                 Command("New", "Start an empty map (Ctrl+N)", files.new),

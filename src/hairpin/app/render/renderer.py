@@ -30,22 +30,19 @@ class RenderTarget:
         self._plain = ctx.framebuffer(self._picture)
         colour = ctx.renderbuffer(size, 4, samples=samples) if samples else self._picture
         depth = ctx.depth_renderbuffer(size, samples=samples)
-        self._target = ctx.framebuffer(colour, depth)
+        self.framebuffer = ctx.framebuffer(colour, depth)
         self._has_samples = samples > 0
-        self._held = (self._target, self._plain, depth, colour, self._picture)
+        self._held = (self.framebuffer, self._plain, depth, colour, self._picture)
 
     def begin(self) -> None:
-        self._target.use()
-        self._target.depth_mask = True
-        self._target.clear()
-
-    def write_depth(self, enabled: bool) -> None:
-        self._target.depth_mask = enabled
+        self.framebuffer.use()
+        self.framebuffer.depth_mask = True
+        self.framebuffer.clear()
 
     def finish(self) -> moderngl.Texture:
         """The picture, with each pixel's samples blended."""
         if self._has_samples:
-            self._ctx.copy_framebuffer(self._plain, self._target)
+            self._ctx.copy_framebuffer(self._plain, self.framebuffer)
         return self._picture
 
     def release(self) -> None:
@@ -116,7 +113,7 @@ class Renderer:
         for layer in self.layers:
             self._blend()
             layer.draw(view)
-        buffer.write_depth(True)
+        buffer.framebuffer.depth_mask = True
         self._show(buffer.finish(), target, corner, view.size)
 
     def release(self) -> None:
@@ -144,7 +141,7 @@ class Renderer:
         self.ctx.blend_func = moderngl.ZERO, moderngl.ONE
         for model in models:
             model.draw()
-        buffer.write_depth(False)
+        buffer.framebuffer.depth_mask = False
         self._blend()
         for model in models:
             model.draw()

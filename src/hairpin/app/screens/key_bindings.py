@@ -17,7 +17,7 @@ from hairpin.app.platform.input.inputs import Device, Inputs
 from hairpin.app.widgets import theme
 
 _GROUPS = {"Driving": DRIVING, "Game": GAME, "Overlays": OVERLAYS}
-_MOST_DEAD_ZONE = 50  # per cent
+_DEAD_ZONES = 0, 50  # per cent
 
 
 class ControlsPage:
@@ -120,10 +120,8 @@ class ControlsPage:
     def _draw_options(self) -> None:
         settings = self._settings
         imgui.spacing()
-        percent, clamped = round(100 * settings.dead_zone), imgui.SliderFlags_.always_clamp.value
-        changed, percent = imgui.slider_int(
-            "Stick dead zone", percent, 0, _MOST_DEAD_ZONE, "%d%%", clamped
-        )
+        percent, clamp = round(100 * settings.dead_zone), imgui.SliderFlags_.always_clamp.value
+        changed, percent = imgui.slider_int("Stick dead zone", percent, *_DEAD_ZONES, "%d%%", clamp)
         if changed:
             settings.dead_zone = percent / 100
         imgui.separator_text("Controllers")

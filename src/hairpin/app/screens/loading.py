@@ -18,7 +18,7 @@ from hairpin.app.session.feeds import Feed, LiveFrames
 from hairpin.app.session.loader import Result
 from hairpin.app.session.race_setup import RaceSetup
 from hairpin.app.widgets import theme
-from hairpin.app.widgets.overlay_layer import compile_overlays
+from hairpin.app.widgets.overlays import compile_overlays
 from hairpin.overlay.cameras import CAMERAS, Camera
 from hairpin.overlay.overlays import OverlaySet
 from hairpin.overlay.sketch import Sketch

@@ -14,7 +14,7 @@ from hairpin.app.session.feeds import Feed
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.hud.hud import FreeSpace, Hud
 from hairpin.app.widgets.key_card import Hint, draw_key_card
-from hairpin.app.widgets.overlay_layer import OverlayLayer
+from hairpin.app.widgets.overlays import OverlayLayer
 from hairpin.app.widgets.panels.tabs import Panels
 from hairpin.app.widgets.theme import Area
 from hairpin.content.cars.spec import CarSpec

@@ -32,7 +32,7 @@ class Settings(BaseModel):
         try:
             super().__init__(**values)
         except ValidationError as error:
-            raise InputError(_explain(type(self), error)) from None
+            raise InputError(explain_faults(type(self), error)) from None
 
     # Marks this __init__ as pydantic's own, so that nested settings report their whole path.
     __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
@@ -58,10 +58,10 @@ class Settings(BaseModel):
             return cls.model_validate(data, context=context)
         except ValidationError as error:
             prefix = f"{source}: " if source else ""
-            raise InputError(prefix + _explain(cls, error)) from None
+            raise InputError(prefix + explain_faults(cls, error)) from None
 
 
-def _explain(model: type[BaseModel], error: ValidationError) -> str:
+def explain_faults(model: type[BaseModel], error: ValidationError) -> str:
     faults = error.errors()
     # pydantic drops an item that fails, and then finds the list too short: that is no new fault.
     faults = [fault for fault in faults if fault["type"] != "too_short"] or faults

@@ -51,8 +51,7 @@ class Analysis:
 
     def __init__(self, draft: Draft, car: CarSpec) -> None:
         self.draft, self.road, self.car = draft, draft.road, car
-        self._course = draft.course
-        start, end = draft.course
+        start, end = self._course = draft.course
         self.length = max(end - start, 0.0)
         self.sectors, self.gates = marks(draft, "sectors"), marks(draft, "gates")
         self.height: Floats = draft.road.z if draft.road else np.zeros(0)

@@ -45,7 +45,7 @@ class Document:
         self.draft = draft
         self.car = load_car()  # whose lap time is estimated
         self.notes: tuple[str, ...] = ()  # what was guessed in importing
-        self._history, self._live, self._recovery = History(), LiveAnalysis(), RecoveryFile()
+        self.history, self._live, self._recovery = History(), LiveAnalysis(), RecoveryFile()
         self._before_drag: Draft | None = None
         self._drag_label, self._settling = "", 0
         self._saved: Draft | None = draft
@@ -118,14 +118,6 @@ class Document:
         return self._before_drag is not None
 
     @property
-    def undo_label(self) -> str | None:
-        return self._history.undo_label
-
-    @property
-    def redo_label(self) -> str | None:
-        return self._history.redo_label
-
-    @property
     def analysis(self) -> Analysis:
         """In a drag and just after, all but the length and the marks may be a few frames old."""
         return self._live.of(self.draft, self.car, self.dragging or self._settling > 0)
@@ -140,7 +132,7 @@ class Document:
         if after.same_as(before):
             self.draft = before
         elif not self.dragging:
-            self._history.record(label, before, after)
+            self.history.record(label, before, after)
             self.draft = after
         elif not after.same_as(self.draft):
             self.draft, self._drag_label = after, label
@@ -156,7 +148,7 @@ class Document:
         road = self.draft.road if gently else None
         self._settling = _SETTLING if road and road.total > _QUICK_TO_CHECK else 0
         if before and before is not self.draft:
-            self._history.record(self._drag_label, before, self.draft)
+            self.history.record(self._drag_label, before, self.draft)
 
     def cancel(self) -> None:
         self.draft, self._before_drag = self._before_drag or self.draft, None
@@ -164,12 +156,14 @@ class Document:
     def undo(self) -> str | None:
         """Return the label of what was undone, if anything was."""
         self.end()
-        label, self.draft = self.undo_label, self._as_now_named(self._history.undo(self.draft))
+        label = self.history.undo_label
+        self.draft = self._as_now_named(self.history.undo(self.draft))
         return label
 
     def redo(self) -> str | None:
         self.end()
-        label, self.draft = self.redo_label, self._as_now_named(self._history.redo(self.draft))
+        label = self.history.redo_label
+        self.draft = self._as_now_named(self.history.redo(self.draft))
         return label
 
     def save(

@@ -18,6 +18,7 @@ from hairpin.util.errors import InputError
 Level: TypeAlias = Literal["error", "warning", "note"]
 
 _MOST_OF_A_KIND = 30
+_TOO_NARROW, _TOO_STEEP = "The road is only {:.1f} m wide", "Too steep: a slope of {:.0%}"
 _LIFTED = 0.05  # m
 _PLACE = re.compile(r"x = (-?[\d.]+), y = (-?\d+\.?\d*)")
 
@@ -66,13 +67,9 @@ def shape_problems(road: Road, grade: Floats) -> Iterator[Problem]:
         return f"This corner is too tight: its radius is {radius[at]:.1f} m, {why}"
 
     yield from _worst(road, "tight", np.maximum(width, TIGHT) - radius, too_tight)
-    yield from _worst(
-        road, "narrow", NARROW - width, lambda at: f"The road is only {width[at]:.1f} m wide"
-    )
+    yield from _worst(road, "narrow", NARROW - width, lambda at: _TOO_NARROW.format(width[at]))
     slope = np.abs(grade)
-    yield from _worst(
-        road, "steep", slope - STEEP, lambda at: f"Too steep: a slope of {slope[at]:.0%}"
-    )
+    yield from _worst(road, "steep", slope - STEEP, lambda at: _TOO_STEEP.format(slope[at]))
 
 
 def crossing_problems(

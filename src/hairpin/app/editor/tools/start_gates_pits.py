@@ -87,9 +87,8 @@ class GatesTool(_AlongTheRoad):
         return [self._handles_at(self._marks, move, remove, self._colour)]
 
     def press(self, xy: Floats) -> Drag:
-        return lambda to: self.state.do(
-            "add a gate", edits.add_mark, self.group, self._distance(to)
-        )
+        state = self.state
+        return lambda to: state.do("add a gate", edits.add_mark, self.group, self._distance(to))
 
     def draw(self, painter: MapPainter, *, pointing: bool) -> None:
         shown = painter.view.rect.holds(painter.view.to_screen(self.handles()[0].xy), 50)

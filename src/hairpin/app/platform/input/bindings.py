@@ -88,9 +88,8 @@ def _list_of(kind: str, allowed: Collection[str]) -> Any:
     def check(controls: tuple[str, ...]) -> tuple[str, ...]:
         for control in controls:
             if control.lower() not in allowed:
-                raise ValueError(
-                    f"there is no {kind} {brief(control)}: {suggest(control, allowed)}"
-                )
+                advice = suggest(control, allowed)
+                raise ValueError(f"there is no {kind} {brief(control)}: {advice}")
         return tuple(control.lower() for control in controls)
 
     one_or_many = BeforeValidator(lambda value: (value,) if isinstance(value, str) else value)

@@ -97,7 +97,8 @@ class Inputs:
 
     def hint(self, action: str, player: int = 0) -> str:
         """The key to show for an action, such as "R"; alone, "R / Backspace"."""
-        firsts = [key for slot in self._slots(action, player) for key in self._keys(slot)[:1]]
+        keys = self.settings.keys
+        firsts = [key for slot in self._slots(action, player) for key in keys.of(slot)[:1]]
         return " / ".join(map(key_names.key_label, reversed(firsts))) or NO_KEY
 
     def button_hint(self, action: str, player: int = 0) -> str | None:
@@ -135,9 +136,6 @@ class Inputs:
         slots = self.settings.buttons.slots_with(button)
         self._new_presses += [Press(slot, player) for slot in slots]
 
-    def _keys(self, slot: str) -> tuple[str, ...]:
-        return self.settings.keys.of(slot)
-
     def _slots(self, action: str, player: int) -> list[str]:
         players = range(MAX_PLAYERS) if self.players == 1 else (player,)
         return list(dict.fromkeys(map(ACTIONS[action].slot, players)))
@@ -150,7 +148,7 @@ class Inputs:
                         yield controller.value(control, self.settings.dead_zone)
 
     def _digital(self, action: str, player: int) -> float:
-        keys = (key for slot in self._slots(action, player) for key in self._keys(slot))
+        keys = (key for slot in self._slots(action, player) for key in self.settings.keys.of(slot))
         typed = any(key in self._down or key in self._tapped for key in keys)
         return float(typed or any(self._pad_values(action, player, analogue=False)))
 

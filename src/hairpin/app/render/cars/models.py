@@ -1,8 +1,9 @@
-"""Places the body and wheel models of each car, and of a ghost, where a frame has them."""
+"""Gives each car its colour, and places its body and wheel models where a frame has them."""
 
 import math
 import operator
 from collections.abc import Hashable, Sequence
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,6 @@ from hairpin.app.render.cars.styles import SPOKES, body_mesh, wheel_mesh
 from hairpin.app.render.instancing import InstancedModel
 from hairpin.app.render.mesh import Mesh
 from hairpin.app.render.renderer import Renderer
-from hairpin.app.widgets.liveries import car_colours
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.math.rotations import rotate
 from hairpin.core.math.scalar import sin_cos
@@ -24,6 +24,12 @@ from hairpin.overlay.frame import Frame
 from hairpin.util.arrays import Bools, Floats, Ints
 from hairpin.util.errors import InputError
 
+# Neighbours on the grid differ in both hue and lightness.
+_PAINTS = (
+    *("#d9261c", "#1f66d9", "#f7c21a", "#19a05b", "#eceef0", "#f5771a", "#8445cf", "#1cc2d4"),
+    *("#ee5aa0", "#9ad12b", "#8a1f3a", "#86b4f5", "#b98b4e", "#0f6f6b", "#c9a6f0", "#59626e"),
+    *("#ff9a80", "#27338f", "#8fe8bd", "#7c7f1f"),
+)
 # Past half the gap between spokes in one frame, a wheel would seem to stand still or run back.
 _MOST_TURN = 0.4 * 2 * np.pi / SPOKES
 _LAMP_GLOW = 5.0
@@ -31,6 +37,18 @@ _FRAMES_BETWEEN_REFITS = 10  # a body takes longer than a frame to build, and sl
 _GHOST_COLOUR, _GHOST_OPACITY = (0.7, 0.9, 1.0), 0.4
 _NOWHERE = np.empty((0, 3))
 _Rows = dict[InstancedModel, Ints | slice]  # the rows of the frame that each model shows
+
+
+def car_colours(specs: Sequence[CarSpec], players: Sequence[int] = ()) -> Floats:
+    """A row of sRGB for each car: its own colour if it names one, or else that of its place.
+
+    The players have the first paints to themselves, wherever they start.
+    """
+    taken, rest = dict(zip(players, _PAINTS, strict=False)), cycle(_PAINTS[len(players) :])
+    paints = (taken.get(n) or next(rest) for n in range(len(specs)))
+    codes = (spec.appearance.colour or paint for spec, paint in zip(specs, paints, strict=True))
+    packed = bytes.fromhex("".join(codes).replace("#", ""))
+    return np.frombuffer(packed, np.uint8).reshape(-1, 3) / 255
 
 
 class ModelCache:

@@ -88,9 +88,8 @@ def track_ground(track: Level) -> Faces:
 def plain(surface: Surface, slope: float) -> Faces:
     """A disc out to the horizon, to be kept under the camera."""
     angle = np.linspace(0, 2 * np.pi, 13)
-    rings = _PLAIN_RADII[:, None, None] * np.column_stack(
-        [np.cos(angle), np.sin(angle), slope * np.cos(angle)]
-    )
+    ring = np.column_stack([np.cos(angle), np.sin(angle), slope * np.cos(angle)])
+    rings = _PLAIN_RADII[:, None, None] * ring
     quads = np.stack([rings[:-1, :-1], rings[1:, :-1], rings[1:, 1:], rings[:-1, 1:]], axis=2)
     look, colour, gloss = style(surface)
     mesh = Mesh.flat(split_quads(quads), colour, gloss=gloss)

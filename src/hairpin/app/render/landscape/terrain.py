@@ -162,9 +162,8 @@ def plant(terrain: Terrain, plots: list[Shape], share: float) -> list[TreeGroup]
 
     count, places = len(positions), positions[:, :2]
     is_near = terrain.gap(places) < _DETAILED_REACH
-    is_fir = (
-        smooth_noise(places - terrain.centre[:2] + 500, 1100) + random.normal(0, 0.8, count) > 0
-    )
+    noise = smooth_noise(places - terrain.centre[:2] + 500, 1100)
+    is_fir = noise + random.normal(0, 0.8, count) > 0
     heights = random.uniform(7.5, 13.0, count) * np.where(is_fir, 1.35, 1.0)
     heights *= np.where(is_near, 1.0, 1.2)
     return [

@@ -10,7 +10,7 @@ from hairpin.app.platform.sdl import SdlEvent, sdl2
 from hairpin.app.screens.loading import draw_progress, draw_title
 from hairpin.app.screens.online.client import JoinRequest, WindowClient
 from hairpin.app.screens.online.lobby import paragraph
-from hairpin.app.screens.online.screen import OnlineScreen
+from hairpin.app.screens.online.race import OnlineScreen
 from hairpin.app.screens.settings_menu import WIDTH, centred, heading
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.menu_list import MenuList, Row

@@ -1,18 +1,22 @@
-"""`RacePage`: one of the server's races, driven or watched."""
+"""A server's race, driven or watched, and `OnlineScreen`, which goes between it and the lobby."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
+from imgui_bundle import imgui
+
 from hairpin.api.timing.standings import Standing
-from hairpin.app.context import AppContext
+from hairpin.app.context import AppContext, BaseScreen
 from hairpin.app.platform.sdl import SdlEvent
-from hairpin.app.screens.online.client import WindowClient
-from hairpin.app.screens.online.lobby import round_trip
-from hairpin.app.screens.settings_menu import PauseMenu
+from hairpin.app.screens.online.client import JoinRequest, WindowClient
+from hairpin.app.screens.online.lobby import LobbyPage, paragraph, round_trip, sentence
+from hairpin.app.screens.settings_menu import WIDTH, PauseMenu, centred, heading
 from hairpin.app.screens.viewer import Viewer
 from hairpin.app.session.racing_lines import PlayerLines
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.key_card import online_hints, rescue_advice
-from hairpin.app.widgets.menu_list import Row
+from hairpin.app.widgets.menu_list import MenuList, Row
+from hairpin.net.errors import NetworkError
 from hairpin.overlay.frame import Frame
 
 _LONGEST_FRAME = 0.1  # s: after a longer stall, the controls don't leap
@@ -137,3 +141,77 @@ class RacePage:
         self._client.retire()
         if self.pause:
             self.pause.open = False
+
+
+class OnlineScreen(BaseScreen):
+    """It closes `client` when it closes. If the server is lost, it sets `request.failure`."""
+
+    def __init__(
+        self,
+        context: AppContext,
+        request: JoinRequest,
+        client: WindowClient,
+        try_again: Callable[[], None],
+    ) -> None:
+        super().__init__(context)
+        self.client, self._request = client, request
+        self._current_race = client.current_race
+        self.page = self._open_page()
+        self.failure_menu = MenuList()
+        self._rows = [Row("Leave", context.app.pop), Row("Join again", try_again)]
+
+    def handle(self, event: SdlEvent) -> None:
+        (self.failure_menu if self._request.failure else self.page).handle(event)
+        super().handle(event)  # last, or the Esc that cancels a rebinding would leave its page too
+
+    def update(self, seconds: float) -> None:
+        super().update(seconds)
+        if self._request.failure:
+            if self.failure_menu.update(lambda: self._rows):
+                self.context.app.pop()
+            return
+        try:
+            self._advance(seconds)
+        except NetworkError as error:
+            self._request.failure = error
+            self.context.silence()
+        else:
+            self.page.update(seconds)
+
+    def draw_scene(self) -> None:
+        self.page.draw_scene()
+
+    def draw_gui(self) -> None:
+        if self._request.failure:
+            self._draw_failure()
+        else:
+            self.page.draw_gui()
+        super().draw_gui()
+
+    def close(self) -> None:
+        self.client.close()
+        self.page.close()
+        self.context.save_settings()
+
+    def _advance(self, seconds: float) -> None:
+        if isinstance(self.page, RacePage):
+            self.page.take_controls(seconds)
+        events = self.client.advance()
+        if self.client.current_race is not self._current_race:
+            self._current_race = self.client.current_race
+            self.page.close()
+            self.page = self._open_page()
+        if isinstance(self.page, RacePage):
+            self.page.viewer.hud.add_events(events)
+
+    def _open_page(self) -> LobbyPage | RacePage:
+        return (LobbyPage if self._current_race is None else RacePage)(self.context, self.client)
+
+    def _draw_failure(self) -> None:
+        unit = theme.scale()
+        with centred("disconnected"):
+            heading("Disconnected")
+            with theme.font(17):
+                paragraph(sentence(self._request.failure), WIDTH * unit, theme.TEXT)
+            imgui.dummy((0, 8 * unit))
+            self.failure_menu.draw(self._rows, WIDTH * unit)

@@ -8,8 +8,7 @@ import numpy as np
 from imgui_bundle import imgui
 from numpy.typing import NDArray
 
-from hairpin.app.context import AppContext, BaseScreen, open_context
-from hairpin.app.launch import InitialView
+from hairpin.app.context import AppContext, BaseScreen, InitialView, open_context
 from hairpin.app.platform.main_loop import Screen
 from hairpin.app.screens.loading import LoadingScreen, warm_up_drawing
 from hairpin.app.screens.viewer import Viewer
@@ -177,8 +176,7 @@ def watch(clip: Clip, size: tuple[int, int], view: InitialView) -> None:
         screen.viewer.panels.shown = view.panel
         return screen
 
-    with open_context(size) as context:
-        view.apply(context)
+    with open_context(size, view) as context:
         context.app.push(LoadingScreen(context, warm_up, begin, must_load=True))
         context.app.run()
 
@@ -195,8 +193,7 @@ def export_video(
     from hairpin.app.screens.replay.video import check_video, write_video
 
     check_video(path, size)
-    with open_context(size, offscreen=True) as context:
-        view.apply(context)
+    with open_context(size, view, offscreen=True) as context:
         screen = _VideoScreen(context, clip)
         screen.viewer.panels.shown = view.panel
         context.app.push(screen)

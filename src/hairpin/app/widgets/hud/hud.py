@@ -6,12 +6,13 @@ from typing import NamedTuple
 from imgui_bundle import imgui
 
 from hairpin.api.timing.standings import Standing
+from hairpin.app.render.cars.models import car_colours
 from hairpin.app.session.feeds import Feed
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.hud import leaderboard
 from hairpin.app.widgets.hud.instruments import (
     CLOCK_BOTTOM,
-    DIAL_SIZE,
+    TACHO_SIZE,
     Tachometer,
     draw_clock,
     draw_delta,
@@ -20,7 +21,6 @@ from hairpin.app.widgets.hud.leaderboard import StandingsCache
 from hairpin.app.widgets.hud.minimap import Minimap
 from hairpin.app.widgets.hud.painter import GAP, MARGIN, HudPainter
 from hairpin.app.widgets.hud.race_messages import GREEN_FOR, NOTICES_WIDTH, RaceMessages
-from hairpin.app.widgets.liveries import car_colours
 from hairpin.app.widgets.theme import Area, Colour
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.events import Event
@@ -52,7 +52,7 @@ class Hud:
         self._messages = RaceMessages(feed.track, feed.laps)
         self._specs: Sequence[CarSpec] = ()
         self._colours: list[Colour] = []
-        self._dials: dict[int, Tachometer] = {}
+        self._tachometers: dict[int, Tachometer] = {}
         self._painters: dict[tuple[Area, float], HudPainter] = {}
         self._rooms: dict[tuple[HudPainter, bool, int], FreeSpace] = {}
         self._saw_countdown = False
@@ -93,7 +93,7 @@ class Hud:
         else:
             self._map.draw(painter, frame, car, self._colours)
             if frame.present[car]:
-                self._dials[car].draw(painter, frame, car, units)
+                self._tachometers[car].draw(painter, frame, car, units)
             if own is not None:
                 self._draw_race(painter, frame, own, units, delta, rescue)
         painter.flush()
@@ -131,20 +131,20 @@ class Hud:
         right, bottom, foot = painter.width - MARGIN, painter.height - MARGIN, _foot(painter)
         under_board = leaderboard.board_bottom(painter, len(self._order.standings)) + GAP
         over_map = min(bottom - self._map.height, foot) - GAP
-        corner = MARGIN + DIAL_SIZE + GAP  # the map is no wider than the dial
+        corner = MARGIN + TACHO_SIZE + GAP  # the map is no wider than the tachometer
         taken = (
             [leaderboard.results_edges(painter, len(self._order.standings), foot)]
             if results
             else [
                 (0, 0, MARGIN + leaderboard.BOARD_WIDTH, under_board),
                 (0, bottom - self._map.height, corner, painter.height),
-                (painter.width - corner, bottom - DIAL_SIZE, painter.width, painter.height),
+                (painter.width - corner, bottom - TACHO_SIZE, painter.width, painter.height),
                 ((painter.width - centre) / 2, 0, (painter.width + centre) / 2, CLOCK_BOTTOM),
             ]
         )
         return FreeSpace(
             left=painter.between(MARGIN, under_board, side, over_map),
-            right=painter.between(painter.width - side, MARGIN, right, bottom - DIAL_SIZE - GAP),
+            right=painter.between(painter.width - side, MARGIN, right, bottom - TACHO_SIZE - GAP),
             bottom=painter.between(corner, foot, painter.width - corner, bottom),
             taken=tuple(painter.between(*edges) for edges in taken),
         )
@@ -161,11 +161,11 @@ class Hud:
     def _update_cars(self, frame: Frame, car: int) -> None:
         specs = frame.specs
         if specs is not self._specs:
-            self._specs, self._dials = specs, {}
+            self._specs, self._tachometers = specs, {}
             paints = car_colours(specs, frame.players).tolist()
             self._colours = [(r, g, b, 1.0) for r, g, b in paints]
-        if car not in self._dials:
-            self._dials[car] = Tachometer(specs[car])
+        if car not in self._tachometers:
+            self._tachometers[car] = Tachometer(specs[car])
 
 
 def _foot(painter: HudPainter) -> float:

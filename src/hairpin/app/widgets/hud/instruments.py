@@ -20,7 +20,7 @@ from hairpin.overlay.frame import Frame
 from hairpin.overlay.wording import SPEED_UNITS
 from hairpin.util.units import format_time
 
-DIAL_SIZE = 150.0
+TACHO_SIZE = 150.0
 _START, _SWEEP = math.radians(140), math.radians(260)
 _SHIFT_RANGE = 0.08  # of the revs at which to change up: how early the range begins
 _RPM_PER_MARK = 500, 1000, 2000, 5000, 10_000
@@ -69,7 +69,7 @@ class Tachometer:
         self, painter: HudPainter, shift: tuple[float, float] | None, units: str
     ) -> None:
         x, y = centre = _centre(painter)
-        painter.disc(x, y, DIAL_SIZE / 2, CARD)
+        painter.disc(x, y, TACHO_SIZE / 2, CARD)
         painter.arc(centre, 64, (_START, _START + _SWEEP), FAINT, 7)
         painter.arc(centre, 70.5, (self._angle(self._redline), _START + _SWEEP), theme.BAD, 3)
         if shift:
@@ -93,7 +93,7 @@ def speed_of(frame: Frame, car: int) -> float:
 
 
 def _centre(painter: HudPainter) -> Point:
-    return painter.width - MARGIN - DIAL_SIZE / 2, painter.height - MARGIN - DIAL_SIZE / 2
+    return painter.width - MARGIN - TACHO_SIZE / 2, painter.height - MARGIN - TACHO_SIZE / 2
 
 
 def draw_clock(painter: HudPainter, own: Standing, time: float, laps: bool) -> None:

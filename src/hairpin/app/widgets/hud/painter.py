@@ -46,7 +46,7 @@ class HudPainter:
 
     def part(self, state: Hashable, draw: Callable[..., None], *arguments: object) -> None:
         """Call `draw(painter, *arguments)`, or repeat its last strokes if `state` is as it was."""
-        state = draw, state  # a new dial replaces the old one's strokes
+        state = draw, state  # a new tachometer replaces the old one's strokes
         kept = self._parts.get(draw.__qualname__)
         if not kept or kept[0] != state:
             first = len(self._strokes)

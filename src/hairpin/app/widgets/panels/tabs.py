@@ -8,8 +8,7 @@ from hairpin.app.session.feeds import Feed, ReplayFrames
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.panels.car_sample import CarSample
 from hairpin.app.widgets.panels.engine_and_drag import DragPanel, EnginePanel
-from hairpin.app.widgets.panels.history import LiveHistory, ReplayHistory
-from hairpin.app.widgets.panels.plots import PlotsPanel
+from hairpin.app.widgets.panels.plots import LiveHistory, PlotsPanel, ReplayHistory
 from hairpin.app.widgets.panels.tyres import TyresPanel
 from hairpin.app.widgets.theme import Area
 from hairpin.game.series import Series

@@ -1,4 +1,4 @@
-"""`Spectator`: pictures of a world that someone else steps, such as a learning environment."""
+"""`WorldViewer`: pictures of a world that someone else steps, such as a learning environment."""
 
 import math
 import time
@@ -38,11 +38,11 @@ class _SharedWindow:
         self.window.close()
 
 
-class Spectator:
+class WorldViewer:
     """It shows the first `cars` of the world. Once its window has been closed, it shows nothing."""
 
     _shared_window: ClassVar[_SharedWindow | None] = None
-    _open: ClassVar["WeakSet[Spectator]"] = WeakSet()
+    _open: ClassVar["WeakSet[WorldViewer]"] = WeakSet()
 
     def __init__(
         self,
@@ -101,19 +101,19 @@ class Spectator:
 
     def close(self) -> None:
         self._open.discard(self)
-        shared = Spectator._shared_window
+        shared = WorldViewer._shared_window
         if shared and all(other.offscreen != shared.window.offscreen for other in self._open):
-            Spectator._shared_window = None
+            WorldViewer._shared_window = None
             shared.close()
 
     def _acquire_window(self) -> _SharedWindow:
-        shared = Spectator._shared_window
+        shared = WorldViewer._shared_window
         if shared and shared.window.offscreen != self.offscreen:
             shared.close()
-            shared = Spectator._shared_window = None
+            shared = WorldViewer._shared_window = None
         if shared is None:
             shared = _SharedWindow(self._size, self.offscreen, self._track)
-            Spectator._shared_window = shared
+            WorldViewer._shared_window = shared
         if shared.last_user != id(self):
             shared.last_user = id(self)
             shared.scene.clear()
