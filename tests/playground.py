@@ -5,6 +5,7 @@ Take the fixture `window` (in conftest.py) or `rig`: a test file shares one wind
 
 import ctypes
 import time
+from dataclasses import replace
 from math import cos, sin, tau
 
 import hairpin as hp
@@ -127,6 +128,12 @@ class Pad:
         index = ids.index(sdl2.SDL_JoystickInstanceID(self._stick))
         sdl2.SDL_JoystickClose(self._stick)
         sdl2.SDL_JoystickDetachVirtual(index)
+
+
+def with_readings(frame, changes, **others):
+    readings = frame.readings | changes
+    wheels = replace(frame.wheels, readings=readings)
+    return replace(frame, readings=readings, wheels=wheels, **others)
 
 
 def push(event):

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from imgui_bundle import imgui
-from playground import SIZE
+from playground import SIZE, with_readings
 
 import hairpin as hp
 from hairpin.app.session.feeds import LiveFrames
@@ -104,7 +104,7 @@ def test_a_race_from_the_lights_to_the_results(window):
 
 def test_speed_is_in_the_chosen_unit(window):
     cockpit = Cockpit(window)
-    frame = replace(cockpit.feed.frame(), velocity=np.array([[30.0, 40.0, 0.0]]))
+    frame = with_readings(cockpit.feed.frame(), {"velocity": np.array([[30.0, 40.0, 0.0]])})
     assert {"180", "km/h"} <= set(cockpit.read(frame=frame))
     assert {"112", "mph"} <= set(cockpit.read(frame=frame, units="mph"))  # 50 / 0.44704
     with pytest.raises(hp.InputError, match="knots"):
@@ -144,7 +144,7 @@ def test_warnings_stay_until_they_are_put_right(window):
     for flag, warning in warnings.items():
         cockpit.changes = {flag: True}
         assert set(cockpit.read()) & set(warnings.values()) == {warning}
-    stalled = replace(cockpit.feed.frame(), rpm=np.zeros(1))
+    stalled = with_readings(cockpit.feed.frame(), {"rpm": np.zeros(1)})
     assert "STALLED: CLUTCH IN" in cockpit.read(frame=stalled)
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import trimesh
+from playground import with_readings
 
 import hairpin as hp
 from hairpin.app.render import tyre_effects
@@ -96,13 +97,6 @@ def test_a_wheel_steers_about_the_upright_and_rolls_about_its_axle(scene):
     assert wheels.steer_angle[0] > 0.05
     assert rotate(turns, np.array([[0.0, 1, 0]])) == pytest.approx(wheels.left)
     assert rotate(turns, np.array([[0.0, 0, 1]])) == pytest.approx(wheels.forward)
-
-
-def with_readings(frame, changes, **others):
-    readings = frame.readings | changes
-    return replace(
-        frame, readings=readings, wheels=replace(frame.wheels, readings=readings), **others
-    )
 
 
 def test_wheels_are_seen_to_steer_travel_and_spin_at_any_speed(scene):

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from playground import with_readings
 
 import hairpin as hp
 from hairpin.app.settings import Settings
@@ -25,7 +26,7 @@ def parked(*places, spec=ROADSTER, **readings):
     for place in places or [(0, 0)]:
         world.add_car(spec, position=place)
     arrays = {name: np.array(values, float) for name, values in readings.items()}
-    return replace(WorldFrames(world).frame(), **arrays)
+    return with_readings(WorldFrames(world).frame(), arrays)
 
 
 def listen(frame, seconds=1.0, **options):
@@ -100,7 +101,7 @@ def rolling(surface="tarmac", **controls):
     world = hp.World(hp.Ground.flat(surface=surface))
     world.add_car(ROADSTER, speed=20.0).control(**controls)
     world.run(0.4)
-    return listen(replace(WorldFrames(world).frame(), rpm=np.zeros(1)), 0.5)
+    return listen(with_readings(WorldFrames(world).frame(), {"rpm": np.zeros(1)}), 0.5)
 
 
 def test_tyres_squeal_when_they_slide_on_tarmac_and_crunch_on_gravel():

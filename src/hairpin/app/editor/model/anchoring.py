@@ -146,12 +146,12 @@ def carried(before: Draft, after: Draft, shift: Callable[[Floats], Floats] = np.
     groups = {name: getattr(settings, name) for name in ("patches", "barriers", "props")}
     if old is None or new is None or not any(groups.values()):
         return after
-    places, bounds, distance, is_on_wheels = _locate(before, old)
+    places, bounds, distance, is_carried = _locate(before, old)
     shifted = shift(distance)
     frames = _Frame(old, distance), _Frame(new, np.nan_to_num(shifted))
     moves, turns = _movement(places, *frames, before)
     moves[np.isnan(shifted)] = turns[np.isnan(shifted)] = 0
-    has_moved = is_on_wheels & (np.maximum.reduceat(np.abs(moves), bounds[:-1]) > _STILL)
+    has_moved = is_carried & (np.maximum.reduceat(np.abs(moves), bounds[:-1]) > _STILL)
     if not has_moved.any():
         return after
 
@@ -226,11 +226,11 @@ def _locate(draft: Draft, road: Road) -> _Located:
     off_road = (local.imag > frame.left) | (local.imag < -frame.right)
     for area in settings.areas:  # an area stays where it is, and so does what stands on it
         on_ground &= ~(off_road & shapely.intersects_xy(area_shape(area), xy))
-    is_on_wheels = np.logical_or.reduceat(on_ground, bounds[:-1])
+    is_carried = np.logical_or.reduceat(on_ground, bounds[:-1])
     middle = as_lines(road.centre)
     for index, patch in enumerate(settings.patches):  # it may be so large as to hold all the road
-        is_on_wheels[index] = is_on_wheels[index] or area_shape(patch).intersects(middle)
-    return _Located(places, bounds, distance, is_on_wheels)
+        is_carried[index] = is_carried[index] or area_shape(patch).intersects(middle)
+    return _Located(places, bounds, distance, is_carried)
 
 
 def _outline(patch: Patch) -> Floats:
