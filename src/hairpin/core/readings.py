@@ -27,7 +27,7 @@ from hairpin.core.math.vector import Quaternion, Vec3, dot, length, scale, to_bo
 from hairpin.core.simd import load, load_quaternion
 from hairpin.core.vehicle.block import AXLE_COUNT, FIRST_AXLE
 from hairpin.core.vehicle.part import RPM
-from hairpin.core.vehicle.wheels.tyre import grip_at_load
+from hairpin.core.vehicle.wheels.tyre import grip_at_load, sliding_speed
 from hairpin.jit.decorators import entry, formula, stage
 from hairpin.util.arrays import Floats, Ints, Record, Records
 
@@ -262,7 +262,7 @@ class WheelReadings(Readable[Number]):
     @reading(step=0.002, net=("i1", 0.02))
     def slip_ratio(wheel: Record, i: int) -> float:
         """Positive when driving, and -1 for a locked wheel; 0 at rest and in the air."""
-        sliding, speed = _sliding_speed(wheel, i), abs(wheel.speed_along[i])
+        sliding, speed = sliding_speed(wheel, i), abs(wheel.speed_along[i])
         moving = wheel.load[i] > 0.0 and abs(sliding) + speed > AT_REST
         return sliding / max(speed, AT_REST) if moving else 0.0
 
@@ -287,7 +287,7 @@ class WheelReadings(Readable[Number]):
         """1 with no grip used, and 0 at the curve's peak. Past it, it falls towards -1."""
         support, slip = wheel.load[i] / hz, wheel.slip[i]
         if slip > 1.0 and support > 0.0:  # noqa: SIM102 (the root is seldom needed)
-            if hypot(_sliding_speed(wheel, i), wheel.speed_across[i]) > SLIDING:
+            if hypot(sliding_speed(wheel, i), wheel.speed_across[i]) > SLIDING:
                 return 1.0 / slip - 1.0
         along, across = _peak_frictions(cars, wheel, i, frictions)
         used = hypot(
@@ -366,11 +366,6 @@ def _atan2(y: float, x: float) -> float:
 @formula
 def _slip_angle(forward: float, sideways: float) -> float:
     return _atan2(sideways, abs(forward)) if hypot(forward, sideways) > AT_REST else 0.0
-
-
-@formula
-def _sliding_speed(wheel: Record, i: int) -> float:
-    return wheel.spin[i] * wheel.radius[i] - wheel.speed_along[i]
 
 
 @formula

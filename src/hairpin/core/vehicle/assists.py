@@ -61,7 +61,7 @@ def pack(assists: Assists, axles: Sequence[Axle]) -> Packed:
 
 
 @formula
-def _move_towards(value: float, target: float, step: float) -> float:
+def move_towards(value: float, target: float, step: float) -> float:
     """Move towards the target, twice as fast if that is back towards zero."""
     step = 2.0 * step if (target - value) * value < 0.0 else step
     return clamp(target, value - step, value + step)
@@ -77,9 +77,9 @@ def assist_driver(cars: Record, dt: float) -> None:
     """Smooth the inputs, and watch the rear axle for a slide."""
     for i in lanes(cars):
         step = cars.input_rate[i] * dt
-        cars.throttle[i] = _move_towards(cars.throttle[i], cars.throttle_input[i], 2.0 * step)
-        cars.brake[i] = _move_towards(cars.brake[i], cars.brake_input[i], 2.0 * step)
-        steer = _move_towards(cars.steer[i], cars.steer_input[i], step)
+        cars.throttle[i] = move_towards(cars.throttle[i], cars.throttle_input[i], 2.0 * step)
+        cars.brake[i] = move_towards(cars.brake[i], cars.brake_input[i], 2.0 * step)
+        steer = move_towards(cars.steer[i], cars.steer_input[i], step)
         cars.steer[i] = 0.0 if cars.steer_is_angle[i] else steer
 
         forward, yaw_rate = cars.local_velocity[0, i], cars.angular_velocity[2, i]

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from hairpin.content.cars.spec import CarSpec
-from hairpin.core.vehicle.assists import _move_towards
+from hairpin.core.vehicle.assists import move_towards
 from hairpin.record.frames import Frames
 from hairpin.record.replay.frame_store import Segment
 from hairpin.util.arrays import Floats
@@ -34,7 +34,7 @@ class SteerMigration:
                 before = self._old[n - 1].times[-1] if n else times[0]
                 now = self._end_of(n - 1)[car] if n else asked[0, car]
                 for row, interval in enumerate(np.diff(times, prepend=before)):
-                    now = steer[row, car] = _move_towards(now, asked[row, car], interval / seconds)
+                    now = steer[row, car] = move_towards(now, asked[row, car], interval / seconds)
         steer[np.isnan(asked)] = np.nan
         return Frames(times, values)
 

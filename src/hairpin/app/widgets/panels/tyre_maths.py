@@ -1,4 +1,4 @@
-"""One tyre's force, worked out again from its readings, to be shown."""
+"""One tyre's force, a step at a time: the tyre's own formulas, applied to its readings."""
 
 import math
 from bisect import bisect_right
@@ -10,10 +10,17 @@ from numpy.typing import ArrayLike
 from hairpin.app.widgets.panels.calculation import Calculation, digits_for, figure
 from hairpin.app.widgets.panels.car_sample import CarSample
 from hairpin.core.ground.surface import Surface
-from hairpin.core.math.scalar import TINY
 from hairpin.core.vehicle.wheels.grip_curve import GripCurve, MagicFormula, tabulate
-from hairpin.core.vehicle.wheels.tyre import grip_at_load
+from hairpin.core.vehicle.wheels.tyre import (
+    grip_at_load,
+    peak_slip_at,
+    share_on_surface,
+    sliding_weight,
+    slip_weight,
+)
 from hairpin.util.arrays import Floats
+
+_shares_on_surface = np.vectorize(share_on_surface, [float])
 
 
 class Direction(NamedTuple):
@@ -29,8 +36,7 @@ class Direction(NamedTuple):
 
     @property
     def weight(self) -> float:
-        """What a unit of slip counts for. A direction with no grip counts for nothing."""
-        return 1 / self.peak_slip if self.multiplier * self.peak_grip > 0 else 0.0
+        return slip_weight(self.peak_slip, self.multiplier * self.peak_grip)
 
     def place(self, combined: ArrayLike) -> Floats:
         """Where its own curve is read, at a combined slip."""
@@ -42,9 +48,8 @@ class Direction(NamedTuple):
 
     def grip_on(self, surface: Surface, combined: ArrayLike) -> Floats:
         """Past the peak, the surface decides how much grip is lost."""
-        grip, peak = self.grip(combined), self.peak_grip
-        sliding = np.maximum(peak - (peak - grip) * surface.falloff, 0.5 * grip)
-        return np.where(np.greater(combined, 1), sliding, grip)
+        shares = self.grip(combined) / (self.peak_grip or 1.0)
+        return np.asarray(self.peak_grip * _shares_on_surface(shares, combined, surface.falloff))
 
     def formula(self, combined: float) -> str:
         """The curve with its numbers put in."""
@@ -78,7 +83,7 @@ class Tyre:
             curve: GripCurve, sideways: bool, multiplier: float, slip: float, growth: float
         ) -> Direction:
             peak_grip, rated, _ = tabulate(curve, sideways)
-            peak_slip = rated * surface.peak_slip_scale * (1 + growth * min(relative_load - 1, 1))
+            peak_slip = peak_slip_at(rated, surface.peak_slip_scale, growth, relative_load)
             multiplier *= spec.axles[wheel // 2].grip
             return Direction(curve, sideways, multiplier, slip, rated, peak_slip, peak_grip)
 
@@ -161,17 +166,13 @@ class Tyre:
         return calc
 
     def _share_out(self) -> tuple[float, float]:
-        """From 1 to 4 peak slips, the force swings round to oppose the sliding."""
+        """The force's direction, as a unit vector forward and to the left."""
         forward, sideways = self.directions
-        along, across = forward.weight, sideways.weight
-        if along and across and self.slip > 1:
-            one, other = (
-                float(way.grip_on(self.surface, self.slip)) * way.multiplier
-                for way in self.directions
-            )
-            opposing = along * min(max(one / max(other, TINY), 0.5), 2.0)
-            across += (opposing - across) * min((self.slip - 1) / 3, 1.0)
-        x, y = along * forward.slip, across * sideways.slip
+        one, other = (
+            float(way.grip_on(self.surface, self.slip)) * way.multiplier for way in self.directions
+        )
+        across = sliding_weight(forward.weight, sideways.weight, one, other, self.slip)
+        x, y = forward.weight * forward.slip, across * sideways.slip
         size = math.hypot(x, y) or 1.0
         return x / size, y / size
 

@@ -123,15 +123,35 @@ def grip_at_load(sensitivity: float, relative_load: float) -> float:
 
 
 @formula
-def _weights(wheel: Record, i: int) -> tuple[float, float]:
-    """1 / peak slip, along and across; or 0 in a direction that has no grip."""
-    along = 1.0 / wheel.peak_slip_along[i] if wheel.friction_along[i] > 0.0 else 0.0
-    across = 1.0 / wheel.peak_slip_across[i] if wheel.friction_across[i] > 0.0 else 0.0
-    return along, across
+def peak_slip_at(rated: float, surface_scale: float, growth: float, relative_load: float) -> float:
+    """The slip at which grip peaks. It grows with the load, up to twice the rated one."""
+    return rated * surface_scale * (1.0 + growth * min(relative_load - 1.0, 1.0))
 
 
 @formula
-def _sliding_speed(wheel: Record, i: int) -> float:
+def slip_weight(peak_slip: float, friction: float) -> float:
+    """What a unit of slip adds to the combined slip; or 0 in a direction that has no grip."""
+    return 1.0 / peak_slip if friction > 0.0 else 0.0
+
+
+@formula
+def sliding_weight(
+    along: float, across: float, grip_along: float, grip_across: float, slip: float
+) -> float:
+    """The weight `across`, blended from 1 to 4 peak slips so that the force opposes the sliding."""
+    opposing = along * clamp(grip_along / max(grip_across, TINY), 0.5, 2.0)
+    return lerp(across, opposing, saturate((slip - 1.0) / 3.0) if along * across else 0.0)
+
+
+@formula
+def _weights(wheel: Record, i: int) -> tuple[float, float]:
+    along = slip_weight(wheel.peak_slip_along[i], wheel.friction_along[i])
+    return along, slip_weight(wheel.peak_slip_across[i], wheel.friction_across[i])
+
+
+@formula
+def sliding_speed(wheel: Record, i: int) -> float:
+    """How much faster the tread moves than the wheel travels, in m/s."""
     return float(wheel.spin[i] * wheel.radius[i] - wheel.speed_along[i])
 
 
@@ -152,15 +172,14 @@ def measure_slip(cars: Record, wheel: Record, dt: float) -> None:
     for i in lanes(cars):
         measure_speeds(cars, wheel, i)
         wheel.speed_across[i] += dot(load(cars.local_acceleration, i), load(wheel.across, i)) * dt
-        overload = min(wheel.load[i] * cars.per_rated_load[i] - 1.0, 1.0)
-        surface = wheel.surface_slip[i]
-        growth = 1.0 + cars.slip_growth_along[i] * overload
-        wheel.peak_slip_along[i] = cars.rated_slip_along[i] * surface * growth
-        growth = 1.0 + cars.slip_growth_across[i] * overload
-        wheel.peak_slip_across[i] = cars.rated_slip_across[i] * surface * growth
+        surface, loaded = wheel.surface_slip[i], wheel.load[i] * cars.per_rated_load[i]
+        rated, growth = cars.rated_slip_along[i], cars.slip_growth_along[i]
+        wheel.peak_slip_along[i] = peak_slip_at(rated, surface, growth, loaded)
+        rated, growth = cars.rated_slip_across[i], cars.slip_growth_across[i]
+        wheel.peak_slip_across[i] = peak_slip_at(rated, surface, growth, loaded)
 
         along, across = _weights(wheel, i)
-        sliding = hypot(along * _sliding_speed(wheel, i), across * wheel.speed_across[i])
+        sliding = hypot(along * sliding_speed(wheel, i), across * wheel.speed_across[i])
         wheel.slip[i] = max(sliding / max(abs(wheel.speed_along[i]), CRAWL), _LEAST_SLIP)
 
 
@@ -177,7 +196,7 @@ def look_up_grip(cars: Record, wheel: Record, tables: Floats) -> None:
 
 
 @formula
-def _on_surface(share: float, slip: float, falloff: float) -> float:
+def share_on_surface(share: float, slip: float, falloff: float) -> float:
     """A loose surface loses less grip past the peak than tarmac does, and a wet one more."""
     return max(1.0 - (1.0 - share) * falloff, 0.5 * share) if slip > 1.0 else share
 
@@ -193,13 +212,12 @@ def linearise_tyre(cars: Record, wheel: Record) -> None:
         slip, surface, falloff = wheel.slip[i], wheel.surface_friction[i], wheel.surface_falloff[i]
         peak_along = wheel.friction_along[i] * surface
         peak_across = wheel.friction_across[i] * surface
-        grip_along = peak_along * _on_surface(wheel.share_along[i], slip, falloff)
-        grip_across = peak_across * _on_surface(wheel.share_across[i], slip, falloff)
+        grip_along = peak_along * share_on_surface(wheel.share_along[i], slip, falloff)
+        grip_across = peak_across * share_on_surface(wheel.share_across[i], slip, falloff)
 
         along, across = _weights(wheel, i)
-        opposing = along * clamp(grip_along / max(grip_across, TINY), 0.5, 2.0)
-        across = lerp(across, opposing, saturate((slip - 1.0) / 3.0) if along * across else 0.0)
-        sliding = hypot(along * _sliding_speed(wheel, i), across * wheel.speed_across[i])
+        across = sliding_weight(along, across, grip_along, grip_across, slip)
+        sliding = hypot(along * sliding_speed(wheel, i), across * wheel.speed_across[i])
         per_sliding = 1.0 / max(sliding, _LEAST_SLIP * max(abs(wheel.speed_along[i]), CRAWL))
         wheel.rate_along[i] = grip_along * along * per_sliding
         wheel.rate_across[i] = grip_across * across * per_sliding
