@@ -66,7 +66,7 @@ def physics_alone(cars):
     """The same scene with no contact pass at all, which no public call offers."""
     world = scene_drive.build("scene", cars)
     world.step()
-    arguments = world.stepper._binding._first[1]
+    arguments = world.stepper._binding.arguments[1]
     arguments += (0, len(arguments[0]))
     physics = specialise(step_blocks, *arguments)
 

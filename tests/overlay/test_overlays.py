@@ -151,7 +151,7 @@ def test_the_cell_drawn_is_the_one_that_the_hash_filed_the_car_in():
         line for line in hp.Overlays(world, "contacts").sketch().lines if line.colour == PURPLE
     ]
     middle = np.mean([side.start for side in sides], axis=0)[:2]
-    cell = world.stepper._binding._first[3].cells[0]
+    cell = world.stepper._binding.arguments[3].cells[0]
     assert middle / world.state.bodies.cell_size == pytest.approx(
         (cell["x"] + 0.5, cell["y"] + 0.5)
     )

@@ -20,6 +20,7 @@ from hairpin.core.rules.state import RaceArrays, TimingArrays
 from hairpin.core.simd import LANES
 from hairpin.jit.decorators import entry, formula, stage
 from hairpin.jit.linking import call_at
+from hairpin.util.arrays import Ints
 
 # A call's flags: what to do before any tick, the phases of each tick, and options.
 LINE_UP, RESCUE = 1, 2  # the second is for the cars that have `wants_rescue`
@@ -135,12 +136,16 @@ def run_ticks(
     first_step: int,
     steps: int,
     until: float,
+    samplers: Ints,
 ) -> tuple[int, int, int]:
     """Run up to `steps` ticks, but none after one that ends at the race's time `until` or later.
 
     Steps are counted from `epoch`, as on the world's clock. `drivers` and `rescue` are only handed
     on, to `drive_cars` and `handle_incidents`. Returns the number of ticks, what is left for Python
     to do, and the number of hits in the last step.
+
+    A row of `samplers` holds the address of a recorder's entry, and of its arguments. It is called
+    after every tick but the last, which Python sees for itself.
     """
     header, buffer, written = race.header[0], timing.events, timing.events.header[0]
     hz, taken, seen, stop, is_due = header.hz, 0, written.count, False, False
@@ -180,6 +185,8 @@ def run_ticks(
             stop |= link.counts[0].hits > 0
             while seen < written.count:
                 stop, seen = stop | (buffer.rows[seen].kind != events.GATE), seen + 1
+        for n in range(len(samplers) if taken < steps and not stop else 0):
+            call_at(samplers[n, 0], (samplers[n, 1],), (time, False))
     # A pause for a sample leaves any gates for a later call to report, since reading them is slow.
     is_pause = is_due and until > -math.inf and taken < steps and not stop
     to_do = HAS_EVENTS * (written.count > 0 and not is_pause) | NEEDS_ROOM * (written.wanted > 0)

@@ -56,12 +56,10 @@ class WorldFrames:
         world = self._world
         if self._version != world.state.storage.version:
             self._find_cars()
-        row = np.empty(self._reader.width)
-        self._reader.fill(row, world.state.clock.pose_lag)
         platforms = world.platforms if len(world.state.bodies.platforms.rows) else ()
         return self._assembly.frame(
             world.time if time is None else time,
-            self._reader.split(row),
+            self._reader.read(world.state.clock.pose_lag),
             self._read_props(),
             self._read_contacts(world.contacts if contacts is None else contacts),
             walls=world.state.bodies.walls.rows,

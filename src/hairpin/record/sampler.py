@@ -2,18 +2,21 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
+from typing import Any
 
 import numpy as np
 
 from hairpin.api.cars.car import Car
-from hairpin.api.cars.readings import RowReader
+from hairpin.api.cars.readings import RowReader, address_of_read
 from hairpin.api.race.race import Race
 from hairpin.api.timing.timing import Timing
 from hairpin.api.world.world import World
 from hairpin.core.readings import RECORDED
+from hairpin.jit.binding import Kept
 from hairpin.jit.decorators import specialise
-from hairpin.record.channels import RACE, read_timing
+from hairpin.jit.linking import address_of
+from hairpin.record.capture import COUNT, DUE, LAST, SampleArrays, take_sample
+from hairpin.record.channels import RACE
 from hairpin.record.frames import Frames
 from hairpin.util.arrays import Floats
 from hairpin.util.errors import InputError, brief
@@ -28,57 +31,84 @@ def check_race(race: object) -> Race:
     return race
 
 
-def next_sample_time(time: float, hz: float) -> float:
-    """Samples are due at whole multiples of 1 / hz, less a little for rounding."""
-    return (math.floor(time * hz + 1e-3) + 1 - 1e-4) / hz
-
-
 class Sampler:
-    """Call `sample` until it is `full`, or sooner, and then `take` the frames.
+    """Call `sample` whenever one is `due`, and `take` the frames once it is `full`, or sooner.
 
-    A row holds the `readings`, of which "position" must be the first, then `present`, and then a
-    race's channels. A car that has been removed from the world reads as NaN, and as not `present`.
+    A race that is given its `link` takes the samples itself, and must stop by `nearly_full_at`.
+    A car that has been removed from the world reads as NaN, and as not `present`.
     """
 
     def __init__(
         self,
         world: World,
         cars: Sequence[Car],
+        hz: float,
         timing: Timing | None = None,
         readings: Sequence[str] = RECORDED,
     ) -> None:
-        ids = np.array([car.id for car in cars], np.int64)
+        """The first of the `readings` must be "position"."""
+        ids, self._state = np.array([car.id for car in cars], np.int64), world.state
         here = np.isin(ids, world.state.storage.ids).tolist()
         self.wheel_counts = [len(car.wheels) if here[n] else 0 for n, car in enumerate(cars)]
-        self.count = 0
-        self._reader = RowReader(world.model, world.state, ids, self.wheel_counts, readings)
+        self._reader = reader = RowReader(
+            world.model, world.state, ids, self.wheel_counts, readings
+        )
         self._others = ["present", *(RACE if timing else ())]
 
         capacity = min(max(_MOST_CAR_SAMPLES // len(cars), 2), _MOST_SAMPLES)
-        self._times = np.zeros(capacity)
-        self._rows = np.zeros((capacity, self._reader.width + len(self._others) * len(cars)))
-        self._read_timing = None
+        self._times, status = np.zeros(capacity), np.array([0.0, -math.inf, -math.inf])
+        self._rows = np.zeros((capacity, reader.width + len(self._others) * len(cars)))
+        arrays = SampleArrays(status, self._times, self._rows, float(hz), address_of_read())
         if timing:
-            lap_length = timing.track.length if timing.track.closed else 0.0
-            fixed = (
-                timing.state.cars,
-                timing.state.order,
-                lap_length,
-                self._reader.width + len(cars),
+            arrays = arrays._replace(
+                timed=timing.state.cars,
+                order=timing.state.order,
+                lap_length=timing.track.length if timing.track.closed else 0.0,
+                race_start=reader.width + len(cars),
             )
-            self._read_timing = partial(specialise(read_timing, *fixed, self._times, 0.0), *fixed)
+        self._arrays, self._kept = arrays._replace(codes=reader.codes), Kept(arrays)
+        self._status: Any = status.data  # which gives plain floats
+        self._link = address_of(take_sample, 0, 0.0, False), self._kept.address
+        self._take_sample = specialise(take_sample, 0, 0.0, False)
+        self._bound = -1, 0.0  # the storage's version and the world's rate that are kept
+
+    @property
+    def count(self) -> int:
+        return int(self._status[COUNT])
 
     @property
     def full(self) -> bool:
         return self.count == len(self._times)
 
+    @property
+    def due(self) -> float:
+        """The time of the next sample. Set it back after a rewind."""
+        return float(self._status[DUE])
+
+    @due.setter
+    def due(self, time: float) -> None:
+        self._status[DUE] = float(time)
+
+    @property
+    def last(self) -> float:
+        """The time of the latest sample."""
+        return float(self._status[LAST])
+
+    def nearly_full_at(self) -> float:
+        """A time by which there is still room for one more sample."""
+        room = max(len(self._times) - self.count - 2, 0)
+        return self.due + room / min(self._arrays.hz, self._state.clock.hz)
+
+    def link(self) -> tuple[int, int]:
+        """The addresses of `take_sample` and of its arrays, which it brings up to date."""
+        if self._bound != (now := (self._state.storage.version, self._state.clock.hz)):
+            self._kept.rebind(self._arrays._replace(cars=self._reader.arguments(), world_hz=now[1]))
+            self._bound = now
+        return self._link
+
     def sample(self, time: float) -> None:
-        row = self._rows[self.count]
-        self._times[self.count] = time
-        self._reader.fill(row)
-        if self._read_timing:
-            self._read_timing(row, time)
-        self.count += 1
+        """Take one now, due or not. There must be room."""
+        self._take_sample(self.link()[1], time, True)
 
     def take(self) -> Frames:
         """Hand over the samples so far, and start afresh."""
@@ -91,7 +121,7 @@ class Sampler:
 
     def take_rows(self) -> tuple[Floats, Floats]:
         """As `take`, but quicker: the times and the buffer's rows, until the next sample."""
-        count, self.count = self.count, 0
+        count, self._status[COUNT] = self.count, 0.0
         rows, start, cars = self._rows[:count], self._reader.width, len(self.wheel_counts)
         rows[:, start : start + cars] = ~np.isnan(rows[:, : 3 * cars : 3])
         return self._times[:count], rows

@@ -13,11 +13,17 @@ from hairpin.core.readings import OF_CARS, PLACE, READINGS, read
 from hairpin.core.simd import LANES
 from hairpin.core.vehicle.block import AXLE, CAR, WHEEL
 from hairpin.jit.decorators import specialise
+from hairpin.jit.linking import address_of
 from hairpin.util.arrays import Floats, Ints, Records
 
 _MOST_AT_ONCE = 16 * LANES  # recorded samples, so that their blocks stay in the processor's cache
 _MOTION = "position", "orientation", "velocity", "acceleration"
-_NO_AXLES, _NO_WHEELS = np.zeros(1, AXLE.dtype), np.zeros(1, WHEEL.dtype)
+# The types of `read`'s arguments: those that say which cars to read, and then all.
+NO_CARS = (
+    *(np.zeros(1, layout.dtype) for layout in (CAR, AXLE, WHEEL)),
+    *(np.zeros(1), np.zeros(1), 0.0, np.zeros(0, PLACE), 0),
+)
+_EXAMPLE = *NO_CARS, np.zeros(0, np.int64), np.zeros(0), 0.0, 0.0
 
 
 class Pose(NamedTuple, Generic[Number]):
@@ -63,7 +69,8 @@ class Reader(Readable[Number]):
         slots, wheel = np.asarray(self.slots), self._wheel
         self._shape, self._count = slots.shape, slots.size
         cars = slots.size if wheel is None else 0
-        self._fill = _bind(self.model, self.state, slots.reshape(-1), wheel or 0, cars)
+        arguments = _arguments(self.model, self.state, slots.reshape(-1), wheel or 0, cars)
+        self._fill = partial(_machine_code(), *arguments)
         self._bound = self._storage.version
 
 
@@ -85,13 +92,18 @@ class RowReader:
             start, self.width = self.width, self.width + count * reading.width
             shape = (count, reading.width) if reading.parts else (count,)
             self._columns[name] = slice(start, self.width), shape
-        self._codes = np.concatenate([READINGS[name].codes for name in self._columns])
+        self.codes = np.concatenate([READINGS[name].codes for name in self._columns])
 
-    def fill(self, row: Floats, lag: float = 0.0) -> None:
-        """Write the first `width` numbers of a contiguous row."""
-        if self._bound != self._state.storage.version:
-            self._bind()
-        self._fill(self._codes, row, self._state.clock.hz, lag)
+    def read(self, lag: float) -> dict[str, Floats]:
+        """Each channel now, with the poses taken `lag` of a step ago."""
+        state, row = self._state, np.empty(self.width)
+        if self._bound != state.storage.version:
+            self._fill, self._bound = (
+                partial(_machine_code(), *self.arguments()),
+                state.storage.version,
+            )
+        self._fill(self.codes, row, state.clock.hz, lag)
+        return self.split(row)
 
     def split(self, rows: Floats) -> dict[str, Floats]:
         """A view of each channel, in one row or in several."""
@@ -101,18 +113,16 @@ class RowReader:
             for name, (place, shape) in self._columns.items()
         }
 
-    def _bind(self) -> None:
+    def arguments(self) -> tuple[Any, ...]:
+        """Those of `read` that say which cars. They hold until the storage's version changes."""
         storage, counts = self._state.storage, self._wheel_counts
         here, slots = np.isin(self._ids, storage.ids), np.full(len(counts), -1, np.int64)
         slots[here] = storage.slots_of(self._ids[here])
         # A restored world may have given a car's id to one with fewer wheels.
         slots[2 * storage.axle_counts(slots) < counts] = -1
         wheels = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
-        owners = np.append(slots, slots.repeat(counts))
-        self._fill = _bind(
-            self._model, self._state, owners, np.append(0 * slots, wheels), len(slots)
-        )
-        self._bound = storage.version
+        owners, wheels = np.append(slots, slots.repeat(counts)), np.append(0 * slots, wheels)
+        return _arguments(self._model, self._state, owners, wheels, len(slots))
 
 
 def recorded(name: str, values: Mapping[str, Floats]) -> Floats:
@@ -130,11 +140,11 @@ def recorded(name: str, values: Mapping[str, Floats]) -> Floats:
 def _from_motion(reading: Reading[Any, Any], values: Mapping[str, Floats]) -> Floats:
     """Put the motion in blocks of its own, and run the reading's getter on those."""
     fields = {name: values[name] for name in _MOTION}
-    fields["previous_orientation"] = turns = fields["orientation"]
+    fields["previous_orientation"] = orientations = fields["orientation"]
     fields = {name: field.reshape(-1, field.shape[-1]) for name, field in fields.items()}
-    out, sheet, unused = np.empty((turns.size // 4, reading.width)), Sheet(CAR), np.zeros(1)
+    out, sheet = np.empty((orientations.size // 4, reading.width)), Sheet(CAR)
     sheet.grow(min(len(out), _MOST_AT_ONCE) // LANES + 1)
-    fill = partial(_machine_code(), sheet.records, _NO_AXLES, _NO_WHEELS, unused, unused, 0.0)
+    fill = partial(_machine_code(), sheet.records, *NO_CARS[1:-2])
     for start in range(0, len(out), _MOST_AT_ONCE):
         piece = out[start : start + _MOST_AT_ONCE]
         places = _places(np.arange(len(piece)))
@@ -142,19 +152,18 @@ def _from_motion(reading: Reading[Any, Any], values: Mapping[str, Floats]) -> Fl
         for name, field in fields.items():
             cells.set(name, field[start : start + len(piece)])
         fill(places, len(piece), reading.codes, piece.reshape(-1), 0.0, 0.0)
-    return out.reshape(turns.shape[:-1] + ((reading.width,) if reading.parts else ()))
+    return out.reshape(orientations.shape[:-1] + ((reading.width,) if reading.parts else ()))
 
 
-def _bind(
+def _arguments(
     model: Model, state: State, slots: Ints, wheels: Ints | int, car_count: int
-) -> Callable[[Ints, Floats, float, float], None]:
-    """`read`, with all but its last four arguments. The first `car_count` slots are of cars."""
+) -> tuple[Any, ...]:
+    """All but the last four of `read`'s. The first `car_count` slots are of cars."""
     storage, places = state.storage, _places(slots)
     places["wheel"] = 2 * storage.first_axles(slots) + wheels
     records = storage.cars.records, storage.axles.records, storage.wheels.records
     frictions = model.ground.arrays.surfaces["friction"].copy()
-    world = storage.tables.values, frictions, model.gravity
-    return partial(_machine_code(), *records, *world, places, car_count)
+    return *records, storage.tables.values, frictions, model.gravity, places, car_count
 
 
 def _places(slots: Ints) -> Records:
@@ -167,7 +176,11 @@ def _places(slots: Ints) -> Records:
 
 @cache
 def _machine_code() -> Callable[..., None]:
-    """Nothing checks its arguments, so each must have the type and layout of the one here."""
-    floats, codes, places = np.zeros(1), np.zeros(1, np.int64), np.zeros(1, PLACE)
-    records = np.zeros(1, CAR.dtype), _NO_AXLES, _NO_WHEELS
-    return specialise(read, *records, floats, floats, 0.0, places, 0, codes, floats, 0.0, 0.0)
+    """Nothing checks its arguments, so each must have the type and layout of the example's."""
+    return specialise(read, *_EXAMPLE)
+
+
+@cache
+def address_of_read() -> int:
+    """For compiled code that calls it."""
+    return address_of(read, *_EXAMPLE)

@@ -67,6 +67,7 @@ class Race:
         self.add_car_override: Callable[..., Car] | None = None  # while a script reloads
         self.hooks: tuple[Observer, ...] = ()
         self._due: dict[int, Callable[[], float]] = {}  # by the `id` of a hook: see `on_sample`
+        self._samplers: dict[int, Callable[[], tuple[int, int]]] = {}
         self._hooks_time = math.inf  # the world's, when they were last called
         self._stepping = False
 
@@ -218,6 +219,7 @@ class Race:
             raise InputError(f"{brief(function)} is not a hook of this race")
         place = self.hooks.index(function)
         self._due.pop(id(self.hooks[place]), None)
+        self._samplers.pop(id(self.hooks[place]), None)
         self.hooks = self.hooks[:place] + self.hooks[place + 1 :]
 
     def snapshot(self) -> RaceSnapshot:
@@ -283,13 +285,21 @@ class Race:
         """A `TIMED_CAR` for each car, as of the last step."""
         return self.timing_state.cars
 
-    def on_sample(self, function: Observer, due: Callable[[], float]) -> None:
+    def on_sample(
+        self,
+        function: Observer,
+        due: Callable[[], float],
+        sampler: Callable[[], tuple[int, int]] | None = None,
+    ) -> None:
         """As `on_step`, but it may skip steps that end before the race's time `due()`.
 
         It never skips a step with a contact or any event but a gate, the last of a call, or the
         first after a restore. The steps between are one compiled call, so gates may come late.
+        After each of those, that calls the compiled entry that `sampler()` gives: see `run_ticks`.
         """
         self._due[id(self.on_step(function))] = due
+        if sampler:
+            self._samplers[id(function)] = sampler
 
     def timing(self) -> Timing:
         return self._lined_up().timing
@@ -337,7 +347,11 @@ class Race:
             for hook in self.hooks:
                 due = self._due.get(id(hook))
                 until = min(until, due() if due else -math.inf)
-        taken, events = stepper.step(count, options | STOP_AT_NEWS, until)
+        if until > -math.inf and self._samplers:
+            samplers = np.array([link() for link in self._samplers.values()], np.int64)
+            taken, events = stepper.step(count, options | STOP_AT_NEWS, until, samplers)
+        else:
+            taken, events = stepper.step(count, options | STOP_AT_NEWS, until)
         self._hooks_time = clock.time
         for hook in self.hooks:
             hook(self, events)

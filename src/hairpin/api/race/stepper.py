@@ -34,10 +34,11 @@ from hairpin.core.rules.state import ENTRANT, RACE, RaceArrays
 from hairpin.jit.binding import Binding
 from hairpin.jit.decorators import compile_soon
 from hairpin.jit.linking import address_of
-from hairpin.util.arrays import Records
+from hairpin.util.arrays import Ints, Records
 
 _log = logging.getLogger("hairpin")
 _TIME = attrgetter("time")
+_NO_SAMPLERS = np.zeros((0, 2), np.int64)
 _addresses: dict[str, int] = {}  # of the entries that the tick calls, whose types never vary
 
 
@@ -87,14 +88,16 @@ class RaceStepper:
         """Refresh. Until the start, also have timing begin from where the cars now stand."""
         self.refresh()
         if self.count:
-            self._finish_call(self._run_ticks((tick.LINE_UP, 0.0, 0, 0, 0.0))[1])
+            self._finish_call(self._run_ticks((tick.LINE_UP, 0.0, 0, 0, 0.0, _NO_SAMPLERS))[1])
 
     def set_start(self, green: float | None, count: int) -> None:
         """Go back to a snapshot's countdown."""
         header, self.green, self.count = self._header[0], green, count
         header.begun, header.green, header.count = green is not None, green or 0.0, count
 
-    def step(self, count: int, options: int, until: float) -> tuple[int, list[Event]]:
+    def step(
+        self, count: int, options: int, until: float, samplers: Ints = _NO_SAMPLERS
+    ) -> tuple[int, list[Event]]:
         """Take from 1 to `count` ticks, as `run_ticks` does. Returns how many, and their events."""
         world, events = self._world, []
         stepper, state = world.stepper, world.state
@@ -104,7 +107,7 @@ class RaceStepper:
             return 1, self._in_order(self._tick_in_phases(options))
         clock, count = state.clock, min(count, stepper.steps_per_call)
         taken, to_do, hits = self._run_ticks(
-            (tick.WHOLE_TICK | options, clock.epoch, clock.steps, count, until)
+            (tick.WHOLE_TICK | options, clock.epoch, clock.steps, count, until, samplers)
         )
         clock.steps, clock.pose_lag = clock.steps + taken, 0.0
         state.contacts = stepper.log_hits(hits, None, None) if hits else None
@@ -139,7 +142,9 @@ class RaceStepper:
         return events + self._finish_call(to_do)
 
     def _run_phases(self, flags: int, step: int) -> int:
-        return self._run_ticks((flags, self._world.state.clock.epoch, step, 1, 0.0))[1]
+        return self._run_ticks((flags, self._world.state.clock.epoch, step, 1, 0.0, _NO_SAMPLERS))[
+            1
+        ]
 
     def _finish_call(self, to_do: int) -> list[Event]:
         """Do what a call of the tick has left to Python, and return its events."""
@@ -219,7 +224,7 @@ class RaceStepper:
         for name in calls.keys() - _addresses.keys():
             compile_soon(*calls[name])
         arguments = race, timing, compile_step_soon(), drivers, rescue
-        binding = Binding(tick.run_ticks, arguments, (0, 0.0, 0, 0, 0.0))
+        binding = Binding(tick.run_ticks, arguments, (0, 0.0, 0, 0, 0.0, _NO_SAMPLERS))
         for name, call in calls.items():
             self._header[name] = _addresses[name] = _addresses.get(name) or address_of(*call)
         return binding

@@ -12,7 +12,7 @@ from hairpin.core.events import Event
 from hairpin.record.best_laps.ghost import GHOST_CHANNELS, BestLap, Ghost
 from hairpin.record.channels import MOTION
 from hairpin.record.frames import Frames, join
-from hairpin.record.sampler import Sampler, next_sample_time
+from hairpin.record.sampler import Sampler
 from hairpin.util.errors import InputError
 
 COMPUTER = "Computer"  # the one name under which all the computer drivers' laps are kept
@@ -41,15 +41,15 @@ class LapWatcher:
     ) -> None:
         self.kept: list[BestLap] = []
         self._race, self._offer = race, offer
-        self._sampler: Sampler | None = None  # made at the first step, when no more cars can join
+        self._sampler: Sampler  # made at the first step, when no more cars can join
         self._pieces: list[Frames] = []
         self._attempts: dict[int, _Attempt] = {}
         self._to_beat: dict[tuple[str, CarSpec], float] = {}
-        self._seen = self._due = -math.inf
+        self._seen = -math.inf
         self._version = -1
         self._last_warning = ""  # the last, which is not repeated
         self._watching = True
-        race.on_sample(self._on_step, lambda: self._due)
+        race.on_sample(self._on_step, self._due, lambda: self._sampler.link())
 
     def stop(self) -> None:
         """Keep no more laps."""
@@ -66,21 +66,23 @@ class LapWatcher:
     def __repr__(self) -> str:
         return f"<LapWatcher: {len(self.kept)} laps kept>"
 
+    def _due(self) -> float:
+        return self._seen if self._seen == -math.inf else self._sampler.nearly_full_at()
+
     def _on_step(self, race: Race, events: list[Event]) -> None:
         time = race.time
-        if not self._sampler:
-            self._sampler = Sampler(race.world, race.cars, race.timing(), MOTION)
+        if self._seen == -math.inf:
+            self._sampler = Sampler(race.world, race.cars, _HZ, race.timing(), MOTION)
         if time <= self._seen:  # a lap that has been rewound was not driven in one go
             self._sampler.take()
-            self._pieces, self._attempts, self._due = [], {}, time
+            self._pieces, self._attempts, self._sampler.due = [], {}, time
         self._seen = time
         if self._version != race.world.state.storage.version:
             self._drop_changed_cars()
 
         notable = [event for event in events if event.kind != "gate"] if events else ()
-        if time >= self._due or notable:
+        if time >= self._sampler.due or notable:
             self._sampler.sample(time)
-            self._due = next_sample_time(time, _HZ)
             if self._sampler.full:
                 self._collect(self._sampler)
         for event in notable:

@@ -34,12 +34,14 @@ class PropWatcher:
     def __init__(self, world: World) -> None:
         self._world, self._table = world, world.state.bodies.props
         self._bytes: bytes | None = None
+        self._moved = True  # between the last two samples
         self._known: dict[int, list[float] | None] = {}
         self._changes: list[Change] = []
 
     def sample(self, time: float) -> None:
         rows = self._table.rows
-        if (now := rows.tobytes()) == self._bytes:
+        self._moved = (now := rows.tobytes()) != self._bytes
+        if not self._moved:
             return
         self._bytes = now
         poses = np.hstack([rows["position"].round(3), rows["orientation"].round(4)]).tolist()
@@ -54,6 +56,11 @@ class PropWatcher:
         gone = self._known.keys() - here.keys()
         self._changes += [{"time": time, "id": prop_id, "pose": None} for prop_id in sorted(gone)]
         self._known = dict(here)
+
+    def may_move(self) -> bool:
+        """Whether any might move before a car next hits something."""
+        rows, platforms = self._table.rows, self._world.state.bodies.platforms.rows
+        return self._moved or rows.tobytes() != self._bytes or len(rows) * len(platforms) > 0
 
     def start_again(self) -> None:
         """After a rewind, what was last noted may have been undone."""

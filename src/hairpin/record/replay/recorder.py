@@ -6,19 +6,20 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from hairpin.api.race.race import Race
 from hairpin.content.cars.car_file import FORMAT as CAR_FORMAT
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level_data import write_level
 from hairpin.core.events import Event
+from hairpin.record.capture import next_sample_time
 from hairpin.record.replay.append_only_file import AppendOnlyFile
 from hairpin.record.replay.mcap_file import MessageWriter
 from hairpin.record.replay.overlay_data import OverlayWatcher
 from hairpin.record.replay.packing import Packer
 from hairpin.record.replay.props import PropWatcher
-from hairpin.record.sampler import Sampler, check_race, next_sample_time
+from hairpin.record.sampler import Sampler, check_race
 from hairpin.util import checks
 from hairpin.util.arrays import Floats
 from hairpin.util.errors import InputError
@@ -59,12 +60,12 @@ class ReplayRecorder:
         self._new_specs: list[dict[str, object]] = []
         self._version = -1  # of the world's cars, when their settings were last compared
         self._events: list[dict[str, object]] = []
-        self._seen = self._sampled = self._due = -math.inf  # times: last step, last and next frame
+        self._seen = -math.inf  # the time of the last step
         self._write_due = self._stored = -math.inf  # the next write, and the last frame written
         self._last_frame = b""  # that was written
         self._failure: InputError | None = None
         self._open = True
-        race.on_sample(self._on_step, lambda: self._due)
+        race.on_sample(self._on_step, self._due, lambda: cast(Sampler, self._sampler).link())
         atexit.register(self._close_quietly)
 
     def close(self) -> None:
@@ -90,13 +91,22 @@ class ReplayRecorder:
     def __repr__(self) -> str:
         return f"<ReplayRecorder: {str(self._path)!r}, {'open' if self._open else 'closed'}>"
 
+    def _due(self) -> float:
+        """The race takes frames itself until the next write, unless more than the cars changes."""
+        if not self._sampler:
+            return -math.inf
+        changed = self._version != self._world.state.storage.version
+        if changed or self._overlays.contacts or self._props.may_move():
+            return self._sampler.due
+        return max(min(self._write_due, self._sampler.nearly_full_at()), self._sampler.due)
+
     def _on_step(self, race: Race, events: list[Event]) -> None:
         time = race.time
         if self._world.state.contacts:  # the quickest way to see that nothing touched
             self._overlays.contacts += self._world.contacts
         if events:
             events = [event for event in events if event.kind != _NOT_KEPT]
-        if events or not self._seen < time < self._due:
+        if events or not (self._sampler and self._seen < time < self._sampler.due):
             self._record_step(time, events)
         self._seen = time
 
@@ -109,7 +119,7 @@ class ReplayRecorder:
             self._rewind(sampler, time - self._world.dt)
         self._note_events(time, events)
         ended = any(event.kind in ("finish", "retired") for event in events) and self._race.finished
-        if (time >= self._due or ended) and self._open:
+        if (time >= sampler.due or ended) and self._open:
             self._sample(sampler, time)
             if time >= self._write_due or sampler.full or ended:
                 with self._stopping_on_failure():
@@ -120,7 +130,7 @@ class ReplayRecorder:
         time, timing = self._race.time, self._race.timing()
         if time < self._seen:
             self._rewind(sampler, time)
-        elif time == self._sampled:
+        elif time == sampler.last:
             self._write(sampler)  # a run of frames can't hold one time twice
         self._note_events(time, timing.waiting_events())  # which the next step would announce
         self._sample(sampler, time)
@@ -134,11 +144,10 @@ class ReplayRecorder:
         self._note_changed_cars(time)
         self._props.sample(time)
         self._overlays.sample(time)
-        self._sampled, self._due = time, next_sample_time(time, self._hz)
 
     def _begin(self, time: float) -> Sampler:
         race = self._race
-        sampler = Sampler(race.world, race.cars, race.timing())
+        sampler = Sampler(race.world, race.cars, self._hz, race.timing())
         packer = Packer(sampler.take())
         self._pack = packer.pack_rows
         self._specs = self._specs_now()
@@ -185,7 +194,7 @@ class ReplayRecorder:
         self._version, self._last_frame = -1, b""
         for n in self._changed:  # the note of its change may have been undone
             self._specs[n] = None
-        self._due, self._write_due = time, next_sample_time(time, 1)
+        sampler.due, self._write_due = time, next_sample_time(time, 1)
 
     def _write(self, sampler: Sampler, *, with_results: bool = False) -> None:
         if sampler.count:
@@ -207,9 +216,9 @@ class ReplayRecorder:
         if with_results:
             self._add("results", [asdict(row) for row in self._race.results()])
         self._messages.end_chunk()
-        if self._sampled > 0:
+        if sampler.last > 0:
             self._file.publish()
-        self._stored, self._write_due = self._sampled, next_sample_time(self._sampled, 1)
+        self._stored, self._write_due = sampler.last, next_sample_time(sampler.last, 1)
 
     def _specs_now(self) -> list[CarSpec | None]:
         storage = self._world.state.storage

@@ -11,7 +11,7 @@ from hairpin.api.cars.fleet import Fleet
 from hairpin.api.race.race import Race
 from hairpin.api.world.world import World
 from hairpin.record.frames import Frames, join
-from hairpin.record.sampler import Sampler, next_sample_time
+from hairpin.record.sampler import Sampler
 from hairpin.record.telemetry.telemetry import Roster, Telemetry
 from hairpin.util import checks
 from hairpin.util.errors import InputError, brief
@@ -59,7 +59,7 @@ class LiveTelemetry(Telemetry):
         self._begin()
         self._recording = True
         if self._race:
-            self._race.on_sample(self._on_step, lambda: self._due)
+            self._race.on_sample(self._on_step, self._due, lambda: self._sampler.link())
         else:
             self._world.on_step(self._on_step)
 
@@ -93,12 +93,16 @@ class LiveTelemetry(Telemetry):
         else:
             numbers, names = [car.id for car in self._cars], tuple(c.spec.name for c in self._cars)
         self._timing = race.timing() if race else None
-        self._sampler = Sampler(world, self._cars, self._timing)
+        self._sampler = Sampler(world, self._cars, self._hz, self._timing)
         surfaces = [surface.name for surface in world.ground.surfaces]
         self.roster = Roster(numbers, names, self._sampler.wheel_counts, surfaces)
         self._pieces = [self._sampler.take()]
-        self._seen = self._due = -math.inf
+        self._seen = -math.inf
         self._stepped = False
+
+    def _due(self) -> float:
+        """Until the first step, cars may still join."""
+        return self._sampler.nearly_full_at() if self._stepped else -math.inf
 
     def _on_step(self, *_: object) -> None:
         """A world calls this before each step, and a race after."""
@@ -116,10 +120,9 @@ class LiveTelemetry(Telemetry):
         time = self._clock.time
         if time < self._seen:
             frames = join([*self._pieces, self._sampler.take()])
-            self._pieces, self._due = [frames.rows(frames.times < time)], time
+            self._pieces, self._sampler.due = [frames.rows(frames.times < time)], time
         self._seen = time
-        if time >= self._due:
-            self._due = next_sample_time(time, self._hz)
+        if time >= self._sampler.due:
             self._sampler.sample(time)
             if self._sampler.full:
                 self._collect()
