@@ -25,7 +25,7 @@ _MOST_BYTES, _MOST_NUMBERS = 2**29, 2**26  # in one run of frames
 _MOST_UNKNOWN = 1000  # numbers for each car, in channels that a later release added
 # The only repeats worth finding are runs of zeros, so the search for them is kept small.
 _QUICK = zstandard.ZstdCompressionParameters.from_level(
-    1, hash_log=10, min_match=7, write_checksum=True
+    1, hash_log=8, min_match=7, write_checksum=True
 )
 
 
@@ -42,7 +42,8 @@ class Packer:
         arrays = example.values.items()
         self.columns = [Column(name, CHANNELS[name].scale, a.shape[1:]) for name, a in arrays]
         self._scales = _scales(self.columns)
-        self._changes, self._planes = np.empty((0, 0), np.int64), np.empty(0, np.uint8)
+        self._scratch = np.zeros((2, len(self._scales)), np.int64)
+        self._planes = np.empty(0, np.uint8)
         self._compressor = zstandard.ZstdCompressor(compression_params=_QUICK)
 
     def as_data(self) -> list[dict[str, Any]]:
@@ -56,11 +57,9 @@ class Packer:
 
     def pack_rows(self, times: Floats, rows: Floats) -> bytes:
         """Each row holds a frame: all the columns' numbers, in order."""
-        if len(self._changes) < len(rows):
-            self._changes = np.empty((len(rows), len(self._scales)), np.int64)
-            self._planes = np.empty(self._changes.nbytes, np.uint8)
-        changes = self._changes[: len(rows)]
-        first, later, size = _encode(rows, self._scales, changes, self._planes)
+        if len(self._planes) < rows.nbytes:
+            self._planes = np.empty(rows.nbytes, np.uint8)
+        first, later, size = _encode(rows, self._scales, self._scratch, self._planes)
         head = _HEAD.pack(len(rows), first, later) + times.astype("<f8").tobytes()
         return head + self._compressor.compress(self._planes[:size].data)
 
@@ -154,40 +153,37 @@ def _decompress(data: bytes, size: int) -> bytes:
 
 
 @entry("the replays' packing")
-def _encode(rows: Floats, scales: Floats, changes: Ints, planes: Any) -> tuple[int, int, int]:
+def _encode(rows: Floats, scales: Floats, scratch: Ints, planes: Any) -> tuple[int, int, int]:
     """Fill in `planes`. Returns how many the first frame took, how many the rest, and the size."""
-    count, width = changes.shape
+    (count, width), steps, changes = rows.shape, scratch[0], scratch[1]
+    first = later = 0
     for t in range(count):
-        row, steps = rows[t], changes[t]
+        row, bits = rows[t], 0
         for c in range(width):
             value = row[c] * scales[c]
-            steps[c] = math.floor(value + 0.5) if abs(value) < _LARGEST else 0  # NaN too
-    first_bits = later_bits = 0
-    for t in range(count - 1, -1, -1):  # backwards, so that the frame before is still whole
-        steps, before, bits = changes[t], changes[max(t - 1, 0)], 0
-        for c in range(width):
-            change = steps[c] - (before[c] if t else 0)
-            # 0, -1, 1, -2... become 0, 1, 2, 3..., so that small changes of either sign are short.
-            steps[c] = (change << 1) ^ (change >> 63)
-            bits |= steps[c]
-        first_bits, later_bits = bits, later_bits | (bits if t else 0)
-    first = _split(changes[:1], first_bits, planes)
-    later = _split(changes[1:], later_bits, planes[first * width :])
+            step = math.floor(value + 0.5) if abs(value) < _LARGEST else 0  # NaN too
+            change, steps[c] = step - (steps[c] if t else 0), step
+            # Zigzag coding: 0, -1, 1, -2... become 0, 1, 2, 3..., so that either sign is short.
+            changes[c] = (change << 1) ^ (change >> 63)
+            bits |= changes[c]
+        while not t and bits >> 8 * first:
+            _write_bytes(changes, first, planes[first * width :])
+            first += 1
+        while t and bits >> 8 * later:  # a new plane, in which the frames before are zero
+            start = (first + later * (count - 1)) * width
+            for at in range(start, start + (t - 1) * width):
+                planes[at] = 0
+            later += 1
+        for plane in range(later):
+            _write_bytes(changes, plane, planes[(first + plane * (count - 1) + t - 1) * width :])
     return first, later, (first + later * (count - 1)) * width
 
 
 @stage
-def _split(changes: Ints, bits: int, planes: Any) -> int:
-    """Write the lowest byte of every number, then the next, while `bits` has more."""
-    plane, at, width = 0, 0, changes.shape[1]
-    while bits >> 8 * plane:
-        for t in range(len(changes)):
-            row, out = changes[t], planes[at : at + width]
-            for c in range(width):
-                out[c] = (row[c] >> 8 * plane) & 255
-            at += width
-        plane += 1
-    return plane
+def _write_bytes(numbers: Ints, place: int, out: Any) -> None:
+    """One byte of each number, where the lowest has place 0."""
+    for c in range(len(numbers)):
+        out[c] = (numbers[c] >> 8 * place) & 255
 
 
 def _from_planes(planes: Any) -> Ints:
