@@ -242,3 +242,24 @@ def test_positions_keep_their_millimetres_far_from_the_origin(tmp_path):
         race.run(2)
     shown = hp.load_replay(tmp_path / "r").poses(2).position[0]
     assert np.abs(shown - car.position).max() <= 5e-4
+
+
+def test_what_is_recorded_does_not_depend_on_how_the_steps_are_divided(tmp_path):
+    """In a long call the compiled tick takes the samples. A cone is dropped, and a car is tuned."""
+    results = []
+    for steps in 1, 300:
+        race, path = new_race(), tmp_path / f"{steps}.replay"
+        telemetry = hp.record_telemetry(race)
+        with hp.record_replay(race, path):
+            race.step(50)
+            for n in range(900 // steps):
+                if n * steps == 300:
+                    race.world.props[0].place(position=(60, 0, 5))
+                    race.cars[0].change({"body.mass": 999})
+                race.step(steps)
+        replay, times = hp.load_replay(path), np.arange(0, 7, 0.05)
+        heights = [replay.props(time)[0].pose.position[2] for time in times]
+        masses = [replay.cars(time)[0].spec.body.mass for time in times]
+        results.append((telemetry.to_numpy(), replay.telemetry().to_numpy(), heights, masses))
+    assert (len(telemetry), max(heights), masses[-1]) == (951, pytest.approx(5, abs=0.1), 999)
+    np.testing.assert_equal(*results)

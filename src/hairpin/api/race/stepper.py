@@ -118,7 +118,8 @@ class RaceStepper:
     def rescue(self, n: int) -> None:
         self._world.state.storage.slots_of(np.array([self._entries[n].car.id]))  # if it is gone
         self._entrants[n].wants_rescue = True
-        self._state.waiting += self._finish_call(self._run_ticks((tick.RESCUE, 0.0, 0, 0, 0.0))[1])
+        to_do = self._run_ticks((tick.RESCUE, 0.0, 0, 0, 0.0, _NO_SAMPLERS))[1]
+        self._state.waiting += self._finish_call(to_do)
 
     def retire(self, n: int, reason: str) -> None:
         if self._state.cars[n].status == RUNNING:
