@@ -185,7 +185,7 @@ def run_ticks(
             stop |= link.counts[0].hits > 0
             while seen < written.count:
                 stop, seen = stop | (buffer.rows[seen].kind != events.GATE), seen + 1
-        for n in range(len(samplers) if taken < steps and not stop else 0):
+        for n in range(len(samplers) if taken < steps and time < until and not stop else 0):
             call_at(samplers[n, 0], (samplers[n, 1],), (time, False))
     # A pause for a sample leaves any gates for a later call to report, since reading them is slow.
     is_pause = is_due and until > -math.inf and taken < steps and not stop

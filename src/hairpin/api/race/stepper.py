@@ -143,9 +143,8 @@ class RaceStepper:
         return events + self._finish_call(to_do)
 
     def _run_phases(self, flags: int, step: int) -> int:
-        return self._run_ticks((flags, self._world.state.clock.epoch, step, 1, 0.0, _NO_SAMPLERS))[
-            1
-        ]
+        epoch = self._world.state.clock.epoch
+        return self._run_ticks((flags, epoch, step, 1, 0.0, _NO_SAMPLERS))[1]
 
     def _finish_call(self, to_do: int) -> list[Event]:
         """Do what a call of the tick has left to Python, and return its events."""
