@@ -1,4 +1,4 @@
-"""Follows docs/adding-a-part.md in a copy of the package, and runs the guide's own test."""
+"""Follows docs/adding-a-part.md in a copy of the package, and runs the guide's own tests."""
 
 import os
 import re
@@ -9,6 +9,19 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 GUIDE = (ROOT / "docs" / "adding-a-part.md").read_text("utf-8")
+ELSEWHERE = f"""
+import runpy
+import hairpin as hp
+
+def test_the_reference_shows_it():
+    members = runpy.run_path("docs/hooks.py")["public_members"]
+    assert "air_brake" in set(members("hairpin.Car")) & set(members("hairpin.Fleet"))
+
+def test_an_older_replay_opens_without_it():
+    telemetry = hp.load_replay({str(ROOT / "tests/record/samples/format-1.replay")!r}).telemetry()
+    assert "air_brake" not in telemetry
+    assert len(telemetry.to_numpy())
+"""
 
 
 def blocks(language):
@@ -31,14 +44,18 @@ def follow_guide(home):
         name, _, text = block.removeprefix("# ").partition("\n")
         (home / name).parent.mkdir(parents=True, exist_ok=True)
         (home / name).write_text(text, "utf-8")
-    for part in blocks("diff")[0].split("--- ")[1:]:
+    for part in "".join(blocks("diff")).split("--- ")[1:]:
         name, _, hunks = part.partition("\n")
         add_lines(home / name, hunks)
 
 
-def test_the_guide_makes_an_air_brake_that_passes_its_test(tmp_path):
+def test_the_guide_makes_an_air_brake_that_passes_its_tests(tmp_path):
     shutil.copytree(ROOT / "src", tmp_path / "src", copy_function=shutil.copy)
     follow_guide(tmp_path)
+    for name in "docs/hooks.py", "tests/public_names.txt":
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        shutil.copy(ROOT / name, tmp_path / name)
+    (tmp_path / "tests/test_elsewhere.py").write_text(ELSEWHERE, "utf-8")
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "tests"],
         cwd=tmp_path,
@@ -46,4 +63,4 @@ def test_the_guide_makes_an_air_brake_that_passes_its_test(tmp_path):
         capture_output=True,
         text=True,
     )
-    assert "1 passed" in done.stdout, done.stdout + done.stderr
+    assert "4 passed" in done.stdout, done.stdout + done.stderr
