@@ -36,9 +36,23 @@ def test_a_replay_of_format_1_opens_whole():
     assert len(telemetry.units) >= 117
 
 
-def test_the_steering_of_a_replay_of_format_1_gets_its_present_meaning():
+def test_a_replay_of_format_2_opens_whole():
+    replay = hp.load_replay(SAMPLES / "format-2.replay")
+    assert (replay.warnings, replay.track.name) == ((), "ring")
+    assert replay.names == ("Keys", "Wheel", "Computer")
+    assert [spec.assists.smoothing for spec in replay.specs] == [2, 0, 0]
+    assert replay.poses(3.0).position[2].tolist() == pytest.approx(
+        [45.589, -8.816, 0.459], abs=1e-3
+    )
+    assert (len(replay.results()), len(replay.props(0)), replay.events[0].kind) == (3, 1, "start")
+    assert len(replay.telemetry().to_numpy()) == 3 * 31
+    assert len(replay.telemetry().units) >= 100
+
+
+@pytest.mark.parametrize("name", ["format-1-steer.replay", "format-2.replay"])
+def test_steer_and_steer_input_mean_the_same_in_every_format(name):
     """Two cars were given the same input. The first takes 2 s over full travel, and 1 s back."""
-    replay = hp.load_replay(SAMPLES / "format-1-steer.replay")
+    replay = hp.load_replay(SAMPLES / name)
     for time, asked, smoothed in (
         (3, 0.5, 0.5),
         (0.5, 0, 0),

@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 
 import hairpin as hp
 from hairpin.core.math.curves import Tables, evaluate, look_up
-from hairpin.core.math.rotations import heading_of, pitch_of, roll_of, rotate, upright_orientation
+from hairpin.core.math.rotations import heading_of, rotate, upright_orientation
 from hairpin.core.math.scalar import atan2, sin_cos
 from hairpin.util.files.text import read_text, replacing, write_file
 
@@ -25,7 +25,7 @@ def test_rotations_agree_with_scipy():
     angles = np.random.default_rng(0).uniform(-1, 1, (200, 3)) * (np.pi, 1, 1)
     turns = Rotation.from_euler("ZYX", angles)
     mine = upright_orientation(turns.apply((1, 0, 0)), turns.apply((0, 0, 1)))
-    assert np.transpose([heading_of(mine), pitch_of(mine), roll_of(mine)]) == pytest.approx(angles)
+    assert heading_of(mine) == pytest.approx(angles[:, 0])
     assert rotate(mine, np.array([1.0, 2, 3])) == pytest.approx(turns.apply((1, 2, 3)))
 
 

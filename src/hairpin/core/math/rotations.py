@@ -41,18 +41,6 @@ def heading_of(orientation: Floats) -> Floats:
     return np.where(heading == -np.pi, np.pi, heading).T
 
 
-def pitch_of(orientation: Floats) -> Floats:
-    """Positive with the nose down, by the right-hand rule about Y."""
-    x, y, z, w = orientation.T
-    return np.asarray(portable.asin(np.clip(2 * (w * y - x * z), -1, 1))).T
-
-
-def roll_of(orientation: Floats) -> Floats:
-    """Positive with the right side down, by the right-hand rule about X."""
-    x, y, z, w = orientation.T
-    return np.asarray(portable.atan2(2 * (y * z + w * x), 1 - 2 * (x * x + y * y))).T
-
-
 def upright_orientation(forward: Floats, up: Floats) -> Floats:
     """The quaternions of bodies, right way up, with these unit axes at right angles."""
     axis, real = upright(Vec3(*forward.T), Vec3(*up.T))
