@@ -1,4 +1,4 @@
-"""What the server and the client need of a transport. No method blocks but `Listener.wait`."""
+"""What the server and the client need of a transport. No method blocks."""
 
 from typing import Protocol
 
@@ -24,16 +24,3 @@ class Connection(Protocol):
 
     def close(self, reason: str) -> None:
         """Deliver what `send` was given, and then tell the other end why this is the end."""
-
-
-class Listener(Protocol):
-    """The server's side of a transport."""
-
-    def wait(self, seconds: float) -> list[Connection]:
-        """Send what is queued, and take in what arrives within `seconds`; it may return sooner.
-
-        Returns the connections that have newly shown the secret.
-        """
-
-    def close(self) -> None:
-        """Give closing connections a moment to finish, and stop listening."""

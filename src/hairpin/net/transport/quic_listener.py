@@ -70,7 +70,7 @@ class _ServerLink(Link):
 
 
 class QuicListener:
-    """A `Listener`. It has no thread, and does its work in `wait`."""
+    """The server's side of the transport. It has no thread, and does its work in `wait`."""
 
     def __init__(self, host: str, port: int) -> None:
         self._configuration = quic_setup.server_configuration()
@@ -88,6 +88,7 @@ class QuicListener:
         self._handshakes, self._open = TokenBucket(*limits.HANDSHAKE_RATE), True
 
     def wait(self, seconds: float) -> list[Connection]:
+        """Send and receive, for at most `seconds`. Returns those that newly showed the secret."""
         due = self._flush()
         timeout = max(min(seconds, due - time.perf_counter()), 0.0)
         if select.select([self._socket], [], [], timeout)[0]:
