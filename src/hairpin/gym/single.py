@@ -1,5 +1,6 @@
 """`RaceEnv`: one car alone on a track, for Gymnasium."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
@@ -25,7 +26,7 @@ class RaceEnv(gymnasium.Env[Observation, Any], EzPickle):
     """What `gymnasium.make("hairpin/Race-v0")` makes. An action is steer and pedal."""
 
     metadata = METADATA
-    observation_names: tuple[str, ...]
+    observation_names: Sequence[str]
     """The name of each number in an observation."""
     variants: tuple[CarSpec, ...]
     """The cars that `randomise` made, which `info["variant"]` indexes."""

@@ -38,7 +38,7 @@ class VectorRaceEnv(VectorEnv[Observation, Any, Any]):
     """
 
     metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
-    observation_names: tuple[str, ...]
+    observation_names: Sequence[str]
     """The name of each number in an observation."""
     variants: tuple[CarSpec, ...]
     """The cars that `randomise` made, which `info["variant"]` indexes."""
