@@ -5,8 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hairpin.api.race.race import Race
-from hairpin.app.context import InitialView as InitialView
-from hairpin.app.context import open_context
+from hairpin.app.context import InitialView, open_context
 from hairpin.app.screens.driving import DrivingScreen
 from hairpin.app.screens.loading import load_race
 from hairpin.app.screens.main_menu import MenuScreen

@@ -12,7 +12,7 @@ from hairpin.util.errors import InputError, brief, suggest
 from hairpin.util.extras import need_extra
 
 if TYPE_CHECKING:
-    from hairpin.app.launch import InitialView
+    from hairpin.app.context import InitialView
     from hairpin.app.screens.replay.screen import Clip
 
 _PANELS = "tyres", "engine", "drag", "plots"
@@ -61,7 +61,7 @@ def replay(
 
 
 def _look(camera: str | None, overlays: str | None, panel: str | None) -> "InitialView":
-    from hairpin.app.launch import InitialView
+    from hairpin.app.context import InitialView
     from hairpin.overlay.cameras import Camera
     from hairpin.overlay.overlays import read_names
 
