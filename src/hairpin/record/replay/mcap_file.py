@@ -12,7 +12,7 @@ from typing import IO, Any, cast
 
 import zstandard
 from mcap.exceptions import McapError
-from mcap.records import Chunk, Footer, Message, Metadata
+from mcap.records import Chunk, ChunkIndex, Footer, Message, Metadata
 from mcap.stream_reader import CRCValidationError, StreamReader, breakup_chunk
 from mcap.writer import MCAP0_MAGIC, CompressionType, Writer
 
@@ -65,15 +65,20 @@ class MessageReader:
 
     def messages(self) -> Iterator[tuple[str, bytes]]:
         """Those of every undamaged chunk, with their topics. Unknown topics are left out."""
+        missing = 0  # chunks that the index lists, less those found
         for record in self._records():
             if isinstance(record, Metadata) and record.name == LABEL:
                 self.format = self._check_format(record.metadata.get("format", ""))
             elif isinstance(record, Chunk | Message | Footer) and not self.format:
                 raise InputError(f"{self._path}: this is an MCAP file, but not a hairpin replay")
             elif isinstance(record, Chunk):
+                missing -= 1
                 yield from self._open(record)
+            elif isinstance(record, ChunkIndex):
+                missing += 1
             elif isinstance(record, Footer):
-                self.finished = True
+                # A chunk whose first byte is damaged is skipped, as a record of an unknown kind.
+                self.finished, self.damaged = True, self.damaged + max(missing, 0)
 
     def _open(self, chunk: Chunk) -> list[tuple[str, bytes]]:
         try:
