@@ -3,13 +3,14 @@
 import hashlib
 import json
 from dataclasses import astuple, dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from hairpin.api.bodies.bodies import FORMS, BodiesState
 from hairpin.api.cars.handle import check_grouping
 from hairpin.api.world.clock import Clock
+from hairpin.api.world.state import Model, State
 from hairpin.api.world.state_checks import check_cars, check_loads, check_on_ground
 from hairpin.api.world.storage import Storage, by_spec
 from hairpin.content.cars.spec import CarSpec
@@ -19,9 +20,6 @@ from hairpin.util.array_snapshot import as_text, from_text, read_arrays, write_a
 from hairpin.util.arrays import Floats, Ints
 from hairpin.util.errors import InputError
 from hairpin.util.limits import MAX_HZ, MIN_HZ
-
-if TYPE_CHECKING:
-    from hairpin.api.world.world import World
 
 _LAYOUTS = CAR, AXLE, WHEEL
 _FIELDS = [layout.rows for layout in _LAYOUTS] + [list(form.columns) for form in FORMS]
@@ -35,34 +33,36 @@ class Snapshot:
     hold the physics' inner state, so only a release with the same physics reads them.
     """
 
-    _clock: Clock
-    _setting: str  # a digest of the ground, the barriers and gravity
-    _lineage: str
-    _ids: Ints
-    _specs: tuple[CarSpec, ...]
-    _states: tuple[Floats, ...]  # a row for each car, each axle and each wheel
-    _grouping: Floats  # for each car, whether it collides and its group
-    _scene: BodiesState
+    clock: Clock
+    setting: str  # a digest of the ground, the barriers and gravity
+    lineage: str
+    ids: Ints
+    specs: tuple[CarSpec, ...]
+    states: tuple[Floats, ...]  # a row for each car, each axle and each wheel
+    grouping: Floats  # for each car, whether it collides and its group
+    bodies: BodiesState
 
     @property
     def time(self) -> float:
-        return self._clock.time
+        """The world's time when it was taken."""
+        return self.clock.time
 
     def to_bytes(self) -> bytes:
-        groups = by_spec(self._specs)
-        spec_numbers = np.zeros(len(self._ids))
+        """For `world.restore`, here or on another machine. `bytes(snapshot)` gives the same."""
+        groups = by_spec(self.specs)
+        spec_numbers = np.zeros(len(self.ids))
         for number, (_, members) in enumerate(groups):
             spec_numbers[members] = number
         header = {
             "physics": _PHYSICS,
-            "setting": self._setting,
-            "lineage": self._lineage,
-            "clock": astuple(self._clock)[:5],
-            "cars": len(self._ids),
-            "scene": [len(rows) for rows in self._scene],
+            "setting": self.setting,
+            "lineage": self.lineage,
+            "clock": astuple(self.clock)[:5],
+            "cars": len(self.ids),
+            "bodies": [len(rows) for rows in self.bodies],
             "specs": [spec.seen_from(None).model_dump() for spec, _ in groups],
         }
-        parts = self._ids, spec_numbers, *self._states, self._grouping, *self._scene.numbers()
+        parts = self.ids, spec_numbers, *self.states, self.grouping, *self.bodies.numbers()
         numbers = np.concatenate([part.ravel() for part in parts], dtype=np.float64)
         return write_arrays({"header": as_text(json.dumps(header)), "numbers": numbers})
 
@@ -78,7 +78,7 @@ class Snapshot:
             raise InputError(f"this snapshot can't be used: {error}") from None
 
     def __repr__(self) -> str:
-        return f"<Snapshot: {len(self._ids)} cars at {self.time:.3f} s>"
+        return f"<Snapshot: {len(self.ids)} cars at {self.time:.3f} s>"
 
 
 def states(storage: Storage) -> tuple[Floats, ...]:
@@ -92,27 +92,27 @@ def grouping(storage: Storage) -> Floats:
     return np.column_stack([storage.collide[slots], storage.groups[slots]]).astype(np.float64)
 
 
-def take(world: "World") -> Snapshot:
-    storage = world.state.storage
+def take(model: Model, state: State) -> Snapshot:
+    storage = state.storage
     specs = tuple(storage.specs[storage.slots])
     return Snapshot(
-        replace(world.state.clock),
-        _setting(world),
-        world.state.lineage[-1],
+        replace(state.clock),
+        _setting(model, state),
+        state.lineage[-1],
         storage.ids,
         specs,
         states(storage),
         grouping(storage),
-        world.state.bodies.state(),
+        state.bodies.state(),
     )
 
 
-def restore(world: "World", given: Snapshot | bytes) -> None:
+def restore(model: Model, state: State, given: Snapshot | bytes) -> None:
     snapshot = given if isinstance(given, Snapshot) else Snapshot.from_bytes(given)
-    storage, ids, specs = world.state.storage, snapshot._ids, snapshot._specs
-    _check_belongs(snapshot, world)
-    check_on_ground(snapshot._states[2], world.ground)
-    world.state.bodies.check(snapshot._scene)
+    storage, ids, specs = state.storage, snapshot.ids, snapshot.specs
+    _check_belongs(snapshot, model, state)
+    check_on_ground(snapshot.states[2], model.ground)
+    state.bodies.check(snapshot.bodies)
 
     if not np.array_equal(ids, storage.ids):
         storage.remove(np.setdiff1d(storage.ids, ids))
@@ -122,35 +122,35 @@ def restore(world: "World", given: Snapshot | bytes) -> None:
     changed = [place for place, spec in enumerate(specs) if spec is not present[place]]
     if changed:
         storage.repack(storage.slots[changed], [specs[place] for place in changed])
-    for cells, values in zip(storage.all_cells(storage.slots), snapshot._states, strict=True):
+    for cells, values in zip(storage.all_cells(storage.slots), snapshot.states, strict=True):
         cells.set_rows(cells.sheet.layout.states, values)
-    storage.regroup(storage.slots, *snapshot._grouping.T)
-    world.state.bodies.restore(snapshot._scene)
-    world.state.clock = replace(snapshot._clock)
-    world.state.next_id = max(world.state.next_id, int(ids.max(initial=-1)) + 1)
-    if snapshot._lineage not in world.state.lineage:
-        world.state.lineage.append(snapshot._lineage)
+    storage.regroup(storage.slots, *snapshot.grouping.T)
+    state.bodies.restore(snapshot.bodies)
+    state.clock = replace(snapshot.clock)
+    state.next_id = max(state.next_id, int(ids.max(initial=-1)) + 1)
+    if snapshot.lineage not in state.lineage:
+        state.lineage.append(snapshot.lineage)
 
 
-def _setting(world: "World") -> str:
-    return f"{world.ground.fingerprint} {world.state.bodies.fingerprint} {world.gravity!r}"
+def _setting(model: Model, state: State) -> str:
+    return f"{model.ground.fingerprint} {state.bodies.fingerprint} {model.gravity!r}"
 
 
-def _check_belongs(snapshot: Snapshot, world: "World") -> None:
+def _check_belongs(snapshot: Snapshot, model: Model, state: State) -> None:
     """A world takes its own past; or, on the same ground, any if it is new or has its cars."""
-    if snapshot._setting != _setting(world):
+    if snapshot.setting != _setting(model, state):
         raise InputError(
             "this snapshot is of another world: its ground, barriers or gravity differ"
         )
-    storage = world.state.storage
-    _, here, there = np.intersect1d(storage.ids, snapshot._ids, True, return_indices=True)
-    axles = [len(snapshot._specs[place].axles) for place in there]
+    storage = state.storage
+    _, here, there = np.intersect1d(storage.ids, snapshot.ids, True, return_indices=True)
+    axles = [len(snapshot.specs[place].axles) for place in there]
     if (storage.axle_counts(storage.slots[here]) == axles).all() and (
-        snapshot._lineage in world.state.lineage
-        or world.state.next_id == 0
+        snapshot.lineage in state.lineage
+        or state.next_id == 0
         or (
-            np.array_equal(storage.ids, snapshot._ids)
-            and _alike(snapshot._specs, world.fleet.specs)
+            np.array_equal(storage.ids, snapshot.ids)
+            and _alike(snapshot.specs, tuple(storage.specs[storage.slots]))
         )
     ):
         return
@@ -183,7 +183,7 @@ def _parse(header: Any, numbers: Floats) -> Snapshot:
         for rows, layout in zip((count, axles, 2 * axles), _LAYOUTS, strict=True)
     ]
     shapes.append((count, 2))
-    for rows, form in zip(header["scene"], FORMS, strict=True):
+    for rows, form in zip(header["bodies"], FORMS, strict=True):
         shapes.append((checks.whole(f"the number of {form.noun}s", rows, 0, form.most), form.width))
     ends = 2 * count + np.cumsum([0, *(rows * width for rows, width in shapes)])
     if ends[-1] != len(numbers):

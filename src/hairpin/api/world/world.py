@@ -299,11 +299,11 @@ class World:
 
     def snapshot(self) -> Snapshot:
         """Copy the time, the rate, and every car, wall, prop and platform. Not the hooks."""
-        return snapshots.take(self)
+        return snapshots.take(self.model, self.state)
 
     def restore(self, snapshot: Snapshot | bytes) -> None:
         """Go back to a snapshot, or its bytes. From there the world goes on bit for bit."""
-        snapshots.restore(self, snapshot)
+        snapshots.restore(self.model, self.state, snapshot)
         self.state.contacts = self._last_step_log = None
 
     def state_hash(self) -> str:
