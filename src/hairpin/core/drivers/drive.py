@@ -111,6 +111,8 @@ def _move_across(
     most += 4.0 * saturate(1.0 - abs(body.along) / 10.0)
     to_go = (state.wanted_lateral - state.lateral) * width
     rate = within(1.5 * to_go, min(perception.LATERAL_SPEED, math.sqrt(most * abs(to_go))))
+    if to_go * state.drift < 0.0:  # at low speed, it can call off a move before it crowds a car
+        most *= 1.0 + saturate(3.0 - abs(body.along) / 5.0)
     swerve = within((rate - state.drift) / 0.15, most)
     state.drift += swerve * dt
     state.lateral = within(state.lateral + state.drift * dt / width, 1.0)
