@@ -21,7 +21,7 @@ CARS, LAPS = 20, 3
 SKILLS, AGGRESSIONS = (0.75, 1.0), (0.2, 0.8)  # as in `hairpin race`
 HARD = 2.0  # m/s
 LEAST_FINISHED, MOST_RESCUES, MOST_HARD, MOST_COST = 0.98, 1 / 50, 1 / 10, 2.5
-MOST_CHANGE_COST = 2.5  # s of racing
+MOST_CHANGE_COST = 4.0  # s of racing; laying a driver's paths again would cost far more
 SPELL = 30  # steps: short enough that cars whose controls are held still go the same way
 
 

@@ -41,10 +41,10 @@ def test_a_whole_field_comes_in_together_and_shares_the_boxes():
     assert faults(race) == {("finished", 0, 0, 0)}
 
 
-def all_stop(track, specs, hz, seconds, drivers=(hp.Driver(),)):
+def all_stop(track, specs, hz, seconds, drivers=()):
     """Call a whole field in at the start, and race until it is out. Returns the stops, in order."""
     race, events = hp.Race(hp.World(track, hz=hz), laps=None), []
-    for spec, driver in zip(specs, cycle(drivers), strict=False):
+    for spec, driver in zip(specs, cycle(drivers or [hp.Driver()]), strict=False):
         race.pit(race.add_car(spec, driver=driver), seconds)
     while len(of_kind(events, "pit_exit")) < len(specs) and race.time < 600:
         events += race.run(2)
