@@ -62,14 +62,14 @@ def write_video(
     with saving(path, VIDEO) as temporary, av.open(str(temporary), "w", chosen.container) as file:
         stream = file.add_stream(chosen.codec, rate=Fraction(fps), options=chosen.options)
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height = size
-        stream.pix_fmt = "yuv420p"  # what every player can show
-        tags = stream.codec_context  # without them, each player guesses at the colours
-        tags.colorspace = tags.color_primaries = tags.color_trc = _BT709
-        tags.color_range = _LIMITED_RANGE
+        codec = stream.codec_context
+        codec.width, codec.height = size
+        codec.pix_fmt = "yuv420p"  # what every player can show
+        codec.colorspace = codec.color_primaries = codec.color_trc = _BT709  # or players guess
+        codec.color_range = _LIMITED_RANGE
         for picture in pictures:
             frame = av.VideoFrame.from_ndarray(picture, format="rgb24")
-            file.mux(stream.encode(frame.reformat(format=stream.pix_fmt, dst_colorspace="ITU709")))
+            file.mux(stream.encode(frame.reformat(format=codec.pix_fmt, dst_colorspace="ITU709")))
             count += 1
         file.mux(stream.encode())
     return count
