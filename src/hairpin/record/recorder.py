@@ -121,8 +121,8 @@ class ReplayRecorder:
         time, timing = self._race.time, self._race._timing()
         if time < self._seen:
             self._rewind(sampler, time)
-        elif time == self._sampled:
-            self._write(sampler)  # a run of frames can't hold one time twice
+        else:
+            self._write(sampler)  # it may have this time already, which a run can't hold twice
         self._note_events(time, timing._officials.events)  # which the next step would announce
         self._sample(sampler, time)
         self._write(sampler, with_results=True)
