@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import trimesh
+from file_links import link
 from PIL import Image, PngImagePlugin
 from recording import new_race, ring
 
@@ -254,14 +255,6 @@ def test_a_command_refuses_another_kind_before_it_starts(
     code, errors = run(capsys, f"{command} {victim}")
     assert (code, "would overwrite a file that is not" in errors) == (2, True)
     assert contents(tmp_path) == {victim: (written / original).read_bytes()}
-
-
-def link(make, source, name):
-    try:
-        make(source, name)
-    except OSError as error:
-        pytest.skip(f"links can't be made here: {error}")
-    return name
 
 
 @pytest.mark.usefixtures("idle")

@@ -1,6 +1,5 @@
 import json
 import os
-import signal
 import socket
 import subprocess
 import sys
@@ -11,6 +10,20 @@ import pytest
 import hairpin as hp
 from hairpin.cli.main import main
 
+# Windows can't send SIGINT to one process, so the server raises it once a file is there.
+WITH_A_KEYBOARD = """
+import pathlib, signal, sys, threading, time
+from hairpin.cli.main import main
+
+def press_when(path):
+    while not path.exists():
+        time.sleep(0.02)
+    signal.raise_signal(signal.SIGINT)
+
+threading.Thread(target=press_when, args=[pathlib.Path(sys.argv.pop(1))], daemon=True).start()
+main()
+"""
+
 
 @pytest.fixture
 def serve(tmp_path):
@@ -20,7 +33,8 @@ def serve(tmp_path):
     started = []
 
     def start(*arguments):
-        command = [sys.executable, "-m", "hairpin", "serve", track, "--invite-file", invite]
+        command = [sys.executable, "-c", WITH_A_KEYBOARD, tmp_path.with_suffix(".ctrl-c")]
+        command += ["serve", track, "--invite-file", invite]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         started.append(subprocess.Popen([*command, *map(str, arguments)], text=True, **pipes))
         while not invite.exists():
@@ -42,7 +56,7 @@ def test_ctrl_c_tells_the_clients_and_leaves_a_whole_replay(serve, tmp_path):
         client.ready()
         while client.phase != "racing" or client.time < 0.5:
             client.advance(0.02)
-        process.send_signal(signal.SIGINT)
+        tmp_path.with_suffix(".ctrl-c").touch()
         with pytest.raises(hp.NetworkError, match="the server has stopped"):
             client.run()
     out, err = process.communicate(timeout=30)

@@ -120,7 +120,7 @@ for n in range(30):
     shared._offer(track, spec, f"{game} {n}", 200, ghost)
     assert shared.best(track, spec).lap_time <= 100 - n
 """
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "env": environment}
     command = [sys.executable, "-c", script, tmp_path / "laps"]
     games = [subprocess.Popen([*command, game], **options) for game in "01"]

@@ -13,7 +13,7 @@ from recording import disk_full_at, new_race
 
 import hairpin as hp
 
-WITH_HELPERS = {"PYTHONPATH": str(Path(__file__).parents[1])}
+WITH_HELPERS = {"PYTHONPATH": os.pathsep.join(sys.path)}
 
 
 @pytest.fixture(scope="module")

@@ -112,7 +112,7 @@ def test_the_command_writes_all_its_records(capsys, tmp_path, monkeypatch):
     [
         (["--cars", 0], "--cars must be"),
         (["--telemetry", "t.xlsx"], "must end in .csv"),
-        (["--report", "missing/r.html"], "missing/r.html: can't be written"),
+        (["--report", "missing/r.html"], "r.html: can't be written"),
         (["--report", "old"], "--report would overwrite --replay"),
         (["--report", "ring.toml"], "--report would overwrite an input"),
     ],

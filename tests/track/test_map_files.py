@@ -1,11 +1,13 @@
 """GeoJSON, GPX, tables of latitude and longitude, and cone maps."""
 
 import json
+import os
 
 import numpy as np
 import pytest
 import shapely
 import yaml
+from file_links import link
 from track.journeys import (
     circle,
     eight,
@@ -237,7 +239,7 @@ def test_a_partner_file_is_never_read_from_another_folder(tmp_path):
     cones, rows = cone_files()
     (tmp_path / "inside").mkdir()
     (tmp_path / "rows.yaml").write_text(yaml.safe_dump(rows))
-    (tmp_path / "inside" / "boundaries_1.yaml").symlink_to(tmp_path / "rows.yaml")
+    link(os.symlink, tmp_path / "rows.yaml", tmp_path / "inside" / "boundaries_1.yaml")
     with pytest.raises(hp.InputError, match="in the same folder"):
         load(tmp_path / "inside", "cone_map_1.yaml", yaml.safe_dump(cones))
 
