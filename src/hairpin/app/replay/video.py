@@ -34,10 +34,10 @@ _ONLY_OURS = {"format_whitelist": ",".join(form.container for form in _FORMATS.v
 def _is_like_ours(path: Path) -> bool:
     """A film from a camera or an editor has sound, or was not written by FFmpeg."""
     try:
-        with av.open(str(path), options=_ONLY_OURS, metadata_errors="ignore") as file:
+        with av.open(str(path), options=_ONLY_OURS) as file:
             tags = {name.lower(): value for name, value in file.metadata.items()}
             streams = [stream.type for stream in file.streams]
-    except av.FFmpegError:
+    except (av.FFmpegError, UnicodeDecodeError):
         return False
     return streams == ["video"] and tags.get("encoder", "").startswith("Lavf")
 
