@@ -96,6 +96,8 @@ def _change_lane(
     most += 4.0 * saturate(1.0 - abs(body.along) / 10.0)
     to_go = (state.wanted_lane - state.lane) * width
     rate = within(1.5 * to_go, min(SIDESTEP, math.sqrt(most * abs(to_go))))
+    if to_go * state.drift < 0.0:  # at low speed, it can call off a move before it crowds a car
+        most *= 1.0 + saturate(3.0 - abs(body.along) / 5.0)
     swerve = within((rate - state.drift) / 0.15, most)
     state.drift += swerve * dt
     state.lane = within(state.lane + state.drift * dt / width, 1.0)
