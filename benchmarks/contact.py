@@ -13,7 +13,7 @@ from scene_drive import scene
 
 import hairpin as hp
 from hairpin.core.vehicle.step import step_blocks
-from hairpin.jit.decorators import specialise
+from hairpin.jit.binding import specialise
 
 SPACING = 25.0  # m between the cars of a crowd
 PACE = 30.0  # m/s along the track

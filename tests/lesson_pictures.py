@@ -4,7 +4,7 @@ import numpy as np
 from lesson_runs import file_of, plot, run
 
 from hairpin.util.charts.line_chart import COLOURS, GREY, Chart, Trace, draw_charts
-from hairpin.util.files.text import write_file
+from hairpin.util.files.read_write import write_file
 
 TIME = "time, s"
 

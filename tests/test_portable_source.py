@@ -114,7 +114,9 @@ def is_generator(node):
 def faults(node, complex_allowed=False, compiled=False):
     if isinstance(node, ast.FunctionDef):
         decorators = map(ast.unparse, node.decorator_list)
-        compiled = any(name.startswith(("formula", "stage", "entry")) for name in decorators)
+        compiled = any(
+            name.startswith(("formula", "stage", "entry", "reading")) for name in decorators
+        )
     if reason := fault_in(node, compiled, complex_allowed):
         yield f"{node.lineno}: {ast.unparse(node)}: {reason}"
     for child in ast.iter_child_nodes(node):

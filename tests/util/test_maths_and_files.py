@@ -8,7 +8,7 @@ import hairpin as hp
 from hairpin.core.math.curves import Tables, evaluate, look_up
 from hairpin.core.math.rotations import heading_of, rotate, upright_orientation
 from hairpin.core.math.scalar import atan2, sin_cos
-from hairpin.util.files.text import read_text, replacing, write_file
+from hairpin.util.files.read_write import read_text, replacing, write_file
 
 
 def test_trigonometry_is_as_good_as_it_says():

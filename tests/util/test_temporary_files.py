@@ -7,11 +7,11 @@ import sys
 import pytest
 
 import hairpin as hp
-from hairpin.util.files.text import replacing, write_file
+from hairpin.util.files.read_write import replacing, write_file
 
 HALF_A_SAVE = """
 import sys
-from hairpin.util.files.text import replacing
+from hairpin.util.files.read_write import replacing
 with replacing(sys.argv[1]) as temporary:
     temporary.write_text("new")
     print(flush=True)

@@ -18,7 +18,7 @@ from hairpin.util import checks
 from hairpin.util.errors import InputError, brief, suggest
 from hairpin.util.extras import need_extra
 from hairpin.util.files.outputs import Output, check_outputs
-from hairpin.util.files.text import PathLike, as_path
+from hairpin.util.files.read_write import PathLike, as_path
 from hairpin.util.limits import MAX_HZ, MIN_HZ
 
 MAX_SECONDS = 86_400

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, PrivateAttr, ValidationError
 
 from hairpin.app.platform.input.bindings import MAX_PLAYERS, Bindings, Buttons, Keys
 from hairpin.util.errors import InputError
-from hairpin.util.files.text import write_file
+from hairpin.util.files.read_write import write_file
 from hairpin.util.files.user_folders import first_free, settings_folder
 from hairpin.util.settings import fields as base
 from hairpin.util.settings.fields import option, quantity

@@ -9,7 +9,7 @@ import typer
 from hairpin.cli.new import make_folder, quoted
 from hairpin.cli.output import say
 from hairpin.util.errors import InputError, brief
-from hairpin.util.files.text import write_file
+from hairpin.util.files.read_write import write_file
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _KINDS = ".md", ".py", ".svg"  # a lesson's page, script and picture

@@ -9,7 +9,7 @@ import typer
 
 from hairpin.cli.output import JsonOption, print_json, say
 from hairpin.util.errors import InputError
-from hairpin.util.files.text import write_file
+from hairpin.util.files.read_write import write_file
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _SOURCES = {

@@ -51,7 +51,7 @@ def run_race(
     """Race computer drivers round a track, and print the results."""
     import hairpin as hp
     from hairpin.api.world.stepper import compile_step_soon
-    from hairpin.util.files.text import Temporary, real_path
+    from hairpin.util.files.read_write import Temporary, real_path
 
     drivers = drivers or []
     _check_numbers(cars, len(drivers), laps, hz, seed)

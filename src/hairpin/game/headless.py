@@ -13,7 +13,7 @@ from hairpin.game.script_file import choose_car, choose_track
 from hairpin.overlay.sketch import Sketch
 from hairpin.util import checks
 from hairpin.util.errors import InputError, brief
-from hairpin.util.files.text import PathLike
+from hairpin.util.files.read_write import PathLike
 
 
 def run_script(

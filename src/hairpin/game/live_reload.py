@@ -14,7 +14,7 @@ from hairpin.game.series import Series
 from hairpin.game.tuning import CarTuning
 from hairpin.overlay.sketch import Sketch
 from hairpin.util.errors import InputError
-from hairpin.util.files.text import PathLike
+from hairpin.util.files.read_write import PathLike
 from hairpin.util.user_code.loading import Fault
 
 _NOTICE_SECONDS = 3.0

@@ -1,4 +1,6 @@
-"""Calls an entry again and again without handing over the same arguments each time.
+"""Calls an entry past Numba's dispatcher, and keeps the arguments that don't change.
+
+`specialise` is the one way past the dispatcher. `direct` and `Binding` are built on it.
 
 Turning a Python array into the form that compiled code takes is quick, but the step takes dozens,
 and together they cost half as much as the physics of one car. So they are written once into an
@@ -7,20 +9,46 @@ array of 8-byte words, from which a small compiled caller loads them.
 
 import struct
 from collections.abc import Callable
-from functools import partial
-from typing import Any, TypeVar
+from functools import partial, wraps
+from typing import Any, TypeVar, cast
 from weakref import WeakValueDictionary
 
 import numpy as np
 from llvmlite import ir
 from numba import extending
 
-from hairpin.jit.decorators import INTERPRETED, entry, intrinsic, specialise, type_of
+from hairpin.jit.decorators import INTERPRETED, Function, entry, intrinsic, signature_of, type_of
 from hairpin.jit.interpreted import interpret
 from hairpin.jit.linking import address_of, call_with, members
 
 Arguments = TypeVar("Arguments", bound=tuple[Any, ...])
 _interpreted: "WeakValueDictionary[int, Kept]" = WeakValueDictionary()  # by address
+
+
+def specialise(function: Function, *arguments: object) -> Function:
+    """Return an entry's machine code for arguments of exactly these types.
+
+    Calling that skips the look at each argument's type, which costs more than stepping one car.
+    """
+    if INTERPRETED:
+        return function
+    return cast(Function, cast(Any, function).compile(signature_of(arguments)))
+
+
+def direct(function: Function) -> Function:
+    """`specialise` an entry at its first call.
+
+    Nothing checks them after the first call, so every array must keep its type and its layout.
+    """
+    code: Any = None
+
+    @wraps(function, updated=())
+    def call(*arguments: object) -> Any:
+        nonlocal code
+        code = code or specialise(function, *arguments)
+        return code(*arguments)
+
+    return cast(Function, call)
 
 
 def _words(value: Any) -> bytes:

@@ -25,7 +25,7 @@ from numba.core.serialize import dumps
 from hairpin.jit.progress import compiling, warn_once
 from hairpin.jit.workers import start_helper, wait_for_helper
 from hairpin.util.errors import InputError
-from hairpin.util.files.text import write_file
+from hairpin.util.files.read_write import write_file
 from hairpin.util.files.user_folders import cache_folder
 
 _PACKAGE = Path(__file__).resolve().parents[1]

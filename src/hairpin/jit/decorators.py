@@ -125,13 +125,3 @@ def compile_soon(function: Any, *arguments: object) -> None:
     signature = signature_of(arguments)
     if not INTERPRETED and signature not in function.overloads:
         function._cache.fill_soon(signature, function.targetctx)
-
-
-def specialise(function: Function, *arguments: object) -> Function:
-    """Return an entry's machine code for arguments of exactly these types.
-
-    Calling that skips the look at each argument's type, which costs more than stepping one car.
-    """
-    if INTERPRETED:
-        return function
-    return cast(Function, cast(Any, function).compile(signature_of(arguments)))

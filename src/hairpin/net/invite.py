@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from hairpin.util.errors import InputError
 from hairpin.util.files.outputs import Kind, matching
-from hairpin.util.files.text import PathLike, as_path, read_text
+from hairpin.util.files.read_write import PathLike, as_path, read_text
 
 FORMAT = 1
 _SCHEME = "hairpin://"

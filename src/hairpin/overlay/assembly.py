@@ -9,8 +9,8 @@ from hairpin.content.cars.spec import CarSpec
 from hairpin.core.math.scalar import sin_cos
 from hairpin.core.math.vector import Quaternion, Vec3, to_world, vec3
 from hairpin.core.readings import READINGS
+from hairpin.jit.binding import direct
 from hairpin.jit.decorators import entry
-from hairpin.jit.direct import direct
 from hairpin.overlay.frame import Frame, FrameContact, FrameProp, FrameWheels
 from hairpin.util.arrays import Floats, Records
 

@@ -12,7 +12,7 @@ from hairpin.content.ground import Ground
 from hairpin.content.level import Level, as_level
 from hairpin.core.ground.ray_cast import find_ground_heights
 from hairpin.core.math.rotations import rotate
-from hairpin.jit.direct import direct
+from hairpin.jit.binding import direct
 from hairpin.overlay.frame import Frame
 from hairpin.overlay.view import View, axes_towards, screen_size
 from hairpin.util import checks

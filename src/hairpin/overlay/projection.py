@@ -7,8 +7,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from hairpin.core.math.vector import Vec3, dot, vec3
+from hairpin.jit.binding import direct
 from hairpin.jit.decorators import entry, formula, stage
-from hairpin.jit.direct import direct
 from hairpin.overlay.colours import Colour, whole_colour
 from hairpin.overlay.shapes import (
     ARROW,

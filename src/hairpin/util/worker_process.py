@@ -43,26 +43,26 @@ class WorkerProcess:
             env=os.environ | one_thread | {"PYTHONPATH": search_path},
             start_new_session=True,  # out of the terminal's reach, even while Python starts
         )
-        self._call: Future[Any] = Future()
-        self._call.set_result(None)
-        self._silence = 0.0
+        self.pending: Future[Any] = Future()
+        self.pending.set_result(None)
+        self.silence = 0.0
 
     @property
     def answer(self) -> Any:
-        return self._call.result() if self._call.done() else None
+        return self.pending.result() if self.pending.done() else None
 
     def call(self, module: str, function: str, *arguments: object) -> None:
         """Returns at once. The arguments and the result must be fit for JSON."""
         request = json.dumps([module, function, arguments]).encode() + b"\n"
         call: Future[Any] = Future()
         Thread(target=lambda: call.set_result(self._exchange(request)), daemon=True).start()
-        self._call, self._silence = call, 0.0
+        self.pending, self.silence = call, 0.0
 
     def stop(self) -> None:
         self.process.kill()
         with suppress(subprocess.TimeoutExpired):
             self.process.wait(_TIME_TO_DIE)
-        if wait([self._call], _TIME_TO_DIE).done:  # closing a pipe waits for any read of it
+        if wait([self.pending], _TIME_TO_DIE).done:  # closing a pipe waits for any read of it
             for pipe in filter(None, (self.process.stdin, self.process.stdout)):
                 with suppress(OSError):
                     pipe.close()
@@ -74,7 +74,7 @@ class WorkerProcess:
             self.process.stdin.write(request)
             self.process.stdin.flush()
             for line in self.process.stdout:
-                self._silence = 0.0
+                self.silence = 0.0
                 if line.startswith(_ANSWER):
                     return json.loads(line)["answer"]
         return None
@@ -85,13 +85,13 @@ def poll_workers(busy: Sequence[WorkerProcess]) -> WorkerProcess | None:
 
     Silence is counted in polls, since a clock would run on while the computer sleeps.
     """
-    wait([worker._call for worker in busy], _POLL, FIRST_COMPLETED)
+    wait([worker.pending for worker in busy], _POLL, FIRST_COMPLETED)
     for worker in busy:
-        if worker._call.done():
+        if worker.pending.done():
             return worker
     for worker in busy:
-        worker._silence += _POLL
-        if worker._silence > _LONGEST_SILENCE:
+        worker.silence += _POLL
+        if worker.silence > _LONGEST_SILENCE:
             return worker
     return None
 

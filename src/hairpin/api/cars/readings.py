@@ -12,7 +12,7 @@ from hairpin.core.channel import Number, Readable, Reading
 from hairpin.core.readings import OF_CARS, PLACE, READINGS, read
 from hairpin.core.simd import LANES
 from hairpin.core.vehicle.block import AXLE, CAR, WHEEL
-from hairpin.jit.decorators import specialise
+from hairpin.jit.binding import specialise
 from hairpin.jit.linking import address_of
 from hairpin.util.arrays import Floats, Ints, Records
 

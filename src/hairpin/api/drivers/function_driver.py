@@ -8,7 +8,7 @@ from hairpin.api.cars.car import Car
 from hairpin.api.drivers.senses import DriverFunction
 from hairpin.util import checks
 from hairpin.util.errors import InputError, brief, suggest
-from hairpin.util.files.text import PathLike, as_path
+from hairpin.util.files.read_write import PathLike, as_path
 from hairpin.util.terminal import harmless
 from hairpin.util.user_code.loading import Fault, fault_of, run_file
 

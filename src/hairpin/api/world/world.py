@@ -159,8 +159,8 @@ class World:
     ) -> Car:
         """Stand a car, settled, on the ground at (x, y). A z only chooses the deck of a bridge.
 
-        With a speed, its wheels roll and a fitting gear is in. It collides with the cars and props of
-        its own `group`, or with none if `collide=False`. All collide with the ground and walls.
+        With a speed, its wheels roll and a fitting gear is in. It collides with the cars and props
+        of its own `group`, or with none if `collide=False`. All collide with the ground and walls.
         """
         return self.car_with_id(int(self._add([spec], position, heading, speed, collide, group)[0]))
 

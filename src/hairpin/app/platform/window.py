@@ -18,7 +18,7 @@ from hairpin.app.widgets import theme
 from hairpin.util import checks
 from hairpin.util.errors import InputError, brief
 from hairpin.util.files.outputs import Kind, matching, saving
-from hairpin.util.files.text import PathLike
+from hairpin.util.files.read_write import PathLike
 
 MIN_SIZE, MAX_SIZE = (320, 180), (7680, 4320)
 # Plain 8-bit RGB. A height map is grey, and other programs add notes before the pixels.

@@ -4,8 +4,8 @@ from typing import TypeAlias
 
 import numpy as np
 
+from hairpin.jit.binding import direct
 from hairpin.jit.decorators import entry
-from hairpin.jit.direct import direct
 from hairpin.util.arrays import Bools, Floats, Ints
 
 Runs: TypeAlias = tuple[tuple[int, int], ...]  # ranges of chunks, each from a first to an end

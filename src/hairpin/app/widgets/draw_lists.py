@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from imgui_bundle import imgui
 
+from hairpin.jit.binding import direct
 from hairpin.jit.decorators import entry
-from hairpin.jit.direct import direct
 from hairpin.overlay.colours import Colour
 from hairpin.util.arrays import Floats, Records
 

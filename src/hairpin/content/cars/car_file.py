@@ -16,7 +16,7 @@ from hairpin.content.cars.settings import CarSettings
 from hairpin.content.formats.tir_file import tyres_from_file
 from hairpin.util.errors import InputError
 from hairpin.util.files.outputs import Kind
-from hairpin.util.files.text import PathLike, as_path
+from hairpin.util.files.read_write import PathLike, as_path
 from hairpin.util.settings.diff import differences, is_list_of_groups
 from hairpin.util.settings.spelling import respelt
 from hairpin.util.settings.toml_file import parse_toml

@@ -6,7 +6,7 @@ from pathlib import Path
 from hairpin.content.cars.car_file import parse_car
 from hairpin.content.cars.spec import CarSpec
 from hairpin.util.errors import InputError, brief, suggest
-from hairpin.util.files.text import PathLike, as_path, read_text
+from hairpin.util.files.read_write import PathLike, as_path, read_text
 
 MAX_FILE_BYTES = 2_000_000
 _PRESETS = Path(__file__).with_name("presets")

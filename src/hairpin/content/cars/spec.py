@@ -9,7 +9,7 @@ from hairpin.content.cars.car_file import save_car
 from hairpin.content.cars.notebook import draw_car
 from hairpin.content.cars.settings import CarSettings
 from hairpin.content.formats.tir_file import changes_from_file
-from hairpin.util.files.text import PathLike
+from hairpin.util.files.read_write import PathLike
 from hairpin.util.settings.dotted_paths import with_changes
 
 

@@ -12,7 +12,7 @@ from hairpin.content.level import Level
 from hairpin.content.track.spec import MAX_POINTS, TrackSpec
 from hairpin.util.errors import InputError
 from hairpin.util.files.outputs import Kind, Output, check_outputs, matching, save_file
-from hairpin.util.files.text import PathLike, as_path
+from hairpin.util.files.read_write import PathLike, as_path
 from hairpin.util.settings.toml_saving import comments_in, holding, save_toml, with_comments
 
 TRACK_FILE = Kind("a track's file", holding(TrackSpec.model_fields, FORMAT, needed="points"))

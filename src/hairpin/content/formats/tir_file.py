@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from hairpin.content.cars.measured_tyre import DEFAULTS, MeasuredTyre
 from hairpin.util.errors import InputError, brief
-from hairpin.util.files.text import PathLike, as_path, read_text
+from hairpin.util.files.read_write import PathLike, as_path, read_text
 
 MAX_FILE_BYTES = 2_000_000
 _MOST = 1e9  # no coefficient, load or pressure comes near it

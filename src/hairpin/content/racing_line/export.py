@@ -6,7 +6,7 @@ from hairpin.content.export.save import SVG_START
 from hairpin.util.arrays import Floats
 from hairpin.util.errors import InputError
 from hairpin.util.files.outputs import Kind, Output, matching
-from hairpin.util.files.text import PathLike, as_path
+from hairpin.util.files.read_write import PathLike, as_path
 
 COLUMNS = (
     "x_m,y_m,distance_m,curvature_per_m,speed_m_per_s,acceleration_m_per_s2,"

@@ -19,7 +19,7 @@ from hairpin.core.math import portable
 from hairpin.core.route.sampling import runs
 from hairpin.util.arrays import Floats
 from hairpin.util.files.outputs import check_outputs, save_file
-from hairpin.util.files.text import PathLike, as_path
+from hairpin.util.files.read_write import PathLike, as_path
 
 _LONGEST_STEP = 1.0  # m: speeds are worked out this closely, however far apart the points are
 _FEWEST_STEPS = 400

@@ -12,7 +12,7 @@ from hairpin.content.track.spec import MAX_NAME, MAX_WIDTH, MIN_WIDTH, TrackSpec
 from hairpin.content.track.track import Track
 from hairpin.util import checks
 from hairpin.util.errors import InputError, brief, suggest
-from hairpin.util.files.text import PathLike, as_path, read_text
+from hairpin.util.files.read_write import PathLike, as_path, read_text
 
 MAX_BYTES = 50_000_000
 BUILT_IN_FOLDER = Path(__file__).parent / "built_in"

@@ -18,7 +18,7 @@ from hairpin.content.track.spec import MAX_POINTS, TrackSpec
 from hairpin.core.ground.surface import Surface
 from hairpin.util import checks
 from hairpin.util.errors import InputError
-from hairpin.util.files.text import PathLike
+from hairpin.util.files.read_write import PathLike
 from hairpin.util.settings.dotted_paths import with_changes
 
 

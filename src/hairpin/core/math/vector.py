@@ -2,14 +2,12 @@
 
 import math
 import operator
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba.extending import overload
 
 from hairpin.core.math.scalar import TINY
-from hairpin.jit.decorators import OPTIONS, formula
+from hairpin.jit.decorators import compile_operator, formula
 from hairpin.util.arrays import Floats
 
 
@@ -40,17 +38,10 @@ class Quaternion(NamedTuple):
     real: float
 
 
-def _compile_operator(symbol: Callable[..., Any], method: Callable[..., Any]) -> None:
-    def choose(*operands: Any) -> Callable[..., Any] | None:
-        return method if getattr(operands[0], "instance_class", None) is Vec3 else None
-
-    overload(symbol, jit_options=OPTIONS | {"forceinline": True}, strict=False)(choose)
-
-
-_compile_operator(operator.add, Vec3.__add__)
-_compile_operator(operator.sub, Vec3.__sub__)
-_compile_operator(operator.mul, Vec3.__mul__)
-_compile_operator(operator.neg, Vec3.__neg__)
+compile_operator(operator.add, Vec3, Vec3.__add__)
+compile_operator(operator.sub, Vec3, Vec3.__sub__)
+compile_operator(operator.mul, Vec3, Vec3.__mul__)
+compile_operator(operator.neg, Vec3, Vec3.__neg__)
 
 
 @formula

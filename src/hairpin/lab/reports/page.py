@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hairpin.util.files.outputs import Kind, matching, save_file
-from hairpin.util.files.text import PathLike
+from hairpin.util.files.read_write import PathLike
 
 # Okabe and Ito's colours come first: they stay distinct with any kind of colour blindness.
 COLOURS = (

@@ -13,7 +13,7 @@ from hairpin.lab.reports.page import COLOURS, Page, page_kind
 from hairpin.lab.reports.race_charts import Lap
 from hairpin.record.replay.replay import Replay
 from hairpin.util.errors import InputError, brief
-from hairpin.util.files.text import PathLike
+from hairpin.util.files.read_write import PathLike
 from hairpin.util.units import format_time
 
 RACE_REPORT = page_kind("a race report", "Race: |Time trial: ")

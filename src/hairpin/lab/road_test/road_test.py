@@ -24,7 +24,7 @@ from hairpin.lab.road_test.manoeuvres import (
 from hairpin.lab.road_test.runner import Routine, Trace, run_together
 from hairpin.util.arrays import Floats
 from hairpin.util.errors import InputError, brief
-from hairpin.util.files.text import PathLike
+from hairpin.util.files.read_write import PathLike
 from hairpin.util.units import KMH, MPH, STANDARD_GRAVITY
 
 CAR_REPORT = page_kind("a test drive's report", "Test drive: ")

@@ -21,7 +21,7 @@ from hairpin.lab.sweep.progress import ProgressFile
 from hairpin.lab.sweep.table import Sweep
 from hairpin.util import checks
 from hairpin.util.errors import InputError, brief
-from hairpin.util.files.text import PathLike
+from hairpin.util.files.read_write import PathLike
 from hairpin.util.limits import MAX_HZ, MIN_HZ
 
 MAX_LAPS, MAX_WORKERS, MAX_FLEET = 100, 1024, 1000

@@ -15,7 +15,7 @@ from typing import BinaryIO
 from hairpin.lab.sweep.job import Batch
 from hairpin.util.errors import InputError, brief
 from hairpin.util.files.outputs import Kind, matching, save_file
-from hairpin.util.files.text import PathLike, as_path
+from hairpin.util.files.read_write import PathLike, as_path
 
 FORMAT = 1
 _KIND = "hairpin sweep progress"

@@ -15,7 +15,7 @@ from hairpin.lab.sweep.grid import Grid, format_value, is_number
 from hairpin.record.telemetry.export import spreadsheet_text
 from hairpin.util.arrays import Floats
 from hairpin.util.files.outputs import Kind, matching, save_file
-from hairpin.util.files.text import PathLike
+from hairpin.util.files.read_write import PathLike
 
 SWEEP_TABLE = Kind("a sweep's table", matching(rb'[^\n]*","status","[^\n]*","note"\r?\n'))
 SWEEP_REPORT = page_kind("a sweep's report", "Sweep: ")

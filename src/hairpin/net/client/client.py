@@ -17,7 +17,7 @@ from hairpin.net.transport.connection import LEFT
 from hairpin.util import checks
 from hairpin.util.errors import InputError, brief
 from hairpin.util.extras import need_extra
-from hairpin.util.files.text import PathLike
+from hairpin.util.files.read_write import PathLike
 
 if TYPE_CHECKING:
     from hairpin.content.cars.spec import CarSpec

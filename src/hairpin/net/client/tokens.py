@@ -12,7 +12,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from hairpin.util.errors import InputError
-from hairpin.util.files.text import read_text, replacing
+from hairpin.util.files.read_write import read_text, replacing
 from hairpin.util.files.user_folders import data_folder
 
 _HEADING = "hairpin token 1 "

@@ -21,7 +21,7 @@ from hairpin.net.server.settings import ServerSettings
 from hairpin.net.transport.connection import Connection
 from hairpin.record.replay.recorder import ReplayRecorder, record_replay
 from hairpin.util.errors import InputError
-from hairpin.util.files.text import PathLike
+from hairpin.util.files.read_write import PathLike
 
 _log = logging.getLogger("hairpin.server")
 _WAIT_FOR_UNREADY = 30.0  # s

@@ -13,7 +13,7 @@ from hairpin.util import checks
 from hairpin.util.errors import InputError, brief
 from hairpin.util.extras import need_extra
 from hairpin.util.files.outputs import saving
-from hairpin.util.files.text import PathLike, as_path
+from hairpin.util.files.read_write import PathLike, as_path
 
 if TYPE_CHECKING:
     from hairpin.content.cars.spec import CarSpec

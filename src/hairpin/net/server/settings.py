@@ -23,7 +23,7 @@ from hairpin.record.replay.append_only_file import REPLAY
 from hairpin.util import checks
 from hairpin.util.errors import InputError, brief
 from hairpin.util.files.outputs import Output, check_outputs
-from hairpin.util.files.text import PathLike, as_path
+from hairpin.util.files.read_write import PathLike, as_path
 from hairpin.util.limits import MAX_HZ, MIN_HZ
 
 AnyCar: TypeAlias = CarSpec | PathLike

@@ -9,8 +9,8 @@ import numpy as np
 
 from hairpin.core.math.scalar import sin_cos
 from hairpin.core.math.vector import Vec3, length, vec3
+from hairpin.jit.binding import direct
 from hairpin.jit.decorators import entry, formula, stage
-from hairpin.jit.direct import direct
 from hairpin.overlay import colours as palette
 from hairpin.overlay.shapes import ARROW, DOT, KIND, LINE, RING, WIDTH
 from hairpin.util.arrays import Floats, Ints, Record, Records

@@ -22,7 +22,7 @@ from hairpin.record.best_laps.watcher import LapWatcher
 from hairpin.record.sampler import check_race
 from hairpin.util import checks
 from hairpin.util.errors import InputError, brief
-from hairpin.util.files.text import PathLike, as_path
+from hairpin.util.files.read_write import PathLike, as_path
 from hairpin.util.units import STANDARD_GRAVITY
 
 FORMAT = 1

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from hairpin.util.errors import InputError
 from hairpin.util.files.outputs import Kind, check_kind, matching
-from hairpin.util.files.text import PathLike, Temporary, explaining_failure, real_path
+from hairpin.util.files.read_write import PathLike, Temporary, explaining_failure, real_path
 
 LABEL = "hairpin.replay"  # the name of its MCAP metadata
 REPLAY = Kind("a replay", matching(rb"\x89MCAP.{,300}" + re.escape(LABEL).encode()))

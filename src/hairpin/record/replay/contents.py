@@ -15,8 +15,8 @@ from hairpin.record.replay.frame_store import Segment
 from hairpin.record.replay.mcap_file import MessageReader
 from hairpin.record.replay.packing import Unpacker, read_times
 from hairpin.util.errors import InputError
+from hairpin.util.files.read_write import PathLike
 from hairpin.util.files.spool import Spool
-from hairpin.util.files.text import PathLike
 
 _NOTES = "events", "props", "cars", "backstage"
 _NEEDED = "present", *MOTION, "acceleration", "steer", *RACE

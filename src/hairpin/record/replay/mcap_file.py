@@ -18,7 +18,7 @@ from mcap.writer import MCAP0_MAGIC, CompressionType, Writer
 
 from hairpin.record.replay.append_only_file import LABEL, AppendOnlyFile
 from hairpin.util.errors import InputError, brief
-from hairpin.util.files.text import PathLike, as_path
+from hairpin.util.files.read_write import PathLike, as_path
 
 FORMAT = 2
 # These are MCAP's channels 1, 2, 3... so a new one goes at the end.

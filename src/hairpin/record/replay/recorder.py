@@ -23,7 +23,7 @@ from hairpin.record.sampler import Sampler, check_race
 from hairpin.util import checks
 from hairpin.util.arrays import Floats
 from hairpin.util.errors import InputError
-from hairpin.util.files.text import PathLike
+from hairpin.util.files.read_write import PathLike
 from hairpin.util.files.uninterrupted import uninterrupted
 from hairpin.util.settings.toml_writer import settings_as_toml
 

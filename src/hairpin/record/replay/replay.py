@@ -24,7 +24,7 @@ from hairpin.record.replay.standings import StandingsHistory
 from hairpin.record.telemetry.telemetry import Roster, StoredTelemetry, Telemetry
 from hairpin.util import checks
 from hairpin.util.arrays import Floats
-from hairpin.util.files.text import PathLike
+from hairpin.util.files.read_write import PathLike
 from hairpin.util.settings.toml_file import parse_toml
 from hairpin.util.units import STANDARD_GRAVITY
 

@@ -12,7 +12,7 @@ from numpy.lib import format as npy
 from hairpin.record.telemetry.table import Buckets, Column, Rows, Table
 from hairpin.util.errors import InputError
 from hairpin.util.files.outputs import Kind, matching, saving
-from hairpin.util.files.text import PathLike, as_path
+from hairpin.util.files.read_write import PathLike, as_path
 
 FORMAT = 2  # in format 1, `steer` was the raw input that is now `steer_input`
 

@@ -15,7 +15,7 @@ from hairpin.record.telemetry import export, table
 from hairpin.record.telemetry.notebook import draw_telemetry
 from hairpin.util import checks
 from hairpin.util.errors import InputError, brief, suggest
-from hairpin.util.files.text import PathLike
+from hairpin.util.files.read_write import PathLike
 
 
 class Roster(NamedTuple):

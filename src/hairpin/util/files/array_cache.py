@@ -16,7 +16,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from hairpin.util.errors import InputError
-from hairpin.util.files.text import write_file
+from hairpin.util.files.read_write import write_file
 
 _CHECKSUM_BYTES = 32
 

@@ -11,7 +11,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hairpin.util.errors import InputError
-from hairpin.util.files.text import PathLike, Temporary, explaining_failure, real_path, replacing
+from hairpin.util.files.read_write import (
+    PathLike,
+    Temporary,
+    explaining_failure,
+    real_path,
+    replacing,
+)
 
 _EDGE = 65_536  # bytes read from each end of a file to recognise it
 

@@ -3,7 +3,7 @@
 import time
 
 from hairpin.util.errors import InputError
-from hairpin.util.files.text import PathLike, as_path, read_text
+from hairpin.util.files.read_write import PathLike, as_path, read_text
 
 _INTERVAL = 0.1  # s between looks
 

@@ -5,7 +5,7 @@ import tomllib
 from typing import Any
 
 from hairpin.util.errors import InputError, brief
-from hairpin.util.files.text import PathLike, read_text
+from hairpin.util.files.read_write import PathLike, read_text
 
 _DEEPEST = 20
 _LARGEST = 10**308  # as for a float

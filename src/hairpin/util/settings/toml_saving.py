@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hairpin.util.errors import InputError
 from hairpin.util.files.outputs import Kind, saving
-from hairpin.util.files.text import PathLike, as_path, read_text
+from hairpin.util.files.read_write import PathLike, as_path, read_text
 from hairpin.util.settings.spelling import folded
 
 _MAX_BYTES = 50_000_000

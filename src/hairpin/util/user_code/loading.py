@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from hairpin.util.errors import InputError
-from hairpin.util.files.text import read_text
+from hairpin.util.files.read_write import read_text
 from hairpin.util.user_code.hints import Cause, find_cause, refuse_xor_as_power
 
 MAX_BYTES = 1_000_000

@@ -27,7 +27,7 @@ from hairpin.content.track.spec import TrackSpec
 from hairpin.content.track.track import Track
 from hairpin.util.errors import InputError
 from hairpin.util.files.outputs import check_kind
-from hairpin.util.files.text import PathLike, as_path
+from hairpin.util.files.read_write import PathLike, as_path
 from hairpin.util.files.user_folders import first_free
 from hairpin.util.files.watch import Watch
 

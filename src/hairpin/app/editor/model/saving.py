@@ -26,7 +26,7 @@ from hairpin.content.formats.track.toml_file import read_toml
 from hairpin.content.track.load import BUILT_IN_FOLDER, MAX_BYTES, load_track, name_after
 from hairpin.content.track.spec import TrackSpec
 from hairpin.util.errors import InputError
-from hairpin.util.files.text import PathLike, as_path, read_text, write_file
+from hairpin.util.files.read_write import PathLike, as_path, read_text, write_file
 from hairpin.util.files.user_folders import data_folder
 from hairpin.util.settings.toml_saving import save_toml
 

@@ -18,8 +18,8 @@ from hairpin.app.render.renderer import Renderer
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.math.rotations import rotate
 from hairpin.core.math.scalar import sin_cos
+from hairpin.jit.binding import direct
 from hairpin.jit.decorators import entry
-from hairpin.jit.direct import direct
 from hairpin.overlay.frame import Frame
 from hairpin.util.arrays import Bools, Floats, Ints
 from hairpin.util.errors import InputError

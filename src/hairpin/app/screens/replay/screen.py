@@ -18,7 +18,7 @@ from hairpin.app.widgets import theme
 from hairpin.app.widgets.key_card import Hint, draw_key_card, replay_hints
 from hairpin.core.events import Event
 from hairpin.record.replay.replay import Replay
-from hairpin.util.files.text import PathLike
+from hairpin.util.files.read_write import PathLike
 from hairpin.util.units import format_time
 
 _HARD_CONTACT = 2.0  # m/s

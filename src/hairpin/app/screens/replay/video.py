@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from hairpin.util.errors import InputError
 from hairpin.util.files.outputs import Kind, saving
-from hairpin.util.files.text import PathLike, as_path
+from hairpin.util.files.read_write import PathLike, as_path
 
 
 class _Format(NamedTuple):

@@ -15,7 +15,7 @@ from hairpin.core.ground.surface import Surface
 from hairpin.util import checks
 from hairpin.util.arrays import Bools, Floats
 from hairpin.util.errors import InputError, brief
-from hairpin.util.files.text import PathLike, as_path
+from hairpin.util.files.read_write import PathLike, as_path
 
 MAX_POINTS = 2049 * 2049
 _COLOUR_NOISE = 3 / 255  # between the channels of a pixel that is meant to be grey

@@ -14,7 +14,7 @@ from hairpin.content.formats.ground.pieces import MAX_BYTES, Piece
 from hairpin.content.ground import Ground
 from hairpin.core.ground.surface import SURFACES, Surface
 from hairpin.util.errors import InputError
-from hairpin.util.files.text import PathLike, as_path, read_text
+from hairpin.util.files.read_write import PathLike, as_path, read_text
 from hairpin.util.limits import MAX_COORDINATE
 
 

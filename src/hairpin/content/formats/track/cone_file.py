@@ -17,7 +17,7 @@ from hairpin.content.tracing.cone_order import facing_forward, in_order
 from hairpin.content.track.spec import MAX_COORDINATE, MAX_FEATURES
 from hairpin.util.arrays import Floats
 from hairpin.util.errors import InputError, brief
-from hairpin.util.files.text import read_text
+from hairpin.util.files.read_write import read_text
 
 MAX_BYTES = 1_000_000
 MAX_NESTING = 10

@@ -15,7 +15,7 @@ from hairpin.content.formats.track.map_tags import Tags, tags_of
 from hairpin.content.formats.track.xml_tree import parse_xml
 from hairpin.content.track.spec import MAX_POINTS
 from hairpin.util.errors import InputError, brief
-from hairpin.util.files.text import decode_text, read_bytes
+from hairpin.util.files.read_write import decode_text, read_bytes
 
 _SAFE_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # others can't be unpacked bit by bit
 _GEOMETRIES = ("linestring", "linearring", "polygon", "track", "multitrack")
