@@ -53,21 +53,18 @@ class Reader(Readable[Number]):
         """The present value of a reading. A pose is taken `lag` of a step ago."""
         if self._bound != self._storage.version:
             self._bind()
-        shape, kind = self._shape, reading.kind
-        out = np.empty(self._count * reading.width)
+        out, kind = np.empty(self._count * reading.width), reading.kind
         self._fill(reading.codes, out, self.state.clock.hz, lag)
-        if reading.parts:
-            return out.reshape(*shape, reading.width) if shape else out
+        if self._single and kind is not str:  # first, since a game reads these in every frame
+            return out if reading.parts else out.item() if kind is float else kind(out.item())
         if kind is str:
-            names = [surface.name for surface in self.model.ground.surfaces]
-            return np.array(names)[out.astype(np.int64)] if shape else names[int(out[0])]
-        if shape:
-            return out if kind is float else out.astype(kind)
-        return out.item() if kind is float else kind(out.item())
+            names = np.array([surface.name for surface in self.model.ground.surfaces])
+            return names.item(int(out[0])) if self._single else names[out.astype(np.int64)]
+        return out.reshape(-1, reading.width) if reading.parts else out.astype(kind, copy=False)
 
     def _bind(self) -> None:
         slots, wheel = np.asarray(self.slots), self._wheel
-        self._shape, self._count = slots.shape, slots.size
+        self._single, self._count = not slots.ndim, slots.size
         cars = slots.size if wheel is None else 0
         arguments = _arguments(self.model, self.state, slots.reshape(-1), wheel or 0, cars)
         self._fill = partial(_machine_code(), *arguments)
