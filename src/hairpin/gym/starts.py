@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hairpin.api.race.grid import places_for
-from hairpin.api.world.storage import Sheet, Storage
+from hairpin.api.world.storage import BlockArray, Storage
 from hairpin.api.world.world import World
 from hairpin.content.cars.packing import pack_car
 from hairpin.content.cars.spec import CarSpec
@@ -65,7 +65,7 @@ def make_start_states(
         fleet.use_specs([car] * len(fleet))
         fleet.reset(starts.position, starts.heading, starts.speed)
         all_cells = scratch.state.storage.all_cells(scratch.state.storage.slots)
-        states.append([cells.get_rows(cells.sheet.layout.states) for cells in all_cells])
+        states.append([cells.get_rows(cells.array.layout.states) for cells in all_cells])
     settings = [pack_car(car, storage.tables) for car in cars]
     storage.version += 1  # the tables may have moved
     sheets = storage.cars, storage.axles, storage.wheels
@@ -78,9 +78,9 @@ def make_start_states(
     )
 
 
-def _part(sheet: Sheet, settings: Sequence[Floats], states: Sequence[Floats]) -> PartStates:
-    layout = sheet.layout
+def _part(array: BlockArray, settings: Sequence[Floats], states: Sequence[Floats]) -> PartStates:
+    layout = array.layout
     packed = np.reshape(settings, (len(settings), -1, layout.height))[..., layout.settings]
     rows: tuple[Ints, Ints] = layout.settings, layout.states
     settled = np.reshape(states, (len(states), -1, packed.shape[1], len(layout.states)))
-    return PartStates(sheet.numbers, *rows, np.ascontiguousarray(packed), settled)
+    return PartStates(array.numbers, *rows, np.ascontiguousarray(packed), settled)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from hairpin.api.bodies.tables import MAX_GROUP
 from hairpin.api.cars.readings import Pose, Reader
-from hairpin.api.world.storage import Cells
+from hairpin.api.world.storage import LaneView
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.channel import Number
 from hairpin.core.math.rotations import cross, norm, normalised, rotate, unrotate
@@ -32,15 +32,15 @@ _POSE = CarReadings.position, CarReadings.orientation, CarReadings.heading
 class _Rows:
     """Sets one row of several cars."""
 
-    def __init__(self, cells: Cells, whole_world: bool) -> None:
+    def __init__(self, cells: LaneView, whole_world: bool) -> None:
         self.cells, self._whole_world = cells, whole_world
 
     def __setitem__(self, row: int, value: float | Floats) -> None:
-        sheet, record, lane = self.cells
+        array, record, lane = self.cells
         if self._whole_world and isinstance(value, float):  # empty lanes take no harm
-            sheet.numbers[:, row] = value
+            array.numbers[:, row] = value
         else:
-            sheet.numbers[record, row, lane] = value
+            array.numbers[record, row, lane] = value
 
 
 class CarHandle(Reader[Number], CarReadings[Number]):
@@ -55,7 +55,7 @@ class CarHandle(Reader[Number], CarReadings[Number]):
         self.world, self._ids = world, ids  # the world is untyped, since it imports this
         self._version = self._rows_version = -1  # of the storage, when these were last found:
         self._slots: Any = None
-        self._cells: dict[int | None, Cells] = {}  # the cars' own, and each wheel's
+        self._cells: dict[int | None, LaneView] = {}  # the cars' own, and each wheel's
         self._rows: Any = None
 
     @property
@@ -206,9 +206,9 @@ class CarHandle(Reader[Number], CarReadings[Number]):
 
     def find_rows(self) -> Any:
         """The quickest thing to which `rows[row] = value` sets a field of these cars."""
-        sheet, record, lane = cells = self.cells
+        array, record, lane = cells = self.cells
         self._rows = (
-            sheet.numbers[record, :, lane].data
+            array.numbers[record, :, lane].data
             if isinstance(lane, int)
             else _Rows(cells, self._ids is None)
         )
@@ -226,11 +226,11 @@ class CarHandle(Reader[Number], CarReadings[Number]):
         return self._slots
 
     @property
-    def cells(self) -> Cells:
+    def cells(self) -> LaneView:
         """The cars' own fields."""
         return self.cells_of(None)
 
-    def cells_of(self, wheel: int | None) -> Cells:
+    def cells_of(self, wheel: int | None) -> LaneView:
         """The fields of one wheel of each car or, for None, of the cars themselves."""
         slots, storage = self.slots, self._storage
         if wheel not in self._cells:

@@ -7,7 +7,7 @@ from typing import Any, Generic, NamedTuple
 import numpy as np
 
 from hairpin.api.world.state import Model, State
-from hairpin.api.world.storage import Cells, Sheet
+from hairpin.api.world.storage import BlockArray, LaneView
 from hairpin.core.channel import Number, Readable, Reading
 from hairpin.core.readings import OF_CARS, PLACE, READINGS, read
 from hairpin.core.simd import LANES
@@ -139,13 +139,13 @@ def _from_motion(reading: Reading[Any, Any], values: Mapping[str, Floats]) -> Fl
     fields = {name: values[name] for name in _MOTION}
     fields["previous_orientation"] = orientations = fields["orientation"]
     fields = {name: field.reshape(-1, field.shape[-1]) for name, field in fields.items()}
-    out, sheet = np.empty((orientations.size // 4, reading.width)), Sheet(CAR)
-    sheet.grow(min(len(out), _MOST_AT_ONCE) // LANES + 1)
-    fill = partial(_machine_code(), sheet.records, *NO_CARS[1:-2])
+    out, array = np.empty((orientations.size // 4, reading.width)), BlockArray(CAR)
+    array.grow(min(len(out), _MOST_AT_ONCE) // LANES + 1)
+    fill = partial(_machine_code(), array.records, *NO_CARS[1:-2])
     for start in range(0, len(out), _MOST_AT_ONCE):
         piece = out[start : start + _MOST_AT_ONCE]
         places = _places(np.arange(len(piece)))
-        cells = Cells(sheet, places["block"], places["lane"])
+        cells = LaneView(array, places["block"], places["lane"])
         for name, field in fields.items():
             cells.set(name, field[start : start + len(piece)])
         fill(places, len(piece), reading.codes, piece.reshape(-1), 0.0, 0.0)

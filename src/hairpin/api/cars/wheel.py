@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from hairpin.api.cars.handle import CarHandle
 from hairpin.api.cars.readings import Reader
-from hairpin.api.world.storage import Cells
+from hairpin.api.world.storage import LaneView
 from hairpin.core.channel import Number
 from hairpin.core.math.scalar import sin_cos
 from hairpin.core.readings import WheelReadings
@@ -29,7 +29,7 @@ class Wheel(Reader[Number], WheelReadings[Number]):
         return self._owner.slots
 
     @property
-    def cells(self) -> Cells:
+    def cells(self) -> LaneView:
         """Its own fields."""
         return self._owner.cells_of(self.index)
 

@@ -83,7 +83,7 @@ class Snapshot:
 
 def states(storage: Storage) -> tuple[Floats, ...]:
     return tuple(
-        cells.get_rows(cells.sheet.layout.states) for cells in storage.all_cells(storage.slots)
+        cells.get_rows(cells.array.layout.states) for cells in storage.all_cells(storage.slots)
     )
 
 
@@ -123,7 +123,7 @@ def restore(model: Model, state: State, given: Snapshot | bytes) -> None:
     if changed:
         storage.repack(storage.slots[changed], [specs[place] for place in changed])
     for cells, values in zip(storage.all_cells(storage.slots), snapshot.states, strict=True):
-        cells.set_rows(cells.sheet.layout.states, values)
+        cells.set_rows(cells.array.layout.states, values)
     storage.regroup(storage.slots, *snapshot.grouping.T)
     state.bodies.restore(snapshot.bodies)
     state.clock = replace(snapshot.clock)

@@ -20,7 +20,7 @@ _FEW = 2  # this many cars are quicker one at a time than as a vector
 _SPARE_TABLES = 100_000  # floats left behind by changes of settings, before they are cleared out
 
 
-class Sheet:
+class BlockArray:
     """A growing array of one kind of record, seen both as records and as rows of lanes."""
 
     def __init__(self, layout: Layout) -> None:
@@ -43,38 +43,38 @@ class Sheet:
         return self.numbers.reshape(-1).view(self.layout.dtype)
 
 
-class Cells(NamedTuple):
-    """Some lanes of a sheet: one, by two ints, or many, by two arrays of one shape."""
+class LaneView(NamedTuple):
+    """Some lanes of a `BlockArray`: one, by two ints, or many, by two arrays of one shape."""
 
-    sheet: Sheet
+    array: BlockArray
     record: Any
     lane: Any
 
     def get(self, name: str) -> Floats:
         """A copy of a field. A vector's parts are on the last axis."""
-        values = self.sheet.numbers[self.record, self.sheet.layout.rows[name], self.lane]
+        values = self.array.numbers[self.record, self.array.layout.rows[name], self.lane]
         return values if values.base is None else values.copy()
 
     def set(self, name: str, value: ArrayLike) -> None:
-        self.sheet.numbers[self.record, self.sheet.layout.rows[name], self.lane] = value
+        self.array.numbers[self.record, self.array.layout.rows[name], self.lane] = value
 
     def add(self, name: str, value: ArrayLike) -> None:
-        self.sheet.numbers[self.record, self.sheet.layout.rows[name], self.lane] += np.asarray(
+        self.array.numbers[self.record, self.array.layout.rows[name], self.lane] += np.asarray(
             value
         )
 
     def get_rows(self, rows: Ints) -> Floats:
-        return np.asarray(self.sheet.numbers[self.record[..., None], rows, self.lane[..., None]])
+        return np.asarray(self.array.numbers[self.record[..., None], rows, self.lane[..., None]])
 
     def set_rows(self, rows: Ints, values: ArrayLike) -> None:
-        self.sheet.numbers[self.record[..., None], rows, self.lane[..., None]] = values
+        self.array.numbers[self.record[..., None], rows, self.lane[..., None]] = values
 
 
 class Storage:
     """The blocks of a world. A car's *slot* is its block × LANES + its lane, and never moves."""
 
     def __init__(self) -> None:
-        self.cars, self.axles, self.wheels = Sheet(CAR), Sheet(AXLE), Sheet(WHEEL)
+        self.cars, self.axles, self.wheels = BlockArray(CAR), BlockArray(AXLE), BlockArray(WHEEL)
         self.tables = Tables()
         self.ids: Ints = np.zeros(0, np.int64)  # rising, so in the order added
         self.slots: Ints = np.zeros(0, np.int64)  # of those ids
@@ -101,21 +101,21 @@ class Storage:
     def first_axles(self, slots: Any) -> Any:
         return self._header[slots // LANES, FIRST_AXLE].astype(np.int64)
 
-    def car_cells(self, slots: Any) -> Cells:
-        return Cells(self.cars, slots // LANES, slots % LANES)
+    def car_cells(self, slots: Any) -> LaneView:
+        return LaneView(self.cars, slots // LANES, slots % LANES)
 
-    def axle_cells(self, slots: Any, axle: Any) -> Cells:
-        return Cells(
+    def axle_cells(self, slots: Any, axle: Any) -> LaneView:
+        return LaneView(
             self.axles, *np.broadcast_arrays(self.first_axles(slots) + axle, slots % LANES)
         )
 
-    def wheel_cells(self, slots: Any, wheel: Any) -> Cells:
+    def wheel_cells(self, slots: Any, wheel: Any) -> LaneView:
         record, lane = 2 * self.first_axles(slots) + wheel, slots % LANES
-        return Cells(
+        return LaneView(
             self.wheels, *(np.broadcast_arrays(record, lane) if np.ndim(lane) else (record, lane))
         )
 
-    def all_cells(self, slots: Ints) -> tuple[Cells, Cells, Cells]:
+    def all_cells(self, slots: Ints) -> tuple[LaneView, LaneView, LaneView]:
         """These cars, then all their axles, then all their wheels, each in order."""
         counts = self.axle_counts(slots)
         owner = np.repeat(slots, counts)
@@ -156,7 +156,7 @@ class Storage:
         for spec, members in by_spec(self.specs[slots]):
             packed = self._pack(spec)
             for cells, values in zip(self.all_cells(slots[members]), packed, strict=True):
-                rows = cells.sheet.layout.settings
+                rows = cells.array.layout.settings
                 cells.set_rows(rows, np.tile(values[..., rows], (len(members), 1)))
         if clearing:
             self._tables_when_cleared = self.tables.used

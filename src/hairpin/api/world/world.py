@@ -109,7 +109,7 @@ class World:
     def hz(self, hz: float) -> None:
         hz = checks.number("hz", hz, MIN_HZ, MAX_HZ)
         for cells in self.state.storage.all_cells(self.state.storage.slots):
-            rows = cells.sheet.layout.impulses
+            rows = cells.array.layout.impulses
             cells.set_rows(rows, cells.get_rows(rows) * (self.hz / hz))
         self.state.clock.set_rate(hz)
 

@@ -29,14 +29,14 @@ class OwnState:
         self._sent: list[Ints] = []
         self._bounds: list[Floats] = []
         for cells in self._cells:
-            layout = cells.sheet.layout
+            layout = cells.array.layout
             names = [name for name in layout.rows if not name.startswith(_LEFT_OUT)]
             self._sent.append(layout.among_states(*(name for name in names if name != "position")))
             bounds = np.full(len(layout.states), MAX_FORCE)
             for name in _LARGEST.keys() & layout.rows.keys():
                 bounds[layout.among_states(name)] = _LARGEST[name]
             self._bounds.append(bounds)
-        body = self._cells[0].sheet.layout
+        body = self._cells[0].array.layout
         self._position, self._turn = body.among_states("position"), body.among_states("orientation")
         self._previous = (
             body.among_states("previous_position"),
@@ -49,7 +49,7 @@ class OwnState:
 
     def to_bytes(self) -> bytes:
         parts = [
-            cells.get_rows(cells.sheet.layout.states[sent]).astype("<f4").tobytes()
+            cells.get_rows(cells.array.layout.states[sent]).astype("<f4").tobytes()
             for cells, sent in zip(self._cells, self._sent, strict=True)
         ]
         return self._car.position.astype("<f8").tobytes() + b"".join(parts)
@@ -79,7 +79,7 @@ class OwnState:
 
     def restore(self, states: list[Floats]) -> None:
         for cells, rows in zip(self._cells, states, strict=True):
-            cells.set_rows(cells.sheet.layout.states, rows)
+            cells.set_rows(cells.array.layout.states, rows)
 
     def _check(self, body: Floats, wheels: Floats) -> None:
         check_cars(body, (self._car.spec,))
