@@ -18,7 +18,7 @@ TURNS = Rotation.from_quat(np.random.default_rng(1).normal(size=(20, 4)))
 
 def turn_in(engine, turns):
     quaternions = hp.Axes(engine).orientation(turns.as_quat())
-    return Rotation.from_quat(quaternions, scalar_first=engine == "panda3d")
+    return Rotation.from_quat(np.roll(quaternions, -1 if engine == "panda3d" else 0, axis=-1))
 
 
 @pytest.mark.parametrize("engine", MODELS)

@@ -42,7 +42,7 @@ class TimingSnapshot:
 def write_arrays(arrays: Mapping[str, Any]) -> bytes:
     """NumPy's own archive, which has a checksum for each array."""
     file = io.BytesIO()
-    np.savez(file, allow_pickle=False, format=_FORMAT, **arrays)
+    np.savez(file, format=_FORMAT, **arrays)
     return file.getvalue()
 
 
