@@ -224,7 +224,7 @@ def idle(monkeypatch, tmp_path):
     for name in ("test_drive", "sweep", "Race", "Server"):
         monkeypatch.setattr(hp, name, None)
     for name in (
-        "track.load._find",
+        "content.track.load._find",
         "app.screens.replay.screen.export_video",
         "app.launch.take_screenshot",
     ):

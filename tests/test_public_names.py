@@ -86,6 +86,7 @@ def test_no_public_name_has_gone_and_each_new_one_is_listed(source):
 
 def test_every_name_that_the_manual_spells_out_is_listed():
     pages = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
+    pages.remove(ROOT / "docs/adding-a-part.md")  # it shows a name that its reader adds
     text = " ".join(page.read_text("utf-8") for page in pages)
     assert not sorted(set(re.findall(r"\bhp\.\w+(?:\.\w+)?", text)) - LISTED)
 

@@ -3,7 +3,7 @@
 import pytest
 
 import hairpin as hp
-from hairpin.record.best_laps.database import _digest
+from hairpin.record.best_laps.database import _keys
 
 
 def test_a_models_path_starts_at_the_cars_file_and_follows_it_when_saved(tmp_path):
@@ -27,7 +27,8 @@ def test_data_from_elsewhere_can_name_no_folder(path):
 def test_appearance_is_no_part_of_the_key_of_best_laps():
     spec = hp.load_car("kart")
     painted = spec.change({"appearance": {"colour": "#123456", "style": "truck", "model": "a.glb"}})
-    assert _digest(painted) == _digest(spec)
+    track = hp.load_track("oval")
+    assert _keys(track, painted) == _keys(track, spec)
 
 
 @pytest.mark.parametrize(

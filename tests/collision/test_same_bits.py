@@ -1,13 +1,11 @@
 """A12 and A19, with contact."""
 
-import struct
-import zlib
-
 import numpy as np
 import pytest
 from crashing import pile_up
 
 import hairpin as hp
+from hairpin.util.array_snapshot import read_arrays, write_arrays
 
 
 def busy_world(**options):
@@ -91,11 +89,10 @@ def test_a19_bytes_with_a_value_out_of_range_are_refused(found, put, message):
     world.add_box((0, 40), mass=77.125)
     world.add_platform((0, -40), yaw_rate=0.4375)
     world.cars[0].group = 4321
-    body = (
-        world.snapshot().to_bytes()[:-4].replace(struct.pack("<d", found), struct.pack("<d", put))
-    )
+    arrays = read_arrays(world.snapshot().to_bytes())
+    arrays["numbers"] = np.where(arrays["numbers"] == found, put, arrays["numbers"])
     world.run(1)
     before = world.state_hash()
     with pytest.raises(hp.InputError, match=message):
-        world.restore(body + struct.pack("<I", zlib.crc32(body)))
+        world.restore(write_arrays(arrays))
     assert world.state_hash() == before

@@ -146,7 +146,7 @@ class RaceSnapshot(WorldSnapshot):
             name: {field: array[field] for field in array.dtype.names or ()} or array
             for name, array in self._arrays.items()
             if name not in ("world", "race")
-        } | {"events": [{"kind": "lap", "car": 0, "time": 0.1}]}
+        } | {"events": [{"kind": "rescue", "car": 0, "time": 0.1}]}
 
     def seal(self, data):
         arrays, parts = {name: one.copy() for name, one in self._arrays.items()}, json.loads(data)

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from hairpin.app.platform.input.bindings import MAX_PLAYERS
-from hairpin.app.session.race_setup import MAX_RIVALS, RaceSetup
+from hairpin.app.session.race_setup import MAX_PLAYERS, MAX_RIVALS, RaceSetup
 from hairpin.content.cars.loading import load_car, preset_names
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level

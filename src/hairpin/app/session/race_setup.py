@@ -13,7 +13,7 @@ from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
 from hairpin.content.track.load import built_in_tracks, load_track
 
-MAX_RIVALS = 49
+MAX_PLAYERS, MAX_RIVALS = 2, 49
 _SPREAD = 0.25  # of skill, from the best rival to the worst
 _RIVALS = (
     "Swift", "Kestrel", "Merlin", "Osprey", "Harrier", "Falcon", "Petrel", "Plover", "Curlew",

@@ -13,7 +13,6 @@ from hairpin.app.platform.input import key_names
 from hairpin.util.errors import brief, suggest
 from hairpin.util.settings.fields import Settings, option
 
-MAX_PLAYERS = 2
 OVERLAY_KEYS = 9
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hairpin.app.platform.input import key_names
-from hairpin.app.platform.input.bindings import MAX_PLAYERS
 from hairpin.app.platform.sdl import SdlEvent, sdl2
+from hairpin.app.session.race_setup import MAX_PLAYERS
 from hairpin.core.math.scalar import saturate
 
 _FULL_TRAVEL = 32767

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
 from hairpin.app.platform.input import key_names
-from hairpin.app.platform.input.bindings import ACTIONS, MAX_PLAYERS
+from hairpin.app.platform.input.bindings import ACTIONS
 from hairpin.app.platform.input.car_controls import Axes, ControlMapping, Controls, Motion, RawInput
 from hairpin.app.platform.input.controllers import Controller, Controllers
 from hairpin.app.platform.sdl import SdlEvent, sdl2
+from hairpin.app.session.race_setup import MAX_PLAYERS
 from hairpin.app.settings import Settings
 from hairpin.overlay.frame import Frame
 
