@@ -11,17 +11,14 @@ import math
 import sys
 from pathlib import Path
 
+import gymnasium
 import numpy as np
 
-from hairpin.util.files import array_cache
-
-array_cache.fetch_arrays = array_cache.keep_arrays = lambda *_: None  # before they are imported
-
-import gymnasium  # noqa: E402
-
-import hairpin as hp  # noqa: E402
-import hairpin.gym  # noqa: E402
-from hairpin.content.cars.loading import preset_names  # noqa: E402
+import hairpin as hp
+import hairpin.gym
+from hairpin.content.bake import baker
+from hairpin.content.cars.loading import preset_names
+from hairpin.content.racing_line import cache as line_cache
 
 TYRE = """\
 [MODEL]
@@ -117,6 +114,8 @@ def episodes():
 
 
 def main(folder):
+    for module in (baker, line_cache):
+        module.fetch_arrays = module.keep_arrays = lambda *_: None
     specs = [hp.load_car(name) for name in preset_names()]
     tyre = shared(folder / "tyre.tir", TYRE.encode())
     specs += [hp.load_car().change({"tyres.file": str(tyre)}), hp.CarSpec.from_brochure(**BROCHURE)]
