@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 import hairpin as hp
-from hairpin.app.render.mesh import box
 from hairpin.app.render.quality import is_software
 from hairpin.app.render.renderer import Renderer
+from hairpin.content.scenery.mesh import box
 from hairpin.overlay.view import View
 
 SIZE = (320, 180)

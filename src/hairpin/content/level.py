@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike
 
 from hairpin.content.ground import Ground
 from hairpin.content.track.grid import Grid, lay_out_grid
+from hairpin.content.track.spec import LOOK_SETTINGS
 from hairpin.core.ground.surface import Surface
 from hairpin.core.math import portable
 from hairpin.core.route import sampling
@@ -147,6 +148,16 @@ class Level:
         return self._route.spec.name if self._route else "ground"
 
     @property
+    def theme(self) -> str:
+        """The country that it is drawn in: "forest", "desert", "snow" or "city"."""
+        return self._route.spec.theme if self._route else "forest"
+
+    @property
+    def time_of_day(self) -> float | None:
+        """The hour at which it is drawn, or None for its theme's usual time."""
+        return self._route.spec.time_of_day if self._route else None
+
+    @property
     def length(self) -> float:
         """Metres from the start line to the finish line, along the centre line."""
         return self.centre_line.length
@@ -237,7 +248,8 @@ class Level:
 
         Defaults are left out, so that a release which adds a setting gives the same data.
         """
-        data = self.route.spec.model_dump(mode="json", exclude={"name"}, exclude_defaults=True)
+        ignored = {"name", *LOOK_SETTINGS}
+        data = self.route.spec.model_dump(mode="json", exclude=ignored, exclude_defaults=True)
         return data if self.is_baked else {**data, "mesh": self.mesh_digest}
 
     def point(self, distance: ArrayLike, offset: ArrayLike = 0.0) -> Floats:

@@ -4,7 +4,7 @@ import moderngl
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hairpin.app.render.mesh import Mesh
+from hairpin.content.scenery.mesh import Mesh
 from hairpin.util.arrays import Floats
 
 # A buffer, the format of each attribute in it (such as "3f4"), and "/i" if it is per instance.

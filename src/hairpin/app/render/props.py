@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hairpin.app.render.mesh import Mesh, box, join, lathe
 from hairpin.app.render.renderer import Renderer
+from hairpin.content.scenery.mesh import Mesh, box, join, lathe
 from hairpin.core.collision.bodies import CONE_CENTRE
 from hairpin.core.math.rotations import norm, normalised, upright_orientation
 from hairpin.overlay.frame import Frame, FrameProp

@@ -8,13 +8,14 @@ import numpy as np
 from hairpin.app.render import shaders
 from hairpin.app.render.culling import Runs
 from hairpin.app.render.instancing import InstancedModel
-from hairpin.app.render.mesh import Mesh
 from hairpin.app.render.quality import find_quality
 from hairpin.app.render.scenery import Scenery
 from hairpin.app.render.shadows import Shadows
 from hairpin.app.render.uniforms import SceneUniforms
 from hairpin.content.ground import Ground
 from hairpin.content.level import Level, as_level
+from hairpin.content.scenery.mesh import Mesh
+from hairpin.content.themes import Look
 from hairpin.overlay.view import View
 
 _MOST_BUFFERS = 3  # a split screen's halves may differ by a pixel
@@ -72,6 +73,10 @@ class Renderer:
         self._scenery = Scenery(ctx, level, self._quality)
         self._shadows = Shadows(ctx, self._quality, self._scenery.sun)
         self._uniforms = SceneUniforms(ctx, self._shadows, self._scenery.sun)
+
+    def set_look(self, look: Look) -> None:
+        """Choose the theme, the time of day and the hoardings."""
+        self._look = look
 
     def add_model(self, mesh: Mesh) -> InstancedModel:
         """It is hidden until it is placed."""

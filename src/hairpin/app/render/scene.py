@@ -13,6 +13,7 @@ from hairpin.app.render.renderer import Renderer
 from hairpin.app.render.tyre_effects import TyreEffects
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
+from hairpin.content.themes import Look
 from hairpin.overlay.frame import Frame
 from hairpin.overlay.view import View
 
@@ -83,11 +84,12 @@ class Scene:
         self._renderer: Renderer | None = None
         self._objects: MovingObjects | None = None
 
-    def objects(self, track: Level, quality: str) -> MovingObjects:
+    def objects(self, track: Level, quality: str, look: Look | None = None) -> MovingObjects:
         if self._renderer is None or self._made_for != (track, quality):
             self.close()
             self._renderer = Renderer(self._ctx, track, quality)
         self._made_for = track, quality
+        self._renderer.set_look(look or Look())
         self._objects = self._objects or MovingObjects(self._renderer)
         return self._objects
 

@@ -8,16 +8,16 @@ import numpy as np
 from hairpin.app.render import shaders
 from hairpin.app.render.culling import Chunks, Runs, spans
 from hairpin.app.render.instancing import vertex_array
-from hairpin.app.render.landscape import textures
-from hairpin.app.render.landscape.faces import Faces
-from hairpin.app.render.landscape.layout import landscape_of
-from hairpin.app.render.landscape.road_surface import plain
-from hairpin.app.render.landscape.terrain import TreeGroup, plant
-from hairpin.app.render.mesh import unit
 from hairpin.app.render.quality import Quality, is_software
 from hairpin.app.render.uniforms import to_ticks
 from hairpin.content.ground import Ground
 from hairpin.content.level import Level
+from hairpin.content.scenery import textures
+from hairpin.content.scenery.faces import Faces
+from hairpin.content.scenery.layout import landscape_of
+from hairpin.content.scenery.mesh import unit
+from hairpin.content.scenery.road_surface import plain
+from hairpin.content.scenery.terrain import TreeGroup, plant
 from hairpin.core.ground.surface import SURFACES
 from hairpin.util.arrays import Floats
 

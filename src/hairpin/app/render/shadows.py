@@ -7,9 +7,9 @@ texels. So the edge of a shadow stays still, instead of crawling.
 import moderngl
 import numpy as np
 
-from hairpin.app.render.mesh import unit
 from hairpin.app.render.quality import Quality
 from hairpin.app.render.shaders import SHADOW_UNIT
+from hairpin.content.scenery.mesh import unit
 from hairpin.util.arrays import Floats
 
 HALF_DEPTH = 700.0  # m towards the sun, and away, from a cascade's centre

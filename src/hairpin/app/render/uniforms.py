@@ -7,9 +7,9 @@ import moderngl
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hairpin.app.render.landscape.structures import START_LIGHTS
 from hairpin.app.render.shaders import SCENE_BLOCK
 from hairpin.app.render.shadows import HALF_DEPTH, Shadows
+from hairpin.content.scenery.structures import START_LIGHTS
 from hairpin.overlay.view import View
 from hairpin.util.arrays import Floats
 

@@ -26,6 +26,7 @@ from hairpin.content.geometry import GeometryArrays, make_geometry, named_surfac
 from hairpin.content.ground import Ground, check_mesh
 from hairpin.content.level import Footprint, Geometry, Looks
 from hairpin.content.route import Route
+from hairpin.content.track.spec import LOOK_SETTINGS
 from hairpin.util.errors import InputError
 from hairpin.util.files.array_cache import digest_source, fetch_arrays, keep_arrays
 from hairpin.util.files.user_folders import cache_folder
@@ -104,6 +105,7 @@ def cache_path(route: Route) -> Path:
     """Its name is a digest of all that a bake depends on."""
     line, tools = route.centre_line, (np.__version__, shapely.__version__, shapely.geos_version)
     # The line stands for the points, and is much quicker to digest.
-    settings = repr((FORMAT, tools, line[1:], route.spec.model_dump(exclude={"name", "points"})))
+    spec = route.spec.model_dump(exclude={"name", "points", *LOOK_SETTINGS})
+    settings = repr((FORMAT, tools, line[1:], spec))
     key = hashlib.sha256(_SOURCE + settings.encode() + line.samples.tobytes())
     return cache_folder() / "tracks" / key.hexdigest()[:32]

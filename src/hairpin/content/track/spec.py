@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import Field, model_validator
 
+from hairpin.content.themes import ThemeName
 from hairpin.core.ground.surface import SURFACES, Surface
 from hairpin.util.errors import brief, suggest
 from hairpin.util.settings.fields import REQUIRED, Settings, option, quantity
@@ -20,6 +21,7 @@ MAX_HEIGHT = 1e5  # m
 MAX_BANKING = 60.0  # degrees
 MAX_NAME = 200  # characters
 MAX_FEATURES = 5_000  # of each kind
+LOOK_SETTINGS = frozenset({"theme", "time_of_day"})  # these change nothing that a car feels
 
 Side: TypeAlias = Literal["left", "right"]
 Sides: TypeAlias = Literal["left", "right", "both"]
@@ -164,6 +166,8 @@ class TrackSpec(Settings):
     gates: tuple[float, ...] = _several("Distances of the gates that a lap must pass")
     auto_kerbs: bool = option(True, "Lay kerbs in the corners of a tarmac road")
     auto_bridges: bool = option(True, "Raise a bridge where the road crosses itself")
+    theme: ThemeName = option("forest", "The country that it is drawn in")
+    time_of_day: float | None = quantity(None, 0, 24, "h", "Else the theme's usual time")
     points: tuple[Point, ...] = Field(max_length=MAX_POINTS, description="The centre line")
     runoff: Runoff = Field(default_factory=Runoff, description="The ground beside the road")
     pit_lane: PitLaneSpec | None = option(None, "The pit lane, if there is one")

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from hairpin.app.render.cars.dimensions import CarDimensions
-from hairpin.app.render.mesh import Mesh, join, unit
 from hairpin.content.formats.ground.gltf_file import Primitive, read_primitives
+from hairpin.content.scenery.mesh import Mesh, join, unit
 from hairpin.util.errors import InputError, brief
 
 MAX_BYTES = 50_000_000  # of the file and those that it names, together

@@ -13,9 +13,9 @@ from hairpin.app.render.cars.dimensions import CarDimensions
 from hairpin.app.render.cars.gltf import fit_model, read_model
 from hairpin.app.render.cars.styles import SPOKES, body_mesh, wheel_mesh
 from hairpin.app.render.instancing import InstancedModel
-from hairpin.app.render.mesh import Mesh
 from hairpin.app.render.renderer import Renderer
 from hairpin.content.cars.spec import CarSpec
+from hairpin.content.scenery.mesh import Mesh
 from hairpin.core.math.rotations import rotate
 from hairpin.core.math.scalar import sin_cos
 from hairpin.jit.binding import direct

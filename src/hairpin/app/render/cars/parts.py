@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hairpin.app.render.mesh import Mesh, box, join, lathe, loft, split_quads, unit
+from hairpin.content.scenery.mesh import Mesh, box, join, lathe, loft, split_quads, unit
 from hairpin.core.math.rotations import cross
 
 

@@ -19,7 +19,7 @@ from hairpin.app.render.cars.parts import (
     pod,
     tube,
 )
-from hairpin.app.render.mesh import Mesh, join
+from hairpin.content.scenery.mesh import Mesh, join
 from hairpin.util.arrays import Floats
 
 

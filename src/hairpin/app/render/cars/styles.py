@@ -20,7 +20,7 @@ from hairpin.app.render.cars.parts import (
 )
 from hairpin.app.render.cars.road_car import road_car
 from hairpin.app.render.cars.truck import truck
-from hairpin.app.render.mesh import Mesh, join
+from hairpin.content.scenery.mesh import Mesh, join
 
 SPOKES = 5
 _SIDES = 4 * SPOKES

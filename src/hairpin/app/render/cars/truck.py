@@ -18,7 +18,7 @@ from hairpin.app.render.cars.parts import (
     pod,
     tube,
 )
-from hairpin.app.render.mesh import Mesh, join
+from hairpin.content.scenery.mesh import Mesh, join
 
 _PLANKS = Finish((0.56, 0.43, 0.29))
 _CAB = 0.0, 1.75  # m: its back and its front

@@ -9,8 +9,8 @@ from numpy.fft import fftfreq, irfft2, rfft2, rfftfreq
 from PIL import Image, ImageDraw, ImageFont
 from scipy.ndimage import map_coordinates
 
-from hairpin.app.render.landscape.faces import Faces, Pattern, faces
-from hairpin.app.render.mesh import Mesh, split_quads
+from hairpin.content.scenery.faces import Faces, Pattern, faces
+from hairpin.content.scenery.mesh import Mesh, split_quads
 from hairpin.util.arrays import Floats
 
 NOISE_SIZE = 256

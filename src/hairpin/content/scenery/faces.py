@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hairpin.app.render.mesh import Mesh, join, split_quads
+from hairpin.content.scenery.mesh import Mesh, join, split_quads
 from hairpin.content.track.spline import ease
 from hairpin.util.arrays import Floats, Ints
 

@@ -7,13 +7,13 @@ import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
-from hairpin.app.render.landscape.faces import Faces, Pattern, faces, gather, smoothstep
-from hairpin.app.render.landscape.road_surface import GRASS
-from hairpin.app.render.landscape.textures import smooth_noise
-from hairpin.app.render.mesh import Mesh, join, lathe, loft, split_quads, unit
 from hairpin.content.bake.triangulation import triangulate
 from hairpin.content.ground import Ground
 from hairpin.content.level import Footprint, Level
+from hairpin.content.scenery.faces import Faces, Pattern, faces, gather, smoothstep
+from hairpin.content.scenery.mesh import Mesh, join, lathe, loft, split_quads, unit
+from hairpin.content.scenery.road_surface import GRASS
+from hairpin.content.scenery.textures import smooth_noise
 from hairpin.content.track.shapes import Shape, as_points, border, snap
 from hairpin.util.arrays import Bools, Floats
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from hairpin.app.render.landscape.faces import Faces, Pattern, faces, gather, strip
-from hairpin.app.render.landscape.terrain import rim_of, skirt
-from hairpin.app.render.landscape.textures import sign
-from hairpin.app.render.mesh import Mesh, box, cylinder, join, loft, split_quads, unit
 from hairpin.content.bake.triangulation import triangulate
 from hairpin.content.level import Barrier, Level
+from hairpin.content.scenery.faces import Faces, Pattern, faces, gather, strip
+from hairpin.content.scenery.mesh import Mesh, box, cylinder, join, loft, split_quads, unit
+from hairpin.content.scenery.terrain import rim_of, skirt
+from hairpin.content.scenery.textures import sign
 from hairpin.util.arrays import Floats
 
 CONCRETE = (0.64, 0.63, 0.60)

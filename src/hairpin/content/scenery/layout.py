@@ -7,12 +7,12 @@ import numpy as np
 import shapely
 from scipy.signal import find_peaks
 
-from hairpin.app.render.landscape import structures
-from hairpin.app.render.landscape.faces import Faces, gather
-from hairpin.app.render.landscape.road_surface import bare_ground, markings, track_ground
-from hairpin.app.render.landscape.structures import bridge, wall
-from hairpin.app.render.landscape.terrain import Terrain
 from hairpin.content.level import Level
+from hairpin.content.scenery import structures
+from hairpin.content.scenery.faces import Faces, gather
+from hairpin.content.scenery.road_surface import bare_ground, markings, track_ground
+from hairpin.content.scenery.structures import bridge, wall
+from hairpin.content.scenery.terrain import Terrain
 from hairpin.content.track.shapes import Shape
 from hairpin.core.route.sampling import sample_distances
 from hairpin.util.arrays import Floats

@@ -7,10 +7,10 @@ from typing import Literal
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from hairpin.app.render.landscape.faces import Faces, Pattern, faces, gather
-from hairpin.app.render.mesh import Mesh, split_quads
 from hairpin.content.ground import Ground
 from hairpin.content.level import Level
+from hairpin.content.scenery.faces import Faces, Pattern, faces, gather
+from hairpin.content.scenery.mesh import Mesh, split_quads
 from hairpin.core.ground.surface import SURFACES, Surface
 from hairpin.core.ground.triangles import find_corner_normals
 from hairpin.core.route import sampling

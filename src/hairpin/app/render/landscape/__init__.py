@@ -1,1 +1,0 @@
-"""What stands still, as plain arrays: the ground, the land, trees and buildings."""
