@@ -24,9 +24,9 @@ import moderngl
 import hairpin as hp
 from hairpin.app.context import open_context
 from hairpin.app.screens.driving import DrivingScreen
-from hairpin.app.session.race_setup import RaceSetup
 from hairpin.app.sound.output import AudioDevice, Sound
 from hairpin.app.sound.waveforms import RATE
+from hairpin.game.playground.race_setup import RaceSetup
 from hairpin.overlay.overlays import OVERLAYS
 
 CARS, FPS, FRAMES, ROUNDS = 20, 60, 120, 7

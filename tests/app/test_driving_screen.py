@@ -15,10 +15,10 @@ from hairpin.app.platform.main_loop import Screen
 from hairpin.app.screens.driving import DrivingScreen
 from hairpin.app.screens.loading import LoadingScreen, load_race, warm_up
 from hairpin.app.screens.main_menu import MenuScreen
-from hairpin.app.session.race_setup import RaceSetup
 from hairpin.app.settings import Settings
 from hairpin.app.widgets.hud.painter import HudPainter
 from hairpin.game.live_reload import LiveReload
+from hairpin.game.playground.race_setup import RaceSetup
 from hairpin.overlay.cameras import CAMERAS
 from hairpin.overlay.overlays import OVERLAYS
 

@@ -1,7 +1,7 @@
 import pytest
 
 import hairpin as hp
-from hairpin.app.session.time_control import TimeControl
+from hairpin.game.racing.time_control import TimeControl
 
 FRAME = 1 / 60
 

@@ -9,8 +9,8 @@ from hairpin.app.context import InitialView, open_context
 from hairpin.app.screens.driving import DrivingScreen
 from hairpin.app.screens.loading import load_race
 from hairpin.app.screens.main_menu import MenuScreen
-from hairpin.app.session.race_setup import RaceSetup
 from hairpin.game.live_reload import LiveReload
+from hairpin.game.playground.race_setup import RaceSetup
 
 _UNSEEN_FPS = 30
 _SETTLING_FRAMES = 2  # ImGui measures a window in one frame, and places it in the next

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from hairpin.app.session.race_setup import MAX_PLAYERS, MAX_RIVALS, RaceSetup
 from hairpin.content.cars.loading import load_car, preset_names
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
 from hairpin.content.track.load import built_in_tracks, load_track
 from hairpin.core.rules.settings import MAX_LAPS
 from hairpin.game.live_reload import LiveReload
+from hairpin.game.playground.race_setup import MAX_PLAYERS, MAX_RIVALS, RaceSetup
 from hairpin.game.script_file import PANELS, Choices
 from hairpin.overlay.cameras import Camera
 from hairpin.overlay.overlays import read_names

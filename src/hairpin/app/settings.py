@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, Self
 from pydantic import BaseModel, ConfigDict, PrivateAttr, ValidationError
 
 from hairpin.app.platform.input.bindings import Bindings, Buttons, Keys
-from hairpin.app.session.race_setup import MAX_PLAYERS
+from hairpin.game.playground.race_setup import MAX_PLAYERS
 from hairpin.util.errors import InputError
 from hairpin.util.files.read_write import write_file
 from hairpin.util.files.user_folders import first_free, settings_folder

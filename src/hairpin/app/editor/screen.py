@@ -25,8 +25,8 @@ from hairpin.app.editor.tools.tool import Tool
 from hairpin.app.platform.sdl import SdlEvent, sdl2
 from hairpin.app.screens.driving import DrivingScreen
 from hairpin.app.screens.loading import load_race
-from hairpin.app.session.race_setup import RaceSetup
 from hairpin.content.cars.loading import load_car
+from hairpin.game.playground.race_setup import RaceSetup
 from hairpin.util.errors import InputError
 
 _ROAD_TOOLS = WidthTool, HillsTool, PaintTool, StartTool, GatesTool, PitLaneTool, BarrierTool

@@ -9,9 +9,6 @@ from hairpin.app.platform.sdl import SdlEvent, sdl2
 from hairpin.app.screens.settings_menu import PauseMenu
 from hairpin.app.screens.viewer import Viewer
 from hairpin.app.session.feeds import LiveFrames
-from hairpin.app.session.ghost_laps import GhostLaps
-from hairpin.app.session.race_setup import MAX_RIVALS, RaceSetup
-from hairpin.app.session.time_control import TimeControl
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.key_card import driving_hints, rescue_advice
 from hairpin.app.widgets.menu_list import Row
@@ -20,6 +17,9 @@ from hairpin.app.widgets.panels.tuning import TuningPanel
 from hairpin.core.events import Event
 from hairpin.core.rules.progress import RUNNING
 from hairpin.game.live_reload import LiveReload
+from hairpin.game.playground.race_setup import MAX_RIVALS, RaceSetup
+from hairpin.game.racing.ghost_laps import GhostLaps
+from hairpin.game.racing.time_control import TimeControl
 from hairpin.game.script_file import Choices
 from hairpin.overlay.sketch import Sketch
 from hairpin.util.errors import InputError

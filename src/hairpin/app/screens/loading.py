@@ -15,10 +15,10 @@ from hairpin.app.render.cars.models import wheel_orientations
 from hairpin.app.render.culling import compile_culling
 from hairpin.app.session.feeds import Feed, LiveFrames
 from hairpin.app.session.loader import Result
-from hairpin.app.session.race_setup import RaceSetup
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.overlays import compile_overlays
 from hairpin.content.scenery.layout import landscape_of
+from hairpin.game.playground.race_setup import RaceSetup
 from hairpin.overlay.cameras import CAMERAS, Camera
 from hairpin.overlay.overlays import OverlaySet
 from hairpin.overlay.sketch import Sketch

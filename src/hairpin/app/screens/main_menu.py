@@ -17,12 +17,12 @@ from hairpin.app.screens.loading import draw_progress, draw_title, load_race, wa
 from hairpin.app.screens.menu_preview import Preview, shade_column
 from hairpin.app.screens.online.join import JoinScreen
 from hairpin.app.screens.settings_menu import WIDTH, Menu, choice
-from hairpin.app.session.race_setup import MAX_RIVALS, RaceSetup
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.menu_list import Row, titles
 from hairpin.content.cars.loading import load_car, preset_names
 from hairpin.content.track.load import built_in_tracks
 from hairpin.core.rules.settings import MAX_LAPS
+from hairpin.game.playground.race_setup import MAX_RIVALS, RaceSetup
 from hairpin.util.errors import InputError
 
 _MARGIN = 44.0

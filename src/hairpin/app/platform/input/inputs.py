@@ -5,11 +5,11 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from hairpin.app.platform.input import key_names
 from hairpin.app.platform.input.bindings import ACTIONS
-from hairpin.app.platform.input.car_controls import Axes, ControlMapping, Controls, Motion, RawInput
 from hairpin.app.platform.input.controllers import Controller, Controllers
 from hairpin.app.platform.sdl import SdlEvent, sdl2
-from hairpin.app.session.race_setup import MAX_PLAYERS
 from hairpin.app.settings import Settings
+from hairpin.game.playground.race_setup import MAX_PLAYERS
+from hairpin.game.racing.car_controls import Axes, ControlMapping, Controls, Motion, RawInput
 from hairpin.overlay.frame import Frame
 
 Device: TypeAlias = Literal["keys", "buttons"]

@@ -6,9 +6,9 @@ from threading import Event as Flag
 
 from hairpin.app.screens.loading import warm_up_drawing
 from hairpin.app.session.feeds import LiveFrames
-from hairpin.app.session.race_setup import RaceSetup
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.events import Event
+from hairpin.game.playground.race_setup import RaceSetup
 from hairpin.net.client.client import Client
 from hairpin.net.errors import NetworkError
 from hairpin.util.errors import InputError

@@ -12,9 +12,9 @@ from hairpin.app.platform.sdl import SdlEvent
 from hairpin.app.screens.menu_preview import Preview, shade_column
 from hairpin.app.screens.online.client import WindowClient
 from hairpin.app.screens.settings_menu import WIDTH, Menu, heading
-from hairpin.app.session.race_setup import RaceSetup
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.menu_list import Row
+from hairpin.game.playground.race_setup import RaceSetup
 from hairpin.util.terminal import harmless
 
 _LONGEST = 400  # characters

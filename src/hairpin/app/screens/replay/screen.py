@@ -13,10 +13,10 @@ from hairpin.app.platform.main_loop import Screen
 from hairpin.app.screens.loading import LoadingScreen, warm_up_drawing
 from hairpin.app.screens.viewer import Viewer
 from hairpin.app.session.feeds import ReplayFrames
-from hairpin.app.session.time_control import REWIND_SPEED, PlaybackSpeed
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.key_card import Hint, draw_key_card, replay_hints
 from hairpin.core.events import Event
+from hairpin.game.racing.time_control import REWIND_SPEED, PlaybackSpeed
 from hairpin.record.replay.replay import Replay
 from hairpin.util.files.read_write import PathLike
 from hairpin.util.units import format_time

@@ -1,0 +1,1 @@
+"""Our own game: the playground's main menu, its races and its lessons."""
