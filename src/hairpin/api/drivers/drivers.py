@@ -86,6 +86,14 @@ class Drivers:
         self.states = np.concatenate([self.states, np.zeros(1, DRIVER_STATE)]).view(DRIVER_STATE)
         self._packed_for = []
 
+    def replace(self, n: int, driver: Driver | None) -> None:
+        """Give a car another driver, which starts afresh at the next `arguments`."""
+        self._lines[n] = self._line_cache.line_for(driver, self._entered[n]) if driver else None
+        self._drivers[n], self.states[n] = driver, 0
+        if self._packed_for:
+            self._remove_driver(n)
+            self._packed_for[n] = None
+
     def call_in(self, n: int, seconds: float) -> None:
         """A driver that is already on its way in makes one stop of it."""
         state = self.states[n]

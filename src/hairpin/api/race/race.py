@@ -197,6 +197,16 @@ class Race:
             raise InputError(f"only an hp.Driver can be called in, and {self.names[n]!r} has none")
         self._drivers.call_in(n, seconds)
 
+    def set_driver(self, car: Car | int, driver: Driver | None) -> None:
+        """Hand a car to a computer driver, or with None to you. A restore doesn't undo this."""
+        n = self.index_of(car)
+        if not isinstance(driver, Driver | None):
+            raise InputError(f"driver must be hp.Driver(...) or None, not {brief(driver)}")
+        self._drivers.replace(n, driver)
+        self.entries[n] = self.entries[n]._replace(driver=driver)
+        if self._made_stepper:
+            self._made_stepper.change_drivers()
+
     def retire(self, car: Car | int, reason: str = "") -> None:
         """Stop a car and take it out of the race. It is classified by how far it got."""
         n = self.index_of(car)
@@ -246,6 +256,7 @@ class Race:
         self._world.restore(snapshot.world)  # the last thing that can fail
         stepper.timing.state.load(saved)
         self._drivers.states[:], stepper.logs[:] = saved["drivers"], saved["logs"]
+        stepper.mark_driverless()
         stepper.set_start(green if begun else None, int(count))
         stepper.refresh()
 

@@ -66,7 +66,7 @@ class RaceStepper:
         self.green: float | None = None  # the world's time at the start, once that is set
         self.count = math.ceil(rules.countdown) + 1  # the number last called; 0 is the start
         self.logs: Records = np.zeros(len(entries), LOG)
-        self.logs["driverless"] = [entry.driver is None for entry in entries]
+        self.mark_driverless()
         self._functions = [n for n, entry in enumerate(entries) if callable(entry.driver)]
         self._header = header = np.zeros(1, RACE)
         header["countdown"], header["count"] = rules.countdown, self.count
@@ -83,6 +83,17 @@ class RaceStepper:
         """Catch up with any car that has come, gone or changed, and with the world's rate."""
         if self._world.stepper.link(self._world.state.clock) is not self._link:
             self._bind()
+
+    def mark_driverless(self) -> None:
+        self.logs["driverless"] = [entry.driver is None for entry in self._entries]
+
+    def change_drivers(self) -> None:
+        """Catch up with an entry whose driver has been replaced."""
+        self.mark_driverless()
+        self._functions = [n for n, entry in enumerate(self._entries) if callable(entry.driver)]
+        if not self._header["drive_cars"][0]:  # it may now have its first computer driver
+            self._binding = None
+        self._bind()
 
     def line_up(self) -> None:
         """Refresh. Until the start, also have timing begin from where the cars now stand."""
