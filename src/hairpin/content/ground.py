@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hairpin.core.ground.ray_cast import find_ground_heights
-from hairpin.core.ground.surface import Surface, find_surface, pack_surfaces
+from hairpin.core.ground.surface import MESH_WALL, Surface, find_surface, pack_surfaces
 from hairpin.core.ground.triangles import GroundArrays, is_plane, pack_mesh, pack_plane
 from hairpin.core.math import portable
 from hairpin.core.math.rotations import norm
@@ -68,6 +68,8 @@ class Ground:
         arrays = pack_mesh(points, indices, numbers, pack_surfaces(surfaces), bool(smooth))
         if not len(arrays.triangles):
             raise InputError("none of the triangles has any area")
+        if MESH_WALL in surfaces:
+            arrays = arrays._replace(wall_surface=list(surfaces).index(MESH_WALL))
         return cls(arrays, surfaces)
 
     @property

@@ -27,6 +27,7 @@ from hairpin.util.errors import InputError, brief
 from hairpin.util.limits import MAX_CARS, MAX_COORDINATE
 
 if TYPE_CHECKING:  # these import Shapely, which a world on bare ground has no use for
+    from hairpin.content.model import Model
     from hairpin.content.route import Route
     from hairpin.content.track.pit_lane import PitLane
 
@@ -65,6 +66,24 @@ class Prop:
     """Its length, width and height."""
     mass: float
     """In kg."""
+
+
+@dataclass(frozen=True)
+class LevelTrigger:
+    """A sphere or a box that a level's file places. A world adds it as a trigger."""
+
+    name: str
+    """The name of its object in the file, without "trigger" before it or ".001" after."""
+    position: tuple[float, float, float]
+    """Its centre."""
+    radius: float | None
+    """A sphere's, or None for a box."""
+    size: tuple[float, float, float] | None
+    """A box's length, width and height, or None for a sphere."""
+    heading: float = 0.0
+    """Radians from +X."""
+    appeal: float = 0.0
+    """From 1, which drivers seek, to -1, which they shun."""
 
 
 class Geometry(NamedTuple):
@@ -124,6 +143,9 @@ class Level:
     may_be_cached = True  # on disk; but a server's level leaves nothing on a guest's
     is_baked = False  # whether the route's settings alone decide the geometry
     apron = 0.0  # m of ground outside the barriers that enclose it, where a car is out of bounds
+    model: "Model | None" = None  # what is drawn for a mesh level, in world coordinates
+    triggers: tuple[LevelTrigger, ...] = ()
+    """The triggers that its file places."""
 
     def __init__(self, geometry: Geometry, route: "Route | None" = None) -> None:
         self.geometry, self._route = geometry, route
@@ -218,6 +240,14 @@ class Level:
     def obstacles(self) -> tuple[Barrier, ...]:
         """The barriers that drivers look out for. Unless some were placed by hand, none is."""
         return self.barriers if self.route.spec.barriers else ()
+
+    @property
+    def clear_road(self) -> "Level":
+        """The same level, with its edges drawn in past whatever stands on the road.
+
+        Distances and offsets are the same on both. Drivers, lines and the grid keep to this one.
+        """
+        return self
 
     @property
     def fence_height(self) -> float:
@@ -324,7 +354,7 @@ class Level:
     def grid(self, count: int, *, car_length: float = 5.0, car_width: float = 2.0) -> Grid:
         """Staggered starting places for `count` cars of up to this size, behind the start line."""
         return lay_out_grid(
-            self.centre_line,
+            self.clear_road.centre_line,
             checks.whole("count", count, 0, MAX_CARS),
             checks.number("car_length", car_length, 0.1, 100),
             checks.number("car_width", car_width, 0.1, 100),

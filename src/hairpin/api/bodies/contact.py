@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hairpin.core.collision.records import GROUND, KIND_STRIDE
+from hairpin.core.collision.records import GROUND, KIND_STRIDE, MESH_WALL_ID
 from hairpin.util.arrays import Floats, Records
 
 _KINDS = "car", "prop", "platform", "wall", "ground"
@@ -23,7 +23,7 @@ class Contact:
     car: int
     """The car's id: the lower one, if both are cars."""
     other: int | None
-    """The other body's id among those of its kind, or None for the ground."""
+    """The other body's id among those of its kind, or None for the ground or a level's mesh."""
     time: float
     """When they met, in the world's seconds."""
     duration: float
@@ -59,7 +59,7 @@ class ContactLog:
             contact, hardest = self._latest.get((key, other_key), (None, 0.0))
             if contact is None or time > contact.time + contact.duration + _BREAK * dt:
                 kind, other_id = divmod(other_key, KIND_STRIDE)
-                other = None if kind == GROUND else other_id
+                other = None if kind == GROUND or other_id == MESH_WALL_ID else other_id
                 contact = Contact(_KINDS[kind], key, other, time, 0.0, point, normal, 0.0, 0.0)
                 self.contacts.append(contact)
                 hardest = 0.0

@@ -59,6 +59,7 @@ class Drivers:
     """
 
     def __init__(self, world: World, track: Level, seed: int, alone: bool = False) -> None:
+        track = track.clear_road
         self._world, self._track, self._seed, self._alone = world, track, seed, alone
         self._drivers: list[Driver | None] = []
         self._line_cache, self._road_width = LineCache(track), track.min_width

@@ -32,5 +32,5 @@ def racing_line(
         )
     envelope: Envelope = Limits.of(spec) if isinstance(spec, CarSpec) else spec
     find = cached_line if cache else solve_line
-    line = find(track, envelope, method=method, clearance=clearance, spacing=spacing)
+    line = find(track.clear_road, envelope, method=method, clearance=clearance, spacing=spacing)
     return time_line(track, spec, envelope, line, method)

@@ -31,6 +31,7 @@ _SAME_SPOT = 0.1  # of a body's radius: of two points that are this close, one i
 _POINTS_COMPARED = 24
 _UPRIGHT = 1e-3  # the most that the normal of a wall's side points up or down
 _LEAST_BANKING, _STEEPEST_BANKING = 0.02, 0.71  # the sines of 1° and 45°
+_FALLING = 1.0  # m/s towards the ground
 _SIDE_ON = 0.5  # the sine of 30°: a normal this near a car's own level meets a side, and no floor
 
 
@@ -136,6 +137,19 @@ def _is_on_banking(normal: Vec3, wall: Record) -> bool:
 
 
 @formula
+def _is_leaning_face(normal: Vec3, wall: Record, body: Record) -> bool:
+    """Whether this is a mesh's steep face that leans away from a car on the ground.
+
+    It would act as a ramp. So it pushes along the ground instead, on the car's whole side.
+    """
+    ground_normal = vec3(wall.ground_normal)
+    rise, sinking = dot(normal, ground_normal), -dot(velocity_of(body), ground_normal)
+    return bool(
+        wall.sides == 3 and _LEAST_BANKING < rise < _STEEPEST_BANKING and sinking < _FALLING
+    )
+
+
+@formula
 def _up_the_side(body: Record, wall: Record, arm: Vec3) -> Vec3:
     """From a point of a car to its roof, or to the height of the wall's top if that is lower."""
     up, top = vec3(body.axes[2]), -math.inf
@@ -158,7 +172,9 @@ def add_manifold(
     reach = DEEPEST_CRUMPLE if crumples else CONTACT_MARGIN
     corners = clip_manifold(hulls[0], hulls[1], normal, scratch.polygons)
     is_car_at_wall = pair[2] // KIND_STRIDE == WALL and body.key // KIND_STRIDE == CAR
-    is_banked = is_car_at_wall and _is_on_banking(normal, hulls[1])
+    is_banked = is_car_at_wall and (
+        _is_on_banking(normal, hulls[1]) or _is_leaning_face(normal, hulls[1], body)
+    )
     if is_banked:
         ground_normal = vec3(hulls[1].ground_normal)
         normal = unit(normal - ground_normal * dot(normal, ground_normal))

@@ -14,6 +14,7 @@ DEEPEST_CRUMPLE = 0.3  # m of a car's nose, tail or side that may crumple in an 
 # A key is a permanent name: its kind × KIND_STRIDE + its id. Bodies are kept in order of key.
 CAR, PROP, PLATFORM, WALL, GROUND = range(5)
 KIND_STRIDE = 1 << 48
+MESH_WALL_ID = KIND_STRIDE - 1  # shared by the steep faces of a level
 BOX, CONE = range(2)
 VELOCITY, POSITION = range(2)  # a body's velocity, and a pseudo-velocity to undo overlap
 MOST_NEIGHBOURS = 24

@@ -4,7 +4,14 @@ import math
 
 from hairpin.core.collision.bodies import fastest_along, lowest_along
 from hairpin.core.collision.hulls import make_triangle_hull, make_wall_hull, wall_normal
-from hairpin.core.collision.records import CONTACT_MARGIN, GROUND, KIND_STRIDE, WALL, StaticGeometry
+from hairpin.core.collision.records import (
+    CONTACT_MARGIN,
+    GROUND,
+    KIND_STRIDE,
+    MESH_WALL_ID,
+    WALL,
+    StaticGeometry,
+)
 from hairpin.core.ground.bvh import Boxes, item_at, next_overlap
 from hairpin.core.ground.ray_cast import cast_ray
 from hairpin.core.ground.triangles import corners_of, triangle_near
@@ -103,4 +110,6 @@ def make_piece_hull(
         return WALL * KIND_STRIDE + int(wall.id), wall.friction
     triangle = static.ground.triangles[piece]
     make_triangle_hull(hull, triangle_near(static.ground, piece, origin), vec3(triangle.normal))
-    return GROUND * KIND_STRIDE, static.ground.surfaces[triangle.surface].friction
+    is_wall = triangle.surface == static.ground.wall_surface
+    key = WALL * KIND_STRIDE + MESH_WALL_ID if is_wall else GROUND * KIND_STRIDE
+    return key, static.ground.surfaces[triangle.surface].friction

@@ -91,6 +91,13 @@ def normal_at(facet: Facet, point: Vec3, direction: Vec3) -> Vec3:
     return normal * (-1.0 if dot(facet.normal, direction) > 0.0 else 1.0)
 
 
+@formula
+def height_on(facet: Facet, x: float, y: float) -> float:
+    """The z of a triangle's plane."""
+    corner = facet.corner
+    return corner.z - dot(Vec3(x, y, corner.z) - corner, facet.normal) / facet.normal.z
+
+
 @stage
 def deck_at(ground: GroundArrays, point: Vec3) -> tuple[float, int]:
     """The height and triangle of the nearest ground straight above or below; or NaN and none."""
@@ -103,9 +110,8 @@ def deck_at(ground: GroundArrays, point: Vec3) -> tuple[float, int]:
             return height, nearest
         index = item_at(ground.bvh, leaf)
         facet = facet_of(ground, index)
-        normal, corner = facet.normal, facet.corner
-        z = corner.z - dot(Vec3(x, y, corner.z) - corner, normal) / normal.z
-        hit = normal.z > 1e-6 and distance_to(facet, Vec3(x, y, z - 1.0), up) < math.inf
+        z = height_on(facet, x, y)
+        hit = facet.normal.z > 1e-6 and distance_to(facet, Vec3(x, y, z - 1.0), up) < math.inf
         if hit and not abs(z - wanted) >= abs(height - wanted):
             height, nearest = z, index
 

@@ -49,6 +49,8 @@ SURFACES: Mapping[str, Surface] = MappingProxyType(
     }
 )
 """The preset surfaces, by name."""
+MESH_WALL = Surface(name="mesh wall", friction=0.5)
+"""Of a level's steep faces. A car's body meets them as it does any wall."""
 _RECORD = np.dtype([(name, "f8") for name in _COLUMNS], align=True)
 
 

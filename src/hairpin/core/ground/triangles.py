@@ -36,6 +36,7 @@ class GroundArrays(NamedTuple):
     triangles: Records
     bvh: Bvh
     surfaces: Records
+    wall_surface: int = -1  # the number of the surface whose triangles are walls, if one is
 
 
 def pack_plane(slope: float, surfaces: Records) -> GroundArrays:
