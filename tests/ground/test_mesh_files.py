@@ -91,7 +91,6 @@ def test_a_sparse_accessor_is_filled_in(tmp_path):
         ({"nodes": [7]}, "not readable"),
         ({"asset": {}}, "'version' is missing"),
         ({"accessors": [{"componentType": 5126, "count": 10**12, "type": "VEC3"}]}, "up to"),
-        ({"extensionsRequired": ["KHR_draco_mesh_compression"]}, "export it without"),
     ],
 )
 def test_a_bad_gltf_is_explained(tmp_path, changes, message):

@@ -7,7 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from hairpin.app.render.cars.dimensions import CarDimensions
-from hairpin.content.formats.ground.gltf_file import Primitive, read_primitives
+from hairpin.content.formats.model import load
+from hairpin.content.formats.model.source import Limits
+from hairpin.content.model import Part
 from hairpin.content.scenery.mesh import Mesh, join, unit
 from hairpin.util.errors import InputError, brief
 
@@ -25,7 +27,7 @@ def read_model(path: Path) -> Mesh:
         with warnings.catch_warnings(action="ignore"):
             return _read(path)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{path}: {str(error).removeprefix(f'{path}: ')}") from None
     except Exception as error:  # Pillow raises whatever a damaged texture happens to cause
         raise InputError(f"{path}: it is not readable glTF 2.0 ({brief(str(error))})") from None
 
@@ -39,20 +41,19 @@ def fit_model(mesh: Mesh, dims: CarDimensions) -> Mesh:
 
 
 def _read(path: Path) -> Mesh:
-    primitives = read_primitives(path, MAX_BYTES, MAX_TRIANGLES, coloured=True)
+    primitives = load.load_model(path, "x, y, z", limits=Limits(MAX_BYTES, MAX_TRIANGLES)).parts
     # A model's own wheels could not steer or spin, so they make way for the built ones.
-    body = [one for one in primitives if not any(map(_WHEEL.search, one.names))]
+    body = [one for one in primitives if not any(map(_WHEEL.search, (*one.parents, one.name)))]
     mesh = join(_mesh_of(one) for one in body if len(one.corners))
     if not len(mesh) or not np.isfinite(mesh.corners).all() or np.ptp(mesh.corners[..., 0]) < 1e-9:
         raise InputError("a model needs triangles, with finite corners and some length along z")
     return mesh
 
 
-def _mesh_of(primitive: Primitive) -> Mesh:
+def _mesh_of(part: Part) -> Mesh:
     """A material called "paint" takes the car's colour, and one called "brake" lights up."""
-    _, material, corners, colours = primitive
-    name = str(material.get("name", "")).lower()
-    gloss = min(max(1 - material.get("pbrMetallicRoughness", {}).get("roughnessFactor", 0.7), 0), 1)
+    corners, colours = part.corners, np.array(part.material.colour[:3]) ** (1 / 2.2)
+    name, gloss = part.material.name.lower(), 1 - part.material.roughness
     mesh = Mesh.flat(
         corners[..., _AXES], np.asarray(colours), "paint" in name, gloss, "brake" in name
     )

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hairpin.content.formats.ground.load import naming
+from hairpin.content.formats.model.load import naming
 from hairpin.content.ground import Ground
 from hairpin.core.ground.surface import Surface
 from hairpin.util import checks

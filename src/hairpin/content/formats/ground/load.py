@@ -1,20 +1,17 @@
 """`load_ground`: a mesh from a modelling program, as ground to drive on."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import chain, repeat
 
 import numpy as np
 
 from hairpin.content.axes import Axes
-from hairpin.content.formats.ground.gltf_file import read_gltf
 from hairpin.content.formats.ground.materials import Choices, choose_surfaces
-from hairpin.content.formats.ground.obj_file import read_obj
-from hairpin.content.formats.ground.pieces import MAX_BYTES, Piece
+from hairpin.content.formats.ground.pieces import Piece
+from hairpin.content.formats.model.load import SUFFIXES, naming, read_model
 from hairpin.content.ground import Ground
 from hairpin.core.ground.surface import SURFACES, Surface
 from hairpin.util.errors import InputError
-from hairpin.util.files.read_write import PathLike, as_path, read_text
+from hairpin.util.files.read_write import PathLike, as_path
 from hairpin.util.limits import MAX_COORDINATE
 
 
@@ -31,31 +28,22 @@ def load_ground(
     or to None to leave it out. `axes` are the file's: Y up and in metres, unless you say otherwise.
     """
     file, back = as_path(path), (axes if isinstance(axes, Axes) else Axes(axes)).inverse
-    if (suffix := file.suffix.lower()) not in (".glb", ".gltf", ".obj"):
+    if file.suffix.lower() not in SUFFIXES:
         raise InputError(
             f"{path}: a level's name must end in .glb, .gltf or .obj; "
             "for a .png or a .npy, use load_height_map"
         )
-    text = read_text(path, max_bytes=MAX_BYTES) if suffix == ".obj" else None
+    model = read_model(path, geometry_only=True)
     with naming(path), np.errstate(all="ignore"):  # what overflows is refused once it is placed
-        pieces = read_gltf(file) if text is None else read_obj(text)
-        pieces = [piece for piece in pieces if len(piece.corners)]
+        pieces = [
+            Piece(part.name, part.material.name, part.vertices[part.primitive.triangles])
+            for part in model.parts
+        ]
         chosen = choose_surfaces(pieces, {} if surfaces is None else surfaces, file.name)
         kept = [(piece, one) for piece, one in zip(pieces, chosen, strict=True) if one]
         if not kept:
             raise InputError("every triangle is left out" if pieces else "it has no triangles")
         return _joined(kept, back, smooth)
-
-
-@contextmanager
-def naming(path: PathLike) -> Iterator[None]:
-    """Put the file's name before any complaint about it."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    except OSError as error:
-        raise InputError(f"{path}: can't be read: {error.strerror or error}") from None
 
 
 def _joined(pieces: list[tuple[Piece, Surface]], back: Axes, smooth: bool) -> Ground:
