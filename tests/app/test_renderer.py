@@ -58,7 +58,7 @@ def test_a_shadow_falls_away_from_the_sun_and_nowhere_else(window, quality):
     renderer = Renderer(window.ctx, hp.Ground.flat(), quality)
     view = View.looking_at((0, -9, 9), (0, 0, 0), SIZE)
     before = picture(renderer, view).sum(axis=2)
-    centre, sun = np.array([0, 0, 2.0]), renderer._scenery.sun
+    centre, sun = np.array([0, 0, 2.0]), renderer.daylight.direction
     renderer.add_model(box((1, 1, 0.1), (1, 1, 1))).place(centre)
     rows, columns = np.nonzero(picture(renderer, view).sum(axis=2) < 0.8 * before)
     renderer.release()

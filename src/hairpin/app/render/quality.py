@@ -14,12 +14,13 @@ class Quality(NamedTuple):
     shadow_texels: int
     anisotropy: float  # keeps the ground sharp at a glancing angle
     tree_share: float
+    headlamps: int  # how many cars light the road at night: at most 8
 
 
 QUALITIES = {
-    "low": Quality(0, 540, (16.0, 96.0), 1024, 1.0, 0.35),
-    "medium": Quality(4, 1080, (12.0, 48.0, 256.0), 1024, 4.0, 0.7),
-    "high": Quality(8, 8192, (12.0, 56.0, 320.0), 2048, 16.0, 1.0),
+    "low": Quality(0, 540, (16.0, 96.0), 1024, 1.0, 0.35, 3),
+    "medium": Quality(4, 1080, (12.0, 48.0, 256.0), 1024, 4.0, 0.7, 6),
+    "high": Quality(8, 8192, (12.0, 56.0, 320.0), 2048, 16.0, 1.0, 8),
 }
 _SOFTWARE_DRIVERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 

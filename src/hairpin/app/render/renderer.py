@@ -14,9 +14,11 @@ from hairpin.app.render.shadows import Shadows
 from hairpin.app.render.uniforms import SceneUniforms
 from hairpin.content.ground import Ground
 from hairpin.content.level import Level, as_level
+from hairpin.content.scenery.daylight import daylight
 from hairpin.content.scenery.mesh import Mesh
 from hairpin.content.themes import Look
 from hairpin.overlay.view import View
+from hairpin.util.arrays import Floats
 
 _MOST_BUFFERS = 3  # a split screen's halves may differ by a pixel
 
@@ -61,8 +63,14 @@ class Layer(Protocol):
 class Renderer:
     """`quality` is "low", "medium" or "high". A bare `Ground` may stand in for the track."""
 
-    def __init__(self, ctx: moderngl.Context, track: Level | Ground, quality: str = "high") -> None:
-        level = as_level(track, "a renderer")
+    def __init__(
+        self,
+        ctx: moderngl.Context,
+        track: Level | Ground,
+        quality: str = "high",
+        look: Look | None = None,
+    ) -> None:
+        self._level = as_level(track, "a renderer")
         self.ctx, self._quality = ctx, find_quality(quality)
         self._models: list[InstancedModel] = []
         self.layers: list[Layer] = []  # drawn in this order
@@ -70,13 +78,26 @@ class Renderer:
         self._lit = shaders.load(ctx, "model", "model")
         self._depth = shaders.load(ctx, "model", "depth")
         self._copy = ctx.vertex_array(shaders.load(ctx, "screen", "copy"), [])
-        self._scenery = Scenery(ctx, level, self._quality)
-        self._shadows = Shadows(ctx, self._quality, self._scenery.sun)
-        self._uniforms = SceneUniforms(ctx, self._shadows, self._scenery.sun)
+        self._shadows = Shadows(ctx, self._quality)
+        self._uniforms = SceneUniforms(ctx, self._shadows, self._quality.headlamps)
+        self._look = look or Look()
+        self._scenery = Scenery(ctx, self._level, self._quality, self._look)
+        self._set_light()
 
     def set_look(self, look: Look) -> None:
-        """Choose the theme, the time of day and the hoardings."""
-        self._look = look
+        """Another time of day costs next to nothing. Any other change makes the scenery again."""
+        before, self._look = self._look, look
+        if look == before:
+            return
+        own = self._level.theme
+        if (look.theme or own, look.hoardings) != (before.theme or own, before.hoardings):
+            self._scenery.release()
+            self._scenery = Scenery(self.ctx, self._level, self._quality, look)
+        self._set_light()
+
+    def set_headlamps(self, rows: Floats) -> None:
+        """A row for each car: its nose, its direction and its length. They shine only at night."""
+        self._uniforms.headlamps = rows
 
     def add_model(self, mesh: Mesh) -> InstancedModel:
         """It is hidden until it is placed."""
@@ -98,7 +119,8 @@ class Renderer:
     ) -> None:
         """Fill `view.size` pixels of `target`, from `corner`, which is counted from the top left.
 
-        `time` is the race's, for the start lights. Shadows are finest `focus` metres ahead.
+        `time` is the race's, for the start lights and the snow.
+        Shadows are finest `focus` metres ahead.
         """
         shown = [model for model in self._models if len(model)]
         for model in shown:
@@ -111,6 +133,7 @@ class Renderer:
         buffer = self._buffer_for(view.size)
         buffer.begin()
         self._uniforms.use_pass(0)
+        self._scenery.bind()
         for model in solid:
             model.draw()
         self._scenery.draw(seen, view.position)
@@ -118,6 +141,8 @@ class Renderer:
         for layer in self.layers:
             self._blend()
             layer.draw(view)
+        self._blend()
+        self._scenery.draw_air(view, self.daylight.lamps > 0)
         buffer.framebuffer.depth_mask = True
         self._show(buffer.finish(), target, corner, view.size)
 
@@ -127,6 +152,12 @@ class Renderer:
         for held in (*self._models, *self._buffers.values(), self._lit, self._depth, *parts):
             held.release()  # type: ignore[attr-defined]
         self._models, self.layers, self._buffers = [], [], {}
+
+    def _set_light(self) -> None:
+        level, air = self._level, self._scenery.theme.air
+        _, hours = self._look.settle(level.theme, level.time_of_day)
+        self.daylight = daylight(air, hours, level.heading(0.0) if level.has_route else 0.0)
+        self._uniforms.light(self.daylight, air, self._scenery.lamps)
 
     def _cast_shadows(self, models: list[InstancedModel], cascades: list[Runs]) -> None:
         self.ctx.enable_only(moderngl.DEPTH_TEST)

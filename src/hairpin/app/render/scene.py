@@ -8,12 +8,14 @@ import numpy as np
 
 from hairpin.api.cars.readings import Pose
 from hairpin.app.render.cars.models import CarModels, GhostCar
+from hairpin.app.render.particles import Particles
 from hairpin.app.render.props import Props
 from hairpin.app.render.renderer import Renderer
 from hairpin.app.render.tyre_effects import TyreEffects
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
 from hairpin.content.themes import Look
+from hairpin.overlay.car_effects import headlamps
 from hairpin.overlay.frame import Frame
 from hairpin.overlay.view import View
 
@@ -27,6 +29,7 @@ class MovingObjects:
     def __init__(self, renderer: Renderer) -> None:
         self._cars, self._ghost = CarModels(renderer), GhostCar(renderer)
         self._props, self.effects = Props(renderer), TyreEffects(renderer)
+        self._renderer, self.particles = renderer, Particles(renderer)
         self._time: float | None = None
 
     @property
@@ -35,7 +38,9 @@ class MovingObjects:
         return self._cars.cache.problems
 
     def show(self, frame: Frame, ghost: tuple[CarSpec, Pose[float]] | None = None) -> None:
-        self.effects.show(frame, self._show_bodies(frame))
+        dt = self._show_bodies(frame)
+        self.effects.show(frame, dt)
+        self.particles.show(frame, dt)
         if ghost is not None and (opacity := _ghost_opacity(frame, *ghost)) > 0:
             self._ghost.show(*ghost, opacity)
         else:
@@ -59,6 +64,8 @@ class MovingObjects:
         self._ghost.cache.models_for([])
         self._props.release()
         self.effects.release()
+        self.particles.release()
+        self._renderer.set_headlamps(np.zeros((0, 7)))
 
     def _show_bodies(self, frame: Frame) -> float:
         """Place the cars and props, and return the time since the last frame."""
@@ -66,6 +73,8 @@ class MovingObjects:
         self._time = frame.time
         self._cars.show(frame, dt)
         self._props.show(frame)
+        if self._renderer.daylight.lamps > 0:
+            self._renderer.set_headlamps(headlamps(frame))
         return dt
 
 
@@ -87,7 +96,7 @@ class Scene:
     def objects(self, track: Level, quality: str, look: Look | None = None) -> MovingObjects:
         if self._renderer is None or self._made_for != (track, quality):
             self.close()
-            self._renderer = Renderer(self._ctx, track, quality)
+            self._renderer = Renderer(self._ctx, track, quality, look)
         self._made_for = track, quality
         self._renderer.set_look(look or Look())
         self._objects = self._objects or MovingObjects(self._renderer)

@@ -1,5 +1,6 @@
 """`Scenery`: the static geometry on the graphics card, in batches sorted by culling chunk."""
 
+import math
 from functools import lru_cache, partial
 
 import moderngl
@@ -12,13 +13,15 @@ from hairpin.app.render.quality import Quality, is_software
 from hairpin.app.render.uniforms import to_ticks
 from hairpin.content.ground import Ground
 from hairpin.content.level import Level
-from hairpin.content.scenery import textures
+from hairpin.content.scenery import city, textures
 from hairpin.content.scenery.faces import Faces
-from hairpin.content.scenery.layout import landscape_of
-from hairpin.content.scenery.mesh import unit
+from hairpin.content.scenery.lamps import Lamps
+from hairpin.content.scenery.layout import Landscape, landscape_of
+from hairpin.content.scenery.planting import Instances, plant
 from hairpin.content.scenery.road_surface import plain
-from hairpin.content.scenery.terrain import TreeGroup, plant
+from hairpin.content.themes import THEMES, Land, Look, Theme
 from hairpin.core.ground.surface import SURFACES
+from hairpin.overlay.view import View
 from hairpin.util.arrays import Floats
 
 _CORNER = {"ticks": "3i4", "normal": "3f2", "look": "1i2", "finish": "4f1", "place": "4f4"}
@@ -34,8 +37,6 @@ _RECORD = np.dtype(
 _TREE_CORNER = {"corner": "3f4", "normal": "3f4", "colour": "4f4"}
 _TREE_BYTES = 16
 _SPARE_TRIANGLES = 2000  # hidden ones that cost less than another call to draw
-_SUN_BEARING = 2.35  # rad from the way that the grid faces: over a driver's shoulder
-_SUN_SLOPE = 0.72
 _CHUNKED_MARGIN = 400.0  # m round the track
 _PLAIN_DROP = 0.5  # m from a bare mesh's lowest point to the grass that is drawn round it
 
@@ -66,12 +67,12 @@ class FaceBatch:
 
 
 class TreeBatch:
-    """Instances of one tree. Each is four integers: its position, and its height in mm."""
+    """Instances of one tree or rock. Each is four integers: its position, and its height in mm."""
 
-    def __init__(self, programs: list[moderngl.Program], group: TreeGroup, chunks: Chunks) -> None:
+    def __init__(self, programs: list[moderngl.Program], group: Instances, chunks: Chunks) -> None:
         ctx, (shape, positions, heights) = programs[0].ctx, group
-        size = heights[:, None]
-        order, starts = chunks.add(positions - 0.6 * size, positions + size)
+        size = heights[:, None] * (group.reach, group.reach, 1.1)
+        order, starts = chunks.add(positions - size, positions + size)
         trees = np.column_stack([to_ticks(positions), 1000 * heights]).astype("i4")
         colours = np.repeat(np.column_stack([shape.colours, shape.paint])[:, None], 3, axis=1)
         self._shape = ctx.buffer(np.dstack([shape.corners, shape.normals, colours]).astype("f4"))
@@ -96,11 +97,12 @@ class TreeBatch:
 
 
 class Scenery:
-    def __init__(self, ctx: moderngl.Context, level: Level, quality: Quality) -> None:
-        bearing = _SUN_BEARING + (level.heading(0.0) if level.has_route else 0.0)
-        self.sun = unit(np.array([np.cos(bearing), np.sin(bearing), _SUN_SLOPE]))
-        self._ctx = ctx
-        self._faces = [shaders.load(ctx, "scenery", one) for one in ("scenery", "depth")]
+    """Made for one theme, with or without hoardings. It serves for any time of day."""
+
+    def __init__(self, ctx: moderngl.Context, level: Level, quality: Quality, look: Look) -> None:
+        self._ctx, self.theme = ctx, THEMES[look.theme or level.theme]
+        defines = _defines(self.theme)
+        self._faces = [shaders.load(ctx, "scenery", one, defines) for one in ("scenery", "depth")]
         self._trees = [shaders.load(ctx, "tree", one) for one in ("tree", "depth")]
         self._sky = ctx.vertex_array(shaders.load(ctx, "screen", "sky"), [])
         self._noise = ctx.texture((textures.NOISE_SIZE,) * 2, 4, textures.noise_texels())
@@ -120,15 +122,26 @@ class Scenery:
         points = points if len(points) else np.zeros((1, 3))
         low, high = points.min(axis=0), points.max(axis=0)
         self.chunks = Chunks(low - _CHUNKED_MARGIN, high + _CHUNKED_MARGIN)
+        self.lamps = Lamps.of([])
         if len(level.ground.mesh_triangles):
-            self._add_landscape(level, quality)
+            self._add_landscape(level, landscape_of(level, look), quality)
         else:
-            self._plains.append(_Plain(self._faces[0], level.ground, 0.0))
+            self._plains.append(_Plain(self._faces[0], level.ground, 0.0, self.theme.land))
+        texels = self.lamps.texels
+        self._lamp_map = ctx.texture(texels.shape[1::-1], 2, texels.astype("f2"), dtype="f2")
+        self._lamp_map.repeat_x = self._lamp_map.repeat_y = False
+        self._halos = _Halos(ctx, self.lamps.bulbs) if len(self.lamps.bulbs) else None
+        flakes = int(self.theme.air.snowflakes * math.sqrt(quality.tree_share))
+        self._snow = _Snow(ctx, flakes, quality.most_rows) if flakes else None
+
+    def bind(self) -> None:
+        """Bind its textures. Every shader that is lit reads the light map."""
+        self._noise.use(shaders.NOISE_UNIT)
+        self._signs.use(shaders.SIGNS_UNIT)
+        self._lamp_map.use(shaders.LAMP_UNIT)
 
     def draw(self, runs: Runs, eye: Floats) -> None:
         """Draw likely occluders first, so that the depth test rejects more pixels."""
-        self._noise.use(shaders.NOISE_UNIT)
-        self._signs.use(shaders.SIGNS_UNIT)
         for batch in (*self._standing, *self._lying):
             batch.draw(runs)
         for one in self._plains:
@@ -141,6 +154,13 @@ class Scenery:
             paint.draw(runs)
         self._ctx.fbo.depth_mask = True
 
+    def draw_air(self, view: View, lamps_on: bool) -> None:
+        """Draw the lamps' halos and the falling snow, after all else and with blending on."""
+        if self._halos and lamps_on:
+            self._halos.draw()
+        if self._snow and not view.orthographic:
+            self._snow.draw(view)
+
     def draw_depth(self, runs: Runs) -> None:
         for batch in self._standing:
             batch.draw(runs, depth_only=True)
@@ -148,29 +168,73 @@ class Scenery:
     def release(self) -> None:
         batches = (*self._standing, *self._lying, *self._paint, *self._plains)
         programs = (*self._faces, *self._trees, self._sky.program)
-        for held in (*batches, self._sky, *programs, self._noise, self._signs):
-            held.release()
+        maps = (self._noise, self._signs, self._lamp_map)
+        for held in (*batches, self._sky, *programs, *maps, self._halos, self._snow):
+            if held is not None:
+                held.release()
 
-    def _add_landscape(self, level: Level, quality: Quality) -> None:
-        chunks, landscape = self.chunks, landscape_of(level)
+    def _add_landscape(self, level: Level, landscape: Landscape, quality: Quality) -> None:
+        chunks, self.lamps = self.chunks, landscape.lamps
         self._lying.append(FaceBatch(self._faces, landscape.ground, chunks))
-        if level.has_route:
+        if len(landscape.buildings.mesh):
             self._standing.append(FaceBatch(self._faces, landscape.buildings, chunks))
+        if len(landscape.paint.mesh):
             self._paint.append(FaceBatch(self._faces, landscape.paint, chunks))
         if landscape.terrain:
-            for group in plant(landscape.terrain, landscape.plots, quality.tree_share):
+            for group in plant(landscape.terrain, landscape.plots, self.theme, quality.tree_share):
                 self._standing.append(TreeBatch(self._trees, group, chunks))
         else:
             floor = level.ground.mesh_vertices[:, 2].min() - _PLAIN_DROP
-            self._plains.append(_Plain(self._faces[0], Ground.flat(SURFACES["grass"]), floor))
+            grass = Ground.flat(SURFACES["grass"])
+            self._plains.append(_Plain(self._faces[0], grass, floor, self.theme.land))
+
+
+def _defines(theme: Theme) -> list[str]:
+    """What `glsl/land.glsl` is compiled with."""
+    land = theme.land
+    colours = {"LAWN": land.lawn, "LAND": land.colour, "PATCH": land.patches, "ROCK": land.rock}
+    town = ["IS_TOWN", f"BLOCK {city.BLOCK}", f"STREET {city.STREET}"] if theme.is_town else []
+    named = [f"{name}_COLOUR vec3{colour}" for name, colour in colours.items()]
+    return [land.pattern.upper(), *named, *town]
+
+
+class _Halos:
+    def __init__(self, ctx: moderngl.Context, bulbs: Floats) -> None:
+        self._buffer, self._count = ctx.buffer(to_ticks(bulbs).tobytes()), len(bulbs)
+        program = shaders.load(ctx, "halo", "halo")
+        self._array = vertex_array(program, (self._buffer, {"ticks": "3i4"}, "/i"))
+
+    def draw(self) -> None:
+        self._array.render(moderngl.TRIANGLE_STRIP, 4, 0, self._count)
+
+    def release(self) -> None:
+        for held in (self._array.program, self._array, self._buffer):
+            held.release()
+
+
+class _Snow:
+    """The shader places each flake from its number and the time, so it pauses and rewinds."""
+
+    def __init__(self, ctx: moderngl.Context, flakes: int, most_rows: int) -> None:
+        self._array = ctx.vertex_array(shaders.load(ctx, "snow", "snow"), [])
+        self._flakes, self._most_rows = flakes, most_rows
+
+    def draw(self, view: View) -> None:
+        rows = min(view.size[1], self._most_rows)
+        self._array.program["pixel_size"] = 2 * math.tan(view.fov / 2) / rows
+        self._array.render(moderngl.TRIANGLES, 3 * self._flakes)
+
+    def release(self) -> None:
+        for held in (self._array.program, self._array):
+            held.release()
 
 
 class _Plain:
     """An endless plane, raised to `height`: a wide disc that follows the camera."""
 
-    def __init__(self, program: moderngl.Program, plane: Ground, height: float) -> None:
+    def __init__(self, program: moderngl.Program, plane: Ground, height: float, land: Land) -> None:
         self._program, self._height, self._slope = program, height, float(plane.height((1, 0)))
-        disc = plain(plane.surfaces[0], self._slope)
+        disc = plain(plane.surfaces[0], self._slope, land)
         self._batch = FaceBatch([program], disc, Chunks(np.zeros(3), np.zeros(3)))
 
     def draw(self, eye: Floats) -> None:

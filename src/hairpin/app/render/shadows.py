@@ -17,21 +17,25 @@ _LEAD = 0.7  # how far ahead of the camera a cascade is centred, as a share of i
 
 
 class Shadows:
-    """The cascades, side by side in one texture. `sun` points at the sun."""
+    """The cascades, side by side in one texture. Call `point_at` before the rest."""
 
-    def __init__(self, ctx: moderngl.Context, quality: Quality, sun: Floats) -> None:
+    def __init__(self, ctx: moderngl.Context, quality: Quality) -> None:
         self.radii, self.texels = np.array(quality.shadow_radii), quality.shadow_texels
         self._map = ctx.depth_texture((self.texels * len(self.radii), self.texels))
         self._map.compare_func = "<="
         self._map.filter = (moderngl.LINEAR, moderngl.LINEAR)
         self._map.repeat_x = self._map.repeat_y = False
         self._target = ctx.framebuffer(depth_attachment=self._map)
-        across = unit(np.cross((0.0, 0.0, 1.0), sun))
-        self.axes = np.array([across, np.cross(sun, across), sun])
+        self.axes = np.eye(3)
         self._leads = _LEAD * self.radii[:, None]
         self._texel = 2 / self.texels * self.radii[:, None]
         self._scales = 1 / np.array([(radius, radius, -HALF_DEPTH) for radius in self.radii])
         self.matrices = np.zeros((len(self.radii), 4, 4))
+
+    def point_at(self, sun: Floats) -> None:
+        """`sun` is the direction towards the light."""
+        across = unit(np.cross((0.0, 0.0, 1.0), sun))
+        self.axes = np.array([across, np.cross(sun, across), sun])
         self.matrices[:, :3, :3], self.matrices[:, 3, 3] = self._scales[..., None] * self.axes, 1.0
 
     def aim(self, eye: Floats, forward: Floats, focus: float) -> Floats:

@@ -1,27 +1,25 @@
 """Skid marks, smoke, dust and spray, from each tyre's slip and the surface under it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-import moderngl
 import numpy as np
 
-from hairpin.app.render import shaders
-from hairpin.app.render.instancing import vertex_array
+from hairpin.app.render.particles import LONGEST_FRAME, QuadBuffer, particle_buffer
 from hairpin.app.render.renderer import Renderer
 from hairpin.content.cars.spec import CarSpec
+from hairpin.content.particles import Shape
 from hairpin.overlay.frame import Frame
-from hairpin.overlay.view import View
 from hairpin.util.arrays import Floats
 
-_NEVER = -1e9  # the birth of a row that is not in use
 MOST_MARKS, MOST_PUFFS = 16_384, 3072
 _MARK_LIFE = 180.0  # s
 _MARK_LENGTH = 0.3  # m, at least
 _PUFF_RATE = 70.0  # each second, from a tyre in a full slide
 _FULL_SLIDE = 7.0  # m/s of rubber over the ground
 _FULL_SPRAY = 25.0  # m/s
-_LONGEST_FRAME = 0.5  # s: a longer gap is a seek, and nothing is known of what it held
+# A particle's shape, drag, gravity, first size and glow, as in `content/particles.py`.
+_PUFF, _STONE = (Shape.CLOUD, 2.2, -1.6, 0.1, 0.0), (Shape.STONE, 0.05, 9.8, 1.0, 0.0)
 _UP = np.array([0.0, 0.0, 1.0])
 
 
@@ -63,73 +61,12 @@ def _words(name: str) -> list[str]:
     return name.lower().replace("_", " ").replace("-", " ").split()
 
 
-class QuadBuffer:
-    """A ring buffer of quads. The shader animates each from its age, so effects pause and rewind.
-
-    `fields` gives the width of each of the shader's inputs after `born` and `place`.
-    """
-
-    def __init__(
-        self, ctx: moderngl.Context, shader: str, fields: Mapping[str, int], size: int, life: float
-    ) -> None:
-        widths = {"born": 1, "place": 3, **fields}
-        self._rows = np.zeros((size, sum(widths.values())), "f4")
-        self._rows[:, 0] = _NEVER
-        self._buffer = ctx.buffer(self._rows.tobytes(), dynamic=True)
-        self._program = shaders.load(ctx, shader, shader)
-        formats = {name: f"{width}f4" for name, width in widths.items()}
-        self._array = vertex_array(self._program, (self._buffer, formats, "/i"))
-        self._life, self._time, self._newest = life, 0.0, _NEVER
-        self._next = self._used = 0
-        self._anchor = np.zeros(3)  # places are kept from here, so that 32 bits are enough
-
-    def __len__(self) -> int:
-        """How many are young enough to be seen."""
-        return int(np.count_nonzero(self._time - self._rows[:, 0] < self._life))
-
-    def go_to(self, time: float) -> None:
-        """Set the time. Going back drops the quads that were born later."""
-        self._time = time
-        if time < self._newest:
-            unborn = self._rows[:, 0] > np.float32(time)
-            self._rows[unborn, 0], self._newest = _NEVER, time
-            self._next = (self._next - int(np.count_nonzero(unborn))) % len(self._rows)
-            self._buffer.write(self._rows)
-
-    def add(self, places: Floats, *fields: Floats) -> None:
-        if self._is_empty():
-            self._anchor, self._next, self._used = places[0].copy(), 0, 0
-        born, size = np.full(len(places), self._time), len(self._rows)
-        new = np.column_stack([born, places - self._anchor, *fields])[:size]
-        for part in new[: size - self._next], new[size - self._next :]:
-            if len(part):
-                start, stop = self._next, self._next + len(part)
-                self._rows[start:stop] = part
-                self._buffer.write(self._rows[start:stop], offset=start * self._rows.strides[0])
-                self._next, self._used = stop % size, max(self._used, stop)
-        self._newest = self._time
-
-    def draw(self, view: View) -> None:
-        if not self._is_empty():
-            self._program["anchor"] = tuple((self._anchor - view.position).tolist())
-            self._program["now"], self._program["longest_life"] = self._time, self._life
-            self._array.render(moderngl.TRIANGLE_STRIP, 4, 0, self._used)
-
-    def release(self) -> None:
-        for held in (self._array, self._program, self._buffer):
-            held.release()
-
-    def _is_empty(self) -> bool:
-        return self._time - self._newest >= self._life
-
-
 class TyreEffects:
     def __init__(self, renderer: Renderer) -> None:
         self._renderer = renderer
         mark = {"stretch": 3, "start_edge": 3, "end_edge": 3, "colour": 3, "opacities": 2}
-        puff = {"velocity": 3, "colour": 4, "size_life_weight": 3}
         self.marks = QuadBuffer(renderer.ctx, "mark", mark, MOST_MARKS, _MARK_LIFE)
-        self.puffs = QuadBuffer(renderer.ctx, "puff", puff, MOST_PUFFS, LONGEST_LIFE)
+        self.puffs = particle_buffer(renderer.ctx, MOST_PUFFS, LONGEST_LIFE)
         renderer.layers += [self.marks, self.puffs]
         self._random = np.random.default_rng(0)
         self._ground = SurfaceEffects(["tarmac"])
@@ -145,7 +82,7 @@ class TyreEffects:
         self.puffs.go_to(frame.time)
         if frame.specs is not self._specs or frame.surfaces is not self._ground.surfaces:
             self._update_cars(frame)
-        if dt < 0 or dt > _LONGEST_FRAME:
+        if dt < 0 or dt > LONGEST_FRAME:
             self._drawing[:] = False
         elif dt > 0:
             self._emit(frame, dt)
@@ -217,7 +154,8 @@ class TyreEffects:
         vigour = 0.6 + 0.4 * chance[:, 5]
         sizes = np.where(grit, 0.1, 5.5) * radius * vigour
         lives = np.where(grit, 0.8, ground.life[surface]) * vigour
-        self.puffs.add(places, drift[rows] + scatter, colours, sizes, lives, grit.astype(float))
+        kinds = np.where(grit[:, None], _STONE, _PUFF)
+        self.puffs.add(places, drift[rows] + scatter, colours, colours[:, :3], sizes, lives, kinds)
 
 
 def _share(values: Floats) -> Floats:

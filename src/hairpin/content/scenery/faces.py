@@ -19,16 +19,18 @@ class Pattern(IntEnum):
     WALL = 1  # distance along it, share of its height, 1 where it may carry boards
     SIGN = 2  # across and up the picture, from 0 to 1, and the picture's number
     LAMP = 3  # the number of red lights at which it is lit, or 0 for a green one
-    PAINT = 4  # x and y from a rectangle's middle, and half its size
-    CHEQUER = 5  # likewise
-    ROAD = 6  # distance along it, and from its left edge, its right edge and its worn line
-    TRAIL = 7  # likewise, but loose and unpainted
-    KERB = 8  # likewise
-    HARD = 9
-    PAD = 10  # hard, with a line every 8 m
-    LOOSE = 11
-    LAWN = 12
-    LAND = 13  # distance from the track's ground
+    WINDOWS = 4  # bays along a wall, storeys up it, a random number, and the share that is glass
+    LIGHT = 5  # how brightly it shines at night
+    PAINT = 6  # x and y from a rectangle's middle, and half its size
+    CHEQUER = 7  # likewise
+    ROAD = 8  # distance along it, and from its left edge, its right edge and its worn line
+    TRAIL = 9  # likewise, but loose and unpainted
+    KERB = 10  # likewise
+    HARD = 11
+    PAD = 12  # hard, with a line every 8 m
+    LOOSE = 13
+    LAWN = 14
+    LAND = 15  # distance from the track's ground
 
 
 class Faces(NamedTuple):

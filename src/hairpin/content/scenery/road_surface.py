@@ -11,19 +11,19 @@ from hairpin.content.ground import Ground
 from hairpin.content.level import Level
 from hairpin.content.scenery.faces import Faces, Pattern, faces, gather
 from hairpin.content.scenery.mesh import Mesh, split_quads
+from hairpin.content.themes import Colour, Land
 from hairpin.core.ground.surface import SURFACES, Surface
 from hairpin.core.ground.triangles import find_corner_normals
 from hairpin.core.route import sampling
 from hairpin.util.arrays import Floats
 
-GRASS = (0.33, 0.45, 0.19)
 _STYLES = {  # look, colour and gloss
     "tarmac": (Pattern.HARD, (0.30, 0.30, 0.31), 0.06),
     "wet": (Pattern.HARD, (0.19, 0.20, 0.22), 0.7),
     "kerb": (Pattern.KERB, (0.76, 0.12, 0.10), 0.15),
     "gravel": (Pattern.LOOSE, (0.60, 0.55, 0.47), 0.0),
     "dirt": (Pattern.LOOSE, (0.47, 0.34, 0.23), 0.0),
-    "grass": (Pattern.LAWN, GRASS, 0.0),
+    "grass": (Pattern.LAWN, (0.0, 0.0, 0.0), 0.0),  # the theme gives its colour
     "sand": (Pattern.LOOSE, (0.74, 0.64, 0.44), 0.0),
     "snow": (Pattern.HARD, (0.84, 0.86, 0.90), 0.05),
     "ice": (Pattern.HARD, (0.56, 0.70, 0.78), 0.9),
@@ -37,7 +37,7 @@ _STEP = 1.5  # m between vertices, so that the paint follows the road
 _LIFT = 0.004  # m
 
 
-def style(surface: Surface) -> tuple[Pattern, tuple[float, float, float], float]:
+def style(surface: Surface, land: Land) -> tuple[Pattern, Colour, float]:
     """A surface's pattern, colour and gloss. A user's own takes the most similar preset's."""
 
     def difference(name: str) -> float:
@@ -45,27 +45,29 @@ def style(surface: Surface) -> tuple[Pattern, tuple[float, float, float], float]
         loose = (preset.roughness > 0) != (surface.roughness > 0)
         return abs(preset.friction - surface.friction) + loose + (name == "kerb")
 
-    return _STYLES[surface.name if surface.name in _STYLES else min(_STYLES, key=difference)]
+    name = surface.name if surface.name in _STYLES else min(_STYLES, key=difference)
+    look, colour, gloss = _STYLES[name]
+    return look, land.lawn if look == Pattern.LAWN else colour, gloss
 
 
-def bare_ground(ground: Ground) -> Faces:
+def bare_ground(ground: Ground, land: Land) -> Faces:
     """A mesh with no road on it."""
     normals = np.empty((len(ground.triangles), 3, 3))
     find_corner_normals(ground.arrays, normals)
     looks, colours, glosses = (
         np.array(column)[ground.triangle_surfaces]
-        for column in zip(*map(style, ground.surfaces), strict=True)
+        for column in zip(*(style(one, land) for one in ground.surfaces), strict=True)
     )
     mesh = Mesh.flat(ground.vertices[ground.triangles], colours, gloss=glosses)
     return faces(replace(mesh, normals=normals), looks)
 
 
-def track_ground(track: Level) -> Faces:
+def track_ground(track: Level, land: Land) -> Faces:
     """Each corner knows its place on the road, so lines and stripes are drawn with the surface.
 
     Nothing lies on top of anything else, so nothing can flicker.
     """
-    mesh, looks, places = bare_ground(track.ground)
+    mesh, looks, places = bare_ground(track.ground, land)
     middle = track.locate(mesh.corners.mean(axis=1))
     in_lane = middle.in_pit_lane & ~middle.on_road
     driven = middle.on_road | in_lane
@@ -85,13 +87,13 @@ def track_ground(track: Level) -> Faces:
     return Faces(mesh, looks, places)
 
 
-def plain(surface: Surface, slope: float) -> Faces:
+def plain(surface: Surface, slope: float, land: Land) -> Faces:
     """A disc out to the horizon, to be kept under the camera."""
     angle = np.linspace(0, 2 * np.pi, 13)
     ring = np.column_stack([np.cos(angle), np.sin(angle), slope * np.cos(angle)])
     rings = _PLAIN_RADII[:, None, None] * ring
     quads = np.stack([rings[:-1, :-1], rings[1:, :-1], rings[1:, 1:], rings[:-1, 1:]], axis=2)
-    look, colour, gloss = style(surface)
+    look, colour, gloss = style(surface, land)
     mesh = Mesh.flat(split_quads(quads), colour, gloss=gloss)
     return faces(mesh, Pattern.PAD if look == Pattern.HARD else look)
 
@@ -112,8 +114,13 @@ def _worn_line(track: Level, distance: Floats) -> Floats:
 
 
 def markings(track: Level) -> Faces:
-    lines = [0.0] if track.closed else [0.0, track.length]
-    return gather([*(_finish_line(track, at) for at in lines), *_grid(track), *_pits(track)])
+    return gather([timing_lines(track), *_grid(track), *_pits(track)])
+
+
+def timing_lines(track: Level) -> Faces:
+    return gather(
+        _finish_line(track, at) for at in ([0.0] if track.closed else [0.0, track.length])
+    )
 
 
 def _finish_line(track: Level, distance: float) -> Faces:

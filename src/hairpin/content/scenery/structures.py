@@ -29,11 +29,11 @@ _BEAM, _BEAM_DEPTH = 6.2, 1.5  # m
 _ROWS, _ROW_DEPTH, _ROW_RISE, _FRONT_ROW = 10, 1.0, 0.55, 2.2
 
 
-def wall(barrier: Barrier) -> Iterator[Faces]:
+def wall(barrier: Barrier, hoardings: bool) -> Iterator[Faces]:
     points, height = barrier.points, barrier.height
     aside = _leftward(points) * barrier.thickness / 2
     along = np.append(0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1)))
-    has_boards = _BOARD_HEIGHTS[0] <= height <= _BOARD_HEIGHTS[1]
+    has_boards = hoardings and _BOARD_HEIGHTS[0] <= height <= _BOARD_HEIGHTS[1]
 
     def rail(side: int, z: float) -> Floats:
         place = np.full((len(points), 3), (z / height, has_boards, 0.0))
@@ -75,7 +75,7 @@ def _leftward(points: Floats) -> Floats:
     return np.asarray(np.cross((0, 0, 1), mean) / mitre)
 
 
-def gantry(left: float, right: float, text: str, lights: bool) -> Faces:
+def gantry(left: float, right: float, text: str, lights: bool, hoardings: bool) -> Faces:
     """A lattice beam between posts at these offsets, with a banner over the road."""
     top, parts = _BEAM + _BEAM_DEPTH, []
     post = top + 0.2 + _FOUNDATION
@@ -89,9 +89,13 @@ def gantry(left: float, right: float, text: str, lights: bool) -> Faces:
     middle = _BEAM + _BEAM_DEPTH / 2
     parts += [braces[n % 2].moved((0, y + bay / 2, middle)) for n, y in enumerate(joints[:-1])]
 
-    banners = [(0.0, text)] + [(y, "HAIRPIN") for y in (-7.2, 7.2) if right + 4 < y < left - 4]
+    beside = [y for y in (-7.2, 7.2) if hoardings and right + 4 < y < left - 4]
+    banners, behind = (
+        [(0.0, text)] + [(y, "HAIRPIN") for y in beside],
+        "HAIRPIN" if hoardings else text,
+    )
     front = gather(sign(words, (-0.4, y, middle), 7.2, 1.8) for y, words in banners)
-    back = gather(sign("HAIRPIN", (-0.4, -y, middle), 7.2, 1.8) for y, _ in banners)
+    back = gather(sign(behind, (-0.4, -y, middle), 7.2, 1.8) for y, _ in banners)
     back = back._replace(mesh=back.mesh.turned(np.pi))
     return gather([faces(join(parts)), front, back, *([_start_lights()] if lights else [])])
 
@@ -107,7 +111,7 @@ def _start_lights() -> Faces:
     return gather(parts)
 
 
-def grandstand() -> Faces:
+def grandstand(hoardings: bool) -> Faces:
     (depth, width), parts = STAND_SIZE, []
     for row in range(_ROWS + 1):
         height = _FRONT_ROW + row * _ROW_RISE + _FOUNDATION + 2.6 * (row == _ROWS)
@@ -122,7 +126,7 @@ def grandstand() -> Faces:
             box((0.3, 0.3, eaves - 0.3), _STEEL, (x, y, eaves / 2 - 0.2)) for x in (6.5, 11.2)
         ]
     banner = sign("HAIRPIN", (1.45, 0, eaves + 0.6), width, width / 28)
-    return gather([faces(join([*parts, _crowd(width)])), banner])
+    return gather([faces(join([*parts, _crowd(width)])), *[banner] * hoardings])
 
 
 def _crowd(width: float) -> Mesh:

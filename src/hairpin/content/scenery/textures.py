@@ -1,17 +1,18 @@
 """Generated textures: seamless noise, which also shapes the terrain, and the signs' pictures."""
 
 from functools import cache
-from importlib.resources import files
+from importlib.util import find_spec
 from io import BytesIO
+from pathlib import Path
 
 import numpy as np
 from numpy.fft import fftfreq, irfft2, rfft2, rfftfreq
-from PIL import Image, ImageDraw, ImageFont
 from scipy.ndimage import map_coordinates
 
 from hairpin.content.scenery.faces import Faces, Pattern, faces
 from hairpin.content.scenery.mesh import Mesh, split_quads
 from hairpin.util.arrays import Floats
+from hairpin.util.extras import MissingExtraError
 
 NOISE_SIZE = 256
 # Each layer's fewest and most waves across the tile, and how fast the shorter ones fade.
@@ -61,7 +62,13 @@ def smooth_noise(points: Floats, tile: float) -> Floats:
 
 def sign_texels() -> bytes:
     """All the pictures, one after another, as RGB."""
-    font = ImageFont.truetype(BytesIO((files("imgui_bundle") / _FONT).read_bytes()), 100)
+    from PIL import Image, ImageDraw, ImageFont
+
+    # ImGui's package has the font. It is found and not imported, which would load OpenGL.
+    package = find_spec("imgui_bundle")
+    if package is None or package.origin is None:
+        raise MissingExtraError('the signs need a font: pip install "hairpin[play]"')
+    font = ImageFont.truetype(BytesIO((Path(package.origin).parent / _FONT).read_bytes()), 100)
     pictures = []
     for text, (ink, paper) in _PICTURES.items():
         picture = Image.new("RGB", SIGN_SIZE, paper)

@@ -1,15 +1,20 @@
 // The colours of daylight, and the way from light to a pixel.
 #include "scene"
 
-const vec3 SUNLIGHT = vec3(1.00, 0.89, 0.72) * 1.55;
-const vec3 ZENITH = vec3(0.06, 0.21, 0.66);
-const vec3 HORIZON = vec3(0.58, 0.74, 0.95);
+#define SUNLIGHT sky[0].rgb
+#define ZENITH sky[1].rgb
+#define HORIZON sky[2].rgb
+#define SUN_GLOW sky[3].rgb
+#define SKYLIGHT sky[4].rgb
+#define CLOUD_SHADE sky[5].rgb
+#define CLOUD_LIGHT sky[6].rgb
+#define GROUNDLIGHT bounce.rgb
 
 vec3 sky_colour(vec3 direction) {
     float low = 1.0 / (1.0 + 5.5 * max(direction.z, 0.0));
-    float sunward = max(dot(direction, sun.xyz), 0.0);
+    float sunward = max(dot(direction, true_sun.xyz), 0.0);
     sunward *= sunward;
-    return mix(ZENITH, HORIZON, low * sqrt(low)) + vec3(0.42, 0.30, 0.12) * sunward * sunward * low;
+    return mix(ZENITH, HORIZON, low * sqrt(low)) + SUN_GLOW * sunward * sunward * low;
 }
 
 // A gamma of 2 is close to sRGB's, and far cheaper.

@@ -1,11 +1,8 @@
-// Sun, sky, shadows and haze, for anything solid.
+// Sun, sky, lamps, shadows and haze, for anything solid.
 #include "air"
+#include "lamps"
 
 uniform sampler2DShadow shadow_map;
-
-const vec3 SKYLIGHT = vec3(0.33, 0.42, 0.60);
-const vec3 GROUNDLIGHT = vec3(0.21, 0.21, 0.15);
-const float HAZE_DISTANCE = 4200.0;  // m
 
 // The share of the sun that reaches a point, by the finest cascade that holds it.
 float sunshine(vec3 position, vec3 normal) {
@@ -42,6 +39,7 @@ vec3 shade(vec3 albedo, vec3 position, vec3 normal, float gloss, float glow) {
     float facing = max(dot(normal, sun.xyz), 0.0);
     float lit = sunshine(position, normal);
     vec3 ambient = mix(GROUNDLIGHT, SKYLIGHT, 0.5 + 0.5 * normal.z);
+    if (LAMPLIGHT > 0.0) ambient += lamplight(position, normal);
     vec3 light = to_linear(albedo) * (ambient + SUNLIGHT * facing * lit + 4.0 * glow);
 
     // A glossy surface mirrors the sky, and more so at a glancing angle (Schlick's formula).
@@ -53,7 +51,7 @@ vec3 shade(vec3 albedo, vec3 position, vec3 normal, float gloss, float glow) {
     float glint = pow(max(dot(bounced, sun.xyz), 1e-4), 6.0 + 110.0 * gloss * gloss);
     light += SUNLIGHT * glint * gloss * 0.5 * lit * min(4.0 * facing, 1.0);
 
-    float haze = 1.0 - exp(-length(position * vec3(1.0, 1.0, 0.3)) / HAZE_DISTANCE);
+    float haze = 1.0 - exp(-length(position * vec3(1.0, 1.0, 0.3)) * weather.x);
     if (camera_axes[1].w == 0.0) haze = 0.0;  // an orthographic view is a map
     return to_screen(mix(light, sky_colour(vec3(ray.xy, 0.06)) * 0.88, haze * haze * 0.35 + haze * 0.6));
 }

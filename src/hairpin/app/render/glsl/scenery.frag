@@ -1,3 +1,4 @@
+#include "dice"
 #include "light"
 #include "looks"
 #include "patterns"
@@ -35,25 +36,12 @@ vec3 road(vec3 colour) {
     return mix(colour, WHITE, band(v_place.y, 0.1, 0.28) + band(v_place.z, 0.1, 0.28));
 }
 
-vec3 grass(vec3 colour, vec2 map, vec4 fine, vec4 medium, vec4 broad) {
-    float dryness = 0.5 * broad.r + 0.35 * medium.g;
-    colour *= 1.0 + dryness * vec3(0.17, 0.07, 0.02) + 0.10 * fine.g + 0.10 * fine.b;
-    if (v_look == LAWN) return colour * (0.98 + 0.09 * stripes((map.x + map.y) / 16.0, 0.5));
-
-    // Meadows lie near the track, and a patchwork of crops and woods beyond.
-    vec4 country = noise(turned(map) / 4096.0);
-    vec3 wild = colour * (vec3(1.0, 0.95, 0.92) + country.a * vec3(0.17, 0.06, 0.05));
-    float woods = smoothstep(0.05, 0.2, country.r + 0.1 * broad.g) * smoothstep(250.0, 700.0, v_place.x);
-    wild = mix(wild, vec3(0.17, 0.29, 0.16) * (1.0 + 0.3 * broad.g), woods);
-    float steep = 1.0 - smoothstep(0.68, 0.82, abs(normalize(v_normal).z) + 0.05 * medium.g);
-    wild = mix(wild, vec3(0.46, 0.42, 0.35) * (1.0 + 0.2 * medium.g + 0.1 * fine.g), steep);
-    return mix(colour, wild, smoothstep(2.0, 12.0, v_place.x));
-}
+#include "land"
 
 vec3 ground(vec3 colour) {
     vec2 map = on_map(v_position);
     vec4 fine = noise(map / 4.0), medium = noise(turned(map) / 64.0), broad = noise(map / 256.0);
-    if (v_look >= LAWN) return grass(colour, map, fine, medium, broad);
+    if (v_look >= LAWN) return country(map, fine, medium, broad);
     if (v_look == KERB) colour = mix(colour, WHITE, stripes(v_place.x / 3.0, 0.5));
     if (v_look == ROAD || v_look == TRAIL) colour = road(colour);
     if (v_look == PAD) {
@@ -76,9 +64,26 @@ vec3 wall(vec3 colour) {
     return colour * (0.8 + 0.2 * smoothstep(0.0, 0.3, up));
 }
 
+// By day the glass mirrors the sky. By night some rooms are lit, and most shops.
+vec3 windows(vec3 colour, out float gloss, out float glow) {
+    float share = v_place.w, up = v_place.y, is_shop = step(up, 1.0);
+    float across = mix(share, 0.88, is_shop * step(0.1, share));
+    float glass = stripes(v_place.x - 0.5 + 0.5 * across, across) * stripes(up - 0.25, 0.6) * step(0.0, up);
+    int building = int(v_place.z * 4096.0 + 0.01);
+    vec3 room = dice(ivec3(floor(v_place.xy), building)), storey = dice(ivec3(floor(up), 7, building));
+    float busy = 0.12 + 0.35 * fract(v_place.z * 7.0) + 0.6 * step(0.88, storey.x) + 0.4 * is_shop;
+    float blur = smoothstep(0.5, 1.6, max(footprint(v_place.x), footprint(up)));
+    float lit = LAMPLIGHT * mix(step(room.x, busy) * (0.35 + 0.65 * room.y), 0.2, blur);
+    vec3 lamp = mix(vec3(1.0, 0.78, 0.45), vec3(0.72, 0.87, 1.0), step(0.9, 0.5 * room.z + 0.8 * v_place.z));
+    gloss = glass * (1.0 - lit);
+    glow = 0.3 * lit * glass;
+    vec3 pane = vec3(0.2, 0.28, 0.36) * (0.8 + 0.4 * mix(room.z, 0.5, blur));
+    return mix(colour, mix(pane, lamp, min(3.0 * lit, 1.0)), glass);
+}
+
 void main() {
     vec3 colour = v_finish.rgb;
-    float glow = 0.0, opacity = 1.0;
+    float gloss = v_finish.a, glow = 0.0, opacity = 1.0;
     if (v_look >= ROAD) {
         colour = ground(colour);
     } else if (v_look == WALL) {
@@ -90,6 +95,12 @@ void main() {
         bool is_green = v_place.x < 0.5;
         glow = is_green ? start_lights.y : step(v_place.x - 0.5, start_lights.x);
         colour = (is_green ? vec3(0.1, 1.0, 0.25) : vec3(1.0, 0.09, 0.06)) * mix(0.2, 1.0, glow);
+#ifdef IS_TOWN
+    } else if (v_look == WINDOWS) {
+        colour = windows(colour, gloss, glow);
+    } else if (v_look == LIGHT) {
+        glow = v_place.x * LAMPLIGHT;
+#endif
     } else if (v_look != PLAIN) {
         opacity = 0.92 * band(v_place.x, -v_place.z, v_place.z) * band(v_place.y, -v_place.w, v_place.w);
         float x = stripes(v_place.x + 0.75, 0.5), y = stripes(v_place.y, 0.5);
@@ -99,5 +110,5 @@ void main() {
     bool is_turned = v_look < PAINT && dot(v_normal, v_position) > 0.0;
     if (camera_axes[1].w == 0.0) is_turned = v_look < PAINT && dot(v_normal, camera_forward) > 0.0;
     vec3 normal = normalize(is_turned ? -v_normal : v_normal);
-    pixel = vec4(shade(colour, v_position, normal, v_finish.a, glow), opacity);
+    pixel = vec4(shade(colour, v_position, normal, gloss, glow), opacity);
 }

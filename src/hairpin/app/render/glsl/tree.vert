@@ -5,6 +5,7 @@ in vec3 corner, normal;
 in vec4 colour;  // the fourth is 1 for leaves
 
 out vec3 v_position, v_normal, v_colour;
+flat out float v_leafiness;
 
 void main() {
     // The last digits of its height are as good as dice, for its turn, girth and tint.
@@ -16,5 +17,6 @@ void main() {
     v_normal = vec3(turn * normal.xy, normal.z);
     vec3 tint = mix(vec3(0.8, 0.88, 0.95), vec3(1.35, 1.15, 0.95), dice.z * dice.z);
     v_colour = colour.rgb * mix(vec3(1.0), tint, colour.a);
+    v_leafiness = colour.a;
     gl_Position = view_projection * vec4(v_position, 1.0);
 }
