@@ -9,7 +9,7 @@ from playground import with_readings
 
 import hairpin as hp
 from hairpin.app.render import tyre_effects
-from hairpin.app.render.cars.models import wheel_orientations
+from hairpin.app.render.cars.wheel_turns import wheel_orientations
 from hairpin.app.render.renderer import Renderer
 from hairpin.app.render.scene import MovingObjects
 from hairpin.content.cars.loading import preset_names

@@ -11,7 +11,7 @@ from fuzzing.reader import TESTS, Reader
 from PIL import Image
 
 import hairpin as hp
-from hairpin.app.render.cars.gltf import read_model
+from hairpin.content.cars.car_model import load_car_model
 
 TURNS = np.linspace(0, 2 * np.pi, 8, endpoint=False)
 RING = np.column_stack([50 * np.cos(TURNS), 40 * np.sin(TURNS)]).round(1)
@@ -268,7 +268,10 @@ class Gltf(Level):
 
 class CarModel(Gltf):
     def read(self, path):
-        assert np.isfinite(read_model(path).corners).all()
+        model = load_car_model(path)
+        assert np.isfinite(model.body.bounds).all()
+        assert np.isfinite(model.fit(hp.CarSpec()).hubs).all()
+        model.main_colour()
 
 
 class HeightArray(Level):

@@ -65,6 +65,17 @@ class Primitive:
         """Two rows: the least and the greatest x, y, z."""
         return np.array([self.positions.min(axis=0), self.positions.max(axis=0)], float)
 
+    def only(self, triangles: Ints) -> "Primitive":
+        """With just these of its triangles, and the vertices that they use."""
+        used, renumbered = np.unique(self.triangles[triangles], return_inverse=True)
+        rows = self.normals, self.uvs, self.emissive_uvs, self.colours
+        return Primitive(
+            self.positions[used],
+            renumbered.reshape(-1, 3),
+            self.material,
+            *(None if one is None else one[used] for one in rows),
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Part:

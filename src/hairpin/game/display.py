@@ -65,6 +65,7 @@ class ModelItem:
     orientation: Quaternion = (0.0, 0.0, 0.0, 1.0)
     scale: Vector = (1.0, 1.0, 1.0)
     colour: Colour = WHITE  # multiplies the model's own
+    replaces: Vector | None = None  # the position of a cone or a box that it is drawn in place of
 
 
 @dataclass(frozen=True, kw_only=True)

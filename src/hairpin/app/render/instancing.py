@@ -1,5 +1,7 @@
 """`InstancedModel`: a mesh on the graphics card, drawn at any number of places in one call."""
 
+from abc import ABC, abstractmethod
+
 import moderngl
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,21 +17,18 @@ _INSTANCE = {"position": 3, "orientation": 4, "scale": 3, "tint": 3, "lamp_opaci
 _WIDTH = sum(_INSTANCE.values())
 
 
-class InstancedModel:
-    """Make one with `Renderer.add_model`."""
+class Instances(ABC):
+    """The places at which a model is drawn, in a buffer on the graphics card."""
 
-    def __init__(self, lit: moderngl.Program, depth: moderngl.Program, mesh: Mesh) -> None:
-        ctx = lit.ctx
-        finish = np.column_stack([mesh.colours, mesh.paint, mesh.gloss, mesh.glow])
-        rows = np.dstack([mesh.corners, mesh.normals, np.repeat(finish[:, None], 3, axis=1)])
-        self._corners = ctx.buffer(rows.astype("f4").tobytes() or bytes(48))
+    has_blending = False  # whether it has parts for `draw_blended`
+
+    def __init__(self, ctx: moderngl.Context) -> None:
         self._instances = ctx.buffer(reserve=4 * _WIDTH, dynamic=True)
-        self._corner_count = 3 * len(mesh)
         self._positions, self._rows = np.empty((0, 3)), np.empty((0, _WIDTH), "f4")
         self.is_translucent = False
+        self.distance = 0.0  # m from the camera to the nearest, if it is blended
         formats = {name: f"{width}f4" for name, width in _INSTANCE.items()}
-        buffers = (self._corners, _CORNER, ""), (self._instances, formats, "/i")
-        self._lit, self._depth = vertex_array(lit, *buffers), vertex_array(depth, *buffers)
+        self.attributes: Attributes = self._instances, formats, "/i"
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -60,20 +59,50 @@ class InstancedModel:
 
     def upload(self, eye: Floats) -> None:
         """Upload its instances relative to the camera, so that 32-bit floats are precise enough."""
-        self._rows[:, :3] = self._positions - eye
-        self._instances.orphan(self._rows.nbytes)
-        self._instances.write(self._rows)
+        rows = self._rows
+        rows[:, :3] = self._positions - eye
+        if self.has_blending:  # the farthest must be drawn first
+            distances = np.linalg.norm(rows[:, :3], axis=1)
+            rows, self.distance = rows[np.argsort(-distances)], float(distances.min())
+        self._instances.orphan(rows.nbytes)
+        self._instances.write(rows)
+
+    @abstractmethod
+    def draw(self, depth_only: bool = False) -> None:
+        """Draw all of it that is solid."""
+
+    def draw_blended(self) -> None:  # noqa: B027 (most models have nothing to do)
+        """Draw the rest. Blending is on, and depth is tested but not written."""
+
+    def release(self) -> None:
+        self._instances.release()
+
+
+class InstancedModel(Instances):
+    """Make one with `Renderer.add_model`."""
+
+    def __init__(self, lit: moderngl.Program, depth: moderngl.Program, mesh: Mesh) -> None:
+        super().__init__(lit.ctx)
+        finish = np.column_stack([mesh.colours, mesh.paint, mesh.gloss, mesh.glow])
+        rows = np.dstack([mesh.corners, mesh.normals, np.repeat(finish[:, None], 3, axis=1)])
+        self._corners = lit.ctx.buffer(rows.astype("f4").tobytes() or bytes(48))
+        self._corner_count = 3 * len(mesh)
+        buffers = (self._corners, _CORNER, ""), self.attributes
+        self._lit, self._depth = vertex_array(lit, *buffers), vertex_array(depth, *buffers)
 
     def draw(self, depth_only: bool = False) -> None:
         array = self._depth if depth_only else self._lit
         array.render(moderngl.TRIANGLES, self._corner_count, 0, len(self._rows))
 
     def release(self) -> None:
-        for held in (self._lit, self._depth, self._corners, self._instances):
+        for held in (self._lit, self._depth, self._corners):
             held.release()
+        super().release()
 
 
-def vertex_array(program: moderngl.Program, *buffers: Attributes) -> moderngl.VertexArray:
+def vertex_array(
+    program: moderngl.Program, *buffers: Attributes, indices: moderngl.Buffer | None = None
+) -> moderngl.VertexArray:
     """Bind buffers to a program, skipping the attributes that it does not use."""
     content = []
     for buffer, formats, suffix in buffers:
@@ -83,4 +112,4 @@ def vertex_array(program: moderngl.Program, *buffers: Attributes) -> moderngl.Ve
             for name, form in formats.items()
         ]
         content.append((buffer, " ".join(parts) + suffix, *used))
-    return program.ctx.vertex_array(program, content)
+    return program.ctx.vertex_array(program, content, indices)

@@ -8,6 +8,7 @@ from hairpin.app.render.renderer import Renderer
 from hairpin.content.scenery.mesh import Mesh, box, join, lathe
 from hairpin.core.collision.bodies import CONE_CENTRE
 from hairpin.core.math.rotations import norm, normalised, upright_orientation
+from hairpin.game.display import Vector
 from hairpin.overlay.frame import Frame, FrameProp
 from hairpin.util.arrays import Records
 
@@ -23,13 +24,19 @@ class Props:
         meshes = {"cone": _cone(), "box": _crate(), "wall": _wall(), "platform": _platform()}
         self._models = {kind: renderer.add_model(mesh) for kind, mesh in meshes.items()}
         self._props: Sequence[FrameProp] = ()
+        self._replaced: list[Vector] = []
         self._walls = b""
+
+    def replace(self, places: list[Vector]) -> None:
+        """Hide the prop nearest to each place, where a game has put a model of its own."""
+        if places != self._replaced:
+            self._replaced = places
+            self._place_props()
 
     def show(self, frame: Frame) -> None:
         if frame.props is not self._props:  # it is the same object while they all lie still
             self._props = frame.props
-            for kind in ("cone", "box"):
-                self._place(kind, [prop for prop in frame.props if prop.kind == kind])
+            self._place_props()
         if frame.platforms or len(self._models["platform"]):
             self._place("platform", frame.platforms)
         if (walls := frame.walls.tobytes()) != self._walls:
@@ -39,6 +46,11 @@ class Props:
     def release(self) -> None:
         while self._models:
             self._renderer.remove_model(self._models.popitem()[1])
+
+    def _place_props(self) -> None:
+        shown = unreplaced(self._props, self._replaced)
+        for kind in ("cone", "box"):
+            self._place(kind, [prop for prop in shown if prop.kind == kind])
 
     def _place(self, kind: str, props: Sequence[FrameProp]) -> None:
         self._models[kind].place(
@@ -56,6 +68,14 @@ class Props:
             upright_orientation(along, up),
             scales=np.column_stack([norm(spans), pieces["thickness"], pieces["height"]]),
         )
+
+
+def unreplaced(props: Sequence[FrameProp], places: list[Vector]) -> Sequence[FrameProp]:
+    if not (props and places):
+        return props
+    gaps = np.array([prop.pose.position for prop in props]) - np.array(places)[:, None]
+    hidden = set((gaps * gaps).sum(axis=2).argmin(axis=1).tolist())
+    return [prop for n, prop in enumerate(props) if n not in hidden]
 
 
 def _cone() -> Mesh:

@@ -7,13 +7,16 @@ import numpy as np
 
 from hairpin.app.render import shaders
 from hairpin.app.render.culling import Runs
-from hairpin.app.render.instancing import InstancedModel
+from hairpin.app.render.instancing import InstancedModel, Instances
 from hairpin.app.render.quality import find_quality
 from hairpin.app.render.scenery import Scenery
 from hairpin.app.render.shadows import Shadows
+from hairpin.app.render.textured.model import LevelModel, TexturedModel
+from hairpin.app.render.textured.resources import Resources
 from hairpin.app.render.uniforms import SceneUniforms
 from hairpin.content.ground import Ground
 from hairpin.content.level import Level, as_level
+from hairpin.content.model import Model
 from hairpin.content.scenery.daylight import daylight
 from hairpin.content.scenery.mesh import Mesh
 from hairpin.content.themes import Look
@@ -72,11 +75,15 @@ class Renderer:
     ) -> None:
         self._level = as_level(track, "a renderer")
         self.ctx, self._quality = ctx, find_quality(quality)
-        self._models: list[InstancedModel] = []
+        self._models: list[Instances] = []
         self.layers: list[Layer] = []  # drawn in this order
         self._buffers: dict[tuple[int, int], RenderTarget] = {}
         self._lit = shaders.load(ctx, "model", "model")
         self._depth = shaders.load(ctx, "model", "depth")
+        self._resources: Resources | None = None
+        self._level_model: LevelModel | None = None
+        if (model := self._level.model) and model.parts:
+            self._level_model = LevelModel(self._shared(), model)
         self._copy = ctx.vertex_array(shaders.load(ctx, "screen", "copy"), [])
         self._shadows = Shadows(ctx, self._quality)
         self._uniforms = SceneUniforms(ctx, self._shadows, self._quality.headlamps)
@@ -101,10 +108,17 @@ class Renderer:
 
     def add_model(self, mesh: Mesh) -> InstancedModel:
         """It is hidden until it is placed."""
-        self._models.append(InstancedModel(self._lit, self._depth, mesh))
-        return self._models[-1]
+        self._models.append(model := InstancedModel(self._lit, self._depth, mesh))
+        return model
 
-    def remove_model(self, model: InstancedModel) -> None:
+    def add_textured(
+        self, model: Model, is_car: bool = False, repainted: Floats | None = None
+    ) -> TexturedModel:
+        """As `add_model`, for a model from a file."""
+        self._models.append(made := TexturedModel(self._shared(), model, is_car, repainted))
+        return made
+
+    def remove_model(self, model: Instances) -> None:
         self._models.remove(model)
         model.release()
 
@@ -123,20 +137,23 @@ class Renderer:
         Shadows are finest `focus` metres ahead.
         """
         shown = [model for model in self._models if len(model)]
+        if self._level_model:  # last, since the cars hide some of it
+            shown.append(self._level_model)
         for model in shown:
             model.upload(view.position)
         solid = [model for model in shown if not model.is_translucent]
         self._uniforms.aim(view, focus, time)
         seen, *lit = self._scenery.chunks.runs(self._uniforms.matrices, view.position)
-        self._cast_shadows(solid, lit)
+        self._cast_shadows(solid, lit, view)
 
         buffer = self._buffer_for(view.size)
         buffer.begin()
-        self._uniforms.use_pass(0)
+        self._use_pass(0, view)
         self._scenery.bind()
         for model in solid:
             model.draw()
         self._scenery.draw(seen, view.position)
+        self._draw_blended(buffer, solid)
         self._draw_translucent(buffer, [model for model in shown if model.is_translucent])
         for layer in self.layers:
             self._blend()
@@ -151,7 +168,10 @@ class Renderer:
         parts = (self._scenery, self._shadows, self._uniforms, self._copy.program, self._copy)
         for held in (*self._models, *self._buffers.values(), self._lit, self._depth, *parts):
             held.release()  # type: ignore[attr-defined]
+        for textured in filter(None, (self._level_model, self._resources)):
+            textured.release()
         self._models, self.layers, self._buffers = [], [], {}
+        self._level_model = self._resources = None
 
     def _set_light(self) -> None:
         level, air = self._level, self._scenery.theme.air
@@ -159,19 +179,38 @@ class Renderer:
         self.daylight = daylight(air, hours, level.heading(0.0) if level.has_route else 0.0)
         self._uniforms.light(self.daylight, air, self._scenery.lamps)
 
-    def _cast_shadows(self, models: list[InstancedModel], cascades: list[Runs]) -> None:
+    def _shared(self) -> Resources:
+        """They are made on first use, since most races have no textured model."""
+        self._resources = self._resources or Resources(self.ctx, self._quality)
+        return self._resources
+
+    def _use_pass(self, index: int, view: View) -> None:
+        self._uniforms.use_pass(index)
+        if model := self._level_model:
+            model.runs = model.chunks.runs(self._uniforms.matrices, view.position)[index]
+
+    def _cast_shadows(self, models: list[Instances], cascades: list[Runs], view: View) -> None:
         self.ctx.enable_only(moderngl.DEPTH_TEST)
         self.ctx.depth_func = "<="
         self._shadows.begin()
         for cascade, runs in enumerate(cascades):
             self._shadows.select(cascade)
-            self._uniforms.use_pass(1 + cascade)
+            self._use_pass(1 + cascade, view)
             for model in models:
                 model.draw(depth_only=True)
             self._scenery.draw_depth(runs)
         self._shadows.finish()
 
-    def _draw_translucent(self, buffer: RenderTarget, models: list[InstancedModel]) -> None:
+    def _draw_blended(self, buffer: RenderTarget, models: list[Instances]) -> None:
+        """Glass and the like: the level's first, and then each model's, from far to near."""
+        self._blend()
+        buffer.framebuffer.depth_mask = False
+        blended = [model for model in models if model.has_blending]
+        for model in sorted(blended, key=lambda one: (one is not self._level_model, -one.distance)):
+            model.draw_blended()
+        buffer.framebuffer.depth_mask = True
+
+    def _draw_translucent(self, buffer: RenderTarget, models: list[Instances]) -> None:
         """A depth pass goes first, so that only a ghost's nearest surface shows."""
         self._blend()
         self.ctx.blend_func = moderngl.ZERO, moderngl.ONE
@@ -181,6 +220,7 @@ class Renderer:
         self._blend()
         for model in models:
             model.draw()
+            model.draw_blended()
 
     def _blend(self) -> None:
         self.ctx.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)

@@ -1,7 +1,7 @@
 """`Scene`: a track's renderer, with the cars, props and tyre effects that move in it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import moderngl
 import numpy as np
@@ -11,10 +11,12 @@ from hairpin.app.render.cars.models import CarModels, GhostCar
 from hairpin.app.render.particles import Particles
 from hairpin.app.render.props import Props
 from hairpin.app.render.renderer import Renderer
+from hairpin.app.render.textured.items import ModelItems
 from hairpin.app.render.tyre_effects import TyreEffects
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
 from hairpin.content.themes import Look
+from hairpin.game.display import ModelItem
 from hairpin.overlay.car_effects import headlamps
 from hairpin.overlay.frame import Frame
 from hairpin.overlay.view import View
@@ -27,6 +29,7 @@ class MovingObjects:
     """
 
     def __init__(self, renderer: Renderer) -> None:
+        self._items = ModelItems(renderer)
         self._cars, self._ghost = CarModels(renderer), GhostCar(renderer)
         self._props, self.effects = Props(renderer), TyreEffects(renderer)
         self._renderer, self.particles = renderer, Particles(renderer)
@@ -34,8 +37,13 @@ class MovingObjects:
 
     @property
     def problems(self) -> list[str]:
-        """A message for each car's model that could not be read."""
-        return self._cars.cache.problems
+        """A message for each model that could not be read."""
+        return self._cars.cache.problems + self._items.problems
+
+    def show_models(self, items: Sequence[ModelItem]) -> None:
+        """A game's own models. They stay until the next call."""
+        self._items.show(items)
+        self._props.replace([item.replaces for item in items if item.replaces])
 
     def show(self, frame: Frame, ghost: tuple[CarSpec, Pose[float]] | None = None) -> None:
         dt = self._show_bodies(frame)
@@ -62,6 +70,7 @@ class MovingObjects:
         """Remove everything from the renderer. Call it before releasing the renderer."""
         self._cars.cache.models_for([])
         self._ghost.cache.models_for([])
+        self._items.release()
         self._props.release()
         self.effects.release()
         self.particles.release()

@@ -11,7 +11,7 @@ from imgui_bundle import imgui
 from hairpin.api.race.race import Race
 from hairpin.app.context import AppContext, BaseScreen
 from hairpin.app.platform.main_loop import Screen
-from hairpin.app.render.cars.models import wheel_orientations
+from hairpin.app.render.cars.wheel_turns import wheel_orientations
 from hairpin.app.render.culling import compile_culling
 from hairpin.app.session.feeds import Feed, LiveFrames
 from hairpin.app.session.loader import Result

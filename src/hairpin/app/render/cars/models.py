@@ -1,25 +1,24 @@
 """Gives each car its colour, and places its body and wheel models where a frame has them."""
 
-import math
 import operator
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from itertools import cycle
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from hairpin.api.cars.readings import Pose
 from hairpin.app.render.cars.dimensions import CarDimensions
-from hairpin.app.render.cars.gltf import fit_model, read_model
+from hairpin.app.render.cars.own_model import OwnModel
 from hairpin.app.render.cars.styles import SPOKES, body_mesh, wheel_mesh
+from hairpin.app.render.cars.wheel_turns import wheel_orientations
 from hairpin.app.render.instancing import InstancedModel
 from hairpin.app.render.renderer import Renderer
+from hairpin.content.cars.car_model import CarModel, load_car_model
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.scenery.mesh import Mesh
 from hairpin.core.math.rotations import rotate
-from hairpin.core.math.scalar import sin_cos
-from hairpin.jit.binding import direct
-from hairpin.jit.decorators import entry
 from hairpin.overlay.frame import Frame
 from hairpin.util.arrays import Bools, Floats, Ints
 from hairpin.util.errors import InputError
@@ -51,42 +50,61 @@ def car_colours(specs: Sequence[CarSpec], players: Sequence[int] = ()) -> Floats
     return np.frombuffer(packed, np.uint8).reshape(-1, 3) / 255
 
 
+class Shapes(NamedTuple):
+    """What one car is drawn with. Its own model takes the place of the body, or of both."""
+
+    body: InstancedModel | None
+    wheel: InstancedModel | None
+    own: OwnModel | None
+
+
 class ModelCache:
     def __init__(self, renderer: Renderer) -> None:
         self._renderer = renderer
         self._models: dict[Hashable, InstancedModel] = {}
-        self._files: dict[str, Mesh | str] = {}  # what each holds, or what is wrong with it
+        self._own: dict[tuple[str, bool], OwnModel] = {}
+        self._files: dict[str, CarModel | str] = {}  # what each holds, or what is wrong with it
 
     @property
     def problems(self) -> list[str]:
         return [found for found in self._files.values() if isinstance(found, str)]
 
-    def models_for(self, specs: Sequence[CarSpec]) -> list[tuple[InstancedModel, InstancedModel]]:
-        """A body and a wheel for each car, shared where they are alike. All others are freed."""
+    def models_for(self, specs: Sequence[CarSpec]) -> list[Shapes]:
+        """The shapes of each car, shared where they are alike. All others are freed."""
         distinct = {id(spec): spec for spec in specs}
         paths = {spec.appearance.model for spec in specs}
         self._files = {path: self._files.get(path) or _read(path) for path in paths if path}
-        pairs = {key: self._pair(spec) for key, spec in distinct.items()}
-        used = {model for pair in pairs.values() for model in pair}
+        shapes = {key: self._shapes(spec) for key, spec in distinct.items()}
+        used = {model for one in shapes.values() for model in one}
         for key in [key for key, model in self._models.items() if model not in used]:
             self._renderer.remove_model(self._models.pop(key))
-        return [pairs[id(spec)] for spec in specs]
+        for file in [file for file, own in self._own.items() if own not in used]:
+            self._own.pop(file).release()
+        return [shapes[id(spec)] for spec in specs]
 
-    def _pair(self, spec: CarSpec) -> tuple[InstancedModel, InstancedModel]:
-        dims, path = CarDimensions.of(spec), spec.appearance.model or ""
-        own = self._files.get(path)
-        key = dims, path if isinstance(own, Mesh) else ""
+    def _shapes(self, spec: CarSpec) -> Shapes:
+        dims, file = CarDimensions.of(spec), self._files.get(spec.appearance.model or "")
+        body = wheel = own = None
+        if isinstance(file, CarModel):
+            key = str(spec.appearance.model), spec.appearance.colour is not None
+            if key not in self._own:
+                self._own[key] = OwnModel(self._renderer, file, repaint=key[1])
+            own = self._own[key]
+        else:
+            body = self._built(dims, lambda: body_mesh(dims))
+        if not (own and own.has_wheels):
+            wheel = self._built(dims.style, lambda: wheel_mesh(dims.style))
+        return Shapes(body, wheel, own)
+
+    def _built(self, key: Hashable, build: Callable[[], Mesh]) -> InstancedModel:
         if key not in self._models:
-            mesh = fit_model(own, dims) if isinstance(own, Mesh) else body_mesh(dims)
-            self._models[key] = self._renderer.add_model(mesh)
-        if dims.style not in self._models:
-            self._models[dims.style] = self._renderer.add_model(wheel_mesh(dims.style))
-        return self._models[key], self._models[dims.style]
+            self._models[key] = self._renderer.add_model(build())
+        return self._models[key]
 
 
-def _read(path: str) -> Mesh | str:
+def _read(path: str) -> CarModel | str:
     try:
-        return read_model(Path(path))
+        return load_car_model(Path(path))
     except InputError as error:
         return f"{error}. The car has its built-in shape instead."
 
@@ -98,6 +116,7 @@ class CarModels:
         self._present = b""
         self._bodies: _Rows = {}
         self._wheels: _Rows = {}
+        self._own: dict[OwnModel, Ints] = {}  # the rows of the frame that each is fitted to
         self._colours = self._sizes = _NOWHERE
         self._turned, self._owners = np.zeros(0), b""
         self._wait = 0  # frames until changed settings may be shown
@@ -117,7 +136,7 @@ class CarModels:
             self._assign_models(frame)
             self._wait = _FRAMES_BETWEEN_REFITS
         self._turned += np.minimum(np.maximum(frame.wheels.spin * dt, -_MOST_TURN), _MOST_TURN)
-        self._place(frame, self._colours, self._bodies, self._wheels)
+        self._place(frame, self._colours, self._bodies, self._wheels, frame.present)
 
     def show_only(self, frame: Frame, car: int) -> None:
         """Show one car of the last frame as if there were no others."""
@@ -128,9 +147,12 @@ class CarModels:
             np.broadcast_to(car_colours([frame.specs[car]]), self._colours.shape),
             {model: cars[rows][cars[rows] == car] for model, rows in self._bodies.items()},
             {model: wheels[rows][owners[rows] == car] for model, rows in self._wheels.items()},
+            frame.present & (cars == car),
         )
 
-    def _place(self, frame: Frame, colours: Floats, body_rows: _Rows, wheel_rows: _Rows) -> None:
+    def _place(
+        self, frame: Frame, colours: Floats, body_rows: _Rows, wheel_rows: _Rows, shown: Bools
+    ) -> None:
         braking = _LAMP_GLOW * np.minimum(frame.brake * 10, 1.0)
         for model, rows in body_rows.items():
             model.place(
@@ -139,6 +161,8 @@ class CarModels:
                 colours=colours[rows],
                 glow=braking[rows],
             )
+        for own, cars in self._own.items():
+            own.place(frame, cars, np.flatnonzero(shown[cars]), self._turned, colours, braking)
         wheels = frame.wheels
         bodies = frame.orientation.take(wheels.car, axis=0)
         turns = wheel_orientations(bodies, wheels.steer_angle, self._turned)
@@ -147,14 +171,17 @@ class CarModels:
 
     def _assign_models(self, frame: Frame) -> None:
         self._specs, self._present = tuple(frame.specs), frame.present.tobytes()
-        pairs, owners = self.cache.models_for(frame.specs), frame.wheels.car
-        self._bodies, self._wheels, self._owners = {}, {}, owners.tobytes()
-        for body, wheel in pairs:
-            if body not in self._bodies:
-                self._bodies[body] = _rows_of(frame.present & [b is body for b, _ in pairs])
-            if wheel not in self._wheels:
-                fitted = frame.present & [w is wheel for _, w in pairs]
+        shapes, owners = self.cache.models_for(frame.specs), frame.wheels.car
+        self._bodies, self._wheels, self._own, self._owners = {}, {}, {}, owners.tobytes()
+        for body, wheel, own in shapes:
+            if body is not None and body not in self._bodies:
+                self._bodies[body] = _rows_of(frame.present & [s.body is body for s in shapes])
+            if wheel is not None and wheel not in self._wheels:
+                fitted = frame.present & [one.wheel is wheel for one in shapes]
                 self._wheels[wheel] = _rows_of(fitted[owners])
+            if own is not None and own not in self._own:
+                self._own[own] = np.flatnonzero([one.own is own for one in shapes])
+                own.fit([frame.specs[car] for car in self._own[own]])
         self._colours = car_colours(frame.specs, frame.players)
         widths = np.array([spec.wheels.width for spec in frame.specs])[owners]
         self._sizes = np.column_stack([frame.wheels.radius, widths, frame.wheels.radius])
@@ -167,23 +194,32 @@ class GhostCar:
     def __init__(self, renderer: Renderer) -> None:
         self.cache = ModelCache(renderer)
         self._spec: CarSpec | None = None
-        self._models: tuple[InstancedModel, ...] = ()
+        self._shapes = Shapes(None, None, None)
         self._hubs = self._sizes = _NOWHERE
 
     def show(self, spec: CarSpec, pose: Pose[float], opacity: float = 1.0) -> None:
         if spec is not self._spec:
-            self._spec, self._models = spec, self.cache.models_for([spec])[0]
+            self._spec, self._shapes = spec, self.cache.models_for([spec])[0]
+            if self._shapes.own:
+                self._shapes.own.fit([spec])
             radii = np.repeat(spec.wheel_radii, 2)
             self._hubs = np.column_stack([spec.wheel_mounts[:, :2], radii - spec.centre_height])
             self._sizes = np.column_stack([radii, np.full_like(radii, spec.wheels.width), radii])
-        (body, wheel), turn = self._models, pose.orientation
+        (body, wheel, own), turn = self._shapes, pose.orientation
         opacity *= _GHOST_OPACITY
-        body.place(pose.position, turn, colours=_GHOST_COLOUR, glow=0.0, opacity=opacity)
-        hubs = pose.position + self._hubs @ np.array([rotate(turn, axis) for axis in np.eye(3)])
-        wheel.place(hubs, turn, scales=self._sizes, opacity=opacity)
+        if own is not None:
+            own.place_at_rest(pose.position, turn, _GHOST_COLOUR, opacity)
+        if body is not None:
+            body.place(pose.position, turn, colours=_GHOST_COLOUR, glow=0.0, opacity=opacity)
+        if wheel is not None:
+            hubs = pose.position + self._hubs @ np.array([rotate(turn, axis) for axis in np.eye(3)])
+            wheel.place(hubs, turn, scales=self._sizes, opacity=opacity)
 
     def hide(self) -> None:
-        for model in self._models:
+        body, wheel, own = self._shapes
+        if own is not None:
+            own.hide()
+        for model in filter(None, (body, wheel)):  # one that is hidden already counts as false
             model.place(_NOWHERE)
 
 
@@ -193,23 +229,3 @@ def _rows_of(chosen: Bools) -> Ints | slice:
 
 def _appearances(specs: Sequence[CarSpec]) -> list[object]:
     return [spec.appearance for spec in specs]
-
-
-def wheel_orientations(bodies: Floats, steer: Floats, turned: Floats) -> Floats:
-    """Each body's quaternion, times a turn about its z, times a turn about the axle."""
-    turns = np.array(bodies, float, order="C")
-    _turn_wheels(turns, np.ascontiguousarray(steer, float), np.ascontiguousarray(turned, float))
-    return turns
-
-
-@direct
-@entry("the renderer")
-def _turn_wheels(turns: Floats, steer: Floats, turned: Floats) -> None:
-    for n in range(len(turns)):
-        turn = turns[n]
-        x, y, z, w = turn[0], turn[1], turn[2], turn[3]
-        sin, cos = sin_cos(steer[n] / 2)
-        x, y, z, w = x * cos + y * sin, y * cos - x * sin, z * cos + w * sin, w * cos - z * sin
-        sin, cos = sin_cos(turned[n] % math.tau / 2)
-        turn[0], turn[1] = x * cos - z * sin, y * cos + w * sin
-        turn[2], turn[3] = z * cos + x * sin, w * cos - y * sin

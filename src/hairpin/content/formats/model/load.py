@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 
@@ -16,6 +18,7 @@ from hairpin.util.limits import MAX_COORDINATE
 
 SUFFIXES = (".glb", ".gltf", ".obj")
 LIMITS = Limits()
+OBJECT_AXES = "y, z, x"  # a glTF object faces +Z with +Y up, and one of ours faces +X
 
 
 def load_model(
@@ -33,6 +36,22 @@ def load_model(
     model = read_model(path, geometry_only=geometry_only, limits=limits)
     with naming(path):
         return _converted(model, back)
+
+
+def load_object(path: PathLike) -> Model:
+    """A thing to place in a game, facing +X. It is read again only once its file has changed."""
+    with naming(path):
+        file = as_path(path).absolute()
+        found = file.stat() if file.exists() else None
+    return _load_object(file, found and (found.st_mtime_ns, found.st_size))
+
+
+@lru_cache(64)
+def _load_object(path: Path, version: object) -> Model:
+    model = load_model(path, OBJECT_AXES)
+    if not model.parts:
+        raise InputError(f"{path}: it has no triangles")
+    return model
 
 
 def read_model(path: PathLike, *, geometry_only: bool = False, limits: Limits = LIMITS) -> Model:

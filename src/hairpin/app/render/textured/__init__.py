@@ -1,0 +1,1 @@
+"""Models from files, drawn with their textures."""
