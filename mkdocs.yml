@@ -69,6 +69,7 @@ nav:
           - your-engine.md
       - Cars:
           - cars.md
+          - arcade.md
           - car-settings.md
           - tyres.md
           - appearance.md

@@ -73,7 +73,7 @@ def test_a_car_slides_on_its_roof_as_far_as_friction_says(ground):
 @pytest.mark.parametrize("roll", [0, 180, 90], ids=["wheels", "roof", "side"])
 @pytest.mark.parametrize("hz", [30, 120])
 def test_c5_a_dropped_car_settles_and_never_bounces_higher(preset, roll, hz):
-    world, car = start(preset, hz=hz)
+    world, car = start(preset, {"arcade.upright_rate": 0}, hz=hz)  # or it would land on its wheels
     car.control(brake=1, gear=0)
     standing, body = car.position[2], car.spec.body
     resting = {0: standing, 180: body.height - body.centre_above_floor, 90: body.width / 2}[roll]

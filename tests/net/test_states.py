@@ -13,7 +13,7 @@ from hairpin.net.client.prediction import Prediction
 from hairpin.net.protocol import car_rows as rows
 from hairpin.net.protocol.codec import ProtocolError, encode
 from hairpin.net.protocol.controls import Controls
-from hairpin.net.protocol.datagrams import STATES_A_SECOND, StateReader, StateWriter
+from hairpin.net.protocol.datagrams import MOST_BYTES, STATES_A_SECOND, StateReader, StateWriter
 from hairpin.net.protocol.messages import MAX_CARS, State
 from hairpin.net.transport.connection import MAX_DATAGRAM
 from hairpin.overlay.world_frames import WorldFrames
@@ -53,6 +53,31 @@ def test_a_car_restored_alone_goes_on_as_the_original_does(preset):
     assert seen.green == 60
     # Single precision is 1e-6 m/s at these speeds. Without the warm start, it is 100 times this.
     assert prediction.car.position == pytest.approx(race.cars[0].position, abs=1e-5, rel=0)
+
+
+def test_a_restored_car_goes_on_with_its_drift_and_its_effects():
+    race, reader, prediction = both_ends([hp.load_car("arcade")])
+    car = race.cars[0]
+    car.control(steer=0.3, handbrake=1)
+    car.add_effect(seconds=0.6, push=3)
+    car.add_effect(seconds=2, grip=0.5)
+    race.step(30)
+    seen = reader.read(StateWriter(race).datagrams(0)[0])
+    prediction.own.restore(seen.own)
+    assert seen.rows[0, rows.AT["drifting"]] == prediction.car.drifting == 1
+    race.step(60)
+    prediction.world.step(60)
+    assert prediction.car.position == pytest.approx(car.position, abs=1e-5, rel=0)
+    assert prediction.car.drift_charge == pytest.approx(car.drift_charge)
+
+
+def test_an_eight_wheeler_with_every_effect_fits_a_datagram():
+    race, reader, _ = both_ends([eight_wheeler()])
+    for n in range(8):
+        race.cars[0].add_effect(seconds=1 + n, power=1.1, grip=0.9, drag=2, push=1, spin=0.1)
+    datagrams = StateWriter(race).datagrams(0)
+    assert max(map(len, datagrams)) <= MOST_BYTES
+    assert reader.read(datagrams[0]).own
 
 
 def test_rows_keep_what_there_is_to_see_and_hear_far_from_the_origin():

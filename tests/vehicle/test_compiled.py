@@ -36,6 +36,8 @@ SCALAR = {
     "shift_gears",
     "enforce_passivity",
     "is_driven",
+    *("has_effects", "hold_spin", "apply_effects", "expire_effects"),
+    *("has_arcade", "prepare_arcade", "steer_arcade"),
 }
 
 

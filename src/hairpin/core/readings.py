@@ -26,6 +26,7 @@ from hairpin.core.math.scalar import TINY, hypot, lerp, within
 from hairpin.core.math.vector import Quaternion, Vec3, dot, length, scale, to_body, to_world
 from hairpin.core.simd import load, load_quaternion
 from hairpin.core.vehicle.block import AXLE_COUNT, FIRST_AXLE
+from hairpin.core.vehicle.effects import total_effect
 from hairpin.core.vehicle.part import RPM
 from hairpin.core.vehicle.wheels.tyre import grip_at_load, sliding_speed
 from hairpin.jit.decorators import entry, formula, stage
@@ -193,6 +194,51 @@ class CarReadings(Readable[Number]):
     def slipstream(cars: Record, i: int) -> float:
         """The share of its drag, and of its downforce, that another car's wake takes away."""
         return cars.slipstream[i]
+
+    @reading(step=1, net=("i1", 1))
+    def drifting(cars: Record, i: int) -> int:
+        """1 while it holds an arcade drift to the left, -1 to the right, and otherwise 0."""
+        return cars.drift_side[i]
+
+    @reading(step=0.01, net=("u1", 0.02))
+    def drift_charge(cars: Record, i: int) -> float:
+        """The stages of boost that this drift has charged. Only whole ones are given."""
+        return cars.drift_charge[i]
+
+    @reading("s", step=0.01, net=("u1", 0.02))
+    def boost(cars: Record, i: int) -> float:
+        """The time left of the boost that a drift gave."""
+        return cars.boost[i]
+
+    @reading("s", step=0.01)
+    def effect_time(cars: Record, i: int) -> float:
+        """The time until the last of its effects ends: 0 if it has none."""
+        return cars.effect_time[i]
+
+    @reading(step=0.01)
+    def effect_power(cars: Record, i: int) -> float:
+        """What its effects together multiply its power by."""
+        return total_effect(cars, i, 0.0).power
+
+    @reading(step=0.01)
+    def effect_grip(cars: Record, i: int) -> float:
+        """What its effects together multiply its tyres' friction by."""
+        return total_effect(cars, i, 0.0).grip
+
+    @reading(step=0.01)
+    def effect_drag(cars: Record, i: int) -> float:
+        """What its effects together multiply its air drag by."""
+        return total_effect(cars, i, 0.0).drag
+
+    @reading("m/s^2", step=0.01)
+    def effect_push(cars: Record, i: int) -> float:
+        """The sum of its effects' pushes, along its nose."""
+        return total_effect(cars, i, 0.0).push
+
+    @reading("rad/s", step=0.01)
+    def effect_spin(cars: Record, i: int) -> float:
+        """The sum of its effects' spins, positive to the left."""
+        return total_effect(cars, i, 0.0).spin
 
     @reading("J")
     def engine_work(cars: Record, i: int) -> float:
@@ -370,7 +416,7 @@ def _slip_angle(forward: float, sideways: float) -> float:
 
 @formula
 def _peak_frictions(cars: Record, wheel: Record, i: int, frictions: Floats) -> tuple[float, float]:
-    surface = frictions[int(wheel.surface[i])]
+    surface = frictions[int(wheel.surface[i])] * total_effect(cars, i, 0.0).grip
     loaded = grip_at_load(cars.load_sensitivity[i], wheel.load[i] * cars.per_rated_load[i])
     return wheel.friction_along[i] * surface * loaded, wheel.friction_across[i] * surface * loaded
 

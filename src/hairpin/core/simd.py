@@ -18,7 +18,7 @@ from hairpin.util.arrays import Floats, Ints, Record
 # Seven cache lines to a field. With eight, one car's fields would all map to the same eighth of
 # the L1 cache's sets.
 LANES = 56
-Kind = Literal["setting", "state", "impulse", "scratch"]
+Kind = Literal["setting", "state", "optional", "impulse", "scratch"]
 
 
 class Field(NamedTuple):
@@ -37,6 +37,11 @@ def setting(names: str, width: int = 1) -> Field:
 def state(names: str, width: int = 1) -> Field:
     """Carried from step to step, or shown to the user, so a snapshot holds it."""
     return Field(names, "state", width)
+
+
+def optional_state(names: str, width: int = 1) -> Field:
+    """State that is zero unless its feature is in use. Hashes and networks leave the zeros out."""
+    return Field(names, "optional", width)
 
 
 def impulse(names: str) -> Field:
@@ -71,7 +76,8 @@ class Layout:
         self.height = len(kinds)
         self.settings = np.flatnonzero(np.isin(kinds, ["setting"]))
         self.impulses = np.flatnonzero(np.isin(kinds, ["impulse"]))
-        self.states = np.flatnonzero(np.isin(kinds, ["state", "impulse"]))
+        self.states = np.flatnonzero(np.isin(kinds, ["state", "optional", "impulse"]))
+        self.optional = np.flatnonzero(np.isin(kinds, ["optional"])[self.states])  # among those
 
     def among_states(self, *names: str) -> Ints:
         """Where these fields lie among `states`, in rising order. Other kinds are left out."""

@@ -16,6 +16,8 @@ from hairpin.core.math.scalar import atan2
 from hairpin.core.readings import CarReadings
 from hairpin.core.vehicle.block import CAR
 from hairpin.core.vehicle.controls import AUTO
+from hairpin.core.vehicle.effects import MOST, add_effects, clear_effects
+from hairpin.jit.binding import direct
 from hairpin.util import checks
 from hairpin.util.arrays import Bools, Floats, Ints
 from hairpin.util.errors import InputError, brief
@@ -27,6 +29,15 @@ _THROTTLE, _BRAKE, _HANDBRAKE, _CLUTCH, _STEER, _GEAR = (
 )
 _STEER_IS_ANGLE = CAR.rows["steer_is_angle"]
 _POSE = CarReadings.position, CarReadings.orientation, CarReadings.heading
+_EFFECT_RANGES = (
+    ("seconds", 0.0, 1e6),
+    ("power", 0.0, MOST.power),
+    ("grip", 0.0, MOST.grip),
+    ("drag", 0.0, MOST.drag),
+    ("push", -MOST.push, MOST.push),
+    ("spin", -MOST.spin, MOST.spin),
+)
+_add_effects, _clear_effects = direct(add_effects), direct(clear_effects)
 
 
 class _Rows:
@@ -193,6 +204,40 @@ class CarHandle(Reader[Number], CarReadings[Number]):
             arm = self.check_each("at", at, 3, MAX_COORDINATE) - self._get("position")
             self.cells.add("added_torque", cross(arm, push))
         self.cells.add("added_force", push)
+
+    def add_effect(
+        self,
+        *,
+        seconds: ArrayLike,
+        power: ArrayLike = 1.0,
+        grip: ArrayLike = 1.0,
+        drag: ArrayLike = 1.0,
+        push: ArrayLike = 0.0,
+        spin: ArrayLike = 0.0,
+    ) -> None:
+        """Change how it drives, for `seconds` of simulated time.
+
+        `power`, `grip` and `drag` multiply the engine's power, the tyres' friction and the air's
+        drag. `push` accelerates it along its nose, in m/s²; the brake cancels a forward one. `spin`
+        turns it to the left at that many rad/s. Effects stack: factors multiply, and the rest add.
+        A car holds 8 that end at different times, and a ninth replaces the next to end.
+        """
+        slots = np.array(self.slots, np.int64, ndmin=1)
+        rows = np.empty((len(slots), len(_EFFECT_RANGES)))
+        for n, value in enumerate((seconds, power, grip, drag, push, spin)):
+            name, low, high = _EFFECT_RANGES[n]
+            if type(value) is not float and type(value) is not int:
+                value = self.check_each(name, value)
+                for extreme in (value.min(), value.max()) if value.size else ():
+                    checks.number(name, float(extreme), low, high)
+            elif not low <= value <= high:
+                checks.number(name, value, low, high)
+            rows[:, n] = value
+        _add_effects(self._storage.cars.records, slots, rows)
+
+    def clear_effects(self) -> None:
+        """End all its effects now."""
+        _clear_effects(self._storage.cars.records, np.array(self.slots, np.int64, ndmin=1))
 
     def use_specs(self, specs: list[CarSpec]) -> None:
         """Give each car other settings, and keep its state."""

@@ -27,6 +27,9 @@ def check_cars(cars: Floats, specs: Sequence[CarSpec]) -> None:
     _check_index(CAR, cars, "gear", -1, top_gears)
     held = _column(CAR, cars, "gear_input") != AUTO
     _check_index(CAR, cars[held], "gear_input", -1, top_gears[held])
+    _check_index(CAR, cars, "drift_side", -1, 1)
+    if (abs(_column(CAR, cars, "drift_swing")) > 1).any():
+        raise InputError("a car's drift_swing is outside -1 to 1")
     for name in _SHARES.split():
         if (abs(_column(CAR, cars, name) - 0.5) > 0.5).any():
             raise InputError(f"a car's {name} is outside 0 to 1")

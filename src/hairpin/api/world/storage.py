@@ -127,6 +127,16 @@ class Storage:
             self.wheel_cells(np.repeat(owner, 2), wheel),
         )
 
+    def states_in_use(self) -> list[Floats]:
+        """The states of all cars, axles and wheels, less any optional ones that are all zero."""
+        found = []
+        for cells in self.all_cells(self.slots):
+            layout = cells.array.layout
+            rows = cells.get_rows(layout.states)
+            is_used = rows[:, layout.optional].any()
+            found.append(rows if is_used else np.delete(rows, layout.optional, axis=1))
+        return found
+
     def add(self, ids: Ints, specs: Sequence[CarSpec]) -> Ints:
         """Give each car a lane with its settings, and return the slots. Set its state next."""
         slots = np.zeros(len(ids), np.int64)

@@ -310,7 +310,7 @@ class World:
         """A digest of the time and of everything's state, to the last bit."""
         digest = hashlib.sha256(np.float64(self.time).tobytes())
         storage = self.state.storage
-        cars = *snapshots.states(storage), snapshots.grouping(storage)
+        cars = *storage.states_in_use(), snapshots.grouping(storage)
         for values in (*cars, *self.state.bodies.state().physical_numbers()):
             digest.update((values + 0.0).tobytes())  # adding zero turns -0.0 into 0.0
         return digest.hexdigest()

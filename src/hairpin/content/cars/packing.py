@@ -2,7 +2,7 @@
 
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.math.curves import Tables
-from hairpin.core.vehicle import assists
+from hairpin.core.vehicle import arcade, assists
 from hairpin.core.vehicle.block import Columns, to_columns
 from hairpin.core.vehicle.chassis import aero, body, brakes, shell, steering, suspension
 from hairpin.core.vehicle.powertrain import clutch, drivetrain, engine, gearbox
@@ -18,6 +18,7 @@ def pack_car(spec: CarSpec, tables: Tables) -> Columns:
         **body.pack(spec.body),
         **aero.pack(spec.aero, axles),
         **assists.pack(spec.assists, axles),
+        **arcade.pack(spec.arcade),
         **steering.pack(spec.steering, axles, spec.curvature_per_radian, tables),
         **wheel.pack(spec.wheels, spec.body, radii, mounts),
         **suspension.pack([axle.suspension for axle in axles], spec.body, radii, mounts),

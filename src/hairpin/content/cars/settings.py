@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 
 from hairpin.content.cars.appearance import Appearance
 from hairpin.core.math.portable import dot, matmul, solve
+from hairpin.core.vehicle.arcade import Arcade
 from hairpin.core.vehicle.assists import Assists
 from hairpin.core.vehicle.chassis.aero import Aero
 from hairpin.core.vehicle.chassis.axle import Axle, share_between
@@ -45,6 +46,7 @@ class CarSettings(Settings):
     wheels: Wheels = option(Wheels(), "Size and inertia")
     tyres: Tyres = option(Tyres(), "Grip")
     assists: Assists = option(Assists(), "Driving aids")
+    arcade: Arcade = option(Arcade(), "Drifts, boosts and jumps, as in a kart game")
     appearance: Appearance = option(Appearance(), "How it is drawn")
     axles: tuple[Axle, ...] = option(
         (Axle(position=1.16, steer=1), Axle(position=-1.16)), "From front to rear"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hairpin.core.simd import Layout, scratch
-from hairpin.core.vehicle import assists, controls, solver
+from hairpin.core.vehicle import arcade, assists, controls, effects, solver
 from hairpin.core.vehicle.chassis import aero, body, brakes, shell, steering, suspension
 from hairpin.core.vehicle.part import Packed
 from hairpin.core.vehicle.powertrain import clutch, drivetrain, engine, gearbox
@@ -19,6 +19,7 @@ from hairpin.util.arrays import Floats
 PARTS = (
     controls, body, aero, assists, steering, wheel, suspension, tyre, brakes,
     engine, clutch, gearbox, drivetrain, shell, wheel_ray, solver,
+    arcade, effects,
 )  # fmt: skip
 
 # Indices into `header`, which describes the block itself. `live` is 1 in each lane that has a car.

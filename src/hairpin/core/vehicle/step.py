@@ -1,14 +1,16 @@
 """One step of the car physics. Each stage is in its part's file, with its derivation."""
 
 from hairpin.core.ground.triangles import GroundArrays
+from hairpin.core.vehicle.arcade import has_arcade, prepare_arcade, steer_arcade
 from hairpin.core.vehicle.assists import assist_driver, assist_wheel, limit_traction
-from hairpin.core.vehicle.block import AXLE_COUNT, FIRST_AXLE, LANES_TO_RUN
+from hairpin.core.vehicle.block import AXLE_COUNT, CAR, FIRST_AXLE, LANES_TO_RUN
 from hairpin.core.vehicle.chassis.aero import apply_downforce, apply_drag
 from hairpin.core.vehicle.chassis.body import apply_gravity, enter_body_frame, leave_body_frame
 from hairpin.core.vehicle.chassis.brakes import press_brake
 from hairpin.core.vehicle.chassis.shell import check_on_wheels, measure_step_distance
 from hairpin.core.vehicle.chassis.steering import look_up_lock, steer_axle, turn_rack
 from hairpin.core.vehicle.chassis.suspension import solve_strut
+from hairpin.core.vehicle.effects import apply_effects, expire_effects, has_effects, hold_spin
 from hairpin.core.vehicle.powertrain.clutch import limit_clutch, match_revs
 from hairpin.core.vehicle.powertrain.drivetrain import (
     average_driven_wheel,
@@ -38,6 +40,8 @@ from hairpin.jit.prefetch import enqueue
 from hairpin.util.arrays import Floats, Record, Records
 
 _BLOCKS_IN_CACHE = 24  # about 8 MB: with fewer, fetching ahead costs more than it saves
+# The effects' slots end a block. They are large and seldom read, so they are not fetched ahead.
+_EFFECT_BYTES = CAR.dtype.itemsize - CAR.dtype.fields["effect_seconds"][1]  # type: ignore[index]
 
 
 def solver_rounds(dt: float) -> int:
@@ -91,8 +95,6 @@ def _prepare_engine(cars: Record, tables: Floats, dt: float) -> None:
     match_revs(cars)
     limit_traction(cars)
     look_up_torque(cars, tables)
-    open_throttle(cars, dt)
-    limit_clutch(cars, dt)
 
 
 @formula
@@ -160,19 +162,36 @@ def step_blocks(
         axles, wheels = all_axles[first:end], all_wheels[2 * first : 2 * end]
         if len(blocks) > _BLOCKS_IN_CACHE:  # the next block's records follow this one's
             enqueue(cars.prefetch_queue, 0, blocks[b + 1 : b + 2])
+            cars.prefetch_queue[1] -= _EFFECT_BYTES
             enqueue(cars.prefetch_queue, 1, all_axles[end : end + len(axles)])
             enqueue(cars.prefetch_queue, 2, all_wheels[2 * end : 2 * end + len(wheels)])
-        if cars.header[LANES_TO_RUN]:
-            enter_body_frame(cars, dt)
-            _steer(cars, axles, wheels, tables, dt)
-            _prepare_wheels(cars, axles, wheels, ground, platforms, tables, dt)
-            _prepare_engine(cars, tables, dt)
-            apply_drag(cars, dt)
-            for a in range(len(axles)):
-                apply_downforce(cars, axles[a], dt)
-            apply_gravity(cars, gravity, dt)
-            _solve(cars, axles, wheels, iterations, dt)
-            leave_body_frame(cars, dt)
-            measure_step_distance(cars, dt)
-            for a in range(len(axles)):
-                check_on_wheels(cars, axles[a], wheels[2 * a], wheels[2 * a + 1])
+        if not cars.header[LANES_TO_RUN]:
+            continue
+        any_effects, any_arcade = has_effects(cars), has_arcade(cars)
+        if any_effects:
+            hold_spin(cars, dt)
+        enter_body_frame(cars, dt)
+        _steer(cars, axles, wheels, tables, dt)
+        _prepare_wheels(cars, axles, wheels, ground, platforms, tables, dt)
+        _prepare_engine(cars, tables, dt)
+        if any_effects:
+            apply_effects(cars, wheels, dt)
+        if any_arcade:
+            prepare_arcade(cars, wheels, dt)
+        open_throttle(cars, dt)
+        limit_clutch(cars, dt)
+        apply_drag(cars, dt)
+        for a in range(len(axles)):
+            apply_downforce(cars, axles[a], dt)
+        apply_gravity(cars, gravity, dt)
+        _solve(cars, axles, wheels, iterations, dt)
+        if any_arcade:
+            steer_arcade(cars, wheels, gravity, dt)
+        if any_effects:
+            hold_spin(cars, dt)
+        leave_body_frame(cars, dt)
+        if any_effects:
+            expire_effects(cars, dt)
+        measure_step_distance(cars, dt)
+        for a in range(len(axles)):
+            check_on_wheels(cars, axles[a], wheels[2 * a], wheels[2 * a + 1])

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, Self, TypeAlias
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.math.rotations import unrotate
 from hairpin.core.math.scalar import clamp, lerp, saturate, within
+from hairpin.core.vehicle.arcade import SWING_TIME
 from hairpin.core.vehicle.part import RPM
 from hairpin.overlay.frame import Frame
 from hairpin.util.units import STANDARD_GRAVITY
@@ -80,7 +81,7 @@ class ControlMapping:
         self.auto_clutch = True
         self._throttle = self._brake = self._steer = 0.0
         self._waited = 0.0  # s at a standstill on the brake
-        self._since_shift = math.inf
+        self._since_shift = self._since_drift = math.inf
         self._chose_reverse = False  # with the gear keys, so the pedals keep their meaning
 
     def update(self, raw_input: RawInput, car: Motion, dt: float) -> Controls:
@@ -93,11 +94,17 @@ class ControlMapping:
             go, stop = 0.0, 1.0  # for the instant of the change
         elif car.gear == -1 and not self._chose_reverse:
             go, stop = stop, go
+        steer, handbrake = (
+            within(self._steer + sticks.steer, 1.0),
+            max(keys.handbrake, sticks.handbrake),
+        )
+        # In an arcade drift the steering sets the arc, so help with the slide would only widen it.
+        self._since_drift = 0.0 if handbrake and car.spec.arcade.drift else self._since_drift + dt
         return Controls(
             throttle=go,
             brake=stop,
-            steer=self._helped(within(self._steer + sticks.steer, 1.0), car),
-            handbrake=max(keys.handbrake, sticks.handbrake),
+            steer=steer if self._since_drift < SWING_TIME else self._helped(steer, car),
+            handbrake=handbrake,
             clutch=max(keys.clutch, sticks.clutch, self._clutch_pedal(go, car)),
             gear=gear,
         )

@@ -36,6 +36,10 @@ _COPIED = {
     "gear": "gear gear_input",
     "distance": "odometer",
     "slipstream": "slipstream",
+    "drifting": "drift_side drift_swing",
+    "drift_charge": "drift_charge",
+    "boost": "boost",
+    "steer": "steer",
 }
 
 
@@ -99,7 +103,9 @@ class Prediction:
         for reading, fields in _COPIED.items():
             for field in fields.split():
                 cells.set(field, table[:, AT[reading]])
-        cells.set("steer_is_angle", 1.0)
+        drifting = table[:, AT["drifting"]] != 0  # then the steering sets the arc, not the wheels
+        cells.set("steer_is_angle", ~drifting)
+        cells.set("steer_input", np.where(drifting, cells.get("steer"), cells.get("steer_input")))
         cells.set("engine_spin", table[:, AT["rpm"]] * RPM)
         cells.set("angular_velocity", table[:, AT["yaw_rate"], None] * np.array([0.0, 0.0, 1.0]))
         for name in ("spin", "compression"):

@@ -117,6 +117,8 @@ class RowFormat:
         gears, lengths = table[:, AT["gear"]], norm(table[:, AT["orientation"]])
         if gears.min() < -1 or gears.max() > self._top_gear:
             raise ProtocolError("a car is in a gear that it lacks")
+        if abs(table[:, AT["drifting"]]).max() > 1:
+            raise ProtocolError("a car is drifting to neither the left nor the right")
         if table[:, AT["wheels.surface"]].max() >= self._surfaces:
             raise ProtocolError("a wheel is on a surface that the track lacks")
         if abs(lengths - 1).max() > 1e-3:

@@ -1,7 +1,8 @@
 """One car's whole state as bytes, warm start included, so that another world can go on from it.
 
 Single precision is enough for all but the position, since a client never gets more than a second
-ahead of the state that it was sent.
+ahead of the state that it was sent. The optional states, such as effects, are mostly zero. So they
+come last, after a bit for each that says whether it is there.
 """
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from hairpin.api.cars.car import Car
 from hairpin.api.world.state_checks import check_cars, check_loads, check_on_ground
 from hairpin.core.math.rotations import norm
+from hairpin.core.vehicle.block import CAR
 from hairpin.net.protocol.codec import ProtocolError
 from hairpin.util.arrays import Floats, Ints
 from hairpin.util.errors import InputError
@@ -17,6 +19,10 @@ from hairpin.util.limits import MAX_COORDINATE, MAX_FORCE, MAX_SPEED
 # Only scripts and platforms set the first of these, and the next step overwrites the others.
 _LEFT_OUT = ("script_", "added_", "ground_velocity", "previous_")
 _POSITION_BYTES = 24
+_MASK_BYTES = -(-len(CAR.optional) // 8)
+_MOST_OPTIONAL = (
+    40  # as many as fit in a datagram with an eight-wheeler; any more are dropped
+)
 _LARGEST = {"velocity": MAX_SPEED, "angular_velocity": 1e4, "engine_work": 1e15}  # or MAX_FORCE
 
 
@@ -31,7 +37,8 @@ class OwnState:
         for cells in self._cells:
             layout = cells.array.layout
             names = [name for name in layout.rows if not name.startswith(_LEFT_OUT)]
-            self._sent.append(layout.among_states(*(name for name in names if name != "position")))
+            sent = layout.among_states(*(name for name in names if name != "position"))
+            self._sent.append(np.setdiff1d(sent, layout.optional))
             bounds = np.full(len(layout.states), MAX_FORCE)
             for name in _LARGEST.keys() & layout.rows.keys():
                 bounds[layout.among_states(name)] = _LARGEST[name]
@@ -45,25 +52,43 @@ class OwnState:
         self._counts = [
             len(c.record) * len(s) for c, s in zip(self._cells, self._sent, strict=True)
         ]
-        self.size = _POSITION_BYTES + 4 * sum(self._counts)
+        self._fixed_size = _POSITION_BYTES + 4 * sum(self._counts)
+
+    def size_of(self, data: bytes) -> int:
+        """How many bytes long the state is that `data` begins with."""
+        mask = data[self._fixed_size : self._fixed_size + _MASK_BYTES]
+        return self._fixed_size + _MASK_BYTES + 4 * int.from_bytes(mask).bit_count()
 
     def to_bytes(self) -> bytes:
         parts = [
             cells.get_rows(cells.array.layout.states[sent]).astype("<f4").tobytes()
             for cells, sent in zip(self._cells, self._sent, strict=True)
         ]
+        optional = self._cells[0].get_rows(CAR.states[CAR.optional])[0]
+        optional[np.flatnonzero(optional)[_MOST_OPTIONAL:]] = 0.0
+        there = optional != 0.0
+        parts += np.packbits(there).tobytes(), optional[there].astype("<f4").tobytes()
         return self._car.position.astype("<f8").tobytes() + b"".join(parts)
 
     def read(self, data: bytes) -> list[Floats]:
-        """Check `size` bytes, and return them as states for `restore`."""
+        """Check `size_of` bytes, and return them as states for `restore`."""
         position = np.frombuffer(data, "<f8", 3)
-        numbers = np.frombuffer(data, "<f4", offset=_POSITION_BYTES)
-        if not (np.isfinite(numbers).all() and np.isfinite(position).all()):
+        numbers = np.frombuffer(data, "<f4", sum(self._counts), _POSITION_BYTES)
+        there = np.flatnonzero(
+            np.unpackbits(np.frombuffer(data, "u1", _MASK_BYTES, self._fixed_size))
+        )
+        optional = np.frombuffer(data[self._fixed_size + _MASK_BYTES :], "<f4")
+        if not all(np.isfinite(part).all() for part in (position, numbers, optional)):
             raise ProtocolError("a car's state holds something that is not a number")
-        states, parts = [], np.split(numbers, np.cumsum(self._counts)[:-1])
+        if there.max(initial=0) >= len(CAR.optional):
+            raise ProtocolError("a car's state holds a field that no car has")
+        states: list[Floats] = []
+        parts = np.split(numbers, np.cumsum(self._counts)[:-1])
         for part, sent, bounds in zip(parts, self._sent, self._bounds, strict=True):
             rows = np.zeros((len(part) // len(sent), len(bounds)))
             rows[:, sent] = part.reshape(len(rows), -1)
+            if not states:
+                rows[0, CAR.optional[there]] = optional
             if (abs(rows) > bounds).any() or abs(position).max() > MAX_COORDINATE:
                 raise ProtocolError("a car's state holds a number that is too large")
             states.append(rows)

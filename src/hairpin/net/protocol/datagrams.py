@@ -112,7 +112,8 @@ class StateReader:
         if has_own:
             if self._own is None:
                 raise ProtocolError("a spectator was sent a car of its own")
-            own, at = self._own.read(_take(data, at, self._own.size)), at + self._own.size
+            size = self._own.size_of(data[at:])
+            own, at = self._own.read(_take(data, at, size)), at + size
         kinds: dict[RowFormat, dict[int, bytes]] = defaultdict(dict)
         while at < len(data):
             if (n := data[at]) >= len(self._formats):

@@ -13,7 +13,7 @@ from hairpin.api.race.results import Result
 from hairpin.net.protocol.controls import Controls
 from hairpin.util.limits import MAX_HZ, MIN_HZ
 
-VERSION = 1
+VERSION = 2
 MAX_CARS = 32
 MAX_MEMBERS = 64  # players and spectators
 MAX_CHOICES = 32
