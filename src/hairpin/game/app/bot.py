@@ -1,0 +1,73 @@
+"""`Bot`: keeps the results of a game that plays itself, and decides when that has gone on enough."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from hairpin.api.race.race import Race
+from hairpin.api.race.results import Result
+from hairpin.game.display import Menu, Table
+
+MAX_RACES = 100
+MAX_ROUNDS = 20  # times back at the first dialog
+MAX_WAIT = 600.0  # s of menus and waiting, with no race
+
+
+@dataclass(frozen=True)
+class PlayedRace:
+    """One race of a game that played itself."""
+
+    track: str
+    """The track's name."""
+    laps: int | None
+    """The race's length."""
+    simulated_s: float
+    """The world's time at the end."""
+    state_hash: str
+    """The world's, in the step in which the last car finished."""
+    results: list[Result]
+    """The classification, winner first."""
+
+
+class Bot:
+    """Most games go back to their title for ever, so a bot must see that it has come round.
+
+    It has if it meets its first dialog again, and then a track that it has raced on. The dialog
+    alone won't do, since a game may ask "Which car?" before each race.
+    """
+
+    def __init__(self) -> None:
+        self.races: list[PlayedRace] = []
+        self.ended: Literal["finished", "looped", "limit"] = "finished"
+        self.open_ended_seconds = 60.0  # for a race with no laps
+        self.racing = False
+        self._first_title: str | None = None
+        self._rounds = 0
+        self._tracks: set[tuple[str, float]] = set()
+        self._waited = 0.0
+
+    def has_seen_enough(self, dialog: Menu | Table) -> bool:
+        if self._first_title is None and not self.races:
+            self._first_title = dialog.title
+        elif dialog.title == self._first_title:
+            self._rounds += 1
+        return self._ends("looped", self._rounds > MAX_ROUNDS)
+
+    def has_raced_enough(self, next_race: Race) -> bool:
+        track = next_race.track.name, next_race.track.length
+        again = self._rounds > 0 and track in self._tracks
+        self._tracks.add(track)
+        return self._ends("looped", again) or self._ends("limit", len(self.races) == MAX_RACES)
+
+    def is_tired_of_waiting(self, seconds: float) -> bool:
+        self._waited = 0.0 if self.racing else self._waited + seconds
+        return self._ends("limit", self._waited > MAX_WAIT)
+
+    def record(self, race: Race) -> None:
+        world = race.world
+        self.races.append(
+            PlayedRace(race.track.name, race.laps, world.time, world.state_hash(), race.results())
+        )
+
+    def _ends(self, how: Literal["looped", "limit"], condition: bool) -> bool:
+        self.ended = how if condition else self.ended
+        return condition

@@ -1,0 +1,219 @@
+"""Handles on a game's models, HUD items and looping sounds. Each field is checked as it is set."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from itertools import count
+from typing import Any, ClassVar, TypeAlias
+
+import numpy as np
+
+from hairpin.api.bodies.handles import Platform, Prop
+from hairpin.api.cars.car import Car
+from hairpin.api.world.world import World
+from hairpin.core.math.rotations import rotate
+from hairpin.game.app import assets
+from hairpin.game.display import (
+    ANCHORS,
+    BarItem,
+    ModelItem,
+    PictureItem,
+    Quaternion,
+    SoundItem,
+    TextItem,
+    Vector,
+)
+from hairpin.game.front_end import MAX_PLAYERS
+from hairpin.util import checks
+from hairpin.util.errors import InputError, brief, suggest
+
+Check: TypeAlias = Callable[[str, Any], Any]
+Place: TypeAlias = Car | Prop | Platform | Vector
+_UPRIGHT: Quaternion = 0.0, 0.0, 0.0, 1.0
+_MOST_PIXELS = 10_000
+_sound_ids = count(1)
+
+
+def check_place(name: str, value: object) -> Place:
+    if isinstance(value, Car | Prop | Platform):
+        return value
+    try:
+        return assets.check_vector(name, value)
+    except InputError:
+        wanted = "a car, a prop, a platform, a trigger or (x, y, z)"
+        raise InputError(f"{name} must be {wanted}, not {brief(value)}") from None
+
+
+def is_in(place: Place, world: World) -> bool:
+    """Whether it was added to that world. A position is in any."""
+    return isinstance(place, tuple) or place.state is world.state
+
+
+def pose_of(place: Place) -> tuple[Vector, Quaternion] | None:
+    """Where to draw it, or None if it has been removed."""
+    if isinstance(place, tuple):
+        return place, _UPRIGHT
+    try:
+        position, orientation, _ = place.pose
+    except InputError:
+        return None
+    return tuple(position.tolist()), tuple(orientation.tolist())
+
+
+def moved(position: Vector, orientation: Quaternion, offset: Vector) -> Vector:
+    """The point at `offset` in the frame of something with that pose."""
+    if not any(offset):
+        return position
+    x, y, z = (position + rotate(np.array(orientation), np.array(offset))).tolist()
+    return x, y, z
+
+
+def _turned(orientation: Quaternion, angle: float) -> Quaternion:
+    """The quaternion product with a turn about the thing's own Z."""
+    (x, y, z, w), sin, cos = orientation, math.sin(angle / 2), math.cos(angle / 2)
+    return x * cos + y * sin, y * cos - x * sin, z * cos + w * sin, w * cos - z * sin
+
+
+def _optional(check: Check) -> Check:
+    return lambda name, value: None if value is None else check(name, value)
+
+
+def _live(check: Check) -> Check:
+    """For a field that may be a function, which is called in each frame."""
+    return lambda name, value: (
+        assets.callback(name, value) if callable(value) else check(name, value)
+    )
+
+
+def _numbers(width: int, low: float, high: float) -> Check:
+    """One number serves for all."""
+
+    def check(name: str, value: object) -> tuple[float, ...]:
+        given = checks.each(name, value, 1, width)[0].tolist()
+        return tuple(checks.number(name, number, low, high) for number in given)
+
+    return check
+
+
+def _share(name: str, value: object) -> float:
+    return min(max(checks.number(name, value), 0.0), 1.0)
+
+
+def _anchor(name: str, value: object) -> str:
+    return assets.check_one_of(name, "centre" if value == "center" else value, tuple(ANCHORS))
+
+
+class Handle:
+    """`fields` is replaced and never changed, so that keeping it keeps the item as it was."""
+
+    CHECKS: ClassVar[dict[str, Check]]
+    fields: dict[str, Any]
+
+    def __init__(self, **fields: object) -> None:
+        self.fields = {name: self.CHECKS[name](name, value) for name, value in fields.items()}
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self.CHECKS:
+            raise AttributeError(self._no_such(name))
+        return self.fields[name]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "fields":
+            super().__setattr__(name, value)
+        elif name in self.CHECKS:
+            self.fields = self.fields | {name: self.CHECKS[name](name, value)}
+        else:
+            raise InputError(self._no_such(name))
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {brief(next(iter(self.fields.values())))}>"
+
+    def _no_such(self, name: str) -> str:
+        return f"a {type(self).__name__} has no {brief(name)}: {suggest(name, self.CHECKS)}"
+
+
+class ModelHandle(Handle):
+    CHECKS: ClassVar = {
+        "path": assets.check_model,
+        "at": check_place,
+        "offset": assets.check_vector,
+        "heading": checks.number,
+        "scale": _numbers(3, 0, 1e6),
+        "spin": partial(checks.number, low=-1e3, high=1e3),
+        "colour": assets.check_colour,
+        "visible": assets.check_flag,
+    }
+
+    def item(self, world: World) -> ModelItem | None:
+        fields = self.fields
+        if not fields["visible"] or not is_in(fields["at"], world):
+            return None
+        if not getattr(fields["at"], "enabled", True) or (pose := pose_of(fields["at"])) is None:
+            return None
+        clock = world.state.clock
+        angle = fields["heading"] + fields["spin"] * (clock.time - clock.pose_lag * clock.dt)
+        position, orientation = moved(*pose, fields["offset"]), _turned(pose[1], angle)
+        return ModelItem(fields["path"], position, orientation, fields["scale"], fields["colour"])
+
+
+class HudHandle(Handle):
+    """Its first field is what it shows. That may be a function, and None shows nothing."""
+
+    ITEM: ClassVar[Callable[..., TextItem | PictureItem | BarItem]]
+    CONTENT: ClassVar[tuple[str, Check]]
+    CHECKS: ClassVar[dict[str, Check]] = {
+        "anchor": _anchor,
+        "offset": _numbers(2, -_MOST_PIXELS, _MOST_PIXELS),
+        "size": _numbers(2, 1, _MOST_PIXELS),
+        "colour": assets.check_colour,
+        "player": _optional(partial(checks.whole, low=0, high=MAX_PLAYERS - 1)),
+        "visible": assets.check_flag,
+    }
+
+    def __init_subclass__(cls) -> None:
+        name, check = cls.CONTENT
+        cls.CHECKS = HudHandle.CHECKS | cls.CHECKS | {name: _live(_optional(check))}
+
+    def item(self) -> TextItem | PictureItem | BarItem | None:
+        fields, (name, check) = dict(self.fields), self.CONTENT
+        if not fields.pop("visible"):
+            return None
+        if callable(function := fields[name]):
+            fields[name] = _optional(check)(name, function())
+        return None if fields[name] is None else type(self).ITEM(**fields)
+
+
+class TextHandle(HudHandle):
+    ITEM, CONTENT = TextItem, ("text", assets.check_text)
+    CHECKS: ClassVar = {"size": partial(checks.number, low=4, high=720)}
+
+
+class PictureHandle(HudHandle):
+    ITEM, CONTENT = PictureItem, ("path", assets.check_picture)
+
+
+class BarHandle(HudHandle):
+    ITEM, CONTENT = BarItem, ("value", _share)
+    CHECKS: ClassVar = {"background": assets.check_colour}
+
+
+class SoundHandle(Handle):
+    CHECKS: ClassVar = {
+        "path": assets.check_sound,
+        "at": _optional(check_place),
+        "volume": partial(checks.number, low=0, high=4),
+        "pitch": partial(checks.number, low=0.1, high=10),
+    }
+
+    def __init__(self, **fields: object) -> None:
+        super().__init__(**fields)
+        self.fields = self.fields | {"id": next(_sound_ids)}
+
+    def item(self, world: World | None, *, loop: bool) -> SoundItem | None:
+        """None if it is at something that is gone, or that is not in the world shown."""
+        position = None
+        if (at := self.at) is not None:
+            if world is None or not is_in(at, world) or (pose := pose_of(at)) is None:
+                return None
+            position = pose[0]
+        return SoundItem(self.fields["id"], self.path, position, self.volume, self.pitch, loop)
