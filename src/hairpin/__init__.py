@@ -45,6 +45,12 @@ if TYPE_CHECKING:
     from hairpin.core.vehicle.wheels.grip_curve import GripPoints as GripPoints
     from hairpin.core.vehicle.wheels.grip_curve import MagicFormula as MagicFormula
     from hairpin.game.game import Game as Game
+    from hairpin.game.app.app import App as App
+    from hairpin.game.app.bot import PlayedRace as PlayedRace
+    from hairpin.game.app.bot import PlayThrough as PlayThrough
+    from hairpin.game.championship import Championship as Championship
+    from hairpin.game.championship import ChampionshipRow as ChampionshipRow
+    from hairpin.game.headless import run_game as run_game
     from hairpin.game.headless import run_script as run_script
     from hairpin.lab.reports.race_report import save_race_report as save_race_report
     from hairpin.lab.road_test.road_test import RoadTest as RoadTest
@@ -118,6 +124,12 @@ _HOMES = {
     "PointMass": "content.racing_line.envelope",
     "Race": "api.race.race",
     "Game": "game.game",
+    "App": "game.app.app",
+    "PlayedRace": "game.app.bot",
+    "PlayThrough": "game.app.bot",
+    "Championship": "game.championship",
+    "ChampionshipRow": "game.championship",
+    "run_game": "game.headless",
     "load_driver": "api.drivers.function_driver",
     "run_script": "game.headless",
     "Result": "api.race.results",

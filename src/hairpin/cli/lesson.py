@@ -1,6 +1,5 @@
 """`hairpin lesson`: lists the lessons, or copies them out for a student to change."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -9,10 +8,7 @@ import typer
 from hairpin.cli.new import make_folder, quoted
 from hairpin.cli.output import say
 from hairpin.util.errors import InputError, brief
-from hairpin.util.files.read_write import write_file
-
-_PACKAGE = Path(__file__).resolve().parents[1]
-_KINDS = ".md", ".py", ".svg"  # a lesson's page, script and picture
+from hairpin.game.playground.lessons import copy_lesson, lesson_pages, lesson_title
 
 
 def lesson(
@@ -22,10 +18,10 @@ def lesson(
     folder: Annotated[Path, typer.Argument(help="Where to put it.")] = Path(),
 ) -> None:
     """List the lessons, or copy one out with its page. No file is ever replaced."""
-    pages = _pages()
+    pages = lesson_pages()
     if number is None:
         for page in pages.values():
-            say(page.read_text("utf-8").partition("\n")[0].removeprefix("# "))
+            say(lesson_title(page))
         say("")
         say("To begin: hairpin lesson 1")
         return
@@ -37,23 +33,11 @@ def lesson(
         raise InputError(f"there is no lesson {brief(number)}: choose 1 to {len(pages)}, or all")
 
     folder = make_folder(folder.expanduser())
-    for source in (page.with_suffix(kind) for page in chosen for kind in _KINDS):
-        target = folder / source.name
-        if os.path.lexists(target):
-            say(f"Kept {target}, which was already there")
-        else:
-            write_file(target, source.read_bytes())
-            say(f"Wrote {target}")
+    for page in chosen:
+        for target, is_new in copy_lesson(page, folder):
+            say(f"Wrote {target}" if is_new else f"Kept {target}, which was already there")
     page = folder / chosen[0].name
     script = quoted(page.with_suffix(".py"))
     say("")
     say(f"Read {page}, and then: hairpin play --script {script}")
     say(f"Or, with no window: hairpin run {script}")
-
-
-def _pages() -> dict[str, Path]:
-    """By number. A wheel holds a copy of `docs/lessons`, and a checkout has the folder itself."""
-    checkout = _PACKAGE.parents[1] / "docs" / "lessons"
-    shipped = _PACKAGE / "lesson_files"
-    found = sorted((shipped if shipped.is_dir() else checkout).glob("[0-9][0-9]_*.md"))
-    return {page.name[:2].lstrip("0"): page for page in found}

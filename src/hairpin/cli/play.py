@@ -21,7 +21,7 @@ def play(
     laps: Annotated[int | None, option("How many laps. 0 is free practice.", "N")] = None,
     players: Annotated[int | None, option("1, or 2 on a split screen.", "N")] = None,
     hz: Annotated[float | None, option("Physics steps a second, 30 to 2000.", "N")] = None,
-    script: Annotated[Path | None, option("A file of hooks. It reloads on save.", "F.py")] = None,
+    script: Annotated[Path | None, option("Hooks, or a game. It reloads on save.", "F.py")] = None,
     overlays: options.OverlaysOption = None,
     panel: Annotated[str | None, option("tyres, engine, drag, plots or tuning.", "NAME")] = None,
     camera: options.CameraOption = None,

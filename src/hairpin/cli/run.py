@@ -1,7 +1,9 @@
-"""`hairpin run`: a playground script runs with no window, and what it plotted is summed up."""
+"""`hairpin run`: a script or a game runs with no window, and its plots or races are summed up."""
 
 import sys
 from contextlib import redirect_stdout
+from hairpin.util.errors import InputError
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,6 +14,12 @@ from hairpin.cli.output import JsonOption, print_json, print_table, say
 if TYPE_CHECKING:
     from hairpin.game.series import Series
 
+_ENDINGS = {
+    "finished": "came to its end",
+    "looped": "came round to its start",
+    "limit": "was stopped, since it showed no sign of ending",
+}
+
 
 def run(
     script: Annotated[Path, typer.Argument(help="A script, as `play --script` takes.")],
@@ -21,9 +29,15 @@ def run(
     bot: Annotated[bool, typer.Option("--bot", help="A computer drives for the player.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Run a playground script with no window."""
+    """Run a script with no window. A whole game, with a `main`, plays itself through."""
     import hairpin as hp
+    from hairpin.game.app.game_file import has_main
 
+    if has_main(script):
+        if track or car:
+            raise InputError(f"{script} has a `main`, which chooses its own tracks and cars")
+        _run_game(script, seconds, as_json)
+        return
     driver = hp.Driver() if bot else None
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         game = hp.run_script(script, seconds, track=track, car=car, driver=driver)
@@ -39,6 +53,22 @@ def run(
         say("")
         rows = [[name, *_legible(list(figures.values()))] for name, figures in plots.items()]
         print_table(["Plot", "Last", "Least", "Most"], rows)
+
+
+def _run_game(script: Path, seconds: float, as_json: bool) -> None:
+    import hairpin as hp
+    from hairpin.api.race.results import classification, counted
+
+    with redirect_stdout(sys.stderr if as_json else sys.stdout):
+        played = hp.run_game(script, seconds)
+    if as_json:
+        print_json(asdict(played))
+        return
+    for race in played.races:
+        say(race.track)
+        print_table(*classification(race.results), left=(1, 7))
+        say("")
+    say(f"{script.name} {_ENDINGS[played.ended]}, after {counted(len(played.races), 'race')}")
 
 
 def _summary(series: "Series") -> dict[str, float]:

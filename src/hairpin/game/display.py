@@ -181,8 +181,8 @@ class Notice:
 class Page:
     """A page that only the front end has. It shows it, and then reports `page_closed`.
 
-    "settings", "editor" and "online" are given nothing, "replay" the `replay` and the `car` to
-    watch, and "open" the `path` of a file to show in the system's own program, such as a report.
+    "settings", "editor" and "online" are given nothing, and "replay" and "report" are given the
+    `replay` and the player's `car`.
     """
 
     name: str

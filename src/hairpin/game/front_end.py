@@ -76,3 +76,4 @@ class FrontEnd:
     # Starts slow work on another thread. With none, it is done between two frames.
     start_job: Callable[[Callable[[], Any]], Future[Any]] | None = None
     bot: bool = False  # the computer drives and answers, and no progress is read or saved
+    hurry: bool = False  # with `bot`: races are run as fast as they can be, and not in real time

@@ -1,5 +1,6 @@
-"""Running a script with no window."""
+"""Running a script, or a whole game, with no window."""
 
+from contextlib import closing
 from pathlib import Path
 
 from hairpin.api.drivers.driver import Driver
@@ -10,10 +11,16 @@ from hairpin.content.level import Level
 from hairpin.game.game import Game
 from hairpin.game.script import Script
 from hairpin.game.script_file import choose_car, choose_track
+from hairpin.game.app.game_file import has_main
+from hairpin.game.app.bot import PlayThrough
+from hairpin.game.app.runner import Runner
+from hairpin.game.front_end import FrontEnd
 from hairpin.overlay.sketch import Sketch
 from hairpin.util import checks
 from hairpin.util.errors import InputError, brief
 from hairpin.util.files.read_write import PathLike
+
+_BOT_FRAME = 1 / 30  # s
 
 
 def run_script(
@@ -34,6 +41,8 @@ def run_script(
     seconds = checks.number("seconds", seconds, 0, 1e9)
     if not isinstance(sketch, Sketch | None):
         raise InputError(f"sketch must be an hp.Sketch(), not {brief(sketch)}")
+    if has_main(path):
+        raise InputError(f"{path} is a whole game, with a `main`: run it with hp.run_game")
     script = Script(path)
     _raise_any_fault(script)
     chosen = script.choices
@@ -53,6 +62,25 @@ def run_script(
         script.draw(sketch)
     _raise_any_fault(script)
     return game
+
+
+def run_game(path: PathLike, seconds: float = 60.0) -> PlayThrough:
+    """Play a script's `main` through with no window, as fast as it will go.
+
+    Each menu's first row is chosen, the computer drives for the players, and saved progress is
+    neither read nor written. A race with no laps lasts `seconds`. A fault in the script raises
+    `InputError`, with its file and line.
+    """
+    seconds = checks.number("seconds", seconds, 0, 1e9)
+    runner = Runner.of_script(path, FrontEnd(bot=True, hurry=True))
+    bot = runner.app.loop.bot
+    assert bot is not None
+    bot.open_ended_seconds = seconds
+    with closing(runner):
+        while not (display := runner.frame(_BOT_FRAME)).over:
+            if display.error:
+                raise InputError(str(display.error))
+    return PlayThrough(bot.races, bot.ended)
 
 
 def _raise_any_fault(script: Script) -> None:

@@ -1,4 +1,4 @@
-"""How speeds and forces are written, in the overlays and in the window."""
+"""How speeds, forces and places are written, in the overlays and in the window."""
 
 from hairpin.content.cars.spec import CarSpec
 from hairpin.util.units import KMH, MPH
@@ -19,3 +19,12 @@ def force_text(newtons: float, spec: CarSpec, sign: str = "") -> str:
     if force_unit(spec) == "N":
         return f"{newtons:{sign}z.0f} N"
     return f"{newtons / 1000:{sign}z.1f} kN"
+
+
+def ordinal(number: int) -> str:
+    """
+    >>> [ordinal(n) for n in (1, 2, 3, 11, 22)]
+    ['1st', '2nd', '3rd', '11th', '22nd']
+    """
+    endings = {} if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
+    return f"{number}{endings.get(number % 10, 'th')}"

@@ -252,7 +252,6 @@ class App(Presentation):
             if race.entries[n].driver is None:
                 race.set_driver(n, Driver())
         prepare(race, cars)
-        self.loop.front_end.warm_up(race, self.current_look)
 
     async def _ask(
         self,

@@ -28,6 +28,16 @@ class PlayedRace:
     """The classification, winner first."""
 
 
+@dataclass(frozen=True)
+class PlayThrough:
+    """What `run_game` returns."""
+
+    races: list[PlayedRace]
+    """In the order run."""
+    ended: str
+    """Is "finished" if the game did, "looped" if it had come round again, and otherwise "limit"."""
+
+
 class Bot:
     """Most games go back to their title for ever, so a bot must see that it has come round.
 
@@ -39,7 +49,6 @@ class Bot:
         self.races: list[PlayedRace] = []
         self.ended: Literal["finished", "looped", "limit"] = "finished"
         self.open_ended_seconds = 60.0  # for a race with no laps
-        self.racing = False
         self._first_title: str | None = None
         self._rounds = 0
         self._tracks: set[tuple[str, float]] = set()
@@ -58,12 +67,12 @@ class Bot:
         self._tracks.add(track)
         return self._ends("looped", again) or self._ends("limit", len(self.races) == MAX_RACES)
 
-    def is_tired_of_waiting(self, seconds: float) -> bool:
-        self._waited = 0.0 if self.racing else self._waited + seconds
+    def has_waited_enough(self, seconds: float) -> bool:
+        self._waited += seconds
         return self._ends("limit", self._waited > MAX_WAIT)
 
     def record(self, race: Race) -> None:
-        world = race.world
+        world, self._waited = race.world, 0.0
         self.races.append(
             PlayedRace(race.track.name, race.laps, world.time, world.state_hash(), race.results())
         )

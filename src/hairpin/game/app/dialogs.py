@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from hairpin.api.race.results import Result, classification
-from hairpin.game.app.assets import check_line
+from hairpin.game.app.assets import check_line, check_text
 from hairpin.game.app.loop import FrameLoop
 from hairpin.game.display import TABLE_ROWS, Menu, Table
 from hairpin.game.front_end import FrameInput, Move
@@ -82,11 +82,9 @@ def make_table(
     title: str,
     rows: object,
     columns: object,
-    highlight: Callable[[Sequence[str]], bool],
     buttons: Sequence[str],
     text: str = "",
 ) -> Table:
-    """It opens with its first highlighted row in view."""
     headings, values = _headings_and_values(listed("rows", rows, MAX_ROWS, least=0))
     if columns is not None:
         headings = listed("columns", columns, MAX_COLUMNS)
@@ -95,8 +93,13 @@ def make_table(
         raise InputError(f"each row must have {width} values, but one is {brief(wrong)}")
     cells = tuple(tuple(_cell(value) for value in row) for row in values)
     names = tuple(check_line("a column's name", name) for name in headings or [""] * width)
-    marked = tuple(n for n, row in enumerate(cells) if highlight(row))
-    table = Table(title, names, cells, marked, tuple(buttons), text=text)
+    labels = tuple(check_line("a button", label) for label in buttons)
+    return Table(check_line("title", title), names, cells, (), labels, text=check_text("text", text))
+
+
+def highlighting(table: Table, marked: Sequence[int]) -> Table:
+    """With those rows highlighted, and the first of them in view."""
+    table = replace(table, highlighted=tuple(marked))
     in_view = not marked or marked[0] < TABLE_ROWS
     return table if in_view else _scrolled_to(table, marked[0] - TABLE_ROWS // 2)
 
@@ -120,7 +123,7 @@ def _headings_and_values(rows: list[Any]) -> tuple[list[str], list[list[Any]]]:
 
 def _as_record(row: Any) -> Any:
     if is_dataclass(row):
-        return {field.name: getattr(row, field.name) for field in fields(row) if field.repr}
+        return {field.name: getattr(row, field.name) for field in fields(row)}
     return dict(zip(row._fields, row, strict=True)) if hasattr(row, "_fields") else row
 
 

@@ -209,11 +209,11 @@ class SoundHandle(Handle):
         super().__init__(**fields)
         self.fields = self.fields | {"id": next(_sound_ids)}
 
-    def item(self, world: World | None, *, loop: bool) -> SoundItem | None:
-        """None if it is at something that is gone, or that is not in the world shown."""
-        position = None
-        if (at := self.at) is not None:
-            if world is None or not is_in(at, world) or (pose := pose_of(at)) is None:
-                return None
-            position = pose[0]
+    def is_heard_in(self, world: World | None) -> bool:
+        at = self.at
+        return at is None or (world is not None and is_in(at, world) and pose_of(at) is not None)
+
+    def item(self, *, loop: bool) -> SoundItem:
+        pose = None if self.at is None else pose_of(self.at)
+        position = pose[0] if pose else None
         return SoundItem(self.fields["id"], self.path, position, self.volume, self.pitch, loop)

@@ -84,8 +84,8 @@ class Items:
         return tuple(filter(None, (handle.item() for handle in self._of_kind(HudHandle))))
 
     def loops(self, world: World | None) -> tuple[SoundItem, ...]:
-        items = (handle.item(world, loop=True) for handle in self._of_kind(SoundHandle))
-        return tuple(filter(None, items))
+        heard = (handle for handle in self._of_kind(SoundHandle) if handle.is_heard_in(world))
+        return tuple(handle.item(loop=True) for handle in heard)
 
     def _of_kind(self, kind: type[AnyHandle]) -> Iterator[AnyHandle]:
         """Of a copy, since a HUD item's function may add or remove one."""

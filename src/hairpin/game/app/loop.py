@@ -1,6 +1,8 @@
 """`FrameLoop`: what a game's coroutine waits on, and what it has to show while it waits."""
 
 from collections.abc import Callable, Generator
+from hairpin.util.errors import InputError
+from concurrent.futures import Future
 from dataclasses import replace
 from itertools import count
 from typing import NoReturn, TypeVar
@@ -51,9 +53,10 @@ class FrameLoop:
     async def frame(self) -> None:
         """Wait for the next frame's input. A backdrop moves on meanwhile."""
         await NextFrame()
-        if self.bot and self.bot.is_tired_of_waiting(self.seconds):
+        is_racing = self.scene is not None and self.scene.racing
+        if self.bot and not is_racing and self.bot.has_waited_enough(self.seconds):
             self.quit()
-        if self.scene and self.scene.rate and not self.scene.racing:
+        if self.scene and self.scene.rate and not is_racing:
             self.scene.source.advance(self.seconds)
         self.after_input()
 
@@ -61,15 +64,28 @@ class FrameLoop:
         self, job: Callable[[], Loaded], label: str = LOADING, *, threaded: bool = True
     ) -> Loaded:
         """Show the label, and do slow work: on another thread, if the front end has one."""
-        start_job = self.front_end.start_job if threaded else None
-        self.loading, future = label, start_job(job) if start_job else None
+        self.loading = label
         try:
             await self.frame()
-            while future and not future.done():
+            if not threaded:
+                return job()
+            future = self.start(job)
+            while not future.done():
                 await self.frame()
-            return future.result() if future else job()
+            return future.result()
         finally:
             self.loading = None
+
+    def start(self, job: Callable[[], Loaded]) -> Future[Loaded]:
+        """If the front end has no other thread, the job is done here and now."""
+        if self.front_end.start_job:
+            return self.front_end.start_job(job)
+        done = Future[Loaded]()
+        try:
+            done.set_result(job())
+        except InputError as error:
+            done.set_exception(error)
+        return done
 
     async def announce_work(self) -> None:
         """Say "Loading" for one frame, which stays up if the game's next step is slow."""

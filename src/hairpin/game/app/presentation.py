@@ -194,8 +194,8 @@ class Presentation:
         sound = SoundHandle(path=path, at=at, volume=volume, pitch=pitch)
         if assets.check_flag("loop", loop):
             return self.items.add(sound, keep=keep)
-        if self.is_watched and len(self._sounds) < MAX_STARTED and (item := sound.item(loop=False)):
-            self._sounds.append(item)
+        if self.is_watched and len(self._sounds) < MAX_STARTED:
+            self._sounds.append(sound.item(loop=False))
         return None
 
     def music(self, path: PathLike | None, *, volume: float = 1.0) -> None:

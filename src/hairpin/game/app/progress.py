@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -11,17 +10,16 @@ import numpy as np
 
 from hairpin.util.errors import InputError, brief
 from hairpin.util.files.read_write import decode_text, explaining_failure, read_bytes, write_file
-from hairpin.util.files.user_folders import data_folder, first_free
+from hairpin.util.files.user_folders import first_free
 
 FORMAT = 1
 MAX_BYTES = 1_000_000
 _DEEPEST = 20
 
 
-def progress_path(game: str) -> Path:
+def progress_path(data_folder: Path, game: str) -> Path:
     """The prefix keeps a name clear of those that Windows reserves, such as "con"."""
-    name = re.sub(r"[^\w-]+", "_", game)[:60]
-    return (data_folder() / "games" / f"progress-{name}.json").absolute()
+    return data_folder / "games" / f"progress-{game}.json"
 
 
 class Progress(dict[str, Any]):
@@ -33,14 +31,25 @@ class Progress(dict[str, Any]):
 
 
 class ProgressFile:
-    """With no `path`, nothing is read or saved. `problem` is for the player to be told of."""
+    """Until it is opened, nothing is read or saved."""
 
-    def __init__(self, path: Path | None) -> None:
-        self.values, self.path = Progress(), path
-        self.problem: str | None = None
-        if path and os.path.lexists(path):
+    def __init__(self) -> None:
+        self.values = Progress()
+        self.path: Path | None = None
+        self._problem: str | None = None
+        self._told: str | None = None
+        self._saved = ""
+
+    def open(self, path: Path) -> None:
+        self.path = path
+        if os.path.lexists(path):
             self._read(path)
         self._saved = self._as_text()
+
+    def take_problem(self) -> str | None:
+        """What to tell the player. The same is never told twice in a row."""
+        is_news, self._told = self._problem != self._told, self._problem
+        return self._problem if is_news else None
 
     def save(self) -> None:
         """Write the values, if they have changed. If that fails, the next call tries again."""
@@ -52,7 +61,7 @@ class ProgressFile:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
             write_file(self.path, text)
         except InputError as error:
-            self.problem = f"Progress has not been saved: {error}"
+            self._problem = f"Progress has not been saved: {error}"
         else:
             self._saved = text
 
@@ -86,10 +95,10 @@ class ProgressFile:
         except OSError:
             self._leave_alone(f"{path} is damaged")
         else:
-            self.problem = f"The saved progress was damaged, so it starts afresh. Kept as {kept}"
+            self._problem = f"The saved progress was damaged, so it starts afresh. Kept as {kept}"
 
     def _leave_alone(self, reason: str) -> None:
-        self.path, self.problem = None, f"{reason}. It is left alone, so no progress will be saved."
+        self.path, self._problem = None, f"{reason}. It is left alone, so no progress will be saved."
 
 
 def _plain(value: object, where: str, depth: int = 0) -> Any:

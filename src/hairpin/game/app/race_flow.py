@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from hairpin.api.race.results import Result
-from hairpin.game.app.dialogs import choose, make_table
+from hairpin.game.app.dialogs import choose, highlighting, make_table
 from hairpin.game.app.loop import FrameLoop, new_scene_id
 from hairpin.game.display import Menu, MenuRow, Notice
 from hairpin.game.front_end import FrameInput
@@ -106,7 +106,7 @@ class RaceFlow:
         if self._starts == session.starts:
             return False
         self._starts, self._scene_id = session.starts, new_scene_id()
-        self._since_flag, self.hurrying = 0.0, loop.bot is not None
+        self._since_flag, self.hurrying = 0.0, loop.front_end.hurry
         self._recording.discard()
         if self._options.replay and self._options.results and session.race.laps and not loop.bot:
             self._recording.start(session.race)
@@ -160,7 +160,7 @@ class RaceFlow:
         if self._recording.exists:
             buttons += ["Watch replay"] * loop.has_page("replay")
             buttons += [*["Report"] * loop.has_page("report"), "Save replay"]
-        table = make_table(_headline(results, session.players), results, None, any, buttons)
+        table = make_table(_headline(results, session.players), results, None, buttons)
         own = tuple(n for n, row in enumerate(results) if row.car in session.players)
         table = highlighting(table, own)
 

@@ -13,12 +13,14 @@ from typing import Any, Self, TypeAlias
 from hairpin.game.app.app import App
 from hairpin.game.app.awaiting import NotAwaited, check_own_functions
 from hairpin.game.app.dialogs import Cursor
+from hairpin.game.app.game_file import game_id, game_title
 from hairpin.game.app.loop import FrameLoop, GameOver, NextFrame
 from hairpin.game.app.progress import ProgressFile, progress_path
 from hairpin.game.display import Display, Menu, MenuRow, Notice
 from hairpin.game.front_end import FrameInput, FrontEnd
 from hairpin.util.errors import InputError, brief
 from hairpin.util.files.read_write import PathLike, as_path, read_text
+from hairpin.util.files.user_folders import data_folder
 from hairpin.util.files.watch import Watch
 from hairpin.util.user_code.loading import MAX_BYTES, Fault, fault_of, run_file, showable
 
@@ -41,6 +43,7 @@ class Runner:
     ) -> None:
         self._main, self._front_end, self._script = main, front_end or FrontEnd(), script
         self._watch = Watch(script, MAX_BYTES) if script and not self._front_end.bot else None
+        self._data_folder = data_folder().absolute()  # now, since the working folder will change
         self._begin()
 
     @classmethod
@@ -74,11 +77,11 @@ class Runner:
             self._progress.save()
 
     def _begin(self) -> None:
-        self._progress = ProgressFile(None)  # until the script has been read
+        self._progress = ProgressFile()
         self._since_save = 0.0
         self._fault: Fault | None = None
         self._cursor = Cursor()
-        title = _title_of(self._script) if self._script else "hairpin"
+        title = game_title(self._script) if self._script else "hairpin"
         self.app = App(FrameLoop(self._front_end), self._progress.values, title)
         self._coroutine = self._play()
 
@@ -86,9 +89,9 @@ class Runner:
         main = self._main
         if self._script:
             await self.app.loop.announce_work()
-            main, name = _load(self._script)
+            main, name = _load(self._script), game_id(self._script)
             if not self._front_end.bot:
-                self._progress.open(progress_path(name))
+                self._progress.open(progress_path(self._data_folder, name))
         assert main is not None
         await main(self.app)
 
@@ -168,22 +171,13 @@ class Runner:
         return Display(title=self.app.title, icon=self.app.icon, dialog=menu, error=fault)
 
 
-def _title_of(script: Path) -> str:
-    is_named = script.stem not in ("game", "main")
-    return showable(script.stem if is_named else script.resolve().parent.name or script.stem)
-
-
-def _load(script: Path) -> tuple[Main, str]:
-    """The script's `main`, and the name under which its progress is saved."""
+def _load(script: Path) -> Main:
     names, tree = run_file(script)
     check_own_functions(tree, str(script))
     main = names.get("main")
     if not inspect.iscoroutinefunction(main):
         raise InputError("a game starts at `async def main(app):`, with the word `async`")
-    name = names.get("GAME_ID", f"{script.resolve().parent.name}-{script.stem}")
-    if not isinstance(name, str) or not 0 < len(name) <= 60 and "GAME_ID" in names:
-        raise InputError(f"GAME_ID must be 1 to 60 characters of text, not {brief(name)}")
-    return main, name
+    return main
 
 
 def _explain(error: BaseException, script: Path) -> Fault:

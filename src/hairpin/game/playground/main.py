@@ -33,8 +33,8 @@ def playground(
     async def main(app: App) -> None:
         _set_up(app, look)
         if first:
-            await _drive(app, first, live, must_load=True)
-        menu, preferences = MainMenu(app.loop, partial(_make_race, app)), app.loop.front_end.preferences
+            await _drive(app, first, live)
+        menu, preferences = MainMenu(app.loop, _make_race), app.loop.front_end.preferences
         while (chosen := await menu.choose()) != QUIT:
             try:
                 if chosen == DRIVE:
@@ -76,8 +76,8 @@ def _chosen_setup(chosen: Preferences) -> RaceSetup:
     )
 
 
-def _make_race(app: App, setup: RaceSetup) -> Race:
-    """Make the race, having run all the compiled code that playing and showing it will need."""
+def _make_race(setup: RaceSetup) -> Race:
+    """Make the race, having run all the compiled code that playing it will need."""
     race = setup.make_race()
     prepare(race, setup.player_cars)
     trial = replace(setup, track=race.track, rivals=1, players=1, self_driving=True).make_race()
@@ -85,7 +85,6 @@ def _make_race(app: App, setup: RaceSetup) -> Race:
     trial.advance(0.05)
     trial.rescue(0)
     trial.restore(trial.snapshot())
-    app.loop.front_end.warm_up(trial, app.current_look)
     return race
 
 
@@ -101,7 +100,7 @@ async def _drive(
     loop.scene, loop.loading = None, LOADING
     try:
         await loop.frame()
-        making = loop.start(partial(_make_race, app, setup))
+        making = loop.start(partial(_make_race, setup))
         while not making.done():
             await loop.frame()
             if "back" in loop.inputs.moves:

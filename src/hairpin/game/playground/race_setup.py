@@ -13,7 +13,12 @@ from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
 from hairpin.content.track.load import built_in_tracks, load_track
 
-MAX_PLAYERS, MAX_RIVALS = 2, 49
+from hairpin.content.cars.loading import load_car
+from hairpin.game.front_end import MAX_PLAYERS as MAX_PLAYERS
+from hairpin.game.script_file import Choices
+from typing import Self
+
+MAX_RIVALS, USUAL_LAPS = 49, 3
 _SPREAD = 0.25  # of skill, from the best rival to the worst
 _RIVALS = (
     "Swift", "Kestrel", "Merlin", "Osprey", "Harrier", "Falcon", "Petrel", "Plover", "Curlew",
@@ -33,6 +38,14 @@ class RaceSetup:
     hz: float = 120.0
     start: float | None = None  # m along the track, for player one, in place of the grid
     self_driving: bool = False  # the computer stands in for the players, with no countdown
+
+    @classmethod
+    def of_script(cls, chosen: Choices) -> Self:
+        """What a script has chosen, with the playground's defaults for the rest."""
+        spec, source = chosen.car or (load_car("roadster"), "roadster")
+        rivals = min(chosen.rivals or 0, MAX_RIVALS)
+        laps = chosen.laps or (USUAL_LAPS if rivals else None)
+        return cls(chosen.track or "circuit", spec, source, rivals, laps, hz=chosen.hz or 120)
 
     @property
     def player_cars(self) -> tuple[int, ...]:

@@ -3,6 +3,7 @@
 import math
 from typing import Literal, NamedTuple, Self, TypeAlias
 
+from hairpin.api.cars.car import Car
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.math.rotations import unrotate
 from hairpin.core.math.scalar import clamp, lerp, saturate, within
@@ -68,6 +69,11 @@ class Motion(NamedTuple):
         forward, sideways, _ = unrotate(frame.orientation[car], frame.velocity[car]).tolist()
         yaw_rate, rpm = float(frame.yaw_rate[car]), float(frame.rpm[car])
         return cls(frame.specs[car], forward, sideways, yaw_rate, rpm, int(frame.gear[car]))
+
+    @classmethod
+    def of_car(cls, car: Car) -> Self:
+        forward, sideways, _ = unrotate(car.orientation, car.velocity).tolist()
+        return cls(car.spec, forward, sideways, car.yaw_rate, car.rpm, car.gear)
 
 
 class ControlMapping:

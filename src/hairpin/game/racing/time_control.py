@@ -3,11 +3,14 @@
 import math
 from collections import deque
 from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
 
 from hairpin.api.race.race import Race
 from hairpin.api.race.snapshot import RaceSnapshot
 from hairpin.core.events import Event
+
+Snapshotter: TypeAlias = Callable[[], Callable[[], None]]  # returns what puts things back
 
 SLOW_SPEEDS = 1.0, 0.5, 0.25, 0.1
 REWIND_SPEED = 2.0
@@ -44,14 +47,15 @@ class PlaybackSpeed:
 class _Moment(NamedTuple):
     time: float
     snapshot: RaceSnapshot
+    restore_the_rest: Callable[[], None]
 
 
 class TimeControl:
-    """Call `advance` in place of the race's own."""
+    """Call `advance` in place of the race's own. `the_rest` is whatever else goes back with it."""
 
-    def __init__(self, race: Race) -> None:
+    def __init__(self, race: Race, the_rest: Snapshotter = lambda: lambda: None) -> None:
         self.playback = PlaybackSpeed()
-        self._race = race
+        self._race, self._the_rest = race, the_rest
         self._recent: deque[_Moment] = deque()
         self._older: deque[_Moment] = deque(maxlen=_COARSE_COUNT)
         self._rewound_to: float | None = None  # while a rewind lasts
@@ -90,7 +94,7 @@ class TimeControl:
         time, recent, older = self._race.time, self._recent, self._older
         if recent and time < recent[-1].time + _FINE_GAP - _INSTANT:
             return
-        recent.append(_Moment(time, self._race.snapshot()))
+        recent.append(_Moment(time, self._race.snapshot(), self._the_rest()))
         if len(recent) > _FINE_COUNT:
             oldest = recent.popleft()
             if not older or oldest.time > older[-1].time + _COARSE_GAP - _INSTANT:
@@ -106,6 +110,7 @@ class TimeControl:
                 recent.append(older.pop())
         if recent and not math.isclose(recent[-1].time, self._race.time, abs_tol=_INSTANT):
             self._restore(recent[-1].snapshot)
+            recent[-1].restore_the_rest()
 
     def _restore(self, snapshot: RaceSnapshot) -> None:
         """Tuning is not undone, so that a corner can be tried again with the new settings."""

@@ -12,6 +12,7 @@ from hairpin.app.widgets import theme
 from hairpin.app.widgets.hud.painter import BEST, FAINT, GAP, MARGIN, RIGHT, HudPainter
 from hairpin.app.widgets.theme import MUTED, TEXT, Colour
 from hairpin.content.level import Level
+from hairpin.overlay.wording import ordinal
 from hairpin.util.units import format_time
 
 _FRAMES_KEPT = 20
@@ -67,15 +68,6 @@ def gap_text(row: Standing, decimals: int = 3) -> str:
     if row.laps_behind:
         return f"+{counted(row.laps_behind, 'lap')}"
     return f"+{row.gap:.{decimals}f}" if row.gap and row.gap > 0 else ""
-
-
-def ordinal(number: int) -> str:
-    """
-    >>> [ordinal(n) for n in (1, 2, 3, 11, 22)]
-    ['1st', '2nd', '3rd', '11th', '22nd']
-    """
-    endings = {} if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
-    return f"{number}{endings.get(number % 10, 'th')}"
 
 
 def board_bottom(painter: HudPainter, cars: int) -> float:
