@@ -44,12 +44,12 @@ if TYPE_CHECKING:
     from hairpin.core.ground.surface import Surface as Surface
     from hairpin.core.vehicle.wheels.grip_curve import GripPoints as GripPoints
     from hairpin.core.vehicle.wheels.grip_curve import MagicFormula as MagicFormula
-    from hairpin.game.game import Game as Game
     from hairpin.game.app.app import App as App
     from hairpin.game.app.bot import PlayedRace as PlayedRace
     from hairpin.game.app.bot import PlayThrough as PlayThrough
     from hairpin.game.championship import Championship as Championship
     from hairpin.game.championship import ChampionshipRow as ChampionshipRow
+    from hairpin.game.game import Game as Game
     from hairpin.game.headless import run_game as run_game
     from hairpin.game.headless import run_script as run_script
     from hairpin.lab.reports.race_report import save_race_report as save_race_report

@@ -7,8 +7,8 @@ import typer
 
 from hairpin.cli.new import make_folder, quoted
 from hairpin.cli.output import say
-from hairpin.util.errors import InputError, brief
 from hairpin.game.playground.lessons import copy_lesson, lesson_pages, lesson_title
+from hairpin.util.errors import InputError, brief
 
 
 def lesson(

@@ -2,7 +2,6 @@
 
 import sys
 from contextlib import redirect_stdout
-from hairpin.util.errors import InputError
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hairpin.cli.output import JsonOption, print_json, print_table, say
+from hairpin.util.errors import InputError
 
 if TYPE_CHECKING:
     from hairpin.game.series import Series

@@ -64,7 +64,9 @@ class Championship:
         merits = {name: self._merit(name) for name in names}
         order = sorted(merits.values())
         return [
-            ChampionshipRow(order.index(merits[name]) + 1, name, self._total(name), self._wins(name))
+            ChampionshipRow(
+                order.index(merits[name]) + 1, name, self._total(name), self._wins(name)
+            )
             for name in sorted(merits, key=merits.__getitem__)
         ]
 

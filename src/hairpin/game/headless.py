@@ -8,13 +8,13 @@ from hairpin.api.race.race import Race
 from hairpin.api.world.world import World
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
+from hairpin.game.app.bot import PlayThrough
+from hairpin.game.app.game_file import has_main
+from hairpin.game.app.runner import Runner
+from hairpin.game.front_end import FrontEnd
 from hairpin.game.game import Game
 from hairpin.game.script import Script
 from hairpin.game.script_file import choose_car, choose_track
-from hairpin.game.app.game_file import has_main
-from hairpin.game.app.bot import PlayThrough
-from hairpin.game.app.runner import Runner
-from hairpin.game.front_end import FrontEnd
 from hairpin.overlay.sketch import Sketch
 from hairpin.util import checks
 from hairpin.util.errors import InputError, brief

@@ -15,7 +15,14 @@ from hairpin.api.race.results import Result
 from hairpin.api.world.world import World
 from hairpin.game.app import assets
 from hairpin.game.app.awaiting import Awaits, must_be_awaited
-from hairpin.game.app.dialogs import MAX_BUTTONS, MAX_CHOICES, choose, highlighting, listed, make_table
+from hairpin.game.app.dialogs import (
+    MAX_BUTTONS,
+    MAX_CHOICES,
+    choose,
+    highlighting,
+    listed,
+    make_table,
+)
 from hairpin.game.app.loop import LOADING, FrameLoop, new_scene_id, world_of
 from hairpin.game.app.presentation import Presentation
 from hairpin.game.app.progress import Progress
@@ -33,7 +40,7 @@ _NO_WAY_BACK: Any = ...
 
 
 class App(Presentation):
-    """The window, for a game's `async def main(app)`. Relative paths start at the script's folder."""
+    """The window, for a game's `async def main(app)`. Paths start at the script's folder."""
 
     def __init__(self, loop: FrameLoop, progress: Progress, title: str) -> None:
         super().__init__(loop, title)
@@ -147,7 +154,9 @@ class App(Presentation):
             left -= self.loop.seconds
 
     @must_be_awaited
-    async def load(self, function: Callable[..., Loaded], *arguments: Any, text: str = LOADING) -> Loaded:
+    async def load(
+        self, function: Callable[..., Loaded], *arguments: Any, text: str = LOADING
+    ) -> Loaded:
         """Put `text` on the screen, and then return `function(*arguments)`, which may be slow."""
         if not callable(function):
             raise InputError(f"give the function, as in app.load(f, x), not {brief(function)}")
@@ -310,7 +319,9 @@ def _backdrop(source: object, camera: str, car: Car | None, eye: object, target:
     if not source.cars and (eye is None or isinstance(source, Race)):
         raise InputError("there is no car to follow: add one, or show a world with eye and target")
     cars = (source.cars.index(car) if car else 0,) if source.cars else ()
-    scene = Scene(new_scene_id(), source, cars, camera=assets.check_one_of("camera", camera, CAMERAS))
+    scene = Scene(
+        new_scene_id(), source, cars, camera=assets.check_one_of("camera", camera, CAMERAS)
+    )
     if eye is None:
         return scene
     ends = assets.check_vector("eye", eye), assets.check_vector("target", target)

@@ -107,6 +107,6 @@ def callback(name: str, function: Any, *arguments: str) -> Callable[..., object]
                 checks.function_of(name, function, *arguments[:count])
             except InputError:
                 continue
-            return lambda *given: function(*given[:count])  # noqa: B023 (the loop ends here)
+            return lambda *given: function(*given[:count])
     wanted = f"a plain function of ({', '.join(arguments)}), with no `async`"
     raise InputError(f"{name} must be {wanted}, not {brief(function)}")

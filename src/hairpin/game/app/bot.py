@@ -1,4 +1,4 @@
-"""`Bot`: keeps the results of a game that plays itself, and decides when that has gone on enough."""
+"""`Bot`: keeps the results of a game that plays itself, and decides when to stop it."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -94,7 +94,9 @@ def make_table(
     cells = tuple(tuple(_cell(value) for value in row) for row in values)
     names = tuple(check_line("a column's name", name) for name in headings or [""] * width)
     labels = tuple(check_line("a button", label) for label in buttons)
-    return Table(check_line("title", title), names, cells, (), labels, text=check_text("text", text))
+    return Table(
+        check_line("title", title), names, cells, (), labels, text=check_text("text", text)
+    )
 
 
 def highlighting(table: Table, marked: Sequence[int]) -> Table:

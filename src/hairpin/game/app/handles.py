@@ -35,8 +35,8 @@ _sound_ids = count(1)
 
 
 def check_place(name: str, value: object) -> Place:
-    if isinstance(value, Car | Prop | Platform):
-        return value
+    if hasattr(type(value), "pose"):
+        return value  # type: ignore[return-value]
     try:
         return assets.check_vector(name, value)
     except InputError:
@@ -148,7 +148,7 @@ class ModelHandle(Handle):
         fields = self.fields
         if not fields["visible"] or not is_in(fields["at"], world):
             return None
-        if not getattr(fields["at"], "enabled", True) or (pose := pose_of(fields["at"])) is None:
+        if (pose := pose_of(fields["at"])) is None or not getattr(fields["at"], "enabled", True):
             return None
         clock = world.state.clock
         angle = fields["heading"] + fields["spin"] * (clock.time - clock.pose_lag * clock.dt)

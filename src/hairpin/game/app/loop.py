@@ -1,7 +1,6 @@
 """`FrameLoop`: what a game's coroutine waits on, and what it has to show while it waits."""
 
 from collections.abc import Callable, Generator
-from hairpin.util.errors import InputError
 from concurrent.futures import Future
 from dataclasses import replace
 from itertools import count
@@ -12,6 +11,7 @@ from hairpin.api.world.world import World
 from hairpin.game.app.bot import Bot
 from hairpin.game.display import Menu, Notice, Page, Scene, Table
 from hairpin.game.front_end import FrameInput, FrontEnd
+from hairpin.util.errors import InputError
 
 Loaded = TypeVar("Loaded")
 LOADING = "Loading"

@@ -1,4 +1,4 @@
-"""`Presentation`: the part of `App` that needs no `await`: looks, actions, models, HUD and sound."""
+"""`Presentation`: the part of `App` that adds to what is seen and heard, and names the keys."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

@@ -98,7 +98,10 @@ class ProgressFile:
             self._problem = f"The saved progress was damaged, so it starts afresh. Kept as {kept}"
 
     def _leave_alone(self, reason: str) -> None:
-        self.path, self._problem = None, f"{reason}. It is left alone, so no progress will be saved."
+        self.path, self._problem = (
+            None,
+            f"{reason}. It is left alone, so no progress will be saved.",
+        )
 
 
 def _plain(value: object, where: str, depth: int = 0) -> Any:

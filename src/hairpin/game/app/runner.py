@@ -18,11 +18,11 @@ from hairpin.game.app.loop import FrameLoop, GameOver, NextFrame
 from hairpin.game.app.progress import ProgressFile, progress_path
 from hairpin.game.display import Display, Menu, MenuRow, Notice
 from hairpin.game.front_end import FrameInput, FrontEnd
-from hairpin.util.errors import InputError, brief
+from hairpin.util.errors import InputError
 from hairpin.util.files.read_write import PathLike, as_path, read_text
 from hairpin.util.files.user_folders import data_folder
 from hairpin.util.files.watch import Watch
-from hairpin.util.user_code.loading import MAX_BYTES, Fault, fault_of, run_file, showable
+from hairpin.util.user_code.loading import MAX_BYTES, Fault, fault_of, run_file
 
 Main: TypeAlias = Callable[[App], Coroutine[Any, Any, object]]
 _SAVE_EVERY = 1.0  # s

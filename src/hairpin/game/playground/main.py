@@ -110,7 +110,9 @@ async def _drive(
         loop.loading = None
     session = PlaygroundSession(loop, setup, making.result(), live or LiveReload())
     try:
-        await RaceFlow(loop, session, FlowOptions(replay=True, for_points=False, can_quit=can_quit)).run()
+        await RaceFlow(
+            loop, session, FlowOptions(replay=True, for_points=False, can_quit=can_quit)
+        ).run()
     finally:
         loop.scene = None
         if session.live.script:
@@ -124,8 +126,8 @@ async def _take_lessons(app: App) -> None:
     while page := await app.menu("Lessons", choices, selected=last, back=None):
         last, script = pages.index(page), _own_copy(page)
         text = (
-            f"{lessons.lesson_opening(page)}\n\nRead {script.with_suffix('.md').name}, and put your "
-            f"answer in {script.name}. The lesson starts again each time that you save. "
+            f"{lessons.lesson_opening(page)}\n\n"
+            f"Read {page.name}, put your answer in {script.name}, and save it to try again. "
             f"Both are in {script.parent}"
         )
         start = {"Start": True, "Back": False}

@@ -92,7 +92,11 @@ class MainMenu:
         return MenuRow(row.label, row.words(getattr(self._preferences, row.name)))
 
     def _change(self, row: _Choice, step: int) -> None:
-        setattr(self._preferences, row.name, stepped(getattr(self._preferences, row.name), row.options, step))
+        setattr(
+            self._preferences,
+            row.name,
+            stepped(getattr(self._preferences, row.name), row.options, step),
+        )
 
     def _update_preview(self) -> None:
         loop, track, car = self._loop, self._preferences.track, self._preferences.car
@@ -112,7 +116,9 @@ class MainMenu:
         loop.loading = LOADING if self._loading and self._previewed != wanted else None
 
     def _preview(self, track: str, car: str) -> Race:
-        return self._make_race(RaceSetup(track, load_car(car), rivals=2, skill=1.0, self_driving=True))
+        return self._make_race(
+            RaceSetup(track, load_car(car), rivals=2, skill=1.0, self_driving=True)
+        )
 
     def _show_preview(self, made: Future[Race]) -> None:
         self._loading = None

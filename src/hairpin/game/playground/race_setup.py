@@ -3,20 +3,19 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from hairpin.api.drivers.driver import Driver
 from hairpin.api.race.race import Race
 from hairpin.api.world.world import World
+from hairpin.content.cars.loading import load_car
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
 from hairpin.content.track.load import built_in_tracks, load_track
-
-from hairpin.content.cars.loading import load_car
 from hairpin.game.front_end import MAX_PLAYERS as MAX_PLAYERS
 from hairpin.game.script_file import Choices
-from typing import Self
 
 MAX_RIVALS, USUAL_LAPS = 49, 3
 _SPREAD = 0.25  # of skill, from the best rival to the worst

@@ -51,6 +51,7 @@ class RaceSession:
         self.starts = 0
         self.ended = False  # by the game, or by the player's leaving
         self._slowing: set[int] = set()
+        self._events: list[Event] = []
         self._start = race.snapshot(), options.snapshot()
         self._begin(race)
 
@@ -80,7 +81,9 @@ class RaceSession:
         else:
             self._take_controls(inputs, control.playback.scaled(min(seconds, _LONGEST_FRAME)))
             rewinding = any(press.action == "rewind" for press in inputs.held)
-            events = control.advance(seconds, rewinding) if developer_keys else race.advance(seconds)
+            events = (
+                control.advance(seconds, rewinding) if developer_keys else race.advance(seconds)
+            )
         self._events += events
         self._after_steps(max(race.world.time - before, 0.0), events)
 
@@ -134,7 +137,7 @@ class RaceSession:
     def _begin(self, race: Race) -> None:
         self.race, self.time_control = race, TimeControl(race, self._options.snapshot)
         self.starts += 1
-        self._events: list[Event] = []
+        self._events = []
         self._mappings = [ControlMapping() for _ in self.players]
         self._slowing = set()
         count = len(race.entries)

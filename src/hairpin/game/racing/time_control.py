@@ -2,8 +2,8 @@
 
 import math
 from collections import deque
-from dataclasses import dataclass
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from hairpin.api.race.race import Race
