@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from hairpin.api.race.results import Result as Result
     from hairpin.api.timing.standings import Standing as Standing
     from hairpin.api.timing.timing import Timing as Timing
+    from hairpin.api.triggers.trigger import Trigger as Trigger
+    from hairpin.api.world.queries import RayHit as RayHit
     from hairpin.api.world.snapshot import Snapshot as Snapshot
     from hairpin.api.world.world import World as World
     from hairpin.app.play import play as play
@@ -102,6 +104,8 @@ _HOMES = {
     "Wall": "api.bodies.handles",
     "Prop": "api.bodies.handles",
     "Platform": "api.bodies.handles",
+    "Trigger": "api.triggers.trigger",
+    "RayHit": "api.world.queries",
     "Snapshot": "api.world.snapshot",
     "test_drive": "lab.road_test.road_test",
     "RoadTest": "lab.road_test.road_test",

@@ -14,7 +14,7 @@ from hairpin.util.arrays import Record, Records
 # Every field that an event may have besides `kind`, `car` and `time`, by its type in Python.
 FIELDS: dict[str, Any] = {
     **dict.fromkeys(["count", "gate", "lap", "laps", "laps_behind", "sector"], int),
-    **dict.fromkeys(["rank", "previous_rank", "by"], int),
+    **dict.fromkeys(["rank", "previous_rank", "by", "trigger"], int),
     **dict.fromkeys(["distance", "rejoin_at", "impulse", "closing_speed"], float),
     **dict.fromkeys(["seconds", "sector_time", "lap_time", "total_time"], float),
     **dict.fromkeys(["valid", "best"], bool),
@@ -60,6 +60,8 @@ RESCUE = _kind("rescue")
 RETIRED = _kind("retired", "reason")
 CHEQUERED_FLAG = _kind("chequered_flag")
 FINISH = _kind("finish", "laps", "total_time")
+TRIGGER_ENTER = _kind("trigger_enter", "trigger")
+TRIGGER_EXIT = _kind("trigger_exit", "trigger")
 
 HIT_CAR, HIT_PROP, HIT_WALL = _text("car"), _text("prop"), _text("wall")
 GIVEN_REASON = _text("{given}")  # by the caller of `penalise` or `retire`
@@ -171,10 +173,10 @@ def parse_event(given: Mapping[str, Any], car_count: int) -> Event:
 
     A kind or a field that is not in the tables is passed on as it is.
     """
-    values: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in given.items()}
+    values: dict[str, Any] = _with_tuples(dict(given))
     types = {"kind": str, "time": float}
     types |= {name: FIELDS[name] for name in KINDS.get(str(values.get("kind")), ())}
-    indices = [values.get(name) for name in ("car", "other", "by")]
+    indices = [values.get(name) for name in {"car"} | (types.keys() & {"other", "by"})]
     if not (
         all(name in values and _is_a(values[name], wanted) for name, wanted in types.items())
         and all(n is None or (type(n) is int and 0 <= n < car_count) for n in indices)
@@ -182,6 +184,12 @@ def parse_event(given: Mapping[str, Any], car_count: int) -> Event:
     ):
         raise ValueError("a malformed event")
     return Event(**values)
+
+
+def _with_tuples(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_tuples(item) for key, item in value.items()}
+    return tuple(map(_with_tuples, value)) if isinstance(value, list) else value
 
 
 def _is_a(value: Any, wanted: Any) -> bool:

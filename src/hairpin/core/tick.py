@@ -1,4 +1,4 @@
-"""A race's tick: countdown, drivers, physics and contact, timing, contact events and incidents.
+"""A race's tick: countdown, drivers, physics, contact, triggers, timing, events and incidents.
 
 One call takes many ticks, and allocates nothing. Python that must run inside a tick, such as a
 hook, runs between calls that each take some of its phases.
@@ -13,7 +13,7 @@ from hairpin.core.events import emit, has_room
 from hairpin.core.math.scalar import lerp, saturate
 from hairpin.core.math.vector import Vec3
 from hairpin.core.route.centre_line import CentreLine, span_at
-from hairpin.core.rules.contacts import report_contacts
+from hairpin.core.rules.contacts import report_contacts, report_crossings
 from hairpin.core.rules.monitor import ASKED, ON_GRID, monitor_cars, position_of
 from hairpin.core.rules.progress import RETIRED, RUNNING
 from hairpin.core.rules.state import RaceArrays, TimingArrays
@@ -30,7 +30,8 @@ UNATTENDED = 64  # nobody is there to drive, so a car with no driver may be reti
 STOP_AT_END = 128  # once every car has finished or retired
 STOP_AT_NEWS = 256  # after a tick with a hit, or with any event but a gate
 # What a call leaves for Python to do.
-HAS_EVENTS, HAS_GHOSTS, NEEDS_ROOM = 1, 2, 4
+HAS_EVENTS, HAS_GHOSTS, NEEDS_ROOM, HAS_CALLBACKS = 1, 2, 4, 8
+TRIGGERS_NEED_ROOM = 16  # the last tick has ended early, before its `MONITOR`
 
 HELD = 0.0, 1.0, 1.0  # the throttle, brake and handbrake of a car on the grid
 _INSTANT = 1e-9  # s
@@ -149,7 +150,7 @@ def run_ticks(
     """
     header, buffer, written = race.header[0], timing.events, timing.events.header[0]
     hz, taken, seen, stop, is_due = header.hz, 0, written.count, False, False
-    has_ghosts = _withdraw_cars(race, timing, link)[0]
+    has_ghosts, triggers = _withdraw_cars(race, timing, link)[0], link.triggers[0]
     if flags & LINE_UP:
         _line_up(race, timing)
     if flags & RESCUE:
@@ -168,10 +169,15 @@ def run_ticks(
             take_step(link, epoch, step)
             if on_grid:
                 _hold_on_grid(race, not on_grid)
+            if triggers.wanted:
+                break
 
         time = epoch + (step + 1) / hz - header.green
         if flags & MONITOR and not header.count:
             header.reports = monitor_cars(race, timing, flags & UNATTENDED != 0)
+        has_crossings = flags & RULES != 0 and triggers.crossings > 0
+        if has_crossings and not report_crossings(race, triggers, link.crossings, buffer):
+            break
         if flags & RULES and not header.count:
             if not _apply_rules(race, timing, link, rescue, time):
                 break
@@ -181,6 +187,7 @@ def run_ticks(
 
         # The countdown and the monitor don't ask for room, so half the buffer is kept for them.
         stop, is_due = stop | (2 * written.count > len(buffer.rows)), time >= until
+        stop |= triggers.is_due != 0
         if flags & STOP_AT_NEWS:
             stop |= link.counts[0].hits > 0
             while seen < written.count:
@@ -190,4 +197,5 @@ def run_ticks(
     # A pause for a sample leaves any gates for a later call to report, since reading them is slow.
     is_pause = is_due and until > -math.inf and taken < steps and not stop
     to_do = HAS_EVENTS * (written.count > 0 and not is_pause) | NEEDS_ROOM * (written.wanted > 0)
+    to_do |= HAS_CALLBACKS * (triggers.is_due != 0) | TRIGGERS_NEED_ROOM * (triggers.wanted > 0)
     return taken, to_do | HAS_GHOSTS * has_ghosts, link.counts[0].hits

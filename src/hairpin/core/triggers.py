@@ -1,6 +1,6 @@
 """Triggers: spheres and upright boxes that stop nothing, and note when a car enters or leaves.
 
-This file has their arrays, and adds and removes rows. `core/collision/trigger_pass.py` moves them
+This file has their arrays, and adds and removes rows. `core/queries/trigger_pass.py` moves them
 and tests them against the cars.
 """
 

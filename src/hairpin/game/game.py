@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from types import MappingProxyType
+from typing import Any
 
 from hairpin.api.cars.car import Car
 from hairpin.api.race.race import Race
@@ -53,6 +54,15 @@ class Game:
     def time(self) -> float:
         """Simulated seconds since the start. It is negative during the countdown."""
         return self._race.time
+
+    @property
+    def state(self) -> dict[Any, Any]:
+        """The race's `state`: keep the score here, and a rewind winds it back."""
+        return self._race.state
+
+    @state.setter
+    def state(self, values: Mapping[Any, Any]) -> None:
+        self._race.state = values
 
     @property
     def plots(self) -> Mapping[str, Series]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from inspect import signature
+from inspect import iscoroutinefunction, signature
 from numbers import Integral, Real
 
 import numpy as np
@@ -53,6 +53,14 @@ def numbers(name: str, value: object, bound: float = math.inf) -> Floats:
     return array
 
 
+def point(name: str, value: object, bound: float = math.inf) -> Floats:
+    """Return `value` as an (x, y) or an (x, y, z)."""
+    array = numbers(name, value, bound)
+    if array.shape not in ((2,), (3,)):
+        raise InputError(f"{name} must be (x, y) or (x, y, z), not {brief(value)}")
+    return array
+
+
 def each(
     name: str, value: object, count: int, width: int | None = None, bound: float = math.inf
 ) -> Floats:
@@ -75,6 +83,12 @@ def function_of(name: str, value: object, *arguments: str) -> None:
         raise InputError(wanted) from None
     except ValueError:  # some built-in functions don't tell
         return
+
+
+def not_async(name: str, function: object) -> None:
+    """To call an `async def` runs none of it, so it would silently do nothing."""
+    if iscoroutinefunction(function):
+        raise InputError(f"{name} runs inside a step, so it must be a `def`, not an `async def`")
 
 
 def _span(low: float, high: float) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from hairpin.core.collision.records import GROUND, KIND_STRIDE, MESH_WALL_ID
 from hairpin.util.arrays import Floats, Records
 
-_KINDS = "car", "prop", "platform", "wall", "ground"
+KINDS = "car", "prop", "platform", "wall", "ground"
 _BREAK = 2.5  # steps: a pair that part for longer than this have a new contact when they meet
 
 
@@ -45,6 +45,12 @@ class Contact:
         )
 
 
+def kind_and_id(key: int) -> tuple[str, int | None]:
+    """The ground has no id, and nor have the walls of a level's own mesh."""
+    kind, body_id = divmod(key, KIND_STRIDE)
+    return KINDS[kind], None if kind == GROUND or body_id == MESH_WALL_ID else body_id
+
+
 class ContactLog:
     """Joins the hits that the compiled pass logs, moment by moment, into contacts."""
 
@@ -58,9 +64,8 @@ class ContactLog:
                 key, other_key, normal = other_key, key, -normal
             contact, hardest = self._latest.get((key, other_key), (None, 0.0))
             if contact is None or time > contact.time + contact.duration + _BREAK * dt:
-                kind, other_id = divmod(other_key, KIND_STRIDE)
-                other = None if kind == GROUND or other_id == MESH_WALL_ID else other_id
-                contact = Contact(_KINDS[kind], key, other, time, 0.0, point, normal, 0.0, 0.0)
+                kind, other = kind_and_id(other_key)
+                contact = Contact(kind, key, other, time, 0.0, point, normal, 0.0, 0.0)
                 self.contacts.append(contact)
                 hardest = 0.0
             if impulse > hardest:

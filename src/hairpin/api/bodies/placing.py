@@ -79,10 +79,7 @@ def platforms_below(platforms: Records, positions: Floats, ground_heights: Float
 
 
 def _point(position: object) -> Floats:
-    point = checks.numbers("position", position, MAX_COORDINATE)
-    if point.shape not in ((2,), (3,)):
-        raise InputError(f"position must be (x, y) or (x, y, z), not {brief(position)}")
-    return point
+    return checks.point("position", position, MAX_COORDINATE)
 
 
 def _support(ground: Ground, platforms: Records, point: Floats) -> tuple[Floats, Floats]:

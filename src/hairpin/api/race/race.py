@@ -1,7 +1,7 @@
 """`Race`: the one loop that runs every race."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -11,6 +11,8 @@ from hairpin.api.drivers.driver import Driver
 from hairpin.api.drivers.drivers import Drivers
 from hairpin.api.drivers.senses import DriverFunction
 from hairpin.api.race import grid
+from hairpin.api.race.game_events import game_event
+from hairpin.api.race.game_state import GameState, as_json, from_json
 from hairpin.api.race.results import Result
 from hairpin.api.race.rules import MAX_RACE_CARS, MAX_SEED, RaceRules
 from hairpin.api.race.snapshot import RaceSnapshot
@@ -27,7 +29,7 @@ from hairpin.core.events import Event
 from hairpin.core.math.portable import dist
 from hairpin.core.tick import STOP_AT_END, STOP_AT_NEWS, UNATTENDED
 from hairpin.util import checks
-from hairpin.util.array_snapshot import check_like
+from hairpin.util.array_snapshot import as_text, check_like, from_text
 from hairpin.util.arrays import Records
 from hairpin.util.errors import InputError, brief
 
@@ -70,6 +72,7 @@ class Race:
         self._samplers: dict[int, Callable[[], tuple[int, int]]] = {}
         self._hooks_time = math.inf  # the world's, when they were last called
         self._stepping = False
+        self._state = GameState()
 
     @property
     def world(self) -> World:
@@ -113,6 +116,15 @@ class Race:
     def finished(self) -> bool:
         """Whether every car has finished or retired."""
         return self._made_stepper is not None and self._made_stepper.timing.finished
+
+    @property
+    def state(self) -> dict[Any, Any]:
+        """A game's own dict of plain values. A snapshot holds it, so a rewind winds it back."""
+        return self._state
+
+    @state.setter
+    def state(self, values: Mapping[Any, Any]) -> None:
+        self._state.replace(values)
 
     def add_car(
         self,
@@ -217,6 +229,14 @@ class Race:
         n = self.index_of(car)
         self._lined_up().timing.penalise(n, seconds, reason)
 
+    def emit(self, kind: str, car: Car | int | None = None, **values: Any) -> None:
+        """Add a game's own event, which is returned, recorded and sent as the others are.
+
+        From a trigger's callback or a world's hook it joins this step's, and otherwise the next's.
+        """
+        n = None if car is None else self.index_of(car)
+        self.timing_state.waiting.append(game_event(kind, n, self.time, values, self.index_of))
+
     def on_step(self, function: AnyObserver) -> AnyObserver:
         """Call `function(race, events)` after every step, with that step's events."""
         checks.function_of("a hook", function, "race", "events")
@@ -233,10 +253,11 @@ class Race:
         self.hooks = self.hooks[:place] + self.hooks[place + 1 :]
 
     def snapshot(self) -> RaceSnapshot:
-        """Copy the world, the drivers and the timing. What a function remembers is its own."""
+        """Copy the world, the drivers, the timing and `state`, but not what a function remembers."""
         stepper = self._lined_up()
         start = [stepper.green is not None, stepper.green or 0.0, stepper.count, self._seed]
         own = {"drivers": self._drivers.states.copy(), "logs": stepper.logs.copy()}
+        own["state"] = as_text(as_json(self._state))
         arrays = stepper.timing.save_arrays() | own | {"start": np.array(start, np.float64)}
         return RaceSnapshot(self._world.snapshot(), arrays)
 
@@ -249,6 +270,9 @@ class Race:
         check_like(saved, "drivers", self._drivers.states)
         check_like(saved, "logs", stepper.logs)
         check_like(saved, "start", np.zeros(4))
+        state = from_json(from_text(saved, "state"))
+        if not isinstance(state, dict):
+            raise InputError("this snapshot's state is damaged")
         begun, green, count, seed = saved["start"].tolist()
         if seed != self._seed:
             raise InputError(f"this snapshot is of a race with seed {seed:.0f}, not {self._seed}")
@@ -257,6 +281,7 @@ class Race:
         stepper.timing.state.load(saved)
         self._drivers.states[:], stepper.logs[:] = saved["drivers"], saved["logs"]
         stepper.mark_driverless()
+        self._state.replace(state)
         stepper.set_start(green if begun else None, int(count))
         stepper.refresh()
 
@@ -352,8 +377,7 @@ class Race:
     ) -> tuple[int, list[Event]]:
         """Take as many steps as every hook can skip, and then call them."""
         clock, until = self._world.state.clock, -math.inf
-        has_news = stepper.timing.state.waiting and not stepper.count
-        if count > 1 and clock.time == self._hooks_time and not has_news:
+        if count > 1 and clock.time == self._hooks_time and not stepper.has_news():
             until = math.inf
             for hook in self.hooks:
                 due = self._due.get(id(hook))

@@ -24,13 +24,14 @@ from hairpin.content.cars.spec import CarSpec
 from hairpin.content.track.grid import Grid
 from hairpin.core import tick
 from hairpin.core.drivers.drive import drive_cars
-from hairpin.core.events import NO_CAR, Event
+from hairpin.core.events import KINDS, NO_CAR, Event
 from hairpin.core.rules.incidents import handle_incidents
 from hairpin.core.rules.laps import update_timing
 from hairpin.core.rules.monitor import LOG
 from hairpin.core.rules.progress import RETIRED, RUNNING
 from hairpin.core.rules.rescue import RescueArrays
 from hairpin.core.rules.state import ENTRANT, RACE, RaceArrays
+from hairpin.core.triggers import ON_ENTER
 from hairpin.jit.binding import Binding
 from hairpin.jit.decorators import compile_soon
 from hairpin.jit.linking import address_of
@@ -115,16 +116,24 @@ class RaceStepper:
         if stepper.link(state.clock) is not self._link:
             self._bind()
         if self._functions or world.hooks or stepper.is_shared:
-            return 1, self._in_order(self._tick_in_phases(options))
+            return 1, self._in_order(self._call_triggers(self._tick_in_phases(options)))
         clock, count = state.clock, min(count, stepper.steps_per_call)
         taken, to_do, hits = self._run_ticks(
             (tick.WHOLE_TICK | options, clock.epoch, clock.steps, count, until, samplers)
         )
         clock.steps, clock.pose_lag = clock.steps + taken, 0.0
-        state.contacts = stepper.log_hits(hits, None, None) if hits else None
+        state.contacts = stepper.log_hits(hits) if hits else None
         if to_do or self._state.waiting:
-            events = self._in_order(self._finish_call(to_do))
+            events = self._finish_call(to_do)
+            if to_do & tick.TRIGGERS_NEED_ROOM:
+                stepper.finish_trigger_pass(clock)
+                events += self._finish_tick(options)
+            events = self._in_order(self._call_triggers(events))
         return taken, events
+
+    def has_news(self) -> bool:
+        """Whether the next step will return events that are waiting."""
+        return any(not self.count or event.kind not in KINDS for event in self._state.waiting)
 
     def rescue(self, n: int) -> None:
         self._world.state.storage.slots_of(np.array([self._entries[n].car.id]))  # if it is gone
@@ -143,15 +152,34 @@ class RaceStepper:
         events = self._finish_call(self._run_phases(tick.DRIVE, clock.steps))
         if self.count:
             with held(self._present):
-                world.step()
-            return events
+                world.step_for_race()
+            return events + self._finish_tick(options)
         for n in self._functions:
             if self._state.cars[n].status != RETIRED and self._race.bodies[n].slot >= 0:
                 self._call_driver(n, clock.time - (self.green or 0.0))
-        world.step()
+        world.step_for_race()
+        return events + self._finish_tick(options)
+
+    def _finish_tick(self, options: int) -> list[Event]:
+        """Run the phases that follow the world's step."""
         self.refresh()  # a hook may have added or removed a car
-        to_do = self._run_phases(tick.MONITOR | tick.RULES | options, clock.steps - 1)
-        return events + self._finish_call(to_do)
+        flags = tick.MONITOR | tick.RULES | options
+        return self._finish_call(self._run_phases(flags, self._world.state.clock.steps - 1))
+
+    def _call_triggers(self, events: list[Event]) -> list[Event]:
+        """Run any callbacks that are due. Returns the events, less the crossings that they undid."""
+        world = self._world
+        if not world.state.triggers.is_due:
+            return events
+        for crossing in world.call_triggers(world.state.contacts):
+            kind = "trigger_enter" if crossing.kind == ON_ENTER else "trigger_exit"
+            for n in range(len(events) - 1, -1, -1):
+                event = events[n]
+                is_same = event.kind == kind and event.trigger == crossing.trigger
+                if is_same and self._entries[event.car or 0].car.id == crossing.car:
+                    del events[n]
+                    break
+        return events
 
     def _run_phases(self, flags: int, step: int) -> int:
         epoch = self._world.state.clock.epoch
@@ -171,11 +199,14 @@ class RaceStepper:
         return events
 
     def _in_order(self, events: list[Event]) -> list[Event]:
-        """By time, with any that were waiting. Those wait through the countdown."""
+        """By time, with any that were waiting. All but a game's own wait through the countdown."""
         state = self._state
         if state.waiting and not self.count:
             first = next((k + 1 for k, event in enumerate(events) if event.kind == "start"), 0)
             events[first:first], state.waiting = state.waiting, []
+        elif state.waiting:
+            events += [event for event in state.waiting if event.kind not in KINDS]
+            state.waiting = [event for event in state.waiting if event.kind in KINDS]
         events.sort(key=_TIME)
         return events
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from hairpin.api.bodies.bodies import FORMS, BodiesState
 from hairpin.api.cars.handle import check_grouping
+from hairpin.api.triggers.table import OVERLAPS, TRIGGERS, TriggersState
 from hairpin.api.world.clock import Clock
 from hairpin.api.world.state import Model, State
 from hairpin.api.world.state_checks import check_cars, check_loads, check_on_ground
@@ -22,7 +23,8 @@ from hairpin.util.errors import InputError
 from hairpin.util.limits import MAX_HZ, MIN_HZ
 
 _LAYOUTS = CAR, AXLE, WHEEL
-_FIELDS = [layout.rows for layout in _LAYOUTS] + [list(form.columns) for form in FORMS]
+_FORMS = *FORMS, TRIGGERS, OVERLAPS
+_FIELDS = [layout.rows for layout in _LAYOUTS] + [list(form.columns) for form in _FORMS]
 _PHYSICS = hashlib.sha256(repr(_FIELDS).encode()).hexdigest()[:16]
 _LARGEST = 1e18
 
@@ -41,6 +43,7 @@ class Snapshot:
     states: tuple[Floats, ...]  # a row for each car, each axle and each wheel
     grouping: Floats  # for each car, whether it collides and its group
     bodies: BodiesState
+    triggers: TriggersState
 
     @property
     def time(self) -> float:
@@ -59,10 +62,12 @@ class Snapshot:
             "lineage": self.lineage,
             "clock": astuple(self.clock)[:5],
             "cars": len(self.ids),
-            "bodies": [len(rows) for rows in self.bodies],
+            "bodies": [len(rows) for rows in (*self.bodies, *self.triggers.numbers())],
+            "triggers": self.triggers.describe(),
             "specs": [spec.seen_from(None).model_dump() for spec, _ in groups],
         }
         parts = self.ids, spec_numbers, *self.states, self.grouping, *self.bodies.numbers()
+        parts = *parts, *self.triggers.numbers()
         numbers = np.concatenate([part.ravel() for part in parts], dtype=np.float64)
         return write_arrays({"header": as_text(json.dumps(header)), "numbers": numbers})
 
@@ -104,6 +109,7 @@ def take(model: Model, state: State) -> Snapshot:
         states(storage),
         grouping(storage),
         state.bodies.state(),
+        state.triggers.state(),
     )
 
 
@@ -126,6 +132,7 @@ def restore(model: Model, state: State, given: Snapshot | bytes) -> None:
         cells.set_rows(cells.array.layout.states, values)
     storage.regroup(storage.slots, *snapshot.grouping.T)
     state.bodies.restore(snapshot.bodies)
+    state.triggers.restore(snapshot.triggers)
     state.clock = replace(snapshot.clock)
     state.next_id = max(state.next_id, int(ids.max(initial=-1)) + 1)
     if snapshot.lineage not in state.lineage:
@@ -183,7 +190,7 @@ def _parse(header: Any, numbers: Floats) -> Snapshot:
         for rows, layout in zip((count, axles, 2 * axles), _LAYOUTS, strict=True)
     ]
     shapes.append((count, 2))
-    for rows, form in zip(header["bodies"], FORMS, strict=True):
+    for rows, form in zip(header["bodies"], _FORMS, strict=True):
         shapes.append((checks.whole(f"the number of {form.noun}s", rows, 0, form.most), form.width))
     ends = 2 * count + np.cumsum([0, *(rows * width for rows, width in shapes)])
     if ends[-1] != len(numbers):
@@ -200,7 +207,8 @@ def _parse(header: Any, numbers: Floats) -> Snapshot:
         specs,
         parts[:3],
         parts[3],
-        BodiesState.from_numbers(parts[4:]),
+        BodiesState.from_numbers(parts[4:-2]),
+        TriggersState.from_numbers(*parts[-2:], header["triggers"]),
     )
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from hairpin.api.bodies.bodies import Bodies
 from hairpin.api.bodies.contact import ContactLog
+from hairpin.api.triggers.table import TriggerTable
 from hairpin.api.world.clock import Clock
 from hairpin.api.world.storage import Storage
 from hairpin.content.ground import Ground
@@ -26,6 +27,7 @@ class State:
     clock: Clock
     storage: Storage  # the cars
     bodies: Bodies  # the walls, props and platforms
+    triggers: TriggerTable
     next_id: int = 0  # of the next car
     # A running digest of the cars added, by which a world knows its own snapshots.
     lineage: list[str] = field(default_factory=lambda: [""])

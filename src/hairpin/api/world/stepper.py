@@ -6,6 +6,7 @@ from typing import Any
 
 from hairpin.api.bodies.bodies import Bodies
 from hairpin.api.bodies.contact import ContactLog
+from hairpin.api.triggers.table import TriggerTable
 from hairpin.api.world.clock import Clock
 from hairpin.api.world.storage import Storage
 from hairpin.api.world.thread_pool import ThreadPool
@@ -27,8 +28,15 @@ class Stepper:
     """
 
     def __init__(
-        self, storage: Storage, bodies: Bodies, ground: Ground, gravity: float, threads: int
+        self,
+        storage: Storage,
+        bodies: Bodies,
+        triggers: TriggerTable,
+        ground: Ground,
+        gravity: float,
+        threads: int,
     ) -> None:
+        self._triggers = triggers
         self._storage, self._bodies, self._ground, self._gravity = storage, bodies, ground, gravity
         self._pool, self.is_shared = ThreadPool(threads), False
         self._version, self._hz = -1, 0.0
@@ -38,8 +46,8 @@ class Stepper:
         self._link: StepLink
         self.steps_per_call = 1
 
-    def step(self, clock: Clock, count: int, also: ContactLog | None = None) -> ContactLog | None:
-        """Take steps, and return their contacts if there were any. `also` gets them too."""
+    def step(self, clock: Clock, count: int) -> ContactLog | None:
+        """Take steps in a world with no triggers, and return their contacts if there were any."""
         if self._version != self._storage.version or self._hz != clock.hz:
             if self._bodies.is_still:
                 clock.steps += count
@@ -48,17 +56,34 @@ class Stepper:
         if count == 1 and not self.is_shared:  # a game's usual call, kept short
             hits = self._step((clock.epoch, clock.steps, 1))[1]
             clock.steps += 1
-            return self.log_hits(hits, None, also) if hits else None
+            return self.log_hits(hits) if hits else None
         log = None
         while count:
-            if self.is_shared:
-                self._pool.step_blocks()
-            steps = count if count < self.steps_per_call else self.steps_per_call
-            steps, hits = self._step((clock.epoch, clock.steps, steps))
-            clock.steps += steps
+            steps, hits = self._call(clock, count)
             count -= steps
-            log = self.log_hits(hits, log, also) if hits else log
+            log = self.log_hits(hits, log) if hits else log
         return log
+
+    def step_until_due(
+        self, clock: Clock, count: int, log: ContactLog
+    ) -> tuple[int, ContactLog | None]:
+        """Take from 1 to `count` steps, but none after one in which a callback falls due.
+
+        Their contacts are added to `log`. Returns how many it took, and the last one's contacts.
+        """
+        link = self.link(clock)
+        steps, hits = self._call(clock, count)
+        if self._triggers.in_use:
+            self.finish_trigger_pass(clock)
+        if not hits:
+            return steps, None
+        self.log_hits(hits, log)
+        return steps, self.log_hits(hits, first=int(link.counts[0]["earlier_hits"]))
+
+    def finish_trigger_pass(self, clock: Clock) -> None:
+        """If the last step's lacked room, run it again with more. The step's hits are kept."""
+        if self._triggers.finish_pass(clock):
+            self._bind((*self._link.arguments[:-1], self._triggers.arrays))
 
     def link(self, clock: Clock) -> StepLink:
         """For a race's tick. It holds until the storage's version or the rate changes."""
@@ -66,27 +91,36 @@ class Stepper:
             self._prepare(clock)
         return self._link
 
-    def log_hits(self, hits: int, log: ContactLog | None, also: ContactLog | None) -> ContactLog:
+    def log_hits(self, hits: int, log: ContactLog | None = None, first: int = 0) -> ContactLog:
         log = log or ContactLog()
-        log.add(self._link.hits[:hits], 1 / self._hz)
-        if also:
-            also.add(self._link.hits[:hits], 1 / self._hz)
+        log.add(self._link.hits[first:hits], 1 / self._hz)
         return log
+
+    def _call(self, clock: Clock, count: int) -> tuple[int, int]:
+        """One compiled call, of up to `count` steps. Returns its numbers of steps and of hits."""
+        if self.is_shared:
+            self._pool.step_blocks()
+        steps = count if count < self.steps_per_call else self.steps_per_call
+        steps, hits = self._step((clock.epoch, clock.steps, steps))
+        clock.steps += steps
+        return steps, hits
 
     def _prepare(self, clock: Clock) -> None:
         physics, contact = self.arguments_at(clock)
         movers, broad_phase = contact[:2]
         self._address = self._address or address_of(step_blocks, *physics, 0, 0)
         self.is_shared = self._pool.prepare(self._address, physics, len(movers.blocks))
-        arguments = (0 if self.is_shared else self._address, physics, *contact)
+        most_steps = 1 + _BODY_STEPS_PER_CALL // (len(broad_phase.proxies) + 4)
+        self.steps_per_call = 1 if self.is_shared else most_steps
+        self._bind((0 if self.is_shared else self._address, physics, *contact))
+        self._version, self._hz = self._storage.version, clock.hz
+
+    def _bind(self, arguments: tuple[Any, ...]) -> None:
         self._binding = self._binding or Binding(step_with_contact, arguments, (0.0, 0, 0))
         self._binding.rebind(arguments)
         self._step = self._binding.call
-        most_steps = 1 + _BODY_STEPS_PER_CALL // (len(broad_phase.proxies) + 4)
-        self.steps_per_call = 1 if self.is_shared else most_steps
         self._entry = self._entry or address_of(step_with_contact, *arguments, 0.0, 0, 0)
         self._link = _link_to(self._entry, arguments)
-        self._version, self._hz = self._storage.version, clock.hz
 
     def arguments_at(self, clock: Clock) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
         """Those of the car physics, up to its range of blocks, and those of the contact pass."""
@@ -96,14 +130,13 @@ class Stepper:
             *(movers.blocks, storage.axles.records, storage.wheels.records, storage.tables.values),
             *(self._ground.arrays, movers.platforms, self._gravity, dt, solver_rounds(dt)),
         )
-        return physics, (*arrays, grid, self._gravity, clock.hz)
+        return physics, (*arrays, grid, self._gravity, clock.hz, self._triggers.arrays_for_step())
 
 
 def _link_to(address: int, arguments: tuple[Any, ...]) -> StepLink:
     broad_phase, _, scratch, contact_cache, grid = arguments[3:8]
-    return StepLink(
-        address, arguments, contact_cache.hits, scratch.counts, broad_phase.proxies, grid.spots
-    )
+    contact = contact_cache.hits, scratch.counts, broad_phase.proxies, grid.spots
+    return StepLink(address, arguments, *contact, arguments[-1].header, arguments[-1].crossings)
 
 
 @cache
@@ -113,7 +146,7 @@ def compile_step_soon() -> StepLink:
     Returns an empty world's link, which has the types of any other.
     """
     storage, ground = Storage(), Ground.flat()
-    stepper = Stepper(storage, Bodies(ground, storage, ()), ground, 0.0, 1)
+    stepper = Stepper(storage, Bodies(ground, storage, ()), TriggerTable(storage), ground, 0.0, 1)
     physics, contact = stepper.arguments_at(Clock(1.0))
     compile_soon(step_with_contact, 0, physics, *contact, 0.0, 0, 0)
     compile_soon(step_blocks, *physics, 0, 0)

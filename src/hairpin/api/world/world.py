@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import astuple
+from dataclasses import asdict, astuple
 from typing import NoReturn, TypeAlias, TypeVar
 
 import numpy as np
@@ -17,8 +17,13 @@ from hairpin.api.bodies.walls import WALL_FRICTION, foot_between, wall_rows
 from hairpin.api.cars.car import Car
 from hairpin.api.cars.fleet import Fleet
 from hairpin.api.cars.handle import check_grouping, check_start
+from hairpin.api.triggers.callbacks import Crossing, run_callbacks
+from hairpin.api.triggers.table import TriggerTable
+from hairpin.api.triggers.trigger import Callback, Trigger, add_trigger, handle_of
+from hairpin.api.world import queries
 from hairpin.api.world import snapshot as snapshots
 from hairpin.api.world.clock import Clock
+from hairpin.api.world.queries import RayCaster, RayHit
 from hairpin.api.world.snapshot import Snapshot
 from hairpin.api.world.state import Model, State
 from hairpin.api.world.stepper import Stepper, compile_step_soon
@@ -67,13 +72,16 @@ class World:
         bodies = Bodies(level.ground, storage, level.barriers)
         plans = [astuple(prop) for prop in level.props]
         bodies.props.add(prop_rows(level.ground, bodies.platforms.rows, plans, 0))
-        self.state = State(clock, storage, bodies)
-        self.stepper = Stepper(storage, bodies, level.ground, gravity, threads)
+        self.state = State(clock, storage, bodies, triggers := TriggerTable(storage))
+        self.stepper = Stepper(storage, bodies, triggers, level.ground, gravity, threads)
+        self._rays = RayCaster(self.state, self.car_with_id)
         self._fleet = Fleet(self, None)
         self._handles: dict[int, Car] = {}
         self.hooks: tuple[Hook, ...] = ()
         self._in_hook = False
         self._last_step_log: ContactLog | None = None  # for hooks
+        for trigger in level.triggers:
+            self.add_trigger(**asdict(trigger))
 
     @property
     def ground(self) -> Ground:
@@ -139,10 +147,16 @@ class World:
         return tuple(Platform(self.state, body_id) for body_id in self.state.bodies.platforms.ids)
 
     @property
+    def triggers(self) -> tuple[Trigger, ...]:
+        """In the order added, a level's first."""
+        tags = self.state.triggers.tags.values()
+        return tuple(tag.handle or handle_of(self.model, self.state, tag) for tag in tags)
+
+    @property
     def contacts(self) -> tuple[Contact, ...]:
         """What cars touched in the last call of `step`, `run` or `advance`, earliest first.
 
-        Inside a hook, it is what they touched in the step before.
+        Inside a hook or a trigger's callback, it is what they touched in the step before.
         """
         log = self._last_step_log if self._in_hook else self.state.contacts
         return log.in_order() if log else ()
@@ -251,11 +265,51 @@ class World:
         row = platform_row(self.ground, position, size, heading, (velocity, yaw_rate), surface)
         return Platform(self.state, self.state.bodies.add(self.state.bodies.platforms, row))
 
-    def remove(self, thing: Wall | Prop | Platform) -> None:
-        """Take away a wall, a prop or a platform."""
-        if not isinstance(thing, Body) or thing.state is not self.state:
-            raise InputError(f"{brief(thing)} is not a wall, prop or platform of this world")
-        self.state.bodies.remove(thing.table, thing.id)
+    def add_trigger(
+        self,
+        position: ArrayLike,
+        *,
+        radius: float | None = None,
+        size: ArrayLike | None = None,
+        heading: float = 0.0,
+        on_enter: Callback | None = None,
+        on_exit: Callback | None = None,
+        appeal: float = 0.0,
+        velocity: ArrayLike = (0.0, 0.0, 0.0),
+        name: str = "",
+    ) -> Trigger:
+        """Add a sphere of `radius`, or a box of `size`, that stops nothing.
+
+        Its centre is at (x, y, z). Given (x, y), a sphere's centre is on the ground, and a box
+        stands there. Callbacks get `(car, trigger)`, straight after the step in which they fire.
+        """
+        shape, settings = (radius, size), (position, heading, velocity, appeal)
+        return add_trigger(self.model, self.state, name, shape, settings, (on_enter, on_exit))
+
+    def remove(self, thing: Wall | Prop | Platform | Trigger) -> None:
+        """Take away a wall, a prop, a platform or a trigger."""
+        if not isinstance(thing, Body | Trigger) or thing.state is not self.state:
+            raise InputError(
+                f"{brief(thing)} is not a wall, prop or platform of this world, nor a trigger"
+            )
+        if isinstance(thing, Trigger):
+            self.state.triggers.remove(thing.tag)
+        else:
+            self.state.bodies.remove(thing.table, thing.id)
+
+    def raycast(
+        self, origin: ArrayLike, direction: ArrayLike, reach: float = 100.0, *, ignore: object = None
+    ) -> RayHit | None:
+        """The first ground, wall, car, prop or platform along a ray, within `reach` metres.
+
+        `ignore` is a car, a body, a kind such as "ground", or a list of those. A ray also passes
+        through a body that it starts in.
+        """
+        return self._rays.cast(origin, direction, reach, ignore)
+
+    def cars_near(self, position: ArrayLike, radius: float) -> list[Car]:
+        """Those whose centres of mass are within `radius`, nearest first. (x, y) ignores height."""
+        return [self.car_with_id(n) for n in queries.cars_near(self.state, position, radius)]
 
     def step(self, count: int = 1) -> None:
         """Take `count` steps."""
@@ -263,7 +317,7 @@ class World:
             count = checks.whole("count", count, 0)
         clock = self.state.clock
         clock.pose_lag = 0.0
-        if self.hooks or self._in_hook:
+        if self.hooks or self._in_hook or self.state.triggers.in_use:
             self._step_with_hooks(count)
         else:
             self.state.contacts = self.stepper.step(clock, count)
@@ -298,7 +352,7 @@ class World:
         self.hooks = self.hooks[:place] + self.hooks[place + 1 :]
 
     def snapshot(self) -> Snapshot:
-        """Copy the time, the rate, and every car, wall, prop and platform. Not the hooks."""
+        """Copy the time, the rate, and every car, body and trigger. Not hooks or callbacks."""
         return snapshots.take(self.model, self.state)
 
     def restore(self, snapshot: Snapshot | bytes) -> None:
@@ -311,7 +365,8 @@ class World:
         digest = hashlib.sha256(np.float64(self.time).tobytes())
         storage = self.state.storage
         cars = *storage.states_in_use(), snapshots.grouping(storage)
-        for values in (*cars, *self.state.bodies.state().physical_numbers()):
+        bodies = self.state.bodies.state().physical_numbers()
+        for values in (*cars, *bodies, *self.state.triggers.physical_numbers()):
             digest.update((values + 0.0).tobytes())  # adding zero turns -0.0 into 0.0
         return digest.hexdigest()
 
@@ -325,6 +380,20 @@ class World:
         if car_id not in self._handles:
             self._handles[car_id] = Car(self, car_id)
         return self._handles[car_id]
+
+    def step_for_race(self) -> None:
+        """One step, with its hooks. The race calls `call_triggers` once it has timed the step."""
+        self.state.clock.pose_lag, self.state.contacts = 0.0, None
+        self._step_until_due(1, log := ContactLog())
+        self.state.contacts = log if log.contacts else None
+
+    def call_triggers(self, contacts: ContactLog | None) -> list[Crossing]:
+        """Run the callbacks of the last step, which had these contacts. See `run_callbacks`."""
+        self._in_hook, self._last_step_log = True, contacts
+        try:
+            return run_callbacks(self.model, self.state, self.car_with_id)
+        finally:
+            self._in_hook = False
 
     def _add(
         self,
@@ -360,15 +429,24 @@ class World:
     def _step_with_hooks(self, count: int) -> None:
         whole = ContactLog()
         try:
-            for _ in range(count):
-                self._call_hooks()
-                self._last_step_log = self.stepper.step(self.state.clock, 1, whole)
+            while count:
+                count -= self._step_until_due(count, whole)
+                if self.state.triggers.is_due:
+                    self.call_triggers(self._last_step_log)
         finally:
             self.state.contacts = whole
 
-    def _call_hooks(self) -> None:
+    def _step_until_due(self, count: int, log: ContactLog) -> int:
+        """Call the hooks, and take as many steps as need no Python between them."""
         if self._in_hook:
             raise InputError("a hook runs inside a step, so it can't step the world itself")
+        if self.hooks:
+            self._call_hooks()
+            count = 1
+        taken, self._last_step_log = self.stepper.step_until_due(self.state.clock, count, log)
+        return taken
+
+    def _call_hooks(self) -> None:
         self._in_hook = True
         try:
             for hook in self.hooks:

@@ -117,8 +117,8 @@ CONTACT_POINT = _record(
 # The impulse between two things at one moment.
 HIT = _record(key=_I, other_key=_I, time=_F, point=_XYZ, normal=_XYZ, impulse=_F, closing_speed=_F)
 
-# How much of each list is in use.
-COUNTS = _record(points=_I, cached=_I, new=_I, hits=_I, neighbours_complete="?")
+# How much of each list is in use. `earlier_hits` are those from before the last step.
+COUNTS = _record(points=_I, cached=_I, new=_I, hits=_I, earlier_hits=_I, neighbours_complete="?")
 
 
 class StaticGeometry(NamedTuple):

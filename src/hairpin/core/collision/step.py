@@ -1,4 +1,4 @@
-"""The step with contact: the car physics, the contact pass, and now and then the slipstreams.
+"""The step with contact: the car physics, the contact pass, the triggers and the slipstreams.
 
 The physics moves every car as if nothing were in its way, which is nearly always so. The pass takes
 the few that may have touched something back to the start of the step, moves them again through
@@ -15,6 +15,7 @@ from hairpin.core.collision.island import step_island
 from hairpin.core.collision.records import BroadPhase, ContactCache, SolverScratch, StaticGeometry
 from hairpin.core.math.vector import Vec3, put, put_quaternion, quaternion, vec3
 from hairpin.core.simd import LANES
+from hairpin.core.triggers import TriggerArrays
 from hairpin.core.vehicle.chassis.slipstream import find_slipstreams, steps_between_updates
 from hairpin.jit.decorators import entry, formula
 from hairpin.jit.linking import call_at, call_for
@@ -93,7 +94,7 @@ def _contact_pass(
     dt: float,
 ) -> None:
     proxies, platforms, counts = broad.proxies, movers.platforms, scratch.counts[0]
-    car_count, earlier_hits = len(proxies) - len(movers.props), counts.hits
+    car_count, counts.earlier_hits = len(proxies) - len(movers.props), counts.hits
     broad_phase.update_car_proxies(proxies[:car_count], movers.blocks)
     broad_phase.update_prop_proxies(proxies[car_count:], movers.props, gravity, dt)
     stale, busy = broad_phase.flag_near_static(proxies, static, platforms, dt), False
@@ -103,7 +104,7 @@ def _contact_pass(
         if stale or not counts.neighbours_complete:
             counts.neighbours_complete = broad_phase.list_neighbours(broad)
         busy = broad_phase.find_islands(proxies, broad.cells)
-        stale, counts.hits, counts.new = False, earlier_hits, 0
+        stale, counts.hits, counts.new = False, counts.earlier_hits, 0
         for first in range(len(proxies) if busy else 0):
             if proxies[first].may_collide and proxies[first].parent == first:
                 count = _load_island(first, movers, broad, scratch, gravity, dt)
@@ -134,16 +135,18 @@ def step_with_contact(
     grid: CarGrid,
     gravity: float,
     hz: float,
+    triggers: TriggerArrays,
     epoch: float,
     first_step: int,
     steps: int,
 ) -> tuple[int, int]:
     """Take up to `steps` steps. Returns how many it took, and how many hits it logged.
 
+    It stops after a step in which a trigger's callback falls due, or the triggers lack room.
     Steps are counted from `epoch`, as on the clock.
     `physics` is the address of the car physics, or 0 if threads have just run it.
     """
-    counts, dt = scratch.counts[0], 1 / hz
+    counts, header, dt = scratch.counts[0], triggers.header[0], 1 / hz
     taken = counts.hits = 0
     while taken < steps and counts.hits < HITS_PER_CALL:
         if physics:
@@ -153,6 +156,10 @@ def step_with_contact(
         if (first_step + taken) % steps_between_updates(dt) == 0:
             find_slipstreams(grid, movers.blocks)
         taken += 1
+        if header.update:
+            call_at(header.update, (triggers, movers.blocks), (time, dt))
+            if header.is_due or header.wanted:
+                break
     return taken, counts.hits
 
 
@@ -165,6 +172,8 @@ class StepLink(NamedTuple):
     counts: Records
     proxies: Records
     spots: Records
+    triggers: Records  # their header
+    crossings: Records
 
 
 @formula

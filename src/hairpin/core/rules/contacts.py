@@ -1,9 +1,10 @@
-"""Contact events: one for each car that begins to touch a car, a prop or a wall."""
+"""Events for a car that begins to touch a car, a prop or a wall, or that crosses a trigger."""
 
 from hairpin.core import events
 from hairpin.core.collision.records import CAR, KIND_STRIDE, PROP, WALL
-from hairpin.core.events import NO_CAR, EventBuffer, emit
+from hairpin.core.events import NO_CAR, EventBuffer, emit, has_room
 from hairpin.core.rules.state import RaceArrays
+from hairpin.core.triggers import ON_ENTER
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Ints, Record, Records
 
@@ -72,3 +73,20 @@ def report_contacts(race: RaceArrays, hits: Records, buffer: EventBuffer, time: 
             n = _running_car(race, hits[h], side)
             if n != NO_CAR:
                 race.logs[n].clear_at = time + _SAME_CONTACT
+
+
+@stage
+def report_crossings(
+    race: RaceArrays, triggers: Record, crossings: Records, buffer: EventBuffer
+) -> bool:
+    """Emit those of the last step, once. Returns False if there is no room for them."""
+    if not has_room(buffer, triggers.crossings - triggers.reported):
+        return False
+    for c in range(triggers.reported, triggers.crossings):
+        crossing = crossings[c]
+        n = _index_of(race.index_of_id, crossing.car)
+        if n != NO_CAR:
+            kind = events.TRIGGER_ENTER if crossing.kind == ON_ENTER else events.TRIGGER_EXIT
+            emit(buffer, kind, n, crossing.time - race.header[0].green).trigger = crossing.trigger
+    triggers.reported = triggers.crossings
+    return True

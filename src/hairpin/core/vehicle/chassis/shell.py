@@ -52,6 +52,7 @@ FIELDS = Fields(
         setting("shell_friction restitution"),
         setting("box_middle box_half", 3),  # from the centre of mass; half of each side
         setting("floor_z fast_floor_z bumper_z floor_half_length"),  # from the box's middle
+        setting("wheels_z"),  # likewise: the lowest that a tyre reaches, on an unloaded spring
         state("resting_force resting_torque", 3),  # of resting contacts, in the world's frame
         state("has_resting_contact"),
         scratch("step_distance is_on_wheels"),  # m moved; 1 if gentle ground can't reach the shell
@@ -82,6 +83,7 @@ def pack(shell: Shell, body: Body, axles: Sequence[Axle], radii: Floats) -> Pack
         "box_middle": (ahead, 0.0, above),
         "box_half": (body.length / 2, body.width / 2, body.height / 2),
         "floor_z": floor_z,
+        "wheels_z": unloaded.min(),
         "fast_floor_z": min(max(floor_z, at_stops + kerb), highest),
         "bumper_z": min(floor_z + _BEVEL_SLOPE * overhang, highest + 0.01 * body.height),
         "floor_half_length": body.length / 2 - overhang,

@@ -1,0 +1,1 @@
+"""Triggers: their table, their handle, and the calling of their callbacks."""
