@@ -62,6 +62,7 @@ nav:
           - overlays.md
           - panels.md
           - scripts.md
+          - triggers.md
       - Simulating:
           - world.md
           - contact.md

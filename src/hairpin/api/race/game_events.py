@@ -59,6 +59,6 @@ def _plain(name: str, value: Any, index_of: Callable[[Car], int], depth: int) ->
         if all(type(key) is str for key in value):
             return {key: _plain(name, item, index_of, depth + 1) for key, item in value.items()}
     raise InputError(
-        f"an event's {name} can't hold {brief(value)}. Use finite numbers, text, True, False, None, "
-        f"cars and triggers, in lists or in dicts with text for keys, at most {_DEEPEST} deep"
+        f"an event's {name} can't hold {brief(value)}. Use finite numbers, text, True, False, "
+        f"None, cars and triggers, in lists or in dicts with text for keys, at most {_DEEPEST} deep"
     )

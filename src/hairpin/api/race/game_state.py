@@ -35,7 +35,7 @@ class GameState(dict[Any, Any]):
         as_json(values := dict(*given, **named))
         super().update(values)
 
-    def __ior__(self, given: Any) -> "GameState":  # type: ignore[override,misc]
+    def __ior__(self, given: Any) -> "GameState":  # type: ignore[misc]
         self.update(given)
         return self
 
@@ -48,7 +48,7 @@ class GameState(dict[Any, Any]):
         super().update(values)
 
 
-class _NotPlain(Exception):
+class _NotPlainError(Exception):
     def __init__(self, value: object) -> None:
         self.value, self.path = value, ""
 
@@ -64,7 +64,7 @@ class _Encoder:
         if isinstance(value, np.integer | np.floating | np.bool_):
             return value.item()
         if kind is not list and kind not in _TAGS:
-            raise _NotPlain(value)
+            raise _NotPlainError(value)
         self._left -= len(value)
         if depth == MAX_DEPTH or self._left < 0:
             raise InputError(
@@ -76,7 +76,7 @@ class _Encoder:
             try:
                 encoded = self.encode(item, depth + 1)
                 items.append([self.encode(key, depth + 1), encoded] if kind is dict else encoded)
-            except _NotPlain as fault:
+            except _NotPlainError as fault:
                 fault.path = f"[{brief(key)}]{fault.path}"
                 raise
         return items if kind is list else {_TAGS[kind]: items}
@@ -86,7 +86,7 @@ def as_json(value: object) -> str:
     """Plain values as text, from which `from_json` makes them again with the same types."""
     try:
         return json.dumps(_Encoder().encode(value, 0), separators=(",", ":"))
-    except _NotPlain as fault:
+    except _NotPlainError as fault:
         raise InputError(
             f"state{fault.path} has {brief(fault.value)}, which is not a plain value. Use numbers, "
             "text, True, False and None, in lists, tuples, sets and dicts. Keep a car or a trigger "

@@ -253,7 +253,7 @@ class Race:
         self.hooks = self.hooks[:place] + self.hooks[place + 1 :]
 
     def snapshot(self) -> RaceSnapshot:
-        """Copy the world, the drivers, the timing and `state`, but not what a function remembers."""
+        """Copy the world, the drivers, the timing and `state`. Not a function's own memory."""
         stepper = self._lined_up()
         start = [stepper.green is not None, stepper.green or 0.0, stepper.count, self._seed]
         own = {"drivers": self._drivers.states.copy(), "logs": stepper.logs.copy()}

@@ -167,7 +167,7 @@ class RaceStepper:
         return self._finish_call(self._run_phases(flags, self._world.state.clock.steps - 1))
 
     def _call_triggers(self, events: list[Event]) -> list[Event]:
-        """Run any callbacks that are due. Returns the events, less the crossings that they undid."""
+        """Run any callbacks that are due. Returns the events, less any crossings undone."""
         world = self._world
         if not world.state.triggers.is_due:
             return events

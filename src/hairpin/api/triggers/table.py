@@ -64,9 +64,8 @@ class Tag:
 
     @property
     def calls(self) -> int:
-        return core.ON_ENTER * (self.on_enter is not None) | core.ON_EXIT * (
-            self.on_exit is not None
-        )
+        enters, exits = self.on_enter is not None, self.on_exit is not None
+        return core.ON_ENTER * enters | core.ON_EXIT * exits
 
 
 class TriggersState(NamedTuple):
@@ -102,7 +101,7 @@ class TriggerTable:
 
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
-        self.arrays = core.make_trigger_arrays(0, 0)  # they hold until the storage's version changes
+        self.arrays = core.make_trigger_arrays(0, 0)  # until the storage's version changes
         self.header: Record = self.arrays.header[0]
         self._words = self.arrays.header.view(np.int64).data  # quicker to read than the record
         self._numbers = TRIGGERS.numbers(self.arrays.rows)
@@ -120,12 +119,12 @@ class TriggerTable:
     @property
     def is_due(self) -> bool:
         """Whether the last step has callbacks that are yet to be run."""
-        return self._words[_IS_DUE] != 0
+        return bool(self._words[_IS_DUE])
 
     @property
     def revision(self) -> int:
         """Changes whenever a trigger does, other than by its velocity."""
-        return self._words[_REVISION]
+        return int(self._words[_REVISION])
 
     def has(self, tag: Tag) -> bool:
         return self.tags.get(tag.id) is tag

@@ -208,7 +208,7 @@ def _parse(header: Any, numbers: Floats) -> Snapshot:
         parts[:3],
         parts[3],
         BodiesState.from_numbers(parts[4:-2]),
-        TriggersState.from_numbers(*parts[-2:], header["triggers"]),
+        TriggersState.from_numbers(parts[-2], parts[-1], header["triggers"]),
     )
 
 

@@ -298,7 +298,12 @@ class World:
             self.state.bodies.remove(thing.table, thing.id)
 
     def raycast(
-        self, origin: ArrayLike, direction: ArrayLike, reach: float = 100.0, *, ignore: object = None
+        self,
+        origin: ArrayLike,
+        direction: ArrayLike,
+        reach: float = 100.0,
+        *,
+        ignore: object = None,
     ) -> RayHit | None:
         """The first ground, wall, car, prop or platform along a ray, within `reach` metres.
 
