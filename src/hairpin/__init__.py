@@ -37,6 +37,8 @@ if TYPE_CHECKING:
     from hairpin.content.formats.tir_file import load_tyre as load_tyre
     from hairpin.content.ground import Ground as Ground
     from hairpin.content.racing_line.api import racing_line as racing_line
+    from hairpin.content.level import Level as Level
+    from hairpin.content.levels.load import load_level as load_level
     from hairpin.content.racing_line.envelope import PointMass as PointMass
     from hairpin.content.racing_line.result import RacingLine as RacingLine
     from hairpin.content.track.load import load_track as load_track
@@ -117,6 +119,8 @@ _HOMES = {
     "to_kmh": "util.units",
     "to_mph": "util.units",
     "load_track": "content.track.load",
+    "load_level": "content.levels.load",
+    "Level": "content.level",
     "Track": "content.track.track",
     "Timing": "api.timing.timing",
     "Event": "core.events",

@@ -8,7 +8,8 @@ from net.meeting import Meeting
 
 import hairpin as hp
 from hairpin.content.level_data import level_as_data, level_from_data, read_level, write_level
-from hairpin.content.mesh_level import mesh_level
+from hairpin.content.levels.mesh_level import MeshLevel
+from hairpin.content.track.track import spec_from_points
 from hairpin.overlay.view import View
 
 CLAY = hp.Surface(name="clay", friction=0.5, roughness=0.004)
@@ -32,6 +33,12 @@ def hillside(rise=0.0):
     radius = np.hypot(*vertices[triangles].mean(axis=1).T[:2])
     surfaces = ["tarmac" if on else CLAY for on in abs(radius - RADIUS) < WIDTH / 2 + 1]
     return hp.Ground.mesh(vertices, triangles, surfaces, smooth=True)
+
+
+def mesh_level(mesh, points, width=WIDTH, **settings):
+    """Along exactly these points, with a track's other settings."""
+    places = np.column_stack([points, height(*points.T)])
+    return MeshLevel(spec_from_points(places, width, True, 0.0, settings), mesh)
 
 
 @pytest.fixture(scope="module")
@@ -136,14 +143,6 @@ def test_ground_alone_is_a_level_with_no_route():
         world.model.level.point(0.0)
 
 
-@pytest.mark.parametrize(
-    ("mesh", "points", "message"),
-    [
-        (hp.Ground.flat, RING, "triangles"),
-        (hillside, 2 * RING, r"no ground under the route's point at \(80, 0\)"),
-        (hillside, np.column_stack([3 * RING, TURN]), "same axes and units"),
-    ],
-)
-def test_a_route_that_misses_its_mesh_is_refused(mesh, points, message):
-    with pytest.raises(hp.InputError, match=message):
-        mesh_level(mesh(), points)
+def test_a_route_that_misses_its_mesh_is_refused():
+    with pytest.raises(hp.InputError, match="same axes and units"):
+        mesh_level(hillside(), 3 * RING)

@@ -10,7 +10,7 @@ from hairpin.cli.output import warn
 from hairpin.util.errors import InputError, brief
 
 if TYPE_CHECKING:
-    from hairpin.content.track.track import Track
+    from hairpin.content.level import Level
     from hairpin.util.files.outputs import Kind
 
 
@@ -42,7 +42,7 @@ ClosedOption = Annotated[
 
 def load_with_options(
     source: str, width: float | None, scale: float, closed: bool | None
-) -> "Track":
+) -> "Level":
     """Load a command's track, and warn of each guess that its file needed."""
     from hairpin.content.track.load import load_track
 

@@ -15,7 +15,7 @@ def track(
         typer.Argument(
             metavar="TRACK",
             help="A built-in's name, or a TOML, CSV, GeoJSON, GPX, KML, OpenStreetMap or cone "
-            "file.",
+            "file, or a level's model.",
         ),
     ],
     output: Annotated[
@@ -35,9 +35,9 @@ def track(
 ) -> None:
     """Measure and check a track, or convert its file."""
     from hairpin.content.export.save import check_track_output
-    from hairpin.content.track.load import load_track
+    from hairpin.content.track.load import level_options, load_track
 
-    if output is not None:
+    if output is not None and not (output.suffix.lower() == ".toml" and level_options(Path(source))):
         check_track_output(output, source, "-o")
     loaded = load_track(source, width=width, scale=scale, closed=closed)
     warnings = list(loaded.warnings)

@@ -16,7 +16,7 @@ from hairpin.util.errors import InputError
 from hairpin.util.limits import MAX_COORDINATE
 
 _LARGEST_BARRIER = 100.0  # m, in height or thickness
-_USUAL_PROPS = {  # length, width and height in m, and mass in kg
+USUAL_PROPS: dict[str, tuple[float, ...]] = {  # length, width and height in m, and mass in kg
     "cone": (0.36, 0.36, 0.7, 3.0),
     "box": (0.8, 0.8, 0.8, 10.0),
 }
@@ -89,7 +89,7 @@ def make_geometry(
 
 
 def _make_prop(spec: PropSpec, z: float) -> Prop:
-    given, usual = (spec.length, spec.width, spec.height, spec.mass), _USUAL_PROPS[spec.kind]
+    given, usual = (spec.length, spec.width, spec.height, spec.mass), USUAL_PROPS[spec.kind]
     length, width, height, mass = (a or b for a, b in zip(given, usual, strict=True))
     heading = math.pi - (math.pi - math.radians(spec.heading_deg)) % math.tau
     return Prop(spec.kind, (spec.x, spec.y, z), heading, (length, width, height), mass)

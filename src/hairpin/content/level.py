@@ -1,7 +1,7 @@
 """`Level`: ground, route, barriers, props and looks. It is all that the packages above know.
 
-A `Track` is a level that bakes its own ground. `mesh_level` makes one from a mesh and a centre
-line, and `as_level` makes one, with no route, from a `Ground` alone.
+A `Track` is a level that bakes its own ground. `load_level` makes one from a model and a
+route, and `as_level` makes one, with no route, from a `Ground` alone.
 """
 
 import math
@@ -24,6 +24,7 @@ from hairpin.core.route.centre_line import CentreLine, locate_all
 from hairpin.util import checks
 from hairpin.util.arrays import Floats, Records
 from hairpin.util.errors import InputError, brief
+from hairpin.util.files.read_write import PathLike
 from hairpin.util.limits import MAX_CARS, MAX_COORDINATE
 
 if TYPE_CHECKING:  # these import Shapely, which a world on bare ground has no use for
@@ -132,7 +133,7 @@ class Location(NamedTuple):
 
 
 class Level:
-    """Somewhere to drive. It never changes.
+    """Somewhere to drive, as `load_level` and `load_track` give. It never changes.
 
     A place on its route is a *distance* along the centre line from the start line, and an *offset*
     to its left. Both are measured on the map. Methods take one place or arrays of them.
@@ -233,7 +234,7 @@ class Level:
     @cached_property
     def warnings(self) -> tuple[str, ...]:
         """What may spoil the driving, or was left out, in a sentence each."""
-        faults = self._route.faults(self.ground) if self._route else ()
+        faults = self._route.faults(self.ground, self.is_baked) if self._route else ()
         return (*self.guesses, *faults, *self.geometry.omissions)
 
     @property
@@ -360,6 +361,14 @@ class Level:
             checks.number("car_width", car_width, 0.1, 100),
         )
 
+    def save(self, path: PathLike) -> None:
+        """Write it, in the form that the file's name ends in.
+
+        A `.toml` file holds its model's name and its options, and `load_track` opens it. `.csv`,
+        `.svg`, `.glb` and `.gltf` are exported as a track's are.
+        """
+        raise InputError(f"{path}: only a level from load_level or load_track can be saved")
+
     def sample(self, field: str, distance: ArrayLike) -> Floats:
         """One field of the centre line's samples, interpolated."""
         return sampling.read(self.centre_line, field, _distances(distance))
@@ -374,7 +383,7 @@ class Level:
         if not self.has_route:
             return f"<Level of {self.ground}>"
         shape = "closed" if self.closed else "open"
-        return f"<{type(self).__name__} {self.name!r}: {self.length:.0f} m, {shape}>"
+        return f"<{'Track' if self.is_baked else 'Level'} {self.name!r}: {self.length:.0f} m, {shape}>"
 
     def _key(self) -> tuple[object, str]:
         return self._route.spec if self._route else None, self.mesh_digest

@@ -7,7 +7,7 @@ import numpy as np
 from hairpin.content.ground import Ground
 from hairpin.content.track.bridges import crossings, raise_bridges
 from hairpin.content.track.pit_lane import add_pit_lane
-from hairpin.content.track.spec import TrackSpec
+from hairpin.content.track.spec import MAX_WIDTH, TrackSpec
 from hairpin.content.track.survey import Curve, survey, tabulate
 from hairpin.core.math import portable
 from hairpin.core.route.centre_line import CentreLine
@@ -26,13 +26,18 @@ _FACET = 2.0  # m either way over which a mesh's heights are averaged, so crease
 
 
 class Route:
-    """Given a mesh, it takes its heights and banking from that, and not from the settings."""
+    """Given a mesh, it takes its heights and banking from that, and not from the settings.
 
-    def __init__(self, spec: TrackSpec, mesh: Ground | None = None) -> None:
+    `clear` has, for each sample, how far the mesh is road to the left and right, if not to the edge.
+    """
+
+    def __init__(
+        self, spec: TrackSpec, mesh: Ground | None = None, clear: Floats | None = None
+    ) -> None:
         self.spec = spec
         line, self.ruler = survey(spec)
         if mesh:
-            line = _drape(line, mesh)
+            line = _drape(line, mesh, clear)
         elif spec.auto_bridges:
             line = raise_bridges(line, self.ruler, spec.runoff.width)
         for group in ("stretches", "kerbs"):
@@ -53,7 +58,7 @@ class Route:
         distance = (given * ruler.total / curve.total - ruler.origin) * ruler.sign
         return distance[:-1] % self.centre_line.length if self.spec.closed else distance
 
-    def faults(self, ground: Ground) -> list[str]:
+    def faults(self, ground: Ground, is_baked: bool) -> list[str]:
         """What would spoil the driving: a sentence for each kind of fault, at its worst place."""
         line = self.centre_line
         samples, distance = line.samples, sample_distances(line)
@@ -68,6 +73,8 @@ class Route:
         for one, other in crossings(line):
             headroom[one] = abs(middle[one, 2] - middle[other, 2])
 
+        if not is_baked:  # a mesh's own bumps are meant
+            step = np.zeros(len(samples))
         rules = (  # what is measured, by how much it is out of bounds, and what to say
             (width, NARROW - width, "the road is only {:.1f} m wide"),
             (
@@ -102,10 +109,20 @@ def count_gates(spec: TrackSpec, length: float) -> int:
     return max(math.ceil(length / spec.gate_spacing - 1e-9), _LEAST_GATES)
 
 
-def _drape(line: CentreLine, mesh: Ground) -> CentreLine:
+def with_widths(line: CentreLine, widths: Floats) -> CentreLine:
+    """The same line, with a row of left and right for each sample."""
+    if widths.shape != (len(line.samples), 2) or not ((widths >= 0) & (widths <= MAX_WIDTH)).all():
+        raise InputError("a level must have two widths for each sample of its route")
+    samples = line.samples.copy()
+    samples["left"], samples["right"] = widths.T
+    return line._replace(samples=samples)
+
+
+def _drape(line: CentreLine, mesh: Ground, clear: Floats | None) -> CentreLine:
     """Lay the line on the nearest deck of a mesh. It runs straight across any gap."""
     samples, distance = line.samples.copy(), sample_distances(line)
-    left, right = samples["left"] / 2, -samples["right"] / 2
+    road = samples if clear is None else with_widths(line, clear).samples
+    left, right = road["left"] / 2, -road["right"] / 2
     z, z_left, z_right = (mesh.height(points(line, distance, at)) for at in (0.0, left, right))
     if np.isnan(z[(distance >= 0) & (distance <= line.length)]).mean() > 0.5:
         x, y, _ = points(line, distance[np.isnan(z) & (distance >= 0)][0])

@@ -8,13 +8,16 @@ from typing import Any
 from hairpin.content.formats.track.csv_file import read_csv
 from hairpin.content.formats.track.imported import Imported, Request
 from hairpin.content.formats.track.toml_file import read_toml
-from hairpin.content.track.spec import MAX_NAME, MAX_WIDTH, MIN_WIDTH, TrackSpec
+from hairpin.content.level import Level
+from hairpin.content.levels.level_file import LevelSpec, is_level_text, read_level_file
+from hairpin.content.track.spec import MAX_WIDTH, MIN_WIDTH, TrackSpec, name_after
 from hairpin.content.track.track import Track
 from hairpin.util import checks
 from hairpin.util.errors import InputError, brief, suggest
 from hairpin.util.files.read_write import PathLike, as_path, read_text
 
 MAX_BYTES = 50_000_000
+MODEL_SUFFIXES = (".glb", ".gltf", ".obj")
 BUILT_IN_FOLDER = Path(__file__).parent / "built_in"
 # The settings that say where something is. Run-off, pit lanes, barriers and props keep their size.
 _SPAN, _SHAPE = ("start", "end"), ("outline", "centre", "radius")
@@ -55,7 +58,7 @@ def built_in_tracks() -> list[str]:
 
 def track_suffixes() -> tuple[str, ...]:
     """How the names of the files that `load_track` reads may end."""
-    return (".toml", *_READERS)
+    return (".toml", *_READERS, *MODEL_SUFFIXES)
 
 
 def load_track(
@@ -64,11 +67,12 @@ def load_track(
     width: float | None = None,
     scale: float = 1.0,
     closed: bool | None = None,
-) -> Track:
+) -> Level:
     """Load a built-in track by its name, or from a file of any kind that hairpin reads.
 
     `scale` multiplies the file's positions and widths. `width` and `closed` replace the file's own.
-    Whatever had to be guessed is said in the track's `warnings`.
+    Whatever had to be guessed is said in the track's `warnings`. A model, or the file that a level
+    was saved as, gives that level.
 
     >>> load_track("oval")
     <Track 'oval': 1611 m, closed>
@@ -79,9 +83,13 @@ def load_track(
         raise InputError(f"closed must be True, False or None, not {brief(closed)}")
     request, source = Request(_find(name_or_path), width, scale, closed), str(name_or_path)
     suffix = request.path.suffix.lower()
-    if suffix != ".toml" and suffix not in _READERS and request.path.exists():
+    if suffix not in track_suffixes() and request.path.exists():
         kinds = ", ".join(track_suffixes())
         raise InputError(f"{source}: a track file's name must end in one of {kinds}")
+    if options := level_options(request.path, width, scale, closed):
+        from hairpin.content.levels.load import open_level  # its readers are slow to import
+
+        return open_level(options, name_or_path)
     text = _read(request.path)
     own = read_toml(text, source) if suffix == ".toml" else None
     try:
@@ -94,17 +102,31 @@ def load_track(
     return track
 
 
+def level_options(
+    path: Path, width: float | None = None, scale: float = 1.0, closed: bool | None = None
+) -> LevelSpec | None:
+    """Those of a model or of a level's file, with the user's laid over them. None for a track."""
+    if path.suffix.lower() in MODEL_SUFFIXES:
+        options = LevelSpec(model=str(path.absolute()))
+    elif path.suffix.lower() == ".toml" and is_level_text(text := _read(path)):
+        options = read_level_file(text, path)
+    else:
+        return None
+    data = options.model_dump(mode="json")
+    _scale(data, ("route", "width"), scale)
+    data["units"] /= scale
+    data.update({key: it for key, it in (("width", width), ("closed", closed)) if it is not None})
+    if data["track"]:
+        _resize(data["track"], scale, None)
+    return LevelSpec.from_data(data, str(path))
+
+
 def _read(path: Path) -> str:
     if path.suffix.lower() != ".kmz":
         return read_text(path, max_bytes=MAX_BYTES)
     from hairpin.content.formats.track.kml_file import unpack_kmz
 
     return unpack_kmz(path, MAX_BYTES)
-
-
-def name_after(path: Path) -> str:
-    """For a track whose file gives it no name."""
-    return path.stem.encode(errors="replace").decode()[:MAX_NAME]
 
 
 def _specify(imported: Imported, request: Request, hand_written: bool) -> TrackSpec:

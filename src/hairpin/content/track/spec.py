@@ -4,6 +4,7 @@ Here, distances run along the centre line from the first point, and left and rig
 the order of the points. So moving the start or reversing the direction moves nothing else.
 """
 
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import Field, model_validator
@@ -27,6 +28,11 @@ Side: TypeAlias = Literal["left", "right"]
 Sides: TypeAlias = Literal["left", "right", "both"]
 _Coordinate: TypeAlias = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 _Outline: TypeAlias = tuple[tuple[_Coordinate, _Coordinate], ...]
+
+
+def name_after(path: Path) -> str:
+    """For a track whose file gives it no name."""
+    return path.stem.encode(errors="replace").decode()[:MAX_NAME]
 
 
 def _coordinate(default: Any, meaning: str) -> Any:

@@ -4,6 +4,7 @@ A bake may differ from one machine to the next, so a track carries its server's 
 It carries no index of them: the client checks them as it would a user's, and builds its own.
 """
 
+import logging
 import zlib
 from typing import Annotated, Any
 
@@ -11,6 +12,9 @@ import msgspec
 from msgspec import Meta, Struct
 
 from hairpin.content.cars.spec import CarSpec
+from hairpin.content.formats.model.glb_writer import write_glb
+from hairpin.content.formats.model.load import read_glb
+from hairpin.content.formats.model.source import Limits
 from hairpin.content.level import Level
 from hairpin.content.level_data import assemble_level, level_arrays, level_settings
 from hairpin.content.track.spec import MAX_FEATURES
@@ -24,9 +28,12 @@ MAX_SETTINGS = 20_000_000  # bytes of a track's JSON
 MAX_VALUES = 2_000_000  # in that JSON, since each swells to a Python object
 MAX_TRIANGLES = 2_000_000
 MAX_BARRIER_POINTS = 500_000
+MODEL_LIMITS = Limits(MAX_UNPACKED, MAX_TRIANGLES, pixels=8 * 4096 * 4096)
+
+_log = logging.getLogger("hairpin")
 
 
-class PackedTrack(Struct, array_like=True, forbid_unknown_fields=True):
+class PackedTrack(Struct, array_like=True, forbid_unknown_fields=True, omit_defaults=True):
     """The arrays are as `level_arrays` gives them."""
 
     settings: Annotated[bytes, Meta(max_length=MAX_SETTINGS)]
@@ -37,11 +44,27 @@ class PackedTrack(Struct, array_like=True, forbid_unknown_fields=True):
     barrier_points: bytes
     barrier_lengths: bytes
     barrier_sizes: bytes
+    model: bytes = b""  # what is drawn for a mesh level, as a .glb file
 
 
 def pack_track(track: Level) -> bytes:
+    """A level whose looks are too big goes without them, and is drawn in its surfaces' colours."""
+    if track.model:
+        try:
+            model = write_glb(track.model)
+            packed = _pack_track(track, model)
+            read_glb(model, MODEL_LIMITS)  # as each guest will
+        except InputError as error:
+            _log.warning("hairpin: guests will see %s without its textures: %s", track.name, error)
+        else:
+            return packed
+    return _pack_track(track, b"")
+
+
+def _pack_track(track: Level, model: bytes) -> bytes:
     names = [surface.name for surface in track.ground.surfaces]
-    contents = PackedTrack(msgspec.json.encode(level_settings(track)), names, *level_arrays(track))
+    settings, arrays = msgspec.json.encode(level_settings(track)), [*level_arrays(track), model]
+    contents = PackedTrack(settings, names, *arrays)
     plain = msgspec.msgpack.encode(contents)
     packed = bytes([FORMAT]) + zlib.compress(plain)
     _check_sizes(
@@ -58,8 +81,9 @@ def unpack_track(data: bytes) -> Level:
     except DECODING_ERRORS as error:
         raise malformed("track", error) from None
     _check_sizes(contents)
-    settings, names, *arrays = msgspec.structs.astuple(contents)
-    track = assemble_level(_read_json(settings, "track"), names, arrays)
+    settings, names, *arrays, model = msgspec.structs.astuple(contents)
+    looks = read_glb(model, MODEL_LIMITS) if model else None
+    track = assemble_level(_read_json(settings, "track"), names, arrays, looks)
     track.may_be_cached = False
     return track
 

@@ -22,8 +22,8 @@ from hairpin.app.editor.model.saving import (
 from hairpin.app.editor.model.undo import History
 from hairpin.content.cars.loading import load_car
 from hairpin.content.export.save import TRACK_FILE
-from hairpin.content.track.load import MAX_BYTES, name_after
-from hairpin.content.track.spec import TrackSpec
+from hairpin.content.track.load import MAX_BYTES
+from hairpin.content.track.spec import TrackSpec, name_after
 from hairpin.content.track.track import Track
 from hairpin.util.errors import InputError
 from hairpin.util.files.outputs import check_kind

@@ -23,8 +23,8 @@ from hairpin.app.editor.model.feature_edits import set_picture
 from hairpin.content.export.comments import rewritten
 from hairpin.content.export.save import TRACK_FILE
 from hairpin.content.formats.track.toml_file import read_toml
-from hairpin.content.track.load import BUILT_IN_FOLDER, MAX_BYTES, load_track, name_after
-from hairpin.content.track.spec import TrackSpec
+from hairpin.content.track.load import BUILT_IN_FOLDER, MAX_BYTES, level_options, load_track
+from hairpin.content.track.spec import TrackSpec, name_after
 from hairpin.util.errors import InputError
 from hairpin.util.files.read_write import PathLike, as_path, read_text, write_file
 from hairpin.util.files.user_folders import data_folder
@@ -57,15 +57,17 @@ def is_writable_kind(path: Path) -> bool:
 def open_draft(source: PathLike, width: float | None, scale: float, closed: bool | None) -> Opened:
     """Read any track. hairpin's own file may hold one that can't be driven yet."""
     path = as_path(source)
+    if level_options(path):
+        raise InputError(f"{source} is a level: open it with `hairpin edit {path.name}`")
     if not is_writable_kind(path):
         track = load_track(source, width=width, scale=scale, closed=closed)
-        return Opened(Draft.of(track.spec), None, track.guesses)
+        return Opened(Draft.of(track.route.spec), None, track.guesses)
     text = read_text(path, max_bytes=MAX_BYTES)
     if (width, scale, closed) == (None, 1, None):
         data = {"name": name_after(path), **read_toml(text, str(source))}
         spec = TrackSpec.from_data(data, str(source))
     else:
-        spec = load_track(source, width=width, scale=scale, closed=closed).spec
+        spec = load_track(source, width=width, scale=scale, closed=closed).route.spec
     return Opened(_with_picture(Draft.of(spec), path), text)
 
 

@@ -21,7 +21,7 @@ _WORDS = {
     "grass": "grass grassy lawn turf",
     "wet": "wet puddle",
     "kerb": "kerb kerbs curb curbs",
-    "tarmac": "tarmac asphalt road concrete",
+    "tarmac": "tarmac asphalt road concrete cement",
 }
 _EXPORTED_SOLIDS = ("solid.barrier", "solid.cone", "solid.box")  # as `track.save` names them
 _LISTED = 12
@@ -31,22 +31,31 @@ _log = logging.getLogger("hairpin")
 
 def choose_surfaces(pieces: Sequence[Piece], choices: Choices, file: str) -> list[Surface | None]:
     """The surface of each piece, or None for one that is left out."""
-    rules = _rules(choices, pieces)
     chosen, unknown = [], set()
-    for piece in pieces:
-        if ruled := [surface for pattern, surface in rules if _fits(piece, pattern)]:
-            chosen.append(ruled[0])
-        elif piece.name in _EXPORTED_SOLIDS:
-            chosen.append(None)
-        else:
-            guess = _guess(piece.material) or _guess(piece.name)
-            if piece.material and not guess:
-                unknown.add(piece.material)
-            chosen.append(SURFACES[guess or "tarmac"])
+    for piece, (surface, how) in zip(pieces, name_surfaces(pieces, choices), strict=True):
+        left_out = how != "rule" and piece.name in _EXPORTED_SOLIDS
+        chosen.append(None if left_out else surface)
+        if piece.material and not (how or left_out):
+            unknown.add(piece.material)
     if unknown:
         advice = "name them in `surfaces` to choose"
-        _log.warning("hairpin: %s: taking %s as tarmac: %s", file, _listed(unknown), advice)
+        _log.warning("hairpin: %s: taking %s as tarmac: %s", file, listed(unknown), advice)
     return chosen
+
+
+def name_surfaces(pieces: Sequence[Piece], choices: Choices) -> list[tuple[Surface | None, str]]:
+    """Each piece's surface, and what named it: a "rule", its "material", its "object", or ""."""
+    rules, named = _rules(choices, pieces), list[tuple[Surface | None, str]]()
+    for piece in pieces:
+        if ruled := [surface for pattern, surface in rules if _fits(piece, pattern)]:
+            named.append((ruled[0], "rule"))
+        elif guess := _guess(piece.material):
+            named.append((SURFACES[guess], "material"))
+        elif guess := _guess(piece.name):
+            named.append((SURFACES[guess], "object"))
+        else:
+            named.append((SURFACES["tarmac"], ""))
+    return named
 
 
 def _rules(choices: Choices, pieces: Sequence[Piece]) -> list[tuple[str, Surface | None]]:
@@ -54,7 +63,7 @@ def _rules(choices: Choices, pieces: Sequence[Piece]) -> list[tuple[str, Surface
         raise InputError(f"surfaces must be a dict of {{material: surface}}, not {brief(choices)}")
     for pattern in choices:
         if not any(_fits(piece, pattern) for piece in pieces):
-            names = _listed({piece.material or piece.name for piece in pieces})
+            names = listed({piece.material or piece.name for piece in pieces})
             raise InputError(f"no material or object is called {brief(pattern)}: it has {names}")
     return [(key, None if it is None else find_surface(it)) for key, it in choices.items()]
 
@@ -72,6 +81,6 @@ def _guess(name: str) -> str | None:
     return next((key for key, known in _WORDS.items() if words & set(known.split())), None)
 
 
-def _listed(names: set[str]) -> str:
+def listed(names: set[str]) -> str:
     more = f" and {len(names) - _LISTED:,} more" if len(names) > _LISTED else ""
     return ", ".join(map(brief, sorted(names)[:_LISTED])) + more
