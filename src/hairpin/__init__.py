@@ -36,9 +36,9 @@ if TYPE_CHECKING:
     from hairpin.content.formats.ground.load import load_ground as load_ground
     from hairpin.content.formats.tir_file import load_tyre as load_tyre
     from hairpin.content.ground import Ground as Ground
-    from hairpin.content.racing_line.api import racing_line as racing_line
     from hairpin.content.level import Level as Level
     from hairpin.content.levels.load import load_level as load_level
+    from hairpin.content.racing_line.api import racing_line as racing_line
     from hairpin.content.racing_line.envelope import PointMass as PointMass
     from hairpin.content.racing_line.result import RacingLine as RacingLine
     from hairpin.content.track.load import load_track as load_track

@@ -44,7 +44,9 @@ def tile_circuit(path, moves, scale=1.0):
 
 def part(name, vertices, triangles, material=None, colour=(0.5, 0.5, 0.5)):
     look = Material(name if material is None else material, (*colour, 1.0))
-    return Part(name, (), np.eye(4), Primitive(np.array(vertices, float), np.array(triangles), look))
+    return Part(
+        name, (), np.eye(4), Primitive(np.array(vertices, float), np.array(triangles), look)
+    )
 
 
 def strip(name, left, right, **look):
@@ -55,7 +57,9 @@ def strip(name, left, right, **look):
 
 
 def ribbon(name, centre, width, closed=True, **look):
-    ahead = np.roll(centre, -1, 0) - np.roll(centre, 1, 0) if closed else np.gradient(centre, axis=0)
+    ahead = (
+        np.roll(centre, -1, 0) - np.roll(centre, 1, 0) if closed else np.gradient(centre, axis=0)
+    )
     side = np.column_stack([-ahead[:, 1], ahead[:, 0], 0 * ahead[:, 0]])
     side *= width / 2 / np.linalg.norm(side, axis=1, keepdims=True)
     rows = np.arange(len(centre) + closed) % len(centre)
@@ -63,7 +67,9 @@ def ribbon(name, centre, width, closed=True, **look):
 
 
 def field(name="grass", half=120.0, z=-0.02, **look):
-    return strip(name, [(-half, half, z), (half, half, z)], [(-half, -half, z), (half, -half, z)], **look)
+    return strip(
+        name, [(-half, half, z), (half, half, z)], [(-half, -half, z), (half, -half, z)], **look
+    )
 
 
 def block(name, middle, size):

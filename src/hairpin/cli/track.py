@@ -37,7 +37,9 @@ def track(
     from hairpin.content.export.save import check_track_output
     from hairpin.content.track.load import level_options, load_track
 
-    if output is not None and not (output.suffix.lower() == ".toml" and level_options(Path(source))):
+    if output is not None and not (
+        output.suffix.lower() == ".toml" and level_options(Path(source))
+    ):
         check_track_output(output, source, "-o")
     loaded = load_track(source, width=width, scale=scale, closed=closed)
     warnings = list(loaded.warnings)

@@ -383,7 +383,9 @@ class Level:
         if not self.has_route:
             return f"<Level of {self.ground}>"
         shape = "closed" if self.closed else "open"
-        return f"<{'Track' if self.is_baked else 'Level'} {self.name!r}: {self.length:.0f} m, {shape}>"
+        return (
+            f"<{'Track' if self.is_baked else 'Level'} {self.name!r}: {self.length:.0f} m, {shape}>"
+        )
 
     def _key(self) -> tuple[object, str]:
         return self._route.spec if self._route else None, self.mesh_digest

@@ -85,7 +85,7 @@ def assemble_level(
 
 
 def level_as_data(level: Level) -> dict[str, Any]:
-    """A whole level, but for its model, ready for JSON. A track has no arrays: it is baked again."""
+    """A whole level, but for its model, ready for JSON. A track has no arrays: it is baked."""
     data = level_settings(level)
     if not level.is_baked:
         data["arrays"] = [_as_text(array) for array in level_arrays(level)]
@@ -120,7 +120,7 @@ def read_level(text: str, source: str) -> Level:
 
 
 def _as_text(data: bytes) -> str:
-    return base64.b64encode(zlib.compress(data, 3)).decode()
+    return base64.b64encode(zlib.compress(data)).decode()
 
 
 def _from_text(text: str, most: int) -> bytes:

@@ -28,7 +28,7 @@ _FACET = 2.0  # m either way over which a mesh's heights are averaged, so crease
 class Route:
     """Given a mesh, it takes its heights and banking from that, and not from the settings.
 
-    `clear` has, for each sample, how far the mesh is road to the left and right, if not to the edge.
+    `clear` has, for each sample, how far to the left and right nothing stands on the road.
     """
 
     def __init__(

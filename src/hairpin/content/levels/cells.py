@@ -64,7 +64,8 @@ class Cells:
         """Metres from the nearest source, by way of any cells or of those `among`."""
         if not sources.any():
             return np.full(self.count, np.inf)
-        graph = self.graph if among is None else self._graph_of(among[self.links].all(axis=0))
+        one, other = self.links
+        graph = self.graph if among is None else self._graph_of(among[one] & among[other])
         found = csgraph.dijkstra(graph, indices=np.flatnonzero(sources), min_only=True)
         return np.asarray(found * _UNIT)
 
@@ -103,7 +104,7 @@ class PathSearch:
         columns = np.r_[part.col, np.searchsorted(members, starts)]
         weights = np.r_[weights, np.round(fees / _UNIT) + 1]
         graph = _matrix(weights, (rows, columns), source + 1)
-        self._totals = csgraph.dijkstra(graph, indices=source)
+        self._totals = csgraph.dijkstra(graph, indices=[source])[0]
         self._before = np.full(source + 1, -1)
         on_a_path = self._totals[rows] + weights == self._totals[columns]
         np.maximum.at(self._before, columns[on_a_path], rows[on_a_path])

@@ -73,7 +73,7 @@ class Room(NamedTuple):
 def stand(terrain: Terrain, stations: Stations) -> tuple[Floors, Bools]:
     """The floor at each station, and whether a car can get there from the one before."""
     floors = terrain.nearest(stations.points, _REACH)
-    before = np.arange(-1, len(floors.points) - 1).clip(None if stations.closed else 0, None)
+    before = np.arange(-1, len(floors.points) - 1).clip(-int(stations.closed))
     return floors, compare(floors.take(before), floors)[0]
 
 

@@ -1,4 +1,4 @@
-"""Fitting a route to a level: a smooth centre line along the road's middle, and the road's edges."""
+"""Fitting a route to a level: a smooth centre line along the road's middle, and its edges."""
 
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ _FURTHEST = 24.0  # m to each side that an edge is looked for
 _WIDER = 1.5  # how much wider than usual the road may get
 _JUNCTION = 18.0  # m: an opening that is shorter than this is not part of the road
 _ISLAND = 24.0  # m: a solid that is shorter than this stands on the road, and is not its edge
+_DEEP_NOTCH = 1.5  # m
 _ROUNDS = 4
 _CLOSE_ENOUGH = 0.4  # m from the road's middle
 _ON_ROAD = 0.97  # the share of a curve that must be on the road for it to be used as it is
@@ -64,7 +65,9 @@ def fit_route(
         stations, is_smooth = _smoothed(terrain, Stations(moved, closed), usual, stations), False
         room = measure(terrain, stations, painted, usual + 1)
     table = np.column_stack([stations.points, _edges(stations, room, usual, width)])
-    rows = np.linspace(0, len(table) - (not closed), len(table) // _POINT_EVERY, endpoint=not closed)
+    rows = np.linspace(
+        0, len(table) - (not closed), len(table) // _POINT_EVERY, endpoint=not closed
+    )
     return Fit(polyline.at(rows, np.arange(len(table), dtype=float), table).round(4), added)
 
 
@@ -118,7 +121,9 @@ def _smoothed(
         plan = smooth_plan(trace, Smoothing(3 * tightest, tightest, 0.3 * share))
         where = np.linspace(0, trace.length, len(plan), endpoint=not rough.closed)
         heights = portable.interp(where, trace.along, rough.points[:, 2])
-        stations = Stations.along(_doubled(np.column_stack([plan, heights]), rough.closed), rough.closed)
+        stations = Stations.along(
+            _doubled(np.column_stack([plan, heights]), rough.closed), rough.closed
+        )
         floors, passable = stand(terrain, stations)
         if passable.all():
             return Stations(floors.points, rough.closed)
@@ -143,7 +148,7 @@ def _extended(
     ends = []
     for points in stations.points[::-1], stations.points:
         step = SPACING * polyline.unit(points[-1:, :2] - points[-5:-4, :2])
-        here, found = terrain.nearest(points[-1:]), []
+        here, found = terrain.nearest(points[-1:]), list[Floats]()
         while len(found) < _LEAD_IN / SPACING:
             place = here.points[:, :2] + step
             expected = here.ahead(place)
@@ -175,9 +180,16 @@ def _shift(stations: Stations, room: Floats, width: float) -> Floats:
 def _edges(stations: Stations, room: Room, usual: float, width: float | None) -> Floats:
     """The road's own edges, which take no notice of what stands on it."""
     if width is not None:
-        edges = np.minimum(stations.without_notches(room.solid, _ISLAND), width / 2)
+        edges = np.minimum(_past_islands(stations, room.solid), width / 2)
     else:
         edges = np.where(room.road > usual, usual / 2, np.minimum(room.road, _WIDER * usual / 2))
-        edges = stations.without_spikes(stations.without_notches(edges, _ISLAND), _JUNCTION)
+        edges = stations.without_spikes(_past_islands(stations, edges), _JUNCTION)
     edges = np.minimum(edges, inside_limit(stations))
     return stations.eased(edges, 4 * SPACING).clip(_LEAST_HALF_WIDTH)
+
+
+def _past_islands(stations: Stations, edges: Floats) -> Floats:
+    """Fill in the deep notches, with their sides. A shallow one is the line's own wandering."""
+    filled = stations.without_notches(edges, _ISLAND)
+    deep = stations.around(filled - edges, _ISLAND / 2).max(axis=-1) > _DEEP_NOTCH
+    return np.where(deep, filled, edges)

@@ -60,7 +60,7 @@ def _track_as_it_is(terrain: Terrain, options: LevelSpec) -> TrackSpec | None:
 
 def _fitted(terrain: Terrain, model: Model, options: LevelSpec, notes: list[str]) -> TrackSpec:
     marker = markers.find_start(model)
-    start = marker and marker.position
+    start = marker.position if marker else None
     closed = options.track.closed if options.track else options.closed
     waypoints = _given_waypoints(model, options, closed)
     is_traced = waypoints is None
@@ -137,12 +137,15 @@ def _traced(terrain: Terrain, options: LevelSpec, start: Floats | None) -> tuple
         f"it has no curve named 'route', and no {what} could be traced"
         f"{'' if start is None else ' through its start'}: "
         "draw a route with `hairpin edit`, or give route= to hp.load_level"
-        + ". For a road with two ends, say that it is not closed" * options.closed
+        + ". For a road with two ends, say that it is not closed"
+        * options.closed
     )
 
 
-def _runs_backwards(points: Floats, closed: bool, start: Floats | None, heading: float | None) -> bool:
-    """A stage runs from its start, and a lap the way that its start faces, or else anticlockwise."""
+def _runs_backwards(
+    points: Floats, closed: bool, start: Floats | None, heading: float | None
+) -> bool:
+    """A stage runs from its start, and a lap the way that its start faces, or anticlockwise."""
     nearest = 0 if start is None else int(portable.norm(points - start).argmin())
     if not closed:
         return nearest > len(points) // 2

@@ -42,7 +42,7 @@ class LevelSpec(Settings):
     """A level, as its file holds it."""
 
     model: str = Field(min_length=1, description="A .glb, .gltf or .obj file")
-    name: str | None = Field(None, max_length=MAX_NAME, description="Else the file's")
+    name: str | None = Field(default=None, max_length=MAX_NAME, description="Else the file's")
     closed: bool = option(True, "A lap, or else a stage from one end to the other")
     reverse: bool = option(False, "Drive the other way")
     width: float | None = quantity(None, NARROWEST, MAX_WIDTH, "m", "Else the road's own")
@@ -53,7 +53,9 @@ class LevelSpec(Settings):
     theme: ThemeName = option("forest", "The sky and the weather that it is drawn in")
     time_of_day: float | None = quantity(None, 0, 24, "h", "Else the theme's usual time")
     curve: str | None = option(None, "The name of a curve in the model, to use as the route")
-    route: tuple[_Row, ...] = Field((), max_length=MAX_POINTS, description="Rows of x, y and maybe z")
+    route: tuple[_Row, ...] = Field(
+        default=(), max_length=MAX_POINTS, description="Rows of x, y and maybe z"
+    )
     surfaces: dict[str, str | Surface] = Field(
         default_factory=dict, max_length=MAX_FEATURES, description="By material or object"
     )
@@ -121,14 +123,16 @@ def _with_curve(data: dict[str, Any]) -> dict[str, Any]:
 
 def _own_names(data: dict[str, Any]) -> dict[str, Any]:
     """Materials' names are the artist's, and are not respelt."""
-    return {"surfaces": value for key, value in data.items() if key.lower() == "surfaces"}
+    return {key.lower(): value for key, value in data.items() if key.lower() == "surfaces"}
 
 
 def save_level_file(spec: LevelSpec, path: PathLike) -> None:
     """The model is named from the file's folder, so that the two can be moved together."""
     model = Path(spec.model)
     with suppress(ValueError):  # on another drive, it stays absolute
-        model = Path(os.path.relpath(model.parent.resolve() / model.name, as_path(path).parent.resolve()))
+        model = Path(
+            os.path.relpath(model.parent.resolve() / model.name, as_path(path).parent.resolve())
+        )
     text = _as_toml(spec.changed(model=model.as_posix()))
     save_toml(path, LEVEL_FILE, lambda old: with_comments(text, comments_in(old)))
 
@@ -137,7 +141,7 @@ def _as_toml(spec: LevelSpec) -> str:
     import tomlkit  # here, since most programs never save
 
     data = spec.model_dump(mode="json", exclude_defaults=True)
-    tables = {key: data.pop(key) for key in ("surfaces", "track") if key in data}
+    tables: dict[str, Any] = {key: data.pop(key) for key in ("surfaces", "track") if key in data}
     rows = "".join(f"    {row!r},\n" for row in data.pop("route", ()))
     head = tomlkit.dumps({"format": FORMAT, **data}) + (f"route = [\n{rows}]\n" if rows else "")
     return f"{head}\n{tomlkit.dumps(tables)}".rstrip() + "\n"

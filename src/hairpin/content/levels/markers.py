@@ -80,7 +80,9 @@ def _trigger(marker: Marker, name: str) -> LevelTrigger:
     scale, radius, size = marker.scale.round(6), None, None
     shape = marker.extras.get("shape", "sphere" if scale.max() <= _EVEN * scale.min() else "box")
     if shape not in ("sphere", "box"):
-        raise InputError(f"the shape of {brief(marker.name)} must be sphere or box, not {brief(shape)}")
+        raise InputError(
+            f"the shape of {brief(marker.name)} must be sphere or box, not {brief(shape)}"
+        )
     if shape == "sphere" or "radius" in marker.extras:
         radius = _property(marker, "radius", scale.max(), _SMALLEST, _LARGEST)
     else:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hairpin.content.export.save import save_track
+from hairpin.content.export.save import save_track, track_kind
 from hairpin.content.geometry import make_geometry
 from hairpin.content.ground import Ground
 from hairpin.content.level import Barrier, Level
@@ -17,7 +17,6 @@ from hairpin.util.arrays import Floats
 from hairpin.util.errors import InputError
 from hairpin.util.files.outputs import Output, check_outputs
 from hairpin.util.files.read_write import PathLike, as_path
-from hairpin.content.export.save import track_kind
 
 
 class MeshLevel(Level):
@@ -64,7 +63,8 @@ class MeshLevel(Level):
 
     def save(self, path: PathLike) -> None:
         if as_path(path).suffix.lower() != ".toml":
-            check_outputs({"saving": Output(path, track_kind(path))}, [self.options and self.options.model])
+            inputs = [self.options.model] if self.options else []
+            check_outputs({"saving": Output(path, track_kind(path))}, inputs)
             save_track(self, path)
         elif self.options is None:
             raise InputError(

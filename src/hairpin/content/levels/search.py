@@ -17,7 +17,10 @@ _SHORTEST_LEG = 7.0  # m between the waypoints that are kept
 _REACH, _REACH_SHARE, _MOST_REACH = 12.0, 0.4, 120.0  # from a leg: m, of its length, and m
 _SNAP = 10.0  # m by which a path may miss a waypoint
 _MISS_COST, _HEIGHT_COST, _WRONG_DECK = 1.5, 10.0, 300.0  # m for each m², likewise, and at most
-_ROOMY, _TIGHT = 5.0, 2.0  # m from the road's edge and from a solid, within which a metre costs more
+_ROOMY, _TIGHT = (
+    5.0,
+    2.0,
+)  # m from the road's edge and from a solid, within which a metre costs more
 _EDGE_COST, _SOLID_COST, _OFF_ROAD_COST, _ROUGH_COST = 8.0, 80.0, 8.0, 25.0
 _PROBES = np.array([(x, y) for x in (-3, -1.5, 0, 1.5, 3) for y in (-3, -1.5, 0, 1.5, 3)])
 _SOME = 0.2  # a share that is too large to be chance
@@ -30,7 +33,7 @@ def spline_through(waypoints: Floats, closed: bool) -> Spline:
 
 
 def road_paints(terrain: Terrain, waypoints: Floats) -> Floats:
-    """The paints of the road that a route is meant to follow. Its points may lie a little off it."""
+    """The paints of the road that a route is meant to follow. Its points may lie beside it."""
     waypoints = waypoints[:: len(waypoints) // _MOST_WAYPOINTS + 1]
     probes = np.repeat(waypoints, len(_PROBES), axis=0)
     probes[:, :2] += np.tile(_PROBES, (len(waypoints), 1))
@@ -38,7 +41,7 @@ def road_paints(terrain: Terrain, waypoints: Floats) -> Floats:
         decks = [(np.arange(len(probes)), terrain.nearest(probes))]
     else:  # the road may be under a bridge or a roof
         decks = list(terrain.decks(probes))
-    paints = np.full((len(probes), len(decks), 4), -1.0)
+    paints: Floats = np.full((len(probes), len(decks), 4), -1.0)
     for deck, (rows, floors) in enumerate(decks):
         paints[rows, deck] = terrain.paint(floors)
     paints = paints.reshape(len(waypoints), len(_PROBES), -1, 4)
@@ -81,7 +84,9 @@ def find_path(terrain: Terrain, waypoints: Floats, closed: bool, road: Floats) -
         for knots, start in zip(pairwise(spline.knots), ends, strict=False)
     ]
     reaches = np.clip(_REACH_SHARE * polyline.steps(ends), _REACH, _MOST_REACH)
-    tiles = [tiles_near(_filled(guide), reach) for guide, reach in zip(guides, reaches, strict=True)]
+    tiles = [
+        tiles_near(_filled(guide), reach) for guide, reach in zip(guides, reaches, strict=True)
+    ]
     router = _Router(Cells(terrain, np.unique(np.concatenate(tiles), axis=0), road))
     legs = router.through(ends, guides, reaches, closed)
     return router.cells.points[router.without_spurs(legs, closed)]

@@ -87,7 +87,9 @@ class Solid:
         found, owners = np.empty((len(points), 3)), self._owners[triangles]
         weights = _weights(self.ground.mesh_vertices[self.ground.mesh_triangles[triangles]], points)
         order = np.argsort(owners, kind="stable")
-        for rows in np.split(order, np.flatnonzero(np.diff(owners[order])) + 1) if len(order) else ():
+        for rows in (
+            np.split(order, np.flatnonzero(np.diff(owners[order])) + 1) if len(order) else ()
+        ):
             primitive = self._parts[owners[rows[0]]].primitive
             corners = primitive.triangles[self._numbers[triangles[rows]]]
             shares, texture = weights[rows, :, None], primitive.material.texture
@@ -136,8 +138,10 @@ def _read_pixels(texture: Texture) -> Floats:
 
 def _look_up(pixels: Floats, texture: Texture, uvs: Floats) -> Floats:
     places = []
-    for share, wrap, size in zip(np.nan_to_num(uvs).T, texture.wrap, pixels.shape[1::-1], strict=True):
+    for share, wrap, size in zip(
+        np.nan_to_num(uvs).T, texture.wrap, pixels.shape[1::-1], strict=True
+    ):
         if wrap != "clamp":
             share = share % 1.0 if wrap == "repeat" else 1 - np.abs(1 - share % 2.0)
         places.append(np.minimum(share.clip(0, 1) * size, size - 1).astype(np.int64))
-    return pixels[places[1], places[0]]
+    return np.asarray(pixels[places[1], places[0]])

@@ -65,7 +65,9 @@ def floors_below(ground: Ground, points: Floats, reach: float = 0.0) -> Floors:
     heights, triangles, blocked = np.empty(count), np.empty(count, np.int64), np.empty(count, bool)
     find_floors(ground.arrays, found, float(reach), heights, triangles, blocked)
     found[:, 2] = heights
-    normals = np.where(triangles[:, None] < 0, (0, 0, 1), ground.arrays.triangles["normal"][triangles])
+    normals = np.where(
+        triangles[:, None] < 0, (0, 0, 1), ground.arrays.triangles["normal"][triangles]
+    )
     free = (triangles >= 0) & ~blocked & (normals[:, 2] >= _DRIVABLE)
     return Floors(found, triangles, normals, free)
 
@@ -114,7 +116,7 @@ class Terrain:
         return self.ground.surfaces[int(paint[0]) - 1] if paint[0] > 0 else None
 
     def likeness_to_road(self, paint: Floats) -> float:
-        """About 1 for tarmac. A surface goes by its grip, and a colour by how dark and grey it is."""
+        """About 1 for tarmac. A surface goes by its grip, a colour by how dark and grey it is."""
         if surface := self.surface_of(paint):
             return min(surface.friction, 1.0)
         return float(0.9 - np.ptp(paint[1:]) - 0.3 * paint[1:].mean())

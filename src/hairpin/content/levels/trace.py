@@ -26,7 +26,9 @@ _NEAR_START = 15.0  # m
 _BUDGET, _MOST_STARTS = 40_000, 12  # steps of the search for a loop from one node; and nodes
 
 
-def trace_road(terrain: Terrain, closed: bool, start: Floats | None) -> tuple[Floats, Floats] | None:
+def trace_road(
+    terrain: Terrain, closed: bool, start: Floats | None
+) -> tuple[Floats, Floats] | None:
     """Waypoints along the likeliest road, and its paints. `start` is a place that it must pass."""
     places, paints = _sample(terrain)
     choices = [one for one in common_paints(paints) if not terrain.is_grass(one)]
