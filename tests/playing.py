@@ -74,7 +74,8 @@ class Player:
         for _ in range(round(seconds / FRAME)):
             if condition(self.display):
                 return self.display
-            assert not (self.display.error or self.display.over), self.display.error
+            assert self.display.error is None
+            assert not self.display.over
             self.frame(**inputs)
         raise AssertionError(f"still waiting after {seconds} s, at {self.display}")
 

@@ -22,6 +22,8 @@ FEED_NOTHING = {
     "util/charts/line_chart.py",
     "util/charts/ticks.py",
     "content/cars/notebook.py",
+    "game/app/handles.py",
+    "game/racing/car_controls.py",  # it is fed by a person
     "content/racing_line/plot.py",
     "content/export/map.py",
     "content/export/model.py",

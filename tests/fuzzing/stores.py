@@ -16,6 +16,7 @@ from recording import new_race
 import hairpin as hp
 from hairpin.app.editor.model.saving import abandoned
 from hairpin.app.settings import Settings
+from hairpin.game.app import progress as game_progress
 from hairpin.lab.sweep.progress import ProgressFile
 from hairpin.net.invite import read_invite
 from hairpin.record.frames import Frames
@@ -208,6 +209,19 @@ class Progress(Reader):
         assert all(isinstance(row, dict) for row in ProgressFile(path, "a").open().values())
 
 
+class GameProgress(Reader):
+    def seeds(self):
+        return [(TESTS / "game/progress_format_1.json").read_bytes()]
+
+    def read(self, path):
+        progress = game_progress.ProgressFile()
+        progress.open(path)
+        if problem := progress.take_problem():
+            path.with_name(f"{path.name}.damaged-1").unlink(missing_ok=True)
+            raise hp.InputError(problem)
+        hp.Championship.from_data(progress.values.get("cup")).standings()
+
+
 class Invite(Reader):
     def seeds(self):
         hosts = "127.0.0.1", "[::1]"
@@ -228,5 +242,6 @@ TARGETS = {
     "settings": SettingsFile,
     "recovery": Recovery,
     "progress": Progress,
+    "game-progress": GameProgress,
     "invite": Invite,
 }

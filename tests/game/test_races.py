@@ -157,7 +157,7 @@ def test_the_developers_keys_are_off_until_asked_for_and_a_rewind_takes_items_ba
 def test_a_games_action_wins_over_ours_of_the_same_name(tmp_path):
     body = """
         race, me = sprint()
-        app.add_action("reset", "R", second_keys=["Enter"], on_press=lambda player: app.notice(player))
+        app.add_action("reset", "R", second_keys=["Enter"], on_press=app.notice)
         await app.race(race, players=race.cars)
     """
     player = Player.of(write_game(tmp_path, body))

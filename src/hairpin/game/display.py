@@ -33,7 +33,6 @@ ANCHORS = {
 }  # fmt: skip
 # Of our own HUD. "messages" are the countdown and the race's notices, and "keys" is the key card.
 HUD_PARTS = "standings", "laps", "clock", "map", "speed", "messages", "keys"
-PARTICLE_KINDS = "sparks", "smoke", "flame", "confetti", "explosion", "stars"
 
 
 @dataclass(frozen=True)
@@ -51,6 +50,7 @@ class Scene:
     events: tuple[Event, ...] = ()  # since the last frame
     rate: float = 1.0  # how fast its time runs: 0 while paused, frozen or rewinding
     status: str = ""  # how time is running, if not as usual, or how to skip the wait
+    caption: tuple[tuple[str, str], ...] = ()  # names and facts, to show with the track's outline
     flagged: tuple[bool, ...] = ()  # for each player, whether their race is over
     ghost: tuple[CarSpec, Pose[float]] | None = None
     deltas: tuple[float | None, ...] = ()  # s behind each player's stored best lap
@@ -151,7 +151,7 @@ class SoundItem:
 class Burst:
     """It is listed in the one frame in which it starts."""
 
-    kind: str  # one of `PARTICLE_KINDS`
+    kind: str  # a key of `content.particles.PARTICLES`
     position: Vector
     velocity: Vector = (0.0, 0.0, 0.0)
     colour: Colour | None = None  # None is the kind's own

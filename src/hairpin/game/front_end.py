@@ -45,6 +45,8 @@ class Preferences(Protocol):
     laps: int
     players: int
     skill: float
+    theme: Any  # a theme's name, or "" for the track's own
+    time_of_day: float | None
 
     def save(self) -> str | None:
         """Returns what to tell the player, if that fails."""
@@ -64,6 +66,8 @@ class DefaultPreferences:
     laps: int = 3
     players: int = 1
     skill: float = 0.7
+    theme: str = ""
+    time_of_day: float | None = None
 
     def save(self) -> str | None:
         return None

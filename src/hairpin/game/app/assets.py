@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from hairpin.content.formats.model.load import load_object
 from hairpin.game.display import Colour, Vector
 from hairpin.overlay.colours import read_colour
 from hairpin.util import checks
@@ -21,9 +22,7 @@ Reader = Callable[[Path], object]
 
 
 def check_model(name: str, value: object) -> Path:
-    from hairpin.content.formats.model.load import load_model
-
-    return _check_file(value, load_model)
+    return _check_file(value, load_object)
 
 
 def check_picture(name: str, value: object) -> Path:

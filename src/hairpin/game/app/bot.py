@@ -1,5 +1,6 @@
 """`Bot`: keeps the results of a game that plays itself, and decides when to stop it."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,7 +9,7 @@ from hairpin.api.race.results import Result
 from hairpin.game.display import Menu, Table
 
 MAX_RACES = 100
-MAX_ROUNDS = 20  # times back at the first dialog
+MAX_ROUNDS = 20  # times at one of the opening dialogs
 MAX_WAIT = 600.0  # s of menus and waiting, with no race
 
 
@@ -41,29 +42,29 @@ class PlayThrough:
 class Bot:
     """Most games go back to their title for ever, so a bot must see that it has come round.
 
-    It has if it meets its first dialog again, and then a track that it has raced on. The dialog
-    alone won't do, since a game may ask "Which car?" before each race.
+    It has if it meets a dialog from before its first race again, and then a track that it has raced
+    on. The dialog alone won't do, since a game may ask "Which car?" before each race.
     """
 
     def __init__(self) -> None:
         self.races: list[PlayedRace] = []
         self.ended: Literal["finished", "looped", "limit"] = "finished"
         self.open_ended_seconds = 60.0  # for a race with no laps
-        self._first_title: str | None = None
-        self._rounds = 0
+        self._opening = Counter[tuple[str, str]]()  # how often each of those dialogs has come up
+        self._is_back = False
         self._tracks: set[tuple[str, float]] = set()
         self._waited = 0.0
 
     def has_seen_enough(self, dialog: Menu | Table) -> bool:
-        if self._first_title is None and not self.races:
-            self._first_title = dialog.title
-        elif dialog.title == self._first_title:
-            self._rounds += 1
-        return self._ends("looped", self._rounds > MAX_ROUNDS)
+        words = dialog.title, dialog.text
+        if not self.races or words in self._opening:
+            self._opening[words] += 1
+            self._is_back = bool(self.races)
+        return self._ends("looped", self._opening[words] > MAX_ROUNDS)
 
     def has_raced_enough(self, next_race: Race) -> bool:
         track = next_race.track.name, next_race.track.length
-        again = self._rounds > 0 and track in self._tracks
+        again = self._is_back and track in self._tracks
         self._tracks.add(track)
         return self._ends("looped", again) or self._ends("limit", len(self.races) == MAX_RACES)
 

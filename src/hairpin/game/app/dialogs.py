@@ -13,6 +13,7 @@ from hairpin.game.front_end import FrameInput, Move
 from hairpin.util.errors import InputError, brief
 
 MAX_CHOICES, MAX_ROWS, MAX_COLUMNS, MAX_BUTTONS = 50, 1_000, 12, 5
+_BOT_READS_FOR = 1.0  # s, when it is watched
 
 
 class Cursor:
@@ -51,10 +52,12 @@ async def choose(
         cursor, count = Cursor(dialog.selected), len(dialog.rows)
     else:
         cursor, count = Cursor(dialog.selected, ("left", "right")), len(dialog.buttons)
+    shown_for = 0.0
     while not each_frame(cursor.selected):
         loop.dialog = dialog = replace(dialog, selected=cursor.selected)
         await loop.frame()
-        if loop.bot:
+        shown_for += loop.seconds
+        if loop.bot and (loop.front_end.hurry or shown_for >= _BOT_READS_FOR):
             return 0
         for move in cursor.follow(loop.inputs, count):
             if move == "accept":

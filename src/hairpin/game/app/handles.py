@@ -34,6 +34,15 @@ _MOST_PIXELS = 10_000
 _sound_ids = count(1)
 
 
+class BadResult(InputError):
+    """A game's function has returned, so no traceback leads to it. `place` is its file and line."""
+
+    def __init__(self, message: str, function: object) -> None:
+        super().__init__(message)
+        code = getattr(function, "__code__", None)
+        self.place = (code.co_filename, code.co_firstlineno) if code else ("", 0)
+
+
 def check_place(name: str, value: object) -> Place:
     if hasattr(type(value), "pose"):
         return value  # type: ignore[return-value]
@@ -80,9 +89,21 @@ def _optional(check: Check) -> Check:
 
 def _live(check: Check) -> Check:
     """For a field that may be a function, which is called in each frame."""
-    return lambda name, value: (
-        assets.callback(name, value) if callable(value) else check(name, value)
-    )
+
+    def check_field(name: str, value: Any) -> object:
+        if not callable(value):
+            return check(name, value)
+        return partial(_checked_result, name, assets.callback(name, value), check, value)
+
+    return check_field
+
+
+def _checked_result(name: str, call: Callable[[], object], check: Check, source: object) -> object:
+    result = call()
+    try:
+        return check(name, result)
+    except InputError as error:
+        raise BadResult(str(error), source) from None
 
 
 def _numbers(width: int, low: float, high: float) -> Check:
@@ -153,7 +174,9 @@ class ModelHandle(Handle):
         clock = world.state.clock
         angle = fields["heading"] + fields["spin"] * (clock.time - clock.pose_lag * clock.dt)
         position, orientation = moved(*pose, fields["offset"]), _turned(pose[1], angle)
-        return ModelItem(fields["path"], position, orientation, fields["scale"], fields["colour"])
+        replaces = pose[0] if isinstance(fields["at"], Prop) else None
+        looks = fields["scale"], fields["colour"]
+        return ModelItem(fields["path"], position, orientation, *looks, replaces=replaces)
 
 
 class HudHandle(Handle):
@@ -175,11 +198,11 @@ class HudHandle(Handle):
         cls.CHECKS = HudHandle.CHECKS | cls.CHECKS | {name: _live(_optional(check))}
 
     def item(self) -> TextItem | PictureItem | BarItem | None:
-        fields, (name, check) = dict(self.fields), self.CONTENT
+        fields, name = dict(self.fields), self.CONTENT[0]
         if not fields.pop("visible"):
             return None
         if callable(function := fields[name]):
-            fields[name] = _optional(check)(name, function())
+            fields[name] = function()
         return None if fields[name] is None else type(self).ITEM(**fields)
 
 

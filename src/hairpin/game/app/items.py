@@ -101,11 +101,11 @@ class Items:
 
     def _make_room(self, kind: type[Handle], most: int, words: str) -> None:
         """Those at things that are gone are kept until now, since a restore may bring them back."""
-        if sum(1 for _ in self._of_kind(kind)) < most:
+        if len(list(self._of_kind(kind))) < most:
             return
         for handle in self._of_kind(kind):
             if (at := handle.fields.get("at")) is not None and pose_of(at) is None:
                 self.remove(handle)
-        if sum(1 for _ in self._of_kind(kind)) >= most:
+        if len(list(self._of_kind(kind))) >= most:
             advice = "change the fields of those that it has, or app.remove some"
             raise InputError(f"a game has at most {most:,} {words} at once: {advice}")

@@ -7,13 +7,14 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from hairpin.content.particles import PARTICLES
 from hairpin.content.themes import Look
 from hairpin.game.app import assets, handles
 from hairpin.game.app.actions import Actions
 from hairpin.game.app.handles import BarHandle, ModelHandle, PictureHandle, SoundHandle, TextHandle
 from hairpin.game.app.items import Items
 from hairpin.game.app.loop import FrameLoop, world_of
-from hairpin.game.display import PARTICLE_KINDS, Burst, Display, Music, Notice, SoundItem
+from hairpin.game.display import Burst, Display, Music, Notice, SoundItem
 from hairpin.game.front_end import MAX_PLAYERS, Press
 from hairpin.overlay.colours import ColourLike
 from hairpin.util import checks
@@ -91,11 +92,11 @@ class Presentation:
 
     def pressed(self, name: str, player: int = 0) -> bool:
         """Whether that player pressed an action's key since the last frame."""
-        return self._press(name, player) in self.loop.inputs.presses and self.is_watched
+        return self._press(name, player) in self.loop.inputs.presses and self._takes_input()
 
     def held(self, name: str, player: int = 0) -> bool:
         """Whether that player is holding an action's key down."""
-        return self._press(name, player) in self.loop.inputs.held and self.is_watched
+        return self._press(name, player) in self.loop.inputs.held and self._takes_input()
 
     def add_model(
         self,
@@ -215,7 +216,7 @@ class Presentation:
     ) -> None:
         """Start a burst of "sparks", "smoke", "flame", "confetti", "explosion" or "stars"."""
         burst = Burst(
-            assets.check_one_of("kind of particles", kind, PARTICLE_KINDS),
+            assets.check_one_of("kind of particles", kind, tuple(PARTICLES)),
             assets.check_vector("offset", offset),
             assets.check_vector("velocity", velocity),
             None if colour is None else assets.check_colour("colour", colour),
@@ -261,10 +262,12 @@ class Presentation:
     def _press(self, name: str, player: int) -> Press:
         return Press(self.actions.check(name), checks.whole("player", player, 0, MAX_PLAYERS - 1))
 
+    def _takes_input(self) -> bool:
+        return not (self.loop.dialog or self.loop.page or self.loop.loading) and self.is_watched
+
     def _call_actions(self) -> None:
-        loop = self.loop
-        if not (loop.dialog or loop.page or loop.loading):
-            self.actions.call_back(loop.inputs)
+        if self._takes_input():
+            self.actions.call_back(self.loop.inputs)
 
 
 def _pinned(*values: object) -> dict[str, object]:

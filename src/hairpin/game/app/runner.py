@@ -14,6 +14,7 @@ from hairpin.game.app.app import App
 from hairpin.game.app.awaiting import NotAwaited, check_own_functions
 from hairpin.game.app.dialogs import Cursor
 from hairpin.game.app.game_file import game_id, game_title
+from hairpin.game.app.handles import BadResult
 from hairpin.game.app.loop import FrameLoop, GameOver, NextFrame
 from hairpin.game.app.progress import ProgressFile, progress_path
 from hairpin.game.display import Display, Menu, MenuRow, Notice
@@ -142,7 +143,7 @@ class Runner:
             self.close()
             if self._script is None or isinstance(error, KeyboardInterrupt):
                 raise
-            self._fault = _explain(cause, self._script)
+            self._fault, self.app.loop.over = _explain(cause, self._script), False
 
     def _reload(self) -> None:
         """A file that Python can't read leaves the game running, so that a slip costs nothing."""
@@ -182,6 +183,8 @@ def _load(script: Path) -> Main:
 
 def _explain(error: BaseException, script: Path) -> Fault:
     """Blame the innermost line of the game's own files."""
+    if isinstance(error, BadResult):
+        return Fault.at(*_innermost([error.place], script), str(error))
     if isinstance(error, NotAwaited):
         path, line = _innermost(error.places, script)
         return Fault.at(path, line, str(error), error.hint)

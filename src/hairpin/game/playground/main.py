@@ -31,10 +31,10 @@ def playground(
     """With `first`, it opens straight into that race, and leaving goes to the menu."""
 
     async def main(app: App) -> None:
-        _set_up(app, look)
+        _set_up(app, _with_preferences(look or Look(), app.loop.front_end.preferences))
         if first:
             await _drive(app, first, live)
-        menu, preferences = MainMenu(app.loop, _make_race), app.loop.front_end.preferences
+        menu, preferences = MainMenu(app, _make_race), app.loop.front_end.preferences
         while (chosen := await menu.choose()) != QUIT:
             try:
                 if chosen == DRIVE:
@@ -62,6 +62,11 @@ def one_race(setup: RaceSetup, live: LiveReload | None = None, look: Look | None
 
 def _set_up(app: App, look: Look | None) -> None:
     app.developer_keys, app.current_look = True, look or Look()
+
+
+def _with_preferences(look: Look, preferences: Preferences) -> Look:
+    hour = preferences.time_of_day if look.time_of_day is None else look.time_of_day
+    return replace(look, theme=look.theme or preferences.theme or None, time_of_day=hour)
 
 
 def _chosen_setup(chosen: Preferences) -> RaceSetup:

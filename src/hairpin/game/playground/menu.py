@@ -4,18 +4,24 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from hairpin.api.race.race import Race
 from hairpin.content.cars.loading import load_car, preset_names
+from hairpin.content.themes import THEME_NAMES
 from hairpin.content.track.load import built_in_tracks
+from hairpin.game.app.app import App
 from hairpin.game.app.dialogs import Cursor
-from hairpin.game.app.loop import LOADING, FrameLoop, new_scene_id
+from hairpin.game.app.loop import LOADING, new_scene_id
 from hairpin.game.display import Menu, MenuRow, Scene
 from hairpin.game.playground.race_setup import RaceSetup
+from hairpin.record.best_laps.database import BestLaps
 from hairpin.util.errors import InputError
+from hairpin.util.units import format_time
 from hairpin.util.user_code.loading import showable
 
 DRIVE, LESSONS, QUIT = "Drive", "Lessons", "Quit"
@@ -23,6 +29,8 @@ PAGES = {"Join a race": "online", "Make a track": "editor", "Settings": "setting
 _MOTTO = "Drive it. See the maths. Change it live."
 _RIVALS = (0, 1, 2, 3, 5, 7, 9, 11, 15, 19)
 _LAPS = (0, 1, 2, 3, 5, 10, 20, 50)
+_HOURS = {None: "Its own", 6.5: "Dawn", 9.0: "Morning", 12.0: "Noon", 17.5: "Sunset", 23.0: "Night"}
+_LAYOUTS = {"fwd": "front drive", "rwd": "rear drive", "awd": "all-wheel drive"}
 _SKILLS = {0.1: "Gentle", 0.4: "Steady", 0.7: "Quick", 0.85: "Fast", 1.0: "Flat out"}
 
 
@@ -36,9 +44,9 @@ class _Choice(NamedTuple):
 
 
 class MainMenu:
-    def __init__(self, loop: FrameLoop, make_race: Callable[[RaceSetup], Race]) -> None:
-        self._loop, self._make_race = loop, make_race
-        self._preferences = preferences = loop.front_end.preferences
+    def __init__(self, app: App, make_race: Callable[[RaceSetup], Race]) -> None:
+        self._app, self._loop, self._make_race = app, app.loop, make_race
+        self._preferences = preferences = app.loop.front_end.preferences
         self._cursor = Cursor()
         # A file that was last raced stays on offer.
         self._cars = list(dict.fromkeys([*preset_names(), preferences.car]))
@@ -77,6 +85,8 @@ class MainMenu:
             DRIVE,
             _Choice("Car", "car", list(cars), cars.__getitem__),
             _Choice("Track", "track", list(tracks), tracks.__getitem__),
+            _Choice("Theme", "theme", ("", *THEME_NAMES), lambda n: _in_words(n) or "Its own"),
+            _Choice("Time of day", "time_of_day", list(_HOURS), _hour_in_words),
             _Choice("Rivals", "rivals", _RIVALS, lambda count: str(count or "None")),
             _Choice("Their pace", "skill", list(_SKILLS), lambda s: _SKILLS.get(s, f"{s:.0%}")),
             _Choice("Laps", "laps", _LAPS, lambda count: str(count or "Free practice")),
@@ -89,14 +99,19 @@ class MainMenu:
     def _shown(self, row: str | _Choice) -> MenuRow:
         if isinstance(row, str):
             return MenuRow(row)
-        return MenuRow(row.label, row.words(getattr(self._preferences, row.name)))
+        return MenuRow(row.label, row.words(self._value(row)))
+
+    def _value(self, row: _Choice) -> Any:
+        """The look in use may be from the command line, which is not a preference until changed."""
+        return getattr(self._app.current_look, row.name, None) or getattr(
+            self._preferences, row.name
+        )
 
     def _change(self, row: _Choice, step: int) -> None:
-        setattr(
-            self._preferences,
-            row.name,
-            stepped(getattr(self._preferences, row.name), row.options, step),
-        )
+        value = stepped(self._value(row), row.options, step)
+        setattr(self._preferences, row.name, value)
+        if hasattr(look := self._app.current_look, row.name):
+            self._app.current_look = replace(look, **{row.name: None if value == "" else value})
 
     def _update_preview(self) -> None:
         loop, track, car = self._loop, self._preferences.track, self._preferences.car
@@ -123,7 +138,8 @@ class MainMenu:
     def _show_preview(self, made: Future[Race]) -> None:
         self._loading = None
         try:
-            self._loop.scene = Scene(new_scene_id(), made.result(), camera="orbit")
+            race = made.result()
+            self._loop.scene = Scene(new_scene_id(), race, camera="orbit", caption=race_facts(race))
         except InputError as error:
             self._loop.scene = None
             self._loop.warn(error)
@@ -136,13 +152,33 @@ class MainMenu:
         self._wanted = self._loading = None
 
 
+def race_facts(race: Race) -> tuple[tuple[str, str], ...]:
+    """The names of its first car and its track, each with a line of figures."""
+    track, spec = race.track, race.cars[0].spec
+    power = spec.engine.peak_power / 1000
+    of_car = [f"{power:,.0f} kW", f"{spec.body.mass:,.0f} kg", _LAYOUTS[spec.drivetrain.layout]]
+    of_track = [f"{track.length / 1000:.2f} km"]
+    of_track += [f"{track.climb:.0f} m of climb"] * (track.climb >= 2)
+    of_track += ["point to point"] * (not track.closed)
+    with suppress(InputError):  # the race itself will tell of it
+        if best := BestLaps().best(track, spec, "You"):
+            of_track.append(f"your best {format_time(best.lap_time)}")
+    return (_in_words(spec.name), " · ".join(of_car)), (_in_words(track.name), " · ".join(of_track))
+
+
+def _hour_in_words(hour: float | None) -> str:
+    return _HOURS.get(hour) or "{}:{:02}".format(*divmod(round(60 * (hour or 0)), 60))
+
+
 def stepped(value: Any, options: Sequence[Any], step: int) -> Any:
     """The next option, or the one before. A number that is not on offer stands among the rest.
 
     >>> stepped(4, [1, 3, 5], -1), stepped(5, [1, 3, 5], 1)
     (3, 1)
     """
-    offered = list(options) if value in options else sorted([*options, value])
+    offered = list(options)
+    if value not in offered:
+        offered.insert(sum(option is None or option < value for option in options), value)
     return offered[(offered.index(value) + step) % len(offered)]
 
 

@@ -66,7 +66,7 @@ class RaceSession:
 
     def update(self, seconds: float, inputs: FrameInput, developer_keys: bool) -> None:
         """Act on the players' input, and move the race on by a frame."""
-        race, control, before = self.race, self.time_control, self.race.world.time
+        race, control = self.race, self.time_control
         pressed = {press.action for press in inputs.presses} if developer_keys else set()
         for action, player in inputs.presses:
             if action == "reset" and player < len(self.players) and self._is_driven(player):
@@ -75,17 +75,17 @@ class RaceSession:
             control.playback.toggle_freeze()
         if "slow_motion" in pressed:
             control.playback.cycle_speed()
+        rewinding = developer_keys and any(press.action == "rewind" for press in inputs.held)
+        passing = race.world.dt if "step" in pressed else control.playback.scaled(seconds)
+        self._take_controls(inputs, min(passing, _LONGEST_FRAME))
         if "step" in pressed:
-            self._take_controls(inputs, race.world.dt)
             events = control.single_step()
-        else:
-            self._take_controls(inputs, control.playback.scaled(min(seconds, _LONGEST_FRAME)))
-            rewinding = any(press.action == "rewind" for press in inputs.held)
-            events = (
-                control.advance(seconds, rewinding) if developer_keys else race.advance(seconds)
-            )
+        elif developer_keys:
+            events = control.advance(seconds, rewinding)
+        else:  # no snapshots are needed
+            events = race.advance(seconds)
         self._events += events
-        self._after_steps(max(race.world.time - before, 0.0), events)
+        self._after_steps(0.0 if rewinding else passing, events)
 
     def hurry(self, seconds: float) -> None:
         """Race on unwatched, for that long or to the very step in which the last car finishes."""
@@ -94,7 +94,7 @@ class RaceSession:
             if race.finished or self.ended:
                 break
             steps = race.world.state.clock.steps_due(_HURRIED_FRAME)
-            self._after_steps(steps * race.world.dt, race.take_steps(steps, to_end=True))
+            self._after_steps(_HURRIED_FRAME, race.take_steps(steps, to_end=True))
 
     def give_up(self) -> None:
         for n in self.players:
