@@ -19,7 +19,7 @@ def test_the_menu_changes_the_race_and_previews_it():
     player, preferences = at_the_menu({"editor"}, rivals=4)
     assert player.labels[-3:] == ("Lessons", "Make a track", "Quit")
     assert (player.race.track.name, player.display.scene.racing) == ("oval", False)
-    assert player.display.scene.caption[1] == ("Oval", "1.61 km")
+    assert player.display.scene.caption[0][0] == "Kart"
     player.move(*["down"] * 5, "left", "left", "up", "left", "up", "right")
     assert (preferences.rivals, player.display.dialog.rows[5].value) == (2, "2")
     assert (player.display.look.theme, player.display.look.time_of_day) == ("forest", 23)

@@ -154,6 +154,28 @@ def test_the_developers_keys_are_off_until_asked_for_and_a_rewind_takes_items_ba
     assert player.wait(0.6, held=REWIND).hud == ()
 
 
+def test_a_pick_up_and_its_model_come_back_with_a_restart(tmp_path):
+    (tmp_path / "box.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    body = """
+        race, me = sprint(rivals=0)
+        def collect(car, box):
+            race.world.remove(box)
+            race.state["coins"] = 1
+            app.add_model("box.obj", at=race.world.add_trigger((1, 2, 3), radius=0.1))
+        app.add_model("box.obj", at=race.world.add_trigger((20, 0, 0), radius=6, on_enter=collect))
+        app.add_text(lambda: race.state.get("coins", 0))
+        await app.race(race)
+    """
+    player = Player.of(write_game(tmp_path, body))
+    for _ in range(2):
+        assert [item.position for item in player.display.models] == [(20, 0, 0)]
+        assert player.display.hud[0].text == "0"
+        player.until(lambda display: display.hud[0].text == "1", driving=(FLAT_OUT,))
+        assert [item.position for item in player.display.models] == [(1, 2, 3)]
+        player.press("menu")
+        player.click("Restart")
+
+
 def test_a_games_action_wins_over_ours_of_the_same_name(tmp_path):
     body = """
         race, me = sprint()

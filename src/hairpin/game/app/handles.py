@@ -10,6 +10,7 @@ import numpy as np
 
 from hairpin.api.bodies.handles import Platform, Prop
 from hairpin.api.cars.car import Car
+from hairpin.api.triggers.trigger import Trigger
 from hairpin.api.world.world import World
 from hairpin.core.math.rotations import rotate
 from hairpin.game.app import assets
@@ -28,7 +29,7 @@ from hairpin.util import checks
 from hairpin.util.errors import InputError, brief, suggest
 
 Check: TypeAlias = Callable[[str, Any], Any]
-Place: TypeAlias = Car | Prop | Platform | Vector
+Place: TypeAlias = Car | Prop | Platform | Trigger | Vector
 _UPRIGHT: Quaternion = 0.0, 0.0, 0.0, 1.0
 _MOST_PIXELS = 10_000
 _sound_ids = count(1)
@@ -44,8 +45,8 @@ class BadResult(InputError):
 
 
 def check_place(name: str, value: object) -> Place:
-    if hasattr(type(value), "pose"):
-        return value  # type: ignore[return-value]
+    if isinstance(value, Car | Prop | Platform | Trigger):
+        return value
     try:
         return assets.check_vector(name, value)
     except InputError:
@@ -110,8 +111,10 @@ def _numbers(width: int, low: float, high: float) -> Check:
     """One number serves for all."""
 
     def check(name: str, value: object) -> tuple[float, ...]:
-        given = checks.each(name, value, 1, width)[0].tolist()
-        return tuple(checks.number(name, number, low, high) for number in given)
+        given = checks.numbers(name, value)
+        if given.shape not in ((), (width,)):
+            raise InputError(f"{name} must be one number or {width}, not {brief(value)}")
+        return tuple(checks.number(name, number, low, high) for number in np.resize(given, width))
 
     return check
 
