@@ -18,3 +18,8 @@ def test_a_track_saved_in_format_1_opens_whole():
     assert track.ground.surface_at((55, -1)).name == "oil"
     assert track.ground.surface_at((120, 85)).name == "gravel"
     assert (len(track.props), len(track.sectors)) == (2, 3)
+
+
+def test_a_track_saved_with_its_looks_opens_with_them():
+    track = hp.load_track(SAMPLE.with_name("track_format_1_looks.toml"))
+    assert (track.theme, track.time_of_day) == ("desert", 17.5)

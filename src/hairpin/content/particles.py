@@ -14,6 +14,7 @@ from hairpin.content.themes import Colour
 from hairpin.util.arrays import Floats
 
 MOST_PARTICLES = 4096  # at once, besides the tyres' smoke
+_SPREADS = np.array([[0.65], [0.5], [0.45]])  # the shares by which speed, size and life vary
 
 
 class Shape(IntEnum):
@@ -26,7 +27,7 @@ class Shape(IntEnum):
 
 
 class Emitter(NamedTuple):
-    """Particles of one sort. Each one's speed, size and life are up to 40% less than these."""
+    """Particles of one sort. Speed, size and life are the most that any has."""
 
     shape: Shape
     number: int  # in one burst
@@ -45,19 +46,21 @@ class Emitter(NamedTuple):
 
 
 _EMBERS = ((1.0, 0.85, 0.3), (1.0, 0.62, 0.15))
-_FIRE = ((1.0, 0.62, 0.1), (1.0, 0.45, 0.06))
+_GOLD = (1.0, 0.84, 0.15)
+_FIRE = ((1.0, 0.8, 0.2), (1.0, 0.58, 0.08), (1.0, 0.4, 0.05))
 _PAPER = (
     *((0.95, 0.2, 0.25), (1.0, 0.82, 0.15), (0.2, 0.8, 0.4)),
     *((0.2, 0.55, 1.0), (0.95, 0.4, 0.85), (1.0, 1.0, 1.0)),
 )
-_SPARKS = Emitter(Shape.SPARK, 45, _EMBERS, 0.045, 0.7, 7.0, lift=2.5, ageing=(1, 0.7, 0.5))
-_SMOKE = Emitter(
-    Shape.CLOUD, 14, ((0.72, 0.72, 0.74),), 1.5, 2.4, 1.6, lift=0.8, drag=1.6, gravity=-1.8
-)._replace(first_size=0.2, opacity=0.85, glow=0.0)
-_FLAME = Emitter(
-    Shape.FIRE, 22, _FIRE, 0.18, 0.7, 1.1, lift=1.4, drag=2.0, gravity=-7.0, first_size=3.0
-)._replace(ageing=(0.9, 0.35, 0.3))
-_SOOT = _SMOKE._replace(colours=((0.2, 0.19, 0.19),), takes_colour=False)
+_SPARKS = Emitter(Shape.SPARK, 60, _EMBERS, 0.055, 0.75, 8.5, lift=3.0, ageing=(1, 0.7, 0.5))
+_SMOKE = Emitter(Shape.CLOUD, 16, ((0.72, 0.72, 0.74),), 1.7, 2.6, 2.6, lift=1.2)._replace(
+    drag=1.6, gravity=-1.8, first_size=0.2, opacity=0.9, glow=0.0
+)
+_FLAME = Emitter(Shape.FIRE, 26, _FIRE, 0.2, 0.75, 2.0, lift=3.4)._replace(
+    drag=2.5, gravity=-6.0, first_size=3.0, ageing=(0.95, 0.45, 0.3)
+)
+_SOOT = _SMOKE._replace(colours=((0.2, 0.19, 0.19),), opacity=1.0, takes_colour=False)
+_FIREBALL = _FLAME._replace(number=40, size=1.15, speed=12.0, lift=6.0, drag=5.0, first_size=0.5)
 
 # Each kind's emitters, in the order that they are drawn.
 PARTICLES: dict[str, tuple[Emitter, ...]] = {
@@ -65,26 +68,22 @@ PARTICLES: dict[str, tuple[Emitter, ...]] = {
     "smoke": (_SMOKE,),
     "flame": (_FLAME,),
     "confetti": (
-        Emitter(Shape.FLAKE, 220, _PAPER, 0.1, 4.5, 8.0, lift=9.0, drag=2.4, gravity=3.2, glow=0.6),
+        Emitter(Shape.FLAKE, 240, _PAPER, 0.11, 4.5, 9.5, 10.0, drag=2.4, gravity=3.2, glow=0.6),
     ),
     "explosion": (
-        _SOOT._replace(number=20, size=2.6, speed=5.5, lift=3.0, drag=2.5, gravity=-3.5),
-        _FLAME._replace(
-            number=30, size=1.3, speed=8.0, lift=3.5, drag=5.0, first_size=0.4
-        )._replace(ageing=(0.6, 0.2, 0.3)),
-        _SPARKS._replace(size=0.06, life=1.1, speed=15.0, lift=5.0),
+        _SOOT._replace(number=26, size=3.2, speed=8.0, lift=4.5, drag=2.5, gravity=-3.5),
+        _FIREBALL,
+        _SPARKS._replace(size=0.07, life=1.1, speed=18.0, lift=6.0),
     ),
-    "stars": (
-        Emitter(
-            Shape.STAR, 14, ((1.0, 0.84, 0.15),), 0.26, 1.1, 4.5, 3.5, 2.5, 3.0, first_size=0.5
-        ),
-    ),
+    "stars": (Emitter(Shape.STAR, 14, (_GOLD,), 0.3, 1.1, 7.5, 4.5, 2.5, 3.0, first_size=0.5),),
 }
 LONGEST_LIFE = max(emitter.life for emitters in PARTICLES.values() for emitter in emitters)
 
 # A car's own, whose `number` is for each second.
-DRIFT_SPARKS = _SPARKS._replace(number=130, size=0.04, life=0.3, speed=3.2, lift=1.8, drag=1.2)
-BOOST_FLAME = _FLAME._replace(number=170, size=0.08, life=0.2, speed=0.6, lift=0.0, drag=0.4)
+DRIFT_SPARKS = _SPARKS._replace(
+    number=190, size=0.05, life=0.28, speed=4.0, lift=2.6, drag=0.7, ageing=(1, 1, 1)
+)
+BOOST_FLAME = _FLAME._replace(number=220, size=0.09, life=0.2, speed=0.7, lift=0.0, drag=0.4)
 
 
 class Spawned(NamedTuple):
@@ -111,7 +110,7 @@ def spawn(
     count = len(places)
     directions = random.normal(size=(count, 3))
     directions /= np.linalg.norm(directions, axis=1, keepdims=True)
-    speed, size, life = 1 - 0.4 * random.random((3, count))
+    speed, size, life = 1 - random.random((3, count)) * _SPREADS
     thrown = (emitter.speed * directions + (0, 0, emitter.lift)) * speed[:, None]
     colours = random.choice(np.array(emitter.colours), count)
     if colour is not None and emitter.takes_colour:

@@ -15,6 +15,7 @@ from hairpin.app.editor.tools.tool import Tool
 from hairpin.app.editor.widgets import caption, heading, pane, rule
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.theme import paragraph
+from hairpin.content.themes import THEME_NAMES, Look
 from hairpin.util.units import format_time
 
 _NAVIGATION_HELP = "Wheel: zoom\nRight-drag: pan\nF: see it all\nEnter: drive"
@@ -164,6 +165,11 @@ def _draw_settings(state: EditorState) -> None:
     width = widgets.slider("Their width", settings.runoff.width, (0, 40), "%.0f m")
     if width is not None:
         state.do_live("change the verges", change, runoff={"width": width})
+    if picked := widgets.pick("Theme", settings.theme, THEME_NAMES):
+        state.do("change the theme", change, theme=picked)
+    _, hours = Look().settle(settings.theme, settings.time_of_day)
+    if (chosen := widgets.slider("Time of day", hours, (0, 24), "%.1f h")) is not None:
+        state.do_live("change the time of day", change, time_of_day=round(chosen, 1))
     if widgets.tick("Join the ends into a lap", settings.closed):
         state.do("join or part the ends", set_closed, not settings.closed)
 

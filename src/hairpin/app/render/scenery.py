@@ -7,6 +7,7 @@ import moderngl
 import numpy as np
 
 from hairpin.app.render import shaders
+from hairpin.app.render.air import Halos, Snow
 from hairpin.app.render.culling import Chunks, Runs, spans
 from hairpin.app.render.instancing import vertex_array
 from hairpin.app.render.quality import Quality, is_software
@@ -130,9 +131,9 @@ class Scenery:
         texels = self.lamps.texels
         self._lamp_map = ctx.texture(texels.shape[1::-1], 2, texels.astype("f2"), dtype="f2")
         self._lamp_map.repeat_x = self._lamp_map.repeat_y = False
-        self._halos = _Halos(ctx, self.lamps.bulbs) if len(self.lamps.bulbs) else None
+        self._halos = Halos(ctx, self.lamps.bulbs) if len(self.lamps.bulbs) else None
         flakes = int(self.theme.air.snowflakes * math.sqrt(quality.tree_share))
-        self._snow = _Snow(ctx, flakes, quality.most_rows) if flakes else None
+        self._snow = Snow(ctx, flakes, quality.most_rows) if flakes else None
 
     def bind(self) -> None:
         """Bind its textures. Every shader that is lit reads the light map."""
@@ -196,37 +197,6 @@ def _defines(theme: Theme) -> list[str]:
     town = ["IS_TOWN", f"BLOCK {city.BLOCK}", f"STREET {city.STREET}"] if theme.is_town else []
     named = [f"{name}_COLOUR vec3{colour}" for name, colour in colours.items()]
     return [land.pattern.upper(), *named, *town]
-
-
-class _Halos:
-    def __init__(self, ctx: moderngl.Context, bulbs: Floats) -> None:
-        self._buffer, self._count = ctx.buffer(to_ticks(bulbs).tobytes()), len(bulbs)
-        program = shaders.load(ctx, "halo", "halo")
-        self._array = vertex_array(program, (self._buffer, {"ticks": "3i4"}, "/i"))
-
-    def draw(self) -> None:
-        self._array.render(moderngl.TRIANGLE_STRIP, 4, 0, self._count)
-
-    def release(self) -> None:
-        for held in (self._array.program, self._array, self._buffer):
-            held.release()
-
-
-class _Snow:
-    """The shader places each flake from its number and the time, so it pauses and rewinds."""
-
-    def __init__(self, ctx: moderngl.Context, flakes: int, most_rows: int) -> None:
-        self._array = ctx.vertex_array(shaders.load(ctx, "snow", "snow"), [])
-        self._flakes, self._most_rows = flakes, most_rows
-
-    def draw(self, view: View) -> None:
-        rows = min(view.size[1], self._most_rows)
-        self._array.program["pixel_size"] = 2 * math.tan(view.fov / 2) / rows
-        self._array.render(moderngl.TRIANGLES, 3 * self._flakes)
-
-    def release(self) -> None:
-        for held in (self._array.program, self._array):
-            held.release()
 
 
 class _Plain:

@@ -12,6 +12,7 @@ from hairpin.content.cars.spec import CarSpec
 from hairpin.content.formats.tir_file import changes_from_file
 from hairpin.content.level import Level
 from hairpin.content.level_data import level_as_data
+from hairpin.content.track.spec import LOOK_SETTINGS
 from hairpin.core.simd import LANES
 from hairpin.lab.sweep.cluster import Cluster
 from hairpin.lab.sweep.grid import Grid, checked_grid, combination, count_rows
@@ -109,12 +110,17 @@ def _make_job(
         car=spec.model_dump(mode="json", exclude={"name", "appearance"}),
         choices=to_jsonable_python(choices),
         hz=checks.number("hz", hz, MIN_HZ, MAX_HZ),
-        track=level_as_data(track) if track else None,
+        track=_without_looks(level_as_data(track)) if track else None,
         laps=laps if track and track.closed else 1,
         skill=checks.number("skill", skill, 0, 1),
     )
     job.check()
     return job
+
+
+def _without_looks(level: dict[str, Any]) -> dict[str, Any]:
+    """They change no result, so they must not stop a sweep from resuming."""
+    return {key: value for key, value in level.items() if key not in LOOK_SETTINGS}
 
 
 def _check_cluster(cluster: object, workers: int | None) -> None:

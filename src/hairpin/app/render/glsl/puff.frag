@@ -24,6 +24,7 @@ void main() {
         colour *= 0.92 + 0.1 * v_corner.y + 0.04 * lumps;
     } else if (v_shape != FLAKE) {
         cover = v_shape == STAR ? star(v_corner) : min(inside * inside * (1.7 + 0.9 * lumps), 1.0);
+        if (v_shape == FIRE) cover *= smoothstep(-0.5, -0.1, v_seed_heat_height.z);
         colour = mix(colour, vec3(1.0, 1.0, 0.88), inside * inside * inside * heat * 0.8);
     }
     pixel = vec4(colour, v_colour.a * cover);

@@ -49,7 +49,7 @@ void main() {
         path -= centre * dot(path, centre) / dot(centre, centre);  // as the camera sees it
         vec2 seen = vec2(dot(path, camera_right), dot(path, camera_up)) + 1e-6;
         vec2 along = normalize(seen);
-        corner = along * v_corner.x * (radius + min(length(seen), 6.0 * radius)) + vec2(-along.y, along.x) * corner.y;
+        corner = along * v_corner.x * (radius + min(length(seen), 4.0 * radius)) + vec2(-along.y, along.x) * corner.y;
     } else if (v_shape != STONE) {
         float turn = seed + age * (seed - 3.14) * 2.0;
         if (v_shape == FLAKE) {  // it tumbles, and sways as it falls

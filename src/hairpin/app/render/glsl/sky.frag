@@ -14,7 +14,7 @@ vec3 stars(vec3 ray) {
     vec3 place = ray * 70.0, cell = floor(place), chance = dice(ivec3(cell));
     vec3 star = 70.0 * normalize(cell + 0.25 + 0.5 * chance.yzx);
     float size = max(0.75 * length(fwidth(place)), 0.05), near = max(1.0 - distance(place, star) / size, 0.0);
-    float brightness = step(chance.x, 0.3) * (0.08 + 1.5 * pow(chance.y, 6.0));
+    float brightness = step(chance.x, 0.22) * (0.05 + 1.3 * pow(chance.y, 9.0));
     return mix(vec3(0.7, 0.8, 1.0), vec3(1.0, 0.9, 0.75), chance.z) * brightness * near * near;
 }
 
