@@ -76,6 +76,7 @@ nav:
           - appearance.md
       - Tracks:
           - tracks.md
+          - looks.md
           - track-files.md
           - map-files.md
           - editor.md
