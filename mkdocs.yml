@@ -74,6 +74,7 @@ nav:
           - car-settings.md
           - tyres.md
           - appearance.md
+          - models.md
       - Tracks:
           - tracks.md
           - looks.md

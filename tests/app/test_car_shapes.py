@@ -1,6 +1,5 @@
 """The shapes that cars are given, built or read from a file. No window is needed."""
 
-
 import numpy as np
 import pytest
 

@@ -3,16 +3,23 @@
 import base64
 import io
 import json
+import shutil
 import struct
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 from fuzzing.reader import TESTS, Reader
 from PIL import Image
+from toy_models import CORNERS, as_text, block, part, save_object, tyre
 
 import hairpin as hp
+from hairpin.app.render.textured.batches import batches_of
 from hairpin.content.cars.car_model import load_car_model
+from hairpin.content.formats.model.glb_writer import write_glb
+from hairpin.content.formats.model.load import load_model, read_glb
 
+MODELS = TESTS / "models/samples"
 TURNS = np.linspace(0, 2 * np.pi, 8, endpoint=False)
 RING = np.column_stack([50 * np.cos(TURNS), 40 * np.sin(TURNS)]).round(1)
 DEGREES = (RING / 1e5 + [7.5, 45.5]).round(6).tolist()
@@ -266,7 +273,41 @@ class Gltf(Level):
         return [json.dumps(model | {"buffers": [{"uri": uri}]}).encode(), whole]
 
 
-class CarModel(Gltf):
+class Model(Reader):
+    """As exporters write it, with textures, curves, empties, instances and compression."""
+
+    name = "model.glb"
+
+    def seeds(self):
+        files = [path.read_bytes() for path in sorted(MODELS.glob("*.glb"))]
+        return [*map(as_text, files), *files]
+
+    def read(self, path):
+        model = load_model(path)
+        assert np.isfinite(model.bounds).all()
+        list(batches_of(model, np.zeros(3), is_car=False))
+        assert len(read_glb(write_glb(model)).parts) == len(model.parts)
+
+
+class ObjModel(Model):
+    """The file is its own .mtl, since neither reader minds the other's lines."""
+
+    name = "model.obj"
+
+    def seeds(self):
+        shutil.copy(MODELS / "four quarters.png", self.path.parent)
+        text = b"".join((MODELS / name).read_bytes() for name in ("blender.mtl", "blender.obj"))
+        return [text.replace(b"blender.mtl", self.name.encode())]
+
+
+class CarModel(Model):
+    def seeds(self):
+        body = part("body", block(), colour=(1, 0, 0, 1))
+        wheels = [part(f"wheel_{name}", tyre(*at, sides=6)) for name, at in CORNERS.items()]
+        unnamed = [replace(wheel, name="") for wheel in wheels]
+        files = (save_object(self.path, [body, *one]).read_bytes() for one in (wheels, unnamed))
+        return [*map(as_text, files), as_text((MODELS / "blender.glb").read_bytes())]
+
     def read(self, path):
         model = load_car_model(path)
         assert np.isfinite(model.body.bounds).all()
@@ -312,6 +353,8 @@ TARGETS = {
     "tir": Tyre,
     "obj": Obj,
     "gltf": Gltf,
+    "model": Model,
+    "obj-model": ObjModel,
     "car-model": CarModel,
     "npy": HeightArray,
     "png": HeightPicture,

@@ -168,8 +168,10 @@ class Renderer:
         parts = (self._scenery, self._shadows, self._uniforms, self._copy.program, self._copy)
         for held in (*self._models, *self._buffers.values(), self._lit, self._depth, *parts):
             held.release()  # type: ignore[attr-defined]
-        for textured in filter(None, (self._level_model, self._resources)):
-            textured.release()
+        if self._level_model:
+            self._level_model.release()
+        if self._resources:
+            self._resources.release()
         self._models, self.layers, self._buffers = [], [], {}
         self._level_model = self._resources = None
 

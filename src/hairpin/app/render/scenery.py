@@ -176,7 +176,8 @@ class Scenery:
 
     def _add_landscape(self, level: Level, landscape: Landscape, quality: Quality) -> None:
         chunks, self.lamps = self.chunks, landscape.lamps
-        self._lying.append(FaceBatch(self._faces, landscape.ground, chunks))
+        if len(landscape.ground.mesh):
+            self._lying.append(FaceBatch(self._faces, landscape.ground, chunks))
         if len(landscape.buildings.mesh):
             self._standing.append(FaceBatch(self._faces, landscape.buildings, chunks))
         if len(landscape.paint.mesh):

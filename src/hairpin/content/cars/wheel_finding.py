@@ -79,7 +79,7 @@ def _shaped(model: Model) -> list[Part]:
         return []
     slack = (high - low)[tyres] * (0.02, 0.5, 0.02)  # a hub cap may stand proud
     inside = (low[:, None] >= low[tyres] - slack) & (high[:, None] <= high[tyres] + slack)
-    return [model.parts[n] for n in np.flatnonzero(inside.all(axis=2).any(axis=1))]
+    return [model.parts[n] for n in np.flatnonzero(np.any(np.all(inside, axis=2), axis=1))]
 
 
 def _stands_like_a_wheel(low: Floats, high: Floats, ground: float) -> Floats:
@@ -133,16 +133,20 @@ def _pieces(parts: list[Part], starts: Ints, triangles: Ints) -> list[Part]:
 
 
 def _wheel(parts: list[Part], corners: Floats, box: Floats) -> Wheel:
-    """The middle of its box would make a tyre with an odd number of sides wobble."""
-    hub = box.mean(axis=0)
-    side = np.unique(corners.reshape(-1, 3)[:, ::2], axis=0)
-    reach = portable.norm(side - hub[::2])
-    tread = side[reach > 0.8 * reach.max()]
-    if portable.dist(tread.mean(axis=0), hub[::2]) < 0.11 * reach.max():  # as for a pentagon
-        radii = [portable.norm(side - one).max() for one in (hub[::2], tread.mean(axis=0))]
-        hub[::2] = tread.mean(axis=0) if radii[1] < radii[0] else hub[::2]
-    radius = portable.norm(side - hub[::2]).max()
-    return Wheel(tuple(parts), hub, float(radius), float(box[1, 1] - box[0, 1]))
+    """The hub is the middle of the tread, where that fits it better than the middle of its box.
+
+    A tyre with an odd number of sides would wobble about the latter.
+    """
+    points = np.unique(corners.reshape(-1, 3), axis=0)
+
+    def reach(hub: Floats) -> Floats:
+        return portable.norm((points - hub)[:, ::2])
+
+    middle = box.mean(axis=0)
+    tread = points[reach(middle) > 0.8 * reach(middle).max()]
+    hub = min(middle, tread.mean(axis=0), key=lambda one: reach(one).max())
+    hub[1] = (tread[:, 1].min() + tread[:, 1].max()) / 2
+    return Wheel(tuple(parts), hub, float(reach(hub).max()), float(box[1, 1] - box[0, 1]))
 
 
 def _box(part: Part) -> Floats:

@@ -202,7 +202,8 @@ def landscape_of(level: Level, look: Look | None = None) -> Landscape:
 def _landscape(level: Level, theme: Theme, hoardings: bool) -> Landscape:
     land, nothing = theme.land, gather([])
     if not level.has_route:
-        return Landscape(None, [], nothing, bare_ground(level.ground, land), nothing, Lamps.of([]))
+        bare = bare_ground(level.ground, land) if level.model is None else nothing
+        return Landscape(None, [], nothing, bare, nothing, Lamps.of([]))
     is_track = bool(level.looks.footprints)
     if is_track:
         terrain = Terrain.round_track(level, land)

@@ -83,7 +83,7 @@ def _copies(
     rows["corner"] = primitive.positions @ axes + (matrices[:, None, :3, 3] - origin)
     if primitive.normals is not None:
         normals = primitive.normals @ np.where(mirrored, -cofactors, cofactors)
-        rows["normal_gloss"][..., :3] = unit(normals)
+        rows["normal_gloss"][..., :3] = unit(np.asarray(normals, float))
     rows["normal_gloss"][..., 3] = 1 - material.roughness
     for first, uvs in ((0, primitive.uvs), (2, primitive.emissive_uvs)):
         rows["uvs"][..., first : first + 2] = 0 if uvs is None else uvs

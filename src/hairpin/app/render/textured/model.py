@@ -63,8 +63,10 @@ class _Buffers:
             self._ctx.disable(moderngl.CULL_FACE)
 
     def release(self) -> None:
-        for held in (*self._arrays, *self._buffers):
-            held.release()
+        for array in self._arrays:
+            array.release()
+        for buffer in self._buffers:
+            buffer.release()
         self._resources.let_go(self.state.texture)
         self._resources.let_go(self.state.emissive_texture)
 

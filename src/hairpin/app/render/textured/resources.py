@@ -47,8 +47,10 @@ class Resources:
             program[name] = self._uniforms[program.glo, name] = value
 
     def release(self) -> None:
-        for held in (self.lit, self.depth, self._white, *self._textures.values()):
-            held.release()
+        self.lit.release()
+        self.depth.release()
+        for texture in (self._white, *self._textures.values()):
+            texture.release()
 
     def _upload(self, texture: Texture) -> moderngl.Texture:
         largest = min(_LARGEST, self._ctx.info["GL_MAX_TEXTURE_SIZE"])

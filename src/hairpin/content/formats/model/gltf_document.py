@@ -52,6 +52,7 @@ class Document:
             return
         if attributes["POSITION"] in self._accessors:
             return
+        self._allow_compression()
         import DracoPy
 
         data = bytes(self.view(packed["bufferView"]))
@@ -88,6 +89,10 @@ class Document:
         # Some exporters don't encode a name, and it may hold a percent sign of its own.
         plain = "%" in uri and not self.source.has(unquote(uri)) and self.source.has(uri)
         return self.source.read(uri if plain else unquote(uri))
+
+    def _allow_compression(self) -> None:
+        if self.source.is_stored:
+            raise InputError("a stored model is never compressed")
 
     def _described(self, index: int, *kinds: str) -> Any:
         accessor = self.item("accessors", index)
@@ -141,6 +146,7 @@ class Document:
         return memoryview(self._buffers[number])[start : start + view["byteLength"]]
 
     def _unpacked(self, index: int, packed: Any) -> memoryview:
+        self._allow_compression()
         import meshopt
 
         count, stride, kind = packed["count"], packed["byteStride"], packed.get("filter", "NONE")

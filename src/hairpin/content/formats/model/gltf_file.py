@@ -24,6 +24,7 @@ from hairpin.util.errors import InputError, brief
 PARENTS = "HAIRPIN_parents"  # a flattened scene's nodes keep their parents' names in this extension
 _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _STRIP, _FAN = range(1, 7)
 _MOST_SEGMENTS = 200_000  # more are the outlines that CAD programs export, and not curves
+_MOST_NODES = 1_000_000
 _PARENTS_KEPT = 30  # so that a chain of nodes can't take memory as its length squared
 _NONSENSE = (ValueError, TypeError, IndexError, AttributeError, ArithmeticError, RecursionError)
 
@@ -61,22 +62,29 @@ class _Scene:
             name = str(node.get("name") or "")
             extras = node["extras"] if isinstance(node.get("extras"), dict) else {}
             if "mesh" not in node:
-                markers += [Marker(name, matrix, extras, parents)] if name else []
+                if name and not self._only_names_meshes(node):
+                    markers.append(Marker(name, matrix, extras, parents))
                 continue
             name = name or str(self._document.item("meshes", node["mesh"]).get("name", ""))
+            name = name or "".join(parents[-1:])
             primitives, curve = self._mesh(node["mesh"])
             for place in self._instances(node, matrix, primitives) if primitives else ():
                 parts += [Part(name, parents, place, one, extras) for one in primitives]
             if curve is not None and len(curve) <= self._segments_left + _MOST_SEGMENTS:
                 self._segments_left -= len(curve)
-                # gltfpack moves each mesh to a nameless child of its node.
-                known = next(filter(None, (name, *reversed(parents))), "")
-                curves.setdefault(known, transformed(curve, matrix))
+                curves.setdefault(name, transformed(curve, matrix))
         return Model(tuple(parts), curves, tuple(markers))
+
+    def _only_names_meshes(self, node: Any) -> bool:
+        """gltfpack moves each node's mesh to a nameless child, and that is no empty."""
+        children = [self._document.item("nodes", index) for index in node.get("children", ())]
+        return bool(children) and all("mesh" in one and not one.get("name") for one in children)
 
     def _placed_nodes(self) -> Iterator[tuple[Any, tuple[str, ...], Floats]]:
         """Each node of the scene, with its parents' names and its matrix in the scene's frame."""
         document = self._document
+        if len(document.header.get("nodes", ())) > _MOST_NODES:
+            raise InputError(f"it has over {_MOST_NODES:,} nodes: join some")
         roots = document.item("scenes", document.header.get("scene", 0)).get("nodes", ())
         waiting: list[Any] = [(index, (), np.eye(4)) for index in reversed(roots)]
         seen = set()
@@ -171,7 +179,7 @@ class _Scene:
             rows = self._document.accessor(primitive["attributes"][name], *kinds)
             if len(rows) <= used[-1]:
                 raise InputError(f"a mesh has fewer rows of {name} than of POSITION")
-            return np.nan_to_num(rows[used].astype("f4"))
+            return np.nan_to_num(np.asarray(rows[used], np.float32))
 
         def uvs(use: Any) -> Rows | None:
             rows = attribute(uv_attribute(use), "VEC2") if use else None

@@ -16,7 +16,7 @@ NEAREST = 9728
 GREY = Material(colour=(0.612, 0.612, 0.612, 1.0), roughness=0.7)  # for a mesh with no material
 _ALPHA_MODES: dict[str, AlphaMode] = {"OPAQUE": "opaque", "MASK": "mask", "BLEND": "blend"}
 _GLASS_OPACITY = 0.3  # nothing is refracted, so clear glass is blended, and must still be seen
-_BRIGHTEST = 1e4
+BRIGHTEST = 1e3  # of an emissive colour
 
 
 class Materials:
@@ -67,7 +67,7 @@ class Materials:
             texture=self._texture(finish.get("baseColorTexture")),
             alpha_mode=mode,
             alpha_cutoff=cutoff,
-            emissive=_numbers(emissive, _BRIGHTEST),
+            emissive=_numbers(emissive, BRIGHTEST),
             emissive_texture=self._texture(given.get("emissiveTexture")),
             roughness=roughness,
             metallic=metallic,
@@ -86,11 +86,11 @@ class Materials:
             if source is None:
                 return None
             known = "sampler" in given
-            sampler = self._document.item("samplers", given["sampler"]) if known else {}
-            across, down = (WRAPS.get(sampler.get(key), "repeat") for key in ("wrapS", "wrapT"))
+            sampler: Any = self._document.item("samplers", given["sampler"]) if known else {}
+            wraps: list[Wrap] = [WRAPS.get(sampler.get(f"wrap{way}"), "repeat") for way in "ST"]
             self._textures[use["index"]] = replace(
                 self._image(source),
-                wrap=(across, down),
+                wrap=(wraps[0], wraps[1]),
                 pixelated=sampler.get("magFilter") == NEAREST,
             )
         return self._textures[use["index"]]
@@ -123,7 +123,8 @@ def transformed_uvs(uvs: Rows, use: Any) -> Rows:
     sin, cos = portable.sin(angle), portable.cos(angle)
     scaled = uvs * np.array(moved.get("scale", (1, 1)), float).reshape(2)
     turned = portable.matmul(scaled, [(cos, -sin), (sin, cos)])
-    return np.asarray(turned + np.array(moved.get("offset", (0, 0)), float).reshape(2), "f4")
+    placed = turned + np.array(moved.get("offset", (0, 0)), float).reshape(2)
+    return np.nan_to_num(np.asarray(placed, np.float32))
 
 
 def _finish(material: Any) -> Any:

@@ -9,7 +9,7 @@ from pathlib import PureWindowsPath
 
 import numpy as np
 
-from hairpin.content.formats.model.gltf_materials import GREY
+from hairpin.content.formats.model.gltf_materials import BRIGHTEST, GREY
 from hairpin.content.formats.model.source import Source
 from hairpin.content.model import Material, Texture
 from hairpin.core.math import portable
@@ -68,7 +68,7 @@ class MtlFiles:
                 return [1.0, 1.0, 1.0]
             if keyword not in given:
                 return list(usual[:3])
-            values = np.clip(numbers_in((given[keyword] * 3)[:3], 3), 0, 1)  # one value is a grey
+            values = np.clip(numbers_in((given[keyword] * 3)[:3], 3), 0, BRIGHTEST)  # one is a grey
             linear = np.where(values > 0, portable.power(values.clip(1e-9), 2.2), 0)
             return list((values if name in self._linear else linear).tolist())
 
@@ -83,10 +83,10 @@ class MtlFiles:
         return replace(
             PLAIN,
             name=name,
-            colour=(*colour("kd", texture, PLAIN.colour), opacity),
+            colour=(*(min(one, 1.0) for one in colour("kd", texture, PLAIN.colour)), opacity),
             texture=texture,
             alpha_mode="blend" if opacity < 1 else "mask" if "map_d" in given else "opaque",
-            emissive=tuple(colour("ke", emissive, PLAIN.emissive)),
+            emissive=tuple(min(one, BRIGHTEST) for one in colour("ke", emissive, PLAIN.emissive)),
             emissive_texture=emissive,
             roughness=1 - math.sqrt(number("ns", 90, 1000) / 1000),
         )

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 MAX_PARTS = 200_000  # each instance counts
 MAX_TEXTURE_PIXELS = 8192 * 8192
 _KEPT_AS_THEY_ARE = {"PNG": "png", "JPEG": "jpeg", "MPO": "jpeg", "WEBP": "webp"}
-_FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "TGA")  # the last four come with OBJs
+_WEB_FORMATS = "PNG", "JPEG", "WEBP"
+_FORMATS = *_WEB_FORMATS, "BMP", "GIF", "TIFF", "TGA"  # these come with OBJ files
 
 
 class Limits(NamedTuple):
@@ -31,10 +32,14 @@ class Limits(NamedTuple):
 
 
 class Source:
-    """With no folder, the model must hold all that it needs."""
+    """With no folder, the model is a stored one, and may be a stranger's.
+
+    It must then be as `write_glb` writes it, so that as few decoders as possible see its bytes.
+    """
 
     def __init__(self, folder: Path | None, limits: Limits) -> None:
         self.limits = limits
+        self.is_stored = folder is None
         self._folder = folder
         self._files: dict[Path, bytes] = {}
         self._textures: list[Texture] = []
@@ -66,7 +71,7 @@ class Source:
 
     def texture(self, name: str, data: bytes) -> Texture:
         """Only its header is read here, so that too many pixels are refused before any work."""
-        with open_picture(name, data) as picture:
+        with open_picture(name, data, _WEB_FORMATS if self.is_stored else _FORMATS) as picture:
             self._pixels += picture.width * picture.height
             if self._pixels > self.limits.pixels:
                 limit = self.limits.pixels // 10**6
@@ -97,13 +102,13 @@ class Source:
 
 
 @contextmanager
-def open_picture(name: str, data: bytes) -> Iterator["Image"]:
+def open_picture(name: str, data: bytes, formats: tuple[str, ...] = _FORMATS) -> Iterator["Image"]:
     from PIL import Image
 
     too_large = InputError(f"the texture {brief(name)} has more pixels than 8192 by 8192")
     try:
         with warnings.catch_warnings(action="ignore"):
-            picture = Image.open(io.BytesIO(data), formats=_FORMATS)
+            picture = Image.open(io.BytesIO(data), formats=formats)
             if picture.width * picture.height > MAX_TEXTURE_PIXELS:
                 raise too_large
             yield picture
