@@ -14,7 +14,7 @@ from hairpin.util.arrays import Floats
 
 BLOCK = 64.0  # m from one street to the next. They run along the map's axes
 STREET = 14.0  # m wide
-_BULB = (5.0, 0.0, 10.0)  # m from the foot of a street lamp
+_BULB = (5.0, 0.0, 8.5)  # m from the foot of a street lamp
 _BAY, _STOREY = 3.2, 3.6  # m
 _FOUNDATION = 25.0  # m below the ground, for a site that slopes
 _REACH, _MOST_TOWERS = 1300.0, 1100  # m from the level's ground
@@ -25,16 +25,16 @@ _WALLS = np.array(
     ]
 )
 _NEON = np.array([(1.0, 0.2, 0.55), (0.15, 0.8, 1.0), (1.0, 0.6, 0.15), (0.6, 0.35, 1.0)])
-_ROOF, _POST, _GLOBE = (0.33, 0.33, 0.35), (0.30, 0.32, 0.35), (1.0, 0.92, 0.76)
+_ROOF, _POST, _GLOBE = (0.33, 0.33, 0.35), (0.62, 0.64, 0.66), (1.0, 0.92, 0.76)
 _SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 
 
 def street_lamp() -> Faces:
     """Its arm reaches along +X."""
     reach, _, height = _BULB
-    post = box((0.22, 0.22, height + 6.3), _POST, (0, 0, height / 2 - 2.85))
+    post = box((0.3, 0.3, height + 6.3), _POST, (0, 0, height / 2 - 2.85))
     arm = box((reach + 0.7, 0.2, 0.16), _POST, (reach / 2 + 0.25, 0, height + 0.22))
-    globe = faces(box((1.2, 0.45, 0.24), _GLOBE, _BULB), Pattern.LIGHT, 1.5)
+    globe = faces(box((1.6, 0.6, 0.3), _GLOBE, _BULB), Pattern.LIGHT, 1.5)
     return gather([faces(join([post, arm])), globe])
 
 

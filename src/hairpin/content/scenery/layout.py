@@ -55,7 +55,6 @@ class Trackside:
         self._add_stands(corners)
         self._add_boards(corners)
         if is_town:
-            self._add_street_lamps()
             self._add_houses()
 
     def _add_gantry(self, distance: float, text: str, lights: bool) -> None:
@@ -114,7 +113,7 @@ class Trackside:
             billboard = billboards[n % len(billboards)]
             self._build(billboard, (0.4, 10.0), distance, side, facing_cars=True)
 
-    def _add_street_lamps(self) -> None:
+    def add_street_lamps(self, posts: bool) -> None:
         """Each stands just off the track's ground, and lights the near half of the road."""
         track, post = self._track, city.street_lamp()
         spacing = max(_LAMP_SPACING, track.length / _MOST_LAMPS)
@@ -126,12 +125,12 @@ class Trackside:
                 is_clear = self._terrain.has_room(shapely.Point(foot))
                 foot[2] = self._terrain.height(foot[:2]) if is_clear else np.nan
             bulb = None
-            if np.isfinite(foot[2]):
+            if posts and np.isfinite(foot[2]):
                 lamp = structures.placed_at(post, foot, track.heading(distance) - side * np.pi / 2)
                 self.parts.append(lamp)
                 bulb = lamp.mesh.corners[lamp.looks == Pattern.LIGHT].mean(axis=(0, 1))
             pool = track.point(distance, side * 0.3 * rim)
-            self.lamps.append(Lamp(pool, 12.0 + 0.55 * rim, 1.0, bulb))
+            self.lamps.append(Lamp(pool, 11.0 + 0.5 * rim, 1.1, bulb))
 
     def _add_houses(self) -> None:
         """A row of buildings faces each side of the road."""
@@ -216,6 +215,7 @@ def _landscape(level: Level, theme: Theme, hoardings: bool) -> Landscape:
         site.furnish(theme.is_town)
         ground = ground if is_track else [bare_ground(level.ground, land), *ground]
     if theme.is_town:
+        site.add_street_lamps(posts=level.model is None)
         blocks, plots = city.blocks(terrain, site.plots)
         site.parts.append(blocks)
         site.plots += plots

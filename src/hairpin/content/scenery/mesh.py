@@ -21,7 +21,7 @@ class Mesh:
     colours: Floats  # (n, 3): sRGB, from 0 to 1
     paint: Floats  # 1 where the colour is multiplied by each instance's own
     gloss: Floats  # from 0, matt, to 1, polished
-    glow: Floats  # 1 for a lamp, which shines as brightly as each instance asks
+    glow: Floats  # 1 for a lamp that shines as each instance asks; -1 for one that is lit at night
 
     @classmethod
     def flat(

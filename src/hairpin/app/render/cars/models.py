@@ -31,7 +31,7 @@ _PAINTS = (
 )
 # Past half the gap between spokes in one frame, a wheel would seem to stand still or run back.
 _MOST_TURN = 0.4 * 2 * np.pi / SPOKES
-_LAMP_GLOW = 5.0
+_LAMP_GLOW, _TAIL_GLOW = 5.0, 0.9  # when braking, and at night
 _FRAMES_BETWEEN_REFITS = 10  # a body takes longer than a frame to build, and sliders are dragged
 _GHOST_COLOUR, _GHOST_OPACITY = (0.7, 0.9, 1.0), 0.4
 _NOWHERE = np.empty((0, 3))
@@ -111,6 +111,7 @@ def _read(path: str) -> CarModel | str:
 
 class CarModels:
     def __init__(self, renderer: Renderer) -> None:
+        self._renderer = renderer
         self.cache = ModelCache(renderer)
         self._specs: Sequence[CarSpec] = ()
         self._present = b""
@@ -154,6 +155,7 @@ class CarModels:
         self, frame: Frame, colours: Floats, body_rows: _Rows, wheel_rows: _Rows, shown: Bools
     ) -> None:
         braking = _LAMP_GLOW * np.minimum(frame.brake * 10, 1.0)
+        braking += _TAIL_GLOW * self._renderer.daylight.lamps
         for model, rows in body_rows.items():
             model.place(
                 frame.position[rows],

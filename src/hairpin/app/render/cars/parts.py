@@ -27,7 +27,7 @@ CARBON = Finish((0.16, 0.16, 0.18), gloss=0.35)
 RUBBER = Finish((0.15, 0.15, 0.16), gloss=0.08)
 METAL = Finish((0.74, 0.75, 0.78), gloss=0.8)
 GLASS = Finish((0.1, 0.15, 0.2), gloss=1.0)
-HEADLAMP = Finish((1.0, 0.98, 0.86), gloss=1.0)
+HEADLAMP = Finish((1.0, 0.98, 0.86), gloss=1.0, glow=-1.0)
 BRAKE_LAMP = Finish((0.48, 0.08, 0.06), gloss=0.6, glow=1.0)
 AMBER = Finish((1.0, 0.6, 0.1), gloss=0.6)
 
