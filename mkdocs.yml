@@ -63,6 +63,7 @@ nav:
           - panels.md
           - scripts.md
           - triggers.md
+          - making-a-game.md
       - Simulating:
           - world.md
           - contact.md
@@ -115,6 +116,7 @@ nav:
       - reference/racing.md
       - reference/records.md
       - reference/measuring.md
+      - reference/games.md
       - reference/drawing.md
       - reference/network.md
       - reference/gym.md
