@@ -23,6 +23,18 @@ def test_the_new_game_plays_from_its_own_files(tmp_path):
     assert sketch.circles
 
 
+def test_a_rewind_winds_back_its_score_and_its_rings(tmp_path):
+    assert new(tmp_path) == 0
+    game = hp.run_script(tmp_path / "game.py", 0, driver=hp.Driver())
+    start = game.race.snapshot()
+    game.race.run(12)
+    taken = sum(not ring.enabled for ring in game.world.triggers)
+    assert game.message == f"Rings: {taken}"
+    game.race.restore(start)
+    assert game.state == {"rings": 0}
+    assert all(ring.enabled for ring in game.world.triggers)
+
+
 def test_it_never_overwrites(tmp_path, capsys):
     (tmp_path / "car.toml").write_text("mine")
     assert new(tmp_path) == 2

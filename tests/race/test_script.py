@@ -300,3 +300,36 @@ def test_the_command_names_a_fault(path, capsys):
     with pytest.raises(SystemExit, match="2"):
         main(["run", str(path)])
     assert "lesson.py, line 2: ZeroDivisionError" in capsys.readouterr().err
+
+
+TRIGGERS = """
+def on_setup(game):
+    game.state["{name}"] = 0
+
+    def enter(car, trigger):
+        game.world.add_trigger(car.position, radius=1, name="later")
+        game.state["{name}"] += {gain}
+
+    for _ in range(2):
+        game.world.add_trigger(game.car.position, radius=2, on_enter=enter, name="{name}")
+"""
+
+
+def test_a_reload_takes_back_the_triggers_and_the_state(path):
+    desk = Desk(path, TRIGGERS.format(name="old", gain=1))
+    desk.race.step(2)
+    assert (len(desk.race.world.triggers), desk.race.state) == (4, {"old": 2})
+    assert desk.save(TRIGGERS.format(name="newer", gain=5))
+    assert [trigger.name for trigger in desk.race.world.triggers] == ["newer", "newer"]
+    assert desk.live.script.replaced_things
+    desk.race.step(2)
+    assert desk.race.state == {"newer": 10}
+
+
+def test_a_triggers_callback_that_raises_is_one_fault_and_the_race_goes_on(path):
+    desk = Desk(path, TRIGGERS.format(name="old", gain="1 / 0"))
+    desk.race.step(5)
+    assert [fault.line for fault in desk.live.script.faults] == [7]
+    assert desk.save(TRIGGERS.format(name="old", gain=1))
+    desk.race.step(2)
+    assert (desk.race.state, desk.live.script.faults) == ({"old": 2}, [])

@@ -1,6 +1,7 @@
 """`Script`: a Python file whose functions hook into a race, and that reloads when it is saved."""
 
 import math
+import operator
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from typing import Any
@@ -51,6 +52,7 @@ class Script:
         self._hooks: dict[str, Hook] = {}
         self._setup = ExitStack()  # closing it undoes what `on_setup` did
         self._players_own: dict[str, Any] | None = None  # controls that `on_input` replaced
+        self._failed_callbacks: set[object] = set()
         self._used = False
         self._load()
 
@@ -64,6 +66,7 @@ class Script:
         self._used = True
         race.world.on_step(self._before_step)
         race.on_step(self._after_step)
+        race.world.state.triggers.call = self._call_trigger
         entered, self.needs_restart = len(race.cars), False
         self._set_up(game)
         self._rivals = range(entered, len(race.cars))
@@ -75,6 +78,7 @@ class Script:
             self._setup.close()
             self.game.world.remove_hook(self._before_step)
             self.game.race.remove_hook(self._after_step)
+            self.game.world.state.triggers.call = operator.call
             self.game = None
 
     def poll(self, now: float | None = None, between: Callable[[], None] = lambda: None) -> bool:
@@ -86,6 +90,8 @@ class Script:
             return False
         if game := self.game:
             self._setup.close()
+            self._effects.added |= bool(game.state)  # so no rewind brings the old script's back
+            game.state.clear()
             game.clear_display()
             between()
             self._set_up_again(game)
@@ -100,6 +106,7 @@ class Script:
             self.faults = [program]
             return False
         self._hooks, self.choices, self.faults = program
+        self._failed_callbacks.clear()
         return True
 
     def _set_up(self, game: Game) -> None:
@@ -120,8 +127,7 @@ class Script:
         """Call a hook, and hand what it returns to `use`."""
         if (hook := self._hooks.get(name)) is None or self.game is None:
             return
-        world, race = self.game.world, self.game.race
-        before = world.hooks, race.hooks
+        before = self.game.world.hooks, self.game.race.hooks
         try:
             result = hook.function(*given[: hook.takes])
             if use is None and result is not None:
@@ -137,6 +143,25 @@ class Script:
         except BaseException as error:
             del self._hooks[name]
             self._add_fault(error, hook.line)
+        self._adopt_hooks(self.game, before)
+
+    def _call_trigger(self, function: Callable[..., object], *given: object) -> None:
+        """Call a trigger's callback. One that raises rests, even if each trigger has its own copy."""
+        code = getattr(function, "__code__", None) or id(function)
+        if code in self._failed_callbacks or (game := self.game) is None:
+            return
+        before = game.world.hooks, game.race.hooks
+        try:
+            function(*given)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            self._failed_callbacks.add(code)
+            self._add_fault(error)
+        self._adopt_hooks(game, before)
+
+    def _adopt_hooks(self, game: Game, before: tuple[tuple[Any, ...], tuple[Any, ...]]) -> None:
+        world, race = game.world, game.race
         if world.hooks is not before[0]:
             world.hooks = self._adopt(world.hooks, before[0], world.remove_hook)
         if race.hooks is not before[1]:

@@ -11,6 +11,7 @@ from hairpin.api.cars.car import Car
 from hairpin.api.drivers.driver import Driver
 from hairpin.api.drivers.senses import DriverFunction
 from hairpin.api.race.race import Race
+from hairpin.api.triggers.table import TriggerTable
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.rules.progress import RUNNING
 from hairpin.game.game import Game
@@ -41,7 +42,10 @@ def undoing(game: Game, undo: ExitStack) -> Iterator[Effects]:
     before = [set(listed()) for listed, _ in kinds]
     settings = {car: (car.spec, car.collide, car.group) for car in world.cars}
     hz, sanctions = world.hz, _sanctions(race)
+    _undo_triggers(undo, world.state.triggers, effects)
+    revision = world.state.triggers.revision
     yield effects
+    effects.added = world.state.triggers.revision != revision or bool(race.state)
     if world.hz != hz:
         undo.callback(setattr, world, "hz", hz)
     for old, (listed, remove) in zip(before, kinds, strict=True):
@@ -88,6 +92,21 @@ def entering_again(race: Race, rivals: range) -> Iterator[list[int]]:
 def ignoring_refusal(action: Callable[..., None], *arguments: object) -> None:
     with suppress(InputError):  # it has gone already, or other settings have since changed
         action(*arguments)
+
+
+def _undo_triggers(undo: ExitStack, table: TriggerTable, effects: Effects) -> None:
+    """Go back to the level's own. Any that is added later has the old script's callbacks too."""
+    before, revision = table.state(), table.revision
+    callbacks = [(tag, tag.on_enter, tag.on_exit) for tag in before.tags]
+
+    def put_back() -> None:
+        for tag, *functions in callbacks:
+            tag.on_enter, tag.on_exit = functions
+        if table.revision != revision or before.tags:
+            effects.added = True
+            table.restore(before._replace(next_id=table.state().next_id))
+
+    undo.callback(put_back)
 
 
 def _undo_settings(undo: ExitStack, car: Car, spec: CarSpec, collide: bool, group: int) -> None:

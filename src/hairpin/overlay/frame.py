@@ -8,6 +8,7 @@ import numpy as np
 
 from hairpin.api.bodies.tables import WALLS
 from hairpin.api.cars.readings import Pose, recorded
+from hairpin.api.triggers.changes import TriggerRows
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.racing_line.driver_line import DriverLines
 from hairpin.core.channel import Reading
@@ -69,6 +70,7 @@ class Frame(CarReadings[Floats]):
     contacts: Sequence[FrameContact] = ()
     walls: Records = field(default_factory=lambda: np.zeros(0, WALLS.dtype))  # not the track's own
     platforms: Sequence[FrameProp] = ()  # each pose is of the middle of the top
+    triggers: TriggerRows = field(default_factory=TriggerRows)
     cell_size: float = 0.0  # of the spatial hash; 0 if it is empty
     gravity: float = STANDARD_GRAVITY
     progress: Floats | None = None  # these two come only from a race

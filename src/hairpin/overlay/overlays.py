@@ -1,4 +1,4 @@
-"""`Overlays`: the nine ways to see why a car does what it does, as plain shapes."""
+"""`Overlays`: the ten ways to see why a car does what it does, as plain shapes."""
 
 from collections.abc import Callable, Iterable
 
@@ -11,6 +11,7 @@ from hairpin.overlay.kinds.contacts import ContactOverlay
 from hairpin.overlay.kinds.legends import LEGENDS, Legend
 from hairpin.overlay.kinds.route import RouteOverlays
 from hairpin.overlay.kinds.snapshot import CarConstants, CarSnapshot
+from hairpin.overlay.kinds.triggers import draw_triggers
 from hairpin.overlay.shapes import Point, ShapeBuffer
 from hairpin.overlay.sketch import Sketch
 from hairpin.overlay.wording import SPEED_UNITS, force_unit
@@ -49,6 +50,7 @@ class OverlaySet:
             "springs": vehicle.springs,
             "weight": vehicle.weight,
             "contacts": self._contacts.draw,
+            "triggers": draw_triggers,
         }
         if track is not None:
             course = RouteOverlays(track)

@@ -12,6 +12,7 @@ from hairpin.api.cars.car import Car
 from hairpin.api.cars.fleet import Fleet
 from hairpin.api.cars.readings import RowReader
 from hairpin.api.timing.timing import Timing
+from hairpin.api.triggers.changes import TriggerRows
 from hairpin.api.world.world import World
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.racing_line.driver_line import DriverLines
@@ -19,6 +20,8 @@ from hairpin.core.readings import RECORDED
 from hairpin.overlay.assembly import Assembly
 from hairpin.overlay.frame import Frame, FrameContact, FrameProp
 from hairpin.util.errors import InputError, brief
+
+_NONE = TriggerRows()
 
 
 class WorldFrames:
@@ -64,6 +67,7 @@ class WorldFrames:
             self._read_contacts(world.contacts if contacts is None else contacts),
             walls=world.state.bodies.walls.rows,
             platforms=[FrameProp("platform", p.size.tolist(), p.pose) for p in platforms],
+            triggers=self._read_triggers(),
             cell_size=world.state.bodies.cell_size,
             gravity=world.gravity,
             **racing,
@@ -104,6 +108,10 @@ class WorldFrames:
             )
             self._props = now, props
         return props
+
+    def _read_triggers(self) -> TriggerRows:
+        table, clock = self._world.state.triggers, self._world.state.clock
+        return TriggerRows.of(table).after(-clock.pose_lag * clock.dt) if table.tags else _NONE
 
     def _read_contacts(self, contacts: Iterable[Contact]) -> tuple[FrameContact, ...]:
         seen = []

@@ -19,7 +19,7 @@ from hairpin.util.limits import MAX_COORDINATE
 
 _UP = np.array([0.0, 0.0, 1.0])
 _SHAPES = {"box": BOX, "cone": CONE}
-_FRICTION, _RESTITUTION = 0.7, 0.3  # of a prop
+PROP_FRICTION, PROP_RESTITUTION = 0.7, 0.3
 _ON_THE_GROUND = 0.05  # m: a prop that is put lower than this is stood on the ground
 
 PropPlan = tuple[str, object, object, object, object]  # kind, position, heading, size and mass
@@ -29,7 +29,7 @@ def prop_rows(ground: Ground, platforms: Records, plans: Sequence[PropPlan], gro
     """Each stands on the ground at its (x, y); or, given a higher z, starts level there."""
     rows = np.zeros(len(plans), PROPS.dtype)
     rows["id"], rows["group"] = np.arange(len(plans)), checks.whole("group", group, 0, MAX_GROUP)
-    rows["friction"], rows["restitution"] = _FRICTION, _RESTITUTION
+    rows["friction"], rows["restitution"] = PROP_FRICTION, PROP_RESTITUTION
     for row, (kind, position, heading, size, mass) in zip(rows, plans, strict=True):
         row["shape"], row["mass"] = _SHAPES[kind], checks.number("mass", mass)
         row["size"] = checks.each("size", size, 1, 3)

@@ -1,7 +1,6 @@
 """The checks on a game's own events, which must survive a replay and a network unchanged."""
 
 import json
-import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -13,7 +12,8 @@ from hairpin.core.events import KINDS, Event
 from hairpin.util.errors import InputError, brief
 
 MAX_EVENT_BYTES = 1000  # of its values, as JSON
-_LONGEST_NAME, _DEEPEST, _LARGEST_INT = 40, 4, 2**53
+MAX_EVENT_DEPTH = 4  # of lists and dicts
+_LONGEST_NAME, _LARGEST = 40, 1e12
 _RESERVED = "kind", "time", "self"
 
 
@@ -49,16 +49,16 @@ def _plain(name: str, value: Any, index_of: Callable[[Car], int], depth: int) ->
         return value
     if type(value) is str and not any("\ud800" <= letter <= "\udfff" for letter in value):
         return value
-    if type(value) is int and abs(value) <= _LARGEST_INT:
+    if type(value) in (int, float) and abs(value) <= _LARGEST:
         return value
-    if type(value) is float and math.isfinite(value):
-        return value
-    if isinstance(value, list | tuple | dict) and depth < _DEEPEST and len(value) < MAX_EVENT_BYTES:
+    may_nest = depth < MAX_EVENT_DEPTH
+    if isinstance(value, list | tuple | dict) and may_nest and len(value) < MAX_EVENT_BYTES:
         if not isinstance(value, dict):
             return tuple(_plain(name, item, index_of, depth + 1) for item in value)
         if all(type(key) is str for key in value):
             return {key: _plain(name, item, index_of, depth + 1) for key, item in value.items()}
     raise InputError(
-        f"an event's {name} can't hold {brief(value)}. Use finite numbers, text, True, False, "
-        f"None, cars and triggers, in lists or in dicts with text for keys, at most {_DEEPEST} deep"
+        f"an event's {name} can't hold {brief(value)}. Use finite numbers up to {_LARGEST:g}, "
+        "text, True, False, None, cars and triggers, in lists or in dicts with text for keys, "
+        f"at most {MAX_EVENT_DEPTH} deep"
     )

@@ -1,6 +1,9 @@
 """`TriggerTable`: a world's triggers, as the core's arrays and a tag for each."""
 
 import hashlib
+import operator
+import struct
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -42,6 +45,11 @@ TRIGGERS = Schema(
 )
 OVERLAPS = Schema("overlap", 1_000_000_000, car=Column(0, 2**53, whole=True), trigger=_ID)
 _FIRST_PHYSICAL = 2  # the columns before it are the id and `calls`
+_CROSSING = struct.Struct("dqqqq")  # NumPy's own `tolist` takes several times as long
+_CROSSINGS, _IS_DUE, _WANTED, _REVISION = (  # where these lie among the header's words
+    core.HEADER.fields[name][1] // 8  # type: ignore[index]
+    for name in ("crossings", "is_due", "wanted", "revision")
+)
 
 _add, _remove = direct(core.add_trigger), direct(core.remove_trigger)
 
@@ -66,6 +74,16 @@ class Tag:
     def calls(self) -> int:
         enters, exits = self.on_enter is not None, self.on_exit is not None
         return core.ON_ENTER * enters | core.ON_EXIT * exits
+
+
+class Crossing(NamedTuple):
+    """A row of `CROSSING`. They sort by time, and an entry comes before its exit."""
+
+    time: float
+    car: int
+    trigger: int
+    kind: int
+    calls: int
 
 
 class TriggersState(NamedTuple):
@@ -109,8 +127,7 @@ class TriggerTable:
         self._removed: dict[str, Tag] = {}  # by key, oldest first
         self.in_use = False  # whether there has ever been a trigger
         self.restores = 0
-        # While a script runs: each tag that it adds or gives a callback, with the callbacks before.
-        self.journal: list[tuple[Tag, tuple[Any, Any] | None]] | None = None
+        self.call: Callable[..., object] = operator.call  # a script's catches a callback's errors
 
     @property
     def rows(self) -> Records:
@@ -146,13 +163,18 @@ class TriggerTable:
         added = f"{trigger_id} {name!a}".encode() + row.tobytes()
         tag = Tag(trigger_id, name, hashlib.sha256(added).hexdigest()[:16], self)
         self.tags[trigger_id] = tag
-        if self.journal is not None:
-            self.journal.append((tag, None))
         return tag
 
     def remove(self, tag: Tag) -> None:
         _remove(self.arrays.header, self._numbers, self._place(tag))
         self._remember(self.tags.pop(tag.id))
+
+    def take_crossings(self) -> list[Crossing]:
+        """Those of the last step, earliest first. Its callbacks are then no longer due."""
+        words = self._words
+        data = self.arrays.crossings[: words[_CROSSINGS]].tobytes()
+        words[_IS_DUE] = 0
+        return sorted(map(Crossing._make, _CROSSING.iter_unpack(data)))
 
     def overlaps(self) -> Records:
         """As of the last step. Some may be of a car or a trigger that has gone since."""
@@ -228,7 +250,7 @@ class TriggerTable:
     def _place(self, tag: Tag) -> int:
         if not self.has(tag):
             raise InputError("this trigger has been removed from its world")
-        return int(self._numbers[: len(self.tags), 0].searchsorted(tag.id))
+        return bisect_left(self._numbers[:, 0].data, tag.id, 0, len(self.tags))
 
     def _reserve(self, count: int) -> None:
         old = self.arrays
@@ -252,12 +274,6 @@ class TriggerTable:
         grown = {name: getattr(new, name) for name in ("overlaps", "new_overlaps", "crossings")}
         self.arrays = old._replace(**grown)
         return True
-
-
-_IS_DUE, _WANTED, _REVISION = (
-    core.HEADER.fields[name][1] // 8  # type: ignore[index]
-    for name in ("is_due", "wanted", "revision")
-)
 
 
 @cache

@@ -135,9 +135,7 @@ class Trigger:
         self.state.triggers.change(self.tag, name, value)
 
     def _set_callbacks(self, on_enter: Callback | None, on_exit: Callback | None) -> None:
-        row, tag, journal = self._row, self.tag, self.state.triggers.journal
-        if journal is not None:
-            journal.append((tag, (tag.on_enter, tag.on_exit)))
+        row, tag = self._row, self.tag
         tag.on_enter, tag.on_exit = on_enter, on_exit
         row["calls"] = tag.calls
 

@@ -17,8 +17,8 @@ from hairpin.api.bodies.walls import WALL_FRICTION, foot_between, wall_rows
 from hairpin.api.cars.car import Car
 from hairpin.api.cars.fleet import Fleet
 from hairpin.api.cars.handle import check_grouping, check_start
-from hairpin.api.triggers.callbacks import Crossing, run_callbacks
-from hairpin.api.triggers.table import TriggerTable
+from hairpin.api.triggers.callbacks import run_callbacks
+from hairpin.api.triggers.table import Crossing, TriggerTable
 from hairpin.api.triggers.trigger import Callback, Trigger, add_trigger, handle_of
 from hairpin.api.world import queries
 from hairpin.api.world import snapshot as snapshots

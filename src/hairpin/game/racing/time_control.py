@@ -1,5 +1,6 @@
 """Freezing, slow motion, single steps and rewinding."""
 
+import logging
 import math
 from collections import deque
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from typing import NamedTuple, TypeAlias
 from hairpin.api.race.race import Race
 from hairpin.api.race.snapshot import RaceSnapshot
 from hairpin.core.events import Event
+from hairpin.util.errors import InputError
 
 Snapshotter: TypeAlias = Callable[[], Callable[[], None]]  # returns what puts things back
 
@@ -18,6 +20,7 @@ REWIND_SPEED = 2.0
 _FINE_GAP, _FINE_COUNT = 0.1, 50
 _COARSE_GAP, _COARSE_COUNT = 0.3, 84
 _INSTANT = 1e-6  # s
+_log = logging.getLogger("hairpin")
 
 
 @dataclass
@@ -59,6 +62,7 @@ class TimeControl:
         self._recent: deque[_Moment] = deque()
         self._older: deque[_Moment] = deque(maxlen=_COARSE_COUNT)
         self._rewound_to: float | None = None  # while a rewind lasts
+        self._has_warned = False
 
     @property
     def rewinding(self) -> bool:
@@ -94,7 +98,12 @@ class TimeControl:
         time, recent, older = self._race.time, self._recent, self._older
         if recent and time < recent[-1].time + _FINE_GAP - _INSTANT:
             return
-        recent.append(_Moment(time, self._race.snapshot(), self._the_rest()))
+        try:
+            recent.append(_Moment(time, self._race.snapshot(), self._the_rest()))
+        except InputError as error:  # the game's state holds what it must not, but the race goes on
+            if not self._has_warned:
+                _log.warning("hairpin: this part of the race can't be rewound: %s", error)
+            self._has_warned = True
         if len(recent) > _FINE_COUNT:
             oldest = recent.popleft()
             if not older or oldest.time > older[-1].time + _COARSE_GAP - _INSTANT:

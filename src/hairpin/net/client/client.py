@@ -9,6 +9,7 @@ from hairpin.api.drivers.driver import Driver
 from hairpin.api.drivers.senses import DriverFunction
 from hairpin.api.race.results import Result
 from hairpin.api.timing.standings import Standing
+from hairpin.api.triggers.changes import RecordedTrigger
 from hairpin.content.level import Level
 from hairpin.core.events import Event
 from hairpin.core.math.rotations import heading_of
@@ -208,6 +209,10 @@ class Client:
     def frame(self) -> "Frame":
         """Every car and wheel as it should be drawn now."""
         return self._race.frame()
+
+    def triggers(self) -> tuple[RecordedTrigger, ...]:
+        """The server's triggers, to draw. Each reads as a `Trigger` does."""
+        return self.frame().triggers.each() if self.session.race else ()
 
     def standings(self) -> list[Standing]:
         """The server's latest standings, leader first."""

@@ -10,7 +10,7 @@ from contextlib import nullcontext
 
 import numpy as np
 
-from hairpin.api.bodies.bodies import BodiesState
+from hairpin.api.bodies.bodies import Bodies, BodiesState
 from hairpin.api.race.grid import held
 from hairpin.api.world.world import World
 from hairpin.core.vehicle.part import RPM
@@ -53,9 +53,8 @@ class Prediction:
         self.confirmed = -1  # the tick of the last state
         self._imposed: Controls | None = None  # the server's, while the player is not driving
         self._every = ticks_between_states(world.hz)
-        self._saved_bodies: dict[
-            int, BodiesState
-        ] = {}  # props and contacts, which only the client knows
+        self._saved_bodies: dict[int, BodiesState] = {}  # props and contacts, as predicted
+        self.correct_bodies: Callable[[Bodies, int], None] = lambda bodies, tick: None
         self._cells, _, self._wheels = world.state.storage.all_cells(world.state.storage.slots)
         self._fitted = rows.wheels_fitted(list(world.fleet.specs))
 
@@ -77,6 +76,7 @@ class Prediction:
         present, self.confirmed = self.tick, tick
         if tick in self._saved_bodies:
             self.world.state.bodies.restore(self._saved_bodies[tick])
+        self.correct_bodies(self.world.state.bodies, tick)
         self.controls = {when: used for when, used in self.controls.items() if when >= tick}
         self._saved_bodies.clear()
         self._place(others)

@@ -19,6 +19,7 @@ from hairpin.content.cars.spec import CarSpec
 from hairpin.core.events import Event
 from hairpin.core.math.rotations import norm
 from hairpin.core.math.scalar import TINY
+from hairpin.net.client.bodies import RemoteBodies
 from hairpin.net.client.clock import Playhead, ServerClock
 from hairpin.net.client.input import PlayerInput
 from hairpin.net.client.interpolation import InterpolationBuffer, Smoother, mix
@@ -53,6 +54,9 @@ class RemoteRace:
             grid.add_car(spec, name=entrant.name)
         self.clock = ServerClock(ticks_between_states(world.hz) * world.dt, round_trip)
         self.player = None if index is None else PlayerInput(grid, index, self.clock, driver)
+        self.bodies = RemoteBodies(world)
+        if self.player:
+            self.player.prediction.correct_bodies = self.bodies.correct
         self.correction = 0.0  # m, in the last `advance`
         self._contacts: deque[FrameContact] = deque(maxlen=_MOST_CONTACTS)  # for the next frame
         own = self.player.prediction.own if self.player else None
@@ -108,7 +112,10 @@ class RemoteRace:
         values = rows.readings(table, self._fitted)
         players = (self.player.index,) if self.player else ()
         racing: dict[str, Any] = {"progress": values["progress"], "players": players}
-        return self._assembly.frame(self.time, values, local.props, contacts, **racing)
+        now = self.time + self._green * self._world.dt
+        props = local.props if self.player else self.bodies.props(now)
+        racing["triggers"] = self.bodies.triggers(now)
+        return self._assembly.frame(self.time, values, props, contacts, **racing)
 
     def _hear(self, now: float, states: Sequence[State]) -> None:
         dt, before, latest_own = self._world.dt, self._interpolated(), None

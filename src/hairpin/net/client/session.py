@@ -171,17 +171,22 @@ class Session:
                 raise ProtocolError(f"its race can't be set up: {error}") from None
             self.standings, self.outcome, self.came_too_late = [], None, over
             self.is_ready &= index is None or over
+        self.race.bodies.start_again()
         self._scores, self.racing = ScoreReader(self.race.grid.names), not over
         self._owes_loaded = True
         if not self.holds_start:
             self.say_loaded()
 
     def _follow(
-        self, race: RemoteRace, message: messages.Events | messages.Scores | messages.Results
+        self,
+        race: RemoteRace,
+        message: messages.Events | messages.BodyChanges | messages.Scores | messages.Results,
     ) -> list[Event]:
         cars = len(race.lineup.entrants)
         if isinstance(message, messages.Scores):
             self.standings = self._scores.read(message)
+        elif isinstance(message, messages.BodyChanges):
+            race.bodies.hear(message.changes)
         elif isinstance(message, messages.Results):
             if sorted(row.car for row in message.results) != list(range(cars)):
                 raise ProtocolError("the results don't list each car once")

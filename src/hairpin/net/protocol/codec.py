@@ -2,11 +2,12 @@
 
 import dataclasses
 from contextlib import suppress
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from msgspec import DecodeError, Struct, msgpack
 from msgspec.structs import replace
 
+from hairpin.api.race.game_events import MAX_EVENT_DEPTH
 from hairpin.api.race.results import Result
 from hairpin.net.limits import MAX_OTHER_MESSAGE, MAX_REASON
 from hairpin.net.protocol import messages
@@ -16,7 +17,7 @@ from hairpin.util.errors import brief
 
 DECODING_ERRORS = DecodeError, UnicodeDecodeError, RecursionError
 _LARGEST = 1e12
-_Named = TypeVar("_Named", messages.Member, messages.Entrant)
+_Named = TypeVar("_Named", messages.Member, messages.Entrant, messages.BodyChange)
 
 
 class ProtocolError(Exception):
@@ -36,7 +37,7 @@ _FROM_SERVER: msgpack.Decoder[ServerMessage] = msgpack.Decoder(ServerMessage)
 _WELCOME, _ANY_HELLO = msgpack.Decoder(messages.Welcome), msgpack.Decoder(_AnyHello)
 
 
-def encode(message: Message) -> bytes:
+def encode(message: Message | messages.Record) -> bytes:
     return _ENCODER.encode(message)
 
 
@@ -67,6 +68,8 @@ def read_server_message(data: bytes) -> ServerMessage:
         case messages.Events():
             events = [{key: _detail(one[key]) for key in one} for one in message.events]
             return replace(message, events=events)
+        case messages.BodyChanges():
+            return replace(message, changes=list(map(_renamed, message.changes)))
         case messages.Results():
             results = list(map(_checked_result, message.results))
             return replace(message, results=results, state_hash=_text(message.state_hash))
@@ -94,8 +97,16 @@ def _renamed(one: _Named) -> _Named:
     return replace(one, name=_text(one.name))
 
 
-def _detail(value: messages.Detail) -> messages.Detail:
-    return _text(value) if isinstance(value, str) else value
+def _detail(value: Any, depth: int = 0) -> Any:
+    if isinstance(value, str):
+        return _text(value)
+    if isinstance(value, list | tuple) and depth < MAX_EVENT_DEPTH:
+        return tuple(_detail(item, depth + 1) for item in value)
+    if isinstance(value, dict) and depth < MAX_EVENT_DEPTH:
+        return {_text(str(key)): _detail(item, depth + 1) for key, item in value.items()}
+    if value is None or (isinstance(value, int | float) and abs(value) <= _LARGEST):
+        return value
+    raise ProtocolError("a malformed message: an event holds what is not a plain value")
 
 
 def _checked_result(row: Result) -> Result:

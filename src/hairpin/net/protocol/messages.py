@@ -5,7 +5,7 @@ t are used in the step from t to t + 1. `race` numbers a server's races from 1, 
 left over from the last one is known for what it is.
 """
 
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 from msgspec import Meta, Struct
 
@@ -27,7 +27,8 @@ Choice: TypeAlias = Annotated[int, Meta(ge=0, lt=MAX_CHOICES)]  # an index of `W
 Number: TypeAlias = Annotated[float, Meta(ge=-1e12, le=1e12)]  # the bounds also refuse NaN
 Text: TypeAlias = Annotated[str, Meta(max_length=200)]
 Phase: TypeAlias = Literal["lobby", "loading", "racing"]
-Detail: TypeAlias = bool | int | Number | str | tuple[Number, ...] | None
+# A game's own event may nest its values, so `codec.py` checks what lies inside.
+Detail: TypeAlias = bool | int | Number | str | tuple[Any, ...] | dict[str, Any] | None
 
 
 class Record(Struct, frozen=True, array_like=True):
@@ -162,6 +163,23 @@ class Events(Message, frozen=True):
     events: list[dict[str, Detail]]
 
 
+class BodyChange(Record, frozen=True):
+    """A prop or a trigger after `tick` steps. `bodies.py` lays out its row, empty if it has gone."""
+
+    is_trigger: bool
+    id: Count
+    tick: Count
+    row: bytes
+    name: Text = ""
+
+
+class BodyChanges(Message, frozen=True):
+    """The props and triggers that differ from what this client last heard, or from the level's."""
+
+    race: Count
+    changes: Annotated[list[BodyChange], Meta(max_length=4096)]
+
+
 class Lap(Record, frozen=True):
     car: CarIndex
     time: Number
@@ -210,4 +228,4 @@ class Results(Message, frozen=True):
 
 
 ClientMessage: TypeAlias = Hello | Choose | Loaded | Rescue | Retire | Inputs | Ping
-ServerMessage: TypeAlias = Welcome | Lobby | Lineup | State | Pong | Events | Scores | Results
+ServerMessage: TypeAlias = Welcome | Lobby | Lineup | State | Pong | Events | BodyChanges | Scores | Results

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from hairpin.core.events import Event
 from hairpin.net.protocol import messages
+from hairpin.net.protocol.bodies import Backlog, BodyWriter
 from hairpin.net.protocol.codec import encode
 from hairpin.net.protocol.datagrams import StateWriter
 from hairpin.net.protocol.names import free_name
@@ -35,6 +36,8 @@ class ServerRace:
         self._hz = settings.hz
         self._epoch: float | None = None  # the server's time at tick 0
         self._states, self._scores = StateWriter(race), ScoreWriter(number)
+        self._bodies = BodyWriter(number, race.world)
+        self._backlogs: dict[Peer, Backlog] = {}
         self._scores.news(0, race.standings())
         self._events: list[Event] = []
         self._scores_due = 0.0  # a tick
@@ -57,6 +60,7 @@ class ServerRace:
     def send_lineup(self, peer: Peer) -> None:
         """Send one peer the lineup and the standings so far."""
         peer.loaded, peer.followed = False, self.number
+        self._backlogs[peer] = self._bodies.backlog()
         peer.send(self._lineup)
         peer.send(encode(self._scores.recap()))
 
@@ -121,6 +125,7 @@ class ServerRace:
 
     def _report(self) -> None:
         """Everything goes out together, so that it can share packets."""
+        self._send_bodies()
         self._send_states()
         if self._events:
             events, self._events = [vars(event) for event in self._events], []
@@ -129,6 +134,13 @@ class ServerRace:
             seconds = max(_SCORES_EVERY, len(self.race.cars) / _ROWS_A_SECOND)
             self._scores_due = self.tick + self._hz * seconds
             self._roster.send(encode(self._scores.news(self.tick, self.race.standings())))
+
+    def _send_bodies(self) -> None:
+        self._bodies.capture(self.tick)
+        self._backlogs = {peer: one for peer, one in self._backlogs.items() if peer.connection}
+        for peer, backlog in self._backlogs.items():
+            if message := self._bodies.message(backlog, self.tick):
+                peer.send(message)
 
     def _send_states(self) -> None:
         self._states.capture()

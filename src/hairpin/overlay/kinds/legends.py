@@ -83,5 +83,12 @@ _ALL = (
         ("line", colours.PURPLE, "cell with a body"),
         ("line", colours.ORANGE, "added wall"),
     ),
+    _legend(
+        "triggers", "Triggers", "",
+        ("line", colours.GREEN, "sought"),
+        ("line", colours.RED, "shunned"),
+        ("line", colours.CYAN, "neither"),
+        ("line", colours.FAINT, "disabled"),
+    ),
 )  # fmt: skip
 LEGENDS = {legend.name: legend for legend in _ALL}

@@ -18,7 +18,7 @@ from hairpin.util.errors import InputError
 from hairpin.util.files.read_write import PathLike
 from hairpin.util.files.spool import Spool
 
-_NOTES = "events", "props", "cars", "backstage"
+_NOTES = "events", "props", "cars", "backstage", "triggers", "state"
 _NEEDED = "present", *MOTION, "acceleration", "steer", *RACE
 _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
 

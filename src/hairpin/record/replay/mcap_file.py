@@ -22,7 +22,10 @@ from hairpin.util.files.read_write import PathLike, as_path
 
 FORMAT = 2
 # These are MCAP's channels 1, 2, 3... so a new one goes at the end.
-TOPICS = ("setup", "frames", "events", "props", "cars", "rewind", "results", "backstage")
+TOPICS = (
+    *("setup", "frames", "events", "props", "cars", "rewind", "results", "backstage"),
+    *("triggers", "state"),
+)
 _LARGEST_CHUNK = 2**40  # bytes: a chunk ends only when it is told to
 _DAMAGE = (
     McapError, CRCValidationError, zstandard.ZstdError, struct.error,

@@ -15,6 +15,7 @@ from hairpin.content.level_data import write_level
 from hairpin.core.events import Event
 from hairpin.record.capture import next_sample_time
 from hairpin.record.replay.append_only_file import AppendOnlyFile
+from hairpin.record.replay.game_data import GameWatcher
 from hairpin.record.replay.mcap_file import MessageWriter
 from hairpin.record.replay.overlay_data import OverlayWatcher
 from hairpin.record.replay.packing import Packer
@@ -55,6 +56,7 @@ class ReplayRecorder:
         self._pack: Callable[[Floats, Floats], bytes]
         self._props = PropWatcher(race.world)
         self._overlays = OverlayWatcher(race)
+        self._game = GameWatcher(race)
         self._specs: list[CarSpec | None] = []
         self._changed: set[int] = set()
         self._new_specs: list[dict[str, object]] = []
@@ -96,7 +98,7 @@ class ReplayRecorder:
         if not self._sampler:
             return -math.inf
         changed = self._version != self._world.state.storage.version
-        if changed or self._overlays.contacts or self._props.may_move():
+        if changed or self._overlays.contacts or self._props.may_move() or self._game.has_news:
             return self._sampler.due
         return max(min(self._write_due, self._sampler.nearly_full_at()), self._sampler.due)
 
@@ -118,6 +120,8 @@ class ReplayRecorder:
         if time <= self._seen:
             self._rewind(sampler, time - self._world.dt)
         self._note_events(time, events)
+        if events:  # so that a pick-up goes, and scores, in the very step of its event
+            self._game.sample(time)
         ended = any(event.kind in ("finish", "retired") for event in events) and self._race.finished
         if (time >= sampler.due or ended) and self._open:
             self._sample(sampler, time)
@@ -144,6 +148,7 @@ class ReplayRecorder:
         self._note_changed_cars(time)
         self._props.sample(time)
         self._overlays.sample(time)
+        self._game.sample(time)
 
     def _begin(self, time: float) -> Sampler:
         race = self._race
@@ -190,6 +195,7 @@ class ReplayRecorder:
             self._write(sampler)
             self._add("rewind", {"time": time})
         self._props.start_again()
+        self._game.start_again()
         self._overlays.forget_after(time)
         self._version, self._last_frame = -1, b""
         for n in self._changed:  # the note of its change may have been undone
@@ -213,6 +219,8 @@ class ReplayRecorder:
             self._add("props", changes)
         if notes := self._overlays.take():
             self._add("backstage", notes)
+        for topic, notes in self._game.take():
+            self._add(topic, notes)
         if with_results:
             self._add("results", [asdict(row) for row in self._race.results()])
         self._messages.end_chunk()

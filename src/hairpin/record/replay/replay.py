@@ -8,6 +8,7 @@ from typing import Any
 
 from hairpin.api.cars.readings import Pose
 from hairpin.api.timing.standings import Standing
+from hairpin.api.triggers.changes import RecordedTrigger
 from hairpin.content.cars.car_file import FORMAT as CAR_FORMAT
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
@@ -16,6 +17,7 @@ from hairpin.core.events import Event
 from hairpin.record.frames import pose_of
 from hairpin.record.replay.contents import Contents
 from hairpin.record.replay.frame_store import FrameStore
+from hairpin.record.replay.game_data import GameHistory
 from hairpin.record.replay.migration import SteerMigration
 from hairpin.record.replay.overlay_data import OverlayHistory
 from hairpin.record.replay.props import PropHistory, RecordedProp
@@ -58,6 +60,7 @@ class Replay:
             self._track_text = str(setup["track"])
             self._props = PropHistory(contents.notes["props"], setup["hz"])
             self.overlays = OverlayHistory(contents.notes["backstage"], len(names))
+            self.game = GameHistory(contents.notes["triggers"], contents.notes["state"])
             self.gravity = float(setup.get("gravity", STANDARD_GRAVITY))
             segments = contents.segments
             if contents.format == 1:
@@ -137,6 +140,14 @@ class Replay:
     def props(self, time: float) -> tuple[RecordedProp, ...]:
         """The loose cones and boxes, each with its `kind`, `size` and `pose`."""
         return self._props.at(max(_time(time), self.start))
+
+    def triggers(self, time: float) -> tuple[RecordedTrigger, ...]:
+        """The triggers that existed at a time. Each reads as a `Trigger` does."""
+        return self.game.triggers(min(max(_time(time), self.start), self.end)).each()
+
+    def state(self, time: float) -> dict[Any, Any]:
+        """A copy of `race.state` as it was at a time."""
+        return self.game.state(max(_time(time), self.start))
 
     def telemetry(
         self, car: int | str | None = None, *, start: float | None = None, end: float | None = None
