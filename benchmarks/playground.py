@@ -19,13 +19,17 @@ from unittest import mock
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 os.environ["SDL_AUDIODRIVER"] = "dummy"
 
+from functools import partial
+
 import moderngl
 
 import hairpin as hp
 from hairpin.app.context import open_context
-from hairpin.app.screens.driving import DrivingScreen
+from hairpin.app.screens.game.screen import GameScreen
 from hairpin.app.sound.output import AudioDevice, Sound
 from hairpin.app.sound.waveforms import RATE
+from hairpin.game.app.runner import Runner
+from hairpin.game.playground.main import one_race
 from hairpin.game.playground.race_setup import RaceSetup
 from hairpin.overlay.overlays import OVERLAYS
 
@@ -70,11 +74,13 @@ def play_frame(context, seconds, draw=True):
 def start_race(context):
     context.settings.overlays, context.settings.quality = tuple(OVERLAYS), "low"
     setup = RaceSetup("circuit", hp.load_car("roadster"), rivals=CARS - 1, self_driving=True)
-    screen = DrivingScreen(context, setup, setup.make_race())
-    hp.BestLaps().watch(screen.race)  # as when a person drives
+    screen = GameScreen(context, partial(Runner, one_race(setup)))
     with mock.patch("hairpin.app.sound.output.AudioDevice", PacedDevice):
         context.sound = Sound(context.settings)  # a window that is offscreen has none
     context.app.push(screen)
+    while not screen.display.scene:
+        play_frame(context, 0.0, draw=False)
+    hp.BestLaps().watch(screen.display.scene.source)  # as when a person drives
     for _ in range(5 * FPS):
         play_frame(context, 1 / FPS, draw=False)
     play_frame(context, 1 / FPS)
@@ -129,9 +135,9 @@ def main(minutes):
         os.environ["HAIRPIN_DATA"] = folder
         screen = start_race(context)
         cost = frame_cost(context, f"{CARS} cars, all overlays")
-        screen.viewer.panels.shown = "tyres"
+        screen.scene.viewer.panels.shown = "tyres"
         frame_cost(context, "with the tyres panel too")
-        growth = memory_growth(context, screen.race, minutes) if minutes else 0.0
+        growth = memory_growth(context, screen.display.scene.source, minutes) if minutes else 0.0
         if minutes:
             print(f"memory grew by {growth:.1f} MB (at most {MOST_GROWTH_MB:g})")
     return cost * FPS < MOST_SHARE and growth < MOST_GROWTH_MB

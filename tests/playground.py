@@ -6,12 +6,18 @@ Take the fixture `window` (in conftest.py) or `rig`: a test file shares one wind
 import ctypes
 import time
 from dataclasses import replace
+from functools import partial
 from math import cos, sin, tau
 
 import hairpin as hp
 from hairpin.app.platform.input import key_names
 from hairpin.app.platform.main_loop import App
 from hairpin.app.platform.sdl import sdl2
+from hairpin.app.screens.game.pages import PAGES
+from hairpin.app.screens.game.screen import GameScreen
+from hairpin.game.app.runner import Runner
+from hairpin.game.live_reload import LiveReload
+from hairpin.game.playground.main import one_race, playground
 
 SIZE = (640, 360)
 RING = hp.Track.from_points(
@@ -100,6 +106,28 @@ class Rig:
         self.release(*self._held)
         self.app.quit()
         self.frames()
+
+
+class Playground(GameScreen):
+    """One race, or with no `setup` the menu, with short names for what a test looks at."""
+
+    def __init__(self, context, setup=None, script=None, **options):
+        main = one_race(setup, LiveReload(script)) if setup else playground()
+        super().__init__(context, partial(Runner, main), pages=PAGES, **options)
+        context.app.push(self)
+        for _ in range(2):  # the first says "Loading"
+            context.app.frame(0.0, draw=False)
+
+    race = property(lambda self: self.display.scene.source)
+    live = property(lambda self: self.display.scene.live)
+    viewer = property(lambda self: self.scene.viewer)
+
+
+def choose(rig, label, share=0.5):
+    """Click a row or a button of the dialog, that far along it."""
+    rig.frames(2)
+    x, y, width, height = rig.screen.dialog.places[label]
+    rig.click(x + share * width, y + height / 2)
 
 
 class Pad:

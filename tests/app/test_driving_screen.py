@@ -6,18 +6,14 @@ from contextlib import closing
 import numpy as np
 import pytest
 from imgui_bundle import imgui
-from playground import Pad, Rig, wait_until
+from playground import Pad, Playground, Rig, choose, wait_until
 
 import hairpin as hp
 from hairpin.app.context import AppContext
 from hairpin.app.platform.input.inputs import Inputs
 from hairpin.app.platform.main_loop import Screen
-from hairpin.app.screens.driving import DrivingScreen
-from hairpin.app.screens.loading import LoadingScreen, load_race, warm_up
-from hairpin.app.screens.main_menu import MenuScreen
 from hairpin.app.settings import Settings
 from hairpin.app.widgets.hud.painter import HudPainter
-from hairpin.game.live_reload import LiveReload
 from hairpin.game.playground.race_setup import RaceSetup
 from hairpin.overlay.cameras import CAMERAS
 from hairpin.overlay.overlays import OVERLAYS
@@ -29,7 +25,6 @@ RING = hp.Track.from_points(25 * np.column_stack([np.cos(ANGLES), np.sin(ANGLES)
 @pytest.fixture(scope="module")
 def shared_context(window):
     """It keeps the scenery from one test to the next."""
-    warm_up(RaceSetup("oval", hp.load_car("roadster")))  # so that no test waits for the compiler
     with closing(AppContext(Rig(window).app, Settings())) as context:
         yield context
 
@@ -46,8 +41,7 @@ def context(shared_context, rig):
 
 def drive(context, track="oval", script=None, **choices):
     setup = RaceSetup(track, hp.load_car("roadster"), **choices)
-    screen = DrivingScreen(context, setup, setup.make_race(), LiveReload(script))
-    context.app.push(screen)
+    screen = Playground(context, setup, script)
     return screen, screen.race.cars[setup.rivals]
 
 
@@ -55,12 +49,6 @@ def hold(rig, key, seconds):
     rig.press(key)
     rig.run(seconds)
     rig.release(key)
-
-
-def click(rig, menu, label, share=0.5):
-    rig.frames(3)
-    x, y, width, height = menu.places[label]
-    rig.click(x + share * width, y + height / 2)
 
 
 def test_a_player_drives_brakes_to_a_stop_and_reverses(rig, context):
@@ -248,9 +236,9 @@ def test_saving_an_experiment_starts_it_again_though_it_has_paused(rig, context,
     )
     script.write_text(source % 1150)
     screen, _ = drive(context, script=script)
-    wait_until(rig, lambda: screen.time_control.playback.frozen)
+    wait_until(rig, lambda: screen.display.scene.status == "Frozen")
     script.write_text(source % 900)
-    wait_until(rig, lambda: not screen.time_control.playback.frozen)
+    wait_until(rig, lambda: not screen.display.scene.status)
     assert screen.live.message.replace("-0", "0") == "900 kg at 0 s"
 
 
@@ -288,7 +276,7 @@ def test_a_script_that_is_mended_or_edited_gets_all_its_choices(rig, context, tm
     viewer = screen.viewer
     assert [car.spec.name for car in screen.race.cars] == ["truck", "truck"]
     assert screen.live.script.game.car is screen.race.cars[viewer.viewports[0].car]
-    assert (screen.setup.laps, viewer.panels.shown) == (2, "Drag")
+    assert (screen.race.laps, viewer.panels.shown) == (2, "Drag")
     assert list(viewer.overlays.shown) == ["grip"]
 
 
@@ -326,12 +314,11 @@ def test_a_race_can_start_mid_track_and_return_to_the_screen_beneath(rig, contex
     beneath = Screen()
     context.app.push(beneath)
     setup = RaceSetup(RING, hp.load_car("kart"), start=80.0)
-    load_race(context, setup, lambda race: DrivingScreen(context, setup, race))
-    wait_until(rig, lambda: isinstance(rig.screen, DrivingScreen))
+    Playground(context, setup)
     rig.run(0.2)
     assert RING.locate(rig.screen.race.cars[0].position).distance == pytest.approx(80, abs=0.2)
     rig.tap("Escape")
-    click(rig, rig.screen.pause.list, "Leave the race")
+    choose(rig, "Leave the race")
     assert rig.screen is beneath
 
 
@@ -342,19 +329,19 @@ def test_the_pause_menu_stops_the_race_and_its_settings_are_remembered(rig, cont
     rig.tap("Down", "Down", "Return", "Right", "Escape")
     assert screen.race.time == time
     assert Settings.load().units == "mph"
+    assert screen.display.paused
     rig.tap("Escape")
-    assert screen.pause is None
+    assert not screen.display.paused
 
 
 def test_the_menu_starts_the_race_that_was_chosen_and_remembers_it(rig, context):
     context.settings.track, context.settings.rivals = "oval", 0
-    context.app.push(menu := MenuScreen(context))
+    menu = Playground(context)
     rig.tap("Down", "Left")
-    click(rig, menu.list, "Rivals", share=0.95)
-    click(rig, menu.list, "Laps", share=0.42)
-    wait_until(rig, lambda: menu.preview)
-    click(rig, menu.list, "Drive")
-    wait_until(rig, lambda: isinstance(rig.screen, DrivingScreen))
+    choose(rig, "Rivals", share=0.95)
+    choose(rig, "Laps", share=0.42)
+    choose(rig, "Drive")
+    wait_until(rig, lambda: menu.viewer)
     race, saved = rig.screen.race, Settings.load()
     assert (race.track.name, race.cars[0].spec.name) == ("oval", "rally")
     assert (len(race.cars), race.laps) == (2, 2)
@@ -363,16 +350,15 @@ def test_the_menu_starts_the_race_that_was_chosen_and_remembers_it(rig, context)
 
 def test_the_menu_outlives_a_remembered_track_that_has_gone(rig, context, tmp_path):
     context.settings.track = str(tmp_path / "gone.toml")
-    context.app.push(menu := MenuScreen(context))
+    menu = Playground(context)
     rig.tap("Return")
-    wait_until(rig, lambda: not isinstance(rig.screen, LoadingScreen))
-    assert rig.screen is menu
+    wait_until(rig, lambda: menu.display.dialog)
     assert "gone.toml" in context.notices.texts[-1]
 
 
 def test_a_controller_alone_works_the_menu_and_the_pause(rig, context):
     context.settings.track, context.settings.car, context.settings.rivals = "oval", "roadster", 0
-    context.app.push(menu := MenuScreen(context))
+    menu = Playground(context)
     pad = Pad()
     rig.frames(2)
 
@@ -387,13 +373,11 @@ def test_a_controller_alone_works_the_menu_and_the_pause(rig, context):
             pad.move(lefty=time_control)
             rig.frames(2)
         tap("dpleft", "dpup", "a")
-        assert (Settings.load().car, rig.screen is menu) == ("rally", False)
-        context.app.pop()
-        drive(context)
+        assert (Settings.load().car, menu.display.scene.racing) == ("rally", True)
         tap("start")
-        assert rig.screen.pause
+        assert menu.display.paused
         tap("dpup", "dpup", "a")
-        assert rig.screen is menu
+        assert menu.display.dialog.title == "hairpin"
     finally:
         pad.unplug()
 
@@ -402,7 +386,7 @@ def test_a_saved_car_file_reloads_and_a_bad_one_leaves_the_car_alone(rig, contex
     file = tmp_path / "mine.toml"
     file.write_text("format = 1\n[body]\nmass = 1000\n")
     setup = RaceSetup("oval", hp.load_car(file), file)
-    context.app.push(screen := DrivingScreen(context, setup, setup.make_race()))
+    screen = Playground(context, setup)
     car = screen.race.cars[0]
     file.write_text("format = 1\n[body]\nmass = 1400.0\n")
     wait_until(rig, lambda: car.spec.body.mass == 1400)

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from editor_rig import LOOP, Author
 from PIL import Image
-from playground import wait_until
+from playground import Playground, choose, wait_until
 
 import hairpin as hp
 from hairpin.app.context import AppContext
@@ -18,7 +18,6 @@ from hairpin.app.editor.model.point_edits import add_point
 from hairpin.app.editor.screen import TryOutScreen
 from hairpin.app.platform.main_loop import App
 from hairpin.app.platform.sdl import sdl2
-from hairpin.app.screens.main_menu import MenuScreen
 from hairpin.app.settings import Settings
 from hairpin.cli.main import main
 
@@ -52,6 +51,12 @@ def near(found, expected, within=PIXEL):
     return np.asarray(found) == pytest.approx(np.asarray(expected, float), abs=within)
 
 
+def tried_car(author):
+    wait_until(author, lambda: isinstance(author.screen, TryOutScreen))
+    wait_until(author, lambda: author.screen.display.scene, patience=300)
+    return author.screen.display.scene.source.cars[0]
+
+
 def test_a_track_is_drawn_painted_saved_reopened_and_driven(blank, tmp_path):
     author = blank
     author.draw_road()
@@ -76,8 +81,7 @@ def test_a_track_is_drawn_painted_saved_reopened_and_driven(blank, tmp_path):
 
     author.point_at(spot)
     author.tap("Return")
-    wait_until(author, lambda: isinstance(author.screen, TryOutScreen), patience=300)
-    car = author.screen.race.cars[0]
+    car = tried_car(author)
     author.run(0.3)
     assert near(car.position[:2], spot, 2 * PIXEL)
     assert {wheel.surface for wheel in car.wheels} == {"wet"}
@@ -90,8 +94,7 @@ def test_a_track_is_drawn_painted_saved_reopened_and_driven(blank, tmp_path):
 
     author.stroke((0, 0))
     author.choose("Drive")
-    wait_until(author, lambda: isinstance(author.screen, TryOutScreen))
-    assert near(author.screen.race.cars[0].position[:2], LOOP[0], 10)
+    assert near(tried_car(author).position[:2], LOOP[0], 10)
     author.close_window()
     assert (author.screen, author.dialog) == (author.editor, "Save your changes?")
     author.choose("Save changes")
@@ -299,56 +302,46 @@ def test_work_comes_back_after_a_crash_but_not_after_it_is_thrown_away(context):
 
 
 def test_the_menu_leads_to_the_editor_and_offers_what_was_saved(context, tmp_path):
-    context.app.push(menu := MenuScreen(context))
-    author = Author(context.window).start(context, Document.open("oval"))
-    author.ctrl("s")
-    author.enter("mine")
-    author.choose("Close")
-    assert context.settings.track == str(tmp_path / "mine.toml")
-    menu.list.focus = list(menu.list.places).index("Track")
-    author.tap("Right")
-    assert context.settings.track == "circuit"
-    author.tap("Left")
-    assert context.settings.track == str(tmp_path / "mine.toml")
-    x, y, *_ = menu.list.places["Make a track"]
-    author.click(x + 5, y + 5)
-    author.frames(2)
+    context.settings.track = "oval"
+    menu, author = Playground(context), Author(context.window)
+    author.app = context.app
+    choose(author, "Make a track")
     assert len(author.screen.state.draft.xy) == 0
-
-
-def test_a_saved_track_is_listed_and_titled_by_the_name_it_was_saved_as(context):
-    context.app.push(menu := MenuScreen(context))
-    author = Author(context.window).start(context, Document.open("oval"))
+    author.start(context, Document.open("oval"))
     author.ctrl("s")
     author.enter("Icy heart")
     author.ctrl("o")
     author.choose("Icy heart")
     assert (author.dialog, author.settings.name) == (None, "Icy heart")
     author.choose("Close")
-    wait_until(author, lambda: menu.preview, patience=300)
-    assert {row.label: row.value for row in menu._rows()}["Track"] == "Icy heart"
-    assert menu.preview._facts[1][0] == "Icy heart"
+    context.app.pop()
+    author.frames(3)
+    assert {row.label: row.value for row in menu.display.dialog.rows}["Track"] == "Icy heart"
+    assert menu.race.track.name == "Icy heart"
+    choose(author, "Track", share=0.95)
+    assert context.settings.track == "circuit"
+    author.tap("Left")
+    assert context.settings.track == str(tmp_path / "Icy heart.toml")
 
 
-def test_the_menu_is_busy_for_as_long_as_its_preview_is_not_of_the_choice(context, tmp_path):
-    context.settings.track = "oval"
-    context.app.push(menu := MenuScreen(context))
-    author = Author(context.window)
+def test_the_menu_is_dim_for_as_long_as_its_preview_is_not_of_the_choice(context, tmp_path):
+    context.settings.track = "rallycross"
+    menu, author = Playground(context, threaded=True), Author(context.window)
     author.app = context.app
-    wait_until(author, lambda: menu.preview, patience=300)
-    scene = np.s_[:250, 900:, :3]
+    wait_until(author, lambda: menu.scene.view, patience=300)
+    scene = np.s_[100:250, 900:, :3]
     bright = author.look()[scene].mean()
 
     def goes_dim_until_it_shows(name):
         held = threading.Event()
         context.loader.start(held.wait)  # as a slow track would
         try:
+            author.run(0.6)
             assert author.look()[scene].mean() < bright / 2
-            assert menu.busy
         finally:
             held.set()
-        wait_until(author, lambda: not menu.busy)
-        assert menu.preview._facts[0][0] == name
+        wait_until(author, lambda: not menu.display.loading)
+        assert menu.race.cars[0].spec.name == name
         assert author.look()[scene].mean() > bright / 2
 
     context.settings.car = str(file := tmp_path / "mine.toml")

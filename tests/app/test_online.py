@@ -8,12 +8,11 @@ from dataclasses import asdict
 
 import pytest
 from imgui_bundle import imgui
-from playground import push, wait_until
+from playground import Playground, choose, push, wait_until
 
 import hairpin as hp
 from hairpin.app.context import AppContext
 from hairpin.app.platform.sdl import sdl2
-from hairpin.app.screens.main_menu import MenuScreen
 from hairpin.app.screens.online.join import JoinScreen
 from hairpin.app.screens.online.lobby import LobbyPage, TableRow, draw_table
 from hairpin.app.screens.online.race import OnlineScreen, RacePage
@@ -120,12 +119,10 @@ def test_what_is_not_an_invite_is_refused_and_stays_to_be_mended(rig, context):
     assert not rig.app.screens
 
 
-def test_the_menu_leads_to_joining(rig, context, monkeypatch):
-    monkeypatch.setattr(MenuScreen, "_update_preview", lambda _: None)  # it takes seconds
-    context.app.push(MenuScreen(context))
-    rig.frames(3)
-    x, y, *_ = rig.screen.list.places["Join a race"]
-    rig.click(x + 5, y + 5)
+def test_the_menu_leads_to_joining(rig, context):
+    context.settings.track = "oval"
+    Playground(context)
+    choose(rig, "Join a race")
     assert isinstance(rig.screen, JoinScreen)
 
 

@@ -56,10 +56,10 @@ def test_a_short_file_written_by_hand_takes_the_defaults_for_the_rest():
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"", "format = 1"),
+        (b"", "format = 2"),
         (b'format = 1\ncar = "road', "not valid TOML"),
         (bytes(range(256)), "not a text file"),
-        (b"format = 2", "upgrade hairpin"),
+        (b"format = 3", "upgrade hairpin"),
         (b"format = 1\nvolume = 11", "volume must be a number from 0 to 1, not 11"),
         (b"format = 1\nvolum = 1", "did you mean 'volume'"),
         (b'format = 1\n[keys]\nbrake = ["spase"]', "keys.brake: there is no key 'spase'"),

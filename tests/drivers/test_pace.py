@@ -10,7 +10,7 @@ from keyboard_driver import drive_by_keyboard, slide_of
 
 import hairpin as hp
 from hairpin.api.drivers import lines
-from hairpin.app.screens.main_menu import _SKILLS
+from hairpin.game.playground.menu import _SKILLS
 
 ROADSTER = hp.load_car("roadster")
 BEST = hp.Driver(skill=1)

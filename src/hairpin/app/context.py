@@ -21,6 +21,7 @@ from hairpin.app.settings import Settings
 from hairpin.app.sound.output import Sound
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.notices import Notices
+from hairpin.app.widgets.pictures import Pictures
 from hairpin.util.errors import InputError
 from hairpin.util.files.user_folders import first_free
 
@@ -44,7 +45,9 @@ class AppContext:
         self.inputs = Inputs(settings)
         self.sound = None if self.window.offscreen else Sound(settings)
         self.scene = Scene(self.window.ctx)
+        self.pictures = Pictures(self.window.gui, self.warn)
         self.loader = Loader()
+        self._warned: set[str] = set()
         self._usual_quality = default_quality(self.window.ctx, not self.window.offscreen)
         self.warn(settings.problem)
         self.warn(self.sound.problem if self.sound else None)
@@ -59,6 +62,11 @@ class AppContext:
             self.notices.show(str(problem), colour=theme.BAD)
             _log.warning("hairpin: %s", problem)
 
+    def warn_once(self, problem: str) -> None:
+        if problem not in self._warned:
+            self._warned.add(problem)
+            self.warn(problem)
+
     def save_settings(self) -> None:
         self.warn(self.settings.save())
 
@@ -68,7 +76,7 @@ class AppContext:
 
     def close(self) -> None:
         with ExitStack() as stack:
-            for part in self.inputs, self.sound, self.scene, self.loader:
+            for part in self.inputs, self.sound, self.scene, self.pictures, self.loader:
                 if part:
                     stack.callback(part.close)
             self.app.quit()
@@ -77,11 +85,15 @@ class AppContext:
 
 @contextmanager
 def open_context(
-    size: tuple[int, int] = (1280, 720), view: InitialView | None = None, *, offscreen: bool = False
+    size: tuple[int, int] = (1280, 720),
+    view: InitialView | None = None,
+    *,
+    offscreen: bool = False,
+    settings_file: Path | None = None,
 ) -> Iterator[AppContext]:
-    """Offscreen, the player's settings are neither read nor written."""
+    """Offscreen, the player's settings are neither read nor written. A game has its own file."""
     with Window(size, offscreen=offscreen) as window:
-        settings = Settings() if offscreen else Settings.load()
+        settings = Settings() if offscreen else Settings.load(settings_file)
         if view:
             settings.camera = view.camera or settings.camera
             settings.overlays = settings.overlays if view.overlays is None else view.overlays

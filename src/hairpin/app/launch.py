@@ -1,72 +1,82 @@
-"""Opens the playground: at the menu, in a race, or offscreen for a screenshot."""
+"""Opens the window on a game or the playground, or runs one offscreen for a screenshot."""
 
 import math
-from dataclasses import replace
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
-from hairpin.api.race.race import Race
 from hairpin.app.context import InitialView, open_context
-from hairpin.app.screens.driving import DrivingScreen
-from hairpin.app.screens.loading import load_race
-from hairpin.app.screens.main_menu import MenuScreen
-from hairpin.game.live_reload import LiveReload
-from hairpin.game.playground.race_setup import RaceSetup
+from hairpin.app.screens.game.pages import PAGES
+from hairpin.app.screens.game.screen import GameScreen
+from hairpin.app.settings import settings_path
+from hairpin.game.app.game_file import game_id
+from hairpin.game.app.loop import world_of
+from hairpin.game.app.runner import Runner
+from hairpin.game.front_end import FrontEnd
+from hairpin.util.errors import InputError
 
 _UNSEEN_FPS = 30
-_SETTLING_FRAMES = 2  # ImGui measures a window in one frame, and places it in the next
+_STARTING_FRAMES = 3  # one says "Loading", and ImGui takes two to place a window
 
 
-class _FirstRace(DrivingScreen):
-    """The race that the playground was opened with."""
+class Program(NamedTuple):
+    """What to run. A game has its `script`, and the playground has none."""
 
-    closes_at = math.inf  # s of the world's time
+    make_runner: Callable[[FrontEnd], Runner]
+    script: Path | None = None
+
+
+class _TimedScreen(GameScreen):
+    closes_at = math.inf  # s of the playground's race, or of the whole of a game
+    is_playground = True
 
     def update(self, seconds: float) -> None:
         super().update(seconds)
-        if self.race.world.time >= self.closes_at:
+        if self._time_played() >= self.closes_at:
             self.context.app.quit()
 
+    def _time_played(self) -> float:
+        scene = self.display.scene
+        if self.waiting:
+            return -math.inf
+        if not self.is_playground:
+            return self.time
+        return world_of(scene.source).time if scene and scene.racing else -math.inf
 
-def open_menu(size: tuple[int, int], view: InitialView) -> None:
-    with open_context(size, view) as context:
-        context.app.push(MenuScreen(context))
-        context.app.run()
+
+class _UnseenScreen(GameScreen):
+    def end(self) -> None:
+        """Its last display stays, for the picture."""
 
 
-def open_race(
-    size: tuple[int, int],
-    view: InitialView,
-    setup: RaceSetup,
-    live: LiveReload,
-    seconds: float | None,
+def open_window(
+    program: Program, size: tuple[int, int], view: InitialView, seconds: float | None
 ) -> None:
-    """Open straight into a race. Leaving it goes to the main menu."""
-
-    def begin(race: Race) -> DrivingScreen:
-        screen = _FirstRace(context, setup, race, live, view.panel)
+    file = settings_path(game_id(program.script) if program.script else None)
+    with open_context(size, view, settings_file=file) as context:
+        screen = _TimedScreen(context, program.make_runner, pages=PAGES, view=view)
         screen.closes_at = math.inf if seconds is None else seconds
-        return screen
-
-    with open_context(size, view) as context:
-        context.app.push(MenuScreen(context))
-        load_race(context, setup, begin, must_load=True)
+        screen.is_playground = program.script is None
+        context.app.push(screen)
         context.app.run()
 
 
 def take_screenshot(
-    size: tuple[int, int],
-    view: InitialView,
-    setup: RaceSetup,
-    live: LiveReload,
-    seconds: float,
-    to: Path,
+    program: Program, size: tuple[int, int], view: InitialView, seconds: float, to: Path
 ) -> None:
-    setup = replace(setup, self_driving=True)
+    """An error that stops the game is raised, once the picture has been saved."""
     with open_context(size, view, offscreen=True) as context:
-        context.app.push(DrivingScreen(context, setup, setup.make_race(), live, view.panel))
-        frames = max(math.ceil(seconds * _UNSEEN_FPS), _SETTLING_FRAMES + 1)
+        bot = program.script is not None
+        screen = _UnseenScreen(context, program.make_runner, view=view, bot=bot)
+        context.app.push(screen)
+        for _ in range(_STARTING_FRAMES):
+            context.app.frame(0.0, draw=False)
+        frames = max(math.ceil(seconds * _UNSEEN_FPS), 1)
         for n in range(frames, 0, -1):
             context.app.frame(seconds / frames, draw=n == 1)
         context.window.save_screenshot(to)
-        for fault in live.faults:
+        scene = screen.display.scene
+        for fault in scene.live.faults if scene and scene.live else ():
             context.warn(fault)
+    if screen.error:
+        raise InputError(str(screen.error))

@@ -1,14 +1,21 @@
 """`play`: the public entry point. It checks its arguments before any window opens."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from hairpin.content.cars.loading import load_car, preset_names
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
+from hairpin.content.themes import Look
 from hairpin.content.track.load import built_in_tracks, load_track
 from hairpin.core.rules.settings import MAX_LAPS
+from hairpin.game.app.game_file import has_main
+from hairpin.game.app.runner import Runner
+from hairpin.game.front_end import FrontEnd
 from hairpin.game.live_reload import LiveReload
+from hairpin.game.playground.main import playground
 from hairpin.game.playground.race_setup import MAX_PLAYERS, MAX_RIVALS, RaceSetup
 from hairpin.game.script_file import PANELS, Choices
 from hairpin.overlay.cameras import Camera
@@ -22,6 +29,7 @@ from hairpin.util.limits import MAX_HZ, MIN_HZ
 
 MAX_SECONDS = 86_400
 _USUAL_LAPS = 3
+_GAMES_CHOICES = "track", "car", "rivals", "laps", "players", "hz", "theme", "time_of_day"
 
 
 def play(
@@ -39,12 +47,17 @@ def play(
     size: tuple[int, int] = (1280, 720),
     seconds: float | None = None,
     screenshot: PathLike | None = None,
+    theme: str | None = None,
+    time_of_day: float | None = None,
 ) -> None:
-    """Open the playground, and return when it is closed. It needs the `play` extra.
+    """Open the playground or a game, and return when it is closed. It needs the `play` extra.
 
     It opens at the menu, unless something is said about the race. What is not said is then the
     script's choice, or else `roadster` alone on `circuit`. `laps=0` is free practice, which is the
     default with nobody to race. It closes by itself after `seconds` of the race.
+    `theme` and `time_of_day`, in hours, replace the track's own.
+
+    A `script` with `async def main(app)` is a whole game, which makes its own races.
 
     With `screenshot` no display is needed: the computer drives for `seconds` (5 by default), and
     the last frame is saved as a PNG file.
@@ -60,20 +73,37 @@ def play(
     picture = None if screenshot is None else _check_picture(screenshot, script)
     if panel is not None and panel not in PANELS:
         raise InputError(f"there is no panel {brief(panel)}: {suggest(panel, PANELS)}")
-    live = LiveReload(script)
-    chosen = live.choices
-    overlays = chosen.overlays if overlays is None else overlays
-    shown = None if overlays is None else read_names(overlays)
-    view = InitialView(camera, shown, panel or chosen.panel)
-    about_race = track, car, rivals, laps, players, hz, script, seconds, picture, panel
-    if all(said is None for said in about_race):
-        launch.open_menu(size, view)
-        return
-    setup = _make_setup(chosen, track, car, rivals, laps, players, hz)
-    if picture:
-        launch.take_screenshot(size, view, setup, live, 5 if seconds is None else seconds, picture)
+    look, race = Look(theme, time_of_day), (track, car, rivals, laps, players, hz)
+    if script is not None and has_main(script):
+        _check_left_to_game(
+            script, dict(zip(_GAMES_CHOICES, (*race, theme, time_of_day), strict=True))
+        )
+        game = partial(_start_game, script, developer_keys=bool(overlays or panel))
+        program = launch.Program(game, as_path(script).absolute())
     else:
-        launch.open_race(size, view, setup, live, seconds)
+        live, setup = LiveReload(script), None
+        if any(said is not None for said in (*race, script, seconds, picture, panel)):
+            setup = replace(_make_setup(live.choices, *race), self_driving=picture is not None)
+        program = launch.Program(partial(Runner, playground(setup, live, look)))
+    view = InitialView(camera, None if overlays is None else read_names(overlays), panel)
+    if picture:
+        launch.take_screenshot(program, size, view, 5 if seconds is None else seconds, picture)
+    else:
+        launch.open_window(program, size, view, seconds)
+
+
+def _check_left_to_game(script: PathLike, given: dict[str, object]) -> None:
+    if said := [name for name, value in given.items() if value is not None]:
+        name = as_path(script).name
+        raise InputError(
+            f"{name} has a `main`, which makes its own races: leave out {', '.join(said)}"
+        )
+
+
+def _start_game(script: PathLike, front_end: FrontEnd, *, developer_keys: bool) -> Runner:
+    runner = Runner.of_script(script, front_end)
+    runner.app.developer_keys = developer_keys
+    return runner
 
 
 def _make_setup(

@@ -1,4 +1,4 @@
-"""What the playground remembers from one run to the next."""
+"""What the playground, or a game, remembers from one run to the next."""
 
 import os
 from itertools import count
@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, PrivateAttr, ValidationError
 
-from hairpin.app.platform.input.bindings import Bindings, Buttons, Keys
-from hairpin.game.playground.race_setup import MAX_PLAYERS
+from hairpin.app.platform.input.bindings import Bindings, Buttons, Keys, SavedAction
+from hairpin.content.themes import ThemeName
+from hairpin.game.front_end import MAX_PLAYERS
 from hairpin.util.errors import InputError
 from hairpin.util.files.read_write import write_file
 from hairpin.util.files.user_folders import first_free, settings_folder
@@ -17,13 +18,14 @@ from hairpin.util.settings.fields import option, quantity
 from hairpin.util.settings.toml_file import read_toml
 from hairpin.util.settings.toml_writer import settings_as_toml
 
-FORMAT = 1
+FORMAT = 2
 _MAX_BYTES = 1_000_000
-_HEADING = "# hairpin's playground rewrites this file as it runs. Delete it to start afresh.\n"
+_HEADING = "# The game rewrites this file as it runs. Delete it to start afresh.\n"
 
 
-def settings_path() -> Path:
-    return settings_folder() / "settings.toml"
+def settings_path(game: str | None = None) -> Path:
+    """The playground's file, or that of the game with this id."""
+    return settings_folder() / (f"games/settings-{game}.toml" if game else "settings.toml")
 
 
 class Settings(base.Settings):
@@ -43,6 +45,8 @@ class Settings(base.Settings):
     laps: int = quantity(3, 0, 100_000, "", "Of the last race; 0 is free practice")
     players: int = quantity(1, 1, MAX_PLAYERS, "", "In the last race")
     skill: float = quantity(0.7, 0, 1, "", "Of the rivals, from 0 to 1")
+    theme: Literal["", ThemeName] = option("", "Of the scenery; empty is the track's own")
+    time_of_day: float | None = quantity(None, 0, 24, "h", "Left out, it is the track's own")
     ghost: bool = option(True, "Whether the best lap's ghost is shown")
     key_card: bool = option(True, "Whether the key card is shown")
     fullscreen: bool = option(False, "Whether the window fills the screen")
@@ -59,6 +63,7 @@ class Settings(base.Settings):
     else:
         keys: Keys = option(Keys(), "The keyboard")
         buttons: Buttons = option(Buttons(), "Game controllers")
+    actions: tuple[SavedAction, ...] = option((), "A game's own actions that have been rebound")
 
     _path: Path | None = PrivateAttr(None)  # with none, nothing is saved
     _problem: str | None = PrivateAttr(None)

@@ -25,6 +25,8 @@ def play(
     overlays: options.OverlaysOption = None,
     panel: Annotated[str | None, option("tyres, engine, drag, plots or tuning.", "NAME")] = None,
     camera: options.CameraOption = None,
+    theme: Annotated[str | None, option("forest, desert, snow or city.", "NAME")] = None,
+    time_of_day: Annotated[float | None, option("In hours, from 0 to 24.", "H")] = None,
     size: options.SizeOption = "1280x720",
     seconds: Annotated[float | None, option("Close after this much of the race.", "S")] = None,
     screenshot: Annotated[
@@ -40,7 +42,7 @@ def play(
     import hairpin as hp
 
     pixels = options.read_size(size)
-    course: hp.Track | str | None = track
+    course: hp.Level | str | None = track
     if (width, scale, closed) != (None, 1, None) or Path(track or "").suffix:
         course = options.load_with_options(track or "circuit", width, scale, closed)
     with redirect_stdout(sys.stderr) if as_json else nullcontext():  # a script may print
@@ -58,6 +60,8 @@ def play(
             size=pixels,
             seconds=seconds,
             screenshot=screenshot,
+            theme=theme,
+            time_of_day=time_of_day,
         )
     if as_json:
         print_json({"screenshot": screenshot and str(screenshot), "size": list(pixels)})

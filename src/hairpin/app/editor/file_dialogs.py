@@ -11,13 +11,13 @@ from imgui_bundle import imgui
 
 from hairpin.app.editor.model.document import Document
 from hairpin.app.editor.model.saving import Conflict, abandoned
-from hairpin.app.editor.reference_image import PICTURE_SUFFIXES
 from hairpin.app.editor.state import EditorState
 from hairpin.app.editor.tools.picture import lay_picture
 from hairpin.app.widgets import theme
-from hairpin.app.widgets.menu_list import titles
 from hairpin.app.widgets.theme import paragraph
+from hairpin.content.formats.picture_file import PICTURE_SUFFIXES
 from hairpin.content.track.load import built_in_tracks, track_suffixes
+from hairpin.game.playground.menu import titles
 from hairpin.util.errors import InputError
 from hairpin.util.user_code.loading import showable
 

@@ -15,7 +15,6 @@ from hairpin.app.editor.map_layers import update_racing_line
 from hairpin.app.editor.model.document import Document
 from hairpin.app.editor.panes import Command, draw_side_panel
 from hairpin.app.editor.profile_graphs import GRAPHS_HEIGHT, ProfileGraphs
-from hairpin.app.editor.reference_image import PICTURE_SUFFIXES
 from hairpin.app.editor.state import EditorState
 from hairpin.app.editor.tools.picture import PictureTool
 from hairpin.app.editor.tools.road_shape import HillsTool, PointsTool, WidthTool
@@ -23,9 +22,11 @@ from hairpin.app.editor.tools.scenery import BarrierTool, ConeTool, PaintTool
 from hairpin.app.editor.tools.start_gates_pits import GatesTool, PitLaneTool, StartTool
 from hairpin.app.editor.tools.tool import Tool
 from hairpin.app.platform.sdl import SdlEvent, sdl2
-from hairpin.app.screens.driving import DrivingScreen
-from hairpin.app.screens.loading import load_race
+from hairpin.app.screens.game.screen import GameScreen
 from hairpin.content.cars.loading import load_car
+from hairpin.content.formats.picture_file import PICTURE_SUFFIXES
+from hairpin.game.app.runner import Runner
+from hairpin.game.playground.main import one_race
 from hairpin.game.playground.race_setup import RaceSetup
 from hairpin.util.errors import InputError
 
@@ -261,12 +262,12 @@ def _dropped_path(event: SdlEvent) -> str:
     return path
 
 
-class TryOutScreen(DrivingScreen):
+class TryOutScreen(GameScreen):
     """Drives the track that is being edited. Enter starts the drive, and ends it."""
 
     def handle(self, event: SdlEvent) -> None:
         pressed = event.type == sdl2.SDL_KEYDOWN and not event.key.repeat
-        busy = self.pause or imgui.get_io().want_text_input
+        busy = self.display.dialog or self.settings or imgui.get_io().want_text_input
         if pressed and event.key.keysym.sym in _DRIVE_KEYS and not busy:
             self.context.app.pop()
         else:
@@ -288,4 +289,4 @@ def start_try_out(state: EditorState) -> None:
     if state.cursor is not None and draft.road:
         start = draft.driven_distance(draft.road.nearest(state.cursor)[0])
     setup = RaceSetup(track, state.document.car, start=start)
-    load_race(context, setup, partial(TryOutScreen, context, setup))
+    context.app.push(TryOutScreen(context, partial(Runner, one_race(setup))))

@@ -8,7 +8,7 @@ from typing import Self
 import moderngl
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageOps
 
 from hairpin.app.platform.imgui_backend import Gui
 from hairpin.app.platform.sdl import SdlEvent, last_error, sdl2
@@ -24,6 +24,7 @@ MIN_SIZE, MAX_SIZE = (320, 180), (7680, 4320)
 # Plain 8-bit RGB. A height map is grey, and other programs add notes before the pixels.
 SCREENSHOT = Kind("a screenshot", matching(rb"\x89PNG.{8}IHDR.{8}\x08\x02\0\0\0.{8}IDAT"))
 _SAMPLES = 4
+_ICON_SIDE = 128  # pixels
 _UNSEEN_DRIVERS = (b"offscreen", b"dummy", b"evdev")
 
 _NO_DISPLAY = (
@@ -79,6 +80,22 @@ class Window:
         if not self.offscreen:
             mode = sdl2.SDL_WINDOW_FULLSCREEN_DESKTOP if wanted else 0
             sdl2.SDL_SetWindowFullscreen(self._handle, mode)
+
+    @property
+    def title(self) -> str:
+        return str(sdl2.SDL_GetWindowTitle(self._handle).decode(errors="replace"))
+
+    @title.setter
+    def title(self, text: str) -> None:
+        sdl2.SDL_SetWindowTitle(self._handle, text.encode(errors="replace"))
+
+    def set_icon(self, picture: Image.Image) -> None:
+        icon = ImageOps.pad(picture.convert("RGBA"), (_ICON_SIDE, _ICON_SIDE))
+        pixels, side = ctypes.create_string_buffer(icon.tobytes()), _ICON_SIDE
+        layout = sdl2.SDL_PIXELFORMAT_RGBA32
+        surface = sdl2.SDL_CreateRGBSurfaceWithFormatFrom(pixels, side, side, 32, 4 * side, layout)
+        sdl2.SDL_SetWindowIcon(self._handle, surface)  # it takes a copy
+        sdl2.SDL_FreeSurface(surface)
 
     def resize(self, size: tuple[int, int]) -> None:
         if self.offscreen:
@@ -157,8 +174,8 @@ class Window:
             sdl2.SDL_GL_SetAttribute(attribute, value)
         visible = sdl2.SDL_WINDOW_RESIZABLE | sdl2.SDL_WINDOW_ALLOW_HIGHDPI
         flags = sdl2.SDL_WINDOW_OPENGL | (sdl2.SDL_WINDOW_HIDDEN if self.offscreen else visible)
-        centre = sdl2.SDL_WINDOWPOS_CENTERED
-        self._handle = sdl2.SDL_CreateWindow(title.encode(), centre, centre, *size, flags) or None
+        name, centre = title.encode(errors="replace"), sdl2.SDL_WINDOWPOS_CENTERED
+        self._handle = sdl2.SDL_CreateWindow(name, centre, centre, *size, flags) or None
         self._gl = self._handle and sdl2.SDL_GL_CreateContext(self._handle)
         if not self._gl:
             raise InputError(_NO_OPENGL.format(reason=last_error()))

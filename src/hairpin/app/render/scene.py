@@ -116,12 +116,13 @@ class Scene:
         view: View,
         target: moderngl.Framebuffer,
         frame: Frame,
-        car: int,
+        car: int | None,
         corner: tuple[int, int] = (0, 0),
     ) -> None:
         """Draw what `objects` last showed, with the finest shadows at `car`."""
         if self._renderer:
-            ahead = float(np.fmax((frame.position[car] - view.position) @ view.forward, 0.0))
+            focus = view.position if car is None else frame.position[car]
+            ahead = float(np.fmax((focus - view.position) @ view.forward, 0.0))
             self._renderer.draw(view, target, corner, time=frame.time, focus=ahead)
 
     def clear(self) -> None:

@@ -3,20 +3,11 @@
 from imgui_bundle import imgui
 
 from hairpin.app.platform.input import key_names
-from hairpin.app.platform.input.bindings import (
-    ACTIONS,
-    DRIVING,
-    GAME,
-    OVERLAYS,
-    Action,
-    Bindings,
-    Buttons,
-    Keys,
-)
-from hairpin.app.platform.input.inputs import Device, Inputs
+from hairpin.app.platform.input.bindings import DRIVING, GAME, OVERLAYS, Action
+from hairpin.app.platform.input.inputs import Inputs
+from hairpin.app.platform.input.keymap import Device
 from hairpin.app.widgets import theme
 
-_GROUPS = {"Driving": DRIVING, "Game": GAME, "Overlays": OVERLAYS}
 _DEAD_ZONES = 0, 50  # per cent
 
 
@@ -25,6 +16,7 @@ class ControlsPage:
 
     def __init__(self, inputs: Inputs) -> None:
         self._inputs, self._settings = inputs, inputs.settings
+        self._keymap = inputs.keymap
         self._waiting: tuple[Device, str] | None = None
         self._note = self._tab = ""
 
@@ -35,8 +27,8 @@ class ControlsPage:
 
     def draw(self) -> None:
         if imgui.begin_tab_bar("controls"):
-            for title, actions in _GROUPS.items():
-                if self._begin_tab(title):
+            for title, actions in self._groups().items():
+                if actions and self._begin_tab(title):
                     self._draw_bindings(actions)
                     imgui.end_tab_item()
             if self._begin_tab("Options"):
@@ -54,6 +46,15 @@ class ControlsPage:
         """Stop waiting for a press."""
         self._waiting, self._inputs.listener, self._note = None, None, ""
 
+    def _groups(self) -> dict[str, tuple[Action, ...]]:
+        """A game's own actions come first."""
+
+        def in_use(actions: tuple[Action, ...]) -> tuple[Action, ...]:
+            return tuple(one for one in actions if self._keymap.actions.get(one.name) is one)
+
+        driving = self._keymap.own + in_use(DRIVING)
+        return {"Driving": driving, "Game": in_use(GAME), "Overlays": in_use(OVERLAYS)}
+
     def _begin_tab(self, title: str) -> bool:
         shown = imgui.begin_tab_item(title)[0]
         if shown and title != self._tab:
@@ -67,12 +68,12 @@ class ControlsPage:
         elif self._waiting and self._waiting[0] == device:
             slot = self._waiting[1]
             self.close()
-            before: Bindings = getattr(self._settings, device)
-            after = before.rebound(slot, control)
-            setattr(self._settings, device, after)
-            for other in before.slots_with(control):
-                if other != slot:
-                    self._note = f"{_title(other)} is now: {_shown(device, after.of(other))}"
+            others = set(self._keymap.slots_with(device, control)) - {slot}
+            self._keymap.bind(device, slot, control)
+            for other in others:
+                name, player = self._keymap.presses[other]
+                title = self._keymap.actions[name].label + " (player 2)" * player
+                self._note = f"{title} is now: {_shown(device, self._keymap.slots(device)[other])}"
 
     def _draw_bindings(self, actions: tuple[Action, ...]) -> None:
         paired = actions[0].second_keys is not None
@@ -91,23 +92,24 @@ class ControlsPage:
                 imgui.text_unformatted(action.label)
                 for player in range(len(columns)):
                     self._draw_cell("keys", action.slot(player))
-                self._draw_cell("buttons", action.name)
+                self._draw_cell("buttons", action.slot(0))
             imgui.end_table()
         if imgui.button("Restore defaults"):
             self.close()
-            self._settings.keys, self._settings.buttons = Keys(), Buttons()
+            self._keymap.restore_defaults()
         imgui.same_line()
         text = self._note or "Click to change one, or right-click to clear it."
         theme.write(text, theme.ACCENT if self._note else theme.MUTED)
 
     def _draw_cell(self, device: Device, slot: str) -> None:
-        bindings: Bindings = getattr(self._settings, device)
+        bound = self._keymap.slots(device)[slot]
         waiting = self._waiting == (device, slot)
-        text = "Press…" if waiting else _shown(device, bindings.of(slot))
-        colour = theme.ACCENT if waiting else theme.TEXT if bindings.of(slot) else theme.MUTED
+        text = "Press…" if waiting else _shown(device, bound)
+        colour = theme.ACCENT if waiting else theme.TEXT if bound else theme.MUTED
         imgui.table_next_column()
         imgui.push_style_color(imgui.Col_.text.value, colour)
-        clicked = imgui.button(f"{theme.label(text)}###{device}.{slot}", imgui.ImVec2(-1, 0))
+        name = theme.label(f"{device}.{slot}")
+        clicked = imgui.button(f"{theme.label(text)}###{name}", imgui.ImVec2(-1, 0))
         imgui.pop_style_color()
         if clicked and waiting:
             self.close()
@@ -115,7 +117,7 @@ class ControlsPage:
             self.listen(device, slot)
         elif imgui.is_item_clicked(imgui.MouseButton_.right.value):
             self.close()
-            setattr(self._settings, device, bindings.model_copy(update={slot: ()}))
+            self._keymap.bind(device, slot, None)
 
     def _draw_options(self) -> None:
         settings = self._settings
@@ -137,8 +139,3 @@ class ControlsPage:
 def _shown(device: Device, controls: tuple[str, ...]) -> str:
     label = key_names.key_label if device == "keys" else key_names.BUTTON_LABELS.__getitem__
     return " or ".join(map(label, controls)) or "none"
-
-
-def _title(slot: str) -> str:
-    action = ACTIONS.get(slot) or ACTIONS[slot.removesuffix("_2")]
-    return action.label + (" (player 2)" if slot != action.name else "")

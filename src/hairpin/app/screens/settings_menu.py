@@ -1,4 +1,4 @@
-"""The settings menu, and the pause menu that leads to it during a race."""
+"""The settings menu, and the menus of an online race that lead to it."""
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
@@ -43,14 +43,14 @@ def choice(
 
 
 def heading(text: str) -> None:
-    theme.write(text, size=30, style="bold")
+    theme.write(text, size=36, style="italic")
     imgui.spacing()
 
 
 def centred(name: str) -> AbstractContextManager[None]:
     """A box in the middle of the window, over a dimmed scene."""
     size = imgui.get_io().display_size
-    imgui.get_background_draw_list().add_rect_filled((0, 0), size, theme.rgba(theme.BACKDROP, 0.55))
+    imgui.get_background_draw_list().add_rect_filled((0, 0), size, theme.rgba(theme.BACKDROP, 0.3))
     return theme.box(name, (size.x / 2, size.y / 2), (0.5, 0.5))
 
 
@@ -70,20 +70,22 @@ class SettingsMenu:
             self._back()
 
     def draw(self) -> None:
-        unit = theme.scale()
-        with centred("controls" if self._controls else "settings"):
-            heading("Controls" if self._controls else "Settings")
-            width = (_CONTROLS_SIZE[0] if self._controls else WIDTH) * unit
-            if self._controls:
-                imgui.begin_child("page", (width, _CONTROLS_SIZE[1] * unit))
-                self._controls.draw()
-                imgui.end_child()
+        if self._controls is None:
+            self.list.draw_dialog("Settings", self._rows())
+            return
+        width, height = (side * theme.scale() for side in _CONTROLS_SIZE)
+        with centred("controls"):
+            heading("Controls")
+            imgui.begin_child("page", (width, min(height, 0.55 * imgui.get_io().display_size.y)))
+            self._controls.draw()
+            imgui.end_child()
             self.list.draw(self._rows(), width)
 
     def _rows(self) -> list[Row]:
         back, settings = Row("Back", self._back), self._context.settings
         if self._controls:
             return [back]
+        has_ghost = self._context.inputs.keymap.developer_keys
         qualities = "auto", "low", "medium", "high"
         return [
             choice(settings, "Speed in", "units", ("km/h", "mph")),
@@ -91,7 +93,7 @@ class SettingsMenu:
             choice(settings, "Volume", "volume", _TENTHS, _per_cent, wraps=False),
             choice(settings, "Steering help", "steering_help", _TENTHS, _per_cent, wraps=False),
             _switch(settings, "Auto clutch", "auto_clutch"),
-            _switch(settings, "Ghost", "ghost"),
+            *([_switch(settings, "Ghost", "ghost")] if has_ghost else []),
             _switch(settings, "Key card", "key_card"),
             Row("Keys and buttons", self._open_controls),
             back,
@@ -161,10 +163,8 @@ class PauseMenu:
     def draw(self) -> None:
         if self.list.settings:
             self.list.settings.draw()
-            return
-        with centred("pause"):
-            heading(self._title)
-            self.list.draw(self._rows, 0.75 * WIDTH * theme.scale())
+        else:
+            self.list.draw_dialog(self._title, self._rows)
 
     def _resume(self) -> None:
         self.open = False

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from imgui_bundle import imgui
@@ -18,6 +19,8 @@ from hairpin.app.widgets.overlays import OverlayLayer
 from hairpin.app.widgets.panels.tabs import Panels
 from hairpin.app.widgets.theme import Area
 from hairpin.content.cars.spec import CarSpec
+from hairpin.content.themes import Look
+from hairpin.game.display import Vector
 from hairpin.game.series import Series
 from hairpin.overlay.cameras import CAMERAS, Camera
 from hairpin.overlay.overlays import OVERLAYS
@@ -28,6 +31,14 @@ _PANEL_SHARE = 0.32  # of the width, beside a split screen
 _STEP_ASIDE = 0.09  # of the width
 _GAP = 6.0
 _DIVIDER = 2  # pixels between the halves of a split screen
+
+
+class FixedCamera(NamedTuple):
+    eye: Vector
+    target: Vector
+
+    def view(self, size: tuple[int, int]) -> View:
+        return View.looking_at(self.eye, self.target, size, near=0.3)
 
 
 @dataclass
@@ -53,6 +64,8 @@ class Viewer:
         self._context, settings = context, context.settings
         camera = settings.camera if settings.camera in CAMERAS else CAMERAS[0]
         self.viewports = [Viewport(Camera(camera, feed.track), car) for car in watched]
+        self.camera: str | FixedCamera | None = None  # with one, the player has no choice
+        self.look: Look | None = None
         self.panels = Panels()
         self.ghost: tuple[CarSpec, Pose[float]] | None = None
         self.sketch: Sketch | None = None
@@ -61,7 +74,6 @@ class Viewer:
         self.notes: Callable[[Area], float] = lambda area: 0.0
         self.views: list[View] = []
         self.room: FreeSpace | None = None  # what the HUD left free when it was last drawn
-        self._told: set[str] = set()
         self._start(feed, [name for name in settings.overlays if name in OVERLAYS])
 
     def show(self, feed: Feed) -> None:
@@ -70,10 +82,12 @@ class Viewer:
 
     def handle_input(self) -> None:
         """Act on this frame's keys and mouse."""
-        for action, player in self._context.inputs.presses:
-            self._act(action, self.viewports[min(player, len(self.viewports) - 1)])
+        inputs = self._context.inputs
+        for action, player in inputs.presses:
+            if action in inputs.keymap.actions and not inputs.keymap.actions[action].is_own:
+                self._act(action, self.viewports[min(player, len(self.viewports) - 1)])
         io = imgui.get_io()
-        if not io.want_capture_mouse:
+        if self._developing and not io.want_capture_mouse:
             viewport = next(filter(_is_under_mouse, self.viewports[:0:-1]), self.viewports[0])
             if io.mouse_wheel:
                 viewport.camera.zoom(io.mouse_wheel)
@@ -91,12 +105,13 @@ class Viewer:
                 viewport.car = self._car_after(viewport.car)
         if frame.present.any():
             self.views = [self._view_from(viewport) for viewport in self.viewports]
-        objects = context.scene.objects(self.feed.track, context.quality)
+        objects = context.scene.objects(self.feed.track, context.quality, self.look)
         objects.show(frame, ghost=self.ghost)
-        for problem in set(objects.problems) - self._told:
-            self._told.add(problem)
-            context.warn(problem)
-        if frame.present.any():
+        for problem in objects.problems:
+            context.warn_once(problem)
+        if not self._developing:
+            self.overlays.shown, self.panels.shown = (), None
+        elif frame.present.any():
             self.panels.update(frame, self.viewports[0].car, self.feed, plots=self.plots)
         if context.sound and self.views:
             cars = [viewport.car for viewport in self.viewports]
@@ -132,6 +147,10 @@ class Viewer:
         self._context.silence()
         self._context.scene.clear()
 
+    @property
+    def _developing(self) -> bool:
+        return self._context.inputs.keymap.developer_keys
+
     def _start(self, feed: Feed, overlays: Iterable[str]) -> None:
         self.feed, self.frame = feed, feed.frame()
         self.hud = Hud(feed)
@@ -140,9 +159,10 @@ class Viewer:
 
     def _act(self, action: str, viewport: Viewport) -> None:
         notices, settings = self._context.notices, self._context.settings
-        if action == "camera":
+        if action == "camera" and self.camera is None:
             settings.camera = viewport.camera.next()
             advice = ": drag to turn, scroll to zoom" if settings.camera == "orbit" else ""
+            advice *= self._developing
             notices.show(f"{settings.camera.capitalize()} camera{advice}", topic="camera")
         elif action == "next_car":
             viewport.car = self._car_after(viewport.car)
@@ -158,6 +178,9 @@ class Viewer:
             settings.overlays = self.overlays.shown
 
     def _view_from(self, viewport: Viewport) -> View:
+        if isinstance(self.camera, FixedCamera):
+            return self.camera.view(viewport.area[2:])
+        viewport.camera.name = self.camera or viewport.camera.name
         view = viewport.camera.view(self.frame, viewport.area[2:], viewport.car)
         if viewport.camera.name != "orbit" or not self.panels.shown or len(self.viewports) > 1:
             return view

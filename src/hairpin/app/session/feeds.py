@@ -3,6 +3,7 @@
 import operator
 from bisect import bisect_right
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, Protocol
 
 from hairpin.api.race.race import Race
@@ -14,6 +15,7 @@ from hairpin.overlay.assembly import Assembly
 from hairpin.overlay.frame import Frame, FrameContact, FrameProp
 from hairpin.overlay.world_frames import RaceFrames
 from hairpin.record.replay.replay import Replay
+from hairpin.util.errors import InputError
 
 _LONGEST_FRAME = 0.5  # s: after a longer jump, what happened on the way is not shown
 
@@ -41,6 +43,11 @@ class LiveFrames(RaceFrames):
 
     def standings(self) -> list[Standing]:
         return self._race.standings()
+
+    def close(self) -> None:
+        """Stop watching a race that outlives this."""
+        with suppress(InputError):  # it has been closed already
+            self._race.remove_hook(self._gather_contacts)
 
     def _racing(self) -> dict[str, Any]:
         racing = super()._racing()

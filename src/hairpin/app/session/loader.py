@@ -29,10 +29,14 @@ class Loader:
         return share_done(waited) if len(misses) > self._misses else None
 
     def start(self, job: Callable[[], Result]) -> Future[Result]:
-        if self._last is None or self._last.done():
-            self._began, self._misses = time.monotonic(), len(misses)
+        self.reset_progress()
         self._last = self._pool.submit(job)
         return self._last
+
+    def reset_progress(self) -> None:
+        """Measure from now, unless a job is under way. Another thread's compiling counts too."""
+        if self._last is None or self._last.done():
+            self._began, self._misses = time.monotonic(), len(misses)
 
     def close(self) -> None:
         """Give up at the next function to be compiled. Whatever is whole stays in the cache."""

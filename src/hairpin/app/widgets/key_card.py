@@ -100,20 +100,21 @@ def _lay_out(hints: tuple[Hint, ...], most_width: float, unit: float) -> tuple[l
 
 
 def driving_hints(inputs: Inputs, player: int, race_is_over: bool) -> list[Hint]:
-    hint = partial(_hint, inputs, player)
+    hint, developing = partial(_hint, inputs, player), inputs.keymap.developer_keys
     if race_is_over:
-        return [hint("race again", "restart"), hint("rewind", "rewind"), hint("menu", "menu")]
+        again = [hint("race again", "restart"), hint("rewind", "rewind")] * developing
+        return [*again, hint("menu", "menu")]
     if not inputs.settings.key_card:
         return []
     if inputs.players > 1:
         return [*_driving_keys(inputs, player), hint("menu", "menu")]
+    time_keys = [
+        *(hint(one, one) for one in ("rewind", "freeze", "step")),
+        hint("slow", "slow_motion"),
+    ]
     return [
         *_driving_keys(inputs, player),
-        *_view_keys(inputs),
-        hint("rewind", "rewind"),
-        hint("freeze", "freeze"),
-        hint("step", "step"),
-        hint("slow", "slow_motion"),
+        *([*_view_keys(inputs), *time_keys] if developing else []),
         hint("menu", "menu"),
         hint("hide", "key_card"),
     ]
@@ -156,7 +157,10 @@ def replay_hints(inputs: Inputs) -> list[Hint]:
 
 def _driving_keys(inputs: Inputs, player: int) -> list[Hint]:
     hint = partial(_hint, inputs, player)
-    return [hint("drive", *_DRIVE), *(hint(one, one) for one in ("handbrake", "reset", "camera"))]
+    labels = {action.name: action.label for action in inputs.keymap.own}
+    labels |= {name: name for name in ("handbrake", "reset", "camera") if name not in labels}
+    hints = [hint("drive", *_DRIVE), *(hint(label, name) for name, label in labels.items())]
+    return [one for one in hints if one[0] != (NO_KEY,)]
 
 
 def _view_keys(inputs: Inputs) -> list[Hint]:
@@ -167,4 +171,4 @@ def _view_keys(inputs: Inputs) -> list[Hint]:
 def _hint(inputs: Inputs, player: int, words: str, *actions: str) -> Hint:
     # Alone, a player has two sets of keys. The card shows the arrows, and the left hand's rest.
     which = -1 if actions[0] in _DRIVE else 0
-    return tuple(inputs.hint(action, player).split(" / ")[which] for action in actions), words
+    return tuple(inputs.key_labels(action, player)[which] for action in actions), words

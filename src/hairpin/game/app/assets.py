@@ -26,7 +26,9 @@ def check_model(name: str, value: object) -> Path:
 
 
 def check_picture(name: str, value: object) -> Path:
-    return _check_file(value, Path.stat)
+    from hairpin.content.formats.picture_file import read_picture  # Pillow is slow to import
+
+    return _check_file(value, read_picture)
 
 
 def check_sound(name: str, value: object) -> Path:

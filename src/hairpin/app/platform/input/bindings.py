@@ -4,8 +4,8 @@ A key is named for its place on a US keyboard (SDL's scancode), so WASD stays a 
 layout. A button is named for its place on an Xbox controller, and half a stick ends in + or -.
 """
 
-from collections.abc import Collection, Iterator
-from typing import Annotated, Any, NamedTuple, Self
+from collections.abc import Collection, Iterator, Mapping
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self, TypeAlias
 
 from pydantic import AfterValidator, BeforeValidator, create_model
 
@@ -14,6 +14,7 @@ from hairpin.util.errors import brief, suggest
 from hairpin.util.settings.fields import Settings, option
 
 OVERLAY_KEYS = 9
+Slots: TypeAlias = Mapping[str, tuple[str, ...]]  # the keys or the buttons of each slot
 
 
 class Action(NamedTuple):
@@ -22,9 +23,12 @@ class Action(NamedTuple):
     keys: tuple[str, ...]
     buttons: tuple[str, ...] = ()
     second_keys: tuple[str, ...] | None = None  # player two's, if each player has this action
+    is_own: bool = False  # a game's, and not ours
 
     def slot(self, player: int) -> str:
         """The name under which this player's keys are stored."""
+        if self.is_own:
+            return f"{player + 1}:{self.name}"
         return f"{self.name}_2" if player and self.second_keys is not None else self.name
 
 
@@ -61,26 +65,28 @@ OVERLAYS = (
     Action("all_overlays", "No overlays, or all", ("0",)),
 )
 ACTIONS = {action.name: action for action in DRIVING + GAME + OVERLAYS}
+# A game has these only if it asks for them.
+DEVELOPER_ACTIONS = frozenset(
+    {"panels", "next_car", "ghost", "restart", "freeze", "step", "slow_motion", "rewind"}
+    | {action.name for action in OVERLAYS}
+)
+
+
+def rebind(slots: Slots, slot: str, control: str) -> Slots:
+    """The changes that bind `control` to `slot` alone. A slot left empty gets `slot`'s old ones."""
+    freed = tuple(old for old in slots[slot] if old != control)
+    return {
+        other: tuple(kept for kept in bound if kept != control) or freed
+        for other, bound in slots.items()
+        if control in bound
+    } | {slot: (control,)}
 
 
 class Bindings(Settings):
     """A field for each action, or each player's action, that lists its keys or buttons."""
 
-    def of(self, slot: str) -> tuple[str, ...]:
-        bound: tuple[str, ...] = getattr(self, slot)
-        return bound
-
-    def slots_with(self, control: str) -> Iterator[str]:
-        return (slot for slot, bound in self if control in bound)
-
     def rebound(self, slot: str, control: str) -> Self:
-        """A copy with `control` bound to `slot` alone. A slot left empty gets `slot`'s old ones."""
-        freed = tuple(old for old in self.of(slot) if old != control)
-        changes = {
-            other: tuple(kept for kept in self.of(other) if kept != control) or freed
-            for other in self.slots_with(control)
-        }
-        return self.model_copy(update=changes | {slot: (control,)})
+        return self.model_copy(update=rebind(dict(self), slot, control))
 
 
 def _list_of(kind: str, allowed: Collection[str]) -> Any:
@@ -95,18 +101,33 @@ def _list_of(kind: str, allowed: Collection[str]) -> Any:
     return Annotated[tuple[str, ...], one_or_many, AfterValidator(check)]
 
 
+if TYPE_CHECKING:
+    _KeyList: TypeAlias = tuple[str, ...]
+    _ButtonList: TypeAlias = tuple[str, ...]
+else:
+    _KeyList = _list_of("key", list(key_names.KEYS.values()))
+    _ButtonList = _list_of("button", key_names.BUTTON_LABELS)
+
+
+class SavedAction(Settings):
+    """One of a game's own actions, as the player has rebound it."""
+
+    name: str = option("", "The game's name for it")
+    keys: _KeyList = option((), "Player one's")
+    keys_2: _KeyList = option((), "Player two's")
+    buttons: _ButtonList = option((), "On a controller")
+
+
 def _key_fields() -> Iterator[tuple[str, Any]]:
-    keys = _list_of("key", list(key_names.KEYS.values()))
     for action in ACTIONS.values():
-        yield action.slot(0), (keys, option(action.keys, action.label))
+        yield action.slot(0), (_KeyList, option(action.keys, action.label))
         if action.second_keys is not None:
-            yield action.slot(1), (keys, option(action.second_keys, "The same, for player two"))
+            yield action.slot(1), (_KeyList, option(action.second_keys, "The same, for player two"))
 
 
 def _button_fields() -> Iterator[tuple[str, Any]]:
-    buttons = _list_of("button", key_names.BUTTON_LABELS)
     for action in ACTIONS.values():
-        yield action.name, (buttons, option(action.buttons, action.label))
+        yield action.name, (_ButtonList, option(action.buttons, action.label))
 
 
 Keys: type[Bindings] = create_model("Keys", __base__=Bindings, **dict(_key_fields()))

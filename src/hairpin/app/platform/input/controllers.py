@@ -6,7 +6,7 @@ from typing import Any
 from hairpin.app.platform.input import key_names
 from hairpin.app.platform.sdl import SdlEvent, sdl2
 from hairpin.core.math.scalar import saturate
-from hairpin.game.playground.race_setup import MAX_PLAYERS
+from hairpin.game.front_end import MAX_PLAYERS
 
 _FULL_TRAVEL = 32767
 _TRIGGER_DEAD_ZONE = 0.04

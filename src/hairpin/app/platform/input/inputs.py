@@ -1,31 +1,18 @@
 """`Inputs`: the keyboard and the controllers, as named actions and as each player's controls."""
 
 from collections.abc import Callable, Iterator
-from typing import Literal, NamedTuple, TypeAlias
 
 from hairpin.app.platform.input import key_names
-from hairpin.app.platform.input.bindings import ACTIONS
+from hairpin.app.platform.input.bindings import DRIVING
 from hairpin.app.platform.input.controllers import Controller, Controllers
+from hairpin.app.platform.input.keymap import Device, Keymap
 from hairpin.app.platform.sdl import SdlEvent, sdl2
 from hairpin.app.settings import Settings
-from hairpin.game.playground.race_setup import MAX_PLAYERS
+from hairpin.game.front_end import MAX_PLAYERS, Press
 from hairpin.game.racing.car_controls import Axes, ControlMapping, Controls, Motion, RawInput
 from hairpin.overlay.frame import Frame
 
-Device: TypeAlias = Literal["keys", "buttons"]
 NO_KEY = "no key"
-
-
-class Press(NamedTuple):
-    action: str
-    player: int  # from 0
-
-
-_PRESSES = {
-    action.slot(player): Press(action.name, player)
-    for action in ACTIONS.values()
-    for player in reversed(range(MAX_PLAYERS))  # a shared action's slot is player 0's
-}
 
 
 class Inputs:
@@ -36,6 +23,7 @@ class Inputs:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        self.keymap = Keymap(settings)
         self.players = 1
         self.controllers = Controllers()
         self.presses: list[Press] = []  # in this frame
@@ -79,6 +67,12 @@ class Inputs:
             self._digital(action, who) or self._analogue(action, who) > 0.5 for who in players
         )
 
+    def all_held(self) -> frozenset[Press]:
+        """Of a game's own actions, of driving, and rewinding."""
+        names = "rewind", *(action.name for action in self.keymap.own + DRIVING)
+        pairs = (Press(name, player) for name in names for player in range(self.players))
+        return frozenset(press for press in pairs if self.held(*press))
+
     def controls(self, player: int, frame: Frame, car: int, dt: float) -> Controls:
         """A player's controls for that car, `dt` seconds of game time after the last call."""
         mapping = self._mappings[player]
@@ -98,14 +92,18 @@ class Inputs:
 
     def hint(self, action: str, player: int = 0) -> str:
         """The key to show for an action, such as "R"; alone, "R / Backspace"."""
-        keys = self.settings.keys
-        firsts = [key for slot in self._slots(action, player) for key in keys.of(slot)[:1]]
-        return " / ".join(map(key_names.key_label, reversed(firsts))) or NO_KEY
+        return " / ".join(self.key_labels(action, player))
+
+    def key_labels(self, action: str, player: int = 0) -> list[str]:
+        """The first key of each set that this player has, player two's before player one's."""
+        keys = self.keymap.slots("keys")
+        firsts = [key for slot in self._slots(action, player) for key in keys[slot][:1]]
+        return [key_names.key_label(key) for key in reversed(firsts)] or [NO_KEY]
 
     def button_hint(self, action: str, player: int = 0) -> str | None:
         """The button to show for an action, if the player has a controller and one is bound."""
         owners = [min(pad.player, self.players - 1) for pad in self.controllers.plugged.values()]
-        buttons = self.settings.buttons.of(action) if player in owners else ()
+        buttons = self._buttons(action) if player in owners else ()
         return key_names.BUTTON_LABELS[buttons[0]] if buttons else None
 
     def take_messages(self) -> list[str]:
@@ -122,34 +120,40 @@ class Inputs:
             return
         self._down.add(key)
         self._new_taps.add(key)
-        slots = list(self.settings.keys.slots_with(key))
+        slots = list(self.keymap.slots_with("keys", key))
         if key == "escape" and not slots:  # whatever was rebound, there is a way back
-            slots = ["menu"]
-        for slot in slots:
-            action, player = _PRESSES[slot]
-            self._new_presses.append(Press(action, min(player, self.players - 1)))
+            self._new_presses.append(Press("menu"))
+        presses = map(self.keymap.presses.__getitem__, slots)
+        own = (Press(action, min(player, self.players - 1)) for action, player in presses)
+        self._new_presses += dict.fromkeys(own)  # alone, one key may be in both sets
 
     def _press_button(self, controller: Controller, button: str) -> None:
         if self.listener:
             self.listener("buttons", button)
             return
         player = min(controller.player, self.players - 1)
-        slots = self.settings.buttons.slots_with(button)
-        self._new_presses += [Press(slot, player) for slot in slots]
+        slots = self.keymap.slots_with("buttons", button)
+        self._new_presses += [Press(self.keymap.presses[slot].action, player) for slot in slots]
 
     def _slots(self, action: str, player: int) -> list[str]:
         players = range(MAX_PLAYERS) if self.players == 1 else (player,)
-        return list(dict.fromkeys(map(ACTIONS[action].slot, players)))
+        found = self.keymap.actions.get(action)
+        return list(dict.fromkeys(map(found.slot, players))) if found else []
+
+    def _buttons(self, action: str) -> tuple[str, ...]:
+        found = self.keymap.actions.get(action)
+        return self.keymap.slots("buttons")[found.slot(0)] if found else ()
 
     def _pad_values(self, action: str, player: int, analogue: bool) -> Iterator[float]:
         for controller in self.controllers.plugged.values():
             if min(controller.player, self.players - 1) == player and not self.listener:
-                for control in self.settings.buttons.of(action):
+                for control in self._buttons(action):
                     if (control in key_names.ANALOGUE) == analogue:
                         yield controller.value(control, self.settings.dead_zone)
 
     def _digital(self, action: str, player: int) -> float:
-        keys = (key for slot in self._slots(action, player) for key in self.settings.keys.of(slot))
+        bound = self.keymap.slots("keys")
+        keys = (key for slot in self._slots(action, player) for key in bound[slot])
         typed = any(key in self._down or key in self._tapped for key in keys)
         return float(typed or any(self._pad_values(action, player, analogue=False)))
 

@@ -80,7 +80,8 @@ class WindowClient(Client):
         trial = RaceSetup(self.track, self.choices[0], players=2).make_race()
         trial.advance(0.05)
         trial.restore(trial.snapshot())
-        warm_up_drawing(LiveFrames(trial))
+        trial.standings()
+        warm_up_drawing(self.track, LiveFrames(trial).frame())
 
     def _join(self) -> None:
         self.session.holds_start = True

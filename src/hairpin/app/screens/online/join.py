@@ -7,11 +7,11 @@ from imgui_bundle import imgui
 
 from hairpin.app.context import AppContext, BaseScreen, open_context
 from hairpin.app.platform.sdl import SdlEvent, sdl2
-from hairpin.app.screens.loading import draw_progress, draw_title
+from hairpin.app.screens.loading import draw_loading
 from hairpin.app.screens.online.client import JoinRequest, WindowClient
 from hairpin.app.screens.online.lobby import paragraph
 from hairpin.app.screens.online.race import OnlineScreen
-from hairpin.app.screens.settings_menu import WIDTH, centred, heading
+from hairpin.app.screens.settings_menu import centred, heading
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.menu_list import MenuList, Row
 from hairpin.net.errors import NetworkError
@@ -57,12 +57,10 @@ class ConnectingScreen(BaseScreen):
                 context.app.replace(OnlineScreen(context, request, request.client, self._try_again))
 
     def draw_gui(self) -> None:
-        size, flags = imgui.get_io().display_size, imgui.WindowFlags_.no_background
+        context = self.context
         doing = "Laying the track" if self._reached else "Connecting to the server"
-        with theme.box("connecting", (size.x / 2, size.y / 2), (0.5, 0.5), flags):
-            draw_title()
-            draw_progress(self.context.loader.progress, WIDTH * theme.scale(), doing)
-            theme.write(f"{self.context.inputs.hint('menu')}  cancel", theme.MUTED)
+        doing += f". {context.inputs.hint('menu')} cancels."
+        draw_loading(context.window.title, doing, context.loader.progress)
         super().draw_gui()
 
     def close(self) -> None:

@@ -9,11 +9,15 @@ from imgui_bundle import imgui
 from hairpin.api.race.results import classification, counted
 from hairpin.app.context import AppContext
 from hairpin.app.platform.sdl import SdlEvent
-from hairpin.app.screens.menu_preview import Preview, shade_column
+from hairpin.app.screens.backdrop import Backdrop
 from hairpin.app.screens.online.client import WindowClient
 from hairpin.app.screens.settings_menu import WIDTH, Menu, heading
+from hairpin.app.session.feeds import LiveFrames
 from hairpin.app.widgets import theme
+from hairpin.app.widgets.dialogs.menu import shade_column
+from hairpin.app.widgets.hud.painter import HudPainter
 from hairpin.app.widgets.menu_list import Row
+from hairpin.game.playground.menu import race_facts
 from hairpin.game.playground.race_setup import RaceSetup
 from hairpin.util.terminal import harmless
 
@@ -23,7 +27,7 @@ if TYPE_CHECKING:
     from hairpin.net.client.events import Member
 
 _MARGIN = 32.0
-_ABOVE_FACTS = 215.0  # from the bottom: the results keep clear of the preview's card
+_ABOVE_FACTS = 215.0  # from the bottom: the results keep clear of the caption
 _MEMBERS = {"DRIVER": 190.0, "CAR": 115.0, "": 95.0}
 _RESULTS = {"Pos": 42.0, "Driver": 190.0, "Laps": 50.0, "Time": 92.0, "Gap": 84.0, "Best lap": 92.0}
 
@@ -91,7 +95,8 @@ class LobbyPage:
     def __init__(self, context: AppContext, client: WindowClient) -> None:
         self.list = Menu(context)
         self._context, self._client = context, client
-        self._preview = self._park()
+        self._backdrop = Backdrop(context, client.track)
+        self._park()
 
     def handle(self, event: SdlEvent) -> None:
         self.list.handle(event)
@@ -100,17 +105,18 @@ class LobbyPage:
         if self.list.update(self._rows):
             self.list.focus = len(self._rows()) - 1  # Esc offers Leave, but doesn't take it
         self.list.focus = min(self.list.focus, len(self._rows()) - 1)
-        self._preview.update(seconds)
+        self._race.advance(seconds)
+        self._backdrop.show(self._frames.frame(), seconds, aside=True)
 
     def draw_scene(self) -> None:
-        self._preview.draw_scene()
+        self._backdrop.draw()
 
     def draw_gui(self) -> None:
         if self.list.settings:
             self.list.settings.draw()
             return
         self._draw_column()
-        self._preview.draw_facts()
+        self._backdrop.caption.draw(self._facts)
         if self._client.results():
             self._draw_results()
 
@@ -139,18 +145,19 @@ class LobbyPage:
     def _change_car(self, step: int) -> None:
         client, cars = self._client, self._client.choices
         client.choose_car(cars[(cars.index(client.chosen) + step) % len(cars)].name)
-        self._preview = self._park()
+        self._park()
 
-    def _park(self) -> Preview:
-        race = RaceSetup(self._client.track, self._client.chosen).make_race()
+    def _park(self) -> None:
+        race = self._race = RaceSetup(self._client.track, self._client.chosen).make_race()
         race.cars[0].control(brake=1.0)
-        preview = Preview(self._context, race)
-        preview.update(0.0)
-        return preview
+        self._frames, self._facts = LiveFrames(race), race_facts(race)
+        self._backdrop.show(self._frames.frame(), 0.0, aside=True)
 
     def _draw_column(self) -> None:
         client, unit, plain = self._client, theme.scale(), imgui.WindowFlags_.no_background
-        shade_column((WIDTH + 2 * _MARGIN) * unit)
+        painter = HudPainter.of_window()
+        shade_column(painter, (WIDTH + 2 * _MARGIN) * unit / painter.unit)
+        painter.flush()
         with theme.box("lobby", (_MARGIN * unit, _MARGIN * unit), (0, 0), plain):
             heading("Lobby")
             length = counted(client.laps, "lap") if client.track.closed else "One run"

@@ -169,7 +169,8 @@ def watch(clip: Clip, size: tuple[int, int], view: InitialView) -> None:
     def warm_up() -> None:
         feed = ReplayFrames(clip.replay)
         feed.go_to(max(clip.start, 0.0))
-        warm_up_drawing(feed)
+        feed.standings()
+        warm_up_drawing(feed.track, feed.frame())
 
     def begin(_: None) -> Screen:
         screen = ReplayScreen(context, clip.replay, clip.car, clip.start)

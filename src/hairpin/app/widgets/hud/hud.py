@@ -24,6 +24,7 @@ from hairpin.app.widgets.hud.race_messages import GREEN_FOR, NOTICES_WIDTH, Race
 from hairpin.app.widgets.theme import Area, Colour
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.events import Event
+from hairpin.game.display import HUD_PARTS
 from hairpin.overlay.frame import Frame
 from hairpin.overlay.wording import SPEED_UNITS
 from hairpin.util.errors import InputError, brief, suggest
@@ -47,6 +48,7 @@ class Hud:
     """One HUD draws every view of a split screen, under ImGui's windows."""
 
     def __init__(self, feed: Feed) -> None:
+        self.parts = frozenset(HUD_PARTS)  # those that are shown
         self._track, self._laps = feed.track, feed.laps
         self._order, self._map = StandingsCache(feed), Minimap(feed.track)
         self._messages = RaceMessages(feed.track, feed.laps)
@@ -91,8 +93,9 @@ class Hud:
             table = order.standings, own, self._colours, _foot(painter), self._track.closed
             painter.part((order.reading, car), leaderboard.draw_results, *table)
         else:
-            self._map.draw(painter, frame, car, self._colours)
-            if frame.present[car]:
+            if "map" in self.parts:
+                self._map.draw(painter, frame, car, self._colours)
+            if frame.present[car] and "speed" in self.parts:
                 self._tachometers[car].draw(painter, frame, car, units)
             if own is not None:
                 self._draw_race(painter, frame, own, units, delta, rescue)
@@ -111,18 +114,21 @@ class Hud:
         rescue: str,
     ) -> None:
         delta = own.delta if delta is None else delta
-        painter.part((self._order.reading, own.car), self._draw_order, own)
-        draw_clock(painter, own, self._order.stopwatch(own.car, frame.time), self._track.closed)
-        if delta is not None:
-            draw_delta(painter, delta)
+        painter.part((self._order.reading, own.car, self.parts), self._draw_order, own)
+        if "clock" in self.parts:
+            draw_clock(painter, own, self._order.stopwatch(own.car, frame.time), self._track.closed)
+            if delta is not None:
+                draw_delta(painter, delta)
         self._saw_countdown |= frame.time < -0.1  # the first frame of any race is a step behind
         lights = self._saw_countdown and frame.time < GREEN_FOR
-        self._messages.draw(painter, frame, own, units, lights, rescue)
+        if "messages" in self.parts:
+            self._messages.draw(painter, frame, own, units, lights, rescue)
 
     def _draw_order(self, painter: HudPainter, own: Standing) -> None:
         standings = self._order.standings
-        leaderboard.draw_position(painter, own, len(standings), self._laps, self._track)
-        if len(standings) > 1:
+        if "laps" in self.parts:
+            leaderboard.draw_position(painter, own, len(standings), self._laps, self._track)
+        if len(standings) > 1 and "standings" in self.parts:
             leaderboard.draw_leaderboard(painter, standings, own, self._colours)
 
     def _room(self, painter: HudPainter, results: bool) -> FreeSpace:

@@ -1,7 +1,8 @@
 """`HudPainter`: draws in one part of the window, in units that grow with it."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from itertools import chain
 from typing import Any, TypeAlias
 
@@ -22,9 +23,12 @@ BEST: Colour = (0.80, 0.58, 1.0, 1.0)  # timing screens show a best time in purp
 _LEAST_ROOM = 740.0, 380.0  # the HUD's parts don't touch in a space of this many units
 _CAPITAL_MIDDLE = 0.49  # how far down its line the middle of a capital is
 _ZEROS = str.maketrans("123456789", "0" * 9)  # the font's digits are all of one width
+_WHITE: Colour = (1.0, 1.0, 1.0, 1.0)
+_LARGEST_TEXT = 500  # pixels: ImGui makes no larger glyphs
+_LONGEST_TEXT = 10_000  # characters
 _List = imgui.ImDrawList
 
-_ink = cache(theme.rgba)
+_ink = lru_cache(maxsize=512)(theme.rgba)
 
 
 class HudPainter:
@@ -44,6 +48,11 @@ class HudPainter:
         self._placed: list[list[_Stroke]] = []  # the parts of this frame
         self._cached = CachedDrawing()
 
+    @classmethod
+    def of_window(cls) -> "HudPainter":
+        size = imgui.get_io().display_size
+        return cls((0, 0, size.x, size.y))
+
     def part(self, state: Hashable, draw: Callable[..., None], *arguments: object) -> None:
         """Call `draw(painter, *arguments)`, or repeat its last strokes if `state` is as it was."""
         state = draw, state  # a new tachometer replaces the old one's strokes
@@ -55,10 +64,12 @@ class HudPainter:
             del self._strokes[first:]
         self._placed.append(kept[1])
 
-    def flush(self) -> None:
+    def flush(self, drawing: imgui.ImDrawList | None = None) -> None:
+        """By default it draws under all of ImGui's windows, as its parts always do."""
         strokes, parts, self._strokes, self._placed = self._strokes, self._placed, [], []
-        self._cached.draw(parts, partial(_paint, chain.from_iterable(parts)))
-        _paint(strokes, imgui.get_background_draw_list())
+        if parts:
+            self._cached.draw(parts, partial(_paint, chain.from_iterable(parts)))
+        _paint(strokes, drawing or imgui.get_background_draw_list())
 
     def between(self, left: float, top: float, right: float, bottom: float) -> Area:
         """The pixels within these edges."""
@@ -70,6 +81,29 @@ class HudPainter:
     ) -> None:
         arguments = self._at(x, y), self._at(x + wide, y + high), _ink(colour), radius * self.unit
         self._strokes.append((_List.add_rect_filled, arguments))
+
+    def fade(
+        self, x: float, y: float, wide: float, high: float, left: Colour, right: Colour
+    ) -> None:
+        """A box whose colour goes from `left` to `right`."""
+        inks = _ink(left), _ink(right), _ink(right), _ink(left)
+        arguments = self._at(x, y), self._at(x + wide, y + high), *inks
+        self._strokes.append((_List.add_rect_filled_multi_color, arguments))
+
+    def picture(
+        self,
+        texture: int,
+        x: float,
+        y: float,
+        wide: float,
+        high: float,
+        colour: Colour = _WHITE,
+        radius: float = 0,
+    ) -> None:
+        """Not for use in a `part`, which is copied without its texture."""
+        corners = self._at(x, y), self._at(x + wide, y + high), (0, 0), (1, 1)
+        arguments = imgui.ImTextureRef(texture), *corners, _ink(colour), radius * self.unit
+        self._strokes.append((_List.add_image_rounded, arguments))
 
     def disc(self, x: float, y: float, radius: float, colour: Colour) -> None:
         arguments = self._at(x, y), radius * self.unit, _ink(colour)
@@ -115,11 +149,17 @@ class HudPainter:
         """A user's text as one line, cut short if it is wider than `room`."""
         return _fit(text[:200], style, self._pixels(size), room * self.unit)
 
+    def wrap(
+        self, text: str, size: float, room: float, style: FontStyle = "bold"
+    ) -> tuple[str, ...]:
+        """A user's text as lines no wider than `room`."""
+        return _wrap(text[:_LONGEST_TEXT], style, self._pixels(size), room * self.unit)
+
     def _at(self, x: float, y: float) -> imgui.ImVec2:
         return imgui.ImVec2(self._left + x * self.unit, self._top + y * self.unit)
 
     def _pixels(self, size: float) -> int:
-        return max(round(size * self.unit), 1)
+        return min(max(round(size * self.unit), 1), _LARGEST_TEXT)
 
 
 def _paint(strokes: Iterable[_Stroke], drawing: _List) -> None:
@@ -148,9 +188,29 @@ def _width(text: str, style: FontStyle, pixels: int) -> float:
 
 @lru_cache(maxsize=256)
 def _fit(text: str, style: FontStyle, pixels: int, room: float) -> str:
-    line = "".join(letter if letter.isprintable() else " " for letter in text).strip()
+    line = _printable(text).strip()
     if _width(line, style, pixels) <= room:
         return line
     while line and _width(line + "…", style, pixels) > room:
         line = line[:-1]
     return line.rstrip() + "…"
+
+
+@lru_cache(maxsize=64)
+def _wrap(text: str, style: FontStyle, pixels: int, room: float) -> tuple[str, ...]:
+    """A word that is too long for a line, such as a sentence of Chinese, breaks at any letter."""
+    lines = []
+    for paragraph in text.splitlines():
+        line = ""
+        for word in re.findall(r"\S+ *| +", _printable(paragraph)):
+            for piece in [word] if _width(word.rstrip(), style, pixels) <= room else word:
+                if line and _width((line + piece).rstrip(), style, pixels) > room:
+                    lines.append(line.rstrip())
+                    line = ""
+                line += piece
+        lines.append(line.rstrip())
+    return tuple(lines)
+
+
+def _printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in text)

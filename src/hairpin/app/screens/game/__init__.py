@@ -1,0 +1,1 @@
+"""The screen that shows a game, and the playground too: it draws a `Display`, and reports input."""

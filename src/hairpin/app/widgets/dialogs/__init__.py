@@ -1,0 +1,1 @@
+"""Menus and tables, drawn from the plain data of a `Display`."""
