@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from hairpin.api.cars.wheel import Wheel as Wheel
     from hairpin.api.drivers.driver import Driver as Driver
     from hairpin.api.drivers.function_driver import load_driver as load_driver
+    from hairpin.api.drivers.racing_driver import RacingDriver as RacingDriver
     from hairpin.api.drivers.senses import Senses as Senses
     from hairpin.api.race.race import Race as Race
     from hairpin.api.race.results import Result as Result
@@ -126,6 +127,7 @@ _HOMES = {
     "Event": "core.events",
     "Standing": "api.timing.standings",
     "Driver": "api.drivers.driver",
+    "RacingDriver": "api.drivers.racing_driver",
     "Senses": "api.drivers.senses",
     "racing_line": "content.racing_line.api",
     "RacingLine": "content.racing_line.result",

@@ -24,12 +24,16 @@ from hairpin.content.racing_line.driver_line import DriverLines
 from hairpin.core.drivers.drive import drive_cars
 from hairpin.core.drivers.state import (
     ANY_GROUP,
+    APPEAL,
     BODY,
     CALLED,
+    CONTROLS,
     DRIVER_STATE,
     GEAR,
     GOING_OUT,
+    MOST_APPEALS,
     NEIGHBOUR,
+    ORDERS,
     PIT,
     PLAN_RANGE,
     RACING,
@@ -37,6 +41,7 @@ from hairpin.core.drivers.state import (
     STATION,
     STATIONS,
     STOPPED,
+    TRIGGER_PLACE,
     DriverArrays,
     WorldArrays,
 )
@@ -48,12 +53,13 @@ from hairpin.jit.decorators import compile_soon
 from hairpin.util.arrays import Floats, Records
 
 _LOOKS = "name", "appearance"  # the settings of a car that mean nothing to its driver
+_KEEPING_CLOSE = ["close_to", "within", "slowest"]  # the orders that all drivers share
 _PIECE = 2.0  # m
 _MOST_PIECES = 500  # of one straight length of wall
 
 
 class Drivers:
-    """Only `states` goes in a snapshot. `arguments` makes the rest again, from the world.
+    """A snapshot holds `states` and `orders`. `arguments` makes the rest again, from the world.
 
     With `alone`, each has the line, the random variation and the timing of a race's only driver.
     """
@@ -72,6 +78,7 @@ class Drivers:
         self._binding: Binding | None = None
         self.arrays: DriverArrays
         self.states: Records = np.zeros(0, DRIVER_STATE)
+        self.orders: Records = np.zeros(0, ORDERS)
 
     def check(self, driver: Driver) -> None:
         """Make sure that a driver's line suits the track."""
@@ -85,15 +92,21 @@ class Drivers:
         self._lines.append(cache.line_for(driver, spec) if driver else None)
         self._entered.append(spec)
         self.states = np.concatenate([self.states, np.zeros(1, DRIVER_STATE)]).view(DRIVER_STATE)
+        self.orders = np.concatenate([self.orders, _new_orders(self.orders)]).view(ORDERS)
         self._packed_for = []
 
     def replace(self, n: int, driver: Driver | None) -> None:
         """Give a car another driver, which starts afresh at the next `arguments`."""
         self._lines[n] = self._line_cache.line_for(driver, self._entered[n]) if driver else None
         self._drivers[n], self.states[n] = driver, 0
+        self.orders[n] = _new_orders(self.orders)[0]
         if self._packed_for:
             self._remove_driver(n)
             self._packed_for[n] = None
+
+    def keep_close(self, n: int | None, within: float, slowest: float) -> None:
+        """Pace every driver by how far it is from car `n`."""
+        self.orders[_KEEPING_CLOSE] = -1 if n is None else n, within, slowest
 
     def call_in(self, n: int, seconds: float) -> None:
         """A driver that is already on its way in makes one stop of it."""
@@ -132,13 +145,18 @@ class Drivers:
         hazards = _find_hazards(self._world, self._track) if self._paths else bodies[:0]
         most = len(bodies) + len(hazards)
         neighbours, stations = np.zeros(most, NEIGHBOUR), np.zeros((most, STATIONS), STATION)
+        triggers = self._world.state.triggers.arrays
+        places = np.zeros(len(triggers.rows), TRIGGER_PLACE)
+        places["x"] = np.inf  # so that each is located when it is first seen
         self.arrays = self.arrays._replace(
-            hazards=hazards, neighbours=neighbours, stations=stations
+            hazards=hazards, neighbours=neighbours, stations=stations, trigger_places=places
         )
         world_arrays = WorldArrays(
             blocks=storage.cars.records,
             wheels=storage.wheels.records,
             props=self._world.state.bodies.props.rows,
+            trigger_header=triggers.header,
+            triggers=triggers.rows,
             tables=storage.tables.values,
             surfaces=self._world.ground.arrays.surfaces,
             line=self._track.centre_line,
@@ -151,7 +169,7 @@ class Drivers:
         if self._driver_lines is None:
             self._driver_lines = tuple(
                 (self._paths[n].driver_line, pace) if n in self._paths else None
-                for n, pace in enumerate(self.arrays.setups["pace"].tolist())
+                for n, pace in enumerate(self.arrays.setups["own_pace"].tolist())
             )
         return self._driver_lines
 
@@ -184,7 +202,8 @@ class Drivers:
         setups, gears = np.zeros(count, SETUP), np.zeros((count, MAX_GEARS), GEAR)
         plan_ranges = np.zeros((count, PIT + 1), PLAN_RANGE)
         return DriverArrays(
-            none, none, setups, gears, self.states, plan_ranges, none, none, none, none
+            *(none, none, setups, gears, self.states, self.orders, plan_ranges),
+            *(none, none, none, none, np.zeros(MOST_APPEALS, APPEAL), none),
         )
 
     def _remove_driver(self, n: int) -> None:
@@ -209,11 +228,20 @@ class Drivers:
         place = 0 if self._alone else n
         set_character(setup, driver, np.random.default_rng([self._seed, place]))
         setup.decision_phase = (place % 8) / 8  # taking turns spreads the work over the steps
-        setup.gravity, setup.usual_speed = gravity, setup.pace * paths.mean_speed
+        setup.gravity, setup.own_speed = gravity, setup.own_pace * paths.mean_speed
         setup.outermost = outermost_lateral(self._road_width, entered, spec)
         set_car(setup, spec)
         set_pit_stop(setup, self._track, entered, spec, n)
         self.arrays.gears[n] = gear_table(spec)
+
+
+def _new_orders(others: Records) -> Records:
+    orders = np.zeros(1, ORDERS)
+    orders[["pace", "catch_up", "drifts", "close_to"]] = 1.0, 1.0, True, -1
+    orders["asked"][0, CONTROLS.index("gear")] = AUTO
+    if len(others):
+        orders[_KEEPING_CLOSE] = others[_KEEPING_CLOSE][0]
+    return orders
 
 
 def _drives_alike(one: CarSpec, other: CarSpec) -> bool:

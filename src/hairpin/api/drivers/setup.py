@@ -31,8 +31,8 @@ def set_character(setup: Record, driver: Driver, generator: np.random.Generator)
     form, reaction, setup.lapse_phase = generator.random(3)
     # Sideways acceleration goes with the square of speed.
     pace = math.sqrt(lerp(_LEAST_GRIP_USED, GRIP_USED, driver.skill) / GRIP_USED)
-    setup.pace = pace * (1 - 0.005 * form)
-    setup.throttle_used = min(lerp(_LEAST_THROTTLE, 1.05, driver.skill), 1.0)
+    setup.own_pace = pace * (1 - 0.005 * form)
+    setup.own_throttle = min(lerp(_LEAST_THROTTLE, 1.05, driver.skill), 1.0)
     setup.unsteadiness = lerp(0.06, 0.005, driver.skill)
     setup.reaction = lerp(0.5, 0.15, driver.skill) + 0.15 * reaction
     setup.aggression = driver.aggression

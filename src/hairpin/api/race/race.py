@@ -9,6 +9,7 @@ import numpy as np
 from hairpin.api.cars.car import Car
 from hairpin.api.drivers.driver import Driver
 from hairpin.api.drivers.drivers import Drivers
+from hairpin.api.drivers.racing_driver import RacingDriver
 from hairpin.api.drivers.senses import DriverFunction
 from hairpin.api.race import grid
 from hairpin.api.race.game_events import game_event
@@ -209,6 +210,25 @@ class Race:
             raise InputError(f"only an hp.Driver can be called in, and {self.names[n]!r} has none")
         self._drivers.call_in(n, seconds)
 
+    def driver(self, car: Car | int) -> RacingDriver:
+        """A car's computer driver as it races, to set its pace or change its controls."""
+        n = self.index_of(car)
+        if not self.is_computer(n):
+            raise InputError(f"{self.names[n]!r} has no hp.Driver")
+        return RacingDriver(self._drivers, n, self.entries[n].car, lambda: self.time)
+
+    def keep_close(
+        self, car: Car | int | None, *, within: float = 60.0, slowest: float = 0.6
+    ) -> None:
+        """Pace the computer drivers to stay near a car, until it finishes. None turns that off.
+
+        One that is `within` metres ahead of it is down to `slowest` times its pace. One that is
+        behind hurries by as much, as far as its car allows.
+        """
+        n = None if car is None else self.index_of(car)
+        within = checks.number("within", within, 1, 1e6)
+        self._drivers.keep_close(n, within, checks.number("slowest", slowest, 0.1, 1))
+
     def set_driver(self, car: Car | int, driver: Driver | None) -> None:
         """Hand a car to a computer driver, or with None to you. A restore doesn't undo this."""
         n = self.index_of(car)
@@ -257,6 +277,7 @@ class Race:
         stepper = self._lined_up()
         start = [stepper.green is not None, stepper.green or 0.0, stepper.count, self._seed]
         own = {"drivers": self._drivers.states.copy(), "logs": stepper.logs.copy()}
+        own["orders"] = self._drivers.orders.copy()
         own["state"] = as_text(as_json(self._state))
         arrays = stepper.timing.save_arrays() | own | {"start": np.array(start, np.float64)}
         return RaceSnapshot(self._world.snapshot(), arrays)
@@ -268,6 +289,7 @@ class Race:
         stepper, saved = self._stepper, snapshot.arrays
         stepper.timing.check_arrays(saved)
         check_like(saved, "drivers", self._drivers.states)
+        check_like(saved, "orders", self._drivers.orders)
         check_like(saved, "logs", stepper.logs)
         check_like(saved, "start", np.zeros(4))
         state = from_json(from_text(saved, "state"))
@@ -280,6 +302,7 @@ class Race:
         self._world.restore(snapshot.world)  # the last thing that can fail
         stepper.timing.state.load(saved)
         self._drivers.states[:], stepper.logs[:] = saved["drivers"], saved["logs"]
+        self._drivers.orders[:] = saved["orders"]
         stepper.mark_driverless()
         self._state.replace(state)
         stepper.set_start(green if begun else None, int(count))

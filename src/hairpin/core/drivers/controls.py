@@ -29,7 +29,10 @@ class TyreFeedback(NamedTuple):
 
 
 @formula
-def read_tyres(cars: Record, i: int, wheels: Records, surfaces: Records) -> TyreFeedback:
+def read_tyres(
+    cars: Record, i: int, wheels: Records, surfaces: Records, grip: float
+) -> TyreFeedback:
+    """`grip` is what the car's effects multiply its friction by."""
     friction = slip_scale = spinning = locking = load = other_side = 0.0
     for w in range(len(wheels)):
         wheel = wheels[w]
@@ -45,7 +48,7 @@ def read_tyres(cars: Record, i: int, wheels: Records, surfaces: Records) -> Tyre
         if w % 2:  # in a corner, one wheel of a locked axle must spin while the other drags
             spinning = max(spinning, 0.5 * (slip + other_side))
         other_side = slip
-    return TyreFeedback(friction, slip_scale, spinning, locking, load > 0.0)
+    return TyreFeedback(friction * grip, slip_scale, spinning, locking, load > 0.0)
 
 
 @formula

@@ -2,7 +2,17 @@
 
 import math
 
-from hairpin.core.drivers import controls, path_following, perception, pit_stop, recovery, traffic
+from hairpin.core.drivers import (
+    controls,
+    drifting,
+    orders,
+    path_following,
+    perception,
+    pit_stop,
+    recovery,
+    traffic,
+)
+from hairpin.core.drivers.appeal import find_appeals
 from hairpin.core.drivers.path_following import (
     PathTarget,
     edge_offset,
@@ -41,9 +51,9 @@ _PATIENCE, _DECAY = 1.0, 6.0  # s for impatience to build up, and to fade
 
 
 @stage
-def _decide(line: CentreLine, arrays: DriverArrays, n: int, heading: float, time: float) -> None:
-    """Choose a lateral, and a speed limit that suits the traffic."""
-    body, setup, state = arrays.bodies[n], arrays.setups[n], arrays.states[n]
+def _decide(world: WorldArrays, arrays: DriverArrays, n: int, heading: float, time: float) -> int:
+    """Choose a lateral, and a speed limit that suits the traffic. Returns how many are near."""
+    body, setup, state, line = arrays.bodies[n], arrays.setups[n], arrays.states[n], world.line
     here = arrays.path_tables[setup.first_row + span_at(line, body.place)[0]]
     speed = abs(body.along)
     in_pits = state.pit >= COMING_IN and pit_stop.past_entry(line, setup, body.place) > 0.0
@@ -64,7 +74,8 @@ def _decide(line: CentreLine, arrays: DriverArrays, n: int, heading: float, time
     if in_pits:
         state.wanted_lateral = setup.pit_side
     elif time >= _STARTING and not (state.backing_for or (in_queue and state.pit != COMING_IN)):
-        state.wanted_lateral = traffic.choose_lateral(line, arrays, n, count)
+        appeals = find_appeals(world, arrays, n) if state.pit != COMING_IN else 0
+        state.wanted_lateral = traffic.choose_lateral(line, arrays, n, count, appeals)
 
     safe = traffic.safe_speed(arrays, n, count, heading) if abs(heading) < 2.0 else math.inf
     held_up = safe < min(speed + 1.5, setup.pace * here.line_speed)
@@ -94,6 +105,7 @@ def _decide(line: CentreLine, arrays: DriverArrays, n: int, heading: float, time
     phase = setup.decision_phase
     periods = math.floor(time / _DECISION_PERIOD - phase + 1e-6)
     state.next_decision = (periods + 1.0 + phase) * _DECISION_PERIOD
+    return count
 
 
 @formula
@@ -153,13 +165,20 @@ def _drive(world: WorldArrays, arrays: DriverArrays, n: int, time: float, dt: fl
     body, setup, state, line = arrays.bodies[n], arrays.setups[n], arrays.states[n], world.line
     cars, i = world.blocks[body.slot // LANES], body.slot % LANES
     wheels = world.wheels[body.first_wheel : body.first_wheel + body.wheel_count]
-    tyres, speed = controls.read_tyres(cars, i, wheels, world.surfaces), abs(body.forward_speed)
+    tyres = controls.read_tyres(cars, i, wheels, world.surfaces, setup.grip)
+    speed = abs(body.forward_speed)
 
     # By what path, and how fast?
     state.lateral_limit = 1e3
     target = _path_target(line, arrays, n, dt)
     if time >= state.next_decision:
-        _decide(line, arrays, n, target.heading, time)
+        count, state.drift_side = _decide(world, arrays, n, target.heading, time), 0.0
+        if cars.can_drift[i]:
+            side = drifting.choose_drift(line, arrays, n, count, cars, i, target, tyres.friction)
+            state.drift_side = side
+    if cars.drift_swing[i]:
+        aside = drifting.room_for_drift(line, arrays, n, cars, i)
+        target = path_following.shifted(target, aside, 0.0, 0.0)
     curvature = path_following.choose_path(setup, body, target)
     if abs(target.heading) > recovery.CROSSWAYS and speed < 2.0 * _BACKING:
         curvature = setup.tightest * recovery.way_to_turn(line, body, target.heading)
@@ -172,7 +191,7 @@ def _drive(world: WorldArrays, arrays: DriverArrays, n: int, time: float, dt: fl
         wanted = min(wanted, pit_stop.update_pit_stop(line, setup, body, state, time))
 
     # Is the way clear, or must it wait, or back off?
-    if time < setup.reaction:
+    if time < setup.reaction or arrays.orders[n].pace == 0.0:
         wanted, state.queueing = 0.0, True
     standing = speed < _STANDING * tyres.friction and tyres.on_ground
     stuck = standing and wanted > 1.0 and not state.queueing
@@ -185,9 +204,17 @@ def _drive(world: WorldArrays, arrays: DriverArrays, n: int, time: float, dt: fl
         wanted = min(wanted, state.limit)
 
     demand = path_following.acceleration_for(setup, body, target, wanted, backwards)
+    pedals = orders.demand_on_tyres(setup, demand)
     controls.set_steering(cars, i, world.tables, setup, body, angle if tyres.on_ground else 0.0)
-    controls.set_pedals(cars, i, setup, arrays.gears[n], body, state, tyres, demand, effort, dt)
+    controls.set_pedals(cars, i, setup, arrays.gears[n], body, state, tyres, pedals, effort, dt)
     controls.set_gear(cars, i, setup, arrays.gears[n], body, world.automatic, backwards)
+    if state.drift_side or cars.drift_swing[i]:
+        side, state.trim = state.drift_side, 0.0
+        demand = drifting.drive_drift(
+            cars, i, wheels, body, side, curvature, wanted, tyres.friction
+        )
+    orders.ease_boost(cars, i, setup, -setup.brakes if backwards else demand)
+    orders.note_controls(cars, i, arrays.orders[n].asked)
 
 
 @formula
@@ -204,6 +231,9 @@ def _look_and_drive(
         else:
             perception.locate_other_car(world, body)
         perception.measure_body(world, body)
+        if n < len(timed) and arrays.setups[n].active:
+            cars, i = world.blocks[body.slot // LANES], body.slot % LANES
+            orders.set_pace(cars, i, arrays.setups[n], arrays.orders[n], timed, n)
     perception.find_props(world, arrays.hazards)
     for n in range(len(timed)):
         if arrays.setups[n].active and bodies[n].slot >= 0:
@@ -222,3 +252,9 @@ def drive_cars(
         bodies[n].queueing = driven and (state.queueing != 0 or bodies[n].in_box != 0)
     if int(time / dt + 0.25) % steps == 0:
         _look_and_drive(world, arrays, timed, time, steps * dt)
+    for n in range(len(timed)):
+        slot = bodies[n].slot
+        if arrays.orders[n].has_changes and arrays.setups[n].active and slot >= 0:
+            orders.apply_changes(
+                world.blocks[slot // LANES], slot % LANES, arrays.orders[n], time, dt
+            )

@@ -28,6 +28,8 @@ _FULL_EFFORT = 1.25  # it slows down when its path, with corrections, asks for m
 _BACKING_OFF, _RUNNING_WIDE = 12.0, 0.75  # m/s for each unit of effort, and for each metre
 _CAREFUL_RUNNING_WIDE = 20.0  # m/s for each metre, on a narrow road
 _MOST_BACKING_OFF = 1.1  # m/s
+_LEAST_EXPECTED = 10.0  # m/s, or it would never leave the start of an open road
+_EASING_OFF = 1.0  # m/s below its speed, that it aims for when it is told to go slower
 _TURNING_ROUND = 5.0  # m/s
 _LAPSE_LENGTH = 700.0  # m from one spell of slow driving to the next
 _ROLLING = 0.015  # rolling resistance, near enough for any car
@@ -132,12 +134,14 @@ def read_plan(
     lapse = setup.unsteadiness * abs(2.0 * (phase - math.floor(phase)) - 1.0)
     # At speed or on a loose surface, the tyres answer late, and prompt corrections would weave.
     care = here.narrowness * saturate(2.0 - speed / 10.0) * saturate(2.0 - here.lag)
+    safe = setup.pace * (1.0 - lapse) * min(soon.speed, here.speed + _MOST_OVERSPEED)
+    cruising = max(setup.cruise * max(soon.expected, _LEAST_EXPECTED), speed - _EASING_OFF)
     return PathTarget(
         error.side,
         error.heading,
         error.course,
         bend / max(1.0 - bend * error.side, 0.5),
-        setup.pace * (1.0 - lapse) * min(soon.speed, here.speed + _MOST_OVERSPEED),
+        min(safe, cruising),
         here.bank,
         here.grade,
         here.dip,

@@ -25,6 +25,7 @@ from hairpin.core.route.centre_line import (
     widths_at,
 )
 from hairpin.core.simd import LANES, load, load_quaternion
+from hairpin.core.vehicle.effects import total_effect
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Record, Records
 
@@ -79,7 +80,7 @@ def measure_body(world: WorldArrays, body: Record) -> None:
     # Over a whole stop, the wings give half of what they give at its start.
     wings = 0.5 * body.wing_braking * local.x * local.x
     body.braking = min(body.best_braking + wings, body.most_braking)
-    body.braking *= clamp(surface.friction, 0.05, 1.0)
+    body.braking *= clamp(surface.friction * total_effect(cars, i, 0.0).grip, 0.05, 1.0)
 
     road_x, road_y = tangent_at(world.line, body.place)
     body.along = velocity.x * road_x + velocity.y * road_y
@@ -97,6 +98,14 @@ def measure_body(world: WorldArrays, body: Record) -> None:
     body.half_swept_width = body.half_width + sweep
     body.reach_along = body.half_length * cos + body.half_width * sin
     body.reach_across = body.half_length * sin + body.half_width * cos + sweep
+    if cars.drift_swing[i]:  # an arcade drift is steered by its path, wherever the nose points
+        speed = max(hypot(local.x, local.y), 1.0)
+        body.forward_x, body.forward_y = velocity.x / speed, velocity.y / speed
+        body.forward_speed, body.sideways_speed = speed, 0.0
+        sideways = (
+            body.forward_x * cars.acceleration[1, i] - body.forward_y * cars.acceleration[0, i]
+        )
+        body.yaw_rate = sideways / speed
 
 
 @formula

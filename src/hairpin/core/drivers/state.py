@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from hairpin.core.record_types import record_type
 from hairpin.core.route.centre_line import CentreLine
 from hairpin.util.arrays import Floats, Records
@@ -78,10 +80,40 @@ NEIGHBOUR = record_type(
 STATIONS = 4
 STATION = record_type(floats=["time offset touching"], ints=["row"])
 
+# Where a trigger lay when it was last located, and its place on the track.
+TRIGGER_PLACE = record_type(floats=["x y z place offset"])
+
+# A trigger that a driver seeks or shuns, `time` s ahead. Its `worth` is in m/s.
+MOST_APPEALS = 16
+APPEAL = record_type(floats=["time offset touching worth"], ints=["row"])
+
+# What a game asks of a driver. A snapshot holds it, and a rescue keeps it.
+CONTROLS = "throttle", "brake", "steer", "handbrake", "clutch", "gear"
+ORDERS = np.dtype(
+    [
+        ("pace", "f8"),
+        ("catch_up", "f8"),
+        ("within", "f8"),  # m ahead of the car that it keeps close to, at which it is...
+        ("slowest", "f8"),  # ...down to this share of its pace
+        ("close_to", "i8"),  # that car, or -1
+        ("drifts", "i8"),
+        ("has_changes", "i8"),
+        ("changed_at", "f8"),  # the race's time at the start of the step that they are for
+        ("asked", "f8", len(CONTROLS)),  # by the driver itself
+        ("changed", "f8", len(CONTROLS)),
+        ("is_changed", "i8", len(CONTROLS)),
+    ],
+    align=True,
+)
+
 # A driver's settings, for its car and track.
 SETUP = record_type(
     floats=[
-        "pace throttle_used aggression reaction unsteadiness lapse_phase",
+        "own_pace own_throttle own_speed aggression reaction unsteadiness lapse_phase",
+        # These are set afresh whenever the drivers act, from their orders and their cars' effects.
+        "pace throttle_used power grip push",
+        "usual_speed",  # over a lap, alone
+        "cruise",  # the share of its plan's expected speed that it keeps to, when it is held back
         "decision_phase",  # when it decides, as a share of the time between two decisions
         "gravity",
         "cornering braking traction downforce drag brakes load_sensitivity",  # as in `Limits`
@@ -89,7 +121,6 @@ SETUP = record_type(
         "curvature_per_radian tightest rear_x",
         "slip_first slip_last",  # u of the grip takes a slip angle of slip_first·u + slip_last·u⁵
         "yaw_gain",
-        "usual_speed",  # over a lap, alone
         "pit_entry pit_length pit_side pit_speed",  # the side is 1 for the left, or -1
         "box box_aside",  # its place in the pit lane
         "swing_length swing_speed",  # from the fast lane to the working lane, or back
@@ -120,6 +151,7 @@ DRIVER_STATE = record_type(
         "trim",  # the steering's integral term, as a share of the grip
         "throttle_eased brake_eased",  # how far wheel slip has made it lift each foot
         "stuck_for backing_for",
+        "drift_side",  # of the arcade drift that it wants: 1 for the left, -1, or 0
         "waited",  # s for which it has stood at the head of a queue, since it last got going
         "stop_seconds leave_at",
         "stand_at",  # m past the entry: where it joins or leaves the working lane, or else waits
@@ -140,6 +172,8 @@ class WorldArrays(NamedTuple):
     blocks: Records
     wheels: Records
     props: Records
+    trigger_header: Records
+    triggers: Records
     tables: Floats
     surfaces: Records
     line: CentreLine
@@ -154,8 +188,11 @@ class DriverArrays(NamedTuple):
     setups: Records
     gears: Records
     states: Records
+    orders: Records
     plan_ranges: Records
     plans: Records
     path_tables: Records
     neighbours: Records  # scratch, for the driver whose turn it is
     stations: Records  # likewise
+    appeals: Records  # likewise
+    trigger_places: Records  # one for each row of `triggers`

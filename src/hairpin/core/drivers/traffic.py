@@ -2,6 +2,7 @@
 
 import math
 
+from hairpin.core.drivers.appeal import appeal_cost
 from hairpin.core.drivers.path_following import offset_at, speed_at
 from hairpin.core.drivers.perception import CREEP, LATERAL_SPEED, is_alongside
 from hairpin.core.drivers.state import COMING_IN, STATIONS, DriverArrays
@@ -148,15 +149,17 @@ def _corner_cost(here: Record, soon: Record, later: Record, lateral: float, spee
 
 
 @stage
-def choose_lateral(line: CentreLine, arrays: DriverArrays, me: int, count: int) -> float:
-    """The lateral that costs least. Costs are in m/s."""
+def choose_lateral(
+    line: CentreLine, arrays: DriverArrays, me: int, count: int, appeals: int
+) -> float:
+    """The lateral that costs least, among so many neighbours and appeals. Costs are in m/s."""
     body, setup, state = arrays.bodies[me], arrays.setups[me], arrays.states[me]
     speed, table = max(body.along, 0.0), arrays.path_tables[setup.first_row : setup.end_row]
     here, soon = table[span_at(line, body.place)[0]], table[span_at(line, body.place + speed)[0]]
     later = table[span_at(line, body.place + 2.0 * speed)[0]]
     home, pull = (setup.pit_side, 12.0) if state.pit == COMING_IN else (0.0, 0.7)
 
-    bothered = False
+    bothered = appeals > 0
     for k in range(count):
         near = arrays.neighbours[k]
         there = arrays.path_tables[arrays.stations[k, 0].row]
@@ -179,6 +182,8 @@ def choose_lateral(line: CentreLine, arrays: DriverArrays, me: int, count: int) 
         change = abs(lateral - state.wanted_lateral)
         cost = pull * abs(lateral - home) + 0.35 * change + 0.3 * (change > 2.0 * _NUDGE)
         cost += _corner_cost(here, soon, later, lateral, speed / setup.pace)
+        if appeals and cost < least:
+            cost += appeal_cost(arrays, me, appeals, lateral)
         if cost < least:
             cost += _traffic_cost(arrays, me, count, lateral)
         if cost < least:

@@ -38,7 +38,7 @@ _LEAST_SPEED_SHARE = 0.75  # of the speed that starts a drift: any slower, and i
 _WIDEST_SLIP = 0.6  # rad beyond the drift's own angle: a car that is knocked further has lost it
 _ANGLE_RANGE = 0.25  # of the slip angle, that full steer adds or takes away
 _DRIFT_GRIP = 0.5  # of the tyres' own, so that a tall car leans and does not tip over
-_COASTING, _BRAKING = 1.0, 9.0  # m/s², in a drift
+COASTING, BRAKING = 1.0, 9.0  # m/s², in a drift
 _PULLING_AWAY = 4.0  # m/s² at most, once it has been let go
 _HOP_TIME = 0.1  # s in the air, before the air's controls begin: a bump is not a jump
 _AIR_RESPONSE = 12.0  # 1/s: how fast the body's spin follows them
@@ -162,6 +162,27 @@ def drift_range(cars: Record, i: int, speed: float, friction: float) -> tuple[fl
 
 
 @formula
+def _swung_out(swing: float) -> float:
+    """From 0 to 1, easing in and out."""
+    return swing * swing * (3.0 - 2.0 * abs(swing))
+
+
+@formula
+def steering_response(
+    cars: Record, wheels: Records, i: int, speed: float, friction: float
+) -> tuple[float, float]:
+    """A drift's acceleration to the left with no steering, and what full steer adds, in m/s².
+
+    As the tail swings out, the steering goes over from the tyres' range to the drift's.
+    """
+    widest, tightest = drift_range(cars, i, speed, friction)
+    gripping = min(wheels[0].friction_across[i] * friction * STANDARD_GRAVITY, tightest)
+    amount = _swung_out(cars.drift_swing[i])
+    unsteered = math.copysign(amount * 0.5 * (widest + tightest), cars.drift_swing[i])
+    return unsteered, lerp(gripping, 0.5 * (tightest - widest), amount)
+
+
+@formula
 def _start_or_end_drift(cars: Record, i: int, ground: _Ground) -> None:
     """A drift that is let go gives its boost. One that is lost, in a crash or a spin, does not."""
     velocity = load(cars.local_velocity, i) - ground.velocity
@@ -219,8 +240,8 @@ def _drift_speeding_up(
     pull = engine_pull(cars, wheels, i) * below_limiter(cars, i, 1.0)
     surplus = pull - drag - ground.rolling * STANDARD_GRAVITY
     most = cars.drift_acceleration[i] if cars.drift_side[i] else _PULLING_AWAY * grip
-    wanted = lerp(-_COASTING, most, cars.throttle[i])
-    return float(min(wanted, surplus) - _BRAKING * grip * cars.brake[i])
+    wanted = lerp(-COASTING, most, cars.throttle[i])
+    return float(min(wanted, surplus) - BRAKING * grip * cars.brake[i])
 
 
 @formula
@@ -236,14 +257,8 @@ def _drift(cars: Record, wheels: Records, i: int, ground: _Ground, dt: float) ->
     start = load(cars.unsolved_velocity, i) - ground.velocity
     start = start - normal * dot(start, normal)
     speed, grip = max(length(start), TINY), ground.friction * total_effect(cars, i, dt).grip
-
-    # As the tail swings out, the steering goes over from the tyres' range to the drift's.
-    side, amount = math.copysign(1.0, swing), abs(swing)
-    amount *= amount * (3.0 - 2.0 * amount)
-    widest, tightest = drift_range(cars, i, speed, grip)
-    drifting = side * lerp(widest, tightest, 0.5 + 0.5 * side * steer)
-    gripping = steer * min(wheels[0].friction_across[i] * grip * STANDARD_GRAVITY, tightest)
-    turn_rate = lerp(gripping, drifting, amount) / speed
+    unsteered, per_steer = steering_response(cars, wheels, i, speed, grip)
+    turn_rate = (unsteered + per_steer * steer) / speed
 
     change = _drift_speeding_up(cars, wheels, i, ground, speed, grip) * dt
     end = _turned_about(normal, start, turn_rate * dt) * max(1.0 + change / speed, 0.0)
@@ -251,7 +266,9 @@ def _drift(cars: Record, wheels: Records, i: int, ground: _Ground, dt: float) ->
     store(cars.local_velocity, i, ground.velocity + end + normal * rising)
 
     middle, spin = start + end, load(cars.angular_velocity, i)
-    wanted = side * amount * cars.drift_angle[i] * (1.0 + _ANGLE_RANGE * side * steer)
+    wanted = (
+        _swung_out(swing) * cars.drift_angle[i] * (math.copysign(1.0, swing) + _ANGLE_RANGE * steer)
+    )
     yaw_rate = turn_rate + (wanted + atan2(middle.y, middle.x)) / (_SLIP_TIME + 0.5 * dt)
     store(cars.angular_velocity, i, spin + normal * (yaw_rate - dot(spin, normal)))
 

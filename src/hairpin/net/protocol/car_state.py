@@ -20,9 +20,7 @@ from hairpin.util.limits import MAX_COORDINATE, MAX_FORCE, MAX_SPEED
 _LEFT_OUT = ("script_", "added_", "ground_velocity", "previous_")
 _POSITION_BYTES = 24
 _MASK_BYTES = -(-len(CAR.optional) // 8)
-_MOST_OPTIONAL = (
-    40  # as many as fit in a datagram with an eight-wheeler; any more are dropped
-)
+_MOST_OPTIONAL = 40  # as many as fit in a datagram with an eight-wheeler; any more are dropped
 _LARGEST = {"velocity": MAX_SPEED, "angular_velocity": 1e4, "engine_work": 1e15}  # or MAX_FORCE
 
 
