@@ -152,7 +152,7 @@ class Renderer:
         self._scenery.bind()
         for model in solid:
             model.draw()
-        self._scenery.draw(seen, view.position)
+        self._scenery.draw(seen, view.position, self.daylight.lamps > 0)
         self._draw_blended(buffer, solid)
         self._draw_translucent(buffer, [model for model in shown if model.is_translucent])
         for layer in self.layers:

@@ -38,12 +38,13 @@ _RECORD = np.dtype(
 _TREE_CORNER = {"corner": "3f4", "normal": "3f4", "colour": "4f4"}
 _TREE_BYTES = 16
 _SPARE_TRIANGLES = 2000  # hidden ones that cost less than another call to draw
+_DAY, _NIGHT, _DEPTH = range(3)  # the kinds of pass: a view with lamps off or on, and the sun's
 _CHUNKED_MARGIN = 400.0  # m round the track
 _PLAIN_DROP = 0.5  # m from a bare mesh's lowest point to the grass that is drawn round it
 
 
 class FaceBatch:
-    """Fixed triangles. It has a program for each kind of pass: the view's, and the sun's."""
+    """Fixed triangles. It has a program for each kind of pass."""
 
     def __init__(self, programs: list[moderngl.Program], faces: Faces, chunks: Chunks) -> None:
         ctx, mesh = programs[0].ctx, faces.mesh
@@ -56,8 +57,8 @@ class FaceBatch:
         self._buffer = ctx.buffer(rows.take(order, axis=0).tobytes())
         self._arrays = [vertex_array(one, (self._buffer, _CORNER, "")) for one in programs]
 
-    def draw(self, runs: Runs, depth_only: bool = False) -> None:
-        array = self._arrays[depth_only]
+    def draw(self, runs: Runs, kind: int) -> None:
+        array = self._arrays[kind]
         for first, end in self._spans(runs):
             array.render(moderngl.TRIANGLES, 3 * (end - first), 3 * first)
 
@@ -82,8 +83,8 @@ class TreeBatch:
         spare = 3 * _SPARE_TRIANGLES // self._corner_count
         self._spans = lru_cache(8)(partial(spans, starts=starts, spare=spare))
 
-    def draw(self, runs: Runs, depth_only: bool = False) -> None:
-        array = self._arrays[depth_only]
+    def draw(self, runs: Runs, kind: int) -> None:
+        array = self._arrays[kind]
         for first, end in self._spans(runs):
             # OpenGL 3.3 always starts at the first instance, so the attribute moves instead.
             offset = _TREE_BYTES * first
@@ -102,10 +103,10 @@ class Scenery:
 
     def __init__(self, ctx: moderngl.Context, level: Level, quality: Quality, look: Look) -> None:
         self._ctx, self.theme = ctx, THEMES[look.theme or level.theme]
-        defines = _defines(self.theme)
-        self._faces = [shaders.load(ctx, "scenery", one, defines) for one in ("scenery", "depth")]
-        self._trees = [shaders.load(ctx, "tree", one) for one in ("tree", "depth")]
-        self._sky = ctx.vertex_array(shaders.load(ctx, "screen", "sky"), [])
+        self._faces = _programs(ctx, "scenery", _defines(self.theme))
+        self._trees = _programs(ctx, "tree", [])
+        skies = (shaders.load(ctx, "screen", "sky", defines) for defines in (["LAMPS_OFF"], []))
+        self._skies = [ctx.vertex_array(program, []) for program in skies]
         self._noise = ctx.texture((textures.NOISE_SIZE,) * 2, 4, textures.noise_texels())
         signs = *textures.SIGN_SIZE, textures.SIGN_COUNT
         self._signs = ctx.texture_array(signs, 3, textures.sign_texels())
@@ -127,7 +128,7 @@ class Scenery:
         if len(level.ground.mesh_triangles):
             self._add_landscape(level, landscape_of(level, look), quality)
         else:
-            self._plains.append(_Plain(self._faces[0], level.ground, 0.0, self.theme.land))
+            self._plains.append(_Plain(self._faces, level.ground, 0.0, self.theme.land))
         texels = self.lamps.texels
         self._lamp_map = ctx.texture(texels.shape[1::-1], 2, texels.astype("f2"), dtype="f2")
         self._lamp_map.repeat_x = self._lamp_map.repeat_y = False
@@ -141,18 +142,19 @@ class Scenery:
         self._signs.use(shaders.SIGNS_UNIT)
         self._lamp_map.use(shaders.LAMP_UNIT)
 
-    def draw(self, runs: Runs, eye: Floats) -> None:
+    def draw(self, runs: Runs, eye: Floats, lamps_on: bool) -> None:
         """Draw likely occluders first, so that the depth test rejects more pixels."""
+        kind = _NIGHT if lamps_on else _DAY
         for batch in (*self._standing, *self._lying):
-            batch.draw(runs)
+            batch.draw(runs, kind)
         for one in self._plains:
-            one.draw(eye)
-        self._sky.render(moderngl.TRIANGLES, 3)
+            one.draw(eye, kind)
+        self._skies[kind].render(moderngl.TRIANGLES, 3)
         self._ctx.enable(moderngl.BLEND)
         self._ctx.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
         self._ctx.fbo.depth_mask = False
         for paint in self._paint:
-            paint.draw(runs)
+            paint.draw(runs, kind)
         self._ctx.fbo.depth_mask = True
 
     def draw_air(self, view: View, lamps_on: bool) -> None:
@@ -164,13 +166,13 @@ class Scenery:
 
     def draw_depth(self, runs: Runs) -> None:
         for batch in self._standing:
-            batch.draw(runs, depth_only=True)
+            batch.draw(runs, _DEPTH)
 
     def release(self) -> None:
         batches = (*self._standing, *self._lying, *self._paint, *self._plains)
-        programs = (*self._faces, *self._trees, self._sky.program)
+        programs = (*self._faces, *self._trees, *(sky.program for sky in self._skies))
         maps = (self._noise, self._signs, self._lamp_map)
-        for held in (*batches, self._sky, *programs, *maps, self._halos, self._snow):
+        for held in (*batches, *self._skies, *programs, *maps, self._halos, self._snow):
             if held is not None:
                 held.release()
 
@@ -188,7 +190,13 @@ class Scenery:
         else:
             floor = level.ground.mesh_vertices[:, 2].min() - _PLAIN_DROP
             grass = Ground.flat(SURFACES["grass"])
-            self._plains.append(_Plain(self._faces[0], grass, floor, self.theme.land))
+            self._plains.append(_Plain(self._faces, grass, floor, self.theme.land))
+
+
+def _programs(ctx: moderngl.Context, name: str, defines: list[str]) -> list[moderngl.Program]:
+    """One for each kind of pass."""
+    kinds = (name, [*defines, "LAMPS_OFF"]), (name, defines), ("depth", defines)
+    return [shaders.load(ctx, name, fragment, lines) for fragment, lines in kinds]
 
 
 def _defines(theme: Theme) -> list[str]:
@@ -203,16 +211,18 @@ def _defines(theme: Theme) -> list[str]:
 class _Plain:
     """An endless plane, raised to `height`: a wide disc that follows the camera."""
 
-    def __init__(self, program: moderngl.Program, plane: Ground, height: float, land: Land) -> None:
-        self._program, self._height, self._slope = program, height, float(plane.height((1, 0)))
+    def __init__(
+        self, programs: list[moderngl.Program], plane: Ground, height: float, land: Land
+    ) -> None:
+        self._programs, self._height, self._slope = programs, height, float(plane.height((1, 0)))
         disc = plain(plane.surfaces[0], self._slope, land)
-        self._batch = FaceBatch([program], disc, Chunks(np.zeros(3), np.zeros(3)))
+        self._batch = FaceBatch(programs, disc, Chunks(np.zeros(3), np.zeros(3)))
 
-    def draw(self, eye: Floats) -> None:
-        x, y = np.rint(eye[:2] / 16) * 16
-        self._program["shift"] = to_ticks((x, y, self._height + self._slope * x)).tolist()
-        self._batch.draw(((0, -1),))
-        self._program["shift"] = (0, 0, 0)
+    def draw(self, eye: Floats, kind: int) -> None:
+        program, (x, y) = self._programs[kind], np.rint(eye[:2] / 16) * 16
+        program["shift"] = to_ticks((x, y, self._height + self._slope * x)).tolist()
+        self._batch.draw(((0, -1),), kind)
+        program["shift"] = (0, 0, 0)
 
     def release(self) -> None:
         self._batch.release()

@@ -18,7 +18,11 @@ layout(std140) uniform Scene {
     vec4 lamp_scale;      // 1 over the light map's size, and the time in seconds
     vec4 headlamps[16];   // each car's nose and brightness, and then its direction and length
 };
+#ifdef LAMPS_OFF  // a software driver pays even for a branch that no pixel takes
+#define LAMPLIGHT 0.0
+#else
 #define LAMPLIGHT weather.w
+#endif
 #define camera_right camera_axes[0].xyz
 #define camera_up camera_axes[1].xyz
 #define camera_forward camera_axes[2].xyz

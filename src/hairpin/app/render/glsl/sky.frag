@@ -30,7 +30,7 @@ void main() {
         + camera_right * camera_axes[0].w * v_screen.x + camera_up * camera_axes[1].w * v_screen.y);
     vec3 light = sky_colour(ray);
     float sunward = max(dot(ray, sun.xyz), 1e-4);
-    if (sun.w > 0.0) {
+    if (LAMPLIGHT > 0.0 && sun.w > 0.0) {
         light += night_sky(ray, sunward);
     } else {
         sunward = max(dot(ray, true_sun.xyz), 1e-4);
