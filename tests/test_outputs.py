@@ -23,7 +23,7 @@ from hairpin.content.export.save import TRACK_FILE, track_kind
 from hairpin.content.racing_line.export import line_output
 from hairpin.lab.reports.race_report import RACE_REPORT
 from hairpin.lab.road_test.road_test import CAR_REPORT
-from hairpin.lab.sweep.progress import PROGRESS_FILE, ProgressFile
+from hairpin.lab.sweep.api import PROGRESS_FILE, ProgressFile
 from hairpin.lab.sweep.table import SWEEP_REPORT, SWEEP_TABLE
 from hairpin.net.invite import INVITE_FILE, Invite
 from hairpin.record.replay.append_only_file import REPLAY

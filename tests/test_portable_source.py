@@ -16,8 +16,8 @@ PACKAGE = Path(hp.__file__).parent
 SCANNED = ("util", "core", "content", "api", "game", "gym", "lab", "net/server", "cli")
 FEED_NOTHING = {
     "lab/reports/car_report.py",
-    "lab/reports/race_charts.py",
-    "lab/sweep/cluster.py",
+    "lab/reports/race_report.py",
+    "lab/sweep/workers.py",
     "lab/sweep/table.py",
     "util/charts/line_chart.py",
     "util/charts/ticks.py",
@@ -29,7 +29,7 @@ FEED_NOTHING = {
 # These only add complex numbers, scale them, sort them and multiply them by i, which is portable.
 USE_COMPLEX = {
     "content/racing_line/optimiser/curve.py",
-    "content/racing_line/optimiser/bounds.py",
+    "content/racing_line/optimiser/road.py",
     "content/bake/triangulation.py",
 }
 

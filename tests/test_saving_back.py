@@ -8,7 +8,7 @@ import pytest
 
 import hairpin as hp
 from hairpin.cli.main import main
-from hairpin.util.settings.toml_saving import comments_in
+from hairpin.util.settings.toml_file import comments_in
 
 PACKAGE = Path(hp.__file__).parent
 PRESETS = sorted(PACKAGE.glob("content/cars/presets/*.toml"))

@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 import hairpin as hp
 from hairpin.app.editor.model import feature_edits as features
 from hairpin.app.editor.model import point_edits as points
-from hairpin.app.editor.model import undo
 from hairpin.app.editor.model.document import Document
 from hairpin.app.editor.model.draft import Picture
 from hairpin.content.track.shapes import area_shape
@@ -194,7 +193,7 @@ def test_a_drag_is_one_step_and_a_click_is_none():
 
 
 def test_history_forgets_its_oldest_steps_to_stay_within_its_memory(monkeypatch):
-    monkeypatch.setattr(undo, "MOST_BYTES", 200_000)
+    monkeypatch.setattr("hairpin.app.editor.model.document.MOST_BYTES", 200_000)
     document = sketch(ring(100, 1000))  # 56 kB a step
     tracemalloc.start()
     for z in range(1, 41):

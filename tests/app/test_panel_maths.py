@@ -9,7 +9,7 @@ import pytest
 import hairpin as hp
 from hairpin.app.widgets.panels import engine_and_drag
 from hairpin.app.widgets.panels.car_sample import CarSample
-from hairpin.app.widgets.panels.tyre_maths import tyres_of
+from hairpin.app.widgets.panels.tyres import tyres_of
 from hairpin.overlay.world_frames import WorldFrames
 
 SIGNS = {"+": operator.add, "−": operator.sub, "×": operator.mul, "÷": operator.truediv}

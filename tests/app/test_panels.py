@@ -10,8 +10,7 @@ from imgui_bundle import imgui
 import hairpin as hp
 from hairpin.app.platform.main_loop import Screen
 from hairpin.app.session.feeds import LiveFrames, ReplayFrames
-from hairpin.app.widgets.panels import plots
-from hairpin.app.widgets.panels.chart import chart
+from hairpin.app.widgets.panels import chart, plots
 from hairpin.app.widgets.panels.plots import steady_range
 from hairpin.app.widgets.panels.tabs import Panels
 from hairpin.game.series import Series
@@ -154,7 +153,7 @@ def test_a_scripts_plots_take_the_place_of_the_usual_ones_on_the_races_clock(rig
     race, speed, axes = new_race(), Series(), []
     screen = Showing(race, {"speed, m/s": speed})
     screen.panels.shown = "plots"
-    monkeypatch.setattr(plots, "chart", lambda *given: axes.append(given[1]) or chart(*given))
+    monkeypatch.setattr(plots, "axes", lambda *given: axes.append(given[1]) or chart.axes(*given))
     rig.app.push(screen)
     for seconds, limits in (3, (0, 10)), (9, (2, 12)):
         race.run(seconds)

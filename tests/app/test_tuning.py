@@ -11,7 +11,8 @@ from hairpin.app.platform.main_loop import Screen
 from hairpin.app.platform.sdl import sdl2
 from hairpin.app.widgets.panels import tuning
 from hairpin.app.widgets.panels.script_notes import draw_script_notes
-from hairpin.app.widgets.panels.tuning_rows import list_rows, usable_range, usual_value
+from hairpin.app.widgets.panels.tuning_controls import usable_range
+from hairpin.app.widgets.panels.tuning_rows import list_rows, usual_value
 from hairpin.content.cars.loading import preset_names
 from hairpin.game.live_reload import LiveReload
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from driving import every_preset
+from settings_reference import settings_reference
 from stored import leaves
 
 import hairpin as hp
-from hairpin.util.settings.reference import settings_reference
 
 DOCS = Path(__file__).parents[2] / "docs" / "car-settings.md"
 HEADING = (

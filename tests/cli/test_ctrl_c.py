@@ -59,7 +59,10 @@ def interrupted(folder, trigger, *arguments):
         ("track oval -o a.glb", SAVING),
         ("line oval -o a.csv", SAVING),
         ("test-drive kart --hz 30 --report a.html", SAVING),
-        ("sweep --vary body.mass=900,950", "press_at('hairpin.lab.sweep.local:LocalPool', '_ask')"),
+        (
+            "sweep --vary body.mass=900,950",
+            "press_at('hairpin.lab.sweep.workers:LocalPool', '_ask')",
+        ),
     ],
 )
 def test_a_command_leaves_no_file(tmp_path, command, trigger):

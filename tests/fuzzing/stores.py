@@ -16,7 +16,7 @@ from recording import new_race
 import hairpin as hp
 from hairpin.app.editor.model.saving import abandoned
 from hairpin.app.settings import Settings
-from hairpin.lab.sweep.progress import ProgressFile
+from hairpin.lab.sweep.api import ProgressFile
 from hairpin.net.invite import read_invite
 from hairpin.record.frames import Frames
 from hairpin.record.replay.mcap_file import MessageReader, MessageWriter

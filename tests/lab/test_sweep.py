@@ -14,8 +14,7 @@ import pytest
 
 import hairpin as hp
 from hairpin.cli.main import main
-from hairpin.lab.sweep import progress
-from hairpin.lab.sweep.api import _make_job
+from hairpin.lab.sweep.api import ProgressFile, _make_job
 from hairpin.lab.sweep.job import Job
 
 SAMPLE = Path(__file__).with_name("sweep_format_1.progress")
@@ -109,20 +108,20 @@ def test_a_file_of_another_kind_is_never_overwritten(tmp_path):
 def test_format_1_is_still_read(tmp_path, monkeypatch):
     path = Path(shutil.copy(SAMPLE, tmp_path))
     digest = json.loads(path.read_text().splitlines()[0])["sweep"]
-    monkeypatch.setattr(progress, "version", lambda name: "0.1.0")
-    rows = progress.ProgressFile(path, digest).open()
+    monkeypatch.setattr("hairpin.lab.sweep.api.version", lambda name: "0.1.0")
+    rows = ProgressFile(path, digest).open()
     assert [rows[n]["status"] for n in sorted(rows)] == ["ok", "invalid"]  # the third is torn
 
     path.write_bytes(SAMPLE.read_bytes().replace(b'"invalid"', b'"ok"'))
-    assert list(progress.ProgressFile(path, digest).open()) == [0]
+    assert list(ProgressFile(path, digest).open()) == [0]
 
-    monkeypatch.setattr(progress, "version", lambda name: "9.0")
+    monkeypatch.setattr("hairpin.lab.sweep.api.version", lambda name: "9.0")
     with pytest.raises(hp.InputError, match=r"measured by hairpin '0\.1\.0', not 9\.0"):
-        progress.ProgressFile(path, digest).open()
+        ProgressFile(path, digest).open()
     path.write_bytes(SAMPLE.read_bytes().replace(b'"format": 1', b'"format": 2'))
     with pytest.raises(hp.InputError, match="format 2"):
-        progress.ProgressFile(path, digest).open()
-    assert progress.ProgressFile(path, digest).open(restart=True) == {}
+        ProgressFile(path, digest).open()
+    assert ProgressFile(path, digest).open(restart=True) == {}
 
 
 def test_a_killed_command_leaves_no_workers_and_resumes(capsys, tmp_path):

@@ -11,7 +11,7 @@ from contextlib import ExitStack
 import pytest
 
 import hairpin as hp
-from hairpin.lab.sweep import cluster
+from hairpin.lab.sweep import workers as pools
 
 _ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -71,17 +71,17 @@ def test_the_table_is_the_local_one_even_if_a_worker_is_killed_halfway(dask):
 
 
 def test_another_version_is_refused(dask, monkeypatch):
-    monkeypatch.setattr(cluster, "version", lambda name: "0.0.1")
-    cluster.installation.cache_clear()
+    monkeypatch.setattr(pools, "version", lambda name: "0.0.1")
+    pools.installation.cache_clear()
     try:
         with pytest.raises(hp.InputError, match=r"scheduler has hairpin .* needs hairpin 0\.0\.1"):
             hp.sweep(hp.load_car(), {"body.mass": [1000]}, cluster=dask[0])
     finally:
-        cluster.installation.cache_clear()
+        pools.installation.cache_clear()
 
 
 def test_a_scheduler_that_is_not_there_is_a_clear_error(monkeypatch):
-    monkeypatch.setattr(cluster, "_CONNECT_TIMEOUT", 0.3)
+    monkeypatch.setattr(pools, "_CONNECT_TIMEOUT", 0.3)
     with socket.socket() as deaf:  # holds a port on which nothing listens
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"

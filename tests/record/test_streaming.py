@@ -8,7 +8,7 @@ from pyarrow import parquet
 from recording import disk_full_at, new_race
 
 import hairpin as hp
-from hairpin.record.telemetry import table
+from hairpin.record.telemetry import export
 from hairpin.util.files import spool
 
 
@@ -24,8 +24,8 @@ def recorded(request, tmp_path_factory):
 
 def shrink(monkeypatch, size=50_000):
     monkeypatch.setattr(spool, "IN_MEMORY", 5_000)
-    monkeypatch.setattr(table, "BLOCK_BYTES", size)
-    monkeypatch.setattr(table, "BATCH_BYTES", size)
+    monkeypatch.setattr(export, "BLOCK_BYTES", size)
+    monkeypatch.setattr(export, "BATCH_BYTES", size)
 
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet", "npz"])

@@ -14,8 +14,7 @@ from hairpin.util.files.read_write import write_file
 from hairpin.util.files.user_folders import first_free, settings_folder
 from hairpin.util.settings import fields as base
 from hairpin.util.settings.fields import option, quantity
-from hairpin.util.settings.toml_file import read_toml
-from hairpin.util.settings.toml_writer import settings_as_toml
+from hairpin.util.settings.toml_file import read_toml, settings_as_toml
 
 FORMAT = 1
 _MAX_BYTES = 1_000_000

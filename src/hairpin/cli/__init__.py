@@ -1,1 +1,1 @@
-"""The `hairpin` command: one thin module for each of its commands."""
+"""The `hairpin` command: thin modules that read the options and print the results."""

@@ -7,19 +7,16 @@ from typing import Annotated
 import typer
 
 from hairpin.cli.edit import edit
-from hairpin.cli.join import join
+from hairpin.cli.lab import drive, sweep
 from hairpin.cli.lesson import lesson
-from hairpin.cli.line import line
+from hairpin.cli.network import join, serve
 from hairpin.cli.new import new
 from hairpin.cli.output import warn
 from hairpin.cli.play import play
 from hairpin.cli.race import run_race
 from hairpin.cli.replay import replay
 from hairpin.cli.run import run
-from hairpin.cli.serve import serve
-from hairpin.cli.sweep import sweep
-from hairpin.cli.test_drive import drive
-from hairpin.cli.track import track
+from hairpin.cli.track import line, track
 from hairpin.util.errors import InputError
 
 app = typer.Typer(

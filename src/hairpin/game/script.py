@@ -24,8 +24,7 @@ from hairpin.game.script_undo import (
 from hairpin.overlay.sketch import Sketch
 from hairpin.record.replay.recorder import ReplayRecorder
 from hairpin.util.errors import InputError, brief
-from hairpin.util.files.read_write import PathLike, as_path, read_text
-from hairpin.util.files.watch import Watch
+from hairpin.util.files.read_write import PathLike, Watch, as_path, read_text
 from hairpin.util.units import to_kmh
 from hairpin.util.user_code.loading import MAX_BYTES, Fault, fault_of
 

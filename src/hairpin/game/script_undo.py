@@ -15,7 +15,7 @@ from hairpin.content.cars.spec import CarSpec
 from hairpin.core.rules.progress import RUNNING
 from hairpin.game.game import Game
 from hairpin.util.errors import InputError
-from hairpin.util.settings.diff import differences
+from hairpin.util.settings.dotted_paths import differences
 
 
 class EntriesChanged(BaseException):

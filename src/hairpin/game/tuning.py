@@ -12,10 +12,9 @@ from hairpin.content.cars.car_file import line_of, save_changes
 from hairpin.content.cars.loading import MAX_FILE_BYTES, load_car, preset_names
 from hairpin.content.cars.spec import CarSpec
 from hairpin.util.errors import InputError
-from hairpin.util.files.read_write import PathLike, as_path, read_text
+from hairpin.util.files.read_write import PathLike, Watch, as_path, read_text
 from hairpin.util.files.user_folders import data_folder, first_free
-from hairpin.util.files.watch import Watch
-from hairpin.util.settings.diff import differences
+from hairpin.util.settings.dotted_paths import differences
 from hairpin.util.user_code.loading import Fault
 
 RATE = "hz"  # among the changes, it stands for the world's rate, which no car's file holds

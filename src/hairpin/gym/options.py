@@ -1,8 +1,7 @@
 """An environment's options, checked once, and the randomised cars that they ask for."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -24,58 +23,37 @@ _RAYS = np.radians([-90, -40, -15, -5, 0, 5, 15, 40, 90])
 _LOOK_AHEAD = 5.0, 10.0, 20.0, 35.0, 55.0, 80.0, 110.0, 150.0
 _LONGEST_ACTION = 0.2  # s: a car is judged after each, and could cut a corner within a longer one
 _MOST_SENSORS = 360
+_NAMES = (
+    *("track", "car", "laps", "run_off", "penalty", "rays", "ray_reach", "look_ahead", "randomise"),
+    *("variants", "hz", "steps_per_action", "render_mode", "render_size", "camera"),
+)
 
 
-@dataclass
 class Options:
     """The keywords that all three environments take. docs/learning.md says what each means."""
 
-    track: Level
-    car: CarSpec
-    laps: int | None
-    run_off: float
-    penalty: float
-    rays: Floats
-    ray_reach: float
-    look_ahead: Floats
-    randomise: Mapping[str, Any]
-    variants: int
-    hz: float
-    steps_per_action: int
-    render_mode: str | None
-    render_size: tuple[int, int]
-    camera: str
-
-    @classmethod
-    def of(cls, given: Mapping[str, Any]) -> Self:
-        names = [field.name for field in fields(cls)]
+    def __init__(self, given: Mapping[str, Any]) -> None:
         for name in given:
-            one_of("an option", name, *names)
+            one_of("an option", name, *_NAMES)
         get = given.get
         track, car, laps = get("track", "circuit"), get("car", "roadster"), get("laps")
-        hz = checks.number("hz", get("hz", 120), MIN_HZ, MAX_HZ)
-        steps, most_steps = get("steps_per_action", 6), int(_LONGEST_ACTION * hz)
-        return cls(
-            track=track if isinstance(track, Level) else load_track(track),
-            car=car if isinstance(car, CarSpec) else load_car(car),
-            laps=None if laps is None else checks.whole("laps", laps, 1, 10_000),
-            run_off=checks.number("run_off", get("run_off", 0.0), 0, 50),
-            penalty=checks.number("penalty", get("penalty", 2.0), 0, 1e6),
-            rays=_list_of("rays", get("rays", _RAYS), 2 * np.pi),
-            ray_reach=checks.number("ray_reach", get("ray_reach", 100.0), 1, MAX_REACH),
-            look_ahead=_list_of("look_ahead", get("look_ahead", _LOOK_AHEAD), MAX_REACH),
-            randomise=get("randomise") or {},
-            variants=checks.whole("variants", get("variants", 64), 1, 1024),
-            hz=hz,
-            steps_per_action=checks.whole("steps_per_action", steps, 1, most_steps),
-            render_mode=one_of("render_mode", get("render_mode"), None, *RENDER_MODES),
-            render_size=_size(get("render_size", (640, 360))),
-            camera=one_of("camera", get("camera", "chase"), *CAMERAS),
-        )
-
-    @property
-    def action_seconds(self) -> float:
-        return self.steps_per_action / self.hz
+        self.hz = checks.number("hz", get("hz", 120), MIN_HZ, MAX_HZ)
+        self.track = track if isinstance(track, Level) else load_track(track)
+        self.car = car if isinstance(car, CarSpec) else load_car(car)
+        self.laps = None if laps is None else checks.whole("laps", laps, 1, 10_000)
+        self.run_off = checks.number("run_off", get("run_off", 0.0), 0, 50)
+        self.penalty = checks.number("penalty", get("penalty", 2.0), 0, 1e6)
+        self.rays = _list_of("rays", get("rays", _RAYS), 2 * np.pi)
+        self.ray_reach = checks.number("ray_reach", get("ray_reach", 100.0), 1, MAX_REACH)
+        self.look_ahead = _list_of("look_ahead", get("look_ahead", _LOOK_AHEAD), MAX_REACH)
+        self.randomise = get("randomise") or {}
+        self.variants = checks.whole("variants", get("variants", 64), 1, 1024)
+        steps, most_steps = get("steps_per_action", 6), int(_LONGEST_ACTION * self.hz)
+        self.steps_per_action = checks.whole("steps_per_action", steps, 1, most_steps)
+        self.action_seconds = self.steps_per_action / self.hz
+        self.render_mode = one_of("render_mode", get("render_mode"), None, *RENDER_MODES)
+        self.render_size = _size(get("render_size", (640, 360)))
+        self.camera = one_of("camera", get("camera", "chase"), *CAMERAS)
 
 
 def one_of(name: str, value: Any, *allowed: str | None) -> Any:

@@ -13,17 +13,16 @@ from hairpin.api.drivers.range_finder import surroundings_of
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.drivers.range_finders import cast_at_cars
 from hairpin.core.math import portable
-from hairpin.gym.observations import BOUND, Observation
+from hairpin.gym.episodes import BOUND, FINISHED, RUNNING, Observation
 from hairpin.gym.options import EPISODE_STEPS, Options, make_variants
 from hairpin.gym.simulation import (
     METADATA,
     Simulation,
     action_space,
+    grid_starts,
     observation_space,
     step_limit,
 )
-from hairpin.gym.starts import grid_starts
-from hairpin.gym.state import FINISHED, RUNNING
 from hairpin.util import checks
 from hairpin.util.arrays import Bools, Floats, Ints
 from hairpin.util.errors import InputError, brief
@@ -60,7 +59,7 @@ class ParallelRaceEnv(ParallelEnv, EzPickle):  # type: ignore[misc]
         self._rivals_seen = checks.whole("rivals_seen", rivals_seen, 0, _MOST_CARS)
         self._overtake_reward = checks.number("overtake_reward", overtake_reward, 0, 1e6)
         self.max_cycles = step_limit("max_cycles", max_cycles)
-        chosen = Options.of({"laps": 1} | options)
+        chosen = Options({"laps": 1} | options)
         self.variants = make_variants(chosen)
         starts = grid_starts(chosen.track, self.variants, count)
         self._sim = Simulation(chosen, self.variants, starts, count)
@@ -179,9 +178,7 @@ def _beaten(ranks: Ints, among: Bools) -> Ints:
 
 
 _OF_RIVAL = "seen", "forward", "left", "forward_speed", "sideways_speed"
-_RIVAL_RANGE = (
-    100.0  # m along the track, so that a car across the infield or under a bridge is no rival
-)
+_RIVAL_RANGE = 100.0  # m along the track, so a car across the infield or under a bridge is no rival
 _DISTANCE, _SPEED = 20.0, 10.0  # m and m/s that read as 1
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from hairpin.overlay.frame import Frame
-from hairpin.overlay.kinds.snapshot import axes_of
+from hairpin.overlay.kinds.vehicle import axes_of
 from hairpin.overlay.projection import Pixel, ScreenLabel, ViewArrays, project
 
 Box: TypeAlias = tuple[float, float, float, float]  # left, top, right, bottom

@@ -10,7 +10,7 @@ from hairpin.overlay.kinds import vehicle
 from hairpin.overlay.kinds.contacts import ContactOverlay
 from hairpin.overlay.kinds.legends import LEGENDS, Legend
 from hairpin.overlay.kinds.route import RouteOverlays
-from hairpin.overlay.kinds.snapshot import CarConstants, CarSnapshot
+from hairpin.overlay.kinds.vehicle import CarConstants, CarSnapshot
 from hairpin.overlay.shapes import Point, ShapeBuffer
 from hairpin.overlay.sketch import Sketch
 from hairpin.overlay.wording import SPEED_UNITS, force_unit

@@ -21,5 +21,8 @@ def suggest(found: object, allowed: Iterable[str]) -> str:
 
 def brief(value: object, limit: int = 60) -> str:
     """Quote a value for a message, cut short, with any control characters escaped."""
-    text = repr(value)
+    return shortened(repr(value), limit)
+
+
+def shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"

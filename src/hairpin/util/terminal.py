@@ -1,4 +1,4 @@
-"""Keeping a user's text plain text in a terminal."""
+"""Keeping a user's text plain text, in a terminal or a file."""
 
 import unicodedata
 
@@ -20,3 +20,8 @@ def harmless(text: object) -> str:
         else character
         for character in str(text)
     )
+
+
+def encodable(text: str) -> str:
+    """A name taken from a file's may hold bytes that are not text. These are spelt out."""
+    return text.encode(errors="backslashreplace").decode()

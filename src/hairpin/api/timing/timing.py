@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from functools import cached_property
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hairpin.api.timing.rescue import Spot, find_spot
 from hairpin.api.timing.standings import Standing, read_standings
 from hairpin.api.timing.state import TimingState
 from hairpin.content.level import Level
@@ -16,14 +15,29 @@ from hairpin.core.events import GIVEN_REASON, Event
 from hairpin.core.rules import penalties
 from hairpin.core.rules.laps import update_timing
 from hairpin.core.rules.progress import OUT_OF_ORDER, RUNNING
+from hairpin.core.rules.rescue import find_clear_spot
 from hairpin.core.rules.settings import MAX_LAPS, MAX_PENALTY, MAX_TIME, MAX_TIMED_CARS, TimingRules
 from hairpin.jit.binding import Binding
 from hairpin.util import checks
 from hairpin.util.array_snapshot import Arrays, TimingSnapshot, as_text, from_text, read_arrays
+from hairpin.util.arrays import Floats
 from hairpin.util.errors import InputError, brief
 from hairpin.util.limits import MAX_COORDINATE
 
 _MAX_NAME = 200
+
+
+class Spot(NamedTuple):
+    """A place on the road, facing the right way."""
+
+    position: Floats
+    """The x, y and z of the road's surface."""
+    heading: float
+    """The direction of travel, in radians from +X."""
+    distance: float
+    """Metres along the centre line from the start line."""
+    offset: float
+    """Metres to the left of the centre line."""
 
 
 class Timing:
@@ -211,3 +225,15 @@ def _check_names(names: Sequence[str] | None, count: int) -> list[str]:
     if not isinstance(names, list | tuple) or len(names) != count:
         raise InputError(f"names must be a list of {count}, one for each car, not {brief(names)}")
     return [check_name(name) for name in names]
+
+
+def find_spot(track: Level, no_further: float, others: Floats, clearance: float) -> Spot:
+    """The first spot at or before a distance that is clear of the traffic, or else the roomiest.
+
+    `others` has a row of distance, offset and speed for each other car.
+    """
+    traffic = np.empty((len(others), 5))
+    traffic[:, :3], traffic[:, 3:] = track.point(others[:, 0], others[:, 1]), others[:, ::2]
+    road = track.centre_line, float(track.route.lead_in)
+    distance, offset = find_clear_spot(*road, traffic, float(no_further), float(clearance))
+    return Spot(track.point(distance, offset), track.heading(distance), distance, offset)

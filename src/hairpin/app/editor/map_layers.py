@@ -7,8 +7,7 @@ import numpy as np
 import shapely
 
 from hairpin.app.editor.map_view import MapPainter, as_complex, as_pairs
-from hairpin.app.editor.model.draft import Draft, kerbed
-from hairpin.app.editor.model.road import Road
+from hairpin.app.editor.model.draft import Draft, Road, kerbed
 from hairpin.app.editor.state import EditorState
 from hairpin.app.editor.widgets import INFO, WARNING
 from hairpin.app.widgets import theme

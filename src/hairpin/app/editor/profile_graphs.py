@@ -8,8 +8,7 @@ from imgui_bundle import imgui
 
 from hairpin.app.editor.map_view import Rect, spaced_out
 from hairpin.app.editor.model import point_edits as edits
-from hairpin.app.editor.model.draft import Draft
-from hairpin.app.editor.model.road import Road
+from hairpin.app.editor.model.draft import Draft, Road
 from hairpin.app.editor.state import EditorState
 from hairpin.app.editor.widgets import INFO, pane
 from hairpin.app.widgets import theme

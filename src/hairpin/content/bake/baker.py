@@ -1,9 +1,8 @@
-"""Bakes a track into a level's geometry and looks. The steps, each in its own module, are:
+"""Bakes a track into a level's geometry and looks. The steps are:
 
-1. corridor: how far the kerbs, run-off and barriers reach, and (stacking) which parts are bridges.
-2. stations: where the mesh needs a row of vertices.
-3. layer: for the land and each deck, its outline, heights, triangles and paint.
-4. barriers: what stands round and between the roads, and (clearance) never on them.
+1. corridor: how far the kerbs, run-off and barriers reach, and which parts are bridges.
+2. layer: for the land and each deck, its outline, rows of vertices, heights, triangles and paint.
+3. barriers: what stands round and between the roads, and never on them.
 
 The result for a long track is kept on disk.
 """
@@ -18,9 +17,8 @@ import shapely
 
 from hairpin.content.bake.barriers import BarrierBuilder
 from hairpin.content.bake.corridor import Corridor
-from hairpin.content.bake.layer import Layer
+from hairpin.content.bake.layer import Layer, choose_stations
 from hairpin.content.bake.paint import Stripe, plan_stripes
-from hairpin.content.bake.stations import choose_stations
 from hairpin.content.bake.triangulation import weld
 from hairpin.content.geometry import GeometryArrays, make_geometry, named_surfaces
 from hairpin.content.ground import Ground, check_mesh

@@ -3,27 +3,18 @@
 import numpy as np
 import shapely
 
-from hairpin.content.bake.clearance import Clearance
-from hairpin.content.bake.corridor import LEAST_RUNOFF
+from hairpin.content.bake.corridor import DECK_HEIGHT, LEAST_RUNOFF
 from hairpin.content.bake.layer import Layer
 from hairpin.content.bake.paint import Stripe
 from hairpin.content.ground import Ground
 from hairpin.content.level import Barrier
+from hairpin.content.track import shapes
 from hairpin.content.track.pit_lane import PitLane
-from hairpin.content.track.shapes import (
-    Shape,
-    as_lines,
-    as_points,
-    border,
-    grown,
-    segments,
-    sorted_rows,
-    united,
-)
+from hairpin.content.track.shapes import Shape
 from hairpin.content.track.spec import BarrierSpec
 from hairpin.core.math import portable
-from hairpin.core.route.sampling import ahead, apart, runs
-from hairpin.util.arrays import Floats
+from hairpin.core.route.sampling import ahead, apart, points, runs
+from hairpin.util.arrays import Floats, Ints
 
 _THICKNESS = 0.5  # m
 _SHORTEST_PIECE = 0.1  # m
@@ -32,6 +23,11 @@ _SHORT_CUT = 80.0  # m: roads that are further apart than this along the lap are
 _DIVIDER_STEP = 2.0  # m
 _LEAST_DIVIDER = 5.0  # m long
 _LONGEST_PIECE = 4.0  # m, for a barrier that doesn't follow the road, so that it follows the ground
+
+_DECK_MARGIN = 0.5  # m from the top of a barrier to a deck above it
+_ROAD_MARGIN = 0.2  # m from the road to the face of a barrier
+_SLIGHT_BULGE = 0.05  # m, which that margin covers
+_PROBE_STEP = 1.0  # m along a barrier between the places where heights are compared
 
 
 class BarrierBuilder:
@@ -50,7 +46,7 @@ class BarrierBuilder:
             lines = _dividers(layer) + (_pit_wall(layer, pit_lane) if pit_lane else [])
             inner: Shape = shapely.MultiLineString(lines)
             if layer.areas:
-                inner = inner.difference(grown(united(layer.areas), _THICKNESS))
+                inner = inner.difference(shapes.grown(shapes.united(layer.areas), _THICKNESS))
             pieces = self._stand(layer, _fenced_in(layer, inner))
             barriers += self._join(pieces, *size, shortest=_LEAST_DIVIDER)
         return barriers
@@ -74,7 +70,7 @@ class BarrierBuilder:
         self, pieces: Floats, height: float, thickness: float, shortest: float = _SHORTEST_PIECE
     ) -> list[Barrier]:
         """Join standing pieces end to end, where they block no road."""
-        clear = as_lines(sorted_rows(self._clearance.cut(pieces, height, thickness)))
+        clear = shapes.as_lines(shapes.sorted_rows(self._clearance.cut(pieces, height, thickness)))
         lines = shapely.get_parts(shapely.line_merge(shapely.geometrycollections(clear)))
         lines = shapely.remove_repeated_points(lines, _SHORTEST_PIECE)
         return [
@@ -85,12 +81,12 @@ class BarrierBuilder:
 
 def _fence(layer: Layer) -> Floats:
     """The outline of a layer's run-off, left open where the road goes on to another layer."""
-    corridor, pieces = layer.corridor, border(layer.enclosure)
+    corridor, pieces = layer.corridor, shapes.border(layer.enclosure)
     joints = np.flatnonzero(np.diff(corridor.layer_index)) + 1
     joints = joints[np.isin(joints, layer.stations)]
     across = np.stack([corridor.offset_line(joints, offset) for offset in corridor.fence], axis=1)
-    openings = shapely.multilinestrings(as_lines(across))
-    return pieces[~shapely.dwithin(openings, as_points(pieces.mean(axis=1)), 1e-4)]
+    openings = shapely.multilinestrings(shapes.as_lines(across))
+    return pieces[~shapely.dwithin(openings, shapes.as_points(pieces.mean(axis=1)), 1e-4)]
 
 
 def _dividers(layer: Layer) -> list[Floats]:
@@ -109,7 +105,7 @@ def _dividers(layer: Layer) -> list[Floats]:
 
     middles = (verges + outward * reach[:, None])[usable]
     boxes = shapely.box(*(middles - reach[usable, None]).T, *(middles + reach[usable, None]).T)
-    p, q = usable[shapely.STRtree(as_points(verges[usable])).query(boxes)]
+    p, q = usable[shapely.STRtree(shapes.as_points(verges[usable])).query(boxes)]
     span = verges[q] - verges[p]
     facing = (span * outward[p]).sum(axis=1)
     p, q, span, facing = (values[facing > 0.1] for values in (p, q, span, facing))
@@ -144,6 +140,81 @@ def _fenced_in(layer: Layer, lines: Shape) -> Floats:
     """The pieces of some lines that lie within a layer's fence."""
     if lines.is_empty:
         return np.empty((0, 2, 2))
-    nearby = shapely.clip_by_rect(layer.enclosure, *grown(lines.envelope, 1.0).bounds)
+    nearby = shapely.clip_by_rect(layer.enclosure, *shapes.grown(lines.envelope, 1.0).bounds)
     inside = lines.simplify(0.05).intersection(shapely.make_valid(nearby))
-    return segments(shapely.line_merge(inside).segmentize(_LONGEST_PIECE))
+    return shapes.segments(shapely.line_merge(inside).segmentize(_LONGEST_PIECE))
+
+
+class Clearance:
+    """The space that cars need, over each cell of road, kerb and pit lane on every layer.
+
+    Every barrier is cut back to it last, wherever it came from.
+    """
+
+    def __init__(self, layers: list[Layer], stripes: list[Stripe], ground: Ground) -> None:
+        self._layers, self._ground, self._corridor = layers, ground, layers[0].corridor
+        cells = np.concatenate([layer.cells for layer in layers])
+        numbers = np.repeat(np.arange(len(layers)), [len(layer.cells) for layer in layers])
+        roads = [(one, np.flatnonzero(one.covers[cells[:, 0]])) for one in stripes if one.is_road]
+        self._shapes = np.concatenate(
+            [self._corridor.quads(cells[covered], stripe.between) for stripe, covered in roads]
+        )
+        chosen = np.concatenate([covered for _, covered in roads])
+        self._cells, self._layer_numbers = cells[chosen], numbers[chosen]
+        bulge = self._bulges()
+        sharp = bulge > _SLIGHT_BULGE
+        self._shapes[sharp] = shapes.grown(self._shapes[sharp], bulge[sharp])
+        self._tree = shapely.STRtree(self._shapes)
+
+    def cut(self, pieces: Floats, height: float, thickness: float) -> Floats:
+        """Remove from standing pieces all that would block a road: not pass over or under it."""
+        margin, lines = thickness / 2 + _ROAD_MARGIN, shapes.as_lines(pieces[..., :2])
+        piece, road = shapes.sorted_pairs(self._tree.query(lines, "dwithin", margin))
+        zones = shapes.grown(self._shapes[road], margin)
+        inside = shapely.segmentize(shapely.intersection(lines[piece], zones), _PROBE_STEP)
+        probes, pair = shapely.get_coordinates(inside, return_index=True)
+        above = _lifted(probes, pieces[piece[pair]])[:, 2] - self._decks(probes, road[pair])
+        blocks = ((above > -height - _DECK_MARGIN) & (above < DECK_HEIGHT)).any(axis=0)
+        blocked = np.unique(pair[blocks])
+        struck = np.unique(piece[blocked])
+        remains = [_outside(pieces[one], zones[blocked[piece[blocked] == one]]) for one in struck]
+        return np.concatenate([np.delete(pieces, struck, axis=0), *remains])
+
+    def _bulges(self) -> Floats:
+        """How far the road's outer edge swings beyond each cell's straight side.
+
+        It is r·(1 − cos(turn / 2)), and the mean of two unit vectors is that cosine long.
+        """
+        cosine = portable.norm(self._corridor.leftward[self._cells].mean(axis=1), axis=1)
+        bulges: Floats = self._corridor.verge.furthest[self._cells].max(axis=1) * (1 - cosine)
+        return bulges
+
+    def _decks(self, places: Floats, roads: Ints) -> Floats:
+        """The heights that a car on each road may be at: two, where tangled roads were blended."""
+        corridor, first = self._corridor, self._cells[roads, 0]
+        start, end = corridor.distance[self._cells[roads]].T
+        x, y = (places - corridor.centre[first]).T
+        left_x, left_y = corridor.leftward[first].T
+        along = np.clip(start + x * left_y - y * left_x, start, end)
+        drawn = points(corridor.line, along, x * left_x + y * left_y)[:, 2]
+        blended = drawn.copy()
+        for number in np.unique(self._layer_numbers[roads]):
+            own = self._layer_numbers[roads] == number
+            blended[own] = self._layers[number].height(places[own])
+        nearest = self._ground.height([np.column_stack([places, z]) for z in (drawn, blended)])
+        return np.where(np.isnan(nearest), blended, nearest)
+
+
+def _outside(piece: Floats, zones: Shape) -> Floats:
+    """The parts of one piece that are in none of the zones."""
+    parts = shapes.segments(shapely.LineString(piece[:, :2]).difference(shapes.united(zones)))
+    return _lifted(parts.reshape(-1, 2), piece[None]).reshape(-1, 2, 3)
+
+
+def _lifted(places: Floats, pieces: Floats) -> Floats:
+    """Give places on pieces the heights of the pieces' feet."""
+    start, span = pieces[:, 0], pieces[:, 1] - pieces[:, 0]
+    share = portable.dot(places - start[:, :2], span[:, :2]) / portable.dot(
+        span[:, :2], span[:, :2]
+    )
+    return np.column_stack([places, start[:, 2] + share * span[:, 2]])

@@ -11,12 +11,13 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from hairpin.content.bake.stacking import stack_layers
-from hairpin.content.track.shapes import Shape, as_lines, snap, united
+from hairpin.content.track.bridges import HEADROOM
+from hairpin.content.track.shapes import Shape, as_lines, as_points, snap, united
 from hairpin.content.track.spec import Span, TrackSpec
 from hairpin.content.track.survey import Ruler
+from hairpin.core.math import portable
 from hairpin.core.route.centre_line import CentreLine
-from hairpin.core.route.sampling import ahead, on_map, sample_distances, taper
+from hairpin.core.route.sampling import ahead, apart, on_map, runs, sample_distances, taper
 from hairpin.util.arrays import Bools, Floats, Ints
 
 KERB_WIDTH = 1.0  # m
@@ -24,6 +25,10 @@ APRON = 2.0  # m of ground behind the barrier
 LEAST_RUNOFF = 0.75  # m from the verge to the middle of a barrier
 _SHORTEST_STRIP = 8  # cells
 _FUNNEL = 0.2  # the most that a barrier closes in, per metre along the road
+
+DECK_HEIGHT = 2.5  # m: a road this far above another is a deck of its own
+_LAYER_MARGIN = 9.0  # m from one layer's run-off to another's verge, for two barriers and aprons
+_SEARCH_STEP = 3.0  # m between the samples that are compared with each other
 
 
 class Offsets(NamedTuple):
@@ -123,3 +128,58 @@ class Corridor:
             if stretch.runoff_width is not None and side in self.ruler.sides(stretch.side):
                 widths[self.covered_by(f"stretches.{index}", stretch)] = stretch.runoff_width
         return widths
+
+
+class Stacking(NamedTuple):
+    """For each sample: its layer, and how wide its run-off may be."""
+
+    layer: Ints
+    room: Floats
+
+
+def stack_layers(line: CentreLine, half_width: Floats, runoff: Floats) -> Stacking:
+    """Find the bridges, so that each layer can have a mesh of its own.
+
+    Layer 0 is the land. A road that passes over another is one layer above it, for as far as it is
+    over that road's run-off. The road is taken as a chain of discs, so `half_width` and `runoff`
+    are the greater of each sample's two sides'.
+    """
+    stride, count = max(1, int(_SEARCH_STEP / line.spacing)), len(line.samples) - line.closed
+    chosen = np.arange(0, count, stride)
+    z, half, reach = line.samples["z"][chosen], half_width[chosen], runoff[chosen] + _LAYER_MARGIN
+    layer, room = np.zeros(len(chosen), np.int64), np.full(len(chosen), np.inf)
+    if np.ptp(z) > DECK_HEIGHT:
+        one, other, gap = _close_pairs(line, chosen, half, reach)
+        rise = z[other] - z[one]
+        stacked = rise > DECK_HEIGHT
+        layer = _stack(line, one[stacked], other[stacked], gap[stacked], len(chosen))
+        # Run-off must stop short of a road on another layer that it can't pass beneath.
+        blocked = (layer[one] != layer[other]) & (rise < HEADROOM)
+        np.minimum.at(room, one[blocked], np.maximum(gap[blocked] - _LAYER_MARGIN, 0.0))
+    nearest = np.arange(len(line.samples)) % count // stride
+    return Stacking(layer[nearest], np.where(layer > 0, 0.0, room)[nearest])
+
+
+def _close_pairs(
+    line: CentreLine, chosen: Ints, half: Floats, reach: Floats
+) -> tuple[Ints, Ints, Floats]:
+    """Pairs of discs on different parts of the road, with a gap that the first can reach across."""
+    centre, distance = on_map(line.samples[chosen]), sample_distances(line)[chosen]
+    places = as_points(centre)
+    one, other = shapely.STRtree(places).query(places, "dwithin", half + reach + half.max())
+    across = portable.norm(centre[other] - centre[one], axis=1)
+    gap = across - half[one] - half[other]
+    elsewhere = apart(line, distance[one], distance[other]) > 2 * (across + half[other])
+    wanted = elsewhere & (gap < reach[one])
+    return one[wanted], other[wanted], gap[wanted]
+
+
+def _stack(line: CentreLine, under: Ints, over: Ints, gap: Floats, count: int) -> Ints:
+    """Number the layers. A road that is only beside a lower one stays on the land, above a bank."""
+    layer = np.zeros(count, np.int64)
+    for run in runs(np.isin(np.arange(count), over), line.closed):
+        layer[run] = np.isin(run, over[gap < 0]).any()
+    under, over = under[layer[over] > 0], over[layer[over] > 0]
+    while (layer[over] <= layer[under]).any():
+        np.maximum.at(layer, over, layer[under] + 1)
+    return layer

@@ -17,11 +17,16 @@ from hairpin.content.formats.tir_file import tyres_from_file
 from hairpin.util.errors import InputError
 from hairpin.util.files.outputs import Kind
 from hairpin.util.files.read_write import PathLike, as_path
-from hairpin.util.settings.diff import differences, is_list_of_groups
-from hairpin.util.settings.spelling import respelt
-from hairpin.util.settings.toml_file import parse_toml
-from hairpin.util.settings.toml_saving import comments_in, holding, save_toml, with_comments
-from hairpin.util.settings.toml_writer import settings_as_toml
+from hairpin.util.settings.dotted_paths import differences, is_list_of_groups
+from hairpin.util.settings.toml_file import (
+    comments_in,
+    holding,
+    parse_toml,
+    respelt,
+    save_toml,
+    settings_as_toml,
+    with_comments,
+)
 
 FORMAT = 1
 _Car = TypeVar("_Car", bound=CarSettings)

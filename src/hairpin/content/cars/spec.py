@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from hairpin.content.cars.brochure import Brochure, car_data
 from hairpin.content.cars.car_file import save_car
+from hairpin.content.cars.from_brochure import Brochure, car_data
 from hairpin.content.cars.notebook import draw_car
 from hairpin.content.cars.settings import CarSettings
 from hairpin.content.formats.tir_file import changes_from_file

@@ -7,13 +7,13 @@ import numpy as np
 
 from hairpin.content.export.map import write_svg
 from hairpin.content.export.model import write_glb, write_gltf
-from hairpin.content.formats.track.toml_file import FORMAT
+from hairpin.content.formats.track.toml_file import FORMAT, rewritten
 from hairpin.content.level import Level
 from hairpin.content.track.spec import MAX_POINTS, TrackSpec
 from hairpin.util.errors import InputError
 from hairpin.util.files.outputs import Kind, Output, check_outputs, matching, save_file
 from hairpin.util.files.read_write import PathLike, as_path
-from hairpin.util.settings.toml_saving import comments_in, holding, save_toml, with_comments
+from hairpin.util.settings.toml_file import comments_in, holding, save_toml, with_comments
 
 TRACK_FILE = Kind("a track's file", holding(TrackSpec.model_fields, FORMAT, needed="points"))
 SVG_START = rb'<svg xmlns="[^"]*" data-format='  # of whatever is drawn on a `Map`
@@ -69,8 +69,6 @@ def save_track(track: Level, path: PathLike) -> None:
         kind, write = export
         save_file(path, kind, write(track))
     else:
-        from hairpin.content.export.comments import rewritten  # tomlkit is slow to import
-
         save_toml(
             path,
             TRACK_FILE,

@@ -6,7 +6,6 @@ import numpy as np
 
 from hairpin.content.level import Level
 from hairpin.content.racing_line.envelope import Envelope
-from hairpin.content.racing_line.optimiser.bounds import TrackBounds
 from hairpin.content.racing_line.optimiser.curve import (
     Curve,
     as_points,
@@ -19,7 +18,8 @@ from hairpin.content.racing_line.optimiser.curve import (
     where,
 )
 from hairpin.content.racing_line.optimiser.least_curvature import least_curvature
-from hairpin.content.racing_line.optimiser.patches import fastest_line
+from hairpin.content.racing_line.optimiser.least_time import fastest_line
+from hairpin.content.racing_line.optimiser.road import TrackBounds
 from hairpin.core.route.sampling import on_course, sample_distances
 from hairpin.util import checks
 from hairpin.util.arrays import Floats

@@ -8,7 +8,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from hairpin.content.tracing import polyline
 from hairpin.content.tracing.smoothing import Trace
@@ -26,6 +25,10 @@ _PARTING = 3.0  # m by which the gap between two passes may change
 _USUAL = 0.03  # laps differ in length by less than this share
 _WIDEST_GAP = 0.15  # of a loop's length
 _SHARPEST_JOIN = math.radians(100)
+
+_EXACTLY_SAME_WAY = 0.9  # the cosine of the angle between two passes of an exact line
+_FEWEST_WIDTHS = 6  # in a lap
+_MOST_SAMPLES = 1_000_000
 
 
 class Lap(NamedTuple):
@@ -96,6 +99,8 @@ def ends_meet(path: Floats, usual_step: float) -> bool:
 
 def _next_passes(points: Floats, where: Floats, stride: int) -> tuple[Floats, Floats, Bools]:
     """For every `stride`th point: where the path next passes, how closely, and if it ever does."""
+    from scipy.spatial import KDTree  # slow to import, and most tables never need it
+
     tree = KDTree(points)
     padded = np.pad(points, ((2, 2), (0, 0)), mode="edge")
     heading = polyline.unit(padded[4:] - padded[:-4])
@@ -115,3 +120,35 @@ def _next_passes(points: Floats, where: Floats, stride: int) -> tuple[Floats, Fl
         found.append((end, gap, (np.abs(ahead) > SHORTEST_LAP).any()))
     ends, gaps, repeated = np.array(found).T
     return ends, gaps, repeated > 0
+
+
+class FirstLap(NamedTuple):
+    size: int  # in points
+    drift: Floats  # how far beside and above its start it ends
+
+
+def first_lap(points: Floats, width: float) -> FirstLap | None:
+    """The first lap of rows of x, y, z, if all that follows stays on the same road.
+
+    Heights count, so a spiral ramp is not cut, and so does direction, so a crossing isn't either.
+    Unlike `find_lap`, this is for an exact line, such as a simulator's log. It keeps whole rows,
+    works at any scale, and costs next to nothing on an ordinary table.
+    """
+    moves = np.diff(points, axis=0)
+    steps = portable.norm(moves)
+    along, forward = np.r_[0, np.cumsum(steps)], moves / steps[:, None]
+    ahead = portable.dot(points - points[0], forward[0])
+    aside = points - points[0] - ahead[:, None] * forward[0]
+    nearest = (ahead[1:] >= -steps / 2) & (ahead[:-1] < -steps / 2)
+    on_road = (portable.norm(aside[1:, :2]) < width / 2) & (abs(aside[1:, 2]) < width / 4)
+    same_way = portable.dot(forward, forward[0]) > _EXACTLY_SAME_WAY
+    same_way &= along[1:] > _FEWEST_WIDTHS * width
+    passes = 1 + np.flatnonzero(nearest & on_road & same_way)
+    if not len(passes) or (size := int(passes[0])) == len(points) - 1:
+        return None
+    from scipy.spatial import KDTree
+
+    even = np.linspace(0, along[size], min(int(4 * along[size] / width), _MOST_SAMPLES))
+    road = polyline.at(even, along, points)
+    strays = KDTree(road).query(points[size:], distance_upper_bound=width)[0] > width
+    return None if np.any(strays) else FirstLap(size, aside[size])

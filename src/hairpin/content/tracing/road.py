@@ -6,11 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from hairpin.content.tracing import detours, polyline, recording
-from hairpin.content.tracing.corners import open_out
-from hairpin.content.tracing.drawing import fill_in
+from hairpin.content.tracing import polyline, recording, smoothing
 from hairpin.content.tracing.laps import ROUNDABOUT, SAME_PLACE, Lap, cut_lap, ends_meet, find_lap
-from hairpin.content.tracing.smoothing import Smoothing, Trace, smooth_heights, smooth_plan
+from hairpin.content.tracing.smoothing import Smoothing, Trace
 from hairpin.content.track.spec import MAX_LENGTH
 from hairpin.core.math import portable
 from hairpin.util.arrays import Floats
@@ -27,6 +25,15 @@ _STRAIGHT_BACK = math.radians(175)  # of a drawn line
 _SHORTEST_DRIVEWAY = 25.0  # m, on a drawn line, whose first corner may just be sharp
 _TURNED_BACK = "it turns straight back on itself, so what it goes over twice was left out"
 _SPACING = 2  # nodes from one of the track's points to the next
+
+_FILL_SPACING = 1.0  # m
+_MOST_BULGE = 2.0  # m from a step, for each of its ends
+_REACH = 3  # a bulge is no longer than this many of the step beside it
+_PEAK = 4 / 27  # of t (1 − t)², the shape of a bulge
+_SHARP = math.radians(35)
+_LONG = 20.0  # m
+_CORNER_RADIUS = 15.0  # m, where one point stands for a whole corner
+_CORNER_POINTS = 7
 
 
 class Road(NamedTuple):
@@ -63,8 +70,8 @@ def trace_road(points: Floats, closed: bool | None, timed: bool) -> Road:
     if not recorded:
         trace = Trace.of(fill_in(trace.points, trace.closed), trace.closed)
 
-    line = smooth_plan(trace, _for_recording(trace, noise) if recorded else _DRAWN, noise)
-    line, opened = open_out(line, trace.closed)
+    line = smoothing.smooth_plan(trace, _for_recording(trace, noise) if recorded else _DRAWN, noise)
+    line, opened = smoothing.open_out(line, trace.closed)
     if opened:
         guesses.append(f"corners too tight to drive were opened out: {opened} in all")
     if points.shape[1] == 3:
@@ -100,7 +107,7 @@ def _follow_sparse(points: Floats, timed: bool, guesses: list[str]) -> Floats:
     if not len(reversals):
         return points
     guesses.append(_TURNED_BACK)
-    kept = detours.one_way(points, reversals, margin=0.0)
+    kept = recording.one_way(points, reversals, margin=0.0)
     parts = [polyline.between(points, start, end, along) for start, end in kept]
     path = polyline.without_repeats(np.vstack(parts))
     _check_length(polyline.steps(path).sum(), MAX_JOURNEY)
@@ -115,7 +122,11 @@ def _between_parking_places(
     ends = (lap.start, lap.end) if lap else (0.0, length)
     doubtful = closed is not False and (lap is None or lap.laps < 1.5)
     joined = bool(lap) or (closed is not False and _ends_meet(path, recorded=True))
-    if doubtful and detours.reverses_at_join(path, *ends) and (loop := detours.round_trip(path)):
+    if (
+        doubtful
+        and recording.reverses_at_join(path, *ends)
+        and (loop := recording.round_trip(path))
+    ):
         start, end = loop
         if end - start < min(start, ROUNDABOUT):  # only a place to turn round
             return None if closed else (0.0, start, False)
@@ -127,9 +138,9 @@ def _between_parking_places(
             return start + margin, end - margin, True
     if joined or not driven:
         return None
-    if closed is not False and (loop := detours.past_car_park(path)):
+    if closed is not False and (loop := recording.past_car_park(path)):
         return *loop, True
-    start, end = detours.clear_of_parking(path)
+    start, end = recording.clear_of_parking(path)
     return (start, end, bool(closed)) if end - start < length else None
 
 
@@ -181,7 +192,9 @@ def _heights(trace: Trace, recorded: bool, guesses: list[str]) -> Floats:
     points = trace.points.copy()
     noise = recording.scatter(np.diff(points[:, 2], 4))
     points[:, 2] = ndimage.median_filter(points[:, 2], size=7, mode="nearest")  # drops outliers
-    heights = smooth_heights(trace._replace(points=points), _HILL_STIFFNESS * (1 + min(noise, 5.0)))
+    heights = smoothing.smooth_heights(
+        trace._replace(points=points), _HILL_STIFFNESS * (1 + min(noise, 5.0))
+    )
     if recorded and np.ptp(heights) < _HEIGHT_DRIFT:
         guesses.append("its heights vary no more than a GPS receiver drifts, so it was laid flat")
         return np.full_like(heights, heights.mean())
@@ -195,3 +208,64 @@ def _check_length(length: float, most: float) -> None:
             f"its points cover {length / 1000:,.3f} km, and must cover from {_SHORTEST:g} m "
             f"to {most / 1000:,g} km"
         )
+
+
+def fill_in(points: Floats, closed: bool) -> Floats:
+    """Close points on a curve that keeps to the given ones, and to the straights between them.
+
+    People click often in a corner and seldom on a straight. So a long step is a straight, and the
+    turn at its end belongs to the short step beside it. A spline would share it out, and bulge.
+    """
+    # Where the road turns straight back, its bend shrinks to one place.
+    points = polyline.without_repeats(_round_bare_corners(points, closed))
+    chain = polyline.looped(points) if closed else points
+    length, along = polyline.steps(chain), polyline.distances(chain)
+    before, after, turn = _corners(points, closed)
+    leaving = (-turn * before / (before + after))[: len(length)]
+    arriving = np.roll(turn * after / (before + after), -1)[: len(length)]
+    reach_on = np.minimum(after, _REACH * before)
+    reach_back = np.roll(np.minimum(before, _REACH * after), -1)
+
+    where = np.linspace(0, along[-1], math.ceil(along[-1] / _FILL_SPACING) + 3, endpoint=not closed)
+    step = np.minimum(np.searchsorted(along, where, "right") - 1, len(length) - 1)
+    offset = _bulge(where - along[step], leaving[step], reach_on[step])
+    offset -= _bulge(along[step + 1] - where, arriving[step], reach_back[step])
+    left = polyline.to_the_left(polyline.unit(np.diff(chain[:, :2], axis=0)))
+    filled = polyline.at(where, along, chain)
+    filled[:, :2] += offset[:, None] * left[step]
+    return filled
+
+
+def _corners(points: Floats, closed: bool) -> tuple[Floats, Floats, Floats]:
+    """The steps before and after each point, and the turn there. An open end goes straight on."""
+    first, last = points[-1], points[0]
+    if not closed:
+        first, last = 2 * points[0] - points[1], 2 * points[-1] - points[-2]
+    chain = np.vstack([first, points, last])
+    length = polyline.steps(chain)
+    return length[:-1], length[1:], polyline.turns(chain)
+
+
+def _bulge(distance: Floats, angle: Floats, length: Floats) -> Floats:
+    """How far from a step a road lies, that leaves it at `angle` and then eases back on to it."""
+    slope = portable.tan(np.clip(angle, -1.0, 1.0))
+    reach = np.minimum(length, _MOST_BULGE / (_PEAK * np.abs(slope) + 1e-12))
+    return np.asarray(slope * distance * portable.square(np.maximum(1 - distance / reach, 0)))
+
+
+def _round_bare_corners(points: Floats, closed: bool) -> Floats:
+    """Put a bend in place of each sharp point between two straights, as on a map of streets."""
+    before, after, turn = _corners(points, closed)
+    shorter = np.minimum(before, after)
+    rows = list(points[:, None])
+    t = np.linspace(0, 1, _CORNER_POINTS)[:, None]
+    first, last = portable.square(1 - t), portable.square(t)
+    for index in np.flatnonzero((np.abs(turn) > _SHARP) & (shorter > _LONG)):
+        corner = points[index]
+        cut = min(_CORNER_RADIUS * portable.tan(abs(turn[index]) / 2), 0.45 * shorter[index])
+        back = (points[index - 1] - corner) * cut / before[index]
+        ahead = (points[(index + 1) % len(points)] - corner) * cut / after[index]
+        # A Bézier curve whose middle point has this weight is an arc of a circle.
+        middle = 2 * t * (1 - t) * portable.cos(turn[index] / 2)
+        rows[index] = corner + (first * back + last * ahead) / (first + middle + last)
+    return np.vstack(rows)

@@ -9,9 +9,8 @@ from hairpin.content.cars.spec import CarSpec
 from hairpin.core.vehicle.part import RPM
 from hairpin.lab.reports.page import Chart, Page
 from hairpin.lab.road_test.figures import Measurements, distinct_names, figure_rows
-from hairpin.lab.road_test.manoeuvres import QUARTER_MILE, SKIDPAD_RADIUS
+from hairpin.lab.road_test.manoeuvres import QUARTER_MILE, SKIDPAD_RADIUS, resistance
 from hairpin.lab.road_test.runner import Trace
-from hairpin.lab.road_test.setup_warnings import resistance
 from hairpin.util.arrays import Floats
 from hairpin.util.units import KMH, STANDARD_GRAVITY
 
@@ -39,7 +38,7 @@ def car_report(tests: Sequence[Measurements]) -> Page:
     page.table(["", *names], [*_spec_rows([test.spec for test in tests]), *figure_rows(tests)])
 
     page.heading("In a straight line")
-    page.charts(_sprint(cars), _top_speed(cars), _revs(cars), _braking(cars))
+    page.charts(_sprint(cars), *_straight_runs(cars))
     page.heading("In a corner")
     page.paragraph(
         f"On the skidpad, a circle of radius {SKIDPAD_RADIUS:.1f} m, a line that rises is "
@@ -89,26 +88,17 @@ def _sprint(cars: Sequence[_Entry]) -> Chart:
     return chart
 
 
-def _top_speed(cars: Sequence[_Entry]) -> Chart:
-    chart = Chart("On to top speed", "Time, s", "Speed, km/h")
+def _straight_runs(cars: Sequence[_Entry]) -> list[Chart]:
+    top_speed = Chart("On to top speed", "Time, s", "Speed, km/h")
+    revs = Chart("Revs through the gears", "Speed, km/h", "Engine speed, rpm")
+    braking = Chart("Braking from 100 km/h", "Distance, m", "Speed, km/h")
     for car, trace in _with_trace(cars, "acceleration"):
-        chart.line(car.name, trace.time, trace.speed / KMH, colour=car.colour)
-    return chart
-
-
-def _revs(cars: Sequence[_Entry]) -> Chart:
-    chart = Chart("Revs through the gears", "Speed, km/h", "Engine speed, rpm")
-    for car, trace in _with_trace(cars, "acceleration"):
-        chart.line(car.name, trace.speed / KMH, trace.rpm, colour=car.colour)
-    chart.layout["yaxis"]["rangemode"] = "tozero"
-    return chart
-
-
-def _braking(cars: Sequence[_Entry]) -> Chart:
-    chart = Chart("Braking from 100 km/h", "Distance, m", "Speed, km/h")
+        top_speed.line(car.name, trace.time, trace.speed / KMH, colour=car.colour)
+        revs.line(car.name, trace.speed / KMH, trace.rpm, colour=car.colour)
     for car, trace in _with_trace(cars, "braking"):
-        chart.line(car.name, trace.distance, trace.speed / KMH, colour=car.colour)
-    return chart
+        braking.line(car.name, trace.distance, trace.speed / KMH, colour=car.colour)
+    revs.layout["yaxis"]["rangemode"] = "tozero"
+    return [top_speed, revs, braking]
 
 
 def _skidpad(cars: Sequence[_Entry]) -> Chart:

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 
 from hairpin.util.files.outputs import Kind, matching, save_file
 from hairpin.util.files.read_write import PathLike
+from hairpin.util.terminal import encodable
 
 # Okabe and Ito's colours come first: they stay distinct with any kind of colour blindness.
 COLOURS = (
@@ -144,8 +145,7 @@ class Page:
         return frame.substitute(title=escape(self._title), body=body, plotly=get_plotlyjs())
 
     def save(self, path: PathLike, kind: Kind = _ANY_REPORT) -> None:
-        # A name taken from a file's may hold bytes that are not text.
-        save_file(path, kind, self.html().encode(errors="backslashreplace"))
+        save_file(path, kind, encodable(self.html()))
 
 
 def _axis(title: str) -> dict[str, Any]:

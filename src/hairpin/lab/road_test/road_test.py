@@ -12,15 +12,8 @@ from hairpin.core.math import portable
 from hairpin.lab.reports.car_report import car_report
 from hairpin.lab.reports.page import page_kind
 from hairpin.lab.road_test import manoeuvres
-from hairpin.lab.road_test import setup_warnings as faults
 from hairpin.lab.road_test.figures import FIGURES, Measurements
-from hairpin.lab.road_test.manoeuvres import (
-    BRAKING_SPEED,
-    QUARTER_MILE,
-    SKIDPAD_RADIUS,
-    STOPPED,
-    Run,
-)
+from hairpin.lab.road_test.manoeuvres import QUARTER_MILE, SKIDPAD_RADIUS, STOPPED, Run
 from hairpin.lab.road_test.runner import Routine, Trace, run_together
 from hairpin.util.arrays import Floats
 from hairpin.util.errors import InputError, brief
@@ -70,18 +63,18 @@ def road_test(
     spec: CarSpec, hz: float, progress: Callable[[float], object] | None = None
 ) -> Routine[RoadTest]:
     report = progress or (lambda share: None)
-    warnings = yield from faults.standing(spec, hz)
+    warnings = yield from manoeuvres.standing_faults(spec, hz)
 
     sprint = yield from manoeuvres.accelerate(spec, hz)
-    warnings += faults.flat_out(spec, sprint)
+    warnings += manoeuvres.sprint_faults(spec, sprint)
     launch, top_speed = sprint.trace, float(sprint.trace.speed.max())
     traces = {"acceleration": launch}
     report(0.4)
 
     stop = None
-    if top_speed >= BRAKING_SPEED:
+    if top_speed >= manoeuvres.BRAKING_SPEED:
         run = yield from manoeuvres.brake(spec, hz)
-        warnings += faults.braking(spec, run)
+        warnings += manoeuvres.braking_faults(spec, run)
         traces["braking"] = run.trace
         stop = run.trace if run.trace.speed[-1] <= STOPPED and not run.out_of_control else None
 
@@ -92,8 +85,8 @@ def road_test(
         if grip := _best_held(run.trace):
             traces["skidpad"], understeer = run.trace, _understeer(spec, run.trace, grip)
         elif not tipped:
-            warnings.append(faults.CANNOT_TURN)
-    warnings += faults.cornering(spec, tipped, understeer)
+            warnings.append(manoeuvres.CANNOT_TURN)
+    warnings += manoeuvres.cornering_faults(spec, tipped, understeer)
     report(0.8)
 
     if grip:

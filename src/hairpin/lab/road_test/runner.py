@@ -6,7 +6,7 @@ one car, and yet `run_together` can step many as one fleet, in which none meets 
 
 import math
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -131,10 +131,8 @@ class DrivenCar:
 
     def steer_for(self, yaw_rate: float) -> float:
         """The steering angle for a yaw rate: the geometric angle, with PI control of the error."""
-        error, per_yaw_rate = (
-            yaw_rate - self.yaw_rate,
-            self._steer_per_curvature / max(self.speed, _MIN_SLIP_SPEED),
-        )
+        error = yaw_rate - self.yaw_rate
+        per_yaw_rate = self._steer_per_curvature / max(self.speed, _MIN_SLIP_SPEED)
         self._steer_integral += 4.0 * error * per_yaw_rate * self._interval
         return (yaw_rate + 0.4 * error) * per_yaw_rate + self._steer_integral
 
@@ -142,8 +140,7 @@ class DrivenCar:
         return self.steer_for(-self.readings.heading)
 
     def trace(self) -> Trace:
-        columns = np.array(self._rows).T
-        return Trace(**{one.name: row for one, row in zip(fields(Trace), columns, strict=True)})
+        return Trace(*np.array(self._rows).T)
 
     def _log(self) -> None:
         car = self.readings

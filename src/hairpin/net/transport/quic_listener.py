@@ -10,7 +10,7 @@ from ipaddress import ip_address
 from typing import Any
 
 import ifaddr
-from aioquic.buffer import Buffer  # type: ignore[attr-defined]
+from aioquic.buffer import Buffer
 from aioquic.quic import events
 from aioquic.quic.configuration import SMALLEST_MAX_DATAGRAM_SIZE
 from aioquic.quic.connection import QuicConnection
@@ -23,12 +23,30 @@ from hairpin.net.protocol.codec import ProtocolError
 from hairpin.net.transport import quic_setup, sockets
 from hairpin.net.transport.connection import Connection
 from hairpin.net.transport.quic_link import Link
-from hairpin.net.transport.rate_limit import TokenBucket
 
 _SECRET_BYTES = 16
 _LONG_HEADER = 0x80
 _READING_TIME = 0.004  # s at a stretch, so that no flood keeps the race from its next step
 _FEWEST_READ = 128  # packets, however long it takes, or on a busy computer they would pile up
+
+
+class TokenBucket:
+    """So many a second. What is unused is saved, up to `burst`.
+
+    >>> bucket = TokenBucket(1, burst=2)
+    >>> [bucket.spend(now) for now in (0.0, 0.0, 0.5, 1.0)]
+    [True, True, False, True]
+    """
+
+    def __init__(self, rate: float, burst: float) -> None:
+        self._rate, self._burst = rate, burst
+        self._saved, self._time = burst, -math.inf
+
+    def spend(self, now: float) -> bool:
+        self._saved = min(self._saved + (now - self._time) * self._rate, self._burst)
+        self._time, allowed = now, self._saved >= 1
+        self._saved -= allowed
+        return allowed
 
 
 class _ServerLink(Link):

@@ -8,7 +8,7 @@ import numpy as np
 
 from hairpin.overlay.colours import FAINT, ORANGE, PURPLE, RED, faded
 from hairpin.overlay.frame import Frame, FrameContact
-from hairpin.overlay.kinds.snapshot import CarSnapshot
+from hairpin.overlay.kinds.vehicle import CarSnapshot
 from hairpin.overlay.shapes import ARROW, DOT, HEIGHTS, LINE, ShapeBuffer
 from hairpin.util.arrays import Floats
 

@@ -9,7 +9,7 @@ import numpy as np
 from hairpin.content.level import Level
 from hairpin.content.racing_line.driver_line import DriverLine
 from hairpin.overlay.colours import BLUE, FAINT, GREEN, RED, WHITE, YELLOW
-from hairpin.overlay.kinds.snapshot import CarSnapshot
+from hairpin.overlay.kinds.vehicle import CarSnapshot
 from hairpin.overlay.shapes import DOT, LINE, WIDTH, Point, ShapeBuffer
 from hairpin.util.arrays import Floats
 

@@ -1,33 +1,102 @@
-"""The overlays drawn on a car: its motion, its tyres' forces and its wheels' loads."""
+"""One car in one frame, and the overlays on it: its motion, its tyres' forces and its loads."""
 
 import math
+from collections.abc import Callable
+from itertools import cycle
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from hairpin.content.cars.spec import CarSpec
 from hairpin.core.math.vector import Vec3, dot
 from hairpin.core.readings import AT_REST
-from hairpin.overlay.colours import (
-    BLUE,
-    CYAN,
-    FAINT,
-    GREEN,
-    GREY,
-    ORANGE,
-    PINK,
-    RED,
-    WHITE,
-    YELLOW,
-    faded,
-)
+from hairpin.overlay import colours
+from hairpin.overlay.frame import Frame
 from hairpin.overlay.kinds import wheel_shapes
-from hairpin.overlay.kinds.snapshot import CarSnapshot
-from hairpin.overlay.kinds.wheel_shapes import arrows_near
-from hairpin.overlay.shapes import ARROW, DOT, LINE, RING, ShapeBuffer
+from hairpin.overlay.shapes import ARROW, DOT, LINE, RING, Point, ShapeBuffer
+from hairpin.overlay.wording import force_text, speed_text
+from hairpin.util.arrays import Floats, Records
 from hairpin.util.units import STANDARD_GRAVITY
 
 _LOOK_AHEAD = 0.25  # s of travel that a velocity's arrow shows
 _NEAR = 60.0  # m: other cars get an arrow within this
-_OTHERS = faded("cyan", 0.6)
+_OTHERS = colours.faded("cyan", 0.6)
+
+
+class CarConstants(NamedTuple):
+    """What the overlays need that depends only on a car's spec."""
+
+    spec: CarSpec
+    shares: list[float]  # each wheel's, of the weight, at rest on level ground
+    wheels: Records  # with room for the readings, which each `CarSnapshot` fills in
+    per_newton: float  # m of arrow: a wheel's usual load is half as long as the track is wide
+
+    @classmethod
+    def of(cls, spec: CarSpec) -> "CarConstants":
+        loads = np.repeat(spec.axle_loads / 2, 2)
+        wheels = np.zeros(len(loads), wheel_shapes.WHEEL)
+        wheels["travel"] = np.repeat([axle.suspension.travel for axle in spec.axles], 2)
+        wheels["share"] = loads / loads.sum()
+        wheels["side"] = np.tile([1.0, -1.0], len(spec.axles))
+        per_newton = spec.axles[0].track / 2 / loads.mean()
+        return cls(spec, wheels["share"].tolist(), wheels, float(per_newton))
+
+
+class CarSnapshot:
+    """One car in one frame, in plain floats, which are quicker than arrays for so few.
+
+    Unless it is `labelled`, overlays write no labels, and may keep what changes only slowly.
+    """
+
+    def __init__(
+        self, frame: Frame, car: int, constants: CarConstants, units: str, labelled: bool
+    ) -> None:
+        self.labelled = labelled
+        self.frame, self.car, self.constants, self.spec = frame, car, constants, constants.spec
+        self._units, self._rows, size = units, frame.wheels_of(car), constants.spec.body
+        for name in (*wheel_shapes.VECTORS, *wheel_shapes.NUMBERS):
+            constants.wheels[name] = getattr(frame.wheels, name)[self._rows]
+        self.centre = Vec3(*frame.position[car].tolist())
+        self.velocity = Vec3(*frame.velocity[car].tolist())
+        self.axes = self.ahead, self.left, self.up = axes_of(frame.orientation[car])
+        self._body = wheel_shapes.Body(*self.axes, float(size.width), constants.per_newton)
+        patches = self.each_wheel("contact_point")
+        self.ground_point = Vec3(*[sum(part) / len(patches) for part in zip(*patches, strict=True)])
+        # Labels that share a point are shown as one block.
+        out = self.left * (0.4 * size.width)
+        self.wheel_anchors: list[Point] = [
+            (x + side * out.x, y + side * out.y, z + side * out.z)
+            for (x, y, z), side in zip(patches, cycle((1, -1)))
+        ]
+        self.above = self.centre + self.up * size.height
+
+    @property
+    def loads(self) -> list[float]:
+        return self.each_wheel("load")  # type: ignore[no-any-return]
+
+    def each_wheel(self, reading: str) -> Any:
+        return getattr(self.frame.wheels, reading)[self._rows].tolist()
+
+    def draw_wheels(self, out: ShapeBuffer, shapes: Callable[..., int], *arguments: object) -> None:
+        """`shapes` is one of the entries of `wheel_shapes`."""
+        wheels = self.constants.wheels
+        out.fill(wheel_shapes.MOST_SHAPES * len(wheels), shapes, wheels, self._body, *arguments)
+
+    def speed_text(self, speed: float) -> str:
+        return speed_text(speed, self._units)
+
+    def force_text(self, newtons: float, sign: str = "") -> str:
+        return force_text(newtons, self.spec, sign)
+
+
+def axes_of(orientation: Floats) -> tuple[Vec3, Vec3, Vec3]:
+    """Ahead, to the left and up."""
+    x, y, z, w = orientation.tolist()
+    return (
+        Vec3(1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)),
+        Vec3(2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)),
+        Vec3(2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)),
+    )
 
 
 def velocity(out: ShapeBuffer, car: CarSnapshot) -> None:
@@ -37,17 +106,17 @@ def velocity(out: ShapeBuffer, car: CarSnapshot) -> None:
     starts, spans = (
         np.ascontiguousarray(one, float) for one in (starts, frame.velocity * _LOOK_AHEAD)
     )
-    out.fill(len(starts), arrows_near, starts, spans, int(car.car), _NEAR, _OTHERS)
+    out.fill(len(starts), wheel_shapes.arrows_near, starts, spans, int(car.car), _NEAR, _OTHERS)
 
     forward, sideways = dot(car.velocity, car.ahead), dot(car.velocity, car.left)
     speed = math.hypot(*car.velocity)
     reach = max(speed * _LOOK_AHEAD, 0.6 * car.spec.body.length)
-    out.add_one(LINE, centre, centre + car.ahead * reach, WHITE, 1.5)
-    out.add_one(ARROW, centre, centre + car.velocity * _LOOK_AHEAD, CYAN, 4)
+    out.add_one(LINE, centre, centre + car.ahead * reach, colours.WHITE, 1.5)
+    out.add_one(ARROW, centre, centre + car.velocity * _LOOK_AHEAD, colours.CYAN, 4)
     if not car.labelled:
         return
     slip = math.degrees(math.atan2(sideways, abs(forward))) if speed > AT_REST else 0.0
-    out.add_label(car.above, f"{car.speed_text(speed)}, slip {slip:+z.1f}°", CYAN)
+    out.add_label(car.above, f"{car.speed_text(speed)}, slip {slip:+z.1f}°", colours.CYAN)
 
 
 def acceleration(out: ShapeBuffer, car: CarSnapshot) -> None:
@@ -56,16 +125,16 @@ def acceleration(out: ShapeBuffer, car: CarSnapshot) -> None:
     forward, sideways = dot(in_g, car.ahead), dot(in_g, car.left)
     centre, ahead, left = car.centre, car.ahead * car.spec.wheelbase, car.left * car.spec.wheelbase
     front, side = centre + ahead * forward, left * sideways
-    out.add_one(RING, centre, ahead, FAINT, 1.5, left)
-    out.add_one(ARROW, centre, front, YELLOW, 4)
-    out.add_one(ARROW, centre, centre + side, PINK, 4)
-    out.add_one(DOT, front + side, centre, WHITE, 8)
+    out.add_one(RING, centre, ahead, colours.FAINT, 1.5, left)
+    out.add_one(ARROW, centre, front, colours.YELLOW, 4)
+    out.add_one(ARROW, centre, centre + side, colours.PINK, 4)
+    out.add_one(DOT, front + side, centre, colours.WHITE, 8)
     if not car.labelled:
         return
     along = "braking" if forward <= -0.005 else "forward"
     across = "right" if sideways <= -0.005 else "left"
-    out.add_label(car.above, f"{abs(forward):.2f} g {along}", YELLOW)
-    out.add_label(car.above, f"{abs(sideways):.2f} g {across}", PINK)
+    out.add_label(car.above, f"{abs(forward):.2f} g {along}", colours.YELLOW)
+    out.add_label(car.above, f"{abs(sideways):.2f} g {across}", colours.PINK)
 
 
 _LOW_MARGIN = 0.15
@@ -82,24 +151,25 @@ def tyres(out: ShapeBuffer, car: CarSnapshot) -> None:
     for place, load, angle, *force in zip(car.wheel_anchors, car.loads, *readings, strict=True):
         if load > 0:
             pushed = car.force_text(math.hypot(*force))
-            out.add_label(place, f"{math.degrees(angle):+z.1f}°  {pushed}", ORANGE)
+            out.add_label(place, f"{math.degrees(angle):+z.1f}°  {pushed}", colours.ORANGE)
 
 
 def grip(out: ShapeBuffer, car: CarSnapshot) -> None:
     """The force can't leave a ring of radius μ × load: an ellipse, if μ differs with direction."""
     along, across = car.spec.tyres.forward_friction, car.spec.tyres.lateral_friction
     margins = car.each_wheel("grip_margin")
-    colours = [RED if left < 0 else YELLOW if left < _LOW_MARGIN else GREEN for left in margins]
-    car.draw_wheels(out, wheel_shapes.friction_rings, along, across, np.array(colours, np.int64))
+    inks = [
+        colours.RED if left < 0 else colours.YELLOW if left < _LOW_MARGIN else colours.GREEN
+        for left in margins
+    ]
+    car.draw_wheels(out, wheel_shapes.friction_rings, along, across, np.array(inks, np.int64))
     if not car.labelled:
         return
-    for place, left, colour, load in zip(
-        car.wheel_anchors, margins, colours, car.loads, strict=True
-    ):
+    for place, left, colour, load in zip(car.wheel_anchors, margins, inks, car.loads, strict=True):
         if load > 0:
             out.add_label(place, "sliding" if left < 0 else f"{left:.0%} grip left", colour)
         else:
-            out.add_label(place, "no grip in the air", GREY)
+            out.add_label(place, "no grip in the air", colours.GREY)
 
 
 def springs(out: ShapeBuffer, car: CarSnapshot) -> None:
@@ -109,7 +179,7 @@ def springs(out: ShapeBuffer, car: CarSnapshot) -> None:
         return
     squeezed = car.each_wheel("compression")
     for place, load, metres in zip(car.wheel_anchors, car.loads, squeezed, strict=True):
-        out.add_label(place, f"{car.force_text(load)}  {1000 * metres:.0f} mm", BLUE)
+        out.add_label(place, f"{car.force_text(load)}  {1000 * metres:.0f} mm", colours.BLUE)
 
 
 def weight(out: ShapeBuffer, car: CarSnapshot) -> None:
@@ -121,7 +191,9 @@ def weight(out: ShapeBuffer, car: CarSnapshot) -> None:
     loads = car.loads
     for place, load, share in zip(car.wheel_anchors, loads, car.constants.shares, strict=True):
         gain = load - share * at_rest
-        out.add_label(place, f"{car.force_text(gain, '+')} load", GREEN if gain >= 0 else RED)
+        out.add_label(
+            place, f"{car.force_text(gain, '+')} load", colours.GREEN if gain >= 0 else colours.RED
+        )
     if (total := sum(loads)) > 0:
         front, left = sum(loads[:2]) / total, sum(loads[::2]) / total
-        out.add_label(car.above, f"load {front:.0%} front, {left:.0%} left", YELLOW)
+        out.add_label(car.above, f"load {front:.0%} front, {left:.0%} left", colours.YELLOW)

@@ -23,9 +23,8 @@ from hairpin.record.sampler import Sampler, check_race
 from hairpin.util import checks
 from hairpin.util.arrays import Floats
 from hairpin.util.errors import InputError
-from hairpin.util.files.read_write import PathLike
-from hairpin.util.files.uninterrupted import uninterrupted
-from hairpin.util.settings.toml_writer import settings_as_toml
+from hairpin.util.files.read_write import PathLike, uninterrupted
+from hairpin.util.settings.toml_file import settings_as_toml
 
 _log = logging.getLogger("hairpin")
 _NOT_KEPT = "gate"  # the channel `progress` says the same

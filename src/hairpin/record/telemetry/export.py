@@ -1,23 +1,96 @@
-"""Writing telemetry as CSV, Parquet and NumPy files, a batch of rows at a time."""
+"""Telemetry as a table, written as CSV, Parquet and NumPy files a batch of rows at a time.
+
+There is a row for each car at each time, with one car's rows after another's. Frames come in order
+of time, so a table that is too large for memory is sorted by way of the disk.
+"""
 
 import zipfile
-from collections.abc import Callable, Iterable
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+import zstandard
 from numpy.lib import format as npy
+from numpy.typing import NDArray
 
-from hairpin.record.telemetry.table import Buckets, Column, Rows, Table
 from hairpin.util.errors import InputError
 from hairpin.util.files.outputs import Kind, matching, saving
 from hairpin.util.files.read_write import PathLike, as_path
+from hairpin.util.files.spool import Spool
+from hairpin.util.terminal import encodable
+
+BLOCK_BYTES = 4_000_000  # of frames, that are turned into rows at once
+BATCH_BYTES = 12_000_000  # of rows, that are written at once: in Parquet, a row group
+Rows: TypeAlias = NDArray[Any]  # a structured array, with a field for each column
 
 FORMAT = 2  # in format 1, `steer` was the raw input that is now `steer_input`
 
 _PARQUET_KEY = "hairpin.telemetry.format"
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+
+
+class Column(NamedTuple):
+    unit: str
+    labels: Sequence[str] | None = None  # a column of text holds places in this list
+
+    def decode(self, values: NDArray[Any]) -> NDArray[Any]:
+        return values if self.labels is None else np.array(self.labels, str)[values]
+
+
+class Buckets:
+    """Arrays filed under keys, compressed. Close it to free the disk."""
+
+    def __init__(self, folder: Path) -> None:
+        self._spool, self._compressor = Spool(folder), zstandard.ZstdCompressor(level=1)
+        self._filed = defaultdict[Hashable, "array[int]"](lambda: array("q"))
+
+    def add(self, key: Hashable, values: NDArray[Any]) -> None:
+        self._filed[key].append(self._spool.append(self._compressor.compress(values.tobytes())))
+
+    def read(self, key: Hashable, dtype: np.dtype[Any]) -> Iterator[NDArray[Any]]:
+        for number in self._filed[key]:
+            yield np.frombuffer(zstandard.decompress(self._spool.read(number)), dtype)
+
+    def close(self) -> None:
+        self._spool.close()
+
+
+class Table:
+    """Each of `blocks`, of which there is at least one, has an axis of cars and one of times."""
+
+    def __init__(self, columns: dict[str, Column], blocks: Iterable[Rows], by_car: Buckets) -> None:
+        self.columns, self._by_car, self.length = columns, by_car, 0
+        for block in blocks:
+            self.dtype, self._cars = block.dtype, len(block)
+            self.length += block.size
+            for car, rows in enumerate(block):
+                by_car.add(car, rows)
+
+    def batches(self) -> Iterator[Rows]:
+        """The rows, in order. There is at least one batch, though it may be empty."""
+        # NumPy joins bytes far faster than it joins rows of a hundred fields.
+        waiting = bytearray()
+        for car in range(self._cars):
+            for piece in self._by_car.read(car, np.dtype(np.uint8)):
+                if len(waiting) >= BATCH_BYTES:
+                    yield np.frombuffer(waiting, self.dtype)
+                    waiting = bytearray()
+                waiting += piece.data
+        yield np.frombuffer(waiting, self.dtype)
+
+
+def as_records(columns: dict[str, Column], blocks: Iterable[Rows]) -> NDArray[Any]:
+    """The whole table in memory, with its text spelt out."""
+    rows = np.concatenate(list(blocks), axis=1).ravel()
+    types = [(name, column.decode(rows[name][:0]).dtype) for name, column in columns.items()]
+    table = np.empty(len(rows), types)
+    for name, column in columns.items():
+        table[name] = column.decode(rows[name])
+    return table
 
 
 class FileFormat(NamedTuple):
@@ -58,21 +131,16 @@ def _arrow_columns(table: Table, rows: Rows, spell: Callable[[str], str] = str) 
     def convert(values: Any, column: Column) -> Any:
         if column.labels is None:
             return pa.array(values, from_pandas=True, memory_pool=pool)  # NaN is a missing value
-        texts = [spell(_encodable(text)) for text in column.labels]
+        texts = [spell(encodable(text)) for text in column.labels]
         return pa.array(texts, pa.string()).take(values)
 
     return [convert(rows[name], column) for name, column in table.columns.items()]
 
 
-def _encodable(text: str) -> str:
-    """A name taken from a file's may hold bytes that are not text."""
-    return text.encode(errors="backslashreplace").decode()
-
-
 def _is_ascii(table: Table) -> bool:
     for name, column in table.columns.items():
         labels = enumerate(column.labels or ())
-        others = [n for n, text in labels if not _encodable(text).isascii()]
+        others = [n for n, text in labels if not encodable(text).isascii()]
         if others and any(np.isin(rows[name], others).any() for rows in table.batches()):
             return False
     return True

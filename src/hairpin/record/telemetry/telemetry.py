@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 from hairpin.api.cars.readings import recorded
 from hairpin.record.channels import CHANNELS, DERIVED, STATUSES, is_of_wheels
 from hairpin.record.frames import Frames, join
-from hairpin.record.telemetry import export, table
-from hairpin.record.telemetry.notebook import draw_telemetry
+from hairpin.record.telemetry import export
 from hairpin.util import checks
+from hairpin.util.arrays import Floats
+from hairpin.util.charts.line_chart import COLOURS, Chart, Trace, draw_charts
 from hairpin.util.errors import InputError, brief, suggest
 from hairpin.util.files.read_write import PathLike
+from hairpin.util.units import KMH
 
 
 class Roster(NamedTuple):
@@ -102,7 +104,7 @@ class Telemetry:
 
     def to_numpy(self, channels: Iterable[str] | None = None) -> NDArray[Any]:
         """A structured array with a row for each car at each time, as the files have."""
-        return table.as_records(*self._table(channels))
+        return export.as_records(*self._table(channels))
 
     def save(self, path: PathLike, channels: Iterable[str] | None = None) -> None:
         """Write a `.csv`, `.parquet` or `.npz` file, of all the channels or of those named."""
@@ -173,14 +175,14 @@ class Telemetry:
             return np.array(np.nan_to_num(values, nan=missing), np.int32)
         return np.array(values if kind is float else np.nan_to_num(values), kind)
 
-    def _column(self, source: _Source) -> table.Column:
+    def _column(self, source: _Source) -> export.Column:
         channel = CHANNELS[source.channel]
         labels = [*self.roster.labels(source.channel), ""] if channel.kind is str else None
-        return table.Column(channel.unit, labels)
+        return export.Column(channel.unit, labels)
 
     def _table(
         self, channels: Iterable[str] | None
-    ) -> tuple[dict[str, table.Column], Iterator[table.Rows]]:
+    ) -> tuple[dict[str, export.Column], Iterator[export.Rows]]:
         if channels is not None and (type(channels) is str or not isinstance(channels, Iterable)):
             raise InputError(f"channels must be a list of names, not {brief(channels)}")
         named = self if channels is None else channels
@@ -188,14 +190,14 @@ class Telemetry:
         found = [self._source(name) for name in wanted]
         sources = dict(zip(wanted, found, strict=True))
         columns = {
-            "name": table.Column("", self.names),
-            "car": table.Column(""),
-            "time": table.Column("s"),
+            "name": export.Column("", self.names),
+            "car": export.Column(""),
+            "time": export.Column("s"),
             **{name: self._column(source) for name, source in sources.items()},
         }
         return columns, (self._block(sources, frames) for frames in _in_blocks(self._runs()))
 
-    def _block(self, sources: dict[str, _Source], frames: Frames) -> table.Rows:
+    def _block(self, sources: dict[str, _Source], frames: Frames) -> export.Rows:
         """These frames' rows, with an axis of cars and then one of times."""
         numbers = np.array(self.roster.numbers, np.int64)[:, None]
         values: dict[str, NDArray[Any]] = {
@@ -238,7 +240,7 @@ def _in_blocks(runs: Iterable[Frames]) -> Iterator[Frames]:
     held = 0  # frames
     for run in runs:
         frame_bytes = sum(8 * math.prod(array.shape[1:]) for array in run.values.values())
-        count = math.ceil(table.BLOCK_BYTES / frame_bytes)
+        count = math.ceil(export.BLOCK_BYTES / frame_bytes)
         for start in range(0, max(len(run.times), 1), count):
             piece = run.rows(slice(start, start + count))
             if held + len(piece.times) > count:
@@ -253,3 +255,27 @@ def _parts_of(name: str) -> list[str]:
     """The names of a vector's columns. Anything else is its own only part."""
     channel = CHANNELS.get(name) if isinstance(name, str) else None
     return [f"{name}_{part}" for part in channel.parts] if channel and channel.parts else [name]
+
+
+def draw_telemetry(names: Sequence[str], read: Callable[[str], Floats]) -> str:
+    """`read` gives a channel. It draws as many cars as there are colours, at most."""
+    time, shown = read("time"), names[: len(COLOURS)]
+    keys = [name if shown.count(name) == 1 else f"{n}: {name}" for n, name in enumerate(shown)]
+
+    def traces(across: str, up: str, unit: float = 1.0) -> list[Trace]:
+        x, y = (read(channel).T for channel in (across, up))
+        return [
+            Trace(key, x if x.ndim == 1 else x[n], (y if y.ndim == 1 else y[n]) / unit)
+            for n, key in enumerate(keys)
+        ]
+
+    charts = [
+        Chart("time, s", "speed, km/h", traces("time", "speed", KMH)),
+        Chart("x, m", "y, m", traces("position_x", "position_y"), is_map=True),
+        Chart("time, s", "forward acceleration, m/s²", traces("time", "local_acceleration_x")),
+        Chart("time, s", "acceleration to the left, m/s²", traces("time", "local_acceleration_y")),
+    ]
+    cars = names[0] if len(names) == 1 else f"{len(names):,} cars"
+    cars = cars if shown == names else f"The first {len(shown)} of {cars}"
+    span = f"{time[-1] - time[0]:,.1f} s" if len(time) else "no samples yet"
+    return draw_charts(f"{cars}: {span}", charts)

@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 
 from hairpin.util.arrays import Floats
 from hairpin.util.charts.svg import Svg
+from hairpin.util.charts.ticks import round_up
+from hairpin.util.errors import shortened
 
 COLOURS = "#1565d8", "#d9480f", "#1a8747", "#8e3bb8", "#a87900", "#008c9e", "#c2257a", "#6b4f3a"
 GREY = "#868c96"
@@ -52,7 +54,7 @@ def draw_charts(title: str, charts: Sequence[Chart]) -> str:
     page = Svg(_WIDTH, foot, font_family="sans-serif", font_size=12, fill=_INK)
     page.add("title", title)
     page.add("rect", width=_WIDTH, height=foot, rx=8, fill="white")
-    page.add("text", _cut(title, _LONGEST_TITLE), x=14, y=23, font_size=14, font_weight="bold")
+    page.add("text", shortened(title, _LONGEST_TITLE), x=14, y=23, font_size=14, font_weight="bold")
     for n, chart in enumerate(charts):
         row, column = divmod(n, columns)
         width = _WIDTH / columns
@@ -60,7 +62,7 @@ def draw_charts(title: str, charts: Sequence[Chart]) -> str:
     for (name, trace), (x, y) in zip(named.items(), key, strict=True):
         sample = [(x + 10, y - 4)] if trace.dots else [(x, y - 4), (x + 20, y - 4)]
         _draw_trace(page, trace, np.array(sample, float), colours[name])
-        page.add("text", _cut(name, _LONGEST_NAME), x=x + 26, y=y)
+        page.add("text", shortened(name, _LONGEST_NAME), x=x + 26, y=y)
     return str(page)
 
 
@@ -155,21 +157,16 @@ def _thinned_path(points: Floats, cells: int = 64) -> Floats:
 
 def _ticks(low: float, span: float, most: float) -> list[float]:
     """Round values within a span: multiples of 1, 2 or 5 times a power of ten."""
-    power = 10.0 ** math.floor(math.log10(span / most))
-    step = next(n * power for n in (1, 2, 5, 10, 20) if n * power >= span / most)
+    step = round_up(span / most)
     return [n * step for n in range(math.ceil(low / step), math.floor((low + span) / step) + 1)]
 
 
 def _lay_out_key(names: list[str], top: float) -> list[tuple[float, float]]:
     places, x, y = [], float(_LEFT), top
     for name in names:
-        width = 42 + _LETTER * len(_cut(name, _LONGEST_NAME))
+        width = 42 + _LETTER * len(shortened(name, _LONGEST_NAME))
         if x + width > _WIDTH:
             x, y = _LEFT, y + _KEY_LINE
         places.append((x, y))
         x += width
     return places
-
-
-def _cut(text: str, longest: int) -> str:
-    return text if len(text) <= longest else text[: longest - 1] + "…"

@@ -1,8 +1,10 @@
-"""Reading text as people save it, and writing files so that a failure loses nothing."""
+"""Reading text as people save it, noticing a save, and writing so that a failure loses nothing."""
 
 import os
 import re
 import secrets
+import signal
+import threading
 import time
 import weakref
 from collections.abc import Iterator
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 PathLike: TypeAlias = str | os.PathLike[str]
 
 _TEMPORARY = re.compile(r"\..+\.[0-9a-f]{8}\.hairpin\.(tmp|lock)", re.DOTALL)
+_INTERVAL = 0.1  # s between looks at a watched file
 _TIME_TO_LOCK = 60.0  # s
 # Only these are told apart: in a few words of Windows' Western text, any other would be a guess.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
@@ -37,6 +40,13 @@ def read_text(path: PathLike, *, max_bytes: int) -> str:
     """Return a file's text with "\\n" line ends, whichever editor or system saved it."""
     text = decode_text(read_bytes(path, max_bytes=max_bytes).removesuffix(b"\x1a"), path)
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+
+
+def text_if_readable(path: PathLike, max_bytes: int) -> str | None:
+    try:
+        return read_text(path, max_bytes=max_bytes)
+    except InputError:
+        return None
 
 
 def read_bytes(path: PathLike, *, max_bytes: int) -> bytes:
@@ -143,3 +153,49 @@ def write_file(path: PathLike, content: str | bytes) -> None:
     """Write a whole file atomically. Text is written as UTF-8."""
     with replacing(path) as temporary:
         temporary.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+class Watch:
+    """Compares the text itself, since a file's time and size can stay the same through a save.
+
+    An editor may empty the file before it writes, or rename another over it. So a change counts
+    only once two looks in a row have found the same.
+    """
+
+    def __init__(self, path: PathLike, max_bytes: int) -> None:
+        self.path, self._max_bytes = as_path(path).absolute(), max_bytes
+        self._next_look = 0.0
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        """Take the file as it now stands to be no news."""
+        self._known = self._last = text_if_readable(self.path, self._max_bytes)
+
+    def saved(self, now: float | None = None) -> bool:
+        """True once for each change. It is cheap to ask at every frame."""
+        now = time.monotonic() if now is None else now
+        if now < self._next_look:
+            return False
+        self._next_look = now + _INTERVAL
+        before, self._last = self._last, text_if_readable(self.path, self._max_bytes)
+        if self._last != before or self._last == self._known:
+            return False
+        self._known = self._last
+        return True
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Hold Ctrl-C back until the block's end, where it would leave a file half written."""
+    handler = signal.getsignal(signal.SIGINT)
+    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+        yield  # nothing would be raised here
+        return
+    pressed = []
+    signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if pressed:
+            handler(signal.SIGINT, None)

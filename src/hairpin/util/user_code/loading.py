@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from hairpin.util.errors import InputError
-from hairpin.util.files.read_write import read_text
+from hairpin.util.files.read_write import read_text, text_if_readable
 from hairpin.util.user_code.hints import Cause, find_cause, refuse_xor_as_power
 
 MAX_BYTES = 1_000_000
@@ -34,7 +34,11 @@ class Fault(NamedTuple):
     def at(cls, path: Path, line: int | None, message: str, hint: str = "") -> "Fault":
         source = ""
         with suppress(IndexError):
-            source = _text_of(path).split("\n")[line - 1].strip() if line else ""
+            source = (
+                (text_if_readable(path, MAX_BYTES) or "").split("\n")[line - 1].strip()
+                if line
+                else ""
+            )
         return cls(path, line, message[:_LONGEST_MESSAGE], source[:_LONGEST_SOURCE], hint)
 
     @property
@@ -69,15 +73,8 @@ def fault_of(path: Path, error: BaseException, line: int | None = None) -> Fault
     else:
         report = traceback.TracebackException.from_exception(error, lookup_lines=False)
         message = " ".join(part.strip() for part in report.format_exception_only())
-    cause = find_cause(error, Cause(line, message), _text_of(path), names)
+    cause = find_cause(error, Cause(line, message), text_if_readable(path, MAX_BYTES) or "", names)
     return Fault.at(path, cause.line, showable(cause.message), cause.hint)
-
-
-def _text_of(path: Path) -> str:
-    try:
-        return read_text(path, max_bytes=MAX_BYTES)
-    except InputError:
-        return ""
 
 
 def run_file(path: Path) -> tuple[dict[str, Any], ast.Module]:

@@ -14,9 +14,8 @@ import shapely
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from hairpin.app.editor.model.draft import Draft
+from hairpin.app.editor.model.draft import Draft, Road
 from hairpin.app.editor.model.feature_edits import as_patches
-from hairpin.app.editor.model.road import Road
 from hairpin.content.bake.corridor import KERB_WIDTH
 from hairpin.content.track.shapes import area_shape, as_lines
 from hairpin.content.track.spec import MAX_FEATURES, BarrierSpec, Patch, PropSpec, Span

@@ -2,24 +2,16 @@
 
 import re
 import time
+from collections import deque
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
+from hairpin.app.editor.model import saving
 from hairpin.app.editor.model.analysis import Analysis, LiveAnalysis
 from hairpin.app.editor.model.draft import Draft
-from hairpin.app.editor.model.saving import (
-    Conflict,
-    RecoveredDraft,
-    RecoveryFile,
-    fingerprint,
-    is_writable_kind,
-    open_draft,
-    save_draft,
-    text_on_disk,
-)
-from hairpin.app.editor.model.undo import History
+from hairpin.app.editor.model.saving import Conflict, RecoveredDraft, RecoveryFile, fingerprint
 from hairpin.content.cars.loading import load_car
 from hairpin.content.export.save import TRACK_FILE
 from hairpin.content.track.load import MAX_BYTES, name_after
@@ -27,15 +19,72 @@ from hairpin.content.track.spec import TrackSpec
 from hairpin.content.track.track import Track
 from hairpin.util.errors import InputError
 from hairpin.util.files.outputs import check_kind
-from hairpin.util.files.read_write import PathLike, as_path
+from hairpin.util.files.read_write import PathLike, Watch, as_path, text_if_readable
 from hairpin.util.files.user_folders import first_free
-from hairpin.util.files.watch import Watch
+
+MOST_STEPS = 1000
+MOST_BYTES = 128_000_000
+_STEP_BYTES, _ITEM_BYTES, _CORNER_BYTES = 4000, 1000, 120  # generous sizes of Python's objects
 
 _UNNAMED = "my track"
 _RECOVERY_EVERY = 1.0  # s between writes of the recovery file
 _SETTLING = 20  # frames from the end of a drag to the full analysis, which would cause a hitch
 _QUICK_TO_CHECK = 2_000.0  # m of road
 _CHECK_EVERY = 0.5  # s between checks for changes to the file
+
+
+class _Step(NamedTuple):
+    label: str
+    draft: Draft  # to go back, or forward, to
+    size: int
+
+
+class History:
+    """The drafts before and after the present one. The oldest are forgotten first."""
+
+    def __init__(self) -> None:
+        self._past, self._future = deque[_Step](), deque[_Step]()
+
+    @property
+    def undo_label(self) -> str | None:
+        return self._past[-1].label if self._past else None
+
+    @property
+    def redo_label(self) -> str | None:
+        return self._future[-1].label if self._future else None
+
+    def record(self, label: str, before: Draft, after: Draft) -> None:
+        self._future.clear()
+        self._past.append(_Step(label, before, _unshared_bytes(before, after)))
+        size = sum(step.size for step in self._past)
+        while len(self._past) > MOST_STEPS or (size > MOST_BYTES and len(self._past) > 1):
+            size -= self._past.popleft().size
+
+    def undo(self, present: Draft) -> Draft:
+        return _move(self._past, self._future, present)
+
+    def redo(self, present: Draft) -> Draft:
+        return _move(self._future, self._past, present)
+
+
+def _move(source: deque[_Step], target: deque[_Step], present: Draft) -> Draft:
+    if not source:
+        return present
+    step = source.pop()
+    target.append(step._replace(draft=present))
+    return step.draft
+
+
+def _unshared_bytes(before: Draft, after: Draft) -> int:
+    """About what it costs to keep `before` as well as `after`."""
+    size = _STEP_BYTES + (0 if before.points is after.points else before.points.table.nbytes)
+    for name, items in before.settings:
+        if isinstance(items, tuple):
+            shared = set(map(id, getattr(after.settings, name)))
+            own = [item for item in items if id(item) not in shared]
+            corners = sum(len(getattr(one, "outline", getattr(one, "points", ()))) for one in own)
+            size += 8 * len(items) + _ITEM_BYTES * len(own) + _CORNER_BYTES * corners
+    return size
 
 
 class Document:
@@ -68,7 +117,7 @@ class Document:
         closed: bool | None = None,
     ) -> Self:
         """Open whatever `load_track` can, or an unfinished track of the editor's own."""
-        draft, text, notes = open_draft(name_or_path, width, scale, closed)
+        draft, text, notes = saving.open_draft(name_or_path, width, scale, closed)
         document = cls(draft, as_path(name_or_path).absolute(), text)
         document.notes = notes
         if text is not None and (width, scale, closed) != (None, 1, None):
@@ -82,7 +131,11 @@ class Document:
         if not recovery.claim():
             raise InputError(f"{recovered.title} is already open in another editor")
         source = Path(recovered.source) if recovered.source else None
-        text = text_on_disk(source) if source and is_writable_kind(source) else None
+        text = (
+            text_if_readable(source, MAX_BYTES)
+            if source and saving.is_writable_kind(source)
+            else None
+        )
         document = cls(recovered.draft, source, text)
         document._recovery, document._saved, document._on_disk = recovery, None, recovered.on_disk
         document.changed_on_disk = text is not None and fingerprint(text) != recovered.on_disk
@@ -95,7 +148,7 @@ class Document:
     @property
     def path(self) -> Path | None:
         """Where `save` writes. A new, built-in or imported track has nowhere yet."""
-        return self._source if self._source and is_writable_kind(self._source) else None
+        return self._source if self._source and saving.is_writable_kind(self._source) else None
 
     @property
     def suggested_path(self) -> Path:
@@ -182,19 +235,19 @@ class Document:
             target = target.with_name(f"{target.name}.toml")
         if target.suffix.lower() != ".toml":
             raise InputError(f"{target}: a track is saved as TOML, so its name must end in .toml")
-        if not is_writable_kind(target):
+        if not saving.is_writable_kind(target):
             raise InputError(f"{target}: that folder holds the built-in tracks: choose another")
         check_kind(target, TRACK_FILE)  # first, so as not to offer to replace what can't be
         if target.exists() and not overwrite:
             if self.path is None or target.resolve() != self.path.resolve():
                 raise Conflict(f"{target.name} already exists")
-            if fingerprint(text_on_disk(target)) != self._on_disk:
+            if fingerprint(text_if_readable(target, MAX_BYTES)) != self._on_disk:
                 raise Conflict(f"{target.name} has been changed by another program")
         draft, name = self.draft, self.draft.settings.name
         is_copy = rename and target != self.path and name == self._name_on_disk
         if (is_copy or name.strip() in ("", _UNNAMED)) and target.stem != _as_stem(name):
             draft = draft.with_settings(name=name_after(target))
-        text = save_draft(draft, target, self._text)
+        text = saving.save_draft(draft, target, self._text)
         if draft is not self.draft:
             self.draft = draft
             self._renamed = dict.fromkeys([*self._renamed, name], draft.settings.name)
@@ -206,7 +259,7 @@ class Document:
         if self.path is None:
             raise InputError("this track has no file to reload")
         self.end()
-        draft, text, _ = open_draft(self.path, None, 1.0, None)
+        draft, text, _ = saving.open_draft(self.path, None, 1.0, None)
         self.do("Reload", lambda _: draft)
         self._set_source(self.path, text)
 
@@ -263,7 +316,7 @@ class Document:
         self._next_check = now + _CHECK_EVERY
         if not self._watch.saved(now):
             return None
-        text, name = text_on_disk(self._watch.path), self._watch.path.name
+        text, name = text_if_readable(self._watch.path, MAX_BYTES), self._watch.path.name
         if text is None:  # so this is now the only copy
             self._saved = None
             return f"{name} has been moved or deleted: save to keep it"

@@ -15,18 +15,10 @@ from hairpin.app.editor.model.draft import (
     Draft,
     Place,
     Points,
+    Road,
     Z,
 )
-from hairpin.app.editor.model.road import Road
-from hairpin.content.track.spec import (
-    MAX_BANKING,
-    MAX_COORDINATE,
-    MAX_HEIGHT,
-    MAX_LENGTH,
-    MAX_POINTS,
-    MAX_WIDTH,
-    MIN_WIDTH,
-)
+from hairpin.content.track import spec
 from hairpin.content.track.spline import ease
 from hairpin.util import checks
 from hairpin.util.arrays import Bools, Floats, Ints
@@ -46,8 +38,8 @@ def insert_point(draft: Draft, index: int, xy: Place) -> Draft:
     """Add a point before `index`. It takes its height, widths and banking from its neighbours."""
     table, count = draft.points.table, len(draft.xy)
     index = checks.whole("index", index, 0, count)
-    if count >= MAX_POINTS:
-        raise InputError(f"a track can have {MAX_POINTS:,} points at most")
+    if count >= spec.MAX_POINTS:
+        raise InputError(f"a track can have {spec.MAX_POINTS:,} points at most")
     row = np.r_[_place(xy), 0.0, np.full(3, np.nan), 0.0]
     if count:
         mode = "wrap" if draft.settings.closed else "clip"
@@ -77,7 +69,7 @@ def move_point(draft: Draft, index: int, xy: Place, reach: float = 0.0) -> Draft
     table = draft.points.table.copy()
     rows, pull = _neighbours(draft, index, reach)
     moved = table[rows, :Z] + pull[:, None] * (_place(xy) - table[index, :Z])
-    table[rows, :Z] = moved.round(_DECIMALS).clip(-MAX_COORDINATE, MAX_COORDINATE)
+    table[rows, :Z] = moved.round(_DECIMALS).clip(-spec.MAX_COORDINATE, spec.MAX_COORDINATE)
     return _reshaped(draft, table, np.arange(len(table)))
 
 
@@ -130,16 +122,16 @@ def set_width(
     for column, wanted, now in ((LEFT, left, draft.left), (RIGHT, right, draft.right)):
         if wanted is not None:
             sides = now[rows] + pull * (checks.number("width", wanted) - now[index])
-            table[rows, column] = sides.round(_DECIMALS).clip(MIN_WIDTH / 2, MAX_WIDTH)
+            table[rows, column] = sides.round(_DECIMALS).clip(spec.MIN_WIDTH / 2, spec.MAX_WIDTH)
     return carried(draft, replace(draft, points=Points(table)))
 
 
 def set_height(draft: Draft, index: int, z: float, reach: float = 0.0) -> Draft:
-    return _set(draft, index, Z, z, reach, MAX_HEIGHT)
+    return _set(draft, index, Z, z, reach, spec.MAX_HEIGHT)
 
 
 def set_banking(draft: Draft, index: int, degrees: float, reach: float = 0.0) -> Draft:
-    return _set(draft, index, BANKING, degrees, reach, MAX_BANKING)
+    return _set(draft, index, BANKING, degrees, reach, spec.MAX_BANKING)
 
 
 def set_track_width(draft: Draft, width: float) -> Draft:
@@ -159,7 +151,7 @@ def set_closed(draft: Draft, closed: bool) -> Draft:
 def _reshaped(draft: Draft, table: Floats, origins: Ints) -> Draft:
     after = replace(draft, points=Points(table))
     if after.road is None and len(table) > 1 and np.ptp(after.xy, axis=0).max() > 1:
-        raise InputError(f"a track can be {MAX_LENGTH / 1000:g} km long at most")
+        raise InputError(f"a track can be {spec.MAX_LENGTH / 1000:g} km long at most")
     return anchored(draft, after, origins) if (origins >= 0).any() else after
 
 
@@ -208,4 +200,4 @@ def _index(draft: Draft, index: int) -> int:
 
 
 def _place(xy: Place) -> Floats:
-    return np.asarray(checks.numbers("a place", xy, MAX_COORDINATE).reshape(2))
+    return np.asarray(checks.numbers("a place", xy, spec.MAX_COORDINATE).reshape(2))

@@ -20,15 +20,14 @@ from filelock import FileLock, Timeout
 
 from hairpin.app.editor.model.draft import COLUMNS, Draft, Picture, Points
 from hairpin.app.editor.model.feature_edits import set_picture
-from hairpin.content.export.comments import rewritten
 from hairpin.content.export.save import TRACK_FILE
-from hairpin.content.formats.track.toml_file import read_toml
+from hairpin.content.formats.track.toml_file import read_toml, rewritten
 from hairpin.content.track.load import BUILT_IN_FOLDER, MAX_BYTES, load_track, name_after
 from hairpin.content.track.spec import TrackSpec
 from hairpin.util.errors import InputError
 from hairpin.util.files.read_write import PathLike, as_path, read_text, write_file
 from hairpin.util.files.user_folders import data_folder
-from hairpin.util.settings.toml_saving import save_toml
+from hairpin.util.settings.toml_file import save_toml
 
 _PICTURE_FORMAT = 1
 FORMAT = 1
@@ -75,13 +74,6 @@ def save_draft(draft: Draft, path: Path, old_text: str | None) -> str:
     with suppress(OSError, InputError):  # the track is safe, and a picture is soon placed again
         _keep_picture(draft.picture, path)
     return text
-
-
-def text_on_disk(path: Path) -> str | None:
-    try:
-        return read_text(path, max_bytes=MAX_BYTES)
-    except InputError:
-        return None
 
 
 def fingerprint(text: str | None) -> str | None:

@@ -7,7 +7,7 @@ from imgui_bundle import imgui
 
 from hairpin.app.editor.map_view import MapPainter
 from hairpin.app.editor.model import feature_edits as edits
-from hairpin.app.editor.model.road import Road
+from hairpin.app.editor.model.draft import Road
 from hairpin.app.editor.tools.tool import Drag, Handles, Tool
 from hairpin.app.editor.widgets import INFO, WARNING
 from hairpin.app.widgets import theme

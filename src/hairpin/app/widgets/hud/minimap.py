@@ -12,7 +12,7 @@ from hairpin.app.widgets.hud.painter import MARGIN, HudPainter, Point
 from hairpin.app.widgets.theme import Colour
 from hairpin.content.level import Level
 from hairpin.overlay.frame import Frame
-from hairpin.overlay.kinds.snapshot import axes_of
+from hairpin.overlay.kinds.vehicle import axes_of
 from hairpin.util.arrays import Floats
 
 _SIDE, _BORDER = 146.0, 14.0

@@ -8,17 +8,9 @@ from imgui_bundle import imgui
 from numpy.typing import ArrayLike
 
 from hairpin.app.widgets import theme
-from hairpin.app.widgets.panels.calculation import (
-    Calculation,
-    cache_last,
-    digits_for,
-    lines_in,
-    room_above,
-    write_calculation,
-    write_line,
-)
+from hairpin.app.widgets.panels import chart
 from hairpin.app.widgets.panels.car_sample import CarSample
-from hairpin.app.widgets.panels.chart import PALETTE, Axis, chart, dot, faint, line, note
+from hairpin.app.widgets.panels.chart import PALETTE, Axis, Calculation, digits_for
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.vehicle.part import RPM
 from hairpin.overlay.wording import SPEED_UNITS, speed_text
@@ -197,13 +189,13 @@ def drag_calculation(sample: CarSample) -> Calculation:
 
 class EnginePanel:
     def __init__(self) -> None:
-        self._explain = cache_last(_explain)
+        self._explain = chart.cache_last(_explain)
 
     def draw(self, now: CarSample, held: CarSample) -> None:
         calc, remark = self._explain(held)
-        _draw_chart(now, room_above(1 + lines_in(calc)))
-        write_calculation(calc)
-        write_line(remark, theme.MUTED)
+        _draw_chart(now, chart.room_above(1 + chart.lines_in(calc)))
+        chart.write_calculation(calc)
+        chart.write_line(remark, theme.MUTED)
 
 
 def _explain(sample: CarSample) -> tuple[Calculation, str]:
@@ -216,41 +208,46 @@ def _draw_chart(sample: CarSample, height: float) -> None:
     redline, span = engine.redline_rpm, max(engine.peak_torque + engine.braking_torque, 1e-3)
     low, high = -engine.braking_torque - 0.14 * span, engine.peak_torque + 0.16 * span
     across, up = Axis(0, 1.06 * redline, "engine speed (rpm)"), Axis(low, high, "torque (N·m)")
-    with chart("engine", across, up, height) as visible:
+    with chart.axes("engine", across, up, height) as visible:
         if not visible:
             return
         revs = np.linspace(engine.idle_rpm, redline, 200)
         full, shut = engine.torque(revs), -engine.braking(revs)
-        line([redline, redline], [low, high], faint(theme.BAD, 0.8), 1)
-        line([rpm, rpm], [-engine.braking(rpm), engine.torque(rpm)], faint(theme.TEXT), 1)
-        line(revs, full, theme.ACCENT, 2.2)
-        line(revs, shut, PALETTE[0])
-        note(redline, 0, "redline", theme.BAD, (-1, -1))
-        note(revs[full.argmax()], full.max(), "full throttle", theme.ACCENT, (0, -1.4))
-        note(revs[100], shut[100], "throttle shut", PALETTE[0], (-1, 1))
-        dot(rpm, crank_torque(sample), theme.TEXT)
+        chart.line([redline, redline], [low, high], chart.faint(theme.BAD, 0.8), 1)
+        chart.line(
+            [rpm, rpm], [-engine.braking(rpm), engine.torque(rpm)], chart.faint(theme.TEXT), 1
+        )
+        chart.line(revs, full, theme.ACCENT, 2.2)
+        chart.line(revs, shut, PALETTE[0])
+        chart.note(redline, 0, "redline", theme.BAD, (-1, -1))
+        chart.note(revs[full.argmax()], full.max(), "full throttle", theme.ACCENT, (0, -1.4))
+        chart.note(revs[100], shut[100], "throttle shut", PALETTE[0], (-1, 1))
+        chart.dot(rpm, crank_torque(sample), theme.TEXT)
 
 
 class DragPanel:
     def __init__(self) -> None:
         self._zoomed = False
-        self._gears, self._calculation = cache_last(_gears), cache_last(drag_calculation)
+        self._gears, self._calculation = (
+            chart.cache_last(_gears),
+            chart.cache_last(drag_calculation),
+        )
 
     def draw(self, now: CarSample, held: CarSample, units: str) -> None:
         self._draw_legend()
         balance = balance_of(held)
         calc, top = self._calculation(held), top_speed(balance)
-        self._draw_chart(now, balance, units, room_above(2 + lines_in(calc)))
-        write_calculation(calc, _RESISTANCE)
+        self._draw_chart(now, balance, units, chart.room_above(2 + chart.lines_in(calc)))
+        chart.write_calculation(calc, _RESISTANCE)
         if not top.speed:
-            write_line("No gear can overcome the resistance here.", theme.GOOD)
+            chart.write_line("No gear can overcome the resistance here.", theme.GOOD)
             return
         speed = speed_text(top.speed, units)
-        write_line(f"Top speed on the level: {speed}, in gear {top.gear}.", theme.GOOD)
+        chart.write_line(f"Top speed on the level: {speed}, in gear {top.gear}.", theme.GOOD)
         why = (
             "the engine reaches its redline" if top.at_redline else "drive force equals resistance"
         )
-        write_line(f"That is where {why}.", theme.MUTED)
+        chart.write_line(f"That is where {why}.", theme.MUTED)
 
     def _draw_legend(self) -> None:
         with theme.font(13):
@@ -265,23 +262,23 @@ class DragPanel:
         unit, top = SPEED_UNITS[units], top_speed(balance)
         fastest, strongest = self._extent(sample.spec)
         across, up = Axis(0, fastest / unit, f"speed ({units})"), Axis(0, strongest, "force (N)")
-        with chart("drag", across, up, height) as visible:
+        with chart.axes("drag", across, up, height) as visible:
             if not visible:
                 return
             for gear, (speeds, forces) in enumerate(self._gears(sample.spec), start=1):
-                colour = theme.ACCENT if gear == sample.gear else faint(theme.ACCENT, 0.45)
-                line(speeds / unit, forces, colour, 2.2 if gear == sample.gear else 1.2)
+                colour = theme.ACCENT if gear == sample.gear else chart.faint(theme.ACCENT, 0.45)
+                chart.line(speeds / unit, forces, colour, 2.2 if gear == sample.gear else 1.2)
                 at = round(_NUMBERED_AT * len(speeds))
                 if forces[at] < strongest and speeds[at] < fastest:
-                    note(speeds[at] / unit, forces[at], str(gear), theme.ACCENT, (0.5, -0.8))
+                    chart.note(speeds[at] / unit, forces[at], str(gear), theme.ACCENT, (0.5, -0.8))
             speeds = np.linspace(0, fastest, 60)
-            line(speeds / unit, balance.rolling(speeds), faint(_RESISTANCE, 0.5), 1.2)
-            line(speeds / unit, balance.resistance(speeds), _RESISTANCE, 2.2)
-            line([top.speed / unit] * 2, [0, strongest], theme.GOOD, 1)
-            note(top.speed / unit, strongest, "top speed", theme.GOOD, (-1, 1))
+            chart.line(speeds / unit, balance.rolling(speeds), chart.faint(_RESISTANCE, 0.5), 1.2)
+            chart.line(speeds / unit, balance.resistance(speeds), _RESISTANCE, 2.2)
+            chart.line([top.speed / unit] * 2, [0, strongest], theme.GOOD, 1)
+            chart.note(top.speed / unit, strongest, "top speed", theme.GOOD, (-1, 1))
             speed = sample.speed
-            dot(speed / unit, float(balance.resistance(speed)), _RESISTANCE, 3.8)
-            dot(speed / unit, drive_force(sample), theme.TEXT)
+            chart.dot(speed / unit, float(balance.resistance(speed)), _RESISTANCE, 3.8)
+            chart.dot(speed / unit, drive_force(sample), theme.TEXT)
 
     def _extent(self, spec: CarSpec) -> tuple[float, float]:
         """The axes' greatest speed and force: on tarmac, so that a kerb does not shake them."""

@@ -10,9 +10,8 @@ from imgui_bundle import imgui
 from hairpin.api.cars.readings import recorded
 from hairpin.app.session.feeds import Feed
 from hairpin.app.widgets import theme
-from hairpin.app.widgets.panels.calculation import digits_for, figure
 from hairpin.app.widgets.panels.car_sample import CarSample, wheel_initials
-from hairpin.app.widgets.panels.chart import PALETTE, Axis, chart, line
+from hairpin.app.widgets.panels.chart import PALETTE, Axis, axes, digits_for, figure, line
 from hairpin.core.readings import READINGS, RECORDED
 from hairpin.game.series import Series
 from hairpin.record.channels import CHANNELS, RACE, STATUSES, is_of_wheels
@@ -219,7 +218,7 @@ class PlotsPanel:
         up = Axis(*self._ranges[trace.key])
         if trace.names:
             up = Axis(-0.5, len(trace.names) - 0.5, names=trace.names)
-        with chart(theme.label(trace.key), across, up, height) as visible:
+        with axes(theme.label(trace.key), across, up, height) as visible:
             if visible and len(trace.times):
                 for values, colour in zip(trace.values.T, PALETTE, strict=False):
                     line(trace.times, values.clip(-_LARGEST, _LARGEST), colour)

@@ -1,5 +1,6 @@
 """The tuning panel's controls. A setting's returns changes by path; a widget, a value or None."""
 
+import math
 import re
 from collections.abc import Callable
 from typing import Any, Literal, TypeAlias, get_args, get_origin
@@ -8,13 +9,7 @@ import numpy as np
 from imgui_bundle import imgui, implot
 
 from hairpin.app.widgets import theme
-from hairpin.app.widgets.panels.tuning_rows import (
-    SettingRow,
-    automatic_value,
-    decimals_for,
-    usable_range,
-    usual_value,
-)
+from hairpin.app.widgets.panels.tuning_rows import SettingRow, automatic_value, usual_value
 from hairpin.content.cars.spec import CarSpec
 from hairpin.core.math.curves import Curve
 from hairpin.core.vehicle.wheels.grip_curve import GripPoints, MagicFormula
@@ -29,6 +24,7 @@ _FIRST_PAINT = "#d03a2f"
 _MOST_HANDLES = 24  # a curve with more points than this was sampled, and is edited in its table
 _PLOT_HEIGHT = 130
 _TABLE_ROWS = 7
+_REACH = 3.0  # a slider runs to this many times the saved value
 _typed: dict[int, float] = {}  # what is being typed into a widget, by its id
 
 
@@ -81,8 +77,9 @@ def _choice(row: SettingRow, tuning: CarTuning) -> Changes:
 
 
 def _text(row: SettingRow, tuning: CarTuning) -> Changes:
-    text = text_box(row.value or "", hint="none")
-    if text is None:
+    imgui.set_next_item_width(-1)
+    _, text = imgui.input_text_with_hint("##value", "none", row.value or "")
+    if not imgui.is_item_deactivated_after_edit():
         return {}
     return {row.path: text if row.field.annotation is str else text.strip() or None}
 
@@ -134,7 +131,7 @@ def _ratios(row: SettingRow, tuning: CarTuning) -> Changes:
     imgui.same_line()
     if imgui.button("Remove"):
         return _with_gears(tuning.car.spec, ratios[:-1])
-    return _set(row, each_gear(ratios, lambda _, ratio: slider(ratio, span)))
+    return _set(row, each_gear(ratios, lambda ratio: slider(ratio, span)))
 
 
 def _with_gears(spec: CarSpec, ratios: tuple[float, ...]) -> Changes:
@@ -156,7 +153,7 @@ def _efficiency(row: SettingRow, tuning: CarTuning) -> Changes:
         imgui.same_line()
         return _set(row, slider(value, (0, 1)))
     lossless = ((0.0, 1.0), (tuning.saved.engine.redline_rpm, 1.0))
-    return _set(row, each_gear(value, lambda _, one: _gear_efficiency(one, lossless)))
+    return _set(row, each_gear(value, lambda one: _gear_efficiency(one, lossless)))
 
 
 def _gear_efficiency(value: float | Curve, lossless: Curve) -> float | Curve | None:
@@ -192,6 +189,24 @@ def slider(
     return round(moved) if whole and moved is not None else moved
 
 
+def usable_range(limits: tuple[float, float], usual: float) -> tuple[float, float]:
+    """The part of a setting's limits that a slider spans, since the limits are very wide.
+
+    >>> usable_range((1, 100_000), 1200), usable_range((0, 1), 0.1)
+    ((400.0, 3600.0), (0, 1))
+    """
+    low, high = limits
+    if not usual or (-1 <= low <= 0.01 and 0.9 <= high <= 1):  # a share, or the like
+        return limits
+    reach = _REACH * abs(usual)
+    return max(low, abs(usual) / _REACH if low > 0 else -reach), min(high, reach)
+
+
+def decimals_for(span: float) -> int:
+    """The decimals for a few hundred steps along a slider: negative for tens and hundreds."""
+    return 2 - math.floor(math.log10(span / 2))
+
+
 def _places(value: float, decimals: int) -> int:
     """Enough decimals to show the value exactly, so that clicking in and out changes nothing."""
     return max(decimals, len(np.format_float_positional(value, 5, fractional=False).split(".")[1]))
@@ -212,12 +227,6 @@ def _settled(changed: bool, value: float, decimals: int) -> float | None:
     return None if np.isnan(typed := _typed.pop(item)) else typed
 
 
-def text_box(value: str, hint: str = "") -> str | None:
-    imgui.set_next_item_width(-1)
-    _, text = imgui.input_text_with_hint("##value", hint, value)
-    return text if imgui.is_item_deactivated_after_edit() else None
-
-
 def choice(value: Any, labels: dict[Any, str]) -> list[Any]:
     """The new choice in a list, since it may be None itself."""
     imgui.set_next_item_width(-1)
@@ -226,14 +235,14 @@ def choice(value: Any, labels: dict[Any, str]) -> list[Any]:
     return [values[index]] if changed else []
 
 
-def each_gear(values: tuple[Any, ...], edit: Callable[[int, Any], Any]) -> tuple[Any, ...] | None:
+def each_gear(values: tuple[Any, ...], edit: Callable[[Any], Any]) -> tuple[Any, ...] | None:
     edited = None
     for gear, value in enumerate(values):
         imgui.push_id(gear)
         imgui.align_text_to_frame_padding()
         theme.write(f"Gear {gear + 1}", theme.MUTED)
         imgui.same_line(70 * theme.scale())
-        if (new := edit(gear, value)) is not None:
+        if (new := edit(value)) is not None:
             edited = (*values[:gear], new, *values[gear + 1 :])
         imgui.pop_id()
     return edited

@@ -1,6 +1,5 @@
 """What the tuning panel lists: a row for each of a car's settings, made from the fields."""
 
-import math
 from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
@@ -16,7 +15,7 @@ from hairpin.core.vehicle.powertrain.differential import Differential
 from hairpin.core.vehicle.wheels.grip_curve import GripPoints, MagicFormula
 from hairpin.game.tuning import RATE
 from hairpin.util.limits import MAX_HZ, MIN_HZ
-from hairpin.util.settings.diff import is_list_of_groups
+from hairpin.util.settings.dotted_paths import is_list_of_groups
 from hairpin.util.settings.fields import quantity
 from hairpin.util.units import STANDARD_GRAVITY
 
@@ -24,7 +23,6 @@ _RATE_FIELD = quantity(
     120, MIN_HZ, MAX_HZ, "Hz", "Steps a second. It is the world's, so it is not saved with the car"
 )
 _UNIT_ENDINGS = ("_deg_per_s", "_deg", "_rpm")
-_REACH = 3.0  # a slider runs to this many times the saved value
 
 
 class SettingRow(NamedTuple):
@@ -120,19 +118,6 @@ def automatic_value(row: SettingRow, spec: CarSpec) -> float:
     return known[row.path if row.path in known else row.path.rpartition(".")[2]]
 
 
-def usable_range(limits: tuple[float, float], usual: float) -> tuple[float, float]:
-    """The part of a setting's limits that a slider spans, since the limits are very wide.
-
-    >>> usable_range((1, 100_000), 1200), usable_range((0, 1), 0.1)
-    ((400.0, 3600.0), (0, 1))
-    """
-    low, high = limits
-    if not usual or (-1 <= low <= 0.01 and 0.9 <= high <= 1):  # a share, or the like
-        return limits
-    reach = _REACH * abs(usual)
-    return max(low, abs(usual) / _REACH if low > 0 else -reach), min(high, reach)
-
-
 def usual_value(row: SettingRow, spec: CarSpec) -> float:
     """The value that sets a slider's range. It must not move while the slider does."""
     if row.saved is None:
@@ -149,8 +134,3 @@ def _most_among_presets() -> dict[str, float]:
                 name = row.path.rpartition(".")[2]
                 most[name] = max(most.get(name, 0.0), abs(row.value) / 2)
     return most
-
-
-def decimals_for(span: float) -> int:
-    """The decimals for a few hundred steps along a slider: negative for tens and hundreds."""
-    return 2 - math.floor(math.log10(span / 2))

@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hairpin.content.formats.track import headings
-from hairpin.content.formats.track.cells import LINES_SAMPLED, Row, is_numeric, read_rows
-from hairpin.content.formats.track.headings import Column
+from hairpin.content.formats.track.headings import LINES_SAMPLED, Column, Row, is_numeric, read_rows
 from hairpin.content.formats.track.imported import check_point_count
 from hairpin.content.track.spec import MAX_POINTS
 from hairpin.util.arrays import Floats

@@ -12,8 +12,7 @@ import numpy as np
 import yaml
 
 from hairpin.content.formats.track.imported import Imported, Request, centre_line
-from hairpin.content.tracing.between_cones import between, stood_back
-from hairpin.content.tracing.cone_order import facing_forward, in_order
+from hairpin.content.tracing.cones import between, facing_forward, in_order, stood_back
 from hairpin.content.track.spec import MAX_COORDINATE, MAX_FEATURES
 from hairpin.util.arrays import Floats
 from hairpin.util.errors import InputError, brief

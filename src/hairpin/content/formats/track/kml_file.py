@@ -9,9 +9,9 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from hairpin.content.formats.track import map_lines
 from hairpin.content.formats.track.imported import Imported, Request, check_point_count
-from hairpin.content.formats.track.map_lines import MapLine, from_lines, positions, through_points
-from hairpin.content.formats.track.map_tags import Tags, tags_of
+from hairpin.content.formats.track.map_lines import MapLine
 from hairpin.content.formats.track.xml_tree import parse_xml
 from hairpin.content.track.spec import MAX_POINTS
 from hairpin.util.errors import InputError, brief
@@ -52,7 +52,7 @@ def read_kml(text: str, request: Request) -> Imported:
             lines.append(_line(geometry, tags))
             check_point_count(count := count + max(len(lines[-1].points), 1))
     if lines := [line for line in lines if len(line.points) > 1]:
-        return from_lines(lines, request, root.findtext("document/name"))
+        return map_lines.from_lines(lines, request, root.findtext("document/name"))
     pins = [
         numbers
         for pin in root.iter("point")
@@ -63,7 +63,7 @@ def read_kml(text: str, request: Request) -> Imported:
             "it only links to a map elsewhere, which hairpin doesn't fetch: export the map "
             'itself, in My Maps without "Keep data up to date"'
         )
-    return through_points(pins, request, "path, polygon or track")
+    return map_lines.through_points(pins, request, "path, polygon or track")
 
 
 def _outermost(parent: Element, tags: tuple[str, ...]) -> Iterator[Element]:
@@ -74,20 +74,20 @@ def _outermost(parent: Element, tags: tuple[str, ...]) -> Iterator[Element]:
             yield from _outermost(child, tags)
 
 
-def _tags(placemark: Element) -> Tags:
+def _tags(placemark: Element) -> map_lines.Tags:
     found = {one.get("name"): one.findtext("value") for one in placemark.iter("data")}
     found |= {one.get("name"): one.text for one in placemark.iter("simpledata")}
-    return tags_of({"name": placemark.findtext("name"), **found})
+    return map_lines.tags_of({"name": placemark.findtext("name"), **found})
 
 
-def _line(geometry: Element, tags: Tags) -> MapLine:
+def _line(geometry: Element, tags: map_lines.Tags) -> MapLine:
     timed = geometry.tag.endswith("track")
     if timed:  # a place that the receiver missed is left empty
         places = (one.text.replace(",", " ").split() for one in geometry.iter("coord") if one.text)
-        points = positions([place for place in places if place])
+        points = map_lines.positions([place for place in places if place])
     else:
         outline = "outerboundaryis/linearring/" if geometry.tag == "polygon" else ""
-        points = positions(_tuples(geometry.findtext(f"{outline}coordinates")))
+        points = map_lines.positions(_tuples(geometry.findtext(f"{outline}coordinates")))
     mode = geometry.findtext(".//altitudemode", "").strip().lower()
     if mode.startswith("relative"):  # to the ground, so they don't give the road's own height
         points[:, 2] = np.nan

@@ -1,20 +1,43 @@
-"""From a map's lines to one road, whichever kind of file they came in."""
+"""From a map's lines to one road, whichever kind of file they came in.
+
+OpenStreetMap's tags say whether a line is part of the track, and its direction. They come in any
+format: as GeoJSON's properties, KML's extended data or a table's columns.
+"""
 
 import math
+import re
 from collections import Counter
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from hairpin.content.formats.track import map_tags
 from hairpin.content.formats.track.geographic import check_degrees, from_degrees, project
 from hairpin.content.formats.track.imported import Imported, Request, as_list, check_point_count
-from hairpin.content.formats.track.map_tags import Membership, Tags
 from hairpin.content.tracing import polyline
-from hairpin.content.tracing.longest_path import ArcPath, longest_path, points_along
+from hairpin.content.tracing.network import ArcPath, longest_path, points_along
 from hairpin.util.arrays import Floats
 from hairpin.util.errors import InputError, brief
+from hairpin.util.numerals import read_number
+
+Tags: TypeAlias = Mapping[str, str]
+
+_LONGEST = 2_000  # characters of a value that are kept
+_ONE_WAY = {
+    **dict.fromkeys(("yes", "true", "f"), 1),  # Geofabrik's files have F and T
+    **dict.fromkeys(("reverse", "t"), -1),
+}
+_ROLES = {"forward": 1, "backward": -1}
+_PACKED = re.compile(r'"([\w:]{1,50})"=>"([^"]*)"')  # GDAL's other_tags
+_PITS = re.compile(
+    r"\bpits?(?:[ _-]?(?:lane|road|entry|entrance|exit|in|out)\b|$)|boxengasse|pitstraat"
+    r"|(?:corsia|calle|via)\b.{0,5}\bbox|voie des stands"
+)
+_NOT_ROADS = (
+    *("amenity", "barrier", "boundary", "building", "landuse", "leisure", "man_made", "natural"),
+    *("power", "railway", "waterway"),
+)
+_FOOTPATHS = ("footway", "steps", "corridor", "platform", "proposed")
 
 MAX_LINES = 1_000  # of road, in one file
 # The score for each metre of a line in a path, where a line with no tags scores 1.
@@ -22,6 +45,74 @@ _SIDE_ROAD = -0.01  # so that it is used only to join up the track's own lines
 _RIGHT_WAY, _WRONG_WAY = 1.1, -5.0
 _WRONG_WAY_IN_A_STREET = 0.9  # which is closed to traffic for the race
 _TURN_ROUND = "if that is backwards, save it as TOML and set `reverse = true`"
+
+
+class Membership(NamedTuple):
+    """A line's place in a relation."""
+
+    relation: str
+    role: str
+    tags: Tags  # the relation's
+
+
+def tags_of(properties: object) -> Tags:
+    """The tags among a feature's properties, with their keys in lower case."""
+    if not isinstance(properties, dict):
+        return {}
+    inner, packed = properties.get("tags"), properties.get("other_tags")
+    pairs = [
+        *properties.items(),
+        *(inner.items() if isinstance(inner, dict) else ()),
+        *(_PACKED.findall(packed) if isinstance(packed, str) else ()),
+    ]
+    return {
+        str(key).strip().lower(): str(value).strip()[:_LONGEST]
+        for key, value in pairs
+        if isinstance(value, str | float | bool) and value != ""
+    }
+
+
+def direction(tags: Tags, role: str = "") -> int:
+    """1 if a line is driven as it is drawn, -1 if the other way, and 0 if nothing says."""
+    if role in _ROLES:  # a street circuit may go against the everyday traffic
+        return _ROLES[role]
+    implied = "yes" if _value(tags, "junction") == "roundabout" else ""
+    value = _value(tags, "oneway") or implied
+    number = read_number(value)
+    return int(number) if number in (1, -1) else _ONE_WAY.get(value, 0)
+
+
+def is_from_map(tags: Tags) -> bool:
+    return bool({"highway", "@id", "osm_id"} & tags.keys())
+
+
+def is_raceway(tags: Tags) -> bool:
+    return _value(tags, "highway") == "raceway"
+
+
+def is_public_road(tags: Tags) -> bool:
+    return "highway" in tags and not is_raceway(tags)
+
+
+def is_circuit(relation: Tags) -> bool:
+    return _value(relation, "type") == "circuit" or is_raceway(relation)
+
+
+def is_pit_lane(tags: Tags, role: str = "") -> bool:
+    words = (role, *(_value(tags, key) for key in ("raceway", "service", "name", "name:en")))
+    return any(_PITS.search(word) for word in words)
+
+
+def is_no_road(tags: Tags) -> bool:
+    """Whether a line is a fence, a footpath, the outline of an area, or the like."""
+    if _value(tags, "area") == "yes" or _value(tags, "highway") in _FOOTPATHS:
+        return True
+    is_track = "highway" in tags or _value(tags, "leisure") == "track"
+    return not is_track and any(key in tags for key in _NOT_ROADS)
+
+
+def _value(tags: Tags, key: str) -> str:
+    return tags.get(key, "").lower()
 
 
 class MapLine(NamedTuple):
@@ -35,7 +126,7 @@ class _Candidate(NamedTuple):
     """A line that may be part of the road."""
 
     line: MapLine
-    way: int  # see `map_tags.direction`
+    way: int  # see `direction`
     main: bool  # whether it is the track's own, and no pit lane or side road
     circuit: str | None  # the name of the circuit that it belongs to
 
@@ -44,7 +135,7 @@ class _Candidate(NamedTuple):
         """For a metre along the line, and against it."""
         if not self.main:
             return _SIDE_ROAD, _SIDE_ROAD
-        wrong = _WRONG_WAY_IN_A_STREET if map_tags.is_public_road(self.line.tags) else _WRONG_WAY
+        wrong = _WRONG_WAY_IN_A_STREET if is_public_road(self.line.tags) else _WRONG_WAY
         return {0: (1.0, 1.0), 1: (_RIGHT_WAY, wrong), -1: (wrong, _RIGHT_WAY)}[self.way]
 
 
@@ -113,10 +204,10 @@ def _candidates(lines: Sequence[MapLine]) -> list[_Candidate]:
     for line in lines:
         member = next((one for one in line.memberships if one.relation == circuit), None)
         role, name = (member.role, member.tags.get("name")) if member else ("", None)
-        found.append(_Candidate(line, map_tags.direction(line.tags, role), False, name))
-        is_road = len(line.points) > 1 and not map_tags.is_no_road(line.tags)
-        is_track = is_road and not map_tags.is_pit_lane(line.tags, role)
-        ranks.append((is_road, is_track, member is not None, map_tags.is_raceway(line.tags)))
+        found.append(_Candidate(line, direction(line.tags, role), False, name))
+        is_road = len(line.points) > 1 and not is_no_road(line.tags)
+        is_track = is_road and not is_pit_lane(line.tags, role)
+        ranks.append((is_road, is_track, member is not None, is_raceway(line.tags)))
     best = max(ranks)
     depth = 3 if best[2] else 4  # a circuit's streets count as much as its raceways
     found = [
@@ -140,7 +231,7 @@ def _largest_circuit(lines: Sequence[MapLine]) -> str | None:
     """Of the relations that are circuits, as a venue's layouts are, the one with the most road."""
     lengths: dict[str, float] = {}
     for line in lines:
-        circuits = [one.relation for one in line.memberships if map_tags.is_circuit(one.tags)]
+        circuits = [one.relation for one in line.memberships if is_circuit(one.tags)]
         if circuits:
             length = polyline.steps(project(line.points[:, 1], line.points[:, 0])).sum()
             lengths |= {one: lengths.get(one, 0.0) + float(length) for one in circuits}
@@ -179,7 +270,7 @@ def _directed(path: ArcPath, chosen: list[_Candidate]) -> tuple[ArcPath, list[st
                 f"its one-way lines disagree, so it goes against {against:,.0f} m of them: "
                 f"{_TURN_ROUND}"
             )
-    elif any(map_tags.is_from_map(chosen[arc.line].line.tags) for arc in path.arcs):
+    elif any(is_from_map(chosen[arc.line].line.tags) for arc in path.arcs):
         vote = math.fsum(drawn)  # a map lists its lines in no order
         guesses.append(f"no line is tagged oneway, so it runs as most are drawn: {_TURN_ROUND}")
     else:

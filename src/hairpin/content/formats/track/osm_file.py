@@ -8,9 +8,9 @@ from itertools import groupby
 from typing import Any
 from xml.etree.ElementTree import Element
 
+from hairpin.content.formats.track import map_lines
 from hairpin.content.formats.track.imported import Imported, Request, as_list, check_point_count
-from hairpin.content.formats.track.map_lines import MapLine, from_lines, positions
-from hairpin.content.formats.track.map_tags import Membership, tags_of
+from hairpin.content.formats.track.map_lines import MapLine, Membership
 from hairpin.content.formats.track.xml_tree import parse_xml
 from hairpin.util.errors import InputError, brief
 
@@ -37,7 +37,7 @@ def from_elements(elements: object, remark: object, request: Request) -> Importe
         elif kind == "way":
             ways[key] |= {name: value for name, value in element.items() if value}
         elif kind == "relation":
-            tags = tags_of(element.get("tags"))
+            tags = map_lines.tags_of(element.get("tags"))
             for member in _objects(element.get("members", []), "members"):
                 if _kind(member) == "way":
                     ref = str(member.get("ref"))
@@ -46,17 +46,17 @@ def from_elements(elements: object, remark: object, request: Request) -> Importe
                         ways[ref].setdefault("geometry", member["geometry"])
     lines, count = [], 0
     for key, way in ways.items():
-        tags = {**tags_of(way.get("tags")), "@id": key}
+        tags = {**map_lines.tags_of(way.get("tags")), "@id": key}
         for run in _known_runs(way, nodes):
             check_point_count(count := count + len(run))
-            lines.append(MapLine(positions(run), tags, memberships[key]))
+            lines.append(MapLine(map_lines.positions(run), tags, memberships[key]))
     if not lines:
         raise InputError(
             "it has no ways with their positions: end the Overpass query with `out geom;`"
             if ways or memberships or nodes
             else "it has no elements: the Overpass query found nothing"
         )
-    return from_lines(lines, request)
+    return map_lines.from_lines(lines, request)
 
 
 def _kind(element: _Object) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from hairpin.content.formats.track import map_lines
 from hairpin.content.formats.track.imported import (
     Imported,
     Request,
@@ -13,14 +14,7 @@ from hairpin.content.formats.track.imported import (
     check_point_count,
     look_like_degrees,
 )
-from hairpin.content.formats.track.map_lines import (
-    MapLine,
-    from_lines,
-    positions,
-    road_in_metres,
-    through_points,
-)
-from hairpin.content.formats.track.map_tags import Tags, tags_of
+from hairpin.content.formats.track.map_lines import MapLine
 from hairpin.content.track.spec import MAX_COORDINATE, MAX_POINTS
 from hairpin.util.errors import InputError
 
@@ -43,21 +37,29 @@ def read_wkt(text: str, request: Request) -> Imported:
             if kind.upper() == "POINT":
                 dots.extend(points)
             elif first_ring or kind.upper() != "POLYGON":
-                lines.append(MapLine(positions(points), tags))
+                lines.append(MapLine(map_lines.positions(points), tags))
     if not lines and len(dots) < 3:
         raise InputError("it has no LINESTRING or POLYGON of numbers to make a track of")
-    places = (np.vstack([line.points for line in lines]) if lines else positions(dots))[:, :2]
+    places = (np.vstack([line.points for line in lines]) if lines else map_lines.positions(dots))[
+        :, :2
+    ]
     check_point_count(len(places))
     if not (np.abs(places) <= MAX_COORDINATE).all():
         raise InputError(f"its points must be within {MAX_COORDINATE:,.0f} m of the origin")
     if look_like_degrees(places):
-        return from_lines(lines, request) if lines else through_points(dots, request, "LINESTRING")
-    road, guesses = road_in_metres(lines or [MapLine(positions(dots), {})], request)
+        return (
+            map_lines.from_lines(lines, request)
+            if lines
+            else map_lines.through_points(dots, request, "LINESTRING")
+        )
+    road, guesses = map_lines.road_in_metres(
+        lines or [MapLine(map_lines.positions(dots), {})], request
+    )
     columns = dict(zip("xyz" if np.isfinite(road).all() else "xy", road.T, strict=False))
     return centre_line(columns, request, None, ["its positions were taken as metres", *guesses])
 
 
-def _geometries(text: str) -> Iterator[tuple[tuple[str, ...], Tags]]:
+def _geometries(text: str) -> Iterator[tuple[tuple[str, ...], map_lines.Tags]]:
     """Each geometry's three parts, with the other cells of its row under their headings."""
     if text.count("(") > 2 * MAX_POINTS or text.count(",") > 10 * MAX_POINTS:
         raise InputError(f"it holds far more than the limit of {MAX_POINTS:,} points")
@@ -80,7 +82,7 @@ def _geometries(text: str) -> Iterator[tuple[tuple[str, ...], Tags]]:
             begun |= bool(numbers)
             if not begun and sum(map(bool, cells)) >= sum(map(bool, header)):  # below any titles
                 header = cells
-            tags = tags_of(dict(zip(header, cells, strict=False))) if numbers else {}
+            tags = map_lines.tags_of(dict(zip(header, cells, strict=False))) if numbers else {}
             yield from ((found[int(number)], tags) for number in numbers)
     except csv.Error as error:
         raise InputError(f"this is not CSV: {error}") from None

@@ -35,9 +35,7 @@ class Terms(NamedTuple):
     unknowns: Ints  # (few, places)
     values: Floats  # (kinds, places)
     slopes: Floats  # (few, kinds, places)
-    hessian_factors: Floats | None = (
-        None  # (few, any, kinds, places): vectors b such that ∇² ≈ Σ bbᵀ
-    )
+    hessian_factors: Floats | None = None  # (few, any, kinds, places): b such that ∇² ≈ Σ bbᵀ
 
 
 class Problem(Protocol):

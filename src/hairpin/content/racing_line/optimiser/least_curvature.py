@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from hairpin.content.racing_line.optimiser.bounds import TrackBounds
 from hairpin.content.racing_line.optimiser.curve import Curve, nudged_shape, size, slopes, where
 from hairpin.content.racing_line.optimiser.interior_point import InfeasibleError, Terms, minimise
+from hairpin.content.racing_line.optimiser.road import TrackBounds
 from hairpin.core.math.portable import square
 from hairpin.util.arrays import Floats
 from hairpin.util.errors import InputError

@@ -2,19 +2,21 @@
 
 Each knot has two unknowns: its control point's sideways move, and its speed squared. In a span the
 acceleration is steady, a = (v₁² - v₀²) / 2ds, and it takes 2ds / (v₀ + v₁). At both of the span's
-ends the tyres' force must road in their ellipse, and within what the engine and brakes can give.
+ends the tyres' force must lie in their ellipse, and within what the engine and brakes can give.
 """
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
 from hairpin.content.racing_line.envelope import Envelope
-from hairpin.content.racing_line.optimiser.bounds import TrackBounds
 from hairpin.content.racing_line.optimiser.curve import (
     NUDGE,
     Curve,
     cross,
+    curvature,
+    locate,
     nudged,
     nudged_shape,
     size,
@@ -22,10 +24,13 @@ from hairpin.content.racing_line.optimiser.curve import (
     where,
 )
 from hairpin.content.racing_line.optimiser.interior_point import InfeasibleError, Terms, minimise
-from hairpin.content.racing_line.optimiser.road import GripMap, RoadShape, road_shape
+from hairpin.content.racing_line.optimiser.road import GripMap, RoadShape, TrackBounds, road_shape
+from hairpin.content.racing_line.path import path_along
+from hairpin.content.racing_line.profile import speed_profile
 from hairpin.core.math import portable
 from hairpin.core.math.portable import square
-from hairpin.util.arrays import Floats
+from hairpin.core.route.sampling import apart, runs
+from hairpin.util.arrays import Bools, Floats
 from hairpin.util.errors import InputError
 from hairpin.util.units import STANDARD_GRAVITY as G
 
@@ -36,6 +41,11 @@ _FIRST, _LAST = 1e-2, 3e-5  # values of μ: see interior_point.py
 _LIGHTEST = 0.35  # of its weight: the least that a crest may leave on the wheels
 _BEFORE_START = 1e-3  # the weight of time spent behind a stage's start line
 _CREEP = 1.0  # m/s, which stands for rest
+
+_PENALTY = 4.0  # a stride into a patch costs half the square of this, in spans' times
+_GRAZE = 0.01  # of a span: a line no deeper in a patch has missed it
+_ROWS_IN_A_SPAN = 5
+_SAME_PATCH = 5  # spans on either side: patches closer than this are passed in the same way
 
 
 class TimedCurve(NamedTuple):
@@ -121,9 +131,8 @@ class LeastTime:
         tilt = np.sqrt(steep + square(road.across))
         pressing = G + road.dip * squares / steep
         load = pressing / tilt + car.downforce * squares
-        sideways = (bend[:, :2] * squares * tilt / steep + road.across * pressing / tilt) / np.sqrt(
-            steep
-        )
+        sideways = bend[:, :2] * squares * tilt / steep + road.across * pressing / tilt
+        sideways /= np.sqrt(steep)
         push = forward + car.resistance(speed)
 
         borne = np.maximum(load, _LIGHTEST * G / 2)
@@ -163,3 +172,95 @@ def _first_guess(curve: Curve, envelope: Envelope, grip: GripMap) -> Floats:
     gaining = np.minimum.accumulate(laps - ramp) + ramp
     laps = np.minimum(gaining, np.minimum.accumulate((laps + ramp)[::-1])[::-1] - ramp)
     return np.asarray(laps[len(squares) : 2 * len(squares)] if curve.closed else laps)
+
+
+def fastest_line(bounds: TrackBounds, envelope: Envelope, start: Curve) -> Curve:
+    """The line of least time, from a first guess.
+
+    Inside a patch of poor grip a small move changes nothing, so an optimiser never finds its way
+    out. The ways through and round are therefore both tried, and the faster taken at each patch.
+    """
+    grip = GripMap.measure(bounds, envelope.half_track)
+    ideal = LeastTime(bounds, envelope, grip.at_best(), start).solve().curve
+    if grip.depth(ideal)[0].max() <= _GRAZE * bounds.span:
+        return ideal
+
+    def speeds_along(curve: Curve) -> TimedCurve:
+        problem = LeastTime(bounds, envelope, grip, curve)
+        problem.stride = 0.0  # so the line stays where it is
+        return problem.solve()
+
+    def attempt(avoided: Bools) -> list[TimedCurve]:
+        with suppress(InputError):  # it may never settle on a sudden change, as at the edge of ice
+            lap = _AvoidingPatches(bounds, envelope, grip, ideal, avoided).solve()
+            return [speeds_along(lap.curve) if avoided.any() else lap]
+        return []
+
+    everywhere = np.ones(len(ideal.controls), bool)
+    through = attempt(~everywhere)
+    with suppress(InputError):
+        through.append(speeds_along(ideal))
+    around = attempt(everywhere)
+    laps = through + around
+    if through and around:
+        avoided = _better_avoided(grip, ideal, min(through, key=_total), around[0])
+        laps += attempt(avoided) if avoided.any() and not avoided.all() else []
+    # The optimiser sees a patch as a little longer than it is, so a finer timing decides.
+    return min([ideal, *(lap.curve for lap in laps)], key=lambda one: _lap_time(one, envelope))
+
+
+def _lap_time(curve: Curve, envelope: Envelope) -> float:
+    track, rows = curve.track, _ROWS_IN_A_SPAN * curve.spans
+    first, last = (0, curve.spans) if curve.closed else curve.abreast(np.array([0, track.length]))
+    parameter, near, length = curve.evenly(first, last, rows)
+    place, velocity, turning = curve(parameter[:rows])
+    distance, offset = locate(track, place, near[:rows])
+    path = path_along(
+        track, envelope, distance, offset, curvature(velocity, turning), length / rows
+    )
+    return speed_profile(path, envelope).lap_time
+
+
+def _total(lap: TimedCurve) -> float:
+    return float(lap.times.sum())
+
+
+def _better_avoided(grip: GripMap, curve: Curve, through: TimedCurve, around: TimedCurve) -> Bools:
+    """For each knot, whether it paid to go round the nearest patch."""
+    patchy, distance = grip.patchy(curve.distance), curve.distance
+    near = portable.convolve(np.pad(patchy * 1.0, _SAME_PATCH), np.ones(2 * _SAME_PATCH + 1)) > 0
+    nearest, least = np.zeros(len(distance), np.int64), np.full(len(distance), np.inf)
+    for number, run in enumerate(runs(near, curve.closed)):
+        gap = apart(curve.track.centre_line, distance, distance[run[[0, -1]], None]).min(axis=0)
+        gap[run] = 0.0
+        nearest[gap < least], least = number, np.minimum(gap, least)
+    gains = np.bincount(nearest[curve.windows[1]], through.times - around.times, nearest.max() + 1)
+    return np.asarray(gains[nearest] > 0)
+
+
+class _AvoidingPatches(LeastTime):
+    """At the knots that are `avoided`, a patch keeps its grip, but costs its depth squared."""
+
+    def __init__(
+        self, bounds: TrackBounds, envelope: Envelope, grip: GripMap, start: Curve, avoided: Bools
+    ) -> None:
+        self.best, self.avoided = grip.at_best(), avoided
+        super().__init__(bounds, envelope, grip, start)
+
+    def _friction(self) -> tuple[Floats, Floats]:
+        friction, rise = np.where(self.avoided, self.best.friction(self.curve), super()._friction())
+        return friction, rise
+
+    def _cost(self, length: Floats, squares: Floats, shift: Floats) -> Terms:
+        time = super()._cost(length, squares, shift)
+        penalty = _PENALTY / self.stride * self.avoided
+        depth, rise = ((penalty * part)[self.ends[:1]] for part in self.grip.depth(self.curve))
+        rates = rise * slopes(shift[:, :1])
+        assert time.hessian_factors is not None
+        hessian_factors = np.concatenate([time.hessian_factors, rates[:, None]], axis=1)
+        return Terms(
+            self.unknowns,
+            time.values + square(depth) / 2,
+            time.slopes + depth * rates,
+            hessian_factors,
+        )

@@ -1,17 +1,18 @@
-"""`VectorRaceEnv`: many cars, each alone on the same track, stepped as one fleet."""
+"""Gymnasium's environments: one car alone on a track, and many such, stepped as one fleet."""
 
 from collections.abc import Sequence
 from typing import Any
 
+import gymnasium
 import numpy as np
 from gymnasium.error import ResetNeeded
-from gymnasium.utils import seeding
+from gymnasium.utils import EzPickle, seeding
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
 from hairpin.content.cars.spec import CarSpec
-from hairpin.gym.observations import Observation
+from hairpin.gym.episodes import RUNNING, Observation
 from hairpin.gym.options import EPISODE_STEPS, Options, make_variants, one_of
 from hairpin.gym.simulation import (
     METADATA,
@@ -19,16 +20,67 @@ from hairpin.gym.simulation import (
     action_space,
     check_reset_options,
     observation_space,
+    solo_starts,
     step_limit,
 )
-from hairpin.gym.starts import solo_starts
-from hairpin.gym.state import RUNNING
 from hairpin.util import checks
 from hairpin.util.arrays import Bools, Floats
 from hairpin.util.errors import InputError, brief
 from hairpin.util.limits import MAX_CARS
 
 _MOST_SHOWN = 16
+
+
+class RaceEnv(gymnasium.Env[Observation, Any], EzPickle):
+    """What `gymnasium.make("hairpin/Race-v0")` makes. An action is steer and pedal."""
+
+    metadata = METADATA
+    observation_names: Sequence[str]
+    """The name of each number in an observation."""
+    variants: tuple[CarSpec, ...]
+    """The cars that `randomise` made, which `info["variant"]` indexes."""
+
+    def __init__(self, *, start: str = "anywhere", **options: Any) -> None:
+        EzPickle.__init__(self, start=start, **options)
+        chosen = Options(options)
+        self.variants = make_variants(chosen)
+        self._sim = Simulation(chosen, self.variants, solo_starts(chosen.track, start), 1)
+        self.track, self.observation_names = chosen.track, self._sim.names
+        self.metadata, self.render_mode = self._sim.metadata, chosen.render_mode
+        self.action_space = action_space()
+        self.observation_space = observation_space(self.observation_names)
+        self._observation = self._sim.observations[0]
+        self._seeded_from: np.random.Generator | None = None
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        """Begin an episode, and return its first observation and info. There are no options."""
+        check_reset_options(options)
+        super().reset(seed=seed)
+        if self._seeded_from is not self.np_random:
+            self._seeded_from = self.np_random
+            self._sim.seed(0, self.np_random)
+        self._sim.restart(True)
+        if self.render_mode == "human":
+            self.render()
+        return self._observation.copy(), self._sim.outcome(0)[2]
+
+    def step(self, action: ArrayLike) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        """Apply steer and pedal. Returns observation, reward, terminated, truncated and info."""
+        self._sim.step(action, (2,))
+        reward, ending, info = self._sim.outcome(0)
+        if self.render_mode == "human":
+            self.render()
+        return self._observation.copy(), reward, ending != RUNNING, False, info
+
+    def render(self) -> Any:
+        """Draw the car in a window, or return a picture, as `render_mode` says."""
+        return self._sim.render(1)
+
+    def close(self) -> None:
+        """Close the window or the renderer, if there is one."""
+        self._sim.close()
 
 
 class VectorRaceEnv(VectorEnv[Observation, Any, Any]):
@@ -57,7 +109,7 @@ class VectorRaceEnv(VectorEnv[Observation, Any, Any]):
         mode = getattr(autoreset_mode, "value", autoreset_mode)
         modes = [each.value for each in AutoresetMode]
         self.autoreset_mode = AutoresetMode(one_of("autoreset_mode", mode, *modes))
-        chosen = Options.of(options)
+        chosen = Options(options)
         self.variants = make_variants(chosen)
         self._sim = Simulation(chosen, self.variants, solo_starts(chosen.track, start), count)
         self.track, self.observation_names = chosen.track, self._sim.names
