@@ -17,7 +17,7 @@ import hairpin as hp
 from hairpin.app.editor.model.saving import abandoned
 from hairpin.app.settings import Settings
 from hairpin.game.app import progress as game_progress
-from hairpin.lab.sweep.progress import ProgressFile
+from hairpin.lab.sweep.api import ProgressFile
 from hairpin.net.invite import read_invite
 from hairpin.record.frames import Frames
 from hairpin.record.replay.mcap_file import MessageReader, MessageWriter

@@ -25,9 +25,14 @@ from hairpin.util.errors import InputError
 from hairpin.util.files.outputs import Kind
 from hairpin.util.files.read_write import PathLike, as_path
 from hairpin.util.settings.fields import Settings, option, quantity
-from hairpin.util.settings.spelling import respelt
-from hairpin.util.settings.toml_file import parse_toml
-from hairpin.util.settings.toml_saving import comments_in, holding, save_toml, with_comments
+from hairpin.util.settings.toml_file import (
+    comments_in,
+    holding,
+    parse_toml,
+    respelt,
+    save_toml,
+    with_comments,
+)
 
 FORMAT = 1
 LEFT_OUT = "none"  # TOML has no None

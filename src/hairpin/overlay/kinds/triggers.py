@@ -3,7 +3,7 @@
 import numpy as np
 
 from hairpin.overlay.colours import CYAN, FAINT, GREEN, RED
-from hairpin.overlay.kinds.snapshot import CarSnapshot
+from hairpin.overlay.kinds.vehicle import CarSnapshot
 from hairpin.overlay.shapes import ARROW, LINE, RING, SIDE, ShapeBuffer
 from hairpin.util.arrays import Floats, Ints, Records
 
