@@ -278,6 +278,9 @@ def test_an_obj_as_other_programs_write_it(tmp_path):
 def test_an_obj_without_its_materials_opens_and_says_so(tmp_path, caplog):
     assert len(load_model(shutil.copy(SAMPLES / "blender.obj", tmp_path)).parts) == 6
     assert "'blender.mtl' is not in the model's folder" in caplog.text
+    (tmp_path / "blender.mtl").touch()
+    load_model(tmp_path / "blender.obj")
+    assert "'blender.mtl' has no materials" in caplog.text
 
 
 def test_a_far_obj_is_stored_to_the_millimetre(tmp_path):

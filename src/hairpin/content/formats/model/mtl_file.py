@@ -61,6 +61,8 @@ class MtlFiles:
                     self._linear.add(" ".join(words))
             else:
                 given[keyword] = words
+        if not self._given:
+            _log.warning("hairpin: %s has no materials, so the model is grey", brief(file))
 
     def _made(self, name: str, given: dict[str, list[str]]) -> Material:
         def colour(keyword: str, texture: Texture | None, usual: tuple[float, ...]) -> list[float]:
