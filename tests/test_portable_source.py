@@ -22,7 +22,7 @@ FEED_NOTHING = {
     "util/charts/line_chart.py",
     "util/charts/ticks.py",
     "content/cars/notebook.py",
-    "game/app/handles.py",
+    "game/app/places.py",
     "game/racing/car_controls.py",  # it is fed by a person
     "content/racing_line/plot.py",
     "content/export/map.py",

@@ -93,6 +93,22 @@ def test_a_model_follows_what_it_is_at_while_that_exists(folder):
     assert [item.position for item in player.wait(1).models] == [(1, 2, 3)]
 
 
+def test_a_model_at_a_trigger_moves_with_it_and_hides_while_it_is_disabled(folder):
+    body = """
+        world = hp.World(hp.Ground.flat())
+        app.missile = world.add_trigger((0, 0, 1), radius=1, heading=1, velocity=(30, 0, 0))
+        app.show(world, eye=(0, 0, 9), target=(9, 0, 0))
+        app.add_model("pad.obj", at=app.missile)
+        await app.wait(9)
+    """
+    player = Player.of(write_game(folder, body))
+    (model,), missile = player.wait(1).models, player.app.missile
+    assert model.position == pytest.approx(missile.pose.position)
+    assert model.orientation == pytest.approx(missile.pose.orientation)
+    missile.enabled = False
+    assert player.frame().models == ()
+
+
 def test_hud_items_sounds_and_particles_are_plain_data(folder):
     body = """
         app.title, app.icon = "カップ", "icon.png"

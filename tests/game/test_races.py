@@ -251,3 +251,20 @@ def test_what_is_added_goes_with_its_race_or_its_backdrop(tmp_path):
         "kept podium",
         "kept",
     ]
+
+
+def test_races_that_are_set_up_in_advance_keep_their_own_models(tmp_path):
+    (tmp_path / "flag.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    body = """
+        races = [sprint(rivals=0) for _ in range(2)]
+        for n, (race, me) in enumerate(races):
+            app.add_model("flag.obj", at=me, scale=n + 1)
+        await app.frame()
+        app.show(races[0][0])
+        for race, me in races:
+            await app.race(race, on_frame=lambda: race.time > 0 and app.end_race())
+    """
+    player = Player.of(write_game(tmp_path, body))
+    player.until(lambda display: display.over)
+    raced = [seen for seen in player.seen if seen.scene and seen.scene.racing]
+    assert {tuple(item.scale[0] for item in seen.models) for seen in raced} == {(1,), (2,)}

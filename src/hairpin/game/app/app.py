@@ -201,7 +201,7 @@ class App(Presentation):
         if loop.bot and loop.bot.has_raced_enough(race):
             loop.quit()
 
-        self.items.begin_race(was_backdrop=self._is_shown(race))
+        self.items.begin_race(race.world)
         loop.scene, self._player_names = None, {race.names[n] for n in cars}
         await loop.load(partial(self._prepare, race, cars))
         session = RaceSession(race, cars, loop.front_end.preferences, options)
@@ -239,7 +239,7 @@ class App(Presentation):
         if shown and self.loop.scene and self._is_shown(shown.source):
             shown = replace(shown, id=self.loop.scene.id)
         else:
-            self.items.begin_backdrop()
+            self.items.begin_backdrop(world_of(shown.source) if shown else None)
         self.loop.scene = shown
 
     def quit(self) -> NoReturn:

@@ -32,7 +32,17 @@ def check_picture(name: str, value: object) -> Path:
 
 
 def check_sound(name: str, value: object) -> Path:
-    return _check_file(value, Path.stat)
+    return _check_file(value, _read_sound_header)
+
+
+def _read_sound_header(path: Path) -> None:
+    try:
+        with path.open("rb") as file:
+            header = file.read(12)
+    except OSError as error:
+        raise InputError(f"{path}: can't be read: {error.strerror}") from None
+    if not (header.startswith(b"OggS") or header.endswith(b"WAVE")):
+        raise InputError(f"{path}: this is not a WAV or Ogg file")
 
 
 def _check_file(value: object, read: Reader) -> Path:

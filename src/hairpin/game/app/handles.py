@@ -1,6 +1,5 @@
 """Handles on a game's models, HUD items and looping sounds. Each field is checked as it is set."""
 
-import math
 from collections.abc import Callable
 from functools import partial
 from itertools import count
@@ -8,80 +7,33 @@ from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
-from hairpin.api.bodies.handles import Platform, Prop
-from hairpin.api.cars.car import Car
-from hairpin.api.triggers.trigger import Trigger
-from hairpin.api.world.world import World
-from hairpin.core.math.rotations import rotate
+from hairpin.api.bodies.handles import Prop
 from hairpin.game.app import assets
+from hairpin.game.app.places import Poses, check_place, moved, pose_of, turned
 from hairpin.game.display import (
     ANCHORS,
     BarItem,
     ModelItem,
     PictureItem,
-    Quaternion,
     SoundItem,
     TextItem,
-    Vector,
 )
 from hairpin.game.front_end import MAX_PLAYERS
 from hairpin.util import checks
 from hairpin.util.errors import InputError, brief, suggest
 
 Check: TypeAlias = Callable[[str, Any], Any]
-Place: TypeAlias = Car | Prop | Platform | Trigger | Vector
-_UPRIGHT: Quaternion = 0.0, 0.0, 0.0, 1.0
 _MOST_PIXELS = 10_000
 _sound_ids = count(1)
 
 
-class BadResult(InputError):
+class ResultError(InputError):
     """A game's function has returned, so no traceback leads to it. `place` is its file and line."""
 
     def __init__(self, message: str, function: object) -> None:
         super().__init__(message)
         code = getattr(function, "__code__", None)
         self.place = (code.co_filename, code.co_firstlineno) if code else ("", 0)
-
-
-def check_place(name: str, value: object) -> Place:
-    if isinstance(value, Car | Prop | Platform | Trigger):
-        return value
-    try:
-        return assets.check_vector(name, value)
-    except InputError:
-        wanted = "a car, a prop, a platform, a trigger or (x, y, z)"
-        raise InputError(f"{name} must be {wanted}, not {brief(value)}") from None
-
-
-def is_in(place: Place, world: World) -> bool:
-    """Whether it was added to that world. A position is in any."""
-    return isinstance(place, tuple) or place.state is world.state
-
-
-def pose_of(place: Place) -> tuple[Vector, Quaternion] | None:
-    """Where to draw it, or None if it has been removed."""
-    if isinstance(place, tuple):
-        return place, _UPRIGHT
-    try:
-        position, orientation, _ = place.pose
-    except InputError:
-        return None
-    return tuple(position.tolist()), tuple(orientation.tolist())
-
-
-def moved(position: Vector, orientation: Quaternion, offset: Vector) -> Vector:
-    """The point at `offset` in the frame of something with that pose."""
-    if not any(offset):
-        return position
-    x, y, z = (position + rotate(np.array(orientation), np.array(offset))).tolist()
-    return x, y, z
-
-
-def _turned(orientation: Quaternion, angle: float) -> Quaternion:
-    """The quaternion product with a turn about the thing's own Z."""
-    (x, y, z, w), sin, cos = orientation, math.sin(angle / 2), math.cos(angle / 2)
-    return x * cos + y * sin, y * cos - x * sin, z * cos + w * sin, w * cos - z * sin
 
 
 def _optional(check: Check) -> Check:
@@ -104,7 +56,7 @@ def _checked_result(name: str, call: Callable[[], object], check: Check, source:
     try:
         return check(name, result)
     except InputError as error:
-        raise BadResult(str(error), source) from None
+        raise ResultError(str(error), source) from None
 
 
 def _numbers(width: int, low: float, high: float) -> Check:
@@ -168,15 +120,12 @@ class ModelHandle(Handle):
         "visible": assets.check_flag,
     }
 
-    def item(self, world: World) -> ModelItem | None:
+    def item(self, poses: Poses) -> ModelItem | None:
         fields = self.fields
-        if not fields["visible"] or not is_in(fields["at"], world):
+        if not fields["visible"] or (pose := poses.of(fields["at"])) is None:
             return None
-        if (pose := pose_of(fields["at"])) is None or not getattr(fields["at"], "enabled", True):
-            return None
-        clock = world.state.clock
-        angle = fields["heading"] + fields["spin"] * (clock.time - clock.pose_lag * clock.dt)
-        position, orientation = moved(*pose, fields["offset"]), _turned(pose[1], angle)
+        position = moved(*pose, fields["offset"])
+        orientation = turned(pose[1], fields["heading"] + fields["spin"] * poses.time)
         replaces = pose[0] if isinstance(fields["at"], Prop) else None
         looks = fields["scale"], fields["colour"]
         return ModelItem(fields["path"], position, orientation, *looks, replaces=replaces)
@@ -234,10 +183,6 @@ class SoundHandle(Handle):
     def __init__(self, **fields: object) -> None:
         super().__init__(**fields)
         self.fields = self.fields | {"id": next(_sound_ids)}
-
-    def is_heard_in(self, world: World | None) -> bool:
-        at = self.at
-        return at is None or (world is not None and is_in(at, world) and pose_of(at) is not None)
 
     def item(self, *, loop: bool) -> SoundItem:
         pose = None if self.at is None else pose_of(self.at)

@@ -2,6 +2,7 @@
 
 An item belongs to the race in progress, or else to the next one, and goes when that ends. But one
 that is added along with a backdrop belongs to that, and one that is kept belongs to the game.
+One that is at a car, a prop or a trigger waits for that thing's world to be shown.
 """
 
 from collections.abc import Callable, Iterator
@@ -9,7 +10,8 @@ from enum import Enum, auto
 from typing import TypeVar
 
 from hairpin.api.world.world import World
-from hairpin.game.app.handles import Handle, HudHandle, ModelHandle, SoundHandle, pose_of
+from hairpin.game.app.handles import Handle, HudHandle, ModelHandle, SoundHandle
+from hairpin.game.app.places import Poses, pose_of
 from hairpin.game.display import BarItem, ModelItem, PictureItem, SoundItem, TextItem
 from hairpin.util.errors import InputError
 
@@ -32,6 +34,7 @@ class Items:
         self._owners: dict[Handle, Owner] = {}  # in the order added
         self._new: set[Handle] = set()  # since the last frame
         self._new_owner = Owner.RACE
+        self._world: World | None = None  # that is shown
 
     def add(self, handle: AnyHandle, *, keep: bool) -> AnyHandle:
         for kind, (most, words) in LIMITS.items():
@@ -48,17 +51,16 @@ class Items:
         self._new.clear()
         self._new_owner = Owner.RACE
 
-    def begin_backdrop(self) -> None:
+    def begin_backdrop(self, world: World | None) -> None:
         """All that has been on the screen goes. What is added in this frame is the backdrop's."""
-        self._new_owner = Owner.BACKDROP
         self._hand_over(lambda handle, owner: Owner.BACKDROP if handle in self._new else None)
+        self._world, self._new_owner = world, Owner.BACKDROP
 
-    def begin_race(self, *, was_backdrop: bool) -> None:
+    def begin_race(self, world: World) -> None:
         """The backdrop's items go, unless the race itself was the backdrop."""
-        self._new_owner = Owner.RACE
-        self._hand_over(
-            lambda handle, owner: Owner.RACE if was_backdrop or owner is Owner.RACE else None
-        )
+        stays = world is self._world
+        self._hand_over(lambda handle, owner: Owner.RACE if stays or owner is Owner.RACE else None)
+        self._world, self._new_owner = world, Owner.RACE
 
     def end_race(self) -> None:
         """Its models stay for as long as the race is left up as a backdrop."""
@@ -70,22 +72,25 @@ class Items:
         saved = {handle: handle.fields for handle, own in self._owners.items() if own is Owner.RACE}
 
         def restore() -> None:
-            self._hand_over(lambda handle, owner: None)
+            self._owners = {one: own for one, own in self._owners.items() if own is Owner.GAME}
             for handle, fields in saved.items():
                 self._owners[handle], handle.fields = Owner.RACE, fields
 
         return restore
 
-    def models(self, world: World | None) -> tuple[ModelItem, ...]:
-        items = (handle.item(world) for handle in self._of_kind(ModelHandle) if world)
+    def models(self, poses: Poses | None) -> tuple[ModelItem, ...]:
+        items = (handle.item(poses) for handle in self._of_kind(ModelHandle) if poses)
         return tuple(filter(None, items))
 
     def hud(self) -> tuple[TextItem | PictureItem | BarItem, ...]:
         return tuple(filter(None, (handle.item() for handle in self._of_kind(HudHandle))))
 
-    def loops(self, world: World | None) -> tuple[SoundItem, ...]:
-        heard = (handle for handle in self._of_kind(SoundHandle) if handle.is_heard_in(world))
-        return tuple(handle.item(loop=True) for handle in heard)
+    def loops(self, poses: Poses | None) -> tuple[SoundItem, ...]:
+        return tuple(
+            handle.item(loop=True)
+            for handle in self._of_kind(SoundHandle)
+            if handle.at is None or (poses and poses.of(handle.at))
+        )
 
     def _of_kind(self, kind: type[AnyHandle]) -> Iterator[AnyHandle]:
         """Of a copy, since a HUD item's function may add or remove one."""
@@ -93,11 +98,18 @@ class Items:
 
     def _hand_over(self, new_owner: Callable[[Handle, Owner], Owner | None]) -> None:
         """Give each item but the game's own a new owner. With none, it goes."""
-        owners = {
-            handle: owner if owner is Owner.GAME else new_owner(handle, owner)
-            for handle, owner in self._owners.items()
-        }
-        self._owners = {handle: owner for handle, owner in owners.items() if owner}
+        owners, self._owners = self._owners, {}
+        for handle, owner in owners.items():
+            if owner is Owner.GAME:
+                self._owners[handle] = owner
+            elif self._is_of_another_world(handle):
+                self._owners[handle] = Owner.RACE
+            elif heir := new_owner(handle, owner):
+                self._owners[handle] = heir
+
+    def _is_of_another_world(self, handle: Handle) -> bool:
+        state = getattr(handle.fields.get("at"), "state", None)
+        return state is not None and (self._world is None or state is not self._world.state)
 
     def _make_room(self, kind: type[Handle], most: int, words: str) -> None:
         """Those at things that are gone are kept until now, since a restore may bring them back."""

@@ -14,6 +14,7 @@ from hairpin.game.app.actions import Actions
 from hairpin.game.app.handles import BarHandle, ModelHandle, PictureHandle, SoundHandle, TextHandle
 from hairpin.game.app.items import Items
 from hairpin.game.app.loop import FrameLoop, world_of
+from hairpin.game.app.places import Poses, check_place, moved, pose_of
 from hairpin.game.display import Burst, Display, Music, Notice, SoundItem
 from hairpin.game.front_end import MAX_PLAYERS, Press
 from hairpin.overlay.colours import ColourLike
@@ -222,9 +223,9 @@ class Presentation:
             None if colour is None else assets.check_colour("colour", colour),
             checks.number("size", size, 0.01, 100),
         )
-        pose = handles.pose_of(handles.check_place("at", at))
+        pose = pose_of(check_place("at", at))
         if pose and self.is_watched and len(self._bursts) < MAX_STARTED:
-            self._bursts.append(replace(burst, position=handles.moved(*pose, burst.position)))
+            self._bursts.append(replace(burst, position=moved(*pose, burst.position)))
 
     def notice(self, text: object) -> None:
         """Show a line of text for a few seconds."""
@@ -235,19 +236,19 @@ class Presentation:
     def take_display(self) -> Display:
         """What to show in this frame. Sounds, bursts and notices are given out once."""
         loop, items = self.loop, self.items
-        world = world_of(loop.scene.source) if loop.scene else None
+        poses = Poses(world_of(loop.scene.source)) if loop.scene else None
         is_blank = loop.loading is not None and not (loop.scene or loop.dialog)
         display = Display(
             title=self._title,
             icon=self._icon,
             look=self.current_look,
             scene=loop.scene,
-            models=items.models(world),
+            models=items.models(poses),
             hud=() if is_blank else items.hud(),
             dialog=loop.dialog,
             page=loop.page,
             music=self._music,
-            sounds=(*items.loops(world), *self._sounds),
+            sounds=(*items.loops(poses), *self._sounds),
             particles=tuple(self._bursts),
             notices=tuple(loop.notices),
             actions=tuple(self.actions.defined.values()),

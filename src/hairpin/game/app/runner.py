@@ -14,7 +14,7 @@ from hairpin.game.app.app import App
 from hairpin.game.app.awaiting import NotAwaited, check_own_functions
 from hairpin.game.app.dialogs import Cursor
 from hairpin.game.app.game_file import game_id, game_title
-from hairpin.game.app.handles import BadResult
+from hairpin.game.app.handles import ResultError
 from hairpin.game.app.loop import FrameLoop, GameOver, NextFrame
 from hairpin.game.app.progress import ProgressFile, progress_path
 from hairpin.game.display import Display, Menu, MenuRow, Notice
@@ -182,7 +182,7 @@ def _load(script: Path) -> Main:
 
 def _explain(error: BaseException, script: Path) -> Fault:
     """Blame the innermost line of the game's own files."""
-    if isinstance(error, BadResult):
+    if isinstance(error, ResultError):
         return Fault.at(*_innermost([error.place], script), str(error))
     if isinstance(error, NotAwaited):
         path, line = _innermost(error.places, script)
