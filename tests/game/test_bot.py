@@ -35,7 +35,7 @@ def test_the_json_has_each_race_as_it_would_run_alone(tmp_path):
     ("body", "races", "ended"),
     [
         (
-            'await app.message("Intro")\nwhile await app.menu("Title", ["Play", "Quit"]) == "Play":\n'
+            'await app.message("Intro")\nwhile await app.menu("Title", {"Play": 1, "Quit": 0}):\n'
             "    await app.race(sprint(0)[0])\n    await app.race(sprint(0)[0])",
             2,
             "looped",

@@ -29,6 +29,11 @@ class Owner(Enum):
     BACKDROP = auto()
 
 
+def _state_of(handle: Handle) -> object:
+    """That of the world of the thing that it is at, if it is at one."""
+    return getattr(handle.fields.get("at"), "state", None)
+
+
 class Items:
     def __init__(self) -> None:
         self._owners: dict[Handle, Owner] = {}  # in the order added
@@ -58,8 +63,12 @@ class Items:
 
     def begin_race(self, world: World) -> None:
         """The backdrop's items go, unless the race itself was the backdrop."""
-        stays = world is self._world
-        self._hand_over(lambda handle, owner: Owner.RACE if stays or owner is Owner.RACE else None)
+
+        def new_owner(handle: Handle, owner: Owner) -> Owner | None:
+            is_backdrops = owner is Owner.BACKDROP or _state_of(handle) is not None
+            return None if is_backdrops and world is not self._world else Owner.RACE
+
+        self._hand_over(new_owner)
         self._world, self._new_owner = world, Owner.RACE
 
     def end_race(self) -> None:
@@ -108,7 +117,7 @@ class Items:
                 self._owners[handle] = heir
 
     def _is_of_another_world(self, handle: Handle) -> bool:
-        state = getattr(handle.fields.get("at"), "state", None)
+        state = _state_of(handle)
         return state is not None and (self._world is None or state is not self._world.state)
 
     def _make_room(self, kind: type[Handle], most: int, words: str) -> None:

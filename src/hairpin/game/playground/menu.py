@@ -111,7 +111,8 @@ class MainMenu:
         value = stepped(self._value(row), row.options, step)
         setattr(self._preferences, row.name, value)
         if hasattr(look := self._app.current_look, row.name):
-            self._app.current_look = replace(look, **{row.name: None if value == "" else value})
+            change: dict[str, Any] = {row.name: None if value == "" else value}
+            self._app.current_look = replace(look, **change)
 
     def _update_preview(self) -> None:
         loop, track, car = self._loop, self._preferences.track, self._preferences.car
