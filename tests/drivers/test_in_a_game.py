@@ -190,6 +190,31 @@ def test_drivers_take_pick_ups_and_miss_hazards(car, hz):
     assert hit < hit_by_chance / 2
 
 
+def test_drivers_see_a_hazard_that_is_dropped_moved_or_wound_back():
+    race = race_of(0.9, track="oval")
+    race.run(4)
+    start = race.snapshot()
+    race.run(5)
+    on_its_path = race.cars[0].position
+
+    def hits():
+        return sum(event.kind == "trigger_enter" for event in race.run(6))
+
+    race.restore(start)
+    banana = race.world.add_trigger(on_its_path, radius=0.5)
+    plain = race.snapshot()
+    banana.appeal = -1
+    shunned = race.snapshot()
+    for saved, expected in (shunned, 0), (plain, 1), (shunned, 0):
+        race.restore(saved)
+        assert hits() == expected
+    race.restore(shunned)
+    banana.position, banana.velocity = on_its_path + np.array([0, 0, 30]), (0, 0, -30)
+    race.run(1)
+    banana.velocity = 0, 0, 0
+    assert hits() == 0
+
+
 @pytest.mark.parametrize("placing", [{"enabled": False}, {"lift": np.array([0, 0, 8])}])
 def test_drivers_ignore_what_they_could_not_touch(placing):
     assert (shares_met(1, [0.9], **placing)[2] == shares_met(0, [0.9])[2]).all()

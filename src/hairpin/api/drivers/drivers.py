@@ -31,6 +31,7 @@ from hairpin.core.drivers.state import (
     DRIVER_STATE,
     GEAR,
     GOING_OUT,
+    LANDMARK,
     MOST_APPEALS,
     NEIGHBOUR,
     ORDERS,
@@ -41,6 +42,7 @@ from hairpin.core.drivers.state import (
     STATION,
     STATIONS,
     STOPPED,
+    SURVEY,
     TRIGGER_PLACE,
     DriverArrays,
     WorldArrays,
@@ -148,8 +150,15 @@ class Drivers:
         triggers = self._world.state.triggers.arrays
         places = np.zeros(len(triggers.rows), TRIGGER_PLACE)
         places["x"] = np.inf  # so that each is located when it is first seen
+        survey = np.zeros(1, SURVEY)
+        survey["revision"] = -1
         self.arrays = self.arrays._replace(
-            hazards=hazards, neighbours=neighbours, stations=stations, trigger_places=places
+            hazards=hazards,
+            neighbours=neighbours,
+            stations=stations,
+            trigger_places=places,
+            landmarks=np.zeros(len(places), LANDMARK),
+            survey=survey,
         )
         world_arrays = WorldArrays(
             blocks=storage.cars.records,
@@ -203,7 +212,7 @@ class Drivers:
         plan_ranges = np.zeros((count, PIT + 1), PLAN_RANGE)
         return DriverArrays(
             *(none, none, setups, gears, self.states, self.orders, plan_ranges),
-            *(none, none, none, none, np.zeros(MOST_APPEALS, APPEAL), none),
+            *(none, none, none, none, np.zeros(MOST_APPEALS, APPEAL), none, none, none),
         )
 
     def _remove_driver(self, n: int) -> None:

@@ -8,13 +8,14 @@ from hairpin.core.drivers.path_following import offset_at
 from hairpin.core.drivers.perception import LATERAL_SPEED
 from hairpin.core.drivers.state import DriverArrays, WorldArrays
 from hairpin.core.math.scalar import lerp, saturate, sin_cos, within
+from hairpin.core.math.vector import length, vec3
 from hairpin.core.route.centre_line import (
     CentreLine,
     locate_near,
     nearest_distance,
-    separation,
     span_at,
     tangent_at,
+    wrap,
 )
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Record, Records
@@ -55,61 +56,82 @@ def _reaches(line: CentreLine, trigger: Record, place: Record) -> tuple[float, f
 
 
 @stage
-def find_appeals(world: WorldArrays, arrays: DriverArrays, me: int) -> int:
-    """Fill `appeals` with the nearest triggers that matter to a driver. Returns how many."""
-    line, body, appeals, count = world.line, arrays.bodies[me], arrays.appeals, 0
-    speed = max(body.along, _LEAST_SPEED)
-    for n in range(world.trigger_header[0].count):
+def survey_triggers(world: WorldArrays, arrays: DriverArrays) -> None:
+    """Update `landmarks`: the triggers with an appeal that a car on the road can touch."""
+    line, header, survey = world.line, world.trigger_header[0], arrays.survey[0]
+    if survey.revision == header.revision and not survey.any_moving:
+        return
+    survey.revision, survey.any_moving, survey.landmarks = header.revision, False, 0
+    for n in range(header.count):
         trigger, place = world.triggers[n], arrays.trigger_places[n]
         if trigger.appeal * trigger.enabled == 0.0:
             continue
+        survey.any_moving |= length(vec3(trigger.velocity)) > 0.0
         if not _is_at(place, trigger):
             _locate(line, trigger, arrays.trigger_places, n)
-        ahead = separation(line, body.place, place.place)
-        most = trigger.radius + trigger.half[0] + trigger.half[1] + body.half_length
-        if not -most < ahead < _SIGHT * speed + most:
-            continue
-        along, across = _reaches(line, trigger, place)
         row = span_at(line, place.place)[0]
         road_z = line.samples[row].z + line.samples[row].bank * place.offset
         if abs(place.z - road_z) > trigger.radius + trigger.half[2] + _CAR_HEIGHT:
             continue
-        if ahead < (0.0 if trigger.appeal > 0.0 else -along - body.half_length):
-            continue
+        mark, survey.landmarks = arrays.landmarks[survey.landmarks], survey.landmarks + 1
+        mark.place, mark.offset, mark.row = wrap(line, place.place), place.offset, row
+        mark.reach_along, mark.reach_across = _reaches(line, trigger, place)
+        mark.worth = trigger.appeal * (_PRIZE if trigger.appeal > 0.0 else _HARM)
 
-        time, k = max(ahead - along, 0.0) / speed, count
+
+@formula
+def _describe(arrays: DriverArrays, me: int, near: Record) -> None:
+    body, setup, state = arrays.bodies[me], arrays.setups[me], arrays.states[me]
+    mark = arrays.landmarks[near.landmark]
+    row = arrays.path_tables[setup.first_row + mark.row]
+    near.line, near.left = row.line - mark.offset, row.left - mark.offset
+    near.right = row.right - mark.offset
+    near.kept = offset_at(row, setup, state, state.lateral) - mark.offset
+    near.kept += state.drift * min(near.time, _TURN_IN)
+    near.reach = 0.9 * LATERAL_SPEED * max(near.time - _TURN_IN, 0.0)
+    near.touching = mark.reach_across + body.half_width
+    near.worth = mark.worth / (1.0 + near.time / _HALF_WORTH)
+
+
+@stage
+def find_appeals(line: CentreLine, arrays: DriverArrays, me: int) -> int:
+    """Fill `appeals` with the nearest landmarks ahead of a driver. Returns how many."""
+    body, appeals, count = arrays.bodies[me], arrays.appeals, 0
+    here, speed = wrap(line, body.place), max(body.along, _LEAST_SPEED)
+    lap = line.length if line.closed else 0.0
+    for n in range(arrays.survey[0].landmarks):
+        mark = arrays.landmarks[n]
+        passed = 0.0 if mark.worth > 0.0 else -mark.reach_along - body.half_length
+        ahead = mark.place - here
+        ahead += lap if ahead < passed else (-lap if ahead - lap >= passed else 0.0)
+        if not passed <= ahead < _SIGHT * speed + mark.reach_along:
+            continue
+        time, k = max(ahead - mark.reach_along, 0.0) / speed, count
         if count == len(appeals):  # it takes the place of the furthest, if it is nearer
             k = 0
             for j in range(count):
                 k = j if appeals[j].time > appeals[k].time else k
             if appeals[k].time <= time:
                 continue
-        count, found = max(count, k + 1), appeals[k]
-        found.time, found.row = time, arrays.setups[me].first_row + row
-        found.offset, found.touching = place.offset, across + body.half_width
-        worth = trigger.appeal * (_PRIZE if trigger.appeal > 0.0 else _HARM)
-        found.worth = worth / (1.0 + time / _HALF_WORTH)
+        count, appeals[k].time, appeals[k].landmark = max(count, k + 1), time, n
+    for k in range(count):
+        _describe(arrays, me, appeals[k])
     return count
 
 
 @formula
-def appeal_cost(arrays: DriverArrays, me: int, count: int, lateral: float) -> float:
+def appeal_cost(appeals: Records, count: int, lateral: float) -> float:
     """The harm of the hazards on a lateral, and how far it falls short of the best pick-up."""
-    setup, state = arrays.setups[me], arrays.states[me]
     harm = prize = best = 0.0
     for k in range(count):
-        near = arrays.appeals[k]
-        row = arrays.path_tables[near.row]
-        kept = offset_at(row, setup, state, state.lateral)
-        wanted = offset_at(row, setup, state, lateral)
-        kept += state.drift * min(near.time, _TURN_IN)
-        reached = kept + within(wanted - kept, 0.9 * LATERAL_SPEED * max(near.time - _TURN_IN, 0.0))
-        overlap = near.touching - abs(reached - near.offset)
-        aimed = near.touching - abs(wanted - near.offset)
+        near = appeals[k]
+        wanted = lerp(near.line, near.left if lateral > 0.0 else near.right, abs(lateral))
+        reached = near.kept + within(wanted - near.kept, near.reach)
+        overlap, aimed = near.touching - abs(reached), near.touching - abs(wanted)
         if near.worth > 0.0:
             taken = saturate(overlap / _MARGIN + 0.3) * saturate(aimed / min(near.touching, 1.5))
             prize, best = max(prize, near.worth * taken), max(best, near.worth)
         else:  # even if it seems too late to miss, it tries
-            hit = lerp(saturate(1.0 + overlap / _MARGIN), saturate(1.0 + aimed / _MARGIN), 0.5)
-            harm -= near.worth * hit
+            hit = saturate(1.0 + overlap / _MARGIN) + saturate(1.0 + aimed / _MARGIN)
+            harm -= 0.5 * near.worth * hit
     return harm + best - prize

@@ -12,7 +12,7 @@ from hairpin.core.drivers import (
     recovery,
     traffic,
 )
-from hairpin.core.drivers.appeal import find_appeals
+from hairpin.core.drivers.appeal import find_appeals, survey_triggers
 from hairpin.core.drivers.path_following import (
     PathTarget,
     edge_offset,
@@ -51,9 +51,9 @@ _PATIENCE, _DECAY = 1.0, 6.0  # s for impatience to build up, and to fade
 
 
 @stage
-def _decide(world: WorldArrays, arrays: DriverArrays, n: int, heading: float, time: float) -> int:
+def _decide(line: CentreLine, arrays: DriverArrays, n: int, heading: float, time: float) -> int:
     """Choose a lateral, and a speed limit that suits the traffic. Returns how many are near."""
-    body, setup, state, line = arrays.bodies[n], arrays.setups[n], arrays.states[n], world.line
+    body, setup, state = arrays.bodies[n], arrays.setups[n], arrays.states[n]
     here = arrays.path_tables[setup.first_row + span_at(line, body.place)[0]]
     speed = abs(body.along)
     in_pits = state.pit >= COMING_IN and pit_stop.past_entry(line, setup, body.place) > 0.0
@@ -74,7 +74,7 @@ def _decide(world: WorldArrays, arrays: DriverArrays, n: int, heading: float, ti
     if in_pits:
         state.wanted_lateral = setup.pit_side
     elif time >= _STARTING and not (state.backing_for or (in_queue and state.pit != COMING_IN)):
-        appeals = find_appeals(world, arrays, n) if state.pit != COMING_IN else 0
+        appeals = find_appeals(line, arrays, n) if state.pit < COMING_IN else 0
         state.wanted_lateral = traffic.choose_lateral(line, arrays, n, count, appeals)
 
     safe = traffic.safe_speed(arrays, n, count, heading) if abs(heading) < 2.0 else math.inf
@@ -172,7 +172,7 @@ def _drive(world: WorldArrays, arrays: DriverArrays, n: int, time: float, dt: fl
     state.lateral_limit = 1e3
     target = _path_target(line, arrays, n, dt)
     if time >= state.next_decision:
-        count, state.drift_side = _decide(world, arrays, n, target.heading, time), 0.0
+        count, state.drift_side = _decide(line, arrays, n, target.heading, time), 0.0
         if cars.can_drift[i]:
             side = drifting.choose_drift(line, arrays, n, count, cars, i, target, tyres.friction)
             state.drift_side = side
@@ -235,6 +235,7 @@ def _look_and_drive(
             cars, i = world.blocks[body.slot // LANES], body.slot % LANES
             orders.set_pace(cars, i, arrays.setups[n], arrays.orders[n], timed, n)
     perception.find_props(world, arrays.hazards)
+    survey_triggers(world, arrays)
     for n in range(len(timed)):
         if arrays.setups[n].active and bodies[n].slot >= 0:
             _drive(world, arrays, n, time, dt)

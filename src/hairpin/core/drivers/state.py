@@ -83,9 +83,20 @@ STATION = record_type(floats=["time offset touching"], ints=["row"])
 # Where a trigger lay when it was last located, and its place on the track.
 TRIGGER_PLACE = record_type(floats=["x y z place offset"])
 
-# A trigger that a driver seeks or shuns, `time` s ahead. Its `worth` is in m/s.
-MOST_APPEALS = 16
-APPEAL = record_type(floats=["time offset touching worth"], ints=["row"])
+# A trigger that drivers seek or shun. Its `worth` is in m/s, and `row` is a sample of the track.
+LANDMARK = record_type(floats=["place offset reach_along reach_across worth"], ints=["row"])
+SURVEY = record_type(floats=[], ints=["revision any_moving landmarks"])  # see `survey_triggers`
+
+# A landmark that is `time` s ahead, as one driver sees it.
+MOST_APPEALS = 12
+APPEAL = record_type(
+    floats=[
+        "time worth",
+        "line left right kept",  # m to the left of it: each path, and the driver's present one
+        "reach touching",  # m that the driver can move across by then; and that is a miss
+    ],
+    ints=["landmark"],
+)
 
 # What a game asks of a driver. A snapshot holds it, and a rescue keeps it.
 CONTROLS = "throttle", "brake", "steer", "handbrake", "clutch", "gear"
@@ -196,3 +207,5 @@ class DriverArrays(NamedTuple):
     stations: Records  # likewise
     appeals: Records  # likewise
     trigger_places: Records  # one for each row of `triggers`
+    landmarks: Records  # room for as many
+    survey: Records

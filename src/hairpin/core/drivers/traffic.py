@@ -183,7 +183,7 @@ def choose_lateral(
         cost = pull * abs(lateral - home) + 0.35 * change + 0.3 * (change > 2.0 * _NUDGE)
         cost += _corner_cost(here, soon, later, lateral, speed / setup.pace)
         if appeals and cost < least:
-            cost += appeal_cost(arrays, me, appeals, lateral)
+            cost += appeal_cost(arrays.appeals, appeals, lateral)
         if cost < least:
             cost += _traffic_cost(arrays, me, count, lateral)
         if cost < least:
