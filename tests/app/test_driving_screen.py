@@ -1,6 +1,7 @@
 """A player at the real window, offscreen."""
 
 import math
+import webbrowser
 from contextlib import closing
 
 import numpy as np
@@ -12,11 +13,13 @@ import hairpin as hp
 from hairpin.app.context import AppContext
 from hairpin.app.platform.input.inputs import Inputs
 from hairpin.app.platform.main_loop import Screen
+from hairpin.app.render.cars.models import car_colours
 from hairpin.app.settings import Settings
 from hairpin.app.widgets.hud.painter import HudPainter
 from hairpin.game.playground.race_setup import RaceSetup
 from hairpin.overlay.cameras import CAMERAS
 from hairpin.overlay.overlays import OVERLAYS
+from hairpin.util.files.user_folders import data_folder
 
 ANGLES = np.linspace(0, math.tau, 24, endpoint=False)
 RING = hp.Track.from_points(25 * np.column_stack([np.cos(ANGLES), np.sin(ANGLES)]), width=12)
@@ -332,6 +335,52 @@ def test_the_pause_menu_stops_the_race_and_its_settings_are_remembered(rig, cont
     assert screen.display.paused
     rig.tap("Escape")
     assert not screen.display.paused
+
+
+def test_after_the_flag_the_car_drives_on_and_the_results_offer_a_replay_and_a_report(
+    rig, context, monkeypatch
+):
+    opened = []
+    monkeypatch.setattr(webbrowser, "open", opened.append)
+    screen, car = drive(context, RING, laps=1, rivals=1)
+    screen.race.set_driver(car, hp.Driver())
+    rig.fps = 4
+    wait_until(rig, lambda: screen.race.timed_cars["progress"][1] > RING.length - 12, patience=120)
+    screen.race.set_driver(car, None)  # the player coasts over the line
+    wait_until(rig, lambda: screen.display.dialog, patience=120)
+    rig.run(5)
+    assert car.speed > 3
+    assert RING.locate(car.position).on_road
+    colours = car_colours(screen.viewer.frame.specs, screen.viewer.frame.players)
+
+    choose(rig, "Watch replay")
+    wait_until(rig, lambda: rig.screen is not screen)
+    frame = rig.screen.viewer.frame
+    assert rig.screen.feed.replay.results()[0].finished
+    assert rig.screen.viewer.viewports[0].car == 1
+    assert np.array_equal(car_colours(frame.specs, frame.players), colours)
+    rig.tap("Escape")
+    choose(rig, "Report")
+    wait_until(rig, lambda: opened and rig.screen is screen, patience=120)
+    (report,) = data_folder().glob("reports/*.html")
+    assert opened == [report.as_uri()]
+    assert "Classification" in report.read_text("utf-8")
+    choose(rig, "Race again")
+    assert screen.race.time < 0
+
+
+def test_a_lesson_from_the_menu_opens_with_its_panel_and_in_the_chosen_theme(rig, context):
+    context.settings.track = "oval"
+    menu = Playground(context)
+    plain = rig.look().astype(int)
+    choose(rig, "Theme", share=0.95)
+    assert abs(rig.look() - plain).mean() > 10
+    choose(rig, "Lessons")
+    rig.tap("Return", "Return")
+    wait_until(rig, lambda: menu.viewer)
+    assert menu.viewer.panels.shown.lower() == menu.live.choices.panel
+    assert menu.viewer.overlays.shown == menu.live.choices.overlays
+    assert menu.viewer.look.theme == context.settings.theme == "forest"
 
 
 def test_the_menu_starts_the_race_that_was_chosen_and_remembers_it(rig, context):

@@ -325,7 +325,8 @@ def test_the_menu_leads_to_the_editor_and_offers_what_was_saved(context, tmp_pat
 
 
 def test_the_menu_is_dim_for_as_long_as_its_preview_is_not_of_the_choice(context, tmp_path):
-    context.settings.track = "rallycross"
+    (file := tmp_path / "mine.toml").write_text("format = 1\n")
+    context.settings.track, context.settings.car = "rallycross", str(file)
     menu, author = Playground(context, threaded=True), Author(context.window)
     author.app = context.app
     wait_until(author, lambda: menu.scene.view, patience=300)
@@ -344,7 +345,6 @@ def test_the_menu_is_dim_for_as_long_as_its_preview_is_not_of_the_choice(context
         assert menu.race.cars[0].spec.name == name
         assert author.look()[scene].mean() > bright / 2
 
-    context.settings.car = str(file := tmp_path / "mine.toml")
     for version, name in enumerate(["Mine", "Edited"]):
         file.write_text(f'format = 1\nname = "{name}"\n')
         os.utime(file, (version, version))

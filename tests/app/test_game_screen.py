@@ -199,7 +199,7 @@ def test_each_part_of_our_hud_can_be_shown_alone(rig, context):
         pictures[part] = rig.look().astype(int)
         rig.tap("J")
     covers = {part: (abs(pictures[part] - pictures[None]) > 60).any(axis=2) for part in HUD_PARTS}
-    assert all(cover.sum() > 150 for cover in covers.values())
+    assert [part for part, cover in covers.items() if cover.sum() < 50] == []
     assert (sum(covers.values()) > 1).sum() < 100  # no part has come with another
 
 

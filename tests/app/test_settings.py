@@ -9,7 +9,7 @@ import pytest
 import hairpin as hp
 from hairpin.app.settings import Settings, settings_path
 
-SAMPLE = Path(__file__).with_name("settings_format_1.toml")  # frozen: never rewrite it
+SAMPLE = Path(__file__).with_name("settings_format_1.toml")  # frozen, as each format's is
 
 
 def opened(content):
@@ -26,10 +26,12 @@ def assert_holds(found, stored):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_a_file_of_format_1_opens_whole_and_is_saved_whole(encoding):
-    text = SAMPLE.read_text("utf-8")
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_file_of_each_format_opens_whole_and_is_saved_whole(encoding, number):
+    sample = SAMPLE.with_name(f"settings_format_{number}.toml")
+    text = sample.read_text("utf-8")
     stored = tomllib.loads(text)
-    assert stored.pop("format") == 1
+    assert stored.pop("format") == number
 
     settings = opened(text.replace("\n", "\r\n").encode(encoding))
     assert settings.problem is None

@@ -6,11 +6,13 @@ import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
+import hairpin as hp
 from hairpin.cli.main import main
 
 # Tells the test, outside the process, what the player's car is doing.
@@ -59,6 +61,8 @@ def refusal(capsys, *arguments):
         (["--overlays", "tyres,grp"], "grip"),
         (["--camera", "bonet"], "bonnet"),
         (["--panel", "tires"], "tyres"),
+        (["--theme", "dessert"], "desert"),
+        (["--time-of-day", "25"], "24"),
         (["--size", "big"], "1280x720"),
         (["--size", "10x10"], "320"),
         (["--seconds", "nan"], "seconds"),
@@ -111,6 +115,39 @@ def test_a_screenshot_needs_no_display_and_the_car_drives_itself(tmp_path, openg
         assert image.size == (480, 270)
         assert len(np.unique(np.asarray(image).reshape(-1, 3), axis=0)) > 1000
     assert not os.listdir(os.environ["HAIRPIN_DATA"])  # noqa: PTH208
+
+
+def test_a_game_refuses_options_about_the_race(capsys, tmp_path):
+    (game := tmp_path / "game.py").write_text("async def main(app): pass")
+    assert "leave out track, laps" in refusal(capsys, "oval", "--laps", 2, "--script", game)
+
+
+def test_a_games_screenshot_is_of_the_time_asked_for_and_an_error_is_told(capsys, tmp_path, opengl):
+    game, picture = tmp_path / "game.py", tmp_path / "shot.png"
+    game.write_text(
+        "async def main(app):\n    await app.message('Hello')\n"
+        "    app.add_bar(1, anchor='centre', size=(300, 300), colour='#ff00ff')\n"
+        "    await app.wait(1)\n    1 / 0\n"
+    )
+    arguments = "--script", game, "--size", "320x180", "--screenshot", picture, "--seconds"
+    for seconds, has_bar in (0.5, False), (1.5, True):
+        hp.play(script=game, size=(320, 180), screenshot=picture, seconds=seconds)
+        with Image.open(picture) as image:
+            assert (image.getpixel((160, 90)) == (255, 0, 255)) == has_bar
+    assert "game.py, line 5" in refusal(capsys, *arguments, 3)
+
+
+def test_a_game_keeps_its_settings_apart_from_the_playgrounds(tmp_path, monkeypatch, opengl):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "offscreen")
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
+    folder = Path(os.environ["HAIRPIN_DATA"])
+    (folder / "settings.toml").write_text("format = 1\n")
+    (game := tmp_path / "game.py").write_text(
+        "GAME_ID = 'cup'\nasync def main(app):\n    await app.message('Hello')\n"
+    )
+    hp.play(script=game, camera="bonnet", size=(320, 180), seconds=0.1)
+    assert (folder / "settings.toml").read_text() == "format = 1\n"
+    assert 'camera = "bonnet"' in (folder / "games/settings-cup.toml").read_text()
 
 
 @pytest.fixture

@@ -45,8 +45,11 @@ class _TimedScreen(GameScreen):
 
 
 class _UnseenScreen(GameScreen):
+    over = False
+
     def end(self) -> None:
         """Its last display stays, for the picture."""
+        self.over = True
 
 
 def open_window(
@@ -74,6 +77,8 @@ def take_screenshot(
         frames = max(math.ceil(seconds * _UNSEEN_FPS), 1)
         for n in range(frames, 0, -1):
             context.app.frame(seconds / frames, draw=n == 1)
+        while screen.display.loading and not (screen.display.dialog or screen.over):
+            context.app.frame(0.0)
         context.window.save_screenshot(to)
         scene = screen.display.scene
         for fault in scene.live.faults if scene and scene.live else ():

@@ -101,9 +101,7 @@ def _check_left_to_game(script: PathLike, given: dict[str, object]) -> None:
 
 
 def _start_game(script: PathLike, front_end: FrontEnd, *, developer_keys: bool) -> Runner:
-    runner = Runner.of_script(script, front_end)
-    runner.app.developer_keys = developer_keys
-    return runner
+    return Runner.of_script(script, replace(front_end, developer_keys=developer_keys))
 
 
 def _make_setup(

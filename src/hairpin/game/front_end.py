@@ -79,5 +79,6 @@ class FrontEnd:
     preferences: Preferences = field(default_factory=DefaultPreferences)
     # Starts slow work on another thread. With none, it is done between two frames.
     start_job: Callable[[Callable[[], Any]], Future[Any]] | None = None
+    developer_keys: bool = False  # what `app.developer_keys` is until the game sets it
     bot: bool = False  # the computer drives and answers, and no progress is read or saved
     hurry: bool = False  # with `bot`: races are run as fast as they can be, and not in real time

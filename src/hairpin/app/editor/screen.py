@@ -273,6 +273,13 @@ class TryOutScreen(GameScreen):
         else:
             super().handle(event)
 
+    def update(self, seconds: float) -> None:
+        try:
+            super().update(seconds)
+        except InputError as error:  # no race can be made on it
+            self.context.app.pop()
+            self.context.warn(error)
+
     def draw_gui(self) -> None:
         self.context.notices.show("Enter goes back to the editor", topic="editor")
         super().draw_gui()

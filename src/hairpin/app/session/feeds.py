@@ -58,7 +58,8 @@ class LiveFrames(RaceFrames):
 class ReplayFrames:
     """Move it with `go_to`. `events`, and the next frame's contacts, are those of the move."""
 
-    def __init__(self, replay: Replay) -> None:
+    def __init__(self, replay: Replay, players: Sequence[int] = ()) -> None:
+        self._players = players  # they keep the colours that they raced in
         self.replay, self.time = replay, replay.start
         self.track, self.laps = replay.track, replay.laps
         self.events: tuple[Event, ...] = ()
@@ -94,6 +95,7 @@ class ReplayFrames:
             gravity=replay.gravity,
             progress=values["progress"],
             driver_lines=driver_lines,
+            players=self._players,
         )
 
     def standings(self) -> list[Standing]:

@@ -30,7 +30,7 @@ class Presentation:
     def __init__(self, loop: FrameLoop, title: str) -> None:
         self.loop, self.items, self.actions = loop, Items(), Actions()
         self.current_look = Look(hoardings=False)
-        self._title, self._developer_keys = title, False
+        self._title, self._developer_keys = title, loop.front_end.developer_keys
         self._icon: Path | None = None
         self._music: Music | None = None
         self._sounds: list[SoundItem] = []

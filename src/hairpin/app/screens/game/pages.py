@@ -15,21 +15,21 @@ from hairpin.app.screens.game.screen import PageOpener
 from hairpin.app.screens.loading import LoadingScreen
 from hairpin.app.screens.online.join import JoinScreen
 from hairpin.app.screens.replay.screen import ReplayScreen
-from hairpin.content.themes import Look
-from hairpin.game.display import Page
+from hairpin.game.display import Display, Page
 from hairpin.record.replay.replay import Replay
 from hairpin.util.files.read_write import explaining_failure
 from hairpin.util.files.user_folders import data_folder, first_free
 
 
-def _open_replay(context: AppContext, page: Page, look: Look) -> Screen:
+def _open_replay(context: AppContext, page: Page, display: Display) -> Screen:
     replay = cast(Replay, page.given["replay"])
-    screen = ReplayScreen(context, replay, cast(int, page.given["car"]), replay.start)
-    screen.viewer.look = look
+    players = display.scene.cars if display.scene else ()
+    screen = ReplayScreen(context, replay, cast(int, page.given["car"]), replay.start, players)
+    screen.viewer.look = display.look
     return screen
 
 
-def _open_report(context: AppContext, page: Page, look: Look) -> Screen:
+def _open_report(context: AppContext, page: Page, display: Display) -> Screen:
     def tell(path: Path) -> None:
         context.notices.show(f"Saved {path}", topic="report")
 

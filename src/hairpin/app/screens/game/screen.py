@@ -18,14 +18,13 @@ from hairpin.app.session.game_thread import GameThread
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.dialogs.dialog_view import DialogView
 from hairpin.content.formats.picture_file import read_picture
-from hairpin.content.themes import Look
 from hairpin.game.app.runner import Runner
 from hairpin.game.display import Display, Page
 from hairpin.game.front_end import FrameInput, FrontEnd
 from hairpin.util.errors import InputError
 from hairpin.util.user_code.loading import Fault
 
-PageOpener: TypeAlias = Callable[[AppContext, Page, Look], Screen]
+PageOpener: TypeAlias = Callable[[AppContext, Page, Display], Screen]
 _Answer: TypeAlias = tuple[Display, SceneFeed | None]
 
 _log = logging.getLogger("hairpin")
@@ -69,7 +68,6 @@ class GameScreen(BaseScreen):
         self._scenery_ready = True
         self._hidden = self._page_closed = False
         self._icon: Path | None = None
-        self._stalled = 0  # frames to come whose time went on loading, and is not the game's
         self._loading_for = 0.0  # s
 
     @property
@@ -89,7 +87,7 @@ class GameScreen(BaseScreen):
             self.settings.update()
             self.settings = self.settings if self.settings.open else None
         else:
-            self._run_game(min(seconds, _LOADING_FRAME) if self._stalled else seconds)
+            self._run_game(seconds)
         if self.context.app.screens[-1:] == [self]:
             self._show(seconds)
 
@@ -127,12 +125,11 @@ class GameScreen(BaseScreen):
 
     def _run_game(self, seconds: float) -> None:
         inputs, patience = self._take_input(seconds), _LOADING_FRAME
-        self._stalled = max(self._stalled - 1, 0)
         if not self.waiting:
             if not self.display.dialog:
                 self.scene.handle_input()
             self._hidden = self._page_closed = False
-            self.time += seconds
+            self.time += min(seconds, _PATIENCE)
             self.context.loader.reset_progress()
             patience = _PATIENCE if self._runner else _LOADING_FRAME
             self._job = self._thread.start(partial(self._take_frame, seconds, inputs))
@@ -170,7 +167,7 @@ class GameScreen(BaseScreen):
     def _receive(self, display: Display, feed: SceneFeed | None) -> None:
         """Act on all that a display says only once."""
         context, before = self.context, self.display
-        if display.error and display.error != self.error:
+        if display.error and display.error != self.error and not display.over:
             _log.warning("hairpin: %s", display.error)
         self.error = display.error
         for notice in display.notices:
@@ -179,8 +176,6 @@ class GameScreen(BaseScreen):
         if display.over:
             self.end()
             return
-        if feed is not self._feed:
-            self._stalled = 2  # this frame makes its models, and the next one's time includes that
         self.display, self._feed = display, feed
         if not display.dialog:
             self._keys.stop_repeating()
@@ -201,7 +196,6 @@ class GameScreen(BaseScreen):
         if self._job is None and self._scenery_ready:
             self.scene.update(self.display, self._feed, seconds)
         else:
-            self._stalled = 2 * self.waiting
             self.context.silence()
 
     def _set_icon(self, path: Path) -> None:
@@ -218,7 +212,7 @@ class GameScreen(BaseScreen):
             self.settings = SettingsMenu(self.context)
         else:
             self._give_up_window()
-            self.context.app.push(self._pages[page.name](self.context, page, self.display.look))
+            self.context.app.push(self._pages[page.name](self.context, page, self.display))
 
     def _give_up_window(self) -> None:
         self.scene.stop_preparing()

@@ -1,7 +1,7 @@
 """Shows a replay: in the window, with a timeline, or offscreen as the frames of a video."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -94,9 +94,16 @@ def _clock(time: float) -> str:
 
 
 class ReplayScreen(BaseScreen):
-    def __init__(self, context: AppContext, replay: Replay, car: int, start: float) -> None:
+    def __init__(
+        self,
+        context: AppContext,
+        replay: Replay,
+        car: int,
+        start: float,
+        players: Sequence[int] = (),
+    ) -> None:
         super().__init__(context)
-        self.feed = ReplayFrames(replay)
+        self.feed = ReplayFrames(replay, players)
         self.feed.go_to(start)
         self.viewer = Viewer(context, self.feed, (car,))
         self.timeline, self.playback = Timeline(replay), PlaybackSpeed()
