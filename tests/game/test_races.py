@@ -268,3 +268,13 @@ def test_races_that_are_set_up_in_advance_keep_their_own_models(tmp_path):
     player.until(lambda display: display.over)
     raced = [seen for seen in player.seen if seen.scene and seen.scene.racing]
     assert {tuple(item.scale[0] for item in seen.models) for seen in raced} == {(1,), (2,)}
+
+
+def test_a_rewind_to_before_the_flag_gives_the_car_back(tmp_path):
+    player = Player.of(write_game(tmp_path, f"    app.developer_keys = True{ONE_RACE}"))
+    player.drive_to_flag()
+    player.wait(0.5)
+    assert player.wait(1, held=REWIND).scene.flagged == (False,)
+    assert not player.race.is_computer(0)
+    player.wait(0.2)  # with no key down
+    assert player.race.cars[0].throttle == 0
