@@ -193,6 +193,7 @@ class Page:
 class Display:
     title: str = "hairpin"
     icon: Path | None = None
+    fonts: tuple[Path, ...] = ()  # for letters that the front end's own font lacks
     look: Look = field(default_factory=Look)
     scene: Scene | None = None
     models: tuple[ModelItem, ...] = ()

@@ -12,6 +12,7 @@ from imgui_bundle import imgui, implot
 from hairpin.app.platform.sdl import SdlEvent, sdl2
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.draw_lists import INDEX, VERTEX, last_bytes
+from hairpin.app.widgets.text import lines
 
 _VERTEX_SHADER = """#version 330 core
 uniform vec2 size;
@@ -67,6 +68,7 @@ class Gui:
         platform.platform_get_clipboard_text_fn = _read_clipboard
         platform.platform_set_clipboard_text_fn = _write_clipboard
         theme.load_fonts()
+        lines.open_with(self)
         self._size = (0, 0)
         self._textures: dict[int, moderngl.Texture] = {}
         self._program = ctx.program(_VERTEX_SHADER, _FRAGMENT_SHADER)
@@ -100,6 +102,7 @@ class Gui:
         io = imgui.get_io()
         io.delta_time = max(seconds, 1e-6)
         theme.scale.cache_clear()
+        lines.free_unshown()
         if size != self._size:
             self._size, io.display_size = size, imgui.ImVec2(*size)
             theme.apply_style()

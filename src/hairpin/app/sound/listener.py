@@ -37,6 +37,25 @@ _SURFACES = {
 }
 
 
+def ear_gains(
+    sources: Floats, listeners: Floats, right: Floats, near: float
+) -> tuple[Floats, Floats]:
+    """How loud each source is in the left and right ears, and how far it is from a listener.
+
+    At `near` metres it is about half as loud as alongside.
+    """
+    offsets = sources[:, None] - listeners
+    distances = np.sqrt((offsets * offsets).sum(axis=2))
+    distance = np.fmin(distances.min(axis=1), _EARSHOT)  # a removed car's is NaN
+    if len(listeners) == 1:
+        side = offsets[:, 0] @ right / (distance + 1)
+    else:  # each sounds from the half of the screen that it is nearer to
+        side = distances.argmin(axis=1) * (1.4 / (len(listeners) - 1)) - 0.7
+    gain = near / (near + distance) * (1 - distance / _EARSHOT)
+    lean = np.fmax(np.fmin(side, 1), -1)[:, None] * (-_WIDTH, _WIDTH)
+    return gain[:, None] * np.sqrt(1 + lean), distance  # at equal power
+
+
 class Listener:
     """`cars` are the players'. `right` is the screen's, in the world. `pitch` scales every note."""
 
@@ -44,17 +63,10 @@ class Listener:
         self, frame: Frame, cars: Sequence[int], right: Floats, volume: float, pitch: float
     ) -> None:
         self._frame, self._cars, self._pitch = frame, cars, pitch
-        offsets = frame.position[:, None] - frame.position.take(cars, axis=0)
-        distances = np.sqrt((offsets * offsets).sum(axis=2))
-        self._offset = offsets[:, 0]
-        self._distance = np.fmin(distances.min(axis=1), _EARSHOT)  # a removed car's is NaN
-        if len(cars) == 1:
-            side = self._offset @ right / (self._distance + 1)
-        else:  # each sounds from the half of the screen that it is nearer to
-            side = distances.argmin(axis=1) * (1.4 / (len(cars) - 1)) - 0.7
-        gain = volume * _NEAR / (_NEAR + self._distance) * (1 - self._distance / _EARSHOT)
-        lean = np.fmax(np.fmin(side, 1), -1)[:, None] * (-_WIDTH, _WIDTH)
-        self._ears: Floats = gain[:, None] * np.sqrt(1 + lean)  # left and right, at equal power
+        listeners = frame.position.take(cars, axis=0)
+        self._offset = frame.position - listeners[0]
+        gains, self._distance = ear_gains(frame.position, listeners, right, _NEAR)
+        self._ears: Floats = volume * gains
 
     def voices(self) -> dict[Hashable, Voice]:
         nearest = self._distance.argsort()[: len(self._cars) + _RIVALS_HEARD].tolist()

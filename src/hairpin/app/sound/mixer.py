@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hairpin.app.sound.waveforms import LOOP, RATE, Samples
+from hairpin.util.arrays import Floats
 
 _EASING = 0.03  # s in which a change of loudness is mostly done
 _SILENT = 1e-4
@@ -24,10 +25,6 @@ class Mixer:
         self._playing: dict[Hashable, tuple[Voice, float]] = {}  # each with its place in its loop
         self._ringing: Samples = np.zeros((0, 2), np.float32)
 
-    @property
-    def silent(self) -> bool:
-        return not self._playing and not len(self._ringing)
-
     def strike(self, sound: Samples, left: float, right: float) -> None:
         """Play a sound once, from the start of the next block."""
         ringing = np.zeros((max(len(sound), len(self._ringing)), 2), np.float32)
@@ -35,8 +32,8 @@ class Mixer:
         ringing[: len(self._ringing)] += self._ringing
         self._ringing = ringing
 
-    def render(self, voices: Mapping[Hashable, Voice], count: int) -> Samples:
-        """The next `count` rows of left and right. A voice that is no longer named fades out."""
+    def render(self, voices: Mapping[Hashable, Voice], count: int, more: Floats) -> Samples:
+        """The next `count` rows of left and right, with `more` added. An unnamed voice fades out."""
         eased = 1 - math.exp(-count / RATE / _EASING)
         playing, loops, paths, gains = {}, [], [], []
         for name in {**self._playing, **voices}:
@@ -69,4 +66,5 @@ class Mixer:
             block[:] = (mixed[:2] + mixed[2:] * t).T
         now, self._ringing = self._ringing[:count], self._ringing[count:]
         block[: len(now)] += now
+        block += more
         return np.tanh(block)  # a soft limiter, so that a pile-up never clips

@@ -9,11 +9,13 @@ import numpy as np
 
 from hairpin.app.platform.sdl import last_error, sdl2
 from hairpin.app.settings import Settings
+from hairpin.app.sound.game_sounds import GameSounds
 from hairpin.app.sound.listener import Listener
 from hairpin.app.sound.mixer import Mixer, Voice
 from hairpin.app.sound.waveforms import RATE, Samples
 from hairpin.core.math.rotations import rotate
 from hairpin.core.math.scalar import clamp
+from hairpin.game.display import Music, SoundItem
 from hairpin.overlay.frame import Frame
 from hairpin.overlay.view import View
 from hairpin.util.errors import InputError
@@ -92,7 +94,7 @@ class Synthesiser:
     """From frames to samples. It needs no sound card."""
 
     def __init__(self) -> None:
-        self._mixer = Mixer()
+        self._mixer, self.game = Mixer(), GameSounds()
         self._last_impact = -math.inf
 
     def render(
@@ -108,17 +110,20 @@ class Synthesiser:
         """The next `count` rows of left and right. Give it every frame, even with a count of 0."""
         voices: dict[Hashable, Voice] = {}
         cars = [car for car in cars if frame and car < len(frame.present) and frame.present[car]]
-        if frame and cars and rate > 0 and volume > 0 and (count or frame.contacts):
+        listeners, right = np.zeros((0, 3)), _RIGHT
+        if frame and cars:
+            listeners = frame.position.take(cars, axis=0)
             right = view.right if view else rotate(frame.orientation[cars[0]], _RIGHT)
+        if frame and cars and rate > 0 and volume > 0 and (count or frame.contacts):
             listener = Listener(frame, cars, right, volume, pitch=clamp(math.sqrt(rate), 0.5, 1.3))
             voices = listener.voices() if count else {}
             rested = abs(frame.time - self._last_impact) > _BETWEEN_IMPACTS
             if rested and (impact := listener.loudest_impact()):
                 self._mixer.strike(*impact)
                 self._last_impact = frame.time
-        if not count or (self._mixer.silent and not voices):
-            return np.zeros((count, 2), np.float32)
-        return self._mixer.render(voices, count)
+        if not count:
+            return np.zeros((0, 2), np.float32)
+        return self._mixer.render(voices, count, self.game.render(count, listeners, right, volume))
 
 
 class Sound:
@@ -145,7 +150,7 @@ class Sound:
         view: View | None = None,
         rate: float = 1.0,
     ) -> None:
-        """Call it once a frame. With no frame, or the game at a `rate` of 0, it fades out."""
+        """Call it once a frame. With no frame, or at a `rate` of 0, the cars fade out."""
         if self._device is None:
             return
         queued = self._device.queued
@@ -160,7 +165,17 @@ class Sound:
             self._device.play(block)
         self._filled = queued + count
 
+    def play_game(
+        self, music: Music | None, sounds: Sequence[SoundItem] = (), paused: bool = False
+    ) -> list[str]:
+        """Give it each display once. Returns a message for each file newly found to be broken."""
+        game = self._synthesiser.game
+        game.follow(music, sounds, paused)
+        problems, game.problems = game.problems, []
+        return problems
+
     def close(self) -> None:
+        self._synthesiser.game.close()
         if self._device:
             self._device.close()
             self._device = None

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from imgui_bundle import imgui
 
 from hairpin.app.widgets import theme
+from hairpin.app.widgets.text import lines
 
 _MOST = 3
 _WIDTH = 440.0
@@ -43,9 +44,7 @@ class Notices:
         size, unit, kind = imgui.get_io().display_size, theme.scale(), imgui.WindowFlags_
         at = size.x / 2, size.y - floor - 12 * unit
         with theme.box("notices", at, (0.5, 1.0), kind.no_inputs | kind.tooltip), theme.font(16):
-            imgui.push_text_wrap_pos(_WIDTH * unit)
             for notice in self._shown:
-                theme.write(notice.text, notice.colour)
+                lines.write(notice.text, notice.colour, _WIDTH * unit)
                 notice.seconds_left -= min(seconds, _LONGEST_FRAME)
-            imgui.pop_text_wrap_pos()
         self._shown = deque((one for one in self._shown if one.seconds_left > 0), _MOST)

@@ -32,7 +32,7 @@ _FONT_FILES: dict[FontStyle, str] = {
     "italic": "Roboto/Roboto-BoldItalic.ttf",
     "mono": "Inconsolata-Medium.ttf",
 }
-_SYMBOLS = "latex/latinmodern-math.otf"  # arrows and signs that the others lack
+SYMBOLS = _FONT_FOLDER / "latex/latinmodern-math.otf"  # arrows and signs that the others lack
 
 
 @cache  # `Gui` clears it as a frame begins
@@ -102,6 +102,10 @@ def paragraph(text: str, colour: Colour = MUTED, width: float | None = None) -> 
     imgui.pop_text_wrap_pos()
 
 
+def font_file(style: FontStyle) -> Path:
+    return _FONT_FOLDER / _FONT_FILES[style]
+
+
 def get_font(style: FontStyle = "regular") -> imgui.ImFont:
     return imgui.get_io().fonts.fonts[list(_FONT_FILES).index(style)]
 
@@ -118,9 +122,9 @@ def font(size: float = TEXT_SIZE, style: FontStyle = "regular") -> Iterator[None
 def load_fonts() -> None:
     fonts, merged = imgui.get_io().fonts, imgui.ImFontConfig()
     merged.merge_mode = True
-    for name in _FONT_FILES.values():
-        fonts.add_font_from_file_ttf(str(_FONT_FOLDER / name), TEXT_SIZE)
-        fonts.add_font_from_file_ttf(str(_FONT_FOLDER / _SYMBOLS), TEXT_SIZE, merged)
+    for style in _FONT_FILES:
+        fonts.add_font_from_file_ttf(str(font_file(style)), TEXT_SIZE)
+        fonts.add_font_from_file_ttf(str(SYMBOLS), TEXT_SIZE, merged)
 
 
 def apply_style() -> None:

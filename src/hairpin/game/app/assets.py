@@ -1,6 +1,7 @@
 """Checks on what a game gives to be shown: its files, text, colours and callbacks."""
 
 import inspect
+import re
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
@@ -35,14 +36,27 @@ def check_sound(name: str, value: object) -> Path:
     return _check_file(value, _read_sound_header)
 
 
+def check_font(name: str, value: object) -> Path:
+    return _check_file(value, _read_font_header)
+
+
 def _read_sound_header(path: Path) -> None:
+    _check_header(path, rb"OggS|.{8}WAVE", "a WAV or Ogg file")
+
+
+def _read_font_header(path: Path) -> None:
+    _check_header(path, rb"\x00\x01\x00\x00|OTTO|true|ttcf", "a TrueType or OpenType font")
+
+
+def _check_header(path: Path, pattern: bytes, kind: str) -> None:
+    """Each front end decodes these with its own library."""
     try:
         with path.open("rb") as file:
             header = file.read(12)
     except OSError as error:
         raise InputError(f"{path}: can't be read: {error.strerror}") from None
-    if not (header.startswith(b"OggS") or header.endswith(b"WAVE")):
-        raise InputError(f"{path}: this is not a WAV or Ogg file")
+    if not re.match(pattern, header, re.DOTALL):
+        raise InputError(f"{path}: this is not {kind}")
 
 
 def _check_file(value: object, read: Reader) -> Path:

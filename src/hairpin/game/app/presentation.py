@@ -32,6 +32,7 @@ class Presentation:
         self.current_look = Look(hoardings=False)
         self._title, self._developer_keys = title, loop.front_end.developer_keys
         self._icon: Path | None = None
+        self._fonts: tuple[Path, ...] = ()
         self._music: Music | None = None
         self._sounds: list[SoundItem] = []
         self._bursts: list[Burst] = []
@@ -74,6 +75,10 @@ class Presentation:
     ) -> None:
         """Draw every level in this theme and at this hour, from now on. None is the level's own."""
         self.current_look = Look(theme, time_of_day, hoardings)
+
+    def add_font(self, path: PathLike) -> None:
+        """Use a TrueType or OpenType file for letters that ours lacks, before the system's fonts."""
+        self._fonts = tuple(dict.fromkeys((*self._fonts, assets.check_font("font", path))))
 
     def add_action(
         self,
@@ -241,6 +246,7 @@ class Presentation:
         display = Display(
             title=self._title,
             icon=self._icon,
+            fonts=self._fonts,
             look=self.current_look,
             scene=loop.scene,
             models=items.models(poses),

@@ -17,6 +17,7 @@ from hairpin.app.screens.settings_menu import SettingsMenu
 from hairpin.app.session.game_thread import GameThread
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.dialogs.dialog_view import DialogView
+from hairpin.app.widgets.text import lines
 from hairpin.content.formats.picture_file import read_picture
 from hairpin.game.app.runner import Runner
 from hairpin.game.display import Display, Page
@@ -173,6 +174,10 @@ class GameScreen(BaseScreen):
         for notice in display.notices:
             colour = _NOTICE_COLOURS[notice.kind]
             context.notices.show(notice.text, topic=notice.topic or "", colour=colour)
+        if context.sound:
+            for problem in context.sound.play_game(display.music, display.sounds, display.paused):
+                context.warn(problem)
+        lines.use_fonts(display.fonts)
         if display.over:
             self.end()
             return
@@ -217,5 +222,7 @@ class GameScreen(BaseScreen):
     def _give_up_window(self) -> None:
         self.scene.stop_preparing()
         self.scene.close()
+        if self.context.sound:
+            self.context.sound.play_game(None)
         self.context.inputs.players = 1
         self.context.inputs.keymap.use()

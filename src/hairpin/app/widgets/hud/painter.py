@@ -1,6 +1,5 @@
 """`HudPainter`: draws in one part of the window, in units that grow with it."""
 
-import re
 from collections.abc import Callable, Hashable, Iterable
 from functools import lru_cache, partial
 from itertools import chain
@@ -10,6 +9,7 @@ from imgui_bundle import imgui
 
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.draw_lists import CachedDrawing
+from hairpin.app.widgets.text import lines
 from hairpin.app.widgets.theme import Area, Colour, FontStyle
 
 Point: TypeAlias = tuple[float, float]
@@ -44,7 +44,7 @@ class HudPainter:
         self.width, self.height = wide / self.unit, high / self.unit
         self._fonts: dict[FontStyle, imgui.ImFont] = {}
         self._strokes: list[_Stroke] = []
-        self._parts: dict[str, tuple[Hashable, list[_Stroke]]] = {}
+        self._parts: dict[str, tuple[Hashable, list[_Stroke], list[_Stroke]]] = {}
         self._placed: list[list[_Stroke]] = []  # the parts of this frame
         self._cached = CachedDrawing()
 
@@ -60,9 +60,12 @@ class HudPainter:
         if not kept or kept[0] != state:
             first = len(self._strokes)
             draw(self, *arguments)
-            kept = self._parts[draw.__qualname__] = state, self._strokes[first:]
-            del self._strokes[first:]
+            strokes, self._strokes[first:] = self._strokes[first:], []
+            shaped = [stroke for stroke in strokes if stroke[0] is lines.draw_shaped]
+            plain = [stroke for stroke in strokes if stroke[0] is not lines.draw_shaped]
+            kept = self._parts[draw.__qualname__] = state, plain, shaped
         self._placed.append(kept[1])
+        self._strokes += kept[2]  # each has a texture of its own, so it can't be copied
 
     def flush(self, drawing: imgui.ImDrawList | None = None) -> None:
         """By default it draws under all of ImGui's windows, as its parts always do."""
@@ -136,24 +139,27 @@ class HudPainter:
         pixels = self._pixels(size)
         if style not in self._fonts:
             self._fonts[style] = theme.get_font(style)
-        back = align and align * _width(text.translate(_ZEROS), style, pixels)
+        back = align and align * lines.width(text.translate(_ZEROS), style, pixels)
         top = self._top + y * self.unit - _CAPITAL_MIDDLE * pixels
         place = imgui.ImVec2(round(self._left + x * self.unit - back), round(top))
-        arguments = self._fonts[style], pixels, place, _ink(colour), text
-        self._strokes.append((_List.add_text, arguments))
+        if lines.needs_shaping(text):
+            self._strokes.append((lines.draw_shaped, (style, pixels, place, _ink(colour), text)))
+        else:
+            arguments = self._fonts[style], pixels, place, _ink(colour), text
+            self._strokes.append((_List.add_text, arguments))
 
     def measure(self, text: str, size: float, style: FontStyle = "bold") -> float:
-        return _width(text.translate(_ZEROS), style, self._pixels(size)) / self.unit
+        return lines.width(text.translate(_ZEROS), style, self._pixels(size)) / self.unit
 
     def fit(self, text: str, size: float, room: float, style: FontStyle = "bold") -> str:
         """A user's text as one line, cut short if it is wider than `room`."""
-        return _fit(text[:200], style, self._pixels(size), room * self.unit)
+        return lines.fit(text[:200], style, self._pixels(size), room * self.unit)
 
     def wrap(
         self, text: str, size: float, room: float, style: FontStyle = "bold"
     ) -> tuple[str, ...]:
         """A user's text as lines no wider than `room`."""
-        return _wrap(text[:_LONGEST_TEXT], style, self._pixels(size), room * self.unit)
+        return lines.wrap(text[:_LONGEST_TEXT], style, self._pixels(size), room * self.unit)
 
     def _at(self, x: float, y: float) -> imgui.ImVec2:
         return imgui.ImVec2(self._left + x * self.unit, self._top + y * self.unit)
@@ -176,41 +182,3 @@ def _add_arc(
 ) -> None:
     drawing.path_arc_to(centre, radius, *span)
     drawing.path_stroke(ink, thickness=wide)
-
-
-@lru_cache(maxsize=512)
-def _width(text: str, style: FontStyle, pixels: int) -> float:
-    imgui.push_font(theme.get_font(style), pixels)
-    width = imgui.calc_text_size(text).x
-    imgui.pop_font()
-    return width
-
-
-@lru_cache(maxsize=256)
-def _fit(text: str, style: FontStyle, pixels: int, room: float) -> str:
-    line = _printable(text).strip()
-    if _width(line, style, pixels) <= room:
-        return line
-    while line and _width(line + "…", style, pixels) > room:
-        line = line[:-1]
-    return line.rstrip() + "…"
-
-
-@lru_cache(maxsize=64)
-def _wrap(text: str, style: FontStyle, pixels: int, room: float) -> tuple[str, ...]:
-    """A word that is too long for a line, such as a sentence of Chinese, breaks at any letter."""
-    lines = []
-    for paragraph in text.splitlines():
-        line = ""
-        for word in re.findall(r"\S+ *| +", _printable(paragraph)):
-            for piece in [word] if _width(word.rstrip(), style, pixels) <= room else word:
-                if line and _width((line + piece).rstrip(), style, pixels) > room:
-                    lines.append(line.rstrip())
-                    line = ""
-                line += piece
-        lines.append(line.rstrip())
-    return tuple(lines)
-
-
-def _printable(text: str) -> str:
-    return "".join(letter if letter.isprintable() else " " for letter in text)

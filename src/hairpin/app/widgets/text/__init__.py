@@ -1,0 +1,1 @@
+"""Text in any script, which ImGui cannot lay out: fonts, order, shaping and pixels."""
