@@ -37,7 +37,16 @@ OVERLAP = record_type(["car trigger"])
 CROSSING = record_type(["time"], ["car trigger kind calls"])
 # A trigger's entry in the grid. `bound` is the radius of all that it covers in one step, in m.
 CELL = record_type(["bound cos sin"], ["column row level next_in_bucket visit"])
-CAR = record_type([], ["id slot"])
+# A car touches no trigger while all of it stays within `clearance` of its pose at the last search.
+CAR = np.dtype(
+    [
+        *((name, "i8") for name in ("id", "slot")),
+        *((name, "f8") for name in ("clearance", "reach")),
+        ("position", "3f8"),
+        ("orientation", "4f8"),
+    ],
+    align=True,
+)
 HEADER = np.dtype(
     (
         np.record,
@@ -49,6 +58,7 @@ HEADER = np.dtype(
             ("indexed", "i8"),  # the revision for which the grid was built
             ("indexed_dt", "f8"),
             ("moving", "i8"),
+            ("top_speed", "f8"),  # of any trigger
             ("overlaps", "i8"),
             ("crossings", "i8"),
             ("reported", "i8"),  # how many of the crossings a race has made into events

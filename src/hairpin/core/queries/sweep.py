@@ -67,11 +67,17 @@ def sweep_of(cars: Record, i: int, trigger: Record, dt: float) -> Sweep:
 
 
 @formula
+def angle_between(one: Quaternion, other: Quaternion) -> float:
+    """An upper bound, in radians. For a small angle, twice their distance is exact."""
+    axis, real = other.axis - one.axis, other.real - one.real
+    return 2.5 * math.sqrt(dot(axis, axis) + real * real)
+
+
+@formula
 def travel_of(sweep: Sweep) -> float:
     """An upper bound, in m, on how far any point of the car moves against the trigger."""
-    axis, real = sweep.last.axis - sweep.first.axis, sweep.last.real - sweep.first.real
-    angle = 2.5 * math.sqrt(dot(axis, axis) + real * real)  # 2 would do for a small turn
-    return length(sweep.end - sweep.start) + angle * reach_of(sweep.middle, sweep.half)
+    reach = reach_of(sweep.middle, sweep.half)
+    return length(sweep.end - sweep.start) + angle_between(sweep.first, sweep.last) * reach
 
 
 @formula

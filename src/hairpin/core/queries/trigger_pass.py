@@ -2,16 +2,18 @@
 
 The broad phase is a hierarchical hash grid. A trigger is listed once, in the cell that holds its
 centre, at the first level whose cells are at least as wide as it is. The grid is built again only
-when a trigger is changed, or moves into another cell.
+when a trigger is changed, or moves into another cell. A search also finds how far the car is from
+the nearest trigger, so most steps need none.
 """
 
 import math
 
 from hairpin.core.collision.car_grid import spatial_hash
 from hairpin.core.math.scalar import sin_cos
-from hairpin.core.math.vector import Vec3, dot, length, put, vec3
+from hairpin.core.math.vector import Quaternion, Vec3, length, put, put_quaternion, quaternion, vec3
 from hairpin.core.queries.sweep import (
     NEVER,
+    angle_between,
     car_box,
     gap_at,
     reach_of,
@@ -19,7 +21,7 @@ from hairpin.core.queries.sweep import (
     time_of_touch,
     travel_of,
 )
-from hairpin.core.simd import LANES, load
+from hairpin.core.simd import LANES, load, load_quaternion
 from hairpin.core.triggers import (
     LEVELS,
     NO_TRIGGER,
@@ -32,6 +34,7 @@ from hairpin.jit.decorators import entry, formula, stage
 from hairpin.util.arrays import Record, Records
 
 _FINEST_CELL = 16.0  # m. Each level's cells are four times as wide as the last's.
+_MOST_CLEARANCE = 4.0  # m beyond a car that a search looks
 
 
 @formula
@@ -52,7 +55,9 @@ def _build_grid(triggers: TriggerArrays, dt: float) -> None:
         buckets[bucket] = NO_TRIGGER
     for level in range(LEVELS):
         header.bounds[level] = 0.0
-    header.moving = header.levels = 0
+    for c in range(len(triggers.cars)):
+        triggers.cars[c].clearance = 0.0
+    header.moving, header.levels, header.top_speed = 0, 0, 0.0
     for n in range(header.count - 1, -1, -1):  # backwards, so that each bucket is in order of id
         trigger, cell, level = triggers.rows[n], triggers.cells[n], 0
         speed = length(vec3(trigger.velocity))
@@ -64,7 +69,7 @@ def _build_grid(triggers: TriggerArrays, dt: float) -> None:
         cell.column, cell.row = _cell_of(trigger, level)
         if speed > 0.0:
             triggers.moving[header.moving] = n
-            header.moving += 1
+            header.moving, header.top_speed = header.moving + 1, max(header.top_speed, speed)
         if trigger.enabled:
             bucket = spatial_hash(cell.column, cell.row, level, len(buckets))
             cell.next_in_bucket, buckets[bucket] = buckets[bucket], n
@@ -112,7 +117,7 @@ def _test_pair(
     dt = header.indexed_dt
     sweep = sweep_of(cars, car.slot % LANES, trigger, dt)
     gap = gap_at(sweep, trigger, cell, 1.0)
-    is_inside, first = gap <= 0.0, 0.0
+    is_inside, first, car.clearance = gap <= 0.0, 0.0, min(car.clearance, gap)
     if not was_inside:
         if gap > travel_of(sweep):
             return False
@@ -162,28 +167,49 @@ def _find_new_overlaps(
     """Test the triggers near a car's path that it was not in. Returns the count of overlaps."""
     header, i = triggers.header[0], car.slot % LANES
     start, end = load(cars.previous_position, i), load(cars.position, i)
-    middle, half = car_box(cars, i)
-    centre, radius = (start + end) * 0.5, reach_of(middle, half) + 0.5 * length(end - start)
+    centre, radius = (start + end) * 0.5, car.reach + 0.5 * length(end - start)
     for level in range(header.levels):
         if header.bounds[level] == 0.0:
             continue
-        scale, margin = _cells_per_metre(level), radius + header.bounds[level]
+        scale, margin = _cells_per_metre(level), radius + header.bounds[level] + _MOST_CLEARANCE
         low, high = centre - Vec3(margin, margin, 0.0), centre + Vec3(margin, margin, 0.0)
         for row in range(math.floor(low.y * scale), math.floor(high.y * scale) + 1):
             for column in range(math.floor(low.x * scale), math.floor(high.x * scale) + 1):
                 n = triggers.buckets[spatial_hash(column, row, level, len(triggers.buckets))]
                 while n != NO_TRIGGER:
                     trigger, cell = triggers.rows[n], triggers.cells[n]
-                    apart, within = vec3(trigger.position) - centre, radius + cell.bound
+                    apart = length(vec3(trigger.position) - centre) - radius - cell.bound
                     is_here = (cell.column == column) & (cell.row == row) & (cell.level == level)
                     was_inside = cell.visit == header.visits
-                    is_near = is_here & (dot(apart, apart) <= within * within) & (not was_inside)
+                    is_near = is_here & (apart <= max(car.clearance, 0.0)) & (not was_inside)
                     if is_near and _test_pair(
                         header, triggers.crossings, car, cars, trigger, cell, was_inside, time
                     ):
                         count = _note_overlap(triggers.new_overlaps, count, car.id, trigger.id)
                     n = cell.next_in_bucket
     return count
+
+
+@formula
+def _is_clear(car: Record, position: Vec3, orientation: Quaternion) -> bool:
+    turn = angle_between(quaternion(car.orientation), orientation)
+    return bool(length(position - vec3(car.position)) + turn * car.reach < car.clearance)
+
+
+@formula
+def _needs_search(car: Record, cars: Record, triggers_travel: float) -> bool:
+    """Whether it may have touched a trigger. If so, its clearance is to be found afresh."""
+    i = car.slot % LANES
+    car.clearance -= triggers_travel
+    position, orientation = load(cars.position, i), load_quaternion(cars.orientation, i)
+    before = load(cars.previous_position, i), load_quaternion(cars.previous_orientation, i)
+    if _is_clear(car, position, orientation) & _is_clear(car, before[0], before[1]):
+        return False
+    middle, half = car_box(cars, i)
+    car.clearance, car.reach = _MOST_CLEARANCE, reach_of(middle, half)
+    put(car.position, position)
+    put_quaternion(car.orientation, orientation)
+    return True
 
 
 @entry("the triggers", by_address=True)
@@ -200,6 +226,8 @@ def update_triggers(triggers: TriggerArrays, blocks: Records, time: float, dt: f
     for c in range(len(triggers.cars)):
         car = triggers.cars[c]
         cars = blocks[car.slot // LANES]
+        if not _needs_search(car, cars, header.top_speed * dt):
+            continue
         header.visits += 1
         while place < header.overlaps and earlier[place].car <= car.id:
             overlap, place = earlier[place], place + 1
@@ -211,6 +239,7 @@ def update_triggers(triggers: TriggerArrays, blocks: Records, time: float, dt: f
 
     if max(count, header.crossings) > len(earlier):
         header.wanted, header.crossings = max(count, header.crossings), 0
+        header.indexed = -1  # so that every car is searched again
         return
     header.overlaps = count
     for n in range(count):

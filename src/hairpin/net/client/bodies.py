@@ -124,7 +124,10 @@ class RemoteBodies:
             turn = nlerp(row["orientation"], later["orientation"], share)
         else:
             ahead = min(max(time - when, 0.0), MAX_EXTRAPOLATION)
-            position, turn = row["position"] + row["velocity"] * (ahead, ahead, 0), row["orientation"]
+            position, turn = (
+                row["position"] + row["velocity"] * (ahead, ahead, 0),
+                row["orientation"],
+            )
             if ahead == MAX_EXTRAPOLATION or not row["velocity"].any():
                 self._fresh.discard(n)
         kind = "cone" if row["shape"] == CONE else "box"

@@ -32,7 +32,9 @@ class _Format:
 
     def __init__(self, table: np.dtype[np.void], **columns: tuple[str, float]) -> None:
         self._table, self._steps = table, {name: step for name, (_, step) in columns.items()}
-        self.dtype = np.dtype([(name, f"<{kind}", table[name].shape) for name, (kind, _) in columns.items()])
+        self.dtype = np.dtype(
+            [(name, f"<{kind}", table[name].shape) for name, (kind, _) in columns.items()]
+        )
 
     def pack(self, rows: Records, origin: Floats) -> Records:
         packed = np.zeros(len(rows), self.dtype)

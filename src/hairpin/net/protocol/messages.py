@@ -228,4 +228,6 @@ class Results(Message, frozen=True):
 
 
 ClientMessage: TypeAlias = Hello | Choose | Loaded | Rescue | Retire | Inputs | Ping
-ServerMessage: TypeAlias = Welcome | Lobby | Lineup | State | Pong | Events | BodyChanges | Scores | Results
+ServerMessage: TypeAlias = (
+    Welcome | Lobby | Lineup | State | Pong | Events | BodyChanges | Scores | Results
+)
