@@ -119,6 +119,33 @@ def test_a_missile_is_swept_and_goes_at_its_velocity():
     assert missile.pose.position[1] == pytest.approx(310 + 600 * 0.25 / 30)
 
 
+def test_to_skip_the_search_while_a_car_is_clear_changes_nothing():
+    """Any change to a trigger makes every car search. Cars spin, jump and are put elsewhere."""
+
+    def run(always_searches):
+        rng, world, logs = np.random.default_rng(5), flat(30), []
+        fleet = world.add_cars(ROADSTER, 60 * rng.random((8, 2)), speed=9, collide=False)
+        fleet.control(throttle=0.3, steer=rng.uniform(-1, 1, 8))
+        for n in range(60):
+            shape = {"radius": rng.uniform(0.1, 2)} if n % 2 else {"size": rng.uniform(0.1, 9, 3)}
+            velocity = rng.uniform(-4, 4, 2) * (n % 10 == 0)
+            place = 60 * rng.random(2)
+            logs.append(watched(world, place, heading=n, velocity=velocity, **shape)[1])
+        first = world.triggers[0]
+        for step in range(300):
+            if always_searches:
+                first.appeal = 0
+            if step % 20 == 0:
+                car = world.cars[step // 20 % 8]
+                car.place((*60 * rng.random(2), 1), None, (0, 0, 3), (0, 0, 9))
+            world.step()
+        return logs
+
+    logs = run(always_searches=False)
+    assert sum(map(len, logs)) > 100
+    assert logs == run(always_searches=True)
+
+
 def test_a_reset_or_a_placed_trigger_sweeps_nothing():
     world = flat()
     car = world.add_car(ROADSTER)

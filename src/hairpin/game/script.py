@@ -145,7 +145,7 @@ class Script:
         self._adopt_hooks(self.game, before)
 
     def _call_trigger(self, function: Callable[..., object], *given: object) -> None:
-        """Call a trigger's callback. One that raises rests, even if each trigger has its own copy."""
+        """Call a trigger's callback. One that raises rests, with any other closure of its code."""
         code = getattr(function, "__code__", None) or id(function)
         if code in self._failed_callbacks or (game := self.game) is None:
             return

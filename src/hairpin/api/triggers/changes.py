@@ -54,10 +54,15 @@ class TriggerRows(NamedTuple):
     def each(self) -> tuple[RecordedTrigger, ...]:
         return tuple(
             RecordedTrigger(
-                *(int(row["id"]), name, float(row["radius"]) or None),
-                *(None if row["radius"] else 2 * row["half"], row["position"].copy()),
-                *(float(row["heading"]), row["velocity"].copy(), float(row["appeal"])),
-                bool(row["enabled"]),
+                id=int(row["id"]),
+                name=name,
+                radius=float(row["radius"]) or None,
+                size=None if row["radius"] else 2 * row["half"],
+                position=row["position"].copy(),
+                heading=float(row["heading"]),
+                velocity=row["velocity"].copy(),
+                appeal=float(row["appeal"]),
+                enabled=bool(row["enabled"]),
             )
             for row, name in zip(self.rows, self.names, strict=True)
         )

@@ -164,7 +164,7 @@ class Events(Message, frozen=True):
 
 
 class BodyChange(Record, frozen=True):
-    """A prop or a trigger after `tick` steps. `bodies.py` lays out its row, empty if it has gone."""
+    """A prop or a trigger after `tick` steps. Its row is empty if it has gone: see `bodies.py`."""
 
     is_trigger: bool
     id: Count
