@@ -75,6 +75,7 @@ def test_every_camera_and_overlay_changes_the_picture(rig, screen):
     for key in "C" * len(CAMERAS) + "123456789":
         rig.tap(key)
         pictures.append(rig.look().tobytes())
+    rig.tap("-")
     assert set(screen.viewer.overlays.shown) == set(OVERLAYS)
     assert len(set(pictures)) == len(pictures)
 

@@ -55,12 +55,15 @@ class Replay(Reader):
         parts["setup"]["specs"] = [car] * len(parts["setup"]["specs"])
         events = [one for topic, data in said if topic == "events" for one in json.loads(data)]
         cone = {"time": 0, "id": 0, "pose": [1, 2, 0, 0, 0, 0, 1]}
+        pad = {"name": "pad", "position": [1, 2, 0], "velocity": [1, 0, 0], "radius": 2}
         parts |= {
             "frames": [opened(unpacker.unpack(data)) for data in (strips[0], strips[-1])],
             "events": list({note["event"]["kind"]: note for note in events}.values()),
             "cars": [{"time": 1, "car": 0, "spec": car}],
             "props": [cone | {"kind": "cone", "size": [1, 1, 1]}, cone | {"time": 2}],
             "backstage": [{"time": 0, "cell": 4, "contacts": [[0, 1, 2, 0, 1, 0, 0, 50, 2]]}],
+            "triggers": [{"time": 0, "changes": {"0": pad, "1": None}, "whole": True}],
+            "state": [{"time": 0, "changes": {'"score"': '{"dict":[[1,{"tuple":[2]}]]}'}}],
         }
         return [as_json(parts), self.seal(as_json(parts))]
 
@@ -77,6 +80,7 @@ class Replay(Reader):
         repr((replay, replay.laps, replay.rules, replay.events, replay.results(), replay.specs))
         for time in (replay.start, 1.99, replay.end):
             repr((replay.standings(time), replay.poses(time).heading, replay.props(time)))
+            repr((replay.triggers(time), replay.state(time)))
             for car in replay.cars(time):
                 repr((car, car.status, car.slip_angle))
                 repr([getattr(wheel, "surface", "") for wheel in car.wheels])
@@ -121,6 +125,7 @@ class BestLaps(Reader):
 class WorldSnapshot(Reader):
     def seeds(self):
         self.race = new_race(names=["Ada"], countdown=0)
+        self.race.world.add_trigger(self.race.cars[0].position, radius=9, velocity=(1, 0))
         self.race.world.step(30)
         self.before = self.race.snapshot()
         return [as_json(self.inside()), self.seal(as_json(self.inside()))]

@@ -49,6 +49,19 @@ def test_a_replay_of_format_2_opens_whole():
     assert len(replay.telemetry().units) >= 100
 
 
+def test_a_games_replay_of_format_2_opens_whole():
+    replay = hp.load_replay(SAMPLES / "format-2-game.replay")
+    assert replay.state(0) == {"score": {}, "best": np.inf, "spare": (1, 2)}
+    assert replay.state(4) == {"score": {0: 2}, "best": np.inf}
+    assert [trigger.size.tolist() for trigger in replay.triggers(0)] == [[1, 14, 2]] * 3
+    _, rocket, _ = replay.triggers(4)
+    assert (rocket.id, rocket.name, rocket.radius, rocket.appeal) == (3, "fusée", 0.5, -1)
+    assert rocket.position.tolist() == pytest.approx([46.195, 6.550, 17.109], abs=1e-3)
+    assert [car.effect_push for car in replay.cars(3)] == [2, 0]
+    coins = [event.more for event in replay.events if event.kind == "coin"]
+    assert coins == [{"ids": (0,)}, {"ids": (1,)}]
+
+
 @pytest.mark.parametrize("name", ["format-1-steer.replay", "format-2.replay"])
 def test_steer_and_steer_input_mean_the_same_in_every_format(name):
     """Two cars were given the same input. The first takes 2 s over full travel, and 1 s back."""

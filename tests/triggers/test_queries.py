@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 from circuits import ring
+from levels import building
 
 import hairpin as hp
 
@@ -90,3 +91,18 @@ def test_cars_near_are_nearest_first():
 def test_bad_input_is_refused(call, cause):
     with pytest.raises(hp.InputError, match=cause):
         call(hp.World(hp.Ground.flat()))
+
+
+def test_a_level_gives_its_triggers_and_its_steep_faces_are_walls(tmp_path):
+    route, tower = building.ring(60), building.block("tower", (80, 0, 2), (4, 4, 4))
+    parts = building.field(), building.ribbon("road", route, 12), tower
+    pad = building.empty("trigger.pad", (0, 60, 0), scale=(3, 3, 3), appeal=1)
+    path = building.export(tmp_path / "level.glb", *parts, empties=[pad])
+    world = hp.World(hp.load_level(path, route=route))
+    (trigger,) = world.triggers
+    assert (trigger.name, trigger.appeal) == ("pad", 1)
+    assert trigger.position == pytest.approx((0, 60, 0), abs=1e-5)  # glTF is single precision
+
+    hit = world.raycast((60, 0, 1), (1, 0, -0.01))
+    assert (hit.kind, hit.other, hit.body, hit.point[0]) == ("wall", None, None, pytest.approx(78))
+    assert world.raycast((60, 0, 1), (1, 0, -0.02), ignore="wall").kind == "ground"

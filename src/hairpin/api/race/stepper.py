@@ -201,12 +201,12 @@ class RaceStepper:
     def _in_order(self, events: list[Event]) -> list[Event]:
         """By time, with any that were waiting. All but a game's own wait through the countdown."""
         state = self._state
+        if state.waiting:  # a game's own go last, so that each follows what caused it
+            events += [event for event in state.waiting if event.kind not in KINDS]
+            state.waiting = [event for event in state.waiting if event.kind in KINDS]
         if state.waiting and not self.count:
             first = next((k + 1 for k, event in enumerate(events) if event.kind == "start"), 0)
             events[first:first], state.waiting = state.waiting, []
-        elif state.waiting:
-            events += [event for event in state.waiting if event.kind not in KINDS]
-            state.waiting = [event for event in state.waiting if event.kind in KINDS]
         events.sort(key=_TIME)
         return events
 

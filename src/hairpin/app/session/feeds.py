@@ -91,6 +91,7 @@ class ReplayFrames:
             [FrameProp(prop.kind, prop.size, prop.pose) for prop in replay.props(self.time)],
             contacts,
             walls=walls,
+            triggers=replay.game.triggers(self.time),
             cell_size=cell_size,
             gravity=replay.gravity,
             progress=values["progress"],

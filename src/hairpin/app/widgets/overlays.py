@@ -29,6 +29,7 @@ _FURTHEST = 60.0  # pixels that a label may move before room is found for all of
 _Mark: TypeAlias = Callable[[imgui.ImDrawList], None]
 
 _NARROWEST, _WIDEST, _PADDING = 150.0, 236.0, 7.0
+_KEYS = "123456789-"  # of the overlays, in order
 _SIZES = 13.0, 12.0, 11.0  # of text: the first that fits is used
 _MOST_VIEWS = 4
 
@@ -163,7 +164,7 @@ class LegendCard:
         start, end, y = left + padding, left + width - padding, top + padding
         self._marks = []
         for legend in legends:
-            self._text(start, y, theme.ACCENT, str(OVERLAYS.index(legend.name) + 1))
+            self._text(start, y, theme.ACCENT, _KEYS[OVERLAYS.index(legend.name)])
             self._text(start + line, y, theme.TEXT, legend.title)
             self._text(end - imgui.calc_text_size(legend.units).x, y, theme.MUTED, legend.units)
             x = end

@@ -62,6 +62,7 @@ GAME = (
 )
 OVERLAYS = (
     *(Action(f"overlay_{n}", f"Overlay {n}", (str(n),)) for n in range(1, OVERLAY_KEYS + 1)),
+    Action("overlay_10", "Overlay of triggers", ("minus",)),
     Action("all_overlays", "No overlays, or all", ("0",)),
 )
 ACTIONS = {action.name: action for action in DRIVING + GAME + OVERLAYS}
