@@ -82,7 +82,7 @@ def test_at_pace_zero_a_driver_waits_and_is_not_rescued():
     race.driver(0).pace = 0
     events = race.run(90)
     assert race.cars[0].speed < 0.01
-    assert not {event.kind for event in events} & {"rescue", "retire"}
+    assert not {event.kind for event in events} & {"rescue", "retired"}
     race.driver(0).pace = 1
     race.run(5)
     assert race.cars[0].speed > 10
