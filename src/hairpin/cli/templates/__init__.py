@@ -1,0 +1,1 @@
+"""The games that `hairpin new` writes. Each is a package whose `files()` gives paths and bytes."""
