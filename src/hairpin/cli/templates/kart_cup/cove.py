@@ -74,7 +74,9 @@ class _Road:
         return np.asarray(self.sections([(left, up)])[round(distance / _STEP), 0])
 
     def place(self, mesh: Mesh, distance: float, left: float = 0, up: float = 0) -> Mesh:
-        return mesh.turned(self.headings[round(distance / _STEP)]).moved(self.at(distance, left, up))
+        return mesh.turned(self.headings[round(distance / _STEP)]).moved(
+            self.at(distance, left, up)
+        )
 
 
 def level() -> Model:
@@ -111,7 +113,9 @@ def _roadway(road: _Road) -> list[Part]:
     white = rgb("#fffaf0")
     kerb_colours = np.where(steps[:, None] // 2 % 2, white, rgb("#ee5544"))
     wall_colours = np.where(steps[:, None] // 4 % 2, white, rgb("#23b0c8"))
-    kerbs = [road.sections(shape) for shape in ([(-_WALL, 0), (-_EDGE, 0)], [(_EDGE, 0), (_WALL, 0)])]
+    kerbs = [
+        road.sections(shape) for shape in ([(-_WALL, 0), (-_EDGE, 0)], [(_EDGE, 0), (_WALL, 0)])
+    ]
     wall = np.array([(_WALL, 0), (_WALL, 1.0), (_OUTSIDE, 1.0), (_OUTSIDE, -1.0)])
     walls = road.sections(wall), road.sections(wall[::-1] * (-1, 1))
     return [
@@ -217,7 +221,9 @@ def _land_height(road: _Road, places: Floats) -> tuple[Floats, Floats]:
 
 def _islands(road: _Road) -> list[Part]:
     dice = np.random.default_rng(3)
-    grid = np.stack(np.meshgrid(np.arange(-320, 260, 8.0), np.arange(-170, 190, 8.0), indexing="ij"))
+    grid = np.stack(
+        np.meshgrid(np.arange(-320, 260, 8.0), np.arange(-170, 190, 8.0), indexing="ij")
+    )
     places = grid.reshape(2, -1).T
     heights, gaps = _land_height(road, places)
     points = np.column_stack([places, heights])
@@ -226,7 +232,9 @@ def _islands(road: _Road) -> list[Part]:
     land = part("land", Mesh.flat(corners, (1, 1, 1)).smoothed(), _SCENERY)
     level = land.primitive.positions[:, 2:]
     tint = np.where(level > 1.2, rgb("#62b843"), rgb("#f7e2a4")) ** 2.2
-    colours = np.column_stack([tint * (0.85 + 0.15 * dice.random(level.shape)), np.ones(len(level))])
+    colours = np.column_stack(
+        [tint * (0.85 + 0.15 * dice.random(level.shape)), np.ones(len(level))]
+    )
     parts = [replace(land, primitive=replace(land.primitive, colours=colours)), seaside.sea()]
 
     def put(mesh: Mesh, name: str, spots: ArrayLike, sizes: tuple[float, float] = (1, 1)) -> None:
@@ -242,10 +250,19 @@ def _islands(road: _Road) -> list[Part]:
     put(seaside.palm(), "palm", some(clear & (heights > 0.7) & (gaps < 40), 110), (0.8, 1.3))
     beach = clear & (heights > 0.2) & (heights < 1.2)
     put(seaside.parasol(), "parasol", some(beach, 26))
-    put(blob((4, 3, 2.6), "#a8968c", sides=6), "rock", some(clear & (abs(heights) < 0.4), 40), (0.5, 1.6))
+    put(
+        blob((4, 3, 2.6), "#a8968c", sides=6),
+        "rock",
+        some(clear & (abs(heights) < 0.4), 40),
+        (0.5, 1.6),
+    )
     put(seaside.boat(), "boat", some((heights < -1.2) & (gaps > 22) & (gaps < 70), 16) * (1, 1, 0))
     put(seaside.lighthouse(), "lighthouse", (*_HILLS[0][:2], _HILLS[0][3] + 1))
-    put(seaside.balloon(), "balloon", [(190, -30, 42), (-40, -170, 36), (-150, 50, 48), (40, 140, 45)])
+    put(
+        seaside.balloon(),
+        "balloon",
+        [(190, -30, 42), (-40, -170, 36), (-150, 50, 48), (40, 140, 45)],
+    )
     huts = [road.place(seaside.hut(n), 8 * n + 4, 14.5, -0.7) for n in range(7)]
     whale = road.place(seaside.whale().turned(2.2), _RAMP[-1] + 30, -30, -2)
     return [*parts, part("huts", join(huts), _SCENERY), part("whale", whale, _SCENERY)]

@@ -15,8 +15,8 @@ from hairpin.cli.templates.kart_cup.modelling import (
     hoop,
     pair,
     part,
-    ring_of,
     rgb,
+    ring_of,
     texture,
     tube,
     turned_shape,
@@ -67,7 +67,9 @@ def pad() -> Model:
     pen.rectangle((0, 0, 127, 191), None, "#ffe9a8", 5)
     material = Material("pad", texture=texture("pad", arrows), unlit=True)
     slab = box((*_PAD, 0.3), (1, 1, 1), (0, 0, -0.09))  # mostly sunk, for a road that isn't level
-    return Model((part("pad", slab, material, lambda at: 0.5 - at[..., 1::-1] / _PAD[::-1] * 0.99),))
+    return Model(
+        (part("pad", slab, material, lambda at: 0.5 - at[..., 1::-1] / _PAD[::-1] * 0.99),)
+    )
 
 
 def banana() -> Model:

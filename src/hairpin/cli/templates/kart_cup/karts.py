@@ -166,10 +166,19 @@ _BUILDS = {"racer": _racer, "buggy": _buggy, "rocket": _rocket}
 
 def _wheels(kart: Kart) -> list[Part]:
     """The spots on each hub show it turning."""
-    section = [(0.15, -0.12), (0.23, -0.13), (0.27, -0.07), (0.27, 0.07), (0.23, 0.13), (0.15, 0.12)]
+    section = [
+        (0.15, -0.12),
+        (0.23, -0.13),
+        (0.27, -0.07),
+        (0.27, 0.07),
+        (0.23, 0.13),
+        (0.15, 0.12),
+    ]
     tyre = turned_shape(section, "#26262c", 14).smoothed()
     hub = turned_shape([(0.1, -0.145), (0.16, -0.125), (0.16, 0.125), (0.1, 0.145)], _STEEL, 10)
-    spots = ring_of(turned_shape([(0.04, -0.15), (0.04, 0.15)], kart.colour, 5).moved((0.09, 0, 0)), 3)
+    spots = ring_of(
+        turned_shape([(0.04, -0.15), (0.04, 0.15)], kart.colour, 5).moved((0.09, 0, 0)), 3
+    )
     wheel = part("wheel", join([tyre, hub, spots]).turned(math.pi / 2, X_AXIS))
     ends = ("front", _AXLE, 0.92), ("rear", -_AXLE, 1.12)
     return [

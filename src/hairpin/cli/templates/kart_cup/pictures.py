@@ -41,7 +41,7 @@ def logo(words: str) -> bytes:
     pen = ImageDraw.Draw(letters)
     for n, letter in enumerate(words):
         place, colour = (x, 140 + 10 * math.sin(1.1 * n)), _LETTER_COLOURS[n % 5]
-        for drop, ink, width in XX:
+        for drop, ink, width in (8, _INK, 14), (0, "white", 10), (0, colour, 4):
             pen.text((x, place[1] + drop), letter, ink, font, "lm", stroke_width=width)
         x += font.getlength(letter) + 16
     return png_file(letters.crop(letters.getbbox()))

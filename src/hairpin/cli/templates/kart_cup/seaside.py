@@ -10,8 +10,8 @@ from hairpin.cli.templates.kart_cup.modelling import (
     blob,
     pair,
     part,
-    ring_of,
     rgb,
+    ring_of,
     texture,
     tube,
     turned_shape,
@@ -69,19 +69,28 @@ def hut(number: int) -> Mesh:
     walls = loft([gable - (0, 2, 0), gable + (0, 2, 0)], rgb(colour))
     slope = box((3.3, 4.8, 0.2), rgb(_WHITE)).turned(0.63, (0, 1, 0)).moved((1.25, 0, 4.2))
     door = box((1.4, 0.2, 2.8), rgb(_WHITE), (0, -2, 1.4))
-    return join([walls, ring_of(slope, 2), door, blob((0.8, 0.2, 0.8), _WHITE, (0, -2, 3.7), sides=8)])
+    return join(
+        [walls, ring_of(slope, 2), door, blob((0.8, 0.2, 0.8), _WHITE, (0, -2, 3.7), sides=8)]
+    )
 
 
 def boat() -> Mesh:
     hull = blob((8, 3, 2), _RED, (0, 0, 0.1), 0.3, 8)
     deck = blob((7, 2.5, 0.5), _WHITE, (0, 0, 1), 0.3, 8)
-    sails = [((0.4, 0, 1.8), (0.4, 0, 10), (-3.8, 0.8, 2)), ((0.8, 0, 1.8), (3.9, 0, 1.4), (0.7, 0, 9))]
-    return join([hull, deck, tube([(0.5, 0, 1), (0.5, 0, 10.5)], 0.1, _WOOD, 4), _two_sided(sails, _WHITE)])
+    sails = [
+        ((0.4, 0, 1.8), (0.4, 0, 10), (-3.8, 0.8, 2)),
+        ((0.8, 0, 1.8), (3.9, 0, 1.4), (0.7, 0, 9)),
+    ]
+    return join(
+        [hull, deck, tube([(0.5, 0, 1), (0.5, 0, 10.5)], 0.1, _WOOD, 4), _two_sided(sails, _WHITE)]
+    )
 
 
 def lighthouse() -> Mesh:
     bands = [
-        turned_shape([(5 - 0.35 * n, 5 * n - 3), (4.65 - 0.35 * n, 5 * n + 2)], (_RED, _WHITE)[n % 2])
+        turned_shape(
+            [(5 - 0.35 * n, 5 * n - 3), (4.65 - 0.35 * n, 5 * n + 2)], (_RED, _WHITE)[n % 2]
+        )
         for n in range(7)
     ]
     gallery = turned_shape([(2.6, 31), (4, 32), (4, 33)], "#2b3550")

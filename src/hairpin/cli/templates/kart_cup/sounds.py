@@ -70,7 +70,11 @@ def _run(notes: str, gap: float, timbre: Sequence[float], ring: float) -> Floats
 def effects() -> dict[str, Floats]:
     whoosh = noise(0.8, 500, 5000, 0.3), 0.3 * tone((160, 520, 700), 0.8, BRASS, 0.3)
     launch = noise(0.7, 200, 3000, 0.3), 0.4 * tone((1400, 700, 500), 0.6, REED, 0.25)
-    blast = noise(0.9, 30, 900, 0.2), 0.4 * noise(0.3, 900, 7000, 0.06), tone((110, 30), 0.5, BASS, 0.2)
+    blast = (
+        noise(0.9, 30, 900, 0.2),
+        0.4 * noise(0.3, 900, 7000, 0.06),
+        tone((110, 30), 0.5, BASS, 0.2),
+    )
     chord = [tone(frequency(note), 1.4, BRASS, 0.7) for note in ("C4", "E4", "G4", "C5", "E5")]
     call = _run("G4 G4 G4 C5 C5 E5 G5", 0.13, BRASS, 0.09)
     return {
