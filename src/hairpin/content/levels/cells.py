@@ -46,18 +46,19 @@ class Cells:
         order = np.argsort(keys, kind="stable")
         floors = Floors._make(map(np.concatenate, zip(*decks, strict=True))).take(order)
         self.points, self.count = floors.points, len(order)
-        self.links, smooth = _link(keys[order], floors, len(decks))
+        self.links, kerbs, creases = _link(keys[order], floors, len(decks))
         run = self.points[self.links[0], :2] - self.points[self.links[1], :2]
         self.graph = _graph(self.links, np.round(portable.norm(run) / _UNIT), self.count)
 
         neighbours = np.bincount(self.links.ravel(), minlength=self.count)
-        self.rough = np.bincount(self.links[:, ~smooth].ravel(), minlength=self.count) > 0
+        by_kerb = np.bincount(self.links[:, kerbs].ravel(), minlength=self.count) > 0
+        self.rough = by_kerb | (np.bincount(self.links[:, creases].ravel(), minlength=self.count) > 0)
         bordering = neighbours < 2 * len(_STEPS)
         beyond = self.distances(terrain.is_road(floors, road)) > _MARKING
         self.to_solid = self.distances(bordering) + self.size / 2
         """Metres from each cell to a wall, a drop or the like."""
         to_verge = (self.distances(beyond) - _MARKING).clip(0)
-        self.to_edge = np.minimum(self.distances(bordering | self.rough), to_verge)
+        self.to_edge = np.minimum(self.distances(bordering | by_kerb), to_verge)
         """Likewise, counting kerbs and other paint too. It is 0 off the road."""
 
     def distances(self, sources: Bools, among: Bools | None = None) -> Floats:
@@ -121,20 +122,21 @@ class PathSearch:
         return self._members[nodes[::-1]]
 
 
-def _link(keys: Ints, floors: Floors, decks: int) -> tuple[Ints, Bools]:
-    """Two rows of the cells that a car can cross between, and whether each crossing is smooth."""
-    links, smooth = [np.zeros((2, 0), np.int64)], [np.zeros(0, bool)]
+def _link(keys: Ints, floors: Floors, decks: int) -> tuple[Ints, Bools, Bools]:
+    """Two rows of the cells that a car can cross between; and whether by a kerb, or a crease."""
+    links, kerbs, creases = [], [], []
     for east, north in _STEPS:
         wanted = keys + east * _ROW + north
         one, other = np.arange(len(keys)), np.searchsorted(keys, wanted)
         for _ in range(decks):
             there = (other < len(keys)) & (keys.take(other, mode="clip") == wanted[one])
             one, other = one[there], other[there]
-            passable, even = compare(floors.take(one), floors.take(other))
+            passable, kerb, crease = compare(floors.take(one), floors.take(other))
             links.append(np.array([one[passable], other[passable]]))
-            smooth.append(even[passable])
+            kerbs.append(kerb[passable])
+            creases.append(crease[passable])
             one, other = one[~passable], other[~passable] + 1
-    return np.concatenate(links, axis=1), np.concatenate(smooth)
+    return np.concatenate(links, axis=1), np.concatenate(kerbs), np.concatenate(creases)
 
 
 def _graph(links: Ints, weights: Floats, count: int) -> sparse.csr_array:

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hairpin.content.levels.terrain import Floors, Terrain, compare
+from hairpin.content.levels.terrain import Crossing, Floors, Terrain, compare
 from hairpin.content.tracing import polyline
 from hairpin.core.ground.floor import STEP_HEIGHT
-from hairpin.util.arrays import Bools, Floats
+from hairpin.util.arrays import Floats
 
 SPACING = 0.5  # m between stations
 _STRIDE = 0.2  # m of each step sideways
@@ -15,6 +15,7 @@ _REACH = 0.3  # m round each step in which a solid is seen, so that none hides b
 _MARKING = 1.2  # m: other paint that is narrower than this doesn't end the road
 _PATCH = 14.0  # m: nor does any that is shorter than this
 _NARROWEST = 3.0  # m: a kerb or paint that would leave less is taken to lie across the road
+_SLANT = 3.0  # m
 _INSIDE = 0.85  # of a corner's radius: the most that its inner edge is from the line
 
 
@@ -70,20 +71,22 @@ class Room(NamedTuple):
     road: Floats  # or to other paint
 
 
-def stand(terrain: Terrain, stations: Stations) -> tuple[Floors, Bools]:
-    """The floor at each station, and whether a car can get there from the one before."""
+def stand(terrain: Terrain, stations: Stations) -> tuple[Floors, Crossing]:
+    """The floor at each station, and the way there from the one before."""
     floors = terrain.nearest(stations.points, _REACH)
     before = np.arange(-1, len(floors.points) - 1).clip(-int(stations.closed))
-    return floors, compare(floors.take(before), floors)[0]
+    return floors, compare(floors.take(before), floors)
 
 
 def measure(terrain: Terrain, stations: Stations, road: Floats, most: float) -> Room:
     """The room beside each station, up to `most` metres."""
-    floors, leftward = stand(terrain, stations)[0], stations.leftward
+    (floors, way), leftward = stand(terrain, stations), stations.leftward
     sides = [_walk(terrain, floors, side * leftward, road, most) for side in (1, -1)]
     solid, smooth, painted = np.stack(sides, axis=-1)
     painted = stations.without_notches(painted, _PATCH)
-    smooth = np.where(smooth.sum(axis=1, keepdims=True) < _NARROWEST, solid, smooth)
+    # A kerb or a crease that the line itself crosses, however slantwise, is no edge.
+    across = stations.around(~way.smooth, _SLANT).any(axis=-1) | (smooth.sum(axis=1) < _NARROWEST)
+    smooth = np.where(across[:, None], solid, smooth)
     painted = np.minimum(painted, smooth)
     painted = np.where(painted.sum(axis=1, keepdims=True) < _NARROWEST, smooth, painted)
     return Room(solid, smooth, painted)
@@ -105,8 +108,9 @@ def _walk(terrain: Terrain, start: Floors, outward: Floats, road: Floats, most: 
         places = start.points[rows, :2] + offset * outward[rows]
         tops = here.ahead(places) + STEP_HEIGHT + _STRIDE
         there = terrain.below(np.column_stack([places, tops]), _REACH)
-        passable, smooth = compare(here, there)
-        for kind, ended in enumerate((rows[~passable], rows[~smooth])):
+        crossing = compare(here, there)
+        passable = crossing.passable
+        for kind, ended in enumerate((rows[~passable], rows[~crossing.smooth])):
             found[kind, ended] = np.minimum(found[kind, ended], offset - _STRIDE / 2)
         rows, here = rows[passable], there.take(passable)
         if not len(rows):

@@ -21,6 +21,7 @@ _WIDER = 1.5  # how much wider than usual the road may get
 _JUNCTION = 18.0  # m: an opening that is shorter than this is not part of the road
 _ISLAND = 24.0  # m: a solid that is shorter than this stands on the road, and is not its edge
 _DEEP_NOTCH = 1.5  # m
+_LEAST_LENGTH = 10.0  # widths: a smaller lap is given less road, or it would shrink to fit it
 _ROUNDS = 4
 _CLOSE_ENOUGH = 0.4  # m from the road's middle
 _ON_ROAD = 0.97  # the share of a curve that must be on the road for it to be used as it is
@@ -54,7 +55,8 @@ def fit_route(
     # A curve that had to be searched for was rough, so it goes by the paint whatever its width.
     painted = road if width is None or not is_smooth else _ANY_PAINT
     room = measure(terrain, stations, painted, _FURTHEST if width is None else width + 1)
-    usual = width or _usual_width(room)
+    length = SPACING * len(stations.points)
+    usual = min(width or _usual_width(room), length / _LEAST_LENGTH)
     for _ in range(_ROUNDS):
         shift = _shift(stations, room.road, usual)
         gentle = np.abs(stations.curvature).max() * _SHARPEST * usual <= 1
@@ -74,7 +76,7 @@ def fit_route(
 def is_passable(terrain: Terrain, line: CentreLine) -> bool:
     """Whether a car can follow a centre line, as it is, from its start to its finish."""
     course = sampling.on_course(line)
-    return bool(stand(terrain, _stations_of(line))[1][course[:-1]].all())
+    return bool(stand(terrain, _stations_of(line))[1].passable[course[:-1]].all())
 
 
 def clear_widths(terrain: Terrain, line: CentreLine) -> Floats:
@@ -105,8 +107,8 @@ def _curve_through(
     where = np.linspace(0, spline.knots[-1], int(spline.knots[-1] / SPACING * 2) + 16)
     heights = portable.interp(where, spline.knots, np.r_[heights, heights[: int(closed)]])
     chain = np.column_stack([spline(where)[0], heights])
-    floors, passable = stand(terrain, Stations.along(chain[: -1 if closed else None], closed))
-    if not passable.all() or terrain.is_road(floors, road).mean() < _ON_ROAD:
+    floors, way = stand(terrain, Stations.along(chain[: -1 if closed else None], closed))
+    if not way.passable.all() or terrain.is_road(floors, road).mean() < _ON_ROAD:
         return None
     return Stations(floors.points, closed)
 
@@ -117,18 +119,18 @@ def _smoothed(
     """The smoothest of a few curves near some points that a car can follow."""
     trace = Trace.of(rough.points, rough.closed)
     for share in _LOOSENINGS:
-        tightest = min(0.4 * width, 4.0) * share
+        tightest = min(0.4 * width, 4.0, trace.length / 50) * share
         plan = smooth_plan(trace, Smoothing(3 * tightest, tightest, 0.3 * share))
         where = np.linspace(0, trace.length, len(plan), endpoint=not rough.closed)
         heights = portable.interp(where, trace.along, rough.points[:, 2])
         stations = Stations.along(
             _doubled(np.column_stack([plan, heights]), rough.closed), rough.closed
         )
-        floors, passable = stand(terrain, stations)
-        if passable.all():
+        floors, way = stand(terrain, stations)
+        if way.passable.all():
             return Stations(floors.points, rough.closed)
     if otherwise is None:
-        x, y, _ = stations.points[passable.argmin()]
+        x, y, _ = stations.points[way.passable.argmin()]
         raise InputError(f"the route is too narrow for a car near x = {x:z.0f}, y = {y:z.0f}")
     return otherwise
 

@@ -25,7 +25,7 @@ LONGEST = min(30_000.0, MAX_LENGTH)  # m
 _SHORTEST = 10.0  # m
 _NEAR_THE_ROUTE = 30.0  # m from the start's marker
 _GRID, _FIRST_STRAIGHT = 30.0, 15.0  # m before the start line, and after it
-_RUN_OUT = 15.0  # m after a stage's finish line
+_LEAD_IN, _RUN_OUT = 45.0, 15.0  # m before a stage's start line, and after its finish
 _LEAST_EXTENSION = 10.0  # m
 
 
@@ -94,7 +94,7 @@ def _fitted(terrain: Terrain, model: Model, options: LevelSpec, notes: list[str]
             notes.append(f"its start is {gaps.min():.0f} m from the route, and is not used")
     if not closed:
         at = None if options.reverse else at
-        settings["start"] = max(at or added[0], min(_GRID, line.length / 4))
+        settings["start"] = max(at or added[0], min(_LEAD_IN, line.length / 3))
         settings["finish"] = line.length - max(added[1], min(_RUN_OUT, line.length / 4))
     elif at is not None:
         settings["start"] = at % line.length

@@ -1,5 +1,6 @@
 """From rough waypoints to a path that keeps to the road, and goes round whatever stands on it."""
 
+from contextlib import suppress
 from itertools import pairwise
 
 import numpy as np
@@ -15,7 +16,9 @@ from hairpin.util.errors import InputError
 
 _SHORTEST_LEG = 7.0  # m between the waypoints that are kept
 _REACH, _REACH_SHARE, _MOST_REACH = 12.0, 0.4, 120.0  # from a leg: m, of its length, and m
-_SNAP = 10.0  # m by which a path may miss a waypoint
+_DETOUR = 30.0  # m, in place of `_REACH`
+_SNAP = 0.6  # of a leg's reach: the most by which a path may miss a waypoint
+_SQUEEZE, _SQUEEZE_COST = 1.2, 1000.0  # m from a solid, within which a car hardly fits
 _MISS_COST, _HEIGHT_COST, _WRONG_DECK = 1.5, 10.0, 300.0  # m for each m², likewise, and at most
 _ROOMY, _TIGHT = (
     5.0,
@@ -83,13 +86,31 @@ def find_path(terrain: Terrain, waypoints: Floats, closed: bool, road: Floats) -
         np.vstack([spline(np.linspace(*knots, 7))[0], start[:2]])
         for knots, start in zip(pairwise(spline.knots), ends, strict=False)
     ]
-    reaches = np.clip(_REACH_SHARE * polyline.steps(ends), _REACH, _MOST_REACH)
-    tiles = [
-        tiles_near(_filled(guide), reach) for guide, reach in zip(guides, reaches, strict=True)
-    ]
+    legs = polyline.steps(ends)
+    with suppress(InputError):
+        cells, path = _route(terrain, road, ends, guides, _reaches(legs, _REACH), closed)
+        if cells.to_solid[path].min() >= _SQUEEZE:
+            return cells.points[path]
+    # The way is blocked or barely a car wide, so look further afield, as round a house.
+    cells, path = _route(terrain, road, ends, guides, _reaches(legs, _DETOUR), closed)
+    return cells.points[path]
+
+
+def _reaches(legs: Floats, least: float) -> Floats:
+    return np.clip(_REACH_SHARE * legs, least, _MOST_REACH)
+
+
+def _route(
+    terrain: Terrain,
+    road: Floats,
+    ends: Floats,
+    guides: list[Floats],
+    reaches: Floats,
+    closed: bool,
+) -> tuple[Cells, Ints]:
+    tiles = [tiles_near(_filled(guide), far) for guide, far in zip(guides, reaches, strict=True)]
     router = _Router(Cells(terrain, np.unique(np.concatenate(tiles), axis=0), road))
-    legs = router.through(ends, guides, reaches, closed)
-    return router.cells.points[router.without_spurs(legs, closed)]
+    return router.cells, router.without_spurs(router.through(ends, guides, reaches, closed), closed)
 
 
 def _filled(guide: Floats) -> Floats:
@@ -112,6 +133,7 @@ class _Router:
             1.0
             + _EDGE_COST * square((1 - cells.to_edge / _ROOMY).clip(0))
             + _SOLID_COST * square((1 - cells.to_solid / _TIGHT).clip(0))
+            + _SQUEEZE_COST * (1 - cells.to_solid / _SQUEEZE).clip(0)
             + _OFF_ROAD_COST * (cells.to_edge == 0)
             + _ROUGH_COST * cells.rough
         )
@@ -120,11 +142,7 @@ class _Router:
         self, ends: Floats, guides: list[Floats], reaches: Floats, closed: bool
     ) -> list[Ints]:
         """A path for each leg. It may end anywhere near its waypoint, and on any deck."""
-        lengths = np.r_[np.inf, polyline.steps(ends), np.inf]
-        snaps = np.clip(0.45 * np.minimum(lengths[:-1], lengths[1:]), 4.0, _SNAP)
-        if closed:
-            snaps[[0, -1]] = snaps[[0, -1]].min()
-        stops = [self._near(end, snap) for end, snap in zip(ends, snaps, strict=True)]
+        stops = [self._near(end, _SNAP * min(reaches.min(), _DETOUR)) for end in ends]
         legs = self._chain(stops, ends, guides, reaches)
         if closed:  # the whole lap has now shown which deck it starts on
             stops[0] = stops[-1] = legs[-1][-1:], np.zeros(1)

@@ -10,13 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from hairpin.content.ground import Ground
-from hairpin.core.ground.floor import STEP_HEIGHT, find_floors
+from hairpin.core.ground.floor import DRIVABLE, STEP_HEIGHT, find_floors
 from hairpin.core.ground.surface import Surface
 from hairpin.core.math import portable
 from hairpin.util.arrays import Bools, Floats, Ints
 from hairpin.util.limits import MAX_COORDINATE
 
-_DRIVABLE = 0.78  # the cosine of 39°
 _CREASE = 0.966  # the cosine of 15°
 _KERB = 0.06  # m: a step that is higher than this upsets a car
 _SAME_DECK = 0.05  # m
@@ -45,8 +44,20 @@ class Floors(NamedTuple):
         return np.asarray(self.points[:, 2] - run / self.normals[:, 2])
 
 
-def compare(one: Floors, other: Floors) -> tuple[Bools, Bools]:
-    """For pairs of neighbours: whether a car can cross between them, and whether it is smooth.
+class Crossing(NamedTuple):
+    """What lies between each of some pairs of neighbouring floors."""
+
+    passable: Bools
+    kerb: Bools  # a low step
+    crease: Bools  # a sudden change of slope
+
+    @property
+    def smooth(self) -> Bools:
+        return self.passable & ~self.kerb & ~self.crease
+
+
+def compare(one: Floors, other: Floors) -> Crossing:
+    """Between each floor and the matching one of the others.
 
     Two planes that meet in a crease each pass above the other's point, or each below. Any more of
     a difference in height than that explains is a step.
@@ -55,8 +66,7 @@ def compare(one: Floors, other: Floors) -> tuple[Bools, Bools]:
     back = other.ahead(one.points) - one.points[:, 2]
     step = np.where(there * back > 0, np.minimum(np.abs(there), np.abs(back)), 0.0)
     passable = one.free & other.free & (step <= STEP_HEIGHT)
-    bend = portable.dot(one.normals, other.normals)
-    return passable, passable & (step <= _KERB) & (bend >= _CREASE)
+    return Crossing(passable, step > _KERB, portable.dot(one.normals, other.normals) < _CREASE)
 
 
 def floors_below(ground: Ground, points: Floats, reach: float = 0.0) -> Floors:
@@ -68,7 +78,7 @@ def floors_below(ground: Ground, points: Floats, reach: float = 0.0) -> Floors:
     normals = np.where(
         triangles[:, None] < 0, (0, 0, 1), ground.arrays.triangles["normal"][triangles]
     )
-    free = (triangles >= 0) & ~blocked & (normals[:, 2] >= _DRIVABLE)
+    free = (triangles >= 0) & ~blocked & (normals[:, 2] >= DRIVABLE)
     return Floors(found, triangles, normals, free)
 
 

@@ -12,6 +12,7 @@ from hairpin.util.limits import MAX_COORDINATE
 
 STEP_HEIGHT = 0.2  # m: whatever rises higher than this above the floor is in a car's way
 HEADROOM = 2.0  # m
+DRIVABLE = 0.78  # the cosine of 39°
 
 
 @stage
@@ -70,9 +71,13 @@ def _is_obstructed(ground: GroundArrays, foot: Vec3, normal: Vec3, reach: float)
         leaf = next_overlap(ground.bvh, centre - around, centre + around, leaf)
         if leaf == 0:
             return False
-        a, b, c = corners_of(ground, item_at(ground.bvh, leaf))
-        a, b, c = _above(a - centre, normal), _above(b - centre, normal), _above(c - centre, normal)
-        if _cuts_box((a, b, c), half):
+        index = item_at(ground.bvh, leaf)
+        # A slope that a car can climb may begin within reach, and is not in the way.
+        lift = min(reach, 0.5) if ground.triangles[index].normal[2] >= DRIVABLE else 0.0
+        box, origin = half - Vec3(0.0, 0.0, lift), centre + Vec3(0.0, 0.0, lift)
+        a, b, c = corners_of(ground, index)
+        a, b, c = _above(a - origin, normal), _above(b - origin, normal), _above(c - origin, normal)
+        if _cuts_box((a, b, c), box):
             return True
 
 
