@@ -81,6 +81,7 @@ nav:
           - looks.md
           - track-files.md
           - map-files.md
+          - levels.md
           - editor.md
       - Racing:
           - racing.md

@@ -1,27 +1,22 @@
 """Levels for tests, put together as a user would: from tiles, or from simple shapes."""
 
 import math
-from pathlib import Path
 
 import numpy as np
-import pytest
 import trimesh
 
 import hairpin as hp
 from hairpin.content.formats.model.glb_writer import write_glb
 from hairpin.content.model import Marker, Material, Model, Part, Primitive
 
-ART = Path(__file__).resolve().parents[3] / "shared" / "data" / "art"
-needs_art = pytest.mark.skipif(not ART.is_dir(), reason="the shared art is not here")
-TOWN = ART / "truck_town" / "town_model.gltf"
 TILE = 10.0  # m
 STEPS = {"E": (1, 0), "N": (0, 1), "W": (-1, 0), "S": (0, -1)}
 
 
-def tile_circuit(path, moves, scale=1.0):
-    """Lay a tile at each square that `moves` passes, and return their middles. Tile 3 is the finish."""
+def tile_circuit(art, path, moves, scale=1.0):
+    """Lay a tile at each square that `moves` passes, the fourth a finish. Returns their middles."""
     tiles = {
-        kind: trimesh.load(ART / "kenney" / f"track-{kind}.glb").to_geometry()
+        kind: trimesh.load(art / f"track-{kind}.glb").to_geometry()
         for kind in ("straight", "corner", "finish")
     }
     scene, steps = trimesh.Scene(), np.array([STEPS[move] for move in moves])

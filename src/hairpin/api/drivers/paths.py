@@ -15,8 +15,8 @@ from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
 from hairpin.content.racing_line.car_limits import Limits, tightest_turn
 from hairpin.content.racing_line.driver_line import DriverLine
-from hairpin.content.racing_line.path import Path, path_along
-from hairpin.content.racing_line.profile import FASTEST, speed_profile
+from hairpin.content.racing_line.path import Path, bump_speeds, path_along
+from hairpin.content.racing_line.profile import speed_profile
 from hairpin.content.track.pit_lane import PitLane
 from hairpin.content.track.spline import ease
 from hairpin.core.drivers.state import PATH_ROW, PLAN_RANGE, WAYPOINT
@@ -46,6 +46,7 @@ class PathGeometry:
     waypoints: Records  # all but what depends on the car's limits
     offsets_at_samples: Floats  # abreast of each sample of the track
     rows_at_samples: Ints
+    top_speeds: Floats  # that the bumps allow, for each row of `path`
 
 
 def make_geometry(track: Level, line: SampledLine, limits: Limits, stride: int = 1) -> PathGeometry:
@@ -68,9 +69,10 @@ def make_geometry(track: Level, line: SampledLine, limits: Limits, stride: int =
     points["row_here"] = _rows_abreast(track, line, evenly)
     places, period = sample_distances(track.centre_line), track.length if track.closed else None
     offsets = portable.interp(places, line.distance, line.offset, period)
-    return PathGeometry(
-        line, _thinned(path, stride), stride, points, offsets, _rows_abreast(track, line, places)
-    )
+    bumps = bump_speeds(track, line.distance, line.offset, limits.half_track)
+    top_speeds = neighbours(bumps, stride, track.closed).min(axis=1)[::stride]
+    rows = _rows_abreast(track, line, places)
+    return PathGeometry(line, _thinned(path, stride), stride, points, offsets, rows, top_speeds)
 
 
 def _thinned(path: Path, stride: int) -> Path:
@@ -102,7 +104,7 @@ def write_plan(plan: Records, geometry: PathGeometry, spec: CarSpec, gravity: fl
         gravity=gravity,
         cornering=GRIP_USED,
         braking=_BRAKING_USED,
-        cap=None if geometry.path.closed else np.where(at_the_end, 0.0, FASTEST),
+        cap=np.where(at_the_end & (not geometry.path.closed), 0.0, geometry.top_speeds),
         grip_share=share,
     )
     plan["speed"] = _fill_in(profile.ceiling, geometry)

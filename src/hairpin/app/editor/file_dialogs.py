@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from imgui_bundle import imgui
 
@@ -13,6 +13,7 @@ from hairpin.app.editor.model.document import Document
 from hairpin.app.editor.model.saving import Conflict, abandoned
 from hairpin.app.editor.state import EditorState
 from hairpin.app.editor.tools.picture import lay_picture
+from hairpin.app.editor.widgets import Widgets
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.theme import paragraph
 from hairpin.content.formats.picture_file import PICTURE_SUFFIXES
@@ -25,6 +26,14 @@ _MOST_ENTRIES = 2000
 _MOST_REMEMBERED = 20
 
 
+class Host(Protocol):
+    """What a question is asked in."""
+
+    widgets: Widgets
+
+    def defer(self, action: Callable[[], object]) -> None: ...
+
+
 class Question(NamedTuple):
     """Enter gives the first answer. Esc gives the last, which should do nothing."""
 
@@ -32,7 +41,7 @@ class Question(NamedTuple):
     text: str
     answers: Mapping[str, Callable[[], object] | None]
 
-    def draw(self, state: EditorState) -> bool:
+    def draw(self, state: Host) -> bool:
         """Returns whether it has been answered."""
         with _dialog(self.title, 460):
             paragraph(self.text, theme.TEXT)
@@ -176,7 +185,7 @@ def _dialog(title: str, width: float) -> Iterator[None]:
         imgui.end()
 
 
-def _draw_answers(state: EditorState, labels: list[str]) -> str | None:
+def _draw_answers(state: Host, labels: list[str]) -> str | None:
     """Enter gives the first answer, and Esc the last."""
     unit, key, answer = theme.scale(), imgui.Key, None
     imgui.dummy((0, 6 * unit))

@@ -68,7 +68,7 @@ class EditorScreen(BaseScreen):
         if event.type == sdl2.SDL_DROPFILE:
             self.state.defer(partial(self._take_dropped, _dropped_path(event)))
         elif event.type in (sdl2.SDL_KEYDOWN, sdl2.SDL_KEYUP):
-            key, down = _key_name(event), event.type == sdl2.SDL_KEYDOWN
+            key, down = key_name(event), event.type == sdl2.SDL_KEYDOWN
             if event.key.keysym.sym == sdl2.SDLK_SPACE:
                 self._hand = down
             fresh = down and (not event.key.repeat or key in _REPEATING)
@@ -246,7 +246,7 @@ class EditorScreen(BaseScreen):
             self.files.open_track(path)
 
 
-def _key_name(event: SdlEvent) -> str:
+def key_name(event: SdlEvent) -> str:
     """Such as "Ctrl+Shift+Z". Cmd counts as Ctrl, and the digits go by their place."""
     key = event.key.keysym
     is_digit = sdl2.SDL_SCANCODE_1 <= key.scancode <= sdl2.SDL_SCANCODE_0

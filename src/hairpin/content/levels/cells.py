@@ -46,13 +46,16 @@ class Cells:
         order = np.argsort(keys, kind="stable")
         floors = Floors._make(map(np.concatenate, zip(*decks, strict=True))).take(order)
         self.points, self.count = floors.points, len(order)
+        self.slopes = portable.norm(floors.normals[:, :2]) / floors.normals[:, 2]
         self.links, kerbs, creases = _link(keys[order], floors, len(decks))
         run = self.points[self.links[0], :2] - self.points[self.links[1], :2]
         self.graph = _graph(self.links, np.round(portable.norm(run) / _UNIT), self.count)
 
         neighbours = np.bincount(self.links.ravel(), minlength=self.count)
         by_kerb = np.bincount(self.links[:, kerbs].ravel(), minlength=self.count) > 0
-        self.rough = by_kerb | (np.bincount(self.links[:, creases].ravel(), minlength=self.count) > 0)
+        self.rough = by_kerb | (
+            np.bincount(self.links[:, creases].ravel(), minlength=self.count) > 0
+        )
         bordering = neighbours < 2 * len(_STEPS)
         beyond = self.distances(terrain.is_road(floors, road)) > _MARKING
         self.to_solid = self.distances(bordering) + self.size / 2

@@ -14,7 +14,9 @@ _STRIDE = 0.2  # m of each step sideways
 _REACH = 0.3  # m round each step in which a solid is seen, so that none hides between stations
 _MARKING = 1.2  # m: other paint that is narrower than this doesn't end the road
 _PATCH = 14.0  # m: nor does any that is shorter than this
+_OPENING = 10.0  # m: a side road that is narrower than this doesn't widen it
 _NARROWEST = 3.0  # m: a kerb or paint that would leave less is taken to lie across the road
+_DEEP_NOTCH = 1.0  # m
 _SLANT = 3.0  # m
 _INSIDE = 0.85  # of a corner's radius: the most that its inner edge is from the line
 
@@ -50,9 +52,13 @@ class Stations(NamedTuple):
         return np.lib.stride_tricks.sliding_window_view(padded, 2 * count + 1, axis=0)
 
     def without_notches(self, values: Floats, length: float) -> Floats:
-        """Fill in each dip that is shorter than `length` metres."""
-        filled = self.around(values, length / 2).max(axis=-1)
-        return np.asarray(self.around(filled, length / 2).min(axis=-1))
+        """Fill in each dip that is shorter than `length` metres.
+
+        A shallow one is left, since it is the line's own wandering and must be seen to be mended.
+        """
+        filled = self.around(self.around(values, length / 2).max(axis=-1), length / 2).min(axis=-1)
+        is_deep = self.around(filled - values, length / 4).max(axis=-1) > _DEEP_NOTCH
+        return np.where(is_deep, filled, values)
 
     def without_spikes(self, values: Floats, length: float) -> Floats:
         return -self.without_notches(-values, length)
@@ -69,6 +75,7 @@ class Room(NamedTuple):
     solid: Floats  # to a wall, a drop or a steep slope
     smooth: Floats  # or to a kerb or a hump, if that comes first
     road: Floats  # or to other paint
+    painted: Floats  # to other paint alone, if that can be reached
 
 
 def stand(terrain: Terrain, stations: Stations) -> tuple[Floors, Crossing]:
@@ -83,13 +90,12 @@ def measure(terrain: Terrain, stations: Stations, road: Floats, most: float) -> 
     (floors, way), leftward = stand(terrain, stations), stations.leftward
     sides = [_walk(terrain, floors, side * leftward, road, most) for side in (1, -1)]
     solid, smooth, painted = np.stack(sides, axis=-1)
-    painted = stations.without_notches(painted, _PATCH)
+    painted = stations.without_notches(stations.without_spikes(painted, _OPENING), _PATCH)
     # A kerb or a crease that the line itself crosses, however slantwise, is no edge.
     across = stations.around(~way.smooth, _SLANT).any(axis=-1) | (smooth.sum(axis=1) < _NARROWEST)
     smooth = np.where(across[:, None], solid, smooth)
-    painted = np.minimum(painted, smooth)
-    painted = np.where(painted.sum(axis=1, keepdims=True) < _NARROWEST, smooth, painted)
-    return Room(solid, smooth, painted)
+    painted[np.minimum(painted, smooth).sum(axis=1) < _NARROWEST] = most
+    return Room(solid, smooth, np.minimum(painted, smooth), painted)
 
 
 def inside_limit(stations: Stations) -> Floats:

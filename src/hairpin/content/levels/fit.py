@@ -16,11 +16,11 @@ from hairpin.util.arrays import Floats
 from hairpin.util.errors import InputError
 
 OPEN_WIDTH = 12.0  # m, of a road that has no edges
+_TWO_ABREAST = 7.0  # m: a narrow road may widen to this, however seldom it does
 _FURTHEST = 24.0  # m to each side that an edge is looked for
 _WIDER = 1.5  # how much wider than usual the road may get
-_JUNCTION = 18.0  # m: an opening that is shorter than this is not part of the road
+_JUNCTION = 12.0  # m: an opening that is shorter than this is not part of the road
 _ISLAND = 24.0  # m: a solid that is shorter than this stands on the road, and is not its edge
-_DEEP_NOTCH = 1.5  # m
 _LEAST_LENGTH = 10.0  # widths: a smaller lap is given less road, or it would shrink to fit it
 _ROUNDS = 4
 _CLOSE_ENOUGH = 0.4  # m from the road's middle
@@ -56,7 +56,7 @@ def fit_route(
     painted = road if width is None or not is_smooth else _ANY_PAINT
     room = measure(terrain, stations, painted, _FURTHEST if width is None else width + 1)
     length = SPACING * len(stations.points)
-    usual = min(width or _usual_width(room), length / _LEAST_LENGTH)
+    usual = min(width or max(_usual_width(room), _TWO_ABREAST), length / _LEAST_LENGTH)
     for _ in range(_ROUNDS):
         shift = _shift(stations, room.road, usual)
         gentle = np.abs(stations.curvature).max() * _SHARPEST * usual <= 1
@@ -182,16 +182,13 @@ def _shift(stations: Stations, room: Floats, width: float) -> Floats:
 def _edges(stations: Stations, room: Room, usual: float, width: float | None) -> Floats:
     """The road's own edges, which take no notice of what stands on it."""
     if width is not None:
-        edges = np.minimum(_past_islands(stations, room.solid), width / 2)
+        edges = _past_islands(stations, np.minimum(room.solid, width / 2))
     else:
         edges = np.where(room.road > usual, usual / 2, np.minimum(room.road, _WIDER * usual / 2))
-        edges = stations.without_spikes(_past_islands(stations, edges), _JUNCTION)
+        edges = np.minimum(_past_islands(stations, edges), room.painted)
     edges = np.minimum(edges, inside_limit(stations))
     return stations.eased(edges, 4 * SPACING).clip(_LEAST_HALF_WIDTH)
 
 
 def _past_islands(stations: Stations, edges: Floats) -> Floats:
-    """Fill in the deep notches, with their sides. A shallow one is the line's own wandering."""
-    filled = stations.without_notches(edges, _ISLAND)
-    deep = stations.around(filled - edges, _ISLAND / 2).max(axis=-1) > _DEEP_NOTCH
-    return np.where(deep, filled, edges)
+    return stations.without_notches(stations.without_spikes(edges, _JUNCTION), _ISLAND)

@@ -7,6 +7,7 @@ import numpy as np
 
 from hairpin.content.levels.cells import TILE, Cells, PathSearch, tiles_near
 from hairpin.content.levels.terrain import Terrain, alike, common_paints
+from hairpin.content.route import STEEP
 from hairpin.content.tracing import polyline
 from hairpin.content.track.spline import Spline, smoothest
 from hairpin.core.math import portable
@@ -17,6 +18,7 @@ from hairpin.util.errors import InputError
 _SHORTEST_LEG = 7.0  # m between the waypoints that are kept
 _REACH, _REACH_SHARE, _MOST_REACH = 12.0, 0.4, 120.0  # from a leg: m, of its length, and m
 _DETOUR = 30.0  # m, in place of `_REACH`
+_SPUR_REACH = 5.0  # m, likewise
 _SNAP = 0.6  # of a leg's reach: the most by which a path may miss a waypoint
 _SQUEEZE, _SQUEEZE_COST = 1.2, 1000.0  # m from a solid, within which a car hardly fits
 _MISS_COST, _HEIGHT_COST, _WRONG_DECK = 1.5, 10.0, 300.0  # m for each m², likewise, and at most
@@ -25,6 +27,7 @@ _ROOMY, _TIGHT = (
     2.0,
 )  # m from the road's edge and from a solid, within which a metre costs more
 _EDGE_COST, _SOLID_COST, _OFF_ROAD_COST, _ROUGH_COST = 8.0, 80.0, 8.0, 25.0
+_STEEP_COST = 60.0
 _PROBES = np.array([(x, y) for x in (-3, -1.5, 0, 1.5, 3) for y in (-3, -1.5, 0, 1.5, 3)])
 _SOME = 0.2  # a share that is too large to be chance
 _MOST_WAYPOINTS = 400  # at which the paint is looked at
@@ -135,6 +138,7 @@ class _Router:
             + _SOLID_COST * square((1 - cells.to_solid / _TIGHT).clip(0))
             + _SQUEEZE_COST * (1 - cells.to_solid / _SQUEEZE).clip(0)
             + _OFF_ROAD_COST * (cells.to_edge == 0)
+            + _STEEP_COST * (cells.slopes - STEEP).clip(0)
             + _ROUGH_COST * cells.rough
         )
 
@@ -156,7 +160,7 @@ class _Router:
         for (_, one), (other, _) in pairwise([halves[-1], *halves] if closed else halves):
             cells = np.r_[one, other]
             guide = self.cells.points[np.r_[cells[:: len(cells) // 24 + 4], cells[-1]]]
-            search = self._search(guide, guide, _REACH, cells[:1], np.zeros(1), cells)
+            search = self._search(guide, guide, _SPUR_REACH, cells[:1], np.zeros(1), cells)
             pieces.append(search.path(cells[-1])[:-1])
         return np.concatenate(pieces if closed else [*pieces, halves[-1][1]])
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hairpin.content.ground import Ground
-from hairpin.core.ground.floor import DRIVABLE, STEP_HEIGHT, find_floors
+from hairpin.core.ground.floor import DRIVABLE, HEADROOM, STEP_HEIGHT, find_floors
 from hairpin.core.ground.surface import Surface
 from hairpin.core.math import portable
 from hairpin.util.arrays import Bools, Floats, Ints
@@ -18,7 +18,7 @@ from hairpin.util.limits import MAX_COORDINATE
 
 _CREASE = 0.966  # the cosine of 15°
 _KERB = 0.06  # m: a step that is higher than this upsets a car
-_SAME_DECK = 0.05  # m
+_SAME_DECK = 0.5  # m: a road may lie this far above the land that it covers
 _MOST_DECKS = 12
 _SAME_PAINT = 0.18  # in sRGB, where black to white is 1.73
 _MOST_PAINTS, _MOST_SAMPLES = 8, 20_000
@@ -104,7 +104,7 @@ class Terrain:
             floors = self.below(np.column_stack([places[rows, :2], tops]), reach)
             yield rows[floors.free], floors.take(floors.free)
             found = floors.triangles >= 0
-            rows, tops = rows[found], floors.points[found, 2] - _SAME_DECK
+            rows, tops = rows[found], floors.points[found, 2] - HEADROOM
             if not len(rows):
                 return
 

@@ -12,6 +12,8 @@ from hairpin.core.vehicle.limits import wheel_offset
 from hairpin.util.arrays import Floats
 
 _CREST_REACH = 3.0  # m to either side: springs take up anything shorter
+_CREASE_REACH = 1.5  # m to either side
+_JOLT, _CRAWL = 2.2, 4.5  # m/s: into or off the ground, and the least along it
 
 
 class Path(NamedTuple):
@@ -44,6 +46,21 @@ def path_along(
     dip = slope_of(grade, steps, track.closed) / portable.cube(portable.hypot(1.0, grade))
     bank = read(track.centre_line, "bank", distance)
     return Path(curvature, steps, friction, rolling, bank, grade, dip, track.closed, looseness)
+
+
+def bump_speeds(track: Level, distance: Floats, offset: Floats, half_track: float) -> Floats:
+    """The most at which a mesh's own creases can be crossed, which its route smooths over.
+
+    Where the slope changes by an angle θ within a car's length, the car meets the new slope at
+    v θ. Much of that throws it into the air, or onto its nose.
+    """
+    if track.is_baked:
+        return np.full(len(distance), np.inf)
+    along = distance + _CREASE_REACH * np.array([-1.0, 0.0, 1.0])[:, None, None]
+    places = track.point(along, offset + half_track * np.array([[-1.0], [1.0]]))
+    rises = np.nan_to_num(np.diff(track.ground.height(places), axis=0))
+    before, after = portable.atan2(rises, portable.norm(np.diff(places[..., :2], axis=0)))
+    return np.maximum(_JOLT / np.abs(after - before).max(axis=0).clip(1e-9), _CRAWL)
 
 
 def _surfaces(

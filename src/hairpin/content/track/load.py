@@ -112,11 +112,11 @@ def level_options(
         options = read_level_file(text, path)
     else:
         return None
-    data = options.model_dump(mode="json")
+    data = options.model_dump(mode="json", exclude_none=True)
     _scale(data, ("route", "width"), scale)
     data["units"] /= scale
     data.update({key: it for key, it in (("width", width), ("closed", closed)) if it is not None})
-    if data["track"]:
+    if "track" in data:
         _resize(data["track"], scale, None)
     return LevelSpec.from_data(data, str(path))
 

@@ -12,7 +12,7 @@ from hairpin.util.limits import MAX_COORDINATE
 
 STEP_HEIGHT = 0.2  # m: whatever rises higher than this above the floor is in a car's way
 HEADROOM = 2.0  # m
-DRIVABLE = 0.78  # the cosine of 39°
+DRIVABLE = 0.72  # the cosine of 44°
 
 
 @stage

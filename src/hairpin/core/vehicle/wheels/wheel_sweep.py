@@ -47,6 +47,14 @@ _FLATTENING = 0.75  # ...by up to this share of its radius
 _Supports = tuple[GroundArrays, Records, float]  # the ground, the platforms and the timestep
 
 
+@formula
+def _can_bear(ground: GroundArrays, index: int, shape: WheelShape) -> bool:
+    """A wall is left to the car's body. The wheel would feel it a step ahead, and leap."""
+    triangle = ground.triangles[index]
+    upright = abs(dot(vec3(triangle.normal), shape.up)) >= LEAST_UPRIGHT
+    return bool(upright and triangle.surface != ground.wall_surface)
+
+
 @stage
 def _is_one_plane(
     ground: GroundArrays, shape: WheelShape, reach: float, margin: float, own: int
@@ -59,7 +67,7 @@ def _is_one_plane(
         if leaf == 0:
             break
         index = item_at(ground.bvh, leaf)
-        if abs(dot(vec3(ground.triangles[index].normal), shape.up)) >= LEAST_UPRIGHT:
+        if _can_bear(ground, index, shape):
             for corner in corners_of(ground, index):
                 if own < 0 or abs(dot(corner - origin, normal)) > _SAME_PLANE:
                     return False
@@ -77,7 +85,7 @@ def _lower_slice(supports: _Supports, shape: WheelShape, reach: float) -> tuple[
         if leaf == 0:
             break
         index = item_at(ground.bvh, leaf)
-        if abs(dot(vec3(ground.triangles[index].normal), shape.up)) >= LEAST_UPRIGHT:
+        if _can_bear(ground, index, shape):
             height = hub_height(shape, triangle_near(ground, index, shape.top), best)
             best, triangle = height, index if height > best else triangle
     if triangle >= 0:
