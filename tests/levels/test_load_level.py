@@ -75,7 +75,9 @@ def test_a_width_keeps_a_route_where_it_was_drawn(plain):
 def test_unnamed_materials_are_told_apart_by_colour_and_a_line_is_no_edge(tmp_path):
     parts = (
         ribbon("Circle", ring(RADIUS), WIDTH, material="Material.001", colour=(0.05, 0.05, 0.05)),
-        ribbon("Line", ring(RADIUS + 2) + (0, 0, 0.01), 0.4, material="white", colour=(1, 1, 1)),
+        ribbon(
+            "Line", np.add(ring(RADIUS + 2), (0, 0, 0.01)), 0.4, material="white", colour=(1, 1, 1)
+        ),
         field("Plane", 60.0, material="Material.002", colour=(0.6, 0.4, 0.1)),
     )
     assert_on_the_ring(hp.load_level(export(tmp_path / "paint.glb", *parts)))
