@@ -1,5 +1,6 @@
 """Triggers in a bare world: their shapes, their sweep, their callbacks and their snapshots."""
 
+import copy
 import math
 
 import numpy as np
@@ -230,7 +231,7 @@ def test_threads_change_nothing():
     assert (log, two.state_hash()) == (expected, one.state_hash())
 
 
-@pytest.mark.parametrize("keep", [lambda snapshot: snapshot, bytes])
+@pytest.mark.parametrize("keep", [lambda snapshot: snapshot, bytes, copy.deepcopy])
 def test_a_restore_brings_back_a_removed_trigger_with_its_handle_and_callbacks(keep):
     world, log = busy_world()
     world.step(20)

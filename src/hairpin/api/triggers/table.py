@@ -75,6 +75,10 @@ class Tag:
         enters, exits = self.on_enter is not None, self.on_exit is not None
         return core.ON_ENTER * enters | core.ON_EXIT * exits
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copied or pickled snapshot is as its bytes are: it holds no world and no callback."""
+        return Tag, (self.id, self.name, self.key)
+
 
 class Crossing(NamedTuple):
     """A row of `CROSSING`. They sort by time, and an entry comes before its exit."""
