@@ -72,7 +72,11 @@ def test_a_loop_plays_until_it_is_no_longer_listed_and_is_quiet_in_a_pause(tmp_p
     item = SoundItem(1, tone(tmp_path / "a.wav", 0.1), loop=True)
     heard, sounds = play(item)
     assert heard[-1000:].std() > 0.2
-    for listed, paused, is_heard in ([item], True, False), ([item], False, True), ([], False, False):
+    for listed, paused, is_heard in (
+        ([item], True, False),
+        ([item], False, True),
+        ([], False, False),
+    ):
         sounds.follow(None, listed, paused)
         assert hear(sounds, 0.2)[-1000:].any() == is_heard
 

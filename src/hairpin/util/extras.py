@@ -5,7 +5,10 @@ from importlib import import_module
 from hairpin.util.errors import InputError
 
 _EXTRAS = {  # what each is for, and the modules that it brings
-    "play": ("the playground", "moderngl", "imgui_bundle", "soundfile", "uharfbuzz", "hairpin.app.platform.sdl"),
+    "play": (
+        "the playground",
+        *("moderngl", "imgui_bundle", "soundfile", "uharfbuzz", "hairpin.app.platform.sdl"),
+    ),
     "net": ("racing over a network", "aioquic", "ifaddr", "msgspec"),
     "gym": ("hairpin.gym", "gymnasium", "pettingzoo"),
     "cluster": ("a sweep on a cluster", "distributed"),

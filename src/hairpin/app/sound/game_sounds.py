@@ -31,7 +31,7 @@ def _explained(path: Path) -> Iterator[None]:
 
 
 def _read_stereo(file: soundfile.SoundFile, count: int) -> Samples:
-    rows = file.read(count, "float32", always_2d=True)
+    rows: Samples = file.read(count, "float32", always_2d=True)
     return np.nan_to_num(rows[:, [0, min(1, file.channels - 1)]]).clip(-1, 1)
 
 
@@ -115,8 +115,8 @@ class GameSounds:
         for playing in self._playing.values():
             playing.is_stopping = playing.item.loop and playing.item.id not in listed
         for item in sounds:
-            if (playing := self._playing.get(item.id)) and playing.item.path == item.path:
-                playing.item = item
+            if (known := self._playing.get(item.id)) and known.item.path == item.path:
+                known.item = item
             elif item.path not in self._broken and len(self._playing) < _MOST_PLAYING:
                 with self._noting_failure(item.path):
                     self._playing[item.id] = _Playing(item, *_load(item.path, _modified(item.path)))
@@ -154,7 +154,9 @@ class GameSounds:
         if stream:
             goes_on = music is not None and music.path == stream.music.path
             with self._noting_failure(stream.music.path):
-                block += stream.render(len(block), volume * music.volume if music and goes_on else 0)
+                block += stream.render(
+                    len(block), volume * music.volume if music and goes_on else 0
+                )
             if not goes_on or stream.music.path in self._broken:
                 self.close()
 

@@ -33,7 +33,7 @@ class Mixer:
         self._ringing = ringing
 
     def render(self, voices: Mapping[Hashable, Voice], count: int, more: Floats) -> Samples:
-        """The next `count` rows of left and right, with `more` added. An unnamed voice fades out."""
+        """The next `count` rows of left and right, plus `more`. A voice not named fades out."""
         eased = 1 - math.exp(-count / RATE / _EASING)
         playing, loops, paths, gains = {}, [], [], []
         for name in {**self._playing, **voices}:

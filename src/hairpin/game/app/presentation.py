@@ -77,7 +77,7 @@ class Presentation:
         self.current_look = Look(theme, time_of_day, hoardings)
 
     def add_font(self, path: PathLike) -> None:
-        """Use a TrueType or OpenType file for letters that ours lacks, before the system's fonts."""
+        """Use a TrueType or OpenType file for letters that ours lacks, before the system's."""
         self._fonts = tuple(dict.fromkeys((*self._fonts, assets.check_font("font", path))))
 
     def add_action(

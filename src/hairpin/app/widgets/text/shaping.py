@@ -78,8 +78,8 @@ def _goes_on(font: Path, usual: Path, letter: str) -> bool:
 def shape(text: str, fonts: Fonts, usual: Path) -> ShapedLine:
     letters = zip(embedding_levels(text), _fonts_of(text, fonts, usual), text, strict=True)
     runs = [
-        (*key, "".join(letter for *_, letter in run))
-        for key, run in groupby(letters, lambda letter: letter[:2])
+        (level, font, "".join(letter for *_, letter in run))
+        for (level, font), run in groupby(letters, lambda letter: letter[:2])
     ]
     for level in 2, 1:  # into the order in which they stand
         parts = groupby(runs, lambda run, level=level: run[0] >= level)  # type: ignore[misc]
@@ -131,5 +131,7 @@ def _paint_glyph(
     if not (image := brush.render()):
         return None
     box = image.extents  # its rows run from the foot up
-    part = Image.frombytes("RGBA", (box.width, box.height), image.buffer, "raw", "BGRa", box.stride, -1)
+    part = Image.frombytes(
+        "RGBA", (box.width, box.height), image.buffer, "raw", "BGRa", box.stride, -1
+    )
     return part, box.x_origin, box.y_origin + box.height
