@@ -1,1 +1,1 @@
-"""Compiling with Numba. No other package imports Numba or llvmlite."""
+"""Turns formulas into machine code: compiled here by Numba, or loaded from a prebuilt core."""

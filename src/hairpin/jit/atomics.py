@@ -7,9 +7,6 @@ another's change also sees all that the other wrote earlier. They are for compil
 import operator
 from collections.abc import Callable
 from threading import Lock
-from typing import Any
-
-import numba
 
 from hairpin.jit.decorators import intrinsic
 from hairpin.util.arrays import Ints
@@ -18,20 +15,13 @@ _lock = Lock()  # needed only when they run as Python
 
 
 def _atomic(operation: str, combine: Callable[[int, int], int]) -> Callable[[Ints, int], int]:
-    def declare(_: Any, counter: Any, operand: Any) -> Any:
-        def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-            first = context.make_array(counter)(context, builder, values[0]).data
-            return builder.atomic_rmw(operation, first, values[1], "seq_cst")
-
-        return numba.types.int64(counter, numba.types.int64), generate
-
     def in_python(counter: Ints, operand: int) -> int:
         with _lock:
             before = int(counter[0])
             counter[0] = combine(before, operand)
         return before
 
-    return intrinsic(declare, in_python)
+    return intrinsic("atomic", in_python, operation)
 
 
 fetch_and_add = _atomic("add", operator.add)

@@ -10,9 +10,13 @@ from collections.abc import Callable
 from functools import cache, wraps
 from operator import itemgetter
 from types import FunctionType, SimpleNamespace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
+
+from hairpin.jit.words import Kept
+
+Code = Callable[..., Any]
 
 
 def _field(name: str, is_nested: bool) -> property:
@@ -59,14 +63,14 @@ class _Globals(dict[str, Any]):
         return self[name]
 
 
-def with_numpy_sqrt(function: Callable[..., Any]) -> Callable[..., Any]:
+def with_numpy_sqrt(function: Code) -> Code:
     """An empty lane divides by the root of zero, which would raise with Python's own floats."""
     names = _Globals(function.__globals__)
     copy = FunctionType(function.__code__, names, None, function.__defaults__, function.__closure__)
     return wraps(function)(copy)
 
 
-def interpret(function: Callable[..., Any]) -> Callable[..., Any]:
+def interpret(function: Code) -> Code:
     function = with_numpy_sqrt(function)
 
     @wraps(function)
@@ -75,3 +79,44 @@ def interpret(function: Callable[..., Any]) -> Callable[..., Any]:
             return _as_python(function(*_as_if_compiled(arguments)))
 
     return call
+
+
+_by_address: dict[int, Any] = {}  # entries that run as Python have no machine code
+
+
+def call_by_address(address: int, first: tuple[Any, ...], rest: tuple[Any, ...]) -> Any:
+    return _by_address[address](*first, *rest)
+
+
+class Interpreter:
+    """The back end that compiles nothing."""
+
+    name = "python"
+
+    def formula(self, function: Code) -> Code:
+        return with_numpy_sqrt(function)
+
+    def stage(self, function: Code) -> Code:
+        return self.formula(function)
+
+    def entry(self, function: Code, purpose: str, by_address: bool) -> Code:
+        return interpret(function)
+
+    def intrinsic(self, name: str, in_python: Code, options: tuple[Any, ...]) -> Code:
+        return in_python
+
+    def operator(self, symbol: Code, kind: type, method: Code) -> None:
+        """Python has it already."""
+
+    def compile_soon(self, entry: Any, arguments: tuple[Any, ...]) -> None:
+        """There is nothing to compile."""
+
+    def specialise(self, entry: Any, arguments: tuple[Any, ...]) -> Code:
+        return cast(Code, entry)
+
+    def address_of(self, entry: Any, arguments: tuple[Any, ...]) -> int:
+        _by_address[id(entry)] = entry
+        return id(entry)
+
+    def bind(self, entry: Any, first: Kept, rest: tuple[Any, ...]) -> Code:
+        return lambda rest: entry(*first.arguments, *rest)

@@ -8,10 +8,6 @@ The queue is a row of numbers: for each stretch of memory, the next address and 
 """
 
 from collections.abc import Callable
-from typing import Any
-
-import numba
-from llvmlite import ir
 
 from hairpin.jit.decorators import formula, intrinsic, stage
 from hairpin.util.arrays import Floats, Records
@@ -19,23 +15,7 @@ from hairpin.util.arrays import Floats, Records
 _CACHE_LINE = 64  # bytes
 _BYTES_AT_ONCE = 32 * _CACHE_LINE  # a block, divided by the number of stages in a step
 _STRETCHES = 3
-
-
-def _hint(_: Any, address: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        word, pointer = ir.IntType(32), ir.IntType(8).as_pointer()
-        kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
-        to_read, into_second_level, as_data = word(0), word(2), word(1)
-        builder.call(
-            function, [builder.inttoptr(values[0], pointer), to_read, into_second_level, as_data]
-        )
-        return context.get_dummy_value()
-
-    return numba.types.none(address), generate
-
-
-_prefetch_line: Callable[[int], None] = intrinsic(_hint, lambda _: None)
+_prefetch_line: Callable[[int], None] = intrinsic("prefetch", lambda _: None)
 
 
 @formula

@@ -8,9 +8,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
-
-from numba.core import event
 
 _FIRST_RUN = 25.0  # s: about how long it takes. It paces the bar, and no more
 _BAR_WIDTH = 20
@@ -19,6 +16,7 @@ _BAR_WIDTH = 20
 _log = logging.getLogger("hairpin")
 misses: list[str] = []  # the entries that this process has had to wait for
 _waits: list[float] = []  # s for which the bar was shown, for each of them
+_cancelled: list[int | None] = []  # threads
 
 
 @cache
@@ -70,14 +68,13 @@ class Cancelled(BaseException):
 @contextmanager
 def cancelling(thread: int | None) -> Iterator[None]:
     """Meanwhile, that thread raises `Cancelled` at the next function that it would compile."""
-
-    class Listener(event.Listener):  # type: ignore[misc]
-        def on_start(self, _: Any) -> None:
-            if threading.get_ident() == thread:
-                raise Cancelled
-
-        def on_end(self, _: Any) -> None:
-            """Numba asks for this too."""
-
-    with event.install_listener("numba:compile", Listener()):
+    _cancelled.append(thread)
+    try:
         yield
+    finally:
+        _cancelled.remove(thread)
+
+
+def stop_if_cancelled() -> None:
+    if threading.get_ident() in _cancelled:
+        raise Cancelled

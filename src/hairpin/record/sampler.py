@@ -12,7 +12,8 @@ from hairpin.api.race.race import Race
 from hairpin.api.timing.timing import Timing
 from hairpin.api.world.world import World
 from hairpin.core.readings import RECORDED
-from hairpin.jit.binding import Kept, specialise
+from hairpin.jit.binding import specialise
+from hairpin.jit.words import Kept
 from hairpin.jit.linking import address_of
 from hairpin.record.capture import COUNT, DUE, LAST, SampleArrays, take_sample
 from hairpin.record.channels import RACE

@@ -12,6 +12,7 @@ _EXTRAS = {  # what each is for, and the modules that it brings
     "net": ("racing over a network", "aioquic", "ifaddr", "msgspec"),
     "gym": ("hairpin.gym", "gymnasium", "pettingzoo"),
     "cluster": ("a sweep on a cluster", "distributed"),
+    "pack": ("building the core", "ziglang", "moderngl", "imgui_bundle", "gymnasium"),
 }
 
 

@@ -14,8 +14,9 @@ from numba.core.compiler import Compiler
 from numba.core.compiler_machinery import PassManager, register_pass
 from numba.core.lowering import Lower
 
-from hairpin.jit.libraries import InnerLibrary, Library
-from hairpin.jit.lowering import ShortLowering
+from hairpin.jit.compiler.libraries import InnerLibrary, Library
+from hairpin.jit.compiler.lowering import ShortLowering
+from hairpin.jit.progress import stop_if_cancelled
 
 
 class _Remembering:
@@ -62,6 +63,7 @@ class _Passes(PassManager):  # type: ignore[misc]
 
 class _LeanCompiler(Compiler):  # type: ignore[misc]
     def define_pipelines(self) -> list[Any]:
+        stop_if_cancelled()
         passes = _Passes("nopython")
         for each in (
             untyped_passes.TranslateByteCode,

@@ -9,11 +9,9 @@ atomically, so processes can share the folder, and a damaged file is just compil
 import hashlib
 import os
 import pickle
-import re
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -23,13 +21,12 @@ from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
 from hairpin.jit.progress import compiling, warn_once
+from hairpin.jit.sources import digest_with_imports
 from hairpin.jit.workers import start_helper, wait_for_helper
 from hairpin.util.errors import InputError
 from hairpin.util.files.read_write import write_file
 from hairpin.util.files.user_folders import cache_folder
 
-_PACKAGE = Path(__file__).resolve().parents[1]
-_IMPORT = re.compile(rb"^from hairpin\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _VERSIONS_KEPT = 60  # of each function: it may have ten forms, in each of a few installations
 
@@ -37,23 +34,27 @@ _VERSIONS_KEPT = 60  # of each function: it may have ten forms, in each of a few
 class CompileCache(NullCache):  # type: ignore[misc]
     """The cache of one entry point, in the form that a Numba dispatcher expects."""
 
+    is_on = True  # but not while a core is built, which must see each function compiled
+
     def __init__(self, function: Callable[..., Any], purpose: str) -> None:
         self._home = function.__module__, function.__name__
         self._name = ".".join(self._home)
         self._purpose = purpose
         self.progress = ExitStack()  # open from a miss until the entry is ready
         # Read now: by the first call, the files may no longer be what was imported.
-        self._sources = _digest_with_imports(Path(function.__code__.co_filename))
+        self._sources = digest_with_imports([Path(function.__code__.co_filename)])
 
     def fill_soon(self, signature: Any, context: Any) -> None:
         """Have another process compile it, unless it is here already or couldn't be kept."""
         path = self._path(signature, context)
         with suppress(OSError):
             path.parent.mkdir(parents=True, exist_ok=True)
-            if not path.exists() and os.access(path.parent, os.W_OK):
+            if self.is_on and not path.exists() and os.access(path.parent, os.W_OK):
                 start_helper(path, *self._home, signature)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        if not self.is_on:
+            return None
         path = self._path(signature, context)
         if (payload := _read_checked(path)) is None:
             self.progress.enter_context(compiling(self._purpose))
@@ -91,25 +92,3 @@ def _read_checked(path: Path) -> bytes | None:
         if hashlib.sha256(payload).digest() == checksum:
             return payload
     return None
-
-
-def _digest_with_imports(path: Path) -> str:
-    digests: dict[Path, str] = {}
-    waiting = [path]
-    while waiting:
-        if (source := waiting.pop()) not in digests:
-            digests[source], imports = _read_source(source)
-            waiting += imports
-    return "".join(sorted(digests.values()))
-
-
-@cache
-def _read_source(path: Path) -> tuple[str, list[Path]]:
-    """Return a file's digest, and the package's files that it imports from."""
-    text = path.read_bytes()
-    imports = []
-    for module, names in _IMPORT.findall(text):
-        home = _PACKAGE.joinpath(*module.decode().split("."))
-        imports.append(home.with_suffix(".py"))
-        imports += [home / f"{name}.py" for name in re.findall(r"\w+", names.decode())]
-    return hashlib.sha256(text).hexdigest(), [file for file in imports if file.is_file()]

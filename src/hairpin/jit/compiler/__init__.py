@@ -1,0 +1,1 @@
+"""The back end that compiles with Numba, and the only home of Numba and llvmlite."""

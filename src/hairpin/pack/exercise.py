@@ -1,0 +1,63 @@
+"""Uses each entry once, so that a build learns the types of its arguments.
+
+A build stops, and names the entry, if one is not reached from here.
+"""
+
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import hairpin as hp
+from hairpin.app.render.landscape.road_surface import bare_ground
+from hairpin.app.screens.loading import warm_up_drawing
+from hairpin.app.session.feeds import LiveFrames
+from hairpin.core.simd import LANES
+from hairpin.gym import RaceEnv
+from hairpin.jit.sources import PACKAGE, files_with_entries
+
+_CARS_FOR_TWO_THREADS = 8 * LANES
+
+
+def call_every_entry() -> None:
+    for file in files_with_entries():
+        import_module(".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts))
+    track, spec = hp.load_track("oval"), hp.load_car()
+    _race(track, spec)
+    _world(spec)
+    _timing(track)
+    _learning()
+
+
+def _sense(senses: hp.Senses) -> dict[str, float]:
+    for target in "edges", "obstacles":
+        senses.rays([0.0], to=target)
+    return {}
+
+
+def _race(track: hp.Track, spec: hp.CarSpec) -> None:
+    race = hp.Race(hp.World(track), countdown=0)
+    race.add_car(spec, driver=hp.Driver())
+    race.add_car(spec, driver=_sense)
+    with TemporaryDirectory() as folder, hp.record_replay(race, Path(folder, "race.replay")):
+        race.run(1.0)
+    warm_up_drawing(LiveFrames(race, [0]))
+
+
+def _world(spec: hp.CarSpec) -> None:
+    world = hp.World(hp.Ground.flat(), threads=2)
+    world.add_platform((0, 0, 0.5))
+    world.add_cars(spec, [(10.0 * n, 0.0) for n in range(_CARS_FOR_TWO_THREADS)])
+    world.step()
+    bare_ground(hp.load_track("oval").ground)
+
+
+def _timing(track: hp.Track) -> None:
+    timing = hp.Timing(track, car_count=1)
+    timing.update(0.0, [track.point(10.0)])
+    timing.rescue(0)
+
+
+def _learning() -> None:
+    env = RaceEnv(track="oval")
+    env.reset(seed=0)
+    env.step(env.action_space.sample())

@@ -1,0 +1,8 @@
+/* The one function that compiled code may call and that Zig's runtime lacks. */
+
+/* Round to the nearest whole number, or to the even one. SSE2 has no instruction for that. */
+double rint(double x) {
+    const double whole = 0x1p52; /* a double this large has no bits for a fraction */
+    const double size = __builtin_fabs(x);
+    return size < whole ? __builtin_copysign((size + whole) - whole, x) : x;
+}
