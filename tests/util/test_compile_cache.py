@@ -114,7 +114,7 @@ def test_a_helper_compiles_an_entry_and_if_it_dies_or_is_late_the_caller_does(
 
 TWO_ENTRIES = """
 import sys, time
-from hairpin.jit import cache
+from hairpin.jit.compiler import cache
 from hairpin.jit.decorators import entry
 from hairpin.middle import relay
 sys.stderr.isatty = lambda: {}

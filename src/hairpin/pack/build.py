@@ -22,7 +22,7 @@ from typing import Any
 from filelock import FileLock
 
 from hairpin.jit.prebuilt import MANIFEST, symbol_of
-from hairpin.jit.sources import core_digest
+from hairpin.jit.sources import PACKAGE, core_digest
 from hairpin.pack.progress import Progress
 from hairpin.pack.targets import VARIANTS, Target
 from hairpin.util.errors import InputError
@@ -48,7 +48,8 @@ class Build:
     def __init__(self) -> None:
         need_extra("pack")
         self.digest = core_digest()
-        tools = _digest(repr((VARIANTS, version("numba"), version("llvmlite"))).encode())
+        compiler = (PACKAGE / "jit" / "compiler" / "ahead_of_time.py").read_bytes()
+        tools = _digest(repr((VARIANTS, compiler, version("numba"), version("llvmlite"))).encode())
         self._folder = cache_folder() / "core" / f"{self.digest}-{tools}"
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
@@ -146,7 +147,8 @@ def _run_python(module: str, *arguments: object) -> None:
     """Numba's options and the caches of baked tracks would each change what is compiled."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA")}
     with TemporaryDirectory() as cache:
-        own = {"HAIRPIN_CORE": "numba", "HAIRPIN_CACHE": cache, "HAIRPIN_DATA": cache}
+        own = {"NUMBA_OPT": "0", "NUMBA_LOOP_VECTORIZE": "0"}  # what it compiles here runs only once
+        own |= {"HAIRPIN_CORE": "numba", "HAIRPIN_CACHE": cache, "HAIRPIN_DATA": cache}
         command = [sys.executable, "-P", "-m", module, *map(str, arguments)]
         done = subprocess.run(command, env=inherited | own, capture_output=True, text=True, errors="replace")
     if done.returncode:

@@ -22,6 +22,7 @@ from hairpin.jit.compiler.cache import CompileCache
 from hairpin.jit.prebuilt import ARRAY, BOOLEAN, FLOAT, INTEGER, entry_name, symbol_of, tuple_codes
 
 _WORD = ir.IntType(64)
+_LONGEST_NAME = 80
 _HOST_LINES = re.compile(r"^target (triple|datalayout).*$", re.MULTILINE)
 
 
@@ -60,7 +61,10 @@ class Recorder:
             code.name = f"hp_code_{symbol_of(name)}"
             code.add_function_attribute("noinline")
         for value in _definitions(whole):
-            value.linkage = "external" if value.name.startswith("hp_") else "internal"
+            if not value.name.startswith("hp_"):  # Numba's names spell out every field of a record
+                value.name, value.linkage = value.name[:_LONGEST_NAME], "internal"
+        host = llvm.Target.from_default_triple().create_target_machine()
+        _run_passes(whole, host, "global_dead_code_eliminate")
         return whole.as_bitcode(), {name: _types(entries[name]) for name in sorted(entries)}
 
 
@@ -146,13 +150,26 @@ def _for_machine(bitcode: bytes, processor: Processor, triple: str) -> tuple[Any
     return module, machine
 
 
+def _pass_builder(machine: Any) -> Any:
+    options = llvm.create_pipeline_tuning_options(speed_level=3)
+    options.slp_vectorization = False  # as in Numba
+    return llvm.create_pass_builder(machine, options)
+
+
+def _run_passes(module: Any, machine: Any, *names: str) -> None:
+    passes = llvm.create_new_module_pass_manager()
+    for name in names:
+        getattr(passes, f"add_{name}_pass")()
+    passes.run(module, _pass_builder(machine))
+
+
 def optimise(bitcode: bytes, processor: Processor, variant: str) -> bytes:
     """Inline and vectorise for one processor, and put the `variant` in the symbols' names."""
     module, machine = _for_machine(bitcode, processor, processor.triple)
-    options = llvm.create_pipeline_tuning_options(speed_level=3)
-    options.slp_vectorization = False
-    passes = llvm.create_pass_builder(machine, options)
-    passes.getModulePassManager().run(module, passes)
+    # Some loops over lanes vectorise only if their formulas are inlined before they are simplified.
+    _run_passes(module, machine, "sroa", "simplify_cfg", "always_inliner", "sroa", "simplify_cfg")
+    builder = _pass_builder(machine)
+    builder.getModulePassManager().run(module, builder)
     for value in _definitions(module):
         if value.linkage == llvm.Linkage.external:
             value.name, value.visibility = f"{value.name}_{variant}", "hidden"
