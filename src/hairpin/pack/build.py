@@ -114,6 +114,8 @@ class Build:
         self.compile([target])
         generated = {"entries.inc": "".join(f"ENTRY({symbol_of(one)})\n" for one in entries)}
         generated |= headers or {}
+        if len(target.variants) == 1:
+            flags = [*flags, f"-DONLY_VARIANT={target.variants[0]}"]
         folders = sorted({NATIVE, *(source.parent for source in sources)})
         texts = [file.read_bytes() for folder in folders for file in sorted(folder.glob("*.*"))]
         recipe = repr((name, [s.name for s in sources], generated, flags, _C_FLAGS, texts))

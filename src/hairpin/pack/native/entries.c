@@ -4,7 +4,13 @@
 #define PASTE(name, variant) name##_##variant
 #define JOIN(name, variant) PASTE(name, variant)
 
-#if defined(__x86_64__)
+#ifdef ONLY_VARIANT
+#define VARIANT ONLY_VARIANT
+#include "variant.inc"
+
+const hp_entry *hp_entries(void) { return JOIN(entries, ONLY_VARIANT); }
+
+#else
 #include <cpuid.h>
 
 #define VARIANT sse2
@@ -45,16 +51,4 @@ const hp_entry *hp_entries(void) {
     }
     return has_all(saved, SAVES_YMM) ? entries_avx2 : entries_sse2;
 }
-
-#elif defined(__aarch64__)
-#define VARIANT neon
-#include "variant.inc"
-
-const hp_entry *hp_entries(void) { return entries_neon; }
-
-#else
-#define VARIANT simd128
-#include "variant.inc"
-
-const hp_entry *hp_entries(void) { return entries_simd128; }
 #endif
