@@ -66,9 +66,13 @@ def main():
 
     (core,) = build_cores([find_target(this_target())])
     with start("numba") as numba, start(core) as prebuilt:
-        names, _ = ([line.strip() for line in iter(w.stdout.readline, "\n")] for w in (numba, prebuilt))
+        names, _ = (
+            [line.strip() for line in iter(w.stdout.readline, "\n")] for w in (numba, prebuilt)
+        )
         shares = {
-            name: statistics.median(seconds(numba, name) / seconds(prebuilt, name) for _ in range(ROUNDS))
+            name: statistics.median(
+                seconds(numba, name) / seconds(prebuilt, name) for _ in range(ROUNDS)
+            )
             for name in names
         }
     for name, share in shares.items():

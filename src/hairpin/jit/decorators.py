@@ -36,7 +36,11 @@ def entry(purpose: str, *, by_address: bool = False) -> Callable[[Function], Fun
     One that is only called `by_address`, or through a `Binding`, needs no code to unpack Python's
     arrays, which is slow to compile.
     """
-    return lambda function: cast(Function, BACKEND.entry(function, purpose, by_address))
+
+    def decorate(function: Function) -> Function:
+        return cast(Function, BACKEND.entry(function, purpose, by_address))
+
+    return decorate
 
 
 def compile_operator(symbol: Callable[..., Any], kind: type, method: Callable[..., Any]) -> None:

@@ -98,7 +98,9 @@ class Prebuilt(Interpreter):
     def bind(self, entry: Any, first: Kept, rest: tuple[Any, ...]) -> Code:
         found, count = self._entry_of[entry], len(first.arguments)
         self._function(0, found.arguments[:count], [])(*first.arguments)
-        return self._function(found.call, [tuple_codes(found.arguments[count:])], found.result, first)
+        return self._function(
+            found.call, [tuple_codes(found.arguments[count:])], found.result, first
+        )
 
     def _function(
         self, call: int, arguments: list[list[int]], result: list[int], first: Kept | None = None
@@ -127,4 +129,6 @@ def load_prebuilt(unless_compiling: bool) -> Prebuilt | None:
         return None
     manifest = json.loads((folder / MANIFEST).read_bytes())
     is_current = not has_sources() or manifest["sources"] == core_digest()
-    return Prebuilt(folder, manifest) if is_current and manifest["target"] == this_target() else None
+    return (
+        Prebuilt(folder, manifest) if is_current and manifest["target"] == this_target() else None
+    )

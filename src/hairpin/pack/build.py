@@ -76,7 +76,12 @@ class Build:
             {core: ("record",)},
             {folder / f"{variant}.bc": ("optimise", core, variant) for _, variant in pairs},
             {
-                self._object(target, variant): ("emit", folder / f"{variant}.bc", variant, target.name)
+                self._object(target, variant): (
+                    "emit",
+                    folder / f"{variant}.bc",
+                    variant,
+                    target.name,
+                )
                 for target, variant in pairs
             },
         ]
@@ -98,7 +103,9 @@ class Build:
         flags = ["-dynamic", "-fPIC"]
         library = self.link(target, name, [NATIVE / "python.c"], list(self.entries), flags)
         manifest = {"sources": self.digest, "target": target.name, "library": name}
-        write_file(library.with_name(MANIFEST), json.dumps(manifest | {"entries": self.entries}).encode())
+        write_file(
+            library.with_name(MANIFEST), json.dumps(manifest | {"entries": self.entries}).encode()
+        )
         return library.parent
 
     def link(
@@ -110,7 +117,7 @@ class Build:
         flags: Sequence[str],
         headers: dict[str, str] | None = None,
     ) -> Path:
-        """Link C files, which use no C library, with some entries. `headers` holds texts by name."""
+        """Link C files, which use no C library, with some entries. `headers` are texts by name."""
         self.compile([target])
         generated = {"entries.inc": "".join(f"ENTRY({symbol_of(one)})\n" for one in entries)}
         generated |= headers or {}
@@ -122,7 +129,11 @@ class Build:
         result = self._folder / f"{target.name}-{_digest(recipe.encode())}" / name
         if result.exists():
             return result
-        with Progress("Linking", 1) as progress, progress.step(target.name), TemporaryDirectory() as work:
+        with (
+            Progress("Linking", 1) as progress,
+            progress.step(target.name),
+            TemporaryDirectory() as work,
+        ):
             for header, text in generated.items():
                 Path(work, header).write_text(text, encoding="utf-8")
             _run_python(
@@ -149,9 +160,14 @@ def _run_python(module: str, *arguments: object) -> None:
     """Numba's options and the caches of baked tracks would each change what is compiled."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA")}
     with TemporaryDirectory() as cache:
-        own = {"NUMBA_OPT": "0", "NUMBA_LOOP_VECTORIZE": "0"}  # what it compiles here runs only once
+        own = {
+            "NUMBA_OPT": "0",
+            "NUMBA_LOOP_VECTORIZE": "0",
+        }  # its own code runs only once
         own |= {"HAIRPIN_CORE": "numba", "HAIRPIN_CACHE": cache, "HAIRPIN_DATA": cache}
         command = [sys.executable, "-P", "-m", module, *map(str, arguments)]
-        done = subprocess.run(command, env=inherited | own, capture_output=True, text=True, errors="replace")
+        done = subprocess.run(
+            command, env=inherited | own, capture_output=True, text=True, errors="replace"
+        )
     if done.returncode:
         raise InputError(f"the core could not be built. {module} said:\n{done.stderr[-3000:]}")

@@ -8,9 +8,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import hairpin as hp
-from hairpin.app.render.landscape.road_surface import bare_ground
 from hairpin.app.screens.loading import warm_up_drawing
 from hairpin.app.session.feeds import LiveFrames
+from hairpin.content.level import as_level
+from hairpin.content.scenery.layout import landscape_of
 from hairpin.core.simd import LANES
 from hairpin.gym import RaceEnv
 from hairpin.jit.sources import PACKAGE, files_with_entries
@@ -24,6 +25,8 @@ def call_every_entry() -> None:
     track, spec = hp.load_track("oval"), hp.load_car()
     _race(track, spec)
     _world(spec)
+    _play(spec)
+    _level(track)
     _timing(track)
     _learning()
 
@@ -34,13 +37,13 @@ def _sense(senses: hp.Senses) -> dict[str, float]:
     return {}
 
 
-def _race(track: hp.Track, spec: hp.CarSpec) -> None:
+def _race(track: hp.Level, spec: hp.CarSpec) -> None:
     race = hp.Race(hp.World(track), countdown=0)
     race.add_car(spec, driver=hp.Driver())
     race.add_car(spec, driver=_sense)
     with TemporaryDirectory() as folder, hp.record_replay(race, Path(folder, "race.replay")):
         race.run(1.0)
-    warm_up_drawing(LiveFrames(race, [0]))
+    warm_up_drawing(track, LiveFrames(race, [0]).frame())
 
 
 def _world(spec: hp.CarSpec) -> None:
@@ -48,10 +51,26 @@ def _world(spec: hp.CarSpec) -> None:
     world.add_platform((0, 0, 0.5))
     world.add_cars(spec, [(10.0 * n, 0.0) for n in range(_CARS_FOR_TWO_THREADS)])
     world.step()
-    bare_ground(hp.load_track("oval").ground)
 
 
-def _timing(track: hp.Track) -> None:
+def _play(spec: hp.CarSpec) -> None:
+    world = hp.World(hp.Ground.flat())
+    car, trigger = world.add_car(spec), world.add_trigger((0, 0, 0), radius=1)
+    car.add_effect(seconds=1, power=2)
+    world.step()
+    car.clear_effects()
+    world.remove(trigger)
+    world.raycast((0, 0, 9), (0, 0, -1))
+
+
+def _level(track: hp.Level) -> None:
+    with TemporaryDirectory() as folder:
+        track.save(path := Path(folder, "level.glb"))
+        hp.load_level(path, route=track)
+    landscape_of(as_level(track.ground, "a build"))
+
+
+def _timing(track: hp.Level) -> None:
     timing = hp.Timing(track, car_count=1)
     timing.update(0.0, [track.point(10.0)])
     timing.rescue(0)

@@ -13,8 +13,8 @@ from hairpin.api.timing.timing import Timing
 from hairpin.api.world.world import World
 from hairpin.core.readings import RECORDED
 from hairpin.jit.binding import specialise
-from hairpin.jit.words import Kept
 from hairpin.jit.linking import address_of
+from hairpin.jit.words import Kept
 from hairpin.record.capture import COUNT, DUE, LAST, SampleArrays, take_sample
 from hairpin.record.channels import RACE
 from hairpin.record.frames import Frames

@@ -27,7 +27,7 @@ _HOST_LINES = re.compile(r"^target (triple|datalayout).*$", re.MULTILINE)
 
 
 class Processor(NamedTuple):
-    """In LLVM's names. `triple` is the system that it is optimised as; any other may then use it."""
+    """In LLVM's names. It is optimised as for the system `triple`, and serves any other."""
 
     triple: str
     name: str
