@@ -100,7 +100,7 @@ class Build:
     def python_core(self, target: Target) -> Path:
         """A folder with every entry in a library that Python can load, and its manifest."""
         name = f"hairpin_core{target.suffix}"
-        flags = ["-dynamic", "-fPIC"]
+        flags = ["-dynamic", "-fPIC", *["-z", "defs"] * (target.suffix == ".so")]
         library = self.link(target, name, [NATIVE / "python.c"], list(self.entries), flags)
         manifest = {"sources": self.digest, "target": target.name, "library": name}
         write_file(

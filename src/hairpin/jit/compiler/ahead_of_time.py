@@ -171,8 +171,9 @@ def optimise(bitcode: bytes, processor: Processor, variant: str) -> bytes:
     builder = _pass_builder(machine)
     builder.getModulePassManager().run(module, builder)
     for value in _definitions(module):
-        if value.linkage == llvm.Linkage.external:
-            value.name, value.visibility = f"{value.name}_{variant}", "hidden"
+        if value.name.startswith("hp_"):
+            value.name, value.linkage = f"{value.name}_{variant}", "external"
+            value.visibility = "hidden"
     return bytes(module.as_bitcode())
 
 
