@@ -16,7 +16,8 @@ from pathlib import Path
 import numpy as np
 
 import hairpin as hp
-from hairpin.content.bake import baker
+from hairpin.content.bake.cache import track_key
+from hairpin.content.caches import TRACKS
 
 SPA = Path(__file__).resolve().parents[2] / "shared/data/tracks/tum/Spa.csv"
 SHORT, LONG = 5_000, 50_000
@@ -104,7 +105,7 @@ def spa_times(path, rounds):
     """Seconds to load and bake, to load from the cache, and to simulate three laps."""
     track, times = hp.load_track(path), []
     for _ in range(rounds):
-        baker.cache_path(track.route).unlink(missing_ok=True)
+        TRACKS.path(track_key(track.route)).unlink(missing_ok=True)
         loads = [seconds(lambda: hp.load_track(path).barriers) for _ in range(2)]
         times.append([*loads, three_laps(track)])
     return np.min(times, axis=0)

@@ -16,9 +16,8 @@ import numpy as np
 
 import hairpin as hp
 import hairpin.gym
-from hairpin.content.bake import baker
+from hairpin.content.caches import LINES, TRACKS
 from hairpin.content.cars.loading import preset_names
-from hairpin.content.racing_line import cache as line_cache
 
 TYRE = """\
 [MODEL]
@@ -114,8 +113,7 @@ def episodes():
 
 
 def main(folder):
-    for module in (baker, line_cache):
-        module.fetch_arrays = module.keep_arrays = lambda *_: None
+    TRACKS.source = LINES.source = None  # so that nothing is fetched
     specs = [hp.load_car(name) for name in preset_names()]
     tyre = shared(folder / "tyre.tir", TYRE.encode())
     specs += [hp.load_car().change({"tyres.file": str(tyre)}), hp.CarSpec.from_brochure(**BROCHURE)]

@@ -96,7 +96,7 @@ def test_a_driver_takes_a_line():
 
 def test_a_line_is_solved_once_and_again_if_its_file_is_damaged(tmp_path, monkeypatch):
     solves = []
-    monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path)
+    monkeypatch.setattr("hairpin.util.files.array_cache.cache_folder", lambda: tmp_path)
     monkeypatch.setattr(
         cache, "solve_line", lambda *given, **named: solves.append(1) or solve_line(*given, **named)
     )

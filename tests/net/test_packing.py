@@ -41,8 +41,7 @@ def first_set_to(value, kind, columns):
 def test_a_guest_drives_on_the_same_bits_without_baking(monkeypatch):
     track = hp.load_track("rallycross")  # with a surface of its own
     packed = pack_track(track)
-    for name in ("fetch_arrays", "keep_arrays", "Baker.geometry"):
-        monkeypatch.setattr(f"hairpin.content.bake.baker.{name}", None)
+    monkeypatch.setattr("hairpin.content.track.track.cached_geometry", None)
     received, hashes = unpack_track(packed), []
     assert (received, received.props) == (track, track.props)
     assert received.ground.surfaces == track.ground.surfaces
@@ -57,8 +56,8 @@ def test_a_guest_drives_on_the_same_bits_without_baking(monkeypatch):
 
 def test_a_bot_keeps_no_line_for_a_servers_track(monkeypatch):
     received = unpack_track(pack_track(ring(31.0)))
-    for name in ("fetch_arrays", "keep_arrays"):
-        monkeypatch.setattr(f"hairpin.content.racing_line.cache.{name}", None)
+    monkeypatch.setattr("hairpin.content.racing_line.cache.LINES.fetch", None)
+    monkeypatch.setattr("hairpin.content.racing_line.cache.LINES.keep", None)
     race = hp.Race(hp.World(received), laps=1, countdown=0)
     car = race.add_car(hp.CarSpec(), driver=hp.Driver())
     for _ in range(240):

@@ -1,4 +1,4 @@
-"""A long track's bake is kept on disk, and nothing that happens to the file can change a track."""
+"""A track's bake is kept on disk, and nothing that happens to the file can change a track."""
 
 import hashlib
 import io
@@ -9,14 +9,14 @@ import pytest
 from track.layouts import ring
 
 import hairpin as hp
-from hairpin.content.bake import baker
 from hairpin.content.bake.layer import Layer
-from hairpin.util.files.array_cache import fetch_arrays
+from hairpin.content.caches import TRACKS
+from hairpin.util.files import array_cache
 
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(baker, "cache_folder", lambda: tmp_path)
+    monkeypatch.setattr(array_cache, "cache_folder", lambda: tmp_path)
     return tmp_path / "tracks"
 
 
@@ -41,14 +41,14 @@ def test_the_second_load_is_the_same_track_without_baking(folder, monkeypatch):
 
 def test_other_points_settings_or_source_bake_afresh(folder, monkeypatch):
     assert len({baked()[0], baked(201)[0], baked(surface="wet")[0]}) == 3
-    monkeypatch.setattr(baker, "_SOURCE", b"edited")
+    monkeypatch.setattr(TRACKS, "source", "edited")
     baked()
     assert len(list(folder.iterdir())) == 4
 
 
 def with_stray_indices(path):
     """A file whose checksum is right, but whose triangles name vertices that aren't there."""
-    stored = dict(zip(baker.CACHED_ARRAYS, fetch_arrays(path, baker.CACHED_ARRAYS), strict=True))
+    stored = TRACKS.fetch(path.name)
     np.savez(buffer := io.BytesIO(), **{**stored, "triangles": stored["triangles"] + 10**6})
     return hashlib.sha256(path.name.encode() + buffer.getvalue()).digest() + buffer.getvalue()
 
@@ -79,7 +79,7 @@ def test_the_track_unused_for_longest_makes_room(folder, monkeypatch):
     baked(201)
     for age, file in enumerate(sorted(folder.iterdir(), key=lambda file: file != used_again)):
         os.utime(file, (age, age))
-    monkeypatch.setattr(baker, "MAX_BYTES", 2.5 * used_again.stat().st_size)
+    monkeypatch.setattr(TRACKS, "max_bytes", 2.5 * used_again.stat().st_size)
     baked(200)
     baked(202)
     assert len(list(folder.iterdir())) == 2

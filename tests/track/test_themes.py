@@ -9,13 +9,12 @@ import pytest
 import shapely
 
 import hairpin as hp
-from hairpin.content.bake.baker import cache_path
+from hairpin.content.bake.cache import track_key
 from hairpin.content.level_data import read_level, write_level
 from hairpin.content.scenery.daylight import daylight
 from hairpin.content.scenery.faces import Pattern
 from hairpin.content.scenery.lamps import Lamp, Lamps
-from hairpin.content.scenery.layout import landscape_of
-from hairpin.content.scenery.planting import plant
+from hairpin.content.scenery.landscape import landscape_of
 from hairpin.content.themes import THEME_NAMES, THEMES, Look
 
 AIR = THEMES["forest"].air
@@ -32,7 +31,7 @@ def test_looks_are_stored_but_are_no_part_of_what_a_track_is(track, tmp_path):
     for copy in (hp.load_track(tmp_path / "dusk.toml"), read_level(write_level(dusk), "a replay")):
         assert (copy.theme, copy.time_of_day) == ("desert", 18.2)
     assert dusk.identity() == track.identity()
-    assert cache_path(dusk.route) == cache_path(track.route)
+    assert track_key(dusk.route) == track_key(track.route)
     assert dusk.ground.fingerprint == track.ground.fingerprint
 
 
@@ -80,7 +79,7 @@ def test_the_light_never_jumps_and_never_goes_out(name):
 @pytest.mark.parametrize("name", THEME_NAMES)
 def test_a_theme_puts_nothing_on_the_tracks_ground(track, name):
     landscape, ground = landscape_of(track, Look(name)), track.looks.footprints[0].extent
-    groups = plant(landscape.terrain, landscape.plots, THEMES[name], 1.0)
+    groups = landscape.plants
     assert groups
     for group in groups:
         gaps = shapely.distance(ground, shapely.points(group.positions))
@@ -88,6 +87,15 @@ def test_a_theme_puts_nothing_on_the_tracks_ground(track, name):
     walls = landscape.buildings.mesh.corners[landscape.buildings.looks == Pattern.WINDOWS]
     assert bool(len(walls)) == THEMES[name].is_town
     assert not shapely.contains_xy(ground, walls[..., :2].reshape(-1, 2)).any()
+
+
+def test_a_lower_quality_thins_the_plants_but_keeps_the_landmarks(track):
+    for group in landscape_of(track, Look("desert")).plants:
+        count, kept = len(group.heights), len(group.thinned(0.35).heights)
+        if group.heights.min() > 12:
+            assert kept == count
+        else:  # within four standard deviations of a binomial draw
+            assert abs(kept - 0.35 * count) <= 2 * math.sqrt(count)
 
 
 def test_street_lamps_light_all_of_the_road(track):

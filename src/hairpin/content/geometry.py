@@ -15,6 +15,7 @@ from hairpin.util.arrays import Floats, Ints
 from hairpin.util.errors import InputError
 from hairpin.util.limits import MAX_COORDINATE
 
+APRON = 2.0  # m of ground behind a track's barrier
 _LARGEST_BARRIER = 100.0  # m, in height or thickness
 USUAL_PROPS: dict[str, tuple[float, ...]] = {  # length, width and height in m, and mass in kg
     "cone": (0.36, 0.36, 0.7, 3.0),

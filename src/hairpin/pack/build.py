@@ -165,6 +165,7 @@ def _run_python(module: str, *arguments: object) -> None:
             "NUMBA_LOOP_VECTORIZE": "0",
         }  # its own code runs only once
         own |= {"HAIRPIN_CORE": "numba", "HAIRPIN_CACHE": cache, "HAIRPIN_DATA": cache}
+        own["HAIRPIN_BAKED"] = cache
         command = [sys.executable, "-P", "-m", module, *map(str, arguments)]
         done = subprocess.run(
             command, env=inherited | own, capture_output=True, text=True, errors="replace"

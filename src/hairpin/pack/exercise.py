@@ -11,7 +11,7 @@ import hairpin as hp
 from hairpin.app.screens.loading import warm_up_drawing
 from hairpin.app.session.feeds import LiveFrames
 from hairpin.content.level import as_level
-from hairpin.content.scenery.layout import landscape_of
+from hairpin.content.scenery.landscape import landscape_of
 from hairpin.core.simd import LANES
 from hairpin.gym import RaceEnv
 from hairpin.jit.sources import PACKAGE, files_with_entries

@@ -14,11 +14,10 @@ from hairpin.app.render.quality import Quality, is_software
 from hairpin.app.render.uniforms import to_ticks
 from hairpin.content.ground import Ground
 from hairpin.content.level import Level
-from hairpin.content.scenery import city, textures
-from hairpin.content.scenery.faces import Faces
+from hairpin.content.scenery import textures
+from hairpin.content.scenery.faces import BLOCK, STREET, Faces, Instances
 from hairpin.content.scenery.lamps import Lamps
-from hairpin.content.scenery.layout import Landscape, landscape_of
-from hairpin.content.scenery.planting import Instances, plant
+from hairpin.content.scenery.landscape import Landscape, landscape_of
 from hairpin.content.scenery.road_surface import plain
 from hairpin.content.themes import THEMES, Land, Look, Theme
 from hairpin.core.ground.surface import SURFACES
@@ -72,7 +71,7 @@ class TreeBatch:
     """Instances of one tree or rock. Each is four integers: its position, and its height in mm."""
 
     def __init__(self, programs: list[moderngl.Program], group: Instances, chunks: Chunks) -> None:
-        ctx, (shape, positions, heights) = programs[0].ctx, group
+        ctx, (shape, positions, heights, _) = programs[0].ctx, group
         size = heights[:, None] * (group.reach, group.reach, 1.1)
         order, starts = chunks.add(positions - size, positions + size)
         trees = np.column_stack([to_ticks(positions), 1000 * heights]).astype("i4")
@@ -184,10 +183,10 @@ class Scenery:
             self._standing.append(FaceBatch(self._faces, landscape.buildings, chunks))
         if len(landscape.paint.mesh):
             self._paint.append(FaceBatch(self._faces, landscape.paint, chunks))
-        if landscape.terrain:
-            for group in plant(landscape.terrain, landscape.plots, self.theme, quality.tree_share):
+        for group in (one.thinned(quality.tree_share) for one in landscape.plants):
+            if len(group.heights):
                 self._standing.append(TreeBatch(self._trees, group, chunks))
-        else:
+        if not level.has_route:
             floor = level.ground.mesh_vertices[:, 2].min() - _PLAIN_DROP
             grass = Ground.flat(SURFACES["grass"])
             self._plains.append(_Plain(self._faces, grass, floor, self.theme.land))
@@ -203,7 +202,7 @@ def _defines(theme: Theme) -> list[str]:
     """What `glsl/land.glsl` is compiled with."""
     land = theme.land
     colours = {"LAWN": land.lawn, "LAND": land.colour, "PATCH": land.patches, "ROCK": land.rock}
-    town = ["IS_TOWN", f"BLOCK {city.BLOCK}", f"STREET {city.STREET}"] if theme.is_town else []
+    town = ["IS_TOWN", f"BLOCK {BLOCK}", f"STREET {STREET}"] if theme.is_town else []
     named = [f"{name}_COLOUR vec3{colour}" for name, colour in colours.items()]
     return [land.pattern.upper(), *named, *town]
 

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from hairpin.app.render.shaders import SCENE_BLOCK
 from hairpin.app.render.shadows import HALF_DEPTH, Shadows
 from hairpin.content.scenery.daylight import Daylight
+from hairpin.content.scenery.faces import START_LIGHTS
 from hairpin.content.scenery.lamps import Lamps
-from hairpin.content.scenery.structures import START_LIGHTS
 from hairpin.content.themes import Air
 from hairpin.overlay.view import View
 from hairpin.util.arrays import Floats

@@ -16,7 +16,7 @@ from hairpin.app.widgets.hud.painter import CENTRE, FAINT, RIGHT, HudPainter
 from hairpin.app.widgets.overlays import compile_overlays
 from hairpin.app.widgets.pictures import Picture
 from hairpin.content.level import Level
-from hairpin.content.scenery.layout import landscape_of
+from hairpin.content.scenery.landscape import landscape_of
 from hairpin.content.themes import Look
 from hairpin.overlay.cameras import CAMERAS, Camera
 from hairpin.overlay.frame import Frame

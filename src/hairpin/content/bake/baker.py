@@ -3,44 +3,21 @@
 1. corridor: how far the kerbs, run-off and barriers reach, and which parts are bridges.
 2. layer: for the land and each deck, its outline, rows of vertices, heights, triangles and paint.
 3. barriers: what stands round and between the roads, and never on them.
-
-The result for a long track is kept on disk.
 """
 
-import hashlib
-from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
-import shapely
 
 from hairpin.content.bake.barriers import BarrierBuilder
 from hairpin.content.bake.corridor import Corridor
 from hairpin.content.bake.layer import Layer, choose_stations
 from hairpin.content.bake.paint import Stripe, plan_stripes
 from hairpin.content.bake.triangulation import weld
-from hairpin.content.geometry import GeometryArrays, make_geometry, named_surfaces
+from hairpin.content.geometry import named_surfaces
 from hairpin.content.ground import Ground, check_mesh
-from hairpin.content.level import Footprint, Geometry, Looks
+from hairpin.content.level import Barrier, Footprint, Looks
 from hairpin.content.route import Route
-from hairpin.content.track.spec import LOOK_SETTINGS
-from hairpin.util.errors import InputError
-from hairpin.util.files.array_cache import digest_source, fetch_arrays, keep_arrays
-from hairpin.util.files.user_folders import cache_folder
-
-FORMAT = 1
-MAX_BYTES = 100_000_000  # of all cached tracks together: those unused for longest go first
-CACHED_ARRAYS = ("surface_names", "omitted_barriers", *GeometryArrays._fields)
-_WORTH_CACHING = 1000.0  # m: a shorter track bakes in a moment
-_SOURCE = digest_source(
-    "core/math/*.py",
-    "core/ground/*.py",
-    "core/route/*.py",
-    "content/*.py",
-    "content/track/*.py",
-    "content/bake/*.py",
-)
 
 
 class Baker:
@@ -49,25 +26,15 @@ class Baker:
     def __init__(self, route: Route) -> None:
         self._route = route
 
-    def geometry(self) -> Geometry:
+    def geometry(self) -> tuple[Ground, list[Barrier], list[int]]:
+        """Also the numbers of the barriers in the settings that had nowhere to stand."""
         route, spec = self._route, self._route.spec
-        path = cache_path(route) if route.centre_line.length >= _WORTH_CACHING else None
-        if path and (stored := fetch_arrays(path, CACHED_ARRAYS)):
-            with suppress(InputError, ValueError, IndexError, TypeError):
-                arrays = GeometryArrays(*stored[2:])
-                ground = arrays.ground(named_surfaces(spec, stored[0].tolist()))
-                return make_geometry(spec, ground, arrays.barriers(), stored[1].tolist())
-
         ground = self._bake_ground()
         builder = BarrierBuilder(self._layers, self._stripes, ground)
         placed = [builder.place(one) for one in spec.barriers]
         barriers = [*builder.build(route.pit_lane), *(part for parts in placed for part in parts)]
         omitted = [index for index, parts in enumerate(placed) if not parts]
-        if path:
-            names = [surface.name for surface in ground.surfaces]
-            values = names, omitted, *GeometryArrays.of(ground, barriers)
-            keep_arrays(path, dict(zip(CACHED_ARRAYS, values, strict=True)), MAX_BYTES)
-        return make_geometry(spec, ground, barriers, omitted)
+        return ground, barriers, omitted
 
     def looks(self) -> Looks:
         corridor = self._corridor
@@ -97,13 +64,3 @@ class Baker:
         stations = choose_stations(corridor, [stripe.covers for stripe in stripes])
         indices = np.unique(corridor.layer_index[:-1]).tolist()
         return [Layer(corridor, stations, stripes, index) for index in indices]
-
-
-def cache_path(route: Route) -> Path:
-    """Its name is a digest of all that a bake depends on."""
-    line, tools = route.centre_line, (np.__version__, shapely.__version__, shapely.geos_version)
-    # The line stands for the points, and is much quicker to digest.
-    spec = route.spec.model_dump(exclude={"name", "points", *LOOK_SETTINGS})
-    settings = repr((FORMAT, tools, line[1:], spec))
-    key = hashlib.sha256(_SOURCE + settings.encode() + line.samples.tobytes())
-    return cache_folder() / "tracks" / key.hexdigest()[:32]

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from hairpin.content.geometry import APRON
 from hairpin.content.track.bridges import HEADROOM
 from hairpin.content.track.shapes import Shape, as_lines, as_points, snap, united
 from hairpin.content.track.spec import Span, TrackSpec
@@ -21,7 +22,6 @@ from hairpin.core.route.sampling import ahead, apart, on_map, runs, sample_dista
 from hairpin.util.arrays import Bools, Floats, Ints
 
 KERB_WIDTH = 1.0  # m
-APRON = 2.0  # m of ground behind the barrier
 LEAST_RUNOFF = 0.75  # m from the verge to the middle of a barrier
 _SHORTEST_STRIP = 8  # cells
 _FUNNEL = 0.2  # the most that a barrier closes in, per metre along the road

@@ -5,9 +5,10 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
-from hairpin.content.bake.corridor import APRON, Corridor, Offsets
+from hairpin.content.bake.corridor import Corridor, Offsets
 from hairpin.content.bake.paint import Stripe, paint, plan_regions
 from hairpin.content.bake.triangulation import triangulate
+from hairpin.content.geometry import APRON
 from hairpin.content.track import shapes
 from hairpin.content.track.shapes import Shape
 from hairpin.core.math import portable

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-import shapely
 
 from hairpin.content.export import colours
 from hairpin.content.level import Level
@@ -84,6 +83,8 @@ class Map:
             page.path(*map(self.on_page, edges), fill="none", stroke="white", stroke_width=0.8)
 
     def _draw_surface(self, surface: Surface, corners: Floats) -> None:
+        import shapely  # here, since a race on a baked track does without it
+
         shape = shapely.union_all(shapely.polygons(corners[..., :2]))
         rings = shapely.get_rings(shapely.get_parts(shape.simplify(_DETAIL / self.scale)))
         outlines = (self.on_page(shapely.get_coordinates(ring)) for ring in rings)

@@ -1,6 +1,5 @@
 """`load_level`: a model from Blender or the like, to race on."""
 
-import hashlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hairpin.content.axes import Axes
+from hairpin.content.caches import ROUTES, baking
 from hairpin.content.formats.ground.materials import Choices, listed
 from hairpin.content.formats.model.load import SUFFIXES, load_model, naming
 from hairpin.content.geometry import USUAL_PROPS
@@ -22,25 +22,12 @@ from hairpin.content.model import Model
 from hairpin.content.track.spec import MAX_COORDINATE, MAX_POINTS, TrackSpec, name_after
 from hairpin.util import checks
 from hairpin.util.errors import InputError, brief
-from hairpin.util.files.array_cache import digest_source, fetch_arrays, keep_arrays
 from hairpin.util.files.read_write import PathLike, as_path
-from hairpin.util.files.user_folders import cache_folder
 
 if TYPE_CHECKING:
     from hairpin.util.arrays import Floats
 
-MAX_CACHED_BYTES = 50_000_000  # of all routes together: those unused for longest go first
-_CACHED = "spec", "clear", "notes"
 _EXPORTED_PROPS = "solid.cone", "solid.box"  # as `track.save` names them
-_SOURCE = digest_source(
-    "core/math/*.py",
-    "core/ground/*.py",
-    "core/route/*.py",
-    "content/route.py",
-    "content/levels/*.py",
-    "content/tracing/*.py",
-    "content/track/*.py",
-)
 
 
 def load_level(
@@ -133,13 +120,17 @@ def _cached_layout(
         start and start.transform.tolist(),
         None if gantry is None else gantry.tolist(),
     )
-    key = hashlib.sha256(_SOURCE + solid.digest() + repr(inputs).encode()).hexdigest()[:32]
-    path = cache_folder() / "routes" / key
-    if (arrays := fetch_arrays(path, _CACHED)) is None:
-        from hairpin.content.levels.layout import lay_out  # it imports SciPy, which is slow
+    key = ROUTES.key(solid.digest(), inputs)
+    if (arrays := ROUTES.fetch(key)) is None:
+        with baking("its route"):
+            from hairpin.content.levels.layout import lay_out
 
         spec, clear, notes = lay_out(solid.terrain, model, options)
-        text = json.dumps(spec.model_dump(mode="json", exclude_defaults=True))
-        arrays = [np.frombuffer(text.encode(), np.uint8), clear, np.array(notes, str)]
-        keep_arrays(path, dict(zip(_CACHED, arrays, strict=True)), MAX_CACHED_BYTES)
-    return json.loads(arrays[0].tobytes()), arrays[1], tuple(arrays[2].tolist())
+        text = json.dumps(spec.model_dump(mode="json", exclude_defaults=True)).encode()
+        arrays = {
+            "spec": np.frombuffer(text, np.uint8),
+            "clear": clear,
+            "notes": np.array(notes, str),
+        }
+        ROUTES.keep(key, arrays)
+    return json.loads(arrays["spec"].tobytes()), arrays["clear"], tuple(arrays["notes"].tolist())

@@ -5,15 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import shapely
 
-from hairpin.content.scenery.faces import Faces, Pattern, faces, gather, smoothstep
+from hairpin.content.scenery.faces import BLOCK, STREET, Faces, Pattern, faces, gather, smoothstep
 from hairpin.content.scenery.mesh import Mesh, box, join, split_quads
 from hairpin.content.scenery.terrain import Terrain
 from hairpin.content.scenery.textures import smooth_noise
 from hairpin.content.track.shapes import Shape
 from hairpin.util.arrays import Floats
 
-BLOCK = 64.0  # m from one street to the next. They run along the map's axes
-STREET = 14.0  # m wide
 _BULB = (5.0, 0.0, 8.5)  # m from the foot of a street lamp
 _BAY, _STOREY = 3.2, 3.6  # m
 _FOUNDATION = 25.0  # m below the ground, for a site that slopes

@@ -1,4 +1,4 @@
-"""`Faces`: triangles that each have a pattern, which `glsl/scenery.frag` draws."""
+"""What a front end draws: `Faces`, with the patterns of `glsl/scenery.frag`, and `Instances`."""
 
 from collections.abc import Iterable
 from enum import IntEnum
@@ -10,6 +10,11 @@ from numpy.typing import ArrayLike
 from hairpin.content.scenery.mesh import Mesh, join, split_quads
 from hairpin.content.track.spline import ease
 from hairpin.util.arrays import Floats, Ints
+
+START_LIGHTS = 5
+BLOCK = 64.0  # m from one street of a town to the next. They run along the map's axes
+STREET = 14.0  # m wide
+MOST_GIRTH = 1.1  # a renderer may make an instance this much wider than its shape
 
 
 class Pattern(IntEnum):
@@ -37,6 +42,29 @@ class Faces(NamedTuple):
     mesh: Mesh
     looks: Ints
     places: Floats  # (n, 3, 4)
+
+
+class Instances(NamedTuple):
+    """Copies of one shape, which is 1 high. Each may be turned any way about z."""
+
+    shape: Mesh
+    positions: Floats
+    heights: Floats
+    ranks: Floats  # from 0 to 1: the highest are the first to be left out
+
+    @property
+    def reach(self) -> float:
+        return reach_of(self.shape)
+
+    def thinned(self, share: float) -> "Instances":
+        """About this share of them, for a lower quality."""
+        kept = self.ranks <= share
+        return Instances(self.shape, self.positions[kept], self.heights[kept], self.ranks[kept])
+
+
+def reach_of(shape: Mesh) -> float:
+    """The radius that an instance 1 high may cover."""
+    return MOST_GIRTH * float(np.linalg.norm(shape.corners[..., :2], axis=2).max())
 
 
 def faces(mesh: Mesh, look: ArrayLike = Pattern.PLAIN, places: ArrayLike = 0.0) -> Faces:

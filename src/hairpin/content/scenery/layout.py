@@ -1,7 +1,4 @@
-"""Lays out a track's whole landscape as arrays. It needs no OpenGL, so any thread may do it."""
-
-from functools import lru_cache
-from typing import NamedTuple
+"""Lays out what stands round a level: its land, barriers, buildings, plants and lamps."""
 
 import numpy as np
 import shapely
@@ -9,12 +6,12 @@ from scipy.signal import find_peaks
 
 from hairpin.content.level import Level
 from hairpin.content.scenery import city, structures
-from hairpin.content.scenery.faces import Faces, Pattern, gather
+from hairpin.content.scenery.faces import Faces, Instances, Pattern, gather
 from hairpin.content.scenery.lamps import Lamp, Lamps
-from hairpin.content.scenery.road_surface import bare_ground, markings, timing_lines, track_ground
+from hairpin.content.scenery.planting import plant
 from hairpin.content.scenery.structures import bridge, wall
 from hairpin.content.scenery.terrain import Terrain
-from hairpin.content.themes import THEMES, Look, Theme
+from hairpin.content.themes import Theme
 from hairpin.content.track.shapes import Shape
 from hairpin.core.route.sampling import sample_distances
 from hairpin.util.arrays import Floats
@@ -27,7 +24,6 @@ _BILLBOARD_SPACING = 170.0  # m
 _BILLBOARDS = ("HAIRPIN", "a = v²/r", "SLIP ANGLE", "F = ma", "DOWNFORCE")
 _LAMP_SPACING, _MOST_LAMPS = 24.0, 1500  # m, on alternate sides
 _MOST_HOUSES = 500  # that face the road, on each side
-_FLOOR_DROP = 0.2  # m from a mesh's lowest point to the land that is drawn round it
 
 
 class Trackside:
@@ -182,54 +178,22 @@ class Trackside:
         return float(np.interp(along, self._distance, values))
 
 
-class Landscape(NamedTuple):
-    terrain: Terrain | None  # none round bare ground
-    plots: list[Shape]  # that the buildings take
-    buildings: Faces
-    ground: Faces
-    paint: Faces
-    lamps: Lamps
-
-
-def landscape_of(level: Level, look: Look | None = None) -> Landscape:
-    """The last result is cached: call it while loading, and the renderer only uploads it."""
-    look = look or Look()
-    return _landscape(level, THEMES[look.theme or level.theme], look.hoardings)
-
-
-@lru_cache(maxsize=1)
-def _landscape(level: Level, theme: Theme, hoardings: bool) -> Landscape:
-    land, nothing = theme.land, gather([])
-    if not level.has_route:
-        bare = bare_ground(level.ground, land) if level.model is None else nothing
-        return Landscape(None, [], nothing, bare, nothing, Lamps.of([]))
-    is_track = bool(level.looks.footprints)
-    if is_track:
-        terrain = Terrain.round_track(level, land)
-        ground = [track_ground(level, land), terrain.faces()]
+def lay_out(
+    level: Level, box: Floats | None, theme: Theme, hoardings: bool
+) -> tuple[Faces, Faces, list[Instances], Lamps]:
+    """The land, the buildings, the plants and the lamps. `box` has a mesh level's two corners."""
+    if box is None:
+        terrain = Terrain.round_track(level, theme.land)
+        land = terrain.faces()
     else:
-        terrain = Terrain.round_box(*_bounds(level), land)
-        ground = [terrain.floor(), terrain.faces()]
-    site = Trackside(level, terrain if is_track else None, hoardings)
+        terrain = Terrain.round_box(box[0], box[1], theme.land)
+        land = gather([terrain.floor(), terrain.faces()])
+    site = Trackside(level, terrain if box is None else None, hoardings)
     if level.model is None:  # a model is complete as its artist made it
         site.furnish(theme.is_town)
-        ground = ground if is_track else [bare_ground(level.ground, land), *ground]
     if theme.is_town:
         site.add_street_lamps(posts=level.model is None)
         blocks, plots = city.blocks(terrain, site.plots)
         site.parts.append(blocks)
         site.plots += plots
-    paint = markings(level) if level.model is None else timing_lines(level)
-    return Landscape(
-        terrain, site.plots, gather(site.parts), gather(ground), paint, Lamps.of(site.lamps)
-    )
-
-
-def _bounds(level: Level) -> tuple[Floats, Floats]:
-    """The corners of a box round a mesh level, whose bottom is just below all of it."""
-    points = level.ground.mesh_vertices
-    low, high = points.min(axis=0), points.max(axis=0)
-    if level.model is not None:
-        least, most = level.model.bounds
-        low, high = np.minimum(low, least), np.maximum(high, most)
-    return low - (0, 0, _FLOOR_DROP), high
+    return land, gather(site.parts), plant(terrain, site.plots, theme), Lamps.of(site.lamps)

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Literal
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
 from hairpin.content.ground import Ground
 from hairpin.content.level import Level
@@ -102,15 +100,22 @@ def _worn_line(track: Level, distance: Floats) -> Floats:
     """The offset at which tyres darken the road: inside at an apex, outside before and after."""
     line = track.centre_line
     samples = line.samples
-    mode: Literal["wrap", "nearest"] = "wrap" if line.closed else "nearest"
     near, wide = (
-        gaussian_filter1d(samples["curvature"], spread / line.spacing, mode=mode)
+        _blurred(samples["curvature"], spread / line.spacing, line.closed)
         for spread in (_APEX_SPREAD, _APPROACH_SPREAD)
     )
     lean = np.tanh(250 * (near - wide))
     offset = 0.6 * lean * np.where(lean > 0, samples["left"], samples["right"])
     along = distance % line.length if line.closed else distance
     return np.asarray(np.interp(along, sampling.sample_distances(line), offset))
+
+
+def _blurred(values: Floats, spread: float, closed: bool) -> Floats:
+    """A Gaussian filter, whose standard deviation is `spread` samples."""
+    reach = round(4 * spread)
+    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / spread) ** 2)
+    padded = np.pad(values, reach, mode="wrap" if closed else "edge")
+    return np.convolve(padded, weights / weights.sum(), "valid")
 
 
 def markings(track: Level) -> Faces:

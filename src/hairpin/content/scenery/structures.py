@@ -8,7 +8,7 @@ import shapely
 
 from hairpin.content.bake.triangulation import triangulate
 from hairpin.content.level import Barrier, Level
-from hairpin.content.scenery.faces import Faces, Pattern, faces, gather, strip
+from hairpin.content.scenery.faces import START_LIGHTS, Faces, Pattern, faces, gather, strip
 from hairpin.content.scenery.mesh import Mesh, box, cylinder, join, loft, split_quads, unit
 from hairpin.content.scenery.terrain import rim_of, skirt
 from hairpin.content.scenery.textures import sign
@@ -19,7 +19,6 @@ _FOOTING = 0.4  # m below the ground, so that no light shows under a barrier
 _BOARD_HEIGHTS = (0.9, 2.5)  # m: lettering on any other barrier would be out of shape
 _DECK_DEPTH, _PIER_SPACING, _PIER_WIDTH = 0.9, 12.0, 1.2  # m
 STAND_SIZE, GARAGE_SIZE = (12.0, 40.0), (10.0, 14.0)  # m, deep and wide
-START_LIGHTS = 5
 _STEEL, _DARK, _WHITE = (0.70, 0.72, 0.75), (0.10, 0.11, 0.12), (0.86, 0.86, 0.84)
 _RED, _BLUE, _GLASS = (0.72, 0.14, 0.12), (0.14, 0.26, 0.50), (0.12, 0.22, 0.30)
 _SHIRTS = np.array([_RED, _RED, _WHITE, _WHITE, _BLUE, _DARK, (0.9, 0.7, 0.15), (0.2, 0.55, 0.7)])

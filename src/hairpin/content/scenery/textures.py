@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 from numpy.fft import fftfreq, irfft2, rfft2, rfftfreq
-from scipy.ndimage import map_coordinates
 
 from hairpin.content.scenery.faces import Faces, Pattern, faces
 from hairpin.content.scenery.mesh import Mesh, split_quads
@@ -56,8 +55,10 @@ def noise_texels() -> bytes:
 
 def smooth_noise(points: Floats, tile: float) -> Floats:
     """Smooth noise at rows of x and y, which repeats every `tile` metres."""
-    texels = points.T * (NOISE_SIZE / tile)
-    return np.asarray(map_coordinates(_noise_layers()[3], texels, order=1, mode="grid-wrap"))
+    texels, (u, v) = np.divmod(points.T * (NOISE_SIZE / tile), 1)
+    (x, y), layer = texels.astype(np.int64), _noise_layers()[3]
+    a, b, c, d = (layer[(x + i) % NOISE_SIZE, (y + j) % NOISE_SIZE] for i in (0, 1) for j in (0, 1))
+    return np.asarray((a * (1 - v) + b * v) * (1 - u) + (c * (1 - v) + d * v) * u)
 
 
 def sign_texels() -> bytes:

@@ -83,6 +83,20 @@ def project(points: Floats, starts: Floats, ends: Floats) -> tuple[Floats, Float
     return share, portable.norm(starts + share[..., None] * step - points)
 
 
+def simplified(points: Floats, tolerance: float) -> Floats:
+    """Fewer of the points, whose chain stays within `tolerance` of them all (Douglas–Peucker)."""
+    kept, spans = [0], [(0, len(points) - 1)]
+    while spans:
+        first, last = spans.pop()
+        gaps = project(points[first:last], points[first], points[last])[1]
+        if gaps.max() > tolerance:
+            middle = first + int(gaps.argmax())
+            spans += [(middle, last), (first, middle)]
+        else:
+            kept.append(last)
+    return points[kept]
+
+
 def looped(points: Floats) -> Floats:
     """The chain with a last step back to its first point."""
     return np.vstack([points, points[:1]])

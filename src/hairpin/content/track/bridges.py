@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-import shapely
 
-from hairpin.content.track.shapes import as_lines
+from hairpin.content.track import intersections
 from hairpin.content.track.spline import ease
 from hairpin.content.track.survey import Ruler
 from hairpin.core.math import portable
@@ -62,16 +61,19 @@ def crossings(line: CentreLine) -> list[tuple[int, int]]:
     distance, course = sample_distances(line), on_course(line)
     corners = np.append(course[:-1:CROSSING_STRIDE], course[-1])
     places = on_map(line.samples[corners])
-    chords = as_lines(np.stack([places[:-1], places[1:]], axis=1))
-    ones, others = corners[shapely.STRtree(chords).query(chords, predicate="intersects")]
     close = 2.5 * CROSSING_STRIDE * line.spacing
-    real = (ones < others) & (apart(line, distance[ones], distance[others]) > close)
     x, y = line.samples["tangent_x"], line.samples["tangent_y"]
-    real &= np.abs(x[ones] * y[others] - y[ones] * x[others]) > _SHALLOWEST
-    if not line.closed:  # a stage that ends where it began only touches itself
-        real &= (distance[ones] > close) | (distance[others] < line.length - close)
+    pairs: list[tuple[int, int]] = []
+    for steps in intersections.near_steps(places):
+        ones, others = corners[steps]
+        real = apart(line, distance[ones], distance[others]) > close
+        real &= np.abs(x[ones] * y[others] - y[ones] * x[others]) > _SHALLOWEST
+        if not line.closed:  # a stage that ends where it began only touches itself
+            real &= (distance[ones] > close) | (distance[others] < line.length - close)
+        real[real] = intersections.steps_meet(places, steps[:, real])
+        pairs += zip(ones[real].tolist(), others[real].tolist(), strict=True)
     found: list[tuple[int, int]] = []
-    for pair in sorted(zip(ones[real].tolist(), others[real].tolist(), strict=True)):
+    for pair in sorted(pairs):
         if not found or np.abs(np.subtract(pair, found[-1])).max() > CROSSING_STRIDE:
             found.append(pair)
     return found

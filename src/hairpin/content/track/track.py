@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hairpin.content.bake.baker import Baker
-from hairpin.content.bake.corridor import APRON
+from hairpin.content.bake.cache import cached_geometry
+from hairpin.content.caches import baking
 from hairpin.content.export.map import write_svg
 from hairpin.content.export.save import save_track
-from hairpin.content.geometry import named_surfaces
+from hairpin.content.geometry import APRON, named_surfaces
 from hairpin.content.level import Geometry, Level, Looks
 from hairpin.content.route import Route
 from hairpin.content.track.spec import MAX_POINTS, TrackSpec
@@ -20,6 +20,9 @@ from hairpin.util import checks
 from hairpin.util.errors import InputError
 from hairpin.util.files.read_write import PathLike
 from hairpin.util.settings.dotted_paths import with_changes
+
+if TYPE_CHECKING:
+    from hairpin.content.bake.baker import Baker
 
 
 class Track(Level):
@@ -40,7 +43,6 @@ class Track(Level):
         if not isinstance(spec, TrackSpec):
             raise InputError("make a track with Track.from_points(points) or load_track(path)")
         self._route = Route(spec)
-        self._baker = Baker(self._route)
 
     @classmethod
     def from_points(
@@ -81,11 +83,18 @@ class Track(Level):
 
     @cached_property
     def geometry(self) -> Geometry:  # type: ignore[override]
-        return self._baker.geometry()
+        return cached_geometry(self.route, lambda: self._baker)
 
     @cached_property
     def looks(self) -> Looks:
         return self._baker.looks()
+
+    @cached_property
+    def _baker(self) -> "Baker":
+        with baking(f"the track {self.name!r}"):
+            from hairpin.content.bake.baker import Baker
+
+        return Baker(self.route)
 
     @property
     def fence_height(self) -> float:

@@ -12,8 +12,6 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-import chardet
-
 from hairpin.util.errors import InputError, brief
 
 if TYPE_CHECKING:
@@ -26,6 +24,7 @@ _INTERVAL = 0.1  # s between looks at a watched file
 _TIME_TO_LOCK = 60.0  # s
 # Only these are told apart: in a few words of Windows' Western text, any other would be a guess.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\r"))  # which suggest UTF-16, or no text
 _BYTE_ORDER_MARKS = "\ufeffï»¿"  # the last three are UTF-8's, in a file that went on in cp1252
 
 
@@ -63,7 +62,12 @@ def read_bytes(path: PathLike, *, max_bytes: int) -> bytes:
 
 
 def decode_text(data: bytes, source: PathLike) -> str:
-    """Bytes as text, in the encoding that chardet finds. `source` names them in an error."""
+    """Bytes as UTF-8, or else in the encoding that chardet finds. `source` is for an error."""
+    if len(data.translate(None, _CONTROL_BYTES)) == len(data):
+        with suppress(UnicodeDecodeError):
+            return data.decode().lstrip(_BYTE_ORDER_MARKS)
+    import chardet  # here, since it is slow to import
+
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
     if found["encoding"] is None:
         raise InputError(f"{source}: this is not a text file")

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import cast
 
 from hairpin.app.context import AppContext
-from hairpin.app.editor.screen import EditorScreen
 from hairpin.app.platform.main_loop import Screen
 from hairpin.app.screens.game.screen import PageOpener
 from hairpin.app.screens.loading import LoadingScreen
@@ -19,6 +18,12 @@ from hairpin.game.display import Display, Page
 from hairpin.record.replay.replay import Replay
 from hairpin.util.files.read_write import explaining_failure
 from hairpin.util.files.user_folders import data_folder, first_free
+
+
+def _open_editor(context: AppContext, *_: object) -> Screen:
+    from hairpin.app.editor.screen import EditorScreen  # it needs SciPy and Shapely
+
+    return EditorScreen(context)
 
 
 def _open_replay(context: AppContext, page: Page, display: Display) -> Screen:
@@ -52,7 +57,7 @@ def _write_and_open_report(replay: Replay) -> Path:
 
 
 PAGES: dict[str, PageOpener] = {
-    "editor": lambda context, *_: EditorScreen(context),
+    "editor": _open_editor,
     "online": lambda context, *_: JoinScreen(context),
     "replay": _open_replay,
     "report": _open_report,

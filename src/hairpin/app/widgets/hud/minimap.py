@@ -4,13 +4,13 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-import shapely
 from imgui_bundle import imgui
 
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.hud.painter import MARGIN, HudPainter, Point
 from hairpin.app.widgets.theme import Colour
 from hairpin.content.level import Level
+from hairpin.content.tracing.polyline import simplified
 from hairpin.overlay.frame import Frame
 from hairpin.overlay.kinds.vehicle import axes_of
 from hairpin.util.arrays import Floats
@@ -30,8 +30,7 @@ class Minimap:
         self._scale = np.array([1, -1]) * (_SIDE - 2 * _BORDER) / (high - low).max()
         self._middle = (low + high) / 2
         self._size = np.maximum((high - low) * abs(self._scale) + 2 * _BORDER, _SIDE / 2)
-        line = shapely.LineString(self.place(points)).simplify(0.2, preserve_topology=False)
-        self._line: list[list[float]] = shapely.get_coordinates(line).tolist()
+        self._line: list[list[float]] = simplified(self.place(points), 0.2).tolist()
         self._ends = [(self._line[0], float(track.heading(0.0)))]
         if not track.closed:
             self._ends.append((self._line[-1], float(track.heading(track.length))))

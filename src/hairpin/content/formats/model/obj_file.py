@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from hairpin.content.caches import POLYGONS, baking
 from hairpin.content.formats.model.curves import longest_polyline
 from hairpin.content.formats.model.mtl_file import PLAIN, MtlFiles, numbers_in, statements
 from hairpin.content.formats.model.source import Source
@@ -179,8 +180,18 @@ def _cut(polygons: Floats) -> Iterator[Floats]:
     facing = normals.sum(axis=1)
     folded = ((normals * facing[:, None]).sum(axis=2) < 0).any(axis=1)
     yield fans[~folded]
-    for polygon, normal in zip(polygons[folded], facing[folded], strict=True):
-        yield _cut_concave(polygon, normal)
+    if folded.any():
+        yield _cached_cuts(polygons[folded], facing[folded])
+
+
+def _cached_cuts(polygons: Floats, normals: Floats) -> Floats:
+    """Concave polygons' triangles. They are kept on disk, so a baked level needs no Shapely."""
+    key = POLYGONS.key(polygons.shape, polygons.tobytes())
+    if (stored := POLYGONS.fetch(key)) is None:
+        with baking("a model with concave faces"):
+            stored = {"rows": np.concatenate(list(map(_cut_concave, polygons, normals)))}
+        POLYGONS.keep(key, stored)
+    return np.asarray(stored["rows"])
 
 
 def _cut_concave(polygon: Floats, normal: Floats) -> Floats:
