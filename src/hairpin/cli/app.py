@@ -17,6 +17,7 @@ from hairpin.cli.race import run_race
 from hairpin.cli.replay import replay
 from hairpin.cli.run import run
 from hairpin.cli.track import line, track
+from hairpin.cli.wheels import wheels
 from hairpin.util.errors import InputError
 
 app = typer.Typer(
@@ -58,6 +59,7 @@ app.command("track")(track)
 app.command("line")(line)
 app.command("join")(join)
 app.command("lesson")(lesson)
+app.command("wheels")(wheels)
 
 
 def run_command(arguments: list[str] | None) -> None:
