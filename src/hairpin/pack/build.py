@@ -32,6 +32,8 @@ from hairpin.util.files.user_folders import cache_folder
 
 NATIVE = Path(__file__).with_name("native")
 _BUILDS_KEPT = 8
+# Zig's default has more, which Node 20 and older browsers refuse.
+_WASM_FEATURES = "mvp+bulk_memory+mutable_globals+nontrapping_fptoint+sign_ext+simd128"
 _C_FLAGS = "-std=c11", "-Wall", "-Wextra", "-Werror", "-ffp-contract=off", "-fvisibility=hidden"
 
 
@@ -123,6 +125,8 @@ class Build:
         generated |= headers or {}
         if len(target.variants) == 1:
             flags = [*flags, f"-DONLY_VARIANT={target.variants[0]}"]
+        if target.name == "wasm":
+            flags = [*flags, "-mcpu", _WASM_FEATURES]
         folders = sorted({NATIVE, *(source.parent for source in sources)})
         texts = [file.read_bytes() for folder in folders for file in sorted(folder.glob("*.*"))]
         recipe = repr((name, [s.name for s in sources], generated, flags, _C_FLAGS, texts))

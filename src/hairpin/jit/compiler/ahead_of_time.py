@@ -23,6 +23,7 @@ from hairpin.jit.prebuilt import ARRAY, BOOLEAN, FLOAT, INTEGER, entry_name, sym
 
 _WORD = ir.IntType(64)
 _LONGEST_NAME = 80
+_MOST_PARAMETERS = 1000  # of a function, in a browser. An array takes seven or more.
 _HOST_LINES = re.compile(r"^target (triple|datalayout).*$", re.MULTILINE)
 
 
@@ -57,15 +58,26 @@ class Recorder:
         for text in self._texts + wrappers:
             whole.link_in(_portable_module(text))
         for name, form in entries.items():
-            code = whole.get_function(form.fndesc.llvm_func_name)
-            code.name = f"hp_code_{symbol_of(name)}"
-            code.add_function_attribute("noinline")
+            _export_code(whole, form.fndesc.llvm_func_name, f"hp_code_{symbol_of(name)}")
         for value in _definitions(whole):
             if not value.name.startswith("hp_"):  # Numba's names spell out every field of a record
                 value.name, value.linkage = value.name[:_LONGEST_NAME], "internal"
         host = llvm.Target.from_default_triple().create_target_machine()
         _run_passes(whole, host, "global_dead_code_eliminate")
         return whole.as_bitcode(), {name: _types(entries[name]) for name in sorted(entries)}
+
+
+def _export_code(module: Any, name: str, symbol: str) -> None:
+    """An entry that has too many parameters for WebAssembly can be called only with words."""
+    code = module.get_function(name)
+    if len(list(code.arguments)) <= _MOST_PARAMETERS:
+        code.name = symbol
+        code.add_function_attribute("noinline")
+    else:
+        code.add_function_attribute("alwaysinline")
+        trap = "call void @llvm.trap() unreachable"
+        text = f"declare void @llvm.trap() define void @{symbol}() {{ {trap} }}"
+        module.link_in(llvm.parse_assembly(text))
 
 
 def _only_form(entry: Any) -> Any:
@@ -170,6 +182,9 @@ def optimise(bitcode: bytes, processor: Processor, variant: str) -> bytes:
     _run_passes(module, machine, "sroa", "simplify_cfg", "always_inliner", "sroa", "simplify_cfg")
     builder = _pass_builder(machine)
     builder.getModulePassManager().run(module, builder)
+    for function in module.functions:
+        if len(list(function.arguments)) > _MOST_PARAMETERS:
+            raise RuntimeError(f"{function.name} has too many arrays for WebAssembly: pass it fewer")
     for value in _definitions(module):
         if value.name.startswith("hp_"):
             value.name, value.linkage = f"{value.name}_{variant}", "external"
