@@ -104,6 +104,7 @@ class Scenery:
     def __init__(self, ctx: moderngl.Context, level: Level, quality: Quality, look: Look) -> None:
         self._ctx, self.theme = ctx, THEMES[look.theme or level.theme]
         self._faces = _programs(ctx, "scenery", _defines(self.theme))
+        self._ground = _programs(ctx, "scenery", [*_defines(self.theme), "IS_GROUND"])
         self._trees = _programs(ctx, "tree", [])
         skies = (shaders.load(ctx, "screen", "sky", defines) for defines in (["LAMPS_OFF"], []))
         self._skies = [ctx.vertex_array(program, []) for program in skies]
@@ -128,7 +129,7 @@ class Scenery:
         if len(level.ground.mesh_triangles):
             self._add_landscape(level, landscape_of(level, look), quality)
         else:
-            self._plains.append(_Plain(self._faces, level.ground, 0.0, self.theme.land))
+            self._plains.append(_Plain(self._ground, level.ground, 0.0, self.theme.land))
         texels = self.lamps.texels
         self._lamp_map = ctx.texture(texels.shape[1::-1], 2, texels.astype("f2"), dtype="f2")
         self._lamp_map.repeat_x = self._lamp_map.repeat_y = False
@@ -170,7 +171,7 @@ class Scenery:
 
     def release(self) -> None:
         batches = (*self._standing, *self._lying, *self._paint, *self._plains)
-        programs = (*self._faces, *self._trees, *(sky.program for sky in self._skies))
+        programs = (*self._faces, *self._ground, *self._trees, *(sky.program for sky in self._skies))
         maps = (self._noise, self._signs, self._lamp_map)
         for held in (*batches, *self._skies, *programs, *maps, self._halos, self._snow):
             if held is not None:
@@ -179,7 +180,7 @@ class Scenery:
     def _add_landscape(self, level: Level, landscape: Landscape, quality: Quality) -> None:
         chunks, self.lamps = self.chunks, landscape.lamps
         if len(landscape.ground.mesh):
-            self._lying.append(FaceBatch(self._faces, landscape.ground, chunks))
+            self._lying.append(FaceBatch(self._ground, landscape.ground, chunks))
         if len(landscape.buildings.mesh):
             self._standing.append(FaceBatch(self._faces, landscape.buildings, chunks))
         if len(landscape.paint.mesh):
@@ -190,7 +191,7 @@ class Scenery:
         else:
             floor = level.ground.mesh_vertices[:, 2].min() - _PLAIN_DROP
             grass = Ground.flat(SURFACES["grass"])
-            self._plains.append(_Plain(self._faces, grass, floor, self.theme.land))
+            self._plains.append(_Plain(self._ground, grass, floor, self.theme.land))
 
 
 def _programs(ctx: moderngl.Context, name: str, defines: list[str]) -> list[moderngl.Program]:

@@ -84,9 +84,11 @@ vec3 windows(vec3 colour, out float gloss, out float glow) {
 void main() {
     vec3 colour = v_finish.rgb;
     float gloss = v_finish.a, glow = 0.0, opacity = 1.0;
-    if (v_look >= ROAD) {
-        colour = ground(colour);
-    } else if (v_look == WALL) {
+    // The ground has a program of its own, since a software driver runs every branch for every pixel.
+#ifdef IS_GROUND
+    colour = ground(colour);
+#else
+    if (v_look == WALL) {
         colour = wall(colour);
     } else if (v_look == SIGN) {
         colour = texture(signs, vec3(v_place.x, 1.0 - v_place.y, v_place.z)).rgb;
@@ -106,6 +108,7 @@ void main() {
         float x = stripes(v_place.x + 0.75, 0.5), y = stripes(v_place.y, 0.5);
         if (v_look == CHEQUER) colour = mix(colour, vec3(0.1), x + y - 2.0 * x * y);
     }
+#endif
     // The ground is lit from above. Anything else is lit on the side that is seen.
     bool is_turned = v_look < PAINT && dot(v_normal, v_position) > 0.0;
     if (camera_axes[1].w == 0.0) is_turned = v_look < PAINT && dot(v_normal, camera_forward) > 0.0;
