@@ -10,7 +10,8 @@ from hairpin.app.render.renderer import Renderer
 from hairpin.app.render.scene import MovingObjects
 from hairpin.content.particles import PARTICLES, Emitter, Shape
 from hairpin.content.themes import THEME_NAMES, Look
-from hairpin.game.display import PARTICLE_KINDS, Burst
+from hairpin.game.display import Burst
+from hairpin.overlay.car_effects import car_particles
 from hairpin.overlay.view import View
 from hairpin.overlay.world_frames import WorldFrames
 
@@ -83,7 +84,7 @@ def test_snow_falls_on_the_races_time(stage):
     assert (first == again).all()
 
 
-@pytest.mark.parametrize("kind", PARTICLE_KINDS)
+@pytest.mark.parametrize("kind", PARTICLES)
 def test_a_burst_shows_then_pauses_rewinds_and_ends(stage, kind):
     empty, start = stage.after(0.1), stage.world.snapshot()
     stage.after(0.1)
@@ -119,3 +120,18 @@ def test_particles_have_a_cap(stage):
     for _ in range(40):
         stage.objects.particles.add(Burst("confetti", (0, 0, 2)))
     assert len(stage.objects.particles) == particles.MOST_PARTICLES
+
+
+def test_a_drift_throws_sparks_once_it_is_charged_and_its_boost_gives_flames():
+    world = hp.World(hp.Ground.flat())
+    car = world.add_car(hp.load_car("kart").change({"arcade.drift": True}), speed=18)
+    frames, random = WorldFrames(world), np.random.default_rng(0)
+
+    def shapes(seconds, **controls):
+        car.control(throttle=1, **controls)
+        world.run(seconds=seconds)
+        return {int(born.kinds[0, 0]) for born in car_particles(frames.frame(), 0.1, random)}
+
+    assert shapes(0.2, steer=1, handbrake=1) == set()
+    assert shapes(2.5, steer=1, handbrake=1) == {Shape.SPARK}
+    assert shapes(0.1, steer=0, handbrake=0) == {Shape.FIRE}
