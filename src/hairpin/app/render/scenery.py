@@ -171,7 +171,12 @@ class Scenery:
 
     def release(self) -> None:
         batches = (*self._standing, *self._lying, *self._paint, *self._plains)
-        programs = (*self._faces, *self._ground, *self._trees, *(sky.program for sky in self._skies))
+        programs = (
+            *self._faces,
+            *self._ground,
+            *self._trees,
+            *(sky.program for sky in self._skies),
+        )
         maps = (self._noise, self._signs, self._lamp_map)
         for held in (*batches, *self._skies, *programs, *maps, self._halos, self._snow):
             if held is not None:
