@@ -165,7 +165,7 @@ def _draw_settings(state: EditorState) -> None:
     width = widgets.slider("Their width", settings.runoff.width, (0, 40), "%.0f m")
     if width is not None:
         state.do_live("change the verges", change, runoff={"width": width})
-    if picked := widgets.pick("Theme", settings.theme, THEME_NAMES):
+    if picked := widgets.pick("Theme", settings.theme, list(THEME_NAMES)):
         state.do("change the theme", change, theme=picked)
     _, hours = Look().settle(settings.theme, settings.time_of_day)
     if (chosen := widgets.slider("Time of day", hours, (0, 24), "%.1f h")) is not None:
