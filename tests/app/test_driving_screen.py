@@ -356,7 +356,7 @@ def test_after_the_flag_the_car_drives_on_and_the_results_offer_a_replay_and_a_r
     choose(rig, "Watch replay")
     wait_until(rig, lambda: rig.screen is not screen)
     frame = rig.screen.viewer.frame
-    assert rig.screen.feed.replay.results()[0].finished
+    assert rig.screen.feed.replay.standings()[0].finished
     assert rig.screen.viewer.viewports[0].car == 1
     assert np.array_equal(car_colours(frame.specs, frame.players), colours)
     rig.tap("Escape")
