@@ -106,9 +106,12 @@ def draw_loading(
 def draw_loading_label(doing: str | None, progress: float | None, *, dim: bool) -> None:
     """In the top right corner, while a menu goes on working. `dim` hides an outdated scene."""
     painter = _darken(0.85 * dim)
-    right = painter.width - 28
+    right, lines = painter.width - 28, painter.wrap(_words(doing, progress), 16, _LABEL_WIDTH)[:4]
+    painter.box(
+        right - _LABEL_WIDTH - 14, 14, _LABEL_WIDTH + 28, 40 + 20 * len(lines), theme.BACKDROP
+    )
     _draw_bar(painter, right - _LABEL_WIDTH, 28, _LABEL_WIDTH, progress)
-    for n, line in enumerate(painter.wrap(_words(doing, progress), 16, _LABEL_WIDTH)[:4]):
+    for n, line in enumerate(lines):
         painter.text(right, 54 + 20 * n, line, 16, align=RIGHT)
     painter.flush()
 
