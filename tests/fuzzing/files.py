@@ -18,6 +18,7 @@ from hairpin.app.render.textured.batches import batches_of
 from hairpin.content.cars.car_model import load_car_model
 from hairpin.content.formats.model.glb_writer import write_glb
 from hairpin.content.formats.model.load import load_model, read_glb
+from hairpin.content.track.load import level_options
 
 MODELS = TESTS / "models/samples"
 TURNS = np.linspace(0, 2 * np.pi, 8, endpoint=False)
@@ -60,6 +61,19 @@ class TrackToml(TrackFile):
     def texts(self):
         stage = "format = 1\nclosed = false\nstart = 9\npoints = [[0, 0], [60, 5, 2], [99, 60]]\n"
         return (TESTS / "track/track_format_1.toml").read_text("utf-8"), stage
+
+
+class LevelToml(TrackFile):
+    """Its model is not opened: models have targets of their own."""
+
+    name = "level.toml"
+
+    def read(self, path):
+        if options := level_options(path):
+            assert np.isfinite(options.model_axes.position((0, 0, 0))).all()
+
+    def texts(self):
+        return [(TESTS / "levels/level_format_1.toml").read_text("utf-8")]
 
 
 class Table(TrackFile):
@@ -340,6 +354,7 @@ class HeightPicture(HeightArray):
 
 TARGETS = {
     "track": TrackToml,
+    "level": LevelToml,
     "csv": Table,
     "geojson": GeoJson,
     "gpx": Gpx,

@@ -22,6 +22,7 @@ _WIDER = 1.5  # how much wider than usual the road may get
 _JUNCTION = 12.0  # m: an opening that is shorter than this is not part of the road
 _ISLAND = 24.0  # m: a solid that is shorter than this stands on the road, and is not its edge
 _LEAST_LENGTH = 10.0  # widths: a smaller lap is given less road, or it would shrink to fit it
+_SWERVE = 3.0  # m before and after a solid over which the line keeps clear of it
 _ROUNDS = 4
 _CLOSE_ENOUGH = 0.4  # m from the road's middle
 _ON_ROAD = 0.97  # the share of a curve that must be on the road for it to be used as it is
@@ -118,8 +119,8 @@ def _smoothed(
 ) -> Stations:
     """The smoothest of a few curves near some points that a car can follow."""
     trace = Trace.of(rough.points, rough.closed)
-    for share in _LOOSENINGS:
-        tightest = min(0.4 * width, 4.0, trace.length / 50) * share
+    for share in _LOOSENINGS if otherwise is None else _LOOSENINGS[:3]:
+        tightest = min(0.45 * width, 4.0, trace.length / 40) * share
         plan = smooth_plan(trace, Smoothing(3 * tightest, tightest, 0.3 * share))
         where = np.linspace(0, trace.length, len(plan), endpoint=not rough.closed)
         heights = portable.interp(where, trace.along, rough.points[:, 2])
@@ -172,7 +173,7 @@ def _usual_width(room: Room) -> float:
 
 def _shift(stations: Stations, room: Floats, width: float) -> Floats:
     """The least move to the left that leaves half the width on each side; or else to the middle."""
-    left, right = stations.without_spikes(room, _JUNCTION).T
+    left, right = stations.eased(stations.without_spikes(room, _JUNCTION), _SWERVE).T
     half = np.minimum(width, left + right) / 2
     shift = np.minimum(np.maximum(half - right, 0.0), left - half)
     inside = inside_limit(stations) / 2

@@ -26,6 +26,7 @@ _SHORTEST = 10.0  # m
 _NEAR_THE_ROUTE = 30.0  # m from the start's marker
 _GRID, _FIRST_STRAIGHT = 30.0, 15.0  # m before the start line, and after it
 _LEAD_IN, _RUN_OUT = 45.0, 15.0  # m before a stage's start line, and after its finish
+_SINGLE_FILE, _LONG_LEAD_IN = 6.0, 62.0  # m of width, and the room for six cars on less
 _LEAST_EXTENSION = 10.0  # m
 
 
@@ -94,7 +95,9 @@ def _fitted(terrain: Terrain, model: Model, options: LevelSpec, notes: list[str]
             notes.append(f"its start is {gaps.min():.0f} m from the route, and is not used")
     if not closed:
         at = None if options.reverse else at
-        settings["start"] = max(at or added[0], min(_LEAD_IN, line.length / 3))
+        first = points[polyline.distances(points) <= _LEAD_IN]
+        lead_in = _LEAD_IN if (first[:, 3] + first[:, 4]).min() >= _SINGLE_FILE else _LONG_LEAD_IN
+        settings["start"] = max(at or added[0], min(lead_in, line.length / 2))
         settings["finish"] = line.length - max(added[1], min(_RUN_OUT, line.length / 4))
     elif at is not None:
         settings["start"] = at % line.length

@@ -139,7 +139,7 @@ class _Router:
             + _SQUEEZE_COST * (1 - cells.to_solid / _SQUEEZE).clip(0)
             + _OFF_ROAD_COST * (cells.to_edge == 0)
             + _STEEP_COST * (cells.slopes - STEEP).clip(0)
-            + _ROUGH_COST * cells.rough
+            + _ROUGH_COST * (1 - cells.distances(cells.rough) / _SQUEEZE).clip(0)
         )
 
     def through(

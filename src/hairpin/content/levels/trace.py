@@ -116,7 +116,8 @@ def _longest_loop(cells: Cells, region: Bools) -> list[int]:
             neighbours[other].remove(end)
             ends += [other] * (len(neighbours[other]) == 1)
     # A node counts for less where the road is narrow, so that a main road wins over a lane.
-    worth = {node: min(float(cells.to_edge[node]), 4.0) for node in neighbours}
+    usual = float(np.median(cells.to_edge[list(neighbours)])) if neighbours else 0.0
+    worth = {node: min(float(cells.to_edge[node]), usual) for node in neighbours}
     starts = sorted(neighbours, key=lambda node: (len(neighbours[node]) < 3, node))
     forks = max(1, len([node for node in starts if len(neighbours[node]) > 2]))
     starts = starts[: forks : forks // _MOST_STARTS + 1]

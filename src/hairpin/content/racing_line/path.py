@@ -5,14 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from hairpin.content.level import Level
+from hairpin.content.levels.terrain import floors_below
 from hairpin.content.racing_line.envelope import Envelope
 from hairpin.core.math import portable
 from hairpin.core.route.sampling import points, read
 from hairpin.core.vehicle.limits import wheel_offset
 from hairpin.util.arrays import Floats
+from hairpin.util.units import STANDARD_GRAVITY
 
 _CREST_REACH = 3.0  # m to either side: springs take up anything shorter
 _CREASE_REACH = 1.5  # m to either side
+_HUMP = 1.5  # m: the most that something to drive over rises from the route
+_CLIMBABLE, _LONGEST_RUSH = 0.2, 16.0  # a slope that any car can hold its speed on; and m
 _JOLT, _CRAWL = 2.2, 4.5  # m/s: into or off the ground, and the least along it
 
 
@@ -58,9 +62,16 @@ def bump_speeds(track: Level, distance: Floats, offset: Floats, half_track: floa
         return np.full(len(distance), np.inf)
     along = distance + _CREASE_REACH * np.array([-1.0, 0.0, 1.0])[:, None, None]
     places = track.point(along, offset + half_track * np.array([[-1.0], [1.0]]))
-    rises = np.nan_to_num(np.diff(track.ground.height(places), axis=0))
+    above = np.add(places, (0, 0, _HUMP)).reshape(-1, 3)
+    tops = floors_below(track.ground, above).points[:, 2].reshape(places.shape[:-1])
+    rises = np.nan_to_num(np.diff(tops, axis=0))
     before, after = portable.atan2(rises, portable.norm(np.diff(places[..., :2], axis=0)))
-    return np.maximum(_JOLT / np.abs(after - before).max(axis=0).clip(1e-9), _CRAWL)
+    gentle = _JOLT / np.abs(after - before).max(axis=0).clip(1e-9)
+    # A slope that is too steep to drive up must be taken at a run, whatever the jolt.
+    run = np.arange(0.0, _LONGEST_RUSH)[:, None]
+    heights = track.point(distance + run, offset)[..., 2]
+    climb = (heights - heights[0] - _CLIMBABLE * run).max(axis=0)
+    return np.maximum(gentle, np.sqrt(_CRAWL * _CRAWL + 2 * STANDARD_GRAVITY * climb))
 
 
 def _surfaces(
