@@ -17,6 +17,7 @@ from hairpin.app.platform.main_loop import App
 from hairpin.app.settings import Settings
 
 
+@pytest.mark.slow
 def test_a_route_is_drawn_over_the_level_and_saved(window, tmp_path):
     yard = field("tarmac", 60.0, colour=(0.6, 0.02, 0.02))
     path = export(tmp_path / "yard.glb", yard, block("Shed", (0, 0, 1), (6, 6, 2)))

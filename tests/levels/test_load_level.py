@@ -93,6 +93,7 @@ def test_a_curve_named_route_is_followed_and_another_can_be_chosen(tmp_path):
         hp.load_level(path, route="wid")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("given", [False, True])
 def test_a_figure_of_eight_goes_over_its_bridge_and_under_it(tmp_path, given):
     turn = np.linspace(0, math.tau, 160, endpoint=False)
