@@ -337,6 +337,7 @@ def test_the_pause_menu_stops_the_race_and_its_settings_are_remembered(rig, cont
     assert not screen.display.paused
 
 
+@pytest.mark.slow
 def test_after_the_flag_the_car_drives_on_and_the_results_offer_a_replay_and_a_report(
     rig, context, monkeypatch
 ):

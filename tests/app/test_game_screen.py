@@ -182,6 +182,7 @@ def test_hud_items_are_pinned_to_the_edges_of_their_players_half(rig, context, p
     assert len(screen.scene.viewer.views) == 2
 
 
+@pytest.mark.slow
 def test_each_part_of_our_hud_can_be_shown_alone(rig, context):
     pictures = {}
 

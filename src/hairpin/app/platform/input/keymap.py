@@ -94,7 +94,10 @@ class Keymap:
     def _saved(action: Action, saved: dict[str, SavedAction]) -> SavedAction:
         """As the player has bound it, or else as the game has."""
         return saved.get(action.name) or SavedAction(
-            name=action.name, keys=action.keys, keys_2=action.second_keys, buttons=action.buttons
+            name=action.name,
+            keys=action.keys,
+            keys_2=action.second_keys or (),
+            buttons=action.buttons,
         )
 
 
