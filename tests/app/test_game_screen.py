@@ -222,6 +222,34 @@ def test_a_games_action_takes_a_key_from_ours_and_is_on_the_key_card(rig, contex
     assert [card.get("handbrake") for card in cards] == [("Right Ctrl",), None]
 
 
+def test_a_game_sees_what_each_player_holds_by_key_or_by_button(rig, context):
+    seen = []
+
+    async def main(app):
+        app.add_action("fire", "f", second_keys="g", button="x")
+        asked = [(name, player) for name in ("fire", "throttle") for player in (0, 1)]
+
+        def look():
+            seen[:] = [pair for pair in asked if app.held(*pair)]
+
+        await app.race(practice(players=2), on_frame=look)
+
+    play(context, main)
+    pad = Pad()
+    try:
+        rig.frames(2)
+        pad.move(righttrigger=1)
+        rig.press("G")
+        rig.frames(3)
+        assert seen == [("fire", 1), ("throttle", 0)]
+        pad.move(righttrigger=0)
+        rig.release("G")
+        rig.frames(3)
+        assert seen == []
+    finally:
+        pad.unplug()
+
+
 def test_a_games_action_can_be_rebound_and_that_is_remembered(rig, context):
     fired = []
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 
 from hairpin.app.platform.input import key_names
-from hairpin.app.platform.input.bindings import DRIVING
 from hairpin.app.platform.input.controllers import Controller, Controllers
 from hairpin.app.platform.input.keymap import Device, Keymap
 from hairpin.app.platform.sdl import SdlEvent, sdl2
@@ -68,10 +67,16 @@ class Inputs:
         )
 
     def all_held(self) -> frozenset[Press]:
-        """Of a game's own actions, of driving, and rewinding."""
-        names = "rewind", *(action.name for action in self.keymap.own + DRIVING)
-        pairs = (Press(name, player) for name in names for player in range(self.players))
-        return frozenset(press for press in pairs if self.held(*press))
+        """It starts from what is down, since asking of every action is slow for each frame."""
+        keymap, last = self.keymap, self.players - 1
+        slots = (
+            slot for key in self._down | self._tapped for slot in keymap.slots_with("keys", key)
+        )
+        held = [keymap.presses[slot] for slot in slots]
+        for pad in self.controllers.plugged.values():
+            slots = (slot for button in pad.down for slot in keymap.slots_with("buttons", button))
+            held += [Press(keymap.presses[slot].action, pad.player) for slot in slots]
+        return frozenset(Press(action, min(player, last)) for action, player in held)
 
     def controls(self, player: int, frame: Frame, car: int, dt: float) -> Controls:
         """A player's controls for that car, `dt` seconds of game time after the last call."""
