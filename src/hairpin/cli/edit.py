@@ -1,5 +1,6 @@
 """`hairpin edit`: open the track editor."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -24,7 +25,7 @@ def edit(
     Given a level or its model, draw the route over it.
     """
     need_extra("play")
-    from hairpin.app.context import BaseScreen, open_context
+    from hairpin.app.context import AppContext, BaseScreen, open_context
     from hairpin.app.editor.level_screen import LevelScreen
     from hairpin.app.editor.model.document import Document
     from hairpin.app.editor.model.route_draft import RouteDraft
@@ -33,7 +34,7 @@ def edit(
     from hairpin.content.track.load import level_options
 
     pixels = check_size(read_size(size))
-    screen: partial[BaseScreen]
+    screen: Callable[[AppContext], BaseScreen]
     if track is not None and level_options(Path(track)):
         screen = partial(LevelScreen, draft=RouteDraft(Path(track), width, scale))
     else:

@@ -1,8 +1,9 @@
 """Measuring the road across a line, by walking out to each side until something ends it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hairpin.content.levels.terrain import Crossing, Floors, Terrain, compare
 from hairpin.content.tracing import polyline
@@ -44,7 +45,7 @@ class Stations(NamedTuple):
         around = self.around(self.leftward, 2 * SPACING)
         return polyline.angles(around[..., 0], around[..., -1]) / (4 * SPACING)
 
-    def around(self, values: Floats, reach: float) -> Floats:
+    def around(self, values: NDArray[Any], reach: float) -> NDArray[Any]:
         """With a new last axis, of the values within `reach` metres to either side of each."""
         count = round(reach / SPACING)
         padding = [(count, count)] + [(0, 0)] * (values.ndim - 1)

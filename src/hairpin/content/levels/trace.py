@@ -18,7 +18,8 @@ from hairpin.util.arrays import Bools, Floats, Ints
 
 _SAMPLES_ACROSS, _MOST_TRIANGLES = 400, 200_000  # looked at, to find where each paint is
 _MOST_PAINTS, _MOST_REGIONS = 4, 3  # that are tried
-_NARROWEST, _WIDEST = 1.0, 16.0  # m from a road's middle to its edge
+_NARROWEST = 1.0, 0.2  # m from a road's middle to its edge; the second is for a squeeze past a hump
+_WIDEST = 16.0  # m, likewise
 _BAND = 5.0  # m
 _SHORTEST = 40.0  # m
 _LEAST_LENGTH = 5.0  # road widths: anything shorter is a yard
@@ -45,7 +46,9 @@ def trace_road(
             nodes = _longest_loop(cells, region) if closed else _longest_road(cells, region)
             length = polyline.distances(cells.points[nodes])[-1] if len(nodes) else 0.0
             half = float(np.median(cells.to_edge[nodes])) if len(nodes) else np.inf
-            if half <= _WIDEST and length >= max(_SHORTEST, 2 * half * _LEAST_LENGTH):
+            if _NARROWEST[0] <= half <= _WIDEST and length >= max(
+                _SHORTEST, 2 * half * _LEAST_LENGTH
+            ):
                 return cells.points[nodes], np.array(road).reshape(-1, 4)
     return None
 
@@ -64,12 +67,13 @@ def _sample(terrain: Terrain) -> tuple[Floats, Floats]:
 
 def _regions(cells: Cells, start: Floats | None) -> Iterator[Bools]:
     """The largest connected pieces of road, or those of them that pass the start."""
-    road = cells.to_edge >= _NARROWEST
-    groups = cells.groups(road.astype(np.int64))
-    wanted = road if start is None else road & (portable.norm(cells.points - start) < _NEAR_START)
-    names, sizes = np.unique(groups[wanted]), np.bincount(groups, minlength=1)
-    for name in names[np.argsort(-sizes[names], kind="stable")[:_MOST_REGIONS]]:
-        yield groups == name
+    near = start is None or portable.norm(cells.points - start) < _NEAR_START
+    for narrowest in _NARROWEST:
+        road = cells.to_edge >= narrowest
+        groups = cells.groups(road.astype(np.int64))
+        names, sizes = np.unique(groups[road & near]), np.bincount(groups, minlength=1)
+        for name in names[np.argsort(-sizes[names], kind="stable")[:_MOST_REGIONS]]:
+            yield groups == name
 
 
 def _wave(cells: Cells, region: Bools, source: int) -> Floats:

@@ -71,7 +71,8 @@ def bump_speeds(track: Level, distance: Floats, offset: Floats, half_track: floa
     run = np.arange(0.0, _LONGEST_RUSH)[:, None]
     heights = track.point(distance + run, offset)[..., 2]
     climb = (heights - heights[0] - _CLIMBABLE * run).max(axis=0)
-    return np.maximum(gentle, np.sqrt(_CRAWL * _CRAWL + 2 * STANDARD_GRAVITY * climb))
+    rush: Floats = np.sqrt(_CRAWL * _CRAWL + 2 * STANDARD_GRAVITY * climb)
+    return np.asarray(np.maximum(gentle, rush))
 
 
 def _surfaces(
