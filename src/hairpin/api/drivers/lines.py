@@ -196,7 +196,7 @@ class LineCache:
             roomy = limits.half_track + (_WANDER + _WINGED_WANDER * wings) * limits.width
             clearance = min(roomy, (limits.width + self._track.min_width) / 4)
             try:
-                line = line_along(self._track, cached_line(self._track, limits, "time", clearance))
+                line = line_along(self._track, _best_line(self._track, limits, clearance))
             except InputError as error:
                 _log.warning("a driver will follow the middle of the road, since %s", error)
                 self._unsolvable.append(limits)
@@ -214,6 +214,14 @@ class LineCache:
     @cached_property
     def middle(self) -> SampledLine:
         return middle_line(self._track)
+
+
+def _best_line(track: Level, limits: Limits, clearance: float) -> SolvedLine:
+    """The search for least time can fail, as for a car that laps on its rev limiter."""
+    try:
+        return cached_line(track, limits, "time", clearance)
+    except InputError:
+        return cached_line(track, limits, "curvature", clearance)
 
 
 def _fits(limits: Limits, solved: _Solved) -> bool:

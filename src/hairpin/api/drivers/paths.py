@@ -22,7 +22,7 @@ from hairpin.content.track.spline import ease
 from hairpin.core.drivers.state import PATH_ROW, PLAN_RANGE, WAYPOINT
 from hairpin.core.math import portable
 from hairpin.core.route.sampling import ahead, read, sample_distances
-from hairpin.util.arrays import Floats, Ints, Records
+from hairpin.util.arrays import Bools, Floats, Ints, Records
 
 GRIP_USED, _BRAKING_USED = 0.975, 0.84  # by the best driver: the rest is for corrections
 _LOCK_USED = 0.85  # of the tightest turn that the steering allows, likewise
@@ -33,6 +33,7 @@ _PIT_MARGIN = 0.3  # m, likewise in a narrow pit lane
 _MOST_ASIDE, _SHORT_OF_BOX = 3.8, 0.7  # m from the fast lane to where it stands; and on to the box
 _KNOT_SPACING, _FEWEST_KNOTS = 3.0, 130  # m; a model-sized track gets closer knots
 _STRIDE = 3  # waypoints, which are up to 1 m apart: about one to a knot
+_LONGEST_JUMP, _MOST_ADRIFT = 30.0, 2.5  # m in the air, and m from its path as it lands
 _COLUMNS = "line", "left", "right", "pit"  # of a path table
 
 
@@ -98,17 +99,29 @@ def write_plan(plan: Records, geometry: PathGeometry, spec: CarSpec, gravity: fl
     share = share / (1 + plan["narrowness"][:: geometry.stride] * tan_steer * tan_steer)
     distance = geometry.line.distance
     at_the_end = distance[:: geometry.stride] > distance[-geometry.stride] - 2 * spec.body.length
+    path, top_speeds = geometry.path, geometry.top_speeds
+    if spec.arcade.upright_rate:  # it lands on its wheels, so it need not slow for a jump
+        jumps = _is_straight(path)
+        path = path._replace(dip=np.where(jumps, 0.0, path.dip))
+        top_speeds = np.where(jumps, np.inf, top_speeds)
     profile = speed_profile(
-        geometry.path,
+        path,
         replace(limits, turns=_LOCK_USED * limits.turns),
         gravity=gravity,
         cornering=GRIP_USED,
         braking=_BRAKING_USED,
-        cap=np.where(at_the_end & (not geometry.path.closed), 0.0, geometry.top_speeds),
+        cap=np.where(at_the_end & (not path.closed), 0.0, top_speeds),
         grip_share=share,
     )
     plan["speed"] = _fill_in(profile.ceiling, geometry)
     plan["expected"] = _fill_in(profile.speed, geometry)
+
+
+def _is_straight(path: Path) -> Bools:
+    """For each row, whether a car that took off there would land near the path."""
+    rows = min(max(round(_LONGEST_JUMP / path.step.mean()), 1), len(path.step) // 2)
+    bends = neighbours(np.abs(path.curvature), rows, path.closed)[:, rows:]
+    return np.asarray(bends.mean(axis=1) * portable.square(_LONGEST_JUMP) / 2 < _MOST_ADRIFT)
 
 
 def _fill_in(values: Floats, geometry: PathGeometry) -> Floats:
