@@ -21,7 +21,7 @@ def files() -> dict[str, bytes]:
         model = karts.model_of(kart)
         made[f"karts/{kart.name}.toml"] = settings.substitute(kart.settings()).encode()
         made[f"karts/{kart.name}.glb"] = object_file(model)
-        made[f"karts/{kart.name}.png"] = pictures.portrait(model, 256)
+        made[f"karts/{kart.name}.png"] = pictures.card(model, kart.ratings(), kart.colour)
 
     models = items.models()
     made |= {f"models/{name}.glb": object_file(model) for name, model in models.items()}

@@ -39,7 +39,7 @@ _BRIDGE, _PIER, _TUNNEL = (366, 478), (570, 710), (780, 860)
 _RAMP, _RAMP_HEIGHTS = (626, 638, 644), (0, 1.6, 0)
 _STEP = 2.0  # m between cross-sections
 _EDGE, _WALL, _OUTSIDE = 7.0, 8.2, 8.8  # m from the middle: the kerb, and the wall's two faces
-_HILLS = (128, 55, 40, 10), (-100, -50, 42, 6), (-235, 0, 50, 17), (120, -70, 35, 7)  # x, y, r, z
+_HILLS = (132, 52, 40, 10), (-100, -50, 42, 6), (-235, 0, 50, 17), (120, -70, 35, 7)  # x, y, r, z
 _SCENERY = Material("scenery")
 
 

@@ -27,7 +27,7 @@ from hairpin.content.scenery.mesh import Mesh, join
 from hairpin.util.arrays import Floats
 
 LENGTH, _WHEEL_RADIUS, _AXLE = 2.3, 0.27, 0.72  # m
-_REDLINE = 9000 * math.tau / 60  # rad/s
+_CRUISING = 9000 * math.tau / 60  # rad/s: about where the fading torque meets the drag
 _STEEL, _DARK = "#c9ced6", "#2c2d35"
 _LIVERY = 256  # pixels along the kart, and twice as many as across it
 
@@ -40,23 +40,31 @@ class Kart(NamedTuple):
     pattern: Literal["stripes", "spots", "chevrons"]
     build: Literal["racer", "buggy", "rocket"]
     mass: float  # kg
-    top_speed: float  # m/s
+    speed: float  # m/s
     acceleration: float  # m/s²
     grip: float  # the tyres' friction
     boost_time: float  # s for each stage of a drift
 
     def settings(self) -> dict[str, object]:
         """What fills the gaps in `kart.toml.in`."""
-        final_drive = _REDLINE * _WHEEL_RADIUS / self.top_speed
+        final_drive = _CRUISING * _WHEEL_RADIUS / self.speed
         torque = self.mass * self.acceleration * _WHEEL_RADIUS / final_drive
-        worked_out = {"final_drive": round(final_drive, 2), "torque": round(torque)}
-        return self._asdict() | worked_out | {"last_torque": round(0.75 * torque)}
+        return self._asdict() | {"final_drive": round(final_drive, 2), "torque": round(torque)}
+
+    def ratings(self) -> dict[str, float]:
+        """From 0.25 for the worst of the karts, to 1 for the best."""
+        fields = {"Speed": "speed", "Zip": "acceleration", "Grip": "grip", "Drift": "boost_time"}
+        ratings = {}
+        for label, field in fields.items():
+            values = [getattr(kart, field) for kart in KARTS]
+            ratings[label] = 0.25 + 0.75 * (getattr(self, field) - min(values)) / np.ptp(values)
+        return ratings
 
 
 KARTS = (
-    Kart("rusty", "fox", "#e8362c", "#ffffff", "stripes", "racer", 220, 25.0, 7.5, 1.75, 0.55),
-    Kart("clover", "rabbit", "#ff7fbf", "#ffffff", "spots", "rocket", 190, 24.4, 10, 1.75, 0.55),
-    Kart("bruno", "bear", "#ffc21f", "#2c2d35", "chevrons", "buggy", 290, 26.2, 6.0, 1.6, 0.5),
+    Kart("rusty", "fox", "#e8362c", "#ffffff", "stripes", "racer", 220, 25.2, 8.0, 1.8, 0.65),
+    Kart("clover", "rabbit", "#ff7fbf", "#ffffff", "spots", "rocket", 190, 24.4, 10, 1.75, 0.6),
+    Kart("bruno", "bear", "#ffc21f", "#2c2d35", "chevrons", "buggy", 290, 26.2, 6.0, 1.65, 0.5),
     Kart("hopper", "frog", "#25a84a", "#fff06a", "spots", "buggy", 200, 24.5, 8.0, 2.0, 0.5),
     Kart("pip", "penguin", "#2f9bf0", "#ffffff", "chevrons", "rocket", 220, 24.6, 7.5, 1.65, 0.9),
     Kart("miso", "cat", "#8a4fe0", "#ffd23a", "stripes", "racer", 190, 25.8, 6.5, 1.65, 0.55),
@@ -72,6 +80,8 @@ def model_of(kart: Kart) -> Model:
             part("bodywork", join([_tub(), bodywork]), livery, _from_above),
             part("chassis", join([_chassis(), fittings]), GLOSSY),
             part("lamps", lamps, Material("brake lamp", roughness=0.3)),
+            # With no "paint", the colour in the car's settings would dye the driver.
+            part("badge", blob(0.09, "#ffffff", (0.24, 0, 0.74), sides=6), Material("paint")),
             part("driver", ANIMALS[kart.animal]().moved((-0.22, 0, 0.4))),
             *_wheels(kart),
         )
@@ -121,7 +131,7 @@ def _chassis() -> Mesh:
 def _pipe(*path: tuple[float, float, float], radius: float = 0.07) -> Mesh:
     """An exhaust, with a flared end and soot inside."""
     radii = [0.7 * radius] * (len(path) - 1) + [1.2 * radius]
-    return join([tube(path, radii, _STEEL, 8), blob(1.9 * radius, "#101010", path[-1], sides=6)])
+    return join([tube(path, radii, "#7c828e", 8), blob(2.1 * radius, "#101010", path[-1], sides=8)])
 
 
 def _racer(kart: Kart) -> tuple[Mesh, Mesh]:

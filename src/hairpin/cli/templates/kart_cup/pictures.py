@@ -2,6 +2,7 @@
 
 import io
 import math
+from collections.abc import Mapping
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
@@ -19,6 +20,22 @@ _LETTER_COLOURS = "#ff5a4a", "#ffc928", "#58d14a", "#3fb0ff", "#ff8ac8"
 
 def portrait(model: Model, size: int) -> bytes:
     return png_file(_outlined(_render(model, _SAMPLES * size, 0.65)).reduce(_SAMPLES))
+
+
+def card(model: Model, ratings: Mapping[str, float], colour: str) -> bytes:
+    """A kart, over a bar for each of its ratings."""
+    picture, font = Image.new("RGBA", (800, 1040)), ImageFont.load_default(50)
+    pen = ImageDraw.Draw(picture)
+    pen.rounded_rectangle((6, 6, 793, 1033), 60, "#1b2140", "white", 10)
+    pen.circle((400, 370), 310, colour)
+    pen.circle((400, 370), 290, "#e6f4ff")
+    picture.alpha_composite(_outlined(_render(model, 720, 0.65)), (40, 10))
+    for row, (label, rating) in enumerate(ratings.items()):
+        y = 750 + 72 * row
+        pen.text((60, y), label, "white", font, "lm", stroke_width=1)
+        for share, fill in (1, "#39426b"), (rating, colour):
+            pen.rounded_rectangle((240, y - 18, 240 + 500 * share, y + 18), 18, fill)
+    return png_file(picture.reduce(_SAMPLES))
 
 
 def item_icon(model: Model | None) -> bytes:
