@@ -27,6 +27,8 @@ FEED_NOTHING = {
     "content/racing_line/plot.py",
     "content/export/map.py",
     "content/export/model.py",
+    # These write a game's art as files, and a race reads only those.
+    *(path.relative_to(PACKAGE).as_posix() for path in PACKAGE.glob("cli/templates/kart_cup/*.py")),
 }
 # These only add complex numbers, scale them, sort them and multiply them by i, which is portable.
 USE_COMPLEX = {

@@ -4,9 +4,9 @@ import hairpin as hp
 from hairpin.cli.main import main
 
 
-def new(folder):
+def new(folder, *options):
     with pytest.raises(SystemExit) as ending:
-        main(["new", str(folder)])
+        main(["new", str(folder), *options])
     return ending.value.code
 
 
@@ -41,3 +41,18 @@ def test_it_never_overwrites(tmp_path, capsys):
     assert "already has car.toml" in capsys.readouterr().err
     assert new(tmp_path / "car.toml") == 2
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("car.toml", "mine")]
+
+
+def test_a_wrong_template_is_told_the_right_ones(tmp_path, capsys):
+    assert new(tmp_path / "cup", "--template", "karts") == 2
+    assert "no template 'karts': choose starter or kart-cup" in capsys.readouterr().err
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_failure_part_way_leaves_no_file_or_folder_behind(tmp_path, monkeypatch, capsys):
+    files = {"game.py": b"", "karts/red/kart.toml": b"", "sounds/beep.wav": b""}
+    monkeypatch.setattr("hairpin.cli.templates.starter.files", lambda: files)
+    (tmp_path / "sounds").write_text("mine")
+    assert new(tmp_path) == 2
+    assert "sounds: can't be used as a folder" in capsys.readouterr().err
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("sounds", "mine")]

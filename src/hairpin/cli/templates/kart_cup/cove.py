@@ -68,7 +68,7 @@ class _Road:
         """A cross-section, as rows of leftward and upward, placed at every step."""
         left, up = np.asarray(shape, float).T
         x, y = -np.sin(self.headings)[:, None] * left, np.cos(self.headings)[:, None] * left
-        return self.points[:, None] + np.stack(np.broadcast_arrays(x, y, up), axis=-1)
+        return np.asarray(self.points[:, None] + np.stack(np.broadcast_arrays(x, y, up), axis=-1))
 
     def at(self, distance: float, left: float = 0, up: float = 0) -> Floats:
         return np.asarray(self.sections([(left, up)])[round(distance / _STEP), 0])
@@ -108,7 +108,7 @@ def _roadway(road: _Road) -> list[Part]:
         corners = split_quads(quads[where[:-1]])
         material = Material(f"road {name}", texture=texture(name, _paving(name)))
         mesh = Mesh.flat(corners[..., :3], (1, 1, 1))
-        parts.append(part(material.name, mesh, material, lambda _, all=corners: all[..., 3:]))
+        parts.append(part(material.name, mesh, material, corners[..., 3:]))
 
     white = rgb("#fffaf0")
     kerb_colours = np.where(steps[:, None] // 2 % 2, white, rgb("#ee5544"))
@@ -150,7 +150,7 @@ def _bridge(road: _Road) -> list[Part]:
         legs = [box((1.4, 1.4, 30), rgb(red), (0, y, 1)) for y in (-9.6, 9.6)]
         beams = [box((1, 19, 1.2), rgb(red), (0, 0, z)) for z in (-1.7, 10, 14.5)]
         pieces.append(road.place(join(legs + beams), distance))
-    distances = np.arange(start, end + 1, 4)
+    distances = range(start, end + 1, 4)
     knots = start, towers[0], (start + end) / 2, towers[1], end
     heights = 1 + 14.5 * np.interp(distances, knots, (0, 1, 0.25, 1, 0)) ** 2
     for side in -9.3, 9.3:

@@ -45,18 +45,19 @@ def item_box() -> Model:
     pen.text((64, 62), "?", _INK, font, "mm", stroke_width=8)
     pen.text((64, 62), "?", "white", font, "mm", stroke_width=4)
     material = Material("box", texture=texture("box", face), unlit=True)
-    cube = part("box", box((1.1, 1.1, 1.1), (1, 1, 1)), material, _on_each_face)
+    mesh = box((1.1, 1.1, 1.1), (1, 1, 1))
+    cube = part("box", mesh, material, _on_each_face(mesh))
     tilt = np.eye(4)
     tilt[1:3, 1:3] = (math.cos(0.3), -math.sin(0.3)), (math.sin(0.3), math.cos(0.3))
     return Model((replace(cube, transform=tilt),))
 
 
-def _on_each_face(corners: Floats) -> Floats:
+def _on_each_face(cube: Mesh) -> Floats:
     """The whole picture, upright on each side of a cube."""
-    outward = Mesh.flat(corners, (1, 1, 1)).normals
+    corners, outward = cube.corners, cube.normals
     up = np.where(np.abs(outward[..., 2:]) > 0.5, X_AXIS, (0, 0, 1))
     axes = np.cross(up, outward), -up
-    return 0.5 + np.stack([np.sign((corners * axis).sum(axis=-1)) for axis in axes], axis=-1) / 2
+    return np.stack([(corners * axis).sum(axis=-1) > 0 for axis in axes], axis=-1).astype(float)
 
 
 def pad() -> Model:
@@ -67,9 +68,8 @@ def pad() -> Model:
     pen.rectangle((0, 0, 127, 191), None, "#ffe9a8", 5)
     material = Material("pad", texture=texture("pad", arrows), unlit=True)
     slab = box((*_PAD, 0.3), (1, 1, 1), (0, 0, -0.09))  # mostly sunk, for a road that isn't level
-    return Model(
-        (part("pad", slab, material, lambda at: 0.5 - at[..., 1::-1] / _PAD[::-1] * 0.99),)
-    )
+    uvs = 0.5 - 0.99 * slab.corners[..., 1::-1] / _PAD[::-1]
+    return Model((part("pad", slab, material, uvs),))
 
 
 def banana() -> Model:
@@ -117,13 +117,13 @@ def star() -> Model:
 
 def podium() -> Model:
     """Three numbered steps under an arch of balloons. From in front, second is on the left."""
-    numbers, font = Image.new("RGB", (384, 64)), ImageFont.load_default(52)
+    numbers = Image.new("RGB", (384, 64))
     pen, steps, rims = ImageDraw.Draw(numbers), [], []
     for place, (y, height, colour) in enumerate(_STEPS, 1):
         x = 192 + 128 * y / 3
         pen.rectangle((x - 64, 0, x + 64, 64), "#2a4fb0")
-        size = round(38 * height) + 4
-        pen.text((x, 64 - 24 * height), str(place), colour, font.font_variant(size=size), "mm")
+        font = ImageFont.load_default(round(38 * height) + 4)
+        pen.text((x, 64 - 24 * height), str(place), colour, font, "mm")
         steps.append(box((3.0, 2.98, height - 0.1), (1, 1, 1), (0, y, height / 2 - 0.05)))
         rims.append(box((3.15, 3.0, 0.1), rgb(colour), (0, y, height - 0.05)))
     colours = _RED, "#ffffff", _GOLD, "#2f9bf0", "#25a84a"
@@ -132,12 +132,8 @@ def podium() -> Model:
         for n, angle in enumerate(np.linspace(0, math.pi, 27))
         for y, z in [(5.2 * math.cos(angle), 0.4 + 4.6 * math.sin(angle))]
     ]
-
-    def from_in_front(corners: Floats) -> Floats:
-        return np.stack([0.5 + corners[..., 1] / 9, 0.99 - corners[..., 2] / 1.4], axis=-1)
-
-    painted = Material("steps", texture=texture("steps", numbers))
-    fronts = part("steps", join(steps), painted, from_in_front)
+    blocks, painted = join(steps), Material("steps", texture=texture("steps", numbers))
+    fronts = part("steps", blocks, painted, (0.5, 0.99) + blocks.corners[..., 1:] / (9, -1.4))
     return Model((fronts, part("trim", join(rims + balloons), GLOSSY)))
 
 

@@ -74,10 +74,11 @@ KARTS = (
 def model_of(kart: Kart) -> Model:
     livery = Material("livery", texture=texture(kart.name, _livery(kart)), roughness=0.3)
     bodywork, fittings = _BUILDS[kart.build](kart)
+    bodywork = join([_tub(), bodywork])
     lamps = pair(blob((0.08, 0.18, 0.1), "#c01818", (-1.04, 0.3, 0.36), 0.5, 8))
     return Model(
         (
-            part("bodywork", join([_tub(), bodywork]), livery, _from_above),
+            part("bodywork", bodywork, livery, _from_above(bodywork.corners)),
             part("chassis", join([_chassis(), fittings]), GLOSSY),
             part("lamps", lamps, Material("brake lamp", roughness=0.3)),
             # With no "paint", the colour in the car's settings would dye the driver.

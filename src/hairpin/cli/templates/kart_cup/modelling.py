@@ -2,8 +2,6 @@
 
 import io
 import math
-from collections.abc import Callable
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,8 +12,6 @@ from hairpin.content.model import Material, Model, Part, Primitive, Texture
 from hairpin.content.scenery.mesh import Mesh, join, lathe, loft, unit
 from hairpin.util.arrays import Floats
 
-Unwrap: TypeAlias = Callable[[Floats], Floats]  # from triangles' corners to their uvs
-
 GAMMA = 2.2  # near enough to sRGB's
 X_AXIS, Y_AXIS = (1, 0, 0), (0, 1, 0)
 MATT = Material("matt")
@@ -23,7 +19,7 @@ GLOSSY = Material("glossy", roughness=0.35)
 
 
 def rgb(colour: str) -> Floats:
-    return np.array(ImageColor.getrgb(colour)) / 255
+    return np.asarray(np.divide(ImageColor.getrgb(colour), 255))
 
 
 def glowing(name: str, colour: str, strength: float = 1.0) -> Material:
@@ -35,7 +31,7 @@ def blob(
 ) -> Mesh:
     """A superellipsoid: a ball where `square` is 0, and a box with round edges towards 1."""
 
-    def wave(angle: Floats) -> Floats:
+    def wave(angle: ArrayLike) -> Floats:
         sine = np.sin(angle).round(9)
         return np.asarray(np.sign(sine) * np.abs(sine) ** (1 - square))
 
@@ -80,10 +76,10 @@ def ring_of(mesh: Mesh, count: int, axis: ArrayLike = (0, 0, 1)) -> Mesh:
     return join(mesh.turned(n * math.tau / count, axis) for n in range(count))
 
 
-def part(name: str, mesh: Mesh, material: Material = MATT, unwrap: Unwrap | None = None) -> Part:
-    """With `unwrap`, the material's texture colours it. Otherwise the mesh's own colours do."""
+def part(name: str, mesh: Mesh, material: Material = MATT, uvs: Floats | None = None) -> Part:
+    """With `uvs` for its corners, the material's texture colours it, and not its own colours."""
     colours = np.repeat(mesh.colours[:, None] ** GAMMA, 3, axis=1)
-    finish = colours if unwrap is None else unwrap(mesh.corners)
+    finish = colours if uvs is None else uvs
     rows = np.concatenate([mesh.corners, mesh.normals, finish], axis=2)
     rows = rows.reshape(-1, rows.shape[2]).round(4).astype(np.float32) + 0
     vertices, triangles = np.unique(rows, axis=0, return_inverse=True)
@@ -93,8 +89,8 @@ def part(name: str, mesh: Mesh, material: Material = MATT, unwrap: Unwrap | None
         triangles.reshape(-1, 3),
         material,
         normals,
-        uvs=rest if unwrap else None,
-        colours=None if unwrap else np.column_stack([rest, np.ones(len(rest))]),
+        uvs=None if uvs is None else rest,
+        colours=np.column_stack([rest, np.ones(len(rest))]) if uvs is None else None,
     )
     return Part(name, (), np.eye(4), primitive)
 

@@ -1,6 +1,7 @@
 """Things to look at in Lighthouse Cove. Each stands on the origin."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -31,7 +32,7 @@ def sea() -> Part:
         pen.arc((x, y, x + 24, y + 10), 20, 160, "#8fe0f5", 2)
     material = Material("scenery sea", texture=texture("sea", waves), roughness=0.45)
     water = box((_SEA_SIZE, _SEA_SIZE, 1), (1, 1, 1), (0, 0, -0.5))
-    return part("sea", water, material, lambda corners: corners[..., :2] / _WAVES_SIZE)
+    return part("sea", water, material, water.corners[..., :2] / _WAVES_SIZE)
 
 
 def _two_sided(corners: object, colour: str) -> Mesh:
@@ -50,8 +51,8 @@ def _gored(profile: list[tuple[float, float]], colours: tuple[str, str], sides: 
 def palm() -> Mesh:
     trunk = tube([(0, 0, -1), (0.3, 0, 3), (1.2, 0, 6.5)], (0.42, 0.3, 0.22), "#a87848", 5)
     left, right, crest = (2, 0.8, 0.5), (2, -0.8, 0.5), (2, 0, 1.0)
-    blades = [((0, 0, 0), right, crest), ((0, 0, 0), crest, left)]
-    blades += [(right, (4.2, 0, -0.9), crest), (crest, (4.2, 0, -0.9), left)]
+    root, tip = (0, 0, 0), (4.2, 0, -0.9)
+    blades = (root, right, crest), (root, crest, left), (right, tip, crest), (crest, tip, left)
     nuts = ring_of(blob(0.6, "#5f3f22", (0.35, 0, -0.3), sides=4), 3)
     crown = join([ring_of(_two_sided(blades, "#35a83f"), 7), nuts])
     return join([trunk, crown.moved((1.2, 0, 6.5))])
@@ -66,7 +67,7 @@ def hut(number: int) -> Mesh:
     """A beach hut, with its door towards -Y."""
     colour = _BRIGHT[number % len(_BRIGHT)]
     gable = np.array([(-2.2, 0, 0), (-2.2, 0, 3.4), (0, 0, 5), (2.2, 0, 3.4), (2.2, 0, 0)])
-    walls = loft([gable - (0, 2, 0), gable + (0, 2, 0)], rgb(colour))
+    walls = loft([np.add(gable, (0, y, 0)) for y in (-2, 2)], rgb(colour))
     slope = box((3.3, 4.8, 0.2), rgb(_WHITE)).turned(0.63, (0, 1, 0)).moved((1.25, 0, 4.2))
     door = box((1.4, 0.2, 2.8), rgb(_WHITE), (0, -2, 1.4))
     return join(
@@ -122,6 +123,6 @@ def bunting(half_width: float) -> Mesh:
     string = np.column_stack([0 * y, y, 6 + 1.2 * (y / half_width) ** 2])
     flags = [
         _two_sided([a, b, (a + b) / 2 - (0, 0, 1.2)], _BRIGHT[n % len(_BRIGHT)])
-        for n, (a, b) in enumerate(zip(string, string[1:], strict=False))
+        for n, (a, b) in enumerate(pairwise(string))
     ]
     return join([*flags, pair(tube([(0, half_width, -1), string[-1]], 0.14, _WHITE, 5))])
