@@ -27,8 +27,15 @@ FEED_NOTHING = {
     "content/racing_line/plot.py",
     "content/export/map.py",
     "content/export/model.py",
-    # These write a game's art as files, and a race reads only those.
-    *(path.relative_to(PACKAGE).as_posix() for path in PACKAGE.glob("cli/templates/kart_cup/*.py")),
+    "content/particles.py",
+}
+# These folders are only drawn or heard, but for the road of the cup's own level.
+ONLY_LOOKS = "content/scenery", "cli/templates/kart_cup"
+FEED_NOTHING |= {
+    path.relative_to(PACKAGE).as_posix()
+    for folder in ONLY_LOOKS
+    for path in PACKAGE.glob(f"{folder}/*.py")
+    if path.name != "cove_road.py"
 }
 # These only add complex numbers, scale them, sort them and multiply them by i, which is portable.
 USE_COMPLEX = {
