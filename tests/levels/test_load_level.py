@@ -236,3 +236,10 @@ def test_a_command_takes_a_model_and_saves_its_level(plain, tmp_path):
 def test_bad_input_is_named(plain, options, message):
     with pytest.raises(hp.InputError, match=message):
         hp.load_level(plain, **options)
+
+
+def test_a_repainted_model_races_alike_but_is_drawn_anew(plain, tmp_path):
+    red = export(tmp_path / "ring.glb", ribbon("Road", ring(RADIUS), WIDTH, colour=(1, 0, 0)), LAND)
+    level, again, repainted = map(hp.load_level, (plain, plain, red))
+    assert level == repainted
+    assert level.drawing_key == again.drawing_key != repainted.drawing_key

@@ -117,7 +117,7 @@ class WorldViewer:
         if shared.last_user != id(self):
             shared.last_user = id(self)
             shared.scene.clear()
-            if shared.track != self._track:  # an equal track reuses the scenery
+            if shared.track.drawing_key != self._track.drawing_key:  # else reuse the scenery
                 shared.track = self._track
         if self.offscreen and shared.window.size != self._size:
             shared.window.resize(self._size)

@@ -274,6 +274,11 @@ class Level:
         """Tells apart the levels that share a route's settings. A track's is empty."""
         return "" if self.is_baked else self.ground.fingerprint
 
+    @property
+    def drawing_key(self) -> tuple["Level", str]:
+        """Equal for levels that are drawn alike. `==` alone is blind to a repainted model."""
+        return self, self.model.fingerprint if self.model else ""
+
     def identity(self) -> dict[str, Any]:
         """Plain data that is equal for levels whose lap times compare.
 
@@ -387,8 +392,9 @@ class Level:
             f"<{'Track' if self.is_baked else 'Level'} {self.name!r}: {self.length:.0f} m, {shape}>"
         )
 
-    def _key(self) -> tuple[object, str]:
-        return self._route.spec if self._route else None, self.mesh_digest
+    def _key(self) -> tuple[object, ...]:
+        """All that a race feels. A replay's level equals the original, but its model is rounded."""
+        return self._route.spec if self._route else None, self.mesh_digest, self.triggers
 
     def _course(self) -> Records:
         return self.centre_line.samples[sampling.on_course(self.centre_line)]

@@ -3,8 +3,9 @@
 Each class compares by identity, so that shared primitives and textures can be keys of a cache.
 """
 
+import hashlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
@@ -145,6 +146,12 @@ class Model:
         ends = np.reshape(each or np.zeros(3), (-1, 3))
         return np.array([ends.min(axis=0), ends.max(axis=0)])
 
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of its parts, which are all that is drawn of it."""
+        known: dict[int, bytes] = {}
+        return hashlib.sha256(b"".join(_digest(part, known) for part in self.parts)).hexdigest()
+
     def without(self, unwanted: Callable[[Part], object]) -> "Model":
         return replace(self, parts=tuple(part for part in self.parts if not unwanted(part)))
 
@@ -173,3 +180,15 @@ class Model:
 def transformed(points: Rows, matrix: Floats) -> Floats:
     """Rows of x, y, z, multiplied by a 4 by 4 matrix."""
     return np.asarray(portable.matmul(points, matrix[:3, :3].T) + matrix[:3, 3])
+
+
+def _digest(value: Any, known: dict[int, bytes]) -> bytes:
+    """`known` holds those of shared primitives and textures, by `id`, so each is read once."""
+    if isinstance(value, np.ndarray):
+        return hashlib.sha256(value.tobytes()).digest()
+    if not is_dataclass(value):
+        return hashlib.sha256(value if isinstance(value, bytes) else repr(value).encode()).digest()
+    if id(value) not in known:
+        each = (_digest(getattr(value, one.name), known) for one in fields(value))
+        known[id(value)] = hashlib.sha256(b"".join(each)).digest()
+    return known[id(value)]

@@ -98,15 +98,15 @@ class Scene:
 
     def __init__(self, ctx: moderngl.Context) -> None:
         self._ctx = ctx
-        self._made_for: tuple[Level, str] | None = None
+        self._made_for: tuple[object, str] | None = None
         self._renderer: Renderer | None = None
         self._objects: MovingObjects | None = None
 
     def objects(self, track: Level, quality: str, look: Look | None = None) -> MovingObjects:
-        if self._renderer is None or self._made_for != (track, quality):
+        if self._renderer is None or self._made_for != (track.drawing_key, quality):
             self.close()
             self._renderer = Renderer(self._ctx, track, quality, look)
-        self._made_for = track, quality
+        self._made_for = track.drawing_key, quality
         self._renderer.set_look(look or Look())
         self._objects = self._objects or MovingObjects(self._renderer)
         return self._objects

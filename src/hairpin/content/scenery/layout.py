@@ -194,12 +194,12 @@ class Landscape(NamedTuple):
 def landscape_of(level: Level, look: Look | None = None) -> Landscape:
     """The last result is cached: call it while loading, and the renderer only uploads it."""
     look = look or Look()
-    return _landscape(level, THEMES[look.theme or level.theme], look.hoardings)
+    return _landscape(level.drawing_key, THEMES[look.theme or level.theme], look.hoardings)
 
 
 @lru_cache(maxsize=1)
-def _landscape(level: Level, theme: Theme, hoardings: bool) -> Landscape:
-    land, nothing = theme.land, gather([])
+def _landscape(drawing_key: tuple[Level, str], theme: Theme, hoardings: bool) -> Landscape:
+    level, land, nothing = drawing_key[0], theme.land, gather([])
     if not level.has_route:
         bare = bare_ground(level.ground, land) if level.model is None else nothing
         return Landscape(None, [], nothing, bare, nothing, Lamps.of([]))

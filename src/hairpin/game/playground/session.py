@@ -91,7 +91,7 @@ class PlaygroundSession(RaceSession):
 
 def _edited(setup: RaceSetup, old: Choices, new: Choices) -> RaceSetup:
     """The setup, with those edits to a script's choices that need a new race."""
-    if new.track and new.track != old.track:
+    if new.track and new.track.drawing_key != (old.track and old.track.drawing_key):
         setup = replace(setup, track=new.track)
     if new.rivals != old.rivals:
         setup = replace(setup, rivals=min(new.rivals or 0, MAX_RIVALS))
