@@ -12,8 +12,10 @@ from hairpin.api.drivers.drivers import Drivers
 from hairpin.api.drivers.racing_driver import RacingDriver
 from hairpin.api.drivers.senses import DriverFunction
 from hairpin.api.race import grid
+from hairpin.api.race import snapshot as snapshots
 from hairpin.api.race.game_events import game_event
-from hairpin.api.race.game_state import GameState, as_json, from_json
+from hairpin.api.race.game_state import GameState
+from hairpin.api.race.hook_schedule import HookSchedule
 from hairpin.api.race.results import Result
 from hairpin.api.race.rules import MAX_RACE_CARS, MAX_SEED, RaceRules
 from hairpin.api.race.snapshot import RaceSnapshot
@@ -28,9 +30,8 @@ from hairpin.content.racing_line.driver_line import DriverLines
 from hairpin.content.track.grid import Grid
 from hairpin.core.events import Event
 from hairpin.core.math.portable import dist
-from hairpin.core.tick import STOP_AT_END, STOP_AT_NEWS, UNATTENDED
+from hairpin.core.tick import STOP_AT_END, UNATTENDED
 from hairpin.util import checks
-from hairpin.util.array_snapshot import as_text, check_like, from_text
 from hairpin.util.arrays import Records
 from hairpin.util.errors import InputError, brief
 
@@ -69,9 +70,7 @@ class Race:
         self._earlier_timing: Timing | None = None  # from before the last car was added
         self.add_car_override: Callable[..., Car] | None = None  # while a script reloads
         self.hooks: tuple[Observer, ...] = ()
-        self._due: dict[int, Callable[[], float]] = {}  # by the `id` of a hook: see `on_sample`
-        self._samplers: dict[int, Callable[[], tuple[int, int]]] = {}
-        self._hooks_time = math.inf  # the world's, when they were last called
+        self._schedule = HookSchedule(world.state)
         self._stepping = False
         self._state = GameState()
 
@@ -268,45 +267,18 @@ class Race:
         if function not in self.hooks:
             raise InputError(f"{brief(function)} is not a hook of this race")
         place = self.hooks.index(function)
-        self._due.pop(id(self.hooks[place]), None)
-        self._samplers.pop(id(self.hooks[place]), None)
+        self._schedule.forget(self.hooks[place])
         self.hooks = self.hooks[:place] + self.hooks[place + 1 :]
 
     def snapshot(self) -> RaceSnapshot:
         """Copy the world, the drivers, the timing and `state`. Not a function's own memory."""
-        stepper = self._lined_up()
-        start = [stepper.green is not None, stepper.green or 0.0, stepper.count, self._seed]
-        own = {"drivers": self._drivers.states.copy(), "logs": stepper.logs.copy()}
-        own["orders"] = self._drivers.orders.copy()
-        own["state"] = as_text(as_json(self._state))
-        arrays = stepper.timing.save_arrays() | own | {"start": np.array(start, np.float64)}
-        return RaceSnapshot(self._world.snapshot(), arrays)
+        return snapshots.take(self._world, self._lined_up(), self._drivers, self._state, self._seed)
 
     def restore(self, snapshot: RaceSnapshot | bytes) -> None:
         """Go back to a snapshot, or its bytes, of this race or one set up in the same way."""
-        if not isinstance(snapshot, RaceSnapshot):
-            snapshot = RaceSnapshot.from_bytes(snapshot)
-        stepper, saved = self._stepper, snapshot.arrays
-        stepper.timing.check_arrays(saved)
-        check_like(saved, "drivers", self._drivers.states)
-        check_like(saved, "orders", self._drivers.orders)
-        check_like(saved, "logs", stepper.logs)
-        check_like(saved, "start", np.zeros(4))
-        state = from_json(from_text(saved, "state"))
-        if not isinstance(state, dict):
-            raise InputError("this snapshot's state is damaged")
-        begun, green, count, seed = saved["start"].tolist()
-        if seed != self._seed:
-            raise InputError(f"this snapshot is of a race with seed {seed:.0f}, not {self._seed}")
-
-        self._world.restore(snapshot.world)  # the last thing that can fail
-        stepper.timing.state.load(saved)
-        self._drivers.states[:], stepper.logs[:] = saved["drivers"], saved["logs"]
-        self._drivers.orders[:] = saved["orders"]
-        stepper.mark_driverless()
-        self._state.replace(state)
-        stepper.set_start(green if begun else None, int(count))
-        stepper.refresh()
+        snapshots.restore(
+            self._world, self._stepper, self._drivers, self._state, self._seed, snapshot
+        )
 
     def __repr__(self) -> str:
         return f"<Race on {self._track.name!r}: {len(self.entries)} cars at {self.time:.3f} s>"
@@ -356,9 +328,7 @@ class Race:
         first after a restore. The steps between are one compiled call, so gates may come late.
         After each of those, that calls the compiled entry that `sampler()` gives: see `run_ticks`.
         """
-        self._due[id(self.on_step(function))] = due
-        if sampler:
-            self._samplers[id(function)] = sampler
+        self._schedule.add(self.on_step(function), due, sampler)
 
     def timing(self) -> Timing:
         return self._lined_up().timing
@@ -386,7 +356,9 @@ class Race:
         try:
             while count:
                 if self.hooks:
-                    taken, happened = self._step_for_hooks(stepper, count, options)
+                    taken, happened = self._schedule.step(stepper, self.hooks, count, options)
+                    for hook in self.hooks:
+                        hook(self, happened)
                 else:
                     taken, happened = stepper.step(count, options, math.inf)
                 events += happened
@@ -394,26 +366,6 @@ class Race:
         finally:
             self._stepping = False
         return events
-
-    def _step_for_hooks(
-        self, stepper: RaceStepper, count: int, options: int
-    ) -> tuple[int, list[Event]]:
-        """Take as many steps as every hook can skip, and then call them."""
-        clock, until = self._world.state.clock, -math.inf
-        if count > 1 and clock.time == self._hooks_time and not stepper.has_news():
-            until = math.inf
-            for hook in self.hooks:
-                due = self._due.get(id(hook))
-                until = min(until, due() if due else -math.inf)
-        if until > -math.inf and self._samplers:
-            samplers = np.array([link() for link in self._samplers.values()], np.int64)
-            taken, events = stepper.step(count, options | STOP_AT_NEWS, until, samplers)
-        else:
-            taken, events = stepper.step(count, options | STOP_AT_NEWS, until)
-        self._hooks_time = clock.time
-        for hook in self.hooks:
-            hook(self, events)
-        return taken, events
 
     def _lined_up(self) -> RaceStepper:
         """The stepper, brought up to date. Until the start, cars may still be moved about."""

@@ -10,19 +10,17 @@ from numpy.typing import ArrayLike
 
 from hairpin.api.bodies.bodies import Bodies
 from hairpin.api.bodies.contact import Contact, ContactLog
-from hairpin.api.bodies.handles import Body, Platform, Prop, Wall
-from hairpin.api.bodies.placing import PropPlan, platform_row, prop_rows
+from hairpin.api.bodies.placing import prop_rows
 from hairpin.api.bodies.spawn import find_spawn_points, spawn
-from hairpin.api.bodies.walls import WALL_FRICTION, foot_between, wall_rows
 from hairpin.api.cars.car import Car
 from hairpin.api.cars.fleet import Fleet
 from hairpin.api.cars.handle import check_grouping, check_start
 from hairpin.api.triggers.callbacks import run_callbacks
 from hairpin.api.triggers.table import Crossing, TriggerTable
-from hairpin.api.triggers.trigger import Callback, Trigger, add_trigger, handle_of
 from hairpin.api.world import queries
 from hairpin.api.world import snapshot as snapshots
 from hairpin.api.world.clock import Clock
+from hairpin.api.world.objects import WorldObjects
 from hairpin.api.world.queries import RayCaster, RayHit
 from hairpin.api.world.snapshot import Snapshot
 from hairpin.api.world.state import Model, State
@@ -41,7 +39,7 @@ Hook: TypeAlias = Callable[["World", float], object]
 AnyHook = TypeVar("AnyHook", bound=Hook)
 
 
-class World:
+class World(WorldObjects):
     """Cars on a ground or a track, stepped `hz` times in each simulated second.
 
     `threads` share the physics of a large fleet, and change no result.
@@ -132,27 +130,6 @@ class World:
         return tuple(self._fleet)
 
     @property
-    def walls(self) -> tuple[Wall, ...]:
-        """Those from `add_wall`. A track's own are `track.barriers`, and have the first ids."""
-        return tuple(Wall(self.state, body_id) for body_id in self.state.bodies.walls.ids)
-
-    @property
-    def props(self) -> tuple[Prop, ...]:
-        """The cones and boxes, a track's first."""
-        return tuple(Prop(self.state, body_id) for body_id in self.state.bodies.props.ids)
-
-    @property
-    def platforms(self) -> tuple[Platform, ...]:
-        """Those from `add_platform`."""
-        return tuple(Platform(self.state, body_id) for body_id in self.state.bodies.platforms.ids)
-
-    @property
-    def triggers(self) -> tuple[Trigger, ...]:
-        """In the order added, a level's first."""
-        tags = self.state.triggers.tags.values()
-        return tuple(tag.handle or handle_of(self.model, self.state, tag) for tag in tags)
-
-    @property
     def contacts(self) -> tuple[Contact, ...]:
         """What cars touched in the last call of `step`, `run` or `advance`, earliest first.
 
@@ -205,97 +182,6 @@ class World:
             raise InputError(f"{brief(car)} is not a car of this world")
         self.state.storage.remove(np.array([car.id]))
         self._handles.pop(car.id, None)
-
-    def add_wall(
-        self,
-        start: ArrayLike,
-        end: ArrayLike,
-        *,
-        height: float = 1.0,
-        thickness: float = 0.2,
-        friction: float = WALL_FRICTION,
-    ) -> Wall:
-        """Stand a barrier on the ground between two (x, y). A z chooses the deck of a bridge."""
-        rows = wall_rows(
-            foot_between(self.ground, start, end),
-            checks.number("height", height),
-            checks.number("thickness", thickness),
-            checks.number("friction", friction),
-        )
-        return Wall(self.state, self.state.bodies.add(self.state.bodies.walls, rows))
-
-    def add_cone(
-        self,
-        position: ArrayLike,
-        *,
-        heading: float = 0.0,
-        size: ArrayLike = (0.36, 0.36, 0.7),
-        mass: float = 3.0,
-        group: int = 0,
-    ) -> Prop:
-        """Stand a loose cone on the ground at (x, y), or let it go with its base at (x, y, z)."""
-        return self._add_prop(("cone", position, heading, size, mass), group)
-
-    def add_box(
-        self,
-        position: ArrayLike,
-        *,
-        heading: float = 0.0,
-        size: ArrayLike = (0.8, 0.8, 0.8),
-        mass: float = 10.0,
-        group: int = 0,
-    ) -> Prop:
-        """As `add_cone`. `size` is its length, width and height."""
-        return self._add_prop(("box", position, heading, size, mass), group)
-
-    def add_platform(
-        self,
-        position: ArrayLike,
-        *,
-        size: ArrayLike = (12.0, 6.0, 0.2),
-        heading: float = 0.0,
-        velocity: ArrayLike = (0.0, 0.0, 0.0),
-        yaw_rate: float = 0.0,
-        surface: str | None = None,
-    ) -> Platform:
-        """Lay a level slab on the ground at (x, y), or with the middle of its top at (x, y, z).
-
-        `surface` names one of the ground's: by default tarmac, or else the first.
-        """
-        row = platform_row(self.ground, position, size, heading, (velocity, yaw_rate), surface)
-        return Platform(self.state, self.state.bodies.add(self.state.bodies.platforms, row))
-
-    def add_trigger(
-        self,
-        position: ArrayLike,
-        *,
-        radius: float | None = None,
-        size: ArrayLike | None = None,
-        heading: float = 0.0,
-        on_enter: Callback | None = None,
-        on_exit: Callback | None = None,
-        appeal: float = 0.0,
-        velocity: ArrayLike = (0.0, 0.0, 0.0),
-        name: str = "",
-    ) -> Trigger:
-        """Add a sphere of `radius`, or a box of `size`, that stops nothing.
-
-        Its centre is at (x, y, z). Given (x, y), a sphere's centre is on the ground, and a box
-        stands there. Callbacks get `(car, trigger)`, straight after the step in which they fire.
-        """
-        shape, settings = (radius, size), (position, heading, velocity, appeal)
-        return add_trigger(self.model, self.state, name, shape, settings, (on_enter, on_exit))
-
-    def remove(self, thing: Wall | Prop | Platform | Trigger) -> None:
-        """Take away a wall, a prop, a platform or a trigger."""
-        if not isinstance(thing, Body | Trigger) or thing.state is not self.state:
-            raise InputError(
-                f"{brief(thing)} is not a wall, prop or platform of this world, nor a trigger"
-            )
-        if isinstance(thing, Trigger):
-            self.state.triggers.remove(thing.tag)
-        else:
-            self.state.bodies.remove(thing.table, thing.id)
 
     def raycast(
         self,
@@ -426,10 +312,6 @@ class World:
         added = repr((self.state.lineage[-1], [spec.name for spec in checked])).encode()
         self.state.lineage.append(hashlib.sha256(added + spawns.points.tobytes()).hexdigest())
         return ids
-
-    def _add_prop(self, plan: PropPlan, group: int) -> Prop:
-        rows = prop_rows(self.ground, self.state.bodies.platforms.rows, [plan], group)
-        return Prop(self.state, self.state.bodies.add(self.state.bodies.props, rows))
 
     def _step_with_hooks(self, count: int) -> None:
         whole = ContactLog()
