@@ -31,6 +31,7 @@ track = hp.load_track("circuit")
 track.save("level.glb")
 place = track.point(900.0)
 assert abs(hp.load_ground("level.glb").height(place) - place[2]) < 0.05
+import DracoPy, meshopt  # only a compressed model imports these
 """
 
 
@@ -90,9 +91,17 @@ def check_race_and_new_game(hairpin, folder):
     assert json.loads(game.stdout)["plots"]["rings"]["last"] > 0, game.stdout
 
 
+def check_kart_cup(hairpin, folder):
+    """It reads a level, models, pictures and sounds, and must need no extra for that."""
+    run(hairpin, "new", "cup", "--template", "kart-cup", folder=folder)
+    cup = json.loads(run(hairpin, "run", "cup/game.py", "--bot", "--json", folder=folder).stdout)
+    assert (cup["ended"], len(cup["races"])) == ("finished", 3), cup
+
+
 def check_core(programs, folder):
     hairpin = programs / "hairpin"
     check_race_and_new_game(hairpin, folder)
+    check_kart_cup(hairpin, folder)
     run(programs / "python", "-c", CORE_LIBRARY, folder=folder)
     run(hairpin, "lesson", "1", folder=folder)
     run(hairpin, "run", "01_speed.py", folder=folder)
@@ -106,9 +115,12 @@ def check_core(programs, folder):
 
 def check_play(programs, folder):
     check_race_and_new_game(programs / "hairpin", folder)
-    options = "--seconds", "1", "--size", "640x360", "--screenshot", "game.png"
-    run(programs / "hairpin", "play", "--script", "game/game.py", *options, folder=folder)
-    assert (folder / "game.png").stat().st_size > 30_000, "the picture is all but blank"
+    run(programs / "python", "-c", "import soundfile, uharfbuzz", folder=folder)  # both are lazy
+    run(programs / "hairpin", "new", "cup", "--template", "kart-cup", folder=folder)
+    for game in "game", "cup":
+        options = "--seconds", "1", "--size", "640x360", "--screenshot", f"{game}.png"
+        run(programs / "hairpin", "play", "--script", f"{game}/game.py", *options, folder=folder)
+        assert (folder / f"{game}.png").stat().st_size > 30_000, "the picture is all but blank"
 
 
 def main():
@@ -118,7 +130,7 @@ def main():
         check_core(install(wheel, core), core)
         print("The wheel is whole, and runs with no extra", flush=True)
         check_play(install(f"hairpin[play] @ git+{source.as_uri()}", play), play)
-        print("The git URL installs, and plays the new game")
+        print("The git URL installs, and plays the new games")
 
 
 if __name__ == "__main__":
