@@ -61,6 +61,7 @@ nav:
           - controls.md
           - overlays.md
           - panels.md
+      - Games:
           - scripts.md
           - triggers.md
           - making-a-game.md
