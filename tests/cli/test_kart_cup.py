@@ -177,8 +177,8 @@ def test_the_cove_has_a_bridge_and_a_jump_that_rivals_take_at_speed(cup):
 
 
 def test_a_kart_on_its_rev_limiter_still_gets_a_racing_line(cup, caplog):
-    changes = {"engine.torque_curve": [[1500, 53], [7000, 53], [9000, 40]]}
-    spec = hp.load_car(cup / "karts/bruno.toml").change(changes | {"engine.redline_rpm": 9000})
+    changes = {"engine.torque_curve": [[1500, 44], [7000, 44], [9000, 33]]}
+    spec = hp.load_car(cup / "karts/rusty.toml").change(changes | {"engine.redline_rpm": 9000})
     race = hp.Race(hp.World(hp.load_track(cup / "courses/meadow.toml")))
     race.add_car(spec, driver=hp.Driver())
     assert caplog.messages == []
