@@ -1,8 +1,9 @@
 """Measuring the road across a line, by walking out to each side until something ends it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hairpin.content.levels.terrain import Crossing, Floors, Terrain, compare
 from hairpin.content.tracing import polyline
@@ -15,7 +16,7 @@ _REACH = 0.3  # m round each step in which a solid is seen, so that none hides b
 _MARKING = 1.2  # m: other paint that is narrower than this doesn't end the road
 _PATCH = 14.0  # m: nor does any that is shorter than this
 _OPENING = 10.0  # m: a side road that is narrower than this doesn't widen it
-_NARROWEST = 3.0  # m: a kerb or paint that would leave less is taken to lie across the road
+_NARROWEST = 2.5  # m: a kerb or paint that would leave less is taken to lie across the road
 _DEEP_NOTCH = 1.0  # m
 _SLANT = 3.0  # m
 _INSIDE = 0.85  # of a corner's radius: the most that its inner edge is from the line
@@ -44,7 +45,7 @@ class Stations(NamedTuple):
         around = self.around(self.leftward, 2 * SPACING)
         return polyline.angles(around[..., 0], around[..., -1]) / (4 * SPACING)
 
-    def around(self, values: Floats, reach: float) -> Floats:
+    def around(self, values: NDArray[Any], reach: float) -> NDArray[Any]:
         """With a new last axis, of the values within `reach` metres to either side of each."""
         count = round(reach / SPACING)
         padding = [(count, count)] + [(0, 0)] * (values.ndim - 1)

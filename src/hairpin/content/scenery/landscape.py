@@ -40,7 +40,7 @@ class Landscape(NamedTuple):
 def landscape_of(level: Level, look: Look | None = None) -> Landscape:
     """The last result is held: call it while loading, and the renderer only uploads it."""
     look = look or Look()
-    return _last_landscape(level, look.theme or level.theme, look.hoardings)
+    return _last_landscape(level.drawing_key, look.theme or level.theme, look.hoardings)
 
 
 def make_landscape(level: Level, theme: str, hoardings: bool) -> Landscape:
@@ -64,7 +64,9 @@ def make_landscape(level: Level, theme: str, hoardings: bool) -> Landscape:
     )
 
 
-_last_landscape = lru_cache(maxsize=1)(make_landscape)
+@lru_cache(maxsize=1)
+def _last_landscape(drawing_key: tuple[Level, str], theme: str, hoardings: bool) -> Landscape:
+    return make_landscape(drawing_key[0], theme, hoardings)
 
 
 def _surroundings(level: Level, theme: str, hoardings: bool) -> dict[str, Any]:
