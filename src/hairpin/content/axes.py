@@ -31,6 +31,7 @@ _PRESETS = {
     "panda3d": _Convention("x, y, z", "y", scalar_first=True),
     "screen": _Convention("x, -y, z"),
 }
+ENGINES = tuple(_PRESETS)
 
 
 class _Posed(Protocol):

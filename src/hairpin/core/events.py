@@ -18,12 +18,12 @@ FIELDS: dict[str, Any] = {
     **dict.fromkeys(["distance", "rejoin_at", "impulse", "closing_speed"], float),
     **dict.fromkeys(["seconds", "sector_time", "lap_time", "total_time"], float),
     **dict.fromkeys(["valid", "best"], bool),
-    **dict.fromkeys(["reason", "hit"], str),  # in a row, an index of `_TEXTS`
+    **dict.fromkeys(["reason", "hit"], str),  # in a row, an index of `TEXTS`
     "other": int | None,  # in a row, None is `NO_CAR`
     "point": tuple,  # x, y and z
 }
 KINDS: dict[str, tuple[str, ...]] = {}  # each kind's fields. Its number is its place here.
-_TEXTS: list[str] = []  # each may quote a field of its row
+TEXTS: list[str] = []  # each may quote a field of its row
 
 
 def _kind(name: str, *fields: str) -> int:
@@ -32,8 +32,8 @@ def _kind(name: str, *fields: str) -> int:
 
 
 def _text(template: str) -> int:
-    _TEXTS.append(template)
-    return len(_TEXTS) - 1
+    TEXTS.append(template)
+    return len(TEXTS) - 1
 
 
 COUNTDOWN = _kind("countdown", "count")
@@ -156,7 +156,7 @@ def read_rows(rows: memoryview, count: int, start: float, given: str) -> list[Ev
         for name, place, python_type in layout:
             value = row[place]
             if python_type is str:
-                value = _TEXTS[value].format(given=given, **{n: row[_PLACES[n]] for n in FIELDS})
+                value = TEXTS[value].format(given=given, **{n: row[_PLACES[n]] for n in FIELDS})
             elif python_type is tuple:
                 value = row[place : place + 3]
             elif python_type is bool:

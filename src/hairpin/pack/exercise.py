@@ -8,12 +8,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import hairpin as hp
+from hairpin.api.scene.calls import ENTRIES
 from hairpin.app.screens.loading import warm_up_drawing
 from hairpin.app.session.feeds import LiveFrames
 from hairpin.content.level import as_level
 from hairpin.content.scenery.landscape import landscape_of
 from hairpin.core.simd import LANES
 from hairpin.gym import RaceEnv
+from hairpin.jit.linking import address_of
 from hairpin.jit.sources import PACKAGE, files_with_entries
 
 _CARS_FOR_TWO_THREADS = 8 * LANES
@@ -29,6 +31,7 @@ def call_every_entry() -> None:
     _level(track)
     _timing(track)
     _learning()
+    _scene(track, spec)
 
 
 def _sense(senses: hp.Senses) -> dict[str, float]:
@@ -74,9 +77,17 @@ def _timing(track: hp.Level) -> None:
     timing = hp.Timing(track, car_count=1)
     timing.update(0.0, [track.point(10.0)])
     timing.rescue(0)
+    timing.standings()
 
 
 def _learning() -> None:
     env = RaceEnv(track="oval")
     env.reset(seed=0)
     env.step(env.action_space.sample())
+
+
+def _scene(track: hp.Level, spec: hp.CarSpec) -> None:
+    race = hp.Race(hp.World(track))
+    race.add_car(spec)
+    for name, arguments in race.make_scene().calls.items():
+        address_of(getattr(import_module(ENTRIES[name]), name), *arguments)

@@ -34,6 +34,11 @@ _MOST_PIECES = 16_384  # of walls and ground, near one body
 _POLYGON_CORNERS = 16
 
 
+def contact_room(bodies: int) -> int:
+    """The most contact points in one island, in a world with so many cars and props."""
+    return min(_FEWEST_POINTS + _POINTS_EACH * bodies, _MOST_POINTS)
+
+
 class BodiesState(NamedTuple):
     """What a snapshot holds besides the cars."""
 
@@ -145,7 +150,7 @@ class Bodies:
         broad = self._broad_phase()
         count, self._cell_size = len(broad.proxies), broad.cell_size
         self._radii = broad.proxies["body_radius"][: len(storage.ids)]
-        room = min(_FEWEST_POINTS + _POINTS_EACH * count, _MOST_POINTS)
+        room = contact_room(count)
         self._counts["neighbours_complete"] = False
         scratch = SolverScratch(
             self._bodies(),

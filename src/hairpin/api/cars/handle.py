@@ -29,7 +29,7 @@ _THROTTLE, _BRAKE, _HANDBRAKE, _CLUTCH, _STEER, _GEAR = (
 )
 _STEER_IS_ANGLE = CAR.rows["steer_is_angle"]
 _POSE = CarReadings.position, CarReadings.orientation, CarReadings.heading
-_EFFECT_RANGES = (
+EFFECT_RANGES = (
     ("seconds", 0.0, 1e6),
     ("power", 0.0, MOST.power),
     ("grip", 0.0, MOST.grip),
@@ -223,9 +223,9 @@ class CarHandle(Reader[Number], CarReadings[Number]):
         A car holds 8 that end at different times, and a ninth replaces the next to end.
         """
         slots = np.array(self.slots, np.int64, ndmin=1)
-        rows = np.empty((len(slots), len(_EFFECT_RANGES)))
+        rows = np.empty((len(slots), len(EFFECT_RANGES)))
         for n, value in enumerate((seconds, power, grip, drag, push, spin)):
-            name, low, high = _EFFECT_RANGES[n]
+            name, low, high = EFFECT_RANGES[n]
             if type(value) is not float and type(value) is not int:
                 value = self.check_each(name, value)
                 for extreme in (value.min(), value.max()) if value.size else ():

@@ -78,6 +78,7 @@ class Drivers:
         self._packed_for: list[tuple[int, CarSpec] | None] = []
         self._driver_lines: DriverLines | None = None
         self._binding: Binding | None = None
+        self._is_driven = False  # once it is, `drive_cars` goes on running and needs the hazards
         self.arrays: DriverArrays
         self.states: Records = np.zeros(0, DRIVER_STATE)
         self.orders: Records = np.zeros(0, ORDERS)
@@ -94,14 +95,14 @@ class Drivers:
         self._lines.append(cache.line_for(driver, spec) if driver else None)
         self._entered.append(spec)
         self.states = np.concatenate([self.states, np.zeros(1, DRIVER_STATE)]).view(DRIVER_STATE)
-        self.orders = np.concatenate([self.orders, _new_orders(self.orders)]).view(ORDERS)
+        self.orders = np.concatenate([self.orders, new_orders(self.orders)]).view(ORDERS)
         self._packed_for = []
 
     def replace(self, n: int, driver: Driver | None) -> None:
         """Give a car another driver, which starts afresh at the next `arguments`."""
         self._lines[n] = self._line_cache.line_for(driver, self._entered[n]) if driver else None
         self._drivers[n], self.states[n] = driver, 0
-        self.orders[n] = _new_orders(self.orders)[0]
+        self.orders[n] = new_orders(self.orders)[0]
         if self._packed_for:
             self._remove_driver(n)
             self._packed_for[n] = None
@@ -144,7 +145,8 @@ class Drivers:
         bodies = self.arrays.bodies
         bodies["solid"] = storage.collide[bodies["slot"]] & (bodies["slot"] >= 0)
         bodies["group"] = storage.groups[bodies["slot"]]
-        hazards = _find_hazards(self._world, self._track) if self._paths else bodies[:0]
+        self._is_driven |= bool(self._paths)
+        hazards = _find_hazards(self._world, self._track) if self._is_driven else bodies[:0]
         most = len(bodies) + len(hazards)
         neighbours, stations = np.zeros(most, NEIGHBOUR), np.zeros((most, STATIONS), STATION)
         triggers = self._world.state.triggers.arrays
@@ -244,7 +246,7 @@ class Drivers:
         self.arrays.gears[n] = gear_table(spec)
 
 
-def _new_orders(others: Records) -> Records:
+def new_orders(others: Records) -> Records:
     orders = np.zeros(1, ORDERS)
     orders[["pace", "catch_up", "drifts", "close_to"]] = 1.0, 1.0, True, -1
     orders["asked"][0, CONTROLS.index("gear")] = AUTO

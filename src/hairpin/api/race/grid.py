@@ -12,6 +12,7 @@ from hairpin.content.track.grid import Grid
 from hairpin.core.tick import HELD
 from hairpin.util.errors import InputError
 
+ON_ITS_MARK = 0.5  # m: a car further than this from its grid place was put there on purpose
 _HOLD = dict(zip(["throttle_input", "brake_input", "handbrake_input"], HELD, strict=True))
 
 

@@ -1,7 +1,7 @@
 """`Race`: the one loop that runs every race."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -24,6 +24,7 @@ from hairpin.api.timing.standings import Standing
 from hairpin.api.timing.state import TimingState
 from hairpin.api.timing.timing import Timing, check_name, count_laps
 from hairpin.api.world.world import World
+from hairpin.content.axes import Axes
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
 from hairpin.content.racing_line.driver_line import DriverLines
@@ -34,11 +35,11 @@ from hairpin.core.tick import STOP_AT_END, UNATTENDED
 from hairpin.util import checks
 from hairpin.util.arrays import Records
 from hairpin.util.errors import InputError, brief
+from hairpin.util.files.read_write import PathLike, write_file
 
 Observer: TypeAlias = Callable[["Race", list[Event]], object]
 AnyObserver = TypeVar("AnyObserver", bound=Observer)
 
-_ON_ITS_MARK = 0.5  # m: a car further than this from its grid place was put there on purpose
 _LONGEST_STOP = 3600.0  # s
 
 
@@ -280,6 +281,21 @@ class Race:
             self._world, self._stepper, self._drivers, self._state, self._seed, snapshot
         )
 
+    def save_scene(
+        self,
+        path: PathLike,
+        *,
+        kinds: Sequence[CarSpec] = (),
+        max_cars: int | None = None,
+        max_triggers: int | None = None,
+        axes: Mapping[str, Axes] | None = None,
+    ) -> None:
+        """As `World.save_scene`, with the drivers and the rules, and room for 64 more cars.
+
+        A function driver or a hook is refused. `state` and a game's own events are left behind.
+        """
+        write_file(path, self.make_scene(kinds, max_cars, max_triggers, axes).to_bytes())
+
     def __repr__(self) -> str:
         return f"<Race on {self._track.name!r}: {len(self.entries)} cars at {self.time:.3f} s>"
 
@@ -329,6 +345,20 @@ class Race:
         After each of those, that calls the compiled entry that `sampler()` gives: see `run_ticks`.
         """
         self._schedule.add(self.on_step(function), due, sampler)
+
+    def make_scene(self, *options: object) -> Any:
+        from hairpin.api.scene.race_arrays import SavedRace
+
+        for entry in self.entries:
+            if callable(entry.driver):
+                raise InputError(
+                    f"a function drives {entry.name!r}, and can't run without Python. "
+                    "Give that car an hp.Driver, or no driver"
+                )
+        if self.hooks or self._stepping:
+            raise InputError("this race has a hook or a recorder, which can't run without Python")
+        saved = SavedRace(self.entries, self.timing_state, self._lined_up().arguments)
+        return self._world.make_scene(saved, *options)
 
     def timing(self) -> Timing:
         return self._lined_up().timing
@@ -387,7 +417,7 @@ class Race:
 
     def _is_on_its_mark(self, n: int) -> bool:
         here = self.entries[n].car.position[:2]
-        return self._grid is not None and dist(here, self._grid.position[n, :2]) < _ON_ITS_MARK
+        return self._grid is not None and dist(here, self._grid.position[n, :2]) < grid.ON_ITS_MARK
 
     def index_of(self, car: object) -> int:
         if not isinstance(car, Car):

@@ -7,6 +7,7 @@ import numpy as np
 from hairpin.api.bodies.spawn import blocks_of
 from hairpin.api.world.storage import by_spec
 from hairpin.api.world.world import World
+from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
 from hairpin.content.racing_line.car_limits import Limits
 from hairpin.core.math.curves import Tables
@@ -15,9 +16,20 @@ from hairpin.core.rules.obstacles import BOX, ROW
 from hairpin.core.rules.rescue import LIMITS, RESCUE_CAR, RescueArrays
 from hairpin.core.vehicle.spawn import SpawnPoints, stand_cars
 from hairpin.jit.linking import address_of
-from hairpin.util.arrays import Records
+from hairpin.util.arrays import Record, Records
 
 _addresses: dict[str, int] = {}  # kept, since looking one up takes some milliseconds
+
+
+def rescue_car(spec: CarSpec, pulls: Tables) -> Record:
+    """All of a `RESCUE_CAR` but its length, and whether it is driven."""
+    car, limits = np.zeros(1, RESCUE_CAR)[0], Limits.of(spec)
+    for name in LIMITS.split():
+        car[name] = getattr(limits, name)
+    car.pull = pulls.add_curve(np.column_stack([limits.speeds, limits.pull]))
+    car.half_width = max(limits.width / 2, limits.half_track)
+    car.half_height = spec.body.height / 2
+    return car
 
 
 def rescue_arrays(
@@ -31,13 +43,7 @@ def rescue_arrays(
     cars, pulls = np.zeros(len(bodies), RESCUE_CAR), Tables()
     present = np.flatnonzero(bodies["slot"] >= 0)
     for spec, members in by_spec(storage.specs[bodies["slot"][present]]):
-        car, limits = np.zeros(1, RESCUE_CAR)[0], Limits.of(spec)
-        for name in LIMITS.split():
-            car[name] = getattr(limits, name)
-        car.pull = pulls.add_curve(np.column_stack([limits.speeds, limits.pull]))
-        car.half_width = max(limits.width / 2, limits.half_track)
-        car.half_height = spec.body.height / 2
-        cars[present[members]] = car
+        cars[present[members]] = rescue_car(spec, pulls)
     cars["half_length"], cars["driven"][: len(driven)] = bodies["half_length"], driven
     props, platforms = things.props.rows, things.platforms.rows
     barriers = len(track.barriers), float(track.fence_height), float(track.apron)

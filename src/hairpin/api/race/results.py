@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from hairpin.api.timing.standings import Standing
 from hairpin.core.events import to_millisecond
+from hairpin.core.rules.standings import distance_covered
 from hairpin.util.arrays import Record
 from hairpin.util.units import format_time
 
@@ -53,7 +54,7 @@ class Result:
             name=row.name,
             status=row.status,
             laps=row.laps,
-            distance_m=round(max(row.progress, 0.0), 3),
+            distance_m=distance_covered(row.progress),
             total_s=row.total_time,
             penalty_s=row.penalty,
             gap_s=row.gap,

@@ -37,6 +37,7 @@ from hairpin.jit.decorators import compile_soon
 from hairpin.jit.linking import address_of
 from hairpin.util.arrays import Ints, Records
 
+REMOVED = "removed from the world"  # the reason for which such a car retires
 _log = logging.getLogger("hairpin")
 _TIME = attrgetter("time")
 _NO_SAMPLERS = np.zeros((0, 2), np.int64)
@@ -79,6 +80,12 @@ class RaceStepper:
         self._binding: Binding | None = None
         self._run_ticks: Callable[[tuple[Any, ...]], tuple[int, int, int]]
         self._bind()
+
+    @property
+    def arguments(self) -> tuple[Any, ...]:
+        """Those of `run_ticks`, up to its flags. They hold until the next `refresh`."""
+        assert self._binding
+        return self._binding.arguments
 
     def refresh(self) -> None:
         """Catch up with any car that has come, gone or changed, and with the world's rate."""
@@ -252,7 +259,7 @@ class RaceStepper:
         self._binding.rebind((race, timing, self._link, drivers, rescue))
         for n, car in enumerate(cars):
             if car is None:
-                self.timing.retire(n, "removed from the world")
+                self.timing.retire(n, REMOVED)
 
     def _compile(self, drivers: tuple[Any, ...], rescue: RescueArrays) -> Binding:
         """On a first run, other cores compile what the tick calls while this compiles it."""

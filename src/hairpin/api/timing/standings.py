@@ -3,16 +3,19 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from hairpin.api.timing.state import FIRST_SECTOR, LAP_IS_VALID, LAP_TIME, TimingState
-from hairpin.core.events import to_millisecond
-from hairpin.core.math.scalar import lerp, saturate
-from hairpin.core.rules.progress import FINISHED, RETIRED, RUNNING, TIMED_CAR, share_at
+from hairpin.core.rules.progress import FINISHED, RETIRED, RUNNING
+from hairpin.core.rules.standings import STANDING, StandingArrays, find_standings
+from hairpin.core.rules.state import TimingArrays
+from hairpin.jit.binding import Binding
 
 _STATUS = {RUNNING: "running", FINISHED: "finished", RETIRED: "retired"}
-_Row = dict[str, float]
+_FLAGS = "current_lap_valid", "off_track", "wrong_way", "short_cut", "in_pits"
+_OPTIONAL = "best_lap", "delta", "gap", "interval"
 
 
 @dataclass(frozen=True)
@@ -75,81 +78,35 @@ class Standing:
     """How many times it has stopped in its box."""
 
 
-def read_standings(state: TimingState, names: Sequence[str]) -> list[Standing]:
-    length, now, is_race = state.arrays.course.line.length, state.now, state.header.is_race
-    cars = [dict(zip(TIMED_CAR.names or (), row, strict=True)) for row in state.cars.tolist()]
-    for car in cars:
-        running = car["status"] == RUNNING
-        car["clock"] = to_millisecond(now - car["paused"] if running else car["total"])
-    order = state.order.tolist()
-    whole_race = (int(state.header.laps) or math.inf) * length
+def standing_arrays(timing: TimingArrays) -> StandingArrays:
+    arrays = timing.header, timing.cars, timing.order, timing.passed, timing.best_marks
+    return StandingArrays(*arrays, float(timing.course.line.length), timing.course.mark_spacing)
 
-    def standing(rank: int, n: int) -> Standing:
-        car, finished = cars[n], cars[n]["status"] == FINISHED
-        laps = state.laps[n, : car["laps"]]
+
+class StandingsReader:
+    """The arrays that it reads are never replaced, so it binds them once."""
+
+    def __init__(self, state: TimingState, names: Sequence[str]) -> None:
+        self._state, self._names = state, names
+        self._rows = np.zeros(len(names), STANDING)
+        self._fill = Binding(find_standings, (standing_arrays(state.arrays),), (self._rows,))
+
+    def read(self) -> list[Standing]:
+        self._fill.call((self._rows,))
+        fields = STANDING.names or ()
+        return [self._standing(dict(zip(fields, row, strict=True))) for row in self._rows.tolist()]
+
+    def _standing(self, row: dict[str, Any]) -> Standing:
+        laps = self._state.laps[row["car"], : row["laps"]]
         lap_times = laps[:, LAP_TIME].tolist()
-        timed = car["lap_is_timed"] and car["status"] == RUNNING
-        lap_time = to_millisecond(car["clock"] - car["lap_start"]) if timed else 0.0
-        behind = cars[order[0]]["progress"] - car["progress"]
+        row |= {name: bool(row[name]) for name in _FLAGS}
+        row |= {name: None for name in _OPTIONAL if math.isnan(row[name])}
+        row["finished"], row["status"] = row["status"] == FINISHED, _STATUS[row["status"]]
         return Standing(
-            car=n,
-            name=names[n],
-            rank=rank + 1,
-            status=_STATUS[car["status"]],
-            finished=finished,
-            laps=car["laps"],
-            progress=car["progress"],
-            fraction_done=1.0 if finished else saturate(car["progress"] / whole_race),
-            speed=car["speed"],
+            name=self._names[row["car"]],
             lap_times=lap_times,
             valid_laps=(laps[:, LAP_IS_VALID] != 0).tolist(),
             sector_times=laps[:, FIRST_SECTOR:].tolist(),
             last_lap=lap_times[-1] if lap_times else None,
-            best_lap=car["best_lap"] or None,
-            current_lap_time=lap_time,
-            current_lap_valid=bool(car["lap_is_valid"]),
-            delta=_delta(state, n, car, lap_time) if timed and car["best_lap"] else None,
-            total_time=to_millisecond(car["clock"] + car["penalty"]),
-            penalty=car["penalty"],
-            gap=_gap(state, cars, n, order[0]),
-            interval=_gap(state, cars, n, order[max(rank - 1, 0)]),
-            laps_behind=int(behind / length + 1e-9) if is_race else 0,
-            off_track=bool(car["off_track"]),
-            wrong_way=bool(car["wrong_way"]),
-            short_cut=bool(car["owes_cut"]),
-            in_pits=bool(car["in_pits"]),
-            pit_stops=car["pit_stops"],
+            **row,
         )
-
-    return [standing(rank, n) for rank, n in enumerate(order)]
-
-
-def _delta(state: TimingState, n: int, car: _Row, lap_time: float) -> float:
-    marks, spacing = state.arrays.best_marks[n], state.arrays.course.mark_spacing
-    place = (car["progress"] - car["laps"] * state.arrays.course.line.length) / spacing
-    mark = int(np.clip(place, 0, len(marks) - 2))
-    return to_millisecond(lap_time - lerp(marks[mark], marks[mark + 1], saturate(place - mark)))
-
-
-def _gap(state: TimingState, cars: Sequence[_Row], n: int, other: int) -> float | None:
-    """How long ago the other car was where this one is. In a time trial, best laps are compared."""
-    car, ahead = cars[n], cars[other]
-    if not state.header.is_race:
-        return to_millisecond(car["best_lap"] - ahead["best_lap"]) if car["best_lap"] else None
-    if n == other:
-        return 0.0
-    if car["status"] == RETIRED:
-        return None
-    if car["status"] == FINISHED and car["progress"] == ahead["progress"]:
-        return to_millisecond(car["clock"] + car["penalty"] - ahead["clock"] - ahead["penalty"])
-
-    passed, spacing = state.arrays.passed[other], state.arrays.course.mark_spacing
-    mark = math.floor(car["progress"] / spacing)
-    if mark < ahead["next_mark"] - len(passed):
-        return None  # the ring holds only two laps
-    start, end = mark * spacing, (mark + 1) * spacing
-    start_time, end_time = passed[mark % len(passed)], passed[(mark + 1) % len(passed)]
-    if end > ahead["progress"]:
-        end, end_time = ahead["progress"], ahead["clock"]
-    then = lerp(start_time, end_time, share_at(start, end, car["progress"]))
-    return to_millisecond(max(car["clock"] - then, 0.0))

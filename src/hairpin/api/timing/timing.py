@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hairpin.api.timing.standings import Standing, read_standings
+from hairpin.api.timing.standings import Standing, StandingsReader
 from hairpin.api.timing.state import TimingState
 from hairpin.content.level import Level
 from hairpin.core.events import GIVEN_REASON, Event
@@ -72,6 +72,7 @@ class Timing:
         self._track, self._laps, self._rules = track, laps, TimingRules(**rules)
         self.state = TimingState(track, count, laps, self._rules)
         self._update: Binding | None = None
+        self._standings: StandingsReader | None = None
 
     @property
     def track(self) -> Level:
@@ -121,7 +122,8 @@ class Timing:
 
     def standings(self) -> list[Standing]:
         """A row for each car, leader first."""
-        return read_standings(self.state, self._names)
+        self._standings = self._standings or StandingsReader(self.state, self._names)
+        return self._standings.read()
 
     def penalise(self, car: int, seconds: float, reason: str = "") -> None:
         """Add to a car's total time. This and the next two are announced by the next update."""

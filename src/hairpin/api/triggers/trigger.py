@@ -20,7 +20,7 @@ from hairpin.util.errors import InputError, brief
 from hairpin.util.limits import MAX_COORDINATE, MAX_SPEED
 
 Callback: TypeAlias = Callable[[Car, "Trigger"], object]
-_LEAST_SIZE = 0.001  # m
+LEAST_SIZE = 0.001  # m
 _LONGEST_NAME = 200
 
 
@@ -190,11 +190,11 @@ def _shape(radius: object, size: object) -> tuple[float, ArrayLike]:
     if (radius is None) == (size is None):
         raise InputError("a trigger needs a radius, for a sphere, or else a size, for a box")
     if size is None:
-        return checks.number("radius", radius, _LEAST_SIZE, MAX_SIZE), 0.0
+        return checks.number("radius", radius, LEAST_SIZE, MAX_SIZE), 0.0
     sides = checks.numbers("size", size, MAX_SIZE)
-    if sides.shape != (3,) or sides.min() < _LEAST_SIZE:
+    if sides.shape != (3,) or sides.min() < LEAST_SIZE:
         raise InputError(
-            f"size must be a length, width and height of {_LEAST_SIZE} m or more, not {brief(size)}"
+            f"size must be a length, width and height of {LEAST_SIZE} m or more, not {brief(size)}"
         )
     return 0.0, sides / 2
 

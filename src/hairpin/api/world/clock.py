@@ -1,11 +1,9 @@
-"""Simulated time, and how a game's uneven frames become even steps."""
+"""Simulated time, and the frames' time that is yet to be stepped."""
 
-import math
 from dataclasses import dataclass, field
 
+from hairpin.core.clock import steps_in_frame
 from hairpin.util import checks
-
-LONGEST_FRAME = 0.25  # s: after a longer pause the world falls behind, rather than leaping
 
 
 @dataclass(slots=True)
@@ -31,10 +29,8 @@ class Clock:
 
     def steps_due(self, frame_seconds: float) -> int:
         """Add a frame's time to the accumulator, and take the whole steps out of it."""
-        seconds = min(max(checks.number("frame_seconds", frame_seconds), 0.0), LONGEST_FRAME)
-        due = self.remainder + seconds * self.hz
-        steps = math.floor(due + 1e-9)  # so that 1/60 s is two steps at 120 Hz, and not 1.999...
-        self.remainder = max(due - steps, 0.0)
+        seconds = checks.number("frame_seconds", frame_seconds)
+        steps, self.remainder = steps_in_frame(self.remainder, seconds, self.hz)
         return steps
 
     def lag_poses(self) -> None:

@@ -13,7 +13,8 @@ from hairpin.core.collision import records
 from hairpin.core.collision.records import KIND_STRIDE
 from hairpin.core.collision.step import Movers
 from hairpin.core.math.portable import norm
-from hairpin.core.queries.ray import NOTHING, RAY, RayArrays, cast_at_world
+from hairpin.core.math.vector import Vec3
+from hairpin.core.queries.ray import NOTHING, RAY, RayArrays, cast_at_world, direction_of
 from hairpin.jit.binding import Binding
 from hairpin.util import checks
 from hairpin.util.arrays import Floats, Ints
@@ -59,12 +60,10 @@ class RayCaster:
         start = checks.numbers("origin", origin, MAX_COORDINATE)
         if start.shape != (3,):
             raise InputError(f"origin must be (x, y, z), not {brief(origin)}")
-        along = np.zeros(3)
         given = checks.point("direction", direction, MAX_COORDINATE)
-        if not (largest := abs(given).max()):
+        if not given.any():
             raise InputError("direction must not be zero")
-        along[: len(given)] = given / largest
-        along /= norm(along)
+        along = np.array(direction_of(Vec3(*[*given.tolist(), 0.0][:3])))
         ray = self._ray[0]
         ray["origin"], ray["direction"] = start, along
         ray["distance"] = checks.number("reach", reach, 0, MAX_REACH)

@@ -120,7 +120,7 @@ class Stepper:
         self._binding.rebind(arguments)
         self._step = self._binding.call
         self._entry = self._entry or address_of(step_with_contact, *arguments, 0.0, 0, 0)
-        self._link = _link_to(self._entry, arguments)
+        self._link = link_to(self._entry, arguments)
 
     def arguments_at(self, clock: Clock) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
         """Those of the car physics, up to its range of blocks, and those of the contact pass."""
@@ -133,7 +133,7 @@ class Stepper:
         return physics, (*arrays, grid, self._gravity, clock.hz, self._triggers.arrays_for_step())
 
 
-def _link_to(address: int, arguments: tuple[Any, ...]) -> StepLink:
+def link_to(address: int, arguments: tuple[Any, ...]) -> StepLink:
     broad_phase, _, scratch, contact_cache, grid = arguments[3:8]
     contact = contact_cache.hits, scratch.counts, broad_phase.proxies, grid.spots
     return StepLink(address, arguments, *contact, arguments[-1].header, arguments[-1].crossings)
@@ -150,4 +150,4 @@ def compile_step_soon() -> StepLink:
     physics, contact = stepper.arguments_at(Clock(1.0))
     compile_soon(step_with_contact, 0, physics, *contact, 0.0, 0, 0)
     compile_soon(step_blocks, *physics, 0, 0)
-    return _link_to(0, (0, physics, *contact))
+    return link_to(0, (0, physics, *contact))

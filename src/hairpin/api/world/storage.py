@@ -208,13 +208,15 @@ class Storage:
         self.groups = np.append(self.groups, np.zeros(count * LANES, np.int64))
 
     def _count_lanes(self, slots: Ints) -> None:
-        """Run each block as far as its last car, rounded up to a whole vector."""
         blocks = np.unique(slots // LANES)
         last = (self.cars.numbers[blocks, CAR.rows["live"]] * np.arange(1, LANES + 1)).max(axis=1)
-        self._header[blocks, LANES_TO_RUN] = np.where(
-            last > _FEW, -(-last // _VECTOR) * _VECTOR, last
-        )
+        self._header[blocks, LANES_TO_RUN] = lanes_to_run(last)
         self.version += 1
+
+
+def lanes_to_run(last: Floats) -> Floats:
+    """A block runs as far as its last car, rounded up to a whole vector."""
+    return np.where(last > _FEW, -(-last // _VECTOR) * _VECTOR, last)
 
 
 def by_spec(specs: Sequence[CarSpec] | NDArray[np.object_]) -> list[tuple[CarSpec, Ints]]:

@@ -1,9 +1,9 @@
 """`World`: the ground, all that is on it, and time."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, astuple
-from typing import NoReturn, TypeAlias, TypeVar
+from typing import Any, NoReturn, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,12 +26,14 @@ from hairpin.api.world.snapshot import Snapshot
 from hairpin.api.world.state import Model, State
 from hairpin.api.world.stepper import Stepper, compile_step_soon
 from hairpin.api.world.storage import Storage
+from hairpin.content.axes import Axes
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.ground import Ground
 from hairpin.content.level import Level, as_level
 from hairpin.util import checks
 from hairpin.util.arrays import Ints
 from hairpin.util.errors import InputError, brief
+from hairpin.util.files.read_write import PathLike, write_file
 from hairpin.util.limits import MAX_CARS, MAX_COORDINATE, MAX_HZ, MIN_HZ
 from hairpin.util.units import STANDARD_GRAVITY
 
@@ -260,6 +262,31 @@ class World(WorldObjects):
         for values in (*cars, *bodies, *self.state.triggers.physical_numbers()):
             digest.update((values + 0.0).tobytes())  # adding zero turns -0.0 into 0.0
         return digest.hexdigest()
+
+    def save_scene(
+        self,
+        path: PathLike,
+        *,
+        kinds: Sequence[CarSpec] = (),
+        max_cars: int | None = None,
+        max_triggers: int | None = None,
+        axes: Mapping[str, Axes] | None = None,
+    ) -> None:
+        """Save it as it stands, for the C, C# and JavaScript bindings of this same release to run.
+
+        A host can add cars of the kinds that it has, and of any other `kinds`. By default there is
+        room for 1,024 more cars and 1,024 more triggers. `axes` are for the host to convert to,
+        besides those that `Axes` knows by name. A hook or a trigger's callback is refused.
+        """
+        write_file(path, self.make_scene(None, kinds, max_cars, max_triggers, axes).to_bytes())
+
+    def make_scene(self, race: Any, *options: object) -> Any:
+        """`race` is None or a `SavedRace`, and `options` are those of `save_scene`."""
+        from hairpin.api.scene.save import Options, Scene
+
+        if self.hooks or self._in_hook:
+            raise InputError("this world has a hook, which can't run without Python")
+        return Scene(self.model, self.state, self.stepper, race, Options(*options))
 
     def reset_cars(self, slots: Ints, position: object, heading: object, speed: object) -> None:
         """Check where these cars are to stand, and stand them there, settled and as new."""

@@ -54,6 +54,15 @@ class RayArrays(NamedTuple):
 
 
 @formula
+def direction_of(vector: Vec3) -> Vec3:
+    """The unit vector along one that is not zero, however short it is."""
+    largest = max(abs(vector.x), abs(vector.y), abs(vector.z))
+    along = Vec3(vector.x / largest, vector.y / largest, vector.z / largest)
+    size = length(along)
+    return Vec3(along.x / size, along.y / size, along.z / size)
+
+
+@formula
 def _is_wanted(ray: Record, ignored: Ints, kind: int, body_id: int) -> bool:
     is_wanted = ray.ignored_kinds >> kind & 1 == 0
     for key in ignored:
