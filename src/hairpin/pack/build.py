@@ -141,7 +141,8 @@ class Build:
             for header, text in generated.items():
                 Path(work, header).write_text(text, encoding="utf-8")
             _run_python(
-                "ziglang", "build-lib", "-target", target.zig, "-O", "ReleaseFast", "-fstrip",
+                "ziglang", "build-lib" if "-dynamic" in flags else "build-exe",
+                "-target", target.zig, "-O", "ReleaseFast", "-fstrip",
                 "-fcompiler-rt", *flags, f"-femit-bin={Path(work, name)}", "--cache-dir", work,
                 "--global-cache-dir", cache_folder() / "zig",
                 *(f"-I{folder}" for folder in (work, *folders)),
