@@ -32,9 +32,9 @@
  * A car is named by its id, as `car.id` in Python. A race's cars usually count from 0 in the order
  * of the grid. An id is never given to another car.
  *
- * Structs hold only `double` and `int32_t`, with no padding, so each has one layout on every target.
- * The WebAssembly module imports nothing. It exports these functions, `memory`, and `__heap_base`,
- * above which the memory is the host's.
+ * Structs hold only `double` and `int32_t`, with no padding, so each has one layout on every
+ * target. The WebAssembly module imports nothing. It exports these functions, `memory`, and
+ * `__heap_base`, above which the memory is the host's.
  */
 #ifndef HAIRPIN_H
 #define HAIRPIN_H
@@ -90,10 +90,10 @@ HAIRPIN_API int32_t hairpin_memory_needed(const void *bytes, int32_t size);
  * must not overlap `bytes`, which aren't needed afterwards. Open it again to restart a race.
  *
  * It checks the format, the length, the build, and a SHA-256 of the whole, so any damage is found.
- * It also checks that every table, array and name lies within the scene, so opening is safe for
- * any bytes at all. It does not check what the arrays hold, nor that each is the one that the core
- * expects. So a scene that was forged, with a checksum to match, can do anything once it is used:
- * trust a scene as you would a program. */
+ * It also checks that the header and the tables of offsets point only within the scene, so opening
+ * is safe for any bytes at all. It does not check what the arrays hold, nor that each is the one
+ * that the core expects. So a scene that was forged, with a checksum to match, can do anything once
+ * it is used: trust a scene as you would a program. */
 HAIRPIN_API int32_t hairpin_open(hairpin_scene *scene, int32_t memory_size, const void *bytes,
                                  int32_t size);
 
@@ -127,7 +127,7 @@ typedef enum hairpin_table {
     HAIRPIN_EVENT_NAMES,   /* such as "lap" */
     HAIRPIN_VALUE_NAMES,   /* of an event's value n, at kind × HAIRPIN_EVENT_VALUES + n; or "" */
     HAIRPIN_TEXTS,         /* an event's "reason" or "hit", and the reason for a retirement */
-    HAIRPIN_AXES_NAMES     /* gltf, godot, unity, unreal, panda3d, screen, and any that were saved */
+    HAIRPIN_AXES_NAMES /* gltf, godot, unity, unreal, panda3d, screen, and any that were saved */
 } hairpin_table;
 
 /* How many names a table has. */
@@ -342,7 +342,8 @@ HAIRPIN_API int32_t hairpin_read_events(hairpin_scene *scene, hairpin_event *out
 
 /* Triggers and rays ----------------------------------------------------------------------------*/
 
-/* A sphere, or an upright box, that stops nothing. Give a radius or a size, and leave the other 0. */
+/* A sphere, or an upright box, that stops nothing. Give a radius or a size, and leave the other 0.
+ */
 typedef struct hairpin_trigger {
     double position[3]; /* of its centre */
     double velocity[3]; /* it moves in a straight line, and meets the cars on its way */
@@ -362,7 +363,8 @@ HAIRPIN_API int32_t hairpin_read_trigger(hairpin_scene *scene, int32_t id, hairp
 HAIRPIN_API int32_t hairpin_read_triggers(hairpin_scene *scene, hairpin_trigger *out,
                                           int32_t capacity);
 
-/* Move or change the one whose id is `trigger->id`. A new position is a jump, which meets no car. */
+/* Move or change the one whose id is `trigger->id`. A new position is a jump, which meets no car.
+ */
 HAIRPIN_API int32_t hairpin_set_trigger(hairpin_scene *scene, const hairpin_trigger *trigger);
 
 /* A car that is inside it gets no "trigger_exit". */

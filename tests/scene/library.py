@@ -30,7 +30,7 @@ def _enums():
 C = type("Constants", (), _enums())
 
 
-class Refused(Exception):
+class RefusalError(Exception):
     def __init__(self, code):
         super().__init__(library().hairpin_message(code).decode())
         self.code = code
@@ -60,7 +60,7 @@ def call(name, *arguments):
     given = [one.ctypes.data if isinstance(one, np.ndarray) else one for one in arguments]
     result = getattr(library(), f"hairpin_{name}")(*given)
     if isinstance(result, int) and result < 0:
-        raise Refused(result)
+        raise RefusalError(result)
     return result
 
 

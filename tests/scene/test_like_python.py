@@ -253,7 +253,8 @@ def test_triggers_and_effects(tmp_path):
     effect = {"seconds": 1.5, "power": 2, "grip": 0.9, "drag": 3, "push": 4, "spin": 0.01}
     scene.add_effect(0, np.array(list(effect.values()), float)), car.add_effect(**effect)
     scene.step(140), world.step(140)
-    assert log and scene.hash() == world.state_hash()
+    assert log
+    assert scene.hash() == world.state_hash()
 
     scene.read_trigger(2, row := np.zeros(1, records.TRIGGER))
     row["position"] = made[2].position = (15, 0, 0.5)
@@ -284,7 +285,8 @@ def test_rays(tmp_path):
         ray = struct(records.RAY, origin=origin, direction=direction, reach=80)
         ray["ignored_car"], ray["ignored_bodies"] = 0 if ignored else -1, (n % 3 == 2) << C.PROP
         expected = world.raycast(origin, direction, 80, ignore=ignored)
-        assert scene.cast_ray(ray, hits := np.zeros(1, records.HIT)) == (expected is not None)
+        hits = np.zeros(1, records.HIT)
+        assert scene.cast_ray(ray, hits) == (expected is not None)
         if expected:
             hit, other = hits[0], -1 if expected.other is None else expected.other
             assert (kinds[hit.body], hit.id, hit.distance) == (

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from scene.library import PROTOTYPES, C, Refused, Scene, call, ids, library, sealed, struct
+from scene.library import PROTOTYPES, C, RefusalError, Scene, call, ids, library, sealed, struct
 
 import hairpin as hp
 from hairpin.core.scene import records
@@ -13,7 +13,7 @@ pytestmark = pytest.mark.slow
 
 
 def code_of(function, *arguments, **named):
-    with pytest.raises(Refused) as refusal:
+    with pytest.raises(RefusalError) as refusal:
         function(*arguments, **named)
     return refusal.value.code
 
@@ -109,7 +109,7 @@ def test_a_buffer_that_is_too_small_is_left_alone(data):
     scene = Scene(data)
     calls = sound_arguments(scene)
     calls["read_lap_times"][-1] = len(scene.listed("read_lap_times", float, 0))
-    for name in "cars wheels props standings lap_times triggers".split():
+    for name in ["cars", "wheels", "props", "standings", "lap_times", "triggers"]:
         *first, out, capacity = calls[f"read_{name}"]
         assert (
             code_of(call, f"read_{name}", scene.memory, *first, out, capacity - 1)

@@ -121,8 +121,7 @@ class Build:
     ) -> Path:
         """Link C files, which use no C library, with some entries. `headers` are texts by name."""
         self.compile([target])
-        generated = {"entries.inc": "".join(f"ENTRY({symbol_of(one)})\n" for one in entries)}
-        generated |= headers or {}
+        generated = entry_list(entries) | (headers or {})
         if len(target.variants) == 1:
             flags = [*flags, f"-DONLY_VARIANT={target.variants[0]}"]
         if target.name == "wasm":
@@ -155,6 +154,11 @@ class Build:
 
     def _object(self, target: Target, variant: str) -> Path:
         return self._folder / f"{target.name}-{variant}.o"
+
+
+def entry_list(entries: Sequence[str]) -> dict[str, str]:
+    """The file that `entries.h` includes, by its name."""
+    return {"entries.inc": "".join(f"ENTRY({symbol_of(one)})\n" for one in entries)}
 
 
 def _digest(data: bytes) -> str:

@@ -19,8 +19,9 @@ from hairpin.core.readings import OF_CARS, READINGS
 from hairpin.core.rules.state import RACE, TIMING
 from hairpin.core.scene import records
 from hairpin.jit.sources import PACKAGE
-from hairpin.pack.build import NATIVE, Build
+from hairpin.pack.build import NATIVE, Build, entry_list
 from hairpin.pack.targets import Target
+from hairpin.util.files.read_write import write_file
 from hairpin.util.limits import MAX_COORDINATE, MAX_SPEED
 
 SOURCES = sorted((NATIVE / "scene").glob("*.c"))
@@ -29,6 +30,7 @@ BINDINGS = (
     PACKAGE / "bindings" if (PACKAGE / "bindings").is_dir() else PACKAGE.parents[1] / "bindings"
 )
 
+_ENTRIES = [f"{module}.{name}" for name, module in ENTRIES.items()]
 _NAMES = {
     ".so": "libhairpin.so",
     ".dylib": "libhairpin.dylib",
@@ -69,9 +71,14 @@ class SceneTables(NamedTuple):
 
 def scene_library(target: Target) -> Path:
     """A shared library; or for WebAssembly, a module that imports nothing."""
-    entries = [f"{module}.{name}" for name, module in ENTRIES.items()]
     name, flags = _NAMES[target.suffix], _FLAGS[target.suffix]
-    return Build().link(target, name, SOURCES, entries, flags, library_headers())
+    return Build().link(target, name, SOURCES, _ENTRIES, flags, _headers())
+
+
+def write_headers(folder: Path) -> None:
+    """Write all that the sources include but don't lie beside, for a tool that checks them."""
+    for name, text in (entry_list(_ENTRIES) | _headers()).items():
+        write_file(folder / name, text)
 
 
 def scene_tables() -> SceneTables:
@@ -100,8 +107,7 @@ def c_tables() -> str:
     return "\n".join([*lines, "    HAIRPIN_EVENT_COUNT", "};", "", "#endif", ""])
 
 
-def library_headers() -> dict[str, str]:
-    """Those that the library's sources include, but which don't lie beside them."""
+def _headers() -> dict[str, str]:
     constants = {
         "SCENE_BUILD": f'"{scene_build()}"',
         "SCENE_MAGIC": f'"{image.MAGIC[:-1].decode()}"',

@@ -22,7 +22,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import byte_bounds
 from numpy.typing import NDArray
 
 from hairpin.jit.words import words_of
@@ -124,7 +123,9 @@ class _Layout:
 
     def __init__(self, arrays: Sequence[Array], first: Array) -> None:
         stretches: list[list[int]] = []
-        for low, high in sorted(byte_bounds(array) for array in arrays if array.size):
+        for low, high in sorted(
+            (one.ctypes.data, one.ctypes.data + _extent(one)) for one in arrays if one.size
+        ):
             if stretches and low < stretches[-1][1]:
                 stretches[-1][1] = max(stretches[-1][1], high)
             else:
@@ -148,7 +149,9 @@ class _Layout:
 
 
 def _extent(array: Array) -> int:
-    return byte_bounds(array)[1] - int(array.ctypes.data) if array.size else 0
+    """The bytes from its first element to the end of its last. No stride here is negative."""
+    last = (np.array(array.shape) - 1) * array.strides
+    return int(last.sum()) + array.itemsize if array.size else 0
 
 
 def _has_bits(array: Array) -> bool:

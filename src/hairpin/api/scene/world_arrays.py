@@ -80,7 +80,7 @@ class WorldArrays:
         width = (
             FIRST_SAVED + len(CAR.states) + most_axles * (len(AXLE.states) + 2 * len(WHEEL.states))
         )
-        others = sum(table.size for table in tables) + self.tables.triggers.size
+        others = np.sum([table.size for table in (*tables, self.tables.triggers)])
         # One scratch array serves both the hash and snapshots.
         self.numbers = np.zeros(1 + max_cars * width + others + 2 * len(self.triggers.overlaps))
         self.saved_cars = self.numbers[: max_cars * width].reshape(max_cars, width)
@@ -136,7 +136,7 @@ class WorldArrays:
         # A block holds cars with one number of axles, so any one number may need all the room.
         each, axle_counts = -(-self.max_cars // LANES), {len(kind.axles) for kind in self.kinds}
         storage.cars.grow(each * len(axle_counts) - len(storage.cars.numbers))
-        storage.axles.grow(each * sum(axle_counts) - len(storage.axles.numbers))
+        storage.axles.grow(each * int(np.sum([*axle_counts])) - len(storage.axles.numbers))
         storage.wheels.grow(2 * len(storage.axles.numbers) - len(storage.wheels.numbers))
         collide = np.zeros(len(storage.cars.numbers) * LANES, bool)
         groups = np.zeros(len(collide), np.int64)

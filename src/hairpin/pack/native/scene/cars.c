@@ -39,8 +39,9 @@ int32_t hairpin_read_cars(hairpin_scene *scene, hairpin_car *out, int32_t capaci
 
 static int32_t find_footing(hairpin_scene *scene, const hairpin_start *start) {
     REQUIRE(start, HAIRPIN_NULL_POINTER);
-    const bool is_sound = are_within(start->position, 3, MAX_COORDINATE) && is_finite(start->heading) &&
-                          are_within(&start->speed, 1, MAX_SPEED) && is_flag(start->ghost) && start->group >= 0;
+    const bool is_sound = are_within(start->position, 3, MAX_COORDINATE) &&
+                          is_finite(start->heading) && are_within(&start->speed, 1, MAX_SPEED) &&
+                          is_flag(start->ghost) && start->group >= 0;
     REQUIRE(is_sound, HAIRPIN_BAD_NUMBER);
     return CALL(scene, FIND_FOOTING, ARRAY(start, 1)) ? 0 : HAIRPIN_NO_GROUND;
 }
@@ -49,7 +50,8 @@ int32_t hairpin_add_car(hairpin_scene *scene, int32_t kind, const hairpin_start 
     TRY(check_kind(scene, kind));
     TRY(find_footing(scene, start));
     const scene_state *const state = STATE(scene);
-    REQUIRE(state->cars < scene->roots->slots.length && state->next_id < INT32_MAX, HAIRPIN_TOO_MANY_CARS);
+    REQUIRE(state->cars < scene->roots->slots.length && state->next_id < INT32_MAX,
+            HAIRPIN_TOO_MANY_CARS);
     const int64_t car = CALL(scene, ADD_CAR, kind);
     CALL(scene, STAND_CAR, ARRAY(start, 1));
     return (int32_t)car;
@@ -86,7 +88,8 @@ int32_t hairpin_set_driver(hairpin_scene *scene, int32_t car, int32_t driver) {
     const int32_t entrant = index_in_race(scene, car);
     TRY(entrant);
     REQUIRE(driver == HAIRPIN_PLAYER || driver == HAIRPIN_COMPUTER, HAIRPIN_BAD_NUMBER);
-    REQUIRE(CALL(scene, SET_DRIVER, entrant, driver == HAIRPIN_COMPUTER), HAIRPIN_NO_COMPUTER_DRIVER);
+    REQUIRE(CALL(scene, SET_DRIVER, entrant, driver == HAIRPIN_COMPUTER),
+            HAIRPIN_NO_COMPUTER_DRIVER);
     STATE(scene)->is_stale = true;
     return 0;
 }
@@ -124,7 +127,8 @@ int32_t hairpin_add_effect(hairpin_scene *scene, int32_t car, const hairpin_effe
     TRY(choose_cars(scene, &car, 1));
     REQUIRE(effect, HAIRPIN_NULL_POINTER);
     static const double ranges[][2] = EFFECT_RANGES;
-    const double row[] = {effect->seconds, effect->power, effect->grip, effect->drag, effect->push, effect->spin};
+    const double row[] = {effect->seconds, effect->power, effect->grip,
+                          effect->drag,    effect->push,  effect->spin};
     enum { WIDTH = sizeof row / sizeof *row };
     _Static_assert(sizeof ranges == 2 * sizeof row, "an effect has a range for each number");
     for (int n = 0; n < WIDTH; n++) {
@@ -142,14 +146,16 @@ int32_t hairpin_clear_effects(hairpin_scene *scene, int32_t car) {
     return 0;
 }
 
-int32_t hairpin_read_poses(hairpin_scene *scene, const int32_t *cars, int32_t count, hairpin_pose *out) {
+int32_t hairpin_read_poses(hairpin_scene *scene, const int32_t *cars, int32_t count,
+                           hairpin_pose *out) {
     TRY(choose_cars(scene, cars, count));
     TRY(check_room(out, count, count));
     CALL(scene, READ_POSES, ARRAY(out, count));
     return count;
 }
 
-int32_t hairpin_read_wheels(hairpin_scene *scene, const int32_t *cars, int32_t count, hairpin_pose *out, int32_t capacity) {
+int32_t hairpin_read_wheels(hairpin_scene *scene, const int32_t *cars, int32_t count,
+                            hairpin_pose *out, int32_t capacity) {
     const int32_t wheels = choose_cars(scene, cars, count);
     TRY(wheels);
     TRY(check_room(out, capacity, wheels));
@@ -157,7 +163,8 @@ int32_t hairpin_read_wheels(hairpin_scene *scene, const int32_t *cars, int32_t c
     return wheels;
 }
 
-int32_t hairpin_read(hairpin_scene *scene, int32_t reading, const int32_t *cars, int32_t count, double *out, int32_t capacity) {
+int32_t hairpin_read(hairpin_scene *scene, int32_t reading, const int32_t *cars, int32_t count,
+                     double *out, int32_t capacity) {
     static const int8_t widths[] = READING_WIDTHS;
     const int32_t wheels = choose_cars(scene, cars, count);
     TRY(wheels);

@@ -19,28 +19,38 @@ const char *hairpin_message(int32_t error) {
     case HAIRPIN_NULL_POINTER: return "a pointer is null";
     case HAIRPIN_BAD_NUMBER: return "a number is NaN, infinite or out of range";
     case HAIRPIN_BUFFER_TOO_SMALL: return "the buffer is too small for the answer";
-    case HAIRPIN_WRONG_FORMAT: return "these bytes are not a hairpin scene, or not a snapshot of one";
+    case HAIRPIN_WRONG_FORMAT:
+        return "these bytes are not a hairpin scene, or not a snapshot of one";
     case HAIRPIN_CUT_SHORT: return "this scene or snapshot is cut short";
     case HAIRPIN_CORRUPT: return "this scene or snapshot is corrupt";
-    case HAIRPIN_OTHER_BUILD: return "this scene is from another build of hairpin: export the scene and the library together";
+    case HAIRPIN_OTHER_BUILD:
+        return "this scene is from another build of hairpin: export the scene and the library "
+               "together";
     case HAIRPIN_OTHER_SCENE: return "this snapshot is of another scene, or from another build";
-    case HAIRPIN_BAD_MEMORY: return "the memory is too small, is not aligned to 8 bytes, or overlaps the scene's bytes";
+    case HAIRPIN_BAD_MEMORY:
+        return "the memory is too small, is not aligned to 8 bytes, or overlaps the scene's bytes";
     case HAIRPIN_NOT_OPEN: return "this scene has not been opened, or its memory has moved";
     case HAIRPIN_NO_SUCH_CAR: return "there is no car with that id";
     case HAIRPIN_NO_SUCH_TRIGGER: return "there is no trigger with that id";
     case HAIRPIN_NO_SUCH_NAME: return "the scene has no such name";
     case HAIRPIN_NO_GROUND: return "there is no ground there for a car to stand on";
-    case HAIRPIN_TOO_MANY_CARS: return "the scene has no room for another car: save it with a larger max_cars";
-    case HAIRPIN_TOO_MANY_TRIGGERS: return "the scene has no room for another trigger: save it with a larger max_triggers";
-    case HAIRPIN_TOO_CROWDED: return "a step had too many cars in triggers, or too many events: save the scene with a larger max_triggers";
+    case HAIRPIN_TOO_MANY_CARS:
+        return "the scene has no room for another car: save it with a larger max_cars";
+    case HAIRPIN_TOO_MANY_TRIGGERS:
+        return "the scene has no room for another trigger: save it with a larger max_triggers";
+    case HAIRPIN_TOO_CROWDED:
+        return "a step had too many cars in triggers, or too many events: save the scene with a "
+               "larger max_triggers";
     case HAIRPIN_NOT_IN_RACE: return "that car is not in a race";
-    case HAIRPIN_NO_COMPUTER_DRIVER: return "that car was saved with no computer driver to hand it to";
+    case HAIRPIN_NO_COMPUTER_DRIVER:
+        return "that car was saved with no computer driver to hand it to";
     default: return error < 0 ? "an unknown error" : "no error";
     }
 }
 
 static bool lies_within(const scene_file *file, int64_t offset, int64_t size) {
-    return offset >= 0 && offset <= file->image_size && size >= 0 && size <= file->image_size - offset;
+    return offset >= 0 && offset <= file->image_size && size >= 0 &&
+           size <= file->image_size - offset;
 }
 
 static bool is_word(const scene_file *file, int64_t offset) {
@@ -125,7 +135,8 @@ int32_t hairpin_open(hairpin_scene *scene, int32_t memory_size, const void *byte
     TRY(needed);
     REQUIRE(scene, HAIRPIN_NULL_POINTER);
     const uintptr_t start = (uintptr_t)scene, given = (uintptr_t)bytes;
-    const bool is_apart = start < given ? given - start >= (uintptr_t)needed : start - given >= (uintptr_t)size;
+    const bool is_apart =
+        start < given ? given - start >= (uintptr_t)needed : start - given >= (uintptr_t)size;
     REQUIRE(memory_size >= needed && start % WORD == 0 && is_apart, HAIRPIN_BAD_MEMORY);
 
     uint8_t *image = (uint8_t *)(scene + 1);

@@ -18,7 +18,8 @@ static int32_t check_trigger(const hairpin_scene *scene, const hairpin_trigger *
         is_sphere &= trigger->size[axis] == 0.0;
         is_box &= is_between(trigger->size[axis], LEAST_TRIGGER, MAX_TRIGGER);
     }
-    const bool is_sound = (is_sphere || is_box) && are_within(trigger->position, 3, MAX_COORDINATE) &&
+    const bool is_sound =
+        (is_sphere || is_box) && are_within(trigger->position, 3, MAX_COORDINATE) &&
         are_within(trigger->velocity, 3, MAX_SPEED) && is_finite(trigger->heading) &&
         is_between(trigger->appeal, -1.0, 1.0) && is_flag(trigger->disabled);
     return is_sound ? 0 : HAIRPIN_BAD_NUMBER;
@@ -76,18 +77,23 @@ int32_t hairpin_cast_ray(hairpin_scene *scene, const hairpin_ray *ray, hairpin_h
     TRY(bring_up_to_date(scene));
     REQUIRE(ray && out, HAIRPIN_NULL_POINTER);
     const bool is_sound = are_within(ray->origin, 3, MAX_COORDINATE) &&
-        are_within(ray->direction, 3, MAX_COORDINATE) && !are_within(ray->direction, 3, 0.0) &&
-        is_between(ray->reach, 0.0, MAX_REACH) && ray->ignored_bodies >= 0 && ray->ignored_bodies < 2 << HAIRPIN_GROUND;
+                          are_within(ray->direction, 3, MAX_COORDINATE) &&
+                          !are_within(ray->direction, 3, 0.0) &&
+                          is_between(ray->reach, 0.0, MAX_REACH) && ray->ignored_bodies >= 0 &&
+                          ray->ignored_bodies < 2 << HAIRPIN_GROUND;
     REQUIRE(is_sound, HAIRPIN_BAD_NUMBER);
     TRY(choose_cars(scene, &ray->ignored_car, ray->ignored_car != -1));
     return (int32_t)CALL(scene, CAST_RAY, ARRAY(ray, 1), ARRAY(out, 1));
 }
 
-int32_t hairpin_convert(hairpin_scene *scene, int32_t axes, int32_t quantity, int32_t inverse, double *numbers, int32_t count) {
+int32_t hairpin_convert(hairpin_scene *scene, int32_t axes, int32_t quantity, int32_t inverse,
+                        double *numbers, int32_t count) {
     static const int8_t widths[] = QUANTITY_WIDTHS;
-    const int32_t known = hairpin_count_names(scene, HAIRPIN_AXES_NAMES), quantities = sizeof widths;
+    const int32_t known = hairpin_count_names(scene, HAIRPIN_AXES_NAMES),
+                  quantities = sizeof widths;
     TRY(known);
-    REQUIRE(axes >= 0 && axes < known && quantity >= 0 && quantity < quantities && is_flag(inverse), HAIRPIN_BAD_NUMBER);
+    REQUIRE(axes >= 0 && axes < known && quantity >= 0 && quantity < quantities && is_flag(inverse),
+            HAIRPIN_BAD_NUMBER);
     TRY(check_room(numbers, count, count));
     const int64_t size = (int64_t)count * widths[quantity];
     REQUIRE(are_within(numbers, size, __DBL_MAX__), HAIRPIN_BAD_NUMBER);

@@ -1,5 +1,5 @@
-/* What the library's files share. It has no physics and no rules: it checks its arguments, and calls
- * the compiled entries with the words that `api/scene/calls.py` has put in the scene. */
+/* What the library's files share. It has no physics and no rules: it checks its arguments, and
+ * calls the compiled entries with the words that `api/scene/calls.py` has put in the scene. */
 #ifndef HAIRPIN_SCENE_H
 #define HAIRPIN_SCENE_H
 
@@ -90,14 +90,18 @@ static inline int64_t word_of(double number) {
     return bits.word;
 }
 
-static inline bool has_race(const hairpin_scene *scene) { return scene->roots->entrants.length > 0; }
+static inline bool has_race(const hairpin_scene *scene) {
+    return scene->roots->entrants.length > 0;
+}
 
 /* These three are false for NaN. */
 static inline bool is_between(double number, double low, double high) {
     return low <= number && number <= high;
 }
 
-static inline bool is_finite(double number) { return is_between(number, -__DBL_MAX__, __DBL_MAX__); }
+static inline bool is_finite(double number) {
+    return is_between(number, -__DBL_MAX__, __DBL_MAX__);
+}
 
 static inline bool are_within(const double *numbers, int64_t count, double bound) {
     bool all = true;

@@ -1,7 +1,7 @@
 /* Snapshots, and the state's hash.
  *
- * A snapshot is an envelope and then each of the scene's `saved` arrays: the number of its rows that
- * are in use, and those rows. It holds no address, so it can be restored anywhere.
+ * A snapshot is an envelope and then each of the scene's `saved` arrays: the number of its rows
+ * that are in use, and those rows. It holds no address, so it can be restored anywhere.
  */
 #include "scene.h"
 
@@ -39,7 +39,8 @@ int32_t hairpin_snapshot(hairpin_scene *scene, void *out, int32_t capacity) {
     for (const saved *one = first_saved(scene); one < end_of_saved(scene); one++) {
         const int64_t rows = rows_in_use(one);
         __builtin_memcpy(at, &rows, sizeof rows);
-        __builtin_memcpy(at + sizeof rows, DATA(uint8_t, one->bytes), (size_t)(rows * one->row_size));
+        __builtin_memcpy(at + sizeof rows, DATA(uint8_t, one->bytes),
+                         (size_t)(rows * one->row_size));
         at += sizeof rows + rows * one->row_size;
     }
     seal_envelope(out, size, MAGIC, scene->digest);

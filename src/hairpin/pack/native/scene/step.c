@@ -15,7 +15,8 @@ static void resize_lists(const hairpin_scene *scene) {
 
 static void queue_events(hairpin_scene *scene) { call_entry(scene, QUEUE_EVENTS, NULL, 0); }
 
-/* Check the scene, and catch up with its cars. To wait until now makes adding many of them quick. */
+/* Check the scene, and catch up with its cars. To wait until now makes adding many of them quick.
+ */
 int32_t bring_up_to_date(hairpin_scene *scene) {
     TRY(check_scene(scene));
     if (STATE(scene)->is_stale) {
