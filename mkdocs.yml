@@ -65,6 +65,7 @@ nav:
           - scripts.md
           - triggers.md
           - making-a-game.md
+          - handing-it-out.md
       - Simulating:
           - world.md
           - contact.md

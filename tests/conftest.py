@@ -1,6 +1,8 @@
 """What all tests share: the reference data, seeded properties, and no skipping in CI."""
 
 import os
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -44,6 +46,28 @@ def rig(window):
     made = Rig(window)
     yield made
     made.close()
+
+
+@pytest.fixture
+def opengl():
+    from hairpin import InputError
+    from hairpin.app.platform.window import MIN_SIZE, Window
+
+    try:
+        Window(MIN_SIZE, offscreen=True).close()
+    except InputError as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture
+def display(opengl):
+    """An X server of its own, as `$DISPLAY` names it."""
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        pytest.skip("needs Xvfb and xdotool")
+    arguments = ["Xvfb", "-displayfd", "1", "-screen", "0", "480x270x24", "-nolisten", "tcp"]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        yield f":{int(server.stdout.readline())}"
+        server.terminate()
 
 
 @pytest.hookimpl(wrapper=True)

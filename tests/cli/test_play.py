@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import time
@@ -148,27 +147,6 @@ def test_a_game_keeps_its_settings_apart_from_the_playgrounds(tmp_path, monkeypa
     hp.play(script=game, camera="bonnet", size=(320, 180), seconds=0.1)
     assert (folder / "settings.toml").read_text() == "format = 1\n"
     assert 'camera = "bonnet"' in (folder / "games/settings-cup.toml").read_text()
-
-
-@pytest.fixture
-def opengl():
-    from hairpin import InputError
-    from hairpin.app.platform.window import MIN_SIZE, Window
-
-    try:
-        Window(MIN_SIZE, offscreen=True).close()
-    except InputError as error:
-        pytest.skip(str(error))
-
-
-@pytest.fixture
-def display(opengl):
-    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
-        pytest.skip("needs Xvfb and xdotool")
-    arguments = ["Xvfb", "-displayfd", "1", "-screen", "0", "480x270x24", "-nolisten", "tcp"]
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
-        yield f":{int(server.stdout.readline())}"
-        server.terminate()
 
 
 def test_real_keys_under_an_x_server_with_no_sound_card_and_corrupt_settings(tmp_path, display):

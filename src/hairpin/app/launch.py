@@ -1,7 +1,7 @@
 """Opens the window on a game or the playground, or runs one offscreen for a screenshot."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,15 +24,18 @@ class Program(NamedTuple):
 
     make_runner: Callable[[FrontEnd], Runner]
     script: Path | None = None
+    pages: Collection[str] = tuple(PAGES)  # those that it may open
+    bot: bool = False  # it plays itself, in the window too
 
 
 class _TimedScreen(GameScreen):
     closes_at = math.inf  # s of the playground's race, or of the whole of a game
     is_playground = True
+    closes_on_error = False
 
     def update(self, seconds: float) -> None:
         super().update(seconds)
-        if self._time_played() >= self.closes_at:
+        if self._time_played() >= self.closes_at or (self.error and self.closes_on_error):
             self.context.app.quit()
 
     def _time_played(self) -> float:
@@ -57,11 +60,15 @@ def open_window(
 ) -> None:
     file = settings_path(game_id(program.script) if program.script else None)
     with open_context(size, view, settings_file=file) as context:
-        screen = _TimedScreen(context, program.make_runner, pages=PAGES, view=view)
+        pages = {name: PAGES[name] for name in program.pages}
+        screen = _TimedScreen(context, program.make_runner, pages=pages, view=view, bot=program.bot)
         screen.closes_at = math.inf if seconds is None else seconds
         screen.is_playground = program.script is None
+        screen.closes_on_error = program.bot  # nobody is there to answer the dialog
         context.app.push(screen)
         context.app.run()
+    if program.bot and screen.error:
+        raise InputError(str(screen.error))
 
 
 def take_screenshot(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 from hairpin.content.cars.loading import load_car, preset_names
@@ -11,11 +12,12 @@ from hairpin.content.level import Level
 from hairpin.content.themes import Look
 from hairpin.content.track.load import built_in_tracks, load_track
 from hairpin.core.rules.settings import MAX_LAPS
-from hairpin.game.app.game_file import has_main
+from hairpin.game.app.app import App
+from hairpin.game.app.game_file import game_title, has_main
 from hairpin.game.app.runner import Runner
 from hairpin.game.front_end import FrontEnd
 from hairpin.game.live_reload import LiveReload
-from hairpin.game.playground.main import playground
+from hairpin.game.playground.main import one_race, playground
 from hairpin.game.playground.race_setup import MAX_PLAYERS, MAX_RIVALS, RaceSetup
 from hairpin.game.script_file import PANELS, Choices
 from hairpin.overlay.cameras import Camera
@@ -90,6 +92,33 @@ def play(
         launch.take_screenshot(program, size, view, 5 if seconds is None else seconds, picture)
     else:
         launch.open_window(program, size, view, seconds)
+
+
+def play_packed(
+    script: Path, size: tuple[int, int], seconds: float | None, picture: Path | None, *, bot: bool
+) -> None:
+    """Open a packed game. One of hooks has no menu of ours behind it, and ends with its race."""
+    from hairpin.app import launch
+    from hairpin.app.context import InitialView
+    from hairpin.app.platform.window import check_size
+
+    async def race_with_hooks(app: App) -> None:
+        app.title, live = game_title(script), LiveReload(script)
+        setup = replace(RaceSetup.of_script(live.choices), self_driving=app.bot)
+        await one_race(setup, live)(app)
+
+    size = check_size(size)
+    seconds = None if seconds is None else checks.number("seconds", seconds, 0, MAX_SECONDS)
+    start = (
+        partial(Runner.of_script, script) if has_main(script) else partial(Runner, race_with_hooks)
+    )
+    pages = ["replay", *["report"] * bool(find_spec("hairpin.lab") and find_spec("plotly"))]
+    program = launch.Program(start, script, pages, bot)
+    if picture:
+        picture = _check_picture(picture, script)
+        launch.take_screenshot(program, size, InitialView(), seconds or 5, picture)
+    else:
+        launch.open_window(program, size, InitialView(), seconds)
 
 
 def _check_left_to_game(script: PathLike, given: dict[str, object]) -> None:

@@ -12,6 +12,7 @@ from hairpin.cli.lesson import lesson
 from hairpin.cli.network import join, serve
 from hairpin.cli.new import new
 from hairpin.cli.output import warn
+from hairpin.cli.pack import pack
 from hairpin.cli.play import play
 from hairpin.cli.race import run_race
 from hairpin.cli.replay import replay
@@ -48,6 +49,7 @@ def _hairpin(
 
 app.command("play")(play)
 app.command("new")(new)
+app.command("pack")(pack)
 app.command("edit")(edit)
 app.command("race")(run_race)
 app.command("serve")(serve)

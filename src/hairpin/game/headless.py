@@ -1,5 +1,6 @@
 """Running a script, or a whole game, with no window."""
 
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from hairpin.content.level import Level
 from hairpin.game.app.bot import PlayThrough
 from hairpin.game.app.game_file import has_main
 from hairpin.game.app.runner import Runner
+from hairpin.game.display import Display
 from hairpin.game.front_end import FrontEnd
 from hairpin.game.game import Game
 from hairpin.game.script import Script
@@ -71,7 +73,11 @@ def run_game(path: PathLike, seconds: float = 60.0) -> PlayThrough:
     neither read nor written. A race with no laps lasts `seconds`. A fault in the script raises
     `InputError`, with its file and line.
     """
-    seconds = checks.number("seconds", seconds, 0, 1e9)
+    return play_game(path, checks.number("seconds", seconds, 0, 1e9), lambda display: None)
+
+
+def play_game(path: PathLike, seconds: float, watch: Callable[[Display], None]) -> PlayThrough:
+    """As `run_game`, and `watch` is given each frame's display."""
     runner = Runner.of_script(path, FrontEnd(bot=True, hurry=True))
     bot = runner.app.loop.bot
     assert bot is not None
@@ -80,6 +86,7 @@ def run_game(path: PathLike, seconds: float = 60.0) -> PlayThrough:
         while not (display := runner.frame(_BOT_FRAME)).over:
             if display.error:
                 raise InputError(str(display.error))
+            watch(display)
     return PlayThrough(bot.races, bot.ended)
 
 

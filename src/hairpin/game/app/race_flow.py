@@ -87,7 +87,8 @@ class RaceFlow:
 
     def _is_over(self) -> bool:
         self._notice_restart()
-        waited = self._since_flag > _RESULTS_AFTER and not self.session.waits_for_key
+        waits_for_key = self.session.waits_for_key and not self._loop.bot
+        waited = self._since_flag > _RESULTS_AFTER and not waits_for_key
         return self.session.race.finished and (self.hurrying or waited)
 
     def _advice(self) -> str:

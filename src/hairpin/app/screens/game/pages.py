@@ -12,7 +12,6 @@ from hairpin.app.context import AppContext
 from hairpin.app.platform.main_loop import Screen
 from hairpin.app.screens.game.screen import PageOpener
 from hairpin.app.screens.loading import LoadingScreen
-from hairpin.app.screens.online.join import JoinScreen
 from hairpin.app.screens.replay.screen import ReplayScreen
 from hairpin.game.display import Display, Page
 from hairpin.record.replay.replay import Replay
@@ -24,6 +23,12 @@ def _open_editor(context: AppContext, *_: object) -> Screen:
     from hairpin.app.editor.screen import EditorScreen  # it needs SciPy and Shapely
 
     return EditorScreen(context)
+
+
+def _open_joining(context: AppContext, *_: object) -> Screen:
+    from hairpin.app.screens.online.join import JoinScreen  # a packed game may lack the network
+
+    return JoinScreen(context)
 
 
 def _open_replay(context: AppContext, page: Page, display: Display) -> Screen:
@@ -58,7 +63,7 @@ def _write_and_open_report(replay: Replay) -> Path:
 
 PAGES: dict[str, PageOpener] = {
     "editor": _open_editor,
-    "online": lambda context, *_: JoinScreen(context),
+    "online": _open_joining,
     "replay": _open_replay,
     "report": _open_report,
 }

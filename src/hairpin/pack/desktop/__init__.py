@@ -1,0 +1,1 @@
+"""Freezing a game with PyInstaller, into a folder that needs no Python."""

@@ -1,0 +1,85 @@
+"""The folder that a pack is written to. It appears whole, and replaces only an earlier pack."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Any
+
+from hairpin.pack.game.folder import MANIFEST, RUNTIME
+from hairpin.util.errors import InputError
+from hairpin.util.files.read_write import explaining_failure, uninterrupted
+
+FORMAT = 1
+_FILE_MANAGERS_OWN = ".DS_Store", "Thumbs.db", "desktop.ini"
+_MOST_NAMED = 4
+
+
+def files_in(folder: Path) -> list[str]:
+    """By their paths from the folder. Links count as files."""
+    paths = (path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir())
+    return sorted(path.relative_to(folder).as_posix() for path in paths)
+
+
+def write_manifest(folder: Path, **facts: object) -> None:
+    """It lists every file, so that the next pack can tell whether it would lose any."""
+    manifest = {"format": FORMAT, **facts, "files": files_in(folder)}
+    (folder / RUNTIME / MANIFEST).write_text(json.dumps(manifest, indent=0), encoding="utf-8")
+
+
+def check_destination(out: Path) -> None:
+    with explaining_failure(out):
+        if not os.path.lexists(out) or (out.is_dir() and not any(out.iterdir())):
+            return
+        manifest: Any = None
+        with suppress(OSError, ValueError):
+            manifest = json.loads((out / RUNTIME / MANIFEST).read_bytes())
+        match manifest:
+            case {"format": 1, "files": list(files)}:
+                known = {*map(str, files), f"{RUNTIME}/{MANIFEST}"}
+            case _:
+                raise InputError(f"{out} is there already, and is not a pack: choose another name")
+        added = [name for name in files_in(out) if name not in known]
+    if added := [name for name in added if Path(name).name not in _FILE_MANAGERS_OWN]:
+        more = f" and {len(added) - _MOST_NAMED} more" * (len(added) > _MOST_NAMED)
+        raise InputError(
+            f"{out} is an earlier pack, but replacing it would lose "
+            f"{', '.join(added[:_MOST_NAMED])}{more}: move that, or choose another name"
+        )
+
+
+@contextmanager
+def replacing_folder(out: Path) -> Iterator[Path]:
+    """Yield a path, beside `out`, at which to make the folder that then takes its place."""
+    check_destination(out)
+    new_parents = [parent for parent in out.parents if not os.path.lexists(parent)]
+    hidden = None
+    try:
+        with explaining_failure(out):
+            out.parent.mkdir(parents=True, exist_ok=True)
+            hidden = Path(mkdtemp(prefix=".hairpin-pack-", dir=out.parent))
+            yield hidden / "new"
+            check_destination(out)  # again, since packing takes a while
+            _swap(hidden / "new", out, hidden / "old")
+    finally:
+        with uninterrupted():
+            if hidden:
+                shutil.rmtree(hidden, ignore_errors=True)
+            for parent in new_parents:
+                with suppress(OSError):  # as when the pack is in it
+                    parent.rmdir()
+
+
+def _swap(new: Path, out: Path, old: Path) -> None:
+    with uninterrupted():
+        if had_one := out.exists():
+            out.rename(old)
+        try:
+            new.rename(out)
+        except OSError:
+            if had_one:
+                old.rename(out)
+            raise
