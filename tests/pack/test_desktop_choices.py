@@ -124,6 +124,15 @@ def test_a_failure_leaves_no_new_folders(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_what_a_killed_pack_left_is_removed_but_not_anothers_work(tmp_path):
+    write(tmp_path, {".hairpin-pack-old/begun": "", ".hairpin-pack-old/new/half": ""})
+    with replacing_folder(tmp_path / "a") as first:
+        write(first, {"one": ""})
+        with replacing_folder(tmp_path / "b") as second:
+            write(second, {"two": ""})
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["a", "b", "one", "two"]
+
+
 def test_imports_are_followed_through_the_games_own_modules(tmp_path):
     files = {
         "game.py": "import rules.items\nif __name__ == '__main__':\n    import argparse",

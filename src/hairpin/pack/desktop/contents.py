@@ -9,8 +9,8 @@ from hairpin.jit.sources import PACKAGE
 from hairpin.pack.game.usage import Usage, is_installed, module_name, within
 from hairpin.pack.targets import find_target
 
-BAKERS = "scipy", "shapely"
-FOR_FILES = *BAKERS, "trimesh", "DracoPy", "meshopt", "yaml"  # to bake, read or export some files
+# To bake, read or export some kinds of file.
+FOR_FILES = "scipy", "shapely", "trimesh", "DracoPy", "meshopt", "yaml"
 _LAB = "hp.test_drive", "hp.RoadTest", "hp.sweep", "hp.Sweep", "hp.save_race_report"
 # The parts that are left out, unless the program imports from one or uses one of its names.
 OPTIONAL: dict[str, tuple[str, ...]] = {

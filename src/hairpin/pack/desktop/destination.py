@@ -4,10 +4,12 @@ import json
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
+
+from filelock import FileLock
 
 from hairpin.pack.game.folder import MANIFEST, RUNTIME
 from hairpin.util.errors import InputError
@@ -16,6 +18,7 @@ from hairpin.util.files.read_write import explaining_failure, uninterrupted
 FORMAT = 1
 _FILE_MANAGERS_OWN = ".DS_Store", "Thumbs.db", "desktop.ini"
 _MOST_NAMED = 4
+_HIDDEN, _LOCK = ".hairpin-pack-", "in-use.lock"
 
 
 def files_in(folder: Path) -> list[str]:
@@ -58,9 +61,13 @@ def replacing_folder(out: Path) -> Iterator[Path]:
     new_parents = [parent for parent in out.parents if not os.path.lexists(parent)]
     hidden = None
     try:
-        with explaining_failure(out):
+        with explaining_failure(out), ExitStack() as stack:
             out.parent.mkdir(parents=True, exist_ok=True)
-            hidden = Path(mkdtemp(prefix=".hairpin-pack-", dir=out.parent))
+            _remove_abandoned(out.parent)
+            hidden = Path(mkdtemp(prefix=_HIDDEN, dir=out.parent))
+            with suppress(OSError, NotImplementedError):  # where nobody can lock, nobody cleans up
+                stack.enter_context(FileLock(hidden / _LOCK))
+            (hidden / "begun").touch()
             yield hidden / "new"
             check_destination(out)  # again, since packing takes a while
             _swap(hidden / "new", out, hidden / "old")
@@ -71,6 +78,15 @@ def replacing_folder(out: Path) -> Iterator[Path]:
             for parent in new_parents:
                 with suppress(OSError):  # as when the pack is in it
                     parent.rmdir()
+
+
+def _remove_abandoned(parent: Path) -> None:
+    """What a killed process left. The system has freed its lock."""
+    for begun in list(parent.glob(f"{_HIDDEN}*/begun")):
+        with suppress(OSError, NotImplementedError):
+            with FileLock(begun.with_name(_LOCK), blocking=False):
+                begun.unlink()
+            shutil.rmtree(begun.parent)
 
 
 def _swap(new: Path, out: Path, old: Path) -> None:

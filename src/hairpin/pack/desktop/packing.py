@@ -43,7 +43,6 @@ _USERS_OF_SPARE = (
     *("tkinter", "turtle", "readline", "PIL", "ssl", "hashlib", "hmac", "asyncio"),
     *("http", "urllib", "smtplib", "ftplib", "imaplib", "poplib", "xmlrpc"),
 )
-_EXPORTS = ".glb", ".gltf", ".obj", ".svg"
 
 
 class Pack(NamedTuple):
@@ -109,8 +108,8 @@ def _check(game: GameFolder, destination: Path, include: Sequence[str]) -> None:
 
 def _paths_outside(usage: Usage) -> list[str]:
     """They work on the maker's machine, so no play-through can find them out."""
-    paths = [text for text in sorted(usage.texts) if os.path.isabs(os.path.expanduser(text))]  # noqa: PTH111, PTH117
-    files = [text for text in paths if os.path.isfile(os.path.expanduser(text))]  # noqa: PTH111, PTH113
+    paths = [text for text in sorted(usage.texts) if Path(text).is_absolute()]
+    files = filter(os.path.isfile, paths)
     return [f"the game names {text} by its full path, which players won't have" for text in files]
 
 
@@ -123,10 +122,9 @@ def _plan(
     played = {name for name in found.modules if not within(name, "hairpin.pack")}
     parts = {"hairpin.app", "hairpin.cli", *contents.parts_named(usage)}
     parts |= {part for part in contents.OPTIONAL if part in played or part in include}
-    if "save" in usage.names and any(text.endswith(_EXPORTS) for text in usage.texts):
-        parts |= {"trimesh", "shapely"} if "hp.load_track" in usage.names else set()
-    if usage.new_tracks or "hairpin.app.editor" in parts or "hairpin.net" in parts:
-        parts |= {*contents.BAKERS}
+    # The editor and a server's guest meet tracks that we can't know of.
+    if usage.new_tracks or usage.exports or parts & {"hairpin.app.editor", "hairpin.net"}:
+        parts |= {*contents.FOR_FILES}
     if usage.new_tracks:
         notes.append(f"it holds SciPy and Shapely, to bake the track made at {usage.new_tracks[0]}")
     elif "scipy" in parts and not any(within(name, "scipy") for name in (*usage.imports, *include)):

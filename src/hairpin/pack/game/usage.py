@@ -1,6 +1,7 @@
 """What a program's source says that it uses. It errs towards too much."""
 
 import ast
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from hairpin.util.files.read_write import text_if_readable
 
 _MAX_BYTES = 10_000_000
 _DYNAMIC_IMPORTS = {"import_module", "__import__", "run_path", "exec", "load_driver"}
+_EXPORT = re.compile(r"\.(glb|gltf|obj|svg)\b")
 _TRACK_MAKERS = {"Track", "from_points"}
 _TRACK_LOADERS = {"load_track", "load_level"}
 
@@ -23,6 +25,7 @@ class Usage:
     names: set[str] = field(default_factory=set)  # all attributes and variables, and "hp.NAME"
     texts: set[str] = field(default_factory=set)  # the string constants
     new_tracks: list[str] = field(default_factory=list)  # places where a function makes a track
+    exports: bool = False  # it saves a level as a model or a map
 
     def read(self, file: Path, package: str = "", *, as_program: bool = False) -> None:
         """Add a file. Only `as_program` does its `if __name__ == "__main__":` count."""
@@ -50,6 +53,8 @@ class Usage:
                     self.names.add(f"hp.{name}")
                 case ast.Call(ast.Name("getattr"), [ast.Name(owner), *_]) if owner in aliases:
                     self.names |= {f"hp.{name}" for name in hairpin.__all__ if name in self.texts}
+                case ast.Call(ast.Attribute(_, "save")):
+                    self.exports |= bool(_EXPORT.search(ast.unparse(node)))
                 case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.Lambda():
                     calls = (one for one in ast.walk(node) if isinstance(one, ast.Call))
                     self.new_tracks += [f"{file.name}, line {c.lineno}" for c in calls if _bakes(c)]
