@@ -327,7 +327,8 @@ HAIRPIN_API int32_t hairpin_read_lap_times(hairpin_scene *scene, int32_t car, do
  * HAIRPIN_TEXTS.
  *
  * "trigger_enter" and "trigger_exit" come for every car, with the trigger's id as their one value.
- * All other kinds come only for a race and its cars. */
+ * All other kinds come only for a race and its cars. Python holds a penalty or a retirement back
+ * until the countdown ends, but here it comes at once. */
 typedef struct hairpin_event {
     double time; /* the race's, to the millisecond; with no race, the world's */
     double values[HAIRPIN_EVENT_VALUES];

@@ -67,9 +67,10 @@ def step_both(scene, race, count):
 )
 def test_a_whole_race_has_the_same_events_and_standings(tmp_path, track, rules):
     race = new_race(8, track, **rules)
-    race.penalise(3, 2.5, "a false start")
+    assert_same_race(Scene.of(race, tmp_path), race)
+    race.run(1.5)
+    race.penalise(3, 2.5, "a false start")  # its event has yet to be returned
     scene = Scene.of(race, tmp_path)
-    assert_same_race(scene, race)
     while not race.finished:
         events = race.run(10.0)
         assert scene.run(1200) > 0
@@ -154,7 +155,8 @@ def test_a_bare_world_with_cars_coming_and_going(tmp_path):
     first, second = world.cars[:2]
     scene.reset_car(first.id, struct(records.START, position=(1, 30, 1e8), speed=2, group=5))
     first.reset((1, 30), 0.0, 2.0)
-    first.group = 5
+    first.group, first.collide = 5, True
+    assert scene.hash() == world.state_hash()
     scene.rescue(second.id), second.reset()
     scene.step(120), world.step(120)
     assert scene.hash() == world.state_hash()
