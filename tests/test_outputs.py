@@ -13,6 +13,7 @@ from PIL import Image, PngImagePlugin
 from recording import new_race, ring
 
 import hairpin as hp
+from hairpin.api.scene.save import SCENE_FILE
 from hairpin.app.editor.model.document import Document
 from hairpin.app.platform.window import SCREENSHOT, Window
 from hairpin.app.screens.replay.video import VIDEO, write_video
@@ -39,6 +40,7 @@ KINDS = {
     **{f"data.{end}": format_of(f"a.{end}").kind for end in ("csv", "parquet", "npz")},
     "race.replay": REPLAY,
     "race.html": RACE_REPORT,
+    "race.scene": SCENE_FILE,
     "drive.html": CAR_REPORT,
     "sweep.csv": SWEEP_TABLE,
     "sweep.html": SWEEP_REPORT,
@@ -70,6 +72,7 @@ def writers():
         "line": line.save,
         "data": replay.telemetry().save,
         "race.replay": record,
+        "race.scene": new_race(("Zoë", "Bo")).save_scene,
         "race.html": lambda path: hp.save_race_report(replay, path),
         "drive": hp.test_drive(car, hz=30).save_report,
         "sweep.csv": sweep.save,

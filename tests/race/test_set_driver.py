@@ -34,3 +34,14 @@ def test_only_a_driver_or_none_is_taken():
     race, car = lone_race()
     with pytest.raises(hp.InputError, match=r"hp\.Driver"):
         race.set_driver(car, "fast")
+
+
+def test_the_drivers_keep_a_row_for_each_prop_once_the_last_of_them_has_gone():
+    """Compiled code goes on writing those rows, and checks no index."""
+    race, car = lone_race(hp.Driver())
+    for n in range(5):
+        race.world.add_cone(race.track.point(100.0 + n)[:2])
+    race.step()
+    race.set_driver(car, None)
+    race.step(5)
+    assert len(race._drivers.arrays.hazards) >= len(race.world.props)

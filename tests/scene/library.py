@@ -38,7 +38,7 @@ class RefusalError(Exception):
 
 @cache
 def library_path():
-    return scene_library(find_target(this_target())._replace(variants=("avx2",)))
+    return scene_library(find_target(this_target()))
 
 
 @cache

@@ -35,7 +35,7 @@ from hairpin.core.tick import STOP_AT_END, UNATTENDED
 from hairpin.util import checks
 from hairpin.util.arrays import Records
 from hairpin.util.errors import InputError, brief
-from hairpin.util.files.read_write import PathLike, write_file
+from hairpin.util.files.read_write import PathLike
 
 Observer: TypeAlias = Callable[["Race", list[Event]], object]
 AnyObserver = TypeVar("AnyObserver", bound=Observer)
@@ -294,7 +294,7 @@ class Race:
 
         A function driver or a hook is refused. `state` and a game's own events are left behind.
         """
-        write_file(path, self.make_scene(kinds, max_cars, max_triggers, axes).to_bytes())
+        self.make_scene(kinds, max_cars, max_triggers, axes).save(path)
 
     def __repr__(self) -> str:
         return f"<Race on {self._track.name!r}: {len(self.entries)} cars at {self.time:.3f} s>"

@@ -10,7 +10,7 @@ import numpy as np
 
 from hairpin.api.scene import tables
 from hairpin.api.scene.calls import ENTRIES, Calls, all_calls, event_arrays
-from hairpin.api.scene.image import Array, Image
+from hairpin.api.scene.image import MAGIC, Array, Image
 from hairpin.api.scene.race_arrays import RaceParts, SavedRace, copy_race
 from hairpin.api.scene.world_arrays import WorldArrays
 from hairpin.api.triggers.table import MAX_TRIGGERS
@@ -26,7 +26,10 @@ from hairpin.jit.sources import core_digest, has_sources
 from hairpin.util import checks
 from hairpin.util.arrays import Floats, Ints, Records
 from hairpin.util.errors import InputError, brief
+from hairpin.util.files.outputs import Kind, matching, save_file
+from hairpin.util.files.read_write import PathLike
 
+SCENE_FILE = Kind("a scene", matching(MAGIC))
 MAX_SCENE_CARS = 100_000
 _SPARE_CARS, _SPARE_CARS_IN_A_RACE, _SPARE_TRIGGERS = 1024, 64, 1024
 _NO_COUNT = np.zeros(0, np.int64)
@@ -111,6 +114,9 @@ class Scene:
         self.calls: Calls = all_calls(
             self._world, self._race, self._queue, tables.axes_maps(self._axes)
         )
+
+    def save(self, path: PathLike) -> None:
+        save_file(path, SCENE_FILE, self.to_bytes())
 
     def to_bytes(self) -> bytes:
         image, world, race, queue = Image(list(ENTRIES)), self._world, self._race, self._queue

@@ -33,7 +33,7 @@ from hairpin.content.level import Level, as_level
 from hairpin.util import checks
 from hairpin.util.arrays import Ints
 from hairpin.util.errors import InputError, brief
-from hairpin.util.files.read_write import PathLike, write_file
+from hairpin.util.files.read_write import PathLike
 from hairpin.util.limits import MAX_CARS, MAX_COORDINATE, MAX_HZ, MIN_HZ
 from hairpin.util.units import STANDARD_GRAVITY
 
@@ -274,11 +274,11 @@ class World(WorldObjects):
     ) -> None:
         """Save it as it stands, for the C, C# and JavaScript bindings of this same release to run.
 
-        A host can add cars of the kinds that it has, and of any other `kinds`. By default there is
+        A host can add cars of the world's own kinds, and of any other `kinds`. By default there is
         room for 1,024 more cars and 1,024 more triggers. `axes` are for the host to convert to,
         besides those that `Axes` knows by name. A hook or a trigger's callback is refused.
         """
-        write_file(path, self.make_scene(None, kinds, max_cars, max_triggers, axes).to_bytes())
+        self.make_scene(None, kinds, max_cars, max_triggers, axes).save(path)
 
     def make_scene(self, race: Any, *options: object) -> Any:
         """`race` is None or a `SavedRace`, and `options` are those of `save_scene`."""

@@ -31,7 +31,7 @@ def enclosing_boxes(low: Floats, high: Floats) -> Boxes:
 def build_bvh(item_boxes: Boxes) -> Bvh:
     """Build by median splits: each node's items are halved along their widest axis."""
     leaves = 1 << max(len(item_boxes) - 1, 0).bit_length()
-    bvh = Bvh(np.empty((2 * leaves, 6), np.float32), np.arange(leaves, dtype=np.int32))
+    bvh = Bvh(np.zeros((2 * leaves, 6), np.float32), np.arange(leaves, dtype=np.int32))
     bvh.boxes[leaves : leaves + len(item_boxes)] = item_boxes
     bvh.boxes[leaves + len(item_boxes) :] = np.repeat(
         [np.inf, -np.inf], 3
