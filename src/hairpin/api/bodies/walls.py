@@ -71,7 +71,7 @@ def index_scenery(ground: Ground, walls: Records) -> StaticGeometry:
             triangle_boxes(ground.mesh_vertices, ground.mesh_triangles[obstacles]),
         ]
     )
-    pieces = np.concatenate([-1 - np.arange(len(walls)), obstacles])
+    pieces = np.concatenate([-1 - np.arange(len(walls)), obstacles], dtype=np.int64)
     return StaticGeometry(ground.arrays, walls, build_bvh(boxes), pieces)
 
 

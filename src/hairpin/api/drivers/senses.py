@@ -89,7 +89,7 @@ class Senses:
         the road's "edges" are all 0 while the car's centre is off the road.
         """
         world = self.car.world
-        viewer = np.flatnonzero(world.state.storage.slots == self.car.slots)
+        viewer = np.flatnonzero(world.state.storage.slots == self.car.slots).astype(np.int64)
         place = np.array([self.lap_distance], np.float64)
         around = surroundings_of(world, self.track)
         ranges: Floats = measure(around, viewer, place, angles, reach, to)[0]

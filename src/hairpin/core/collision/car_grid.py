@@ -23,7 +23,7 @@ class CarGrid(NamedTuple):
 def make_car_grid(slots: Ints, groups: Ints) -> CarGrid:
     spots = np.zeros(len(slots), _SPOT)
     spots["slot"], spots["group"] = slots, groups
-    return CarGrid(spots, np.full(4 << int((groups >= 0).sum()).bit_length(), NOBODY))
+    return CarGrid(spots, np.full(4 << int((groups >= 0).sum()).bit_length(), NOBODY, np.int64))
 
 
 @formula

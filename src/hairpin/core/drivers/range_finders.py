@@ -198,7 +198,7 @@ def make_wall_grid(walls: Records) -> WallGrid:
     count = 4 << len(pieces).bit_length()
     buckets = np.asarray(spatial_hash(low[owner, 0] + column, low[owner, 1] + row, 0, count))
     order = np.argsort(buckets, kind="stable")
-    firsts = np.searchsorted(buckets[order], np.arange(count + 1))
+    firsts = np.searchsorted(buckets[order], np.arange(count + 1)).astype(np.int64)
     return WallGrid(pieces[owner[order]], firsts, float(cell))
 
 
