@@ -43,7 +43,8 @@ class Road:
         self.points = polyline.at(self.distances, along, points)
         self.points[:, 2] += portable.interp(self.distances, RAMP, _RAMP_HEIGHTS)
         ahead = np.roll(self.points[:-1], -1, axis=0) - np.roll(self.points[:-1], 1, axis=0)
-        self.headings = portable.atan2(*polyline.looped(ahead).T[1::-1])
+        x, y, _ = polyline.looped(ahead).T
+        self.headings: Floats = np.asarray(portable.atan2(y, x))
 
     def within(self, *stretches: tuple[float, ...]) -> Bools:
         inside = [(one[0] <= self.distances) & (self.distances < one[-1]) for one in stretches]
