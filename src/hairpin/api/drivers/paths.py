@@ -4,12 +4,14 @@ A path's *geometry* is slow to find, and is kept when the car is tuned. Its *pla
 speed at each waypoint. core/drivers/path_following.py reads the plans and blends them.
 """
 
+import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from hairpin.api.drivers.climbs import find_climbs, find_stall
 from hairpin.api.drivers.lines import SampledLine, neighbours, resample, road_ends, smooth
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.level import Level
@@ -35,6 +37,7 @@ _KNOT_SPACING, _FEWEST_KNOTS = 3.0, 130  # m; a model-sized track gets closer kn
 _STRIDE = 3  # waypoints, which are up to 1 m apart: about one to a knot
 _LONGEST_JUMP, _MOST_ADRIFT = 30.0, 2.5  # m in the air, and m from its path as it lands
 _COLUMNS = "line", "left", "right", "pit"  # of a path table
+_log = logging.getLogger("hairpin")
 
 
 @dataclass(frozen=True, eq=False)
@@ -213,9 +216,10 @@ class PathStore:
     """
 
     def __init__(self, track: Level) -> None:
-        self._track = track
+        self._track, self._climbs = track, find_climbs(track)
         self._own_geometry: dict[tuple[SampledLine, float], PathGeometry] = {}
         self._side_geometries: dict[tuple[float, ...], list[PathGeometry]] = {}
+        self._warned: set[str] = set()  # cars' names, since tuning plans a path again and again
         self._made: dict[tuple[object, ...], Paths] = {}
         self.plans: Records = np.zeros(0, WAYPOINT)
         self.path_tables: Records = np.zeros(0, PATH_ROW)
@@ -256,6 +260,7 @@ class PathStore:
         end_row = first_row + len(self._track.centre_line.samples)
         rows = np.zeros(len(geometries), PLAN_RANGE)
         table = self.path_tables[first_row:end_row]
+        table["climb_foot"], table["climb_gap"] = self._climbs
         plans = []
         for n, (column, geometry) in enumerate(zip(_COLUMNS, geometries, strict=False)):
             plans.append(self.plans[first : first + len(geometry.waypoints)])
@@ -264,6 +269,9 @@ class PathStore:
             first += len(geometry.waypoints)
             table[column] = geometry.offsets_at_samples
             table[f"{column}_speed"] = plans[n]["speed"][geometry.rows_at_samples]
+        if spec.name not in self._warned and (stall := find_stall(plans[0], geometries[0].line)):
+            self._warned.add(spec.name)
+            _log.warning("hairpin: the car %r may stall on %s", spec.name, stall)
         mean_speed = float(1 / np.mean(1 / np.maximum(plans[0]["expected"], 2)))
         return Paths(
             geometries,

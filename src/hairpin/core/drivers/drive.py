@@ -86,6 +86,8 @@ def _decide(line: CentreLine, arrays: DriverArrays, n: int, heading: float, time
     aim = offset_at(further, setup, state, state.lateral)
     joining = state.pit > STOPPED or (abs(state.error) > _MOST_ERROR and state.pit < COMING_IN)
     polite = traffic.courteous_speed(body, neighbours, joining, aim)
+    if here.climb_gap:
+        polite = min(polite, traffic.climbing_speed(line, arrays, n, here))
     if setup.pace * here.line_speed < speed + _CORNER_COMING:
         polite = min(polite, traffic.conceding_speed(setup, body, neighbours))
     if state.pit == COMING_IN and not in_pits:

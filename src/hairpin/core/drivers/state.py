@@ -27,7 +27,12 @@ ON_LINE, LEFT, RIGHT, PIT = range(4)
 PLAN_RANGE = record_type(floats=["spacing"], ints=["first_row end_row"])
 
 # A row of a path table: the offsets and the speeds of those paths, at one sample of the track.
-PATH_ROW = record_type(floats=["line left right pit line_speed left_speed right_speed pit_speed"])
+PATH_ROW = record_type(
+    floats=[
+        "line left right pit line_speed left_speed right_speed pit_speed",
+        "climb_foot climb_gap",  # where the next steep climb begins; the gap to leave there, or 0
+    ]
+)
 
 ANY_GROUP = -1  # a wall's
 

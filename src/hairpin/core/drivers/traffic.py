@@ -7,7 +7,7 @@ from hairpin.core.drivers.path_following import offset_at, speed_at
 from hairpin.core.drivers.perception import CREEP, LATERAL_SPEED, is_alongside
 from hairpin.core.drivers.state import COMING_IN, STATIONS, DriverArrays
 from hairpin.core.math.scalar import lerp, saturate, within
-from hairpin.core.route.centre_line import CentreLine, span_at
+from hairpin.core.route.centre_line import CentreLine, separation, span_at
 from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Record, Records
 
@@ -25,6 +25,7 @@ _PULLING_OUT = 25.0  # m beyond its headway, within which it starts a pass
 _WORST = 15.0  # m/s that a blocked path costs: it would rather brake than squeeze a neighbour
 _LIFT = 0.85  # of a lapping car's speed, while that goes by
 _LETTING_OUT = 14.0  # m: room for a car to back away from a wreck, and pull out
+_SHORT_OF_FOOT = 2.0  # m before a climb, at which it waits
 _NO_LIMIT = 1e3
 
 
@@ -213,6 +214,28 @@ def courteous_speed(body: Record, neighbours: Records, joining: bool, aim: float
         if joining and coming and crossing and not near.in_pit_lane:
             limit = min(limit, max(body.along - 2.0, 0.0))
     return limit
+
+
+@formula
+def climbing_speed(line: CentreLine, arrays: DriverArrays, me: int, here: Record) -> float:
+    """A speed limit that holds it at the foot of a steep climb, until the car ahead is well up.
+
+    A car that has to slow on such a climb may stall, and not start again.
+    """
+    body, to_foot = arrays.bodies[me], separation(line, arrays.bodies[me].place, here.climb_foot)
+    stopping = math.sqrt(0.6 * body.braking * max(to_foot - _SHORT_OF_FOOT, 0.0))
+    if not (here.climb_gap and body.solid) or to_foot < 0.0 or stopping < body.along - 3.0:
+        return _NO_LIMIT
+    for n in range(len(arrays.bodies)):
+        other = arrays.bodies[n]
+        is_going = other.along > 0.5
+        if n < len(arrays.states) and arrays.setups[n].active:  # or is trying to, unlike a wreck
+            is_going |= arrays.states[n].stuck_for > 0.0 or arrays.states[n].backing_for > 0.0
+        is_there = other.slot >= 0 and other.solid != 0 and other.group == body.group
+        ahead = separation(line, body.place, other.place)
+        if is_going and is_there and 0.0 < ahead < here.climb_gap:
+            return stopping
+    return _NO_LIMIT
 
 
 @formula
