@@ -7,43 +7,22 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-import soundfile
 
 from hairpin.app.sound.listener import ear_gains
 from hairpin.app.sound.waveforms import RATE, Samples
+from hairpin.content.formats.sound_decoder import MusicFile, decode_sound
 from hairpin.game.display import Music, SoundItem
 from hairpin.util.arrays import Floats
 from hairpin.util.errors import InputError
 
-LONGEST_SOUND = 60.0  # s: a sound is held in memory, but music is read as it plays
 _MOST_PLAYING = 64
 _NEAR = 25.0  # m at which a sound is half as loud
 _LEVEL = 0.7  # of a file at full scale, which leaves the engines some room
 
 
-@contextmanager
-def _explained(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except soundfile.SoundFileError as error:
-        reason = getattr(error, "error_string", error)
-        raise InputError(f"{path}: this sound can't be read: {reason}") from None
-
-
-def _read_stereo(file: soundfile.SoundFile, count: int) -> Samples:
-    rows: Samples = file.read(count, "float32", always_2d=True)
-    return np.nan_to_num(rows[:, [0, min(1, file.channels - 1)]]).clip(-1, 1)
-
-
 @lru_cache(maxsize=128)
 def _load(path: Path, modified: float) -> tuple[Samples, int]:
-    with _explained(path), soundfile.SoundFile(path) as file:
-        if file.frames > LONGEST_SOUND * file.samplerate:
-            raise InputError(f"{path}: a sound lasts {LONGEST_SOUND:g} s at most: use app.music")
-        rows = _read_stereo(file, file.frames)
-    if not len(rows):
-        raise InputError(f"{path}: there is no sound in this file")
-    return rows, file.samplerate
+    return decode_sound(path)
 
 
 def _between(rows: Samples, places: Floats) -> Samples:
@@ -73,29 +52,19 @@ class _Stream:
 
     def __init__(self, music: Music) -> None:
         self.music, self.gain = music, 0.0
-        with _explained(music.path):
-            self._file = soundfile.SoundFile(music.path)
+        self._file = MusicFile(music.path)
         self._rows, self._place = np.zeros((0, 2), np.float32), 0.0
 
     def render(self, count: int, gain: float) -> Floats:
-        places = self._place + np.arange(count + 1) * (self._file.samplerate / RATE)
+        places = self._place + np.arange(count + 1) * (self._file.rate / RATE)
         while (missing := int(places[-1]) + 2 - len(self._rows)) > 0:
-            self._rows = np.concatenate([self._rows, self._read(missing)])
+            self._rows = np.concatenate([self._rows, self._file.read(missing)])
         block = _between(self._rows, places[:-1]) * _ramp(self.gain, gain, count)
         self._rows, self._place, self.gain = self._rows[int(places[-1]) :], places[-1] % 1, gain
         return block
 
     def close(self) -> None:
         self._file.close()
-
-    def _read(self, count: int) -> Samples:
-        with _explained(self.music.path):
-            if not len(rows := _read_stereo(self._file, count)):
-                self._file.seek(0)
-                rows = _read_stereo(self._file, count)
-        if not len(rows):
-            raise InputError(f"{self.music.path}: there is no sound in this file")
-        return rows
 
 
 class GameSounds:

@@ -1,7 +1,6 @@
 """Checks on what a game gives to be shown: its files, text, colours and callbacks."""
 
 import inspect
-import re
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from hairpin.content.formats.model.load import load_object
+from hairpin.content.formats.sound_file import check_sound_file
 from hairpin.game.display import Colour, Vector
 from hairpin.overlay.colours import read_colour
 from hairpin.util import checks
@@ -33,30 +33,30 @@ def check_picture(name: str, value: object) -> Path:
 
 
 def check_sound(name: str, value: object) -> Path:
-    return _check_file(value, _read_sound_header)
+    return _check_file(value, check_sound_file)
+
+
+def check_music(name: str, value: object) -> Path:
+    return _check_file(value, _check_music_file)
 
 
 def check_font(name: str, value: object) -> Path:
     return _check_file(value, _read_font_header)
 
 
-def _read_sound_header(path: Path) -> None:
-    _check_header(path, rb"OggS|.{8}WAVE", "a WAV or Ogg file")
+def _check_music_file(path: Path) -> None:
+    check_sound_file(path, is_music=True)
 
 
 def _read_font_header(path: Path) -> None:
-    _check_header(path, rb"\x00\x01\x00\x00|OTTO|true|ttcf", "a TrueType or OpenType font")
-
-
-def _check_header(path: Path, pattern: bytes, kind: str) -> None:
-    """Each front end decodes these with its own library."""
+    """Each front end reads the rest with its own library."""
     try:
         with path.open("rb") as file:
-            header = file.read(12)
+            header = file.read(4)
     except OSError as error:
         raise InputError(f"{path}: can't be read: {error.strerror}") from None
-    if not re.match(pattern, header, re.DOTALL):
-        raise InputError(f"{path}: this is not {kind}")
+    if header not in (b"\0\1\0\0", b"OTTO", b"true", b"ttcf"):
+        raise InputError(f"{path}: this is not a TrueType or OpenType font")
 
 
 def _check_file(value: object, read: Reader) -> Path:

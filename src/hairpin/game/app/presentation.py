@@ -208,7 +208,7 @@ class Presentation:
     def music(self, path: PathLike | None, *, volume: float = 1.0) -> None:
         """Play a WAV or Ogg file in a loop, until other music replaces it. None stops it."""
         volume = checks.number("volume", volume, 0, 4)
-        self._music = None if path is None else Music(assets.check_sound("music", path), volume)
+        self._music = None if path is None else Music(assets.check_music("music", path), volume)
 
     def particles(
         self,
