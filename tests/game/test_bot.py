@@ -1,6 +1,7 @@
 """A game that plays itself through, with no window."""
 
 import json
+import textwrap
 
 import pytest
 from playing import PRELUDE, write_game
@@ -8,6 +9,8 @@ from typer.testing import CliRunner
 
 import hairpin as hp
 from hairpin.cli.app import app
+
+HEATS = 'for heat in 1, 2:\n    await app.message("Ready?")\n    await app.race(sprint(0)[0])'
 
 
 def test_the_json_has_each_race_as_it_would_run_alone(tmp_path):
@@ -40,6 +43,12 @@ def test_the_json_has_each_race_as_it_would_run_alone(tmp_path):
             2,
             "looped",
         ),
+        (HEATS, 2, "finished"),
+        (
+            f'while True:\n    await app.message("Title")\n{textwrap.indent(HEATS, "    ")}',
+            2,
+            "looped",
+        ),
         ('while True:\n    await app.menu("Title", ["Help"])', 0, "looped"),
         ("while True:\n    await app.wait(5)", 0, "limit"),
         ('await app.race(sprint(0)[0])\napp.quit()\nawait app.message("Never")', 1, "finished"),
@@ -69,3 +78,13 @@ def test_an_error_is_raised_with_its_line(tmp_path):
         hp.run_game(script)
     with pytest.raises(hp.InputError, match="run_game"):
         hp.run_script(script)
+
+
+def test_what_is_not_plain_in_one_of_the_states_lists_is_told_with_no_snapshot(tmp_path):
+    body = """
+        race, me = sprint(0)
+        race.state["hit"] = []
+        await app.race(race, me, on_frame=lambda: race.state["hit"].append(me))
+    """
+    with pytest.raises(hp.InputError, match=r"state\['hit'\]\[0\] has <Car"):
+        hp.run_game(write_game(tmp_path, body))

@@ -10,6 +10,7 @@ from hairpin.game.display import Menu, Table
 
 MAX_RACES = 100
 MAX_ROUNDS = 20  # times at one of the opening dialogs
+MAX_HEATS = 5  # races in a row that may repeat tracks, before that is taken for a loop
 MAX_WAIT = 600.0  # s of menus and waiting, with no race
 
 
@@ -42,8 +43,9 @@ class PlayThrough:
 class Bot:
     """Most games go back to their title for ever, so a bot must see that it has come round.
 
-    It has if it meets a dialog from before its first race again, and then a track that it has raced
-    on. The dialog alone won't do, since a game may ask "Which car?" before each race.
+    It may have if it meets a dialog from before its first race again, and then a track that it has
+    raced on. But so does a game that asks "Which car?" before each of two heats. So the bot plays
+    on for a few races, and only if those bring nothing new does it drop all but the first round.
     """
 
     def __init__(self) -> None:
@@ -51,22 +53,27 @@ class Bot:
         self.ended: Literal["finished", "looped", "limit"] = "finished"
         self.open_ended_seconds = 60.0  # for a race with no laps
         self._opening = Counter[tuple[str, str]]()  # how often each of those dialogs has come up
-        self._is_back = False
-        self._tracks: set[tuple[str, float]] = set()
+        self._back_at: dict[tuple[str, str], int] = {}  # the races run when each first came back
+        self._tracks: list[tuple[str, float]] = []  # of each race
+        self._repeats = 0  # in a row
         self._waited = 0.0
 
     def has_seen_enough(self, dialog: Menu | Table) -> bool:
         words = dialog.title, dialog.text
         if not self.races or words in self._opening:
             self._opening[words] += 1
-            self._is_back = bool(self.races)
+        if self.races and words in self._opening:
+            self._back_at.setdefault(words, len(self.races))
         return self._ends("looped", self._opening[words] > MAX_ROUNDS)
 
     def has_raced_enough(self, next_race: Race) -> bool:
         track = next_race.track.name, next_race.track.length
-        again = self._is_back and track in self._tracks
-        self._tracks.add(track)
-        return self._ends("looped", again) or self._ends("limit", len(self.races) == MAX_RACES)
+        self._repeats = self._repeats + 1 if self._back_at and track in self._tracks else 0
+        self._tracks.append(track)
+        if self._repeats == MAX_HEATS:
+            del self.races[self._first_round() :]
+            return self._ends("looped", True)
+        return self._ends("limit", len(self.races) == MAX_RACES)
 
     def has_waited_enough(self, seconds: float) -> bool:
         self._waited += seconds
@@ -77,6 +84,12 @@ class Bot:
         self.races.append(
             PlayedRace(race.track.name, race.laps, world.time, world.state_hash(), race.results())
         )
+
+    def _first_round(self) -> int:
+        """Its races. It ends at a repeated track, after the earliest dialog that has come back."""
+        title = next(words for words in self._opening if words in self._back_at)
+        later = range(self._back_at[title], len(self._tracks))
+        return next(n for n in later if self._tracks[n] in self._tracks[:n])
 
     def _ends(self, how: Literal["looped", "limit"], condition: bool) -> bool:
         self.ended = how if condition else self.ended

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hairpin.api.drivers.driver import Driver
+from hairpin.api.race.game_state import as_json
 from hairpin.api.race.race import Race
 from hairpin.core.events import Event
 from hairpin.core.rules.progress import FINISHED, RUNNING
@@ -140,6 +141,7 @@ class RaceSession:
         self._events = []
         self._mappings = [ControlMapping() for _ in self.players]
         self._slowing = set()
+        self._checked_at = race.time // 1
         count = len(race.entries)
         self._furthest, self._gained_at = np.full(count, -np.inf), np.full(count, np.inf)
 
@@ -163,6 +165,9 @@ class RaceSession:
     def _after_steps(self, seconds: float, events: list[Event]) -> None:
         self._hand_over_finished_cars()
         self._options.on_frame(seconds, events)
+        if self._checked_at != (second := self.race.time // 1):
+            self._checked_at = second
+            as_json(self.race.state)  # or a fault in one of its lists would wait for a snapshot
 
     def _hand_over_finished_cars(self) -> None:
         """A rewind to before the flag gives the car back."""
