@@ -5,7 +5,7 @@ import pytest
 
 import hairpin as hp
 from hairpin.app.render.cars.dimensions import CarDimensions, style_of
-from hairpin.app.render.cars.models import car_colours
+from hairpin.app.render.cars.liveries import car_colours
 from hairpin.app.render.cars.styles import body_mesh
 
 STYLES = {

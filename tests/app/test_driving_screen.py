@@ -13,7 +13,7 @@ import hairpin as hp
 from hairpin.app.context import AppContext
 from hairpin.app.platform.input.inputs import Inputs
 from hairpin.app.platform.main_loop import Screen
-from hairpin.app.render.cars.models import car_colours
+from hairpin.app.render.cars.liveries import car_colours
 from hairpin.app.settings import Settings
 from hairpin.app.widgets.hud.painter import HudPainter
 from hairpin.game.playground.race_setup import RaceSetup

@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from playground import with_readings
+from playground import RING, with_readings
 from toy_models import block, part, save_object, square, texture
 
 import hairpin as hp
+from hairpin.app.render.cars.liveries import car_colours
 from hairpin.app.render.renderer import Renderer
 from hairpin.app.render.scene import MovingObjects
+from hairpin.app.session.feeds import ReplayFrames
 from hairpin.content.level import as_level
 from hairpin.content.model import Model
 from hairpin.game.display import ModelItem
@@ -275,3 +277,28 @@ def test_a_far_level_is_drawn_where_it_is_and_only_near_where_the_camera_looks(w
     drawn = sum(end - first for first, end in model._shown(model._batches[0]))
     assert drawn < 0.1 * 2 * len(places)
     stage.renderer.release()
+
+
+def test_cars_that_share_a_model_are_repainted_as_the_hud_shows_them(stage, truck):
+    stage.add_car(truck, position=(0, 3))
+    frame = stage.add_car(truck, position=(0, -3))
+    own, rival = car_colours(frame.specs)
+    assert (own.argmax(), rival.argmax()) == (0, 2)  # the truck is red, so no rival may be
+    picture = stage.look(View.looking_at((0, -0.1, 16), (0, 0, 0), SIZE))
+    far, near = picture[:67], picture[67:]
+    assert mostly(far, 0).sum() > 200 > 10 * mostly(near, 0).sum()
+    assert mostly(near, 2).sum() > mostly(far, 2).sum() + 200
+    assert car_colours(frame.specs, players=[1]).tolist() == [rival.tolist(), own.tolist()]
+
+
+def test_a_replays_car_is_drawn_in_its_model_once_the_file_has_gone(stage, tmp_path):
+    path = save_object(tmp_path / "van.glb", [part("body", block(), colour=(0, 1, 0, 1))])
+    race = hp.Race(hp.World(RING))
+    car = race.add_car(hp.load_car("kart").change({"appearance.model": path}))
+    with hp.record_replay(race, tmp_path / "race.replay"):
+        race.run(4)
+    path.unlink()
+    stage.objects.show(ReplayFrames(hp.load_replay(tmp_path / "race.replay")).frame())
+    assert stage.objects.problems == []
+    picture = stage.look(View.looking_at(car.position + np.array([0, -2, 2]), car.position, SIZE))
+    assert (picture[..., 1] > 3 * picture[..., 0]).sum() > 1000

@@ -8,6 +8,7 @@ import pytest
 from pyarrow import parquet
 
 import hairpin as hp
+from hairpin.content.formats.model.stored import read_stored
 
 SAMPLES = Path(__file__).with_name("samples")
 
@@ -103,3 +104,11 @@ def test_telemetry_keeps_the_layout_of_format_1(tmp_path):
     assert new.replace_schema_metadata(old.schema.metadata).equals(old, check_metadata=True)
     with np.load(SAMPLES / "format-1.npz") as old, np.load(tmp_path / "new.npz") as new:
         np.testing.assert_equal(dict(new), dict(old, format=2))
+
+
+def test_a_replay_of_format_2_with_models_opens_whole():
+    replay = hp.load_replay(SAMPLES / "format-2-models.replay")
+    assert replay.specs[0].appearance.model == "van.glb"
+    assert len(read_stored(replay.models.files["van.glb"]).parts[0].corners) == 12
+    (model,) = replay.models.at(1)
+    assert (model.file.name, model.follows, model.id, model.spin) == ("coin.glb", "trigger", 0, 3)

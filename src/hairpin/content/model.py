@@ -7,6 +7,7 @@ import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -192,3 +193,17 @@ def _digest(value: Any, known: dict[int, bytes]) -> bytes:
         each = (_digest(getattr(value, one.name), known) for one in fields(value))
         known[id(value)] = hashlib.sha256(b"".join(each)).digest()
     return known[id(value)]
+
+
+@dataclass(frozen=True, eq=False)
+class StoredModel:
+    """A model that is held inside another file, such as a replay. It faces +X."""
+
+    name: str
+    data: bytes = field(repr=False)  # a .glb file, packed with zlib
+
+    def __str__(self) -> str:
+        return self.name
+
+
+ModelFile: TypeAlias = Path | StoredModel

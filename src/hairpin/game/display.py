@@ -14,6 +14,7 @@ from hairpin.api.cars.readings import Pose
 from hairpin.api.race.race import Race
 from hairpin.api.world.world import World
 from hairpin.content.cars.spec import CarSpec
+from hairpin.content.model import ModelFile
 from hairpin.content.themes import Look
 from hairpin.core.events import Event
 from hairpin.game.live_reload import LiveReload
@@ -60,7 +61,7 @@ class Scene:
 
 @dataclass(frozen=True)
 class ModelItem:
-    path: Path
+    path: ModelFile  # only a replay's is not a path
     position: Vector
     orientation: Quaternion = (0.0, 0.0, 0.0, 1.0)
     scale: Vector = (1.0, 1.0, 1.0)

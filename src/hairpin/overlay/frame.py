@@ -10,6 +10,7 @@ from hairpin.api.bodies.tables import WALLS
 from hairpin.api.cars.readings import Pose, recorded
 from hairpin.api.triggers.changes import TriggerRows
 from hairpin.content.cars.spec import CarSpec
+from hairpin.content.model import StoredModel
 from hairpin.content.racing_line.driver_line import DriverLines
 from hairpin.core.channel import Reading
 from hairpin.core.readings import CarReadings, WheelReadings
@@ -76,6 +77,7 @@ class Frame(CarReadings[Floats]):
     progress: Floats | None = None  # these two come only from a race
     driver_lines: DriverLines = ()
     players: Sequence[int] = ()  # the cars of the people at this window
+    stored_models: Mapping[str, StoredModel] = field(default_factory=dict)  # a replay's, by name
 
     def read(self, reading: Reading[Any, Any]) -> Any:
         return _read(reading.name, self.readings)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from dataclasses import astuple, dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -115,7 +116,8 @@ def take(model: Model, state: State) -> Snapshot:
 
 def restore(model: Model, state: State, given: Snapshot | bytes) -> None:
     snapshot = given if isinstance(given, Snapshot) else Snapshot.from_bytes(given)
-    storage, ids, specs = state.storage, snapshot.ids, snapshot.specs
+    storage, ids = state.storage, snapshot.ids
+    specs = _with_models(snapshot.specs, storage)
     _check_belongs(snapshot, model, state)
     check_on_ground(snapshot.states[2], model.ground)
     state.bodies.check(snapshot.bodies)
@@ -137,6 +139,20 @@ def restore(model: Model, state: State, given: Snapshot | bytes) -> None:
     state.next_id = max(state.next_id, int(ids.max(initial=-1)) + 1)
     if snapshot.lineage not in state.lineage:
         state.lineage.append(snapshot.lineage)
+
+
+def _with_models(specs: tuple[CarSpec, ...], storage: Storage) -> tuple[CarSpec, ...]:
+    """Bytes keep only the name of a car's model, so take its folder from the same car here."""
+    lacking = {id(spec): spec for spec in specs if _lacks_folder(spec)}
+    if not lacking:
+        return specs
+    here = {spec.seen_from(None): spec for spec, _ in by_spec(storage.specs[storage.slots])}
+    found = {key: here.get(spec, spec) for key, spec in lacking.items()}
+    return tuple(found.get(id(spec), spec) for spec in specs)
+
+
+def _lacks_folder(spec: CarSpec) -> bool:
+    return spec.appearance.model is not None and not Path(spec.appearance.model).is_absolute()
 
 
 def _setting(model: Model, state: State) -> str:

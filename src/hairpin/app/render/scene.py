@@ -68,8 +68,8 @@ class MovingObjects:
 
     def release(self) -> None:
         """Remove everything from the renderer. Call it before releasing the renderer."""
-        self._cars.cache.models_for([])
-        self._ghost.cache.models_for([])
+        self._cars.cache.models_for([], [])
+        self._ghost.cache.models_for([], [])
         self._items.release()
         self._props.release()
         self.effects.release()

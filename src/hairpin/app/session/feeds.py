@@ -97,6 +97,7 @@ class ReplayFrames:
             progress=values["progress"],
             driver_lines=driver_lines,
             players=self._players,
+            stored_models=replay.models.files,
         )
 
     def standings(self) -> list[Standing]:

@@ -1,7 +1,6 @@
 """`CarModel`: a car's own model as a body and wheels, and where they go on a car's settings."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,8 @@ from hairpin.content.cars.spec import CarSpec
 from hairpin.content.cars.wheel_finding import Wheel, find_wheels, quarter_turns
 from hairpin.content.formats.model.load import OBJECT_AXES, load_model
 from hairpin.content.formats.model.source import Limits, open_picture
-from hairpin.content.model import Material, Model, Part, Texture
+from hairpin.content.formats.model.stored import read_stored
+from hairpin.content.model import Material, Model, ModelFile, Part, StoredModel, Texture
 from hairpin.core.math import portable
 from hairpin.util.arrays import Bools, Floats, Ints
 from hairpin.util.errors import InputError
@@ -92,10 +92,13 @@ def is_brake_lamp(material: Material) -> bool:
     return "brake" in name and not any(word in name for word in ("disc", "disk", "calip", "callip"))
 
 
-def load_car_model(path: Path) -> CarModel:
-    if not path.is_absolute():  # see `Appearance`: this is all that is kept of a stranger's path
+def load_car_model(path: ModelFile) -> CarModel:
+    if isinstance(path, StoredModel):
+        model = read_stored(path, LIMITS)
+    elif path.is_absolute():
+        model = load_model(path, OBJECT_AXES, limits=LIMITS)
+    else:  # see `Appearance`: this is all that is kept of a stranger's path
         raise InputError(f"{path}: a model is read only for a car from a file on this computer")
-    model = load_model(path, OBJECT_AXES, limits=LIMITS)
     for _ in range(quarter_turns(model) if model.parts else 0):
         model = model.moved(_QUARTER_TURN_BACK)
     parts, wheels = find_wheels(model) if model.parts else ([], [])

@@ -23,12 +23,14 @@ from hairpin.game.app.dialogs import (
     listed,
     make_table,
 )
+from hairpin.game.app.handles import ModelHandle
 from hairpin.game.app.loop import LOADING, FrameLoop, new_scene_id, world_of
 from hairpin.game.app.presentation import Presentation
 from hairpin.game.app.progress import Progress
 from hairpin.game.app.race_flow import FlowOptions, RaceFlow
 from hairpin.game.display import HUD_PARTS, Menu, MenuRow, Scene, Table
 from hairpin.game.front_end import MAX_PLAYERS
+from hairpin.game.racing.replay_models import placed_models
 from hairpin.game.racing.session import RaceSession, SessionOptions, prepare
 from hairpin.overlay.cameras import CAMERAS
 from hairpin.util import checks
@@ -193,6 +195,7 @@ class App(Presentation):
         flow_options = FlowOptions(
             results=assets.check_flag("results", results),
             replay=assets.check_flag("replay", replay),
+            models=lambda: placed_models(self.items.of_kind(ModelHandle), race),
             developer_keys=lambda: self.developer_keys,
             filter_input=self.actions.only_ours,
         )

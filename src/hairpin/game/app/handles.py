@@ -24,7 +24,7 @@ from hairpin.util.errors import InputError, brief, suggest
 
 Check: TypeAlias = Callable[[str, Any], Any]
 _MOST_PIXELS = 10_000
-_sound_ids = count(1)
+_ids = count(1)
 
 
 class ResultError(InputError):
@@ -120,6 +120,10 @@ class ModelHandle(Handle):
         "visible": assets.check_flag,
     }
 
+    def __init__(self, **fields: object) -> None:
+        super().__init__(**fields)
+        self.fields = self.fields | {"id": next(_ids)}
+
     def item(self, poses: Poses) -> ModelItem | None:
         fields = self.fields
         if not fields["visible"] or (pose := poses.of(fields["at"])) is None:
@@ -182,7 +186,7 @@ class SoundHandle(Handle):
 
     def __init__(self, **fields: object) -> None:
         super().__init__(**fields)
-        self.fields = self.fields | {"id": next(_sound_ids)}
+        self.fields = self.fields | {"id": next(_ids)}
 
     def item(self, *, loop: bool) -> SoundItem:
         pose = None if self.at is None else pose_of(self.at)

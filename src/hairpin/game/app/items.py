@@ -88,20 +88,20 @@ class Items:
         return restore
 
     def models(self, poses: Poses | None) -> tuple[ModelItem, ...]:
-        items = (handle.item(poses) for handle in self._of_kind(ModelHandle) if poses)
+        items = (handle.item(poses) for handle in self.of_kind(ModelHandle) if poses)
         return tuple(filter(None, items))
 
     def hud(self) -> tuple[TextItem | PictureItem | BarItem, ...]:
-        return tuple(filter(None, (handle.item() for handle in self._of_kind(HudHandle))))
+        return tuple(filter(None, (handle.item() for handle in self.of_kind(HudHandle))))
 
     def loops(self, poses: Poses | None) -> tuple[SoundItem, ...]:
         return tuple(
             handle.item(loop=True)
-            for handle in self._of_kind(SoundHandle)
+            for handle in self.of_kind(SoundHandle)
             if handle.at is None or (poses and poses.of(handle.at))
         )
 
-    def _of_kind(self, kind: type[AnyHandle]) -> Iterator[AnyHandle]:
+    def of_kind(self, kind: type[AnyHandle]) -> Iterator[AnyHandle]:
         """Of a copy, since a HUD item's function may add or remove one."""
         return (handle for handle in tuple(self._owners) if isinstance(handle, kind))
 
@@ -122,11 +122,11 @@ class Items:
 
     def _make_room(self, kind: type[Handle], most: int, words: str) -> None:
         """Those at things that are gone are kept until now, since a restore may bring them back."""
-        if len(list(self._of_kind(kind))) < most:
+        if len(list(self.of_kind(kind))) < most:
             return
-        for handle in self._of_kind(kind):
+        for handle in self.of_kind(kind):
             if (at := handle.fields.get("at")) is not None and pose_of(at) is None:
                 self.remove(handle)
-        if len(list(self._of_kind(kind))) >= most:
+        if len(list(self.of_kind(kind))) >= most:
             advice = "change the fields of those that it has, or app.remove some"
             raise InputError(f"a game has at most {most:,} {words} at once: {advice}")

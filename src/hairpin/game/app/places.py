@@ -7,6 +7,7 @@ import numpy as np
 
 from hairpin.api.bodies.handles import Platform, Prop
 from hairpin.api.cars.car import Car
+from hairpin.api.cars.readings import Pose
 from hairpin.api.triggers.trigger import Trigger
 from hairpin.api.world.world import World
 from hairpin.core.math.rotations import rotate
@@ -34,10 +35,13 @@ def pose_of(place: Place) -> PlacePose | None:
     if isinstance(place, tuple):
         return place, _UPRIGHT
     try:
-        position, orientation, _ = place.pose
+        return as_place_pose(place.pose)
     except InputError:
         return None
-    return tuple(position.tolist()), tuple(orientation.tolist())
+
+
+def as_place_pose(pose: Pose[float]) -> PlacePose:
+    return tuple(pose.position.tolist()), tuple(pose.orientation.tolist())
 
 
 class Poses:

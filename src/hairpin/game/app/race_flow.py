@@ -11,6 +11,7 @@ from hairpin.game.front_end import FrameInput
 from hairpin.game.racing.recording import Recording
 from hairpin.game.racing.session import RaceSession
 from hairpin.overlay.wording import ordinal
+from hairpin.record.replay.models import ShownModels
 from hairpin.util.errors import InputError
 
 _SKIP_AFTER = 1.0  # s after the flag: until then, a player may still be working the controls
@@ -22,6 +23,7 @@ _HURRIED_SECONDS = 5.0  # of the race in each frame, while the wait is skipped
 class FlowOptions:
     results: bool = True  # show them at the end
     replay: bool = False  # and offer the replay and the report
+    models: ShownModels = dict  # of the game, for the replay
     for_points: bool = True  # to leave is to retire; otherwise nobody needs the results
     can_quit: bool = True
     developer_keys: Callable[[], bool] = lambda: True
@@ -109,7 +111,7 @@ class RaceFlow:
         self._since_flag, self.hurrying = 0.0, loop.front_end.hurry
         self._recording.discard()
         if self._options.replay and self._options.results and session.race.laps and not loop.bot:
-            self._recording.start(session.race)
+            self._recording.start(session.race, self._options.models)
         return True
 
     def _show(self, advice: str = "") -> None:

@@ -8,7 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hairpin.api.race.race import Race
-from hairpin.record.replay.recorder import ReplayRecorder, record_replay
+from hairpin.record.replay.models import ShownModels
+from hairpin.record.replay.recorder import ReplayRecorder
 from hairpin.record.replay.replay import Replay, load_replay
 from hairpin.util.errors import InputError
 from hairpin.util.files.read_write import explaining_failure, write_file
@@ -25,12 +26,12 @@ class Recording:
         self._recorder: ReplayRecorder | None = None
         self._path = Path()
 
-    def start(self, race: Race) -> None:
+    def start(self, race: Race, models: ShownModels) -> None:
         self.discard()
         try:
             self._folder = TemporaryDirectory(prefix="hairpin-", ignore_cleanup_errors=True)
             self._path = Path(self._folder.name) / "race.replay"
-            self._recorder = record_replay(race, self._path)
+            self._recorder = ReplayRecorder(race, self._path, models=models)
         except (OSError, InputError) as error:
             self._warn(f"This race will have no replay: {error}")
 

@@ -18,7 +18,7 @@ from hairpin.util.errors import InputError
 from hairpin.util.files.read_write import PathLike
 from hairpin.util.files.spool import Spool
 
-_NOTES = "events", "props", "cars", "backstage", "triggers", "state"
+_NOTES = "events", "props", "cars", "backstage", "triggers", "state", "models"
 _NEEDED = "present", *MOTION, "acceleration", "steer", *RACE
 _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
 
@@ -32,6 +32,7 @@ class Contents:
         self.segments: list[Segment] = []
         # Each note has the time of the step in which it was made, so that a rewind can undo it.
         self.notes: dict[str, list[dict[str, Any]]] = {topic: [] for topic in _NOTES}
+        self.model_files: list[bytes] = []
         self.results: list[dict[str, Any]] | None = None
 
         reader, self._spool = MessageReader(path), Spool()
@@ -41,6 +42,8 @@ class Contents:
                     self._add_segment(
                         Segment(read_times(data), partial(self._unpack, self._keep(data)))
                     )
+                elif topic == "model_file":
+                    self.model_files.append(data)
                 else:
                     self._add(topic, json.loads(data))
             if not self.setup or not self.segments:

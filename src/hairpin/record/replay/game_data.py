@@ -93,10 +93,12 @@ def _as_data(note: TriggerNote | None) -> dict[str, Any] | None:
     return data | {"name": note.name, "position": row["position"].round(4).tolist()}
 
 
-class _History(Generic[Value]):
+class History(Generic[Value]):
     """Notes that are applied in turn. To play forwards takes only the new ones."""
 
-    def __init__(self, notes: Iterable[Note], read: Callable[[float, str, Any], Value]) -> None:
+    def __init__(
+        self, notes: Iterable[Note], read: Callable[[float, str, Any], Value | None]
+    ) -> None:
         self._times: list[float] = []
         self._notes: list[tuple[bool, dict[str, Value | None]]] = []
         for note in notes:
@@ -128,7 +130,7 @@ class _History(Generic[Value]):
 
 class GameHistory:
     def __init__(self, triggers: Iterable[Note], state: Iterable[Note]) -> None:
-        self._triggers, self._state = _History(triggers, _read_trigger), _History(state, _read_item)
+        self._triggers, self._state = History(triggers, _read_trigger), History(state, _read_item)
         self._rows, self._noted_at = gather(())
 
     def triggers(self, time: float) -> TriggerRows:

@@ -24,7 +24,7 @@ FORMAT = 2
 # These are MCAP's channels 1, 2, 3... so a new one goes at the end.
 TOPICS = (
     *("setup", "frames", "events", "props", "cars", "rewind", "results", "backstage"),
-    *("triggers", "state"),
+    *("triggers", "state", "model_file", "models"),
 )
 _LARGEST_CHUNK = 2**40  # bytes: a chunk ends only when it is told to
 _DAMAGE = (
@@ -124,7 +124,7 @@ class MessageReader:
 
 
 def _encoding(topic: str) -> str:
-    return "x-hairpin-frames" if topic == "frames" else "json"
+    return {"frames": "x-hairpin-frames", "model_file": "x-hairpin-model"}.get(topic, "json")
 
 
 def _plain(value: Any) -> object:

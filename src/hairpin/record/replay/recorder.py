@@ -17,6 +17,7 @@ from hairpin.record.capture import next_sample_time
 from hairpin.record.replay.append_only_file import AppendOnlyFile
 from hairpin.record.replay.game_data import GameWatcher
 from hairpin.record.replay.mcap_file import MessageWriter
+from hairpin.record.replay.models import ModelWatcher, ShownModels
 from hairpin.record.replay.overlay_data import OverlayWatcher
 from hairpin.record.replay.packing import Packer
 from hairpin.record.replay.props import PropWatcher
@@ -28,10 +29,11 @@ from hairpin.util.files.read_write import PathLike, uninterrupted
 from hairpin.util.settings.toml_file import settings_as_toml
 
 _log = logging.getLogger("hairpin")
+_HZ = 20
 _NOT_KEPT = "gate"  # the channel `progress` says the same
 
 
-def record_replay(race: Race, path: PathLike, *, hz: float = 20) -> "ReplayRecorder":
+def record_replay(race: Race, path: PathLike, *, hz: float = _HZ) -> "ReplayRecorder":
     """Write the race to a file, with `hz` frames a second, from its next step until `close`.
 
     A file that is already there is replaced only once the race has started.
@@ -45,7 +47,9 @@ class ReplayRecorder:
     If the disk fills, recording stops with a warning and the race goes on. `close` then raises.
     """
 
-    def __init__(self, race: Race, path: PathLike, hz: float) -> None:
+    def __init__(
+        self, race: Race, path: PathLike, hz: float = _HZ, models: ShownModels = dict
+    ) -> None:
         self._race, self._path = check_race(race), path
         self._world = race.world
         self._hz = checks.number("hz", hz, 1, 2000)
@@ -55,7 +59,7 @@ class ReplayRecorder:
         self._pack: Callable[[Floats, Floats], bytes]
         self._props = PropWatcher(race.world)
         self._overlays = OverlayWatcher(race)
-        self._game = GameWatcher(race)
+        self._game, self._models = GameWatcher(race), ModelWatcher(models)
         self._specs: list[CarSpec | None] = []
         self._changed: set[int] = set()
         self._new_specs: list[dict[str, object]] = []
@@ -97,7 +101,8 @@ class ReplayRecorder:
         if not self._sampler:
             return -math.inf
         changed = self._version != self._world.state.storage.version
-        if changed or self._overlays.contacts or self._props.may_move() or self._game.has_news:
+        changed = changed or self._game.has_news or self._models.has_news
+        if changed or self._overlays.contacts or self._props.may_move():
             return self._sampler.due
         return max(min(self._write_due, self._sampler.nearly_full_at()), self._sampler.due)
 
@@ -121,6 +126,7 @@ class ReplayRecorder:
         self._note_events(time, events)
         if events:  # so that a pick-up goes, and scores, in the very step of its event
             self._game.sample(time)
+            self._models.sample(time)
         ended = any(event.kind in ("finish", "retired") for event in events) and self._race.finished
         if (time >= sampler.due or ended) and self._open:
             self._sample(sampler, time)
@@ -148,6 +154,7 @@ class ReplayRecorder:
         self._props.sample(time)
         self._overlays.sample(time)
         self._game.sample(time)
+        self._models.sample(time)
 
     def _begin(self, time: float) -> Sampler:
         race = self._race
@@ -177,7 +184,7 @@ class ReplayRecorder:
         ]
         return {
             "track": write_level(race.track),
-            "specs": [settings_as_toml(spec.seen_from(None), CAR_FORMAT) for spec in distinct],
+            "specs": [self._as_text(spec) for spec in distinct],
             "cars": cars,
             "hz": self._hz,
             "laps": race.laps,
@@ -195,6 +202,7 @@ class ReplayRecorder:
             self._add("rewind", {"time": time})
         self._props.start_again()
         self._game.start_again()
+        self._models.start_again()
         self._overlays.forget_after(time)
         self._version, self._last_frame = -1, b""
         for n in self._changed:  # the note of its change may have been undone
@@ -218,8 +226,8 @@ class ReplayRecorder:
             self._add("props", changes)
         if notes := self._overlays.take():
             self._add("backstage", notes)
-        for topic, notes in self._game.take():
-            self._add(topic, notes)
+        for topic, content in *self._game.take(), *self._models.take():
+            self._add(topic, content)
         if with_results:
             self._add("results", [asdict(row) for row in self._race.results()])
         self._messages.end_chunk()
@@ -239,9 +247,11 @@ class ReplayRecorder:
         for n, (old, new) in enumerate(zip(self._specs, specs, strict=True)):
             if new is not None and new is not old and new != old:
                 self._changed.add(n)
-                text = settings_as_toml(new.seen_from(None), CAR_FORMAT)
-                self._new_specs.append({"time": time, "car": n, "spec": text})
+                self._new_specs.append({"time": time, "car": n, "spec": self._as_text(new)})
         self._specs = specs
+
+    def _as_text(self, spec: CarSpec) -> str:
+        return settings_as_toml(self._models.with_stored_model(spec).seen_from(None), CAR_FORMAT)
 
     def _add(self, topic: str, content: object) -> None:
         self._messages.add(topic, self._world.time, content)

@@ -19,6 +19,7 @@ from hairpin.record.replay.contents import Contents
 from hairpin.record.replay.frame_store import FrameStore
 from hairpin.record.replay.game_data import GameHistory
 from hairpin.record.replay.migration import SteerMigration
+from hairpin.record.replay.models import ModelHistory
 from hairpin.record.replay.overlay_data import OverlayHistory
 from hairpin.record.replay.props import PropHistory, RecordedProp
 from hairpin.record.replay.recorded_car import RecordedCar
@@ -61,6 +62,7 @@ class Replay:
             self._props = PropHistory(contents.notes["props"], setup["hz"])
             self.overlays = OverlayHistory(contents.notes["backstage"], len(names))
             self.game = GameHistory(contents.notes["triggers"], contents.notes["state"])
+            self.models = ModelHistory(contents.model_files, contents.notes["models"])
             self.gravity = float(setup.get("gravity", STANDARD_GRAVITY))
             segments = contents.segments
             if contents.format == 1:

@@ -2,33 +2,25 @@
 
 import operator
 from collections.abc import Callable, Hashable, Sequence
-from itertools import cycle
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from hairpin.api.cars.readings import Pose
 from hairpin.app.render.cars.dimensions import CarDimensions
+from hairpin.app.render.cars.liveries import Livery, liveries
 from hairpin.app.render.cars.own_model import OwnModel
 from hairpin.app.render.cars.styles import SPOKES, body_mesh, wheel_mesh
 from hairpin.app.render.cars.wheel_turns import wheel_orientations
 from hairpin.app.render.instancing import InstancedModel
 from hairpin.app.render.renderer import Renderer
-from hairpin.content.cars.car_model import CarModel, load_car_model
+from hairpin.content.cars.car_model import CarModel
 from hairpin.content.cars.spec import CarSpec
 from hairpin.content.scenery.mesh import Mesh
 from hairpin.core.math.rotations import rotate
 from hairpin.overlay.frame import Frame
 from hairpin.util.arrays import Bools, Floats, Ints
-from hairpin.util.errors import InputError
 
-# Neighbours on the grid differ in both hue and lightness.
-_PAINTS = (
-    *("#d9261c", "#1f66d9", "#f7c21a", "#19a05b", "#eceef0", "#f5771a", "#8445cf", "#1cc2d4"),
-    *("#ee5aa0", "#9ad12b", "#8a1f3a", "#86b4f5", "#b98b4e", "#0f6f6b", "#c9a6f0", "#59626e"),
-    *("#ff9a80", "#27338f", "#8fe8bd", "#7c7f1f"),
-)
 # Past half the gap between spokes in one frame, a wheel would seem to stand still or run back.
 _MOST_TURN = 0.4 * 2 * np.pi / SPOKES
 _LAMP_GLOW, _TAIL_GLOW = 5.0, 0.9  # when braking, and at night
@@ -36,18 +28,6 @@ _FRAMES_BETWEEN_REFITS = 10  # a body takes longer than a frame to build, and sl
 _GHOST_COLOUR, _GHOST_OPACITY = (0.7, 0.9, 1.0), 0.4
 _NOWHERE = np.empty((0, 3))
 _Rows = dict[InstancedModel, Ints | slice]  # the rows of the frame that each model shows
-
-
-def car_colours(specs: Sequence[CarSpec], players: Sequence[int] = ()) -> Floats:
-    """A row of sRGB for each car: its own colour if it names one, or else that of its place.
-
-    The players have the first paints to themselves, wherever they start.
-    """
-    taken, rest = dict(zip(players, _PAINTS, strict=False)), cycle(_PAINTS[len(players) :])
-    paints = (taken.get(n) or next(rest) for n in range(len(specs)))
-    codes = (spec.appearance.colour or paint for spec, paint in zip(specs, paints, strict=True))
-    packed = bytes.fromhex("".join(codes).replace("#", ""))
-    return np.frombuffer(packed, np.uint8).reshape(-1, 3) / 255
 
 
 class Shapes(NamedTuple):
@@ -62,33 +42,29 @@ class ModelCache:
     def __init__(self, renderer: Renderer) -> None:
         self._renderer = renderer
         self._models: dict[Hashable, InstancedModel] = {}
-        self._own: dict[tuple[str, bool], OwnModel] = {}
-        self._files: dict[str, CarModel | str] = {}  # what each holds, or what is wrong with it
+        self._own: dict[tuple[CarModel, bool], OwnModel] = {}
+        self.problems: list[str] = []
 
-    @property
-    def problems(self) -> list[str]:
-        return [found for found in self._files.values() if isinstance(found, str)]
-
-    def models_for(self, specs: Sequence[CarSpec]) -> list[Shapes]:
+    def models_for(self, specs: Sequence[CarSpec], looks: Sequence[Livery]) -> list[Shapes]:
         """The shapes of each car, shared where they are alike. All others are freed."""
-        distinct = {id(spec): spec for spec in specs}
-        paths = {spec.appearance.model for spec in specs}
-        self._files = {path: self._files.get(path) or _read(path) for path in paths if path}
-        shapes = {key: self._shapes(spec) for key, spec in distinct.items()}
+        keys = [(id(spec), look.is_repainted) for spec, look in zip(specs, looks, strict=True)]
+        distinct = dict(zip(keys, zip(specs, looks, strict=True), strict=True))
+        self.problems = list(dict.fromkeys(look.problem for look in looks if look.problem))
+        shapes = {key: self._shapes(*car) for key, car in distinct.items()}
         used = {model for one in shapes.values() for model in one}
         for key in [key for key, model in self._models.items() if model not in used]:
             self._renderer.remove_model(self._models.pop(key))
         for file in [file for file, own in self._own.items() if own not in used]:
             self._own.pop(file).release()
-        return [shapes[id(spec)] for spec in specs]
+        return [shapes[key] for key in keys]
 
-    def _shapes(self, spec: CarSpec) -> Shapes:
-        dims, file = CarDimensions.of(spec), self._files.get(spec.appearance.model or "")
+    def _shapes(self, spec: CarSpec, look: Livery) -> Shapes:
+        dims = CarDimensions.of(spec)
         body = wheel = own = None
-        if isinstance(file, CarModel):
-            key = str(spec.appearance.model), spec.appearance.colour is not None
+        if look.model:
+            key = look.model, look.is_repainted
             if key not in self._own:
-                self._own[key] = OwnModel(self._renderer, file, repaint=key[1])
+                self._own[key] = OwnModel(self._renderer, *key)
             own = self._own[key]
         else:
             body = self._built(dims, lambda: body_mesh(dims))
@@ -100,13 +76,6 @@ class ModelCache:
         if key not in self._models:
             self._models[key] = self._renderer.add_model(build())
         return self._models[key]
-
-
-def _read(path: str) -> CarModel | str:
-    try:
-        return load_car_model(Path(path))
-    except InputError as error:
-        return f"{error}. The car has its built-in shape instead."
 
 
 class CarModels:
@@ -145,7 +114,7 @@ class CarModels:
         wheels = np.arange(len(owners))
         self._place(
             frame,
-            np.broadcast_to(car_colours([frame.specs[car]]), self._colours.shape),
+            np.broadcast_to(liveries([frame.specs[car]])[0].colour, self._colours.shape),
             {model: cars[rows][cars[rows] == car] for model, rows in self._bodies.items()},
             {model: wheels[rows][owners[rows] == car] for model, rows in self._wheels.items()},
             frame.present & (cars == car),
@@ -173,7 +142,8 @@ class CarModels:
 
     def _assign_models(self, frame: Frame) -> None:
         self._specs, self._present = tuple(frame.specs), frame.present.tobytes()
-        shapes, owners = self.cache.models_for(frame.specs), frame.wheels.car
+        looks = liveries(frame.specs, frame.players, frame.stored_models)
+        shapes, owners = self.cache.models_for(frame.specs, looks), frame.wheels.car
         self._bodies, self._wheels, self._own, self._owners = {}, {}, {}, owners.tobytes()
         for body, wheel, own in shapes:
             if body is not None and body not in self._bodies:
@@ -184,7 +154,7 @@ class CarModels:
             if own is not None and own not in self._own:
                 self._own[own] = np.flatnonzero([one.own is own for one in shapes])
                 own.fit([frame.specs[car] for car in self._own[own]])
-        self._colours = car_colours(frame.specs, frame.players)
+        self._colours = np.reshape([look.colour for look in looks], (-1, 3))
         widths = np.array([spec.wheels.width for spec in frame.specs])[owners]
         self._sizes = np.column_stack([frame.wheels.radius, widths, frame.wheels.radius])
         self._turned = np.resize(self._turned, len(owners))
@@ -201,7 +171,7 @@ class GhostCar:
 
     def show(self, spec: CarSpec, pose: Pose[float], opacity: float = 1.0) -> None:
         if spec is not self._spec:
-            self._spec, self._shapes = spec, self.cache.models_for([spec])[0]
+            self._spec, self._shapes = spec, self.cache.models_for([spec], liveries([spec]))[0]
             if self._shapes.own:
                 self._shapes.own.fit([spec])
             radii = np.repeat(spec.wheel_radii, 2)

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
 from hairpin.app.render.renderer import Renderer
 from hairpin.app.render.textured.model import TexturedModel
-from hairpin.content.formats.model.load import load_object
+from hairpin.content.formats.model.stored import read_object
+from hairpin.content.model import ModelFile
 from hairpin.game.display import ModelItem
 from hairpin.util.errors import InputError
 
@@ -21,8 +21,8 @@ class ModelItems:
     def __init__(self, renderer: Renderer) -> None:
         self._renderer = renderer
         # One that its colour makes translucent is drawn in a later pass, so it has its own copy.
-        self._models: dict[tuple[Path, bool], TexturedModel] = {}
-        self._problems: dict[Path, str] = {}
+        self._models: dict[tuple[ModelFile, bool], TexturedModel] = {}
+        self._problems: dict[ModelFile, str] = {}
         self._items: Sequence[ModelItem] = ()
 
     @property
@@ -59,10 +59,10 @@ class ModelItems:
         while self._models:
             self._renderer.remove_model(self._models.popitem()[1])
 
-    def _model(self, key: tuple[Path, bool]) -> TexturedModel | None:
+    def _model(self, key: tuple[ModelFile, bool]) -> TexturedModel | None:
         if key not in self._models and key[0] not in self._problems:
             try:
-                self._models[key] = self._renderer.add_textured(load_object(key[0]))
+                self._models[key] = self._renderer.add_textured(read_object(key[0]))
             except InputError as error:
                 self._problems[key[0]] = str(error)
         return self._models.get(key)

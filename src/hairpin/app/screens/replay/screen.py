@@ -16,6 +16,7 @@ from hairpin.app.session.feeds import ReplayFrames
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.key_card import Hint, draw_key_card, replay_hints
 from hairpin.core.events import Event
+from hairpin.game.racing.replay_models import replayed_models
 from hairpin.game.racing.time_control import REWIND_SPEED, PlaybackSpeed
 from hairpin.record.replay.replay import Replay
 from hairpin.util.files.read_write import PathLike
@@ -93,6 +94,20 @@ def _clock(time: float) -> str:
     return "−" * (time < 0) + format_time(abs(time))
 
 
+class ReplayViewer(Viewer):
+    """It also shows the models of the game that was recorded."""
+
+    def __init__(self, context: AppContext, feed: ReplayFrames, car: int) -> None:
+        super().__init__(context, feed, (car,))
+        self._frames = feed
+
+    def update(self, seconds: float, playing: bool = True, *, rate: float = 1.0) -> None:
+        context, feed = self._context, self._frames
+        objects = context.scene.objects(feed.track, context.quality, self.look)
+        objects.show_models(replayed_models(feed.replay, feed.time))
+        super().update(seconds, playing, rate=rate)
+
+
 class ReplayScreen(BaseScreen):
     def __init__(
         self,
@@ -105,7 +120,7 @@ class ReplayScreen(BaseScreen):
         super().__init__(context)
         self.feed = ReplayFrames(replay, players)
         self.feed.go_to(start)
-        self.viewer = Viewer(context, self.feed, (car,))
+        self.viewer = ReplayViewer(context, self.feed, car)
         self.timeline, self.playback = Timeline(replay), PlaybackSpeed()
         self._dragged_to: float | None = None
 
@@ -223,7 +238,7 @@ class _VideoScreen(Screen):
 
     def __init__(self, context: AppContext, clip: Clip) -> None:
         self.feed = ReplayFrames(clip.replay)
-        self.viewer = Viewer(context, self.feed, (clip.car,))
+        self.viewer = ReplayViewer(context, self.feed, clip.car)
 
     def update(self, seconds: float) -> None:
         self.viewer.hud.add_events(self.feed.events)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from imgui_bundle import imgui
 
 from hairpin.api.timing.standings import Standing
-from hairpin.app.render.cars.models import car_colours
+from hairpin.app.render.cars.liveries import car_colours
 from hairpin.app.session.feeds import Feed
 from hairpin.app.widgets import theme
 from hairpin.app.widgets.hud import leaderboard
@@ -168,7 +168,7 @@ class Hud:
         specs = frame.specs
         if specs is not self._specs:
             self._specs, self._tachometers = specs, {}
-            paints = car_colours(specs, frame.players).tolist()
+            paints = car_colours(specs, frame.players, frame.stored_models).tolist()
             self._colours = [(r, g, b, 1.0) for r, g, b in paints]
         if car not in self._tachometers:
             self._tachometers[car] = Tachometer(specs[car])
