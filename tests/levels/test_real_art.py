@@ -56,3 +56,12 @@ def test_six_drivers_finish_in_the_town(shared, tmp_path, car):
     for path in files, *files.rglob("*"):
         path.chmod(0o700)  # the originals may be read-only
     race_and_replay(hp.load_level(files / "town_model.gltf", route=TOWN), car, tmp_path, files)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("car", ["hatchback", "roadster"])
+def test_six_drivers_take_the_towns_ramps_the_other_way(shared, car):
+    level = hp.load_level(shared / "data/art/truck_town/town_model.gltf", route=TOWN[::-1])
+    race = start_race(level, car)
+    race.run()
+    assert [(row.status, row.rescues) for row in race.results()] == [("finished", 0)] * 6
