@@ -283,11 +283,16 @@ def test_cars_that_share_a_model_are_repainted_as_the_hud_shows_them(stage, truc
     stage.add_car(truck, position=(0, 3))
     frame = stage.add_car(truck, position=(0, -3))
     own, rival = car_colours(frame.specs)
-    assert (own.argmax(), rival.argmax()) == (0, 2)  # the truck is red, so no rival may be
-    picture = stage.look(View.looking_at((0, -0.1, 16), (0, 0, 0), SIZE))
-    far, near = picture[:67], picture[67:]
-    assert mostly(far, 0).sum() > 200 > 10 * mostly(near, 0).sum()
-    assert mostly(near, 2).sum() > mostly(far, 2).sum() + 200
+    assert (own > 0.6).tolist() == [True, False, False]  # the truck's own red
+    assert (rival > 0.6).tolist() == [True, True, False]  # yellow
+    red, green, blue = stage.look(View.looking_at((0, -0.1, 16), (0, 0, 0), SIZE)).T
+    is_bright = (red > 1.5 * blue) & (red > 150)
+    for is_paint, far_share in (
+        (is_bright & (green < 0.6 * red), 1),
+        (is_bright & (green > 0.7 * red), 0),
+    ):
+        assert is_paint.sum() > 200
+        assert is_paint[:, :67].sum() / is_paint.sum() == pytest.approx(far_share, abs=0.15)
     assert car_colours(frame.specs, players=[1]).tolist() == [rival.tolist(), own.tolist()]
 
 
