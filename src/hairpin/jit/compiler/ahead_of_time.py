@@ -184,7 +184,7 @@ def optimise(bitcode: bytes, processor: Processor, variant: str) -> bytes:
     builder.getModulePassManager().run(module, builder)
     for function in module.functions:
         if len(list(function.arguments)) > _MOST_PARAMETERS:
-            raise RuntimeError(f"{function.name} has too many arrays for WebAssembly: pass it fewer")
+            raise RuntimeError(f"{function.name} takes too many arrays for WebAssembly")
     for value in _definitions(module):
         if value.name.startswith("hp_"):
             value.name, value.linkage = f"{value.name}_{variant}", "external"
