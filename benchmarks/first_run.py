@@ -1,7 +1,7 @@
 """From a platform wheel in a fresh environment: the first `hairpin race` beside the second.
 
-Give it the wheel, as `hairpin wheels` makes it. Each round installs that afresh, with bytecode
-compiled as pip does it, and starts with empty caches. It needs `uv`.
+Give it the wheel, as `hairpin wheels` makes it. That is installed with its bytecode compiled, as
+pip does it, and each round starts with empty cache and data folders. It needs `uv`.
 """
 
 import os
@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-ROUNDS = 5
+ROUNDS = 11
 
 
 def install(wheel, folder):
@@ -38,16 +38,14 @@ def seconds(hairpin, folder):
 
 
 def main(wheel):
-    rounds = []
-    for _ in range(ROUNDS):
-        with tempfile.TemporaryDirectory() as folder:
-            hairpin = install(wheel, Path(folder, "env"))
-            rounds.append([seconds(hairpin, folder) for _ in range(2)])
+    with tempfile.TemporaryDirectory() as work:
+        hairpin = install(wheel, Path(work, "env"))
+        folders = [tempfile.mkdtemp(dir=work) for _ in range(ROUNDS)]
+        rounds = [[seconds(hairpin, folder) for _ in range(2)] for folder in folders]
     for kind, name in enumerate(["clock"] if os.name == "nt" else ["clock", "processor"]):
         pairs = [(first[kind], second[kind]) for first, second in rounds]
-        first, second = map(statistics.median, zip(*pairs, strict=True))
-        ratio = statistics.median(a / b for a, b in pairs)
-        print(f"{name:9}  first {first:.2f} s, second {second:.2f} s: {ratio:.2f}×")
+        first, second = map(statistics.mean, zip(*pairs, strict=True))
+        print(f"{name:9}  first {first:.2f} s, second {second:.2f} s: {first / second:.2f}×")
 
 
 if __name__ == "__main__":
