@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
@@ -32,7 +33,13 @@ def unneeded(ours: Iterable[str], games: Iterable[str]) -> list[str]:
     Libraries try to import much that they don't need, such as Matplotlib and IPython. The game's
     own keep their extras, since we don't know how it uses them.
     """
-    owners = metadata.packages_distributions()
+    owners = defaultdict[str, set[str]](set)
+    for installed in metadata.distributions():
+        if not (name := installed.metadata.get_all("Name", [""])[0]):
+            continue  # what an interrupted install has left
+        for file in _files_of(installed):
+            if file.endswith((".py", ".so", ".pyd")):
+                owners[re.split(r"[/.]", file)[0]].add(name)
 
     def owning(modules: Iterable[str]) -> set[str]:
         tops = {name.partition(".")[0] for name in modules}
@@ -69,7 +76,7 @@ def write_licences(folder: Path, sources: Collection[Path]) -> list[str]:
         held = {file.relative_to(root).as_posix() for file in unowned if file.is_relative_to(root)}
         for installed in metadata.distributions(path=[str(root)]):
             files = _files_of(installed)
-            if held.isdisjoint(files) and installed.name.lower() not in _ALWAYS_HELD:
+            if held.isdisjoint(files) and str(installed.name).lower() not in _ALWAYS_HELD:
                 continue
             unowned -= {root / file for file in held.intersection(files)}
             name = f"{installed.name}-{installed.version}"

@@ -19,6 +19,7 @@ from PyInstaller.utils.hooks import (
 
 from hairpin.content.caches import collecting
 from hairpin.pack.desktop import contents
+from hairpin.pack.desktop.libraries import unneeded
 from hairpin.pack.game.usage import Usage
 
 excludedimports = list(contents.OPTIONAL)
@@ -26,12 +27,24 @@ excludedimports = list(contents.OPTIONAL)
 
 def hook(api: Any) -> None:
     """`hairpin pack` has made the choices already, and gives them in `hooksconfig`."""
-    chosen = get_hook_config(api, "hairpin", "chosen") or _choose(api.module_graph)
-    api.add_imports(*contents.modules(chosen["parts"]))
+    graph, given = api.module_graph, get_hook_config(api, "hairpin", "chosen")
+    chosen = given or _choose(graph)
+    api.add_imports(*(modules := contents.modules(chosen["parts"])))
+    if not given:
+        _exclude_unneeded(graph, modules)
     files = contents.data_files(chosen["parts"], Path(chosen["core"]), Path(chosen["baked"]))
     api.add_datas([(str(file), folder) for file, folder in files])
-    if api.module_graph.find_node("panda3d.core"):
+    if graph.find_node("panda3d.core"):
         _add_panda3d(api)
+
+
+def _exclude_unneeded(graph: Any, ours: list[str]) -> None:
+    """SciPy would bring in Dask, and Dask Numba. What the program imports is in the graph by now."""
+    theirs = [str(node.identifier) for node in graph.iter_graph() if node.filename]
+    theirs += [loader.module for loader in entry_points(group="panda3d.loaders")]
+    for name in unneeded([*ours, "sdl2dll"], theirs):
+        if graph.find_node(name) is None:
+            graph.lazynodes[name] = None  # as its own `excludes` does
 
 
 def _add_panda3d(api: Any) -> None:
