@@ -142,8 +142,8 @@ def test_a_game_that_fails_is_not_packed(tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["game", "outside.txt"]
 
 
-@pytest.mark.parametrize("example", ["pygame_racer", "panda3d_drive"])
-def test_plain_pyinstaller_freezes_a_game_in_another_engine(example, tmp_path, public):
+def test_plain_pyinstaller_freezes_a_game_in_another_engine(tmp_path, public):
+    example = "panda3d_drive"  # it needs more of the hook than pygame does
     script = Path(__file__).resolve().parents[2] / "examples" / "engines" / f"{example}.py"
     run(sys.executable, "-m", "PyInstaller", shutil.copy(script, tmp_path), cwd=tmp_path)
     folder = handed_out(tmp_path / "dist" / example, public)

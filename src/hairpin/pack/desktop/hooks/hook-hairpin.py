@@ -39,7 +39,7 @@ def hook(api: Any) -> None:
 
 
 def _exclude_unneeded(graph: Any, ours: list[str]) -> None:
-    """SciPy would bring in Dask, and Dask Numba. What the program imports is in the graph by now."""
+    """SciPy would bring in Dask, and Dask Numba. The program's own imports are found by now."""
     theirs = [str(node.identifier) for node in graph.iter_graph() if node.filename]
     theirs += [loader.module for loader in entry_points(group="panda3d.loaders")]
     for name in unneeded([*ours, "sdl2dll"], theirs):
