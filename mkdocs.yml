@@ -71,6 +71,7 @@ nav:
           - contact.md
           - slipstream.md
           - your-engine.md
+          - other-languages.md
       - Cars:
           - cars.md
           - arcade.md

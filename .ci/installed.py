@@ -14,10 +14,15 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-SHIPPED = {"src/hairpin/": "hairpin/", "docs/lessons/": "hairpin/lesson_files/"}
+SHIPPED = {
+    "src/hairpin/": "hairpin/",
+    "docs/lessons/": "hairpin/lesson_files/",
+    "bindings/": "hairpin/bindings/",
+}
 NEEDS_AN_EXTRA = {
     "play": ("play", "edit", "replay race.replay"),
     "net": ("serve", "join invite.txt --bot"),
+    "pack": ("export --for js -o out",),
     "cluster": ("sweep --vary body.mass=900,1000 --cluster tcp://127.0.0.1:0",),
 }
 CORE_LIBRARY = """

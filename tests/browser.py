@@ -13,7 +13,7 @@ import pytest
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 _FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync --enable-logging=stderr --virtual-time-budget=10000"
+    "--disable-component-update --disable-sync"
 )
 
 
@@ -59,15 +59,21 @@ def _is_in_plot(classes, attributes):
     return "point" in classes or not attributes.get("d", "M5,0h").startswith("M5,0h")
 
 
-def open_page(path, *, screenshot=None, size=(1280, 3000)):
-    """Load a file, and fail if a script complains or a chart is blank."""
+def chromium_command(profile):
     program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
     if program is None:
         pytest.skip("needs Chromium or Chrome on the PATH")
+    command = [program, *_FLAGS.split(), f"--user-data-dir={profile}"]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        command.append("--no-sandbox")  # or it won't start as root
+    return command
+
+
+def open_page(path, *, screenshot=None, size=(1280, 3000)):
+    """Load a file, and fail if a script complains or a chart is blank."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
-        command = [program, *_FLAGS.split(), f"--user-data-dir={profile}"]
-        if hasattr(os, "geteuid") and os.geteuid() == 0:
-            command.append("--no-sandbox")  # or it won't start as root
+        command = chromium_command(profile)
+        command += ["--enable-logging=stderr", "--virtual-time-budget=10000"]
         if screenshot:
             command.append(f"--screenshot={screenshot}")
         command += [f"--window-size={size[0]},{size[1]}", "--dump-dom", path.resolve().as_uri()]

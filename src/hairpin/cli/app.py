@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from hairpin.cli.edit import edit
+from hairpin.cli.export import export
 from hairpin.cli.lab import drive, sweep
 from hairpin.cli.lesson import lesson
 from hairpin.cli.network import join, serve
@@ -52,6 +53,7 @@ app.command("new")(new)
 app.command("pack")(pack)
 app.command("edit")(edit)
 app.command("race")(run_race)
+app.command("export")(export)
 app.command("serve")(serve)
 app.command("run")(run)
 app.command("replay")(replay)

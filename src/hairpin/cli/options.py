@@ -52,8 +52,10 @@ def load_with_options(
     return track
 
 
-def option(text: str, metavar: str) -> typer.models.OptionInfo:
-    info: typer.models.OptionInfo = typer.Option(help=text, metavar=metavar, show_default=False)
+def option(text: str, metavar: str, *flags: str) -> typer.models.OptionInfo:
+    info: typer.models.OptionInfo = typer.Option(
+        *flags, help=text, metavar=metavar, show_default=False
+    )
     return info
 
 

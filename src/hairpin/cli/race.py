@@ -1,6 +1,7 @@
 """`hairpin race`: computer drivers race, and the results are printed."""
 
 import sys
+from collections.abc import Sequence
 from contextlib import ExitStack, closing, nullcontext, redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
@@ -18,14 +19,22 @@ if TYPE_CHECKING:
 _STEPS_PER_REPORT = 500
 _LONGEST_NAME = 40
 
+# `hairpin export` sets up the same race from these.
+TrackArgument = Annotated[str, typer.Argument(help="A built-in track's name, or a file.")]
+CarOption = Annotated[str, typer.Option(help="A preset's name, or a car file.")]
+CarsOption = Annotated[int, typer.Option(help="How many cars race, with yours.")]
+LapsOption = Annotated[int, typer.Option(help="How many laps. An open track is one run.")]
+HzOption = Annotated[float, typer.Option(help="Physics steps a second, 30 to 2000.")]
+SeedOption = Annotated[int, typer.Option(help="Chooses the computer drivers.")]
+
 
 def run_race(
-    track: Annotated[str, typer.Argument(help="A built-in track's name, or a file.")] = "circuit",
-    car: Annotated[str, typer.Option(help="A preset's name, or a car file.")] = "roadster",
-    cars: Annotated[int, typer.Option(help="How many cars race, with yours.")] = 8,
-    laps: Annotated[int, typer.Option(help="How many laps. An open track is one run.")] = 3,
-    hz: Annotated[float, typer.Option(help="Physics steps a second, 30 to 2000.")] = 120,
-    seed: Annotated[int, typer.Option(help="Chooses the computer drivers.")] = 0,
+    track: TrackArgument = "circuit",
+    car: CarOption = "roadster",
+    cars: CarsOption = 8,
+    laps: LapsOption = 3,
+    hz: HzOption = 120,
+    seed: SeedOption = 0,
     drivers: Annotated[
         list[Path] | None,
         typer.Option(
@@ -54,11 +63,11 @@ def run_race(
     from hairpin.util.files.read_write import Temporary, real_path
 
     drivers = drivers or []
-    _check_numbers(cars, len(drivers), laps, hz, seed)
+    check_numbers(cars, len(drivers), laps, hz, seed)
     _check_files([*options.files_among(track, car), *drivers], replay, report, telemetry)
     compile_step_soon()
     course = options.load_with_options(track, width, scale, closed)
-    race = _make_race(course, car, cars, laps, hz, seed, drivers)
+    race = make_race(course, car, cars, laps, hz, seed, drivers)
     with ExitStack() as stack:
         if replay is None and (output := report or telemetry):  # both are made from a replay
             replay = stack.enter_context(closing(Temporary(real_path(output)))).path
@@ -88,7 +97,7 @@ def _check_files(
     options.check_options(inputs, outputs)
 
 
-def _check_numbers(cars: int, drivers: int, laps: int, hz: float, seed: int) -> None:
+def check_numbers(cars: int, drivers: int, laps: int, hz: float, seed: int) -> None:
     from hairpin.api.race.rules import MAX_RACE_CARS, MAX_SEED
     from hairpin.core.rules.settings import MAX_LAPS
     from hairpin.util import checks
@@ -100,8 +109,14 @@ def _check_numbers(cars: int, drivers: int, laps: int, hz: float, seed: int) -> 
     checks.whole("--seed", seed, 0, MAX_SEED)
 
 
-def _make_race(
-    track: "Level", car: str, cars: int, laps: int, hz: float, seed: int, drivers: list[Path]
+def make_race(
+    track: "Level",
+    car: str,
+    cars: int,
+    laps: int,
+    hz: float,
+    seed: int,
+    drivers: Sequence[Path] = (),
 ) -> "Race":
     import numpy as np
 
