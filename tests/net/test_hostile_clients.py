@@ -26,7 +26,7 @@ MISDEEDS = {
     "flooding": ([HELLO, *[encode(messages.Loaded(0))] * 5000], "messages a second"),
     "NaN controls": ([HELLO, msgpack.encode(["Inputs", 1, 5, [[NAN, 0, NAN]]])], "malformed"),
     "NaN stamp": ([HELLO, encode(messages.Ping(NAN))], "malformed"),
-    "wrong version": ([encode(messages.Hello(2, "Mallory"))], "client version 2"),
+    "wrong version": ([encode(messages.Hello(1, "Mallory"))], "client version 1"),
     "unknown version": ([msgpack.encode(["Hello", 7, {"new": "shape"}])], "client version 7"),
     "posing as the server": ([HELLO, encode(messages.Pong(0, 0, 0))], "malformed"),
     "silent": ([], "said nothing for 5 s"),
