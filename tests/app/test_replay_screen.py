@@ -9,6 +9,7 @@ import av
 import numpy as np
 import pytest
 from playground import RING
+from toy_models import block, part, save_object
 
 import hairpin as hp
 from hairpin.app.context import AppContext
@@ -18,6 +19,8 @@ from hairpin.app.settings import Settings
 from hairpin.cli.main import main
 from hairpin.overlay.cameras import CAMERAS
 from hairpin.overlay.overlays import OVERLAYS
+from hairpin.record.replay.models import PlacedModel
+from hairpin.record.replay.recorder import ReplayRecorder
 
 
 @pytest.fixture(scope="module")
@@ -161,3 +164,23 @@ def test_bad_options_are_refused(recorded, capsys, options, words):
         main(["replay", str(recorded), *options.split()])
     assert stopped.value.code == 2
     assert words in capsys.readouterr().err
+
+
+def test_a_games_model_is_drawn_while_its_trigger_exists(rig, tmp_path):
+    path = save_object(tmp_path / "box.glb", [part("box", block((1, 1, 1)), unlit=True)])
+    race = hp.Race(hp.World(RING), countdown=0)
+    car = race.add_car(hp.load_car("kart"))
+    box = race.world.add_trigger(car.position + 4 * car.forward, radius=1)
+    model = PlacedModel(path, "trigger", box.id, (0, 0, 0), 0, 0, (1, 1, 1), (1, 0, 1, 1))
+    with ReplayRecorder(race, tmp_path / "game.replay", models=lambda: {0: model}):
+        race.run(1)
+        race.world.remove(box)
+        race.run(1)
+    path.unlink()
+    with closing(AppContext(rig.app, Settings(quality="low"))) as context:
+        rig.app.push(ReplayScreen(context, hp.load_replay(tmp_path / "game.replay"), 0, 0.0))
+        for time, is_shown in (0.5, True), (1.5, False):
+            rig.screen.feed.go_to(time)
+            rig.app.frame(0.01)
+            red, green, blue = context.window.screenshot()[..., :3].T.astype(int)
+            assert ((np.minimum(red, blue) > green + 120).sum() > 200) == is_shown
