@@ -103,7 +103,7 @@ def _box_round(level: Level) -> Floats:
     points = level.ground.mesh_vertices
     if level.model is not None:
         points = np.vstack([points, *level.model.bounds])
-    box = np.array([points.min(axis=0) - (0, 0, _FLOOR_DROP), points.max(axis=0)])
+    box: Floats = np.array([points.min(axis=0) - (0, 0, _FLOOR_DROP), points.max(axis=0)])
     return box.round(2) + 0.0  # which turns -0.0 into 0.0
 
 
