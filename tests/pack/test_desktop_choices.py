@@ -69,8 +69,10 @@ def test_a_link_is_followed_only_to_what_is_handed_out_anyway(tmp_path):
         ({"lap.py": "TRACK = 'oval'"}, "lap.py"),
     ],
 )
-def test_the_script_is_found(tmp_path, files, script):
-    assert read_game_folder(write(tmp_path, files)).script == script
+def test_the_script_is_found(tmp_path, monkeypatch, files, script):
+    monkeypatch.chdir(write(tmp_path, files))
+    game = read_game_folder(".")
+    assert (game.name, game.script) == (tmp_path.name, script)
 
 
 @pytest.mark.parametrize(

@@ -23,12 +23,12 @@ from hairpin.pack.desktop.destination import (
     write_manifest,
 )
 from hairpin.pack.game import survey
-from hairpin.pack.game.folder import RUNTIME, GameFolder, read_game_folder
+from hairpin.pack.game.folder import RUNTIME, GameFolder, read_game_folder, real_folder
 from hairpin.pack.game.usage import Usage, game_usage, is_installed, within
 from hairpin.pack.progress import Progress
 from hairpin.util.errors import InputError, brief
 from hairpin.util.extras import MissingExtraError
-from hairpin.util.files.read_write import PathLike, real_path
+from hairpin.util.files.read_write import PathLike
 
 _GAME_FILES = "game-files"  # no module can have this name
 _NEEDED = "PyInstaller", "moderngl", "imgui_bundle", "sdl2", "soundfile", "uharfbuzz"
@@ -55,7 +55,7 @@ class Pack(NamedTuple):
 
 def pack_desktop(folder: PathLike, out: PathLike, include: Sequence[str] = ()) -> Pack:
     """`include` names modules to pack even though the game is not seen to import them."""
-    game, destination = read_game_folder(folder), real_path(out)
+    game, destination = read_game_folder(folder), real_folder(out)
     _check(game, destination, include)
     from hairpin.pack.desktop.libraries import LICENCES, write_licences  # it needs the extra
 
@@ -66,7 +66,7 @@ def pack_desktop(folder: PathLike, out: PathLike, include: Sequence[str] = ()) -
         TemporaryDirectory(prefix="hairpin-", ignore_cleanup_errors=True) as temporary,
         Progress(f"Packing {game.name}", survey.STEPS + 3) as progress,
     ):
-        work = real_path(temporary)
+        work = real_folder(temporary)
         usage = game_usage(game.copy_into(work / "read"), game.script)
         found = survey.survey(game, usage, core, work, progress)
         notes = game.notes + found.notes + _paths_outside(usage)

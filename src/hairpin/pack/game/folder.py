@@ -49,8 +49,13 @@ class GameFolder:
         return parent / self.name
 
 
+def real_folder(path: PathLike) -> Path:
+    """As `real_path`, which refuses "." since it names no file."""
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (pathlib's may raise)
+
+
 def read_game_folder(given: PathLike) -> GameFolder:
-    path = real_path(given)
+    path = real_folder(given)
     if path.is_file():
         raise InputError(f"{given} is a file: give the game's folder, {as_path(given).parent}")
     if not path.is_dir():
