@@ -58,6 +58,13 @@ def test_a_users_file_in_the_way_stops_everything(tmp_path, name):
     assert contents(tmp_path) == before
 
 
+def test_a_users_file_that_was_once_the_same_is_still_the_users(tmp_path):
+    (tmp_path / "a.txt").write_bytes(FIRST["a.txt"])
+    save_folder(tmp_path, FIRST)
+    with pytest.raises(hp.InputError, match=r"overwrite a\.txt"):
+        save_folder(tmp_path, SECOND)
+
+
 def test_an_input_is_never_replaced(tmp_path):
     save_folder(tmp_path, FIRST)
     with pytest.raises(hp.InputError, match=r"overwrite a\.txt"):

@@ -63,7 +63,9 @@ def save_folder(
             "or move them first"
         )
     changes = {name: files[name] for name in differing if name not in others}
-    changes[MANIFEST] = json.dumps({"format": FORMAT, "files": wanted}, indent=1).encode()
+    # A user's file that happens to be the same stays the user's.
+    listed = {name: wanted[name] for name in wanted if name in changes or name in written}
+    changes[MANIFEST] = json.dumps({"format": FORMAT, "files": listed}, indent=1).encode()
     with explaining_failure(path):
         _apply(folder, changes, stale=own - wanted.keys())
     return others
