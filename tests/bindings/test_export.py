@@ -3,7 +3,8 @@ import struct
 
 import pytest
 import yaml
-from exported import export, hairpin
+from exported import export, hairpin, run
+from levels import building
 
 import hairpin as hp
 from hairpin.content.formats.model.load import load_model
@@ -48,6 +49,21 @@ def test_another_race_replaces_the_first_and_keeps_an_edited_game(tmp_path, caps
     parts = {part.name for part in load_model(tmp_path / "level.glb").parts}
     assert "ground.tarmac" in parts
     assert "solid.cone" not in parts
+
+
+@pytest.mark.slow
+def test_a_mesh_level_keeps_its_own_model_and_is_never_overwritten(tmp_path, capsys):
+    centre = building.ring(60)
+    parts = building.ribbon("road", centre, 10), building.block("house", (0, 0, 2), (4, 4, 4))
+    level = building.export(tmp_path / "level.glb", *parts)
+    assert hairpin("export", "--for", "js", "-o", tmp_path) == 2
+    assert "overwrite level.glb" in capsys.readouterr().err
+
+    out, flags = tmp_path / "out", ("--cars", 2, "--laps", 1, "--kind", "kart")
+    assert hairpin("export", level, "--for", "js", "-o", out, *flags) == 0
+    assert [part.name for part in load_model(out / "level.glb").parts] == ["road", "house"]
+    results = json.loads(run("node", "example.mjs", folder=out))["results"]
+    assert [row["status"] for row in results] == ["finished"] * 2
 
 
 def test_every_target_is_laid_out_for_unity(tmp_path):
