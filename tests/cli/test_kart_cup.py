@@ -20,6 +20,7 @@ from playing import Player
 import hairpin as hp
 from hairpin.cli.main import main
 from hairpin.content.cars.car_model import load_car_model
+from hairpin.game.app.game_file import game_id
 from hairpin.game.display import PictureItem
 
 
@@ -63,6 +64,10 @@ def emitted(monkeypatch):
 
     monkeypatch.setattr(hp.Race, "emit", note)
     return events
+
+
+def test_its_progress_is_not_shared_with_other_copies(cup):
+    assert re.fullmatch("critter-cup-[0-9a-f]{8}", game_id(cup / "game.py"))
 
 
 def test_it_plays_itself_through_with_every_item(cup, emitted, capsys, caplog):

@@ -8,6 +8,7 @@ import pytest
 from playing import Player, write_game
 
 import hairpin as hp
+from hairpin.game.app.game_file import game_id
 from hairpin.util.files.user_folders import data_folder
 
 SAMPLE = Path(__file__).with_name("progress_format_1.json")
@@ -115,3 +116,18 @@ def test_a_bot_neither_reads_nor_writes_it(tmp_path):
     stored.write_bytes(SAMPLE.read_bytes())
     assert hp.run_game(script).ended == "finished"
     assert stored.read_bytes() == SAMPLE.read_bytes()
+
+
+@pytest.mark.parametrize("call", ['setdefault("won", set())', "update(lives=3, won=set())"])
+def test_a_refused_value_does_not_cost_the_changes_before_it(tmp_path, call):
+    script, stored = counting_game(tmp_path, f'app.progress["coins"] = 5\napp.progress.{call}')
+    assert "app.progress['won'] can hold" in Player.of(script).display.error.message
+    assert json.loads(stored.read_text())["progress"] == {"coins": 5}
+
+
+def test_a_game_id_may_be_annotated_but_not_computed(tmp_path):
+    (script := tmp_path / "game.py").write_text('GAME_ID: Final = "cup"')
+    assert game_id(script) == "cup"
+    script.write_text("GAME_ID: str = NAME.lower()")
+    with pytest.raises(hp.InputError, match="GAME_ID must be"):
+        game_id(script)

@@ -35,16 +35,18 @@ def game_id(path: PathLike) -> str:
     name = f"{_folder_name(script)[:35]}-{script.stem[:24]}"
     for node in _statements(read_text(script, max_bytes=MAX_BYTES)):
         match node:
-            case ast.Assign([ast.Name("GAME_ID")], ast.Constant(str(own))) if _fits(own):
-                name = own
-            case ast.Assign([ast.Name("GAME_ID")]):
-                wanted = f"1 to {_LONGEST_ID} characters of text, in quotes"
-                raise InputError(f"{script}: GAME_ID must be {wanted}")
+            case ast.Assign([ast.Name("GAME_ID")], value) | ast.AnnAssign(
+                ast.Name("GAME_ID"), _, ast.expr() as value
+            ):
+                name = _own_id(value, script)
     return re.sub(r"[^\w-]", "_", name)
 
 
-def _fits(name: str) -> bool:
-    return 0 < len(name) <= _LONGEST_ID
+def _own_id(value: ast.expr, script: Path) -> str:
+    match value:
+        case ast.Constant(str(name)) if 0 < len(name) <= _LONGEST_ID:
+            return name
+    raise InputError(f"{script}: GAME_ID must be 1 to {_LONGEST_ID} characters of text, in quotes")
 
 
 def _folder_name(script: Path) -> str:

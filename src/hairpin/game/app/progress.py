@@ -29,6 +29,15 @@ class Progress(dict[str, Any]):
         _plain({key: value}, "app.progress")
         super().__setitem__(key, value)
 
+    def setdefault(self, key: str, default: Any = None) -> Any:
+        if key not in self:
+            self[key] = default
+        return self[key]
+
+    def update(self, *given: Any, **named: Any) -> None:
+        _plain(values := dict(*given, **named), "app.progress")
+        super().update(values)
+
 
 class ProgressFile:
     """Until it is opened, nothing is read or saved."""
@@ -98,10 +107,8 @@ class ProgressFile:
             self._problem = f"The saved progress was damaged, so it starts afresh. Kept as {kept}"
 
     def _leave_alone(self, reason: str) -> None:
-        self.path, self._problem = (
-            None,
-            f"{reason}. It is left alone, so no progress will be saved.",
-        )
+        self.path = None
+        self._problem = f"{reason}. It is left alone, so no progress will be saved."
 
 
 def _plain(value: object, where: str, depth: int = 0) -> Any:

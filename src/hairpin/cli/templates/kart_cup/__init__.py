@@ -1,5 +1,6 @@
 """Critter Cup, a whole kart game. Its text is in `text/`, and code here makes all the rest."""
 
+import secrets
 from pathlib import Path
 from string import Template
 
@@ -11,7 +12,10 @@ _TEXT = Path(__file__).resolve().parent / "text"
 
 
 def files() -> dict[str, bytes]:
-    made = {"README.md": _read("README.md"), "game.py": _read("game.py.in")}
+    # Each copy gets its own `GAME_ID`, or all games made from this would share their progress.
+    own_id = f'"critter-cup-{secrets.token_hex(4)}"'.encode()
+    script = _read("game.py.in").replace(b'"critter-cup"', own_id)
+    made = {"README.md": _read("README.md"), "game.py": script}
     for name in "meadow", "cove", "city":
         made[f"courses/{name}.toml"] = _read(f"{name}.toml")
     made["courses/cove.glb"] = write_glb(cove.level())
