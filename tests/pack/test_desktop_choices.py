@@ -12,20 +12,21 @@ import pytest
 from file_links import link
 
 import hairpin as hp
+from hairpin.pack.build import remove_old_builds
 from hairpin.pack.desktop import contents
 from hairpin.pack.desktop.destination import replacing_folder, write_manifest
 from hairpin.pack.desktop.libraries import unneeded, write_licences
 from hairpin.pack.desktop.packing import pack_desktop
 from hairpin.pack.desktop.shrink import without_padding
 from hairpin.pack.game import folder as game_folder
-from hairpin.pack.game.folder import read_game_folder
+from hairpin.pack.game.folder import full_paths, read_game_folder
 from hairpin.pack.game.usage import game_usage
 
 GAME = "async def main(app):\n    pass\n"
 # A manifest as format 1 stores it.
 EARLIER_PACK = {
     "game": "",
-    "_internal/hairpin-pack.json": '{"format": 1, "program": "game", "files": ["game"]}',
+    "_internal/hairpin-pack.json": '{"format": 1, "files": ["game"], "digests": {}}',
 }
 
 
@@ -118,6 +119,35 @@ def test_an_earlier_pack_is_replaced_whole_unless_something_was_added(tmp_path):
     write(out, {"_internal/scores.txt": "1"})
     with pytest.raises(hp.InputError, match=r"would lose _internal/scores\.txt"):
         replacing_folder(out).__enter__()
+
+
+def test_a_pack_whose_game_was_edited_is_not_replaced(tmp_path):
+    script = "_internal/game-files/cup/game.py"
+    for _ in range(2):
+        with replacing_folder(tmp_path / "out") as new:
+            write_manifest(write(new, {script: GAME}))
+    write(tmp_path / "out", {script: "LAPS = 5"})
+    with pytest.raises(hp.InputError, match=f"would lose {script}"):
+        replacing_folder(tmp_path / "out").__enter__()
+
+
+def test_full_paths_are_noticed_in_the_source_and_in_toml(tmp_path, monkeypatch):
+    for name in "HOME", "USERPROFILE":
+        monkeypatch.setenv(name, str(tmp_path))
+    art = write(tmp_path / "art", {"kart.glb": "", "old.glb": ""})
+    car = f"# model = '{art / 'old.glb'}'\nmodel = '{art / 'kart.glb'}'\nname = 'art/kart.glb'"
+    game = read_game_folder(write(tmp_path / "game", {"game.py": GAME, "car.toml": car}))
+    notes = full_paths(game, [str(art), "~/art/old.glb", "/", "~", "/no/such/place", "a/\0"])
+    expected = {str(art), str(art / "kart.glb"), "~/art/old.glb"}
+    assert {note.removeprefix("the game names ").split(" by its")[0] for note in notes} == expected
+
+
+def test_only_old_builds_are_removed_from_the_cache(tmp_path):
+    names = ["mine", *(f"{n:024x}-{0:012x}" for n in range(9))]
+    for age, name in enumerate(names):
+        os.utime(write(tmp_path / name, {"file": ""}), (age, age))
+    remove_old_builds(tmp_path)
+    assert {path.name for path in tmp_path.iterdir()} == {*names} - {names[1]}
 
 
 def test_a_failure_leaves_no_new_folders(tmp_path):

@@ -11,10 +11,10 @@ import typer
 
 from hairpin.cli.output import JsonOption, print_json, say
 from hairpin.util.errors import InputError, brief
+from hairpin.util.files.folder_output import first_few
 from hairpin.util.files.read_write import write_file
 
 TEMPLATES = "starter", "kart-cup"
-_MOST_NAMED = 6  # files in one message
 
 
 def new(
@@ -27,9 +27,8 @@ def new(
     """Write a working game to change. No file is ever replaced."""
     folder, files = folder.expanduser(), _files_of(template)
     if taken := [name for name in files if os.path.lexists(folder / name)]:
-        more = f" and {len(taken) - _MOST_NAMED} more" * (len(taken) > _MOST_NAMED)
         raise InputError(
-            f"{folder}: it already has {', '.join(taken[:_MOST_NAMED])}{more}, "
+            f"{folder}: it already has {first_few(taken)}, "
             "so nothing was written: choose another folder"
         )
     _write_all(folder, files)

@@ -34,7 +34,7 @@ def pack(
     """Make a folder that plays a game with no Python. Only an earlier pack is ever replaced."""
     from hairpin.jit.prebuilt import this_target
     from hairpin.pack.desktop.packing import pack_desktop
-    from hairpin.pack.game.folder import real_folder
+    from hairpin.util.files.folder_output import real_folder
 
     out = out or Path(f"{real_folder(folder).name}-{this_target()}")
     made = pack_desktop(folder, out, include or ())

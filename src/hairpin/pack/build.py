@@ -9,6 +9,7 @@ little C there is, and links.
 import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -32,6 +33,7 @@ from hairpin.util.files.user_folders import cache_folder
 
 NATIVE = Path(__file__).with_name("native")
 _BUILDS_KEPT = 8
+_BUILD_NAME = re.compile(r"[0-9a-f]{24}-[0-9a-f]{12}")  # digests of the sources and of the tools
 # Zig's default has more, which Node 20 and older browsers refuse.
 _WASM_FEATURES = "mvp+bulk_memory+mutable_globals+nontrapping_fptoint+sign_ext+simd128"
 _C_FLAGS = "-std=c11", "-Wall", "-Wextra", "-Werror", "-ffp-contract=off", "-fvisibility=hidden"
@@ -61,8 +63,7 @@ class Build:
                 f"{self._folder}: can't be written: {error.strerror}. "
                 "Set HAIRPIN_CACHE to a folder that can"
             ) from None
-        for old in sorted(self._folder.parent.iterdir(), key=os.path.getmtime)[:-_BUILDS_KEPT]:
-            shutil.rmtree(old, ignore_errors=True)
+        remove_old_builds(self._folder.parent)
 
     @property
     def entries(self) -> dict[str, Any]:
@@ -156,6 +157,13 @@ class Build:
         return self._folder / f"{target.name}-{variant}.o"
 
 
+def remove_old_builds(folder: Path) -> None:
+    """Only builds: `HAIRPIN_CACHE` may name a folder that has a `core/` of the user's own."""
+    builds = [one for one in folder.iterdir() if _BUILD_NAME.fullmatch(one.name)]
+    for old in sorted(builds, key=os.path.getmtime)[:-_BUILDS_KEPT]:
+        shutil.rmtree(old, ignore_errors=True)
+
+
 def entry_list(entries: Sequence[str]) -> dict[str, str]:
     """The file that `entries.h` includes, by its name."""
     return {"entries.inc": "".join(f"ENTRY({symbol_of(one)})\n" for one in entries)}
@@ -169,10 +177,7 @@ def _run_python(module: str, *arguments: object) -> None:
     """Numba's options and the caches of baked tracks would each change what is compiled."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA")}
     with TemporaryDirectory() as cache:
-        own = {
-            "NUMBA_OPT": "0",
-            "NUMBA_LOOP_VECTORIZE": "0",
-        }  # its own code runs only once
+        own = {"NUMBA_OPT": "0", "NUMBA_LOOP_VECTORIZE": "0"}  # its own code runs only once
         own |= {"HAIRPIN_CORE": "numba", "HAIRPIN_CACHE": cache, "HAIRPIN_DATA": cache}
         own["HAIRPIN_BAKED"] = cache
         command = [sys.executable, "-P", "-m", module, *map(str, arguments)]

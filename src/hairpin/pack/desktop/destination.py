@@ -11,13 +11,13 @@ from typing import Any
 
 from filelock import FileLock
 
-from hairpin.pack.game.folder import MANIFEST, RUNTIME
+from hairpin.pack.game.folder import GAME_FILES, MANIFEST, RUNTIME
 from hairpin.util.errors import InputError
+from hairpin.util.files.folder_output import file_digest, first_few
 from hairpin.util.files.read_write import explaining_failure, uninterrupted
 
 FORMAT = 1
 _FILE_MANAGERS_OWN = ".DS_Store", "Thumbs.db", "desktop.ini"
-_MOST_NAMED = 4
 _HIDDEN, _LOCK = ".hairpin-pack-", "in-use.lock"
 
 
@@ -28,8 +28,14 @@ def files_in(folder: Path) -> list[str]:
 
 
 def write_manifest(folder: Path, **facts: object) -> None:
-    """It lists every file, so that the next pack can tell whether it would lose any."""
-    manifest = {"format": FORMAT, **facts, "files": files_in(folder)}
+    """It lists every file, so that the next pack can tell whether it would lose any.
+
+    The game's own files have digests too, since they can be edited where they lie.
+    """
+    files = files_in(folder)
+    own = (name for name in files if name.startswith(f"{RUNTIME}/{GAME_FILES}/"))
+    digests = {name: file_digest(folder / name) for name in own}
+    manifest = {"format": FORMAT, **facts, "files": files, "digests": digests}
     (folder / RUNTIME / MANIFEST).write_text(json.dumps(manifest, indent=0), encoding="utf-8")
 
 
@@ -41,16 +47,22 @@ def check_destination(out: Path) -> None:
         with suppress(OSError, ValueError):
             manifest = json.loads((out / RUNTIME / MANIFEST).read_bytes())
         match manifest:
-            case {"format": 1, "files": list(files)}:
+            case {"format": 1, "files": list(files), "digests": dict(digests)}:
                 known = {*map(str, files), f"{RUNTIME}/{MANIFEST}"}
             case _:
                 raise InputError(f"{out} is there already, and is not a pack: choose another name")
-        added = [name for name in files_in(out) if name not in known]
-    if added := [name for name in added if Path(name).name not in _FILE_MANAGERS_OWN]:
-        more = f" and {len(added) - _MOST_NAMED} more" * (len(added) > _MOST_NAMED)
+        lost = [
+            name
+            for name in files_in(out)
+            if Path(name).name not in _FILE_MANAGERS_OWN
+            and (
+                name not in known or (name in digests and file_digest(out / name) != digests[name])
+            )
+        ]
+    if lost:
         raise InputError(
-            f"{out} is an earlier pack, but replacing it would lose "
-            f"{', '.join(added[:_MOST_NAMED])}{more}: move that, or choose another name"
+            f"{out} is an earlier pack, but replacing it would lose {first_few(lost)}, "
+            "added or edited since: move that, or choose another name"
         )
 
 

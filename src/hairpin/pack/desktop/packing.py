@@ -7,7 +7,6 @@ OUT/_internal/game-files/NAME/   the game, as its maker wrote it
 """
 
 import json
-import os
 import shutil
 import sys
 from collections.abc import Sequence
@@ -23,14 +22,14 @@ from hairpin.pack.desktop.destination import (
     write_manifest,
 )
 from hairpin.pack.game import survey
-from hairpin.pack.game.folder import RUNTIME, GameFolder, read_game_folder, real_folder
+from hairpin.pack.game.folder import GAME_FILES, RUNTIME, GameFolder, full_paths, read_game_folder
 from hairpin.pack.game.usage import Usage, game_usage, is_installed, within
 from hairpin.pack.progress import Progress
 from hairpin.util.errors import InputError, brief
 from hairpin.util.extras import MissingExtraError
+from hairpin.util.files.folder_output import real_folder
 from hairpin.util.files.read_write import PathLike
 
-_GAME_FILES = "game-files"  # no module can have this name
 _NEEDED = "PyInstaller", "moderngl", "imgui_bundle", "sdl2", "soundfile", "uharfbuzz"
 _LAUNCHER = "from hairpin.cli.packed import main\n\nmain({script!r})\n"
 _SPEC = "from hairpin.pack.desktop.freeze import freeze\n\nfreeze({plan!r})\n"
@@ -69,16 +68,16 @@ def pack_desktop(folder: PathLike, out: PathLike, include: Sequence[str] = ()) -
         work = real_folder(temporary)
         usage = game_usage(game.copy_into(work / "read"), game.script)
         found = survey.survey(game, usage, core, work, progress)
-        notes = game.notes + found.notes + _paths_outside(usage)
+        notes = game.notes + found.notes + full_paths(game, usage.texts)
         with progress.step("freezing it"):
             plan = _plan(usage, found, include, notes) | {"core": str(core)}
-            sources = _freeze(plan, f"{_GAME_FILES}/{game.name}/{game.script}", work, new)
+            sources = _freeze(plan, f"{GAME_FILES}/{game.name}/{game.script}", work, new)
             next(new.glob("program*")).rename(new / program)
         with progress.step("adding the licences"):
             for name in write_licences(new / LICENCES, sources):
                 notes.append(f"no licence was found for {name}: look it up, and hand it out too")
         with progress.step("playing the packed game through"):
-            played = game.copy_into(new / RUNTIME / _GAME_FILES)
+            played = game.copy_into(new / RUNTIME / GAME_FILES)
             failure = f"{game.name} was not kept, since it fails once it is packed"
             advice = "\nIf it lacks a module, name that with --include"
             command: list[str | Path] = [new / program, "--bot", "--json"]
@@ -104,13 +103,6 @@ def _check(game: GameFolder, destination: Path, include: Sequence[str]) -> None:
     for name in include:
         if not is_installed(name):
             raise InputError(f"there is no module {brief(name)} to include")
-
-
-def _paths_outside(usage: Usage) -> list[str]:
-    """They work on the maker's machine, so no play-through can find them out."""
-    paths = [text for text in sorted(usage.texts) if Path(text).is_absolute()]
-    files = filter(os.path.isfile, paths)
-    return [f"the game names {text} by its full path, which players won't have" for text in files]
 
 
 def _plan(

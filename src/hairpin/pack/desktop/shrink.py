@@ -27,9 +27,8 @@ _SECTION = _layout(64, kind=("<u4", 4), at=("<i8", 24), size=("<i8", 32))
 def shrunk(name: str, library: Path, copy: Path) -> Path:
     """`copy`, if the library could be made smaller there. `name` is its path in the program."""
     copy.parent.mkdir(parents=True, exist_ok=True)
-    if ("lib-dynload" in library.parts or name.startswith(_SAFE_TO_STRIP)) and shutil.which(
-        "strip"
-    ):
+    is_safe = "lib-dynload" in library.parts or name.startswith(_SAFE_TO_STRIP)
+    if is_safe and shutil.which("strip"):
         command: list[str | Path] = ["strip", "--strip-unneeded", "-o", copy, library]
         done = subprocess.run(command, capture_output=True)
         return library if done.returncode or done.stderr else copy

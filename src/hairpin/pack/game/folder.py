@@ -4,25 +4,29 @@ import os
 import re
 import shutil
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from hairpin.util.errors import InputError
+from hairpin.util.files.folder_output import real_folder
 from hairpin.util.files.read_write import PathLike, as_path, real_path, text_if_readable
 from hairpin.util.user_code.loading import MAX_BYTES as MAX_SCRIPT_BYTES
 
 MANIFEST = "hairpin-pack.json"  # every pack has one
 RUNTIME = "_internal"  # the folder of a desktop pack that holds all but the program
+GAME_FILES = "game-files"  # in `RUNTIME`. No module can have this name
 MAX_FILES, MAX_BYTES = 20_000, 4_000_000_000
+MAX_TOML_BYTES = 50_000_000  # of one that is searched
 _USUAL_SCRIPTS = "game.py", "main.py"
-_LITTER = re.compile(
+_TOML_TEXT = re.compile(r"""^[^#\n=]*=[ \t]*(["'])(.*?)\1""", re.MULTILINE)  # key = "text"
+_IGNORED_NAMES = re.compile(
     r"\..*|.*(~|\.py[co]|\.egg-info|\.blend\d+)|__pycache__|__MACOSX|node_modules|venv"
     r"|site-packages|Thumbs\.db|desktop\.ini"
 )
 # A folder with one of these in it is an environment, a cache, a pack, or PyInstaller's work.
-_MARKS = (
+_MARKER_FILES = (
     *("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", MANIFEST, f"{RUNTIME}/{MANIFEST}"),
     *("base_library.zip", f"{RUNTIME}/base_library.zip"),
 )
@@ -49,11 +53,6 @@ class GameFolder:
         return parent / self.name
 
 
-def real_folder(path: PathLike) -> Path:
-    """As `real_path`, which refuses "." since it names no file."""
-    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (pathlib's may raise)
-
-
 def read_game_folder(given: PathLike) -> GameFolder:
     path = real_folder(given)
     if path.is_file():
@@ -77,9 +76,34 @@ def read_game_folder(given: PathLike) -> GameFolder:
     return game
 
 
+def full_paths(game: GameFolder, texts: Iterable[str]) -> list[str]:
+    """A note for each file or folder named by its full path, in `texts` or in a TOML file.
+
+    They work on the maker's machine, so no play-through can find them out.
+    """
+    named = set(texts)
+    for file in game.files:
+        if file.suffix.lower() == ".toml":
+            text = text_if_readable(game.path / file, MAX_TOML_BYTES) or ""
+            named |= {path.replace("\\\\", "\\") for _, path in _TOML_TEXT.findall(text)}
+    return [
+        f"the game names {text} by its full path, which players won't have"
+        for text in sorted(named)
+        if _is_full_path(text)
+    ]
+
+
+def _is_full_path(text: str) -> bool:
+    """A text such as "/" or "~" is more often a separator or a sign."""
+    if len(Path(text).parts) < 2 or "\0" in text:
+        return False
+    path = os.path.expanduser(text)  # noqa: PTH111 (pathlib's may raise)
+    return Path(path).is_absolute() and os.path.lexists(path)
+
+
 def _find_script(path: Path, given: PathLike) -> str:
     names = sorted(file.name for file in path.iterdir() if file.suffix == ".py")
-    games = [name for name in names if not _LITTER.fullmatch(name) and _is_game(path / name)]
+    games = [name for name in names if not _IGNORED_NAMES.fullmatch(name) and _is_game(path / name)]
     usual = [name for name in _USUAL_SCRIPTS if name in games]
     if usual or len(games) == 1:
         return (usual or games)[0]
@@ -125,7 +149,9 @@ def _walk(game: GameFolder, folder: Path, parents: tuple[Path, ...]) -> Iterator
 
 
 def _is_left_out(path: Path) -> bool:
-    if _LITTER.fullmatch(path.name) or any(os.path.lexists(path / mark) for mark in _MARKS):
+    if _IGNORED_NAMES.fullmatch(path.name) or any(
+        os.path.lexists(path / mark) for mark in _MARKER_FILES
+    ):
         return True
     if path.suffix.lower() == ".zip" and path.is_file():
         with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:

@@ -20,12 +20,12 @@ from hairpin.game.app.game_file import has_main
 from hairpin.game.display import Display
 from hairpin.game.headless import play_game, run_script
 from hairpin.overlay.sketch import Sketch
+from hairpin.pack.game.folder import MAX_TOML_BYTES
 from hairpin.util.errors import InputError
 from hairpin.util.files.read_write import text_if_readable
 
 _SECONDS = 60.0  # of a race with no laps, as in `hairpin run`
 _SMALLEST_LEVEL = 20.0  # m across: a smaller model is a car or a prop
-_MOST_TOML_BYTES = 50_000_000
 
 
 class Findings:
@@ -97,7 +97,7 @@ class Findings:
 def _table(file: Path) -> dict[str, Any]:
     with suppress(tomllib.TOMLDecodeError):
         if file.suffix.lower() == ".toml":
-            return tomllib.loads(text_if_readable(file, _MOST_TOML_BYTES) or "")
+            return tomllib.loads(text_if_readable(file, MAX_TOML_BYTES) or "")
     return {}
 
 

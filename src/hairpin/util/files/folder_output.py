@@ -9,7 +9,7 @@ import json
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path, PurePosixPath
 
@@ -22,9 +22,14 @@ _MOST_NAMED = 6  # files in one message
 _NOT_A_FILE = "not a file"  # in place of a digest
 
 
+def real_folder(path: PathLike) -> Path:
+    """As `real_path`, which refuses "." since it names no file."""
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (pathlib's may raise)
+
+
 def check_folder(path: PathLike) -> Path:
     """Refuse, before the work is done, a path that can't be a folder. Returns its real path."""
-    folder = Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (pathlib's may raise)
+    folder = real_folder(path)
     with explaining_failure(path):
         existing = _nearest_existing(folder)
         if not existing.is_dir():
@@ -56,9 +61,8 @@ def save_folder(
     differing = [name for name in wanted if present[name] != wanted[name]]
     others = [name for name in differing if present[name] and name not in own]
     if clashes := [name for name in others if written.get(name) != wanted[name]]:
-        more = f" and {len(clashes) - _MOST_NAMED} more" * (len(clashes) > _MOST_NAMED)
         raise InputError(
-            f"{path}: this would overwrite {', '.join(clashes[:_MOST_NAMED])}{more}, which you "
+            f"{path}: this would overwrite {first_few(clashes)}, which you "
             "have made, edited or given as an input. Nothing was written: choose another folder, "
             "or move them first"
         )
@@ -69,6 +73,17 @@ def save_folder(
     with explaining_failure(path):
         _apply(folder, changes, stale=own - wanted.keys())
     return others
+
+
+def first_few(names: Sequence[str]) -> str:
+    """Files' names for a message, and how many more there are."""
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _read_manifest(folder: Path, shown: PathLike) -> dict[str, str]:
@@ -99,8 +114,7 @@ def _digest_of(folder: Path, name: str) -> str | None:
         return None if existing.is_dir() else _NOT_A_FILE
     if not existing.is_file():
         return _NOT_A_FILE
-    with existing.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return file_digest(existing)
 
 
 def _nearest_existing(path: Path) -> Path:
