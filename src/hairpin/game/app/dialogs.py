@@ -140,5 +140,5 @@ def _values(row: object) -> object:
 
 def _cell(value: object) -> str:
     if isinstance(value, float):
-        value = f"{value:.3f}".rstrip("0").removesuffix(".")
+        value = f"{value:z.3f}".rstrip("0").removesuffix(".")
     return check_line("a table's cell", "" if value is None else value)

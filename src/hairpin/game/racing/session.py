@@ -16,7 +16,7 @@ from hairpin.game.racing.car_controls import ControlMapping, Motion, RawInput
 from hairpin.game.racing.time_control import Snapshotter, TimeControl
 
 SLOWING_DOWN = Driver(skill=0.3, aggression=0.0)
-PATIENCE = 90.0  # s for which a car that gains no ground is waited for, whatever the rules say
+_STUCK_FOR = 90.0  # s for which a car that gains no ground is waited for, whatever the rules say
 _HEADWAY = 3.0  # m
 _LONGEST_FRAME = 0.1  # s: after a longer stall, the controls don't leap
 _HURRIED_FRAME = 1 / 60  # s: a game's `on_frame` is called as often as if it were watched
@@ -106,9 +106,9 @@ class RaceSession:
         race, cars = self.race, self.race.timed_cars
         gained = (cars["progress"] > self._furthest + _HEADWAY) | (self._gained_at > race.time)
         self._furthest[gained], self._gained_at[gained] = cars["progress"][gained], race.time
-        stuck = (cars["status"] == RUNNING) & (race.time - self._gained_at > PATIENCE)
+        stuck = (cars["status"] == RUNNING) & (race.time - self._gained_at > _STUCK_FOR)
         for n in np.flatnonzero(stuck).tolist():
-            race.retire(n, f"no progress for {PATIENCE:g} s")
+            race.retire(n, f"no progress for {_STUCK_FOR:g} s")
 
     def restart(self) -> None:
         race_snapshot, restore_the_rest = self._start

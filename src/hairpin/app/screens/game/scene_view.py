@@ -188,9 +188,8 @@ class SceneView:
                 self._context.notices.show(f"No racing line: {problem}", colour=theme.BAD)
 
         over, shown = bool(scene.flagged) and all(scene.flagged), "keys" in scene.hud
-        if (
-            state := (over, shown, settings.key_card, inputs.keymap.slots("keys"))
-        ) != self._hints_for:
+        state = over, shown, settings.key_card, inputs.keymap.slots("keys")
+        if state != self._hints_for:
             self._hints_for = state
             for player, viewport in enumerate(viewer.viewports):
                 viewport.key_card = driving_hints(inputs, player, over) if shown else ()

@@ -29,7 +29,7 @@ PageOpener: TypeAlias = Callable[[AppContext, Page, Display], Screen]
 _Answer: TypeAlias = tuple[Display, SceneFeed | None]
 
 _log = logging.getLogger("hairpin")
-_PATIENCE = 0.5  # s that a frame may take before the window draws a loading picture
+_SLOW_FRAME = 0.5  # s that a frame may take before the window draws a loading picture
 _LOADING_FRAME = 1 / 30  # s
 _NOTICE_COLOURS = {"plain": theme.TEXT, "good": theme.GOOD, "bad": theme.BAD}
 
@@ -105,7 +105,7 @@ class GameScreen(BaseScreen):
         else:
             if self._scenery_ready:
                 self.scene.draw_hud(display)
-            if self._loading_for > _PATIENCE or not self._scenery_ready:
+            if self._loading_for > _SLOW_FRAME or not self._scenery_ready:
                 draw_loading_label(display.loading, loader.progress, dim=bool(display.dialog))
             if display.dialog:
                 has_controller = bool(self.context.inputs.controllers.plugged)
@@ -125,16 +125,16 @@ class GameScreen(BaseScreen):
         self.context.app.pop()
 
     def _run_game(self, seconds: float) -> None:
-        inputs, patience = self._take_input(seconds), _LOADING_FRAME
+        inputs, timeout = self._take_input(seconds), _LOADING_FRAME
         if not self.waiting:
             if not self.display.dialog:
                 self.scene.handle_input()
             self._hidden = self._page_closed = False
-            self.time += min(seconds, _PATIENCE)
+            self.time += min(seconds, _SLOW_FRAME)
             self.context.loader.reset_progress()
-            patience = _PATIENCE if self._runner else _LOADING_FRAME
+            timeout = _SLOW_FRAME if self._runner else _LOADING_FRAME
             self._job = self._thread.start(partial(self._take_frame, seconds, inputs))
-        if self._job and (self._job.done() or wait([self._job], patience).done):
+        if self._job and (self._job.done() or wait([self._job], timeout).done):
             job, self._job = self._job, None
             self._receive(*job.result())
 
