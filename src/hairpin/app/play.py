@@ -18,7 +18,7 @@ from hairpin.game.app.runner import Runner
 from hairpin.game.front_end import FrontEnd
 from hairpin.game.live_reload import LiveReload
 from hairpin.game.playground.main import one_race, playground
-from hairpin.game.playground.race_setup import MAX_PLAYERS, MAX_RIVALS, RaceSetup
+from hairpin.game.playground.race_setup import MAX_PLAYERS, MAX_RIVALS, USUAL_LAPS, RaceSetup
 from hairpin.game.script_file import PANELS, Choices
 from hairpin.overlay.cameras import Camera
 from hairpin.overlay.overlays import read_names
@@ -30,7 +30,6 @@ from hairpin.util.files.read_write import PathLike, as_path
 from hairpin.util.limits import MAX_HZ, MIN_HZ
 
 MAX_SECONDS = 86_400
-_USUAL_LAPS = 3
 _GAMES_CHOICES = "track", "car", "rivals", "laps", "players", "hz", "theme", "time_of_day"
 
 
@@ -145,7 +144,7 @@ def _make_setup(
     rivals = checks.whole("rivals", chosen.rivals or 0 if rivals is None else rivals, 0, MAX_RIVALS)
     players = checks.whole("players", 1 if players is None else players, 1, MAX_PLAYERS)
     if laps is None:
-        laps = chosen.laps or (_USUAL_LAPS if rivals + players > 1 else 0)
+        laps = chosen.laps or (USUAL_LAPS if rivals + players > 1 else 0)
     laps = checks.whole("laps", laps, 0, MAX_LAPS)
     hz = checks.number("hz", chosen.hz or 120 if hz is None else hz, MIN_HZ, MAX_HZ)
     if car is None and chosen.car:
