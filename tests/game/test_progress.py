@@ -89,6 +89,13 @@ def test_a_failure_to_save_is_told_once_and_the_game_goes_on(tmp_path):
     assert told(player).count("has not been saved") == 1
 
 
+def test_exiting_ends_the_game_and_a_reason_for_it_is_shown(tmp_path):
+    script, _ = counting_game(tmp_path, "raise SystemExit")
+    assert Player.of(script).display.over
+    script, _ = counting_game(tmp_path, 'raise SystemExit("no karts")')
+    assert "no karts" in Player.of(script).display.error.message
+
+
 def test_an_error_loses_nothing(tmp_path):
     script, stored = counting_game(tmp_path, 'app.progress["coins"] = 5\n1 / 0')
     assert "ZeroDivisionError" in Player.of(script).display.error.message

@@ -122,7 +122,8 @@ class WorldObjects:
         """Take away a wall, a prop, a platform or a trigger."""
         if not isinstance(thing, Body | Trigger) or thing.state is not self.state:
             raise InputError(
-                f"{brief(thing)} is not a wall, prop or platform of this world, nor a trigger"
+                f"{brief(thing)} is not a wall, prop or platform of this world, nor a trigger. "
+                "For a car, use remove_car"
             )
         if isinstance(thing, Trigger):
             self.state.triggers.remove(thing.tag)

@@ -102,7 +102,9 @@ class Runner:
                 waiting_for = self._coroutine.send(None)
                 while not isinstance(waiting_for, NextFrame | None):  # `sleep(0)` yields None
                     waiting_for = self._coroutine.throw(InputError(_NO_ASYNCIO))
-            except (StopIteration, GameOver, SystemExit):
+            except (StopIteration, GameOver, SystemExit) as end:
+                if isinstance(end, SystemExit) and end.code:  # it gives a reason, so show that
+                    raise
                 app.loop.over = True
             app.awaits.check()
             self._save_when_due()
