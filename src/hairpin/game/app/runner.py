@@ -104,7 +104,9 @@ class Runner:
                     waiting_for = self._coroutine.throw(InputError(_NO_ASYNCIO))
             except (StopIteration, GameOver, SystemExit) as end:
                 if isinstance(end, SystemExit) and end.code:  # it gives a reason, so show that
-                    raise
+                    raise InputError(f"it exited: {end.code}").with_traceback(
+                        end.__traceback__
+                    ) from None
                 app.loop.over = True
             app.awaits.check()
             self._save_when_due()
