@@ -70,7 +70,7 @@ def _with_dependencies(names: set[str], extras: bool) -> set[str]:
 def write_licences(folder: Path, sources: Collection[Path]) -> list[str]:
     """Of all that the files came from. Returns the names of whatever has no licence."""
     unowned = {_real(source.parent) / source.name for source in sources}
-    licences = {f"Python-{sys.version.split()[0]}": _pythons_licence()}
+    licences = {f"python-{sys.version.split()[0]}": _pythons_licence()}
     declared = {}  # for a library that names its licence, and has no text of it
     for root in dict.fromkeys(_real(Path(entry)) for entry in sys.path):
         held = {file.relative_to(root).as_posix() for file in unowned if file.is_relative_to(root)}

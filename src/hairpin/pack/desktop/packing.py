@@ -159,4 +159,9 @@ def _freeze(plan: dict[str, Any], script: str, work: Path, folder: Path) -> list
     own = {"HAIRPIN_CORE": plan["core"], "PYINSTALLER_CONFIG_DIR": str(work / "pyinstaller")}
     survey.run(command, work, own, "PyInstaller failed")
     (folder.parent / "program").rename(folder)
-    return [Path(name) for name in json.loads((work / "sources.json").read_bytes()) if name]
+    sources = [Path(name) for name in json.loads((work / "sources.json").read_bytes()) if name]
+    # Conda's Python has its own C runtime. Wine's lacks what NumPy needs, and looks only here.
+    if (runtime := Path(sys.base_prefix, "ucrtbase.dll")).is_file():
+        shutil.copyfile(runtime, folder / runtime.name)
+        sources.append(runtime)
+    return sources
