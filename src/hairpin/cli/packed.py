@@ -5,6 +5,7 @@ import io
 import os
 import sys
 import traceback
+import webbrowser
 from contextlib import chdir, nullcontext, suppress
 from pathlib import Path
 from typing import Annotated
@@ -90,26 +91,41 @@ def _connect_streams() -> None:
 def _explain_crash(name: str, error: Exception) -> str:
     """Keep the traceback, for the player to send to the game's maker."""
     message = f"The game has stopped, because of a fault. {type(error).__name__}: {error}"
+    report = _keep(f"crash-{name}.txt", traceback.format_exc())
+    return f"{message}\n\nThe details are in {report}" if report else message
+
+
+def _keep(name: str, text: str) -> Path | None:
+    path = data_folder().absolute() / "games" / name
     with suppress(OSError, InputError):
-        (report := data_folder() / "games" / f"crash-{name}.txt").parent.mkdir(
-            parents=True, exist_ok=True
-        )
-        write_file(report, traceback.format_exc().encode(errors="backslashreplace"))
-        message += f"\n\nThe details are in {report}"
-    return message
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_file(path, text.encode(errors="backslashreplace"))
+        return path
+    return None
 
 
 def _tell_player(title: str, message: str) -> None:
     """One who has clicked on the program sees no terminal, and so gets a message box."""
     warn(message)
-    is_unattended = any(given.startswith(_UNATTENDED) for given in sys.argv[1:])
-    if is_unattended or (sys.platform != "win32" and sys.stderr.isatty()):
+    if any(given.startswith(_UNATTENDED) for given in sys.argv[1:]):
         return
     if sys.platform == "win32":
         ctypes.windll.user32.MessageBoxW(None, message, title, 0x10)  # with the icon of an error
-    else:
-        with suppress(ImportError, OSError):
-            from hairpin.app.platform.sdl import sdl2
+        return
+    has_desktop = sys.platform == "darwin" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}
+    if sys.stderr.isatty() or not has_desktop:
+        return
+    # The system's programs must not be started with our libraries.
+    os.environ["LD_LIBRARY_PATH"] = os.environ.get("LD_LIBRARY_PATH_ORIG", "")
+    if not _show_box(title, message) and (note := _keep(f"error-{title}.txt", message)):
+        webbrowser.open(note.as_uri())
 
-            texts = (text.encode(errors="replace") for text in (title, message))
-            sdl2.SDL_ShowSimpleMessageBox(sdl2.SDL_MESSAGEBOX_ERROR, *texts, None)
+
+def _show_box(title: str, message: str) -> bool:
+    """On Linux, SDL needs X11's own fonts or zenity, and a desktop may have neither."""
+    with suppress(ImportError, OSError):
+        from hairpin.app.platform.sdl import sdl2
+
+        texts = (text.encode(errors="replace") for text in (title, message))
+        return bool(sdl2.SDL_ShowSimpleMessageBox(sdl2.SDL_MESSAGEBOX_ERROR, *texts, None) == 0)
+    return False
