@@ -21,7 +21,7 @@ def quickly(tmp_path, monkeypatch):
     (package := tmp_path / "clone" / "src" / "hairpin").mkdir(parents=True)
     (package / "__init__.py").write_text("")
     (tmp_path / "clone" / "pyproject.toml").write_text(
-        '[project]\nname = "hairpin"\nversion = "1.0"\n'
+        '[project]\nname = "hairpin"\nversion = "1.0"\ndependencies = ["numba", "numpy"]\n'
         '[build-system]\nrequires = ["hatchling"]\nbuild-backend = "hatchling.build"\n'
     )
 
@@ -84,3 +84,13 @@ def test_bad_options_are_refused_before_any_work(arguments, said, capsys):
     with pytest.raises(SystemExit, match="2"):
         main(["wheels", *arguments])
     assert said in capsys.readouterr().err
+
+
+@pytest.mark.usefixtures("quickly")
+def test_a_wheel_requires_numba_only_where_numba_can_be_installed(tmp_path):
+    chosen = [TARGETS["macos-arm64"], TARGETS["macos-x86_64"]]
+    for wheel in wheels.build_wheels(tmp_path / "dist", chosen):
+        with zipfile.ZipFile(wheel) as archive:
+            (name,) = (name for name in archive.namelist() if name.endswith("METADATA"))
+            assert (b"Requires-Dist: numba" in archive.read(name)) == ("x86_64" not in wheel.name)
+            assert b"Requires-Dist: numpy" in archive.read(name)

@@ -5,6 +5,7 @@ the rest: `build` makes the ordinary wheel, and `wheel` names each new one and w
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -29,6 +30,7 @@ from hairpin.util.files.read_write import PathLike, explaining_failure
 
 WHEEL = Kind("a wheel of hairpin", matching(rb"PK\x03\x04", rb"hairpin-[^/]+\.dist-info/RECORD.*"))
 _CLONE = PACKAGE.parents[1]
+_WITHOUT_NUMBA = "macos-x86_64", "wasm"  # it has no wheels for these, so they can't require it
 _EPOCH = "1580601600"  # the date of every file in a wheel, so that a rebuild gives the same bytes
 
 
@@ -76,6 +78,9 @@ def make_platform_wheel(
         for platform in target.wheel_tag.split("."):
             fields["Tag"] = f"py3-none-{platform}"
         file.write_bytes(fields.as_bytes())
+        if target.name in _WITHOUT_NUMBA:
+            metadata = file.with_name("METADATA")
+            metadata.write_bytes(re.sub(rb"Requires-Dist: numba\b.*\n", b"", metadata.read_bytes()))
         _run_tool("wheel", "pack", "--dest-dir", folder, root)
 
 
