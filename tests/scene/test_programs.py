@@ -11,7 +11,7 @@ from scene.fuzz import fuzz
 from scene.library import PROTOTYPES, library_path
 
 import hairpin as hp
-from hairpin.cli.race import _make_race
+from hairpin.cli.race import make_race
 from hairpin.pack.scene_library import BINDINGS, c_tables, scene_library
 from hairpin.pack.targets import find_target
 
@@ -29,7 +29,7 @@ def folder(tmp_path_factory):
     """The example, the library and an 8-car race."""
     made = shutil.copytree(BINDINGS / "c", tmp_path_factory.mktemp("example") / "a folder")
     shutil.copy(library_path(), made)
-    _make_race(hp.load_track("rallycross"), "roadster", 8, 2, 120, 5, []).save_scene(
+    make_race(hp.load_track("rallycross"), "roadster", 8, 2, 120, 5, []).save_scene(
         made / "race.scene"
     )
     assert not run("make", "-s", cwd=made).returncode

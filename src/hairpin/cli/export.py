@@ -43,7 +43,7 @@ def export(
     closed: options.ClosedOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write a race and the core for C, C# or JavaScript."""
+    """Write a race and the core for another language."""
     import hairpin as hp
     from hairpin.pack.export.files import export_files, find_language, find_targets
     from hairpin.util.extras import need_extra
