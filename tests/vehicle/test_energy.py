@@ -44,6 +44,12 @@ def random_spec(rng):
     while True:
         spec = hp.load_car(str(rng.choice(PRESETS)))
         changes = {path: rng.choice(options) for path, options in CHOSEN.items()}
+        # The arcade layer is not physics: its boosts and its levelling add energy on purpose.
+        changes |= {
+            "arcade.drift": False,
+            "arcade.upright_rate": 0,
+            "arcade.air_steer_deg_per_s": 0,
+        }
         for path, factor in SCALED.items():
             part, name = path.split(".")
             changes[path] = getattr(getattr(spec, part), name) * factor ** rng.uniform(-1, 1)

@@ -9,6 +9,7 @@ from hairpin.core.drivers.state import ON_LINE, RACING, DriverArrays
 from hairpin.core.math.scalar import TINY, clamp, saturate, within
 from hairpin.core.route.centre_line import CentreLine, span_at, widths_at
 from hairpin.core.vehicle.arcade import (
+    ANGLE_RANGE,
     BRAKING,
     COASTING,
     STARTING_STEER,
@@ -19,6 +20,7 @@ from hairpin.jit.decorators import formula, stage
 from hairpin.util.arrays import Record, Records
 
 _EDGE_TIME = 0.8  # s ahead that it looks for an edge, since it takes that long to move over
+_EDGE_MARGIN = 0.2  # m, for the time that the path takes to move over
 _LOOK_AHEAD = 200  # waypoints
 _LEAD = 0.3  # s that the tail takes to come back, during which the car still turns
 _SPARE = 1.25  # times a stage's turn, that a corner must have left for a drift to be worth it
@@ -94,7 +96,8 @@ def choose_drift(
 def room_for_drift(line: CentreLine, arrays: DriverArrays, me: int, cars: Record, i: int) -> float:
     """The metres to move its path to the left, so that neither nose nor tail is over an edge."""
     body, setup, state, aside = arrays.bodies[me], arrays.setups[me], arrays.states[me], 0.0
-    needed = body.half_width + 1.1 * body.half_length * cars.drift_angle[i]
+    widest_angle = cars.drift_angle[i] * (1.0 + ANGLE_RANGE)
+    needed = body.half_width + body.half_length * widest_angle + _EDGE_MARGIN
     for k in range(3):
         place = body.place + 0.5 * k * _EDGE_TIME * body.along
         row = arrays.path_tables[setup.first_row + span_at(line, place)[0]]

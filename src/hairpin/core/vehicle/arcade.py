@@ -36,7 +36,7 @@ SWING_TIME = 0.35  # s for the tail to swing out; it takes a third longer to com
 _SLIP_TIME = 0.05  # s: the time constant with which the slip angle follows that
 _LEAST_SPEED_SHARE = 0.75  # of the speed that starts a drift: any slower, and it ends
 _WIDEST_SLIP = 0.6  # rad beyond the drift's own angle: a car that is knocked further has lost it
-_ANGLE_RANGE = 0.25  # of the slip angle, that full steer adds or takes away
+ANGLE_RANGE = 0.25  # of the slip angle, that full steer adds or takes away
 _DRIFT_GRIP = 0.5  # of the tyres' own, so that a tall car leans and does not tip over
 COASTING, BRAKING = 1.0, 9.0  # m/s², in a drift
 _PULLING_AWAY = 4.0  # m/s² at most, once it has been let go
@@ -267,7 +267,7 @@ def _drift(cars: Record, wheels: Records, i: int, ground: _Ground, dt: float) ->
 
     middle, spin = start + end, load(cars.angular_velocity, i)
     wanted = (
-        _swung_out(swing) * cars.drift_angle[i] * (math.copysign(1.0, swing) + _ANGLE_RANGE * steer)
+        _swung_out(swing) * cars.drift_angle[i] * (math.copysign(1.0, swing) + ANGLE_RANGE * steer)
     )
     yaw_rate = turn_rate + (wanted + atan2(middle.y, middle.x)) / (_SLIP_TIME + 0.5 * dt)
     store(cars.angular_velocity, i, spin + normal * (yaw_rate - dot(spin, normal)))
