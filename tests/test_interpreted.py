@@ -4,6 +4,10 @@ import os
 import subprocess
 import sys
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 PROGRAM = """
 import hashlib, tempfile
 import numpy as np, gymnasium, hairpin as hp, hairpin.gym

@@ -8,6 +8,8 @@ from lesson_runs import changed, run_source, text_of
 
 import hairpin as hp
 
+pytestmark = pytest.mark.slow
+
 G = 9.81
 LESSONS = range(1, 11)
 NUMBER = r"(-?\d+(?:\.\d+)?)"

@@ -6,8 +6,11 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from hairpin.content.bake.triangulation import triangulate
+
+pytestmark = pytest.mark.slow
 
 # Has the C library, NumPy and OpenBLAS choose their routines as they would on an old processor.
 OLD_PROCESSOR = {

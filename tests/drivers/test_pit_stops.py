@@ -8,6 +8,8 @@ from circuits import of_kind, stadium
 import hairpin as hp
 from hairpin.content.cars.loading import preset_names
 
+pytestmark = pytest.mark.slow
+
 ROADSTER = hp.load_car("roadster")
 VISIT = ["pit_entry", "pit_stop", "pit_exit"]
 

@@ -13,6 +13,8 @@ import pytest
 import hairpin as hp
 from hairpin.lab.sweep import workers as pools
 
+pytestmark = pytest.mark.slow
+
 _ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 

@@ -19,6 +19,8 @@ from net.relay import Relay
 
 import hairpin as hp
 
+pytestmark = pytest.mark.slow
+
 PATIENCE = 300  # s: a first run compiles, and the machine may be busy
 GUEST = Path(__file__).with_name("scripted_guest.py")
 STRAIGHT = hp.Track.from_points([(0, 0), (60, 0), (120, 0)], width=12, closed=False)

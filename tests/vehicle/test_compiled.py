@@ -12,6 +12,8 @@ import pytest
 from hairpin.core.vehicle import step
 from hairpin.util.files.user_folders import cache_folder
 
+pytestmark = pytest.mark.slow
+
 # Eight presets slide over rough hills, one on wheels of several rays.
 DRIVE = """
 import numpy as np, hairpin as hp
