@@ -31,3 +31,12 @@ def test_what_is_printed_during_work_stays_out_of_the_result(capsys):
         print("from a user's driver")
         show(0.5)
     assert capsys.readouterr() == ("", "from a user's driver\n")
+
+
+def test_a_command_s_bar_waits_until_a_first_run_has_compiled(capsys, monkeypatch):
+    monkeypatch.setattr("rich.console.Console.is_terminal", True)
+    monkeypatch.setenv("TERM", "xterm")
+    with output.working("Racing") as show:
+        assert capsys.readouterr().err == ""
+        show(0.5)
+        assert "Racing" in capsys.readouterr().err

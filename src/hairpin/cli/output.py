@@ -6,7 +6,7 @@ Results go to standard output, and all else to standard error.
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import Annotated
 
 import typer
@@ -71,6 +71,13 @@ def working(label: str) -> Iterator[Callable[[float], None]]:
         console=console,
         transient=True,
     )
-    with redirect_stdout(sys.stderr), bar if console.is_terminal else nullcontext():
-        task = bar.add_task(harmless(label), total=1.0)
-        yield lambda share: bar.update(task, completed=share)
+    task = bar.add_task(harmless(label), total=1.0)
+    with redirect_stdout(sys.stderr), ExitStack() as stack:
+
+        def show(share: float) -> None:
+            # Until the first report, the line may be taken by a first run's own bar.
+            if console.is_terminal and not bar.live.is_started:
+                stack.enter_context(bar)
+            bar.update(task, completed=share)
+
+        yield show
